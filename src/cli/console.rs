@@ -1,0 +1,131 @@
+//! Standard error: messages, the progress bar and the summary.
+
+use std::fmt::Display;
+use std::io::{self, IsTerminal, Write};
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use anstyle::{AnsiColor, Style};
+use indicatif::{ProgressBar, ProgressDrawTarget, ProgressState, ProgressStyle};
+
+use crate::units::{counted, grouped, printable};
+
+pub(super) const BOLD: Style = Style::new().bold();
+pub(super) const DIM: Style = Style::new().dimmed();
+pub(super) const GOOD: Style = AnsiColor::Green.on_default().bold();
+pub(super) const BAD: Style = AnsiColor::Red.on_default().bold();
+pub(super) const DOUBTFUL: Style = AnsiColor::Yellow.on_default().bold();
+
+/// How many messages of one kind are shown before the rest are only counted.
+const SHOWN_OF_A_KIND: u64 = 10;
+
+/// Says things on standard error without tearing the progress bar.
+pub(super) struct Console {
+    quiet: bool,
+    bar: ProgressBar,
+    errors: AtomicU64,
+    warnings: AtomicU64,
+    findings: AtomicU64,
+}
+
+impl Console {
+    pub(super) fn new(quiet: bool) -> Self {
+        let [errors, warnings, findings] = [0; 3].map(AtomicU64::new);
+        Self { quiet, bar: ProgressBar::hidden(), errors, warnings, findings }
+    }
+
+    /// Whether a progress bar would be seen, and so is worth measuring the work for.
+    pub(super) fn shows_progress(&self) -> bool {
+        !self.quiet && io::stderr().is_terminal()
+    }
+
+    /// Starts the bar, which counts `unit`s up to `total`. [`Self::finish`] takes it away.
+    pub(super) fn progress(&self, total: Option<u64>, unit: Unit) -> &ProgressBar {
+        if self.shows_progress() {
+            let bar = if total.is_some() { "{wide_bar} {percent:>3}%" } else { "{spinner}" };
+            let left = if total.is_some() { ", {eta} left" } else { "" };
+            let amount = match unit {
+                Unit::Bytes => "{binary_bytes}, {binary_bytes_per_sec}".to_owned(),
+                Unit::Items(name) => format!("{{human_pos}} {name}, {{rate}}/s"),
+                Unit::Share => "{elapsed}".to_owned(),
+            };
+            let rate = |state: &ProgressState, out: &mut dyn std::fmt::Write| {
+                let _ = out.write_str(&grouped(state.per_sec() as u64));
+            };
+            if let Ok(style) = ProgressStyle::with_template(&format!("{bar} {{msg}}{amount}{left}"))
+            {
+                self.bar.set_style(style.with_key("rate", rate));
+            }
+            self.bar.reset();
+            self.bar.set_length(total.unwrap_or(u64::MAX));
+            self.bar.set_draw_target(ProgressDrawTarget::stderr());
+        }
+        &self.bar
+    }
+
+    /// Trouble with one input. Shown even with `--quiet`, but only the first few.
+    pub(super) fn error(&self, message: impl Display) {
+        self.one_of_many(&self.errors, BAD, "error", message);
+    }
+
+    /// Something that the run was there to find, such as a wrong answer. Only the first few.
+    pub(super) fn finding(&self, label: &str, message: impl Display) {
+        self.one_of_many(&self.findings, BAD, label, message);
+    }
+
+    /// Hidden by `--quiet`. Only the first few.
+    pub(super) fn warn(&self, message: impl Display) {
+        if !self.quiet {
+            self.one_of_many(&self.warnings, DOUBTFUL, "warning", message);
+        }
+    }
+
+    /// A line of the summary, which may hold styles. Foreign text in it must be [`printable`].
+    pub(super) fn say(&self, line: impl Display) {
+        if !self.quiet {
+            self.print(line);
+        }
+    }
+
+    /// What ended the run. Always shown.
+    pub(super) fn fatal(&self, message: impl Display) {
+        self.labelled(BAD, "error", message);
+    }
+
+    /// Takes the bar away and counts the messages that were not shown. Call it before the summary.
+    pub(super) fn finish(&self) {
+        self.bar.finish_and_clear();
+        let kinds =
+            [(&self.errors, "error"), (&self.warnings, "warning"), (&self.findings, "failure")];
+        for (count, noun) in kinds {
+            let hidden = count.swap(0, Ordering::Relaxed).saturating_sub(SHOWN_OF_A_KIND);
+            if hidden > 0 {
+                self.print(format_args!("... and {}", counted(hidden, &format!("more {noun}"))));
+            }
+        }
+    }
+
+    fn one_of_many(&self, count: &AtomicU64, style: Style, label: &str, message: impl Display) {
+        if count.fetch_add(1, Ordering::Relaxed) < SHOWN_OF_A_KIND {
+            self.labelled(style, label, message);
+        }
+    }
+
+    fn labelled(&self, style: Style, label: &str, message: impl Display) {
+        self.print(format_args!("{style}{label}:{style:#} {}", printable(&message.to_string())));
+    }
+
+    fn print(&self, line: impl Display) {
+        // With standard error gone, there is nowhere to report that.
+        let _ = self.bar.suspend(|| anstream::stderr().write_all(format!("{line}\n").as_bytes()));
+    }
+}
+
+/// What a progress bar counts.
+#[derive(Clone, Copy)]
+pub(super) enum Unit {
+    Bytes,
+    /// Things with this plural name.
+    Items(&'static str),
+    /// Parts of a budget, which mean nothing by themselves.
+    Share,
+}

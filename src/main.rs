@@ -1,0 +1,5 @@
+//! The `gridmill` program.
+
+fn main() -> std::process::ExitCode {
+    gridmill::cli_main()
+}

@@ -1,0 +1,1 @@
+//! Runs someone else's program under limits.

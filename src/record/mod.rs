@@ -1,0 +1,3 @@
+//! The rows that runs write.
+
+pub(crate) mod cell;

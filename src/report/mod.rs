@@ -1,0 +1,1 @@
+//! Turns result CSVs into one HTML page.

@@ -1,0 +1,94 @@
+//! Counts, times, sizes and foreign text, written for people.
+
+use std::borrow::Cow;
+use std::fmt::Write;
+use std::time::Duration;
+
+/// `1234567` as `1,234,567`.
+pub(crate) fn grouped(number: u64) -> String {
+    let digits = number.to_string();
+    let mut text = String::new();
+    for (index, digit) in digits.char_indices() {
+        if index > 0 && (digits.len() - index).is_multiple_of(3) {
+            text.push(',');
+        }
+        text.push(digit);
+    }
+    text
+}
+
+/// `1 case`, `1,200 cases`, for a noun whose plural adds an `s`.
+pub(crate) fn counted(number: u64, noun: &str) -> String {
+    format!("{} {noun}{}", grouped(number), if number == 1 { "" } else { "s" })
+}
+
+/// A time in about three digits: `850 ns`, `12.3 µs`, `1.50 s`.
+pub(crate) fn duration(time: Duration) -> String {
+    scaled(time.as_nanos() as f64, 1000.0, &["ns", "µs", "ms", "s"])
+}
+
+/// A size in about three digits: `512 B`, `1.50 MiB`.
+pub(crate) fn bytes(size: u64) -> String {
+    scaled(size as f64, 1024.0, &["B", "KiB", "MiB", "GiB", "TiB"])
+}
+
+fn scaled(mut value: f64, base: f64, units: &[&str]) -> String {
+    let mut unit = 0;
+    while value >= base - 0.5 && unit + 1 < units.len() {
+        value /= base;
+        unit += 1;
+    }
+    let decimals = match value {
+        _ if unit == 0 => 0,
+        ..9.995 => 2,
+        ..99.95 => 1,
+        _ => 0,
+    };
+    format!("{value:.decimals$} {}", units[unit])
+}
+
+/// `bytes` as text, with `\xNN` for each byte that is not UTF-8.
+pub(crate) fn lossless(bytes: &[u8]) -> Cow<'_, str> {
+    if let Ok(text) = str::from_utf8(bytes) {
+        return text.into();
+    }
+    let mut text = String::new();
+    for chunk in bytes.utf8_chunks() {
+        text.push_str(chunk.valid());
+        for byte in chunk.invalid() {
+            let _ = write!(text, "\\x{byte:02X}");
+        }
+    }
+    text.into()
+}
+
+/// `text` with its control characters spelled out, so that it cannot drive a terminal.
+pub(crate) fn printable(text: &str) -> Cow<'_, str> {
+    if !text.contains(char::is_control) {
+        return text.into();
+    }
+    let spell = |c: char| if c.is_control() { c.escape_default().to_string() } else { c.into() };
+    text.chars().map(spell).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn writes_numbers_with_their_units() {
+        assert_eq!(counted(1, "case"), "1 case");
+        assert_eq!(counted(1_234_567, "case"), "1,234,567 cases");
+        assert_eq!(duration(Duration::from_nanos(850)), "850 ns");
+        assert_eq!(duration(Duration::from_nanos(12_345)), "12.3 µs");
+        assert_eq!(duration(Duration::from_nanos(999_900)), "1.00 ms");
+        assert_eq!(duration(Duration::from_secs(4000)), "4000 s");
+        assert_eq!(bytes(3 << 19), "1.50 MiB");
+    }
+
+    #[test]
+    fn spells_out_what_is_not_text() {
+        assert_eq!(lossless(b"caf\xE9 \xC3\xA9"), "caf\\xE9 é");
+        assert_eq!(printable("a\n\x1b[0m"), "a\\n\\u{1b}[0m");
+    }
+}
