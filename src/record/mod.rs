@@ -1,3 +1,4 @@
 //! The rows that runs write.
 
 pub(crate) mod cell;
+pub(crate) mod table;
