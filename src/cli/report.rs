@@ -1,13 +1,59 @@
 //! `gridmill report`.
 
-use anyhow::{Result, bail};
+use std::collections::HashSet;
+use std::path::PathBuf;
 
+use anyhow::{Result, ensure};
+
+use super::console::Unit;
 use super::{Context, Exit};
+use crate::output::{FileId, WholeFile, ensure_not_input, is_standard_stream};
+use crate::report::{Event, Report};
+use crate::units::{counted, printable};
 
-/// Turn result CSVs into one HTML page
+/// Turn the CSVs of solve, judge and bench into one HTML page
 #[derive(clap::Args)]
-pub(super) struct Args {}
+#[command(after_help = "Examples:
+  gridmill report results.csv --html report.html
+  gridmill report auto.csv reference.csv bench.csv --html compared.html
+  gridmill solve corpus --csv - | gridmill report - --html report.html")]
+pub(super) struct Args {
+    /// CSVs of any mix of kinds, or - for standard input
+    #[arg(required = true, value_name = "CSV")]
+    csvs: Vec<PathBuf>,
 
-pub(super) fn run(_: &Args, _: &Context) -> Result<Exit> {
-    bail!("report is not built yet")
+    /// The page to write, or - for standard output
+    #[arg(long, value_name = "FILE")]
+    html: PathBuf,
+}
+
+pub(super) fn run(args: &Args, Context { console, .. }: &Context) -> Result<Exit> {
+    ensure_not_input(&args.html, args.csvs.iter().map(PathBuf::as_path))?;
+    let mut page = WholeFile::create(&args.html)?;
+
+    let bar = console.progress(None, Unit::Items("rows"));
+    let mut report = Report::default();
+    let mut seen = HashSet::new();
+    for path in &args.csvs {
+        if FileId::of(path).is_some_and(|id| !seen.insert(id)) {
+            console.warn(format_args!("{} is named twice, and counted once", path.display()));
+            continue;
+        }
+        report.read(path, |event| match event {
+            Event::Row => bar.inc(1),
+            Event::Fault(error) => console.error(format_args!("{error:#}")),
+        });
+    }
+    console.finish();
+    ensure!(report.rows() > 0 || !report.has_faults(), "no row could be read, so there is no page");
+
+    report.write_html(&mut page)?;
+    page.finish()?;
+    let name = match is_standard_stream(&args.html) {
+        true => "standard output".into(),
+        false => args.html.to_string_lossy(),
+    };
+    let rows = counted(report.rows(), "row");
+    console.say(format_args!("Wrote a report of {rows} to {}", printable(&name)));
+    Ok(if report.has_faults() { Exit::Trouble } else { Exit::Success })
 }
