@@ -1,0 +1,81 @@
+//! What goes into one run of a program, and what comes out.
+
+use std::fmt;
+use std::path::Path;
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+/// What one run may use.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(crate) struct Limits {
+    /// Wall time.
+    pub time: Duration,
+    /// Bytes of resident memory. Address space that is never touched is free.
+    pub memory: u64,
+}
+
+/// A program's standard input. Either kind reaches it as a file, which it may seek or map.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Input<'a> {
+    Bytes(&'a [u8]),
+    /// A regular file: a run may be repeated, and a pipe can be read only once.
+    File(&'a Path),
+}
+
+/// What a program did with one input.
+#[derive(Debug)]
+pub(crate) struct Run {
+    pub ending: Ending,
+    /// Standard output, up to the output limit.
+    pub stdout: Vec<u8>,
+    /// The end of standard error.
+    pub stderr: String,
+    pub wall: Duration,
+    /// User and system time, descendants included.
+    pub cpu: Duration,
+    /// The peak bytes of the largest process, or of all at once if together they broke the limit.
+    pub memory: u64,
+}
+
+/// How a run ended. Where several apply, it is the first of these.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum Ending {
+    MemoryLimit,
+    OutputLimit,
+    TimeLimit,
+    Crashed(Crash),
+    /// Exit status 0, within the limits.
+    Finished,
+}
+
+/// How a program failed of its own accord.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) enum Crash {
+    Status(i32),
+    Signal(i32),
+}
+
+impl fmt::Display for Crash {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match *self {
+            Self::Status(status) => write!(f, "exit status {status}"),
+            Self::Signal(signal) => match signal_hook::low_level::signal_name(signal) {
+                Some(name) => write!(f, "signal {signal} ({name})"),
+                None => write!(f, "signal {signal}"),
+            },
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn describes_a_crash() {
+        assert_eq!(Crash::Status(3).to_string(), "exit status 3");
+        assert_eq!(Crash::Signal(11).to_string(), "signal 11 (SIGSEGV)");
+        assert_eq!(Crash::Signal(50).to_string(), "signal 50");
+    }
+}
