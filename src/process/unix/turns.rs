@@ -1,0 +1,57 @@
+//! Lets runs share the machine, or one of them have it alone.
+
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::SeqCst;
+use std::sync::{PoisonError, RwLock};
+
+pub(super) struct Turns {
+    machine: RwLock<()>,
+    started: AtomicU64,
+    finished: AtomicU64,
+}
+
+impl Turns {
+    pub(super) const fn new() -> Self {
+        Self { machine: RwLock::new(()), started: AtomicU64::new(0), finished: AtomicU64::new(0) }
+    }
+
+    /// Does `work` beside any other, and tells whether some other overlapped it.
+    pub(super) fn shared<T>(&self, work: impl FnOnce() -> T) -> (T, bool) {
+        let _turn = self.machine.read().unwrap_or_else(PoisonError::into_inner);
+        let finished_before = self.finished.load(SeqCst);
+        self.started.fetch_add(1, SeqCst);
+        let result = work();
+        let overlapped = self.started.load(SeqCst) > finished_before + 1;
+        self.finished.fetch_add(1, SeqCst);
+        (result, overlapped)
+    }
+
+    /// Waits for all other work to end, and holds new work back while `work` is done.
+    pub(super) fn alone<T>(&self, work: impl FnOnce() -> T) -> T {
+        let _turn = self.machine.write().unwrap_or_else(PoisonError::into_inner);
+        work()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::thread;
+
+    use super::*;
+
+    #[test]
+    fn both_sides_of_an_overlap_learn_of_it() {
+        let turns = Turns::new();
+        assert_eq!(turns.shared(|| ()), ((), false));
+        let inner = || thread::scope(|scope| scope.spawn(|| turns.shared(|| ())).join().unwrap());
+        assert_eq!(turns.shared(inner), (((), true), true));
+        assert_eq!(turns.shared(|| ()), ((), false));
+    }
+
+    #[test]
+    fn work_done_alone_keeps_the_rest_out() {
+        let turns = Turns::new();
+        assert!(turns.alone(|| turns.machine.try_read().is_err()));
+        assert!(turns.shared(|| turns.machine.try_write().is_err()).0);
+    }
+}
