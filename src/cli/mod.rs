@@ -50,6 +50,9 @@ enum Exit {
 
 /// Runs the program on the process's arguments.
 pub fn main() -> ExitCode {
+    if let Some(exit) = crate::process::serve_if_asked() {
+        return exit;
+    }
     let cli = Cli::parse();
     let context = Context { console: Console::new(cli.quiet), jobs: cli.jobs };
     let outcome = run(cli.command, &context);
