@@ -1,0 +1,129 @@
+//! One bit for each cell of a rectangle.
+
+use super::Point;
+
+/// Rows of 64-bit words, the leftmost cell in the lowest bit. Bits past the width are zero.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) struct Bitmap {
+    width: usize,
+    height: usize,
+    words: Vec<u64>,
+}
+
+impl Bitmap {
+    pub(crate) fn empty(width: usize, height: usize) -> Self {
+        Self { width, height, words: vec![0; width.div_ceil(64) * height] }
+    }
+
+    /// Fills each row from left to right, 64 cells at a time.
+    pub(crate) fn from_words(width: usize, height: usize, mut next: impl FnMut() -> u64) -> Self {
+        let mut bitmap = Self::empty(width, height);
+        for y in 0..height {
+            for (index, word) in bitmap.row_mut(y).iter_mut().enumerate() {
+                *word = next() & low_bits(width - index * 64);
+            }
+        }
+        bitmap
+    }
+
+    pub(crate) fn from_fn(
+        width: usize,
+        height: usize,
+        mut is_set: impl FnMut(Point) -> bool,
+    ) -> Self {
+        let mut bitmap = Self::empty(width, height);
+        points(width, height).for_each(|point| bitmap.set(point, is_set(point)));
+        bitmap
+    }
+
+    pub(crate) fn width(&self) -> usize {
+        self.width
+    }
+
+    pub(crate) fn height(&self) -> usize {
+        self.height
+    }
+
+    /// Words in a row.
+    pub(crate) fn stride(&self) -> usize {
+        self.width.div_ceil(64)
+    }
+
+    pub(crate) fn contains(&self, point: Point) -> bool {
+        point.x < self.width && point.y < self.height
+    }
+
+    /// False outside the rectangle.
+    pub(crate) fn get(&self, point: Point) -> bool {
+        self.contains(point) && self.row(point.y)[point.x / 64] >> (point.x % 64) & 1 == 1
+    }
+
+    /// Does nothing outside the rectangle.
+    pub(crate) fn set(&mut self, point: Point, value: bool) {
+        if self.contains(point) {
+            let word = &mut self.row_mut(point.y)[point.x / 64];
+            *word = *word & !(1 << (point.x % 64)) | u64::from(value) << (point.x % 64);
+        }
+    }
+
+    pub(crate) fn row(&self, y: usize) -> &[u64] {
+        &self.words[y * self.stride()..][..self.stride()]
+    }
+
+    pub(crate) fn row_mut(&mut self, y: usize) -> &mut [u64] {
+        let stride = self.stride();
+        &mut self.words[y * stride..][..stride]
+    }
+
+    pub(crate) fn count(&self) -> usize {
+        self.words.iter().map(|word| word.count_ones() as usize).sum()
+    }
+
+    /// The set cells in reading order.
+    pub(crate) fn ones(&self) -> impl Iterator<Item = Point> {
+        let rows = self.words.chunks_exact(self.stride().max(1)).enumerate();
+        let used = rows.filter(|(_, row)| row.iter().fold(0, |any, word| any | word) != 0);
+        used.flat_map(|(y, row)| {
+            row.iter().enumerate().flat_map(move |(index, &word)| {
+                set_bits(word).map(move |bit| Point::new(index * 64 + bit, y))
+            })
+        })
+    }
+
+    /// Takes a new size and keeps the memory. Every row is then to be written through
+    /// [`Self::rows_mut`], so memory grows with the rows that arrive and not with a claimed size.
+    pub(crate) fn reshape(&mut self, width: usize, height: usize) {
+        (self.width, self.height) = (width, height);
+        self.words.truncate(self.stride() * height);
+    }
+
+    /// The words of `count` rows from row `first`, holding anything.
+    pub(crate) fn rows_mut(&mut self, first: usize, count: usize) -> &mut [u64] {
+        let span = first * self.stride()..(first + count) * self.stride();
+        if self.words.len() < span.end {
+            self.words.resize(span.end, 0);
+        }
+        &mut self.words[span]
+    }
+}
+
+/// Every point of a rectangle in reading order.
+pub(crate) fn points(width: usize, height: usize) -> impl Iterator<Item = Point> + Clone {
+    (0..height).flat_map(move |y| (0..width).map(move |x| Point::new(x, y)))
+}
+
+/// The positions of the ones in `word`, lowest first.
+#[inline(always)]
+pub(crate) fn set_bits(mut word: u64) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let lowest = (word != 0).then(|| word.trailing_zeros() as usize);
+        word &= word.wrapping_sub(1);
+        lowest
+    })
+}
+
+/// A word with its lowest `count` bits set; all of them from 64 up.
+#[inline(always)]
+pub(crate) fn low_bits(count: usize) -> u64 {
+    if count >= 64 { u64::MAX } else { (1 << count) - 1 }
+}

@@ -1,0 +1,68 @@
+//! Places and the ways between them.
+
+use std::fmt;
+
+/// A cell's column and row, from 0 at the top left. Points sort leftmost first, then topmost.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Point {
+    /// The column.
+    pub x: usize,
+    /// The row.
+    pub y: usize,
+}
+
+impl Point {
+    pub(crate) const fn new(x: usize, y: usize) -> Self {
+        Self { x, y }
+    }
+
+    /// The next point. Left of column 0 or above row 0 it wraps, and so lies outside every grid.
+    pub(crate) fn step(self, direction: Direction) -> Self {
+        let (dx, dy) = direction.offset();
+        self.shifted(dx, dy)
+    }
+
+    /// Wraps like [`Self::step`].
+    pub(crate) fn shifted(self, dx: isize, dy: isize) -> Self {
+        Self::new(self.x.wrapping_add_signed(dx), self.y.wrapping_add_signed(dy))
+    }
+
+    pub(crate) fn neighbours(self) -> [Self; 4] {
+        Direction::ALL.map(|direction| self.step(direction))
+    }
+
+    /// The steps to `other` if nothing were in the way.
+    pub(crate) fn manhattan(self, other: Self) -> usize {
+        self.x.abs_diff(other.x) + self.y.abs_diff(other.y)
+    }
+}
+
+impl fmt::Display for Point {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "({}, {})", self.x, self.y)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Direction {
+    Up,
+    Left,
+    Right,
+    Down,
+}
+
+impl Direction {
+    pub(crate) const ALL: [Self; 4] = [Self::Up, Self::Left, Self::Right, Self::Down];
+
+    pub(crate) fn offset(self) -> (isize, isize) {
+        [(0, -1), (-1, 0), (1, 0), (0, 1)][self as usize]
+    }
+
+    pub(crate) fn opposite(self) -> Self {
+        Self::ALL[3 - self as usize]
+    }
+
+    pub(crate) fn name(self) -> &'static str {
+        ["up", "left", "right", "down"][self as usize]
+    }
+}

@@ -1,0 +1,104 @@
+//! A plain breadth-first walk, for everything that needs routes more than speed.
+
+use super::{Bitmap, Direction, Point};
+
+/// Spreads from one point, a ring of equally distant cells at a time, and remembers the way back.
+pub(crate) struct Walk {
+    origin: Point,
+    unvisited: Bitmap,
+    /// The two bits of the direction in which each visited cell was entered.
+    entered: [Bitmap; 2],
+    ring: Vec<Point>,
+    spare: Vec<Point>,
+    distance: usize,
+}
+
+impl Walk {
+    /// Stands at `origin`, about to walk on the `passable` cells.
+    pub(crate) fn new(passable: &Bitmap, origin: Point) -> Self {
+        let mut unvisited = passable.clone();
+        unvisited.set(origin, false);
+        let entered = [(); 2].map(|()| Bitmap::empty(passable.width(), passable.height()));
+        Self { origin, unvisited, entered, ring: vec![origin], spare: Vec::new(), distance: 0 }
+    }
+
+    /// Calls `visit` with each reachable cell and its distance, nearest first.
+    pub(crate) fn visit_all(passable: &Bitmap, origin: Point, mut visit: impl FnMut(Point, usize)) {
+        let mut walk = Self::new(passable, origin);
+        loop {
+            walk.ring.iter().for_each(|&point| visit(point, walk.distance));
+            if !walk.advance() {
+                return;
+            }
+        }
+    }
+
+    /// The cells that can be reached from `origin`, itself included.
+    pub(crate) fn region(passable: &Bitmap, origin: Point) -> Bitmap {
+        let mut region = Bitmap::empty(passable.width(), passable.height());
+        Self::visit_all(passable, origin, |point, _| region.set(point, true));
+        region
+    }
+
+    /// Walks until a ring holds `wanted` cells, and returns those. None: there are none in reach.
+    pub(crate) fn nearest(&mut self, wanted: impl Fn(Point) -> bool) -> Vec<Point> {
+        while !self.ring.iter().any(|&point| wanted(point)) && self.advance() {}
+        self.ring.iter().copied().filter(|&point| wanted(point)).collect()
+    }
+
+    /// How far the current ring is from the origin.
+    pub(crate) fn distance(&self) -> usize {
+        self.distance
+    }
+
+    /// The steps of a shortest way to `end`, which the walk has visited.
+    pub(crate) fn route(&self, end: Point) -> Vec<Direction> {
+        let mut steps = Vec::new();
+        let mut at = end;
+        while at != self.origin {
+            let [low, high] = self.entered.each_ref().map(|bits| usize::from(bits.get(at)));
+            let step = Direction::ALL[low + 2 * high];
+            steps.push(step);
+            at = at.step(step.opposite());
+        }
+        steps.reverse();
+        steps
+    }
+
+    /// Moves on to the next ring; false if it is empty.
+    fn advance(&mut self) -> bool {
+        std::mem::swap(&mut self.ring, &mut self.spare);
+        self.ring.clear();
+        for &from in &self.spare {
+            for direction in Direction::ALL {
+                let to = from.step(direction);
+                if self.unvisited.get(to) {
+                    self.unvisited.set(to, false);
+                    self.entered[0].set(to, direction as u8 & 1 != 0);
+                    self.entered[1].set(to, direction as u8 & 2 != 0);
+                    self.ring.push(to);
+                }
+            }
+        }
+        self.distance += 1;
+        !self.ring.is_empty()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::grid::Grid;
+
+    #[test]
+    fn finds_the_way_round_a_wall() {
+        use Direction::{Down, Right, Up};
+        let grid = Grid::sketch("@#x#x ...##");
+        let mut walk = Walk::new(grid.open_bits(), grid.start());
+        assert_eq!(walk.nearest(|point| grid.is_target(point)), [Point::new(2, 0)]);
+        assert_eq!(walk.distance(), 4);
+        assert_eq!(walk.route(Point::new(2, 0)), [Down, Right, Right, Up]);
+        assert_eq!(walk.nearest(|point| point.x == 4), []);
+        assert_eq!(Walk::region(grid.open_bits(), grid.start()).count(), 5);
+    }
+}

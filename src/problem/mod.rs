@@ -1,0 +1,53 @@
+//! The two traits of the core: [`Rules`] for a problem and [`Solver`] for a way to solve it.
+
+mod format;
+mod solver;
+
+pub(crate) use format::{Field, Format, Limits, Symbols, write_number};
+pub(crate) use solver::{AUTO, SolverInfo};
+pub use solver::{Answer, BeyondLimits, Solver};
+
+use crate::grid::{Direction, Grid};
+
+/// One action of a plan.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Move {
+    Step(Direction),
+    /// Leave a charge on one's own cell.
+    Arm,
+    /// Set the charge off.
+    Fire,
+}
+
+/// All that the commands know of a problem.
+pub(crate) trait Rules: Sync {
+    fn name(&self) -> &'static str;
+
+    /// The task, in a line.
+    fn about(&self) -> &'static str;
+
+    fn format(&self) -> &'static Format;
+
+    /// [`AUTO`] comes first.
+    fn solvers(&self) -> &'static [SolverInfo];
+
+    /// Appends what the contest's judge expects for the `case`th case of a file, from 1.
+    fn write_answer(&self, case: u64, answer: Answer, out: &mut Vec<u8>);
+
+    /// How many words an answer has that begins with `first`; `None` if none begins so.
+    fn answer_words(&self, first: &str) -> Option<usize>;
+
+    /// The moves of a best solution; `None` if the goal cannot be reached.
+    fn plan(&self, grid: &Grid) -> Result<Option<Vec<Move>>, BeyondLimits>;
+
+    /// Plays `plan` under the literal rules, and returns what it achieves or the rule it breaks.
+    fn replay(&self, grid: &Grid, plan: &[Move]) -> Result<Answer, String>;
+
+    /// What a best plan achieves when it is played.
+    fn replayed_answer(&self, grid: &Grid) -> Result<Answer, String> {
+        match self.plan(grid).map_err(|refusal| refusal.to_string())? {
+            Some(plan) => self.replay(grid, &plan),
+            None => Ok(Answer::Unreachable),
+        }
+    }
+}

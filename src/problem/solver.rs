@@ -1,0 +1,98 @@
+//! What it takes to be a solver.
+
+use std::fmt;
+
+use crate::grid::{Grid, Point};
+
+/// The result of one case.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Answer {
+    /// The goal can be reached.
+    Solved {
+        /// The least that it costs: seconds, or blocks.
+        cost: u32,
+        /// The chosen target, in a problem that asks for one.
+        target: Option<Point>,
+    },
+    /// The goal cannot be reached.
+    Unreachable,
+}
+
+impl Answer {
+    /// The least cost, if the goal can be reached.
+    pub fn cost(self) -> Option<u32> {
+        match self {
+            Self::Solved { cost, .. } => Some(cost),
+            Self::Unreachable => None,
+        }
+    }
+
+    pub(crate) fn target(self) -> Option<Point> {
+        match self {
+            Self::Solved { target, .. } => target,
+            Self::Unreachable => None,
+        }
+    }
+
+    /// The answer of a problem that chooses no target.
+    pub(crate) fn of_cost(cost: Option<u32>) -> Self {
+        cost.map_or(Self::Unreachable, |cost| Self::Solved { cost, target: None })
+    }
+
+    pub(crate) fn at(target: Point, cost: usize) -> Self {
+        Self::Solved { cost: cost as u32, target: Some(target) }
+    }
+}
+
+impl fmt::Display for Answer {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Solved { cost, target: Some(target) } => write!(f, "{cost} at {target}"),
+            Self::Solved { cost, target: None } => write!(f, "{cost}"),
+            Self::Unreachable => f.write_str("unreachable"),
+        }
+    }
+}
+
+/// A solver's refusal of a case that is too large for it.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("beyond this solver's limit of {limit}")]
+pub struct BeyondLimits {
+    limit: String,
+}
+
+impl BeyondLimits {
+    /// `limit` is the most that the solver takes, such as `"8 crates"`.
+    pub fn new(limit: impl Into<String>) -> Self {
+        Self { limit: limit.into() }
+    }
+}
+
+/// Solves the cases of one problem. Each thread builds its own, so it can keep scratch memory.
+pub trait Solver {
+    /// The exact answer for `grid`.
+    ///
+    /// # Errors
+    ///
+    /// If the case is larger than this solver takes.
+    fn solve(&mut self, grid: &Grid) -> Result<Answer, BeyondLimits>;
+}
+
+impl<F: FnMut(&Grid) -> Result<Answer, BeyondLimits>> Solver for F {
+    fn solve(&mut self, grid: &Grid) -> Result<Answer, BeyondLimits> {
+        self(grid)
+    }
+}
+
+/// A solver's entry in its problem's list.
+pub(crate) struct SolverInfo {
+    pub(crate) name: &'static str,
+    /// The method and the limits, in a line.
+    pub(crate) about: &'static str,
+    /// Roughly the nanoseconds that a case can take, to size batches and to spare slow solvers.
+    pub(crate) effort: fn(&Grid) -> u64,
+    pub(crate) build: fn() -> Box<dyn Solver>,
+}
+
+/// The name of every problem's default and fastest solver.
+pub(crate) const AUTO: &str = "auto";

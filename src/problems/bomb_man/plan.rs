@@ -1,0 +1,50 @@
+//! Turns the best bomb sites into moves.
+
+use super::replay::Game;
+use super::solvers::HeldKarp;
+use crate::grid::{Grid, Walk};
+use crate::problem::{BeyondLimits, Move};
+
+pub(super) fn best(grid: &Grid) -> Result<Option<Vec<Move>>, BeyondLimits> {
+    let Some(tour) = HeldKarp::default().tour(grid)? else { return Ok(None) };
+    let mut passable = tour.passable;
+    let mut player = Player { game: Game::new(grid), plan: Vec::new() };
+    for site in tour.sites {
+        let mut walk = Walk::new(&passable, player.game.at);
+        if walk.nearest(|cell| cell == site).is_empty() {
+            // The plan ends here, and its replay says what is left.
+            break;
+        }
+        for step in walk.route(site) {
+            // The tour walks through lone crates. Each gets its bomb now instead of later.
+            if player.game.grid.is_target(player.game.at.step(step)) {
+                player.bomb();
+            }
+            player.make(Move::Step(step));
+        }
+        let destroyed = player.game.blast(site);
+        if !destroyed.is_empty() {
+            player.bomb();
+        }
+        destroyed.into_iter().for_each(|cell| passable.set(cell, true));
+    }
+    Ok(Some(player.plan))
+}
+
+struct Player {
+    game: Game,
+    plan: Vec<Move>,
+}
+
+impl Player {
+    fn make(&mut self, action: Move) {
+        // A forbidden move stays in the plan, for the replay to report.
+        let _ = self.game.play(action);
+        self.plan.push(action);
+    }
+
+    fn bomb(&mut self) {
+        self.make(Move::Arm);
+        self.make(Move::Fire);
+    }
+}
