@@ -1,0 +1,87 @@
+//! The fast path: rows exactly as the contest writes them, turned into bits 64 cells at a time.
+//!
+//! It stops at the first row that is anything else, and leaves that row and its diagnosis to
+//! [`super::rows`]. So the other forms of input cost clean files nothing.
+
+use fearless_simd::prelude::*;
+use fearless_simd::u8x64;
+
+use crate::grid::{Point, low_bits};
+use crate::problem::Symbols;
+
+/// What the rows so far hold.
+#[derive(Default)]
+pub(super) struct Census {
+    pub(super) rows: usize,
+    pub(super) targets: usize,
+    pub(super) start: Option<Point>,
+}
+
+/// How much text was taken: whole lines, and then perhaps one row with some other blank after it.
+#[derive(Default)]
+pub(super) struct Taken {
+    pub(super) line_bytes: usize,
+    pub(super) lines: usize,
+    pub(super) cells: usize,
+}
+
+/// Reads as many rows as `open` and `targets` have room for, from the first `length` bytes of
+/// `text`. At least 64 more bytes follow those.
+#[inline(always)]
+#[expect(clippy::too_many_arguments, reason = "the hot loop wants them all in registers")]
+pub(super) fn read<S: Simd>(
+    simd: S,
+    symbols: Symbols,
+    width: usize,
+    text: &[u8],
+    length: usize,
+    open: &mut [u64],
+    targets: &mut [u64],
+    census: &mut Census,
+) -> Taken {
+    let stride = width.div_ceil(64);
+    let last_word = low_bits(width - (stride - 1) * 64);
+    let mut taken = Taken::default();
+    for (open, targets) in open.chunks_exact_mut(stride).zip(targets.chunks_exact_mut(stride)) {
+        if taken.line_bytes + width >= length {
+            break;
+        }
+        let row = &text[taken.line_bytes..];
+        let line_end = match row[width] {
+            b'\n' => 1,
+            b'\r' if row[width + 1] == b'\n' && taken.line_bytes + width + 1 < length => 2,
+            b'\r' | b' ' | b'\t' => 0,
+            _ => break,
+        };
+        let (mut start, mut found) = (census.start, 0);
+        let blocks = &row.as_chunks::<64>().0[..stride];
+        for (index, ((block, open), targets)) in blocks.iter().zip(open).zip(targets).enumerate() {
+            let in_row = if index + 1 == stride { last_word } else { u64::MAX };
+            let block = u8x64::load_array_ref(simd, block);
+            let walls = block.simd_eq(symbols.wall).to_bitmask();
+            let rare = !(walls | block.simd_eq(symbols.floor).to_bitmask()) & in_row;
+            (*open, *targets) = (!walls & in_row, 0);
+            if rare == 0 {
+                continue;
+            }
+            *targets = block.simd_eq(symbols.target).to_bitmask() & in_row;
+            found += targets.count_ones() as usize;
+            let rest = rare ^ *targets;
+            if rest != 0 {
+                let x = index * 64 + rest.trailing_zeros() as usize;
+                if !rest.is_power_of_two() || row[x] != symbols.start || start.is_some() {
+                    return taken;
+                }
+                start = Some(Point::new(x, census.rows));
+            }
+        }
+        *census = Census { rows: census.rows + 1, targets: census.targets + found, start };
+        if line_end == 0 {
+            taken.cells = width;
+            break;
+        }
+        taken.line_bytes += width + line_end;
+        taken.lines += 1;
+    }
+    taken
+}

@@ -1,0 +1,20 @@
+//! Text into grids: the one reader behind every command.
+
+mod answers;
+mod characters;
+mod clean_rows;
+mod error;
+mod header;
+mod opening;
+mod reader;
+mod rows;
+mod scanner;
+mod strict;
+mod window;
+
+pub(crate) use answers::{AnswerReader, one_line, words};
+pub use error::ParseError;
+pub(crate) use error::Remark;
+pub use reader::Reader;
+pub(crate) use strict::{Validity, validate};
+pub(crate) use window::{Buffer, Source, Window};

@@ -1,0 +1,193 @@
+//! Blanks, words and numbers, and the position of each.
+
+use super::error::{Position, Remark};
+use super::window::{Buffer, Source, Window};
+use crate::units::lossless;
+
+/// The most blank space in a row, and the longest title, in bytes. It ends an endless input.
+const MAX_FILLER: usize = 16 << 20;
+
+/// How much of a word is looked at to tell what it is.
+const WORD_PREVIEW: usize = 40;
+
+const CTRL_Z: u8 = 0x1A;
+
+pub(super) struct Scanner<'a> {
+    pub(super) window: Window<'a>,
+    position: Position,
+    /// Whether only blanks lie between the start of the line and here.
+    opens_line: bool,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Number {
+    /// Saturated, if the digits overflow.
+    pub(super) value: i64,
+    pub(super) position: Position,
+}
+
+impl<'a> Scanner<'a> {
+    pub(super) fn new(source: Source<'a>, buffer: Buffer) -> Self {
+        Self { window: Window::new(source, buffer), position: Position::FIRST, opens_line: true }
+    }
+
+    /// Takes off compression and encoding. It reads, so it is not part of [`Self::new`].
+    pub(super) fn begin(&mut self) {
+        self.window.undo_gzip();
+        self.window.undo_encoding();
+    }
+
+    pub(super) fn position(&self) -> Position {
+        self.position
+    }
+
+    pub(super) fn opens_line(&self) -> bool {
+        self.opens_line
+    }
+
+    pub(super) fn at_end(&mut self) -> bool {
+        self.window.peek(1).is_empty()
+    }
+
+    /// The next byte, unless a word ends here.
+    pub(super) fn word_byte(&mut self) -> Option<u8> {
+        let ahead = self.window.peek(2);
+        ahead.first().copied().filter(|_| !ends_word(ahead))
+    }
+
+    /// The next character; an error holds a byte that is not UTF-8.
+    pub(super) fn character(&mut self) -> Option<Result<char, u8>> {
+        let ahead = self.window.peek(4);
+        let chunk = ahead[..ahead.len().min(4)].utf8_chunks().next()?;
+        Some(chunk.valid().chars().next().ok_or(ahead[0]))
+    }
+
+    /// Moves past `count` characters of one byte each, within a line.
+    pub(super) fn advance(&mut self, count: usize) {
+        self.window.consume(count);
+        self.position.column += count as u64;
+        self.opens_line &= count == 0;
+    }
+
+    /// Moves past `bytes` that make up `lines` line ends and what precedes them.
+    pub(super) fn advance_lines(&mut self, bytes: usize, lines: usize) {
+        if lines > 0 {
+            self.window.consume(bytes);
+            self.position = Position { line: self.position.line + lines as u64, column: 1 };
+            self.opens_line = true;
+        }
+    }
+
+    /// Moves to the next word or the end.
+    pub(super) fn skip_blanks(&mut self) -> Result<(), Remark> {
+        let began = self.position;
+        let mut ctrl_z = None;
+        for _ in 0..=MAX_FILLER {
+            let width = match self.window.peek(2) {
+                [] => return Ok(()),
+                [b'\r', b'\n', ..] => {
+                    self.advance_lines(2, 1);
+                    continue;
+                }
+                [b'\n' | b'\r', ..] => {
+                    self.advance_lines(1, 1);
+                    continue;
+                }
+                [CTRL_Z, ..] => {
+                    ctrl_z.get_or_insert(self.position);
+                    1
+                }
+                [0xC2, 0xA0, ..] => 2,
+                ahead if ends_word(ahead) => 1,
+                _ => {
+                    return ctrl_z.map_or(Ok(()), |at| {
+                        Err(at.says("found a Ctrl-Z before the end of the file"))
+                    });
+                }
+            };
+            self.window.consume(width);
+            self.position.column += 1;
+        }
+        Err(began.says("more blank space in a row than gridmill's limit of 16 MiB"))
+    }
+
+    /// Moves to the end of the line.
+    pub(super) fn skip_line(&mut self) -> Result<(), Remark> {
+        let began = self.position;
+        for _ in 0..=MAX_FILLER {
+            match self.window.peek(1) {
+                [] | [b'\n' | b'\r', ..] => return Ok(()),
+                _ => self.advance(1),
+            }
+        }
+        Err(began.says("the line is longer than gridmill's limit of 16 MiB"))
+    }
+
+    /// The next word without moving past it, cut short if it is long.
+    pub(super) fn word(&mut self) -> &[u8] {
+        let mut length = 0;
+        // Byte by byte, since a pipe may hold nothing past the word's end.
+        while length < WORD_PREVIEW && !self.ends_word_after(length) {
+            length += 1;
+        }
+        &self.window.peek(length)[..length]
+    }
+
+    fn ends_word_after(&mut self, length: usize) -> bool {
+        match &self.window.peek(length + 1)[length..] {
+            [0xC2] => ends_word(&self.window.peek(length + 2)[length..]),
+            // Inside a word, this byte is the tail of a UTF-8 character.
+            [0xA0, ..] if length > 0 => self.window.peek(length)[length - 1].is_ascii(),
+            ahead => ends_word(ahead),
+        }
+    }
+
+    /// The value of the next word, if it is a number.
+    pub(super) fn number_ahead(&mut self) -> Option<(Number, usize)> {
+        let position = self.position;
+        let word = self.word();
+        let digits = word.strip_prefix(b"-").or(word.strip_prefix(b"+")).unwrap_or(word);
+        // Three zeros or more are a row with zeros for the letter O.
+        let is_zero_row = digits.len() >= 3 && digits.iter().all(|&digit| digit == b'0');
+        if digits.is_empty() || is_zero_row || !digits.iter().all(u8::is_ascii_digit) {
+            return None;
+        }
+        let push = |value: i64, digit: &u8| {
+            value.saturating_mul(10).saturating_add(i64::from(digit - b'0'))
+        };
+        let size = if word.len() < WORD_PREVIEW { digits.iter().fold(0, push) } else { i64::MAX };
+        Some((Number { value: if word[0] == b'-' { -size } else { size }, position }, word.len()))
+    }
+
+    /// Moves past the next word and the blanks after it, if it is a number.
+    pub(super) fn number(&mut self) -> Result<Option<Number>, Remark> {
+        let Some((number, length)) = self.number_ahead() else { return Ok(None) };
+        if number.value.abs() == i64::MAX {
+            let word = self.quoted_word();
+            return Err(number.position.says(format!("the number {word} overflows every limit")));
+        }
+        self.advance(length);
+        self.skip_blanks()?;
+        Ok(Some(number))
+    }
+
+    /// What comes next, for a message.
+    pub(super) fn quoted_word(&mut self) -> String {
+        match self.word() {
+            [] => "the end of the file".to_owned(),
+            word if word.len() == WORD_PREVIEW => format!("'{}...'", lossless(word)),
+            word => format!("'{}'", lossless(word)),
+        }
+    }
+
+    /// "expected ..., found ..." at this position.
+    pub(super) fn unexpected(&mut self, expected: &str) -> Remark {
+        let found = self.quoted_word();
+        self.position.says(format!("expected {expected}, found {found}"))
+    }
+}
+
+/// A lone 0xA0 is the no-break space of Windows' older encodings.
+fn ends_word(ahead: &[u8]) -> bool {
+    matches!(ahead, [] | [b' ' | b'\t' | b'\n' | b'\r' | CTRL_Z | 0xA0, ..] | [0xC2, 0xA0, ..])
+}
