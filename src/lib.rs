@@ -7,19 +7,24 @@
 //! | solve one | [`Problem`] and its [`Solver`]s |
 //! | solve a corpus in parallel, also with a solver of your own | [`Batch`] |
 
+mod batch;
 mod cli;
+mod corpus;
 mod error;
 mod grid;
 mod memory;
 mod output;
 mod parse;
+mod pipeline;
 mod problem;
 mod problems;
 mod process;
 mod record;
 mod report;
+mod run;
 mod units;
 
+pub use batch::Batch;
 #[doc(hidden)]
 pub use cli::main as cli_main;
 pub use error::Error;
@@ -27,3 +32,4 @@ pub use grid::{Cell, Grid, Point};
 pub use parse::{ParseError, Reader};
 pub use problem::{Answer, BeyondLimits, Solver};
 pub use problems::Problem;
+pub use record::Record;

@@ -2,6 +2,7 @@
 
 use std::fmt::Display;
 use std::io::{self, IsTerminal, Write};
+use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use anstyle::{AnsiColor, Style};
@@ -19,23 +20,31 @@ pub(super) const DOUBTFUL: Style = AnsiColor::Yellow.on_default().bold();
 const SHOWN_OF_A_KIND: u64 = 10;
 
 /// Says things on standard error without tearing the progress bar.
+#[derive(Clone)]
 pub(super) struct Console {
     quiet: bool,
+    shows_progress: bool,
     bar: ProgressBar,
-    errors: AtomicU64,
-    warnings: AtomicU64,
-    findings: AtomicU64,
+    errors: Arc<AtomicU64>,
+    warnings: Arc<AtomicU64>,
+    findings: Arc<AtomicU64>,
 }
 
 impl Console {
     pub(super) fn new(quiet: bool) -> Self {
-        let [errors, warnings, findings] = [0; 3].map(AtomicU64::new);
-        Self { quiet, bar: ProgressBar::hidden(), errors, warnings, findings }
+        let [errors, warnings, findings] = [(); 3].map(|()| Arc::default());
+        let shows_progress = !quiet && io::stderr().is_terminal();
+        Self { quiet, shows_progress, bar: ProgressBar::hidden(), errors, warnings, findings }
     }
 
     /// Whether a progress bar would be seen, and so is worth measuring the work for.
     pub(super) fn shows_progress(&self) -> bool {
-        !self.quiet && io::stderr().is_terminal()
+        self.shows_progress
+    }
+
+    /// Whether what goes to standard output would tear the bar.
+    pub(super) fn shares_terminal_with_results(&self) -> bool {
+        self.shows_progress && io::stdout().is_terminal()
     }
 
     /// Starts the bar, which counts `unit`s up to `total`. [`Self::finish`] takes it away.

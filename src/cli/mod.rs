@@ -1,15 +1,20 @@
 //! The command line: a file per command, and the only users of clap, indicatif and the terminal.
 
 mod console;
+mod interrupt;
+mod merge;
+mod options;
 mod report;
+mod solve;
+mod summary;
 
 use std::io;
-use std::num::NonZeroUsize;
 use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::{Parser, Subcommand};
 
+use crate::pipeline::all_cores;
 use console::Console;
 
 /// Solve, generate, stress and judge test corpora of Bomb man and Crafting Mines.
@@ -19,33 +24,52 @@ struct Cli {
     #[command(subcommand)]
     command: Command,
 
-    /// How many threads work at once [default: all cores]
-    #[arg(short, long, global = true, value_name = "N")]
-    jobs: Option<NonZeroUsize>,
+    /// How many cases or programs run at once [default: all cores, but 1 in bench]
+    #[arg(short, long, global = true, value_name = "N", help_heading = "Everywhere")]
+    #[arg(value_parser = clap::value_parser!(u16).range(1..=4096))]
+    jobs: Option<u16>,
 
     /// Print no progress, warnings or summary
-    #[arg(short, long, global = true)]
+    #[arg(short, long, global = true, help_heading = "Everywhere")]
     quiet: bool,
 }
 
 #[derive(Subcommand)]
 enum Command {
+    Solve(solve::Args),
     Report(report::Args),
+    Merge(merge::Args),
 }
 
 /// What every command is given.
 struct Context {
     console: Console,
     /// `--jobs`, if it was given.
-    jobs: Option<NonZeroUsize>,
+    jobs: Option<usize>,
 }
 
-/// How a command ended, from best to worst.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+impl Context {
+    fn jobs(&self) -> usize {
+        self.jobs.unwrap_or_else(all_cores)
+    }
+}
+
+/// How a command ended.
+#[derive(Clone, Copy)]
 enum Exit {
     Success = 0,
     Finding = 1,
     Trouble = 2,
+}
+
+impl Exit {
+    fn of(has_trouble: bool, has_finding: bool) -> Self {
+        match (has_trouble, has_finding) {
+            (true, _) => Self::Trouble,
+            (false, true) => Self::Finding,
+            (false, false) => Self::Success,
+        }
+    }
 }
 
 /// Runs the program on the process's arguments.
@@ -54,8 +78,9 @@ pub fn main() -> ExitCode {
         return exit;
     }
     let cli = Cli::parse();
-    let context = Context { console: Console::new(cli.quiet), jobs: cli.jobs };
+    let context = Context { console: Console::new(cli.quiet), jobs: cli.jobs.map(usize::from) };
     let outcome = run(cli.command, &context);
+    let _no_other_ending = interrupt::ENDING.lock();
     context.console.finish();
     let exit = match outcome {
         Ok(exit) => exit,
@@ -70,7 +95,9 @@ pub fn main() -> ExitCode {
 
 fn run(command: Command, context: &Context) -> Result<Exit> {
     match command {
+        Command::Solve(args) => solve::run(&args, context),
         Command::Report(args) => report::run(&args, context),
+        Command::Merge(args) => merge::run(&args, context),
     }
 }
 

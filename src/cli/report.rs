@@ -54,6 +54,6 @@ pub(super) fn run(args: &Args, Context { console, .. }: &Context) -> Result<Exit
         false => args.html.to_string_lossy(),
     };
     let rows = counted(report.rows(), "row");
-    console.say(format_args!("Wrote a report of {rows} to {}", printable(&name)));
+    console.say(format_args!("wrote a report of {rows} to {}", printable(&name)));
     Ok(if report.has_faults() { Exit::Trouble } else { Exit::Success })
 }

@@ -68,7 +68,7 @@ fn generated(sample: &str, count: u64, row: impl Fn(u64) -> String) -> String {
 #[test]
 fn sums_up_a_mix_of_kinds() {
     let run = report(&[SOLVE, JUDGE, BENCH]);
-    assert_eq!((run.status, &*run.stderr), (0, "Wrote a report of 9 rows to r.html\n"));
+    assert_eq!((run.status, &*run.stderr), (0, "wrote a report of 9 rows to r.html\n"));
     run.assert_says("3 of 7 cases failed");
     run.assert_says("Cases 5 Failed 2 40.0% Solved 2 40.0% Unreachable 1 20.0%");
     run.assert_says("auto 1 200 ns fastest 900 ns 900 ns 1.20 µs 1 3 reference 0 5.00 µs 25.0×");
@@ -183,6 +183,6 @@ fn an_input_is_neither_overwritten_nor_counted_twice() {
     report_to("a.csv").code(2);
     assert_eq!(fs::read_to_string(csv).unwrap(), JUDGE);
     report_to("r.html").success().stderr(
-        "warning: ./a.csv is named twice, and counted once\nWrote a report of 2 rows to r.html\n",
+        "warning: ./a.csv is named twice, and counted once\nwrote a report of 2 rows to r.html\n",
     );
 }

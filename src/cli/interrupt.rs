@@ -1,0 +1,34 @@
+//! Ctrl-C, and a scheduler's request to end.
+
+use super::console::Console;
+use crate::output::Published;
+
+/// From now on, an interruption leaves whole rows in `csv`, no half-written file and no running
+/// program, and says how to go on. The process then ends by the signal, as a shell expects.
+#[cfg(unix)]
+pub(super) fn tidy_up_on_interrupt(console: &Console, csv: Option<Published>) {
+    use signal_hook::consts::{SIGINT, SIGTERM};
+
+    // Without the handler the signal just ends the process, which `--resume` recovers from too.
+    let Ok(mut signals) = signal_hook::iterator::Signals::new([SIGINT, SIGTERM]) else { return };
+    let console = console.clone();
+    let _ = std::thread::Builder::new().spawn(move || {
+        let Some(signal) = signals.forever().next() else { return };
+        let _no_more_rows = csv.as_ref().map(Published::send_and_hold);
+        let _no_more_files = crate::output::abandon_unfinished();
+        let _no_other_ending = ENDING.lock();
+        console.finish();
+        console.fatal(match csv {
+            Some(_) => "interrupted; the CSV holds whole rows, and the same command with --resume goes on from there",
+            None => "interrupted",
+        });
+        crate::process::stop_all();
+        let _ = signal_hook::low_level::emulate_default_handler(signal);
+    });
+}
+
+#[cfg(not(unix))]
+pub(super) fn tidy_up_on_interrupt(_: &Console, _: Option<Published>) {}
+
+/// Held by whichever thread ends the process.
+pub(super) static ENDING: std::sync::Mutex<()> = std::sync::Mutex::new(());

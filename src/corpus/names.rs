@@ -1,0 +1,162 @@
+//! What a file's name says: whether it is an input, and where its answer would be.
+
+use std::ffi::OsStr;
+use std::path::{Path, PathBuf};
+
+const ANSWER_EXTENSIONS: [&str; 3] = ["ans", "out", "a"];
+
+/// Folders of inputs, and the folders of their answers.
+const FOLDER_PAIRS: [[&str; 2]; 2] = [["input", "output"], ["in", "out"]];
+
+#[derive(Debug, PartialEq, Eq)]
+pub(super) enum Role {
+    Input,
+    Answer,
+    /// The name does not tell.
+    Unknown,
+}
+
+/// `exists` says which other files there are.
+pub(super) fn role(path: &Path, exists: impl Fn(&Path) -> bool) -> Role {
+    if path.as_os_str().as_encoded_bytes().ends_with(b".in") {
+        return Role::Input;
+    }
+    let exists = |path: &Path| exists(path) || exists(&path.with_added_extension("gz"));
+    let plain = without_gz(path);
+    let name = plain.file_name().unwrap_or_default().to_string_lossy();
+    let numbered = |prefix: &str, suffix: &str| {
+        let number = name.strip_prefix(prefix).and_then(|rest| rest.strip_suffix(suffix));
+        number.is_some_and(|number| number.bytes().all(|byte| byte.is_ascii_digit()))
+    };
+    let answers_an_input = || {
+        let mut inputs =
+            FOLDER_PAIRS.iter().filter_map(|[input, output]| swap_folder(&plain, output, input));
+        inputs.any(|input| exists(&input) || exists(&input.with_extension("in")))
+    };
+    if has_extension(&plain, "in") {
+        Role::Input
+    } else if ANSWER_EXTENSIONS.iter().any(|answer| has_extension(&plain, answer))
+        || name.strip_prefix("output").is_some_and(|_| {
+            numbered("output", ".txt")
+                || exists(&plain.with_file_name(name.replacen("output", "input", 1)))
+        })
+        || answers_an_input()
+    {
+        Role::Answer
+    } else if numbered("", "") || numbered("input", ".txt") {
+        Role::Input
+    } else if !exists(&stem(&plain).with_added_extension("in"))
+        && answer_names(path).any(|answer| exists(&answer))
+    {
+        // Beside `1.in`, the answer `1.ans` makes no input of `1.txt`.
+        Role::Input
+    } else {
+        Role::Unknown
+    }
+}
+
+/// Where the answer of the input at `path` may be, best first.
+pub(super) fn answer_names(path: &Path) -> impl Iterator<Item = PathBuf> {
+    let plain = without_gz(path);
+    let swapped: Vec<PathBuf> = FOLDER_PAIRS
+        .iter()
+        .filter_map(|[input, output]| swap_folder(&plain, input, output))
+        .collect();
+    let beside = |input: &Path| {
+        let renamed =
+            input.file_name().and_then(OsStr::to_str).and_then(|name| name.strip_prefix("input"));
+        let renamed = renamed.map(|rest| input.with_file_name(format!("output{rest}")));
+        let stem = stem(input);
+        ANSWER_EXTENSIONS
+            .into_iter()
+            .map(move |answer| stem.with_added_extension(answer))
+            .chain(renamed)
+    };
+    let elsewhere = swapped.into_iter().flat_map(move |input| {
+        // `in/1.txt` has `out/1.txt`, but a `.in` file is never an answer.
+        let same_name = (!has_extension(&input, "in")).then(|| input.clone());
+        beside(&input).chain(same_name)
+    });
+    beside(&plain)
+        .chain(elsewhere)
+        .flat_map(|answer| [answer.clone(), answer.with_added_extension("gz")])
+}
+
+/// The name under which gridmill writes the answer of the input at `path`.
+pub(super) fn written_answer(path: &Path) -> PathBuf {
+    stem(&without_gz(path)).with_added_extension("ans")
+}
+
+pub(super) fn is_hidden(name: &OsStr) -> bool {
+    name.as_encoded_bytes().starts_with(b".") || name == "__MACOSX"
+}
+
+pub(super) fn has_extension(path: &Path, wanted: &str) -> bool {
+    let name = path.as_os_str().as_encoded_bytes();
+    let Some((rest, extension)) = name.split_at_checked(name.len().wrapping_sub(wanted.len()))
+    else {
+        return false;
+    };
+    rest.ends_with(b".") && extension.eq_ignore_ascii_case(wanted.as_bytes())
+}
+
+fn without_gz(path: &Path) -> PathBuf {
+    if has_extension(path, "gz") { path.with_extension("") } else { path.to_owned() }
+}
+
+/// Only these extensions give way to an answer's, so `main.cpp` does not pair with `main.out`.
+fn stem(path: &Path) -> PathBuf {
+    match has_extension(path, "in") || has_extension(path, "txt") {
+        true => path.with_extension(""),
+        false => path.to_owned(),
+    }
+}
+
+/// `path` with its innermost folder named `from` renamed `to`.
+fn swap_folder(path: &Path, from: &str, to: &str) -> Option<PathBuf> {
+    let folder = path
+        .ancestors()
+        .skip(1)
+        .find(|folder| folder.file_name().is_some_and(|name| name == from))?;
+    Some(folder.with_file_name(to).join(path.strip_prefix(folder).ok()?))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn among<'a>(files: &'a [&str]) -> impl Fn(&Path) -> bool + 'a {
+        |path| files.iter().any(|file| Path::new(file) == path)
+    }
+
+    #[test]
+    fn pairs_every_layout() {
+        for pair @ [input, answer] in [
+            ["a.in", "a.ans"],
+            ["t/a.b.in", "t/a.b.out"],
+            ["a.in.gz", "a.ans"],
+            ["a.in", "a.ans.gz"],
+            ["01", "01.a"],
+            ["big.txt", "big.ans"],
+            ["input01.txt", "output01.txt"],
+            ["input_a.txt", "output_a.txt"],
+            ["input/input01.txt", "output/output01.txt"],
+            ["p/in/x/7", "p/out/x/7"],
+            ["in/a.in", "out/a.out"],
+        ] {
+            let found = answer_names(Path::new(input)).find(|name| among(&pair)(name));
+            assert_eq!(found.as_deref(), Some(Path::new(answer)));
+            assert_eq!(role(Path::new(input), among(&pair)), Role::Input, "{input}");
+            assert_eq!(role(Path::new(answer), among(&pair)), Role::Answer, "{answer}");
+        }
+    }
+
+    #[test]
+    fn companions_of_a_test_are_not_inputs_by_name() {
+        let files = ["1.in", "1.ans", "1.desc", "1.txt", "main.cpp", "main.out"];
+        for name in ["1.desc", "1.txt", "main.cpp"] {
+            assert_eq!(role(Path::new(name), among(&files)), Role::Unknown, "{name}");
+        }
+        assert_eq!(role(Path::new("out/1.in"), among(&files)), Role::Input);
+    }
+}

@@ -1,0 +1,62 @@
+//! Writes CSV rows, cell by cell.
+
+use std::io::{self, Write};
+
+use csv::ByteRecord;
+
+use super::cell::guard;
+
+pub(crate) struct RowWriter<W: Write> {
+    csv: csv::Writer<W>,
+    row: ByteRecord,
+}
+
+impl<W: Write> RowWriter<W> {
+    pub(crate) fn new(out: W) -> Self {
+        Self { csv: csv::Writer::from_writer(out), row: ByteRecord::new() }
+    }
+
+    /// Adds a cell that a spreadsheet will leave as text.
+    pub(crate) fn text(&mut self, text: &str) {
+        self.row.push_field(guard(text).as_bytes());
+    }
+
+    /// Adds a cell, which is empty for `None`.
+    pub(crate) fn number(&mut self, number: Option<impl itoa::Integer>) {
+        match number {
+            Some(number) => self.row.push_field(itoa::Buffer::new().format(number).as_bytes()),
+            None => self.row.push_field(b""),
+        }
+    }
+
+    pub(crate) fn end(&mut self) -> io::Result<()> {
+        let written = self.csv.write_byte_record(&self.row);
+        self.row.clear();
+        written.map_err(own_cause)
+    }
+
+    /// A whole row of cells that need no guard: a header, or a row from one of our CSVs.
+    pub(crate) fn verbatim(
+        &mut self,
+        cells: impl IntoIterator<Item: AsRef<[u8]>>,
+    ) -> io::Result<()> {
+        self.csv.write_record(cells).map_err(own_cause)
+    }
+
+    pub(crate) fn flush(&mut self) -> io::Result<()> {
+        self.csv.flush()
+    }
+
+    /// Flushes, and gives back what was written to. Dropping the writer would hide a failure.
+    pub(crate) fn into_inner(self) -> io::Result<W> {
+        self.csv.into_inner().map_err(csv::IntoInnerError::into_error)
+    }
+}
+
+/// The csv crate's own conversion loses the kind of a failed write.
+fn own_cause(error: csv::Error) -> io::Error {
+    match error.into_kind() {
+        csv::ErrorKind::Io(cause) => cause,
+        other => io::Error::other(format!("{other:?}")),
+    }
+}

@@ -1,0 +1,149 @@
+//! A scratch folder to run the program in, and what a run leaves.
+
+use std::collections::HashMap;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use tempfile::TempDir;
+
+pub const GRIDMILL: &str = env!("CARGO_BIN_EXE_gridmill");
+
+/// A Bomb man file, and its answers.
+pub const BOMBS: [&str; 2] = ["2\n1 3\nYxx\n1 3\nY#x\n", "Case #1: 5\nCase #2: -1\n"];
+
+/// A Crafting Mines file, and its answer.
+pub const MINE: [&str; 2] = ["3 2 0 0\nSO*\n---\n", "2 0\nBlocks: 4\n"];
+
+pub type Row = HashMap<String, String>;
+
+pub struct Folder(TempDir);
+
+pub struct Run {
+    /// -1 for an end by a signal.
+    pub status: i32,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+/// A path in the checkout.
+pub fn checkout(path: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
+}
+
+pub fn rows(csv: &str) -> Vec<Row> {
+    csv::Reader::from_reader(csv.as_bytes()).deserialize().map(Result::unwrap).collect()
+}
+
+pub fn column<'a>(rows: &'a [Row], name: &str) -> Vec<&'a str> {
+    rows.iter().map(|row| row[name].as_str()).collect()
+}
+
+impl Folder {
+    pub fn new() -> Self {
+        Self(tempfile::tempdir().unwrap())
+    }
+
+    /// A folder of `files`, by name and content.
+    pub fn with(files: &[(&str, &str)]) -> Self {
+        let folder = Self::new();
+        files.iter().for_each(|(name, content)| folder.write(name, content));
+        folder
+    }
+
+    /// A folder with a copy of `samples/`.
+    pub fn with_samples() -> Self {
+        let folder = Self::new();
+        for name in files_below(&checkout("samples")) {
+            let name = format!("samples/{name}");
+            folder.write(&name, fs::read(checkout(&name)).unwrap());
+        }
+        folder
+    }
+
+    pub fn path(&self, name: impl AsRef<Path>) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    pub fn write(&self, name: impl AsRef<Path>, content: impl AsRef<[u8]>) {
+        let path = self.path(name);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, content).unwrap();
+    }
+
+    #[track_caller]
+    pub fn read(&self, name: &str) -> String {
+        fs::read_to_string(self.path(name)).unwrap()
+    }
+
+    /// The files below `name` in sorted order, hidden ones included.
+    pub fn files(&self, name: &str) -> Vec<String> {
+        files_below(&self.path(name))
+    }
+
+    /// The program in this folder, with `arguments` split as a shell would.
+    pub fn command(&self, arguments: &str) -> Command {
+        let mut command = Command::new(GRIDMILL);
+        command.current_dir(&self.0).args(shlex::split(arguments).unwrap());
+        command
+    }
+
+    pub fn run(&self, arguments: &str) -> Run {
+        self.feed(arguments, "")
+    }
+
+    pub fn feed(&self, arguments: &str, stdin: impl Into<Vec<u8>>) -> Run {
+        Run::of(self.command(arguments), stdin)
+    }
+
+    /// Runs `script` in `sh`, which finds the program as `gridmill`.
+    pub fn shell(&self, script: &str) -> Run {
+        let programs = Path::new(GRIDMILL).parent().unwrap().display();
+        let path = format!("{programs}:{}", std::env::var("PATH").unwrap());
+        let mut command = Command::new("sh");
+        command.current_dir(&self.0).env("PATH", path).args(["-c", script]);
+        Run::of(command, "")
+    }
+}
+
+fn files_below(root: &Path) -> Vec<String> {
+    let entries = walkdir::WalkDir::new(root).sort_by_file_name().into_iter().map(Result::unwrap);
+    entries
+        .filter(|entry| !entry.file_type().is_dir())
+        .map(|entry| entry.path().strip_prefix(root).unwrap().to_string_lossy().replace('\\', "/"))
+        .collect()
+}
+
+impl Run {
+    fn of(command: Command, stdin: impl Into<Vec<u8>>) -> Self {
+        let output = assert_cmd::Command::from_std(command).write_stdin(stdin).output().unwrap();
+        let [stdout, stderr] = [output.stdout, output.stderr]
+            .map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
+        Self { status: output.status.code().unwrap_or(-1), stdout, stderr }
+    }
+
+    #[track_caller]
+    pub fn exits(self, status: i32) -> Self {
+        assert_eq!(self.status, status, "{:.3000}\n{:.3000}", self.stdout, self.stderr);
+        self
+    }
+
+    /// Asserts that standard error holds `words`.
+    #[track_caller]
+    pub fn says(self, words: &str) -> Self {
+        assert!(self.stderr.contains(words), "`{words}` is not in:\n{:.3000}", self.stderr);
+        self
+    }
+
+    /// Asserts that standard output holds `words`.
+    #[track_caller]
+    pub fn prints(self, words: &str) -> Self {
+        assert!(self.stdout.contains(words), "`{words}` is not in:\n{:.3000}", self.stdout);
+        self
+    }
+
+    /// Standard output, read as CSV.
+    pub fn rows(&self) -> Vec<Row> {
+        rows(&self.stdout)
+    }
+}
