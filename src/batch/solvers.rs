@@ -47,7 +47,7 @@ impl<'a> SolverChoice<'a> {
 
     pub(super) fn build(&self, problem: Problem) -> Result<Box<dyn Solver + 'a>, Error> {
         match &self.chosen[problem.index()] {
-            Chosen::Listed(info) => Ok((info.build)()),
+            Chosen::Listed(info) => Ok(info.build()),
             Chosen::Custom(build) => Ok(build()),
             Chosen::Lacking(error) => Err(error.clone()),
         }

@@ -8,6 +8,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use anstyle::{AnsiColor, Style};
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressState, ProgressStyle};
 
+use crate::corpus::{Input, Remarks};
 use crate::units::{counted, grouped, printable};
 
 pub(super) const BOLD: Style = Style::new().bold();
@@ -35,6 +36,10 @@ impl Console {
         let [errors, warnings, findings] = [(); 3].map(|()| Arc::default());
         let shows_progress = !quiet && io::stderr().is_terminal();
         Self { quiet, shows_progress, bar: ProgressBar::hidden(), errors, warnings, findings }
+    }
+
+    pub(super) fn is_quiet(&self) -> bool {
+        self.quiet
     }
 
     /// Whether a progress bar would be seen, and so is worth measuring the work for.
@@ -93,6 +98,18 @@ impl Console {
         if !self.quiet {
             self.print(line);
         }
+    }
+
+    /// A line that must not be lost, and so is shown even with `--quiet`.
+    pub(super) fn insist(&self, line: impl Display) {
+        self.print(line);
+    }
+
+    /// Passes on what there is to say about an input. True if it had a fault.
+    pub(super) fn remark_on(&self, input: &Input, remarks: &Remarks) -> bool {
+        remarks.warnings.iter().for_each(|warning| self.warn(warning.in_file(&input.name())));
+        remarks.fault.iter().for_each(|fault| self.error(fault.in_file(&input.name())));
+        remarks.fault.is_some()
     }
 
     /// What ended the run. Always shown.

@@ -1,25 +1,46 @@
 //! The command line: a file per command, and the only users of clap, indicatif and the terminal.
 
+mod audit;
+mod bench;
 mod console;
+mod generate;
 mod interrupt;
+mod judge;
+mod list;
+mod manual;
 mod merge;
 mod options;
+mod page;
 mod report;
+mod show;
 mod solve;
+mod spelling;
+mod stress;
 mod summary;
+mod validate;
+mod values;
 
 use std::io;
 use std::process::ExitCode;
 
 use anyhow::Result;
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::pipeline::all_cores;
 use console::Console;
 
 /// Solve, generate, stress and judge test corpora of Bomb man and Crafting Mines.
 #[derive(Parser)]
-#[command(version, max_term_width = 100)]
+#[command(
+    version,
+    max_term_width = 100,
+    after_help = "\
+Examples:
+  gridmill solve samples --check --csv results.csv
+  gridmill stress bomb-man --exec ./solution
+
+Exit status: 0 if all is well, 1 for a finding such as a wrong answer, 2 for trouble."
+)]
 struct Cli {
     #[command(subcommand)]
     command: Command,
@@ -37,8 +58,18 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     Solve(solve::Args),
+    Gen(generate::Args),
+    Stress(stress::Args),
+    Bench(bench::Args),
+    Judge(judge::Args),
+    Validate(validate::Args),
+    Audit(audit::Args),
+    Show(show::Args),
     Report(report::Args),
     Merge(merge::Args),
+    List(list::Args),
+    Completions(manual::CompletionsArgs),
+    Man(manual::ManArgs),
 }
 
 /// What every command is given.
@@ -60,6 +91,8 @@ enum Exit {
     Success = 0,
     Finding = 1,
     Trouble = 2,
+    IcpcValid = 42,
+    IcpcInvalid = 43,
 }
 
 impl Exit {
@@ -96,8 +129,18 @@ pub fn main() -> ExitCode {
 fn run(command: Command, context: &Context) -> Result<Exit> {
     match command {
         Command::Solve(args) => solve::run(&args, context),
+        Command::Gen(args) => generate::run(&args, context),
+        Command::Stress(args) => stress::run(&args, context),
+        Command::Bench(args) => bench::run(&args, context),
+        Command::Judge(args) => judge::run(&args, context),
+        Command::Validate(args) => validate::run(&args, context),
+        Command::Audit(args) => audit::run(&args, context),
+        Command::Show(args) => show::run(&args, context),
         Command::Report(args) => report::run(&args, context),
         Command::Merge(args) => merge::run(&args, context),
+        Command::List(args) => list::run(&args),
+        Command::Completions(args) => manual::completions(&args, Cli::command()),
+        Command::Man(args) => manual::man(&args, Cli::command()),
     }
 }
 

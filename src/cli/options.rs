@@ -2,14 +2,21 @@
 
 use std::io::{self, IsTerminal};
 use std::path::PathBuf;
+use std::time::Duration;
 
 use anyhow::Result;
-use clap::builder::{PossibleValuesParser, TypedValueParser};
 use globset::Glob;
+use rand::TryRng;
+use rand::rngs::SysRng;
 
 use super::console::Console;
+use super::spelling::Spelling;
+use super::values;
 use crate::corpus::{Corpus, Filter};
+use crate::generate::{Generator, Shape};
+use crate::generators::Size;
 use crate::problems::Problem;
+use crate::process::{Limits, Program, Runner};
 use crate::run::Shard;
 
 /// How to find and read cases.
@@ -17,7 +24,7 @@ use crate::run::Shard;
 #[command(next_help_heading = "Finding cases")]
 pub(super) struct Reading {
     /// Read every file as this problem, instead of recognising it
-    #[arg(long, value_name = "NAME", value_parser = problem())]
+    #[arg(long, value_name = "NAME", value_parser = values::problem())]
     pub(super) problem: Option<Problem>,
 
     /// In folders and archives, take only the files that match
@@ -60,25 +67,92 @@ pub(super) struct Recording {
     pub(super) resume: bool,
 }
 
-pub(super) fn problem() -> impl TypedValueParser<Value = Problem> {
-    PossibleValuesParser::new(Problem::all().map(Problem::name))
-        .try_map(|name| Problem::named(&name))
+/// What generated cases look like.
+#[derive(clap::Args)]
+#[command(next_help_heading = "Shape")]
+pub(super) struct Shaping {
+    /// A kind of grid; repeat it for several [default: all; see `gridmill list`]
+    #[arg(long, value_name = "NAME", value_parser = values::family(), hide_possible_values = true)]
+    #[arg(value_delimiter = ',')]
+    pub(super) family: Vec<&'static str>,
+
+    /// Exactly this width and height, even beyond the contest's limits
+    #[arg(long, value_name = "WxH", value_parser = values::size)]
+    pub(super) size: Option<Size>,
+
+    /// Exactly this many crates or diamonds
+    #[arg(long, value_name = "N")]
+    pub(super) targets: Option<usize>,
+
+    /// The share of walls, from 0 to 1, in the families that stand on noise
+    #[arg(long, value_name = "P")]
+    density: Option<f64>,
+
+    /// The same seed gives the same cases, on any machine and in every release
+    #[arg(long, value_name = "N")]
+    pub(super) seed: Option<u64>,
 }
 
-pub(super) fn solver() -> impl TypedValueParser<Value = &'static str> {
-    one_of(Problem::all().flat_map(Problem::solvers))
-}
-
-/// Takes any of `names`, and lists each once in help, errors and completions.
-fn one_of(
-    names: impl Iterator<Item = &'static str>,
-) -> impl TypedValueParser<Value = &'static str> {
-    let mut distinct = Vec::new();
-    for name in names {
-        if !distinct.contains(&name) {
-            distinct.push(name);
-        }
+impl Shaping {
+    pub(super) fn shape(&self) -> Shape {
+        let families = self.family.iter().map(|&name| name.to_owned()).collect();
+        Shape { families, size: self.size, targets: self.targets, density: self.density }
     }
-    PossibleValuesParser::new(distinct.clone())
-        .map(move |given| distinct.iter().copied().find(|&name| name == given).unwrap_or_default())
+
+    /// A seed that was not given is printed, even with `--quiet`, since nothing else would tell.
+    pub(super) fn generator(&self, problem: Problem, console: &Console) -> Result<Generator> {
+        let seed = self.seed.map_or_else(|| SysRng.try_next_u32().map(u64::from), Ok)?;
+        let generator = Generator::new(problem, &self.shape(), seed)?;
+        if self.seed.is_none() {
+            console.insist(format_args!("seed {seed}"));
+        }
+        Ok(generator)
+    }
+
+    /// Adds these options to a command that is to be shown.
+    pub(super) fn spell(&self, seed: Option<u64>, command: &mut Spelling) {
+        command.values("family", &self.family);
+        command.values("size", self.size);
+        command.values("targets", self.targets);
+        command.values("density", self.density);
+        command.values("seed", seed);
+    }
+}
+
+/// What an outside program may use.
+#[derive(clap::Args)]
+#[command(next_help_heading = "Running programs")]
+pub(super) struct Running {
+    /// The wall time that a program may take for one file
+    #[arg(long, value_name = "TIME", default_value = "2s", value_parser = values::time)]
+    pub(super) time_limit: Duration,
+
+    /// The memory that a program may touch
+    #[arg(long, value_name = "SIZE", default_value = "256M", value_parser = values::memory)]
+    pub(super) memory_limit: u64,
+}
+
+impl Running {
+    /// A runner for each of `programs`.
+    pub(super) fn runners(&self, programs: &[Program], console: &Console) -> Result<Vec<Runner>> {
+        let limits = Limits { time: self.time_limit, memory: self.memory_limit };
+        let runners = programs.iter().map(|program| Runner::new(program.clone(), limits));
+        let runners = runners.collect::<Result<Vec<_>>>()?;
+        runners
+            .first()
+            .and_then(Runner::warning)
+            .into_iter()
+            .for_each(|warning| console.warn(warning));
+        Ok(runners)
+    }
+
+    /// Each option's name, and its value as it could be typed.
+    pub(super) fn spelled(&self) -> [(&'static str, String); 2] {
+        let memory = match self.memory_limit % (1 << 20) {
+            0 => format!("{}M", self.memory_limit >> 20),
+            _ => format!("{}K", self.memory_limit as f64 / 1024.0),
+        };
+        let time = humantime::format_duration(self.time_limit).to_string();
+        [("time-limit", time), ("memory-limit", memory)]
+    }
 }

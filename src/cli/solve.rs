@@ -8,8 +8,8 @@ use anstyle::Style;
 use anyhow::Result;
 
 use super::console::{BAD, BOLD, Console, DOUBTFUL, GOOD};
-use super::options::{self, Reading, Recording};
-use super::{Context, Exit, interrupt, summary};
+use super::options::{Reading, Recording};
+use super::{Context, Exit, interrupt, summary, values};
 use crate::batch::{AnswerFiles, Chunk, Job, SolverChoice, Tally};
 use crate::corpus::Corpus;
 use crate::output::LiveOutput;
@@ -31,7 +31,7 @@ pub(super) struct Args {
     paths: Vec<PathBuf>,
 
     /// Which solver to use; `gridmill list` describes them
-    #[arg(long, value_name = "NAME", default_value = AUTO, value_parser = options::solver())]
+    #[arg(long, value_name = "NAME", default_value = AUTO, value_parser = values::solver())]
     solver: &'static str,
 
     /// Compare with the expected answer beside each input

@@ -4,8 +4,9 @@ use std::time::Duration;
 
 use anstyle::Style;
 
-use super::console::{Console, Unit};
+use super::console::{BOLD, Console, Unit};
 use crate::corpus::Corpus;
+use crate::problem::Mistake;
 use crate::run::Selection;
 use crate::units::{counted, duration, grouped};
 
@@ -38,6 +39,14 @@ pub(super) fn mention_resumed(console: &Console, rows: u64) {
     if rows > 0 {
         console.say(format_args!("resumed after {} of an earlier run", counted(rows, "row")));
     }
+}
+
+/// A line for each known mistake that a program's outputs match.
+pub(super) fn diagnosis(mistakes: &[&Mistake]) -> Vec<String> {
+    let line = |Mistake { name, about, .. }: &&Mistake| {
+        format!("its outputs match the known mistake {BOLD}{name}{BOLD:#}: it {about}")
+    };
+    mistakes.iter().map(line).collect()
 }
 
 /// A bar over the bytes of the selected inputs. Their sizes are looked up only if it is seen.

@@ -1,6 +1,7 @@
 //! Finds, orders, pairs and opens the files that PATHs stand for.
 
 mod archive;
+mod cases;
 mod filter;
 mod input;
 mod mirror;
@@ -11,6 +12,7 @@ mod search;
 use std::fs;
 use std::path::{Path, PathBuf};
 
+pub(crate) use cases::Remarks;
 pub(crate) use filter::Filter;
 pub(crate) use input::Input;
 use input::Origin;

@@ -1,5 +1,7 @@
 //! One bit for each cell of a rectangle.
 
+use std::ops::Range;
+
 use super::Point;
 
 /// Rows of 64-bit words, the leftmost cell in the lowest bit. Bits past the width are zero.
@@ -13,6 +15,10 @@ pub(crate) struct Bitmap {
 impl Bitmap {
     pub(crate) fn empty(width: usize, height: usize) -> Self {
         Self { width, height, words: vec![0; width.div_ceil(64) * height] }
+    }
+
+    pub(crate) fn full(width: usize, height: usize) -> Self {
+        Self::from_words(width, height, || u64::MAX)
     }
 
     /// Fills each row from left to right, 64 cells at a time.
@@ -66,6 +72,41 @@ impl Bitmap {
         }
     }
 
+    /// Sets or clears a rectangle, as far as it lies inside.
+    pub(crate) fn fill(&mut self, columns: Range<usize>, rows: Range<usize>, value: bool) {
+        for (index, span) in spans(columns.start..columns.end.min(self.width)) {
+            for y in rows.start..rows.end.min(self.height) {
+                let word = &mut self.row_mut(y)[index];
+                *word = if value { *word | span } else { *word & !span };
+            }
+        }
+    }
+
+    /// The set cells of a rectangle that lies inside.
+    pub(crate) fn count_within(&self, columns: Range<usize>, rows: Range<usize>) -> usize {
+        let in_row = |y| spans(columns.clone()).map(move |(index, span)| self.row(y)[index] & span);
+        rows.flat_map(in_row).map(|cells| cells.count_ones() as usize).sum()
+    }
+
+    /// These cells except those of `other`, which has the same size.
+    pub(crate) fn without(mut self, other: &Self) -> Self {
+        self.words.iter_mut().zip(&other.words).for_each(|(word, other)| *word &= !other);
+        self
+    }
+
+    pub(crate) fn inverted(&self) -> Self {
+        Self::full(self.width, self.height).without(self)
+    }
+
+    /// All rows, one after another.
+    pub(crate) fn words(&self) -> &[u64] {
+        &self.words
+    }
+
+    pub(super) fn words_mut(&mut self) -> &mut [u64] {
+        &mut self.words
+    }
+
     pub(crate) fn row(&self, y: usize) -> &[u64] {
         &self.words[y * self.stride()..][..self.stride()]
     }
@@ -105,6 +146,14 @@ impl Bitmap {
         }
         &mut self.words[span]
     }
+}
+
+/// The words of a row that hold `columns`, each with the bits that do.
+fn spans(columns: Range<usize>) -> impl Iterator<Item = (usize, u64)> {
+    (columns.start / 64..columns.end.div_ceil(64)).map(move |index| {
+        let below = |x: usize| low_bits(x.saturating_sub(index * 64));
+        (index, below(columns.end) & !below(columns.start))
+    })
 }
 
 /// Every point of a rectangle in reading order.

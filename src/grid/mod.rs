@@ -2,11 +2,14 @@
 
 mod bitmap;
 mod point;
+mod region;
+mod symmetry;
 mod walk;
 
 pub(crate) use bitmap::{Bitmap, low_bits, points, set_bits};
 pub(crate) use point::Direction;
 pub use point::Point;
+pub(crate) use symmetry::Symmetry;
 pub(crate) use walk::Walk;
 
 /// What stands on a cell. The start is floor.
@@ -108,6 +111,23 @@ impl Grid {
 
     pub(crate) fn target_bits(&self) -> &Bitmap {
         &self.targets
+    }
+
+    /// The cells that are neither wall nor target, the start among them.
+    pub(crate) fn floor_bits(&self) -> Bitmap {
+        self.open.clone().without(&self.targets)
+    }
+
+    /// What a flat array takes for the neighbours of `point`, if it forgets where rows end.
+    pub(crate) fn neighbours_by_index(&self, point: Point) -> [Point; 4] {
+        let (index, width) = (self.index(point), self.width());
+        [index.wrapping_sub(width), index.wrapping_sub(1), index + 1, index + width]
+            .map(|index| Point::new(index % width, index / width))
+    }
+
+    /// The cells that no wall keeps from the start.
+    pub(crate) fn region(&self) -> Bitmap {
+        self.open.region(self.start)
     }
 
     /// Does nothing at the start or outside the grid, so the grid stays valid.

@@ -31,6 +31,11 @@ impl Point {
         Direction::ALL.map(|direction| self.step(direction))
     }
 
+    /// This point and the eight around it.
+    pub(crate) fn square(self) -> impl Iterator<Item = Self> {
+        (0..9).map(move |place| self.shifted(place % 3 - 1, place / 3 - 1))
+    }
+
     /// The steps to `other` if nothing were in the way.
     pub(crate) fn manhattan(self, other: Self) -> usize {
         self.x.abs_diff(other.x) + self.y.abs_diff(other.y)
@@ -53,6 +58,17 @@ pub(crate) enum Direction {
 
 impl Direction {
     pub(crate) const ALL: [Self; 4] = [Self::Up, Self::Left, Self::Right, Self::Down];
+
+    /// The 24 orders in which a search can try the directions.
+    pub(crate) fn orders() -> impl Iterator<Item = [Self; 4]> {
+        (0..24).map(|number| {
+            let mut order = Self::ALL;
+            order.swap(3, number % 4);
+            order.swap(2, number / 4 % 3);
+            order.swap(1, number / 12);
+            order
+        })
+    }
 
     pub(crate) fn offset(self) -> (isize, isize) {
         [(0, -1), (-1, 0), (1, 0), (0, 1)][self as usize]

@@ -11,6 +11,7 @@ pub(crate) struct Walk {
     ring: Vec<Point>,
     spare: Vec<Point>,
     distance: usize,
+    order: [Direction; 4],
 }
 
 impl Walk {
@@ -19,7 +20,13 @@ impl Walk {
         let mut unvisited = passable.clone();
         unvisited.set(origin, false);
         let entered = [(); 2].map(|()| Bitmap::empty(passable.width(), passable.height()));
-        Self { origin, unvisited, entered, ring: vec![origin], spare: Vec::new(), distance: 0 }
+        let (ring, spare) = (vec![origin], Vec::new());
+        Self { origin, unvisited, entered, ring, spare, distance: 0, order: Direction::ALL }
+    }
+
+    /// Tries the directions in this order, so that its rings are those of a queue that does.
+    pub(crate) fn in_order(self, order: [Direction; 4]) -> Self {
+        Self { order, ..self }
     }
 
     /// Calls `visit` with each reachable cell and its distance, nearest first.
@@ -33,11 +40,15 @@ impl Walk {
         }
     }
 
-    /// The cells that can be reached from `origin`, itself included.
-    pub(crate) fn region(passable: &Bitmap, origin: Point) -> Bitmap {
-        let mut region = Bitmap::empty(passable.width(), passable.height());
-        Self::visit_all(passable, origin, |point, _| region.set(point, true));
-        region
+    /// The cells of a shortest way from `origin` to a farthest cell, both included.
+    pub(crate) fn way_to_farthest(passable: &Bitmap, origin: Point) -> Vec<Point> {
+        let mut walk = Self::new(passable, origin);
+        while walk.advance() {}
+        let mut way = vec![origin];
+        for step in walk.route(walk.spare[0]) {
+            way.push(way[way.len() - 1].step(step));
+        }
+        way
     }
 
     /// Walks until a ring holds `wanted` cells, and returns those. None: there are none in reach.
@@ -70,7 +81,7 @@ impl Walk {
         std::mem::swap(&mut self.ring, &mut self.spare);
         self.ring.clear();
         for &from in &self.spare {
-            for direction in Direction::ALL {
+            for direction in self.order {
                 let to = from.step(direction);
                 if self.unvisited.get(to) {
                     self.unvisited.set(to, false);
@@ -99,6 +110,6 @@ mod tests {
         assert_eq!(walk.distance(), 4);
         assert_eq!(walk.route(Point::new(2, 0)), [Down, Right, Right, Up]);
         assert_eq!(walk.nearest(|point| point.x == 4), []);
-        assert_eq!(Walk::region(grid.open_bits(), grid.start()).count(), 5);
+        assert_eq!(Walk::way_to_farthest(grid.open_bits(), grid.start()).len(), 5);
     }
 }

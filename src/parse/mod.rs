@@ -17,4 +17,4 @@ pub use error::ParseError;
 pub(crate) use error::Remark;
 pub use reader::Reader;
 pub(crate) use strict::{Validity, validate};
-pub(crate) use window::{Buffer, Source, Window};
+pub(crate) use window::{Buffer, Source};

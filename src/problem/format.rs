@@ -1,6 +1,6 @@
 //! How a problem's cases are written down, and how large they may be.
 
-use crate::grid::{Cell, Grid, Point, set_bits};
+use crate::grid::{Grid, set_bits};
 
 /// Everything that reading and writing inputs needs to know of a problem.
 pub(crate) struct Format {
@@ -49,15 +49,6 @@ impl Symbols {
     pub(crate) fn recognise(self, byte: u8) -> Option<u8> {
         self.all().into_iter().find(|symbol| symbol.eq_ignore_ascii_case(&byte))
     }
-
-    pub(crate) fn at(self, grid: &Grid, point: Point) -> u8 {
-        match grid.cell(point) {
-            _ if point == grid.start() => self.start,
-            Cell::Wall => self.wall,
-            Cell::Floor => self.floor,
-            Cell::Target => self.target,
-        }
-    }
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -77,10 +68,6 @@ impl Limits {
 
     pub(crate) const fn product(side: usize, targets: usize) -> Self {
         Self { owner: "gridmill's", side, targets, cases: u64::MAX }
-    }
-
-    pub(crate) fn admit(&self, grid: &Grid) -> bool {
-        grid.width().max(grid.height()) <= self.side && grid.target_count() <= self.targets
     }
 }
 

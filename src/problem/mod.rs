@@ -1,12 +1,17 @@
 //! The two traits of the core: [`Rules`] for a problem and [`Solver`] for a way to solve it.
 
 mod format;
+mod pitfall;
 mod solver;
+mod story;
 
 pub(crate) use format::{Field, Format, Limits, Symbols, write_number};
-pub(crate) use solver::{AUTO, SolverInfo};
+pub(crate) use pitfall::{Edge, Mistake};
+pub(crate) use solver::{AUTO, REFERENCE, SolverInfo};
 pub use solver::{Answer, BeyondLimits, Solver};
+pub(crate) use story::{Mark, Role, Story};
 
+use crate::generators::Catalogue;
 use crate::grid::{Direction, Grid};
 
 /// One action of a plan.
@@ -28,7 +33,7 @@ pub(crate) trait Rules: Sync {
 
     fn format(&self) -> &'static Format;
 
-    /// [`AUTO`] comes first.
+    /// [`AUTO`] comes first, and then the others from the plainest to the cleverest.
     fn solvers(&self) -> &'static [SolverInfo];
 
     /// Appends what the contest's judge expects for the `case`th case of a file, from 1.
@@ -42,6 +47,16 @@ pub(crate) trait Rules: Sync {
 
     /// Plays `plan` under the literal rules, and returns what it achieves or the rule it breaks.
     fn replay(&self, grid: &Grid, plan: &[Move]) -> Result<Answer, String>;
+
+    /// Tells a sound `plan` in the problem's own terms.
+    fn narrate(&self, grid: &Grid, plan: &[Move]) -> Story;
+
+    fn catalogue(&self) -> &'static Catalogue;
+
+    fn mistakes(&self) -> &'static [Mistake];
+
+    /// Its edges beyond those that every problem has.
+    fn edges(&self) -> &'static [Edge];
 
     /// What a best plan achieves when it is played.
     fn replayed_answer(&self, grid: &Grid) -> Result<Answer, String> {

@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use fearless_simd::Level;
+
 use crate::grid::{Grid, Point};
 
 /// The result of one case.
@@ -91,8 +93,19 @@ pub(crate) struct SolverInfo {
     pub(crate) about: &'static str,
     /// Roughly the nanoseconds that a case can take, to size batches and to spare slow solvers.
     pub(crate) effort: fn(&Grid) -> u64,
-    pub(crate) build: fn() -> Box<dyn Solver>,
+    /// Builds it for a set of vector instructions, which a plain solver ignores.
+    pub(crate) build_on: fn(Level) -> Box<dyn Solver>,
+}
+
+impl SolverInfo {
+    /// Builds it for the best vector instructions of this machine.
+    pub(crate) fn build(&self) -> Box<dyn Solver> {
+        (self.build_on)(Level::new())
+    }
 }
 
 /// The name of every problem's default and fastest solver.
 pub(crate) const AUTO: &str = "auto";
+
+/// The name of every problem's plainest solver, which can be very slow.
+pub(crate) const REFERENCE: &str = "reference";

@@ -1,12 +1,16 @@
 //! The registry of problems, and a folder for each.
 
 mod bomb_man;
+#[cfg(test)]
+mod conformance;
 mod crafting_mines;
 
 use std::fmt;
 
 use crate::error::Error;
-use crate::problem::{Answer, Format, Rules, Solver, SolverInfo};
+use crate::generators::{Family, SHARED_FAMILIES};
+use crate::grid::Grid;
+use crate::problem::{Answer, BeyondLimits, Format, Rules, Solver, SolverInfo};
 
 const REGISTRY: [Problem; 2] =
     [Problem(&bomb_man::BombMan), Problem(&crafting_mines::CraftingMines)];
@@ -27,7 +31,7 @@ pub struct Problem(&'static dyn Rules);
 
 impl Problem {
     /// Every problem.
-    pub fn all() -> impl Iterator<Item = Self> {
+    pub fn all() -> impl Iterator<Item = Self> + Clone {
         REGISTRY.into_iter()
     }
 
@@ -58,7 +62,14 @@ impl Problem {
     ///
     /// If this problem has no such solver; the message lists the names.
     pub fn solver(self, name: &str) -> Result<Box<dyn Solver>, Error> {
-        Ok((self.solver_info(name)?.build)())
+        Ok(self.solver_info(name)?.build())
+    }
+
+    /// An input file that holds `grids`, exactly as the contest writes it.
+    pub fn input(self, grids: &[Grid]) -> String {
+        let mut text = Vec::new();
+        self.format().write_file(grids, &mut text);
+        String::from_utf8_lossy(&text).into_owned()
     }
 
     /// What the contest's judge expects for the `case`th case of a file, counting from 1.
@@ -71,6 +82,31 @@ impl Problem {
     pub(crate) fn solver_info(self, name: &str) -> Result<&'static SolverInfo, Error> {
         let found = self.0.solvers().iter().find(|solver| solver.name == name);
         found.ok_or_else(|| Error::unknown(&format!("{self} has no solver"), name, self.solvers()))
+    }
+
+    /// What the contest's judge expects for a whole file.
+    pub(crate) fn outputs(self, answers: &[Answer]) -> Vec<u8> {
+        let mut text = Vec::new();
+        (1..).zip(answers).for_each(|(case, &answer)| self.0.write_answer(case, answer, &mut text));
+        text
+    }
+
+    /// The answer of the plainest solver that is likely to have it within `effort` nanoseconds.
+    pub(crate) fn trusted_answer(self, grid: &Grid, effort: u64) -> Result<Answer, BeyondLimits> {
+        let mut affordable =
+            self.0.solvers()[1..].iter().filter(|info| (info.effort)(grid) <= effort);
+        let answer = affordable.find_map(|info| info.build().solve(grid).ok());
+        answer.map_or_else(|| self.auto().build().solve(grid), Ok)
+    }
+
+    pub(crate) fn families(self) -> impl Iterator<Item = &'static Family> {
+        SHARED_FAMILIES.iter().chain(self.0.catalogue().families)
+    }
+
+    pub(crate) fn family(self, name: &str) -> Result<&'static Family, Error> {
+        let names = self.families().map(|family| family.name);
+        let found = self.families().find(|family| family.name == name);
+        found.ok_or_else(|| Error::unknown(&format!("{self} has no family"), name, names))
     }
 
     pub(crate) fn auto(self) -> &'static SolverInfo {

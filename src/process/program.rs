@@ -13,6 +13,12 @@ pub(crate) struct Program {
     pub(super) arguments: Vec<String>,
 }
 
+impl Program {
+    pub(crate) fn typed(&self) -> &str {
+        &self.typed
+    }
+}
+
 impl FromStr for Program {
     type Err = String;
 

@@ -1,7 +1,6 @@
 //! What goes into one run of a program, and what comes out.
 
 use std::fmt;
-use std::path::Path;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
@@ -13,14 +12,6 @@ pub(crate) struct Limits {
     pub time: Duration,
     /// Bytes of resident memory. Address space that is never touched is free.
     pub memory: u64,
-}
-
-/// A program's standard input. Either kind reaches it as a file, which it may seek or map.
-#[derive(Clone, Copy, Debug)]
-pub(crate) enum Input<'a> {
-    Bytes(&'a [u8]),
-    /// A regular file: a run may be repeated, and a pipe can be read only once.
-    File(&'a Path),
 }
 
 /// What a program did with one input.

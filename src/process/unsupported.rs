@@ -6,21 +6,29 @@ use std::process::ExitCode;
 use anyhow::{Error, Result, anyhow};
 
 use super::program::Program;
-use super::run::{Input, Limits, Run};
+use super::run::{Limits, Run};
 
 /// Cannot be made: [`new`](Self::new) always fails.
-pub(crate) struct Runner(());
+pub(crate) struct Runner(Program, Limits);
 
 impl Runner {
     pub(crate) fn new(_: Program, _: Limits) -> Result<Self> {
         Err(unsupported())
     }
 
+    pub(crate) fn program(&self) -> &Program {
+        &self.0
+    }
+
+    pub(crate) fn limits(&self) -> Limits {
+        self.1
+    }
+
     pub(crate) fn warning(&self) -> Option<String> {
         None
     }
 
-    pub(crate) fn run(&self, _: Input<'_>, _: usize) -> Result<Run> {
+    pub(crate) fn run(&self, _: &[u8], _: usize) -> Result<Run> {
         Err(unsupported())
     }
 }

@@ -12,13 +12,14 @@ use super::view::{Cell, Part, Section, Total};
 use crate::record::table::{Column, Row, Table};
 use crate::units::bytes;
 
-const VERDICTS: [(&str, Outcome); 6] = [
+const VERDICTS: [(&str, Outcome); 7] = [
     ("AC", Outcome::Accepted),
     ("WA", Outcome::WrongAnswer),
     ("TLE", Outcome::TimeLimit),
     ("MLE", Outcome::MemoryLimit),
     ("OLE", Outcome::OutputLimit),
     ("RE", Outcome::RuntimeError),
+    ("", Outcome::InvalidInput),
 ];
 
 pub(super) struct Columns {

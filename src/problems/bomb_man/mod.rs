@@ -1,12 +1,18 @@
 //! Bomb man: destroy every crate in the fewest seconds.
 
+mod edges;
+mod families;
+mod mistakes;
 mod plan;
 mod replay;
 mod solvers;
+mod story;
 
+use crate::generators::Catalogue;
 use crate::grid::Grid;
 use crate::problem::{
-    Answer, BeyondLimits, Field, Format, Limits, Move, Rules, SolverInfo, Symbols, write_number,
+    Answer, BeyondLimits, Edge, Field, Format, Limits, Mistake, Move, Rules, SolverInfo, Story,
+    Symbols, write_number,
 };
 
 pub(super) struct BombMan;
@@ -55,5 +61,21 @@ impl Rules for BombMan {
 
     fn replay(&self, grid: &Grid, plan: &[Move]) -> Result<Answer, String> {
         replay::replay(grid, plan)
+    }
+
+    fn narrate(&self, grid: &Grid, plan: &[Move]) -> Story {
+        story::narrate(grid, plan)
+    }
+
+    fn catalogue(&self) -> &'static Catalogue {
+        &families::CATALOGUE
+    }
+
+    fn mistakes(&self) -> &'static [Mistake] {
+        mistakes::ALL
+    }
+
+    fn edges(&self) -> &'static [Edge] {
+        edges::ALL
     }
 }

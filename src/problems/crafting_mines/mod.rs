@@ -1,11 +1,17 @@
 //! Crafting Mines: find the diamond that takes the fewest blocks to reach.
 
+mod edges;
+mod families;
+mod mistakes;
 mod plan;
 mod solvers;
+mod story;
 
+use crate::generators::Catalogue;
 use crate::grid::Grid;
 use crate::problem::{
-    Answer, BeyondLimits, Field, Format, Limits, Move, Rules, SolverInfo, Symbols, write_number,
+    Answer, BeyondLimits, Edge, Field, Format, Limits, Mistake, Move, Rules, SolverInfo, Story,
+    Symbols, write_number,
 };
 
 pub(super) struct CraftingMines;
@@ -62,5 +68,21 @@ impl Rules for CraftingMines {
 
     fn replay(&self, grid: &Grid, plan: &[Move]) -> Result<Answer, String> {
         plan::replay(grid, plan)
+    }
+
+    fn narrate(&self, grid: &Grid, plan: &[Move]) -> Story {
+        story::narrate(grid, plan)
+    }
+
+    fn catalogue(&self) -> &'static Catalogue {
+        &families::CATALOGUE
+    }
+
+    fn mistakes(&self) -> &'static [Mistake] {
+        mistakes::ALL
+    }
+
+    fn edges(&self) -> &'static [Edge] {
+        edges::ALL
     }
 }

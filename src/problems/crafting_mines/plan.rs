@@ -1,11 +1,18 @@
 //! The way to the chosen diamond, and its replay.
 
-use crate::grid::{Grid, Walk};
+use crate::grid::{Grid, Point, Walk};
 use crate::problem::{Answer, Move};
 
-pub(super) fn best(grid: &Grid) -> Option<Vec<Move>> {
+/// The diamonds that take the fewest blocks, and the walk that found them.
+pub(super) fn nearest_diamonds(grid: &Grid) -> (Walk, Vec<Point>) {
     let mut walk = Walk::new(grid.open_bits(), grid.start());
-    let diamond = walk.nearest(|cell| grid.is_target(cell)).into_iter().min()?;
+    let diamonds = walk.nearest(|cell| grid.is_target(cell));
+    (walk, diamonds)
+}
+
+pub(super) fn best(grid: &Grid) -> Option<Vec<Move>> {
+    let (walk, diamonds) = nearest_diamonds(grid);
+    let diamond = diamonds.into_iter().min()?;
     Some(walk.route(diamond).into_iter().map(Move::Step).collect())
 }
 

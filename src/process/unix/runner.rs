@@ -1,18 +1,17 @@
 //! Runs a program on one input after another, from any number of threads, and says how each ended.
 
-use std::fs::{self, File};
+use std::fs::File;
 use std::io::{Seek, Write};
-use std::path::Path;
 use std::sync::{Arc, Mutex};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 
 use super::link::{Link, ensure_not_stopped, lock};
 use super::os;
 use super::turns::Turns;
 use super::wire::{Job, Report};
 use crate::process::program::Program;
-use crate::process::run::{Ending, Input, Limits, Run};
+use crate::process::run::{Ending, Limits, Run};
 
 /// One for all runners, as they load the same machine.
 static TURNS: Turns = Turns::new();
@@ -37,16 +36,24 @@ impl Runner {
         Ok(Self { job, warning: ready.warning, idle: Mutex::new(vec![link]) })
     }
 
+    pub(crate) fn program(&self) -> &Program {
+        &self.job.program
+    }
+
+    pub(crate) fn limits(&self) -> Limits {
+        self.job.limits
+    }
+
     /// Says so if the system forbids raising the stack limit.
     pub(crate) fn warning(&self) -> Option<String> {
         self.warning.clone()
     }
 
-    /// Runs the program, and again alone if its time was borderline while others ran.
+    /// Runs the program with `input` as a file on its standard input, and again alone if its time was borderline while others ran.
     ///
     /// Whatever the program does is an [`Ending`]. An error means that it cannot be started, that
     /// our own input or output failed, or that [`stop_all`](super::stop_all) was called.
-    pub(crate) fn run(&self, input: Input<'_>, output_limit: usize) -> Result<Run> {
+    pub(crate) fn run(&self, input: &[u8], output_limit: usize) -> Result<Run> {
         let attempt = || {
             let attempt = self.attempt(input, output_limit);
             // What `stop_all` did to a run says nothing about the program.
@@ -59,8 +66,8 @@ impl Runner {
         }
     }
 
-    fn attempt(&self, input: Input<'_>, output_limit: usize) -> Result<Attempt> {
-        let stdin = open(input)?;
+    fn attempt(&self, input: &[u8], output_limit: usize) -> Result<Attempt> {
+        let stdin = stage(input).context("cannot store the program's input")?;
         let idle = lock(&self.idle).pop();
         let link = match idle {
             Some(link) => link,
@@ -93,25 +100,11 @@ fn ending(report: &Report, overflowed: bool, limits: Limits) -> Ending {
 }
 
 /// A file, unlike a pipe, needs no feeding, so it cannot matter when or whether it is read.
-fn open(input: Input<'_>) -> Result<File> {
-    match input {
-        Input::Bytes(bytes) => stage(bytes).context("cannot store the program's input"),
-        Input::File(path) => {
-            open_regular(path).with_context(|| format!("cannot read {}", path.display()))
-        }
-    }
-}
-
 fn stage(bytes: &[u8]) -> Result<File> {
     let mut file = os::nameless_file()?;
     file.write_all(bytes)?;
     file.rewind()?;
     Ok(file)
-}
-
-fn open_regular(path: &Path) -> Result<File> {
-    ensure!(fs::metadata(path)?.is_file(), "not a regular file");
-    Ok(File::open(path)?)
 }
 
 #[cfg(test)]
@@ -147,14 +140,8 @@ mod tests {
 
     #[test]
     fn bytes_arrive_as_a_regular_file() {
-        let file = open(Input::Bytes(b"1 2\n")).unwrap();
+        let file = stage(b"1 2\n").unwrap();
         assert!(file.metadata().unwrap().is_file());
         assert_eq!(io::read_to_string(file).unwrap(), "1 2\n");
-    }
-
-    #[test]
-    fn a_directory_is_no_input() {
-        let error = open(Input::File(Path::new("/"))).unwrap_err();
-        assert_eq!(format!("{error:#}"), "cannot read /: not a regular file");
     }
 }

@@ -7,28 +7,28 @@ mod reference;
 pub(super) use held_karp::{HeldKarp, MAX_CRATES, MAX_SIDE};
 
 use crate::grid::Grid;
-use crate::problem::{AUTO, SolverInfo};
+use crate::problem::{AUTO, REFERENCE, SolverInfo};
 
 const HELD_KARP: SolverInfo = SolverInfo {
     name: "held-karp",
     about: "vectorised dynamic programming over sets of crates; no limit of its own",
     effort: |grid| 500 + 10 * grid.area() as u64 + 20 * crate_sets(grid),
-    build: || Box::new(HeldKarp::default()),
+    build_on: |level| Box::new(HeldKarp::on(level)),
 };
 
 pub(super) const ALL: &[SolverInfo] = &[
     SolverInfo { name: AUTO, about: "the fastest: held-karp", ..HELD_KARP },
     SolverInfo {
-        name: "reference",
+        name: REFERENCE,
         about: "the literal rules, waiting bomb included; cells x cells x 2^crates up to 2^28",
         effort: |grid| 30 * (grid.area() as u64).pow(2) * crate_sets(grid),
-        build: || Box::new(reference::solve),
+        build_on: |_| Box::new(reference::solve),
     },
     SolverInfo {
         name: "dijkstra",
         about: "the textbook search over (cell, destroyed crates); cells x 2^crates up to 2^29",
         effort: |grid| 10 * grid.area() as u64 * crate_sets(grid),
-        build: || Box::new(dijkstra::Dijkstra::default()),
+        build_on: |_| Box::new(dijkstra::Dijkstra::default()),
     },
     HELD_KARP,
 ];

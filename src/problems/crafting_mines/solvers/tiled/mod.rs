@@ -64,10 +64,6 @@ impl Solver for Tiled {
 }
 
 impl Tiled {
-    pub(crate) fn new(strategy: Strategy) -> Self {
-        Self::on(Level::new(), strategy)
-    }
-
     /// A solver that uses the vector instructions of `level`.
     pub(crate) fn on(level: Level, strategy: Strategy) -> Self {
         Self { level, strategy, astar: AStar::default(), bfs: Bfs::default() }

@@ -1,0 +1,51 @@
+//! Terrain with one long way through it, for families that line their pieces up.
+
+use super::dice::Dice;
+use super::maze::maze;
+use super::terrain::{serpentine, spiral};
+use super::workshop::Size;
+use crate::grid::{Bitmap, Point, Walk};
+
+/// Terrain without loops, and its longest way, which has at least `length` cells.
+/// That is at most [`corridor_guarantee`].
+pub(crate) fn corridor(dice: &mut Dice, size: Size, length: usize) -> (Bitmap, Vec<Point>) {
+    let open = if dice.one_in(4) { spiral(size) } else { maze(dice, size) };
+    match with_longest_way(open) {
+        (open, way) if way.len() >= length => (open, way),
+        _ => with_longest_way(serpentine(size)),
+    }
+}
+
+/// The length that a corridor of this size can always have.
+pub(crate) fn corridor_guarantee(size: Size) -> usize {
+    size.area().div_ceil(2)
+}
+
+/// A corridor and nothing else, as long as we know how to make it.
+///
+/// Diagonal staircases with one wall between them cover two thirds of a large grid, which is the
+/// most that a way without shortcuts can. In a thin grid a serpentine is longer.
+pub(crate) fn longest_corridor(size: Size) -> (Bitmap, Vec<Point>) {
+    let (_, winding) = with_longest_way(serpentine(size));
+    let (_, climbing) = with_longest_way(staircases(size));
+    let way = if climbing.len() > winding.len() { climbing } else { winding };
+    let mut open = size.empty();
+    way.iter().for_each(|&point| open.set(point, true));
+    (open, way)
+}
+
+/// Every third diagonal is a wall, with a gap at one end and then at the other.
+fn staircases(size: Size) -> Bitmap {
+    Bitmap::from_fn(size.width, size.height, |Point { x, y }| match (x + y) % 6 {
+        2 => y == 0 || x + 1 == size.width,
+        5 => x == 0 || y + 1 == size.height,
+        _ => true,
+    })
+}
+
+/// The top left cell is open in every terrain here.
+fn with_longest_way(open: Bitmap) -> (Bitmap, Vec<Point>) {
+    let end = Walk::way_to_farthest(&open, Point::default()).pop().unwrap_or_default();
+    let way = Walk::way_to_farthest(&open, end);
+    (open, way)
+}

@@ -1,0 +1,107 @@
+//! What a family of grids is, and what a problem brings to generating.
+
+use std::ops::RangeInclusive;
+
+use super::workshop::{Size, Workshop};
+use crate::grid::{Bitmap, Grid};
+
+/// A named kind of grid.
+pub(crate) struct Family {
+    pub(crate) name: &'static str,
+    /// What its grids have in common, in a line.
+    pub(crate) about: &'static str,
+    pub(crate) sizing: Sizing,
+    /// Whether it stands on noise, and so takes a density.
+    pub(crate) is_noisy: bool,
+    /// The numbers of targets with which a grid of this size can be what the name says.
+    pub(crate) targets: fn(Size) -> RangeInclusive<usize>,
+    /// Makes a grid of exactly the workshop's size and number of targets.
+    pub(crate) build: fn(&mut Workshop) -> Grid,
+}
+
+/// The targets of a size that is too small for its family.
+pub(crate) const NEVER: RangeInclusive<usize> = RangeInclusive::new(1, 0);
+
+fn any_targets(size: Size) -> RangeInclusive<usize> {
+    0..=size.area() - 1
+}
+
+impl Family {
+    /// A family that takes any size and any number of targets.
+    pub(crate) const fn new(
+        name: &'static str,
+        about: &'static str,
+        build: fn(&mut Workshop) -> Grid,
+    ) -> Self {
+        Self { name, about, sizing: Sizing::Any, is_noisy: false, targets: any_targets, build }
+    }
+
+    /// Whether its grids have anything to solve.
+    pub(crate) fn has_targets(&self) -> bool {
+        *(self.targets)(Size::new(1000, 1000)).end() > 0
+    }
+
+    pub(crate) const fn sized(self, sizing: Sizing) -> Self {
+        Self { sizing, ..self }
+    }
+
+    pub(crate) const fn noisy(self) -> Self {
+        Self { is_noisy: true, ..self }
+    }
+
+    pub(crate) const fn holding(self, targets: fn(Size) -> RangeInclusive<usize>) -> Self {
+        Self { targets, ..self }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Sizing {
+    Any,
+    OneRow,
+    OneColumn,
+    OneCell,
+    Largest,
+}
+
+impl Sizing {
+    /// What becomes of `size`, if no side may exceed `side`.
+    pub(crate) fn apply(self, size: Size, side: usize) -> Size {
+        match self {
+            Self::Any => size,
+            Self::OneRow => Size::new(size.long_side(), 1),
+            Self::OneColumn => Size::new(1, size.long_side()),
+            Self::OneCell => Size::new(1, 1),
+            Self::Largest => Size::new(side, side),
+        }
+    }
+}
+
+/// A problem's part in generating.
+pub(crate) struct Catalogue {
+    /// Puts the start and the workshop's number of targets on a terrain of open cells.
+    pub(crate) furnish: fn(&mut Workshop, Bitmap) -> Grid,
+    /// The families that it has beyond the shared ones.
+    pub(crate) families: &'static [Family],
+    /// The families that are used when none is named. Seeds depend on it, so it never changes.
+    pub(crate) mix: &'static [&'static str],
+    /// What a suite holds beyond a file of each family.
+    pub(crate) extremes: &'static [SuiteFile],
+}
+
+/// A file of one family, all at one size and number of targets.
+pub(crate) struct SuiteFile {
+    pub(crate) family: &'static str,
+    pub(crate) size: Size,
+    pub(crate) targets: usize,
+}
+
+impl SuiteFile {
+    pub(crate) const fn new(
+        family: &'static str,
+        width: usize,
+        height: usize,
+        targets: usize,
+    ) -> Self {
+        Self { family, size: Size::new(width, height), targets }
+    }
+}

@@ -1,0 +1,110 @@
+//! One grid in the making: what was asked for, and the tools that families share.
+
+use std::fmt;
+
+use super::dice::{Chance, Dice};
+use crate::grid::{Bitmap, Cell, Grid, Symmetry};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Size {
+    pub(crate) width: usize,
+    pub(crate) height: usize,
+}
+
+impl Size {
+    pub(crate) const fn new(width: usize, height: usize) -> Self {
+        Self { width, height }
+    }
+
+    pub(crate) fn area(self) -> usize {
+        self.width * self.height
+    }
+
+    pub(crate) fn long_side(self) -> usize {
+        self.width.max(self.height)
+    }
+
+    pub(crate) fn short_side(self) -> usize {
+        self.width.min(self.height)
+    }
+
+    pub(crate) fn swapped_if(self, swap: bool) -> Self {
+        if swap { Self::new(self.height, self.width) } else { self }
+    }
+
+    pub(crate) fn empty(self) -> Bitmap {
+        Bitmap::empty(self.width, self.height)
+    }
+
+    pub(crate) fn full(self) -> Bitmap {
+        Bitmap::full(self.width, self.height)
+    }
+}
+
+impl fmt::Display for Size {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}x{}", self.width, self.height)
+    }
+}
+
+pub(crate) struct Workshop {
+    pub(crate) dice: Dice,
+    pub(crate) size: Size,
+    pub(crate) targets: usize,
+    /// The share of walls in noise, if one was asked for.
+    pub(crate) density: Option<Chance>,
+    /// The problem's way to put its pieces on a terrain.
+    pub(crate) furnish: fn(&mut Self, Bitmap) -> Grid,
+}
+
+impl Workshop {
+    /// Makes a `terrain`, and lets the problem put its pieces on it.
+    pub(crate) fn furnished(&mut self, terrain: impl FnOnce(&mut Self) -> Bitmap) -> Grid {
+        let open = terrain(self);
+        (self.furnish)(self, open)
+    }
+
+    /// Open cells, with walls at the density that was asked for, or else at 5% to 35%.
+    pub(crate) fn noise(&mut self) -> Bitmap {
+        let usual = Chance::per_mille(self.dice.between(50, 350));
+        self.noise_at(self.density.unwrap_or(usual))
+    }
+
+    pub(crate) fn noise_at(&mut self, walls: Chance) -> Bitmap {
+        Bitmap::from_words(self.size.width, self.size.height, || !self.dice.bits(walls))
+    }
+
+    /// Lets `build` work in one orientation, and gives its grid a random one.
+    pub(crate) fn turned(&mut self, build: impl FnOnce(&mut Self) -> Grid) -> Grid {
+        let (symmetry, size) = (self.dice.pick(&Symmetry::ALL), self.size);
+        self.size = size.swapped_if(symmetry.swaps_sides());
+        let grid = build(self);
+        self.size = size;
+        symmetry.of_grid(&grid)
+    }
+
+    /// Adds targets on cells of `places`, until `grid` has `total` or the places are used up.
+    pub(crate) fn scatter_up_to(&mut self, total: usize, grid: &mut Grid, places: Bitmap) {
+        if grid.target_count() < total {
+            let mut places = places.without(grid.target_bits());
+            places.set(grid.start(), false);
+            let chosen = self.dice.cells(&places, total - grid.target_count());
+            chosen.for_each(|point| grid.set(point, Cell::Target));
+        }
+    }
+
+    /// Adds the targets that `grid` still lacks: on `places`, and only then anywhere else.
+    pub(crate) fn scatter(&mut self, mut grid: Grid, places: Bitmap) -> Grid {
+        self.scatter_up_to(self.targets, &mut grid, places);
+        if grid.target_count() < self.targets {
+            self.scatter_up_to(self.targets, &mut grid, self.size.full());
+        }
+        grid
+    }
+
+    /// A grid without targets that starts in the largest region of `open`, and that region.
+    pub(crate) fn settle(&mut self, open: Bitmap) -> (Grid, Bitmap) {
+        let region = open.largest_region();
+        (Grid::new(open, self.dice.cell(&region)), region)
+    }
+}

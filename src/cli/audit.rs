@@ -1,0 +1,81 @@
+//! `gridmill audit`.
+
+use std::fmt::Write;
+use std::path::PathBuf;
+
+use anstyle::Style;
+use anyhow::Result;
+
+use super::console::{BAD, BOLD, DOUBTFUL, GOOD, Unit};
+use super::options::Reading;
+use super::page::{self, Table};
+use super::{Context, Exit, summary};
+use crate::audit::{Audit, audit};
+use crate::units::counted;
+
+/// Report which known mistakes a test set lets through, and which edges it lacks
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  gridmill audit data/secret
+  gridmill audit tests.zip --problem crafting-mines")]
+pub(super) struct Args {
+    /// Files, folders, .gz or .zip; `-` is standard input
+    #[arg(value_name = "PATH", required = true)]
+    paths: Vec<PathBuf>,
+
+    #[command(flatten)]
+    reading: Reading,
+}
+
+pub(super) fn run(args: &Args, context: &Context) -> Result<Exit> {
+    let console = &context.console;
+    let corpus = args.reading.corpus(&args.paths, console)?;
+    let bar = console.progress(Some(corpus.inputs.len() as u64), Unit::Items("files"));
+    let mut has_trouble = false;
+    let audits = audit(&corpus.inputs, args.reading.problem, context.jobs(), |input, remarks| {
+        has_trouble |= console.remark_on(input, remarks);
+        bar.inc(1);
+    })?;
+
+    console.finish();
+    page::print(&audits.iter().map(describe).collect::<Vec<_>>().join("\n"))?;
+    summary::mention_passed_over(console, &corpus);
+    let lacking: Vec<&Audit> =
+        audits.iter().filter(|audit| audit.coverage.survivors().next().is_some()).collect();
+    for audit in &lacking {
+        if audit.coverage.has_gaps() {
+            console.warn("some cases are too large to try every mistake on, and may catch more");
+        }
+        console.say(format_args!(
+            "`gridmill gen {} --suite --out DIR` writes tests that catch them all",
+            audit.problem
+        ));
+    }
+    Ok(Exit::of(has_trouble, !lacking.is_empty()))
+}
+
+fn describe(Audit { problem, files, cases, coverage, catches }: &Audit) -> String {
+    let (missing, edges) = (coverage.missing_edges(), coverage.edge_count());
+    let mut text = format!(
+        "{BOLD}{problem}, {} in {}{BOLD:#}: ",
+        counted(*cases, "case"),
+        counted(*files, "file")
+    );
+    let (caught, mistakes) = (catches.len(), problem.rules().mistakes().len());
+    let reached = edges - missing.len();
+    let _ = writeln!(
+        text,
+        "catches {caught} of {mistakes} known mistakes, and reaches {reached} of {edges} edges"
+    );
+
+    let (mut table, plain) = (Table::default(), Style::new());
+    for (name, file) in catches {
+        table.row([(GOOD, "caught"), (plain, *name), (plain, &format!("by {file}"))]);
+    }
+    for mistake in coverage.survivors() {
+        table.row([(BAD, "survives"), (BOLD, mistake.name), (plain, mistake.about)]);
+    }
+    missing.into_iter().for_each(|edge| table.row([(DOUBTFUL, "lacks"), (plain, edge)]));
+    text + &table.text("  ", |_| false)
+}

@@ -1,0 +1,44 @@
+//! `gridmill list`.
+
+use anstyle::Style;
+use anyhow::Result;
+
+use super::console::BOLD;
+use super::page::{self, Table};
+use super::{Exit, values};
+use crate::problems::Problem;
+
+/// Describe the problems, with their solvers, families and known mistakes
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  gridmill list
+  gridmill list bomb-man")]
+pub(super) struct Args {
+    /// Only this problem
+    #[arg(value_parser = values::problem())]
+    problem: Option<Problem>,
+}
+
+pub(super) fn run(args: &Args) -> Result<Exit> {
+    let chosen = Problem::all().filter(|&problem| args.problem.is_none_or(|only| only == problem));
+    page::print(&chosen.map(describe).collect::<Vec<_>>().join("\n"))?;
+    Ok(Exit::Success)
+}
+
+fn describe(problem: Problem) -> String {
+    let rules = problem.rules();
+    format!("{BOLD}{problem}{BOLD:#}: {}\n", rules.about())
+        + &section("solvers", rules.solvers().iter().map(|solver| (solver.name, solver.about)))
+        + &section("families", problem.families().map(|family| (family.name, family.about)))
+        + &section(
+            "known mistakes",
+            rules.mistakes().iter().map(|mistake| (mistake.name, mistake.about)),
+        )
+}
+
+fn section<'a>(title: &str, entries: impl Iterator<Item = (&'a str, &'a str)>) -> String {
+    let mut table = Table::default();
+    entries.for_each(|(name, about)| table.row([(BOLD, name), (Style::new(), about)]));
+    format!("\n  {title}\n{}", table.text("    ", |_| false))
+}

@@ -1,0 +1,63 @@
+//! `gridmill completions` and `gridmill man`, both made from the definitions of the options.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use clap::Command;
+use clap_complete::Shell;
+use clap_mangen::Man;
+
+use super::Exit;
+use crate::output::{WholeFile, write_failure};
+
+/// Print a shell's completion script
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  gridmill completions bash > ~/.local/share/bash-completion/completions/gridmill
+  gridmill completions fish > ~/.config/fish/completions/gridmill.fish")]
+pub(super) struct CompletionsArgs {
+    /// The shell that is to use it
+    shell: Shell,
+}
+
+/// Write the man pages
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  gridmill man --out ~/.local/share/man/man1
+  gridmill man | man -l -")]
+pub(super) struct ManArgs {
+    /// Write a page for each command into this folder, instead of printing the main one
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+}
+
+pub(super) fn completions(args: &CompletionsArgs, mut program: Command) -> Result<Exit> {
+    // clap_complete panics if a write fails, so it writes to memory.
+    let mut script = Vec::new();
+    clap_complete::generate(args.shell, &mut program, env!("CARGO_PKG_NAME"), &mut script);
+    WholeFile::save(Path::new("-"), &script)?;
+    Ok(Exit::Success)
+}
+
+pub(super) fn man(args: &ManArgs, program: Command) -> Result<Exit> {
+    let mut program = program.disable_help_subcommand(true);
+    program.build();
+    let Some(folder) = &args.out else {
+        return save(&Man::new(program), Path::new("-"));
+    };
+    fs::create_dir_all(folder).map_err(|error| write_failure(folder, &error))?;
+    for page in program.get_subcommands().chain([&program]).cloned().map(Man::new) {
+        save(&page, &folder.join(page.get_filename()))?;
+    }
+    Ok(Exit::Success)
+}
+
+fn save(page: &Man, path: &Path) -> Result<Exit> {
+    let mut text = Vec::new();
+    page.render(&mut text)?;
+    WholeFile::save(path, &text)?;
+    Ok(Exit::Success)
+}

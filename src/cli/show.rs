@@ -1,0 +1,92 @@
+//! `gridmill show`.
+
+use std::path::PathBuf;
+
+use anyhow::{Result, bail, ensure};
+
+use super::console::{BOLD, Console};
+use super::options::Reading;
+use super::{Context, Exit, page, values};
+use crate::corpus::Input;
+use crate::draw::{Picture, Window};
+use crate::grid::Grid;
+use crate::output::{WholeFile, ensure_not_input};
+use crate::pipeline::Flow;
+use crate::problems::Problem;
+use crate::units::{counted, printable};
+
+/// Without `--full`, a longer plan is shortened.
+const MOST_STEPS: usize = 100;
+
+/// Draw a case with its best plan
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  gridmill show samples/bomb-man/1.in --case 4
+  gridmill gen crafting-mines --family maze --size 200x120 | gridmill show - --svg maze.svg")]
+pub(super) struct Args {
+    /// A file, or a folder or archive with one input; `-` is standard input
+    #[arg(value_name = "PATH")]
+    path: PathBuf,
+
+    /// Which case of the file, counting from 1
+    #[arg(long, value_name = "K", default_value = "1", value_parser = values::count())]
+    case: u64,
+
+    /// Write an SVG picture instead; `-` is standard output
+    #[arg(long, value_name = "FILE")]
+    svg: Option<PathBuf>,
+
+    /// Draw every cell and list every step, whatever the window's size
+    #[arg(long, conflicts_with = "svg")]
+    full: bool,
+
+    #[command(flatten)]
+    reading: Reading,
+}
+
+pub(super) fn run(args: &Args, Context { console, .. }: &Context) -> Result<Exit> {
+    let corpus = args.reading.corpus(std::slice::from_ref(&args.path), console)?;
+    let (count, first) = (corpus.inputs.len(), &corpus.inputs[0]);
+    ensure!(
+        count == 1,
+        "found {count} inputs, from {} on; name one, or choose it with --include",
+        first.name()
+    );
+    let (problem, grid) = find_case(first, args, console)?;
+    let picture = Picture::of(problem, &grid)?;
+
+    if let Some(path) = &args.svg {
+        ensure_not_input(path, corpus.files(true))?;
+        WholeFile::save(path, picture.svg()?.as_bytes())?;
+        return Ok(Exit::Success);
+    }
+    let (window, most) =
+        if args.full { (Window::BOUNDLESS, usize::MAX) } else { (page::window(), MOST_STEPS) };
+    let steps: String = picture.steps(most).into_iter().map(|line| line + "\n").collect();
+    let (name, gap) = (first.name(), if steps.is_empty() { "" } else { "\n" });
+    let title = format!("{BOLD}{}, case {}{BOLD:#}", printable(&name), args.case);
+    page::print(&format!("{title}\n{}{gap}{steps}", picture.text(window)))?;
+    Ok(Exit::Success)
+}
+
+fn find_case(input: &Input, args: &Args, console: &Console) -> Result<(Problem, Grid)> {
+    let (mut passed, mut found) = (0, None);
+    let mut remarks = input.read_cases(args.reading.problem, |problem, grid| {
+        passed += 1;
+        found = (passed == args.case).then(|| (problem, grid.clone()));
+        if found.is_some() { Flow::Break(()) } else { Flow::Continue(()) }
+    });
+    let fault = remarks.fault.take();
+    console.remark_on(input, &remarks);
+    match (found, fault) {
+        (Some(found), _) => Ok(found),
+        (None, Some(fault)) => bail!(fault.in_file(&input.name())),
+        (None, None) => bail!(
+            "{} has {}, so there is no case {}",
+            input.name(),
+            counted(passed, "case"),
+            args.case
+        ),
+    }
+}

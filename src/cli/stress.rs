@@ -1,0 +1,257 @@
+//! `gridmill stress`.
+
+use std::fmt::Write;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use anstyle::Style;
+use anyhow::{Result, ensure};
+
+use super::console::{BAD, BOLD, Console, GOOD, Unit};
+use super::options::{Running, Shaping};
+use super::page::{self, Table};
+use super::spelling::Spelling;
+use super::{Context, Exit, interrupt, summary, values};
+use crate::contestant::Contestant;
+use crate::draw::Picture;
+use crate::generate::Enumeration;
+use crate::generators::Size;
+use crate::grid::Grid;
+use crate::output::{WholeFile, write_failure};
+use crate::problem::AUTO;
+use crate::problems::Problem;
+use crate::process::Program;
+use crate::stress::{Autopsy, Failure, Referee, Stress, Supply, Tally};
+use crate::units::{counted, duration, grouped, printable};
+
+const USUAL_TIME: Duration = Duration::from_secs(10);
+const USUAL_SHRINK_TIME: Duration = Duration::from_secs(5);
+
+/// Each step in shrinking a time-out takes the time limit and more, so that gets this many.
+const TIME_LIMITS_TO_SHRINK: u32 = 10;
+
+const USUAL_EXHAUSTIVE_SIZE: Size = Size::new(3, 3);
+
+/// A failing input up to this long is printed whole.
+const PRINTED_BYTES: usize = 2000;
+
+/// The nanoseconds that the plainest solver may take over a saved answer.
+const ORACLE_EFFORT: u64 = 200_000_000;
+
+/// Compare solvers and programs on random cases, and shrink the first failure
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  gridmill stress bomb-man --exec ./solution
+  gridmill stress crafting-mines --family maze --time 1m
+  gridmill stress bomb-man --exhaustive --size 4x3")]
+pub(super) struct Args {
+    /// The problem to make cases of
+    #[arg(value_parser = values::problem())]
+    problem: Problem,
+
+    /// A program to play, split into words and run without a shell; repeat it for several
+    #[arg(long, value_name = "CMD")]
+    exec: Vec<Program>,
+
+    /// A solver to play; repeat it for several [default: all, but only auto beside a program]
+    #[arg(long, value_name = "NAME", value_parser = values::solver(), value_delimiter = ',')]
+    solver: Vec<&'static str>,
+
+    /// Stop after this many cases
+    #[arg(long, value_name = "N", value_parser = values::count())]
+    cases: Option<u64>,
+
+    /// Stop after this long [default: 10s, unless --cases or --exhaustive ends the run]
+    #[arg(long, value_name = "TIME", value_parser = values::time)]
+    time: Option<Duration>,
+
+    /// Play every grid up to --size [default: 3x3], instead of random ones
+    #[arg(long, conflicts_with_all = ["family", "targets", "density", "seed"])]
+    exhaustive: bool,
+
+    /// How long to shrink a failure [default: 5s, or ten time limits for a time-out]
+    #[arg(long, value_name = "TIME", value_parser = values::time)]
+    shrink_time: Option<Duration>,
+
+    /// Where to save failure.in and failure.ans
+    #[arg(long, value_name = "DIR", default_value = ".")]
+    out: PathBuf,
+
+    #[command(flatten)]
+    shaping: Shaping,
+
+    #[command(flatten)]
+    running: Running,
+}
+
+pub(super) fn run(args: &Args, context: &Context) -> Result<Exit> {
+    let (console, jobs, problem) = (&context.console, context.jobs(), args.problem);
+    let runners = args.running.runners(&args.exec, console)?;
+    let solvers = match (&args.solver[..], &runners[..]) {
+        ([], []) => problem.solvers().collect(),
+        ([], _) => vec![AUTO],
+        (named, _) => named.to_vec(),
+    };
+    let referee =
+        Referee { problem, contestants: Contestant::line_up(problem, &solvers, &runners)? };
+    let (supply, total) = args.supply(console)?;
+    let total = args.cases.into_iter().chain(total).min();
+    let stress = Stress { referee, supply, cases: total.unwrap_or(u64::MAX) };
+    interrupt::tidy_up_on_interrupt(console, None);
+
+    const STEPS: f64 = 1000.0;
+    let (began, time) = (Instant::now(), args.time.or(total.is_none().then_some(USUAL_TIME)));
+    let bar = console.progress(Some(STEPS as u64), Unit::Share);
+    let (tally, failure) = stress.search(jobs, time.map(|time| began + time), |tally| {
+        if console.shows_progress() {
+            let of_time = time.map_or(0.0, |time| began.elapsed().div_duration_f64(time));
+            bar.set_message(format!("{}, ", counted(tally.cases, "case")));
+            bar.set_position(
+                (STEPS * of_time.max(tally.cases as f64 / stress.cases as f64)) as u64,
+            );
+        }
+    })?;
+
+    console.finish();
+    summarise(console, &stress.referee, &tally, failure.is_some());
+    console.say(summary::pace(began.elapsed(), jobs, tally.cases, "cases"));
+    let Some((pack, failure)) = failure else { return Ok(Exit::Success) };
+    args.investigate(&stress, pack, failure, console)
+}
+
+impl Args {
+    /// The cases, and their number if they end.
+    fn supply(&self, console: &Console) -> Result<(Supply, Option<u64>)> {
+        let (format, Shaping { size, targets, .. }) = (self.problem.format(), &self.shaping);
+        let limits = format.contest;
+        ensure!(
+            self.exec.is_empty()
+                || size.is_none_or(|size| size.long_side() <= limits.side)
+                    && *targets <= Some(limits.targets),
+            "a program gets only what the contest could send, and this shape is beyond its limits"
+        );
+        if !self.exhaustive {
+            return Ok((Supply::Random(self.shaping.generator(self.problem, console)?), None));
+        }
+        let most_targets = if self.exec.is_empty() { usize::MAX } else { limits.targets };
+        let all = Enumeration::up_to(size.unwrap_or(USUAL_EXHAUSTIVE_SIZE), most_targets)?;
+        let count = all.count();
+        Ok((Supply::Every(all), Some(count)))
+    }
+
+    /// Saves a failure, shrinks it, and reports. A failed write does not stop the report.
+    fn investigate(
+        &self,
+        stress: &Stress,
+        pack: u64,
+        failure: Failure,
+        console: &Console,
+    ) -> Result<Exit> {
+        // If shrinking is interrupted, this much is safe.
+        let saved_whole = self.save(&failure.grids);
+        console.say(format_args!("shrinking {}", measure(&failure.grids)));
+        let for_time_out = (TIME_LIMITS_TO_SHRINK * self.running.time_limit).max(USUAL_SHRINK_TIME);
+        let budget = self.shrink_time.unwrap_or(if failure.is_time_out() {
+            for_time_out
+        } else {
+            USUAL_SHRINK_TIME
+        });
+        let mut autopsy = Autopsy::new(stress, failure);
+        if !autopsy.shrink(budget)? {
+            console.warn(format_args!(
+                "shrinking stopped after {}; --shrink-time allows more",
+                duration(budget)
+            ));
+        }
+        let saved = saved_whole.and_then(|_| self.save(&autopsy.failure.grids));
+
+        let mut text = describe(self.problem, &autopsy)?;
+        summary::diagnosis(&autopsy.diagnose(pack)?)
+            .iter()
+            .for_each(|line| _ = writeln!(text, "{line}"));
+        if let Ok(path) = &saved {
+            let _ = writeln!(
+                text,
+                "saved as {}, with its answer beside it",
+                printable(&path.to_string_lossy())
+            );
+        }
+        let command = self.spell(stress, pack).to_string();
+        let _ = writeln!(text, "to find it again: {}", printable(&command));
+        let printed = page::print(&text);
+        saved?;
+        printed?;
+        Ok(Exit::Finding)
+    }
+
+    fn save(&self, grids: &[Grid]) -> Result<PathBuf> {
+        let answers = grids
+            .iter()
+            .map(|grid| self.problem.trusted_answer(grid, ORACLE_EFFORT / grids.len() as u64));
+        let answers = answers.collect::<Result<Vec<_>, _>>()?;
+        fs::create_dir_all(&self.out).map_err(|error| write_failure(&self.out, &error))?;
+        let folder = if self.out == Path::new(".") { Path::new("") } else { &self.out };
+        let input = folder.join("failure.in");
+        WholeFile::save(&input, self.problem.input(grids).as_bytes())?;
+        WholeFile::save(&input.with_extension("ans"), &self.problem.outputs(&answers))?;
+        Ok(input)
+    }
+
+    fn spell(&self, stress: &Stress, pack: u64) -> Spelling {
+        let mut command = Spelling::new(&["stress", self.problem.name()]);
+        let seed = if let Supply::Random(generator) = &stress.supply {
+            Some(generator.seed())
+        } else {
+            None
+        };
+        self.shaping.spell(seed, &mut command);
+        command.flag("exhaustive", self.exhaustive);
+        command.values("cases", [stress.cases_through(pack)]);
+        command.values("solver", &self.solver);
+        command.values("exec", &self.exec);
+        for (name, value) in self.running.spelled() {
+            command.values(name, (!self.exec.is_empty()).then_some(value));
+        }
+        command
+    }
+}
+
+fn summarise(console: &Console, referee: &Referee, tally: &Tally, has_failed: bool) {
+    let (style, outcome) = if has_failed { (BAD, "a failure") } else { (GOOD, "no disagreement") };
+    console.say(format_args!(
+        "{BOLD}{}{BOLD:#}: {style}{outcome}{style:#}",
+        counted(tally.cases, "case")
+    ));
+    let seen = referee.contestants.iter().zip(&tally.seen);
+    let seen: Vec<_> =
+        seen.map(|(who, &count)| format!("{} {}", printable(who.name()), grouped(count))).collect();
+    console.say(format_args!("seen by: {}", seen.join(", ")));
+    console.say(format_args!("plans replayed and relations checked: {}", grouped(tally.examined)));
+}
+
+fn describe(problem: Problem, autopsy: &Autopsy) -> Result<String> {
+    let Failure { grids, culprit, message, .. } = &autopsy.failure;
+    let mut text = format!("{BAD}failure:{BAD:#} {}\n\n", printable(message));
+    let input = problem.input(grids);
+    if input.len() <= PRINTED_BYTES {
+        let _ = writeln!(text, "{input}");
+    }
+    if grids.len() > 1 {
+        let _ = writeln!(text, "The input has {}. This is case {}:", measure(grids), culprit + 1);
+    }
+    if let Ok(picture) = Picture::of(problem, &grids[*culprit]) {
+        let _ = writeln!(text, "{}", picture.text(page::window()));
+    }
+    let mut table = Table::default();
+    for (name, statement) in autopsy.statements()? {
+        table.row([(BOLD, name), (Style::new(), &statement)]);
+    }
+    Ok(text + &table.text("  ", |_| false) + "\n")
+}
+
+fn measure(grids: &[Grid]) -> String {
+    let cells = grids.iter().map(Grid::area).sum::<usize>();
+    format!("{} of {}", counted(grids.len() as u64, "case"), counted(cells as u64, "cell"))
+}

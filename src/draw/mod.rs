@@ -1,0 +1,74 @@
+//! Draws a case with its best plan, as text or as SVG. The problem supplies only its [`Story`].
+
+mod steps;
+mod svg;
+mod text;
+mod view;
+
+pub(crate) use view::Window;
+
+use crate::grid::{Bitmap, Grid, Point};
+use crate::problem::{Answer, Move, Role, Story};
+use crate::problems::Problem;
+use crate::units::{counted, grouped};
+
+pub(crate) struct Picture<'a> {
+    problem: Problem,
+    grid: &'a Grid,
+    answer: Answer,
+    plan: Vec<Move>,
+    story: Story,
+    /// What can be reached, if the goal cannot.
+    region: Option<Bitmap>,
+}
+
+impl<'a> Picture<'a> {
+    pub(crate) fn of(problem: Problem, grid: &'a Grid) -> anyhow::Result<Self> {
+        let rules = problem.rules();
+        let plan = rules.plan(grid)?;
+        let answer = plan.as_ref().map_or(Ok(Answer::Unreachable), |plan| rules.replay(grid, plan));
+        let region = plan.is_none().then(|| grid.region());
+        let plan = plan.unwrap_or_default();
+        let (answer, story) = (answer.map_err(anyhow::Error::msg)?, rules.narrate(grid, &plan));
+        Ok(Self { problem, grid, answer, plan, story, region })
+    }
+
+    /// `bomb-man, 5x3 with 2 crates: 9 seconds`.
+    fn headline(&self) -> String {
+        let (format, grid) = (self.problem.format(), self.grid);
+        let outcome = match self.answer {
+            Answer::Solved { cost, target } => {
+                let goal = target.map(|at| format!(" to the {} at {at}", format.target_noun));
+                counted(cost.into(), format.cost_noun) + &goal.unwrap_or_default()
+            }
+            Answer::Unreachable => {
+                let cells = self.region.as_ref().map_or(0, Bitmap::count) as u64;
+                format!("unreachable; walls leave {} of the cells in reach", grouped(cells))
+            }
+        };
+        let targets = counted(grid.target_count() as u64, format.target_noun);
+        format!("{}, {}x{} with {targets}: {outcome}", self.problem, grid.width(), grid.height())
+    }
+
+    /// The cells that the plan walks through, from the start.
+    fn route(&self) -> impl Iterator<Item = Point> + Clone {
+        let steps = self.plan.iter().scan(self.grid.start(), |at, &action| {
+            let Move::Step(way) = action else { return Some(None) };
+            *at = at.step(way);
+            Some(Some(*at))
+        });
+        std::iter::once(self.grid.start()).chain(steps.flatten())
+    }
+
+    /// The story's legend, less what does not occur.
+    fn legend(&self) -> impl Iterator<Item = (Role, &'static str, &'static str)> {
+        let occurs = |role| self.story.marks.iter().any(|mark| mark.role == role);
+        self.story.legend.iter().copied().filter(move |&(role, ..)| occurs(role))
+    }
+
+    /// Whether some target has no mark.
+    fn has_plain_targets(&self) -> bool {
+        let marked = self.story.marks.iter().filter(|mark| mark.role != Role::Action).count();
+        marked < self.grid.target_count()
+    }
+}

@@ -1,0 +1,208 @@
+//! The picture as SVG. Rows of cells are runs of one path, which keeps a large maze small.
+
+use std::fmt::Write;
+
+use askama::Template;
+
+use super::Picture;
+use super::view::{View, Window};
+use crate::grid::Point;
+use crate::problem::Role;
+
+/// Larger grids are drawn in blocks.
+const MOST_BLOCKS: Window = Window { columns: 1024, rows: 1024 };
+
+/// Sizes in pixels.
+const MARGIN: f64 = 24.0;
+const LINE: f64 = 22.0;
+const BOARD: f64 = 800.0;
+const LARGEST_BLOCK: f64 = 44.0;
+const SMALLEST_PIECE: f64 = 7.0;
+/// The width of a character.
+const CHARACTER: f64 = 7.9;
+
+/// More pieces of a kind than this are drawn as plain cells.
+const MOST_PIECES: usize = 500;
+/// A longer plan is listed only by its events.
+const MOST_STEPS: usize = 16;
+
+#[derive(Template)]
+#[template(path = "picture.svg", escape = "html")]
+struct Sheet {
+    width: f64,
+    height: f64,
+    headline: String,
+    /// The board's place, the pixels of a block, and the board's size in blocks.
+    origin: (f64, f64),
+    block: f64,
+    columns: usize,
+    rows: usize,
+    has_lattice: bool,
+    /// Paths, in blocks.
+    region: String,
+    walls: String,
+    targets: String,
+    route: String,
+    route_width: f64,
+    pieces: Vec<Piece>,
+    notes: Vec<Note>,
+}
+
+struct Piece {
+    x: f64,
+    y: f64,
+    radius: f64,
+    kind: &'static str,
+    label: String,
+}
+
+struct Note {
+    x: f64,
+    y: f64,
+    text: String,
+}
+
+impl Picture<'_> {
+    pub(crate) fn svg(&self) -> askama::Result<String> {
+        let view = View::whole(self, MOST_BLOCKS);
+        let (columns, rows) = (view.width(), view.height());
+        let block = (BOARD / columns.max(rows) as f64).floor().clamp(1.0, LARGEST_BLOCK);
+        let (headline, origin) = (self.headline(), (MARGIN, MARGIN + 1.5 * LINE));
+        let is_wall = |at| view.share(self.grid.open_bits(), at) < 0.5;
+        let has_many_targets = self.grid.target_count() > MOST_PIECES;
+        // A thick line would blot out a maze that it winds through.
+        let route_pixels = if self.plan.len() > 20 * columns.max(rows) { 1.0 } else { 3.0 };
+        let mut sheet = Sheet {
+            width: (columns as f64 * block).max(headline.len() as f64 * CHARACTER * 1.2),
+            height: origin.1 + rows as f64 * block + 0.5 * LINE,
+            headline,
+            origin,
+            block,
+            columns,
+            rows,
+            has_lattice: block >= 12.0,
+            // The region is drawn under the walls, so its runs can go on through them.
+            region: self.region.as_ref().map_or_else(String::new, |region| {
+                runs(&view, |at| view.share(region, at) > 0.0 || is_wall(at))
+            }),
+            walls: runs(&view, is_wall),
+            targets: runs(&view, |at| {
+                has_many_targets && view.share(self.grid.target_bits(), at) > 0.0
+            }),
+            route: line(self.route().map(|cell| view.block(cell))),
+            route_width: (route_pixels / block).max(0.2),
+            pieces: Vec::new(),
+            notes: Vec::new(),
+        };
+        self.add_pieces(&mut sheet, &view);
+        self.add_legend(&mut sheet, &view);
+        sheet.width += 2.0 * MARGIN;
+        sheet.height += MARGIN;
+        sheet.render()
+    }
+
+    fn add_pieces(&self, sheet: &mut Sheet, view: &View) {
+        let radius = (0.4 * sheet.block).max(SMALLEST_PIECE);
+        let targets = self.grid.targets().filter(|_| self.grid.target_count() <= MOST_PIECES);
+        let mut pieces: Vec<_> = targets.map(|at| (at, "target", "")).collect();
+        pieces.push((self.grid.start(), "start", ""));
+        for role in [Role::Tied, Role::Won, Role::Action] {
+            let marks = self.story.marks.iter().filter(|mark| mark.role == role).take(MOST_PIECES);
+            pieces.extend(marks.map(|mark| (mark.at, kind_of(role), mark.label.as_str())));
+        }
+        for &(cell, kind, label) in &pieces {
+            let Point { x, y } = view.block(cell);
+            // A bomb on the start or on rubble goes into the corner, so that both are seen.
+            let is_second = kind == kind_of(Role::Action)
+                && (cell == self.grid.start() || self.grid.is_target(cell));
+            let (shift, radius) =
+                if is_second { (0.75 * radius, 0.7 * radius) } else { (0.0, radius) };
+            let x = sheet.origin.0 + (x as f64 + 0.5) * sheet.block + shift;
+            let y = sheet.origin.1 + (y as f64 + 0.5) * sheet.block - shift;
+            sheet.pieces.push(Piece { x, y, radius, kind, label: number_in(label) });
+        }
+    }
+
+    fn add_legend(&self, sheet: &mut Sheet, view: &View) {
+        let mut entries = vec![("start", "", "start")];
+        entries
+            .extend(self.legend().map(|(role, sample, meaning)| (kind_of(role), sample, meaning)));
+        entries.extend(self.has_plain_targets().then_some((
+            "target",
+            "",
+            self.problem.format().target_noun,
+        )));
+        entries.extend(self.region.as_ref().map(|_| ("region", "", "in reach")));
+        let (mut x, y) = (MARGIN, sheet.height + 0.5 * LINE);
+        for (kind, sample, meaning) in entries {
+            sheet.pieces.push(Piece { x: x + 9.0, y, radius: 9.0, kind, label: number_in(sample) });
+            sheet.notes.push(Note { x: x + LINE + 2.0, y, text: meaning.to_owned() });
+            x += 1.5 * LINE + meaning.len() as f64 * CHARACTER;
+        }
+        sheet.width = sheet.width.max(x - 2.0 * MARGIN);
+        sheet.height += 1.4 * LINE;
+
+        let mut lines = Vec::from_iter(
+            (view.scale > 1).then(|| format!("A pixel is {0}x{0} cells.", view.scale)),
+        );
+        lines.extend(self.steps(if self.plan.len() <= MOST_STEPS { MOST_STEPS } else { 0 }));
+        for text in lines {
+            sheet.width = sheet.width.max(text.len() as f64 * CHARACTER);
+            sheet.notes.push(Note { x: MARGIN, y: sheet.height + 0.5 * LINE, text });
+            sheet.height += 0.85 * LINE;
+        }
+    }
+}
+
+fn kind_of(role: Role) -> &'static str {
+    match role {
+        Role::Action => "action",
+        Role::Won => "won",
+        Role::Tied => "tied",
+    }
+}
+
+/// Shape and colour say what the rest of a label does.
+fn number_in(label: &str) -> String {
+    label.matches(char::is_numeric).collect()
+}
+
+/// A path that strokes the blocks that are `set`.
+fn runs(view: &View, is_set: impl Fn(Point) -> bool) -> String {
+    let mut path = String::new();
+    for y in 0..view.height() {
+        let row: Vec<bool> = (0..view.width()).map(|x| is_set(Point::new(x, y))).collect();
+        if row.contains(&true) {
+            let _ = write!(path, "M0 {y}");
+            for run in row.chunk_by(PartialEq::eq) {
+                let _ = if run[0] {
+                    write!(path, "h{}", run.len())
+                } else {
+                    write!(path, "m{} 0", run.len())
+                };
+            }
+            // Some XML readers refuse very long lines.
+            path.push('\n');
+        }
+    }
+    path
+}
+
+/// A path through `blocks`, of which each is the one before or a neighbour of it.
+fn line(blocks: impl Iterator<Item = Point> + Clone) -> String {
+    let offset = |(from, to): (Point, Point)| {
+        (to.x as isize - from.x as isize, to.y as isize - from.y as isize)
+    };
+    let mut steps = blocks
+        .clone()
+        .zip(blocks.clone().skip(1))
+        .map(offset)
+        .filter(|&step| step != (0, 0))
+        .peekable();
+    let mut path = blocks.take(1).map(|at| format!("M{} {}", at.x, at.y)).collect::<String>();
+    while let Some(step @ (dx, dy)) = steps.next() {
+        let length = 1 + std::iter::from_fn(|| steps.next_if_eq(&step)).count() as isize;
+        let _ = write!(path, "{}{}", if dy == 0 { 'h' } else { 'v' }, (dx + dy) * length);
+    }
+    path
+}

@@ -1,0 +1,90 @@
+//! Which part of a grid is drawn, and how many cells go into one block.
+
+use std::ops::Range;
+
+use super::Picture;
+use crate::grid::{Bitmap, Point};
+
+/// The room for a picture, in blocks.
+#[derive(Clone, Copy)]
+pub(crate) struct Window {
+    pub(crate) columns: usize,
+    pub(crate) rows: usize,
+}
+
+impl Window {
+    pub(crate) const BOUNDLESS: Self = Self { columns: usize::MAX, rows: usize::MAX };
+}
+
+pub(super) struct View {
+    pub(super) columns: Range<usize>,
+    pub(super) rows: Range<usize>,
+    /// The side of a block, in cells.
+    pub(super) scale: usize,
+}
+
+impl View {
+    /// The whole grid, in blocks as large as it takes.
+    pub(super) fn whole(picture: &Picture, window: Window) -> Self {
+        Self::around(0..picture.grid.width(), 0..picture.grid.height(), picture, window)
+    }
+
+    /// All that happens, at the finest scale that has room for it.
+    pub(super) fn of_action(picture: &Picture, window: Window) -> Self {
+        let marks = picture.story.marks.iter().map(|mark| mark.at);
+        let points =
+            picture.route().chain(marks).chain(picture.region.iter().flat_map(Bitmap::ones));
+        let (least, most) =
+            points.fold((picture.grid.start(), picture.grid.start()), |(least, most), at| {
+                (
+                    Point::new(least.x.min(at.x), least.y.min(at.y)),
+                    Point::new(most.x.max(at.x), most.y.max(at.y)),
+                )
+            });
+        Self::around(least.x..most.x + 1, least.y..most.y + 1, picture, window)
+    }
+
+    fn around(
+        columns: Range<usize>,
+        rows: Range<usize>,
+        picture: &Picture,
+        window: Window,
+    ) -> Self {
+        let (across, down) = (window.columns.max(1), window.rows.max(1));
+        let scale = columns.len().div_ceil(across).max(rows.len().div_ceil(down));
+        let widen = |span: Range<usize>, blocks: usize, limit: usize| {
+            let length = blocks.saturating_mul(scale).min(limit);
+            let first = span.start.saturating_sub((length - span.len()) / 2).min(limit - length);
+            first..first + length
+        };
+        let (width, height) = (picture.grid.width(), picture.grid.height());
+        Self { columns: widen(columns, across, width), rows: widen(rows, down, height), scale }
+    }
+
+    /// In blocks.
+    pub(super) fn width(&self) -> usize {
+        self.columns.len().div_ceil(self.scale)
+    }
+
+    pub(super) fn height(&self) -> usize {
+        self.rows.len().div_ceil(self.scale)
+    }
+
+    /// The block of a cell in view.
+    pub(super) fn block(&self, cell: Point) -> Point {
+        Point::new(
+            (cell.x - self.columns.start) / self.scale,
+            (cell.y - self.rows.start) / self.scale,
+        )
+    }
+
+    /// The share of a block's cells that are set in `cells`.
+    pub(super) fn share(&self, cells: &Bitmap, block: Point) -> f64 {
+        let span = |all: &Range<usize>, index: usize| {
+            all.start + index * self.scale..all.end.min(all.start + (index + 1) * self.scale)
+        };
+        let (columns, rows) = (span(&self.columns, block.x), span(&self.rows, block.y));
+        let area = columns.len() * rows.len();
+        cells.count_within(columns, rows) as f64 / area as f64
+    }
+}

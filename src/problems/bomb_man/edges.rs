@@ -1,0 +1,23 @@
+//! What a test set of Bomb man should reach.
+
+use crate::grid::{Grid, Point};
+use crate::problem::Edge;
+
+pub(super) const ALL: &[Edge] = &[
+    Edge {
+        name: "four crates around one cell",
+        holds: |grid, answer| {
+            let is_ringed = |site: Point| site.neighbours().iter().all(|&at| grid.is_target(at));
+            answer.cost().is_some() && grid.open_bits().ones().any(is_ringed)
+        },
+    },
+    Edge {
+        name: "a crate that can be reached only through another",
+        holds: |grid, answer| answer.cost().is_some() && has_hidden_crate(grid),
+    },
+];
+
+pub(super) fn has_hidden_crate(grid: &Grid) -> bool {
+    let free = grid.floor_bits().region(grid.start());
+    grid.targets().any(|target| !target.neighbours().iter().any(|&at| free.get(at)))
+}

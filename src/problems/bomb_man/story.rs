@@ -1,0 +1,32 @@
+//! The bombs of a plan, numbered, and what each destroys.
+
+use super::replay::Game;
+use crate::grid::Grid;
+use crate::problem::{Mark, Move, Role, Story};
+
+pub(super) fn narrate(grid: &Grid, plan: &[Move]) -> Story {
+    let mut game = Game::new(grid);
+    let (mut events, mut marks, mut number) = (Vec::new(), Vec::new(), 0);
+    for (index, &action) in plan.iter().enumerate() {
+        if action == Move::Arm {
+            number += 1;
+            events.push((index, format!("place bomb {number} at {}", game.at)));
+            marks.push(Mark { at: game.at, role: Role::Action, label: format!("@{number}") });
+        } else if let (Move::Fire, Some(site)) = (action, game.bomb) {
+            let crates = game.blast(site);
+            let places: Vec<String> = crates.iter().map(ToString::to_string).collect();
+            let (plural, places) = (if crates.len() == 1 { "" } else { "s" }, places.join(", "));
+            events.push((
+                index,
+                format!("set off bomb {number}: it destroys the crate{plural} at {places}"),
+            ));
+            let mark = |at| Mark { at, role: Role::Won, label: format!("x{number}") };
+            marks.extend(crates.into_iter().map(mark));
+        }
+        if game.play(action).is_err() {
+            break;
+        }
+    }
+    let legend = &[(Role::Action, "@1", "bomb 1"), (Role::Won, "x1", "destroyed by bomb 1")];
+    Story { step_verb: "step", events, marks, legend }
+}

@@ -1,0 +1,91 @@
+//! `show`.
+
+use crate::support::{BOMBS, Folder};
+
+#[test]
+fn bombs_are_numbered_and_the_steps_listed() {
+    let expected = "\
+<stdin>, case 1
+bomb-man, 3x1 with 2 crates: 5 seconds
+
+  0
+0 Y@1x1@2x2
+
+Y start   ── route   @1 bomb 1   x1 destroyed by bomb 1
+
+1  place bomb 1 at (0, 0)
+2  set off bomb 1: it destroys the crate at (1, 0)
+3  step right to (1, 0)
+4  place bomb 2 at (1, 0)
+5  set off bomb 2: it destroys the crate at (2, 0)
+";
+    assert_eq!(Folder::new().feed("show -", BOMBS[0]).exits(0).stdout, expected);
+}
+
+#[test]
+fn the_chosen_diamond_stands_out_from_those_that_tied() {
+    let run = Folder::new().feed("show -", "4 3 1 0\nOS-*\n--O-\n*--*\n").exits(0);
+    let run = run.prints("2 blocks to the diamond at (3, 0)").prints("0 ██S───*!");
+    assert!(!run.stdout.contains("*=") && run.stdout.contains("* diamond"));
+    let run = Folder::new().feed("show -", "3 1 1 0\n*S*\n").exits(0);
+    run.prints("0 *!S *=").prints("1  mine left to the diamond at (0, 0)");
+}
+
+#[test]
+fn an_unreachable_goal_shows_what_is_in_reach() {
+    let run = Folder::new().feed("show -", "5 1 0 0\nS-O-*\n").exits(0);
+    run.prints("unreachable; walls leave 2 of the cells").prints("0 S ::██· * ");
+}
+
+#[test]
+fn a_large_map_fits_the_window_and_a_small_file() {
+    let folder = Folder::new();
+    for family in ["maze", "longest", "walled-diamonds --density 0.35"] {
+        folder
+            .shell(&format!(
+                "gridmill gen crafting-mines --seed 2 --size 1000x1000 --family {family} > m.in"
+            ))
+            .exits(0);
+        let text = folder
+            .shell("COLUMNS=80 LINES=30 gridmill show m.in")
+            .exits(0)
+            .prints("in blocks of")
+            .stdout;
+        assert!(
+            text.lines().count() < 90
+                && text.lines().skip(2).all(|line| line.chars().count() <= 100),
+            "{text}"
+        );
+        folder.run("show m.in --svg m.svg").exits(0);
+        let svg = folder.read("m.svg");
+        assert!(
+            svg.starts_with("<svg xmlns") && (100_000..4_000_000).contains(&svg.len()),
+            "{}",
+            svg.len()
+        );
+    }
+}
+
+#[test]
+fn a_short_route_on_a_large_map_is_cropped_not_scaled() {
+    let input = format!("400 1 200 0\n{0}S-*{0:.197}\n", "-".repeat(200));
+    let run = Folder::new()
+        .feed("show -", input.clone())
+        .exits(0)
+        .prints("S───*!")
+        .prints("showing columns 1");
+    assert!(!run.stdout.contains("in blocks of"));
+    assert!(!Folder::new().feed("show - --full", input).stdout.contains("showing"));
+}
+
+#[test]
+fn what_cannot_be_shown_says_why() {
+    let folder = Folder::with(&[("a.in", BOMBS[0]), ("b.in", "2\n1 1\nY\n1 2\nY?\n")]);
+    folder.run("show a.in --case 2").exits(0).prints("unreachable");
+    folder.run("show a.in --case 3").exits(2).says("a.in has 2 cases");
+    folder.run("show b.in").exits(0).prints("0 seconds");
+    folder.run("show b.in --case 2").exits(2).says("b.in:5:2");
+    folder.run("show .").exits(2).says("found 2 inputs");
+    folder.run("show . --include a.in").exits(0);
+    folder.run("show a.in --svg a.in").exits(2).says("is an input");
+}

@@ -1,0 +1,133 @@
+//! `stress`, among the solvers and with real child processes.
+
+use crate::support::Folder;
+
+#[test]
+fn the_real_solvers_agree() {
+    let folder = Folder::new();
+    let run = folder.run("stress bomb-man --cases 3000 --seed 1").exits(0);
+    run.says("3,000 cases: no disagreement").says("auto 3,000, reference ").says("plans replayed");
+    folder
+        .run("stress crafting-mines --cases 500 --size 40x30 --solver bfs,auto")
+        .exits(0)
+        .says("seed ")
+        .says("bfs 500, auto 500");
+    folder
+        .run("stress crafting-mines --exhaustive --size 3x2")
+        .exits(0)
+        .says("1,606 cases")
+        .says("reference 1,606");
+    folder.run("stress bomb-man --time 100ms").exits(0).says("no disagreement");
+    assert_eq!(folder.files("."), [""; 0]);
+}
+
+#[test]
+fn the_reference_plays_only_what_it_can_afford() {
+    let run = Folder::new().run("stress bomb-man --cases 5 --size 20x20 --targets 8");
+    run.exits(0).says("auto 5, reference 0");
+}
+
+#[test]
+fn a_request_that_cannot_be_met_says_why() {
+    let folder = Folder::new();
+    folder.run("stress bomb-man --solver bfs").exits(2).says("choose from auto, reference");
+    folder.run("stress bomb-man --exhaustive --size 9x9").exits(2).says("1 to 20 cells");
+}
+
+#[cfg(any(target_os = "linux", target_os = "macos"))]
+mod programs {
+    use crate::support::{Folder, Run};
+
+    /// Stresses `script`, which finds its input in the file `$in`.
+    fn stress(problem: &str, script: &str, options: &str) -> (Folder, Run) {
+        let script = format!("in=input.$$; cat > $in; trap 'rm $in' EXIT; {script}");
+        let folder = Folder::with(&[("s.sh", &script)]);
+        let patience = if options.contains("--time-limit") { "" } else { "--time-limit 60s" };
+        let command =
+            format!("gridmill stress {problem} --exec 'sh s.sh' --seed 1 --shrink-time 5m");
+        let run = folder.shell(&format!("{command} {patience} {options}"));
+        (folder, run)
+    }
+
+    #[test]
+    fn a_right_program_gets_only_contest_files_and_soon_the_extremes() {
+        let script = "gridmill validate -q $in && cp $in seen.$$.in && gridmill solve -q $in";
+        let (folder, run) = stress("bomb-man", script, "--cases 200");
+        run.exits(0).says("sh s.sh 200");
+        let audit = folder.shell("gridmill audit seen.*").prints("200 cases in 4 files");
+        assert!(!audit.stdout.contains("largest size") && !audit.stdout.contains("above 255"));
+        stress("bomb-man", script, "--targets 9")
+            .1
+            .exits(2)
+            .says("only what the contest could send");
+    }
+
+    #[test]
+    fn a_wrong_answer_is_shrunk_saved_and_named() {
+        let (folder, run) = stress(
+            "crafting-mines",
+            "gridmill solve -q $in | sed s/luck/Luck/",
+            "--cases 100 --out found",
+        );
+        let run = run
+            .exits(1)
+            .prints("gets WA")
+            .prints("known mistake capital-luck")
+            .prints("prints 'No Luck!'");
+        assert_eq!(folder.read("found/failure.in"), "1 1 0 0\nS\n");
+        assert_eq!(folder.read("found/failure.ans"), "No luck!\n");
+
+        let command =
+            run.stdout.lines().last().unwrap().strip_prefix("to find it again: ").unwrap();
+        folder.shell(command).exits(1);
+        assert_eq!(folder.read("failure.in"), "1 1 0 0\nS\n");
+    }
+
+    #[test]
+    fn an_unknown_mistake_gets_no_name() {
+        let (folder, run) =
+            stress("bomb-man", "gridmill solve -q $in | sed 's/ 7$/ 8/'", "--cases 500");
+        assert!(!run.exits(1).prints("says 7").stdout.contains("known mistake"));
+        assert_eq!(folder.read("failure.ans"), "Case #1: 7\n");
+        assert!(folder.read("failure.in").len() < 20);
+    }
+
+    #[test]
+    fn a_crash_does_not_slide_into_a_wrong_answer() {
+        // The smaller inputs all get a wrong answer instead.
+        let script = "[ $(wc -c < $in) -gt 30 ] && exit 3; echo wrong";
+        let (folder, run) = stress("bomb-man", script, "--cases 50");
+        run.exits(1).prints("gets RE: exit status 3");
+        assert!((31..40).contains(&folder.read("failure.in").len()));
+    }
+
+    #[test]
+    fn a_time_out_is_shrunk() {
+        let script = "grep -q '[*]' $in && exec sleep 100; echo No luck!";
+        let (folder, run) = stress(
+            "crafting-mines",
+            script,
+            "--family open --size 2x2 --targets 1 --time-limit 500ms",
+        );
+        run.exits(1).prints("gets TLE");
+        assert!(folder.read("failure.ans").ends_with("Blocks: 1\n"));
+    }
+
+    #[test]
+    fn state_left_over_from_an_earlier_case_is_caught() {
+        // After an impossible case it finds every case impossible.
+        let script = "gridmill solve -q $in | while read -r a b c; do [ $c = -1 ] && stuck=$c; echo $a $b ${stuck:-$c}; done";
+        let (folder, run) = stress("bomb-man", script, "--cases 200");
+        run.exits(1).prints("This is case 2");
+        assert_eq!(folder.read("failure.ans"), "Case #1: -1\nCase #2: 0\n");
+    }
+
+    #[test]
+    fn a_failure_is_reported_even_if_it_cannot_be_saved() {
+        stress("bomb-man", "true", "--out s.sh/nowhere")
+            .1
+            .exits(2)
+            .prints("gets WA")
+            .says("cannot write");
+    }
+}
