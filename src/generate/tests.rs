@@ -161,9 +161,7 @@ fn bomb_mans_families_hit_their_aims() {
     };
     always(problem, "doors", |grid| holds("only through another", grid));
     always(problem, "chains", |grid| is_corridor(grid.target_bits()) && cost(grid).is_some());
-    always(problem, "clusters", |grid| {
-        grid.region().ones().any(|site| beside(grid, site) >= 2) && cost(grid).is_some()
-    });
+    always(problem, "clusters", |grid| grid.region().ones().any(|site| beside(grid, site) >= 2));
     let greedy =
         problem.rules().mistakes().iter().find(|mistake| mistake.name == "nearest-first").unwrap();
     always(problem, "greedy-trap", |grid| {

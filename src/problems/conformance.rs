@@ -6,6 +6,7 @@ use proptest::test_runner::{Config, RngSeed};
 
 use super::Problem;
 use crate::generate::{Extent, Generator, Shape};
+use crate::generators::{Size, longest_corridor};
 use crate::grid::{Bitmap, Cell, Grid, Point};
 use crate::problem::{Answer, REFERENCE};
 
@@ -55,7 +56,7 @@ fn any_grid(most_targets: usize) -> impl Strategy<Value = Grid> {
 }
 
 proptest! {
-    #![proptest_config(Config { cases: 150, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
+    #![proptest_config(Config { cases: 150, rng_seed: RngSeed::Fixed(1), failure_persistence: None, max_shrink_iters: 20, ..Config::default() })]
 
     #[test]
     fn solvers_agree_on_any_grid(grids in prop::collection::vec(any_grid(4), 2)) {
@@ -94,13 +95,29 @@ fn solvers_agree_with_many_targets() {
 
 #[test]
 fn solvers_count_past_8_and_16_bits() {
-    for (problem, long_side) in Problem::all().zip([256, 330]) {
-        for (side, least) in [(24, 255), (long_side, 65_535)] {
-            let shape = Shape::default().family("longest").size(side, side).targets(6);
-            let answers = assert_conform(problem, &generated(problem, &shape, 2, Extent::Full));
-            assert!(answers.iter().all(|answer| answer.cost() > Some(least)), "{answers:?}");
-        }
+    for problem in Problem::all() {
+        let shape = Shape::default().family("longest").size(24, 24);
+        let mut grids = generated(problem, &shape, 2, Extent::Full);
+        grids.push(match problem.format().product.side {
+            256 => four_long_arms(),
+            _ => generated(problem, &shape.size(330, 330), 1, Extent::Full).remove(0),
+        });
+        let costs: Vec<_> = assert_conform(problem, &grids).into_iter().map(Answer::cost).collect();
+        assert!(costs[0].min(costs[1]) > Some(255) && costs[2] > Some(65_535), "{costs:?}");
     }
+}
+
+/// Four corridors that hang from the top row, each with a target at its end.
+fn four_long_arms() -> Grid {
+    let (_, way) = longest_corridor(Size::new(63, 254));
+    let mut grid = Grid::from_fn(256, 256, Point::default(), |at| {
+        if at.y == 0 || at.y < 4 && at.x % 64 == 0 { Cell::Floor } else { Cell::Wall }
+    });
+    for left in [0, 64, 128, 192] {
+        way.iter().for_each(|at| grid.set(at.shifted(left, 2), Cell::Floor));
+        grid.set(way[0].shifted(left, 2), Cell::Target);
+    }
+    grid
 }
 
 #[test]

@@ -155,7 +155,7 @@ fn relations_need_no_oracle() {
 fn the_first_failure_does_not_depend_on_the_jobs() {
     static RARE: SolverInfo = wrong(|_| {
         spoiling(0, |grid, right| {
-            if grid.area() == 20 && right.cost() == Some(29) { one_more(right) } else { right }
+            if grid.area() == 35 && right.cost() == Some(31) { one_more(right) } else { right }
         })
     });
     let stress = stress(problem(0), &[problem(0).auto(), &RARE], &Shape::default());

@@ -49,7 +49,7 @@ fn a_large_map_fits_the_window_and_a_small_file() {
         let text = folder
             .shell("COLUMNS=80 LINES=30 gridmill show m.in")
             .exits(0)
-            .prints("in blocks of")
+            .prints("blocks of")
             .stdout;
         assert!(
             text.lines().count() < 90
@@ -74,7 +74,7 @@ fn a_short_route_on_a_large_map_is_cropped_not_scaled() {
         .exits(0)
         .prints("S───*!")
         .prints("showing columns 1");
-    assert!(!run.stdout.contains("in blocks of"));
+    assert!(!run.stdout.contains("blocks of"));
     assert!(!Folder::new().feed("show - --full", input).stdout.contains("showing"));
 }
 

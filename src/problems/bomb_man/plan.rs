@@ -6,6 +6,9 @@ use crate::grid::{Grid, Walk};
 use crate::problem::{BeyondLimits, Move};
 
 pub(super) fn best(grid: &Grid) -> Result<Option<Vec<Move>>, BeyondLimits> {
+    if grid.target_count() == 0 {
+        return Ok(Some(Vec::new()));
+    }
     let Some(tour) = HeldKarp::default().tour(grid)? else { return Ok(None) };
     let mut passable = tour.passable;
     let mut player = Player { game: Game::new(grid), plan: Vec::new() };
