@@ -4,7 +4,6 @@ use crate::corpus::Input;
 use crate::parse::{AnswerReader, Buffer, Remark, one_line, words};
 use crate::problems::Problem;
 use crate::record::{Check, UNREADABLE_ANSWER};
-use crate::units::lossless;
 
 /// An input's answer file, read in step with its cases.
 pub(super) enum AnswerFile {
@@ -74,7 +73,7 @@ impl Expectation {
                 format!("no answer is listed for this case, got '{}'", one_line(output))
             }
             Self::Words { words: expected, .. } if !words(expected).eq(words(output)) => {
-                format!("expected '{}', got '{}'", lossless(expected), one_line(output))
+                format!("expected '{}', got '{}'", one_line(expected), one_line(output))
             }
             Self::Words { left_over: true, .. } => {
                 "answers are left over after this last case".to_owned()

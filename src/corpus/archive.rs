@@ -108,7 +108,10 @@ struct Verified {
 
 impl Read for Verified {
     fn read(&mut self, out: &mut [u8]) -> io::Result<usize> {
-        let count = self.contents.read(out)?;
+        let count = self.contents.read(out).map_err(|error| match error.raw_os_error() {
+            Some(_) => error,
+            None => io::Error::other(format!("the entry is corrupt: {error}")),
+        })?;
         let corrupt = |what| io::Error::other(format!("the entry is corrupt: its {what} is wrong"));
         self.left = self.left.checked_sub(count as u64).ok_or_else(|| corrupt("size"))?;
         match self.left {

@@ -1,5 +1,6 @@
 //! Answer files and programs' outputs, as the words of one case after another.
 
+use super::characters::visible;
 use super::error::Remark;
 use super::opening::skip_titles;
 use super::scanner::Scanner;
@@ -75,5 +76,5 @@ pub(crate) fn words(text: &[u8]) -> impl Iterator<Item = &[u8]> + Clone {
 
 /// The words of `text` on one line, for a message.
 pub(crate) fn one_line(text: &[u8]) -> String {
-    lossless(&words(text).collect::<Vec<_>>().join(&b' ')).into_owned()
+    visible(&lossless(&words(text).collect::<Vec<_>>().join(&b' ')))
 }

@@ -1,5 +1,7 @@
 //! Names a character that does not belong, and what it may have been meant as.
 
+use crate::units::lossless;
+
 /// Characters that are typed by mistake or put in by an editor: each one's name, and its original.
 const LOOKALIKES: [(char, &str, u8); 11] = [
     ('0', "the digit zero", b'O'),
@@ -37,6 +39,26 @@ pub(super) fn describe(found: Option<Result<char, u8>>) -> String {
         }
     };
     name.to_owned()
+}
+
+/// `word` in quotes, with what cannot be seen spelled out.
+pub(super) fn quote(word: &[u8], is_cut: bool) -> String {
+    let text = lossless(word);
+    let ellipsis = if is_cut { "..." } else { "" };
+    let quoted = format!("'{}{ellipsis}'", visible(&text));
+    match text.chars().find(|character| matches!(character, '\0' | '\u{FEFF}')) {
+        Some(telltale) => format!("{quoted}, with {}", describe(Some(Ok(telltale)))),
+        None => quoted,
+    }
+}
+
+/// `text` with control and zero-width characters escaped.
+pub(super) fn visible(text: &str) -> String {
+    let spell = |character: char| match character {
+        ' '..='~' => character.to_string(),
+        _ => character.escape_debug().to_string(),
+    };
+    text.chars().map(spell).collect()
 }
 
 /// The symbol that `found` looks like.

@@ -29,6 +29,11 @@ pub(super) fn read(
     if scanner.at_end() {
         return Err(scanner.position().says("the file is empty, expected a case"));
     }
+    if scanner.word().starts_with(b"PK\x03\x04") {
+        return Err(Remark::general(
+            "this is a zip archive, which is read only from a file named *.zip",
+        ));
+    }
     let no_numbers =
         scanner.character().is_some_and(is_letter).then(|| scanner.unexpected("a number"));
     let titles = skip_titles(scanner, |_| true)?;

@@ -126,6 +126,7 @@ impl<'a> Reader<'a> {
             },
         };
         // A failed read looks like a file that ends too soon.
+        self.scanner.window.look_for_corruption();
         let failure = self.scanner.window.take_failure_ahead();
         Err(ParseError { case, remark: failure.as_ref().map_or(remark, Remark::unreadable) })
     }

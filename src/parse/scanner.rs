@@ -1,8 +1,8 @@
 //! Blanks, words and numbers, and the position of each.
 
+use super::characters;
 use super::error::{Position, Remark};
 use super::window::{Buffer, Source, Window};
-use crate::units::lossless;
 
 /// The most blank space in a row, and the longest title, in bytes. It ends an endless input.
 const MAX_FILLER: usize = 16 << 20;
@@ -175,8 +175,7 @@ impl<'a> Scanner<'a> {
     pub(super) fn quoted_word(&mut self) -> String {
         match self.word() {
             [] => "the end of the file".to_owned(),
-            word if word.len() == WORD_PREVIEW => format!("'{}...'", lossless(word)),
-            word => format!("'{}'", lossless(word)),
+            word => characters::quote(word, word.len() == WORD_PREVIEW),
         }
     }
 

@@ -1,6 +1,6 @@
 //! A sliding window over a stream of bytes, which takes off gzip and UTF-16 on the way.
 
-use std::io::{self, Cursor, Read};
+use std::io::{self, Cursor, ErrorKind, Read};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::{Duration, Instant};
@@ -16,6 +16,9 @@ const CAPACITY: usize = 64 << 10;
 /// Room past the data, so that a vector can be loaded at any byte of it.
 const OVERHANG: usize = 64;
 
+/// How far past a fault a gzip stream is read to see whether it is corrupt.
+const GZIP_LOOKAHEAD: u64 = 16 << 20;
+
 /// A window's memory, which can serve one stream after another.
 #[derive(Default)]
 pub(crate) struct Buffer(Vec<u8>);
@@ -27,6 +30,7 @@ pub(crate) struct Window<'a> {
     start: usize,
     end: usize,
     exhausted: bool,
+    is_gzip: bool,
     failure: Option<io::Error>,
     delivered: u64,
     /// The bytes taken from the original stream, if a decoder stands in between.
@@ -43,6 +47,7 @@ impl<'a> Window<'a> {
             start: 0,
             end: 0,
             exhausted: false,
+            is_gzip: false,
             failure: None,
             delivered: 0,
             undecoded: None,
@@ -58,6 +63,7 @@ impl<'a> Window<'a> {
     pub(crate) fn undo_gzip(&mut self) {
         if self.peek(2).starts_with(b"\x1F\x8B") {
             self.decode(|rest| Box::new(MultiGzDecoder::new(rest)));
+            self.is_gzip = true;
         }
     }
 
@@ -103,6 +109,15 @@ impl<'a> Window<'a> {
         self.failure.take()
     }
 
+    /// Reads on in a gzip stream, whose damage can show as bad text before its checksum comes.
+    pub(super) fn look_for_corruption(&mut self) {
+        let until = self.delivered + GZIP_LOOKAHEAD;
+        while self.is_gzip && !self.exhausted && self.delivered < until {
+            self.start = self.end;
+            self.fill(CAPACITY);
+        }
+    }
+
     /// The time spent in reading and decoding so far.
     pub(crate) fn waited(&self) -> Duration {
         self.waited
@@ -133,11 +148,20 @@ impl<'a> Window<'a> {
                     self.delivered += count as u64;
                     self.exhausted = count == 0;
                 }
-                Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
-                Err(error) => (self.failure, self.exhausted) = (Some(error), true),
+                Err(error) if error.kind() == ErrorKind::Interrupted => {}
+                Err(error) => (self.failure, self.exhausted) = (Some(self.explain(error)), true),
             }
         }
         self.waited += began.elapsed();
+    }
+
+    fn explain(&self, error: io::Error) -> io::Error {
+        match error.kind() {
+            ErrorKind::InvalidInput | ErrorKind::UnexpectedEof if self.is_gzip => {
+                io::Error::other(format!("the gzip data is cut or corrupt: {error}"))
+            }
+            _ => error,
+        }
     }
 
     /// Starts again, reading the rest of the stream through `decoder`.
