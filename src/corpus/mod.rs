@@ -30,6 +30,7 @@ pub(crate) struct Corpus {
     pub(crate) was_searched: bool,
     /// For each PATH, the folder or archive that it is, or that it lies in.
     folders: Vec<PathBuf>,
+    has_stdin: bool,
 }
 
 impl Corpus {
@@ -42,7 +43,10 @@ impl Corpus {
 
     fn add(&mut self, path: &Path, filter: &Filter) {
         let origin = match fs::metadata(path) {
-            _ if is_standard_stream(path) => Origin::Stdin,
+            _ if is_standard_stream(path) => match std::mem::replace(&mut self.has_stdin, true) {
+                false => Origin::Stdin,
+                true => Origin::Broken("standard input is given twice".into()),
+            },
             Ok(found) if found.is_dir() => return self.search(path, filter, Search::folder),
             Ok(found) if !found.is_file() => Origin::Stream,
             Ok(_) if names::has_extension(path, "zip") => {

@@ -5,6 +5,9 @@ use std::path::{Path, PathBuf};
 
 const ANSWER_EXTENSIONS: [&str; 3] = ["ans", "out", "a"];
 
+/// Old contest data pairs `A.IN` with `A.OUT`.
+const ANSWER_CAPITALS: [&str; 2] = ["ANS", "OUT"];
+
 /// Folders of inputs, and the folders of their answers.
 const FOLDER_PAIRS: [[&str; 2]; 2] = [["input", "output"], ["in", "out"]];
 
@@ -67,8 +70,10 @@ pub(super) fn answer_names(path: &Path) -> impl Iterator<Item = PathBuf> {
             input.file_name().and_then(OsStr::to_str).and_then(|name| name.strip_prefix("input"));
         let renamed = renamed.map(|rest| input.with_file_name(format!("output{rest}")));
         let stem = stem(input);
+        let is_capitals = input.extension().is_some_and(|extension| extension == "IN");
         ANSWER_EXTENSIONS
             .into_iter()
+            .chain(ANSWER_CAPITALS.into_iter().filter(move |_| is_capitals))
             .map(move |answer| stem.with_added_extension(answer))
             .chain(renamed)
     };
@@ -136,6 +141,7 @@ mod tests {
             ["t/a.b.in", "t/a.b.out"],
             ["a.in.gz", "a.ans"],
             ["a.in", "a.ans.gz"],
+            ["A.IN", "A.OUT"],
             ["01", "01.a"],
             ["big.txt", "big.ans"],
             ["input01.txt", "output01.txt"],

@@ -67,8 +67,20 @@ impl<'a> Search<'a> {
             Some(cause) if path.is_symlink() => format!("the link leads nowhere: {cause}"),
             Some(cause) => cause.to_string(),
         };
-        if error.depth() == 0 || !path.file_name().is_some_and(is_hidden) {
+        if error.depth() > 0 && path.file_name().is_some_and(is_hidden) {
+            return;
+        }
+        if path.is_dir() {
+            self.unsearchable(path, cause);
+        } else {
             self.consider(role(&path, Path::exists), Input::broken(path, cause));
+        }
+    }
+
+    /// Reports a folder or an archive whose files are unknown.
+    fn unsearchable(&mut self, path: PathBuf, cause: String) {
+        if path == self.root || !self.filter.excludes(self.root, &path) {
+            self.inputs.push(Input::broken(path, cause));
         }
     }
 
@@ -97,7 +109,7 @@ impl<'a> Search<'a> {
             files.insert(name, input);
         });
         if let Err(cause) = listed {
-            self.inputs.push(Input::broken(archive.to_owned(), cause));
+            self.unsearchable(archive.to_owned(), cause);
         }
         for (name, input) in &files {
             let mut input = input.clone();
