@@ -7,19 +7,25 @@ use crate::output::Published;
 /// program, and says how to go on. The process then ends by the signal, as a shell expects.
 #[cfg(unix)]
 pub(super) fn tidy_up_on_interrupt(console: &Console, csv: Option<Published>) {
-    use signal_hook::consts::{SIGINT, SIGTERM};
+    use signal_hook::consts::{SIGINT, SIGTERM, SIGXFSZ};
+    use signal_hook::iterator::Signals;
 
     // Without the handler the signal just ends the process, which `--resume` recovers from too.
-    let Ok(mut signals) = signal_hook::iterator::Signals::new([SIGINT, SIGTERM]) else { return };
+    let Ok(mut signals) = Signals::new([SIGINT, SIGTERM, SIGXFSZ]) else { return };
     let console = console.clone();
     let _ = std::thread::Builder::new().spawn(move || {
-        let Some(signal) = signals.forever().next() else { return };
+        // Once caught, a file-size limit is a failed write like any other.
+        let Some(signal) = signals.forever().find(|&signal| signal != SIGXFSZ) else { return };
         let _no_more_rows = csv.as_ref().map(Published::send_and_hold);
         let _no_more_files = crate::output::abandon_unfinished();
         let _no_other_ending = ENDING.lock();
         console.finish();
-        console.fatal(match csv {
-            Some(_) => "interrupted; the CSV holds whole rows, and the same command with --resume goes on from there",
+        console.fatal(match &csv {
+            Some(rows) if rows.is_repeatable => {
+                "interrupted; the CSV holds whole rows, and the same command with --resume goes on \
+                 from there"
+            }
+            Some(_) => "interrupted; the CSV holds whole rows, but a pipe cannot be resumed",
             None => "interrupted",
         });
         crate::process::stop_all();

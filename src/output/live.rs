@@ -21,7 +21,11 @@ pub(crate) struct LiveOutput {
 
 /// A handle on the published text, for other threads.
 #[derive(Clone)]
-pub(crate) struct Published(Arc<Mutex<Backlog>>);
+pub(crate) struct Published {
+    backlog: Arc<Mutex<Backlog>>,
+    /// Whether another run could read the same input, and so go on from this text.
+    pub(crate) is_repeatable: bool,
+}
 
 struct Backlog {
     path: PathBuf,
@@ -37,15 +41,15 @@ impl LiveOutput {
         let destination = Box::new(destination);
         let backlog =
             Backlog { path: path.to_owned(), destination, text: Vec::new(), failure: None };
-        let published = Published(Arc::new(Mutex::new(backlog)));
-        let watched = Arc::downgrade(&published.0);
+        let published = Published { backlog: Arc::new(Mutex::new(backlog)), is_repeatable: false };
+        let watched = Arc::downgrade(&published.backlog);
         // If no thread can be had, output is merely later.
         let _ = std::thread::Builder::new().spawn(move || {
             while let Some(backlog) = {
                 std::thread::sleep(PATIENCE);
                 watched.upgrade()
             } {
-                Published(backlog).lock().send();
+                backlog.lock().unwrap_or_else(PoisonError::into_inner).send();
             }
         });
         Self { draft: Vec::new(), published }
@@ -91,6 +95,10 @@ impl Drop for LiveOutput {
 }
 
 impl Published {
+    pub(crate) fn repeatable(self, is_repeatable: bool) -> Self {
+        Self { is_repeatable, ..self }
+    }
+
     /// Writes out what is published. Nothing more is written while the guard lives.
     pub(crate) fn send_and_hold(&self) -> impl Sized {
         let mut backlog = self.lock();
@@ -99,7 +107,7 @@ impl Published {
     }
 
     fn lock(&self) -> MutexGuard<'_, Backlog> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        self.backlog.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 

@@ -4,7 +4,8 @@ mod identity;
 mod live;
 mod whole;
 
-use std::io;
+use std::fs::{self, File};
+use std::io::{self, Write};
 use std::path::Path;
 
 pub(crate) use identity::{FileId, ensure_not_input};
@@ -14,6 +15,23 @@ pub(crate) use whole::{WholeFile, abandon_unfinished};
 /// Whether `path` is `-`, which stands for a standard stream.
 pub(crate) fn is_standard_stream(path: &Path) -> bool {
     path.as_os_str() == "-"
+}
+
+/// Whether `path` can only be written on: it cannot be replaced, read back or given a run file.
+pub(crate) fn is_stream(path: &Path) -> bool {
+    // These look like a regular file when the shell has redirected them to one.
+    let descriptors = ["/dev/stdout", "/dev/stderr", "/dev/fd", "/proc/self/fd"];
+    is_standard_stream(path)
+        || descriptors.iter().any(|descriptor| path.starts_with(descriptor))
+        || fs::metadata(path).is_ok_and(|found| !found.is_file())
+}
+
+/// Opens a path that [`is_stream`].
+pub(crate) fn open_stream(path: &Path) -> io::Result<Box<dyn Write + Send>> {
+    Ok(match is_standard_stream(path) {
+        true => Box::new(io::stdout()),
+        false => Box::new(File::options().append(true).open(path)?),
+    })
 }
 
 /// `error` with the name of what could not be written. The kind stays, to tell a closed pipe.

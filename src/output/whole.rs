@@ -7,7 +7,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::{is_standard_stream, write_failure};
+use super::{is_stream, open_stream, write_failure};
 
 /// The drafts that are being written.
 static DRAFTS: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
@@ -65,13 +65,11 @@ impl Write for WholeFile {
 }
 
 fn open(path: &Path) -> io::Result<(Box<dyn Write + Send>, Option<Draft>)> {
-    let replaces = match fs::metadata(path) {
-        _ if is_standard_stream(path) => return Ok((Box::new(io::stdout()), None)),
-        Ok(found) if !found.is_file() => return Ok((Box::new(File::create(path)?), None)),
-        // Renaming onto a link would replace the link and not its file.
-        Ok(_) => fs::canonicalize(path)?,
-        Err(_) => path.to_owned(),
-    };
+    if is_stream(path) {
+        return Ok((open_stream(path)?, None));
+    }
+    // Renaming onto a link would replace the link and not its file.
+    let replaces = if path.exists() { fs::canonicalize(path)? } else { path.to_owned() };
     // The same file always has the same draft, so the next run clears what a killed one left.
     let name = xxh3_64(replaces.file_name().unwrap_or_default().as_encoded_bytes());
     let draft = Draft { path: replaces.with_file_name(format!(".gridmill-{name:016x}")), replaces };

@@ -11,7 +11,7 @@ use csv::ByteRecord;
 use super::resume::whole_rows;
 use super::run_file::RunFile;
 use super::shard::{Selection, Shard};
-use crate::output::{WholeFile, ensure_not_input, is_standard_stream};
+use crate::output::{WholeFile, ensure_not_input, is_stream};
 use crate::record::RowWriter;
 
 /// How many missing shards are named one by one.
@@ -33,6 +33,7 @@ pub(crate) fn merge(paths: &[PathBuf], output: &Path, complain: impl Fn(String))
         faults.into_iter().for_each(complain);
         anyhow!("nothing was merged")
     })?;
+    allow_many_open_files();
     let mut readers = shards
         .iter()
         .map(|(path, run)| ShardReader::open(path, run))
@@ -47,11 +48,22 @@ pub(crate) fn merge(paths: &[PathBuf], output: &Path, complain: impl Fn(String))
     out.into_inner()?.finish()?;
 
     let rows = shards.iter().filter_map(|(_, run)| run.rows).sum();
-    if !is_standard_stream(output) && fs::metadata(output).is_ok_and(|found| found.is_file()) {
+    if !is_stream(output) {
         RunFile { shard: Shard::default(), split: Vec::new(), rows: Some(rows), ..run.clone() }
             .save(output)?;
     }
     Ok(Merged { rows, is_verified: run.fingerprint.is_some() })
+}
+
+/// All shards are open at once, and a job array can have more than the usual limit allows.
+fn allow_many_open_files() {
+    #[cfg(unix)]
+    {
+        use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
+        let limit = getrlimit(Resource::Nofile);
+        // If this is refused, opening a shard says so.
+        let _ = setrlimit(Resource::Nofile, Rlimit { current: limit.maximum, ..limit });
+    }
 }
 
 /// The shards in their order, or all that is wrong with them.

@@ -1,6 +1,6 @@
 //! A run's CSV, with its run file.
 
-use std::fs::{self, File, TryLockError};
+use std::fs::{File, TryLockError};
 use std::io::{self, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 
@@ -12,7 +12,9 @@ use super::resume;
 use super::run_file::{FORMAT, RunFile};
 use super::shard::{Selection, Shard};
 use crate::corpus::Corpus;
-use crate::output::{LiveOutput, Published, ensure_not_input, is_standard_stream, write_failure};
+use crate::output::{
+    LiveOutput, Published, ensure_not_input, is_stream, open_stream, write_failure,
+};
 use crate::record::RowWriter;
 
 /// A run that is about to begin.
@@ -56,18 +58,16 @@ impl Request<'_> {
         let mut selection = Selection::of_shard(self.shard, &self.corpus.inputs, self.may_split);
         let Some(path) = self.csv else { return Ok(Run { selection, csv: None, resumed: 0 }) };
         let failure = |error| write_failure(path, &error);
-        if is_standard_stream(path) || fs::metadata(path).is_ok_and(|found| !found.is_file()) {
+        let ensure_free =
+            |path: &Path| ensure_not_input(path, self.corpus.files(self.reads_answers));
+        ensure_free(path)?;
+        if is_stream(path) {
             ensure!(!self.resume, "--resume needs --csv to be a regular file");
-            let output = match is_standard_stream(path) {
-                true => LiveOutput::stdout(),
-                false => LiveOutput::new(path, File::create(path).map_err(failure)?),
-            };
+            let output = LiveOutput::new(path, open_stream(path).map_err(failure)?);
             return Ok(Run { selection, csv: Some(self.writer(output, true, None)?), resumed: 0 });
         }
 
-        for output in [path, &RunFile::path(path)] {
-            ensure_not_input(output, self.corpus.files(self.reads_answers))?;
-        }
+        ensure_free(&RunFile::path(path))?;
         let run_file = self.run_file(&selection)?;
         let mut file = File::options()
             .read(true)
@@ -179,11 +179,10 @@ impl ResultFile {
         self.rows.flush()
     }
 
-    /// The rows on their way, if `--resume` could go on from them.
+    /// The rows on their way, if they go to a file that `--resume` can read back.
     pub(crate) fn resumable(&self) -> Option<Published> {
-        let has_fingerprint =
-            self.stored.as_ref().is_some_and(|(.., run_file)| run_file.fingerprint.is_some());
-        has_fingerprint.then(|| self.published.clone())
+        let (.., run_file) = self.stored.as_ref()?;
+        Some(self.published.clone().repeatable(run_file.fingerprint.is_some()))
     }
 
     /// Marks the run as finished with so many `rows`, once they are all on the disk.
