@@ -10,6 +10,8 @@ mod reader;
 mod rows;
 mod scanner;
 mod strict;
+#[cfg(test)]
+mod tests;
 mod window;
 
 pub(crate) use answers::{AnswerReader, one_line, words};
