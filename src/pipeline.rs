@@ -4,6 +4,9 @@
 //! before it works on its part, so the next thread can read on. Results wait for their turn in a
 //! bounded window, which lets the other threads run far ahead of a slow part.
 
+#[cfg(test)]
+mod tests;
+
 use std::collections::BTreeMap;
 use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 
