@@ -7,15 +7,14 @@ use crate::output::Published;
 /// program, and says how to go on. The process then ends by the signal, as a shell expects.
 #[cfg(unix)]
 pub(super) fn tidy_up_on_interrupt(console: &Console, csv: Option<Published>) {
-    use signal_hook::consts::{SIGINT, SIGTERM, SIGXFSZ};
+    use signal_hook::consts::{SIGINT, SIGTERM};
     use signal_hook::iterator::Signals;
 
     // Without the handler the signal just ends the process, which `--resume` recovers from too.
-    let Ok(mut signals) = Signals::new([SIGINT, SIGTERM, SIGXFSZ]) else { return };
+    let Ok(mut signals) = Signals::new([SIGINT, SIGTERM]) else { return };
     let console = console.clone();
     let _ = std::thread::Builder::new().spawn(move || {
-        // Once caught, a file-size limit is a failed write like any other.
-        let Some(signal) = signals.forever().find(|&signal| signal != SIGXFSZ) else { return };
+        let Some(signal) = signals.forever().next() else { return };
         let _no_more_rows = csv.as_ref().map(Published::send_and_hold);
         let _no_more_files = crate::output::abandon_unfinished();
         let _no_other_ending = ENDING.lock();
@@ -25,7 +24,10 @@ pub(super) fn tidy_up_on_interrupt(console: &Console, csv: Option<Published>) {
                 "interrupted; the CSV holds whole rows, and the same command with --resume goes on \
                  from there"
             }
-            Some(_) => "interrupted; the CSV holds whole rows, but a pipe cannot be resumed",
+            Some(_) => {
+                "interrupted; the CSV holds whole rows, but a run through a pipe or a standard \
+                 stream cannot be resumed"
+            }
             None => "interrupted",
         });
         crate::process::stop_all();
@@ -38,3 +40,10 @@ pub(super) fn tidy_up_on_interrupt(_: &Console, _: Option<Published>) {}
 
 /// Held by whichever thread ends the process.
 pub(super) static ENDING: std::sync::Mutex<()> = std::sync::Mutex::new(());
+
+/// Makes a write past `ulimit -f` fail like any other, where it would end the process.
+pub(super) fn survive_file_size_limit() {
+    // Caught and not ignored, since the programs that we start would inherit being ignored.
+    #[cfg(unix)]
+    let _ = signal_hook::flag::register(signal_hook::consts::SIGXFSZ, std::sync::Arc::default());
+}

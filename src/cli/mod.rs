@@ -77,6 +77,7 @@ pub fn main() -> ExitCode {
     if let Some(exit) = crate::process::serve_if_asked() {
         return exit;
     }
+    interrupt::survive_file_size_limit();
     let cli = Cli::parse();
     let context = Context { console: Console::new(cli.quiet), jobs: cli.jobs.map(usize::from) };
     let outcome = run(cli.command, &context);

@@ -3,15 +3,16 @@
 use std::collections::{HashMap, HashSet};
 use std::path::{Component, Path, PathBuf};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 
 use super::Corpus;
 use super::input::Origin;
-use crate::output::FileId;
+use crate::output::{FileId, is_stream};
 
 impl Corpus {
     /// For each input that can be read, its answer's path in a mirror of the tree below the PATHs'
-    /// deepest common folder. Fails if two would be the same, or one is a file that the run reads.
+    /// deepest common folder. Fails if two would be the same, or one is taken by a file that the
+    /// run reads or by something that is not a file.
     pub(crate) fn mirror(
         &self,
         folder: &Path,
@@ -45,6 +46,8 @@ impl Corpus {
                     path.display()
                 );
             }
+            // Opening a pipe would wait for ever.
+            ensure!(!is_stream(&path), "{} is in the way of an answer file", path.display());
             existing.extend(FileId::of(&path));
             paths.push(Some(path));
         }

@@ -26,6 +26,11 @@ pub(crate) fn is_stream(path: &Path) -> bool {
         || fs::metadata(path).is_ok_and(|found| !found.is_file())
 }
 
+/// Whether what is written to `path` ends up in a regular file, where no reader can hold it up.
+pub(crate) fn leads_to_file(path: &Path) -> bool {
+    if is_standard_stream(path) { Path::new("/dev/stdout") } else { path }.is_file()
+}
+
 /// Opens a path that [`is_stream`].
 pub(crate) fn open_stream(path: &Path) -> io::Result<Box<dyn Write + Send>> {
     Ok(match is_standard_stream(path) {

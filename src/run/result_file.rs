@@ -13,7 +13,7 @@ use super::run_file::{FORMAT, RunFile};
 use super::shard::{Selection, Shard};
 use crate::corpus::Corpus;
 use crate::output::{
-    LiveOutput, Published, ensure_not_input, is_stream, open_stream, write_failure,
+    LiveOutput, Published, ensure_not_input, is_stream, leads_to_file, open_stream, write_failure,
 };
 use crate::record::RowWriter;
 
@@ -43,7 +43,8 @@ pub(crate) struct Run {
 
 pub(crate) struct ResultFile {
     rows: RowWriter<LiveOutput>,
-    published: Published,
+    /// `None` if they go to a pipe or a device.
+    published: Option<Published>,
     /// Only a regular file has a run file.
     stored: Option<(PathBuf, File, RunFile)>,
 }
@@ -159,7 +160,11 @@ impl Request<'_> {
         is_new: bool,
         stored: Option<(PathBuf, File, RunFile)>,
     ) -> io::Result<ResultFile> {
-        let published = output.published();
+        let is_repeatable = stored.as_ref().is_some_and(|(.., run)| run.fingerprint.is_some());
+        let published = self
+            .csv
+            .is_some_and(leads_to_file)
+            .then(|| output.published().repeatable(is_repeatable));
         let mut rows = RowWriter::new(output);
         if is_new {
             rows.verbatim(self.columns)?;
@@ -179,10 +184,9 @@ impl ResultFile {
         self.rows.flush()
     }
 
-    /// The rows on their way, if they go to a file that `--resume` can read back.
+    /// The rows on their way, if they go to a file that an interrupted run should leave whole.
     pub(crate) fn resumable(&self) -> Option<Published> {
-        let (.., run_file) = self.stored.as_ref()?;
-        Some(self.published.clone().repeatable(run_file.fingerprint.is_some()))
+        self.published.clone()
     }
 
     /// Marks the run as finished with so many `rows`, once they are all on the disk.
