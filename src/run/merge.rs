@@ -15,7 +15,7 @@ use crate::output::{WholeFile, ensure_not_input, is_stream};
 use crate::record::RowWriter;
 
 /// How many missing shards are named one by one.
-const MISSING_NAMED: usize = 10;
+const MISSING_NAMED: usize = 8;
 
 pub(crate) struct Merged {
     pub(crate) rows: u64,
@@ -107,6 +107,10 @@ fn gather(paths: &[PathBuf]) -> Result<Vec<(&Path, RunFile)>, Vec<String>> {
     let count = model.shard.count;
     let missing = (1..=count).filter(|index| !shards.contains_key(index)).take(MISSING_NAMED);
     faults.extend(missing.map(|index| format!("shard {index}/{count} is missing")));
+    let all_missing = count as usize - shards.len();
+    if all_missing > MISSING_NAMED {
+        faults.push(format!("{all_missing} of the {count} shards are missing in all"));
+    }
     if faults.is_empty() { Ok(shards.into_values().collect()) } else { Err(faults) }
 }
 
