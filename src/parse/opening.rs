@@ -11,6 +11,8 @@ const MAX_TITLE_LINES: usize = 5;
 /// One more than any layout has.
 const MAX_NUMBERS: usize = 6;
 
+const TAR_MAGIC: std::ops::Range<usize> = 257..262;
+
 pub(super) struct Opening {
     pub(super) problem: Problem,
     pub(super) case_count: Option<Number>,
@@ -29,10 +31,8 @@ pub(super) fn read(
     if scanner.at_end() {
         return Err(scanner.position().says("the file is empty, expected a case"));
     }
-    if scanner.word().starts_with(b"PK\x03\x04") {
-        return Err(Remark::general(
-            "this is a zip archive, which is read only from a file named *.zip",
-        ));
+    if let Some(refusal) = refuse_archive(scanner) {
+        return Err(Remark::general(refusal));
     }
     let no_numbers =
         scanner.character().is_some_and(is_letter).then(|| scanner.unexpected("a number"));
@@ -40,6 +40,7 @@ pub(super) fn read(
 
     let mut numbers = Vec::with_capacity(MAX_NUMBERS);
     while numbers.len() < MAX_NUMBERS
+        && !is_row_of_zeros(scanner, &numbers)
         && let Some(number) = scanner.number()?
     {
         numbers.push(number);
@@ -67,6 +68,23 @@ pub(super) fn read(
     let has_count = numbers.len() > problem.format().header.len();
     let mut header = numbers.into_iter();
     Ok(Opening { problem, case_count: if has_count { header.next() } else { None }, header })
+}
+
+fn refuse_archive(scanner: &mut Scanner) -> Option<&'static str> {
+    if scanner.word().starts_with(b"PK\x03\x04") {
+        return Some("this is a zip archive, which is read only from a file named *.zip");
+    }
+    // Only a name padded with NULs is worth waiting for more of a pipe.
+    let is_tar = scanner.word().contains(&0)
+        && scanner.window.peek(TAR_MAGIC.end).get(TAR_MAGIC) == Some(b"ustar");
+    is_tar.then_some("this is a tar archive, expected its files in a folder or a zip archive")
+}
+
+/// Whether a zero opens the line below the longest header, and so stands for the letter O.
+fn is_row_of_zeros(scanner: &mut Scanner, numbers: &[Number]) -> bool {
+    matches!(numbers, [.., first, _, _, last] if first.position.line == last.position.line)
+        && scanner.opens_line()
+        && scanner.number_ahead().is_some_and(|(number, _)| number.value == 0)
 }
 
 /// Drops the lines that start with a letter and whose first word `is_title`; warns if there are any.

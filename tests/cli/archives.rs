@@ -82,6 +82,13 @@ fn a_zip_under_another_name_is_called_one() {
 }
 
 #[test]
+fn a_tar_archive_is_called_one_and_not_read_as_a_title() {
+    let archive = format!("{:\0<257}{:\0<255}{}", "a.in", "ustar", BOMBS[0]);
+    let run = Folder::new().feed("solve", gzip(archive)).exits(2);
+    assert_eq!(run.says("this is a tar archive").stdout, "");
+}
+
+#[test]
 fn no_entry_name_leads_an_answer_out_of_its_folder() {
     let folder = Folder::new();
     let names = ["../a.in", "x/../../../b.in", "/dev/null/c.in", r"..\..\d.in"];

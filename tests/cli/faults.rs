@@ -18,6 +18,8 @@ const FAULTS: &[(&str, &str, &str)] = &[
     ("1\n1 2\nYx\nSample Output\n", "", "4:1: expected the end of the file, found 'Sample'"),
     ("3 1 0 0\nS0*\n", "1", "2:2: expected 'O', '-', '*' or 'S', found '0', the digit zero"),
     ("3 2 0 1\n000\nS-*\n", "1", "2:1: expected 'O', '-', '*' or 'S', found '0', the digit zero"),
+    ("2 2 0 1\n00\nS*\n", "1", "2:1: expected 'O', '-', '*' or 'S', found '0', the digit zero"),
+    ("1\n3 1 2 0\n0 * S\n", "1", "3:1: expected 'O', '-', '*' or 'S', found '0', the digit zero"),
     ("3 1 0 0\nS–*\n", "1", "2:2: expected 'O', '-', '*' or 'S', found '–', an en dash"),
     ("1 4\nY…\n", "1", "2:2: expected '#', '.', 'x' or 'Y', found '…', an ellipsis"),
     ("1 2\n.x\n", "1", "1:1: this case has no start, expected one 'Y'"),
