@@ -10,7 +10,7 @@ mod tests;
 use std::collections::BTreeMap;
 use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 
-use anyhow::{Context, Result};
+use anyhow::{Result, anyhow};
 
 /// How many parts of the earliest source may be under way, even when the window is full.
 const HEAD_START: u64 = 64;
@@ -70,7 +70,7 @@ impl Pipeline {
             shared.work(stage);
         } else {
             let pool = rayon::ThreadPoolBuilder::new().num_threads(self.jobs).build();
-            pool.with_context(|| format!("cannot start {} threads", self.jobs))?
+            pool.map_err(|cause| anyhow!("cannot start {} threads: {cause}", self.jobs))?
                 .broadcast(|_| shared.work(stage));
         }
         shared.sink.into_inner().unwrap_or_else(PoisonError::into_inner).1

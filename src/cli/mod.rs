@@ -1,5 +1,6 @@
 //! The command line: a file per command, and the only users of clap, indicatif and the terminal.
 
+mod address_space;
 mod console;
 mod interrupt;
 mod merge;
@@ -77,6 +78,7 @@ pub fn main() -> ExitCode {
     if let Some(exit) = crate::process::serve_if_asked() {
         return exit;
     }
+    address_space::share_between_threads();
     interrupt::survive_file_size_limit();
     let cli = Cli::parse();
     let context = Context { console: Console::new(cli.quiet), jobs: cli.jobs.map(usize::from) };

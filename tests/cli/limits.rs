@@ -66,3 +66,9 @@ fn two_million_cases_fit_into_64_mib() {
         run.exits(0).says("2,000,000 solved");
     }
 }
+
+#[test]
+fn many_threads_do_not_use_up_the_cap() {
+    let folder = Folder::with(&[("a.in", &"1 2\nYx\n".repeat(100_000))]);
+    capped(&folder, "gridmill solve -j64 a.in --csv /dev/null").exits(0).says("100,000 solved");
+}
