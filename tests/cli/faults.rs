@@ -34,7 +34,7 @@ const FAULTS: &[(&str, &str, &str)] = &[
     ("0 1 0 0\nS\n", "1", "1:1: the width is 0, expected 1 or more"),
     ("0\n1 2\nYx\n", "", "1:1: the number of cases is 0, expected 1 or more"),
     ("1 99999999999999999999\nY\n", "", "1:3: the number '99999999999999999999' overflows"),
-    ("1\0 \02\0", "", r"1:1: expected a number, found '1\0', with a NUL (is this UTF-16"),
+    ("1\0 \x002\0", "", r"1:1: expected a number, found '1\0', with a NUL (is this UTF-16"),
     (
         "1 2\nYx\n\u{FEFF}1 2\nYx\n",
         "",

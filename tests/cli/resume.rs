@@ -72,12 +72,13 @@ fn a_csv_inside_the_corpus_does_not_change_it() {
 
 #[test]
 fn another_run_is_refused_and_left_as_it_is() {
+    type Change<'a> = &'a dyn Fn(&Folder);
     let changed = "the inputs' paths or contents have changed";
     let edit = |name: &'static str, from: &'static str, to: &'static str| {
         move |folder: &Folder| folder.write(name, folder.read(name).replace(from, to))
     };
     let remove = |folder: &Folder| fs::remove_file(folder.path("r.csv.json")).unwrap();
-    let refusals: [(&dyn Fn(&Folder), &str, &str); 15] = [
+    let refusals: [(Change, &str, &str); 15] = [
         (&|_| {}, "t", "it had --check, against no --check"),
         (&|_| {}, "t --check --verify", "it had no --verify, against --verify"),
         (
