@@ -76,6 +76,13 @@ fn a_bad_entry_is_reported_by_path_and_the_others_are_solved() {
 }
 
 #[test]
+fn include_cannot_hide_a_corrupt_archive_but_exclude_can() {
+    let folder = Folder::with(&[("t/a.in", MINE[0]), ("t/b.zip", "PK")]);
+    folder.run("solve t --include '*.in'").exits(2).says("t/b.zip: cannot be read");
+    folder.run("solve t --exclude b.zip").exits(0).prints(MINE[1]);
+}
+
+#[test]
 fn a_zip_under_another_name_is_called_one() {
     let archive = zip(DEFLATED, &[("a.in", MINE[0])]);
     Folder::new().feed("solve", archive).exits(2).says("this is a zip archive");
