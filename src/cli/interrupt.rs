@@ -8,9 +8,10 @@ use crate::output::Published;
 #[cfg(unix)]
 pub(super) fn tidy_up_on_interrupt(console: &Console, csv: Option<Published>) {
     use signal_hook::consts::{SIGINT, SIGTERM};
+    use signal_hook::iterator::Signals;
 
     // Without the handler the signal just ends the process, which `--resume` recovers from too.
-    let Ok(mut signals) = signal_hook::iterator::Signals::new([SIGINT, SIGTERM]) else { return };
+    let Ok(mut signals) = Signals::new([SIGINT, SIGTERM]) else { return };
     let console = console.clone();
     let _ = std::thread::Builder::new().spawn(move || {
         let Some(signal) = signals.forever().next() else { return };
@@ -18,8 +19,15 @@ pub(super) fn tidy_up_on_interrupt(console: &Console, csv: Option<Published>) {
         let _no_more_files = crate::output::abandon_unfinished();
         let _no_other_ending = ENDING.lock();
         console.finish();
-        console.fatal(match csv {
-            Some(_) => "interrupted; the CSV holds whole rows, and the same command with --resume goes on from there",
+        console.fatal(match &csv {
+            Some(rows) if rows.is_repeatable => {
+                "interrupted; the CSV holds whole rows, and the same command with --resume goes on \
+                 from there"
+            }
+            Some(_) => {
+                "interrupted; the CSV holds whole rows, but a run through a pipe or a standard \
+                 stream cannot be resumed"
+            }
             None => "interrupted",
         });
         crate::process::stop_all();
@@ -32,3 +40,10 @@ pub(super) fn tidy_up_on_interrupt(_: &Console, _: Option<Published>) {}
 
 /// Held by whichever thread ends the process.
 pub(super) static ENDING: std::sync::Mutex<()> = std::sync::Mutex::new(());
+
+/// Makes a write past `ulimit -f` fail like any other, where it would end the process.
+pub(super) fn survive_file_size_limit() {
+    // Caught and not ignored, since the programs that we start would inherit being ignored.
+    #[cfg(unix)]
+    let _ = signal_hook::flag::register(signal_hook::consts::SIGXFSZ, std::sync::Arc::default());
+}

@@ -1,12 +1,30 @@
 //! The program, tried end to end as a user would. One test binary, since linking is the slow part.
 
+mod archives;
 mod bench;
+mod faults;
+mod forms;
 mod generate;
+#[cfg(unix)]
+mod interrupted;
 #[cfg(any(target_os = "linux", target_os = "macos"))]
 mod judge;
+mod layouts;
+#[cfg(target_os = "linux")]
+mod limits;
+mod long_runs;
 mod manual;
+#[cfg(unix)]
+mod odd_files;
+mod packing;
 mod report;
+mod resume;
+mod shards;
 mod show;
 mod solve;
+#[cfg(unix)]
+mod stored_run;
 mod stress;
 mod support;
+#[cfg(unix)]
+mod writes;
