@@ -1,0 +1,74 @@
+//! The figures in `docs/performance.md`: the whole program beside C++ baselines on the same files.
+//!
+//! ```text
+//! cargo bench --bench ratios -- [PART...] [--seed N] [--maps DIR] [--chart FILE]
+//! ```
+//!
+//! It needs `g++`, and keeps 400 MB of corpora under `target/tmp`.
+
+mod chart;
+mod lab;
+mod solving;
+mod tools;
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use clap::{Parser, ValueEnum};
+
+use lab::Lab;
+
+#[derive(Parser)]
+struct Args {
+    /// What to measure [default: everything]
+    parts: Vec<Part>,
+
+    #[arg(long, default_value_t = 1)]
+    seed: u32,
+
+    /// A folder of Moving AI .map files, which adds the family `real`
+    #[arg(long, value_name = "DIR")]
+    maps: Option<PathBuf>,
+
+    /// Draw the ratios of the families as SVG
+    #[arg(long, value_name = "FILE")]
+    chart: Option<PathBuf>,
+
+    /// Cargo passes this to a benchmark that is to be measured and not just tested.
+    #[arg(long, hide = true)]
+    bench: bool,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Part {
+    Bomb,
+    Mines,
+    Crates,
+    Small,
+    Threads,
+    Gen,
+    Stress,
+    Judge,
+}
+
+fn main() -> Result<()> {
+    let args = Args::parse();
+    if !args.bench {
+        return Ok(());
+    }
+    let lab = Lab::new(args.seed)?;
+    let mut charted = Vec::new();
+    for part in if args.parts.is_empty() { Part::value_variants() } else { &args.parts } {
+        match part {
+            Part::Bomb => charted.push(solving::bomb(&lab)?),
+            Part::Mines => charted.push(solving::mines(&lab, args.maps.as_deref())?),
+            Part::Crates => drop(solving::crates(&lab)?),
+            Part::Small => solving::small(&lab)?,
+            Part::Threads => solving::threads(&lab)?,
+            Part::Gen => tools::generate(&lab)?,
+            Part::Stress => tools::stress(&lab)?,
+            Part::Judge => tools::judge(&lab)?,
+        }
+    }
+    args.chart.map_or(Ok(()), |path| chart::draw(&charted, &path))
+}

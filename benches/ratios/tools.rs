@@ -1,0 +1,70 @@
+//! `gen`, `stress` and `judge`.
+
+use std::fs::{self, File};
+use std::time::Instant;
+
+use anyhow::{Result, ensure};
+use gridmill::Problem;
+
+use crate::lab::{Lab, gridmill, race};
+use crate::solving::small_files;
+
+const NO_PATH: [&str; 0] = [];
+
+pub fn generate(lab: &Lab) -> Result<()> {
+    let ours = gridmill(
+        "gen crafting-mines -j 1 --family noise --size 1000x1000 --density 0.15 -q --seed 1",
+        NO_PATH,
+    );
+    let [ours, theirs] =
+        race([ours, lab.baseline("corpus", ["mines", "sparse", "1", "1000", "1000"])])?;
+    println!(
+        "gen of 1000x1000 noise: {:.1} ms of CPU, and corpus.cpp {:.1} ms",
+        ours.cpu * 1e3,
+        theirs.cpu * 1e3
+    );
+    Ok(())
+}
+
+pub fn stress(lab: &Lab) -> Result<()> {
+    const CASES: f64 = 300_000.0;
+    for problem in Problem::all() {
+        let textbook = problem.solvers().nth(2).unwrap_or_default();
+        let words =
+            format!("stress {problem} -q -j 1 --size 5x5 --cases {CASES} --seed {}", lab.seed);
+        let [timing] = race([gridmill(&format!("{words} --solver auto,{textbook}"), NO_PATH)])?;
+        println!(
+            "stress of {problem} at 5x5, auto against {textbook}: {:.0} cases a second",
+            CASES / timing.cpu
+        );
+    }
+    Ok(())
+}
+
+pub fn judge(lab: &Lab) -> Result<()> {
+    let files = small_files(lab, 1000)?;
+    let bare_loop = || -> Result<(f64, Vec<Vec<u8>>)> {
+        let (began, mut outputs) = (Instant::now(), Vec::new());
+        for file in &files {
+            let output =
+                lab.baseline("crafting_mines", NO_PATH).stdin(File::open(file)?).output()?;
+            ensure!(output.status.success(), "the baseline failed");
+            outputs.push(output.stdout);
+        }
+        Ok((began.elapsed().as_secs_f64(), outputs))
+    };
+    let (before, answers) = bare_loop()?;
+    files
+        .iter()
+        .zip(answers)
+        .try_for_each(|(file, answer)| fs::write(file.with_extension("ans"), answer))?;
+    let mut judge = gridmill("judge -q -j 1 --exec ./crafting_mines", files[0].parent());
+    judge.current_dir(&lab.folder);
+    let [judged] = race([judge])?;
+    let bare = before.min(bare_loop()?.0).min(bare_loop()?.0);
+    println!(
+        "judge on 1,000 small files: {:.2} times the wall time of a bare loop",
+        judged.wall / bare
+    );
+    Ok(())
+}
