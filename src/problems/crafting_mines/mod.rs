@@ -34,7 +34,7 @@ impl Rules for CraftingMines {
                 target_noun: "diamond",
                 cost_noun: "block",
                 contest: Limits::contest(1000, usize::MAX, 1),
-                product: Limits::product(16_384, usize::MAX),
+                product: Limits::product(solvers::MAX_SIDE, usize::MAX),
             }
         }
     }

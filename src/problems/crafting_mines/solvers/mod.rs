@@ -1,19 +1,26 @@
 //! Crafting Mines' solvers.
 
 mod bfs;
+mod crawl;
 mod reference;
-mod tiled;
+mod search;
+mod tile_astar;
+mod tile_bfs;
+mod tiles;
+mod turns;
+
+pub(super) use search::MAX_SIDE;
+use search::Search;
 
 use crate::grid::Grid;
 use crate::problem::{AUTO, REFERENCE, SolverInfo};
-use tiled::{Strategy, Tiled};
 
 pub(super) const ALL: &[SolverInfo] = &[
     SolverInfo {
         name: AUTO,
-        about: "the fastest: tile-astar and tile-bfs in turns, favouring the one that suits the map",
+        about: "the fastest: crawl, tile-astar and tile-bfs in turns, favouring the one that suits the map",
         effort: |grid| effort(grid, 1),
-        build_on: |level| Box::new(Tiled::on(level, Strategy::Both)),
+        build_on: turns::Turns::solver,
     },
     SolverInfo {
         name: REFERENCE,
@@ -28,16 +35,22 @@ pub(super) const ALL: &[SolverInfo] = &[
         build_on: |_| Box::new(bfs::Bfs::default()),
     },
     SolverInfo {
+        name: "crawl",
+        about: "breadth first without branches, best in mazes; no limit of its own",
+        effort: |grid| effort(grid, 3),
+        build_on: crawl::Crawl::solver,
+    },
+    SolverInfo {
         name: "tile-astar",
-        about: "A* from the diamonds over 8x8 bit tiles, best on open ground; up to 2^22 diamonds",
+        about: "A* from the diamonds over 8x8 bit tiles, best on open ground; no limit of its own",
         effort: |grid| effort(grid, 2),
-        build_on: |level| Box::new(Tiled::on(level, Strategy::AStar)),
+        build_on: tile_astar::TileAStar::solver,
     },
     SolverInfo {
         name: "tile-bfs",
-        about: "breadth first over 8x8 bit tiles, best in corridors; no limit of its own",
+        about: "breadth first over 8x8 bit tiles, best in straight corridors; no limit of its own",
         effort: |grid| effort(grid, 4),
-        build_on: |level| Box::new(Tiled::on(level, Strategy::Bfs)),
+        build_on: tile_bfs::TileBfs::solver,
     },
 ];
 

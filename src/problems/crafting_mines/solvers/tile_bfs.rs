@@ -24,6 +24,7 @@ use std::collections::BinaryHeap;
 
 use fearless_simd::{Level, dispatch};
 
+use super::search::Search;
 use super::tiles::{Frame, LEFT_EDGE, TOP_EDGE, neighbours_beyond, neighbours_within};
 use crate::grid::{Grid, Point, set_bits};
 use crate::problem::Answer;
@@ -31,8 +32,8 @@ use crate::problem::Answer;
 /// Rings of more patches than this do not look for corridors.
 const NARROW_RING: usize = 4;
 
-#[derive(Default)]
-pub(super) struct Bfs {
+pub(super) struct TileBfs {
+    level: Level,
     frame: Frame,
     /// The open cells that are not visited yet.
     free: Vec<u64>,
@@ -59,8 +60,16 @@ struct Leap {
     line: u64,
 }
 
-impl Bfs {
-    pub(super) fn begin(&mut self, level: Level, frame: Frame, grid: &Grid) {
+impl Search for TileBfs {
+    const BITS_A_CELL: usize = 3;
+
+    fn on(level: Level) -> Self {
+        let (frame, free, diamonds, ring, next_ring, leaps) = Default::default();
+        Self { level, frame, free, diamonds, blocks: 0, ring, ring_len: 0, next_ring, leaps }
+    }
+
+    fn begin(&mut self, grid: &Grid) {
+        let (level, frame) = (self.level, Frame::of(grid));
         frame.cut(level, grid.open_bits(), &mut self.free);
         frame.cut(level, grid.target_bits(), &mut self.diamonds);
         let (tile, cells) = frame.locate(grid.start());
@@ -71,9 +80,9 @@ impl Bfs {
         (self.frame, self.blocks, self.ring_len) = (frame, 0, 1);
     }
 
-    /// Grows whole rings until `budget` patches are spent, or the answer is known.
-    pub(super) fn run(&mut self, level: Level, budget: usize) -> Option<Answer> {
-        dispatch!(level, _simd => {
+    /// A step grows a patch. It pauses only between rings.
+    fn run(&mut self, _: &Grid, budget: usize) -> Option<Answer> {
+        dispatch!(self.level, _simd => {
             let mut spent = 0;
             while spent < budget {
                 if self.ring_len == 0 {
@@ -92,6 +101,9 @@ impl Bfs {
         })
     }
 
+}
+
+impl TileBfs {
     /// Adds to the ring the leaps that end now.
     #[inline(always)]
     fn land(&mut self) {
