@@ -1,13 +1,19 @@
 //! The distances between all sites, with the gates closed.
 //!
 //! Each cell holds a row of its distances to the sites, and takes one more than the least of its
-//! neighbours' rows. Sweeping toward the start and then away from it settles any tree, and any
-//! way that bends once around the start. More winding ways take more sweeps.
+//! neighbours' rows, until none changes. How soon that is depends on the order of the cells:
+//!
+//! - In a roomy grid, a line of cells is scanned to the right and back, which carries distances
+//!   along all of it in a register. Lines are scanned again only when one beside them has changed.
+//! - Elsewhere, sweeping toward the start and then away from it settles any tree, and any way that
+//!   bends once around the start. More winding ways take more sweeps.
 
 use fearless_simd::Simd;
 
+use super::floor::{Floor, ROOMY_SIDE};
 use super::layout::Layout;
 use super::row::{Lane, least, relaxed, with_changes};
+use crate::grid::low_bits;
 
 /// Fills `cells`, and the rows of `matrix` that belong to sites. A way may begin or end on a
 /// gate, but passes through none.
@@ -31,19 +37,64 @@ pub(super) fn measure<S: Simd, L: Lane, const N: usize>(
         }
     }
 
-    sweep(simd, layout, cells, layout.order.iter().rev());
-    while sweep(simd, layout, cells, layout.order.iter())
-        && sweep(simd, layout, cells, layout.order.iter().rev())
-    {}
+    let floor = &layout.floor;
+    if floor.is_roomy {
+        scan_lines(simd, floor, cells);
+    } else {
+        sweep(simd, floor, cells, floor.order.iter().rev());
+        while sweep(simd, floor, cells, floor.order.iter())
+            && sweep(simd, floor, cells, floor.order.iter().rev())
+        {}
+    }
 
     for (row, site) in matrix.iter_mut().zip(&layout.sites) {
         *row = cells[site.cell];
     }
     for (lane, gate) in gates.iter().enumerate() {
-        matrix[lane] = from_neighbours(simd, layout, cells, gate.cell);
+        matrix[lane] = from_neighbours(simd, floor, cells, gate.cell);
         matrix[lane][lane] = 0.into();
         for beside in gate.lanes {
             matrix[lane][usize::from(beside)] = 1.into();
+        }
+    }
+}
+
+#[inline(always)]
+fn scan_lines<S: Simd, L: Lane, const N: usize>(simd: S, floor: &Floor, cells: &mut [[L; N]]) {
+    // Entering a wall costs for ever, so the scan needs no branch.
+    let mut tolls = [L::FAR; (ROOMY_SIDE + 1) * (ROOMY_SIDE + 2)];
+    for (toll, &open) in tolls.iter_mut().zip(&floor.open) {
+        *toll = if open == 1 { 1.into() } else { L::FAR };
+    }
+    let (stride, none) = (floor.stride, [0.into(); N]);
+    let all_lines = low_bits(cells.len() / stride - 2) << 1;
+    let (mut stale, mut unscanned, mut is_downward) = (all_lines, all_lines, true);
+    let mut ahead = all_lines;
+    while stale != 0 {
+        if stale & ahead == 0 {
+            (is_downward, ahead) = (!is_downward, all_lines);
+        }
+        let y = if is_downward { (stale & ahead).trailing_zeros() } else { (stale & ahead).ilog2() } as usize;
+        ahead = if is_downward { !low_bits(y + 1) } else { low_bits(y) };
+        stale ^= 1 << y;
+
+        let (above, rest) = cells[(y - 1) * stride..].split_at_mut(stride);
+        let (line, below) = rest.split_at_mut(stride - 1);
+        let tolls = &tolls[y * stride..][..line.len()];
+        let (mut carried, mut changes) = ([L::FAR; N], none);
+        for (((cell, &toll), above), below) in line.iter_mut().zip(tolls).zip(&*above).zip(&below[1..]) {
+            let across = relaxed(simd, cell, toll, &least(simd, above, below));
+            carried = relaxed(simd, &across, toll, &carried);
+            changes = with_changes(simd, &changes, cell, &carried);
+            *cell = carried;
+        }
+        if changes != none || unscanned >> y & 1 == 1 {
+            for (cell, &toll) in line.iter_mut().zip(tolls).rev() {
+                carried = relaxed(simd, cell, toll, &carried);
+                *cell = carried;
+            }
+            unscanned &= !(1 << y);
+            stale |= 0b101 << (y - 1) & all_lines;
         }
     }
 }
@@ -52,7 +103,7 @@ pub(super) fn measure<S: Simd, L: Lane, const N: usize>(
 #[inline(always)]
 fn sweep<'a, S: Simd, L: Lane, const N: usize>(
     simd: S,
-    layout: &Layout,
+    floor: &Floor,
     cells: &mut [[L; N]],
     order: impl Iterator<Item = &'a u32>,
 ) -> bool {
@@ -60,7 +111,7 @@ fn sweep<'a, S: Simd, L: Lane, const N: usize>(
     let mut changes = none;
     for &cell in order {
         let cell = cell as usize;
-        let row = from_neighbours(simd, layout, cells, cell);
+        let row = from_neighbours(simd, floor, cells, cell);
         changes = with_changes(simd, &changes, &cells[cell], &row);
         cells[cell] = row;
     }
@@ -70,11 +121,11 @@ fn sweep<'a, S: Simd, L: Lane, const N: usize>(
 #[inline(always)]
 fn from_neighbours<S: Simd, L: Lane, const N: usize>(
     simd: S,
-    layout: &Layout,
+    floor: &Floor,
     cells: &[[L; N]],
     cell: usize,
 ) -> [L; N] {
-    let [up, left, right, down] = layout.neighbours(cell);
+    let [up, left, right, down] = floor.neighbours(cell);
     let vertical = least(simd, &cells[up], &cells[down]);
     let horizontal = least(simd, &cells[left], &cells[right]);
     relaxed(simd, &cells[cell], 1.into(), &least(simd, &vertical, &horizontal))

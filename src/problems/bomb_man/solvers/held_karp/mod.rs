@@ -35,10 +35,12 @@
 //! computed again in wider lanes.
 
 mod distances;
+mod floor;
 mod layout;
 mod row;
 mod table;
 mod tour;
+mod tree;
 
 use fearless_simd::{Level, Simd, dispatch};
 
@@ -62,6 +64,8 @@ pub(crate) struct HeldKarp {
     /// A row for each set of crates.
     times: Arena,
     usable_bombs: Vec<layout::SharedBomb>,
+    /// Scratch memory for the shortcut in trees, if it is to be taken.
+    heights: Option<Vec<tree::Height>>,
 }
 
 /// The size of a row.
@@ -82,7 +86,12 @@ impl Solver for HeldKarp {
         if grid.target_count() == 0 {
             return Ok(Answer::of_cost(Some(0)));
         }
-        self.with_table(grid, |_, _, seconds| seconds).map(Answer::of_cost)
+        if !self.survey(grid)? {
+            return Ok(Answer::Unreachable);
+        }
+        let shortcut = self.heights.as_mut().and_then(|heights| tree::seconds(grid, &self.layout.floor, heights));
+        let seconds = shortcut.map_or_else(|| self.with_table(grid, |_, _, seconds| seconds), Ok)?;
+        Ok(Answer::of_cost(Some(seconds)))
     }
 }
 
@@ -90,15 +99,29 @@ impl HeldKarp {
     /// A solver that uses the vector instructions of `level`.
     pub(crate) fn on(level: Level) -> Self {
         let [cells, matrices, times] = [(); 3].map(|()| Arena::default());
-        Self { level, layout: Layout::default(), cells, matrices, times, usable_bombs: Vec::new() }
+        Self { level, layout: Layout::default(), cells, matrices, times, usable_bombs: Vec::new(), heights: None }
+    }
+
+    /// Lets it answer without the table where the grid has no loop.
+    pub(crate) fn with_tree_shortcut(self) -> Self {
+        Self { heights: Some(Vec::new()), ..self }
     }
 
     /// The bomb sites of a best solution, if there is one.
     pub(crate) fn tour(&mut self, grid: &Grid) -> Result<Option<Tour>, BeyondLimits> {
-        self.with_table(grid, |solver, shape, _| {
+        let trace = |solver: &Self, shape: Shape, _| {
             let time = |set, lane| solver.times.lane(shape.lane_bytes, set * shape.lanes + lane);
             tour::trace(grid, &solver.layout, time)
-        })
+        };
+        self.survey(grid)?.then(|| self.with_table(grid, trace)).transpose()
+    }
+
+    /// Whether every crate is in reach.
+    fn survey(&mut self, grid: &Grid) -> Result<bool, BeyondLimits> {
+        if grid.target_count() > MAX_CRATES || grid.width().max(grid.height()) > MAX_SIDE {
+            return Err(BeyondLimits::new(format!("{MAX_CRATES} crates and sides of {MAX_SIDE}")));
+        }
+        Ok(self.layout.floor.survey(grid))
     }
 
     /// Fills the table in the narrowest lanes that hold the answer, and lets `read` look at it.
@@ -106,21 +129,16 @@ impl HeldKarp {
         &mut self,
         grid: &Grid,
         read: impl Fn(&Self, Shape, u32) -> T,
-    ) -> Result<Option<T>, BeyondLimits> {
-        if grid.target_count() > MAX_CRATES || grid.width().max(grid.height()) > MAX_SIDE {
-            return Err(BeyondLimits::new(format!("{MAX_CRATES} crates and sides of {MAX_SIDE}")));
-        }
-        if !self.layout.survey(grid) {
-            return Ok(None);
-        }
+    ) -> Result<T, BeyondLimits> {
+        self.layout.choose_sites(grid);
         for shape in self.shapes() {
-            let rows = self.layout.cell_count() + (1 << grid.target_count());
+            let rows = self.layout.floor.open.len() + (1 << grid.target_count());
             let lease = memory::lease(rows * shape.lanes * shape.lane_bytes);
             let result = self.fill(shape).map(|seconds| read(self, shape, seconds));
             if lease.is_some() {
                 (self.cells, self.times) = Default::default();
             }
-            if result.is_some() {
+            if let Some(result) = result {
                 return Ok(result);
             }
         }
@@ -132,7 +150,7 @@ impl HeldKarp {
         let sites = self.layout.sites.len();
         let lanes = if sites <= 16 { 16 } else { sites.next_multiple_of(32) };
         // A tour is seldom shorter than twice the way to the farthest crate.
-        let try_bytes = lanes > 16 && self.layout.radius() < 128;
+        let try_bytes = lanes > 16 && self.layout.floor.radius < 128;
         let all = [(1, lanes), (2, lanes), (4, layout::MAX_SITES)];
         all.into_iter()
             .skip(usize::from(!try_bytes))
@@ -155,14 +173,14 @@ impl HeldKarp {
 
     fn fill_as<S: Simd, L: Lane, const N: usize>(&mut self, simd: S) -> Option<u32> {
         let Self { layout, cells, matrices, times, usable_bombs, .. } = self;
-        let cells = cells.rows::<L, N>(layout.cell_count());
+        let cells = cells.rows::<L, N>(layout.floor.open.len());
         let (matrices, _) = matrices.rows::<L, N>((layout.gate_count() + 1) * N).as_chunks_mut();
         let times = times.rows::<L, N>(1 << layout.crates.len());
         simd.vectorize(
             #[inline(always)]
             || {
                 distances::measure(simd, layout, cells, &mut matrices[0]);
-                table::fill(simd, layout, &cells[layout.start], matrices, usable_bombs, times);
+                table::fill(simd, layout, &cells[layout.floor.start], matrices, usable_bombs, times);
                 let best = times.last()?.iter().copied().min()?;
                 (best != L::FAR).then(|| best.into())
             },

@@ -7,7 +7,7 @@ use super::layout::{Layout, SharedBomb};
 use super::row::{Lane, least, relaxed, sum};
 use crate::grid::set_bits;
 
-const BOMB_SECONDS: u8 = 2;
+pub(super) const BOMB_SECONDS: u8 = 2;
 
 /// Fills `times` in rising order of the sets, so that every subset comes first.
 ///

@@ -15,13 +15,13 @@ pub(super) fn trace(grid: &Grid, layout: &Layout, time: impl Fn(usize, usize) ->
     let mut set = (1 << layout.crates.len()) - 1;
     let mut passable = grid.open_bits().clone();
     let mut sites = Vec::new();
-    let mut distances = vec![0; layout.cell_count()];
+    let mut distances = vec![0; layout.floor.open.len()];
     // The last bomb's site is the one that is reached soonest after it.
     let mut lane = (0..layout.sites.len()).min_by_key(|&lane| time(set, lane));
     while let Some(here) = lane.filter(|_| set != 0) {
         distances.fill(u32::MAX);
-        Walk::visit_all(&passable, layout.point(layout.sites[here].cell), |point, distance| {
-            distances[layout.cell(point)] = distance as u32;
+        Walk::visit_all(&passable, layout.floor.point(layout.sites[here].cell), |point, distance| {
+            distances[layout.floor.cell(point)] = distance as u32;
         });
         let bombs = layout.sites.iter().enumerate().flat_map(|(lane, site)| {
             subsets(site.blast & set as u32)
@@ -30,12 +30,12 @@ pub(super) fn trace(grid: &Grid, layout: &Layout, time: impl Fn(usize, usize) ->
         let best = bombs
             .min_by_key(|&(lane, cell, before)| time(before, lane).saturating_add(distances[cell]));
         lane = best.map(|(lane, cell, before)| {
-            sites.push(layout.point(cell));
+            sites.push(layout.floor.point(cell));
             set = before;
             lane
         });
         for (bit, gate) in layout.crates.iter().enumerate().skip(layout.lone_count) {
-            passable.set(layout.point(gate.cell), set >> bit & 1 == 1);
+            passable.set(layout.floor.point(gate.cell), set >> bit & 1 == 1);
         }
     }
     sites.reverse();
