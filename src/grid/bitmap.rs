@@ -94,11 +94,6 @@ impl Bitmap {
         self
     }
 
-    /// Whether `other`, which has the same size, has all these cells.
-    pub(crate) fn is_within(&self, other: &Self) -> bool {
-        self.words.iter().zip(&other.words).fold(0, |beyond, (ours, theirs)| beyond | ours & !theirs) == 0
-    }
-
     pub(crate) fn inverted(&self) -> Self {
         Self::full(self.width, self.height).without(self)
     }

@@ -10,6 +10,7 @@ pub(super) const ROOMY_SIDE: usize = 32;
 pub(super) struct Floor {
     pub(super) stride: usize,
     pub(super) start: usize,
+    pub(super) crates: Vec<usize>,
     /// 1 for floor or a crate, 0 for a wall.
     pub(super) open: Vec<u8>,
     /// Ways are nearly straight in a roomy grid, so it needs no order.
@@ -27,15 +28,17 @@ impl Floor {
         self.stride = grid.width() + 1;
         self.start = self.cell(grid.start());
         self.mark_open_cells(grid);
+        self.crates.clear();
+        grid.targets().for_each(|point| self.crates.push(self.cell(point)));
         self.is_roomy = grid.width().max(grid.height()) <= ROOMY_SIDE
             && 3 * grid.open_bits().count() >= 2 * grid.area();
         if self.is_roomy {
             self.order.clear();
             self.radius = 0;
-            return grid.target_bits().is_within(&grid.region());
+            return reaches_all_targets(grid);
         }
         self.order_cells();
-        grid.targets().all(|point| self.unvisited[self.cell(point)] == 0)
+        self.crates.iter().all(|&cell| self.unvisited[cell] == 0)
     }
 
     pub(super) fn point(&self, cell: usize) -> Point {
@@ -88,6 +91,26 @@ impl Floor {
         }
         self.order.truncate(tail);
         self.radius = radius;
+    }
+}
+
+/// Floods a roomy grid, whose rows are a word each, down and up until it has them or runs dry.
+fn reaches_all_targets(grid: &Grid) -> bool {
+    let (open, targets) = (grid.open_bits().words(), grid.target_bits().words());
+    let mut reached = [0; ROOMY_SIDE];
+    reached[grid.start().y] = 1 << grid.start().x;
+    loop {
+        let (before, mut carried) = (reached, 0);
+        for y in (0..open.len()).chain((0..open.len()).rev()) {
+            // A carry fills each run to the right. To the left it spreads three cells a visit.
+            let seeds = (reached[y] | carried) & open[y];
+            carried = (open[y] + seeds ^ open[y]) & open[y] | seeds;
+            reached[y] = (0..3).fold(carried, |cells, _| cells | cells >> 1 & open[y]);
+        }
+        let has_all = targets.iter().zip(reached).all(|(targets, reached)| targets & !reached == 0);
+        if has_all || reached == before {
+            return has_all;
+        }
     }
 }
 

@@ -1,7 +1,6 @@
 //! Finds what matters in a grid: the sites, the gates, and the bombs that take several crates.
 
 use super::floor::Floor;
-use crate::grid::Grid;
 
 /// Twenty crates have at most 80 sites beside them. A gate needs a lane too, but shares a site,
 /// which saves half a lane. That makes 90, rounded up to whole vectors.
@@ -36,7 +35,7 @@ pub(super) struct Site {
 }
 
 /// A bomb that is credited with two crates or more, which are therefore gates.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 pub(super) struct SharedBomb {
     pub(super) crates: u32,
     pub(super) lane: u8,
@@ -44,9 +43,9 @@ pub(super) struct SharedBomb {
 
 impl Layout {
     /// Takes in the crates of the grid that the floor has surveyed.
-    pub(super) fn choose_sites(&mut self, grid: &Grid) {
+    pub(super) fn choose_sites(&mut self) {
         self.crates.clear();
-        self.crates.extend(grid.targets().map(|point| Crate { cell: self.floor.cell(point), lanes: [0; 4] }));
+        self.crates.extend(self.floor.crates.iter().map(|&cell| Crate { cell, lanes: [0; 4] }));
         self.put_gates_last();
         self.assign_lanes();
         self.list_shared_bombs();

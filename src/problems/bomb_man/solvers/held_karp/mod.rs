@@ -63,7 +63,6 @@ pub(crate) struct HeldKarp {
     matrices: Arena,
     /// A row for each set of crates.
     times: Arena,
-    usable_bombs: Vec<layout::SharedBomb>,
     /// Scratch memory for the shortcut in trees, if it is to be taken.
     heights: Option<Vec<tree::Height>>,
 }
@@ -99,7 +98,7 @@ impl HeldKarp {
     /// A solver that uses the vector instructions of `level`.
     pub(crate) fn on(level: Level) -> Self {
         let [cells, matrices, times] = [(); 3].map(|()| Arena::default());
-        Self { level, layout: Layout::default(), cells, matrices, times, usable_bombs: Vec::new(), heights: None }
+        Self { level, layout: Layout::default(), cells, matrices, times, heights: None }
     }
 
     /// Lets it answer without the table where the grid has no loop.
@@ -130,7 +129,7 @@ impl HeldKarp {
         grid: &Grid,
         read: impl Fn(&Self, Shape, u32) -> T,
     ) -> Result<T, BeyondLimits> {
-        self.layout.choose_sites(grid);
+        self.layout.choose_sites();
         for shape in self.shapes() {
             let rows = self.layout.floor.open.len() + (1 << grid.target_count());
             let lease = memory::lease(rows * shape.lanes * shape.lane_bytes);
@@ -172,7 +171,7 @@ impl HeldKarp {
     }
 
     fn fill_as<S: Simd, L: Lane, const N: usize>(&mut self, simd: S) -> Option<u32> {
-        let Self { layout, cells, matrices, times, usable_bombs, .. } = self;
+        let Self { layout, cells, matrices, times, .. } = self;
         let cells = cells.rows::<L, N>(layout.floor.open.len());
         let (matrices, _) = matrices.rows::<L, N>((layout.gate_count() + 1) * N).as_chunks_mut();
         let times = times.rows::<L, N>(1 << layout.crates.len());
@@ -180,7 +179,7 @@ impl HeldKarp {
             #[inline(always)]
             || {
                 distances::measure(simd, layout, cells, &mut matrices[0]);
-                table::fill(simd, layout, &cells[layout.floor.start], matrices, usable_bombs, times);
+                table::fill(simd, layout, &cells[layout.floor.start], matrices, times);
                 let best = times.last()?.iter().copied().min()?;
                 (best != L::FAR).then(|| best.into())
             },

@@ -1,9 +1,11 @@
 //! The table itself: for each set of destroyed crates, the earliest time at each site.
 
+use std::hint::select_unpredictable;
+
 use fearless_simd::Simd;
 
 use super::MAX_CRATES;
-use super::layout::{Layout, SharedBomb};
+use super::layout::Layout;
 use super::row::{Lane, least, relaxed, sum};
 use crate::grid::set_bits;
 
@@ -13,14 +15,12 @@ pub(super) const BOMB_SECONDS: u8 = 2;
 ///
 /// `matrices[0]` holds the distances with all gates closed. The rest is a stack: taking the lowest
 /// gate out of a set gives the latest earlier set with one gate fewer, whose matrix is still there.
-/// `usable` is such a stack too, of the shared bombs whose crates are all in the set.
 #[inline(always)]
 pub(super) fn fill<S: Simd, L: Lane, const N: usize>(
     simd: S,
     layout: &Layout,
     from_start: &[L; N],
     matrices: &mut [[[L; N]; N]],
-    usable: &mut Vec<SharedBomb>,
     times: &mut [[L; N]],
 ) {
     let lone = layout.lone_count;
@@ -33,8 +33,9 @@ pub(super) fn fill<S: Simd, L: Lane, const N: usize>(
     bomb_costs[0][..layout.gate_count()].fill(L::FAR);
     times[0] = *from_start;
     times[0][..layout.gate_count()].fill(L::FAR);
-    usable.resize(layout.shared_bombs.len() + 1, SharedBomb::default());
-    let mut usable_counts = [0; MAX_CRATES + 1];
+    let mut opened_costs = [[L::FAR; N]; MAX_CRATES];
+    (0..layout.gate_count()).for_each(|gate| opened_costs[gate][gate] = BOMB_SECONDS.into());
+    let never = [L::FAR; N];
 
     for gates in 0..1_usize << layout.gate_count() {
         let depth = gates.count_ones() as usize;
@@ -42,37 +43,25 @@ pub(super) fn fill<S: Simd, L: Lane, const N: usize>(
             let gate = gates.trailing_zeros() as usize;
             let (below, above) = matrices.split_at_mut(depth);
             open_gate(simd, gate, &below[depth - 1], &mut above[0][..layout.sites.len()]);
-            bomb_costs[depth] = bomb_costs[depth - 1];
-            bomb_costs[depth][gate] = BOMB_SECONDS.into();
-            let mut count = usable_counts[depth - 1];
-            for &bomb in &layout.shared_bombs {
-                let needed = (bomb.crates >> lone) as usize;
-                usable[count] = bomb;
-                count += usize::from((needed & !gates == 0) & (needed >> gate & 1 == 1));
-            }
-            usable_counts[depth] = count;
+            bomb_costs[depth] = least(simd, &bomb_costs[depth - 1], &opened_costs[gate]);
         }
-        let (distances, usable) = (&matrices[depth], &usable[..usable_counts[depth]]);
+        let distances = &matrices[depth];
         for set in (gates << lone).max(1)..(gates + 1) << lone {
             let mut best = [L::FAR; N];
             for last in set_bits(set as u64) {
                 let before = &times[set ^ 1 << last];
                 let [a, b, c, d] = sites_of[last % 32];
                 // Two chains, so that the minimums need not wait for each other.
-                let first = after_bomb(simd, &[L::FAR; N], before, distances, a);
+                let first = after_bomb(simd, &never, before, distances, a);
                 let first = after_bomb(simd, &first, before, distances, b);
-                let second = after_bomb(simd, &[L::FAR; N], before, distances, c);
+                let second = after_bomb(simd, &never, before, distances, c);
                 let second = after_bomb(simd, &second, before, distances, d);
                 best = least(simd, &best, &least(simd, &first, &second));
             }
-            for bomb in usable {
-                best = after_bomb(
-                    simd,
-                    &best,
-                    &times[set ^ bomb.crates as usize],
-                    distances,
-                    bomb.lane,
-                );
+            for bomb in &layout.shared_bombs {
+                let crates = bomb.crates as usize;
+                let before = select_unpredictable(crates & !set == 0, &times[set & !crates], &never);
+                best = after_bomb(simd, &best, before, distances, bomb.lane);
             }
             times[set] = sum(simd, &best, &bomb_costs[depth]);
         }

@@ -34,7 +34,7 @@ pub(super) fn seconds(grid: &Grid, floor: &Floor, heights: &mut Vec<Height>) -> 
     // From the far end, a cell's neighbours that have a height are all behind it.
     heights.clear();
     heights.resize(open.len(), Height::default());
-    grid.targets().for_each(|point| heights[floor.cell(point)].is_crate = true);
+    floor.crates.iter().for_each(|&cell| heights[cell].is_crate = true);
     let (mut on_the_way, mut sites) = (0, 0);
     for &cell in floor.order.iter().rev() {
         let cell = cell as usize;
