@@ -122,12 +122,16 @@ impl Bitmap {
 
     /// The set cells in reading order.
     pub(crate) fn ones(&self) -> impl Iterator<Item = Point> {
-        let rows = self.words.chunks_exact(self.stride().max(1)).enumerate();
-        let used = rows.filter(|(_, row)| row.iter().fold(0, |any, word| any | word) != 0);
-        used.flat_map(|(y, row)| {
-            row.iter().enumerate().flat_map(move |(index, &word)| {
-                set_bits(word).map(move |bit| Point::new(index * 64 + bit, y))
-            })
+        let stride = self.stride();
+        let (mut index, mut word) = (0, self.words.first().copied().unwrap_or(0));
+        std::iter::from_fn(move || {
+            if word == 0 {
+                index += 1 + first_nonzero(self.words.get(index + 1..)?)?;
+                word = self.words[index];
+            }
+            let bit = word.trailing_zeros() as usize;
+            word &= word - 1;
+            Some(Point::new(index % stride * 64 + bit, index / stride))
         })
     }
 
@@ -146,6 +150,14 @@ impl Bitmap {
         }
         &mut self.words[span]
     }
+}
+
+/// Targets are often few and far between, so it skips zeros a stretch at a time.
+fn first_nonzero(words: &[u64]) -> Option<usize> {
+    const STRETCH: usize = 16;
+    let is_empty = |stretch: &&[u64; STRETCH]| stretch.iter().fold(0, |any, word| any | word) == 0;
+    let skipped = STRETCH * words.as_chunks().0.iter().take_while(is_empty).count();
+    words[skipped..].iter().position(|&word| word != 0).map(|index| skipped + index)
 }
 
 /// The words of a row that hold `columns`, each with the bits that do.

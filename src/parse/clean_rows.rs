@@ -1,10 +1,10 @@
-//! The fast path: rows exactly as the contest writes them, turned into bits 64 cells at a time.
+//! The fast path: rows of cells with nothing between them, turned into bits 64 cells at a time.
 //!
 //! It stops at the first row that is anything else, and leaves that row and its diagnosis to
 //! [`super::rows`]. So the other forms of input cost clean files nothing.
 
 use fearless_simd::prelude::*;
-use fearless_simd::u8x64;
+use fearless_simd::{mask8x64, u8x64};
 
 use crate::grid::{Point, low_bits};
 use crate::problem::Symbols;
@@ -55,21 +55,19 @@ pub(super) fn read<S: Simd>(
         };
         let (mut start, mut found) = (census.start, 0);
         let blocks = &row.as_chunks::<64>().0[..stride];
-        for (index, ((block, open), targets)) in blocks.iter().zip(open).zip(targets).enumerate() {
+        let plain = read_plain(simd, symbols, &blocks[..stride - 1], open, targets);
+        for index in plain..stride {
             let in_row = if index + 1 == stride { last_word } else { u64::MAX };
-            let block = u8x64::load_array_ref(simd, block);
-            let walls = block.simd_eq(symbols.wall).to_bitmask();
-            let rare = !(walls | block.simd_eq(symbols.floor).to_bitmask()) & in_row;
-            (*open, *targets) = (!walls & in_row, 0);
-            if rare == 0 {
-                continue;
-            }
-            *targets = block.simd_eq(symbols.target).to_bitmask() & in_row;
-            found += targets.count_ones() as usize;
-            let rest = rare ^ *targets;
+            let block = u8x64::load_array_ref(simd, &blocks[index]);
+            let walls = find(block, symbols.wall);
+            open[index] = !walls & in_row;
+            targets[index] = find(block, symbols.target) & in_row;
+            found += targets[index].count_ones() as usize;
+            let rest = open[index] & !targets[index] & !find(block, symbols.floor);
             if rest != 0 {
                 let x = index * 64 + rest.trailing_zeros() as usize;
-                if !rest.is_power_of_two() || row[x] != symbols.start || start.is_some() {
+                let is_start = row[x].eq_ignore_ascii_case(&symbols.start);
+                if !rest.is_power_of_two() || !is_start || start.is_some() {
                     return taken;
                 }
                 start = Some(Point::new(x, census.rows));
@@ -84,4 +82,31 @@ pub(super) fn read<S: Simd>(
         taken.lines += 1;
     }
     taken
+}
+
+/// Reads `blocks` if they hold only walls and floor, as nearly all of a large map does, and
+/// returns how many it read: all or none.
+#[inline(always)]
+fn read_plain<S: Simd>(
+    simd: S,
+    symbols: Symbols,
+    blocks: &[[u8; 64]],
+    open: &mut [u64],
+    targets: &mut [u64],
+) -> usize {
+    let mut is_plain = mask8x64::splat(simd, true);
+    for ((block, open), targets) in blocks.iter().zip(open).zip(targets) {
+        let block = u8x64::load_array_ref(simd, block);
+        let is_floor = block.simd_eq(symbols.floor);
+        is_plain &= is_floor | block.simd_eq(symbols.wall);
+        (*open, *targets) = (is_floor.to_bitmask(), 0);
+    }
+    if is_plain.all_true() { blocks.len() } else { 0 }
+}
+
+/// A bit for each cell of `block` that is `symbol`, in either letter case.
+#[inline(always)]
+fn find<S: Simd>(block: u8x64<S>, symbol: u8) -> u64 {
+    let case_bit = symbol.to_ascii_lowercase() ^ symbol.to_ascii_uppercase();
+    (block | case_bit).simd_eq(symbol | case_bit).to_bitmask()
 }

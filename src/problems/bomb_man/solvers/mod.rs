@@ -17,7 +17,12 @@ const HELD_KARP: SolverInfo = SolverInfo {
 };
 
 pub(super) const ALL: &[SolverInfo] = &[
-    SolverInfo { name: AUTO, about: "the fastest: held-karp, or a formula where the grid has no loop", build_on: |level| Box::new(HeldKarp::on(level).with_tree_shortcut()), ..HELD_KARP },
+    SolverInfo {
+        name: AUTO,
+        about: "the fastest: held-karp, or a formula where the grid has no loop",
+        build_on: |level| Box::new(HeldKarp::on(level).with_tree_shortcut()),
+        ..HELD_KARP
+    },
     SolverInfo {
         name: REFERENCE,
         about: "the literal rules, waiting bomb included; cells x cells x 2^crates up to 2^28",

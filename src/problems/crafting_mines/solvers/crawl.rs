@@ -118,7 +118,8 @@ impl Crawl {
     /// Goes on until the head gets to `stop`, the tail, a diamond or an unknown block.
     #[inline(always)]
     fn advance<S: Simd>(&mut self, simd: S, stop: usize) {
-        let (codes, queue, offsets) = (&mut self.codes[..], &mut self.queue[..], &self.offsets[..CODES]);
+        let (codes, queue, offsets) =
+            (&mut self.codes[..], &mut self.queue[..], &self.offsets[..CODES]);
         let Cursor { mut head, mut ring_end, mut tail, mut blocks } = self.cursor;
         while head < tail && head < stop {
             let entry = queue[head];
@@ -156,7 +157,10 @@ impl Crawl {
 
     fn point(&self, cell: usize) -> Point {
         let block = cell / BLOCK;
-        Point::new(block % self.stride * SIDE + cell % SIDE, block / self.stride * SIDE + cell % BLOCK / SIDE)
+        Point::new(
+            block % self.stride * SIDE + cell % SIDE,
+            block / self.stride * SIDE + cell % BLOCK / SIDE,
+        )
     }
 
     /// The code of an entry's cell, after working out those of its block if need be.
@@ -211,7 +215,8 @@ fn offsets(code: usize, stride: usize) -> [u32; 4] {
     for (offset, way) in offsets.iter_mut().zip(set_bits(code as u64 & u64::from(ALL_EXITS))) {
         let way = Direction::ALL[way];
         let (dx, dy) = way.offset();
-        let (edge, step, block_step) = if dy == 0 { (place % 3, 1, BLOCK) } else { (place / 3, SIDE, stride * BLOCK) };
+        let (edge, step, block_step) =
+            if dy == 0 { (place % 3, 1, BLOCK) } else { (place / 3, SIDE, stride * BLOCK) };
         let leaves_block = edge == if dx + dy < 0 { 1 } else { 2 };
         let cells = if leaves_block { block_step - (SIDE - 1) * step } else { step };
         let onward = ALL_EXITS ^ 1 << way.opposite() as u32;

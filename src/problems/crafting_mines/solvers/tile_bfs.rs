@@ -100,7 +100,6 @@ impl Search for TileBfs {
             None
         })
     }
-
 }
 
 impl TileBfs {

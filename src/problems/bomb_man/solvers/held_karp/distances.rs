@@ -74,7 +74,8 @@ fn scan_lines<S: Simd, L: Lane, const N: usize>(simd: S, floor: &Floor, cells: &
         if stale & ahead == 0 {
             (is_downward, ahead) = (!is_downward, all_lines);
         }
-        let y = if is_downward { (stale & ahead).trailing_zeros() } else { (stale & ahead).ilog2() } as usize;
+        let y = if is_downward { (stale & ahead).trailing_zeros() } else { (stale & ahead).ilog2() }
+            as usize;
         ahead = if is_downward { !low_bits(y + 1) } else { low_bits(y) };
         stale ^= 1 << y;
 
@@ -82,7 +83,9 @@ fn scan_lines<S: Simd, L: Lane, const N: usize>(simd: S, floor: &Floor, cells: &
         let (line, below) = rest.split_at_mut(stride - 1);
         let tolls = &tolls[y * stride..][..line.len()];
         let (mut carried, mut changes) = ([L::FAR; N], none);
-        for (((cell, &toll), above), below) in line.iter_mut().zip(tolls).zip(&*above).zip(&below[1..]) {
+        for (((cell, &toll), above), below) in
+            line.iter_mut().zip(tolls).zip(&*above).zip(&below[1..])
+        {
             let across = relaxed(simd, cell, toll, &least(simd, above, below));
             carried = relaxed(simd, &across, toll, &carried);
             changes = with_changes(simd, &changes, cell, &carried);

@@ -69,7 +69,8 @@ impl Layout {
         }
         self.lone_count = 0;
         for index in 0..self.crates.len() {
-            let touched = self.floor.neighbours(self.crates[index].cell).map(|cell| self.notes[cell]);
+            let touched =
+                self.floor.neighbours(self.crates[index].cell).map(|cell| self.notes[cell]);
             if touched.into_iter().max() <= Some(1) {
                 self.crates.swap(index, self.lone_count);
                 self.lone_count += 1;
@@ -120,4 +121,3 @@ pub(super) fn subsets(set: u32) -> impl Iterator<Item = u32> {
     let smaller = move |subset: &u32| Some(subset.wrapping_sub(1) & set);
     std::iter::successors(Some(set), smaller).take_while(|&subset| subset != 0)
 }
-

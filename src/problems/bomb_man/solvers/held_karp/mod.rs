@@ -88,8 +88,12 @@ impl Solver for HeldKarp {
         if !self.survey(grid)? {
             return Ok(Answer::Unreachable);
         }
-        let shortcut = self.heights.as_mut().and_then(|heights| tree::seconds(grid, &self.layout.floor, heights));
-        let seconds = shortcut.map_or_else(|| self.with_table(grid, |_, _, seconds| seconds), Ok)?;
+        let shortcut = self
+            .heights
+            .as_mut()
+            .and_then(|heights| tree::seconds(grid, &self.layout.floor, heights));
+        let seconds =
+            shortcut.map_or_else(|| self.with_table(grid, |_, _, seconds| seconds), Ok)?;
         Ok(Answer::of_cost(Some(seconds)))
     }
 }

@@ -60,7 +60,8 @@ pub(super) fn fill<S: Simd, L: Lane, const N: usize>(
             }
             for bomb in &layout.shared_bombs {
                 let crates = bomb.crates as usize;
-                let before = select_unpredictable(crates & !set == 0, &times[set & !crates], &never);
+                let before =
+                    select_unpredictable(crates & !set == 0, &times[set & !crates], &never);
                 best = after_bomb(simd, &best, before, distances, bomb.lane);
             }
             times[set] = sum(simd, &best, &bomb_costs[depth]);

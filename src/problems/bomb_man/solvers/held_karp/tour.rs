@@ -20,9 +20,13 @@ pub(super) fn trace(grid: &Grid, layout: &Layout, time: impl Fn(usize, usize) ->
     let mut lane = (0..layout.sites.len()).min_by_key(|&lane| time(set, lane));
     while let Some(here) = lane.filter(|_| set != 0) {
         distances.fill(u32::MAX);
-        Walk::visit_all(&passable, layout.floor.point(layout.sites[here].cell), |point, distance| {
-            distances[layout.floor.cell(point)] = distance as u32;
-        });
+        Walk::visit_all(
+            &passable,
+            layout.floor.point(layout.sites[here].cell),
+            |point, distance| {
+                distances[layout.floor.cell(point)] = distance as u32;
+            },
+        );
         let bombs = layout.sites.iter().enumerate().flat_map(|(lane, site)| {
             subsets(site.blast & set as u32)
                 .map(move |crates| (lane, site.cell, set ^ crates as usize))

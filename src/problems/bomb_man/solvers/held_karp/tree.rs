@@ -25,7 +25,8 @@ pub(super) struct Height {
 /// `heights` is scratch memory.
 pub(super) fn seconds(grid: &Grid, floor: &Floor, heights: &mut Vec<Height>) -> Option<u32> {
     let (open, stride) = (&floor.open[..], floor.stride);
-    let pairs = |gap: usize| open.iter().zip(&open[gap..]).map(|(a, b)| u32::from(a & b)).sum::<u32>();
+    let pairs =
+        |gap: usize| open.iter().zip(&open[gap..]).map(|(a, b)| u32::from(a & b)).sum::<u32>();
     let cells = floor.order.len();
     if cells != grid.open_bits().count() || (pairs(1) + pairs(stride)) as usize != cells - 1 {
         return None;

@@ -2,8 +2,8 @@
 
 use fearless_simd::Level;
 
-use crate::grid::{Grid, Point};
 use super::super::tiles::{Frame, LEFT_EDGE, RIGHT_EDGE, TOP_EDGE, neighbours_within};
+use crate::grid::{Grid, Point};
 
 const BOTTOM_EDGE: u64 = TOP_EDGE << 56;
 
@@ -81,11 +81,17 @@ impl Board {
     /// Floods from a `spring` and from the neighbours of `shores`, and adds what that wins to
     /// `patches`. True if it gets to the start.
     #[inline(always)]
-    pub(super) fn flood(&mut self, spring: Option<Point>, shores: &[Patch], patches: &mut Vec<Patch>) -> bool {
+    pub(super) fn flood(
+        &mut self,
+        spring: Option<Point>,
+        shores: &[Patch],
+        patches: &mut Vec<Patch>,
+    ) -> bool {
         let (stride, start_tile) = (self.frame.stride, self.start_tile);
         let (start_row, downward) = (start_tile - self.start_column, stride as Place);
         let currents = |place: Place| {
-            let row = usize::from(tile(place) >= start_row) + usize::from(tile(place) >= start_row + stride);
+            let row = usize::from(tile(place) >= start_row)
+                + usize::from(tile(place) >= start_row + stride);
             (&ACROSS[((place >> 32).signum() + 1) as usize], &ALONG[row])
         };
         let wet = &mut self.wet[..self.free.len()];
@@ -148,7 +154,9 @@ impl Water<'_> {
         let free = self.free[tile];
         let (free_across, free_along) = (free & !across.entrance, free & !along.entrance);
         let flow = |cells: u64| {
-            cells | cells.rotate_left(across.step) & free_across | cells.rotate_left(along.step) & free_along
+            cells
+                | cells.rotate_left(across.step) & free_across
+                | cells.rotate_left(along.step) & free_along
         };
         let mut cells = std::mem::take(&mut self.wet[tile]);
         loop {

@@ -63,7 +63,8 @@ impl Search for TileAStar {
     fn begin(&mut self, grid: &Grid) {
         self.board.lay_out(self.vectors, grid);
         self.waiting.clear();
-        self.waiting.extend(grid.targets().map(|diamond| (diamond.manhattan(grid.start()), diamond)));
+        self.waiting
+            .extend(grid.targets().map(|diamond| (diamond.manhattan(grid.start()), diamond)));
         self.waiting.sort_unstable_by(|a, b| b.cmp(a));
         self.won.iter_mut().for_each(Winnings::clear);
         self.level = 0;
