@@ -5,7 +5,8 @@ use crate::problem::Move;
 use crate::units::{counted, grouped};
 
 impl Picture<'_> {
-    /// A line for each move. Of more than `most`, only the first, the last and the events are left.
+    /// A line for each move. Of more than `most`, only the first, the last and the events are left;
+    /// if `most` is 0, only the events.
     pub(crate) fn steps(&self, most: usize) -> Vec<String> {
         let count = self.plan.len();
         let width = grouped(count as u64).len();
@@ -26,7 +27,7 @@ impl Picture<'_> {
                     continue;
                 }
             };
-            if skipped > 0 {
+            if skipped > 0 && most > 0 {
                 lines.push(format!(
                     "{:width$}  ... {}",
                     "",

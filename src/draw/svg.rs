@@ -146,11 +146,14 @@ impl Picture<'_> {
             (view.scale > 1).then(|| format!("A pixel is {0}x{0} cells.", view.scale)),
         );
         lines.extend(self.steps(if self.plan.len() <= MOST_STEPS { MOST_STEPS } else { 0 }));
-        for text in lines {
-            sheet.width = sheet.width.max(text.len() as f64 * CHARACTER);
-            sheet.notes.push(Note { x: MARGIN, y: sheet.height + 0.5 * LINE, text });
-            sheet.height += 0.85 * LINE;
+        let widest = (lines.iter().map(String::len).max().unwrap_or(0) + 3) as f64 * CHARACTER;
+        sheet.width = sheet.width.max(widest);
+        let rows = lines.len().div_ceil((sheet.width / widest) as usize);
+        for (index, text) in lines.into_iter().enumerate() {
+            let (x, y) = ((index / rows) as f64 * widest, (index % rows) as f64 * 0.85 * LINE);
+            sheet.notes.push(Note { x: MARGIN + x, y: sheet.height + 0.5 * LINE + y, text });
         }
+        sheet.height += rows as f64 * 0.85 * LINE;
     }
 }
 

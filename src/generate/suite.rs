@@ -1,7 +1,8 @@
 //! A small set of files that catches every known mistake and reaches every edge.
 //!
 //! It has a file of each family and the problem's extremes. Whatever those leave wanting is made
-//! up for with small cases that are searched for.
+//! up for with small cases that are searched for. Then the search starts afresh, to fill the
+//! spare files: a case that catches many known mistakes is likely to catch their unknown kin.
 
 use anyhow::Result;
 
@@ -15,8 +16,11 @@ use crate::problems::Problem;
 
 const MAX_FILES: usize = 40;
 
+/// About this many small cases catch all that small cases can.
+const FILES_A_SEARCH: usize = 4;
+
 /// Each further case is the best of this many.
-const CANDIDATES: u64 = 2000;
+const CANDIDATES: u64 = 1000;
 
 /// Each file's name and cases. All files have as many cases as the contest allows.
 pub(crate) fn suite(problem: Problem, seed: u64) -> Result<Vec<(String, Vec<Grid>)>> {
@@ -42,7 +46,14 @@ pub(crate) fn suite(problem: Problem, seed: u64) -> Result<Vec<(String, Vec<Grid
         let generator = generator(&shape)?;
         builder.add(name, (1..=per_file).map(|number| generator.case(number)).collect())?;
     }
-    while builder.coverage.wants() > 0 && builder.files.len() < MAX_FILES {
+    let mut spare = 0;
+    while builder.files.len() < MAX_FILES {
+        if spare > 0 || builder.coverage.wants() == 0 {
+            if spare % FILES_A_SEARCH == 0 {
+                builder.coverage = Coverage::none(problem);
+            }
+            spare += 1;
+        }
         let grids = builder.search(&generator(&Shape::default())?, per_file)?;
         builder.add("aimed".to_owned(), grids)?;
     }

@@ -14,10 +14,10 @@ bomb-man, 3x1 with 2 crates: 5 seconds
 Y start   ── route   @1 bomb 1   x1 destroyed by bomb 1
 
 1  place bomb 1 at (0, 0)
-2  set off bomb 1: it destroys the crate at (1, 0)
+2  set off bomb 1, destroying (1, 0)
 3  step right to (1, 0)
 4  place bomb 2 at (1, 0)
-5  set off bomb 2: it destroys the crate at (2, 0)
+5  set off bomb 2, destroying (2, 0)
 ";
     assert_eq!(Folder::new().feed("show -", BOMBS[0]).exits(0).stdout, expected);
 }

@@ -15,10 +15,10 @@ pub(super) fn narrate(grid: &Grid, plan: &[Move]) -> Story {
         } else if let (Move::Fire, Some(site)) = (action, game.bomb) {
             let crates = game.blast(site);
             let places: Vec<String> = crates.iter().map(ToString::to_string).collect();
-            let (plural, places) = (if crates.len() == 1 { "" } else { "s" }, places.join(", "));
+            let places = places.join(" and ");
             events.push((
                 index,
-                format!("set off bomb {number}: it destroys the crate{plural} at {places}"),
+                format!("set off bomb {number}, destroying {places}"),
             ));
             let mark = |at| Mark { at, role: Role::Won, label: format!("x{number}") };
             marks.extend(crates.into_iter().map(mark));

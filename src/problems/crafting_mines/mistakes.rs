@@ -33,17 +33,17 @@ pub(super) const ALL: &[Mistake] = &[
     ),
     Mistake::in_solving(
         "ties-topmost",
-        "among equally near diamonds takes the topmost; the leftmost comes first",
+        "breaks a tie by the topmost diamond; the leftmost comes first",
         |grid, _| vec![choose(grid, |at| (at.y, at.x))],
     ),
     Mistake::in_solving(
         "ties-first-found",
-        "among equally near diamonds takes whichever its search finds first",
+        "breaks a tie by whichever diamond its search finds first",
         first_found,
     ),
     Mistake::in_solving(
         "ties-lowest",
-        "among the leftmost of equally near diamonds takes the lowest, not the topmost",
+        "breaks a tie within a column by the lowest diamond, not the topmost",
         |grid, _| vec![choose(grid, |at| (at.x, Reverse(at.y)))],
     ),
     Mistake::in_solving(

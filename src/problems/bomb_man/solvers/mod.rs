@@ -3,11 +3,17 @@
 mod dijkstra;
 mod held_karp;
 mod reference;
+mod tree;
 
 pub(super) use held_karp::{HeldKarp, MAX_CRATES, MAX_SIDE};
 
+use fearless_simd::Level;
+
 use crate::grid::Grid;
-use crate::problem::{AUTO, REFERENCE, SolverInfo};
+use crate::problem::{AUTO, REFERENCE, Answer, Solver, SolverInfo};
+
+/// To place a bomb and set it off at once.
+const BOMB_SECONDS: u8 = 2;
 
 const HELD_KARP: SolverInfo = SolverInfo {
     name: "held-karp",
@@ -19,8 +25,8 @@ const HELD_KARP: SolverInfo = SolverInfo {
 pub(super) const ALL: &[SolverInfo] = &[
     SolverInfo {
         name: AUTO,
-        about: "the fastest: held-karp, or a formula where the grid has no loop",
-        build_on: |level| Box::new(HeldKarp::on(level).with_tree_shortcut()),
+        about: "the fastest: held-karp, or a formula where a small grid has no loop",
+        build_on: auto,
         ..HELD_KARP
     },
     SolverInfo {
@@ -37,6 +43,14 @@ pub(super) const ALL: &[SolverInfo] = &[
     },
     HELD_KARP,
 ];
+
+fn auto(level: Level) -> Box<dyn Solver> {
+    let mut table = HeldKarp::on(level);
+    Box::new(move |grid: &Grid| match tree::seconds(level, grid) {
+        Some(seconds) => Ok(Answer::of_cost(Some(seconds))),
+        None => table.solve(grid),
+    })
+}
 
 fn crate_sets(grid: &Grid) -> u64 {
     1 << grid.target_count().min(MAX_CRATES)

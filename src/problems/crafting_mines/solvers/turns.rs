@@ -92,7 +92,7 @@ fn has_straight_corridors(grid: &Grid) -> bool {
     let open = grid.open_bits();
     let (mut cells, mut bends) = (0, 0);
     // An odd step meets both the corridors and the walls between them.
-    for y in (1..grid.height() - 1).step_by(grid.height() / SAMPLED_ROWS | 1) {
+    for y in (1..grid.height() - 1).step_by((grid.height() / SAMPLED_ROWS) | 1) {
         for ((own, above), below) in open.row(y).iter().zip(open.row(y - 1)).zip(open.row(y + 1)) {
             cells += own.count_ones();
             bends += (own & (own << 1 | own >> 1) & (above | below)).count_ones();

@@ -104,7 +104,7 @@ fn reaches_all_targets(grid: &Grid) -> bool {
         for y in (0..open.len()).chain((0..open.len()).rev()) {
             // A carry fills each run to the right. To the left it spreads three cells a visit.
             let seeds = (reached[y] | carried) & open[y];
-            carried = (open[y] + seeds ^ open[y]) & open[y] | seeds;
+            carried = ((open[y] + seeds) ^ open[y]) & open[y] | seeds;
             reached[y] = (0..3).fold(carried, |cells, _| cells | cells >> 1 & open[y]);
         }
         let has_all = targets.iter().zip(reached).all(|(targets, reached)| targets & !reached == 0);

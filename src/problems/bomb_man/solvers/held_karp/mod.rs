@@ -40,7 +40,6 @@ mod layout;
 mod row;
 mod table;
 mod tour;
-mod tree;
 
 use fearless_simd::{Level, Simd, dispatch};
 
@@ -63,8 +62,6 @@ pub(crate) struct HeldKarp {
     matrices: Arena,
     /// A row for each set of crates.
     times: Arena,
-    /// Scratch memory for the shortcut in trees, if it is to be taken.
-    heights: Option<Vec<tree::Height>>,
 }
 
 /// The size of a row.
@@ -85,16 +82,8 @@ impl Solver for HeldKarp {
         if grid.target_count() == 0 {
             return Ok(Answer::of_cost(Some(0)));
         }
-        if !self.survey(grid)? {
-            return Ok(Answer::Unreachable);
-        }
-        let shortcut = self
-            .heights
-            .as_mut()
-            .and_then(|heights| tree::seconds(grid, &self.layout.floor, heights));
-        let seconds =
-            shortcut.map_or_else(|| self.with_table(grid, |_, _, seconds| seconds), Ok)?;
-        Ok(Answer::of_cost(Some(seconds)))
+        let seconds = self.survey(grid)?.then(|| self.with_table(grid, |_, _, seconds| seconds));
+        Ok(Answer::of_cost(seconds.transpose()?))
     }
 }
 
@@ -102,12 +91,7 @@ impl HeldKarp {
     /// A solver that uses the vector instructions of `level`.
     pub(crate) fn on(level: Level) -> Self {
         let [cells, matrices, times] = [(); 3].map(|()| Arena::default());
-        Self { level, layout: Layout::default(), cells, matrices, times, heights: None }
-    }
-
-    /// Lets it answer without the table where the grid has no loop.
-    pub(crate) fn with_tree_shortcut(self) -> Self {
-        Self { heights: Some(Vec::new()), ..self }
+        Self { level, layout: Layout::default(), cells, matrices, times }
     }
 
     /// The bomb sites of a best solution, if there is one.

@@ -7,9 +7,8 @@ use fearless_simd::Simd;
 use super::MAX_CRATES;
 use super::layout::Layout;
 use super::row::{Lane, least, relaxed, sum};
+use super::super::BOMB_SECONDS;
 use crate::grid::set_bits;
-
-pub(super) const BOMB_SECONDS: u8 = 2;
 
 /// Fills `times` in rising order of the sets, so that every subset comes first.
 ///
