@@ -1,6 +1,8 @@
 //! One allowance for the large tables of all threads, so that more jobs do not multiply memory.
 
-use std::sync::{Condvar, Mutex, PoisonError};
+use std::sync::{Condvar, PoisonError};
+
+use crate::sync::Locked;
 
 /// Tables up to this size are not worth counting, and a solver may keep them between cases.
 pub(crate) const SMALL: usize = 16 << 20;
@@ -15,7 +17,7 @@ pub(crate) fn lease(bytes: usize) -> Option<Lease<'static>> {
 
 struct Allowance {
     limit: usize,
-    leased: Mutex<usize>,
+    leased: Locked<usize>,
     returned: Condvar,
 }
 
@@ -26,12 +28,12 @@ pub(crate) struct Lease<'a> {
 
 impl Allowance {
     const fn new(limit: usize) -> Self {
-        Self { limit, leased: Mutex::new(0), returned: Condvar::new() }
+        Self { limit, leased: Locked::new(0), returned: Condvar::new() }
     }
 
     /// A request above the whole limit is served alone.
     fn lease(&self, bytes: usize) -> Lease<'_> {
-        let leased = self.leased.lock().unwrap_or_else(PoisonError::into_inner);
+        let leased = self.leased.lock();
         let full = |leased: &mut usize| *leased > 0 && *leased + bytes > self.limit;
         *self.returned.wait_while(leased, full).unwrap_or_else(PoisonError::into_inner) += bytes;
         Lease { allowance: self, bytes }
@@ -40,7 +42,7 @@ impl Allowance {
 
 impl Drop for Lease<'_> {
     fn drop(&mut self) {
-        *self.allowance.leased.lock().unwrap_or_else(PoisonError::into_inner) -= self.bytes;
+        *self.allowance.leased.lock() -= self.bytes;
         self.allowance.returned.notify_all();
     }
 }
@@ -59,12 +61,12 @@ mod tests {
                     for _ in 0..200 {
                         let _lease = allowance.lease(bytes);
                         std::thread::yield_now();
-                        let leased = *allowance.leased.lock().unwrap();
+                        let leased = *allowance.leased.lock();
                         assert!(leased <= 100 || leased == bytes, "{leased}");
                     }
                 });
             }
         });
-        assert_eq!(*allowance.leased.lock().unwrap(), 0);
+        assert_eq!(*allowance.leased.lock(), 0);
     }
 }

@@ -8,9 +8,11 @@
 mod tests;
 
 use std::collections::BTreeMap;
-use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
+use std::sync::{Condvar, MutexGuard, PoisonError};
 
 use anyhow::{Result, anyhow};
+
+use crate::sync::Locked;
 
 /// How many parts of the earliest source may be under way, even when the window is full.
 const HEAD_START: u64 = 64;
@@ -62,9 +64,9 @@ impl Pipeline {
     ) -> Result<()> {
         let shared = Shared {
             pipeline: self,
-            state: Mutex::new(State::new()),
+            state: Locked::new(State::new()),
             changed: Condvar::new(),
-            sink: Mutex::new((sink, Ok(()))),
+            sink: Locked::new((sink, Ok(()))),
         };
         if self.jobs <= 1 {
             shared.work(stage);
@@ -73,7 +75,7 @@ impl Pipeline {
             pool.map_err(|cause| anyhow!("cannot start {} threads: {cause}", self.jobs))?
                 .broadcast(|_| shared.work(stage));
         }
-        shared.sink.into_inner().unwrap_or_else(PoisonError::into_inner).1
+        shared.sink.into_inner().1
     }
 
     /// The same for sources of one part each: `sink` gets `work(0)`, `work(1)` and so on.
@@ -117,9 +119,9 @@ type Part = (usize, u64);
 
 struct Shared<S: Stage, F> {
     pipeline: Pipeline,
-    state: Mutex<State<S>>,
+    state: Locked<State<S>>,
     changed: Condvar,
-    sink: Mutex<(F, Result<()>)>,
+    sink: Locked<(F, Result<()>)>,
 }
 
 struct State<S: Stage> {
@@ -208,7 +210,7 @@ impl<S: Stage, F: FnMut(S::Output) -> Result<Flow>> Shared<S, F> {
             state.held_weight -= S::weight(&output);
             state.next_to_deliver = following;
             self.release(state);
-            let (sink, outcome) = &mut *self.sink.lock().unwrap_or_else(PoisonError::into_inner);
+            let (sink, outcome) = &mut *self.sink.lock();
             let flow = sink(output).unwrap_or_else(|error| {
                 *outcome = Err(error);
                 Flow::Break(())
@@ -221,7 +223,7 @@ impl<S: Stage, F: FnMut(S::Output) -> Result<Flow>> Shared<S, F> {
     }
 
     fn lock(&self) -> MutexGuard<'_, State<S>> {
-        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+        self.state.lock()
     }
 
     fn update(&self, change: impl FnOnce(&mut State<S>)) {

@@ -2,6 +2,7 @@
 
 use super::console::Console;
 use crate::output::Published;
+use crate::sync::Locked;
 
 /// From now on, an interruption leaves whole rows in `csv`, no half-written file and no running
 /// program, and says how to go on. The process then ends by the signal, as a shell expects.
@@ -39,7 +40,7 @@ pub(super) fn tidy_up_on_interrupt(console: &Console, csv: Option<Published>) {
 pub(super) fn tidy_up_on_interrupt(_: &Console, _: Option<Published>) {}
 
 /// Held by whichever thread ends the process.
-pub(super) static ENDING: std::sync::Mutex<()> = std::sync::Mutex::new(());
+pub(super) static ENDING: Locked<()> = Locked::new(());
 
 /// Makes a write past `ulimit -f` fail like any other, where it would end the process.
 pub(super) fn survive_file_size_limit() {

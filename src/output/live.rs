@@ -2,10 +2,11 @@
 
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, MutexGuard};
 use std::time::Duration;
 
 use super::write_failure;
+use crate::sync::Locked;
 
 const PIECE: usize = 64 << 10;
 
@@ -22,7 +23,7 @@ pub(crate) struct LiveOutput {
 /// A handle on the published text, for other threads.
 #[derive(Clone)]
 pub(crate) struct Published {
-    backlog: Arc<Mutex<Backlog>>,
+    backlog: Arc<Locked<Backlog>>,
     /// Whether another run could read the same input, and so go on from this text.
     pub(crate) is_repeatable: bool,
 }
@@ -41,7 +42,7 @@ impl LiveOutput {
         let destination = Box::new(destination);
         let backlog =
             Backlog { path: path.to_owned(), destination, text: Vec::new(), failure: None };
-        let published = Published { backlog: Arc::new(Mutex::new(backlog)), is_repeatable: false };
+        let published = Published { backlog: Arc::new(Locked::new(backlog)), is_repeatable: false };
         let watched = Arc::downgrade(&published.backlog);
         // If no thread can be had, output is merely later.
         let _ = std::thread::Builder::new().spawn(move || {
@@ -49,7 +50,7 @@ impl LiveOutput {
                 std::thread::sleep(PATIENCE);
                 watched.upgrade()
             } {
-                backlog.lock().unwrap_or_else(PoisonError::into_inner).send();
+                backlog.lock().send();
             }
         });
         Self { draft: Vec::new(), published }
@@ -107,7 +108,7 @@ impl Published {
     }
 
     fn lock(&self) -> MutexGuard<'_, Backlog> {
-        self.backlog.lock().unwrap_or_else(PoisonError::into_inner)
+        self.backlog.lock()
     }
 }
 

@@ -3,14 +3,14 @@
 use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::{is_stream, open_stream, write_failure};
+use crate::sync::Locked;
 
 /// The drafts that are being written.
-static DRAFTS: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
+static DRAFTS: Locked<Vec<PathBuf>> = Locked::new(Vec::new());
 
 /// A file that is written as a hidden draft, and takes its name at [`finish`](Self::finish).
 ///
@@ -43,7 +43,7 @@ impl WholeFile {
         self.flush()?;
         drop(self.writer);
         let Some(mut draft) = self.draft else { return Ok(()) };
-        let mut drafts = drafts();
+        let mut drafts = DRAFTS.lock();
         let renamed = fs::rename(&draft.path, &draft.replaces);
         if renamed.is_ok() {
             let gone = std::mem::take(&mut draft.path);
@@ -73,7 +73,7 @@ fn open(path: &Path) -> io::Result<(Box<dyn Write + Send>, Option<Draft>)> {
     // The same file always has the same draft, so the next run clears what a killed one left.
     let name = xxh3_64(replaces.file_name().unwrap_or_default().as_encoded_bytes());
     let draft = Draft { path: replaces.with_file_name(format!(".gridmill-{name:016x}")), replaces };
-    drafts().push(draft.path.clone());
+    DRAFTS.lock().push(draft.path.clone());
     let file = File::create_new(&draft.path).or_else(|error| match error.kind() {
         io::ErrorKind::AlreadyExists => {
             fs::remove_file(&draft.path).and_then(|()| File::create_new(&draft.path))
@@ -87,20 +87,16 @@ impl Drop for Draft {
     fn drop(&mut self) {
         if !self.path.as_os_str().is_empty() {
             let _ = fs::remove_file(&self.path);
-            drafts().retain(|path| *path != self.path);
+            DRAFTS.lock().retain(|path| *path != self.path);
         }
     }
 }
 
 /// Removes all drafts. No other is begun or finished while the guard lives.
 pub(crate) fn abandon_unfinished() -> impl Sized {
-    let drafts = drafts();
+    let drafts = DRAFTS.lock();
     drafts.iter().for_each(|path| _ = fs::remove_file(path));
     drafts
-}
-
-fn drafts() -> MutexGuard<'static, Vec<PathBuf>> {
-    DRAFTS.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 #[cfg(test)]

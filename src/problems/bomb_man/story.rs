@@ -16,10 +16,7 @@ pub(super) fn narrate(grid: &Grid, plan: &[Move]) -> Story {
             let crates = game.blast(site);
             let places: Vec<String> = crates.iter().map(ToString::to_string).collect();
             let places = places.join(" and ");
-            events.push((
-                index,
-                format!("set off bomb {number}, destroying {places}"),
-            ));
+            events.push((index, format!("set off bomb {number}, destroying {places}")));
             let mark = |at| Mark { at, role: Role::Won, label: format!("x{number}") };
             marks.extend(crates.into_iter().map(mark));
         }

@@ -7,15 +7,16 @@ use std::os::fd::{AsFd, OwnedFd};
 use std::os::unix::net::UnixStream;
 use std::os::unix::process::CommandExt;
 use std::process::{Child, Command, Stdio};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
+use std::sync::{Arc, Weak};
 
 use anyhow::{Context, Result, anyhow, ensure};
 
 use super::capture::{Capture, Output};
 use super::os;
 use super::wire::{self, Job, Ready, Reply, Report};
+use crate::sync::Locked;
 
-static ALL: Mutex<Roll> = Mutex::new(Roll { links: Vec::new(), stopped: false });
+static ALL: Locked<Roll> = Locked::new(Roll { links: Vec::new(), stopped: false });
 
 struct Roll {
     links: Vec<Weak<Link>>,
@@ -33,7 +34,7 @@ impl Roll {
 /// Current and later runs fail.
 pub(crate) fn stop_all() {
     let links: Vec<_> = {
-        let mut all = lock(&ALL);
+        let mut all = ALL.lock();
         all.stopped = true;
         all.links.iter().filter_map(Weak::upgrade).collect()
     };
@@ -43,19 +44,19 @@ pub(crate) fn stop_all() {
 
 /// Fails after [`stop_all`].
 pub(super) fn ensure_not_stopped() -> Result<()> {
-    lock(&ALL).ensure_open()
+    ALL.lock().ensure_open()
 }
 
 /// A supervisor, which ends when this is dropped.
 pub(super) struct Link {
     socket: UnixStream,
-    supervisor: Mutex<Child>,
+    supervisor: Locked<Child>,
 }
 
 impl Link {
     pub(super) fn start(job: &Job) -> Result<(Arc<Self>, Ready)> {
         let link = {
-            let mut all = lock(&ALL);
+            let mut all = ALL.lock();
             all.ensure_open()?;
             let link = Arc::new(Self::spawn().context("cannot start a supervising process")?);
             all.links.retain(|link| link.strong_count() > 0);
@@ -78,7 +79,7 @@ impl Link {
             // It must outlive a signal to gridmill's whole group, to clean up after it.
             .process_group(0)
             .spawn()?;
-        Ok(Self { socket, supervisor: Mutex::new(supervisor) })
+        Ok(Self { socket, supervisor: Locked::new(supervisor) })
     }
 
     /// Runs the program once. An error or an overflow uses the supervisor up.
@@ -102,7 +103,7 @@ impl Link {
 
     fn wait(&self) {
         // Likewise.
-        let _ = lock(&self.supervisor).wait();
+        let _ = self.supervisor.lock().wait();
     }
 }
 
@@ -116,9 +117,4 @@ impl Drop for Link {
 /// Keeps only the text of `error`, lest a broken socket be taken for gridmill's own closed output.
 fn lost(error: io::Error) -> anyhow::Error {
     anyhow!("lost the process that supervises the program: {error}")
-}
-
-/// No lock here guards anything that a panic could leave half changed.
-pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -2,16 +2,17 @@
 
 use std::fs::File;
 use std::io::{Seek, Write};
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
 use anyhow::{Context, Result};
 
-use super::link::{Link, ensure_not_stopped, lock};
+use super::link::{Link, ensure_not_stopped};
 use super::os;
 use super::turns::Turns;
 use super::wire::{Job, Report};
 use crate::process::program::Program;
 use crate::process::run::{Ending, Limits, Run};
+use crate::sync::Locked;
 
 /// One for all runners, as they load the same machine.
 static TURNS: Turns = Turns::new();
@@ -20,7 +21,7 @@ static TURNS: Turns = Turns::new();
 pub(crate) struct Runner {
     job: Job,
     warning: Option<String>,
-    idle: Mutex<Vec<Arc<Link>>>,
+    idle: Locked<Vec<Arc<Link>>>,
 }
 
 struct Attempt {
@@ -33,7 +34,7 @@ impl Runner {
     pub(crate) fn new(program: Program, limits: Limits) -> Result<Self> {
         let job = Job { program, limits };
         let (link, ready) = Link::start(&job)?;
-        Ok(Self { job, warning: ready.warning, idle: Mutex::new(vec![link]) })
+        Ok(Self { job, warning: ready.warning, idle: Locked::new(vec![link]) })
     }
 
     pub(crate) fn program(&self) -> &Program {
@@ -68,14 +69,14 @@ impl Runner {
 
     fn attempt(&self, input: &[u8], output_limit: usize) -> Result<Attempt> {
         let stdin = stage(input).context("cannot store the program's input")?;
-        let idle = lock(&self.idle).pop();
+        let idle = self.idle.lock().pop();
         let link = match idle {
             Some(link) => link,
             None => Link::start(&self.job)?.0,
         };
         let (report, output) = link.run(&stdin, output_limit)?;
         if !output.overflowed {
-            lock(&self.idle).push(link);
+            self.idle.lock().push(link);
         }
         let ending = ending(&report, output.overflowed, self.job.limits);
         let Report { wall, cpu, memory, hopeless, .. } = report;

@@ -10,7 +10,7 @@ pub(super) use held_karp::{HeldKarp, MAX_CRATES, MAX_SIDE};
 use fearless_simd::Level;
 
 use crate::grid::Grid;
-use crate::problem::{AUTO, REFERENCE, Answer, Solver, SolverInfo};
+use crate::problem::{AUTO, Answer, REFERENCE, Solver, SolverInfo};
 
 /// To place a bomb and set it off at once.
 const BOMB_SECONDS: u8 = 2;

@@ -5,7 +5,7 @@
 //! the tile search, which leaps, if they are straight.
 //!
 //! Nothing is known of a map beforehand, so the turns follow what A* meets. While its strokes win
-//! few cells, a breadth-first search gets twice as long a turn each time. Otherwise the crawl gets
+//! few cells, a breadth-first search gets four times as long a turn each time. Otherwise the crawl gets
 //! a short one, enough to see that the start is walled in. The choice affects only the time.
 
 use fearless_simd::Level;
@@ -21,7 +21,10 @@ use crate::problem::Answer;
 const ASTAR_TURN: usize = 256;
 
 /// Below this many cells a stroke, A* is in corridors.
-const CORRIDOR_YIELD: f32 = 2.5;
+const CORRIDOR_YIELD: f32 = 3.5;
+
+/// How the turn of a breadth-first search grows in corridors, and shrinks outside them.
+const GROWTH: usize = 4;
 
 /// About this many rows tell whether a map's corridors are straight.
 const SAMPLED_ROWS: usize = 16;
@@ -62,10 +65,10 @@ impl Search for Turns {
             let answer = self.astar.run(grid, ASTAR_TURN).or_else(|| {
                 let (strokes, cells) = self.astar.last_turn();
                 if cells as f32 >= CORRIDOR_YIELD * strokes as f32 {
-                    turn = ASTAR_TURN.max(turn / 2);
-                    return self.crawl.run(grid, strokes / 16);
+                    turn = ASTAR_TURN.max(turn / GROWTH);
+                    return self.crawl.run(grid, strokes / 32);
                 }
-                turn = turn.saturating_mul(2);
+                turn = turn.saturating_mul(GROWTH);
                 match *is_straight.get_or_insert_with(|| has_straight_corridors(grid)) {
                     true => self.leaping.run(grid, turn),
                     false => self.crawl.run(grid, turn),

@@ -4,10 +4,10 @@ use std::hint::select_unpredictable;
 
 use fearless_simd::Simd;
 
+use super::super::BOMB_SECONDS;
 use super::MAX_CRATES;
 use super::layout::Layout;
 use super::row::{Lane, least, relaxed, sum};
-use super::super::BOMB_SECONDS;
 use crate::grid::set_bits;
 
 /// Fills `times` in rising order of the sets, so that every subset comes first.
