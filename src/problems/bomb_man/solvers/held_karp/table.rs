@@ -25,7 +25,7 @@ pub(super) fn fill<S: Simd, L: Lane, const N: usize>(
     let lone = layout.lone_count;
     let mut sites_of = [[0; 4]; 32];
     for (lanes, target) in sites_of.iter_mut().zip(&layout.crates) {
-        *lanes = target.lanes;
+        *lanes = target.lanes.map(usize::from);
     }
     // Nobody can stand on a closed gate, so its lane costs for ever.
     let mut bomb_costs = [[BOMB_SECONDS.into(); N]; MAX_CRATES + 1];
@@ -46,7 +46,12 @@ pub(super) fn fill<S: Simd, L: Lane, const N: usize>(
         }
         let distances = &matrices[depth];
         for set in (gates << lone).max(1)..(gates + 1) << lone {
-            let mut best = [L::FAR; N];
+            let mut best = never;
+            for bomb in &layout.shared_bombs {
+                let crates = bomb.crates as usize;
+                let before = select_unpredictable(crates & !set == 0, &times[set & !crates], &never);
+                best = after_bomb(simd, &best, before, distances, bomb.lane.into());
+            }
             for last in set_bits(set as u64) {
                 let before = &times[set ^ 1 << last];
                 let [a, b, c, d] = sites_of[last % 32];
@@ -56,12 +61,6 @@ pub(super) fn fill<S: Simd, L: Lane, const N: usize>(
                 let second = after_bomb(simd, &never, before, distances, c);
                 let second = after_bomb(simd, &second, before, distances, d);
                 best = least(simd, &best, &least(simd, &first, &second));
-            }
-            for bomb in &layout.shared_bombs {
-                let crates = bomb.crates as usize;
-                let before =
-                    select_unpredictable(crates & !set == 0, &times[set & !crates], &never);
-                best = after_bomb(simd, &best, before, distances, bomb.lane);
             }
             times[set] = sum(simd, &best, &bomb_costs[depth]);
         }
@@ -75,10 +74,10 @@ fn after_bomb<S: Simd, L: Lane, const N: usize>(
     best: &[L; N],
     before: &[L; N],
     distances: &[[L; N]; N],
-    lane: u8,
+    lane: usize,
 ) -> [L; N] {
     // The mask changes no lane, and spares the bounds checks.
-    let lane = usize::from(lane) & (N.next_power_of_two() - 1);
+    let lane = lane & (N.next_power_of_two() - 1);
     relaxed(simd, best, before[lane], &distances[lane])
 }
 
