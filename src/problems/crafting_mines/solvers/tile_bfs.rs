@@ -188,11 +188,15 @@ fn leap(
     let [first, second] = if vertical { [1, 2] } else { [0, 3] };
     let flank = if beyond[first] != 0 { first } else { second };
 
+    let offset = |side: usize| frame.around(from)[side].wrapping_sub(from);
+    // Without a wall in the tile beside, looking at the same tile again spares a cache line.
+    let (onward, beside) = (offset(side), if beyond[flank] == 0 { 0 } else { offset(flank) });
+    let (watched, diamonds) = (line | own_walls, &diamonds[..free.len()]);
     let (mut tile, mut tiles) = (from, 0);
     loop {
-        let next = frame.around(tile)[side];
-        if free[next] & (line | own_walls) != line
-            || free[frame.around(next)[flank]] & beyond[flank] | diamonds[next] & line != 0
+        let next = tile.wrapping_add(onward);
+        if free[next] & watched != line
+            || free[next.wrapping_add(beside)] & beyond[flank] | diamonds[next] & line != 0
         {
             break;
         }

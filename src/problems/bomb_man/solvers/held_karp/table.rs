@@ -49,7 +49,8 @@ pub(super) fn fill<S: Simd, L: Lane, const N: usize>(
             let mut best = never;
             for bomb in &layout.shared_bombs {
                 let crates = bomb.crates as usize;
-                let before = select_unpredictable(crates & !set == 0, &times[set & !crates], &never);
+                let before =
+                    select_unpredictable(crates & !set == 0, &times[set & !crates], &never);
                 best = after_bomb(simd, &best, before, distances, bomb.lane.into());
             }
             for last in set_bits(set as u64) {
