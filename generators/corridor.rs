@@ -4,16 +4,17 @@ use super::dice::Dice;
 use super::maze::maze;
 use super::terrain::{serpentine, spiral};
 use super::workshop::Size;
-use crate::grid::{Bitmap, Point, Walk};
+use crate::grid::{Bitmap, Point, Walk, Way};
 
 /// Terrain without loops, and its longest way, which has at least `length` cells.
 /// That is at most [`corridor_guarantee`].
 pub(crate) fn corridor(dice: &mut Dice, size: Size, length: usize) -> (Bitmap, Vec<Point>) {
     let open = if dice.one_in(4) { spiral(size) } else { maze(dice, size) };
-    match with_longest_way(open) {
-        (open, way) if way.len() >= length => (open, way),
+    let (open, way) = match with_longest_way(open) {
+        (open, way) if way.cell_count() >= length => (open, way),
         _ => with_longest_way(serpentine(size)),
-    }
+    };
+    (open, way.points().collect())
 }
 
 /// The length that a corridor of this size can always have.
@@ -25,12 +26,12 @@ pub(crate) fn corridor_guarantee(size: Size) -> usize {
 ///
 /// Diagonal staircases with one wall between them cover two thirds of a large grid, which is the
 /// most that a way without shortcuts can. In a thin grid a serpentine is longer.
-pub(crate) fn longest_corridor(size: Size) -> (Bitmap, Vec<Point>) {
+pub(crate) fn longest_corridor(size: Size) -> (Bitmap, Way) {
     let (_, winding) = with_longest_way(serpentine(size));
     let (_, climbing) = with_longest_way(staircases(size));
-    let way = if climbing.len() > winding.len() { climbing } else { winding };
+    let way = if climbing.cell_count() > winding.cell_count() { climbing } else { winding };
     let mut open = size.empty();
-    way.iter().for_each(|&point| open.set(point, true));
+    way.points().for_each(|point| open.set(point, true));
     (open, way)
 }
 
@@ -44,8 +45,8 @@ fn staircases(size: Size) -> Bitmap {
 }
 
 /// The top left cell is open in every terrain here.
-fn with_longest_way(open: Bitmap) -> (Bitmap, Vec<Point>) {
-    let end = Walk::way_to_farthest(&open, Point::default()).pop().unwrap_or_default();
+fn with_longest_way(open: Bitmap) -> (Bitmap, Way) {
+    let end = Walk::way_to_farthest(&open, Point::default()).points().last().unwrap_or_default();
     let way = Walk::way_to_farthest(&open, end);
     (open, way)
 }

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::Point;
+use crate::memory;
 
 /// Rows of 64-bit words, the leftmost cell in the lowest bit. Bits past the width are zero.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -145,6 +146,12 @@ impl Bitmap {
     /// The words of `count` rows from row `first`, holding anything.
     pub(crate) fn rows_mut(&mut self, first: usize, count: usize) -> &mut [u64] {
         let span = first * self.stride()..(first + count) * self.stride();
+        if self.words.capacity() < span.end {
+            // Eightfold growth copies little, and is still in proportion to the rows that came.
+            let capacity = (8 * span.end).min(self.stride() * self.height);
+            self.words.reserve_exact(capacity - self.words.len());
+            memory::prefer_huge_pages(&mut self.words);
+        }
         if self.words.len() < span.end {
             self.words.resize(span.end, 0);
         }

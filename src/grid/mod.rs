@@ -10,7 +10,7 @@ pub(crate) use bitmap::{Bitmap, low_bits, points, set_bits};
 pub(crate) use point::Direction;
 pub use point::Point;
 pub(crate) use symmetry::Symmetry;
-pub(crate) use walk::Walk;
+pub(crate) use walk::{Walk, Way};
 
 /// What stands on a cell. The start is floor.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -14,6 +14,24 @@ pub(crate) struct Walk {
     order: [Direction; 4],
 }
 
+/// A way across a grid, at a byte a step.
+pub(crate) struct Way {
+    origin: Point,
+    steps: Vec<Direction>,
+}
+
+impl Way {
+    /// Its cells, both ends included.
+    pub(crate) fn points(&self) -> impl Iterator<Item = Point> {
+        let mut steps = self.steps.iter();
+        std::iter::successors(Some(self.origin), move |at| Some(at.step(*steps.next()?)))
+    }
+
+    pub(crate) fn cell_count(&self) -> usize {
+        self.steps.len() + 1
+    }
+}
+
 impl Walk {
     /// Stands at `origin`, about to walk on the `passable` cells.
     pub(crate) fn new(passable: &Bitmap, origin: Point) -> Self {
@@ -40,15 +58,11 @@ impl Walk {
         }
     }
 
-    /// The cells of a shortest way from `origin` to a farthest cell, both included.
-    pub(crate) fn way_to_farthest(passable: &Bitmap, origin: Point) -> Vec<Point> {
+    /// A shortest way from `origin` to a farthest cell.
+    pub(crate) fn way_to_farthest(passable: &Bitmap, origin: Point) -> Way {
         let mut walk = Self::new(passable, origin);
         while walk.advance() {}
-        let mut way = vec![origin];
-        for step in walk.route(walk.spare[0]) {
-            way.push(way[way.len() - 1].step(step));
-        }
-        way
+        Way { origin, steps: walk.route(walk.spare[0]) }
     }
 
     /// Walks until a ring holds `wanted` cells, and returns those. None: there are none in reach.
@@ -110,6 +124,6 @@ mod tests {
         assert_eq!(walk.distance(), 4);
         assert_eq!(walk.route(Point::new(2, 0)), [Down, Right, Right, Up]);
         assert_eq!(walk.nearest(|point| point.x == 4), []);
-        assert_eq!(Walk::way_to_farthest(grid.open_bits(), grid.start()).len(), 5);
+        assert_eq!(Walk::way_to_farthest(grid.open_bits(), grid.start()).points().count(), 5);
     }
 }

@@ -110,6 +110,7 @@ fn solvers_count_past_8_and_16_bits() {
 /// Four corridors that hang from the top row, each with a target at its end.
 fn four_long_arms() -> Grid {
     let (_, way) = longest_corridor(Size::new(63, 254));
+    let way: Vec<Point> = way.points().collect();
     let mut grid = Grid::from_fn(256, 256, Point::default(), |at| {
         if at.y == 0 || at.y < 4 && at.x % 64 == 0 { Cell::Floor } else { Cell::Wall }
     });

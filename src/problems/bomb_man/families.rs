@@ -75,7 +75,8 @@ fn furnish(shop: &mut Workshop, open: Bitmap) -> Grid {
 fn doors(shop: &mut Workshop) -> Grid {
     let open = maze(&mut shop.dice, shop.size);
     let Point { x, y } = shop.dice.cell(&open);
-    let way = Walk::way_to_farthest(&open, Point::new(x & !1, y & !1));
+    let way: Vec<Point> =
+        Walk::way_to_farthest(&open, Point::new(x & !1, y & !1)).points().collect();
     let mut grid = Grid::new(open.clone(), way[0]);
     grid.set(way[way.len() - 1], Cell::Target);
     for index in shop.dice.sample(way.len() - 2, shop.targets / 2) {
@@ -148,6 +149,7 @@ fn unreachable(shop: &mut Workshop) -> Grid {
 fn longest(shop: &mut Workshop) -> Grid {
     shop.turned(|shop| {
         let (open, way) = longest_corridor(shop.size);
+        let way: Vec<Point> = way.points().collect();
         let start = if shop.targets > 1 { way.len() / 2 } else { 0 };
         let mut grid = Grid::new(open.clone(), way[start]);
         grid.set(way[0], Cell::Target);

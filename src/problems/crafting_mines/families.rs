@@ -157,8 +157,10 @@ fn edge_start(shop: &mut Workshop) -> Grid {
 fn longest(shop: &mut Workshop) -> Grid {
     shop.turned(|shop| {
         let (open, way) = longest_corridor(shop.size);
-        let mut grid = Grid::new(open, way[0]);
-        way.iter().rev().take(shop.targets).for_each(|&point| grid.set(point, Cell::Target));
+        let mut grid = Grid::new(open, way.points().next().unwrap_or_default());
+        way.points()
+            .skip(way.cell_count() - shop.targets)
+            .for_each(|point| grid.set(point, Cell::Target));
         grid
     })
 }

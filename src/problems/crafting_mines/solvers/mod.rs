@@ -36,7 +36,7 @@ pub(super) const ALL: &[SolverInfo] = &[
     },
     SolverInfo {
         name: "crawl",
-        about: "breadth first without branches, best in mazes; no limit of its own",
+        about: "breadth first, two steps at a time and without branches, best in mazes; no limit of its own",
         effort: |grid| effort(grid, 3),
         build_on: crawl::Crawl::solver,
     },

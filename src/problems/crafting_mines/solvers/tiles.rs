@@ -13,6 +13,7 @@ use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, u8x16, u64x2};
 
 use crate::grid::{Bitmap, Grid, Point};
+use crate::memory;
 
 pub(super) const LEFT_EDGE: u64 = 0x0101_0101_0101_0101;
 pub(super) const RIGHT_EDGE: u64 = LEFT_EDGE << 7;
@@ -76,6 +77,8 @@ impl Frame {
 
     /// Replaces `tiles` with those of `bitmap`.
     pub(super) fn cut(self, level: Level, bitmap: &Bitmap, tiles: &mut Vec<u64>) {
+        tiles.reserve_exact(self.tile_count().saturating_sub(tiles.len()));
+        memory::prefer_huge_pages(tiles);
         tiles.resize(self.tile_count(), 0);
         dispatch!(level, simd => self.cut_with(simd, bitmap, tiles));
     }

@@ -4,6 +4,8 @@ use bytemuck::Pod;
 use fearless_simd::prelude::*;
 use fearless_simd::{SimdIntElement, u8x32, u16x16, u32x8};
 
+use crate::memory;
+
 /// A time or a distance.
 pub(super) trait Lane: SimdIntElement + Pod + Ord + From<u8> + Into<u32> {
     /// Too far to count, or out of reach.
@@ -118,11 +120,7 @@ impl Arena {
     /// Room for `count` rows, which hold anything.
     pub(super) fn rows<L: Lane, const N: usize>(&mut self, count: usize) -> &mut [[L; N]] {
         let words = count * size_of::<[L; N]>() / 4;
-        if self.0.len() < words + CACHE_LINE {
-            // The old memory goes first, so that the two are never held at once.
-            self.0 = Vec::new();
-            self.0 = vec![0; words + CACHE_LINE];
-        }
+        memory::zeroed_at_least(&mut self.0, words + CACHE_LINE);
         let first = self.first_word();
         bytemuck::cast_slice_mut(&mut self.0[first..][..words])
     }

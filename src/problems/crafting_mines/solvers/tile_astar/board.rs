@@ -4,6 +4,7 @@ use fearless_simd::Level;
 
 use super::super::tiles::{Frame, LEFT_EDGE, RIGHT_EDGE, TOP_EDGE, neighbours_within};
 use crate::grid::{Grid, Point};
+use crate::memory;
 
 const BOTTOM_EDGE: u64 = TOP_EDGE << 56;
 
@@ -72,10 +73,8 @@ impl Board {
         self.start_tile = self.frame.locate(grid.start()).0;
         self.start_column = self.start_tile % self.frame.stride;
         self.frame.cut(vectors, grid.open_bits(), &mut self.free);
-        if self.wet.len() < self.free.len() {
-            // Zeroed memory costs nothing until it is touched.
-            (self.wet, self.stack) = (vec![0; self.free.len()], vec![0; self.free.len()]);
-        }
+        memory::zeroed_at_least(&mut self.wet, self.free.len());
+        memory::zeroed_at_least(&mut self.stack, self.free.len());
     }
 
     /// Floods from a `spring` and from the neighbours of `shores`, and adds what that wins to
