@@ -5,13 +5,16 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 
-use crate::lab::{Lab, command, gridmill, race};
+use crate::lab::{Lab, command, gridmill, race, run};
 
 /// How many times as fast as the baseline gridmill is on each family.
 pub struct Ratios {
     pub title: &'static str,
     pub families: Vec<(&'static str, f64)>,
 }
+
+const MINES_FAMILIES: [&str; 8] =
+    ["open", "sparse", "dense", "rooms", "ties", "sealed", "maze", "spiral"];
 
 fn recipe(problem: &str, family: &str, numbers: &[u64]) -> Vec<String> {
     [problem, family]
@@ -47,15 +50,41 @@ pub fn mines(lab: &Lab, maps: Option<&Path>) -> Result<Ratios> {
         );
     }
     real.sort();
-    let mut families = vec!["open", "sparse", "dense", "rooms", "ties", "sealed", "maze", "spiral"];
+    let mut families = MINES_FAMILIES.to_vec();
     families.extend((!real.is_empty()).then_some("real"));
     compare(lab, "Crafting Mines", "crafting_mines", &families, 40, |family| {
-        let recipes = (0..40).map(|file| match family {
-            "real" => recipe("mines", &real[file as usize % real.len()], &[lab.seed * 1000 + file]),
-            _ => recipe("mines", family, &[lab.seed * 1000 + file, 1000, 1000]),
-        });
-        lab.corpus(&format!("mines-{family}"), recipes)
+        let on_map =
+            |file| recipe("mines", &real[file as usize % real.len()], &[lab.seed * 1000 + file]);
+        if family == "real" {
+            lab.corpus("mines-real", (0..40).map(on_map))
+        } else {
+            full_size_maps(lab, family)
+        }
     })
+}
+
+fn full_size_maps(lab: &Lab, family: &str) -> Result<Vec<PathBuf>> {
+    let recipes =
+        (0..40).map(|file| recipe("mines", family, &[lab.seed * 1000 + file, 1000, 1000]));
+    lab.corpus(&format!("mines-{family}"), recipes)
+}
+
+pub fn huge(lab: &Lab) -> Result<()> {
+    const SIDE: u64 = 16_384;
+    println!("{:24}{:>12}{:>12}  ns of CPU a cell", "Side", 1000, SIDE);
+    for family in MINES_FAMILIES {
+        let (files, map) =
+            (full_size_maps(lab, family)?, tempfile::NamedTempFile::new_in(&lab.folder)?);
+        run(lab
+            .baseline("corpus", recipe("mines", family, &[lab.seed, SIDE, SIDE]))
+            .stdout(map.reopen()?))?;
+        let [usual, huge] =
+            race([gridmill("solve -q -j 1", &files), gridmill("solve -q -j 1", [map.path()])])?;
+        let (usual, huge) =
+            (usual.cpu * 1e3 / files.len() as f64, huge.cpu * 1e9 / (SIDE * SIDE) as f64);
+        println!("  {family:22}{usual:12.2}{huge:12.2}  {:.1} times", huge / usual);
+    }
+    Ok(())
 }
 
 fn compare(

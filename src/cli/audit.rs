@@ -13,7 +13,6 @@ use super::{Context, Exit, summary};
 use crate::audit::{Audit, audit};
 use crate::units::counted;
 
-/// Report which known mistakes a test set lets through, and which edges it lacks
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:

@@ -20,7 +20,6 @@ use crate::units::{bytes, counted, grouped, printable};
 const USUAL_CASES_PER_FILE: u64 = 10;
 const USUAL_SUITE_SEED: u64 = 1;
 
-/// Generate test files
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:

@@ -15,7 +15,6 @@ use crate::run::{Request, ResultFile, Run};
 use crate::units::{bytes, counted, duration, printable};
 use crate::verdict::Verdict;
 
-/// Run a program on each input, and give a verdict. It is not a sandbox
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:

@@ -8,7 +8,6 @@ use super::page::{self, Table};
 use super::{Exit, values};
 use crate::problems::Problem;
 
-/// Describe the problems, with their solvers, families and known mistakes
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:

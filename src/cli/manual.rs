@@ -11,7 +11,6 @@ use clap_mangen::Man;
 use super::Exit;
 use crate::output::{WholeFile, write_failure};
 
-/// Print a shell's completion script
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
@@ -22,7 +21,6 @@ pub(super) struct CompletionsArgs {
     shell: Shell,
 }
 
-/// Write the man pages
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:

@@ -8,7 +8,6 @@ use super::{Context, Exit, interrupt};
 use crate::run::merge;
 use crate::units::counted;
 
-/// Join the CSVs of a run's shards, in input order
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:

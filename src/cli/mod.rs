@@ -57,19 +57,34 @@ struct Cli {
 }
 
 #[derive(Subcommand)]
+// Building the options of every command would be a good part of a short run.
+#[command(defer = true)]
 enum Command {
+    /// Solve every case in files, folders and archives
     Solve(solve::Args),
+    /// Generate test files
     Gen(generate::Args),
+    /// Compare solvers and programs on random cases, and shrink the first failure
     Stress(stress::Args),
+    /// Time solvers and programs against each other
     Bench(bench::Args),
+    /// Run a program on each input, and give a verdict. It is not a sandbox
     Judge(judge::Args),
+    /// Check that inputs have the contest's exact format and keep to its limits
     Validate(validate::Args),
+    /// Report which known mistakes a test set lets through, and which edges it lacks
     Audit(audit::Args),
+    /// Draw a case with its best plan
     Show(show::Args),
+    /// Turn the CSVs of solve, judge and bench into one HTML page
     Report(report::Args),
+    /// Join the CSVs of a run's shards, in input order
     Merge(merge::Args),
+    /// Describe the problems, with their solvers, families and known mistakes
     List(list::Args),
+    /// Print a shell's completion script
     Completions(manual::CompletionsArgs),
+    /// Write the man pages
     Man(manual::ManArgs),
 }
 

@@ -1,4 +1,6 @@
 //! Options that several commands share, so that each means the same everywhere.
+//!
+//! The structs have no doc comments, which clap would take for the description of the command.
 
 use std::io::{self, IsTerminal};
 use std::path::PathBuf;
@@ -19,7 +21,7 @@ use crate::problems::Problem;
 use crate::process::{Limits, Program, Runner};
 use crate::run::Shard;
 
-/// How to find and read cases.
+// How to find and read cases.
 #[derive(clap::Args)]
 #[command(next_help_heading = "Finding cases")]
 pub(super) struct Reading {
@@ -50,7 +52,7 @@ impl Reading {
     }
 }
 
-/// Where a run's rows go, and which of them it does.
+// Where a run's rows go, and which of them it does.
 #[derive(clap::Args)]
 #[command(next_help_heading = "Results")]
 pub(super) struct Recording {
@@ -67,7 +69,7 @@ pub(super) struct Recording {
     pub(super) resume: bool,
 }
 
-/// What generated cases look like.
+// What generated cases look like.
 #[derive(clap::Args)]
 #[command(next_help_heading = "Shape")]
 pub(super) struct Shaping {
@@ -119,7 +121,7 @@ impl Shaping {
     }
 }
 
-/// What an outside program may use.
+// What an outside program may use.
 #[derive(clap::Args)]
 #[command(next_help_heading = "Running programs")]
 pub(super) struct Running {

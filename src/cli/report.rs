@@ -11,7 +11,6 @@ use crate::output::{FileId, WholeFile, ensure_not_input, is_standard_stream};
 use crate::report::{Event, Report};
 use crate::units::{counted, printable};
 
-/// Turn the CSVs of solve, judge and bench into one HTML page
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   gridmill report results.csv --html report.html

@@ -18,7 +18,6 @@ use crate::units::{counted, printable};
 /// Without `--full`, a longer plan is shortened.
 const MOST_STEPS: usize = 100;
 
-/// Draw a case with its best plan
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:

@@ -19,7 +19,6 @@ use crate::record::{Check, Outcome, Record};
 use crate::run::{Request, ResultFile, Run};
 use crate::units::{bytes, counted, duration, grouped, printable};
 
-/// Solve every case in files, folders and archives
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:

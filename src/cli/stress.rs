@@ -39,7 +39,6 @@ const PRINTED_BYTES: usize = 2000;
 /// The nanoseconds that the plainest solver may take over a saved answer.
 const ORACLE_EFFORT: u64 = 200_000_000;
 
-/// Compare solvers and programs on random cases, and shrink the first failure
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:

@@ -13,7 +13,6 @@ use crate::units::counted;
 
 const WINDOW: usize = 1 << 14;
 
-/// Check that inputs have the contest's exact format and keep to its limits
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:

@@ -25,7 +25,6 @@ use crate::units::{counted, duration, lossless};
 const USUAL_SEED: u64 = 1;
 const SWEPT_FAMILY: &str = "noise";
 
-/// Time solvers and programs against each other
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:

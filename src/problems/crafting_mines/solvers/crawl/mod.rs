@@ -29,6 +29,7 @@ use fearless_simd::{Level, dispatch, u32x4};
 
 use super::search::Search;
 use crate::grid::{Grid, set_bits};
+use crate::memory;
 use crate::problem::Answer;
 use codes::{Codes, HOPS, KNOWN, NEAR_DIAMOND};
 
@@ -38,6 +39,10 @@ const BACK: u32 = 0b111;
 
 /// The queue is tidied after at most this many cells.
 const STRETCH: usize = 2048;
+
+/// The codes of a ring of more cells than this outgrow the cache, and are fetched ahead.
+const WIDE_RING: usize = 2048;
+const LOOKAHEAD: usize = 32;
 
 pub(super) struct Crawl {
     level: Level,
@@ -91,7 +96,10 @@ impl Search for Crawl {
             let stretch = budget.min(STRETCH);
             self.make_room(stretch);
             let first = self.cursor.head;
-            dispatch!(self.level, simd => self.advance(simd, first + stretch));
+            dispatch!(self.level, simd => match self.cursor.tail - first > WIDE_RING {
+                true => self.advance::<_, true>(simd, first + stretch),
+                false => self.advance::<_, false>(simd, first + stretch),
+            });
             let Cursor { head, tail, .. } = self.cursor;
             if head == tail {
                 return Some(Answer::Unreachable);
@@ -108,11 +116,17 @@ impl Search for Crawl {
 impl Crawl {
     /// Goes on until the head gets to `stop`, the tail, a diamond or a cell without a code.
     #[inline(always)]
-    fn advance<S: Simd>(&mut self, simd: S, stop: usize) {
+    fn advance<S: Simd, const IS_WIDE: bool>(&mut self, simd: S, stop: usize) {
         let (codes, queue, offsets) =
             (self.codes.all_mut(), &mut self.queue[..], &self.offsets[..256]);
         let Cursor { mut head, mut ring_end, mut tail, mut ring } = self.cursor;
         while head < tail && head < stop {
+            if IS_WIDE
+                && let Some(code) =
+                    queue.get(head + LOOKAHEAD).and_then(|&later| codes.get(cell(later)))
+            {
+                memory::prefetch(code);
+            }
             let entry = queue[head];
             let code = &mut codes[cell(entry)];
             if *code < KNOWN {
