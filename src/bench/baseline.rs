@@ -9,6 +9,7 @@ use anyhow::Result;
 use super::race::{Lane, Race};
 use super::sample::Sample;
 use super::stats::Estimate;
+use super::workload::Workload;
 use crate::record::table::Table;
 
 /// By problem, workload and contestant.
@@ -45,6 +46,11 @@ impl Baseline {
                 .push(sample);
         }
         Ok(Self(samples))
+    }
+
+    pub(crate) fn has(&self, workload: &Workload, contestant: &str) -> bool {
+        self.0
+            .contains_key(&[workload.problem.name(), &workload.name, contestant].map(str::to_owned))
     }
 
     /// Of the time to parse and solve a case. `None` if either run lacks the figure.

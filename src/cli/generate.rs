@@ -76,12 +76,17 @@ pub(super) struct Args {
 pub(super) fn run(args: &Args, context: &Context) -> Result<Exit> {
     let problem = args.problem;
     let is_part = args.file.is_some() || args.case.is_some();
-    ensure!(
-        args.folder().is_some()
-            || is_part
-            || !args.suite && !args.with_answers && args.files <= Some(1),
-        "standard output takes one input file; name a folder with --out"
-    );
+    let flags = [
+        (args.suite, "--suite"),
+        (args.with_answers, "--with-answers"),
+        (args.files > Some(1), "--files"),
+    ];
+    if let Some((_, flag)) = flags.into_iter().find(|&(is_given, _)| is_given && !is_part) {
+        ensure!(
+            args.folder().is_some(),
+            "{flag} makes several files, so it needs a folder: give --out"
+        );
+    }
     let with_answers = args.with_answers || !context.console.is_quiet();
     if args.suite {
         let seed = args.shaping.seed.unwrap_or(USUAL_SUITE_SEED);
@@ -153,12 +158,19 @@ impl Args {
         let extension = self
             .with_answers
             .then(|| self.answer_extension.as_deref().unwrap_or(ANSWER_EXTENSIONS[0]));
+        // It is hidden, since tools that read a folder of tests stumble over other files.
+        let name = format!(".{}{}.gen", self.problem, if self.suite { "-suite" } else { "" });
+        let record = self.folder().map(|path| path.join(name));
+        if let Some(earlier) = record.as_deref().filter(|record| record.exists()) {
+            ensure!(
+                self.force,
+                "{} records an earlier corpus; choose another --out, or use --force",
+                earlier.display()
+            );
+            console.warn("files of the earlier corpus that are not replaced stay, and are no longer recorded");
+        }
         let create = |path| Folder::create(path, cases.files, stem, extension, self.force);
         let mut folder = self.folder().map(create).transpose()?;
-        // It is hidden, since tools that read a folder of tests stumble over other files.
-        let record = self.folder().map(|path| {
-            path.join(format!(".{}{}.gen", self.problem, if self.suite { "-suite" } else { "" }))
-        });
         if let Some(record) = &record {
             WholeFile::save(record, format!("{}\n", self.spell(seed)).as_bytes())?;
         }

@@ -24,7 +24,7 @@ pub(super) fn print(text: &str) -> io::Result<()> {
     }
 }
 
-/// The room for a picture. Any grid of up to 20x20 gets all that it needs.
+/// The room for a picture. Scrolling through 20 rows is better than scaling them.
 pub(super) fn window() -> Window {
     let asked = terminal_size_of(io::stdout())
         .map(|(Width(width), Height(height))| (width.into(), height.into()));
@@ -34,7 +34,7 @@ pub(super) fn window() -> Window {
     };
     let (width, height): (usize, usize) = (given("COLUMNS", width), given("LINES", height));
     Window {
-        columns: (width.saturating_sub(10) / 2).max(20),
+        columns: (width.saturating_sub(10) / 2).max(8),
         rows: height.saturating_sub(6).max(20),
     }
 }

@@ -116,19 +116,31 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<Exit> {
     console.finish();
     summarise(console, &stress.referee, &tally, failure.is_some());
     console.say(summary::pace(began.elapsed(), jobs, tally.cases, "cases"));
-    let Some((pack, failure)) = failure else { return Ok(Exit::Success) };
+    let Some((pack, failure)) = failure else {
+        let idle = solvers
+            .iter()
+            .zip(&tally.seen)
+            .filter(|&(_, &seen)| seen == 0 && !args.solver.is_empty());
+        idle.for_each(|(name, _)| {
+            console.warn(format_args!("these cases are too large for {name}"))
+        });
+        let players = tally.seen.iter().filter(|&&seen| seen > 0).count();
+        let has_checked = tally.examined > 0 || players > 1 || players > 0 && !runners.is_empty();
+        ensure!(
+            has_checked,
+            "no answer was checked; allow more time, smaller cases or other solvers"
+        );
+        return Ok(Exit::Success);
+    };
     args.investigate(&stress, pack, failure, console)
 }
 
 impl Args {
     /// The cases, and their number if they end.
     fn supply(&self, console: &Console) -> Result<(Supply, Option<u64>)> {
-        let (format, Shaping { size, targets, .. }) = (self.problem.format(), &self.shaping);
-        let limits = format.contest;
+        let (limits, size) = (self.problem.format().contest, self.shaping.size);
         ensure!(
-            self.exec.is_empty()
-                || size.is_none_or(|size| size.long_side() <= limits.side)
-                    && *targets <= Some(limits.targets),
+            self.exec.is_empty() || self.shaping.shape().is_within_contest(self.problem),
             "a program gets only what the contest could send, and this shape is beyond its limits"
         );
         if !self.exhaustive {
@@ -224,8 +236,9 @@ fn summarise(console: &Console, referee: &Referee, tally: &Tally, has_failed: bo
         counted(tally.cases, "case")
     ));
     let seen = referee.contestants.iter().zip(&tally.seen);
-    let seen: Vec<_> =
-        seen.map(|(who, &count)| format!("{} {}", printable(who.name()), grouped(count))).collect();
+    let seen: Vec<_> = seen
+        .map(|(who, &count)| format!("{} ({})", printable(who.name()), grouped(count)))
+        .collect();
     console.say(format_args!("seen by: {}", seen.join(", ")));
     console.say(format_args!("plans replayed and relations checked: {}", grouped(tally.examined)));
 }

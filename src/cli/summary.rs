@@ -41,12 +41,20 @@ pub(super) fn mention_resumed(console: &Console, rows: u64) {
     }
 }
 
-/// A line for each known mistake that a program's outputs match.
+/// What to say of the known mistakes that a program's outputs match.
 pub(super) fn diagnosis(mistakes: &[&Mistake]) -> Vec<String> {
-    let line = |Mistake { name, about, .. }: &&Mistake| {
-        format!("its outputs match the known mistake {BOLD}{name}{BOLD:#}: it {about}")
-    };
-    mistakes.iter().map(line).collect()
+    let entry =
+        |Mistake { name, about, .. }: &&Mistake| format!("{BOLD}{name}{BOLD:#}: it {about}");
+    match mistakes {
+        [] => Vec::new(),
+        [only] => vec![format!("its outputs match the known mistake {}", entry(only))],
+        several => {
+            let opening =
+                "its outputs match each of these known mistakes; more tests may tell them apart";
+            let entries = several.iter().map(|mistake| format!("  {}", entry(mistake)));
+            std::iter::once(opening.to_owned()).chain(entries).collect()
+        }
+    }
 }
 
 /// A bar over the bytes of the selected inputs. Their sizes are looked up only if it is seen.

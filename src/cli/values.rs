@@ -39,7 +39,9 @@ fn one_of(
 
 /// A number from 1.
 pub(super) fn count() -> impl TypedValueParser<Value = u64> {
-    clap::value_parser!(u64).range(1..u64::MAX)
+    |text: &str| {
+        text.parse().ok().filter(|&count| count > 0).ok_or("expected a whole number from 1")
+    }
 }
 
 /// `20x10`, or `20` for a square.

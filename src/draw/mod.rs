@@ -41,6 +41,9 @@ impl<'a> Picture<'a> {
                 let goal = target.map(|at| format!(" to the {} at {at}", format.target_noun));
                 counted(cost.into(), format.cost_noun) + &goal.unwrap_or_default()
             }
+            Answer::Unreachable if grid.target_count() == 0 => {
+                "unreachable, as there is none".to_owned()
+            }
             Answer::Unreachable => {
                 let cells = self.region.as_ref().map_or(0, Bitmap::count) as u64;
                 format!("unreachable; walls leave {} of the cells in reach", grouped(cells))

@@ -1,6 +1,7 @@
 //! What is asked of generated cases.
 
 use crate::generators::Size;
+use crate::problems::Problem;
 
 /// What generated cases look like. Whatever is left open varies, within the contest's limits.
 #[derive(Clone, Debug, Default)]
@@ -27,6 +28,13 @@ impl Shape {
     /// Every grid has exactly this many crates or diamonds.
     pub fn targets(self, count: usize) -> Self {
         Self { targets: Some(count), ..self }
+    }
+
+    /// Whether the contest of `problem` could send such cases.
+    pub(crate) fn is_within_contest(&self, problem: Problem) -> bool {
+        let limits = problem.format().contest;
+        self.size.is_none_or(|size| size.long_side() <= limits.side)
+            && self.targets <= Some(limits.targets)
     }
 
     /// The share of walls, from 0 to 1, in the families that stand on noise.

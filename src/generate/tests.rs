@@ -170,7 +170,7 @@ fn bomb_mans_families_hit_their_aims() {
     });
     always(problem, "unreachable", |grid| cost(grid).is_none());
     let longest = cases(problem, Shape::default().family("longest").size(20, 20).targets(8), 20);
-    assert!(longest.iter().all(|grid| cost(grid) > Some(350)));
+    assert!(longest.iter().all(|grid| cost(grid) == Some(477)));
 }
 
 #[test]
@@ -181,6 +181,11 @@ fn crafting_mines_families_hit_their_aims() {
     let is_lost = |grid: &Grid| grid.target_count() > 0 && nearest(grid).is_empty();
     always(problem, "ties", |grid| {
         nearest(grid).len() == grid.target_count() && grid.target_count() > 1
+    });
+    always(problem, "far-ties", |grid| {
+        let [left, right] =
+            [nearest(grid).into_iter().min(), nearest(grid).into_iter().max()].map(Option::unwrap);
+        left.x + 1 == right.x && left.y > right.y + grid.height() / 3
     });
     always(problem, "decoy", |grid| {
         let decoy = grid.targets().min_by_key(|at| at.manhattan(grid.start())).unwrap();

@@ -3,7 +3,8 @@
 use crate::grid::Grid;
 use crate::problem::Answer;
 
-type WriteAnswer = fn(u64, Answer, &mut Vec<u8>);
+/// From the variant, the case's number and the answer.
+type WriteAnswer = fn(usize, u64, Answer) -> String;
 
 /// A way in which people get a problem wrong, as a working wrong solver.
 pub(crate) struct Mistake {
@@ -15,6 +16,8 @@ pub(crate) struct Mistake {
     pub(crate) solve: fn(&Grid, Answer) -> Vec<Answer>,
     /// How it prints an answer, if not as the judge expects.
     pub(crate) write: Option<WriteAnswer>,
+    /// Whether it is made of other mistakes, and so is named only if none of those fits alone.
+    pub(crate) is_blend: bool,
 }
 
 impl Mistake {
@@ -23,7 +26,7 @@ impl Mistake {
         about: &'static str,
         solve: fn(&Grid, Answer) -> Vec<Answer>,
     ) -> Self {
-        Self { name, about, solve, write: None }
+        Self { name, about, solve, write: None, is_blend: false }
     }
 
     pub(crate) const fn in_printing(
@@ -31,7 +34,15 @@ impl Mistake {
         about: &'static str,
         write: WriteAnswer,
     ) -> Self {
-        Self { name, about, solve: |_, right| vec![right], write: Some(write) }
+        Self::in_solving(name, about, |_, right| vec![right]).printing(write)
+    }
+
+    pub(crate) const fn printing(self, write: WriteAnswer) -> Self {
+        Self { write: Some(write), ..self }
+    }
+
+    pub(crate) const fn blend(self) -> Self {
+        Self { is_blend: true, ..self }
     }
 }
 

@@ -34,7 +34,7 @@ impl Suspects {
         let mut cases: Vec<_> = (1..).zip(grids).zip(right).zip(printed).collect();
         // A wrong answer clears most suspects, which spares them the other cases.
         cases.sort_by_cached_key(|&(((case, _), &right), printed)| {
-            self.prints(None, case, right, printed)
+            self.prints(case, right, printed)
         });
         for (((case, grid), &right), printed) in cases {
             self.observe_case(case, grid, right, printed);
@@ -70,33 +70,43 @@ impl Suspects {
 
     /// The mistakes that explain a wrong answer and fit everything else.
     pub(crate) fn culprits(&self) -> Vec<&'static Mistake> {
-        self.remaining().filter(|_| self.has_seen_error && !self.has_gaps).collect()
+        let has_simple = self.remaining().any(|mistake| !mistake.is_blend);
+        let simplest = self.remaining().filter(|mistake| mistake.is_blend != has_simple);
+        simplest.filter(|_| self.has_seen_error && !self.has_gaps).collect()
     }
 
     fn observe_case(&mut self, case: u64, grid: &Grid, right: Answer, printed: &[u8]) {
-        self.has_seen_error |= !self.prints(None, case, right, printed);
+        self.has_seen_error |= !self.prints(case, right, printed);
         for (index, mistake) in self.problem.rules().mistakes().iter().enumerate() {
             if self.variants[index] == 0 {
                 continue;
             }
             let answers = (mistake.solve)(grid, right);
-            let fits = |&answer| u64::from(self.prints(Some(mistake), case, answer, printed));
-            match answers.iter().rev().map(fits).reduce(|bits, bit| bits << 1 | bit) {
+            let fits = |(variant, &answer)| match mistake.write {
+                Some(write) => same_words(write(variant, case, answer).as_bytes(), printed),
+                None => self.prints(case, answer, printed),
+            };
+            match answers
+                .iter()
+                .enumerate()
+                .rev()
+                .map(fits)
+                .map(u64::from)
+                .reduce(|bits, bit| bits << 1 | bit)
+            {
                 Some(fitting) => self.variants[index] &= fitting,
                 None => self.has_gaps = true,
             }
         }
     }
 
-    /// Whether `answer` comes out as `printed`, from a program with `mistake` or without any.
-    fn prints(&self, mistake: Option<&Mistake>, case: u64, answer: Answer, printed: &[u8]) -> bool {
-        let mut text = Vec::new();
-        match mistake.and_then(|mistake| mistake.write) {
-            Some(write) => write(case, answer, &mut text),
-            None => self.problem.rules().write_answer(case, answer, &mut text),
-        }
-        words(&text).eq(words(printed))
+    fn prints(&self, case: u64, answer: Answer, printed: &[u8]) -> bool {
+        same_words(self.problem.output(case, answer).as_bytes(), printed)
     }
+}
+
+fn same_words(first: &[u8], second: &[u8]) -> bool {
+    words(first).eq(words(second))
 }
 
 #[cfg(test)]
@@ -115,6 +125,7 @@ mod tests {
     fn names_only_what_explains_a_wrong_answer() {
         assert_eq!(culprits("@#x", "No Luck!"), ["capital-luck"]);
         assert_eq!(culprits("@.x", "0 2 Blocks: 2"), ["row-first"]);
+        assert_eq!(culprits("@.x", "1 3 Blocks: 2"), ["literal-statement"]);
         for unexplained in ["2 0 Blocks: 2", "2 0 Blocks: 9", "0 2 Blocks: 2 No luck!", ""] {
             assert_eq!(culprits("@.x", unexplained), [""; 0]);
         }

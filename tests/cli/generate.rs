@@ -63,6 +63,7 @@ fn nothing_is_overwritten_unasked_and_no_stale_answer_stays() {
     assert_eq!((folder.files("c").len(), folder.read("c/bomb-man-002.in").as_str()), (2, "mine"));
     folder.run("gen bomb-man --files 2 --out c --force").exits(0);
     assert_eq!(folder.files("c"), [".bomb-man.gen", "bomb-man-001.in", "bomb-man-002.in"]);
+    folder.run("gen bomb-man --files 1000 --out c").exits(2).says("records an earlier corpus");
 }
 
 #[test]

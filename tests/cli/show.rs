@@ -35,6 +35,10 @@ fn the_chosen_diamond_stands_out_from_those_that_tied() {
 fn an_unreachable_goal_shows_what_is_in_reach() {
     let run = Folder::new().feed("show -", "5 1 0 0\nS-O-*\n").exits(0);
     run.prints("unreachable; walls leave 2 of the cells").prints("0 S ::██· * ");
+    Folder::new()
+        .feed("show -", "2 1 0 0\nS-\n")
+        .exits(0)
+        .prints("0 diamonds: unreachable, as there is none");
 }
 
 #[test]

@@ -6,25 +6,30 @@ use crate::support::Folder;
 fn the_real_solvers_agree() {
     let folder = Folder::new();
     let run = folder.run("stress bomb-man --cases 3000 --seed 1").exits(0);
-    run.says("3,000 cases: no disagreement").says("auto 3,000, reference ").says("plans replayed");
+    run.says("3,000 cases: no disagreement")
+        .says("auto (3,000), reference (")
+        .says("plans replayed");
     folder
         .run("stress crafting-mines --cases 500 --size 40x30 --solver bfs,auto")
         .exits(0)
         .says("seed ")
-        .says("bfs 500, auto 500");
+        .says("bfs (500), auto (500)");
     folder
         .run("stress crafting-mines --exhaustive --size 3x2")
         .exits(0)
         .says("1,606 cases")
-        .says("reference 1,606");
-    folder.run("stress bomb-man --time 100ms").exits(0).says("no disagreement");
+        .says("reference (1,606)");
+    folder.run("stress bomb-man --time 1s").exits(0).says("no disagreement");
     assert_eq!(folder.files("."), [""; 0]);
 }
 
 #[test]
 fn the_reference_plays_only_what_it_can_afford() {
     let run = Folder::new().run("stress bomb-man --cases 5 --size 20x20 --targets 8");
-    run.exits(0).says("auto 5, reference 0");
+    run.exits(0).says("auto (5), reference (0)");
+    let alone =
+        Folder::new().run("stress bomb-man --cases 5 --size 20x20 --targets 8 --solver reference");
+    alone.exits(2).says("too large for reference").says("no answer was checked");
 }
 
 #[test]
@@ -53,7 +58,7 @@ mod programs {
     fn a_right_program_gets_only_contest_files_and_soon_the_extremes() {
         let script = "gridmill validate -q $in && cp $in seen.$$.in && gridmill solve -q $in";
         let (folder, run) = stress("bomb-man", script, "--cases 200");
-        run.exits(0).says("sh s.sh 200");
+        run.exits(0).says("sh s.sh (200)");
         let audit = folder.shell("gridmill audit seen.*").prints("200 cases in 4 files");
         assert!(!audit.stdout.contains("largest size") && !audit.stdout.contains("above 255"));
         stress("bomb-man", script, "--targets 9")

@@ -85,13 +85,22 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<Exit> {
     let baseline = args.baseline.as_deref().map(Baseline::read).transpose()?;
     let runners = args.running.runners(&args.exec, console)?;
     let (workloads, has_trouble) =
-        if args.paths.is_empty() { (args.generate()?, false) } else { args.load(console)? };
+        if args.paths.is_empty() { (args.generate(console)?, false) } else { args.load(console)? };
     let mut heats = Vec::new();
     for workload in workloads {
         let contestants =
             Contestant::line_up(workload.problem, &args.solvers(workload.problem), &runners)?;
         heats.push((workload, contestants));
     }
+    let is_known = |baseline: &Baseline| {
+        heats.iter().any(|(workload, contestants)| {
+            contestants.iter().any(|who| baseline.has(workload, who.name()))
+        })
+    };
+    ensure!(
+        baseline.as_ref().is_none_or(is_known),
+        "the baseline has no contestant on any of these workloads"
+    );
     interrupt::tidy_up_on_interrupt(console, None);
     args.csv.iter().try_for_each(|csv| ensure_not_input(csv, &args.baseline))?;
     let csv = args.csv.as_deref().map(WholeFile::create).transpose()?;
@@ -112,7 +121,7 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<Exit> {
         "{workloads} in {elapsed} with {}, {settled} settled within 2%",
         counted(jobs as u64, "job")
     ));
-    let has_finding = args.report_findings(&races, baseline.as_ref(), console)?;
+    let has_finding = args.report_findings(&races, baseline.as_ref(), console);
     Ok(Exit::of(has_trouble, has_finding))
 }
 
@@ -146,9 +155,9 @@ impl Args {
     }
 
     /// The workloads of `--problem`, or else of every problem that the options make sense for.
-    fn generate(&self) -> Result<Vec<Workload>> {
+    fn generate(&self, console: &Console) -> Result<Vec<Workload>> {
         if let Some(problem) = self.reading.problem {
-            return Ok(self.generate_for(problem)?);
+            return Ok(self.generate_for(problem, console)?);
         }
         ensure!(
             self.exec.is_empty(),
@@ -156,7 +165,7 @@ impl Args {
         );
         let (mut workloads, mut complaints) = (Vec::new(), Vec::new());
         for problem in Problem::all() {
-            match self.generate_for(problem) {
+            match self.generate_for(problem, console) {
                 Ok(generated) => workloads.extend(generated),
                 Err(error) => complaints.push(error.to_string()),
             }
@@ -168,7 +177,7 @@ impl Args {
         Ok(workloads)
     }
 
-    fn generate_for(&self, problem: Problem) -> Result<Vec<Workload>, Error> {
+    fn generate_for(&self, problem: Problem, console: &Console) -> Result<Vec<Workload>, Error> {
         Contestant::line_up(problem, &self.solver, &[])?;
         let (shape, seed) = (self.shaping.shape(), self.shaping.seed.unwrap_or(USUAL_SEED));
         let families = match &self.shaping.family[..] {
@@ -190,7 +199,13 @@ impl Args {
                 for targets in swept(&self.sweep_targets, shape.targets) {
                     let shape = Shape { families: vec![family.to_owned()], size, targets, ..shape };
                     let generator = Generator::new(problem, &shape, seed)?;
-                    workloads.push(Workload::generated(name(problem, &shape), generator));
+                    let name = name(problem, &shape);
+                    if !self.exec.is_empty() && !shape.is_within_contest(problem) {
+                        console.warn(format_args!(
+                            "{name} is beyond the contest's limits, which a program may rely on"
+                        ));
+                    }
+                    workloads.push(Workload::generated(name, generator));
                 }
             }
         }
@@ -203,8 +218,8 @@ impl Args {
         races: &[Race],
         baseline: Option<&Baseline>,
         console: &Console,
-    ) -> Result<bool> {
-        let (mut has_finding, mut has_compared) = (false, false);
+    ) -> bool {
+        let mut has_finding = false;
         for (race, lane) in
             races.iter().flat_map(|race| race.lanes.iter().map(move |lane| (race, lane)))
         {
@@ -216,7 +231,6 @@ impl Args {
             let Some(change) = baseline.and_then(|baseline| baseline.change(race, lane)) else {
                 continue;
             };
-            has_compared = true;
             if change.growth > self.threshold && !change.is_within_noise {
                 console.finding(
                     "regression",
@@ -225,11 +239,7 @@ impl Args {
                 has_finding = true;
             }
         }
-        ensure!(
-            baseline.is_none() || has_compared,
-            "the baseline has no contestant on any of these workloads"
-        );
-        Ok(has_finding)
+        has_finding
     }
 }
 

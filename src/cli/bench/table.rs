@@ -88,7 +88,9 @@ fn row(
         Some(grouped(race.cases) + &total.unwrap_or_default()),
         parsing.map(|estimate| time(estimate.median)),
         solving.map(|estimate| time(estimate.median)),
-        solving.map(|estimate| format!("±{:.1}%", 100.0 * estimate.spread)),
+        solving
+            .filter(|estimate| estimate.interval.is_some())
+            .map(|estimate| format!("±{:.1}%", 100.0 * estimate.spread)),
         Some(duration(lane.slowest)),
         comparison.map(|Comparison(ratio)| factor(ratio.median) + "x"),
         comparison

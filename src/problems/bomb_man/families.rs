@@ -1,10 +1,10 @@
 //! Where crates go, and the families that aim at Bomb man's pitfalls.
 
 use crate::generators::{
-    Catalogue, Family, Fence, NEVER, SuiteFile, Workshop, corridor, corridor_guarantee,
+    Catalogue, Family, Fence, NEVER, Size, SuiteFile, Workshop, corridor, corridor_guarantee,
     longest_corridor, maze, maze_cells,
 };
-use crate::grid::{Bitmap, Cell, Grid, Point, Walk};
+use crate::grid::{Bitmap, Cell, Grid, Point, Walk, points};
 
 pub(super) const CATALOGUE: Catalogue = Catalogue {
     furnish,
@@ -21,7 +21,7 @@ pub(super) const CATALOGUE: Catalogue = Catalogue {
         Family::new("unreachable", "a crate behind walls", unreachable)
             .holding(|size| 1..=Fence::capacity(size))
             .noisy(),
-        Family::new("longest", "a long corridor, entered in the middle, for huge answers", longest)
+        Family::new("longest", "long corridors that are walked twice, for huge answers", longest)
             .holding(|size| 1..=corridor_guarantee(size) - 1),
     ],
     mix: &[
@@ -145,9 +145,39 @@ fn unreachable(shop: &mut Workshop) -> Grid {
     shop.scatter(grid, outside)
 }
 
-/// With a crate at each end, one half of the corridor is walked twice.
+/// The most seconds that we know of within the contest's limits: 477. It is a tree whose branches
+/// are all walked twice but one, found by simulated annealing.
+const LONGEST_KNOWN: [&[u8; 20]; 20] = [
+    b"...##...#...##...#x.",
+    b".#.#..#.#.#.#..#.##.",
+    b".#...#..#.#.#x#..#..",
+    b"..###..#..#..#..#..#",
+    b"#.##..#..#..#..#..#x",
+    b"..#..#..#..#..#..#..",
+    b"x#..#..#..#..#..#..#",
+    b"#..#..#..#..#..#..#x",
+    b"..#..#..#..#..#..#..",
+    b".#..#..#..#..#..#..#",
+    b".#x#..#..#..#..#..#x",
+    b"..#..#..#..#..#..#..",
+    b"#...#..#..#..#..#..#",
+    b".Y##..#..#..#..#..#x",
+    b".#...#..#..#..#..#..",
+    b"...##..#..#..#..#..#",
+    b".##...#..#..#..##.##",
+    b"....##..#..#..###...",
+    b".###...##.##.#...##.",
+    b".....#.........#....",
+];
+
+/// At other sizes it is a corridor with a crate at each end, one half of which is walked twice.
 fn longest(shop: &mut Workshop) -> Grid {
     shop.turned(|shop| {
+        if shop.size == Size::new(20, 20) && shop.targets >= 8 {
+            let grid = longest_known();
+            let floor = grid.floor_bits();
+            return shop.scatter(grid, floor);
+        }
         let (open, way) = longest_corridor(shop.size);
         let way: Vec<Point> = way.points().collect();
         let start = if shop.targets > 1 { way.len() / 2 } else { 0 };
@@ -155,5 +185,15 @@ fn longest(shop: &mut Workshop) -> Grid {
         grid.set(way[0], Cell::Target);
         grid.set(way[way.len() - 1], Cell::Target);
         shop.scatter(grid, open)
+    })
+}
+
+fn longest_known() -> Grid {
+    let symbol = |at: Point| LONGEST_KNOWN[at.y][at.x];
+    let start = points(20, 20).find(|&at| symbol(at) == b'Y').unwrap_or_default();
+    Grid::from_fn(20, 20, start, |at| match symbol(at) {
+        b'#' => Cell::Wall,
+        b'x' => Cell::Target,
+        _ => Cell::Floor,
     })
 }

@@ -12,6 +12,9 @@ pub(super) const CATALOGUE: Catalogue = Catalogue {
         Family::new("ties", "every diamond is equally near", ties)
             .holding(|size| if size.long_side() < 3 { NEVER } else { 2..=size.short_side().max(2) })
             .noisy(),
+        Family::new("far-ties", "two tied diamonds, the leftmost far below the other", far_ties)
+            .holding(|size| if size.width < 2 || size.height < 4 { NEVER } else { 2..=2 })
+            .noisy(),
         Family::new("decoy", "the nearest diamond as the crow flies is far by path", decoy)
             .holding(|size| if size.short_side() < 4 { NEVER } else { 2..=size.area() / 4 })
             .noisy(),
@@ -46,11 +49,13 @@ pub(super) const CATALOGUE: Catalogue = Catalogue {
         "walled-diamonds",
         "longest",
         "no-targets",
+        "far-ties",
     ],
     extremes: &[
         SuiteFile::new("open", 11, 11, 120),
         SuiteFile::new("ties", 13, 11, 11),
         SuiteFile::new("ties", 1000, 1000, 1000),
+        SuiteFile::new("far-ties", 11, 1000, 2),
         SuiteFile::new("longest", 1000, 1, 1),
         SuiteFile::new("longest", 1, 1000, 1),
         SuiteFile::new("braided", 1000, 11, 2),
@@ -93,6 +98,18 @@ fn ties(shop: &mut Workshop) -> Grid {
         ring.set(at, distance == chosen)
     });
     shop.scatter(grid, ring)
+}
+
+/// The diamonds are in adjacent columns, so only a solver that compares columns first gets it right.
+fn far_ties(shop: &mut Workshop) -> Grid {
+    let Size { width, height } = shop.size;
+    let (x, reach) = (shop.dice.below(width - 1), height / 2);
+    let mut open = shop.noise();
+    open.fill(x..x + 2, 0..height, true);
+    let mut grid = Grid::new(open, Point::new(x, reach - 1));
+    grid.set(Point::new(x, 2 * reach - 1), Cell::Target);
+    grid.set(Point::new(x + 1, 0), Cell::Target);
+    grid
 }
 
 /// The distances from the start at which there are at least `room` cells.

@@ -1,7 +1,6 @@
 //! The ways people get Crafting Mines wrong.
 
 use std::cmp::Reverse;
-use std::io::Write;
 
 use super::plan::nearest_diamonds;
 use crate::grid::{Direction, Grid, Point, Walk};
@@ -11,21 +10,17 @@ pub(super) const ALL: &[Mistake] = &[
     Mistake::in_solving(
         "row-first",
         "prints the row before the column, as the statement says; the samples have the column first",
-        |_, right| vec![adjusted(right, |at, cost| (Point::new(at.y, at.x), cost))],
+        |_, right| vec![row_first(right)],
     ),
     Mistake::in_printing(
         "capital-luck",
         "prints 'No Luck!', as the statement says; the samples have 'No luck!'",
-        |case, answer, out| match answer {
-            Answer::Unreachable => _ = writeln!(out, "No Luck!"),
-            Answer::Solved { .. } => super::CraftingMines.write_answer(case, answer, out),
-        },
+        |_, _, answer| output(answer).replace("luck", "Luck"),
     ),
     Mistake::in_solving(
         "counts-from-one",
         "counts columns and rows from 1, as the statement suggests; the samples count from 0",
         |grid, right| {
-            let from_one = |answer| adjusted(answer, |at, cost| (at.shifted(1, 1), cost));
             // Some also take the header's start to count from 1.
             let moved = flood(grid, grid.start().shifted(-1, -1), Point::neighbours);
             vec![from_one(right), from_one(moved)]
@@ -81,10 +76,49 @@ pub(super) const ALL: &[Mistake] = &[
     ),
     Mistake::in_solving(
         "16-bit-count",
-        "counts blocks in 16 bits, which overflow past 65,535",
-        |_, right| vec![adjusted(right, |at, cost| (at, cost % (1 << 16)))],
+        "counts blocks in 16 bits, which overflow past 32,767 or 65,535",
+        |_, right| vec![adjusted(right, |at, cost| (at, cost % (1 << 16))); 2],
+    )
+    .printing(|variant, _, answer| match answer {
+        Answer::Solved { cost, target: Some(Point { x, y }) } if variant == 1 => {
+            format!("{x} {y} Blocks: {}", cost as i16)
+        }
+        _ => output(answer),
+    }),
+    Mistake::in_solving(
+        "ties-packed",
+        "breaks a tie by one number, such as 100 * x + y, whose factor is too small",
+        |grid, _| {
+            [100, 256, 512].map(|factor| choose(grid, |at| (factor * at.x + at.y, at.x))).into()
+        },
     ),
+    Mistake::in_solving(
+        "literal-statement",
+        "follows the statement in two or all of: row first, counting from 1, and 'No Luck!'",
+        |_, right| {
+            let (swapped, both) = (row_first(right), from_one(row_first(right)));
+            vec![both, both, swapped, from_one(right)]
+        },
+    )
+    .printing(|variant, _, answer| {
+        output(answer).replace("luck", if variant > 0 { "Luck" } else { "luck" })
+    })
+    .blend(),
 ];
+
+fn output(answer: Answer) -> String {
+    let mut text = Vec::new();
+    super::CraftingMines.write_answer(1, answer, &mut text);
+    String::from_utf8_lossy(&text).into_owned()
+}
+
+fn row_first(answer: Answer) -> Answer {
+    adjusted(answer, |at, cost| (Point::new(at.y, at.x), cost))
+}
+
+fn from_one(answer: Answer) -> Answer {
+    adjusted(answer, |at, cost| (at.shifted(1, 1), cost))
+}
 
 fn adjusted(answer: Answer, change: impl Fn(Point, usize) -> (Point, usize)) -> Answer {
     let changed = answer.target().zip(answer.cost()).map(|(at, cost)| change(at, cost as usize));

@@ -2,8 +2,6 @@
 
 mod misreading;
 
-use std::io::Write;
-
 use super::replay::Game;
 use crate::grid::{Cell, Direction, Grid, Point, Walk};
 use crate::problem::{Answer, Mistake};
@@ -74,13 +72,15 @@ pub(super) const ALL: &[Mistake] = &[
     ),
     Mistake::in_solving(
         "8-bit-clock",
-        "keeps times in 8 bits, which overflow past 255",
+        "keeps times in 8 bits, which overflow past 127 or 255",
         |_, right| {
-            let cost = right.cost();
-            let costs = [cost.map(|cost| cost % 256), cost.filter(|&cost| cost < 255)];
-            costs.map(Answer::of_cost).into()
+            let (cost, wrapped) = (right.cost(), right.cost().map(|cost| cost % 256));
+            [wrapped, wrapped, cost.filter(|&cost| cost < 255)].map(Answer::of_cost).into()
         },
-    ),
+    )
+    .printing(|variant, case, answer| {
+        output(case, answer, |cost| if variant == 1 { (cost as i8).into() } else { cost.into() })
+    }),
     Mistake::in_solving(
         "no-crates-impossible",
         "prints -1 when there is no crate, not 0",
@@ -89,11 +89,18 @@ pub(super) const ALL: &[Mistake] = &[
     Mistake::in_printing(
         "cases-from-zero",
         "numbers the cases from 0, not 1",
-        |case, answer, out| {
-            let _ = writeln!(out, "Case #{}: {}", case - 1, answer.cost().map_or(-1, i64::from));
-        },
+        |_, case, answer| output(case - 1, answer, i64::from),
+    ),
+    Mistake::in_solving(
+        "small-infinity",
+        "takes 400 seconds, a step for each cell, to mean never",
+        |_, right| vec![Answer::of_cost(right.cost().filter(|&cost| cost < 400))],
     ),
 ];
+
+fn output(case: u64, answer: Answer, shown: impl Fn(u32) -> i64) -> String {
+    format!("Case #{case}: {}", answer.cost().map_or(-1, shown))
+}
 
 /// Bombs again and again from the nearest cell beside a crate. Ties go to the least `rank`, and
 /// then to the first that a search in this `order` finds.

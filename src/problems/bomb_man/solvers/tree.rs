@@ -55,6 +55,7 @@ fn measure<S: Simd>(simd: S, grid: &Grid) -> Option<u32> {
     start[grid.start().y] = 1 << grid.start().x;
     let (start, crates) = (Cells::of(simd, &start), Cells::of(simd, grid.target_bits().words()));
 
+    let none = Cells::of(simd, &[]);
     let mut ways = Cells::of(simd, grid.open_bits().words());
     loop {
         let before = ways;
@@ -69,7 +70,7 @@ fn measure<S: Simd>(simd: S, grid: &Grid) -> Option<u32> {
     }
 
     // Rings of equal distance, gathered by that distance modulo 4.
-    let (mut rings, mut ring, mut unreached) = ([start ^ start; 4], start, ways ^ start);
+    let (mut rings, mut ring, mut unreached) = ([none; 4], start, ways ^ start);
     let mut passed = 0;
     while !ring.is_empty() {
         for gathered in &mut rings {
@@ -79,7 +80,7 @@ fn measure<S: Simd>(simd: S, grid: &Grid) -> Option<u32> {
             unreached = unreached ^ ring;
         }
     }
-    let (mut sites, mut on_the_way) = (start ^ start, start ^ start);
+    let (mut sites, mut on_the_way) = (none, none);
     for (index, &ring) in rings.iter().enumerate() {
         sites = sites | ring & (rings[(index + 1) % 4] & crates).neighbours();
         on_the_way = on_the_way | ring & rings[(index + 1) % 4].neighbours();
@@ -107,7 +108,7 @@ impl<S: Simd> Cells<S> {
     #[inline(always)]
     fn shifted(self) -> [Self; 4] {
         let [a, b, c, d] = self.0;
-        let none = a ^ a;
+        let none = u32x8::splat(a.simd, 0);
         [
             Self([a.slide::<1>(b), b.slide::<1>(c), c.slide::<1>(d), d.slide::<1>(none)]),
             Self([a >> 1, b >> 1, c >> 1, d >> 1]),

@@ -84,8 +84,8 @@ impl Codes {
             let at = |dx, dy| open.at(y, dx, dy);
             let (up, left, right, down) = (at(0, -1), at(-1, 0), at(1, 0), at(0, 1));
             let ways = [up, up | left, up | right, left, right, down | left, down | right, down];
-            for hop in 0..HOPS.len() {
-                hops[hop][y] = ways[hop] & at(HOPS[hop].0, HOPS[hop].1);
+            for ((rows, way), (dx, dy)) in hops.iter_mut().zip(ways).zip(HOPS) {
+                rows[y] = way & at(dx, dy);
             }
         }
 
