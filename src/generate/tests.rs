@@ -227,7 +227,9 @@ fn seeds_give_the_bytes_that_they_always_gave() {
     let mut lines = Vec::new();
     for problem in Problem::all() {
         let family = |name: &str| Shape::default().family(name);
+        let side = problem.format().contest.side;
         let mut shapes = vec![
+            ("mix at full size".to_owned(), Shape::default().size(side, side).targets(8), 17),
             ("mix".to_owned(), Shape::default(), 60),
             ("mix 70x9".to_owned(), Shape::default().size(70, 9), 40),
             ("mix with 5".to_owned(), Shape::default().targets(5).density(0.3), 30),
