@@ -8,6 +8,9 @@
 //! | make random ones | [`Generator`] and [`Shape`] |
 //! | solve a corpus in parallel, also with a solver of your own | [`Batch`] |
 
+// Elsewhere there are no signals to tidy up after.
+#![cfg_attr(not(unix), allow(dead_code, unused_imports))]
+
 mod audit;
 mod batch;
 mod bench;

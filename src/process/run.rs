@@ -4,6 +4,8 @@ use std::fmt;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
+#[cfg(unix)]
+use signal_hook::low_level::signal_name;
 
 /// What one run may use.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -51,7 +53,7 @@ impl fmt::Display for Crash {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match *self {
             Self::Status(status) => write!(f, "exit status {status}"),
-            Self::Signal(signal) => match signal_hook::low_level::signal_name(signal) {
+            Self::Signal(signal) => match signal_name(signal) {
                 Some(name) => write!(f, "signal {signal} ({name})"),
                 None => write!(f, "signal {signal}"),
             },
@@ -59,7 +61,12 @@ impl fmt::Display for Crash {
     }
 }
 
-#[cfg(test)]
+#[cfg(not(unix))]
+fn signal_name(_: i32) -> Option<&'static str> {
+    None
+}
+
+#[cfg(all(test, unix))]
 mod tests {
     use super::*;
 
