@@ -1,43 +1,55 @@
 //! Connected regions, flooded a word at a time.
 
+use std::collections::VecDeque;
+
 use super::{Bitmap, Point};
 
 impl Bitmap {
     /// The set cells that are connected to `origin`.
     pub(crate) fn region(&self, origin: Point) -> Self {
         let mut rest = self.clone();
-        rest.drain(origin.y * self.stride() + origin.x / 64, 1 << (origin.x % 64), &mut Vec::new());
+        rest.drain(
+            origin.y * self.stride() + origin.x / 64,
+            1 << (origin.x % 64),
+            &mut VecDeque::new(),
+        );
         self.clone().without(&rest)
     }
 
     /// The region with the most cells; of several, the first in reading order.
     pub(crate) fn largest_region(&self) -> Self {
-        let (mut rest, mut stack) = (self.clone(), Vec::new());
-        let (mut left, mut largest, mut index) = (self.count(), (0, Point::default()), 0);
-        while left > largest.0 {
+        let (mut rest, mut queue, mut seeds) = (self.clone(), VecDeque::new(), Vec::new());
+        let (mut left, mut most, mut largest, mut index) = (self.count(), 0, 0, 0);
+        while left > most {
             let word = rest.words()[index];
             if word == 0 {
                 index += 1;
                 continue;
             }
-            let bit = word.trailing_zeros() as usize;
-            let size = rest.drain(index, 1 << bit, &mut stack);
+            let seed = 1 << word.trailing_zeros();
+            let size = rest.drain(index, seed, &mut queue);
             left -= size;
-            if size > largest.0 {
-                largest =
-                    (size, Point::new(index % self.stride() * 64 + bit, index / self.stride()));
+            if size > most {
+                (most, largest) = (size, seeds.len());
             }
+            seeds.push((index, seed));
         }
-        if largest.0 == self.count() { self.clone() } else { self.region(largest.1) }
+        // Usually one region dwarfs the few before it, so those are the ones to flood again.
+        let mut region = self.clone().without(&rest);
+        for (_, &(index, seed)) in seeds.iter().enumerate().filter(|&(number, _)| number != largest)
+        {
+            region.drain(index, seed, &mut queue);
+        }
+        region
     }
 
     /// Clears what is connected to the `seeds` of word `index`, and counts it.
-    fn drain(&mut self, index: usize, seeds: u64, stack: &mut Vec<(usize, u64)>) -> usize {
+    fn drain(&mut self, index: usize, seeds: u64, queue: &mut VecDeque<(usize, u64)>) -> usize {
         let stride = self.stride();
         let words = self.words_mut();
         let mut count = 0;
-        stack.push((index, seeds));
-        while let Some((index, seeds)) = stack.pop() {
+        queue.push_back((index, seeds));
+        while let Some((index, seeds)) = queue.pop_front() {
             let runs = runs_through(words[index], seeds);
             words[index] ^= runs;
             count += runs.count_ones() as usize;
@@ -49,7 +61,7 @@ impl Bitmap {
                 (index + 1, if column + 1 < stride { runs >> 63 } else { 0 }),
             ] {
                 if words.get(next).is_some_and(|word| word & cells != 0) {
-                    stack.push((next, cells));
+                    queue.push_back((next, cells));
                 }
             }
         }

@@ -61,6 +61,7 @@ pub(super) const CATALOGUE: Catalogue = Catalogue {
         SuiteFile::new("braided", 1000, 11, 2),
         SuiteFile::new("braided", 11, 1000, 2),
         SuiteFile::new("open", 1000, 1000, 1),
+        SuiteFile::new("no-targets", 1000, 1000, 0),
         SuiteFile::new("percolation", 1000, 1000, 2),
         SuiteFile::new("walled-diamonds", 1000, 1000, 50_000),
         SuiteFile::new("longest", 1000, 1000, 1),

@@ -1,7 +1,7 @@
 //! The textbook search over (cell, destroyed crates).
 //!
 //! Setting a bomb off at once costs the same second as later and opens cells sooner, so a bomb is
-//! one action of two seconds. With costs of only 1 and 2, three buckets replace the heap.
+//! one action of two seconds. With costs of only 1 and 2, a few lists replace the heap.
 
 use crate::grid::{Grid, Point};
 use crate::memory;
@@ -16,9 +16,11 @@ const NEVER: u32 = 1 << 31;
 pub(super) struct Dijkstra {
     /// For each cell of the grid in its frame of walls, what must be destroyed to enter it.
     needs: Vec<u32>,
-    settled: Vec<u64>,
-    /// The states (cell, destroyed crates) due in this second and the next two.
-    due: [Vec<(u32, u32)>; 3],
+    /// A bit for each state.
+    reached: Vec<u64>,
+    /// The states (cell, destroyed crates) of this second and the next: by a step, and by a bomb.
+    rings: [Vec<(u32, u32)>; 2],
+    bombed: [Vec<(u32, u32)>; 2],
 }
 
 impl Solver for Dijkstra {
@@ -36,8 +38,8 @@ impl Solver for Dijkstra {
         let words = (self.needs.len() << grid.target_count()).div_ceil(64);
         // The buckets can take a few times the room of the bits.
         let lease = memory::lease(words * 32);
-        self.settled.clear();
-        self.settled.resize(words, 0);
+        self.reached.clear();
+        self.reached.resize(words, 0);
         let seconds = self.search(cell_of(grid.start()), stride, (1 << grid.target_count()) - 1);
         if lease.is_some() {
             *self = Self::default();
@@ -48,40 +50,39 @@ impl Solver for Dijkstra {
 
 impl Dijkstra {
     fn search(&mut self, start: usize, stride: usize, all_crates: u32) -> Option<u32> {
-        let Self { needs, settled, due } = self;
-        let bit_of = |cell: usize, destroyed: u32| {
+        let Self { needs, reached, rings, bombed } = self;
+        let mut is_new = |cell: usize, destroyed: u32| {
             let state = destroyed as usize * needs.len() + cell;
-            (state / 64, 1 << (state % 64))
+            let (word, bit) = (&mut reached[state / 64], 1 << (state % 64));
+            std::mem::replace(word, *word | bit) & bit == 0
         };
-        due.iter_mut().for_each(Vec::clear);
-        due[0].push((start as u32, 0));
+        rings.iter_mut().chain(&mut *bombed).for_each(Vec::clear);
+        bombed[0].push((start as u32, 0));
         let mut seconds = 0;
-        while due.iter().any(|bucket| !bucket.is_empty()) {
-            let [now, after_step, after_bomb] = due;
+        while rings.iter().chain(&*bombed).any(|states| !states.is_empty()) {
+            let ([now, next], [after_bomb, _]) = (&mut *rings, &mut *bombed);
+            // A step in between may have got there sooner, so these count only now.
+            now.extend(
+                after_bomb.drain(..).filter(|&(cell, destroyed)| is_new(cell as usize, destroyed)),
+            );
             for (cell, destroyed) in now.drain(..) {
-                let cell = cell as usize;
-                let (word, bit) = bit_of(cell, destroyed);
-                if settled[word] & bit != 0 {
-                    continue;
-                }
-                settled[word] |= bit;
                 if destroyed == all_crates {
                     return Some(seconds);
                 }
-                let mut blast = 0;
-                for next in [cell - stride, cell - 1, cell + 1, cell + stride] {
-                    let obstacle = needs[next] & !destroyed;
-                    let (word, bit) = bit_of(next, destroyed);
-                    if obstacle == 0 && settled[word] & bit == 0 {
-                        after_step.push((next as u32, destroyed));
+                let (here, mut blast) = (cell as usize, 0);
+                for there in [here - stride, here - 1, here + 1, here + stride] {
+                    let obstacle = needs[there] & !destroyed;
+                    if obstacle == 0 && is_new(there, destroyed) {
+                        next.push((there as u32, destroyed));
                     }
                     blast |= obstacle & !NEVER;
                 }
                 if blast != 0 {
-                    after_bomb.push((cell as u32, destroyed | blast));
+                    after_bomb.push((cell, destroyed | blast));
                 }
             }
-            due.rotate_left(1);
+            rings.swap(0, 1);
+            bombed.swap(0, 1);
             seconds += 1;
         }
         None
