@@ -28,13 +28,15 @@ pub fn generate(lab: &Lab) -> Result<()> {
 
 pub fn stress(lab: &Lab) -> Result<()> {
     const CASES: f64 = 300_000.0;
-    for problem in Problem::all() {
+    for (problem, size) in
+        Problem::all().flat_map(|problem| ["4x4", "5x5"].map(|size| (problem, size)))
+    {
         let textbook = problem.solvers().nth(2).unwrap_or_default();
         let words =
-            format!("stress {problem} -q -j 1 --size 5x5 --cases {CASES} --seed {}", lab.seed);
+            format!("stress {problem} -q -j 1 --size {size} --cases {CASES} --seed {}", lab.seed);
         let [timing] = race([gridmill(&format!("{words} --solver auto,{textbook}"), NO_PATH)])?;
         println!(
-            "stress of {problem} at 5x5, auto against {textbook}: {:.0} cases a second",
+            "stress of {problem} at {size}, auto against {textbook}: {:.0} cases a second",
             CASES / timing.cpu
         );
     }
