@@ -1,7 +1,7 @@
 //! `--check`: each case's answer against its file's expected answers.
 
 use crate::corpus::Input;
-use crate::parse::{AnswerReader, Buffer, Remark, one_line, words};
+use crate::parse::{AnswerReader, Buffer, Remark, one_line, same_words};
 use crate::problems::Problem;
 use crate::record::{Check, UNREADABLE_ANSWER};
 
@@ -72,7 +72,7 @@ impl Expectation {
             Self::Words { words, .. } if words.is_empty() => {
                 format!("no answer is listed for this case, got '{}'", one_line(output))
             }
-            Self::Words { words: expected, .. } if !words(expected).eq(words(output)) => {
+            Self::Words { words: expected, .. } if !same_words(expected, output) => {
                 format!("expected '{}', got '{}'", one_line(expected), one_line(output))
             }
             Self::Words { left_over: true, .. } => {

@@ -4,7 +4,7 @@ use std::cell::OnceCell;
 
 use crate::corpus::Input;
 use crate::grid::Grid;
-use crate::parse::{AnswerReader, Buffer, Remark, words};
+use crate::parse::{AnswerReader, Buffer, Remark, same_words};
 use crate::pipeline::Flow;
 use crate::problem::{Answer, BeyondLimits};
 use crate::problems::Problem;
@@ -50,15 +50,11 @@ impl Test {
 
     /// Our own answers, which are worked out only when they are needed.
     pub(super) fn answers(&self) -> Result<&[Answer], &BeyondLimits> {
-        let solve = || {
-            let mut solver = self.problem.auto().build();
-            self.grids.iter().map(|grid| solver.solve(grid)).collect()
-        };
-        self.answers.get_or_init(solve).as_deref()
+        self.answers.get_or_init(|| self.problem.answers(&self.grids)).as_deref()
     }
 
     pub(super) fn agrees_with_us(&self, output: &[u8]) -> bool {
-        self.answers().is_ok_and(|answers| words(&self.problem.outputs(answers)).eq(words(output)))
+        self.answers().is_ok_and(|answers| same_words(&self.problem.outputs(answers), output))
     }
 
     fn read_expected(&self, file: &Input, warnings: &mut Vec<String>) -> Result<Vec<u8>, Remark> {

@@ -74,6 +74,11 @@ pub(crate) fn words(text: &[u8]) -> impl Iterator<Item = &[u8]> + Clone {
     text.split(u8::is_ascii_whitespace).filter(|word| !word.is_empty())
 }
 
+/// Whether two outputs count as equal.
+pub(crate) fn same_words(first: &[u8], second: &[u8]) -> bool {
+    words(first).eq(words(second))
+}
+
 /// The words of `text` on one line, for a message.
 pub(crate) fn one_line(text: &[u8]) -> String {
     visible(&lossless(&words(text).collect::<Vec<_>>().join(&b' ')))

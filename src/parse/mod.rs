@@ -14,7 +14,7 @@ mod strict;
 mod tests;
 mod window;
 
-pub(crate) use answers::{AnswerReader, one_line, words};
+pub(crate) use answers::{AnswerReader, one_line, same_words, words};
 pub use error::ParseError;
 pub(crate) use error::Remark;
 pub use reader::Reader;

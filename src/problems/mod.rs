@@ -91,6 +91,12 @@ impl Problem {
         text
     }
 
+    /// The fastest solver's answers.
+    pub(crate) fn answers(self, grids: &[Grid]) -> Result<Vec<Answer>, BeyondLimits> {
+        let mut solver = self.auto().build();
+        grids.iter().map(|grid| solver.solve(grid)).collect()
+    }
+
     /// The answer of the plainest solver that is likely to have it within `effort` nanoseconds.
     pub(crate) fn trusted_answer(self, grid: &Grid, effort: u64) -> Result<Answer, BeyondLimits> {
         let mut affordable =

@@ -68,7 +68,7 @@ impl<'a> Autopsy<'a> {
                 break;
             }
             let grids = grids_of(earlier);
-            let right = stress.referee.right_answers(&grids)?;
+            let right = stress.referee.problem.answers(&grids)?;
             self.suspects.observe(&grids, &right, &stress.referee.problem.outputs(&right));
         }
         Ok(self.suspects.culprits())

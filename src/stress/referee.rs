@@ -97,17 +97,12 @@ impl Referee<'_> {
         Ok(round)
     }
 
-    pub(super) fn right_answers(&self, grids: &[Grid]) -> Result<Vec<Answer>> {
-        let mut solver = self.problem.auto().build();
-        grids.iter().map(|grid| Ok(solver.solve(grid)?)).collect()
-    }
-
     pub(super) fn run(
         &self,
         runner: &Runner,
         grids: &[Grid],
     ) -> Result<(Vec<Answer>, Run, Ruling)> {
-        let right = self.right_answers(grids)?;
+        let right = self.problem.answers(grids)?;
         let expected = self.problem.outputs(&right);
         let run = runner.run(self.problem.input(grids).as_bytes(), output_limit(&expected))?;
         let ruling = Ruling::on(&run, runner.limits(), self.problem, &expected);

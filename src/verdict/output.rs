@@ -1,6 +1,6 @@
 //! Cuts an output into the answers of its cases, and compares them word by word.
 
-use crate::parse::{one_line, words};
+use crate::parse::{one_line, same_words, words};
 use crate::problems::Problem;
 use crate::units::lossless;
 
@@ -30,7 +30,7 @@ pub(super) fn first_difference(
     for case in 1.. {
         let complaint = match (expected.next(), received.next()) {
             (None, None) => break,
-            (Some(expected), Some(received)) if words(expected).eq(words(received)) => continue,
+            (Some(expected), Some(received)) if same_words(expected, received) => continue,
             (None, extra) => {
                 format!("expected no more output after case {}, got {}", case - 1, quoted(extra))
             }

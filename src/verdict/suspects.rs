@@ -5,7 +5,7 @@
 
 use super::output::answers_in;
 use crate::grid::Grid;
-use crate::parse::words;
+use crate::parse::same_words;
 use crate::problem::{Answer, Mistake};
 use crate::problems::Problem;
 
@@ -103,10 +103,6 @@ impl Suspects {
     fn prints(&self, case: u64, answer: Answer, printed: &[u8]) -> bool {
         same_words(self.problem.output(case, answer).as_bytes(), printed)
     }
-}
-
-fn same_words(first: &[u8], second: &[u8]) -> bool {
-    words(first).eq(words(second))
 }
 
 #[cfg(test)]
