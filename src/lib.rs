@@ -11,41 +11,25 @@
 // Elsewhere there are no signals to tidy up after.
 #![cfg_attr(not(unix), allow(dead_code, unused_imports))]
 
-mod audit;
-mod batch;
-mod bench;
 mod cli;
-mod contestant;
-mod corpus;
+mod commands;
 mod draw;
-mod error;
-mod generate;
+mod exec;
 #[path = "../generators/mod.rs"]
 mod generators;
 mod grid;
-mod judge;
-mod memory;
-mod output;
-mod parse;
-mod pipeline;
+mod input;
 mod problem;
-mod problems;
-mod process;
-mod record;
-mod report;
-mod run;
-mod stress;
-mod sync;
-mod units;
-mod verdict;
+mod results;
+mod support;
+mod testgen;
 
-pub use batch::Batch;
 #[doc(hidden)]
 pub use cli::main as cli_main;
-pub use error::Error;
-pub use generate::{Generator, Shape};
+pub use commands::solve::Batch;
 pub use grid::{Cell, Grid, Point};
-pub use parse::{ParseError, Reader};
-pub use problem::{Answer, BeyondLimits, Solver};
-pub use problems::Problem;
-pub use record::Record;
+pub use input::parse::{ParseError, Reader};
+pub use problem::{Answer, BeyondLimits, Problem, Solver};
+pub use results::Record;
+pub use support::error::Error;
+pub use testgen::{Generator, Shape};

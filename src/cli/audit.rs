@@ -10,8 +10,8 @@ use super::console::{BAD, BOLD, DOUBTFUL, GOOD, Unit};
 use super::options::Reading;
 use super::page::{self, Table};
 use super::{Context, Exit, summary};
-use crate::audit::{Audit, audit};
-use crate::units::counted;
+use crate::commands::audit::{Audit, audit};
+use crate::support::units::counted;
 
 #[derive(clap::Args)]
 #[command(after_help = "\

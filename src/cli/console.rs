@@ -8,8 +8,8 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use anstyle::{AnsiColor, Style};
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressState, ProgressStyle};
 
-use crate::corpus::{Input, Remarks};
-use crate::units::{counted, grouped, printable};
+use crate::input::corpus::{Input, Remarks};
+use crate::support::units::{counted, grouped, printable};
 
 pub(super) const BOLD: Style = Style::new().bold();
 pub(super) const DIM: Style = Style::new().dimmed();

@@ -11,10 +11,10 @@ use super::console::{BOLD, Console, GOOD, Unit};
 use super::options::Shaping;
 use super::spelling::Spelling;
 use super::{Context, Exit, interrupt, summary, values};
-use crate::generate::{ANSWER_EXTENSIONS, Cases, Folder, Spread, suite};
-use crate::output::{WholeFile, is_standard_stream};
-use crate::problems::Problem;
-use crate::units::{bytes, counted, grouped, printable};
+use crate::problem::Problem;
+use crate::support::files::{WholeFile, is_standard_stream};
+use crate::support::units::{bytes, counted, grouped, printable};
+use crate::testgen::{ANSWER_EXTENSIONS, Cases, Folder, Spread, suite};
 
 /// Unless the contest allows fewer.
 const USUAL_CASES_PER_FILE: u64 = 10;

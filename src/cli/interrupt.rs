@@ -1,8 +1,8 @@
 //! Ctrl-C, and a scheduler's request to end.
 
 use super::console::Console;
-use crate::output::Published;
-use crate::sync::Locked;
+use crate::support::files::Published;
+use crate::support::sync::Locked;
 
 /// From now on, an interruption leaves whole rows in `csv`, no half-written file and no running
 /// program, and says how to go on. The process then ends by the signal, as a shell expects.
@@ -17,7 +17,7 @@ pub(super) fn tidy_up_on_interrupt(console: &Console, csv: Option<Published>) {
     let _ = std::thread::Builder::new().spawn(move || {
         let Some(signal) = signals.forever().next() else { return };
         let _no_more_rows = csv.as_ref().map(Published::send_and_hold);
-        let _no_more_files = crate::output::abandon_unfinished();
+        let _no_more_files = crate::support::files::abandon_unfinished();
         let _no_other_ending = ENDING.lock();
         console.finish();
         console.fatal(match &csv {
@@ -31,7 +31,7 @@ pub(super) fn tidy_up_on_interrupt(console: &Console, csv: Option<Published>) {
             }
             None => "interrupted",
         });
-        crate::process::stop_all();
+        crate::exec::process::stop_all();
         let _ = signal_hook::low_level::emulate_default_handler(signal);
     });
 }

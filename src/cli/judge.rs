@@ -8,12 +8,12 @@ use anyhow::Result;
 use super::console::{BAD, BOLD, Console, GOOD, Unit};
 use super::options::{Reading, Recording, Running};
 use super::{Context, Exit, interrupt, summary};
-use crate::corpus::Corpus;
-use crate::judge::{Judge, Judgement, Usage};
-use crate::process::Program;
-use crate::run::{Request, ResultFile, Run};
-use crate::units::{bytes, counted, duration, printable};
-use crate::verdict::Verdict;
+use crate::commands::judge::{Judge, Judgement, Usage};
+use crate::exec::process::Program;
+use crate::exec::verdict::Verdict;
+use crate::input::corpus::Corpus;
+use crate::results::{Request, ResultFile, Run};
+use crate::support::units::{bytes, counted, duration, printable};
 
 #[derive(clap::Args)]
 #[command(after_help = "\

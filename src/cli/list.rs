@@ -6,7 +6,7 @@ use anyhow::Result;
 use super::console::BOLD;
 use super::page::{self, Table};
 use super::{Exit, values};
-use crate::problems::Problem;
+use crate::problem::Problem;
 
 #[derive(clap::Args)]
 #[command(after_help = "\

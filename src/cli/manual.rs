@@ -9,7 +9,7 @@ use clap_complete::Shell;
 use clap_mangen::Man;
 
 use super::Exit;
-use crate::output::{WholeFile, write_failure};
+use crate::support::files::{WholeFile, write_failure};
 
 #[derive(clap::Args)]
 #[command(after_help = "\

@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use anyhow::Result;
 
 use super::{Context, Exit, interrupt};
-use crate::run::merge;
-use crate::units::counted;
+use crate::results::merge;
+use crate::support::units::counted;
 
 #[derive(clap::Args)]
 #[command(after_help = "\

@@ -27,7 +27,7 @@ use std::process::ExitCode;
 use anyhow::Result;
 use clap::{CommandFactory, Parser, Subcommand};
 
-use crate::pipeline::all_cores;
+use crate::support::pipeline::all_cores;
 use console::Console;
 
 /// Solve, generate, stress and judge test corpora of Bomb man and Crafting Mines.
@@ -123,7 +123,7 @@ impl Exit {
 
 /// Runs the program on the process's arguments.
 pub fn main() -> ExitCode {
-    if let Some(exit) = crate::process::serve_if_asked() {
+    if let Some(exit) = crate::exec::process::serve_if_asked() {
         return exit;
     }
     address_space::share_between_threads();

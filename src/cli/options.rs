@@ -14,12 +14,12 @@ use rand::rngs::SysRng;
 use super::console::Console;
 use super::spelling::Spelling;
 use super::values;
-use crate::corpus::{Corpus, Filter};
-use crate::generate::{Generator, Shape};
+use crate::exec::process::{Limits, Program, Runner};
 use crate::generators::Size;
-use crate::problems::Problem;
-use crate::process::{Limits, Program, Runner};
-use crate::run::Shard;
+use crate::input::corpus::{Corpus, Filter};
+use crate::problem::Problem;
+use crate::results::Shard;
+use crate::testgen::{Generator, Shape};
 
 // How to find and read cases.
 #[derive(clap::Args)]

@@ -7,8 +7,8 @@ use anstyle::Style;
 use terminal_size::{Height, Width, terminal_size_of};
 
 use crate::draw::Window;
-use crate::output::write_failure;
-use crate::units::printable;
+use crate::support::files::write_failure;
+use crate::support::units::printable;
 
 /// The size of a terminal that cannot be asked.
 const USUAL_TERMINAL: (usize, usize) = (100, 56);

@@ -7,9 +7,9 @@ use anyhow::{Result, ensure};
 
 use super::console::Unit;
 use super::{Context, Exit};
-use crate::output::{FileId, WholeFile, ensure_not_input, is_standard_stream};
-use crate::report::{Event, Report};
-use crate::units::{counted, printable};
+use crate::commands::report::{Event, Report};
+use crate::support::files::{FileId, WholeFile, ensure_not_input, is_standard_stream};
+use crate::support::units::{counted, printable};
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:

@@ -7,13 +7,13 @@ use anyhow::{Result, bail, ensure};
 use super::console::{BOLD, Console};
 use super::options::Reading;
 use super::{Context, Exit, page, values};
-use crate::corpus::Input;
 use crate::draw::{Picture, Window};
 use crate::grid::Grid;
-use crate::output::{WholeFile, ensure_not_input};
-use crate::pipeline::Flow;
-use crate::problems::Problem;
-use crate::units::{counted, printable};
+use crate::input::corpus::Input;
+use crate::problem::Problem;
+use crate::support::files::{WholeFile, ensure_not_input};
+use crate::support::pipeline::Flow;
+use crate::support::units::{counted, printable};
 
 /// Without `--full`, a longer plan is shortened.
 const MOST_STEPS: usize = 100;

@@ -10,14 +10,14 @@ use anyhow::Result;
 use super::console::{BAD, BOLD, Console, DOUBTFUL, GOOD};
 use super::options::{Reading, Recording};
 use super::{Context, Exit, interrupt, summary, values};
-use crate::batch::{AnswerFiles, Chunk, Job, SolverChoice, Tally};
-use crate::corpus::Corpus;
-use crate::output::LiveOutput;
-use crate::pipeline::Flow;
+use crate::commands::solve::{AnswerFiles, Chunk, Job, SolverChoice, Tally};
+use crate::input::corpus::Corpus;
 use crate::problem::AUTO;
-use crate::record::{Check, Outcome, Record};
-use crate::run::{Request, ResultFile, Run};
-use crate::units::{bytes, counted, duration, grouped, printable};
+use crate::results::{Check, Outcome, Record};
+use crate::results::{Request, ResultFile, Run};
+use crate::support::files::LiveOutput;
+use crate::support::pipeline::Flow;
+use crate::support::units::{bytes, counted, duration, grouped, printable};
 
 #[derive(clap::Args)]
 #[command(after_help = "\

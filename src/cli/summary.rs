@@ -5,10 +5,10 @@ use std::time::Duration;
 use anstyle::Style;
 
 use super::console::{BOLD, Console, Unit};
-use crate::corpus::Corpus;
+use crate::input::corpus::Corpus;
 use crate::problem::Mistake;
-use crate::run::Selection;
-use crate::units::{counted, duration, grouped};
+use crate::results::Selection;
+use crate::support::units::{counted, duration, grouped};
 
 /// `8 solved, 3 unreachable`, leaving out what did not occur.
 pub(super) fn breakdown<'a>(counts: impl IntoIterator<Item = (u64, &'a str, Style)>) -> String {

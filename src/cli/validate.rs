@@ -7,9 +7,9 @@ use anyhow::Result;
 use super::console::{BAD, BOLD, GOOD, Unit};
 use super::options::Reading;
 use super::{Context, Exit, summary};
-use crate::parse::{Remark, Validity, validate};
-use crate::pipeline::{Flow, Pipeline};
-use crate::units::counted;
+use crate::input::parse::{Remark, Validity, validate};
+use crate::support::pipeline::{Flow, Pipeline};
+use crate::support::units::counted;
 
 const WINDOW: usize = 1 << 14;
 

@@ -5,7 +5,7 @@ use std::time::Duration;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
 use crate::generators::Size;
-use crate::problems::Problem;
+use crate::problem::Problem;
 
 /// Longer than any run, and short enough to be added to any instant.
 const LONGEST_TIME: Duration = Duration::from_secs(365 * 24 * 3600);

@@ -8,9 +8,9 @@ mod view;
 pub(crate) use view::Window;
 
 use crate::grid::{Bitmap, Grid, Point};
+use crate::problem::Problem;
 use crate::problem::{Answer, Move, Role, Story};
-use crate::problems::Problem;
-use crate::units::{counted, grouped};
+use crate::support::units::{counted, grouped};
 
 pub(crate) struct Picture<'a> {
     problem: Problem,

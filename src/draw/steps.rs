@@ -2,7 +2,7 @@
 
 use super::Picture;
 use crate::problem::Move;
-use crate::units::{counted, grouped};
+use crate::support::units::{counted, grouped};
 
 impl Picture<'_> {
     /// A line for each move. Of more than `most`, only the first, the last and the events are left;

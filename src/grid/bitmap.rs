@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::Point;
-use crate::memory;
+use crate::support::memory;
 
 /// Rows of 64-bit words, the leftmost cell in the lowest bit. Bits past the width are zero.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]

@@ -1,12 +1,18 @@
 //! The two traits of the core: [`Rules`] for a problem and [`Solver`] for a way to solve it.
 
+mod bomb_man;
+#[cfg(test)]
+mod conformance;
+mod crafting_mines;
 mod format;
 mod pitfall;
+mod registry;
 mod solver;
 mod story;
 
 pub(crate) use format::{Field, Format, Limits, Symbols, write_number};
 pub(crate) use pitfall::{Edge, Mistake};
+pub use registry::Problem;
 pub(crate) use solver::{AUTO, REFERENCE, SolverInfo};
 pub use solver::{Answer, BeyondLimits, Solver};
 pub(crate) use story::{Mark, Role, Story};

@@ -10,16 +10,16 @@ use anyhow::{Result, bail, ensure};
 use super::console::{Console, Unit};
 use super::options::{Reading, Running, Shaping};
 use super::{Context, Exit, interrupt, page, values};
-use crate::bench::{Baseline, Race, Withdrawal, Workload, bench, write_samples};
-use crate::contestant::Contestant;
-use crate::error::Error;
-use crate::generate::{Generator, Shape};
+use crate::commands::bench::{Baseline, Race, Withdrawal, Workload, bench, write_samples};
+use crate::exec::contestant::Contestant;
+use crate::exec::process::Program;
 use crate::generators::{Size, Sizing};
-use crate::output::{WholeFile, ensure_not_input, is_standard_stream};
+use crate::problem::Problem;
 use crate::problem::{AUTO, REFERENCE};
-use crate::problems::Problem;
-use crate::process::Program;
-use crate::units::{counted, duration, lossless};
+use crate::support::error::Error;
+use crate::support::files::{WholeFile, ensure_not_input, is_standard_stream};
+use crate::support::units::{counted, duration, lossless};
+use crate::testgen::{Generator, Shape};
 
 /// Runs are to be compared, so by default they have the same cases.
 const USUAL_SEED: u64 = 1;

@@ -6,12 +6,12 @@ use std::time::Duration;
 
 use anstyle::Style;
 
-use crate::bench::{Baseline, Change, Comparison, Lane, Race, Withdrawal};
 use crate::cli::console::{BAD, BOLD, DIM, DOUBTFUL, GOOD};
 use crate::cli::page::Table;
 use crate::cli::summary::breakdown;
-use crate::problems::Problem;
-use crate::units::{counted, duration, grouped, printable};
+use crate::commands::bench::{Baseline, Change, Comparison, Lane, Race, Withdrawal};
+use crate::problem::Problem;
+use crate::support::units::{counted, duration, grouped, printable};
 
 const HEADINGS: [&str; 9] = [
     "workload",

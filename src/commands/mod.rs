@@ -1,0 +1,8 @@
+//! What each command does, without a terminal: a request goes in, and a result comes out.
+
+pub(crate) mod audit;
+pub(crate) mod bench;
+pub(crate) mod judge;
+pub(crate) mod report;
+pub(crate) mod solve;
+pub(crate) mod stress;

@@ -1,0 +1,89 @@
+//! Text for the page: users' words cut to a size that bounds it, and figures with their units.
+
+use std::time::Duration;
+
+use crate::support::units::{duration, printable};
+
+/// What stands in a table for a figure that does not exist.
+pub(super) const ABSENT: &str = "–";
+
+/// A path or a name. It loses its start, since its end tells it from its neighbours.
+pub(super) fn name(text: &str) -> String {
+    ending(text, 200)
+}
+
+/// A name that must fit inside a chart or a narrow column.
+pub(super) fn label(text: &str) -> String {
+    ending(text, 40)
+}
+
+/// A message, which loses its end.
+pub(super) fn message(text: &str) -> String {
+    let text = printable(text);
+    match first_beyond(text.char_indices(), 400) {
+        Some((at, _)) => format!("{}…", &text[..at]),
+        None => text.into_owned(),
+    }
+}
+
+fn ending(text: &str, budget: usize) -> String {
+    let text = printable(text);
+    match first_beyond(text.char_indices().rev(), budget) {
+        Some((at, last_cut)) => format!("…{}", &text[at + last_cut.len_utf8()..]),
+        None => text.into_owned(),
+    }
+}
+
+/// The first character that does not fit in `budget` bytes of HTML.
+fn first_beyond(
+    mut characters: impl Iterator<Item = (usize, char)>,
+    budget: usize,
+) -> Option<(usize, char)> {
+    let mut spent = 0;
+    characters.find(|&(_, c)| {
+        spent += if "<>&\"'".contains(c) { "&#38;".len() } else { c.len_utf8() };
+        spent > budget
+    })
+}
+
+pub(super) fn time(nanoseconds: u64) -> String {
+    duration(Duration::from_nanos(nanoseconds))
+}
+
+/// `part` of `whole` in per cent, never rounded to none or to all.
+pub(super) fn share(part: u64, whole: u64) -> String {
+    match 100.0 * part as f64 / whole.max(1) as f64 {
+        ..0.1 if part > 0 => "<0.1%".to_owned(),
+        99.9.. if part < whole => ">99.9%".to_owned(),
+        percent => format!("{percent:.1}%"),
+    }
+}
+
+/// How `value` compares with the `best` of its rivals.
+pub(super) fn ratio(value: u64, best: u64) -> String {
+    match value.max(1) as f64 / best.max(1) as f64 {
+        _ if value == best => "fastest".to_owned(),
+        ratio @ ..9.995 => format!("{ratio:.2}×"),
+        ratio @ ..99.95 => format!("{ratio:.1}×"),
+        ratio => format!("{ratio:.0}×"),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn cuts_by_the_size_after_escaping() {
+        assert_eq!(message(&"<".repeat(500)), "<".repeat(80) + "…");
+        assert_eq!(name(&("é".repeat(500) + "/1.in")), format!("…{}/1.in", "é".repeat(97)));
+        assert_eq!(name("a\nb"), "a\\nb");
+    }
+
+    #[test]
+    fn a_rare_failure_is_not_rounded_away() {
+        assert_eq!(share(1, 1_000_000), "<0.1%");
+        assert_eq!(share(999_999, 1_000_000), ">99.9%");
+        assert_eq!(share(0, 0), "0.0%");
+    }
+}

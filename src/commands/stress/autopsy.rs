@@ -1,0 +1,128 @@
+//! Looks into a failure: shrinks it, hears every contestant, and names a program's mistake.
+
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+
+use super::Stress;
+use super::fault::{Failure, Fault};
+use super::panics::caught;
+use super::referee::{FULL_BUDGET, can_afford};
+use super::supply::{Case, Scrutiny};
+use crate::exec::contestant::Contestant;
+use crate::exec::process::Ending;
+use crate::exec::verdict::{Suspects, answers_in, quoted};
+use crate::grid::Grid;
+use crate::problem::{Mistake, SolverInfo};
+use crate::testgen::shrink;
+
+/// One wrong answer can fit a mistake by chance, so a suspect must also fit up to this many
+/// further packs, or as many as take this long.
+const CONFIRMING_PACKS: u64 = 200;
+const CONFIRMING_TIME: Duration = Duration::from_secs(3);
+
+pub(crate) struct Autopsy<'a> {
+    stress: &'a Stress<'a>,
+    /// The smallest one so far.
+    pub(crate) failure: Failure,
+    suspects: Suspects,
+}
+
+impl<'a> Autopsy<'a> {
+    pub(crate) fn new(stress: &'a Stress<'a>, failure: Failure) -> Self {
+        let mut suspects = Suspects::all(stress.referee.problem);
+        if !matches!(failure.fault, Fault::Program(_, Ending::Finished)) {
+            suspects.dismiss();
+        }
+        Self { stress, failure, suspects }
+    }
+
+    /// Shrinks until no step helps, which gives true, or until `budget` is spent.
+    pub(crate) fn shrink(&mut self, budget: Duration) -> Result<bool> {
+        let deadline = Instant::now().checked_add(budget);
+        let (grids, culprit) = (self.failure.grids.clone(), self.failure.culprit);
+        shrink(grids, culprit, deadline, |candidate| {
+            let failure =
+                self.replay(candidate)?.filter(|failure| failure.fault == self.failure.fault);
+            Ok(failure.map(|failure| self.failure = failure).is_some())
+        })
+    }
+
+    /// The known mistakes that fit all that the program has printed. It failed in `pack`.
+    pub(crate) fn diagnose(&mut self, pack: u64) -> Result<Vec<&'static Mistake>> {
+        let stress = self.stress;
+        let grids_of = |pack| stress.pack(pack).map(|case| case.grid).collect::<Vec<_>>();
+        let began = Instant::now();
+        for later in pack..=pack + CONFIRMING_PACKS {
+            let grids = grids_of(later);
+            if !self.has_suspects()
+                || grids.is_empty()
+                || later > pack && began.elapsed() > CONFIRMING_TIME
+            {
+                break;
+            }
+            self.replay(&grids)?;
+        }
+        for earlier in 0..pack {
+            if !self.has_suspects() {
+                break;
+            }
+            let grids = grids_of(earlier);
+            let right = stress.referee.problem.answers(&grids)?;
+            self.suspects.observe(&grids, &right, &stress.referee.problem.outputs(&right));
+        }
+        Ok(self.suspects.culprits())
+    }
+
+    /// What each contestant makes of the grid on which the failure shows.
+    pub(crate) fn statements(&self) -> Result<Vec<(&'a str, String)>> {
+        let (referee, Failure { grids, culprit, .. }) = (&self.stress.referee, &self.failure);
+        let mut statements = Vec::new();
+        for &contestant in &referee.contestants {
+            let statement = match contestant {
+                Contestant::Solver(info) => solver_statement(info, &grids[..=*culprit]),
+                Contestant::Program(runner) => match referee.run(runner, grids)? {
+                    (_, run, _) if run.ending == Ending::Finished => {
+                        format!(
+                            "prints {}",
+                            quoted(answers_in(referee.problem, &run.stdout).nth(*culprit))
+                        )
+                    }
+                    (.., ruling) => ruling.message,
+                },
+            };
+            statements.push((contestant.name(), statement));
+        }
+        Ok(statements)
+    }
+
+    fn has_suspects(&self) -> bool {
+        self.suspects.remaining().next().is_some()
+    }
+
+    /// Plays `grids` among those who are involved, and notes what a program prints.
+    fn replay(&mut self, grids: &[Grid]) -> Result<Option<Failure>> {
+        let cases = grids.iter().map(|grid| Case { grid: grid.clone(), scrutiny: Scrutiny::Full });
+        let round = self.stress.referee.play(cases, Some(&self.failure.fault))?;
+        match round.transcript {
+            Some((right, run)) if run.ending == Ending::Finished => {
+                self.suspects.observe(grids, &right, &run.stdout);
+            }
+            _ => self.suspects.dismiss(),
+        }
+        Ok(round.failure)
+    }
+}
+
+/// The answer to the last of `grids`, from a solver that has seen the others.
+fn solver_statement(info: &SolverInfo, grids: &[Grid]) -> String {
+    let mut solver = info.build();
+    grids.iter().fold(String::new(), |_, grid| {
+        match can_afford(info, grid, FULL_BUDGET).then(|| caught(|| solver.solve(grid))) {
+            None => "would take too long".to_owned(),
+            Some(Ok(Ok(answer))) => format!("says {answer}"),
+            Some(Ok(Err(refusal))) => refusal.to_string(),
+            Some(Err(panic)) => panic,
+        }
+    })
+}

@@ -1,0 +1,148 @@
+//! Runs a program on one input after another, from any number of threads, and says how each ended.
+
+use std::fs::File;
+use std::io::{Seek, Write};
+use std::sync::Arc;
+
+use anyhow::{Context, Result};
+
+use super::link::{Link, ensure_not_stopped};
+use super::os;
+use super::turns::Turns;
+use super::wire::{Job, Report};
+use crate::exec::process::program::Program;
+use crate::exec::process::run::{Ending, Limits, Run};
+use crate::support::sync::Locked;
+
+/// One for all runners, as they load the same machine.
+static TURNS: Turns = Turns::new();
+
+/// A program and its limits.
+pub(crate) struct Runner {
+    job: Job,
+    warning: Option<String>,
+    idle: Locked<Vec<Arc<Link>>>,
+}
+
+struct Attempt {
+    run: Run,
+    /// Too slow, but perhaps only because the machine was busy.
+    borderline: bool,
+}
+
+impl Runner {
+    pub(crate) fn new(program: Program, limits: Limits) -> Result<Self> {
+        let job = Job { program, limits };
+        let (link, ready) = Link::start(&job)?;
+        Ok(Self { job, warning: ready.warning, idle: Locked::new(vec![link]) })
+    }
+
+    pub(crate) fn program(&self) -> &Program {
+        &self.job.program
+    }
+
+    pub(crate) fn limits(&self) -> Limits {
+        self.job.limits
+    }
+
+    /// Says so if the system forbids raising the stack limit.
+    pub(crate) fn warning(&self) -> Option<String> {
+        self.warning.clone()
+    }
+
+    /// Runs the program with `input` as a file on its standard input, and again alone if its time was borderline while others ran.
+    ///
+    /// Whatever the program does is an [`Ending`]. An error means that it cannot be started, that
+    /// our own input or output failed, or that [`stop_all`](super::stop_all) was called.
+    pub(crate) fn run(&self, input: &[u8], output_limit: usize) -> Result<Run> {
+        let attempt = || {
+            let attempt = self.attempt(input, output_limit);
+            // What `stop_all` did to a run says nothing about the program.
+            ensure_not_stopped().and(attempt)
+        };
+        let (first, overlapped) = TURNS.shared(attempt);
+        match first? {
+            Attempt { borderline: true, .. } if overlapped => Ok(TURNS.alone(attempt)?.run),
+            Attempt { run, .. } => Ok(run),
+        }
+    }
+
+    fn attempt(&self, input: &[u8], output_limit: usize) -> Result<Attempt> {
+        let stdin = stage(input).context("cannot store the program's input")?;
+        let idle = self.idle.lock().pop();
+        let link = match idle {
+            Some(link) => link,
+            None => Link::start(&self.job)?.0,
+        };
+        let (report, output) = link.run(&stdin, output_limit)?;
+        if !output.overflowed {
+            self.idle.lock().push(link);
+        }
+        let ending = ending(&report, output.overflowed, self.job.limits);
+        let Report { wall, cpu, memory, hopeless, .. } = report;
+        Ok(Attempt {
+            borderline: ending == Ending::TimeLimit && !hopeless,
+            run: Run { ending, stdout: output.stdout, stderr: output.stderr, wall, cpu, memory },
+        })
+    }
+}
+
+/// Limits come first: a program that broke one was usually killed for it.
+fn ending(report: &Report, overflowed: bool, limits: Limits) -> Ending {
+    if report.memory > limits.memory {
+        Ending::MemoryLimit
+    } else if overflowed {
+        Ending::OutputLimit
+    } else if report.wall > limits.time {
+        Ending::TimeLimit
+    } else {
+        report.crash.clone().map_or(Ending::Finished, Ending::Crashed)
+    }
+}
+
+/// A file, unlike a pipe, needs no feeding, so it cannot matter when or whether it is read.
+fn stage(bytes: &[u8]) -> Result<File> {
+    let mut file = os::nameless_file()?;
+    file.write_all(bytes)?;
+    file.rewind()?;
+    Ok(file)
+}
+
+#[cfg(test)]
+mod tests {
+    use std::io;
+    use std::time::Duration;
+
+    use super::*;
+    use crate::exec::process::run::Crash;
+
+    const LIMITS: Limits = Limits { time: Duration::from_secs(2), memory: 1000 };
+
+    #[test]
+    fn a_limit_may_be_reached_but_not_passed() {
+        let full = || Report { wall: LIMITS.time, memory: LIMITS.memory, ..Report::default() };
+        assert_eq!(ending(&full(), false, LIMITS), Ending::Finished);
+        let late = Report { wall: LIMITS.time + Duration::from_nanos(1), ..full() };
+        assert_eq!(ending(&late, false, LIMITS), Ending::TimeLimit);
+        let large = Report { memory: LIMITS.memory + 1, ..full() };
+        assert_eq!(ending(&large, false, LIMITS), Ending::MemoryLimit);
+    }
+
+    #[test]
+    fn a_broken_limit_outranks_the_kill_that_followed() {
+        let mut report = Report { crash: Some(Crash::Signal(9)), ..Report::default() };
+        assert_eq!(ending(&report, false, LIMITS), Ending::Crashed(Crash::Signal(9)));
+        report.wall = Duration::MAX;
+        assert_eq!(ending(&report, false, LIMITS), Ending::TimeLimit);
+        assert_eq!(ending(&report, true, LIMITS), Ending::OutputLimit);
+        report.memory = u64::MAX;
+        assert_eq!(ending(&report, true, LIMITS), Ending::MemoryLimit);
+    }
+
+    #[test]
+    fn bytes_arrive_as_a_regular_file() {
+        let file = stage(b"1 2\n").unwrap();
+        assert!(file.metadata().unwrap().is_file());
+        assert_eq!(io::read_to_string(file).unwrap(), "1 2\n");
+    }
+}

@@ -1,0 +1,50 @@
+//! Turns signals into something that can be awaited together with a socket.
+
+use std::io::{self, Read};
+use std::os::unix::net::UnixStream;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use rustix::event::{PollFd, PollFlags, Timespec, poll};
+use rustix::io::retry_on_intr;
+use signal_hook::consts::{SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM};
+use signal_hook::{flag, low_level::pipe};
+
+use crate::exec::process::unix::sys;
+
+pub(super) struct Signals {
+    /// Gets a byte for each signal.
+    bell: UnixStream,
+    terminated: Arc<AtomicBool>,
+}
+
+impl Signals {
+    /// A program starts with caught signals at their defaults, even if gridmill ignores them.
+    pub(super) fn catch() -> io::Result<Self> {
+        let (bell, clapper) = UnixStream::pair()?;
+        let terminated = Arc::default();
+        for signal in [SIGHUP, SIGINT, SIGQUIT, SIGTERM] {
+            flag::register(signal, Arc::clone(&terminated))?;
+            pipe::register(signal, clapper.try_clone()?)?;
+        }
+        pipe::register(SIGCHLD, clapper)?;
+        sys::unblock_signals();
+        Ok(Self { bell, terminated })
+    }
+
+    /// Sleeps until a child ends, `timeout` passes or `socket` is readable, and tells whether it
+    /// is readable. Fails if this process was told to end, so that it can clean up first.
+    pub(super) fn wait(&self, socket: &UnixStream, timeout: Option<&Timespec>) -> io::Result<bool> {
+        let mut sources = [&self.bell, socket].map(|source| PollFd::new(source, PollFlags::IN));
+        retry_on_intr(|| poll(&mut sources, timeout))?;
+        let [rang, readable] = sources.map(|source| !source.revents().is_empty());
+        if rang {
+            // Bytes left over only make the next wait short.
+            let _count = (&self.bell).read(&mut [0; 256])?;
+        }
+        if self.terminated.load(Ordering::SeqCst) {
+            return Err(io::Error::other("a signal ended the process that supervises the program"));
+        }
+        Ok(readable)
+    }
+}

@@ -1,0 +1,40 @@
+//! The cases of one input, for commands that take a file at a time.
+
+use super::Input;
+use crate::grid::Grid;
+use crate::input::parse::{Buffer, Reader, Remark};
+use crate::problem::Problem;
+use crate::support::pipeline::Flow;
+
+/// What there is to say about an input once it is read.
+#[derive(Default)]
+pub(crate) struct Remarks {
+    pub(crate) warnings: Vec<Remark>,
+    /// Why it could not be read to its end.
+    pub(crate) fault: Option<Remark>,
+}
+
+impl Input {
+    /// Hands each case to `each`, until that breaks. `forced` overrides the guess of the problem.
+    pub(crate) fn read_cases(
+        &self,
+        forced: Option<Problem>,
+        mut each: impl FnMut(Problem, &Grid) -> Flow,
+    ) -> Remarks {
+        let mut reader = match self.open() {
+            Ok(source) => Reader::with(source, forced, Buffer::default()),
+            Err(error) => {
+                return Remarks { fault: Some(Remark::unreadable(&error)), ..Remarks::default() };
+            }
+        };
+        let mut grid = Grid::blank();
+        let fault = loop {
+            match reader.read_into(&mut grid) {
+                Ok(Some(problem)) if each(problem, &grid).is_continue() => {}
+                Ok(_) => break None,
+                Err(error) => break Some(error.remark),
+            }
+        };
+        Remarks { warnings: reader.take_warnings(), fault }
+    }
+}

@@ -1,0 +1,121 @@
+//! One file of a corpus, wherever it lies.
+
+use std::borrow::Cow;
+use std::fs::{self, File};
+use std::io;
+use std::path::{Path, PathBuf};
+
+use super::archive::Entry;
+use super::names::{answer_names, written_answer};
+use crate::input::parse::Source;
+use crate::support::units::lossless;
+
+#[derive(Clone)]
+pub(crate) struct Input {
+    /// As given or found. An entry's path goes on from its archive's.
+    pub(super) path: PathBuf,
+    pub(super) origin: Origin,
+}
+
+#[derive(Clone)]
+pub(super) enum Origin {
+    File,
+    Stdin,
+    /// A pipe or device that was named as a PATH.
+    Stream,
+    Entry {
+        entry: Box<Entry>,
+        answer: Option<Box<Input>>,
+    },
+    /// Why it cannot be read.
+    Broken(Box<str>),
+}
+
+impl Input {
+    pub(super) fn broken(path: PathBuf, cause: impl ToString) -> Self {
+        Self { path, origin: Origin::Broken(cause.to_string().into()) }
+    }
+
+    /// What results call it.
+    pub(crate) fn name(&self) -> Cow<'_, str> {
+        match self.origin {
+            Origin::Stdin => "<stdin>".into(),
+            _ => lossless(self.path.as_os_str().as_encoded_bytes()),
+        }
+    }
+
+    pub(crate) fn open(&self) -> io::Result<Source<'static>> {
+        Ok(match &self.origin {
+            Origin::File | Origin::Stream => Box::new(File::open(&self.path)?),
+            Origin::Stdin => Box::new(io::stdin()),
+            Origin::Entry { entry, .. } => entry.open()?,
+            Origin::Broken(cause) => return Err(io::Error::other(&**cause)),
+        })
+    }
+
+    /// Whether it can be read only once, and may keep its reader waiting.
+    pub(crate) fn is_stream(&self) -> bool {
+        matches!(self.origin, Origin::Stdin | Origin::Stream)
+    }
+
+    /// The bytes that [`Self::open`] gives, if that is known beforehand.
+    pub(crate) fn size(&self) -> Option<u64> {
+        match &self.origin {
+            Origin::File => Some(fs::metadata(&self.path).map_or(0, |found| found.len())),
+            Origin::Stdin | Origin::Stream => None,
+            Origin::Entry { entry, .. } => Some(entry.size),
+            Origin::Broken(_) => Some(0),
+        }
+    }
+
+    /// The checksum that an archive keeps of it.
+    pub(crate) fn checksum(&self) -> Option<u32> {
+        match &self.origin {
+            Origin::Entry { entry, .. } => Some(entry.crc),
+            _ => None,
+        }
+    }
+
+    /// The file on disk that holds it.
+    pub(crate) fn file(&self) -> &Path {
+        match &self.origin {
+            Origin::Entry { entry, .. } => &entry.archive,
+            Origin::Stdin => Path::new("/dev/stdin"),
+            _ => &self.path,
+        }
+    }
+
+    /// Its expected answer.
+    pub(crate) fn answer(&self) -> Option<Self> {
+        match &self.origin {
+            Origin::File => answer_names(&self.path).find_map(Self::answer_at),
+            Origin::Entry { answer, .. } => answer.as_deref().cloned(),
+            _ => None,
+        }
+    }
+
+    fn answer_at(path: PathBuf) -> Option<Self> {
+        let mut found = fs::symlink_metadata(&path).ok()?;
+        if found.is_symlink() {
+            match fs::metadata(&path) {
+                Ok(target) => found = target,
+                Err(error) => return Some(Self::broken(path, error)),
+            }
+        }
+        match found.is_file() {
+            true => Some(Self { path, origin: Origin::File }),
+            false => (!found.is_dir()).then(|| Self::broken(path, NOT_A_FILE)),
+        }
+    }
+
+    /// Where an answer file beside it would be. An entry's name cannot lead out of its archive.
+    pub(super) fn written_answer(&self) -> PathBuf {
+        written_answer(&match &self.origin {
+            Origin::Stdin => "stdin".into(),
+            Origin::Entry { entry, .. } => entry.archive.join(&entry.safe_name),
+            _ => self.path.clone(),
+        })
+    }
+}
+
+pub(super) const NOT_A_FILE: &str = "it is a pipe, socket or device, not a file";

@@ -1,0 +1,80 @@
+//! The numbers above a case.
+
+use super::error::{Position, Remark};
+use super::scanner::Number;
+use crate::grid::Point;
+use crate::problem::{Field, Format, Limits};
+use crate::support::units::grouped;
+
+pub(super) struct Header {
+    pub(super) position: Position,
+    pub(super) width: usize,
+    pub(super) height: usize,
+    /// The start's column and row, in a format that states them.
+    start: [Option<Number>; 2],
+}
+
+impl Header {
+    /// Takes the numbers of `format`'s header from `next`, which is told what is wanted.
+    pub(super) fn read(
+        format: &Format,
+        limits: &Limits,
+        mut next: impl FnMut(Field) -> Result<Number, Remark>,
+    ) -> Result<Self, Remark> {
+        let mut header = Self { position: Position::FIRST, width: 1, height: 1, start: [None; 2] };
+        for (index, &field) in format.header.iter().enumerate() {
+            let number = next(field)?;
+            if index == 0 {
+                header.position = number.position;
+            }
+            let side = || {
+                positive(number, field.name(), limits.side as u64, limits).map(|side| side as usize)
+            };
+            match field {
+                Field::Width => header.width = side()?,
+                Field::Height => header.height = side()?,
+                Field::StartX => header.start[0] = Some(number),
+                Field::StartY => header.start[1] = Some(number),
+            }
+        }
+        Ok(header)
+    }
+
+    /// Compares the stated start with the map's. Returns a warning if it counts from 1.
+    pub(super) fn check_start(&self, found: Point, symbol: u8) -> Result<Option<Remark>, Remark> {
+        let [Some(x), Some(y)] = self.start else { return Ok(None) };
+        let (stated, actual) = ((x.value, y.value), (found.x as i64, found.y as i64));
+        let says = |rest: &str| {
+            let symbol = char::from(symbol);
+            x.position.says(format!(
+                "the header puts the start at {stated:?}, but '{symbol}' is at {found}{rest}"
+            ))
+        };
+        match stated {
+            _ if stated == actual => Ok(None),
+            _ if stated == (actual.0 + 1, actual.1 + 1) => {
+                Ok(Some(says("; taken as counting from 1, while the answer counts from 0")))
+            }
+            _ if stated == (actual.1, actual.0) => Err(says("; its column and row look swapped")),
+            _ => Err(says(", as column and row from 0")),
+        }
+    }
+}
+
+/// The value of `number`, which is the `name` and must be from 1 to `most`.
+pub(super) fn positive(
+    number: Number,
+    name: &str,
+    most: u64,
+    limits: &Limits,
+) -> Result<u64, Remark> {
+    let Number { value, position } = number;
+    match u64::try_from(value) {
+        Ok(0) | Err(_) => Err(position.says(format!("the {name} is {value}, expected 1 or more"))),
+        Ok(value) if value > most => {
+            let (owner, most) = (limits.owner, grouped(most));
+            Err(position.says(format!("the {name} is {value}, past {owner} limit of {most}")))
+        }
+        Ok(value) => Ok(value),
+    }
+}

@@ -1,0 +1,232 @@
+//! The cases of one input, one after another.
+
+use std::io::Read;
+
+use fearless_simd::Level;
+
+use super::error::{ParseError, Position, Remark};
+use super::header::{Header, positive};
+use super::opening::{self, Opening};
+use super::rows::Rows;
+use super::scanner::Scanner;
+use super::window::{Buffer, Source, Window};
+use crate::grid::Grid;
+use crate::problem::Problem;
+use crate::problem::{Field, Format, Limits};
+use crate::support::units::{counted, grouped};
+
+/// Reads the cases of one input in any accepted form, gzip included, in constant memory.
+///
+/// The problem is recognised by the numbers at the top. An error is the last item.
+///
+/// ```
+/// use gridmill::Reader;
+///
+/// let mut reader = Reader::new("3 1 0 0\nS-*\n3 1 0 0\nS0*\n".as_bytes());
+/// assert_eq!(reader.next().unwrap()?.width(), 3);
+/// assert_eq!(reader.problem().unwrap().name(), "crafting-mines");
+/// assert_eq!(reader.next().unwrap().unwrap_err().position(), Some((4, 2)));
+/// # Ok::<(), gridmill::ParseError>(())
+/// ```
+pub struct Reader<'a> {
+    scanner: Scanner<'a>,
+    pub(super) level: Level,
+    /// Whose limits hold.
+    pub(super) limits: fn(&Format) -> &Limits,
+    problem: Option<Problem>,
+    opening: Option<Opening>,
+    stated_cases: Option<u64>,
+    cases: u64,
+    next: Next,
+    warnings: Vec<Remark>,
+}
+
+enum Next {
+    Case,
+    /// A fault of the whole file, which follows a sound case.
+    Fault(Remark),
+    End,
+}
+
+impl<'a> Reader<'a> {
+    /// A reader of `source`, which needs no buffering.
+    pub fn new(source: impl Read + Send + 'a) -> Self {
+        Self::with(Box::new(source), None, Buffer::default())
+    }
+
+    /// `problem` overrides the guess.
+    pub(crate) fn with(source: Source<'a>, problem: Option<Problem>, buffer: Buffer) -> Self {
+        Self {
+            scanner: Scanner::new(source, buffer),
+            level: Level::new(),
+            limits: |format| &format.product,
+            problem,
+            opening: None,
+            stated_cases: None,
+            cases: 0,
+            next: Next::Case,
+            warnings: Vec::new(),
+        }
+    }
+
+    /// The problem that the input holds. It is known once a case has been read.
+    pub fn problem(&self) -> Option<Problem> {
+        self.problem
+    }
+
+    /// How many cases have been read.
+    pub(crate) fn cases(&self) -> u64 {
+        self.cases
+    }
+
+    /// Whether nothing is left to read: no case and no fault.
+    pub(crate) fn is_finished(&self) -> bool {
+        matches!(self.next, Next::End)
+    }
+
+    /// Whether the input states its number of cases.
+    pub(super) fn is_counted(&self) -> bool {
+        self.stated_cases.is_some()
+    }
+
+    pub(crate) fn take_warnings(&mut self) -> Vec<Remark> {
+        std::mem::take(&mut self.warnings)
+    }
+
+    pub(crate) fn window(&self) -> &Window<'a> {
+        &self.scanner.window
+    }
+
+    pub(crate) fn into_buffer(self) -> Buffer {
+        self.scanner.window.into_buffer()
+    }
+
+    /// Whether the input starts like one: with a known layout, and then a cell.
+    pub(crate) fn starts_like_input(&mut self) -> std::io::Result<bool> {
+        let opening = opening::read(&mut self.scanner, None, &mut self.warnings).ok();
+        let first_cell = opening.zip(self.scanner.word_byte());
+        match first_cell
+            .and_then(|(opening, byte)| opening.problem.format().symbols.recognise(byte))
+        {
+            Some(_) => Ok(true),
+            None => self.scanner.window.take_failure_ahead().map_or(Ok(false), Err),
+        }
+    }
+
+    /// Reads the next case into `grid`'s memory, and returns its problem; `None` at the end.
+    pub(crate) fn read_into(&mut self, grid: &mut Grid) -> Result<Option<Problem>, ParseError> {
+        let (case, remark) = match std::mem::replace(&mut self.next, Next::End) {
+            Next::End => return Ok(None),
+            Next::Fault(remark) => (None, remark),
+            Next::Case => match self.open().map(|problem| (problem, self.read_case(problem, grid)))
+            {
+                Ok((problem, Ok(()))) => return Ok(Some(problem)),
+                Ok((_, Err(remark))) => (Some(self.cases + 1), remark),
+                Err(remark) => (None, remark),
+            },
+        };
+        // A failed read looks like a file that ends too soon.
+        self.scanner.window.look_for_corruption();
+        let failure = self.scanner.window.take_failure_ahead();
+        Err(ParseError { case, remark: failure.as_ref().map_or(remark, Remark::unreadable) })
+    }
+
+    fn open(&mut self) -> Result<Problem, Remark> {
+        if let Some(opening) = &self.opening {
+            return Ok(opening.problem);
+        }
+        let opening = opening::read(&mut self.scanner, self.problem, &mut self.warnings)?;
+        let opening = self.opening.insert(opening);
+        self.problem = Some(opening.problem);
+        let limits = (self.limits)(opening.problem.format());
+        let stated = opening
+            .case_count
+            .map(|count| positive(count, "number of cases", limits.cases, limits));
+        self.stated_cases = stated.transpose()?;
+        Ok(opening.problem)
+    }
+
+    fn read_case(&mut self, problem: Problem, grid: &mut Grid) -> Result<(), Remark> {
+        let format = problem.format();
+        let limits = (self.limits)(format);
+        let Self { scanner, level, opening, .. } = self;
+        let header = Header::read(format, limits, |field: Field| {
+            match opening.as_mut().and_then(|opening| opening.header.next()) {
+                Some(number) => Ok(number),
+                None => scanner
+                    .number()?
+                    .ok_or_else(|| scanner.unexpected(&format!("the {}", field.name()))),
+            }
+        })?;
+        grid.refill(header.width, header.height, |open, targets| {
+            let census =
+                Rows { scanner, level: *level, format, header: &header, open, targets }.read()?;
+            let is_cell = |byte: &u8| format.symbols.recognise(*byte).is_some();
+            if !scanner.at_end() && scanner.word().iter().all(is_cell) {
+                let rows = counted(header.height as u64, "row");
+                return Err(scanner
+                    .position()
+                    .says(format!("too many rows: expected {rows}, found another")));
+            }
+            let start = census.start.ok_or_else(|| no_start(header.position, format))?;
+            Ok((start, census.targets))
+        })?;
+        self.warnings.extend(header.check_start(grid.start(), format.symbols.start)?);
+        if grid.target_count() > limits.targets {
+            let found = counted(grid.target_count() as u64, format.target_noun);
+            return Err(header.position.says(format!(
+                "this case has {found}, past {} limit of {}",
+                limits.owner, limits.targets
+            )));
+        }
+        self.cases += 1;
+        self.next = self.what_follows(limits);
+        Ok(())
+    }
+
+    fn what_follows(&mut self, limits: &Limits) -> Next {
+        let (scanner, cases) = (&mut self.scanner, self.cases);
+        let position = scanner.position();
+        let expected = || counted(self.stated_cases.unwrap_or_default(), "case");
+        let is_last = self.stated_cases == Some(cases);
+        Next::Fault(if scanner.at_end() {
+            match scanner.window.take_failure() {
+                Some(failure) => Remark::unreadable(&failure),
+                None if is_last || self.stated_cases.is_none() => return Next::End,
+                None => position.says(format!(
+                    "too few cases: expected {}, found {}",
+                    expected(),
+                    grouped(cases)
+                )),
+            }
+        } else if scanner.number_ahead().is_none() {
+            scanner.unexpected(if is_last { "the end of the file" } else { "the next case" })
+        } else if is_last {
+            position.says(format!("too many cases: expected {}, found another", expected()))
+        } else if cases == limits.cases {
+            position.says(format!(
+                "found another case, past {} limit of {} a file",
+                limits.owner,
+                counted(cases, "case")
+            ))
+        } else {
+            return Next::Case;
+        })
+    }
+}
+
+fn no_start(header: Position, format: &Format) -> Remark {
+    header.says(format!(
+        "this case has no start, expected one '{}'",
+        char::from(format.symbols.start)
+    ))
+}
+
+impl Iterator for Reader<'_> {
+    type Item = Result<Grid, ParseError>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        let mut grid = Grid::blank();
+        self.read_into(&mut grid).map(|problem| problem.map(|_| grid)).transpose()
+    }
+}

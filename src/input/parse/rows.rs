@@ -1,0 +1,151 @@
+//! The rows of a case in every accepted form, and what can be wrong with them.
+
+use fearless_simd::{Level, dispatch};
+
+use super::characters;
+use super::clean_rows::{self, Census};
+use super::error::Remark;
+use super::header::Header;
+use super::scanner::Scanner;
+use crate::grid::{Bitmap, Point};
+use crate::problem::{Format, Symbols};
+use crate::support::units::{counted, grouped};
+
+pub(super) struct Rows<'r, 'a> {
+    pub(super) scanner: &'r mut Scanner<'a>,
+    pub(super) level: Level,
+    pub(super) format: &'static Format,
+    pub(super) header: &'r Header,
+    pub(super) open: &'r mut Bitmap,
+    pub(super) targets: &'r mut Bitmap,
+}
+
+impl Rows<'_, '_> {
+    /// Reads all rows, and moves on to the next word.
+    pub(super) fn read(mut self) -> Result<Census, Remark> {
+        let mut census = Census::default();
+        while census.rows < self.header.height {
+            if !self.read_clean_rows(&mut census) {
+                self.read_any_row(&mut census)?;
+            }
+            self.scanner.skip_blanks()?;
+        }
+        Ok(census)
+    }
+
+    /// False if the next row is not clean.
+    fn read_clean_rows(&mut self, census: &mut Census) -> bool {
+        let Header { width, height, .. } = *self.header;
+        let first = census.rows;
+        let length = self.scanner.window.peek(width + 1).len();
+        let count = (length / (width + 1)).min(height - first);
+        let (open, targets) =
+            (self.open.rows_mut(first, count), self.targets.rows_mut(first, count));
+        let (symbols, text) = (self.format.symbols, self.scanner.window.with_overhang());
+        let taken = dispatch!(self.level, simd => {
+            clean_rows::read(simd, symbols, width, text, length, open, targets, census)
+        });
+        self.scanner.advance_lines(taken.line_bytes, taken.lines);
+        self.scanner.advance(taken.cells);
+        census.rows > first
+    }
+
+    /// One row, a cell at a time: a word, or a line of cells with blanks between them.
+    fn read_any_row(&mut self, census: &mut Census) -> Result<(), Remark> {
+        let Header { width, height, .. } = *self.header;
+        let (y, began) = (census.rows, self.scanner.position());
+        if self.scanner.at_end() || self.starts_next_case() {
+            let found = self.scanner.quoted_word();
+            let rows = counted(height as u64, "row");
+            return Err(
+                began.says(format!("too few rows: expected {rows}, found {found} after {y}"))
+            );
+        }
+        self.open.rows_mut(y, 1).fill(0);
+        self.targets.rows_mut(y, 1).fill(0);
+        let spaced = width > 1 && self.scanner.opens_line() && self.scanner.word().len() == 1;
+        let (mut length, mut fault_at) = (0, began);
+        while length <= self.format.product.side
+            && let Some(byte) = self.scanner.word_byte()
+        {
+            let Some(symbol) = self.format.symbols.recognise(byte) else {
+                return Err(self.unknown_character());
+            };
+            if length < width {
+                self.place(symbol, Point::new(length, y), census)?;
+            }
+            length += 1;
+            self.scanner.advance(1);
+            let end_of_cell = self.scanner.position();
+            if spaced {
+                self.scanner.skip_blanks()?;
+            }
+            if length <= width {
+                let line_goes_on = !self.scanner.opens_line() && !self.scanner.at_end();
+                fault_at = if line_goes_on { self.scanner.position() } else { end_of_cell };
+            }
+            if self.scanner.opens_line() {
+                break;
+            }
+        }
+        if length != width {
+            return Err(fault_at.says(self.wrong_length(y, length)));
+        }
+        census.rows += 1;
+        Ok(())
+    }
+
+    /// A number where a row belongs, unless it is a row of zeros for the letter O.
+    fn starts_next_case(&mut self) -> bool {
+        let is_zero = self.scanner.number_ahead().map(|(number, _)| number.value == 0);
+        is_zero == Some(false)
+    }
+
+    fn place(&mut self, symbol: u8, point: Point, census: &mut Census) -> Result<(), Remark> {
+        let Symbols { wall, target, start, .. } = self.format.symbols;
+        self.open.set(point, symbol != wall);
+        self.targets.set(point, symbol == target);
+        census.targets += usize::from(symbol == target);
+        if symbol == start
+            && let Some(first) = census.start.replace(point)
+        {
+            let (start, Point { x, y }) = (char::from(start), first);
+            return Err(self.scanner.position().says(format!(
+                "found a second start '{start}', expected only the one in row {}, cell {}",
+                y + 1,
+                x + 1
+            )));
+        }
+        Ok(())
+    }
+
+    fn unknown_character(&mut self) -> Remark {
+        let found = self.scanner.character();
+        let symbols = self.format.symbols.all();
+        let [a, b, c, d] = symbols.map(char::from);
+        let mut text =
+            format!("expected '{a}', '{b}', '{c}' or '{d}', found {}", characters::describe(found));
+        let original = found.and_then(Result::ok).and_then(characters::original);
+        if let Some(original) = original.filter(|original| symbols.contains(original)) {
+            text += &format!("; was it meant as '{}'?", char::from(original));
+        }
+        self.scanner.position().says(text)
+    }
+
+    fn wrong_length(&self, y: usize, length: usize) -> String {
+        let Header { width, height, .. } = *self.header;
+        let side = self.format.product.side;
+        let found = match length > side {
+            true => format!("more than gridmill's limit of {}", grouped(side as u64)),
+            false => grouped(length as u64),
+        };
+        let fault = if length < width { "short" } else { "long" };
+        let hint =
+            if y == 0 && length == height { "; the width and height look swapped" } else { "" };
+        format!(
+            "row {} is too {fault}: expected {}, found {found}{hint}",
+            y + 1,
+            counted(width as u64, "cell")
+        )
+    }
+}

@@ -1,0 +1,71 @@
+//! The strict contest check.
+//!
+//! An input is valid if it reads within the contest's limits and is, byte for byte, what writing
+//! its cases gives back. The first byte that differs is the fault's position.
+
+use std::io::Read;
+
+use super::characters::describe;
+use super::error::{Position, Remark};
+use super::reader::Reader;
+use super::window::{Buffer, Source, Window};
+use crate::grid::Grid;
+use crate::problem::Problem;
+
+/// No valid input comes near this size.
+const MAX_BYTES: u64 = 8 << 20;
+
+pub(crate) enum Validity {
+    Valid { cases: u64 },
+    Invalid(Remark),
+}
+
+/// Fails only if `source` cannot be read.
+pub(crate) fn validate(source: Source, forced: Option<Problem>) -> std::io::Result<Validity> {
+    let mut window = Window::new(source, Buffer::default());
+    window.undo_gzip();
+    let mut text = Vec::new();
+    window.take(MAX_BYTES).read_to_end(&mut text)?;
+    Ok(check(&text, forced).map_or_else(Validity::Invalid, |cases| Validity::Valid { cases }))
+}
+
+fn check(text: &[u8], forced: Option<Problem>) -> Result<u64, Remark> {
+    let mut reader = Reader::with(Box::new(text), forced, Buffer::default());
+    reader.limits = |format| &format.contest;
+    let grids: Vec<Grid> =
+        reader.by_ref().collect::<Result<_, _>>().map_err(|error| error.remark)?;
+    if let Some(warning) = reader.take_warnings().into_iter().next() {
+        let text = format!("{}, which the contest does not allow", warning.text);
+        return Err(Remark { text, ..warning });
+    }
+    let mut exact = Vec::with_capacity(text.len());
+    if let Some(format) = reader.problem().map(Problem::format) {
+        if format.counted != reader.is_counted() {
+            return Err(Position::FIRST.says(match format.counted {
+                true => "expected the number of cases before the first case",
+                false => "found a number of cases, which this problem's files do not have",
+            }));
+        }
+        format.write_file(&grids, &mut exact);
+    }
+    match text == exact {
+        true => Ok(grids.len() as u64),
+        false => Err(first_difference(text, &exact)),
+    }
+}
+
+fn first_difference(text: &[u8], exact: &[u8]) -> Remark {
+    let same = text.iter().zip(exact).take_while(|(a, b)| a == b).count();
+    let line_start = memchr::memrchr(b'\n', &text[..same]).map_or(0, |end| end + 1);
+    let line = memchr::memchr_iter(b'\n', &text[..same]).count() as u64 + 1;
+    let character = |bytes: &[u8]| {
+        let chunk = bytes[same..].utf8_chunks().next()?;
+        Some(chunk.valid().chars().next().ok_or(bytes[same]))
+    };
+    let found = match character(text) {
+        Some(Ok(digit)) if digit.is_ascii_digit() => "a number with a leading zero".to_owned(),
+        other => describe(other),
+    };
+    let position = Position { line, column: (same - line_start) as u64 + 1 };
+    position.says(format!("expected {}, found {found}", describe(character(exact))))
+}

@@ -1,0 +1,186 @@
+//! Breadth-first search, two steps at a time and without a branch that depends on the map.
+//!
+//! # The idea
+//!
+//! In a maze every turn is a surprise, and a textbook search spends most of its time on branches
+//! that were guessed wrong. Here each cell has a code with a bit for each cell that two steps can
+//! reach. A table turns that into the offsets of just those, and one vector store queues them all:
+//!
+//! ```text
+//!       0                        the code   0101 0000
+//!     1 . 2        O O O O       its row  [ 4 | 6 | 0 | 0 | 0 | 0 | 0 | 0 ]  of offsets
+//!   3 . c . 4      O c - 4       plus     [ c | c | c | c | c | c | c | c ]
+//!     5 . 6        O O 6 O
+//!       7                        goes to the queue's tail, which moves on by 2
+//! ```
+//!
+//! So only the start's colour of the checkerboard is visited: half the cells, in half the rings.
+//!
+//! # Why it is right
+//!
+//! Every way to a cell of the start's colour has an even length, so ring `r` is `2r` blocks away.
+//! A cell may be queued several times, but first in its own ring. That wipes its code, so later
+//! turns add nothing. The search stops at the first ring that holds a diamond or is beside one.
+
+mod codes;
+
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch, u32x4};
+
+use super::search::Search;
+use crate::grid::{Grid, set_bits};
+use crate::problem::Answer;
+use crate::support::memory;
+use codes::{Codes, HOPS, KNOWN, NEAR_DIAMOND};
+
+/// A queue entry is a cell's number, and then the hop that leads back.
+const BACK_BITS: u32 = 3;
+const BACK: u32 = 0b111;
+
+/// The queue is tidied after at most this many cells.
+const STRETCH: usize = 2048;
+
+/// The codes of a ring of more cells than this outgrow the cache, and are fetched ahead.
+const WIDE_RING: usize = 2048;
+const LOOKAHEAD: usize = 32;
+
+pub(super) struct Crawl {
+    level: Level,
+    codes: Codes,
+    /// By the low byte of a code: what to add to a cell's entry to get those that it leads to.
+    offsets: Vec<[u32; 8]>,
+    queue: Vec<u32>,
+    cursor: Cursor,
+}
+
+/// `queue[head..ring_end]` is the rest of the `ring`th ring, and `queue[ring_end..tail]` the next.
+#[derive(Clone, Copy, Default)]
+struct Cursor {
+    head: usize,
+    ring_end: usize,
+    tail: usize,
+    ring: usize,
+}
+
+impl Search for Crawl {
+    const BITS_A_CELL: usize = 8;
+
+    fn on(level: Level) -> Self {
+        let (codes, offsets, queue, cursor) = Default::default();
+        Self { level, codes, offsets, queue, cursor }
+    }
+
+    fn begin(&mut self, grid: &Grid) {
+        if self.codes.reset(grid) {
+            self.offsets = (0..=u8::MAX).map(|hops| offsets(hops, &self.codes)).collect();
+        }
+        // An entry cannot say that it has no way back, so the start takes its turn here.
+        let start = self.codes.number(grid.start());
+        self.queue.resize(self.queue.len().max(HOPS.len()), 0);
+        self.queue[0] = (start as u32) << BACK_BITS;
+        self.cursor = Cursor { head: 0, ring_end: 1, tail: 1, ring: 0 };
+        let code = self.codes.learn(self.level, grid, start);
+        if code != NEAR_DIAMOND {
+            let entries = self.offsets[usize::from(code as u8)]
+                .map(|offset| offset.wrapping_add(self.queue[0]));
+            self.queue[..HOPS.len()].copy_from_slice(&entries);
+            let count = (code as u8).count_ones() as usize;
+            self.codes.all_mut()[start] = KNOWN;
+            self.cursor = Cursor { head: 0, ring_end: count, tail: count, ring: 1 };
+        }
+    }
+
+    /// A step takes a cell from the queue.
+    fn run(&mut self, grid: &Grid, mut budget: usize) -> Option<Answer> {
+        while budget > 0 {
+            let stretch = budget.min(STRETCH);
+            self.make_room(stretch);
+            let first = self.cursor.head;
+            dispatch!(self.level, simd => match self.cursor.tail - first > WIDE_RING {
+                true => self.advance::<_, true>(simd, first + stretch),
+                false => self.advance::<_, false>(simd, first + stretch),
+            });
+            let Cursor { head, tail, .. } = self.cursor;
+            if head == tail {
+                return Some(Answer::Unreachable);
+            }
+            if self.codes.learn(self.level, grid, cell(self.queue[head])) == NEAR_DIAMOND {
+                return self.nearest_diamond(grid);
+            }
+            budget -= head - first;
+        }
+        None
+    }
+}
+
+impl Crawl {
+    /// Goes on until the head gets to `stop`, the tail, a diamond or a cell without a code.
+    #[inline(always)]
+    fn advance<S: Simd, const IS_WIDE: bool>(&mut self, simd: S, stop: usize) {
+        let (codes, queue, offsets) =
+            (self.codes.all_mut(), &mut self.queue[..], &self.offsets[..256]);
+        let Cursor { mut head, mut ring_end, mut tail, mut ring } = self.cursor;
+        while head < tail && head < stop {
+            if IS_WIDE
+                && let Some(code) =
+                    queue.get(head + LOOKAHEAD).and_then(|&later| codes.get(cell(later)))
+            {
+                memory::prefetch(code);
+            }
+            let entry = queue[head];
+            let code = &mut codes[cell(entry)];
+            if *code < KNOWN {
+                break;
+            }
+            let hops = usize::from(std::mem::replace(code, KNOWN)) & 0xFF & !(1 << (entry & BACK));
+            let count = hops.count_ones() as usize;
+            let (halves, room) = (offsets[hops].as_chunks().0, &mut queue[tail..tail + HOPS.len()]);
+            let entries =
+                |half: usize| u32x4::load_array_ref(simd, &halves[half]) + (entry & !BACK);
+            entries(0).store_slice(&mut room[..4]);
+            // In a maze this is rare, and a wide store would be slower to read back.
+            if count > 4 {
+                entries(1).store_slice(&mut room[4..]);
+            }
+            tail += count;
+            head += 1;
+            ring += usize::from(head == ring_end);
+            ring_end = std::hint::select_unpredictable(head == ring_end, tail, ring_end);
+        }
+        self.cursor = Cursor { head, ring_end, tail, ring };
+    }
+
+    /// Room for the hops of `cells` more cells.
+    fn make_room(&mut self, cells: usize) {
+        let Cursor { head, ring_end, tail, .. } = &mut self.cursor;
+        if *head > (*tail - *head).max(STRETCH) {
+            self.queue.copy_within(*head..*tail, 0);
+            (*head, *ring_end, *tail) = (0, *ring_end - *head, *tail - *head);
+        }
+        self.queue.resize(self.queue.len().max(*tail + HOPS.len() * cells), 0);
+    }
+
+    /// The first diamond in the rest of the ring, or else the first one beside it.
+    fn nearest_diamond(&self, grid: &Grid) -> Option<Answer> {
+        let Cursor { head, ring_end, ring, .. } = self.cursor;
+        let points = self.queue[head..ring_end].iter().map(|&entry| self.codes.point(cell(entry)));
+        let reached = points
+            .flat_map(|at| at.neighbours().map(|next| (1, next)).into_iter().chain([(0, at)]));
+        let (steps, diamond) = reached.filter(|&(_, at)| grid.is_target(at)).min()?;
+        Some(Answer::at(diamond, 2 * ring + steps))
+    }
+}
+
+#[inline(always)]
+fn cell(entry: u32) -> usize {
+    (entry >> BACK_BITS) as usize
+}
+
+fn offsets(hops: u8, codes: &Codes) -> [u32; 8] {
+    let mut offsets = [0; 8];
+    for (offset, hop) in offsets.iter_mut().zip(set_bits(hops.into())) {
+        // Opposite hops lie at opposite ends of the list.
+        *offset = (codes.hop_length(hop) as u32) << BACK_BITS | (BACK - hop as u32);
+    }
+    offsets
+}

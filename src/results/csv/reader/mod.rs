@@ -1,0 +1,232 @@
+//! Reads a CSV by column name, also after a spreadsheet has saved it again.
+//!
+//! The separator, the encoding, the line ends and the order of the columns may all have changed.
+//! Whatever could be read in two ways is refused, with its file, line and column.
+
+mod lines;
+
+use std::borrow::Cow;
+use std::fmt::Display;
+use std::fs::File;
+use std::io::{self, BufRead, BufReader, Cursor, Read};
+use std::num::IntErrorKind;
+use std::path::Path;
+
+use anyhow::{Context, Error, Result, anyhow, bail, ensure};
+use csv::ByteRecord;
+use encoding_rs_io::DecodeReaderBytesBuilder;
+
+use super::cell::unguard;
+use crate::support::files::is_standard_stream;
+use crate::support::units::{counted, lossless};
+use lines::Lines;
+
+/// A CSV that is read row by row.
+pub(crate) struct Table {
+    name: String,
+    reader: csv::Reader<Lines<Box<dyn Read>>>,
+    header: ByteRecord,
+    record: ByteRecord,
+}
+
+/// A column of one [`Table`].
+#[derive(Clone, Copy)]
+pub(crate) struct Column {
+    name: &'static str,
+    index: Option<usize>,
+}
+
+/// A row with a cell for each column.
+pub(crate) struct Row<'a> {
+    table: &'a Table,
+}
+
+impl Table {
+    /// Opens `path`, or standard input for `-`, and reads the header.
+    pub(crate) fn open(path: &Path) -> Result<Self> {
+        if is_standard_stream(path) {
+            return Self::new("<stdin>", io::stdin());
+        }
+        let name = lossless(path.as_os_str().as_encoded_bytes());
+        Self::new(&name, File::open(path).with_context(|| format!("cannot read {name}"))?)
+    }
+
+    /// Reads the header of `source`, which errors call `name`.
+    pub(crate) fn new(name: &str, source: impl Read + 'static) -> Result<Self> {
+        let (delimiter, text) = decode(source).with_context(|| format!("cannot read {name}"))?;
+        let reader = csv::ReaderBuilder::new()
+            .delimiter(delimiter)
+            .has_headers(false)
+            .flexible(true)
+            .from_reader(Lines::new(text));
+        let (header, record) = Default::default();
+        let mut table = Self { name: name.to_owned(), reader, header, record };
+        ensure!(table.advance()?, "{name} is empty");
+        table.header = table.record.clone();
+        Ok(table)
+    }
+
+    pub(crate) fn name(&self) -> &str {
+        &self.name
+    }
+
+    pub(crate) fn has(&self, column: &str) -> bool {
+        self.indices(column).next().is_some()
+    }
+
+    /// The column called `name`, which must be there.
+    pub(crate) fn column(&self, name: &'static str) -> Result<Column> {
+        ensure!(self.has(name), "{}: the header has no column `{name}`", self.name);
+        self.optional_column(name)
+    }
+
+    /// The column called `name`, or one of empty cells.
+    pub(crate) fn optional_column(&self, name: &'static str) -> Result<Column> {
+        let mut indices = self.indices(name);
+        let index = indices.next();
+        ensure!(indices.next().is_none(), "{}: the header has two columns `{name}`", self.name);
+        Ok(Column { name, index })
+    }
+
+    /// The next row, or `None` at the end. After an error, reading goes on wherever it can.
+    pub(crate) fn next_row(&mut self) -> Option<Result<Row<'_>>> {
+        match self.advance() {
+            Ok(true) => Some(self.ensure_aligned().map(|()| Row { table: self })),
+            Ok(false) => None,
+            Err(error) => Some(Err(error)),
+        }
+    }
+
+    fn indices(&self, name: &str) -> impl Iterator<Item = usize> {
+        let is_named = |title: &[u8]| title.trim_ascii().eq_ignore_ascii_case(name.as_bytes());
+        self.header.iter().enumerate().filter_map(move |(at, title)| is_named(title).then_some(at))
+    }
+
+    /// Moves past empty rows, and past the repeated header of CSVs that were concatenated.
+    fn advance(&mut self) -> Result<bool> {
+        loop {
+            let line = self.reader.position().line();
+            let place = || format!("{}:{line}", self.name);
+            self.reader.get_mut().start_row();
+            if !self.reader.read_byte_record(&mut self.record).with_context(place)? {
+                return Ok(false);
+            }
+            ensure!(
+                !self.reader.get_ref().is_exhausted(),
+                "{}: a quote opens and never closes",
+                place()
+            );
+            let is_hint = self.header.is_empty() && self.record.as_slice().starts_with(b"sep=");
+            if !is_hint && !is_blank(self.record.as_slice()) && self.record != self.header {
+                return Ok(true);
+            }
+        }
+    }
+
+    fn ensure_aligned(&self) -> Result<()> {
+        let (cells, columns) = (self.record.len(), self.header.len());
+        let is_aligned = cells >= columns && self.record.iter().skip(columns).all(is_blank);
+        let cells = || counted(cells as u64, "cell");
+        ensure!(is_aligned, "{}: {}, but the header has {columns}", self.place(), cells());
+        Ok(())
+    }
+
+    /// The file and first line of the row just read.
+    fn place(&self) -> String {
+        let lines = 1 + memchr::memchr_iter(b'\n', self.record.as_slice()).count() as u64;
+        format!("{}:{}", self.name, self.reader.position().line().saturating_sub(lines))
+    }
+}
+
+impl<'a> Row<'a> {
+    /// Users' text, exactly as it was before it was guarded.
+    pub(crate) fn text(&self, column: Column) -> Cow<'a, str> {
+        match lossless(self.cell(column)) {
+            Cow::Borrowed(text) => unguard(text).into(),
+            Cow::Owned(text) => unguard(&text).to_owned().into(),
+        }
+    }
+
+    /// A name, without the white space around it.
+    pub(crate) fn word(&self, column: Column) -> Cow<'a, str> {
+        match self.text(column) {
+            Cow::Borrowed(text) => text.trim().into(),
+            Cow::Owned(text) => text.trim().to_owned().into(),
+        }
+    }
+
+    /// What the cell stands for among `choices`, whatever its letter case.
+    pub(crate) fn choice<T: Copy>(&self, column: Column, choices: &[(&str, T)]) -> Result<T> {
+        let word = self.word(column);
+        let found = choices.iter().find(|(name, _)| name.eq_ignore_ascii_case(&word));
+        found.map(|&(_, value)| value).ok_or_else(|| {
+            let names: Vec<_> = choices.iter().map(|c| c.0).filter(|n| !n.is_empty()).collect();
+            self.fault(column, format_args!("is not one of {}", names.join(", ")))
+        })
+    }
+
+    /// A whole number, or `None` for an empty cell.
+    pub(crate) fn number(&self, column: Column) -> Result<Option<u64>> {
+        let word = self.word(column);
+        // Data frames write 12 as `12.0`. `12.000` stays, since it may be twelve thousand.
+        let digits = [".0", ",0", ".00", ",00"].iter().find_map(|zeros| word.strip_suffix(zeros));
+        match digits.unwrap_or(&word).parse() {
+            Ok(number) => Ok(Some(number)),
+            Err(_) if word.is_empty() => Ok(None),
+            Err(error) if *error.kind() == IntErrorKind::PosOverflow => {
+                Err(self.fault(column, "is too large"))
+            }
+            Err(_) => Err(self.fault(column, "is not a whole number in plain digits")),
+        }
+    }
+
+    /// A whole number that must be there.
+    pub(crate) fn required_number(&self, column: Column) -> Result<u64> {
+        self.number(column)?.ok_or_else(|| self.fault(column, "is not a number"))
+    }
+
+    /// An error that gives the cell's place and quotes it, followed by `complaint`.
+    pub(crate) fn fault(&self, column: Column, complaint: impl Display) -> Error {
+        let cell = match lossless(self.cell(column)) {
+            text if text.is_empty() => "an empty cell".to_owned(),
+            text => format!("`{text:.40}`"),
+        };
+        anyhow!("{}: column `{}`: {cell} {complaint}", self.table.place(), column.name)
+    }
+
+    fn cell(&self, column: Column) -> &'a [u8] {
+        column.index.and_then(|index| self.table.record.get(index)).unwrap_or_default()
+    }
+}
+
+fn is_blank(bytes: &[u8]) -> bool {
+    bytes.trim_ascii().is_empty()
+}
+
+/// The separator of `source`, and its text without a byte-order mark and out of UTF-16.
+fn decode(source: impl Read + 'static) -> Result<(u8, Box<dyn Read>)> {
+    let decoder = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(source);
+    let mut text = BufReader::new(decoder);
+    let mut start = Vec::new();
+    let mut window = text.by_ref().take(1 << 16);
+    while is_blank(&start) && window.read_until(b'\n', &mut start)? > 0 {}
+
+    match start.as_slice() {
+        [b'P', b'K', 3, 4, ..] | [0xD0, 0xCF, 0x11, 0xE0, ..] => {
+            bail!("it is a workbook or an archive; save it as CSV")
+        }
+        [0x1F, 0x8B, ..] => bail!("it is compressed; unpack it with gzip"),
+        _ if start.contains(&0) => {
+            bail!("it is binary, or UTF-16 without a byte-order mark; save it as UTF-8")
+        }
+        _ => {}
+    }
+    // No column of ours has a separator in its name, so the header's commonest one is the one.
+    let header = start.trim_ascii_start().split(|&byte| byte == b'\r').next().unwrap_or_default();
+    let uses = |&separator: &u8| memchr::memchr_iter(separator, header).count();
+    let delimiter = b"|\t;,".iter().copied().max_by_key(uses).unwrap_or(b',');
+    Ok((delimiter, Box::new(Cursor::new(start).chain(text))))
+}
+
+#[cfg(test)]
+mod tests;

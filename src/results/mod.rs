@@ -1,0 +1,17 @@
+//! Where results are written: rows, CSVs and run files, with sharding, resuming and merging.
+
+pub(crate) mod csv;
+mod fingerprint;
+mod merge;
+mod record;
+mod result_file;
+mod resume;
+mod run_file;
+mod shard;
+mod solve_row;
+
+pub(crate) use merge::merge;
+pub use record::Record;
+pub(crate) use record::{Check, Measures, Outcome, UNREADABLE_ANSWER};
+pub(crate) use result_file::{Request, ResultFile, Run};
+pub(crate) use shard::{Selection, Shard};

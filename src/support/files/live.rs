@@ -1,0 +1,130 @@
+//! Output that is written in large pieces, and still is never long behind.
+
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, MutexGuard};
+use std::time::Duration;
+
+use super::write_failure;
+use crate::support::sync::Locked;
+
+const PIECE: usize = 64 << 10;
+
+/// The longest that a result waits in memory, which is the most work that a kill can lose.
+const PATIENCE: Duration = Duration::from_millis(50);
+
+/// Flushing publishes what was written. Published text goes out within moments, and only ever in
+/// whole publications, so an interrupted run leaves whole rows.
+pub(crate) struct LiveOutput {
+    draft: Vec<u8>,
+    published: Published,
+}
+
+/// A handle on the published text, for other threads.
+#[derive(Clone)]
+pub(crate) struct Published {
+    backlog: Arc<Locked<Backlog>>,
+    /// Whether another run could read the same input, and so go on from this text.
+    pub(crate) is_repeatable: bool,
+}
+
+struct Backlog {
+    path: PathBuf,
+    destination: Box<dyn Write + Send>,
+    text: Vec<u8>,
+    /// After a failure nothing more is written, so what is there has no gap.
+    failure: Option<io::Error>,
+}
+
+impl LiveOutput {
+    /// `path` names `destination` in messages.
+    pub(crate) fn new(path: &Path, destination: impl Write + Send + 'static) -> Self {
+        let destination = Box::new(destination);
+        let backlog =
+            Backlog { path: path.to_owned(), destination, text: Vec::new(), failure: None };
+        let published = Published { backlog: Arc::new(Locked::new(backlog)), is_repeatable: false };
+        let watched = Arc::downgrade(&published.backlog);
+        // If no thread can be had, output is merely later.
+        let _ = std::thread::Builder::new().spawn(move || {
+            while let Some(backlog) = {
+                std::thread::sleep(PATIENCE);
+                watched.upgrade()
+            } {
+                backlog.lock().send();
+            }
+        });
+        Self { draft: Vec::new(), published }
+    }
+
+    pub(crate) fn stdout() -> Self {
+        Self::new(Path::new("-"), io::stdout())
+    }
+
+    pub(crate) fn published(&self) -> Published {
+        self.published.clone()
+    }
+
+    /// Writes everything out.
+    pub(crate) fn finish(mut self) -> io::Result<()> {
+        self.flush()?;
+        let mut backlog = self.published.lock();
+        backlog.send();
+        backlog.health()
+    }
+}
+
+impl Write for LiveOutput {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.draft.write(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        let mut backlog = self.published.lock();
+        backlog.text.append(&mut self.draft);
+        if backlog.text.len() >= PIECE {
+            backlog.send();
+        }
+        backlog.health()
+    }
+}
+
+impl Drop for LiveOutput {
+    /// A run that ends in other trouble keeps its results.
+    fn drop(&mut self) {
+        self.published.lock().send();
+    }
+}
+
+impl Published {
+    pub(crate) fn repeatable(self, is_repeatable: bool) -> Self {
+        Self { is_repeatable, ..self }
+    }
+
+    /// Writes out what is published. Nothing more is written while the guard lives.
+    pub(crate) fn send_and_hold(&self) -> impl Sized {
+        let mut backlog = self.lock();
+        backlog.send();
+        backlog
+    }
+
+    fn lock(&self) -> MutexGuard<'_, Backlog> {
+        self.backlog.lock()
+    }
+}
+
+impl Backlog {
+    fn send(&mut self) {
+        if self.failure.is_none() && !self.text.is_empty() {
+            self.failure = self
+                .destination
+                .write_all(&self.text)
+                .and_then(|()| self.destination.flush())
+                .err();
+        }
+        self.text.clear();
+    }
+
+    fn health(&self) -> io::Result<()> {
+        self.failure.as_ref().map_or(Ok(()), |failure| Err(write_failure(&self.path, failure)))
+    }
+}

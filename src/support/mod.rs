@@ -1,0 +1,8 @@
+//! What any program could need: threads, files, memory, units and errors. It knows no grid.
+
+pub(crate) mod error;
+pub(crate) mod files;
+pub(crate) mod memory;
+pub(crate) mod pipeline;
+pub(crate) mod sync;
+pub(crate) mod units;

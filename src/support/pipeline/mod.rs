@@ -1,0 +1,254 @@
+//! Works through numbered sources on many threads, and delivers the results in order.
+//!
+//! A source is read by one thread at a time, a part at a time. The thread puts the source back
+//! before it works on its part, so the next thread can read on. Results wait for their turn in a
+//! bounded window, which lets the other threads run far ahead of a slow part.
+
+#[cfg(test)]
+mod tests;
+
+use std::collections::BTreeMap;
+use std::sync::{Condvar, MutexGuard, PoisonError};
+
+use anyhow::{Result, anyhow};
+
+use crate::support::sync::Locked;
+
+/// How many parts of the earliest source may be under way, even when the window is full.
+const HEAD_START: u64 = 64;
+
+/// The work that a pipeline does.
+pub(crate) trait Stage: Sync {
+    /// One thread's own memory, which holds a part between `read` and `process`.
+    type Worker;
+    type Source: Send;
+    type Output: Send;
+
+    fn worker(&self) -> Self::Worker;
+
+    fn open(&self, worker: &mut Self::Worker, index: usize) -> Self::Source;
+
+    /// Takes in the next part, and gives the source back if it has more.
+    fn read(&self, worker: &mut Self::Worker, source: Self::Source) -> Option<Self::Source>;
+
+    fn process(&self, worker: &mut Self::Worker) -> Self::Output;
+
+    /// How much of the window an output takes while it waits.
+    fn weight(_output: &Self::Output) -> usize {
+        1
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Pipeline {
+    pub(crate) jobs: usize,
+    pub(crate) sources: usize,
+    /// The most weight that may wait for an earlier output.
+    pub(crate) window: usize,
+}
+
+/// Whether a sink wants more.
+pub(crate) type Flow = std::ops::ControlFlow<()>;
+
+/// The default number of jobs.
+pub(crate) fn all_cores() -> usize {
+    std::thread::available_parallelism().map_or(1, usize::from)
+}
+
+impl Pipeline {
+    /// Gives `sink` every output in order, until it breaks or fails.
+    pub(crate) fn run<S: Stage>(
+        self,
+        stage: &S,
+        sink: impl FnMut(S::Output) -> Result<Flow> + Send,
+    ) -> Result<()> {
+        let shared = Shared {
+            pipeline: self,
+            state: Locked::new(State::new()),
+            changed: Condvar::new(),
+            sink: Locked::new((sink, Ok(()))),
+        };
+        if self.jobs <= 1 {
+            shared.work(stage);
+        } else {
+            let pool = rayon::ThreadPoolBuilder::new().num_threads(self.jobs).build();
+            pool.map_err(|cause| anyhow!("cannot start {} threads: {cause}", self.jobs))?
+                .broadcast(|_| shared.work(stage));
+        }
+        shared.sink.into_inner().1
+    }
+
+    /// The same for sources of one part each: `sink` gets `work(0)`, `work(1)` and so on.
+    pub(crate) fn map<W, O: Send>(
+        self,
+        worker: impl Fn() -> W + Sync,
+        work: impl Fn(&mut W, usize) -> O + Sync,
+        sink: impl FnMut(O) -> Result<Flow> + Send,
+    ) -> Result<()> {
+        Self { jobs: self.jobs.min(self.sources), ..self }.run(&Map(worker, work), sink)
+    }
+}
+
+struct Map<N, F>(N, F);
+
+impl<W, O: Send, N: Fn() -> W + Sync, F: Fn(&mut W, usize) -> O + Sync> Stage for Map<N, F> {
+    type Worker = (W, usize);
+    type Source = usize;
+    type Output = O;
+
+    fn worker(&self) -> Self::Worker {
+        (self.0(), 0)
+    }
+
+    fn open(&self, _: &mut Self::Worker, index: usize) -> usize {
+        index
+    }
+
+    fn read(&self, worker: &mut Self::Worker, index: usize) -> Option<usize> {
+        worker.1 = index;
+        None
+    }
+
+    fn process(&self, (worker, index): &mut Self::Worker) -> O {
+        self.1(worker, *index)
+    }
+}
+
+/// A source's number, and a part's number in it.
+type Part = (usize, u64);
+
+struct Shared<S: Stage, F> {
+    pipeline: Pipeline,
+    state: Locked<State<S>>,
+    changed: Condvar,
+    sink: Locked<(F, Result<()>)>,
+}
+
+struct State<S: Stage> {
+    unopened: usize,
+    /// Open sources that nobody is reading, by their next part.
+    parked: BTreeMap<Part, S::Source>,
+    being_read: usize,
+    /// Outputs that await their turn, each with the part that follows it.
+    finished: BTreeMap<Part, (S::Output, Part)>,
+    held_weight: usize,
+    next_to_deliver: Part,
+    delivering: bool,
+    sleepers: usize,
+    stopped: bool,
+}
+
+impl<S: Stage> State<S> {
+    fn new() -> Self {
+        Self {
+            unopened: 0,
+            parked: BTreeMap::new(),
+            being_read: 0,
+            finished: BTreeMap::new(),
+            held_weight: 0,
+            next_to_deliver: (0, 0),
+            delivering: false,
+            sleepers: 0,
+            stopped: false,
+        }
+    }
+}
+
+impl<S: Stage, F: FnMut(S::Output) -> Result<Flow>> Shared<S, F> {
+    fn work(&self, stage: &S) {
+        let _guard = OnPanic(|| self.update(|state| state.stopped = true));
+        let mut worker = stage.worker();
+        while let Some(((index, part), source)) = self.take() {
+            let source = source.unwrap_or_else(|| stage.open(&mut worker, index));
+            let rest = stage.read(&mut worker, source);
+            let following = if rest.is_some() { (index, part + 1) } else { (index + 1, 0) };
+            self.update(|state| {
+                state.being_read -= 1;
+                state.parked.extend(rest.map(|source| (following, source)));
+            });
+            self.deliver((index, part), stage.process(&mut worker), following);
+        }
+    }
+
+    /// The earliest part that can be read, with its source if that is open; `None` at the end.
+    fn take(&self) -> Option<(Part, Option<S::Source>)> {
+        let mut state = self.lock();
+        loop {
+            let unopened = (state.unopened < self.pipeline.sources).then_some((state.unopened, 0));
+            let earliest = state.parked.keys().next().copied().or(unopened);
+            if state.stopped || earliest.is_none() && state.being_read == 0 {
+                return None;
+            }
+            let (head, head_part) = state.next_to_deliver;
+            let has_room = state.held_weight < self.pipeline.window;
+            if let Some(part) =
+                earliest.filter(|&part| has_room || part < (head, head_part + HEAD_START))
+            {
+                let source = state.parked.remove(&part);
+                state.unopened += usize::from(source.is_none());
+                state.being_read += 1;
+                return Some((part, source));
+            }
+            state.sleepers += 1;
+            state = self.changed.wait(state).unwrap_or_else(PoisonError::into_inner);
+            state.sleepers -= 1;
+        }
+    }
+
+    /// Hands in an output, and delivers all that are due unless another thread is doing so.
+    fn deliver(&self, part: Part, output: S::Output, following: Part) {
+        let mut state = self.lock();
+        state.held_weight += S::weight(&output);
+        state.finished.insert(part, (output, following));
+        if std::mem::replace(&mut state.delivering, true) {
+            return;
+        }
+        while !state.stopped
+            && let due = state.next_to_deliver
+            && let Some((output, following)) = state.finished.remove(&due)
+        {
+            state.held_weight -= S::weight(&output);
+            state.next_to_deliver = following;
+            self.release(state);
+            let (sink, outcome) = &mut *self.sink.lock();
+            let flow = sink(output).unwrap_or_else(|error| {
+                *outcome = Err(error);
+                Flow::Break(())
+            });
+            state = self.lock();
+            state.stopped |= flow.is_break();
+        }
+        state.delivering = false;
+        self.release(state);
+    }
+
+    fn lock(&self) -> MutexGuard<'_, State<S>> {
+        self.state.lock()
+    }
+
+    fn update(&self, change: impl FnOnce(&mut State<S>)) {
+        let mut state = self.lock();
+        change(&mut state);
+        self.release(state);
+    }
+
+    /// Waking costs a system call even when nobody sleeps, hence the count.
+    fn release(&self, state: MutexGuard<'_, State<S>>) {
+        let has_sleepers = state.sleepers > 0;
+        drop(state);
+        if has_sleepers {
+            self.changed.notify_all();
+        }
+    }
+}
+
+/// Keeps the other threads from waiting for one that is unwinding.
+struct OnPanic<F: Fn()>(F);
+
+impl<F: Fn()> Drop for OnPanic<F> {
+    fn drop(&mut self) {
+        if std::thread::panicking() {
+            self.0();
+        }
+    }
+}

@@ -1,0 +1,66 @@
+//! What some cases have achieved so far, and what is still wanting.
+
+use std::sync::Arc;
+
+use super::edges::{self, NamedEdge};
+use crate::exec::verdict::Suspects;
+use crate::grid::Grid;
+use crate::problem::Problem;
+use crate::problem::{Answer, Mistake};
+
+#[derive(Clone)]
+pub(crate) struct Coverage {
+    suspects: Suspects,
+    edges: Arc<[NamedEdge]>,
+    /// By edge.
+    reached: Vec<bool>,
+}
+
+impl Coverage {
+    pub(crate) fn none(problem: Problem) -> Self {
+        let edges = edges::of(problem);
+        Self {
+            suspects: Suspects::all(problem),
+            reached: vec![false; edges.len()],
+            edges: edges.into(),
+        }
+    }
+
+    /// Counts the `case`th case of a file.
+    pub(crate) fn add(&mut self, case: u64, grid: &Grid, right: Answer) {
+        self.suspects.observe_right(case, grid, right);
+        for (edge, reached) in self.edges.iter().zip(&mut self.reached) {
+            *reached = *reached || (edge.holds)(case, grid, right);
+        }
+    }
+
+    pub(crate) fn merge(&mut self, other: &Self) {
+        self.suspects.merge(&other.suspects);
+        self.reached.iter_mut().zip(&other.reached).for_each(|(ours, theirs)| *ours |= theirs);
+    }
+
+    /// The mistakes of which some variant gets every case right.
+    pub(crate) fn survivors(&self) -> impl Iterator<Item = &'static Mistake> {
+        self.suspects.remaining()
+    }
+
+    /// Whether some cases were too large to try every mistake on.
+    pub(crate) fn has_gaps(&self) -> bool {
+        self.suspects.has_gaps
+    }
+
+    pub(crate) fn edge_count(&self) -> usize {
+        self.reached.len()
+    }
+
+    pub(crate) fn missing_edges(&self) -> Vec<&str> {
+        let edges = self.edges.iter().zip(&self.reached);
+        edges.filter(|&(_, reached)| !reached).map(|(edge, _)| edge.name.as_str()).collect()
+    }
+
+    /// How much is still wanting: 0 when every mistake is caught and every edge reached.
+    pub(crate) fn wants(&self) -> usize {
+        let unreached = self.reached.iter().filter(|&reached| !reached).count();
+        self.suspects.variants_left() as usize + unreached
+    }
+}

@@ -1,0 +1,62 @@
+//! The edges that a test set should reach: those of every problem, and then the problem's own.
+
+use crate::grid::{Grid, Point};
+use crate::problem::Problem;
+use crate::problem::{Answer, Edge, Limits};
+
+/// From a case's number in its file, its grid and its answer.
+type Test = Box<dyn Fn(u64, &Grid, Answer) -> bool + Send + Sync>;
+
+pub(super) struct NamedEdge {
+    pub(super) name: String,
+    pub(super) holds: Test,
+}
+
+pub(super) fn of(problem: Problem) -> Vec<NamedEdge> {
+    let noun = problem.format().target_noun;
+    let Limits { side, targets, cases, .. } = problem.format().contest;
+    let is_largest = move |grid: &Grid| grid.width().min(grid.height()) >= side;
+    let mut edges = vec![
+        edge("a single cell", |grid, _| grid.area() == 1),
+        edge("a single row", |grid, _| grid.height() == 1 && grid.target_count() > 0),
+        edge("a single column", |grid, _| grid.width() == 1 && grid.target_count() > 0),
+        edge("more columns than rows", |grid, _| grid.width() > grid.height()),
+        edge("more rows than columns", |grid, _| grid.width() < grid.height()),
+        edge(format!("the largest size, {side}x{side}"), move |grid, _| is_largest(grid)),
+        edge(format!("no {noun}"), |grid, _| grid.target_count() == 0),
+        edge(format!("a {noun} beside the start"), |grid, _| {
+            grid.start().neighbours().iter().any(|&at| grid.is_target(at))
+        }),
+        edge(format!("a {noun} in a corner"), |grid, _| corners(grid).any(|at| grid.is_target(at))),
+        edge("the start in a corner", |grid, _| {
+            grid.width().min(grid.height()) > 1 && corners(grid).any(|at| at == grid.start())
+        }),
+        edge(format!("a {noun} out of reach, which decides the case"), |grid, answer| {
+            answer == Answer::Unreachable && grid.target_count() > 0
+        }),
+        edge("an answer above 255", |_, answer| answer.cost() > Some(255)),
+    ];
+    if targets < side * side {
+        edges.push(edge(format!("{targets} {noun}s at the largest size"), move |grid, _| {
+            is_largest(grid) && grid.target_count() >= targets
+        }));
+    }
+    if cases > 1 {
+        let holds = Box::new(move |case, _: &Grid, _| case >= cases);
+        edges.push(NamedEdge { name: format!("{cases} cases in one file"), holds });
+    }
+    edges.extend(problem.rules().edges().iter().map(|&Edge { name, holds }| edge(name, holds)));
+    edges
+}
+
+fn edge(
+    name: impl Into<String>,
+    holds: impl Fn(&Grid, Answer) -> bool + Send + Sync + 'static,
+) -> NamedEdge {
+    NamedEdge { name: name.into(), holds: Box::new(move |_, grid, answer| holds(grid, answer)) }
+}
+
+fn corners(grid: &Grid) -> impl Iterator<Item = Point> {
+    let (right, bottom) = (grid.width() - 1, grid.height() - 1);
+    [(0, 0), (right, 0), (0, bottom), (right, bottom)].into_iter().map(|(x, y)| Point::new(x, y))
+}
