@@ -1,9 +1,9 @@
 //! Terrain with one long way through it, for families that line their pieces up.
 
-use super::dice::Dice;
+use super::builder::Size;
 use super::maze::maze;
+use super::rng::Dice;
 use super::terrain::{serpentine, spiral};
-use super::workshop::Size;
 use crate::grid::{Bitmap, Point, Walk, Way};
 
 /// Terrain without loops, and its longest way, which has at least `length` cells.

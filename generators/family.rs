@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use super::workshop::{Size, Workshop};
+use super::builder::{Size, Workshop};
 use crate::grid::{Bitmap, Grid};
 
 /// A named kind of grid.

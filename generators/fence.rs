@@ -1,6 +1,6 @@
 //! A wall that cuts a grid in two, for families in which something cannot be reached.
 
-use super::workshop::{Size, Workshop};
+use super::builder::{Size, Workshop};
 use crate::grid::{Bitmap, Point};
 
 /// Noise with a diamond-shaped wall. Its cells touch only at their corners, which stops steps but

@@ -1,7 +1,7 @@
 //! Mazes. Their junctions lie on the cells whose column and row are both even.
 
-use super::dice::Dice;
-use super::workshop::Size;
+use super::builder::Size;
+use super::rng::Dice;
 use crate::grid::{Bitmap, Direction, Point};
 
 /// A perfect maze, dug depth first: exactly one way leads between any two cells.

@@ -4,19 +4,19 @@
 //! floating point or a library's range sampling, and a released family never changes, not even in
 //! the order of its draws. Golden hashes in the tests hold it to that.
 
+mod builder;
 mod corridor;
-mod dice;
 mod family;
 mod fence;
 mod maze;
+mod rng;
 mod shared;
 mod terrain;
-mod workshop;
 
+pub(crate) use builder::{Size, Workshop};
 pub(crate) use corridor::{corridor, corridor_guarantee, longest_corridor};
-pub(crate) use dice::{Chance, Dice};
 pub(crate) use family::{Catalogue, Family, NEVER, Sizing, SuiteFile};
 pub(crate) use fence::Fence;
 pub(crate) use maze::{maze, maze_cells};
+pub(crate) use rng::{Chance, Dice};
 pub(crate) use shared::SHARED_FAMILIES;
-pub(crate) use workshop::{Size, Workshop};

@@ -1,10 +1,10 @@
 //! The families that every problem has.
 
-use super::dice::Chance;
+use super::builder::Workshop;
 use super::family::{Family, Sizing};
 use super::maze::{braided, maze};
+use super::rng::Chance;
 use super::terrain::{caves, rooms, serpentine, spiral, turned};
-use super::workshop::Workshop;
 use crate::grid::{Cell, Grid};
 
 /// On a square lattice, the open cells stop reaching across below a share of 0.593.

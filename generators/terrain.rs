@@ -1,7 +1,7 @@
 //! Caves, rooms, spirals and serpentines, each as its open cells.
 
-use super::dice::{Chance, Dice};
-use super::workshop::{Size, Workshop};
+use super::builder::{Size, Workshop};
+use super::rng::{Chance, Dice};
 use crate::grid::{Bitmap, Direction, Point, Symmetry};
 
 /// Noise, smoothed three times: a cell becomes what most of the nine around it are.

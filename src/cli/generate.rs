@@ -7,9 +7,9 @@ use std::time::Instant;
 use anstyle::Style;
 use anyhow::{Context as _, Result, ensure};
 
+use super::command_line::Spelling;
 use super::console::{BOLD, Console, GOOD, Unit};
 use super::options::Shaping;
-use super::spelling::Spelling;
 use super::{Context, Exit, interrupt, summary, values};
 use crate::problem::Problem;
 use crate::support::files::{WholeFile, is_standard_stream};

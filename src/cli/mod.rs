@@ -3,6 +3,7 @@
 mod address_space;
 mod audit;
 mod bench;
+mod command_line;
 mod console;
 mod generate;
 mod interrupt;
@@ -15,7 +16,6 @@ mod page;
 mod report;
 mod show;
 mod solve;
-mod spelling;
 mod stress;
 mod summary;
 mod validate;

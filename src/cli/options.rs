@@ -11,8 +11,8 @@ use globset::Glob;
 use rand::TryRng;
 use rand::rngs::SysRng;
 
+use super::command_line::Spelling;
 use super::console::Console;
-use super::spelling::Spelling;
 use super::values;
 use crate::exec::process::{Limits, Program, Runner};
 use crate::generators::Size;

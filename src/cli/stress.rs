@@ -8,10 +8,10 @@ use std::time::{Duration, Instant};
 use anstyle::Style;
 use anyhow::{Result, ensure};
 
+use super::command_line::Spelling;
 use super::console::{BAD, BOLD, Console, GOOD, Unit};
 use super::options::{Running, Shaping};
 use super::page::{self, Table};
-use super::spelling::Spelling;
 use super::{Context, Exit, interrupt, summary, values};
 use crate::commands::stress::{Autopsy, Failure, Referee, Stress, Supply, Tally};
 use crate::draw::Picture;

@@ -1,16 +1,16 @@
 //! The grid that every problem is played on.
 
+mod bfs;
 mod bitmap;
 mod point;
 mod region;
 mod symmetry;
-mod walk;
 
+pub(crate) use bfs::{Walk, Way};
 pub(crate) use bitmap::{Bitmap, low_bits, points, set_bits};
 pub(crate) use point::Direction;
 pub use point::Point;
 pub(crate) use symmetry::Symmetry;
-pub(crate) use walk::{Walk, Way};
 
 /// What stands on a cell. The start is floor.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

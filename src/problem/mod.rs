@@ -1,21 +1,21 @@
 //! The two traits of the core: [`Rules`] for a problem and [`Solver`] for a way to solve it.
 
+mod annotations;
 mod bomb_man;
 #[cfg(test)]
 mod conformance;
 mod crafting_mines;
 mod format;
-mod pitfall;
+mod mistake;
 mod registry;
 mod solver;
-mod story;
 
+pub(crate) use annotations::{Mark, Role, Story};
 pub(crate) use format::{Field, Format, Limits, Symbols, write_number};
-pub(crate) use pitfall::{Edge, Mistake};
+pub(crate) use mistake::{Edge, Mistake};
 pub use registry::Problem;
 pub(crate) use solver::{AUTO, REFERENCE, SolverInfo};
 pub use solver::{Answer, BeyondLimits, Solver};
-pub(crate) use story::{Mark, Role, Story};
 
 use crate::generators::Catalogue;
 use crate::grid::{Direction, Grid};

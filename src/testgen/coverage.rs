@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::edges::{self, NamedEdge};
+use super::edge_cases::{self, NamedEdge};
 use crate::exec::verdict::Suspects;
 use crate::grid::Grid;
 use crate::problem::Problem;
@@ -18,7 +18,7 @@ pub(crate) struct Coverage {
 
 impl Coverage {
     pub(crate) fn none(problem: Problem) -> Self {
-        let edges = edges::of(problem);
+        let edges = edge_cases::of(problem);
         Self {
             suspects: Suspects::all(problem),
             reached: vec![false; edges.len()],

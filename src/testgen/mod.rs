@@ -1,7 +1,7 @@
 //! Turns a seed and a shape into cases, files and suites.
 
 mod coverage;
-mod edges;
+mod edge_cases;
 mod enumeration;
 mod files;
 mod folder;

@@ -4,12 +4,12 @@
 //! outcome depends on nothing else, the first failure is the same with any number of threads, and
 //! state that one case leaves to the next can be found and shrunk like any other fault.
 
-mod autopsy;
+mod analysis;
+mod case_source;
+mod diff_tester;
 mod fault;
+mod metamorphic;
 mod panics;
-mod referee;
-mod relations;
-mod supply;
 #[cfg(test)]
 mod tests;
 
@@ -18,10 +18,10 @@ use std::time::Instant;
 
 use anyhow::Result;
 
-pub(crate) use autopsy::Autopsy;
+pub(crate) use analysis::Autopsy;
+pub(crate) use case_source::Supply;
+pub(crate) use diff_tester::{Referee, Tally};
 pub(crate) use fault::Failure;
-pub(crate) use referee::{Referee, Tally};
-pub(crate) use supply::Supply;
 
 use crate::support::pipeline::{Flow, Pipeline};
 
@@ -90,7 +90,7 @@ impl Stress<'_> {
         if self.referee.has_programs() { self.referee.problem.format().contest.cases } else { PACK }
     }
 
-    fn pack(&self, pack: u64) -> impl Iterator<Item = supply::Case> {
+    fn pack(&self, pack: u64) -> impl Iterator<Item = case_source::Case> {
         let programs_pack = self.referee.has_programs().then(|| self.pack_size());
         let indices = pack * self.pack_size()..(pack + 1) * self.pack_size();
         indices.map_while(move |index| self.supply.case(index, programs_pack))

@@ -1,12 +1,12 @@
 //! Bomb man: destroy every crate in the fewest seconds.
 
-mod edges;
+mod annotations;
+mod edge_cases;
 mod families;
 mod mistakes;
 mod plan;
 mod replay;
 mod solvers;
-mod story;
 
 use crate::generators::Catalogue;
 use crate::grid::Grid;
@@ -64,7 +64,7 @@ impl Rules for BombMan {
     }
 
     fn narrate(&self, grid: &Grid, plan: &[Move]) -> Story {
-        story::narrate(grid, plan)
+        annotations::narrate(grid, plan)
     }
 
     fn catalogue(&self) -> &'static Catalogue {
@@ -76,6 +76,6 @@ impl Rules for BombMan {
     }
 
     fn edges(&self) -> &'static [Edge] {
-        edges::ALL
+        edge_cases::ALL
     }
 }

@@ -1,11 +1,11 @@
 //! Crafting Mines: find the diamond that takes the fewest blocks to reach.
 
-mod edges;
+mod annotations;
+mod edge_cases;
 mod families;
 mod mistakes;
 mod plan;
 mod solvers;
-mod story;
 
 use crate::generators::Catalogue;
 use crate::grid::Grid;
@@ -71,7 +71,7 @@ impl Rules for CraftingMines {
     }
 
     fn narrate(&self, grid: &Grid, plan: &[Move]) -> Story {
-        story::narrate(grid, plan)
+        annotations::narrate(grid, plan)
     }
 
     fn catalogue(&self) -> &'static Catalogue {
@@ -83,6 +83,6 @@ impl Rules for CraftingMines {
     }
 
     fn edges(&self) -> &'static [Edge] {
-        edges::ALL
+        edge_cases::ALL
     }
 }

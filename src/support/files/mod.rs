@@ -1,16 +1,16 @@
 //! Writes results so that a failure names its file and leaves nothing half done.
 
+mod atomic;
 mod identity;
 mod live;
-mod whole;
 
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::Path;
 
+pub(crate) use atomic::{WholeFile, abandon_unfinished};
 pub(crate) use identity::{FileId, ensure_not_input};
 pub(crate) use live::{LiveOutput, Published};
-pub(crate) use whole::{WholeFile, abandon_unfinished};
 
 /// Whether `path` is `-`, which stands for a standard stream.
 pub(crate) fn is_standard_stream(path: &Path) -> bool {

@@ -2,13 +2,13 @@
 
 mod capture;
 mod link;
+mod machine_lock;
 #[cfg_attr(target_os = "linux", path = "linux.rs")]
 #[cfg_attr(target_os = "macos", path = "macos.rs")]
 mod os;
 mod runner;
 mod supervisor;
 mod sys;
-mod turns;
 mod wire;
 
 pub(crate) use link::stop_all;

@@ -7,8 +7,8 @@ use std::sync::Arc;
 use anyhow::{Context, Result};
 
 use super::link::{Link, ensure_not_stopped};
+use super::machine_lock::Turns;
 use super::os;
-use super::turns::Turns;
 use super::wire::{Job, Report};
 use crate::exec::process::program::Program;
 use crate::exec::process::run::{Ending, Limits, Run};

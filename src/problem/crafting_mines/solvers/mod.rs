@@ -2,12 +2,12 @@
 
 mod bfs;
 mod crawl;
+mod portfolio;
 mod reference;
 mod search;
 mod tile_astar;
 mod tile_bfs;
 mod tiles;
-mod turns;
 
 pub(super) use search::MAX_SIDE;
 use search::Search;
@@ -20,7 +20,7 @@ pub(super) const ALL: &[SolverInfo] = &[
         name: AUTO,
         about: "the fastest: crawl, tile-astar and tile-bfs in turns, favouring the one that suits the map",
         effort: |grid| effort(grid, 1),
-        build_on: turns::Turns::solver,
+        build_on: portfolio::Turns::solver,
     },
     SolverInfo {
         name: REFERENCE,

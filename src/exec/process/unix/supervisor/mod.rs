@@ -1,7 +1,7 @@
 //! The small process that stands between gridmill and a program.
 
-mod family;
 mod launch;
+mod process_tree;
 mod signals;
 mod stack;
 mod watch;

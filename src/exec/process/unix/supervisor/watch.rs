@@ -13,7 +13,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result};
 use rustix::event::Timespec;
 
-use super::family::Family;
+use super::process_tree::Family;
 use super::signals::Signals;
 use crate::exec::process::run::Limits;
 use crate::exec::process::unix::wire::{Job, Report};

@@ -5,10 +5,10 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 
 use super::Stress;
+use super::case_source::{Case, Scrutiny};
+use super::diff_tester::{FULL_BUDGET, can_afford};
 use super::fault::{Failure, Fault};
 use super::panics::caught;
-use super::referee::{FULL_BUDGET, can_afford};
-use super::supply::{Case, Scrutiny};
 use crate::exec::contestant::Contestant;
 use crate::exec::process::Ending;
 use crate::exec::verdict::{Suspects, answers_in, quoted};

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::dice::{Chance, Dice};
+use super::rng::{Chance, Dice};
 use crate::grid::{Bitmap, Cell, Grid, Symmetry};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -2,10 +2,10 @@
 
 use anyhow::Result;
 
+use super::case_source::{Case, Scrutiny};
 use super::fault::{Failure, Fault};
+use super::metamorphic::Claim;
 use super::panics::caught;
-use super::relations::Claim;
-use super::supply::{Case, Scrutiny};
 use crate::exec::contestant::Contestant;
 use crate::exec::process::{Run, Runner};
 use crate::exec::verdict::{Ruling, Verdict, output_limit};
