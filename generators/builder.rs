@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::rng::{Chance, Dice};
+use super::rng::{Probability, StableRng};
 use crate::grid::{Bitmap, Cell, Grid, Symmetry};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -47,36 +47,36 @@ impl fmt::Display for Size {
     }
 }
 
-pub(crate) struct Workshop {
-    pub(crate) dice: Dice,
+pub(crate) struct GridBuilder {
+    pub(crate) rng: StableRng,
     pub(crate) size: Size,
     pub(crate) targets: usize,
     /// The share of walls in noise, if one was asked for.
-    pub(crate) density: Option<Chance>,
+    pub(crate) density: Option<Probability>,
     /// The problem's way to put its pieces on a terrain.
-    pub(crate) furnish: fn(&mut Self, Bitmap) -> Grid,
+    pub(crate) place_pieces: fn(&mut Self, Bitmap) -> Grid,
 }
 
-impl Workshop {
+impl GridBuilder {
     /// Makes a `terrain`, and lets the problem put its pieces on it.
-    pub(crate) fn furnished(&mut self, terrain: impl FnOnce(&mut Self) -> Bitmap) -> Grid {
+    pub(crate) fn on_terrain(&mut self, terrain: impl FnOnce(&mut Self) -> Bitmap) -> Grid {
         let open = terrain(self);
-        (self.furnish)(self, open)
+        (self.place_pieces)(self, open)
     }
 
     /// Open cells, with walls at the density that was asked for, or else at 5% to 35%.
     pub(crate) fn noise(&mut self) -> Bitmap {
-        let usual = Chance::per_mille(self.dice.between(50, 350));
+        let usual = Probability::per_mille(self.rng.between(50, 350));
         self.noise_at(self.density.unwrap_or(usual))
     }
 
-    pub(crate) fn noise_at(&mut self, walls: Chance) -> Bitmap {
-        Bitmap::from_words(self.size.width, self.size.height, || !self.dice.bits(walls))
+    pub(crate) fn noise_at(&mut self, walls: Probability) -> Bitmap {
+        Bitmap::from_words(self.size.width, self.size.height, || !self.rng.bits(walls))
     }
 
     /// Lets `build` work in one orientation, and gives its grid a random one.
     pub(crate) fn turned(&mut self, build: impl FnOnce(&mut Self) -> Grid) -> Grid {
-        let (symmetry, size) = (self.dice.pick(&Symmetry::ALL), self.size);
+        let (symmetry, size) = (self.rng.pick(&Symmetry::ALL), self.size);
         self.size = size.swapped_if(symmetry.swaps_sides());
         let grid = build(self);
         self.size = size;
@@ -88,7 +88,7 @@ impl Workshop {
         if grid.target_count() < total {
             let mut places = places.without(grid.target_bits());
             places.set(grid.start(), false);
-            let chosen = self.dice.cells(&places, total - grid.target_count());
+            let chosen = self.rng.cells(&places, total - grid.target_count());
             chosen.for_each(|point| grid.set(point, Cell::Target));
         }
     }
@@ -103,8 +103,8 @@ impl Workshop {
     }
 
     /// A grid without targets that starts in the largest region of `open`, and that region.
-    pub(crate) fn settle(&mut self, open: Bitmap) -> (Grid, Bitmap) {
+    pub(crate) fn start_in_largest_region(&mut self, open: Bitmap) -> (Grid, Bitmap) {
         let region = open.largest_region();
-        (Grid::new(open, self.dice.cell(&region)), region)
+        (Grid::new(open, self.rng.cell(&region)), region)
     }
 }

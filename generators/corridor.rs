@@ -2,17 +2,17 @@
 
 use super::builder::Size;
 use super::maze::maze;
-use super::rng::Dice;
+use super::rng::StableRng;
 use super::terrain::{serpentine, spiral};
-use crate::grid::{Bitmap, Point, Walk, Way};
+use crate::grid::{Bfs, Bitmap, Point, Route};
 
 /// Terrain without loops, and its longest way, which has at least `length` cells.
 /// That is at most [`corridor_guarantee`].
-pub(crate) fn corridor(dice: &mut Dice, size: Size, length: usize) -> (Bitmap, Vec<Point>) {
-    let open = if dice.one_in(4) { spiral(size) } else { maze(dice, size) };
-    let (open, way) = match with_longest_way(open) {
+pub(crate) fn corridor(rng: &mut StableRng, size: Size, length: usize) -> (Bitmap, Vec<Point>) {
+    let open = if rng.one_in(4) { spiral(size) } else { maze(rng, size) };
+    let (open, way) = match with_longest_route(open) {
         (open, way) if way.cell_count() >= length => (open, way),
-        _ => with_longest_way(serpentine(size)),
+        _ => with_longest_route(serpentine(size)),
     };
     (open, way.points().collect())
 }
@@ -26,9 +26,9 @@ pub(crate) fn corridor_guarantee(size: Size) -> usize {
 ///
 /// Diagonal staircases with one wall between them cover two thirds of a large grid, which is the
 /// most that a way without shortcuts can. In a thin grid a serpentine is longer.
-pub(crate) fn longest_corridor(size: Size) -> (Bitmap, Way) {
-    let (_, winding) = with_longest_way(serpentine(size));
-    let (_, climbing) = with_longest_way(staircases(size));
+pub(crate) fn longest_corridor(size: Size) -> (Bitmap, Route) {
+    let (_, winding) = with_longest_route(serpentine(size));
+    let (_, climbing) = with_longest_route(staircases(size));
     let way = if climbing.cell_count() > winding.cell_count() { climbing } else { winding };
     let mut open = size.empty();
     way.points().for_each(|point| open.set(point, true));
@@ -45,8 +45,8 @@ fn staircases(size: Size) -> Bitmap {
 }
 
 /// The top left cell is open in every terrain here.
-fn with_longest_way(open: Bitmap) -> (Bitmap, Way) {
-    let end = Walk::way_to_farthest(&open, Point::default()).points().last().unwrap_or_default();
-    let way = Walk::way_to_farthest(&open, end);
+fn with_longest_route(open: Bitmap) -> (Bitmap, Route) {
+    let end = Bfs::route_to_farthest(&open, Point::default()).points().last().unwrap_or_default();
+    let way = Bfs::route_to_farthest(&open, end);
     (open, way)
 }

@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use super::builder::{Size, Workshop};
+use super::builder::{GridBuilder, Size};
 use crate::grid::{Bitmap, Grid};
 
 /// A named kind of grid.
@@ -15,8 +15,8 @@ pub(crate) struct Family {
     pub(crate) is_noisy: bool,
     /// The numbers of targets with which a grid of this size can be what the name says.
     pub(crate) targets: fn(Size) -> RangeInclusive<usize>,
-    /// Makes a grid of exactly the workshop's size and number of targets.
-    pub(crate) build: fn(&mut Workshop) -> Grid,
+    /// Makes a grid of exactly the builder's size and number of targets.
+    pub(crate) build: fn(&mut GridBuilder) -> Grid,
 }
 
 /// The targets of a size that is too small for its family.
@@ -31,7 +31,7 @@ impl Family {
     pub(crate) const fn new(
         name: &'static str,
         about: &'static str,
-        build: fn(&mut Workshop) -> Grid,
+        build: fn(&mut GridBuilder) -> Grid,
     ) -> Self {
         Self { name, about, sizing: Sizing::Any, is_noisy: false, targets: any_targets, build }
     }
@@ -49,7 +49,7 @@ impl Family {
         Self { is_noisy: true, ..self }
     }
 
-    pub(crate) const fn holding(self, targets: fn(Size) -> RangeInclusive<usize>) -> Self {
+    pub(crate) const fn with_targets(self, targets: fn(Size) -> RangeInclusive<usize>) -> Self {
         Self { targets, ..self }
     }
 }
@@ -78,8 +78,8 @@ impl Sizing {
 
 /// A problem's part in generating.
 pub(crate) struct Catalogue {
-    /// Puts the start and the workshop's number of targets on a terrain of open cells.
-    pub(crate) furnish: fn(&mut Workshop, Bitmap) -> Grid,
+    /// Puts the start and the builder's number of targets on a terrain of open cells.
+    pub(crate) place_pieces: fn(&mut GridBuilder, Bitmap) -> Grid,
     /// The families that it has beyond the shared ones.
     pub(crate) families: &'static [Family],
     /// The families that are used when none is named. Seeds depend on it, so it never changes.

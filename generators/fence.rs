@@ -1,6 +1,6 @@
 //! A wall that cuts a grid in two, for families in which something cannot be reached.
 
-use super::builder::{Size, Workshop};
+use super::builder::{GridBuilder, Size};
 use crate::grid::{Bitmap, Point};
 
 /// Noise with a diamond-shaped wall. Its cells touch only at their corners, which stops steps but
@@ -19,8 +19,8 @@ impl Fence {
     }
 
     /// A fence with at least so many cells on each side.
-    pub(crate) fn build(workshop: &mut Workshop, inside: usize, outside: usize) -> Self {
-        let (size, noise) = (workshop.size, workshop.noise());
+    pub(crate) fn build(builder: &mut GridBuilder, inside: usize, outside: usize) -> Self {
+        let (size, noise) = (builder.size, builder.noise());
         let around = |centre, mut radius| {
             let mut within = nearer_than(radius, centre, size);
             while within.count() < inside {
@@ -31,8 +31,8 @@ impl Fence {
             let wall = within.inverted().without(&beyond);
             Self { open: noise.clone().without(&wall), inside: within, outside: beyond }
         };
-        let centre = workshop.dice.cell(&noise);
-        let fence = around(centre, workshop.dice.magnitude(size.long_side() / 3));
+        let centre = builder.rng.cell(&noise);
+        let fence = around(centre, builder.rng.magnitude(size.long_side() / 3));
         if fence.outside.count() >= outside { fence } else { around(Point::default(), 1) }
     }
 }

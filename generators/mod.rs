@@ -13,10 +13,10 @@ mod rng;
 mod shared;
 mod terrain;
 
-pub(crate) use builder::{Size, Workshop};
+pub(crate) use builder::{GridBuilder, Size};
 pub(crate) use corridor::{corridor, corridor_guarantee, longest_corridor};
 pub(crate) use family::{Catalogue, Family, NEVER, Sizing, SuiteFile};
 pub(crate) use fence::Fence;
 pub(crate) use maze::{maze, maze_cells};
-pub(crate) use rng::{Chance, Dice};
+pub(crate) use rng::{Probability, StableRng};
 pub(crate) use shared::SHARED_FAMILIES;

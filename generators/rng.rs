@@ -8,9 +8,9 @@ use crate::grid::{Bitmap, Point, set_bits};
 
 /// A probability in 65,536ths.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Chance(u32);
+pub(crate) struct Probability(u32);
 
-impl Chance {
+impl Probability {
     const BITS: u32 = 16;
 
     pub(crate) const fn per_mille(share: usize) -> Self {
@@ -23,9 +23,9 @@ impl Chance {
     }
 }
 
-pub(crate) struct Dice(Xoshiro256PlusPlus);
+pub(crate) struct StableRng(Xoshiro256PlusPlus);
 
-impl Dice {
+impl StableRng {
     /// Each `stream` of a seed is independent, so any case can be made without those before it.
     pub(crate) fn new(seed: u64, stream: u64) -> Self {
         Self(Xoshiro256PlusPlus::seed_from_u64(xxh3_64_with_seed(&stream.to_le_bytes(), seed)))
@@ -58,13 +58,15 @@ impl Dice {
 
     /// 64 bits, each set by `chance`. Every binary digit of the chance halves the odds, or halves
     /// the odds against, so a word takes at most 16 draws and not 64.
-    pub(crate) fn bits(&mut self, Chance(chance): Chance) -> u64 {
-        if chance >> Chance::BITS != 0 {
+    pub(crate) fn bits(&mut self, Probability(chance): Probability) -> u64 {
+        if chance >> Probability::BITS != 0 {
             return u64::MAX;
         }
-        (chance.trailing_zeros()..Chance::BITS).fold(0, |bits, digit| match chance >> digit & 1 {
-            1 => bits | self.0.next_u64(),
-            _ => bits & self.0.next_u64(),
+        (chance.trailing_zeros()..Probability::BITS).fold(0, |bits, digit| {
+            match chance >> digit & 1 {
+                1 => bits | self.0.next_u64(),
+                _ => bits & self.0.next_u64(),
+            }
         })
     }
 
@@ -116,24 +118,24 @@ mod tests {
 
     #[test]
     fn bits_follow_their_chance() {
-        let mut dice = Dice::new(1, 2);
+        let mut rng = StableRng::new(1, 2);
         for (share, expected) in [(0.0, 0), (0.1, 6400), (0.407, 26_048), (1.0, 64_000)] {
-            let chance = Chance::of(share).unwrap();
-            let ones: u32 = (0..1000).map(|_| dice.bits(chance).count_ones()).sum();
+            let chance = Probability::of(share).unwrap();
+            let ones: u32 = (0..1000).map(|_| rng.bits(chance).count_ones()).sum();
             assert!(ones.abs_diff(expected) <= expected / 25, "{share}: {ones}");
         }
-        assert!(Chance::of(f64::NAN).is_none());
+        assert!(Probability::of(f64::NAN).is_none());
     }
 
     #[test]
     fn every_cell_is_as_likely_to_be_chosen() {
         let cells = Bitmap::from_fn(70, 3, |at| at.x % 7 == at.y);
-        let mut dice = Dice::new(1, 2);
+        let mut rng = StableRng::new(1, 2);
         let mut hits = std::collections::BTreeMap::new();
         for _ in 0..3000 {
-            dice.cells(&cells, 10).for_each(|at| *hits.entry(at).or_insert(0) += 1);
+            rng.cells(&cells, 10).for_each(|at| *hits.entry(at).or_insert(0) += 1);
         }
         assert!(hits.iter().all(|(&at, hits)| cells.get(at) && (900..1100).contains(hits)));
-        assert_eq!((hits.len(), dice.cells(&cells, 99).count()), (30, 30));
+        assert_eq!((hits.len(), rng.cells(&cells, 99).count()), (30, 30));
     }
 }

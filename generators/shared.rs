@@ -1,36 +1,36 @@
 //! The families that every problem has.
 
-use super::builder::Workshop;
+use super::builder::GridBuilder;
 use super::family::{Family, Sizing};
 use super::maze::{braided, maze};
-use super::rng::Chance;
+use super::rng::Probability;
 use super::terrain::{caves, rooms, serpentine, spiral, turned};
 use crate::grid::{Cell, Grid};
 
 /// On a square lattice, the open cells stop reaching across below a share of 0.593.
-const PERCOLATION_WALLS: Chance = Chance::per_mille(407);
+const PERCOLATION_WALLS: Probability = Probability::per_mille(407);
 
 pub(crate) const SHARED_FAMILIES: &[Family] = &[
-    Family::new("open", "no walls", |shop| shop.furnished(|shop| shop.size.full())),
+    Family::new("open", "no walls", |builder| builder.on_terrain(|builder| builder.size.full())),
     Family::new("noise", "walls at random, 5% to 35% of the cells", on_noise).noisy(),
-    Family::new("percolation", "noise at the density where ways wind most", |shop| {
-        shop.furnished(|shop| shop.noise_at(PERCOLATION_WALLS))
+    Family::new("percolation", "noise at the density where ways wind most", |builder| {
+        builder.on_terrain(|builder| builder.noise_at(PERCOLATION_WALLS))
     }),
-    Family::new("maze", "exactly one way between any two cells", |shop| {
-        shop.furnished(|shop| maze(&mut shop.dice, shop.size))
+    Family::new("maze", "exactly one way between any two cells", |builder| {
+        builder.on_terrain(|builder| maze(&mut builder.rng, builder.size))
     }),
-    Family::new("braided", "a maze with loops and no dead ends", |shop| {
-        shop.furnished(|shop| braided(&mut shop.dice, shop.size))
+    Family::new("braided", "a maze with loops and no dead ends", |builder| {
+        builder.on_terrain(|builder| braided(&mut builder.rng, builder.size))
     }),
-    Family::new("caves", "smooth caverns between thick walls", |shop| shop.furnished(caves)),
-    Family::new("rooms", "a lattice of rooms with narrow doorways", |shop| {
-        shop.furnished(|shop| rooms(&mut shop.dice, shop.size))
+    Family::new("caves", "smooth caverns between thick walls", |builder| builder.on_terrain(caves)),
+    Family::new("rooms", "a lattice of rooms with narrow doorways", |builder| {
+        builder.on_terrain(|builder| rooms(&mut builder.rng, builder.size))
     }),
-    Family::new("spiral", "one corridor that winds to the middle", |shop| {
-        shop.furnished(|shop| turned(&mut shop.dice, shop.size, spiral))
+    Family::new("spiral", "one corridor that winds to the middle", |builder| {
+        builder.on_terrain(|builder| turned(&mut builder.rng, builder.size, spiral))
     }),
-    Family::new("serpentine", "one corridor that goes to and fro", |shop| {
-        shop.furnished(|shop| turned(&mut shop.dice, shop.size, serpentine))
+    Family::new("serpentine", "one corridor that goes to and fro", |builder| {
+        builder.on_terrain(|builder| turned(&mut builder.rng, builder.size, serpentine))
     }),
     Family::new("one-row", "a single row", line).sized(Sizing::OneRow),
     Family::new("one-column", "a single column", line).sized(Sizing::OneColumn),
@@ -38,18 +38,20 @@ pub(crate) const SHARED_FAMILIES: &[Family] = &[
     Family::new("largest", "noise at the contest's largest size", on_noise)
         .sized(Sizing::Largest)
         .noisy(),
-    Family::new("no-targets", "noise with nothing to go for", on_noise).holding(|_| 0..=0).noisy(),
+    Family::new("no-targets", "noise with nothing to go for", on_noise)
+        .with_targets(|_| 0..=0)
+        .noisy(),
 ];
 
-fn on_noise(shop: &mut Workshop) -> Grid {
-    shop.furnished(Workshop::noise)
+fn on_noise(builder: &mut GridBuilder) -> Grid {
+    builder.on_terrain(GridBuilder::noise)
 }
 
 /// Noise would cut a line into crumbs, so it gets one wall, and only now and then.
-fn line(shop: &mut Workshop) -> Grid {
-    let mut grid = shop.furnished(|shop| shop.size.full());
-    if shop.dice.one_in(4) {
-        grid.set(shop.dice.cell(&grid.floor_bits()), Cell::Wall);
+fn line(builder: &mut GridBuilder) -> Grid {
+    let mut grid = builder.on_terrain(|builder| builder.size.full());
+    if builder.rng.one_in(4) {
+        grid.set(builder.rng.cell(&grid.floor_bits()), Cell::Wall);
     }
     grid
 }

@@ -1,12 +1,12 @@
 //! Caves, rooms, spirals and serpentines, each as its open cells.
 
-use super::builder::{Size, Workshop};
-use super::rng::{Chance, Dice};
+use super::builder::{GridBuilder, Size};
+use super::rng::{Probability, StableRng};
 use crate::grid::{Bitmap, Direction, Point, Symmetry};
 
 /// Noise, smoothed three times: a cell becomes what most of the nine around it are.
-pub(super) fn caves(workshop: &mut Workshop) -> Bitmap {
-    let walls = workshop.noise_at(Chance::per_mille(470)).inverted();
+pub(super) fn caves(builder: &mut GridBuilder) -> Bitmap {
+    let walls = builder.noise_at(Probability::per_mille(470)).inverted();
     smoothed(&smoothed(&smoothed(&walls))).inverted()
 }
 
@@ -34,18 +34,18 @@ fn smoothed(walls: &Bitmap) -> Bitmap {
 }
 
 /// A lattice of equal rooms. Three in four of the walls between them have a door.
-pub(super) fn rooms(dice: &mut Dice, size: Size) -> Bitmap {
-    let [across, down] = [(); 2].map(|()| dice.between(3, (size.long_side() / 3).min(32)));
+pub(super) fn rooms(rng: &mut StableRng, size: Size) -> Bitmap {
+    let [across, down] = [(); 2].map(|()| rng.between(3, (size.long_side() / 3).min(32)));
     let mut open = size.full();
     for left in (0..size.width).step_by(across) {
         for top in (0..size.height).step_by(down) {
             let (right, bottom) = (left + across - 1, top + down - 1);
             open.fill(right..right + 1, top..bottom + 1, false);
             open.fill(left..right, bottom..bottom + 1, false);
-            let x = dice.between(left, right.min(size.width) - 1);
-            let y = dice.between(top, bottom.min(size.height) - 1);
+            let x = rng.between(left, right.min(size.width) - 1);
+            let y = rng.between(top, bottom.min(size.height) - 1);
             for door in [Point::new(right, y), Point::new(x, bottom)] {
-                open.set(door, !dice.one_in(4));
+                open.set(door, !rng.one_in(4));
             }
         }
     }
@@ -88,7 +88,7 @@ pub(super) fn serpentine(size: Size) -> Bitmap {
 }
 
 /// A `terrain` in a random orientation.
-pub(super) fn turned(dice: &mut Dice, size: Size, terrain: fn(Size) -> Bitmap) -> Bitmap {
-    let symmetry = dice.pick(&Symmetry::ALL);
+pub(super) fn turned(rng: &mut StableRng, size: Size, terrain: fn(Size) -> Bitmap) -> Bitmap {
+    let symmetry = rng.pick(&Symmetry::ALL);
     symmetry.of_bitmap(&terrain(size.swapped_if(symmetry.swaps_sides())))
 }

@@ -8,7 +8,7 @@ use anyhow::Result;
 
 use super::console::{BAD, BOLD, DOUBTFUL, GOOD, Unit};
 use super::options::Reading;
-use super::page::{self, Table};
+use super::page::{self, TextTable};
 use super::{Context, Exit, summary};
 use crate::commands::audit::{Audit, audit};
 use crate::support::units::counted;
@@ -32,10 +32,11 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<Exit> {
     let corpus = args.reading.corpus(&args.paths, console)?;
     let bar = console.progress(Some(corpus.inputs.len() as u64), Unit::Items("files"));
     let mut has_trouble = false;
-    let audits = audit(&corpus.inputs, args.reading.problem, context.jobs(), |input, remarks| {
-        has_trouble |= console.remark_on(input, remarks);
-        bar.inc(1);
-    })?;
+    let audits =
+        audit(&corpus.inputs, args.reading.problem, context.jobs(), |input, diagnostics| {
+            has_trouble |= console.report_diagnostics(input, diagnostics);
+            bar.inc(1);
+        })?;
 
     console.finish();
     page::print(&audits.iter().map(describe).collect::<Vec<_>>().join("\n"))?;
@@ -68,7 +69,7 @@ fn describe(Audit { problem, files, cases, coverage, catches }: &Audit) -> Strin
         "catches {caught} of {mistakes} known mistakes, and reaches {reached} of {edges} edges"
     );
 
-    let (mut table, plain) = (Table::default(), Style::new());
+    let (mut table, plain) = (TextTable::default(), Style::new());
     for (name, file) in catches {
         table.row([(GOOD, "caught"), (plain, *name), (plain, &format!("by {file}"))]);
     }

@@ -2,9 +2,9 @@
 
 use std::fmt;
 
-pub(super) struct Spelling(Vec<String>);
+pub(super) struct CommandLine(Vec<String>);
 
-impl Spelling {
+impl CommandLine {
     /// `gridmill`, and then `words`.
     pub(super) fn new(words: &[&str]) -> Self {
         Self(["gridmill"].iter().chain(words).map(|&word| word.to_owned()).collect())
@@ -22,7 +22,7 @@ impl Spelling {
     }
 }
 
-impl fmt::Display for Spelling {
+impl fmt::Display for CommandLine {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         // Only a NUL cannot be quoted, and no argument holds one.
         f.write_str(&shlex::try_join(self.0.iter().map(String::as_str)).unwrap_or_default())

@@ -8,7 +8,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use anstyle::{AnsiColor, Style};
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressState, ProgressStyle};
 
-use crate::input::corpus::{Input, Remarks};
+use crate::input::corpus::{Diagnostics, Input};
 use crate::support::units::{counted, grouped, printable};
 
 pub(super) const BOLD: Style = Style::new().bold();
@@ -106,10 +106,10 @@ impl Console {
     }
 
     /// Passes on what there is to say about an input. True if it had a fault.
-    pub(super) fn remark_on(&self, input: &Input, remarks: &Remarks) -> bool {
-        remarks.warnings.iter().for_each(|warning| self.warn(warning.in_file(&input.name())));
-        remarks.fault.iter().for_each(|fault| self.error(fault.in_file(&input.name())));
-        remarks.fault.is_some()
+    pub(super) fn report_diagnostics(&self, input: &Input, diagnostics: &Diagnostics) -> bool {
+        diagnostics.warnings.iter().for_each(|warning| self.warn(warning.in_file(&input.name())));
+        diagnostics.fault.iter().for_each(|fault| self.error(fault.in_file(&input.name())));
+        diagnostics.fault.is_some()
     }
 
     /// What ended the run. Always shown.

@@ -7,12 +7,12 @@ use std::time::Instant;
 use anstyle::Style;
 use anyhow::{Context as _, Result, ensure};
 
-use super::command_line::Spelling;
+use super::command_line::CommandLine;
 use super::console::{BOLD, Console, GOOD, Unit};
 use super::options::Shaping;
 use super::{Context, Exit, interrupt, summary, values};
 use crate::problem::Problem;
-use crate::support::files::{WholeFile, is_standard_stream};
+use crate::support::files::{AtomicFile, is_standard_stream};
 use crate::support::units::{bytes, counted, grouped, printable};
 use crate::testgen::{ANSWER_EXTENSIONS, Cases, Folder, Spread, suite};
 
@@ -172,13 +172,13 @@ impl Args {
         let create = |path| Folder::create(path, cases.files, stem, extension, self.force);
         let mut folder = self.folder().map(create).transpose()?;
         if let Some(record) = &record {
-            WholeFile::save(record, format!("{}\n", self.spell(seed)).as_bytes())?;
+            AtomicFile::save(record, format!("{}\n", self.spell(seed)).as_bytes())?;
         }
 
         let shows_bar = folder.is_some() || !console.shares_terminal_with_results();
         let bar = shows_bar.then(|| console.progress(Some(total), Unit::Items("cases")));
         let (mut stdout, mut spread, mut size) =
-            (WholeFile::create(Path::new("-"))?, Spread::default(), 0);
+            (AtomicFile::create(Path::new("-"))?, Spread::default(), 0);
         cases.write(context.jobs(), |piece| {
             piece.answers.iter().for_each(|&answer| spread.add(answer));
             size += piece.input.len() as u64;
@@ -204,8 +204,8 @@ impl Args {
     }
 
     /// The command that makes the same files in the folder that it is run in.
-    fn spell(&self, seed: u64) -> Spelling {
-        let mut command = Spelling::new(&["gen", self.problem.name()]);
+    fn spell(&self, seed: u64) -> CommandLine {
+        let mut command = CommandLine::new(&["gen", self.problem.name()]);
         command.flag("suite", self.suite);
         self.shaping.spell(Some(seed), &mut command);
         command.values("files", self.files);

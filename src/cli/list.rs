@@ -4,7 +4,7 @@ use anstyle::Style;
 use anyhow::Result;
 
 use super::console::BOLD;
-use super::page::{self, Table};
+use super::page::{self, TextTable};
 use super::{Exit, values};
 use crate::problem::Problem;
 
@@ -37,7 +37,7 @@ fn describe(problem: Problem) -> String {
 }
 
 fn section<'a>(title: &str, entries: impl Iterator<Item = (&'a str, &'a str)>) -> String {
-    let mut table = Table::default();
+    let mut table = TextTable::default();
     entries.for_each(|(name, about)| table.row([(BOLD, name), (Style::new(), about)]));
     format!("\n  {title}\n{}", table.text("    ", |_| false))
 }

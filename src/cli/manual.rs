@@ -9,7 +9,7 @@ use clap_complete::Shell;
 use clap_mangen::Man;
 
 use super::Exit;
-use crate::support::files::{WholeFile, write_failure};
+use crate::support::files::{AtomicFile, write_failure};
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -36,7 +36,7 @@ pub(super) fn completions(args: &CompletionsArgs, mut program: Command) -> Resul
     // clap_complete panics if a write fails, so it writes to memory.
     let mut script = Vec::new();
     clap_complete::generate(args.shell, &mut program, env!("CARGO_PKG_NAME"), &mut script);
-    WholeFile::save(Path::new("-"), &script)?;
+    AtomicFile::save(Path::new("-"), &script)?;
     Ok(Exit::Success)
 }
 
@@ -56,6 +56,6 @@ pub(super) fn man(args: &ManArgs, program: Command) -> Result<Exit> {
 fn save(page: &Man, path: &Path) -> Result<Exit> {
     let mut text = Vec::new();
     page.render(&mut text)?;
-    WholeFile::save(path, &text)?;
+    AtomicFile::save(path, &text)?;
     Ok(Exit::Success)
 }

@@ -11,10 +11,10 @@ use globset::Glob;
 use rand::TryRng;
 use rand::rngs::SysRng;
 
-use super::command_line::Spelling;
+use super::command_line::CommandLine;
 use super::console::Console;
 use super::values;
-use crate::exec::process::{Limits, Program, Runner};
+use crate::exec::process::{Program, ResourceLimits, Runner};
 use crate::generators::Size;
 use crate::input::corpus::{Corpus, Filter};
 use crate::problem::Problem;
@@ -112,7 +112,7 @@ impl Shaping {
     }
 
     /// Adds these options to a command that is to be shown.
-    pub(super) fn spell(&self, seed: Option<u64>, command: &mut Spelling) {
+    pub(super) fn spell(&self, seed: Option<u64>, command: &mut CommandLine) {
         command.values("family", &self.family);
         command.values("size", self.size);
         command.values("targets", self.targets);
@@ -137,7 +137,7 @@ pub(super) struct Running {
 impl Running {
     /// A runner for each of `programs`.
     pub(super) fn runners(&self, programs: &[Program], console: &Console) -> Result<Vec<Runner>> {
-        let limits = Limits { time: self.time_limit, memory: self.memory_limit };
+        let limits = ResourceLimits { time: self.time_limit, memory: self.memory_limit };
         let runners = programs.iter().map(|program| Runner::new(program.clone(), limits));
         let runners = runners.collect::<Result<Vec<_>>>()?;
         runners

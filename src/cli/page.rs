@@ -6,7 +6,7 @@ use std::path::Path;
 use anstyle::Style;
 use terminal_size::{Height, Width, terminal_size_of};
 
-use crate::draw::Window;
+use crate::draw::Viewport;
 use crate::support::files::write_failure;
 use crate::support::units::printable;
 
@@ -25,7 +25,7 @@ pub(super) fn print(text: &str) -> io::Result<()> {
 }
 
 /// The room for a picture. Scrolling through 20 rows is better than scaling them.
-pub(super) fn window() -> Window {
+pub(super) fn viewport() -> Viewport {
     let asked = terminal_size_of(io::stdout())
         .map(|(Width(width), Height(height))| (width.into(), height.into()));
     let (width, height) = asked.unwrap_or(USUAL_TERMINAL);
@@ -33,7 +33,7 @@ pub(super) fn window() -> Window {
         std::env::var(name).ok().and_then(|text| text.parse().ok()).unwrap_or(otherwise)
     };
     let (width, height): (usize, usize) = (given("COLUMNS", width), given("LINES", height));
-    Window {
+    Viewport {
         columns: (width.saturating_sub(10) / 2).max(8),
         rows: height.saturating_sub(6).max(20),
     }
@@ -41,11 +41,11 @@ pub(super) fn window() -> Window {
 
 /// Rows of cells in columns that are as wide as they need to be.
 #[derive(Default)]
-pub(super) struct Table {
+pub(super) struct TextTable {
     rows: Vec<Vec<(Style, String)>>,
 }
 
-impl Table {
+impl TextTable {
     pub(super) fn row<T: AsRef<str>>(&mut self, cells: impl IntoIterator<Item = (Style, T)>) {
         let cells =
             cells.into_iter().map(|(style, text)| (style, printable(text.as_ref()).into_owned()));

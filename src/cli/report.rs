@@ -8,7 +8,7 @@ use anyhow::{Result, ensure};
 use super::console::Unit;
 use super::{Context, Exit};
 use crate::commands::report::{Event, Report};
-use crate::support::files::{FileId, WholeFile, ensure_not_input, is_standard_stream};
+use crate::support::files::{AtomicFile, FileId, ensure_not_input, is_standard_stream};
 use crate::support::units::{counted, printable};
 
 #[derive(clap::Args)]
@@ -28,7 +28,7 @@ pub(super) struct Args {
 
 pub(super) fn run(args: &Args, Context { console, .. }: &Context) -> Result<Exit> {
     ensure_not_input(&args.html, args.csvs.iter().map(PathBuf::as_path))?;
-    let mut page = WholeFile::create(&args.html)?;
+    let mut page = AtomicFile::create(&args.html)?;
 
     let bar = console.progress(None, Unit::Items("rows"));
     let mut report = Report::default();

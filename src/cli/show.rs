@@ -7,11 +7,11 @@ use anyhow::{Result, bail, ensure};
 use super::console::{BOLD, Console};
 use super::options::Reading;
 use super::{Context, Exit, page, values};
-use crate::draw::{Picture, Window};
+use crate::draw::{Picture, Viewport};
 use crate::grid::Grid;
 use crate::input::corpus::Input;
 use crate::problem::Problem;
-use crate::support::files::{WholeFile, ensure_not_input};
+use crate::support::files::{AtomicFile, ensure_not_input};
 use crate::support::pipeline::Flow;
 use crate::support::units::{counted, printable};
 
@@ -57,11 +57,11 @@ pub(super) fn run(args: &Args, Context { console, .. }: &Context) -> Result<Exit
 
     if let Some(path) = &args.svg {
         ensure_not_input(path, corpus.files(true))?;
-        WholeFile::save(path, picture.svg()?.as_bytes())?;
+        AtomicFile::save(path, picture.svg()?.as_bytes())?;
         return Ok(Exit::Success);
     }
     let (window, most) =
-        if args.full { (Window::BOUNDLESS, usize::MAX) } else { (page::window(), MOST_STEPS) };
+        if args.full { (Viewport::BOUNDLESS, usize::MAX) } else { (page::viewport(), MOST_STEPS) };
     let steps: String = picture.steps(most).into_iter().map(|line| line + "\n").collect();
     let (name, gap) = (first.name(), if steps.is_empty() { "" } else { "\n" });
     let title = format!("{BOLD}{}, case {}{BOLD:#}", printable(&name), args.case);
@@ -71,13 +71,13 @@ pub(super) fn run(args: &Args, Context { console, .. }: &Context) -> Result<Exit
 
 fn find_case(input: &Input, args: &Args, console: &Console) -> Result<(Problem, Grid)> {
     let (mut passed, mut found) = (0, None);
-    let mut remarks = input.read_cases(args.reading.problem, |problem, grid| {
+    let mut diagnostics = input.read_cases(args.reading.problem, |problem, grid| {
         passed += 1;
         found = (passed == args.case).then(|| (problem, grid.clone()));
         if found.is_some() { Flow::Break(()) } else { Flow::Continue(()) }
     });
-    let fault = remarks.fault.take();
-    console.remark_on(input, &remarks);
+    let fault = diagnostics.fault.take();
+    console.report_diagnostics(input, &diagnostics);
     match (found, fault) {
         (Some(found), _) => Ok(found),
         (None, Some(fault)) => bail!(fault.in_file(&input.name())),

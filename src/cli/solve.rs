@@ -228,10 +228,10 @@ impl Printer {
 }
 
 fn complain(console: &Console, record: &Record) {
-    let Some(remark) = &record.remark else { return };
-    let message = match record.case.filter(|_| remark.position.is_none()) {
-        Some(case) => remark.in_file(&format!("{}, case {case}", record.file)),
-        None => remark.in_file(&record.file),
+    let Some(diagnostic) = &record.diagnostic else { return };
+    let message = match record.case.filter(|_| diagnostic.position.is_none()) {
+        Some(case) => diagnostic.in_file(&format!("{}, case {case}", record.file)),
+        None => diagnostic.in_file(&record.file),
     };
     match record.check {
         Some(Check::Fail) => console.finding("wrong", message),

@@ -8,12 +8,12 @@ use std::time::{Duration, Instant};
 use anstyle::Style;
 use anyhow::{Result, ensure};
 
-use super::command_line::Spelling;
+use super::command_line::CommandLine;
 use super::console::{BAD, BOLD, Console, GOOD, Unit};
 use super::options::{Running, Shaping};
-use super::page::{self, Table};
+use super::page::{self, TextTable};
 use super::{Context, Exit, interrupt, summary, values};
-use crate::commands::stress::{Autopsy, Failure, Referee, Stress, Supply, Tally};
+use crate::commands::stress::{CaseSource, DiffTester, Failure, FailureAnalysis, Stress, Tally};
 use crate::draw::Picture;
 use crate::exec::contestant::Contestant;
 use crate::exec::process::Program;
@@ -21,7 +21,7 @@ use crate::generators::Size;
 use crate::grid::Grid;
 use crate::problem::AUTO;
 use crate::problem::Problem;
-use crate::support::files::{WholeFile, write_failure};
+use crate::support::files::{AtomicFile, write_failure};
 use crate::support::units::{counted, duration, grouped, printable};
 use crate::testgen::Enumeration;
 
@@ -93,11 +93,11 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<Exit> {
         ([], _) => vec![AUTO],
         (named, _) => named.to_vec(),
     };
-    let referee =
-        Referee { problem, contestants: Contestant::line_up(problem, &solvers, &runners)? };
-    let (supply, total) = args.supply(console)?;
+    let tester =
+        DiffTester { problem, contestants: Contestant::line_up(problem, &solvers, &runners)? };
+    let (source, total) = args.source(console)?;
     let total = args.cases.into_iter().chain(total).min();
-    let stress = Stress { referee, supply, cases: total.unwrap_or(u64::MAX) };
+    let stress = Stress { tester, source, cases: total.unwrap_or(u64::MAX) };
     interrupt::tidy_up_on_interrupt(console, None);
 
     const STEPS: f64 = 1000.0;
@@ -114,9 +114,9 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<Exit> {
     })?;
 
     console.finish();
-    summarise(console, &stress.referee, &tally, failure.is_some());
+    summarise(console, &stress.tester, &tally, failure.is_some());
     console.say(summary::pace(began.elapsed(), jobs, tally.cases, "cases"));
-    let Some((pack, failure)) = failure else {
+    let Some((batch, failure)) = failure else {
         let idle = solvers
             .iter()
             .zip(&tally.seen)
@@ -132,31 +132,31 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<Exit> {
         );
         return Ok(Exit::Success);
     };
-    args.investigate(&stress, pack, failure, console)
+    args.investigate(&stress, batch, failure, console)
 }
 
 impl Args {
     /// The cases, and their number if they end.
-    fn supply(&self, console: &Console) -> Result<(Supply, Option<u64>)> {
+    fn source(&self, console: &Console) -> Result<(CaseSource, Option<u64>)> {
         let (limits, size) = (self.problem.format().contest, self.shaping.size);
         ensure!(
             self.exec.is_empty() || self.shaping.shape().is_within_contest(self.problem),
             "a program gets only what the contest could send, and this shape is beyond its limits"
         );
         if !self.exhaustive {
-            return Ok((Supply::Random(self.shaping.generator(self.problem, console)?), None));
+            return Ok((CaseSource::Random(self.shaping.generator(self.problem, console)?), None));
         }
         let most_targets = if self.exec.is_empty() { usize::MAX } else { limits.targets };
         let all = Enumeration::up_to(size.unwrap_or(USUAL_EXHAUSTIVE_SIZE), most_targets)?;
         let count = all.count();
-        Ok((Supply::Every(all), Some(count)))
+        Ok((CaseSource::Every(all), Some(count)))
     }
 
     /// Saves a failure, shrinks it, and reports. A failed write does not stop the report.
     fn investigate(
         &self,
         stress: &Stress,
-        pack: u64,
+        batch: u64,
         failure: Failure,
         console: &Console,
     ) -> Result<Exit> {
@@ -169,17 +169,17 @@ impl Args {
         } else {
             USUAL_SHRINK_TIME
         });
-        let mut autopsy = Autopsy::new(stress, failure);
-        if !autopsy.shrink(budget)? {
+        let mut analysis = FailureAnalysis::new(stress, failure);
+        if !analysis.shrink(budget)? {
             console.warn(format_args!(
                 "shrinking stopped after {}; --shrink-time allows more",
                 duration(budget)
             ));
         }
-        let saved = saved_whole.and_then(|_| self.save(&autopsy.failure.grids));
+        let saved = saved_whole.and_then(|_| self.save(&analysis.failure.grids));
 
-        let mut text = describe(self.problem, &autopsy)?;
-        summary::diagnosis(&autopsy.diagnose(pack)?)
+        let mut text = describe(self.problem, &analysis)?;
+        summary::diagnosis(&analysis.diagnose(batch)?)
             .iter()
             .for_each(|line| _ = writeln!(text, "{line}"));
         if let Ok(path) = &saved {
@@ -189,7 +189,7 @@ impl Args {
                 printable(&path.to_string_lossy())
             );
         }
-        let command = self.spell(stress, pack).to_string();
+        let command = self.spell(stress, batch).to_string();
         let _ = writeln!(text, "to find it again: {}", printable(&command));
         let printed = page::print(&text);
         saved?;
@@ -205,21 +205,21 @@ impl Args {
         fs::create_dir_all(&self.out).map_err(|error| write_failure(&self.out, &error))?;
         let folder = if self.out == Path::new(".") { Path::new("") } else { &self.out };
         let input = folder.join("failure.in");
-        WholeFile::save(&input, self.problem.input(grids).as_bytes())?;
-        WholeFile::save(&input.with_extension("ans"), &self.problem.outputs(&answers))?;
+        AtomicFile::save(&input, self.problem.input(grids).as_bytes())?;
+        AtomicFile::save(&input.with_extension("ans"), &self.problem.outputs(&answers))?;
         Ok(input)
     }
 
-    fn spell(&self, stress: &Stress, pack: u64) -> Spelling {
-        let mut command = Spelling::new(&["stress", self.problem.name()]);
-        let seed = if let Supply::Random(generator) = &stress.supply {
+    fn spell(&self, stress: &Stress, batch: u64) -> CommandLine {
+        let mut command = CommandLine::new(&["stress", self.problem.name()]);
+        let seed = if let CaseSource::Random(generator) = &stress.source {
             Some(generator.seed())
         } else {
             None
         };
         self.shaping.spell(seed, &mut command);
         command.flag("exhaustive", self.exhaustive);
-        command.values("cases", [stress.cases_through(pack)]);
+        command.values("cases", [stress.cases_through(batch)]);
         command.values("solver", &self.solver);
         command.values("exec", &self.exec);
         for (name, value) in self.running.spelled() {
@@ -229,13 +229,13 @@ impl Args {
     }
 }
 
-fn summarise(console: &Console, referee: &Referee, tally: &Tally, has_failed: bool) {
+fn summarise(console: &Console, tester: &DiffTester, tally: &Tally, has_failed: bool) {
     let (style, outcome) = if has_failed { (BAD, "a failure") } else { (GOOD, "no disagreement") };
     console.say(format_args!(
         "{BOLD}{}{BOLD:#}: {style}{outcome}{style:#}",
         counted(tally.cases, "case")
     ));
-    let seen = referee.contestants.iter().zip(&tally.seen);
+    let seen = tester.contestants.iter().zip(&tally.seen);
     let seen: Vec<_> = seen
         .map(|(who, &count)| format!("{} ({})", printable(who.name()), grouped(count)))
         .collect();
@@ -243,8 +243,8 @@ fn summarise(console: &Console, referee: &Referee, tally: &Tally, has_failed: bo
     console.say(format_args!("plans replayed and relations checked: {}", grouped(tally.examined)));
 }
 
-fn describe(problem: Problem, autopsy: &Autopsy) -> Result<String> {
-    let Failure { grids, culprit, message, .. } = &autopsy.failure;
+fn describe(problem: Problem, analysis: &FailureAnalysis) -> Result<String> {
+    let Failure { grids, culprit, message, .. } = &analysis.failure;
     let mut text = format!("{BAD}failure:{BAD:#} {}\n\n", printable(message));
     let input = problem.input(grids);
     if input.len() <= PRINTED_BYTES {
@@ -254,10 +254,10 @@ fn describe(problem: Problem, autopsy: &Autopsy) -> Result<String> {
         let _ = writeln!(text, "The input has {}. This is case {}:", measure(grids), culprit + 1);
     }
     if let Ok(picture) = Picture::of(problem, &grids[*culprit]) {
-        let _ = writeln!(text, "{}", picture.text(page::window()));
+        let _ = writeln!(text, "{}", picture.text(page::viewport()));
     }
-    let mut table = Table::default();
-    for (name, statement) in autopsy.statements()? {
+    let mut table = TextTable::default();
+    for (name, statement) in analysis.statements()? {
         table.row([(BOLD, name), (Style::new(), &statement)]);
     }
     Ok(text + &table.text("  ", |_| false) + "\n")

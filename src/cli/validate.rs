@@ -7,7 +7,7 @@ use anyhow::Result;
 use super::console::{BAD, BOLD, GOOD, Unit};
 use super::options::Reading;
 use super::{Context, Exit, summary};
-use crate::input::parse::{Remark, Validity, validate};
+use crate::input::parse::{Diagnostic, Validity, validate};
 use crate::support::pipeline::{Flow, Pipeline};
 use crate::support::units::counted;
 
@@ -53,7 +53,7 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<Exit> {
                 }
                 Err(error) => {
                     unreadable += 1;
-                    console.error(Remark::unreadable(&error).in_file(&input.name()));
+                    console.error(Diagnostic::unreadable(&error).in_file(&input.name()));
                 }
             }
             bar.inc(1);

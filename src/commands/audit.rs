@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use crate::input::corpus::{Input, Remarks};
+use crate::input::corpus::{Diagnostics, Input};
 use crate::problem::Problem;
 use crate::support::pipeline::{Flow, Pipeline};
 use crate::support::sync::Locked;
@@ -23,7 +23,7 @@ pub(crate) fn audit(
     inputs: &[Input],
     forced: Option<Problem>,
     jobs: usize,
-    mut report: impl FnMut(&Input, &Remarks) + Send,
+    mut report: impl FnMut(&Input, &Diagnostics) + Send,
 ) -> Result<Vec<Audit>> {
     let new = |problem| Audit {
         problem,
@@ -35,7 +35,7 @@ pub(crate) fn audit(
     let audits = Locked::new(Problem::all().map(new).collect::<Vec<_>>());
     let examine = |(): &mut (), index: usize| {
         let (mut file, mut cases) = (None, 0);
-        let remarks = inputs[index].read_cases(forced, |problem, grid| {
+        let diagnostics = inputs[index].read_cases(forced, |problem, grid| {
             // Only earlier files have counted so far, so what they settled needs no second look.
             let (_, solver, coverage) = file.get_or_insert_with(|| {
                 (problem, problem.auto().build(), audits.lock()[problem.index()].coverage.clone())
@@ -44,14 +44,14 @@ pub(crate) fn audit(
             solver.solve(grid).into_iter().for_each(|right| coverage.add(cases, grid, right));
             Flow::Continue(())
         });
-        (&inputs[index], remarks, cases, file.map(|(problem, _, coverage)| (problem, coverage)))
+        (&inputs[index], diagnostics, cases, file.map(|(problem, _, coverage)| (problem, coverage)))
     };
     let pipeline = Pipeline { jobs, sources: inputs.len(), window: 16 * jobs };
     pipeline.map(
         || (),
         examine,
-        |(input, remarks, cases, file)| {
-            report(input, &remarks);
+        |(input, diagnostics, cases, file)| {
+            report(input, &diagnostics);
             if let Some((problem, coverage)) = file {
                 audits.lock()[problem.index()].add(input, cases, &coverage);
             }

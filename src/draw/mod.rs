@@ -1,15 +1,15 @@
-//! Draws a case with its best plan, as text or as SVG. The problem supplies only its [`Story`].
+//! Draws a case with its best plan, as text or as SVG. The problem supplies only its [`Annotations`].
 
 mod steps;
 mod svg;
 mod text;
 mod view;
 
-pub(crate) use view::Window;
+pub(crate) use view::Viewport;
 
 use crate::grid::{Bitmap, Grid, Point};
 use crate::problem::Problem;
-use crate::problem::{Answer, Move, Role, Story};
+use crate::problem::{Annotations, Answer, Move, Role};
 use crate::support::units::{counted, grouped};
 
 pub(crate) struct Picture<'a> {
@@ -17,7 +17,7 @@ pub(crate) struct Picture<'a> {
     grid: &'a Grid,
     answer: Answer,
     plan: Vec<Move>,
-    story: Story,
+    annotations: Annotations,
     /// What can be reached, if the goal cannot.
     region: Option<Bitmap>,
 }
@@ -29,8 +29,9 @@ impl<'a> Picture<'a> {
         let answer = plan.as_ref().map_or(Ok(Answer::Unreachable), |plan| rules.replay(grid, plan));
         let region = plan.is_none().then(|| grid.region());
         let plan = plan.unwrap_or_default();
-        let (answer, story) = (answer.map_err(anyhow::Error::msg)?, rules.narrate(grid, &plan));
-        Ok(Self { problem, grid, answer, plan, story, region })
+        let (answer, annotations) =
+            (answer.map_err(anyhow::Error::msg)?, rules.annotate(grid, &plan));
+        Ok(Self { problem, grid, answer, plan, annotations, region })
     }
 
     /// `bomb-man, 5x3 with 2 crates: 9 seconds`.
@@ -63,15 +64,15 @@ impl<'a> Picture<'a> {
         std::iter::once(self.grid.start()).chain(steps.flatten())
     }
 
-    /// The story's legend, less what does not occur.
+    /// The annotations's legend, less what does not occur.
     fn legend(&self) -> impl Iterator<Item = (Role, &'static str, &'static str)> {
-        let occurs = |role| self.story.marks.iter().any(|mark| mark.role == role);
-        self.story.legend.iter().copied().filter(move |&(role, ..)| occurs(role))
+        let occurs = |role| self.annotations.marks.iter().any(|mark| mark.role == role);
+        self.annotations.legend.iter().copied().filter(move |&(role, ..)| occurs(role))
     }
 
     /// Whether some target has no mark.
     fn has_plain_targets(&self) -> bool {
-        let marked = self.story.marks.iter().filter(|mark| mark.role != Role::Action).count();
+        let marked = self.annotations.marks.iter().filter(|mark| mark.role != Role::Action).count();
         marked < self.grid.target_count()
     }
 }

@@ -12,7 +12,7 @@ impl Picture<'_> {
         let width = grouped(count as u64).len();
         let is_shown = |index| count <= most || index < most / 4 || index >= count - most / 4;
         let (mut lines, mut skipped, mut at) = (Vec::new(), 0, self.grid.start());
-        let mut events = self.story.events.iter().peekable();
+        let mut events = self.annotations.events.iter().peekable();
         for (index, &action) in self.plan.iter().enumerate() {
             if let Move::Step(way) = action {
                 at = at.step(way);
@@ -20,7 +20,7 @@ impl Picture<'_> {
             let text = match (events.next_if(|(when, _)| *when == index), action) {
                 (Some((_, event)), _) => event.clone(),
                 (None, Move::Step(way)) if is_shown(index) => {
-                    format!("{} {} to {at}", self.story.step_verb, way.name())
+                    format!("{} {} to {at}", self.annotations.step_verb, way.name())
                 }
                 _ => {
                     skipped += 1;

@@ -5,12 +5,12 @@ use std::fmt::Write;
 use askama::Template;
 
 use super::Picture;
-use super::view::{View, Window};
+use super::view::{View, Viewport};
 use crate::grid::Point;
 use crate::problem::Role;
 
 /// Larger grids are drawn in blocks.
-const MOST_BLOCKS: Window = Window { columns: 1024, rows: 1024 };
+const MOST_BLOCKS: Viewport = Viewport { columns: 1024, rows: 1024 };
 
 /// Sizes in pixels.
 const MARGIN: f64 = 24.0;
@@ -107,7 +107,8 @@ impl Picture<'_> {
         let mut pieces: Vec<_> = targets.map(|at| (at, "target", "")).collect();
         pieces.push((self.grid.start(), "start", ""));
         for role in [Role::Tied, Role::Won, Role::Action] {
-            let marks = self.story.marks.iter().filter(|mark| mark.role == role).take(MOST_PIECES);
+            let marks =
+                self.annotations.marks.iter().filter(|mark| mark.role == role).take(MOST_PIECES);
             pieces.extend(marks.map(|mark| (mark.at, kind_of(role), mark.label.as_str())));
         }
         for &(cell, kind, label) in &pieces {

@@ -5,7 +5,7 @@ use std::fmt::Write;
 use anstyle::{AnsiColor, Style};
 
 use super::Picture;
-use super::view::{View, Window};
+use super::view::{View, Viewport};
 use crate::grid::{Direction, Point, points};
 use crate::problem::Role;
 
@@ -33,8 +33,8 @@ struct Block {
 
 impl Picture<'_> {
     /// The headline, the grid and its legend, with styles.
-    pub(crate) fn text(&self, window: Window) -> String {
-        let view = View::of_action(self, window);
+    pub(crate) fn text(&self, viewport: Viewport) -> String {
+        let view = View::of_action(self, viewport);
         let blocks = self.blocks(&view);
         let label_width = |block: &Block| block.labels.iter().map(|(_, label)| label.len()).sum();
         let column = |x| blocks.iter().map(|row| label_width(&row[x])).fold(2, usize::max);
@@ -80,7 +80,7 @@ impl Picture<'_> {
         let symbols = self.problem.format().symbols;
         let start = view.block(self.grid.start());
         blocks[start.y][start.x].labels.push((START, char::from(symbols.start).into()));
-        let mut marks: Vec<_> = self.story.marks.iter().collect();
+        let mut marks: Vec<_> = self.annotations.marks.iter().collect();
         marks.sort_by_key(|mark| mark.role == Role::Tied);
         for mark in marks {
             let Point { x, y } = view.block(mark.at);

@@ -7,12 +7,12 @@ use crate::grid::{Bitmap, Point};
 
 /// The room for a picture, in blocks.
 #[derive(Clone, Copy)]
-pub(crate) struct Window {
+pub(crate) struct Viewport {
     pub(crate) columns: usize,
     pub(crate) rows: usize,
 }
 
-impl Window {
+impl Viewport {
     pub(crate) const BOUNDLESS: Self = Self { columns: usize::MAX, rows: usize::MAX };
 }
 
@@ -25,13 +25,13 @@ pub(super) struct View {
 
 impl View {
     /// The whole grid, in blocks as large as it takes.
-    pub(super) fn whole(picture: &Picture, window: Window) -> Self {
-        Self::around(0..picture.grid.width(), 0..picture.grid.height(), picture, window)
+    pub(super) fn whole(picture: &Picture, viewport: Viewport) -> Self {
+        Self::around(0..picture.grid.width(), 0..picture.grid.height(), picture, viewport)
     }
 
     /// All that happens, at the finest scale that has room for it.
-    pub(super) fn of_action(picture: &Picture, window: Window) -> Self {
-        let marks = picture.story.marks.iter().map(|mark| mark.at);
+    pub(super) fn of_action(picture: &Picture, viewport: Viewport) -> Self {
+        let marks = picture.annotations.marks.iter().map(|mark| mark.at);
         let points =
             picture.route().chain(marks).chain(picture.region.iter().flat_map(Bitmap::ones));
         let (least, most) =
@@ -41,16 +41,16 @@ impl View {
                     Point::new(most.x.max(at.x), most.y.max(at.y)),
                 )
             });
-        Self::around(least.x..most.x + 1, least.y..most.y + 1, picture, window)
+        Self::around(least.x..most.x + 1, least.y..most.y + 1, picture, viewport)
     }
 
     fn around(
         columns: Range<usize>,
         rows: Range<usize>,
         picture: &Picture,
-        window: Window,
+        viewport: Viewport,
     ) -> Self {
-        let (across, down) = (window.columns.max(1), window.rows.max(1));
+        let (across, down) = (viewport.columns.max(1), viewport.rows.max(1));
         let scale = columns.len().div_ceil(across).max(rows.len().div_ceil(down));
         let widen = |span: Range<usize>, blocks: usize, limit: usize| {
             let length = blocks.saturating_mul(scale).min(limit);

@@ -3,7 +3,7 @@
 use super::{Bitmap, Direction, Point};
 
 /// Spreads from one point, a ring of equally distant cells at a time, and remembers the way back.
-pub(crate) struct Walk {
+pub(crate) struct Bfs {
     origin: Point,
     unvisited: Bitmap,
     /// The two bits of the direction in which each visited cell was entered.
@@ -15,12 +15,12 @@ pub(crate) struct Walk {
 }
 
 /// A way across a grid, at a byte a step.
-pub(crate) struct Way {
+pub(crate) struct Route {
     origin: Point,
     steps: Vec<Direction>,
 }
 
-impl Way {
+impl Route {
     /// Its cells, both ends included.
     pub(crate) fn points(&self) -> impl Iterator<Item = Point> {
         let mut steps = self.steps.iter();
@@ -32,7 +32,7 @@ impl Way {
     }
 }
 
-impl Walk {
+impl Bfs {
     /// Stands at `origin`, about to walk on the `passable` cells.
     pub(crate) fn new(passable: &Bitmap, origin: Point) -> Self {
         let mut unvisited = passable.clone();
@@ -49,20 +49,20 @@ impl Walk {
 
     /// Calls `visit` with each reachable cell and its distance, nearest first.
     pub(crate) fn visit_all(passable: &Bitmap, origin: Point, mut visit: impl FnMut(Point, usize)) {
-        let mut walk = Self::new(passable, origin);
+        let mut bfs = Self::new(passable, origin);
         loop {
-            walk.ring.iter().for_each(|&point| visit(point, walk.distance));
-            if !walk.advance() {
+            bfs.ring.iter().for_each(|&point| visit(point, bfs.distance));
+            if !bfs.advance() {
                 return;
             }
         }
     }
 
     /// A shortest way from `origin` to a farthest cell.
-    pub(crate) fn way_to_farthest(passable: &Bitmap, origin: Point) -> Way {
-        let mut walk = Self::new(passable, origin);
-        while walk.advance() {}
-        Way { origin, steps: walk.route(walk.spare[0]) }
+    pub(crate) fn route_to_farthest(passable: &Bitmap, origin: Point) -> Route {
+        let mut bfs = Self::new(passable, origin);
+        while bfs.advance() {}
+        Route { origin, steps: bfs.route(bfs.spare[0]) }
     }
 
     /// Walks until a ring holds `wanted` cells, and returns those. None: there are none in reach.
@@ -119,11 +119,11 @@ mod tests {
     fn finds_the_way_round_a_wall() {
         use Direction::{Down, Right, Up};
         let grid = Grid::sketch("@#x#x ...##");
-        let mut walk = Walk::new(grid.open_bits(), grid.start());
-        assert_eq!(walk.nearest(|point| grid.is_target(point)), [Point::new(2, 0)]);
-        assert_eq!(walk.distance(), 4);
-        assert_eq!(walk.route(Point::new(2, 0)), [Down, Right, Right, Up]);
-        assert_eq!(walk.nearest(|point| point.x == 4), []);
-        assert_eq!(Walk::way_to_farthest(grid.open_bits(), grid.start()).points().count(), 5);
+        let mut bfs = Bfs::new(grid.open_bits(), grid.start());
+        assert_eq!(bfs.nearest(|point| grid.is_target(point)), [Point::new(2, 0)]);
+        assert_eq!(bfs.distance(), 4);
+        assert_eq!(bfs.route(Point::new(2, 0)), [Down, Right, Right, Up]);
+        assert_eq!(bfs.nearest(|point| point.x == 4), []);
+        assert_eq!(Bfs::route_to_farthest(grid.open_bits(), grid.start()).points().count(), 5);
     }
 }

@@ -6,7 +6,7 @@ mod point;
 mod region;
 mod symmetry;
 
-pub(crate) use bfs::{Walk, Way};
+pub(crate) use bfs::{Bfs, Route};
 pub(crate) use bitmap::{Bitmap, low_bits, points, set_bits};
 pub(crate) use point::Direction;
 pub use point::Point;

@@ -81,7 +81,7 @@ mod tests {
     use xxhash_rust::xxh3::xxh3_64;
 
     use super::*;
-    use crate::grid::Walk;
+    use crate::grid::Bfs;
 
     #[test]
     fn a_flood_finds_what_a_walk_finds() {
@@ -91,7 +91,7 @@ mod tests {
             let mut most = 0;
             for origin in open.ones() {
                 let mut walked = Bitmap::empty(width, 12);
-                Walk::visit_all(&open, origin, |point, _| walked.set(point, true));
+                Bfs::visit_all(&open, origin, |point, _| walked.set(point, true));
                 assert_eq!(open.region(origin), walked);
                 most = most.max(walked.count());
             }

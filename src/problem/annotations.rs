@@ -2,7 +2,7 @@
 
 use crate::grid::Point;
 
-pub(crate) struct Story {
+pub(crate) struct Annotations {
     /// What one does to get to the next cell, such as "step".
     pub(crate) step_verb: &'static str,
     /// What happens in the moves that are more than a step, by their index in the plan.

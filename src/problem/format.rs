@@ -13,9 +13,9 @@ pub(crate) struct Format {
     pub(crate) target_noun: &'static str,
     /// What an answer counts.
     pub(crate) cost_noun: &'static str,
-    pub(crate) contest: Limits,
+    pub(crate) contest: SizeLimits,
     /// The most that is read and solved.
-    pub(crate) product: Limits,
+    pub(crate) product: SizeLimits,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -52,7 +52,7 @@ impl Symbols {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Limits {
+pub(crate) struct SizeLimits {
     /// Whose limits these are, as in "the contest's".
     pub(crate) owner: &'static str,
     pub(crate) side: usize,
@@ -61,7 +61,7 @@ pub(crate) struct Limits {
     pub(crate) cases: u64,
 }
 
-impl Limits {
+impl SizeLimits {
     pub(crate) const fn contest(side: usize, targets: usize, cases: u64) -> Self {
         Self { owner: "the contest's", side, targets, cases }
     }

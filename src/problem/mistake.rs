@@ -47,7 +47,7 @@ impl Mistake {
 }
 
 /// Something that at least one case of a good test set has.
-pub(crate) struct Edge {
+pub(crate) struct EdgeCase {
     pub(crate) name: &'static str,
     pub(crate) holds: fn(&Grid, Answer) -> bool,
 }

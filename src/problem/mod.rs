@@ -10,9 +10,9 @@ mod mistake;
 mod registry;
 mod solver;
 
-pub(crate) use annotations::{Mark, Role, Story};
-pub(crate) use format::{Field, Format, Limits, Symbols, write_number};
-pub(crate) use mistake::{Edge, Mistake};
+pub(crate) use annotations::{Annotations, Mark, Role};
+pub(crate) use format::{Field, Format, SizeLimits, Symbols, write_number};
+pub(crate) use mistake::{EdgeCase, Mistake};
 pub use registry::Problem;
 pub(crate) use solver::{AUTO, REFERENCE, SolverInfo};
 pub use solver::{Answer, BeyondLimits, Solver};
@@ -55,14 +55,14 @@ pub(crate) trait Rules: Sync {
     fn replay(&self, grid: &Grid, plan: &[Move]) -> Result<Answer, String>;
 
     /// Tells a sound `plan` in the problem's own terms.
-    fn narrate(&self, grid: &Grid, plan: &[Move]) -> Story;
+    fn annotate(&self, grid: &Grid, plan: &[Move]) -> Annotations;
 
     fn catalogue(&self) -> &'static Catalogue;
 
     fn mistakes(&self) -> &'static [Mistake];
 
     /// Its edges beyond those that every problem has.
-    fn edges(&self) -> &'static [Edge];
+    fn edge_cases(&self) -> &'static [EdgeCase];
 
     /// What a best plan achieves when it is played.
     fn replayed_answer(&self, grid: &Grid) -> Result<Answer, String> {

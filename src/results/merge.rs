@@ -12,7 +12,7 @@ use super::resume::whole_rows;
 use super::run_file::RunFile;
 use super::shard::{Selection, Shard};
 use crate::results::csv::RowWriter;
-use crate::support::files::{WholeFile, ensure_not_input, is_stream};
+use crate::support::files::{AtomicFile, ensure_not_input, is_stream};
 
 /// How many missing shards are named one by one.
 const MISSING_NAMED: usize = 8;
@@ -40,7 +40,7 @@ pub(crate) fn merge(paths: &[PathBuf], output: &Path, complain: impl Fn(String))
         .collect::<Result<Vec<_>>>()?;
     let run = &shards.first().context("there is nothing to merge")?.1;
 
-    let mut out = RowWriter::new(WholeFile::create(output)?);
+    let mut out = RowWriter::new(AtomicFile::create(output)?);
     interleave(run, &mut readers, &mut out)?;
     for reader in &readers {
         ensure!(reader.next.is_none(), changed(reader.path));

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use crate::input::parse::Remark;
+use crate::input::parse::Diagnostic;
 use crate::problem::Answer;
 use crate::problem::Problem;
 
@@ -17,7 +17,7 @@ pub struct Record {
     pub(crate) outcome: Outcome,
     pub(crate) measures: Option<Measures>,
     pub(crate) check: Option<Check>,
-    pub(crate) remark: Option<Box<Remark>>,
+    pub(crate) diagnostic: Option<Box<Diagnostic>>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -49,7 +49,7 @@ pub(crate) enum Check {
     Unreadable,
 }
 
-/// How the remark of a [`Check::Unreadable`] begins.
+/// How the diagnostic of a [`Check::Unreadable`] begins.
 pub(crate) const UNREADABLE_ANSWER: &str = "the answer file ";
 
 impl Record {
@@ -78,7 +78,7 @@ impl Record {
 
     /// What is wrong with the case, if anything.
     pub fn message(&self) -> Option<String> {
-        self.remark.as_ref().map(ToString::to_string)
+        self.diagnostic.as_ref().map(ToString::to_string)
     }
 
     /// The time that the solver took for this case alone.

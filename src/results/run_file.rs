@@ -8,7 +8,7 @@ use anyhow::{Context, Result, bail, ensure};
 use serde::{Deserialize, Serialize};
 
 use super::shard::Shard;
-use crate::support::files::WholeFile;
+use crate::support::files::AtomicFile;
 
 pub(super) const FORMAT: u32 = 1;
 
@@ -68,7 +68,7 @@ impl RunFile {
     pub(super) fn save(&self, csv: &Path) -> Result<()> {
         let mut text = serde_json::to_vec_pretty(self)?;
         text.push(b'\n');
-        Ok(WholeFile::save(&Self::path(csv), &text)?)
+        Ok(AtomicFile::save(&Self::path(csv), &text)?)
     }
 
     /// How this run differs from `wanted`, other than in which shard it is and how far it got.

@@ -9,7 +9,7 @@ use super::csv::RowWriter;
 use super::csv::cell::unguard;
 use super::record::{Check, Measures, Outcome, Record, UNREADABLE_ANSWER};
 use crate::grid::Point;
-use crate::input::parse::Remark;
+use crate::input::parse::Diagnostic;
 use crate::problem::Answer;
 use crate::problem::Problem;
 
@@ -98,7 +98,7 @@ impl Record {
             check: [Check::Pass, failed, Check::Missing]
                 .into_iter()
                 .find(|check| check.name() == cells.check),
-            remark: (!message.is_empty()).then(|| Remark::general(message).into()),
+            diagnostic: (!message.is_empty()).then(|| Diagnostic::general(message).into()),
         })
     }
 }

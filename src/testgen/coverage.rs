@@ -2,16 +2,16 @@
 
 use std::sync::Arc;
 
-use super::edge_cases::{self, NamedEdge};
-use crate::exec::verdict::Suspects;
+use super::edge_cases::{self, NamedEdgeCase};
+use crate::exec::verdict::MistakeMatcher;
 use crate::grid::Grid;
 use crate::problem::Problem;
 use crate::problem::{Answer, Mistake};
 
 #[derive(Clone)]
 pub(crate) struct Coverage {
-    suspects: Suspects,
-    edges: Arc<[NamedEdge]>,
+    matcher: MistakeMatcher,
+    edges: Arc<[NamedEdgeCase]>,
     /// By edge.
     reached: Vec<bool>,
 }
@@ -20,7 +20,7 @@ impl Coverage {
     pub(crate) fn none(problem: Problem) -> Self {
         let edges = edge_cases::of(problem);
         Self {
-            suspects: Suspects::all(problem),
+            matcher: MistakeMatcher::all(problem),
             reached: vec![false; edges.len()],
             edges: edges.into(),
         }
@@ -28,25 +28,25 @@ impl Coverage {
 
     /// Counts the `case`th case of a file.
     pub(crate) fn add(&mut self, case: u64, grid: &Grid, right: Answer) {
-        self.suspects.observe_right(case, grid, right);
+        self.matcher.observe_right(case, grid, right);
         for (edge, reached) in self.edges.iter().zip(&mut self.reached) {
             *reached = *reached || (edge.holds)(case, grid, right);
         }
     }
 
     pub(crate) fn merge(&mut self, other: &Self) {
-        self.suspects.merge(&other.suspects);
+        self.matcher.merge(&other.matcher);
         self.reached.iter_mut().zip(&other.reached).for_each(|(ours, theirs)| *ours |= theirs);
     }
 
     /// The mistakes of which some variant gets every case right.
     pub(crate) fn survivors(&self) -> impl Iterator<Item = &'static Mistake> {
-        self.suspects.remaining()
+        self.matcher.remaining()
     }
 
     /// Whether some cases were too large to try every mistake on.
     pub(crate) fn has_gaps(&self) -> bool {
-        self.suspects.has_gaps
+        self.matcher.has_gaps
     }
 
     pub(crate) fn edge_count(&self) -> usize {
@@ -61,6 +61,6 @@ impl Coverage {
     /// How much is still wanting: 0 when every mistake is caught and every edge reached.
     pub(crate) fn wants(&self) -> usize {
         let unreached = self.reached.iter().filter(|&reached| !reached).count();
-        self.suspects.variants_left() as usize + unreached
+        self.matcher.variants_left() as usize + unreached
     }
 }

@@ -2,19 +2,19 @@
 
 use crate::grid::{Grid, Point};
 use crate::problem::Problem;
-use crate::problem::{Answer, Edge, Limits};
+use crate::problem::{Answer, EdgeCase, SizeLimits};
 
 /// From a case's number in its file, its grid and its answer.
 type Test = Box<dyn Fn(u64, &Grid, Answer) -> bool + Send + Sync>;
 
-pub(super) struct NamedEdge {
+pub(super) struct NamedEdgeCase {
     pub(super) name: String,
     pub(super) holds: Test,
 }
 
-pub(super) fn of(problem: Problem) -> Vec<NamedEdge> {
+pub(super) fn of(problem: Problem) -> Vec<NamedEdgeCase> {
     let noun = problem.format().target_noun;
-    let Limits { side, targets, cases, .. } = problem.format().contest;
+    let SizeLimits { side, targets, cases, .. } = problem.format().contest;
     let is_largest = move |grid: &Grid| grid.width().min(grid.height()) >= side;
     let mut edges = vec![
         edge("a single cell", |grid, _| grid.area() == 1),
@@ -43,17 +43,19 @@ pub(super) fn of(problem: Problem) -> Vec<NamedEdge> {
     }
     if cases > 1 {
         let holds = Box::new(move |case, _: &Grid, _| case >= cases);
-        edges.push(NamedEdge { name: format!("{cases} cases in one file"), holds });
+        edges.push(NamedEdgeCase { name: format!("{cases} cases in one file"), holds });
     }
-    edges.extend(problem.rules().edges().iter().map(|&Edge { name, holds }| edge(name, holds)));
+    edges.extend(
+        problem.rules().edge_cases().iter().map(|&EdgeCase { name, holds }| edge(name, holds)),
+    );
     edges
 }
 
 fn edge(
     name: impl Into<String>,
     holds: impl Fn(&Grid, Answer) -> bool + Send + Sync + 'static,
-) -> NamedEdge {
-    NamedEdge { name: name.into(), holds: Box::new(move |_, grid, answer| holds(grid, answer)) }
+) -> NamedEdgeCase {
+    NamedEdgeCase { name: name.into(), holds: Box::new(move |_, grid, answer| holds(grid, answer)) }
 }
 
 fn corners(grid: &Grid) -> impl Iterator<Item = Point> {

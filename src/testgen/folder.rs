@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail};
 
 use super::files::Piece;
-use crate::support::files::{WholeFile, write_failure};
+use crate::support::files::{AtomicFile, write_failure};
 
 /// Every extension under which an earlier run may have left an answer.
 pub(crate) const ANSWER_EXTENSIONS: [&str; 2] = ["ans", "out"];
@@ -20,7 +20,7 @@ pub(crate) struct Folder<'a> {
     answer_extension: Option<&'a str>,
     replaces: bool,
     /// The input that is being written, and its answer.
-    open: Option<(WholeFile, Option<WholeFile>)>,
+    open: Option<(AtomicFile, Option<AtomicFile>)>,
 }
 
 impl<'a> Folder<'a> {
@@ -52,7 +52,7 @@ impl<'a> Folder<'a> {
         let (mut input, mut answer) = match self.open.take() {
             Some(open) => open,
             None => {
-                let create = |extension| WholeFile::create(&self.file(piece.file, extension));
+                let create = |extension| AtomicFile::create(&self.file(piece.file, extension));
                 (create("in")?, self.answer_extension.map(create).transpose()?)
             }
         };
@@ -68,7 +68,7 @@ impl<'a> Folder<'a> {
             fs::remove_file(stale).map_err(|error| write_failure(stale, &error))?;
         }
         input.finish()?;
-        Ok(answer.map_or(Ok(()), WholeFile::finish)?)
+        Ok(answer.map_or(Ok(()), AtomicFile::finish)?)
     }
 
     fn file(&self, file: u64, extension: &str) -> PathBuf {

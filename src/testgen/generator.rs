@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 
 use super::shape::Shape;
-use crate::generators::{Chance, Dice, Family, Size, Sizing, Workshop};
+use crate::generators::{Family, GridBuilder, Probability, Size, Sizing, StableRng};
 use crate::grid::Grid;
 use crate::problem::Problem;
 use crate::support::error::Error;
@@ -36,7 +36,7 @@ pub struct Generator {
     families: Vec<&'static Family>,
     size: Option<Size>,
     targets: Option<usize>,
-    density: Option<Chance>,
+    density: Option<Probability>,
 }
 
 /// How large a case is if its shape leaves that open.
@@ -60,7 +60,7 @@ impl Generator {
         let Shape { size, targets, .. } = *shape;
         check_limits(problem, shape)?;
         let density = shape.density.map(|share| {
-            Chance::of(share)
+            Probability::of(share)
                 .ok_or_else(|| Error::new(format!("the density {share} is not from 0 to 1")))
         });
         let density = density.transpose()?;
@@ -94,18 +94,18 @@ impl Generator {
     }
 
     pub(crate) fn case_of(&self, number: u64, extent: Extent) -> Grid {
-        let (family, mut dice) = (self.family_of(number), Dice::new(self.seed, number));
-        let size = self.size.unwrap_or_else(|| self.draw_size(&mut dice, family, extent));
+        let (family, mut rng) = (self.family_of(number), StableRng::new(self.seed, number));
+        let size = self.size.unwrap_or_else(|| self.draw_size(&mut rng, family, extent));
         let (least, most) = self.target_range(family, size).into_inner();
         let usual = USUAL_TARGETS.min(size.area().div_ceil(2)).clamp(least, most);
         let targets = match extent {
             Extent::Full => usual,
             _ if family.sizing == Sizing::Largest => usual,
-            _ if dice.one_in(8) => dice.magnitude(most).clamp(least, most),
-            _ => dice.between(least.max(1).min(usual), usual),
+            _ if rng.one_in(8) => rng.magnitude(most).clamp(least, most),
+            _ => rng.between(least.max(1).min(usual), usual),
         };
-        let furnish = self.problem.rules().catalogue().furnish;
-        (family.build)(&mut Workshop { dice, size, targets, density: self.density, furnish })
+        let place_pieces = self.problem.rules().catalogue().place_pieces;
+        (family.build)(&mut GridBuilder { rng, size, targets, density: self.density, place_pieces })
     }
 
     /// The families take turns, so that a few cases already have one of each.
@@ -132,16 +132,16 @@ impl Generator {
         self.size.unwrap_or(Size::new(side, side))
     }
 
-    fn draw_size(&self, dice: &mut Dice, family: &Family, extent: Extent) -> Size {
+    fn draw_size(&self, rng: &mut StableRng, family: &Family, extent: Extent) -> Size {
         let limit = self.problem.format().contest.side;
         for draw in 0..SIZE_DRAWS {
             let (side, most) = match extent {
-                Extent::Varied => (dice.magnitude(limit).max(dice.magnitude(limit)), limit),
+                Extent::Varied => (rng.magnitude(limit).max(rng.magnitude(limit)), limit),
                 Extent::About(side) => ((side + draw).min(limit), (side + draw).min(limit)),
                 Extent::Full => break,
             };
-            let shortest = if dice.one_in(4) { 1 } else { side.div_ceil(2) };
-            let size = Size::new(side, dice.between(shortest, side)).swapped_if(dice.one_in(2));
+            let shortest = if rng.one_in(4) { 1 } else { side.div_ceil(2) };
+            let size = Size::new(side, rng.between(shortest, side)).swapped_if(rng.one_in(2));
             let size = family.sizing.apply(size, most);
             let is_crowded = self.targets.is_some_and(|targets| 2 * targets > size.area());
             if !is_crowded && !self.target_range(family, size).is_empty() {

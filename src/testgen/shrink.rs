@@ -1,4 +1,4 @@
-//! Makes a failing pack of cases smaller, one step at a time, for as long as it keeps failing.
+//! Makes a failing batch of cases smaller, one step at a time, for as long as it keeps failing.
 //!
 //! Each step lowers the first of these that it changes: the cases, the cells, the targets, the
 //! walls, and the pieces' distance from the top left corner. So shrinking ends.
@@ -13,7 +13,7 @@ use crate::grid::{Bitmap, Cell, Direction, Grid, Point};
 /// Only grids up to this size get the steps whose number grows with the cells.
 const SMALL_AREA: usize = 400;
 
-/// Calls `fails` with ever smaller packs; the last that it confirms is the smallest. The fault
+/// Calls `fails` with ever smaller batches; the last that it confirms is the smallest. The fault
 /// showed on the `culprit`th of `grids`. False if the deadline came before the end.
 pub(crate) fn shrink(
     grids: Vec<Grid>,
@@ -65,7 +65,7 @@ impl Shrinker<'_> {
     fn isolate(&mut self, culprit: usize) -> Result<(), Stop> {
         let count = self.grids.len();
         for case in (culprit..count).chain(0..culprit).filter(|_| count > 1) {
-            if self.try_pack(vec![self.grids[case].clone()])? {
+            if self.try_batch(vec![self.grids[case].clone()])? {
                 break;
             }
         }
@@ -117,7 +117,7 @@ impl Shrinker<'_> {
             let slid = pieces
                 .flat_map(|at| [Direction::Up, Direction::Left].map(|way| slid(&grid, at, way)));
             for candidate in crossed.chain(slid.flatten()) {
-                if self.try_pack(replaced(&self.grids, case, candidate))? {
+                if self.try_batch(replaced(&self.grids, case, candidate))? {
                     return Ok(true);
                 }
             }
@@ -139,7 +139,7 @@ impl Shrinker<'_> {
                 let run = end.saturating_sub(length)..end;
                 end = run.start;
                 if let Some(candidate) = without(&self.grids, run) {
-                    self.try_pack(candidate)?;
+                    self.try_batch(candidate)?;
                 }
             }
             length = if length == 1 { 0 } else { length.div_ceil(2) };
@@ -147,7 +147,7 @@ impl Shrinker<'_> {
         Ok(())
     }
 
-    fn try_pack(&mut self, candidate: Vec<Grid>) -> Step {
+    fn try_batch(&mut self, candidate: Vec<Grid>) -> Step {
         if self.deadline.is_some_and(|deadline| Instant::now() >= deadline) {
             return Err(Stop::Deadline);
         }
@@ -209,12 +209,12 @@ mod tests {
     #[test]
     fn keeps_only_what_the_fault_needs() {
         let has_two_targets = |grids: &[Grid]| grids.iter().any(|grid| grid.target_count() >= 2);
-        let pack = smallest(&["@.#", "#x..x ..#.. x.@#."], has_two_targets);
-        assert_eq!((pack.len(), pack[0].area(), pack[0].floor_bits().count()), (1, 3, 1));
+        let batch = smallest(&["@.#", "#x..x ..#.. x.@#."], has_two_targets);
+        assert_eq!((batch.len(), batch[0].area(), batch[0].floor_bits().count()), (1, 3, 1));
 
         let grows = |grids: &[Grid]| grids.windows(2).any(|pair| pair[0].area() < pair[1].area());
-        let pack = smallest(&["@.x #..", "@#x", "@... x..#", "@"], grows);
-        assert_eq!(pack.iter().map(Grid::area).collect::<Vec<_>>(), [1, 2]);
+        let batch = smallest(&["@.x #..", "@#x", "@... x..#", "@"], grows);
+        assert_eq!(batch.iter().map(Grid::area).collect::<Vec<_>>(), [1, 2]);
     }
 
     #[test]

@@ -8,7 +8,7 @@ use anyhow::Result;
 
 use super::generator::{Extent, Generator};
 use super::shape::Shape;
-use crate::generators::{Dice, Size, SuiteFile};
+use crate::generators::{Size, StableRng, SuiteFile};
 use crate::grid::Grid;
 use crate::problem::Problem;
 use crate::problem::Solver;
@@ -34,9 +34,9 @@ pub(crate) fn suite(problem: Problem, seed: u64) -> Result<Vec<(String, Vec<Grid
         (format!("{family}-{size}-with-{targets}"), shape)
     });
 
-    let mut dice = Dice::new(seed, 0);
+    let mut rng = StableRng::new(seed, 0);
     let mut generator =
-        |shape: &Shape| Generator::new(problem, shape, dice.below(u32::MAX as usize) as u64);
+        |shape: &Shape| Generator::new(problem, shape, rng.below(u32::MAX as usize) as u64);
     let mut builder = Builder {
         solver: problem.auto().build(),
         coverage: Coverage::none(problem),

@@ -3,7 +3,7 @@ use std::collections::HashSet;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::*;
-use crate::grid::{Bitmap, Grid, Point, Walk};
+use crate::grid::{Bfs, Bitmap, Grid, Point};
 use crate::problem::Answer;
 use crate::problem::Problem;
 
@@ -156,7 +156,8 @@ fn bomb_mans_families_hit_their_aims() {
         at.neighbours().iter().filter(|&&next| grid.is_target(next)).count()
     };
     let holds = |name: &str, grid: &Grid| {
-        let edge = problem.rules().edges().iter().find(|edge| edge.name.contains(name)).unwrap();
+        let edge =
+            problem.rules().edge_cases().iter().find(|edge| edge.name.contains(name)).unwrap();
         (edge.holds)(grid, answer(problem, grid))
     };
     always(problem, "doors", |grid| holds("only through another", grid));
@@ -177,7 +178,7 @@ fn bomb_mans_families_hit_their_aims() {
 fn crafting_mines_families_hit_their_aims() {
     let problem = mines();
     let nearest =
-        |grid: &Grid| Walk::new(grid.open_bits(), grid.start()).nearest(|at| grid.is_target(at));
+        |grid: &Grid| Bfs::new(grid.open_bits(), grid.start()).nearest(|at| grid.is_target(at));
     let is_lost = |grid: &Grid| grid.target_count() > 0 && nearest(grid).is_empty();
     always(problem, "ties", |grid| {
         nearest(grid).len() == grid.target_count() && grid.target_count() > 1

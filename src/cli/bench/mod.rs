@@ -17,7 +17,7 @@ use crate::generators::{Size, Sizing};
 use crate::problem::Problem;
 use crate::problem::{AUTO, REFERENCE};
 use crate::support::error::Error;
-use crate::support::files::{WholeFile, ensure_not_input, is_standard_stream};
+use crate::support::files::{AtomicFile, ensure_not_input, is_standard_stream};
 use crate::support::units::{counted, duration, lossless};
 use crate::testgen::{Generator, Shape};
 
@@ -103,7 +103,7 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<Exit> {
     );
     interrupt::tidy_up_on_interrupt(console, None);
     args.csv.iter().try_for_each(|csv| ensure_not_input(csv, &args.baseline))?;
-    let csv = args.csv.as_deref().map(WholeFile::create).transpose()?;
+    let csv = args.csv.as_deref().map(AtomicFile::create).transpose()?;
 
     let (began, bar) = (Instant::now(), console.progress(Some(heats.len() as u64), Unit::Share));
     let races = bench(&heats, args.time, jobs, || bar.inc(1))?;
@@ -145,8 +145,8 @@ impl Args {
                 &name,
                 &corpus.inputs,
                 self.reading.problem,
-                |input, remarks| {
-                    has_trouble |= console.remark_on(input, remarks);
+                |input, diagnostics| {
+                    has_trouble |= console.report_diagnostics(input, diagnostics);
                 },
             ));
         }

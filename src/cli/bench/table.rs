@@ -7,7 +7,7 @@ use std::time::Duration;
 use anstyle::Style;
 
 use crate::cli::console::{BAD, BOLD, DIM, DOUBTFUL, GOOD};
-use crate::cli::page::Table;
+use crate::cli::page::TextTable;
 use crate::cli::summary::breakdown;
 use crate::commands::bench::{Baseline, Change, Comparison, Lane, Race, Withdrawal};
 use crate::problem::Problem;
@@ -31,7 +31,7 @@ pub(super) fn text(races: &[Race], baseline: Option<&Baseline>) -> String {
     for problem in Problem::all() {
         let races: Vec<&Race> = races.iter().filter(|race| race.problem == problem).collect();
         let Some(first) = races.first() else { continue };
-        let mut table = Table::default();
+        let mut table = TextTable::default();
         table.row(
             HEADINGS
                 .into_iter()

@@ -10,7 +10,7 @@ use super::race::{Lane, Race};
 use super::sample::Sample;
 use super::stats::Estimate;
 use super::workload::Workload;
-use crate::results::csv::reader::Table;
+use crate::results::csv::reader::CsvReader;
 
 /// By problem, workload and contestant.
 pub(crate) struct Baseline(HashMap<[String; 3], Vec<Sample>>);
@@ -25,7 +25,7 @@ pub(crate) struct Change {
 
 impl Baseline {
     pub(crate) fn read(path: &Path) -> Result<Self> {
-        let mut table = Table::open(path)?;
+        let mut table = CsvReader::open(path)?;
         let key =
             [table.column("problem")?, table.column("workload")?, table.column("contestant")?];
         let (cases, parse, solve) =

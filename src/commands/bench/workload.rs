@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use crate::grid::Grid;
-use crate::input::corpus::{Input, Remarks};
+use crate::input::corpus::{Diagnostics, Input};
 use crate::problem::Problem;
 use crate::support::pipeline::Flow;
 use crate::testgen::{Extent, Generator};
@@ -39,12 +39,12 @@ impl Workload {
         name: &str,
         inputs: &[Input],
         forced: Option<Problem>,
-        mut report: impl FnMut(&Input, &Remarks),
+        mut report: impl FnMut(&Input, &Diagnostics),
     ) -> Vec<Self> {
         let mut loaded: Vec<_> =
             Problem::all().map(|problem| (problem, Vec::new(), 0, 0)).collect();
         for input in inputs {
-            let remarks = input.read_cases(forced, |problem, grid| {
+            let diagnostics = input.read_cases(forced, |problem, grid| {
                 let (_, grids, cells, left_out) = &mut loaded[problem.index()];
                 if *cells < LOADED_CELLS && grids.len() < LOADED_CASES {
                     *cells += grid.area();
@@ -54,7 +54,7 @@ impl Workload {
                 }
                 Flow::Continue(())
             });
-            report(input, &remarks);
+            report(input, &diagnostics);
         }
         loaded.retain(|(_, grids, ..)| !grids.is_empty());
         let workload = |(problem, grids, _, left_out)| Self {

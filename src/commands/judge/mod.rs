@@ -9,7 +9,7 @@ pub(crate) use row::{Judgement, Usage};
 use test::Test;
 
 use crate::exec::process::Runner;
-use crate::exec::verdict::{Ruling, Suspects, Verdict, output_limit};
+use crate::exec::verdict::{MistakeMatcher, Ruling, Verdict, output_limit};
 use crate::input::corpus::Input;
 use crate::problem::Mistake;
 use crate::problem::Problem;
@@ -25,7 +25,7 @@ pub(crate) struct Judge<'a> {
     runner: Runner,
     jobs: usize,
     /// By problem.
-    suspects: Locked<Vec<Suspects>>,
+    matcher: Locked<Vec<MistakeMatcher>>,
     /// The accepted inputs. They matter to a diagnosis only if others fail, so they wait.
     unobserved: Locked<Vec<(usize, Problem)>>,
 }
@@ -37,8 +37,8 @@ impl<'a> Judge<'a> {
         runner: Runner,
         jobs: usize,
     ) -> Self {
-        let suspects = Locked::new(Problem::all().map(Suspects::all).collect());
-        Self { inputs, forced, runner, jobs, suspects, unobserved: Locked::default() }
+        let matcher = Locked::new(Problem::all().map(MistakeMatcher::all).collect());
+        Self { inputs, forced, runner, jobs, matcher, unobserved: Locked::default() }
     }
 
     /// Gives `sink` the judgement of each `selected` input, in order.
@@ -59,16 +59,16 @@ impl<'a> Judge<'a> {
         let accepted = std::mem::take(&mut *self.unobserved.lock());
         let observe = |(): &mut (), index: usize| {
             let (input, problem) = accepted[index];
-            if self.suspects.lock()[problem.index()].culprits().is_empty() {
+            if self.matcher.lock()[problem.index()].culprits().is_empty() {
                 return;
             }
             match Test::read(&self.inputs[input], self.forced, &mut Vec::new()) {
                 Ok(test) => self.observe(&test, Some(&test.expected)),
-                Err(_) => self.suspects.lock()[problem.index()].dismiss(),
+                Err(_) => self.matcher.lock()[problem.index()].dismiss(),
             }
         };
         self.pipeline(accepted.len()).map(|| (), observe, |()| Ok(Flow::Continue(())))?;
-        Ok(self.suspects.lock().iter().flat_map(Suspects::culprits).collect())
+        Ok(self.matcher.lock().iter().flat_map(MistakeMatcher::culprits).collect())
     }
 
     fn pipeline(&self, sources: usize) -> Pipeline {
@@ -101,15 +101,15 @@ impl<'a> Judge<'a> {
 
     /// `output` is `None` if the program did not finish.
     fn observe(&self, test: &Test, output: Option<&[u8]>) {
-        let mut suspects = self.suspects.lock()[test.problem.index()].clone();
-        if suspects.remaining().next().is_some()
+        let mut matcher = self.matcher.lock()[test.problem.index()].clone();
+        if matcher.remaining().next().is_some()
             && let Some(output) = output
             && let Ok(right) = test.answers()
         {
-            suspects.observe(&test.grids, right, output);
+            matcher.observe(&test.grids, right, output);
         } else {
-            suspects.dismiss();
+            matcher.dismiss();
         }
-        self.suspects.lock()[test.problem.index()].merge(&suspects);
+        self.matcher.lock()[test.problem.index()].merge(&matcher);
     }
 }

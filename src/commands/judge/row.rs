@@ -6,7 +6,7 @@ use std::time::Duration;
 use csv::StringRecord;
 
 use crate::exec::verdict::{Ruling, Verdict};
-use crate::input::parse::Remark;
+use crate::input::parse::Diagnostic;
 use crate::results::csv::RowWriter;
 use crate::results::csv::cell::unguard;
 
@@ -14,7 +14,7 @@ pub(crate) struct Judgement {
     pub(crate) file: String,
     pub(crate) warnings: Vec<String>,
     /// A file that cannot be read gets no verdict.
-    pub(crate) outcome: Result<(Ruling, Usage), Remark>,
+    pub(crate) outcome: Result<(Ruling, Usage), Diagnostic>,
 }
 
 #[derive(Clone, Copy)]
@@ -48,7 +48,7 @@ impl Judgement {
             row.deserialize(None).ok()?;
         let message = unguard(message).to_owned();
         let outcome = if verdict.is_empty() {
-            Err(Remark::general(message))
+            Err(Diagnostic::general(message))
         } else {
             let verdict = Verdict::ALL.into_iter().find(|known| known.name() == verdict)?;
             let [wall, cpu] = [wall, cpu].map(|time: Option<u64>| time.map(Duration::from_nanos));

@@ -4,7 +4,7 @@ use std::cell::OnceCell;
 
 use crate::grid::Grid;
 use crate::input::corpus::Input;
-use crate::input::parse::{AnswerReader, Buffer, Remark, same_words};
+use crate::input::parse::{AnswerReader, Buffer, Diagnostic, same_words};
 use crate::problem::Problem;
 use crate::problem::{Answer, BeyondLimits};
 use crate::support::pipeline::Flow;
@@ -25,25 +25,28 @@ impl Test {
         input: &Input,
         forced: Option<Problem>,
         warnings: &mut Vec<String>,
-    ) -> Result<Self, Remark> {
+    ) -> Result<Self, Diagnostic> {
         let (mut grids, mut found) = (Vec::new(), None);
-        let remarks = input.read_cases(forced, |problem, grid| {
+        let diagnostics = input.read_cases(forced, |problem, grid| {
             found = Some(problem);
             grids.push(grid.clone());
             Flow::Continue(())
         });
-        warnings.extend(remarks.warnings.iter().map(|warning| warning.in_file(&input.name())));
-        let problem = match (remarks.fault, found) {
+        warnings.extend(diagnostics.warnings.iter().map(|warning| warning.in_file(&input.name())));
+        let problem = match (diagnostics.fault, found) {
             (None, Some(problem)) => problem,
-            (fault, _) => return Err(fault.unwrap_or_else(|| Remark::general("it holds no case"))),
+            (fault, _) => {
+                return Err(fault.unwrap_or_else(|| Diagnostic::general("it holds no case")));
+            }
         };
         let mut test = Self { problem, grids, expected: Vec::new(), answers: OnceCell::new() };
         test.expected = match input.answer() {
             Some(file) => test.read_expected(&file, warnings).map_err(|fault| {
-                Remark::general(format!("the answer file {}", fault.in_file(&file.name())))
+                Diagnostic::general(format!("the answer file {}", fault.in_file(&file.name())))
             })?,
-            None => problem
-                .outputs(test.answers().map_err(|refusal| Remark::general(refusal.to_string()))?),
+            None => problem.outputs(
+                test.answers().map_err(|refusal| Diagnostic::general(refusal.to_string()))?,
+            ),
         };
         Ok(test)
     }
@@ -57,8 +60,12 @@ impl Test {
         self.answers().is_ok_and(|answers| same_words(&self.problem.outputs(answers), output))
     }
 
-    fn read_expected(&self, file: &Input, warnings: &mut Vec<String>) -> Result<Vec<u8>, Remark> {
-        let source = file.open().map_err(|error| Remark::unreadable(&error))?;
+    fn read_expected(
+        &self,
+        file: &Input,
+        warnings: &mut Vec<String>,
+    ) -> Result<Vec<u8>, Diagnostic> {
+        let source = file.open().map_err(|error| Diagnostic::unreadable(&error))?;
         let mut reader = AnswerReader::new(source, self.problem, Buffer::default());
         warnings.extend(reader.warning.as_ref().map(|warning| warning.in_file(&file.name())));
         let mut expected = Vec::new();

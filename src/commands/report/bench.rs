@@ -7,7 +7,7 @@ use super::distribution::Distribution;
 use super::groups::Groups;
 use super::text;
 use super::view::{Cell, Part, Section, Total};
-use crate::results::csv::reader::{Column, Row, Table};
+use crate::results::csv::reader::{Column, CsvReader, Row};
 
 const CHARTED_WORKLOADS: usize = 12;
 
@@ -21,7 +21,7 @@ pub(super) struct Columns {
 }
 
 impl Columns {
-    pub(super) fn find(table: &Table) -> Result<Self> {
+    pub(super) fn find(table: &CsvReader) -> Result<Self> {
         Ok(Self {
             problem: table.column("problem")?,
             workload: table.column("workload")?,

@@ -9,7 +9,7 @@ use super::groups::Groups;
 use super::outcome::Outcome;
 use super::text;
 use super::view::{Cell, Part, Section, Total};
-use crate::results::csv::reader::{Column, Row, Table};
+use crate::results::csv::reader::{Column, CsvReader, Row};
 use crate::support::units::bytes;
 
 const VERDICTS: [(&str, Outcome); 7] = [
@@ -33,7 +33,7 @@ pub(super) struct Columns {
 }
 
 impl Columns {
-    pub(super) fn find(table: &Table) -> Result<Self> {
+    pub(super) fn find(table: &CsvReader) -> Result<Self> {
         Ok(Self {
             program: table.name().to_owned(),
             file: table.column("file")?,

@@ -21,7 +21,7 @@ use std::path::Path;
 use anyhow::{Error, Result, bail};
 use askama::Template;
 
-use crate::results::csv::reader::{Row, Table};
+use crate::results::csv::reader::{CsvReader, Row};
 use cases::Cases;
 use page::{Page, Source, Sources};
 
@@ -46,7 +46,7 @@ pub(crate) enum Event<'a> {
 impl Report {
     /// Adds all that can be read of the CSV at `path`. The page names the rest.
     pub(crate) fn read(&mut self, path: &Path, mut observe: impl FnMut(Event)) {
-        let read = Table::open(path).and_then(|table| self.read_table(table, &mut observe));
+        let read = CsvReader::open(path).and_then(|table| self.read_table(table, &mut observe));
         if let Err(error) = read {
             observe(Event::Fault(&error));
             self.sources.add_fault(&error);
@@ -67,7 +67,7 @@ impl Report {
         Ok(Page::new(&self.sources, &self.cases, parts.into_iter().flatten()).write_into(out)?)
     }
 
-    fn read_table(&mut self, mut table: Table, observe: &mut impl FnMut(Event)) -> Result<()> {
+    fn read_table(&mut self, mut table: CsvReader, observe: &mut impl FnMut(Event)) -> Result<()> {
         let layout = Layout::of(&table)?;
         let mut source = Source { name: text::name(table.name()), kind: layout.kind(), rows: 0 };
         while let Some(row) = table.next_row() {
@@ -104,7 +104,7 @@ enum Layout {
 
 impl Layout {
     /// Goes by pairs of columns, since a user may have added a `status` or `verdict` of their own.
-    fn of(table: &Table) -> Result<Self> {
+    fn of(table: &CsvReader) -> Result<Self> {
         let has = |columns: [&str; 2]| columns.iter().all(|column| table.has(column));
         Ok(if has(["workload", "contestant"]) {
             Self::Bench(bench::Columns::find(table)?)

@@ -11,7 +11,7 @@ use super::groups::Groups;
 use super::outcome::Outcome;
 use super::text;
 use super::view::{Cell, Part, Section, Total};
-use crate::results::csv::reader::{Column, Row, Table};
+use crate::results::csv::reader::{Column, CsvReader, Row};
 
 const STATUSES: [(&str, Outcome); 4] = [
     ("solved", Outcome::Solved),
@@ -40,7 +40,7 @@ pub(super) struct Columns {
 }
 
 impl Columns {
-    pub(super) fn find(table: &Table) -> Result<Self> {
+    pub(super) fn find(table: &CsvReader) -> Result<Self> {
         Ok(Self {
             file: table.column("file")?,
             case: table.column("case")?,

@@ -74,7 +74,7 @@ impl Cell {
         Self::measure(nanoseconds, text::time)
     }
 
-    /// Remarks on how `own` compares with the least of `field`, if it has a rival there.
+    /// Diagnostics on how `own` compares with the least of `field`, if it has a rival there.
     pub(super) fn ranked(self, own: Option<u64>, field: &[u64]) -> Self {
         match (own, field.iter().min()) {
             (Some(own), Some(&best)) if field.len() > 1 => Self {
@@ -86,7 +86,7 @@ impl Cell {
         }
     }
 
-    /// Remarks that this is `part` of `whole`.
+    /// Diagnostics that this is `part` of `whole`.
     pub(super) fn with_share(self, part: u64, whole: u64) -> Self {
         Self { remark: (part > 0).then(|| text::share(part, whole)), ..self }
     }

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 
 use crate::results::Record;
-use crate::support::files::{WholeFile, write_failure};
+use crate::support::files::{AtomicFile, write_failure};
 
 /// Takes records in order. An input in which any case has no answer gets no file.
 pub(crate) struct AnswerFiles {
@@ -18,7 +18,7 @@ pub(crate) struct AnswerFiles {
 
 enum Current {
     Nothing,
-    Writing(WholeFile),
+    Writing(AtomicFile),
     Abandoned,
 }
 
@@ -38,7 +38,7 @@ impl AnswerFiles {
             path.parent()
                 .map_or(Ok(()), fs::create_dir_all)
                 .map_err(|error| write_failure(path, &error))?;
-            self.current = Current::Writing(WholeFile::create(path)?);
+            self.current = Current::Writing(AtomicFile::create(path)?);
         }
         if let Current::Writing(file) = &mut self.current {
             self.text.clear();

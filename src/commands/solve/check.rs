@@ -1,7 +1,7 @@
 //! `--check`: each case's answer against its file's expected answers.
 
 use crate::input::corpus::Input;
-use crate::input::parse::{AnswerReader, Buffer, Remark, one_line, same_words};
+use crate::input::parse::{AnswerReader, Buffer, Diagnostic, one_line, same_words};
 use crate::problem::Problem;
 use crate::results::{Check, UNREADABLE_ANSWER};
 
@@ -34,7 +34,7 @@ impl AnswerFile {
                 warnings.extend(reader.warning.as_ref().map(|warning| warning.in_file(&name)));
                 Self::Open { name, reader }
             }
-            Err(error) => Self::Unreadable(Remark::unreadable(&error).in_file(&name)),
+            Err(error) => Self::Unreadable(Diagnostic::unreadable(&error).in_file(&name)),
         }
     }
 

@@ -9,7 +9,7 @@ use super::check::{AnswerFile, Expectation};
 use super::solvers::SolverChoice;
 use crate::grid::Grid;
 use crate::input::corpus::Input;
-use crate::input::parse::{Buffer, Reader, Remark};
+use crate::input::parse::{Buffer, Diagnostic, Reader};
 use crate::problem::Problem;
 use crate::problem::{Answer, Solver};
 use crate::results::Selection;
@@ -87,7 +87,7 @@ impl Job<'_, '_> {
             outcome: Outcome::Invalid,
             measures: None,
             check: None,
-            remark: None,
+            diagnostic: None,
         }
     }
 
@@ -112,7 +112,8 @@ impl Job<'_, '_> {
             Err(error) => {
                 let record = self.record(name, error.case, reader.problem());
                 chunk.records.extend(
-                    is_selected.then(|| Record { remark: Some(error.remark.into()), ..record }),
+                    is_selected
+                        .then(|| Record { diagnostic: Some(error.diagnostic.into()), ..record }),
                 );
                 return 0;
             }
@@ -186,7 +187,7 @@ impl<'s> Stage for Job<'_, 's> {
             }
             Err(error) => {
                 let record = Record {
-                    remark: Some(Remark::unreadable(&error).into()),
+                    diagnostic: Some(Diagnostic::unreadable(&error).into()),
                     ..self.record(&name, None, self.problem)
                 };
                 worker.chunk.records.extend(self.selection.has_row(index, 0).then_some(record));
@@ -252,7 +253,7 @@ impl<'s> Stage for Job<'_, 's> {
                 }
                 (answer, _) => answer.err(),
             };
-            record.remark = complaint.map(|text| Remark::general(text).into());
+            record.diagnostic = complaint.map(|text| Diagnostic::general(text).into());
         }
         let used = worker.grids.iter_mut().take(chunk.records.len() + 1).skip(1);
         used.filter(|grid| grid.area() > KEPT_AREA).for_each(|grid| *grid = Grid::blank());

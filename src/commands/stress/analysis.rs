@@ -5,36 +5,36 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 
 use super::Stress;
-use super::case_source::{Case, Scrutiny};
+use super::case_source::{Case, CheckLevel};
 use super::diff_tester::{FULL_BUDGET, can_afford};
 use super::fault::{Failure, Fault};
 use super::panics::caught;
 use crate::exec::contestant::Contestant;
-use crate::exec::process::Ending;
-use crate::exec::verdict::{Suspects, answers_in, quoted};
+use crate::exec::process::ExitReason;
+use crate::exec::verdict::{MistakeMatcher, answers_in, quoted};
 use crate::grid::Grid;
 use crate::problem::{Mistake, SolverInfo};
 use crate::testgen::shrink;
 
 /// One wrong answer can fit a mistake by chance, so a suspect must also fit up to this many
-/// further packs, or as many as take this long.
-const CONFIRMING_PACKS: u64 = 200;
+/// further batches, or as many as take this long.
+const CONFIRMING_BATCHES: u64 = 200;
 const CONFIRMING_TIME: Duration = Duration::from_secs(3);
 
-pub(crate) struct Autopsy<'a> {
+pub(crate) struct FailureAnalysis<'a> {
     stress: &'a Stress<'a>,
     /// The smallest one so far.
     pub(crate) failure: Failure,
-    suspects: Suspects,
+    matcher: MistakeMatcher,
 }
 
-impl<'a> Autopsy<'a> {
+impl<'a> FailureAnalysis<'a> {
     pub(crate) fn new(stress: &'a Stress<'a>, failure: Failure) -> Self {
-        let mut suspects = Suspects::all(stress.referee.problem);
-        if !matches!(failure.fault, Fault::Program(_, Ending::Finished)) {
-            suspects.dismiss();
+        let mut matcher = MistakeMatcher::all(stress.tester.problem);
+        if !matches!(failure.fault, Fault::Program(_, ExitReason::Finished)) {
+            matcher.dismiss();
         }
-        Self { stress, failure, suspects }
+        Self { stress, failure, matcher }
     }
 
     /// Shrinks until no step helps, which gives true, or until `budget` is spent.
@@ -48,44 +48,44 @@ impl<'a> Autopsy<'a> {
         })
     }
 
-    /// The known mistakes that fit all that the program has printed. It failed in `pack`.
-    pub(crate) fn diagnose(&mut self, pack: u64) -> Result<Vec<&'static Mistake>> {
+    /// The known mistakes that fit all that the program has printed. It failed in `batch`.
+    pub(crate) fn diagnose(&mut self, batch: u64) -> Result<Vec<&'static Mistake>> {
         let stress = self.stress;
-        let grids_of = |pack| stress.pack(pack).map(|case| case.grid).collect::<Vec<_>>();
+        let grids_of = |batch| stress.batch(batch).map(|case| case.grid).collect::<Vec<_>>();
         let began = Instant::now();
-        for later in pack..=pack + CONFIRMING_PACKS {
+        for later in batch..=batch + CONFIRMING_BATCHES {
             let grids = grids_of(later);
             if !self.has_suspects()
                 || grids.is_empty()
-                || later > pack && began.elapsed() > CONFIRMING_TIME
+                || later > batch && began.elapsed() > CONFIRMING_TIME
             {
                 break;
             }
             self.replay(&grids)?;
         }
-        for earlier in 0..pack {
+        for earlier in 0..batch {
             if !self.has_suspects() {
                 break;
             }
             let grids = grids_of(earlier);
-            let right = stress.referee.problem.answers(&grids)?;
-            self.suspects.observe(&grids, &right, &stress.referee.problem.outputs(&right));
+            let right = stress.tester.problem.answers(&grids)?;
+            self.matcher.observe(&grids, &right, &stress.tester.problem.outputs(&right));
         }
-        Ok(self.suspects.culprits())
+        Ok(self.matcher.culprits())
     }
 
     /// What each contestant makes of the grid on which the failure shows.
     pub(crate) fn statements(&self) -> Result<Vec<(&'a str, String)>> {
-        let (referee, Failure { grids, culprit, .. }) = (&self.stress.referee, &self.failure);
+        let (tester, Failure { grids, culprit, .. }) = (&self.stress.tester, &self.failure);
         let mut statements = Vec::new();
-        for &contestant in &referee.contestants {
+        for &contestant in &tester.contestants {
             let statement = match contestant {
                 Contestant::Solver(info) => solver_statement(info, &grids[..=*culprit]),
-                Contestant::Program(runner) => match referee.run(runner, grids)? {
-                    (_, run, _) if run.ending == Ending::Finished => {
+                Contestant::Program(runner) => match tester.run(runner, grids)? {
+                    (_, run, _) if run.exit_reason == ExitReason::Finished => {
                         format!(
                             "prints {}",
-                            quoted(answers_in(referee.problem, &run.stdout).nth(*culprit))
+                            quoted(answers_in(tester.problem, &run.stdout).nth(*culprit))
                         )
                     }
                     (.., ruling) => ruling.message,
@@ -97,18 +97,19 @@ impl<'a> Autopsy<'a> {
     }
 
     fn has_suspects(&self) -> bool {
-        self.suspects.remaining().next().is_some()
+        self.matcher.remaining().next().is_some()
     }
 
     /// Plays `grids` among those who are involved, and notes what a program prints.
     fn replay(&mut self, grids: &[Grid]) -> Result<Option<Failure>> {
-        let cases = grids.iter().map(|grid| Case { grid: grid.clone(), scrutiny: Scrutiny::Full });
-        let round = self.stress.referee.play(cases, Some(&self.failure.fault))?;
+        let cases =
+            grids.iter().map(|grid| Case { grid: grid.clone(), check_level: CheckLevel::Full });
+        let round = self.stress.tester.play(cases, Some(&self.failure.fault))?;
         match round.transcript {
-            Some((right, run)) if run.ending == Ending::Finished => {
-                self.suspects.observe(grids, &right, &run.stdout);
+            Some((right, run)) if run.exit_reason == ExitReason::Finished => {
+                self.matcher.observe(grids, &right, &run.stdout);
             }
-            _ => self.suspects.dismiss(),
+            _ => self.matcher.dismiss(),
         }
         Ok(round.failure)
     }

@@ -1,8 +1,8 @@
-//! Plays one pack of cases, and finds its first fault.
+//! Plays one batch of cases, and finds its first fault.
 
 use anyhow::Result;
 
-use super::case_source::{Case, Scrutiny};
+use super::case_source::{Case, CheckLevel};
 use super::fault::{Failure, Fault};
 use super::metamorphic::Claim;
 use super::panics::caught;
@@ -17,7 +17,7 @@ use crate::problem::{Answer, REFERENCE, Solver, SolverInfo};
 const USUAL_BUDGET: u64 = 250_000;
 pub(super) const FULL_BUDGET: u64 = 50_000_000;
 
-pub(crate) struct Referee<'a> {
+pub(crate) struct DiffTester<'a> {
     pub(crate) problem: Problem,
     pub(crate) contestants: Vec<Contestant<'a>>,
 }
@@ -44,7 +44,7 @@ struct Player {
     solver: Box<dyn Solver>,
 }
 
-impl Referee<'_> {
+impl DiffTester<'_> {
     pub(crate) fn has_programs(&self) -> bool {
         self.contestants.iter().any(|contestant| contestant.is_program())
     }
@@ -79,7 +79,7 @@ impl Referee<'_> {
         }
         for (index, runner) in programs.into_iter().filter(|_| round.tally.cases > 0) {
             let (right, run, ruling) = self.run(runner, &grids)?;
-            let fault = Fault::Program(index, run.ending.clone());
+            let fault = Fault::Program(index, run.exit_reason.clone());
             round.tally.seen[index] += round.tally.cases;
             round.transcript = Some((right, run));
             if ruling.verdict != Verdict::Accepted {
@@ -111,12 +111,12 @@ impl Referee<'_> {
 
     fn examine(
         &self,
-        Case { grid, scrutiny }: &Case,
+        Case { grid, check_level }: &Case,
         players: &mut [Player],
         focus: Option<&Fault>,
         tally: &mut Tally,
     ) -> Result<(), (Fault, String)> {
-        let budget = if *scrutiny == Scrutiny::Full { FULL_BUDGET } else { USUAL_BUDGET };
+        let budget = if *check_level == CheckLevel::Full { FULL_BUDGET } else { USUAL_BUDGET };
         let mut first: Option<(usize, Claim)> = None;
         for &mut Player { index, info, ref mut solver } in players {
             if !can_afford(info, grid, budget) {
@@ -135,7 +135,7 @@ impl Referee<'_> {
                 return Err((Fault::Disagreement(*other, index), message));
             }
         }
-        let Some((index, claim)) = first.filter(|_| *scrutiny > Scrutiny::Answers) else {
+        let Some((index, claim)) = first.filter(|_| *check_level > CheckLevel::Answers) else {
             return Ok(());
         };
         tally.examined += 1;

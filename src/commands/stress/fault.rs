@@ -1,6 +1,6 @@
 //! What can go wrong in a stress run.
 
-use crate::exec::process::Ending;
+use crate::exec::process::ExitReason;
 use crate::grid::Grid;
 
 /// A kind of failure, with the contestants that it involves. Shrinking keeps it the same.
@@ -13,7 +13,7 @@ pub(super) enum Fault {
     Turning(usize),
     WallRemoval(usize),
     /// A program that finished has given a wrong answer.
-    Program(usize, Ending),
+    Program(usize, ExitReason),
 }
 
 impl Fault {
@@ -40,6 +40,6 @@ pub(crate) struct Failure {
 
 impl Failure {
     pub(crate) fn is_time_out(&self) -> bool {
-        matches!(self.fault, Fault::Program(_, Ending::TimeLimit))
+        matches!(self.fault, Fault::Program(_, ExitReason::TimeLimit))
     }
 }

@@ -1,7 +1,7 @@
 //! Checks that need no second solver. Each gives a complaint that follows the solver's name.
 
 use super::panics::caught;
-use crate::generators::Dice;
+use crate::generators::StableRng;
 use crate::grid::{Cell, Grid, Symmetry};
 use crate::problem::Problem;
 use crate::problem::{Answer, SolverInfo};
@@ -31,7 +31,7 @@ impl Claim<'_> {
     /// Turning or mirroring the grid keeps the cost.
     pub(super) fn check_turning(&self) -> Option<String> {
         let count = if self.is_thorough { Symmetry::ALL.len() } else { 1 };
-        self.dice().sample(Symmetry::ALL.len() - 1, count).find_map(|index| {
+        self.rng().sample(Symmetry::ALL.len() - 1, count).find_map(|index| {
             let symmetry = Symmetry::ALL[index + 1];
             let other = self.differs(&symmetry.of_grid(self.grid), |other| {
                 other.cost() != self.answer.cost()
@@ -44,7 +44,7 @@ impl Claim<'_> {
     pub(super) fn check_wall_removal(&self) -> Option<String> {
         let cost = |answer: Answer| answer.cost().unwrap_or(u32::MAX);
         let walls = self.grid.open_bits().inverted();
-        self.dice().cells(&walls, if self.is_thorough { WALLS_TRIED } else { 1 }).find_map(|wall| {
+        self.rng().cells(&walls, if self.is_thorough { WALLS_TRIED } else { 1 }).find_map(|wall| {
             let mut opened = self.grid.clone();
             opened.set(wall, Cell::Floor);
             let other = self.differs(&opened, |other| cost(other) > cost(self.answer))?;
@@ -63,7 +63,10 @@ impl Claim<'_> {
     }
 
     /// The grid alone decides which variation is tried, so that a failure can be repeated.
-    fn dice(&self) -> Dice {
-        Dice::new(self.grid.open_bits().count() as u64, self.grid.index(self.grid.start()) as u64)
+    fn rng(&self) -> StableRng {
+        StableRng::new(
+            self.grid.open_bits().count() as u64,
+            self.grid.index(self.grid.start()) as u64,
+        )
     }
 }

@@ -3,7 +3,7 @@ use std::time::Duration;
 use super::fault::Fault;
 use super::*;
 use crate::exec::contestant::Contestant;
-use crate::grid::{Grid, Walk};
+use crate::grid::{Bfs, Grid};
 use crate::problem::Problem;
 use crate::problem::{Answer, BeyondLimits, Solver, SolverInfo};
 use crate::testgen::{Generator, Shape};
@@ -36,17 +36,17 @@ fn one_more(answer: Answer) -> Answer {
 
 fn stress(problem: Problem, solvers: &[&'static SolverInfo], shape: &Shape) -> Stress<'static> {
     let contestants = solvers.iter().copied().map(Contestant::Solver).collect();
-    let supply = Supply::Random(Generator::new(problem, shape, 3).unwrap());
-    Stress { referee: Referee { problem, contestants }, supply, cases: 20_000 }
+    let source = CaseSource::Random(Generator::new(problem, shape, 3).unwrap());
+    Stress { tester: DiffTester { problem, contestants }, source, cases: 20_000 }
 }
 
 fn shrunk(stress: &Stress) -> Failure {
     let (_, failure) = stress.search(2, None, |_| {}).unwrap().1.expect("nothing was found");
     let fault = failure.fault.clone();
-    let mut autopsy = Autopsy::new(stress, failure);
-    assert!(autopsy.shrink(Duration::MAX).unwrap());
-    assert_eq!(autopsy.failure.fault, fault);
-    autopsy.failure
+    let mut analysis = FailureAnalysis::new(stress, failure);
+    assert!(analysis.shrink(Duration::MAX).unwrap());
+    assert_eq!(analysis.failure.fault, fault);
+    analysis.failure
 }
 
 fn cells(failure: &Failure) -> usize {
@@ -139,7 +139,7 @@ fn relations_need_no_oracle() {
         spoiling(1, |grid, right| {
             let is_tree = |ways: usize| ways / 2 < grid.open_bits().count();
             let mut ways = 0;
-            Walk::visit_all(grid.open_bits(), grid.start(), |at, _| {
+            Bfs::visit_all(grid.open_bits(), grid.start(), |at, _| {
                 ways += at.neighbours().iter().filter(|&&next| grid.is_open(next)).count();
             });
             if is_tree(ways) { right } else { one_more(right) }
@@ -161,7 +161,7 @@ fn the_first_failure_does_not_depend_on_the_jobs() {
     let stress = stress(problem(0), &[problem(0).auto(), &RARE], &Shape::default());
     let first = |jobs| {
         let (tally, found) = stress.search(jobs, None, |_| {}).unwrap();
-        found.map(|(pack, failure)| (tally.cases, pack, failure.grids)).unwrap()
+        found.map(|(batch, failure)| (tally.cases, batch, failure.grids)).unwrap()
     };
     assert!(first(1).1 > 2);
     assert!(first(1) == first(2) && first(1) == first(7));

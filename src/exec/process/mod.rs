@@ -21,7 +21,7 @@ mod unix;
 mod unsupported;
 
 pub(crate) use program::Program;
-pub(crate) use run::{Ending, Limits, Run};
+pub(crate) use run::{ExitReason, ResourceLimits, Run};
 #[cfg(any(target_os = "linux", target_os = "macos"))]
 pub(crate) use unix::{Runner, serve_if_asked, stop_all};
 #[cfg(not(any(target_os = "linux", target_os = "macos")))]

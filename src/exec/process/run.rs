@@ -9,7 +9,7 @@ use signal_hook::low_level::signal_name;
 
 /// What one run may use.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub(crate) struct Limits {
+pub(crate) struct ResourceLimits {
     /// Wall time.
     pub time: Duration,
     /// Bytes of resident memory. Address space that is never touched is free.
@@ -19,7 +19,7 @@ pub(crate) struct Limits {
 /// What a program did with one input.
 #[derive(Debug)]
 pub(crate) struct Run {
-    pub ending: Ending,
+    pub exit_reason: ExitReason,
     /// Standard output, up to the output limit.
     pub stdout: Vec<u8>,
     /// The end of standard error.
@@ -33,7 +33,7 @@ pub(crate) struct Run {
 
 /// How a run ended. Where several apply, it is the first of these.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) enum Ending {
+pub(crate) enum ExitReason {
     MemoryLimit,
     OutputLimit,
     TimeLimit,

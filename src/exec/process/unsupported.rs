@@ -6,13 +6,13 @@ use std::process::ExitCode;
 use anyhow::{Error, Result, anyhow};
 
 use super::program::Program;
-use super::run::{Limits, Run};
+use super::run::{ResourceLimits, Run};
 
 /// Cannot be made: [`new`](Self::new) always fails.
-pub(crate) struct Runner(Program, Limits);
+pub(crate) struct Runner(Program, ResourceLimits);
 
 impl Runner {
-    pub(crate) fn new(_: Program, _: Limits) -> Result<Self> {
+    pub(crate) fn new(_: Program, _: ResourceLimits) -> Result<Self> {
         Err(unsupported())
     }
 
@@ -20,7 +20,7 @@ impl Runner {
         &self.0
     }
 
-    pub(crate) fn limits(&self) -> Limits {
+    pub(crate) fn limits(&self) -> ResourceLimits {
         self.1
     }
 

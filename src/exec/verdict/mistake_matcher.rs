@@ -10,7 +10,7 @@ use crate::problem::Problem;
 use crate::problem::{Answer, Mistake};
 
 #[derive(Clone)]
-pub(crate) struct Suspects {
+pub(crate) struct MistakeMatcher {
     problem: Problem,
     /// For each mistake, a bit for each of its variants that still fits.
     variants: Vec<u64>,
@@ -19,7 +19,7 @@ pub(crate) struct Suspects {
     has_seen_error: bool,
 }
 
-impl Suspects {
+impl MistakeMatcher {
     pub(crate) fn all(problem: Problem) -> Self {
         let variants = vec![u64::MAX; problem.rules().mistakes().len()];
         Self { problem, variants, has_gaps: false, has_seen_error: false }
@@ -111,10 +111,10 @@ mod tests {
 
     fn culprits(sketch: &str, output: &str) -> Vec<&'static str> {
         let problem = Problem::named("crafting-mines").unwrap();
-        let (grid, mut suspects) = (Grid::sketch(sketch), Suspects::all(problem));
+        let (grid, mut matcher) = (Grid::sketch(sketch), MistakeMatcher::all(problem));
         let right = problem.trusted_answer(&grid, 0).unwrap();
-        suspects.observe(&[grid], &[right], output.as_bytes());
-        suspects.culprits().iter().map(|mistake| mistake.name).collect()
+        matcher.observe(&[grid], &[right], output.as_bytes());
+        matcher.culprits().iter().map(|mistake| mistake.name).collect()
     }
 
     #[test]

@@ -4,6 +4,6 @@ mod mistake_matcher;
 mod output;
 mod ruling;
 
-pub(crate) use mistake_matcher::Suspects;
+pub(crate) use mistake_matcher::MistakeMatcher;
 pub(crate) use output::{answers_in, quoted};
 pub(crate) use ruling::{Ruling, Verdict, output_limit};

@@ -1,7 +1,7 @@
 //! The verdict on one run of a program.
 
 use super::output::first_difference;
-use crate::exec::process::{Ending, Limits, Run};
+use crate::exec::process::{ExitReason, ResourceLimits, Run};
 use crate::problem::Problem;
 use crate::support::units::{bytes, duration};
 
@@ -48,27 +48,27 @@ pub(crate) fn output_limit(expected: &[u8]) -> usize {
 }
 
 impl Ruling {
-    pub(crate) fn on(run: &Run, limits: Limits, problem: Problem, expected: &[u8]) -> Self {
+    pub(crate) fn on(run: &Run, limits: ResourceLimits, problem: Problem, expected: &[u8]) -> Self {
         let mut case = None;
-        let (verdict, message) = match &run.ending {
-            Ending::Finished => match first_difference(problem, expected, &run.stdout) {
+        let (verdict, message) = match &run.exit_reason {
+            ExitReason::Finished => match first_difference(problem, expected, &run.stdout) {
                 None => (Verdict::Accepted, String::new()),
                 Some((wrong, complaint)) => {
                     case = Some(wrong);
                     (Verdict::WrongAnswer, complaint)
                 }
             },
-            Ending::TimeLimit => {
+            ExitReason::TimeLimit => {
                 (Verdict::TimeLimit, format!("past the time limit of {}", duration(limits.time)))
             }
-            Ending::MemoryLimit => {
+            ExitReason::MemoryLimit => {
                 (Verdict::MemoryLimit, format!("past the memory limit of {}", bytes(limits.memory)))
             }
-            Ending::OutputLimit => {
+            ExitReason::OutputLimit => {
                 let limit = bytes(output_limit(expected) as u64);
                 (Verdict::OutputLimit, format!("past the output limit of {limit}"))
             }
-            Ending::Crashed(crash) => {
+            ExitReason::Crashed(crash) => {
                 (Verdict::RuntimeError, format!("{crash}{}", last_words(&run.stderr)))
             }
         };

@@ -2,16 +2,16 @@
 
 use super::Input;
 use crate::grid::Grid;
-use crate::input::parse::{Buffer, Reader, Remark};
+use crate::input::parse::{Buffer, Diagnostic, Reader};
 use crate::problem::Problem;
 use crate::support::pipeline::Flow;
 
 /// What there is to say about an input once it is read.
 #[derive(Default)]
-pub(crate) struct Remarks {
-    pub(crate) warnings: Vec<Remark>,
+pub(crate) struct Diagnostics {
+    pub(crate) warnings: Vec<Diagnostic>,
     /// Why it could not be read to its end.
-    pub(crate) fault: Option<Remark>,
+    pub(crate) fault: Option<Diagnostic>,
 }
 
 impl Input {
@@ -20,11 +20,14 @@ impl Input {
         &self,
         forced: Option<Problem>,
         mut each: impl FnMut(Problem, &Grid) -> Flow,
-    ) -> Remarks {
+    ) -> Diagnostics {
         let mut reader = match self.open() {
             Ok(source) => Reader::with(source, forced, Buffer::default()),
             Err(error) => {
-                return Remarks { fault: Some(Remark::unreadable(&error)), ..Remarks::default() };
+                return Diagnostics {
+                    fault: Some(Diagnostic::unreadable(&error)),
+                    ..Diagnostics::default()
+                };
             }
         };
         let mut grid = Grid::blank();
@@ -32,9 +35,9 @@ impl Input {
             match reader.read_into(&mut grid) {
                 Ok(Some(problem)) if each(problem, &grid).is_continue() => {}
                 Ok(_) => break None,
-                Err(error) => break Some(error.remark),
+                Err(error) => break Some(error.diagnostic),
             }
         };
-        Remarks { warnings: reader.take_warnings(), fault }
+        Diagnostics { warnings: reader.take_warnings(), fault }
     }
 }

@@ -12,7 +12,7 @@ mod search;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-pub(crate) use cases::Remarks;
+pub(crate) use cases::Diagnostics;
 pub(crate) use filter::Filter;
 pub(crate) use input::Input;
 use input::Origin;

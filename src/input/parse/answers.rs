@@ -1,7 +1,7 @@
 //! Answer files and programs' outputs, as the words of one case after another.
 
 use super::characters::visible;
-use super::error::Remark;
+use super::error::Diagnostic;
 use super::opening::skip_titles;
 use super::scanner::Scanner;
 use super::window::{Buffer, Source};
@@ -13,8 +13,8 @@ pub(crate) struct AnswerReader<'a> {
     scanner: Scanner<'a>,
     problem: Problem,
     /// A fault ends the file, and is reported for every later case.
-    fault: Option<Remark>,
-    pub(crate) warning: Option<Remark>,
+    fault: Option<Diagnostic>,
+    pub(crate) warning: Option<Diagnostic>,
 }
 
 impl<'a> AnswerReader<'a> {
@@ -31,7 +31,7 @@ impl<'a> AnswerReader<'a> {
     }
 
     /// Appends the next case's words to `out`, with a space between them; nothing at the end.
-    pub(crate) fn read_into(&mut self, out: &mut Vec<u8>) -> Result<(), Remark> {
+    pub(crate) fn read_into(&mut self, out: &mut Vec<u8>) -> Result<(), Diagnostic> {
         if self.fault.is_none() {
             self.fault = self.read_words(out).err();
         }
@@ -46,7 +46,7 @@ impl<'a> AnswerReader<'a> {
         self.scanner.window.into_buffer()
     }
 
-    fn read_words(&mut self, out: &mut Vec<u8>) -> Result<(), Remark> {
+    fn read_words(&mut self, out: &mut Vec<u8>) -> Result<(), Diagnostic> {
         // What begins like no answer is taken to the end of its line, to be shown.
         let words = self.problem.rules().answer_words(&lossless(self.scanner.word()));
         for index in 0..words.unwrap_or(8) {
@@ -65,7 +65,7 @@ impl<'a> AnswerReader<'a> {
         self.scanner
             .window
             .take_failure()
-            .map_or(Ok(()), |failure| Err(Remark::unreadable(&failure)))
+            .map_or(Ok(()), |failure| Err(Diagnostic::unreadable(&failure)))
     }
 }
 

@@ -12,19 +12,19 @@ pub(crate) struct Position {
 impl Position {
     pub(crate) const FIRST: Self = Self { line: 1, column: 1 };
 
-    pub(crate) fn says(self, text: impl Into<String>) -> Remark {
-        Remark { position: Some(self), text: text.into() }
+    pub(crate) fn says(self, text: impl Into<String>) -> Diagnostic {
+        Diagnostic { position: Some(self), text: text.into() }
     }
 }
 
 /// Something said about a file, or about a place in it.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct Remark {
+pub(crate) struct Diagnostic {
     pub(crate) position: Option<Position>,
     pub(crate) text: String,
 }
 
-impl Remark {
+impl Diagnostic {
     pub(crate) fn general(text: impl Into<String>) -> Self {
         Self { position: None, text: text.into() }
     }
@@ -42,7 +42,7 @@ impl Remark {
     }
 }
 
-impl fmt::Display for Remark {
+impl fmt::Display for Diagnostic {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         if let Some(Position { line, column }) = self.position {
             write!(f, "line {line}, column {column}: ")?;
@@ -53,16 +53,16 @@ impl fmt::Display for Remark {
 
 /// Why an input cannot be read any further. The message gives the line, the column and the cause.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("{remark}")]
+#[error("{diagnostic}")]
 pub struct ParseError {
-    pub(crate) remark: Remark,
+    pub(crate) diagnostic: Diagnostic,
     pub(crate) case: Option<u64>,
 }
 
 impl ParseError {
     /// The line and the column, both from 1, unless reading itself failed.
     pub fn position(&self) -> Option<(u64, u64)> {
-        self.remark.position.map(|Position { line, column }| (line, column))
+        self.diagnostic.position.map(|Position { line, column }| (line, column))
     }
 
     /// The faulty case's number, from 1, unless the fault is of the whole file.

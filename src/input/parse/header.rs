@@ -1,9 +1,9 @@
 //! The numbers above a case.
 
-use super::error::{Position, Remark};
+use super::error::{Diagnostic, Position};
 use super::scanner::Number;
 use crate::grid::Point;
-use crate::problem::{Field, Format, Limits};
+use crate::problem::{Field, Format, SizeLimits};
 use crate::support::units::grouped;
 
 pub(super) struct Header {
@@ -18,9 +18,9 @@ impl Header {
     /// Takes the numbers of `format`'s header from `next`, which is told what is wanted.
     pub(super) fn read(
         format: &Format,
-        limits: &Limits,
-        mut next: impl FnMut(Field) -> Result<Number, Remark>,
-    ) -> Result<Self, Remark> {
+        limits: &SizeLimits,
+        mut next: impl FnMut(Field) -> Result<Number, Diagnostic>,
+    ) -> Result<Self, Diagnostic> {
         let mut header = Self { position: Position::FIRST, width: 1, height: 1, start: [None; 2] };
         for (index, &field) in format.header.iter().enumerate() {
             let number = next(field)?;
@@ -41,7 +41,11 @@ impl Header {
     }
 
     /// Compares the stated start with the map's. Returns a warning if it counts from 1.
-    pub(super) fn check_start(&self, found: Point, symbol: u8) -> Result<Option<Remark>, Remark> {
+    pub(super) fn check_start(
+        &self,
+        found: Point,
+        symbol: u8,
+    ) -> Result<Option<Diagnostic>, Diagnostic> {
         let [Some(x), Some(y)] = self.start else { return Ok(None) };
         let (stated, actual) = ((x.value, y.value), (found.x as i64, found.y as i64));
         let says = |rest: &str| {
@@ -66,8 +70,8 @@ pub(super) fn positive(
     number: Number,
     name: &str,
     most: u64,
-    limits: &Limits,
-) -> Result<u64, Remark> {
+    limits: &SizeLimits,
+) -> Result<u64, Diagnostic> {
     let Number { value, position } = number;
     match u64::try_from(value) {
         Ok(0) | Err(_) => Err(position.says(format!("the {name} is {value}, expected 1 or more"))),

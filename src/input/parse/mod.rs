@@ -15,8 +15,8 @@ mod tests;
 mod window;
 
 pub(crate) use answers::{AnswerReader, one_line, same_words, words};
+pub(crate) use error::Diagnostic;
 pub use error::ParseError;
-pub(crate) use error::Remark;
 pub use reader::Reader;
 pub(crate) use strict::{Validity, validate};
 pub(crate) use window::{Buffer, Source};

@@ -1,6 +1,6 @@
 //! The top of a file: any title, and the numbers that tell which problem it holds.
 
-use super::error::Remark;
+use super::error::Diagnostic;
 use super::scanner::{Number, Scanner};
 use crate::problem::Problem;
 use crate::support::units::counted;
@@ -24,15 +24,15 @@ pub(super) struct Opening {
 pub(super) fn read(
     scanner: &mut Scanner,
     forced: Option<Problem>,
-    warnings: &mut Vec<Remark>,
-) -> Result<Opening, Remark> {
+    warnings: &mut Vec<Diagnostic>,
+) -> Result<Opening, Diagnostic> {
     scanner.begin();
     scanner.skip_blanks()?;
     if scanner.at_end() {
         return Err(scanner.position().says("the file is empty, expected a case"));
     }
     if let Some(refusal) = refuse_archive(scanner) {
-        return Err(Remark::general(refusal));
+        return Err(Diagnostic::general(refusal));
     }
     let no_numbers =
         scanner.character().is_some_and(is_letter).then(|| scanner.unexpected("a number"));
@@ -91,7 +91,7 @@ fn is_row_of_zeros(scanner: &mut Scanner, numbers: &[Number]) -> bool {
 pub(super) fn skip_titles(
     scanner: &mut Scanner,
     is_title: impl Fn(&[u8]) -> bool,
-) -> Result<Option<Remark>, Remark> {
+) -> Result<Option<Diagnostic>, Diagnostic> {
     let mut warning = None;
     for _ in 0..MAX_TITLE_LINES {
         if !scanner.character().is_some_and(is_letter) || !is_title(scanner.word()) {

@@ -4,7 +4,7 @@ use std::io::Read;
 
 use fearless_simd::Level;
 
-use super::error::{ParseError, Position, Remark};
+use super::error::{Diagnostic, ParseError, Position};
 use super::header::{Header, positive};
 use super::opening::{self, Opening};
 use super::rows::Rows;
@@ -12,7 +12,7 @@ use super::scanner::Scanner;
 use super::window::{Buffer, Source, Window};
 use crate::grid::Grid;
 use crate::problem::Problem;
-use crate::problem::{Field, Format, Limits};
+use crate::problem::{Field, Format, SizeLimits};
 use crate::support::units::{counted, grouped};
 
 /// Reads the cases of one input in any accepted form, gzip included, in constant memory.
@@ -32,19 +32,19 @@ pub struct Reader<'a> {
     scanner: Scanner<'a>,
     pub(super) level: Level,
     /// Whose limits hold.
-    pub(super) limits: fn(&Format) -> &Limits,
+    pub(super) limits: fn(&Format) -> &SizeLimits,
     problem: Option<Problem>,
     opening: Option<Opening>,
     stated_cases: Option<u64>,
     cases: u64,
     next: Next,
-    warnings: Vec<Remark>,
+    warnings: Vec<Diagnostic>,
 }
 
 enum Next {
     Case,
     /// A fault of the whole file, which follows a sound case.
-    Fault(Remark),
+    Fault(Diagnostic),
     End,
 }
 
@@ -89,7 +89,7 @@ impl<'a> Reader<'a> {
         self.stated_cases.is_some()
     }
 
-    pub(crate) fn take_warnings(&mut self) -> Vec<Remark> {
+    pub(crate) fn take_warnings(&mut self) -> Vec<Diagnostic> {
         std::mem::take(&mut self.warnings)
     }
 
@@ -115,23 +115,26 @@ impl<'a> Reader<'a> {
 
     /// Reads the next case into `grid`'s memory, and returns its problem; `None` at the end.
     pub(crate) fn read_into(&mut self, grid: &mut Grid) -> Result<Option<Problem>, ParseError> {
-        let (case, remark) = match std::mem::replace(&mut self.next, Next::End) {
+        let (case, diagnostic) = match std::mem::replace(&mut self.next, Next::End) {
             Next::End => return Ok(None),
-            Next::Fault(remark) => (None, remark),
+            Next::Fault(diagnostic) => (None, diagnostic),
             Next::Case => match self.open().map(|problem| (problem, self.read_case(problem, grid)))
             {
                 Ok((problem, Ok(()))) => return Ok(Some(problem)),
-                Ok((_, Err(remark))) => (Some(self.cases + 1), remark),
-                Err(remark) => (None, remark),
+                Ok((_, Err(diagnostic))) => (Some(self.cases + 1), diagnostic),
+                Err(diagnostic) => (None, diagnostic),
             },
         };
         // A failed read looks like a file that ends too soon.
         self.scanner.window.look_for_corruption();
         let failure = self.scanner.window.take_failure_ahead();
-        Err(ParseError { case, remark: failure.as_ref().map_or(remark, Remark::unreadable) })
+        Err(ParseError {
+            case,
+            diagnostic: failure.as_ref().map_or(diagnostic, Diagnostic::unreadable),
+        })
     }
 
-    fn open(&mut self) -> Result<Problem, Remark> {
+    fn open(&mut self) -> Result<Problem, Diagnostic> {
         if let Some(opening) = &self.opening {
             return Ok(opening.problem);
         }
@@ -146,7 +149,7 @@ impl<'a> Reader<'a> {
         Ok(opening.problem)
     }
 
-    fn read_case(&mut self, problem: Problem, grid: &mut Grid) -> Result<(), Remark> {
+    fn read_case(&mut self, problem: Problem, grid: &mut Grid) -> Result<(), Diagnostic> {
         let format = problem.format();
         let limits = (self.limits)(format);
         let Self { scanner, level, opening, .. } = self;
@@ -184,14 +187,14 @@ impl<'a> Reader<'a> {
         Ok(())
     }
 
-    fn what_follows(&mut self, limits: &Limits) -> Next {
+    fn what_follows(&mut self, limits: &SizeLimits) -> Next {
         let (scanner, cases) = (&mut self.scanner, self.cases);
         let position = scanner.position();
         let expected = || counted(self.stated_cases.unwrap_or_default(), "case");
         let is_last = self.stated_cases == Some(cases);
         Next::Fault(if scanner.at_end() {
             match scanner.window.take_failure() {
-                Some(failure) => Remark::unreadable(&failure),
+                Some(failure) => Diagnostic::unreadable(&failure),
                 None if is_last || self.stated_cases.is_none() => return Next::End,
                 None => position.says(format!(
                     "too few cases: expected {}, found {}",
@@ -215,7 +218,7 @@ impl<'a> Reader<'a> {
     }
 }
 
-fn no_start(header: Position, format: &Format) -> Remark {
+fn no_start(header: Position, format: &Format) -> Diagnostic {
     header.says(format!(
         "this case has no start, expected one '{}'",
         char::from(format.symbols.start)

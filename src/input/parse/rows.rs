@@ -4,7 +4,7 @@ use fearless_simd::{Level, dispatch};
 
 use super::characters;
 use super::clean_rows::{self, Census};
-use super::error::Remark;
+use super::error::Diagnostic;
 use super::header::Header;
 use super::scanner::Scanner;
 use crate::grid::{Bitmap, Point};
@@ -22,7 +22,7 @@ pub(super) struct Rows<'r, 'a> {
 
 impl Rows<'_, '_> {
     /// Reads all rows, and moves on to the next word.
-    pub(super) fn read(mut self) -> Result<Census, Remark> {
+    pub(super) fn read(mut self) -> Result<Census, Diagnostic> {
         let mut census = Census::default();
         while census.rows < self.header.height {
             if !self.read_clean_rows(&mut census) {
@@ -51,7 +51,7 @@ impl Rows<'_, '_> {
     }
 
     /// One row, a cell at a time: a word, or a line of cells with blanks between them.
-    fn read_any_row(&mut self, census: &mut Census) -> Result<(), Remark> {
+    fn read_any_row(&mut self, census: &mut Census) -> Result<(), Diagnostic> {
         let Header { width, height, .. } = *self.header;
         let (y, began) = (census.rows, self.scanner.position());
         if self.scanner.at_end() || self.starts_next_case() {
@@ -101,7 +101,7 @@ impl Rows<'_, '_> {
         is_zero == Some(false)
     }
 
-    fn place(&mut self, symbol: u8, point: Point, census: &mut Census) -> Result<(), Remark> {
+    fn place(&mut self, symbol: u8, point: Point, census: &mut Census) -> Result<(), Diagnostic> {
         let Symbols { wall, target, start, .. } = self.format.symbols;
         self.open.set(point, symbol != wall);
         self.targets.set(point, symbol == target);
@@ -119,7 +119,7 @@ impl Rows<'_, '_> {
         Ok(())
     }
 
-    fn unknown_character(&mut self) -> Remark {
+    fn unknown_character(&mut self) -> Diagnostic {
         let found = self.scanner.character();
         let symbols = self.format.symbols.all();
         let [a, b, c, d] = symbols.map(char::from);

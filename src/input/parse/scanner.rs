@@ -1,7 +1,7 @@
 //! Blanks, words and numbers, and the position of each.
 
 use super::characters;
-use super::error::{Position, Remark};
+use super::error::{Diagnostic, Position};
 use super::window::{Buffer, Source, Window};
 
 /// The most blank space in a row, and the longest title, in bytes. It ends an endless input.
@@ -79,7 +79,7 @@ impl<'a> Scanner<'a> {
     }
 
     /// Moves to the next word or the end.
-    pub(super) fn skip_blanks(&mut self) -> Result<(), Remark> {
+    pub(super) fn skip_blanks(&mut self) -> Result<(), Diagnostic> {
         let began = self.position;
         let mut ctrl_z = None;
         for _ in 0..=MAX_FILLER {
@@ -112,7 +112,7 @@ impl<'a> Scanner<'a> {
     }
 
     /// Moves to the end of the line.
-    pub(super) fn skip_line(&mut self) -> Result<(), Remark> {
+    pub(super) fn skip_line(&mut self) -> Result<(), Diagnostic> {
         let began = self.position;
         for _ in 0..=MAX_FILLER {
             match self.window.peek(1) {
@@ -160,7 +160,7 @@ impl<'a> Scanner<'a> {
     }
 
     /// Moves past the next word and the blanks after it, if it is a number.
-    pub(super) fn number(&mut self) -> Result<Option<Number>, Remark> {
+    pub(super) fn number(&mut self) -> Result<Option<Number>, Diagnostic> {
         let Some((number, length)) = self.number_ahead() else { return Ok(None) };
         if number.value.abs() == i64::MAX {
             let word = self.quoted_word();
@@ -180,7 +180,7 @@ impl<'a> Scanner<'a> {
     }
 
     /// "expected ..., found ..." at this position.
-    pub(super) fn unexpected(&mut self, expected: &str) -> Remark {
+    pub(super) fn unexpected(&mut self, expected: &str) -> Diagnostic {
         let found = self.quoted_word();
         self.position.says(format!("expected {expected}, found {found}"))
     }

@@ -6,7 +6,7 @@
 use std::io::Read;
 
 use super::characters::describe;
-use super::error::{Position, Remark};
+use super::error::{Diagnostic, Position};
 use super::reader::Reader;
 use super::window::{Buffer, Source, Window};
 use crate::grid::Grid;
@@ -17,7 +17,7 @@ const MAX_BYTES: u64 = 8 << 20;
 
 pub(crate) enum Validity {
     Valid { cases: u64 },
-    Invalid(Remark),
+    Invalid(Diagnostic),
 }
 
 /// Fails only if `source` cannot be read.
@@ -29,14 +29,14 @@ pub(crate) fn validate(source: Source, forced: Option<Problem>) -> std::io::Resu
     Ok(check(&text, forced).map_or_else(Validity::Invalid, |cases| Validity::Valid { cases }))
 }
 
-fn check(text: &[u8], forced: Option<Problem>) -> Result<u64, Remark> {
+fn check(text: &[u8], forced: Option<Problem>) -> Result<u64, Diagnostic> {
     let mut reader = Reader::with(Box::new(text), forced, Buffer::default());
     reader.limits = |format| &format.contest;
     let grids: Vec<Grid> =
-        reader.by_ref().collect::<Result<_, _>>().map_err(|error| error.remark)?;
+        reader.by_ref().collect::<Result<_, _>>().map_err(|error| error.diagnostic)?;
     if let Some(warning) = reader.take_warnings().into_iter().next() {
         let text = format!("{}, which the contest does not allow", warning.text);
-        return Err(Remark { text, ..warning });
+        return Err(Diagnostic { text, ..warning });
     }
     let mut exact = Vec::with_capacity(text.len());
     if let Some(format) = reader.problem().map(Problem::format) {
@@ -54,7 +54,7 @@ fn check(text: &[u8], forced: Option<Problem>) -> Result<u64, Remark> {
     }
 }
 
-fn first_difference(text: &[u8], exact: &[u8]) -> Remark {
+fn first_difference(text: &[u8], exact: &[u8]) -> Diagnostic {
     let same = text.iter().zip(exact).take_while(|(a, b)| a == b).count();
     let line_start = memchr::memrchr(b'\n', &text[..same]).map_or(0, |end| end + 1);
     let line = memchr::memchr_iter(b'\n', &text[..same]).count() as u64 + 1;

@@ -9,7 +9,7 @@ use proptest::prelude::*;
 use proptest::sample::{Index, select};
 use proptest::test_runner::RngSeed;
 
-use super::{AnswerReader, Buffer, ParseError, Reader, Remark, Source, one_line};
+use super::{AnswerReader, Buffer, Diagnostic, ParseError, Reader, Source, one_line};
 use crate::grid::{Cell, Grid, Point};
 use crate::problem::Answer;
 use crate::problem::Problem;
@@ -31,13 +31,13 @@ fn pieces<'a>(rest: &'a [u8], sizes: &'a [usize]) -> Source<'a> {
     Box::new(Pieces { rest, sizes: sizes.iter().cycle() })
 }
 
-fn cases(source: Source, level: Level) -> (Vec<Result<Grid, ParseError>>, Vec<Remark>) {
+fn cases(source: Source, level: Level) -> (Vec<Result<Grid, ParseError>>, Vec<Diagnostic>) {
     let mut reader = Reader::new(source);
     reader.level = level;
     (reader.by_ref().collect(), reader.take_warnings())
 }
 
-fn answers(source: Source, problem: Problem) -> Vec<Result<String, Remark>> {
+fn answers(source: Source, problem: Problem) -> Vec<Result<String, Diagnostic>> {
     let mut reader = AnswerReader::new(source, problem, Buffer::default());
     let next = || {
         let mut words = Vec::new();

@@ -2,9 +2,9 @@
 
 use super::replay::Game;
 use crate::grid::Grid;
-use crate::problem::{Mark, Move, Role, Story};
+use crate::problem::{Annotations, Mark, Move, Role};
 
-pub(super) fn narrate(grid: &Grid, plan: &[Move]) -> Story {
+pub(super) fn annotate(grid: &Grid, plan: &[Move]) -> Annotations {
     let mut game = Game::new(grid);
     let (mut events, mut marks, mut number) = (Vec::new(), Vec::new(), 0);
     for (index, &action) in plan.iter().enumerate() {
@@ -25,5 +25,5 @@ pub(super) fn narrate(grid: &Grid, plan: &[Move]) -> Story {
         }
     }
     let legend = &[(Role::Action, "@1", "bomb 1"), (Role::Won, "x1", "destroyed by bomb 1")];
-    Story { step_verb: "step", events, marks, legend }
+    Annotations { step_verb: "step", events, marks, legend }
 }

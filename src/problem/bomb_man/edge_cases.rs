@@ -1,17 +1,17 @@
 //! What a test set of Bomb man should reach.
 
 use crate::grid::{Grid, Point};
-use crate::problem::Edge;
+use crate::problem::EdgeCase;
 
-pub(super) const ALL: &[Edge] = &[
-    Edge {
+pub(super) const ALL: &[EdgeCase] = &[
+    EdgeCase {
         name: "four crates around one cell",
         holds: |grid, answer| {
             let is_ringed = |site: Point| site.neighbours().iter().all(|&at| grid.is_target(at));
             answer.cost().is_some() && grid.open_bits().ones().any(is_ringed)
         },
     },
-    Edge {
+    EdgeCase {
         name: "a crate that can be reached only through another",
         holds: |grid, answer| answer.cost().is_some() && has_hidden_crate(grid),
     },

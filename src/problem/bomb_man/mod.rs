@@ -11,8 +11,8 @@ mod solvers;
 use crate::generators::Catalogue;
 use crate::grid::Grid;
 use crate::problem::{
-    Answer, BeyondLimits, Edge, Field, Format, Limits, Mistake, Move, Rules, SolverInfo, Story,
-    Symbols, write_number,
+    Annotations, Answer, BeyondLimits, EdgeCase, Field, Format, Mistake, Move, Rules, SizeLimits,
+    SolverInfo, Symbols, write_number,
 };
 
 pub(super) struct BombMan;
@@ -34,8 +34,8 @@ impl Rules for BombMan {
                 symbols: Symbols { wall: b'#', floor: b'.', target: b'x', start: b'Y' },
                 target_noun: "crate",
                 cost_noun: "second",
-                contest: Limits::contest(20, 8, 50),
-                product: Limits::product(solvers::MAX_SIDE, solvers::MAX_CRATES),
+                contest: SizeLimits::contest(20, 8, 50),
+                product: SizeLimits::product(solvers::MAX_SIDE, solvers::MAX_CRATES),
             }
         }
     }
@@ -63,8 +63,8 @@ impl Rules for BombMan {
         replay::replay(grid, plan)
     }
 
-    fn narrate(&self, grid: &Grid, plan: &[Move]) -> Story {
-        annotations::narrate(grid, plan)
+    fn annotate(&self, grid: &Grid, plan: &[Move]) -> Annotations {
+        annotations::annotate(grid, plan)
     }
 
     fn catalogue(&self) -> &'static Catalogue {
@@ -75,7 +75,7 @@ impl Rules for BombMan {
         mistakes::ALL
     }
 
-    fn edges(&self) -> &'static [Edge] {
+    fn edge_cases(&self) -> &'static [EdgeCase] {
         edge_cases::ALL
     }
 }

@@ -1,8 +1,8 @@
-//! Turns the best bomb sites into moves.
+//! Portfolio the best bomb sites into moves.
 
 use super::replay::Game;
 use super::solvers::HeldKarp;
-use crate::grid::{Grid, Walk};
+use crate::grid::{Bfs, Grid};
 use crate::problem::{BeyondLimits, Move};
 
 pub(super) fn best(grid: &Grid) -> Result<Option<Vec<Move>>, BeyondLimits> {
@@ -13,12 +13,12 @@ pub(super) fn best(grid: &Grid) -> Result<Option<Vec<Move>>, BeyondLimits> {
     let mut passable = tour.passable;
     let mut player = Player { game: Game::new(grid), plan: Vec::new() };
     for site in tour.sites {
-        let mut walk = Walk::new(&passable, player.game.at);
-        if walk.nearest(|cell| cell == site).is_empty() {
+        let mut bfs = Bfs::new(&passable, player.game.at);
+        if bfs.nearest(|cell| cell == site).is_empty() {
             // The plan ends here, and its replay says what is left.
             break;
         }
-        for step in walk.route(site) {
+        for step in bfs.route(site) {
             // The tour walks through lone crates. Each gets its bomb now instead of later.
             if player.game.grid.is_target(player.game.at.step(step)) {
                 player.bomb();

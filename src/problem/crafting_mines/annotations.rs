@@ -2,9 +2,9 @@
 
 use super::plan::nearest_diamonds;
 use crate::grid::Grid;
-use crate::problem::{Mark, Move, Role, Story};
+use crate::problem::{Annotations, Mark, Move, Role};
 
-pub(super) fn narrate(grid: &Grid, plan: &[Move]) -> Story {
+pub(super) fn annotate(grid: &Grid, plan: &[Move]) -> Annotations {
     let nearest = nearest_diamonds(grid).1;
     let chosen = nearest.iter().copied().min();
     let mark = |&at| match Some(at) == chosen {
@@ -19,5 +19,5 @@ pub(super) fn narrate(grid: &Grid, plan: &[Move]) -> Story {
         (Role::Won, "*!", "the chosen diamond"),
         (Role::Tied, "*=", "as near, but further right or down"),
     ];
-    Story { step_verb: "mine", events, marks: nearest.iter().map(mark).collect(), legend }
+    Annotations { step_verb: "mine", events, marks: nearest.iter().map(mark).collect(), legend }
 }

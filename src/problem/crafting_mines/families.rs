@@ -1,32 +1,34 @@
 //! Where diamonds go, and the families that aim at Crafting Mines' pitfalls.
 
 use crate::generators::{
-    Catalogue, Family, Fence, NEVER, Size, SuiteFile, Workshop, corridor_guarantee,
+    Catalogue, Family, Fence, GridBuilder, NEVER, Size, SuiteFile, corridor_guarantee,
     longest_corridor,
 };
-use crate::grid::{Bitmap, Cell, Grid, Point, Walk};
+use crate::grid::{Bfs, Bitmap, Cell, Grid, Point};
 
 pub(super) const CATALOGUE: Catalogue = Catalogue {
-    furnish,
+    place_pieces,
     families: &[
         Family::new("ties", "every diamond is equally near", ties)
-            .holding(|size| if size.long_side() < 3 { NEVER } else { 2..=size.short_side().max(2) })
+            .with_targets(
+                |size| if size.long_side() < 3 { NEVER } else { 2..=size.short_side().max(2) },
+            )
             .noisy(),
         Family::new("far-ties", "two tied diamonds, the leftmost far below the other", far_ties)
-            .holding(|size| if size.width < 2 || size.height < 4 { NEVER } else { 2..=2 })
+            .with_targets(|size| if size.width < 2 || size.height < 4 { NEVER } else { 2..=2 })
             .noisy(),
         Family::new("decoy", "the nearest diamond as the crow flies is far by path", decoy)
-            .holding(|size| if size.short_side() < 4 { NEVER } else { 2..=size.area() / 4 })
+            .with_targets(|size| if size.short_side() < 4 { NEVER } else { 2..=size.area() / 4 })
             .noisy(),
         Family::new("walled-start", "obsidian shuts the start in", walled_start)
-            .holding(|size| 1..=Fence::capacity(size))
+            .with_targets(|size| 1..=Fence::capacity(size))
             .noisy(),
         Family::new("walled-diamonds", "obsidian shuts the diamonds in", walled_diamonds)
-            .holding(|size| 1..=Fence::capacity(size))
+            .with_targets(|size| 1..=Fence::capacity(size))
             .noisy(),
         Family::new("edge-start", "the start is on an edge or in a corner", edge_start).noisy(),
         Family::new("longest", "one path through two thirds of a large map", longest)
-            .holding(|size| 1..=corridor_guarantee(size) - 1),
+            .with_targets(|size| 1..=corridor_guarantee(size) - 1),
     ],
     mix: &[
         "noise",
@@ -68,44 +70,42 @@ pub(super) const CATALOGUE: Catalogue = Catalogue {
     ],
 };
 
-fn furnish(shop: &mut Workshop, open: Bitmap) -> Grid {
-    let (grid, region) = shop.settle(open);
-    scatter_afar(shop, grid, region)
+fn place_pieces(builder: &mut GridBuilder, open: Bitmap) -> Grid {
+    let (grid, region) = builder.start_in_largest_region(open);
+    scatter_afar(builder, grid, region)
 }
 
 /// Diamonds keep out of a random square around the start, or most searches would end at once.
-fn scatter_afar(shop: &mut Workshop, mut grid: Grid, region: Bitmap) -> Grid {
+fn scatter_afar(builder: &mut GridBuilder, mut grid: Grid, region: Bitmap) -> Grid {
     let Point { x, y } = grid.start();
     let farthest = [x, y, grid.width() - 1 - x, grid.height() - 1 - y].into_iter().max();
-    let reach = shop.dice.below(farthest.unwrap_or_default());
+    let reach = builder.rng.below(farthest.unwrap_or_default());
     let around = |middle: usize| middle.saturating_sub(reach)..middle + reach + 1;
     let mut afar = region.clone();
     afar.fill(around(x), around(y), false);
-    shop.scatter_up_to(shop.targets, &mut grid, afar);
-    shop.scatter(grid, region)
+    builder.scatter_up_to(builder.targets, &mut grid, afar);
+    builder.scatter(grid, region)
 }
 
-fn ties(shop: &mut Workshop) -> Grid {
-    let noise = shop.noise();
-    let (mut grid, _) = shop.settle(noise);
-    let mut distances = roomy_distances(&grid, shop.targets);
+fn ties(builder: &mut GridBuilder) -> Grid {
+    let noise = builder.noise();
+    let (mut grid, _) = builder.start_in_largest_region(noise);
+    let mut distances = roomy_distances(&grid, builder.targets);
     if distances.is_empty() {
-        let Size { width, height } = shop.size;
-        grid = Grid::new(shop.size.full(), Point::new(width / 2, height / 2));
-        distances = roomy_distances(&grid, shop.targets);
+        let Size { width, height } = builder.size;
+        grid = Grid::new(builder.size.full(), Point::new(width / 2, height / 2));
+        distances = roomy_distances(&grid, builder.targets);
     }
-    let (chosen, mut ring) = (shop.dice.pick(&distances), shop.size.empty());
-    Walk::visit_all(grid.open_bits(), grid.start(), |at, distance| {
-        ring.set(at, distance == chosen)
-    });
-    shop.scatter(grid, ring)
+    let (chosen, mut ring) = (builder.rng.pick(&distances), builder.size.empty());
+    Bfs::visit_all(grid.open_bits(), grid.start(), |at, distance| ring.set(at, distance == chosen));
+    builder.scatter(grid, ring)
 }
 
 /// The diamonds are in adjacent columns, so only a solver that compares columns first gets it right.
-fn far_ties(shop: &mut Workshop) -> Grid {
-    let Size { width, height } = shop.size;
-    let (x, reach) = (shop.dice.below(width - 1), height / 2);
-    let mut open = shop.noise();
+fn far_ties(builder: &mut GridBuilder) -> Grid {
+    let Size { width, height } = builder.size;
+    let (x, reach) = (builder.rng.below(width - 1), height / 2);
+    let mut open = builder.noise();
     open.fill(x..x + 2, 0..height, true);
     let mut grid = Grid::new(open, Point::new(x, reach - 1));
     grid.set(Point::new(x, 2 * reach - 1), Cell::Target);
@@ -116,7 +116,7 @@ fn far_ties(shop: &mut Workshop) -> Grid {
 /// The distances from the start at which there are at least `room` cells.
 fn roomy_distances(grid: &Grid, room: usize) -> Vec<usize> {
     let (mut distances, mut ring) = (Vec::new(), (0, 0));
-    Walk::visit_all(grid.open_bits(), grid.start(), |_, distance| {
+    Bfs::visit_all(grid.open_bits(), grid.start(), |_, distance| {
         ring = (distance, if ring.0 == distance { ring.1 + 1 } else { 1 });
         distances.extend((ring.1 == room).then_some(distance));
     });
@@ -129,12 +129,12 @@ fn roomy_distances(grid: &Grid, room: usize) -> Vec<usize> {
 ///     -O-
 ///     *--
 /// ```
-fn decoy(shop: &mut Workshop) -> Grid {
-    shop.turned(|shop| {
-        let Size { width, height } = shop.size;
-        let start = Point::new(shop.dice.below(width - 2), shop.dice.below(height - 3));
+fn decoy(builder: &mut GridBuilder) -> Grid {
+    builder.turned(|builder| {
+        let Size { width, height } = builder.size;
+        let start = Point::new(builder.rng.below(width - 2), builder.rng.below(height - 3));
         let Point { x, y } = start;
-        let mut open = shop.noise();
+        let mut open = builder.noise();
         open.fill(x..x + 3, y..height, true);
         open.fill(x + 1..x + 2, 0..height - 1, false);
         let mut places = open.clone();
@@ -142,42 +142,42 @@ fn decoy(shop: &mut Workshop) -> Grid {
 
         let mut grid = Grid::new(open, start);
         grid.set(Point::new(x + 2, y), Cell::Target);
-        grid.set(Point::new(x, shop.dice.between(y + 3, height - 1)), Cell::Target);
-        shop.scatter_up_to(shop.targets, &mut grid, places);
+        grid.set(Point::new(x, builder.rng.between(y + 3, height - 1)), Cell::Target);
+        builder.scatter_up_to(builder.targets, &mut grid, places);
         let is_spare = |at: Point| at.x != x + 1 && at.manhattan(start) > 2;
-        shop.scatter(grid, Bitmap::from_fn(width, height, is_spare))
+        builder.scatter(grid, Bitmap::from_fn(width, height, is_spare))
     })
 }
 
-fn walled_start(shop: &mut Workshop) -> Grid {
-    let Fence { open, inside, outside } = Fence::build(shop, 1, shop.targets);
-    let grid = Grid::new(open, shop.dice.cell(&inside));
-    shop.scatter(grid, outside)
+fn walled_start(builder: &mut GridBuilder) -> Grid {
+    let Fence { open, inside, outside } = Fence::build(builder, 1, builder.targets);
+    let grid = Grid::new(open, builder.rng.cell(&inside));
+    builder.scatter(grid, outside)
 }
 
 /// The start has the largest region outside, so that a search has far to go before it gives up.
-fn walled_diamonds(shop: &mut Workshop) -> Grid {
-    let Fence { open, inside, outside } = Fence::build(shop, shop.targets, 1);
+fn walled_diamonds(builder: &mut GridBuilder) -> Grid {
+    let Fence { open, inside, outside } = Fence::build(builder, builder.targets, 1);
     let roomiest = open.clone().without(&inside).largest_region();
-    let start = shop.dice.cell(if roomiest.count() > 0 { &roomiest } else { &outside });
-    shop.scatter(Grid::new(open, start), inside)
+    let start = builder.rng.cell(if roomiest.count() > 0 { &roomiest } else { &outside });
+    builder.scatter(Grid::new(open, start), inside)
 }
 
-fn edge_start(shop: &mut Workshop) -> Grid {
-    shop.turned(|shop| {
-        let x = if shop.dice.one_in(2) { 0 } else { shop.dice.below(shop.size.width) };
-        let grid = Grid::new(shop.noise(), Point::new(x, 0));
+fn edge_start(builder: &mut GridBuilder) -> Grid {
+    builder.turned(|builder| {
+        let x = if builder.rng.one_in(2) { 0 } else { builder.rng.below(builder.size.width) };
+        let grid = Grid::new(builder.noise(), Point::new(x, 0));
         let region = grid.region();
-        scatter_afar(shop, grid, region)
+        scatter_afar(builder, grid, region)
     })
 }
 
-fn longest(shop: &mut Workshop) -> Grid {
-    shop.turned(|shop| {
-        let (open, way) = longest_corridor(shop.size);
+fn longest(builder: &mut GridBuilder) -> Grid {
+    builder.turned(|builder| {
+        let (open, way) = longest_corridor(builder.size);
         let mut grid = Grid::new(open, way.points().next().unwrap_or_default());
         way.points()
-            .skip(way.cell_count() - shop.targets)
+            .skip(way.cell_count() - builder.targets)
             .for_each(|point| grid.set(point, Cell::Target));
         grid
     })

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 
 use super::plan::nearest_diamonds;
-use crate::grid::{Direction, Grid, Point, Walk};
+use crate::grid::{Bfs, Direction, Grid, Point};
 use crate::problem::{Answer, Mistake, Rules};
 
 pub(super) const ALL: &[Mistake] = &[
@@ -127,16 +127,16 @@ fn adjusted(answer: Answer, change: impl Fn(Point, usize) -> (Point, usize)) -> 
 
 /// The nearest diamond, with ties going to the least `rank`.
 fn choose<R: Ord>(grid: &Grid, rank: impl Fn(&Point) -> R) -> Answer {
-    let (walk, diamonds) = nearest_diamonds(grid);
+    let (bfs, diamonds) = nearest_diamonds(grid);
     let chosen = diamonds.into_iter().min_by_key(rank);
-    chosen.map_or(Answer::Unreachable, |at| Answer::at(at, walk.distance()))
+    chosen.map_or(Answer::Unreachable, |at| Answer::at(at, bfs.distance()))
 }
 
 fn first_found(grid: &Grid, right: Answer) -> Vec<Answer> {
     let has_tie = nearest_diamonds(grid).1.len() > 1;
     let first_in = |order| {
-        let mut walk = Walk::new(grid.open_bits(), grid.start()).in_order(order);
-        Answer::at(walk.nearest(|cell| grid.is_target(cell))[0], walk.distance())
+        let mut bfs = Bfs::new(grid.open_bits(), grid.start()).in_order(order);
+        Answer::at(bfs.nearest(|cell| grid.is_target(cell))[0], bfs.distance())
     };
     Direction::orders().map(|order| if has_tie { first_in(order) } else { right }).collect()
 }
@@ -147,9 +147,9 @@ fn straight_line(grid: &Grid, _: Answer) -> Vec<Answer> {
     let (start, region) = (grid.start(), grid.region());
     let squared = |at: Point| at.x.abs_diff(start.x).pow(2) + at.y.abs_diff(start.y).pow(2);
     let by_path = |diamond| {
-        let mut walk = Walk::new(grid.open_bits(), start);
-        let reached = walk.nearest(|cell| cell == diamond).pop();
-        reached.map(|at| Answer::at(at, walk.distance()))
+        let mut bfs = Bfs::new(grid.open_bits(), start);
+        let reached = bfs.nearest(|cell| cell == diamond).pop();
+        reached.map(|at| Answer::at(at, bfs.distance()))
     };
     let mut answers = Vec::new();
     for is_euclidean in [false, true] {

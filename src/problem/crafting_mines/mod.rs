@@ -10,8 +10,8 @@ mod solvers;
 use crate::generators::Catalogue;
 use crate::grid::Grid;
 use crate::problem::{
-    Answer, BeyondLimits, Edge, Field, Format, Limits, Mistake, Move, Rules, SolverInfo, Story,
-    Symbols, write_number,
+    Annotations, Answer, BeyondLimits, EdgeCase, Field, Format, Mistake, Move, Rules, SizeLimits,
+    SolverInfo, Symbols, write_number,
 };
 
 pub(super) struct CraftingMines;
@@ -33,8 +33,8 @@ impl Rules for CraftingMines {
                 symbols: Symbols { wall: b'O', floor: b'-', target: b'*', start: b'S' },
                 target_noun: "diamond",
                 cost_noun: "block",
-                contest: Limits::contest(1000, usize::MAX, 1),
-                product: Limits::product(solvers::MAX_SIDE, usize::MAX),
+                contest: SizeLimits::contest(1000, usize::MAX, 1),
+                product: SizeLimits::product(solvers::MAX_SIDE, usize::MAX),
             }
         }
     }
@@ -70,8 +70,8 @@ impl Rules for CraftingMines {
         plan::replay(grid, plan)
     }
 
-    fn narrate(&self, grid: &Grid, plan: &[Move]) -> Story {
-        annotations::narrate(grid, plan)
+    fn annotate(&self, grid: &Grid, plan: &[Move]) -> Annotations {
+        annotations::annotate(grid, plan)
     }
 
     fn catalogue(&self) -> &'static Catalogue {
@@ -82,7 +82,7 @@ impl Rules for CraftingMines {
         mistakes::ALL
     }
 
-    fn edges(&self) -> &'static [Edge] {
+    fn edge_cases(&self) -> &'static [EdgeCase] {
         edge_cases::ALL
     }
 }

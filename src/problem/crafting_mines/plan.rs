@@ -1,19 +1,19 @@
 //! The way to the chosen diamond, and its replay.
 
-use crate::grid::{Grid, Point, Walk};
+use crate::grid::{Bfs, Grid, Point};
 use crate::problem::{Answer, Move};
 
 /// The diamonds that take the fewest blocks, and the walk that found them.
-pub(super) fn nearest_diamonds(grid: &Grid) -> (Walk, Vec<Point>) {
-    let mut walk = Walk::new(grid.open_bits(), grid.start());
-    let diamonds = walk.nearest(|cell| grid.is_target(cell));
-    (walk, diamonds)
+pub(super) fn nearest_diamonds(grid: &Grid) -> (Bfs, Vec<Point>) {
+    let mut bfs = Bfs::new(grid.open_bits(), grid.start());
+    let diamonds = bfs.nearest(|cell| grid.is_target(cell));
+    (bfs, diamonds)
 }
 
 pub(super) fn best(grid: &Grid) -> Option<Vec<Move>> {
-    let (walk, diamonds) = nearest_diamonds(grid);
+    let (bfs, diamonds) = nearest_diamonds(grid);
     let diamond = diamonds.into_iter().min()?;
-    Some(walk.route(diamond).into_iter().map(Move::Step).collect())
+    Some(bfs.route(diamond).into_iter().map(Move::Step).collect())
 }
 
 pub(super) fn replay(grid: &Grid, plan: &[Move]) -> Result<Answer, String> {

@@ -15,7 +15,7 @@ static DRAFTS: Locked<Vec<PathBuf>> = Locked::new(Vec::new());
 /// A file that is written as a hidden draft, and takes its name at [`finish`](Self::finish).
 ///
 /// Standard output, a pipe or a device cannot be swapped in, so it is written directly.
-pub(crate) struct WholeFile {
+pub(crate) struct AtomicFile {
     path: PathBuf,
     writer: BufWriter<Box<dyn Write + Send>>,
     draft: Option<Draft>,
@@ -26,7 +26,7 @@ struct Draft {
     replaces: PathBuf,
 }
 
-impl WholeFile {
+impl AtomicFile {
     pub(crate) fn create(path: &Path) -> io::Result<Self> {
         let (target, draft) = open(path).map_err(|error| write_failure(path, &error))?;
         Ok(Self { path: path.to_owned(), writer: BufWriter::new(target), draft })
@@ -54,7 +54,7 @@ impl WholeFile {
     }
 }
 
-impl Write for WholeFile {
+impl Write for AtomicFile {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         self.writer.write(bytes).map_err(|error| write_failure(&self.path, &error))
     }
@@ -107,13 +107,13 @@ mod tests {
     fn a_file_appears_only_when_finished() {
         let folder = tempfile::tempdir().unwrap();
         let path = folder.path().join("a.ans");
-        let mut file = WholeFile::create(&path).unwrap();
+        let mut file = AtomicFile::create(&path).unwrap();
         file.write_all(b"half").unwrap();
         file.flush().unwrap();
         drop(file);
         assert_eq!(fs::read_dir(&folder).unwrap().count(), 0);
 
-        WholeFile::save(&path, b"whole").unwrap();
+        AtomicFile::save(&path, b"whole").unwrap();
         assert_eq!(fs::read(&path).unwrap(), b"whole");
         assert_eq!(fs::read_dir(&folder).unwrap().count(), 1);
     }

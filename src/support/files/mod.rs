@@ -8,7 +8,7 @@ use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::Path;
 
-pub(crate) use atomic::{WholeFile, abandon_unfinished};
+pub(crate) use atomic::{AtomicFile, abandon_unfinished};
 pub(crate) use identity::{FileId, ensure_not_input};
 pub(crate) use live::{LiveOutput, Published};
 

@@ -148,10 +148,10 @@ mod tests {
             .spawn()
             .unwrap();
         let line = BufReader::new(shell.stdout.take().unwrap()).lines().next().unwrap().unwrap();
-        let family = [Pid::from_child(&shell), Pid::from_raw(line.parse().unwrap()).unwrap()];
+        let tree = [Pid::from_child(&shell), Pid::from_raw(line.parse().unwrap()).unwrap()];
 
-        let snapshot = Snapshot::of_trees(vec![family[0]]);
-        assert_eq!(snapshot.pids().collect::<Vec<_>>(), family);
+        let snapshot = Snapshot::of_trees(vec![tree[0]]);
+        assert_eq!(snapshot.pids().collect::<Vec<_>>(), tree);
         assert!(snapshot.memory_above(7_000_000).is_some());
         assert_eq!(snapshot.memory_above(1 << 30), None);
         shell.wait().unwrap();

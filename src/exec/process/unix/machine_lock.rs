@@ -4,13 +4,13 @@ use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::SeqCst;
 use std::sync::{PoisonError, RwLock};
 
-pub(super) struct Turns {
+pub(super) struct MachineLock {
     machine: RwLock<()>,
     started: AtomicU64,
     finished: AtomicU64,
 }
 
-impl Turns {
+impl MachineLock {
     pub(super) const fn new() -> Self {
         Self { machine: RwLock::new(()), started: AtomicU64::new(0), finished: AtomicU64::new(0) }
     }
@@ -41,17 +41,17 @@ mod tests {
 
     #[test]
     fn both_sides_of_an_overlap_learn_of_it() {
-        let turns = Turns::new();
-        assert_eq!(turns.shared(|| ()), ((), false));
-        let inner = || thread::scope(|scope| scope.spawn(|| turns.shared(|| ())).join().unwrap());
-        assert_eq!(turns.shared(inner), (((), true), true));
-        assert_eq!(turns.shared(|| ()), ((), false));
+        let lock = MachineLock::new();
+        assert_eq!(lock.shared(|| ()), ((), false));
+        let inner = || thread::scope(|scope| scope.spawn(|| lock.shared(|| ())).join().unwrap());
+        assert_eq!(lock.shared(inner), (((), true), true));
+        assert_eq!(lock.shared(|| ()), ((), false));
     }
 
     #[test]
     fn work_done_alone_keeps_the_rest_out() {
-        let turns = Turns::new();
-        assert!(turns.alone(|| turns.machine.try_read().is_err()));
-        assert!(turns.shared(|| turns.machine.try_write().is_err()).0);
+        let lock = MachineLock::new();
+        assert!(lock.alone(|| lock.machine.try_read().is_err()));
+        assert!(lock.shared(|| lock.machine.try_write().is_err()).0);
     }
 }

@@ -7,15 +7,15 @@ use std::sync::Arc;
 use anyhow::{Context, Result};
 
 use super::link::{Link, ensure_not_stopped};
-use super::machine_lock::Turns;
+use super::machine_lock::MachineLock;
 use super::os;
 use super::wire::{Job, Report};
 use crate::exec::process::program::Program;
-use crate::exec::process::run::{Ending, Limits, Run};
+use crate::exec::process::run::{ExitReason, ResourceLimits, Run};
 use crate::support::sync::Locked;
 
 /// One for all runners, as they load the same machine.
-static TURNS: Turns = Turns::new();
+static MACHINE: MachineLock = MachineLock::new();
 
 /// A program and its limits.
 pub(crate) struct Runner {
@@ -31,7 +31,7 @@ struct Attempt {
 }
 
 impl Runner {
-    pub(crate) fn new(program: Program, limits: Limits) -> Result<Self> {
+    pub(crate) fn new(program: Program, limits: ResourceLimits) -> Result<Self> {
         let job = Job { program, limits };
         let (link, ready) = Link::start(&job)?;
         Ok(Self { job, warning: ready.warning, idle: Locked::new(vec![link]) })
@@ -41,7 +41,7 @@ impl Runner {
         &self.job.program
     }
 
-    pub(crate) fn limits(&self) -> Limits {
+    pub(crate) fn limits(&self) -> ResourceLimits {
         self.job.limits
     }
 
@@ -52,7 +52,7 @@ impl Runner {
 
     /// Runs the program with `input` as a file on its standard input, and again alone if its time was borderline while others ran.
     ///
-    /// Whatever the program does is an [`Ending`]. An error means that it cannot be started, that
+    /// Whatever the program does is an [`ExitReason`]. An error means that it cannot be started, that
     /// our own input or output failed, or that [`stop_all`](super::stop_all) was called.
     pub(crate) fn run(&self, input: &[u8], output_limit: usize) -> Result<Run> {
         let attempt = || {
@@ -60,9 +60,9 @@ impl Runner {
             // What `stop_all` did to a run says nothing about the program.
             ensure_not_stopped().and(attempt)
         };
-        let (first, overlapped) = TURNS.shared(attempt);
+        let (first, overlapped) = MACHINE.shared(attempt);
         match first? {
-            Attempt { borderline: true, .. } if overlapped => Ok(TURNS.alone(attempt)?.run),
+            Attempt { borderline: true, .. } if overlapped => Ok(MACHINE.alone(attempt)?.run),
             Attempt { run, .. } => Ok(run),
         }
     }
@@ -78,25 +78,32 @@ impl Runner {
         if !output.overflowed {
             self.idle.lock().push(link);
         }
-        let ending = ending(&report, output.overflowed, self.job.limits);
+        let exit_reason = exit_reason(&report, output.overflowed, self.job.limits);
         let Report { wall, cpu, memory, hopeless, .. } = report;
         Ok(Attempt {
-            borderline: ending == Ending::TimeLimit && !hopeless,
-            run: Run { ending, stdout: output.stdout, stderr: output.stderr, wall, cpu, memory },
+            borderline: exit_reason == ExitReason::TimeLimit && !hopeless,
+            run: Run {
+                exit_reason,
+                stdout: output.stdout,
+                stderr: output.stderr,
+                wall,
+                cpu,
+                memory,
+            },
         })
     }
 }
 
 /// Limits come first: a program that broke one was usually killed for it.
-fn ending(report: &Report, overflowed: bool, limits: Limits) -> Ending {
+fn exit_reason(report: &Report, overflowed: bool, limits: ResourceLimits) -> ExitReason {
     if report.memory > limits.memory {
-        Ending::MemoryLimit
+        ExitReason::MemoryLimit
     } else if overflowed {
-        Ending::OutputLimit
+        ExitReason::OutputLimit
     } else if report.wall > limits.time {
-        Ending::TimeLimit
+        ExitReason::TimeLimit
     } else {
-        report.crash.clone().map_or(Ending::Finished, Ending::Crashed)
+        report.crash.clone().map_or(ExitReason::Finished, ExitReason::Crashed)
     }
 }
 
@@ -116,27 +123,27 @@ mod tests {
     use super::*;
     use crate::exec::process::run::Crash;
 
-    const LIMITS: Limits = Limits { time: Duration::from_secs(2), memory: 1000 };
+    const LIMITS: ResourceLimits = ResourceLimits { time: Duration::from_secs(2), memory: 1000 };
 
     #[test]
     fn a_limit_may_be_reached_but_not_passed() {
         let full = || Report { wall: LIMITS.time, memory: LIMITS.memory, ..Report::default() };
-        assert_eq!(ending(&full(), false, LIMITS), Ending::Finished);
+        assert_eq!(exit_reason(&full(), false, LIMITS), ExitReason::Finished);
         let late = Report { wall: LIMITS.time + Duration::from_nanos(1), ..full() };
-        assert_eq!(ending(&late, false, LIMITS), Ending::TimeLimit);
+        assert_eq!(exit_reason(&late, false, LIMITS), ExitReason::TimeLimit);
         let large = Report { memory: LIMITS.memory + 1, ..full() };
-        assert_eq!(ending(&large, false, LIMITS), Ending::MemoryLimit);
+        assert_eq!(exit_reason(&large, false, LIMITS), ExitReason::MemoryLimit);
     }
 
     #[test]
     fn a_broken_limit_outranks_the_kill_that_followed() {
         let mut report = Report { crash: Some(Crash::Signal(9)), ..Report::default() };
-        assert_eq!(ending(&report, false, LIMITS), Ending::Crashed(Crash::Signal(9)));
+        assert_eq!(exit_reason(&report, false, LIMITS), ExitReason::Crashed(Crash::Signal(9)));
         report.wall = Duration::MAX;
-        assert_eq!(ending(&report, false, LIMITS), Ending::TimeLimit);
-        assert_eq!(ending(&report, true, LIMITS), Ending::OutputLimit);
+        assert_eq!(exit_reason(&report, false, LIMITS), ExitReason::TimeLimit);
+        assert_eq!(exit_reason(&report, true, LIMITS), ExitReason::OutputLimit);
         report.memory = u64::MAX;
-        assert_eq!(ending(&report, true, LIMITS), Ending::MemoryLimit);
+        assert_eq!(exit_reason(&report, true, LIMITS), ExitReason::MemoryLimit);
     }
 
     #[test]

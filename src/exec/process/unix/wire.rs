@@ -18,7 +18,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use crate::exec::process::program::Program;
-use crate::exec::process::run::{Crash, Limits};
+use crate::exec::process::run::{Crash, ResourceLimits};
 
 /// The argument that makes this executable a supervisor, with the socket as its standard input.
 pub(super) const SUPERVISOR_FLAG: &str = "--internal-supervisor";
@@ -29,7 +29,7 @@ const STREAMS_SPACE: usize = rustix::cmsg_space!(ScmRights(3));
 #[derive(Serialize, Deserialize)]
 pub(super) struct Job {
     pub program: Program,
-    pub limits: Limits,
+    pub limits: ResourceLimits,
 }
 
 /// A supervisor's greeting.
@@ -60,7 +60,7 @@ pub(super) fn send(mut socket: &UnixStream, message: &impl Serialize) -> io::Res
 
 pub(super) fn receive<T: DeserializeOwned>(socket: &UnixStream) -> io::Result<T> {
     let mut line = Vec::new();
-    // The two sides take turns, so the buffer cannot swallow a later message.
+    // The two sides take lock, so the buffer cannot swallow a later message.
     if BufReader::new(socket).read_until(b'\n', &mut line)? == 0 {
         return Err(io::ErrorKind::UnexpectedEof.into());
     }
@@ -104,7 +104,7 @@ mod tests {
     #[test]
     fn carries_the_largest_limits_and_any_argument() {
         let (near, far) = UnixStream::pair().unwrap();
-        let limits = Limits { time: Duration::MAX, memory: u64::MAX };
+        let limits = ResourceLimits { time: Duration::MAX, memory: u64::MAX };
         send(&near, &Job { program: "echo 'a\nb'".parse().unwrap(), limits }).unwrap();
         let job: Job = receive(&far).unwrap();
         assert_eq!(job.program.arguments, ["a\nb"]);

@@ -3,7 +3,7 @@
 mod misreading;
 
 use super::replay::Game;
-use crate::grid::{Cell, Direction, Grid, Point, Walk};
+use crate::grid::{Bfs, Cell, Direction, Grid, Point};
 use crate::problem::{Answer, Mistake};
 use misreading::{Blast, Misreading, RIGHT, play};
 
@@ -107,15 +107,14 @@ fn output(case: u64, answer: Answer, shown: impl Fn(u32) -> i64) -> String {
 pub(super) fn greedy(grid: &Grid, order: [Direction; 4], rank: impl Fn(Point) -> usize) -> Answer {
     let (mut game, mut seconds) = (Game::new(grid), 0);
     while game.grid.target_count() > 0 {
-        let mut walk = Walk::new(&game.grid.floor_bits(), game.at).in_order(order);
-        let sites =
-            walk.nearest(|site| site.neighbours().iter().any(|&at| game.grid.is_target(at)));
+        let mut bfs = Bfs::new(&game.grid.floor_bits(), game.at).in_order(order);
+        let sites = bfs.nearest(|site| site.neighbours().iter().any(|&at| game.grid.is_target(at)));
         let Some(site) = sites.into_iter().min_by_key(|&site| rank(site)) else {
             return Answer::Unreachable;
         };
         game.blast(site).into_iter().for_each(|cell| game.grid.set(cell, Cell::Floor));
         game.at = site;
-        seconds += walk.distance() as u32 + 2;
+        seconds += bfs.distance() as u32 + 2;
     }
     Answer::of_cost(Some(seconds))
 }

@@ -5,14 +5,14 @@ use crate::problem::{Answer, BeyondLimits, Solver};
 use crate::support::memory;
 
 #[derive(Default)]
-pub(super) struct Bfs {
+pub(super) struct TextbookBfs {
     /// The map in a frame of walls. Visited cells become walls.
     cells: Vec<Cell>,
     ring: Vec<u32>,
     next_ring: Vec<u32>,
 }
 
-impl Solver for Bfs {
+impl Solver for TextbookBfs {
     fn solve(&mut self, grid: &Grid) -> Result<Answer, BeyondLimits> {
         let lease = memory::lease(grid.area());
         let answer = self.search(grid);
@@ -23,7 +23,7 @@ impl Solver for Bfs {
     }
 }
 
-impl Bfs {
+impl TextbookBfs {
     fn search(&mut self, grid: &Grid) -> Answer {
         let Self { cells, ring, next_ring } = self;
         let stride = grid.width() + 1;

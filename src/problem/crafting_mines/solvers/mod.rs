@@ -20,7 +20,7 @@ pub(super) const ALL: &[SolverInfo] = &[
         name: AUTO,
         about: "the fastest: crawl, tile-astar and tile-bfs in turns, favouring the one that suits the map",
         effort: |grid| effort(grid, 1),
-        build_on: portfolio::Turns::solver,
+        build_on: portfolio::Portfolio::solver,
     },
     SolverInfo {
         name: REFERENCE,
@@ -32,7 +32,7 @@ pub(super) const ALL: &[SolverInfo] = &[
         name: "bfs",
         about: "the textbook breadth-first search; no limit of its own",
         effort: |grid| effort(grid, 10),
-        build_on: |_| Box::new(bfs::Bfs::default()),
+        build_on: |_| Box::new(bfs::TextbookBfs::default()),
     },
     SolverInfo {
         name: "crawl",

@@ -29,7 +29,7 @@ const GROWTH: usize = 4;
 /// About this many rows tell whether a map's corridors are straight.
 const SAMPLED_ROWS: usize = 16;
 
-pub(super) struct Turns {
+pub(super) struct Portfolio {
     astar: TileAStar,
     crawl: Lazy<Crawl>,
     leaping: Lazy<TileBfs>,
@@ -41,7 +41,7 @@ struct Lazy<S> {
     has_begun: bool,
 }
 
-impl Search for Turns {
+impl Search for Portfolio {
     const BITS_A_CELL: usize = TileAStar::BITS_A_CELL + Crawl::BITS_A_CELL;
 
     fn on(level: Level) -> Self {

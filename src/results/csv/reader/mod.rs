@@ -22,14 +22,14 @@ use crate::support::units::{counted, lossless};
 use lines::Lines;
 
 /// A CSV that is read row by row.
-pub(crate) struct Table {
+pub(crate) struct CsvReader {
     name: String,
     reader: csv::Reader<Lines<Box<dyn Read>>>,
     header: ByteRecord,
     record: ByteRecord,
 }
 
-/// A column of one [`Table`].
+/// A column of one [`CsvReader`].
 #[derive(Clone, Copy)]
 pub(crate) struct Column {
     name: &'static str,
@@ -38,10 +38,10 @@ pub(crate) struct Column {
 
 /// A row with a cell for each column.
 pub(crate) struct Row<'a> {
-    table: &'a Table,
+    table: &'a CsvReader,
 }
 
-impl Table {
+impl CsvReader {
     /// Opens `path`, or standard input for `-`, and reads the header.
     pub(crate) fn open(path: &Path) -> Result<Self> {
         if is_standard_stream(path) {

@@ -5,7 +5,7 @@ use super::*;
 /// Each row of `csv` as `file=n`, or as its error.
 fn read(csv: impl Into<Vec<u8>>) -> Vec<String> {
     let rows = || -> Result<Vec<String>> {
-        let mut table = Table::new("t.csv", Cursor::new(csv.into()))?;
+        let mut table = CsvReader::new("t.csv", Cursor::new(csv.into()))?;
         let (file, n) = (table.column("file")?, table.column("n")?);
         let show = |row: Row| Ok(format!("{}={}", row.text(file), row.required_number(n)?));
         let mut rows = Vec::new();
@@ -64,7 +64,7 @@ fn refuses_other_files_with_the_cause() {
 
 #[test]
 fn gives_up_on_an_endless_row() {
-    let mut table = Table::new("t.csv", b"n\n\"".chain(io::repeat(b'x'))).unwrap();
+    let mut table = CsvReader::new("t.csv", b"n\n\"".chain(io::repeat(b'x'))).unwrap();
     let error = table.next_row().unwrap().err().unwrap();
     assert!(format!("{error:#}").starts_with("t.csv:2: the row does not end"));
     assert!(table.next_row().is_none());

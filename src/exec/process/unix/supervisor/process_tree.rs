@@ -20,7 +20,7 @@ use crate::exec::process::unix::wire::Report;
 /// How long killed processes get to go. Only another user's, or one stuck in the kernel, stays.
 const PATIENCE: Duration = Duration::from_secs(10);
 
-pub(super) struct Family {
+pub(super) struct ProcessTree {
     /// The program, and its process group. It is reaped only after the group is killed, so that
     /// the number cannot have passed to a stranger.
     leader: Pid,
@@ -28,7 +28,7 @@ pub(super) struct Family {
     report: Report,
 }
 
-impl Family {
+impl ProcessTree {
     pub(super) fn start(program: &Program, streams: [OwnedFd; 3]) -> io::Result<Self> {
         Ok(Self { leader: launch(program, streams)?, report: Report::default() })
     }

@@ -1,4 +1,4 @@
-//! Turns signals into something that can be awaited together with a socket.
+//! MachineLock signals into something that can be awaited together with a socket.
 
 use std::io::{self, Read};
 use std::os::unix::net::UnixStream;

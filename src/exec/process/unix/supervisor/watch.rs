@@ -13,9 +13,9 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result};
 use rustix::event::Timespec;
 
-use super::process_tree::Family;
+use super::process_tree::ProcessTree;
 use super::signals::Signals;
-use crate::exec::process::run::Limits;
+use crate::exec::process::run::ResourceLimits;
 use crate::exec::process::unix::wire::{Job, Report};
 
 /// The time between looks, in which a runaway can touch some tens of megabytes.
@@ -41,12 +41,12 @@ pub(super) fn run(
     signals: &Signals,
 ) -> Result<Report> {
     let start = Instant::now();
-    let mut family = Family::start(&job.program, streams)
+    let mut tree = ProcessTree::start(&job.program, streams)
         .with_context(|| format!("cannot start `{}`", job.program.name))?;
-    let stop = watch(&mut family, job.limits, start, socket, signals);
+    let stop = watch(&mut tree, job.limits, start, socket, signals);
     let wall = start.elapsed();
-    // The family ends even if the watch failed.
-    let report = Report { wall, ..family.end()? };
+    // The tree ends even if the watch failed.
+    let report = Report { wall, ..tree.end()? };
     Ok(match stop? {
         Stop::Memory(together) => Report { memory: report.memory.max(together), ..report },
         Stop::Hopeless => Report { hopeless: true, ..report },
@@ -55,8 +55,8 @@ pub(super) fn run(
 }
 
 fn watch(
-    family: &mut Family,
-    limits: Limits,
+    tree: &mut ProcessTree,
+    limits: ResourceLimits,
     start: Instant,
     socket: &UnixStream,
     signals: &Signals,
@@ -65,10 +65,10 @@ fn watch(
         if signals.wait(socket, Some(&TICK))? {
             return Ok(Stop::HungUp);
         }
-        if family.leader_has_ended()? {
+        if tree.leader_has_ended()? {
             return Ok(Stop::Ended);
         }
-        let snapshot = family.inspect();
+        let snapshot = tree.inspect();
         if let Some(bytes) = snapshot.memory_above(limits.memory) {
             return Ok(Stop::Memory(bytes));
         }

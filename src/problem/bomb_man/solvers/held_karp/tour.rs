@@ -1,7 +1,7 @@
 //! Reads the bomb sites of a best solution back out of the table.
 
 use super::layout::{Layout, subsets};
-use crate::grid::{Bitmap, Grid, Point, Walk};
+use crate::grid::{Bfs, Bitmap, Grid, Point};
 
 /// Where to bomb, in order. The ways between the sites may cross lone crates.
 pub(crate) struct Tour {
@@ -20,7 +20,7 @@ pub(super) fn trace(grid: &Grid, layout: &Layout, time: impl Fn(usize, usize) ->
     let mut lane = (0..layout.sites.len()).min_by_key(|&lane| time(set, lane));
     while let Some(here) = lane.filter(|_| set != 0) {
         distances.fill(u32::MAX);
-        Walk::visit_all(
+        Bfs::visit_all(
             &passable,
             layout.floor.point(layout.sites[here].cell),
             |point, distance| {
