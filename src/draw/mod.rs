@@ -9,14 +9,13 @@ pub(crate) use view::Viewport;
 
 use crate::grid::{Bitmap, Grid, Point};
 use crate::problem::Problem;
-use crate::problem::{Annotations, Answer, Move, Role};
+use crate::problem::{Annotations, Answer, Role};
 use crate::support::units::{counted, grouped};
 
 pub(crate) struct Picture<'a> {
     problem: Problem,
     grid: &'a Grid,
     answer: Answer,
-    plan: Vec<Move>,
     annotations: Annotations,
     /// What can be reached, if the goal cannot.
     region: Option<Bitmap>,
@@ -24,14 +23,10 @@ pub(crate) struct Picture<'a> {
 
 impl<'a> Picture<'a> {
     pub(crate) fn of(problem: Problem, grid: &'a Grid) -> anyhow::Result<Self> {
-        let rules = problem.rules();
-        let plan = rules.plan(grid)?;
-        let answer = plan.as_ref().map_or(Ok(Answer::Unreachable), |plan| rules.replay(grid, plan));
-        let region = plan.is_none().then(|| grid.region());
-        let plan = plan.unwrap_or_default();
         let (answer, annotations) =
-            (answer.map_err(anyhow::Error::msg)?, rules.annotate(grid, &plan));
-        Ok(Self { problem, grid, answer, plan, annotations, region })
+            problem.rules().annotated_plan(grid).map_err(anyhow::Error::msg)?;
+        let region = (answer == Answer::Unreachable).then(|| grid.region());
+        Ok(Self { problem, grid, answer, annotations, region })
     }
 
     /// `bomb-man, 5x3 with 2 crates: 9 seconds`.
@@ -56,15 +51,11 @@ impl<'a> Picture<'a> {
 
     /// The cells that the plan walks through, from the start.
     fn route(&self) -> impl Iterator<Item = Point> + Clone {
-        let steps = self.plan.iter().scan(self.grid.start(), |at, &action| {
-            let Move::Step(way) = action else { return Some(None) };
-            *at = at.step(way);
-            Some(Some(*at))
-        });
-        std::iter::once(self.grid.start()).chain(steps.flatten())
+        let mut steps = self.annotations.moves.iter().flatten();
+        std::iter::successors(Some(self.grid.start()), move |at| Some(at.step(*steps.next()?)))
     }
 
-    /// The annotations's legend, less what does not occur.
+    /// The annotations' legend, less what does not occur.
     fn legend(&self) -> impl Iterator<Item = (Role, &'static str, &'static str)> {
         let occurs = |role| self.annotations.marks.iter().any(|mark| mark.role == role);
         self.annotations.legend.iter().copied().filter(move |&(role, ..)| occurs(role))

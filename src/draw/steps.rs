@@ -1,25 +1,24 @@
 //! The plan as a numbered list.
 
 use super::Picture;
-use crate::problem::Move;
 use crate::support::units::{counted, grouped};
 
 impl Picture<'_> {
     /// A line for each move. Of more than `most`, only the first, the last and the events are left;
     /// if `most` is 0, only the events.
     pub(crate) fn steps(&self, most: usize) -> Vec<String> {
-        let count = self.plan.len();
+        let count = self.annotations.moves.len();
         let width = grouped(count as u64).len();
         let is_shown = |index| count <= most || index < most / 4 || index >= count - most / 4;
         let (mut lines, mut skipped, mut at) = (Vec::new(), 0, self.grid.start());
         let mut events = self.annotations.events.iter().peekable();
-        for (index, &action) in self.plan.iter().enumerate() {
-            if let Move::Step(way) = action {
+        for (index, &action) in self.annotations.moves.iter().enumerate() {
+            if let Some(way) = action {
                 at = at.step(way);
             }
             let text = match (events.next_if(|(when, _)| *when == index), action) {
                 (Some((_, event)), _) => event.clone(),
-                (None, Move::Step(way)) if is_shown(index) => {
+                (None, Some(way)) if is_shown(index) => {
                     format!("{} {} to {at}", self.annotations.step_verb, way.name())
                 }
                 _ => {

@@ -71,7 +71,8 @@ impl Picture<'_> {
         let is_wall = |at| view.share(self.grid.open_bits(), at) < 0.5;
         let has_many_targets = self.grid.target_count() > MOST_PIECES;
         // A thick line would blot out a maze that it winds through.
-        let route_pixels = if self.plan.len() > 20 * columns.max(rows) { 1.0 } else { 3.0 };
+        let route_pixels =
+            if self.annotations.moves.len() > 20 * columns.max(rows) { 1.0 } else { 3.0 };
         let mut sheet = Sheet {
             width: (columns as f64 * block).max(headline.len() as f64 * CHARACTER * 1.2),
             height: origin.1 + rows as f64 * block + 0.5 * LINE,
@@ -146,7 +147,11 @@ impl Picture<'_> {
         let mut lines = Vec::from_iter(
             (view.scale > 1).then(|| format!("A pixel is {0}x{0} cells.", view.scale)),
         );
-        lines.extend(self.steps(if self.plan.len() <= MOST_STEPS { MOST_STEPS } else { 0 }));
+        lines.extend(self.steps(if self.annotations.moves.len() <= MOST_STEPS {
+            MOST_STEPS
+        } else {
+            0
+        }));
         let widest = (lines.iter().map(String::len).max().unwrap_or(0) + 3) as f64 * CHARACTER;
         sheet.width = sheet.width.max(widest);
         let rows = lines.len().div_ceil((sheet.width / widest) as usize);

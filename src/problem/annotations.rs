@@ -1,8 +1,10 @@
 //! A plan in its problem's own terms, for drawing.
 
-use crate::grid::Point;
+use crate::grid::{Direction, Point};
 
 pub(crate) struct Annotations {
+    /// For each move of the plan, where it steps. `None` is a move that stays in place.
+    pub(crate) moves: Vec<Option<Direction>>,
     /// What one does to get to the next cell, such as "step".
     pub(crate) step_verb: &'static str,
     /// What happens in the moves that are more than a step, by their index in the plan.

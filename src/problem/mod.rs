@@ -1,4 +1,4 @@
-//! The two traits of the core: [`Rules`] for a problem and [`Solver`] for a way to solve it.
+//! Where a case is solved: the traits [`Rules`] and [`Solver`], and a folder for each problem.
 
 mod annotations;
 mod bomb_man;
@@ -18,17 +18,7 @@ pub(crate) use solver::{AUTO, REFERENCE, SolverInfo};
 pub use solver::{Answer, BeyondLimits, Solver};
 
 use crate::generators::Catalogue;
-use crate::grid::{Direction, Grid};
-
-/// One action of a plan.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Move {
-    Step(Direction),
-    /// Leave a charge on one's own cell.
-    Arm,
-    /// Set the charge off.
-    Fire,
-}
+use crate::grid::Grid;
 
 /// All that the commands know of a problem.
 pub(crate) trait Rules: Sync {
@@ -48,14 +38,12 @@ pub(crate) trait Rules: Sync {
     /// How many words an answer has that begins with `first`; `None` if none begins so.
     fn answer_words(&self, first: &str) -> Option<usize>;
 
-    /// The moves of a best solution; `None` if the goal cannot be reached.
-    fn plan(&self, grid: &Grid) -> Result<Option<Vec<Move>>, BeyondLimits>;
+    /// Works out a best plan and plays it under the literal rules. Returns what the plan achieves,
+    /// or the rule that it breaks.
+    fn replayed_answer(&self, grid: &Grid) -> Result<Answer, String>;
 
-    /// Plays `plan` under the literal rules, and returns what it achieves or the rule it breaks.
-    fn replay(&self, grid: &Grid, plan: &[Move]) -> Result<Answer, String>;
-
-    /// Tells a sound `plan` in the problem's own terms.
-    fn annotate(&self, grid: &Grid, plan: &[Move]) -> Annotations;
+    /// The same, with the plan described for drawing.
+    fn annotated_plan(&self, grid: &Grid) -> Result<(Answer, Annotations), String>;
 
     fn catalogue(&self) -> &'static Catalogue;
 
@@ -63,12 +51,4 @@ pub(crate) trait Rules: Sync {
 
     /// Its edges beyond those that every problem has.
     fn edge_cases(&self) -> &'static [EdgeCase];
-
-    /// What a best plan achieves when it is played.
-    fn replayed_answer(&self, grid: &Grid) -> Result<Answer, String> {
-        match self.plan(grid).map_err(|refusal| refusal.to_string())? {
-            Some(plan) => self.replay(grid, &plan),
-            None => Ok(Answer::Unreachable),
-        }
-    }
 }

@@ -5,6 +5,7 @@ use std::fmt;
 use fearless_simd::Level;
 
 use crate::grid::{Grid, Point};
+use crate::support::deadline::TimeUp;
 
 /// The result of one case.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -56,17 +57,36 @@ impl fmt::Display for Answer {
     }
 }
 
-/// A solver's refusal of a case that is too large for it.
+/// A solver's refusal of a case that is too large for it, or takes it too long.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("beyond this solver's limit of {limit}")]
+#[error("{}", self.reason())]
 pub struct BeyondLimits {
-    limit: String,
+    /// `None` if it was the caller's time limit that ended the work.
+    limit: Option<String>,
 }
 
 impl BeyondLimits {
     /// `limit` is the most that the solver takes, such as `"8 crates"`.
     pub fn new(limit: impl Into<String>) -> Self {
-        Self { limit: limit.into() }
+        Self { limit: Some(limit.into()) }
+    }
+
+    /// Whether the solver stopped at its thread's [deadline](crate::support::deadline).
+    pub(crate) fn is_time_up(&self) -> bool {
+        self.limit.is_none()
+    }
+
+    fn reason(&self) -> String {
+        match &self.limit {
+            Some(limit) => format!("beyond this solver's limit of {limit}"),
+            None => TimeUp.to_string(),
+        }
+    }
+}
+
+impl From<TimeUp> for BeyondLimits {
+    fn from(_: TimeUp) -> Self {
+        Self { limit: None }
     }
 }
 

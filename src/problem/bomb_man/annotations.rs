@@ -1,18 +1,18 @@
 //! The bombs of a plan, numbered, and what each destroys.
 
-use super::replay::Game;
+use super::replay::{Game, Move};
 use crate::grid::Grid;
-use crate::problem::{Annotations, Mark, Move, Role};
+use crate::problem::{Annotations, Mark, Role};
 
 pub(super) fn annotate(grid: &Grid, plan: &[Move]) -> Annotations {
     let mut game = Game::new(grid);
     let (mut events, mut marks, mut number) = (Vec::new(), Vec::new(), 0);
     for (index, &action) in plan.iter().enumerate() {
-        if action == Move::Arm {
+        if action == Move::PlaceBomb {
             number += 1;
             events.push((index, format!("place bomb {number} at {}", game.at)));
             marks.push(Mark { at: game.at, role: Role::Action, label: format!("@{number}") });
-        } else if let (Move::Fire, Some(site)) = (action, game.bomb) {
+        } else if let (Move::Detonate, Some(site)) = (action, game.bomb) {
             let crates = game.blast(site);
             let places: Vec<String> = crates.iter().map(ToString::to_string).collect();
             let places = places.join(" and ");
@@ -25,5 +25,8 @@ pub(super) fn annotate(grid: &Grid, plan: &[Move]) -> Annotations {
         }
     }
     let legend = &[(Role::Action, "@1", "bomb 1"), (Role::Won, "x1", "destroyed by bomb 1")];
-    Annotations { step_verb: "step", events, marks, legend }
+    let direction =
+        |&action| if let Move::Step(direction) = action { Some(direction) } else { None };
+    let moves = plan.iter().map(direction).collect();
+    Annotations { moves, step_verb: "step", events, marks, legend }
 }

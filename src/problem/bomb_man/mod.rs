@@ -11,8 +11,8 @@ mod solvers;
 use crate::generators::Catalogue;
 use crate::grid::Grid;
 use crate::problem::{
-    Annotations, Answer, BeyondLimits, EdgeCase, Field, Format, Mistake, Move, Rules, SizeLimits,
-    SolverInfo, Symbols, write_number,
+    Annotations, Answer, EdgeCase, Field, Format, Mistake, Rules, SizeLimits, SolverInfo, Symbols,
+    write_number,
 };
 
 pub(super) struct BombMan;
@@ -55,16 +55,12 @@ impl Rules for BombMan {
         first.eq_ignore_ascii_case("case").then_some(3)
     }
 
-    fn plan(&self, grid: &Grid) -> Result<Option<Vec<Move>>, BeyondLimits> {
-        plan::best(grid)
+    fn replayed_answer(&self, grid: &Grid) -> Result<Answer, String> {
+        replayed_plan(grid).map(|(answer, _)| answer)
     }
 
-    fn replay(&self, grid: &Grid, plan: &[Move]) -> Result<Answer, String> {
-        replay::replay(grid, plan)
-    }
-
-    fn annotate(&self, grid: &Grid, plan: &[Move]) -> Annotations {
-        annotations::annotate(grid, plan)
+    fn annotated_plan(&self, grid: &Grid) -> Result<(Answer, Annotations), String> {
+        replayed_plan(grid).map(|(answer, plan)| (answer, annotations::annotate(grid, &plan)))
     }
 
     fn catalogue(&self) -> &'static Catalogue {
@@ -77,5 +73,13 @@ impl Rules for BombMan {
 
     fn edge_cases(&self) -> &'static [EdgeCase] {
         edge_cases::ALL
+    }
+}
+
+/// A best plan, and what it achieves when it is played. It is empty if the goal is unreachable.
+fn replayed_plan(grid: &Grid) -> Result<(Answer, Vec<replay::Move>), String> {
+    match plan::best(grid).map_err(|refusal| refusal.to_string())? {
+        Some(plan) => Ok((replay::replay(grid, &plan)?, plan)),
+        None => Ok((Answer::Unreachable, Vec::new())),
     }
 }

@@ -1,9 +1,9 @@
 //! Portfolio the best bomb sites into moves.
 
-use super::replay::Game;
+use super::replay::{Game, Move};
 use super::solvers::HeldKarp;
 use crate::grid::{Bfs, Grid};
-use crate::problem::{BeyondLimits, Move};
+use crate::problem::BeyondLimits;
 
 pub(super) fn best(grid: &Grid) -> Result<Option<Vec<Move>>, BeyondLimits> {
     if grid.target_count() == 0 {
@@ -47,7 +47,7 @@ impl Player {
     }
 
     fn bomb(&mut self) {
-        self.make(Move::Arm);
-        self.make(Move::Fire);
+        self.make(Move::PlaceBomb);
+        self.make(Move::Detonate);
     }
 }

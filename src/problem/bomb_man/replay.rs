@@ -1,7 +1,15 @@
 //! The rules of Bomb man, applied one move at a time.
 
-use crate::grid::{Cell, Grid, Point};
-use crate::problem::{Answer, Move};
+use crate::grid::{Cell, Direction, Grid, Point};
+use crate::problem::Answer;
+
+/// What the player can do in one second.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Move {
+    Step(Direction),
+    PlaceBomb,
+    Detonate,
+}
 
 /// A game in progress.
 pub(super) struct Game {
@@ -29,10 +37,10 @@ impl Game {
                 Cell::Target => return Err("steps onto a standing crate"),
                 Cell::Wall => return Err("steps into a wall or off the grid"),
             },
-            (Move::Arm, None) => self.bomb = Some(self.at),
-            (Move::Arm, Some(_)) => return Err("places a bomb while one is waiting"),
-            (Move::Fire, None) => return Err("sets off a bomb that is not there"),
-            (Move::Fire, Some(site)) => {
+            (Move::PlaceBomb, None) => self.bomb = Some(self.at),
+            (Move::PlaceBomb, Some(_)) => return Err("places a bomb while one is waiting"),
+            (Move::Detonate, None) => return Err("sets off a bomb that is not there"),
+            (Move::Detonate, Some(site)) => {
                 self.blast(site).into_iter().for_each(|cell| self.grid.set(cell, Cell::Floor));
                 self.bomb = None;
             }
@@ -56,21 +64,24 @@ pub(super) fn replay(grid: &Grid, plan: &[Move]) -> Result<Answer, String> {
 mod tests {
     use super::*;
     use crate::grid::Direction::{Left, Right};
-    use crate::problem::Move::{Arm, Fire, Step};
+    use Move::{Detonate, PlaceBomb, Step};
 
     #[test]
     fn accepts_a_bomb_set_off_from_afar() {
-        let plan = [Step(Right), Arm, Step(Left), Fire];
+        let plan = [Step(Right), PlaceBomb, Step(Left), Detonate];
         assert_eq!(replay(&Grid::sketch("@.x"), &plan), Ok(Answer::of_cost(Some(4))));
     }
 
     #[test]
     fn names_each_broken_rule() {
         let fault = |plan: &[Move]| replay(&Grid::sketch("@xx"), plan).unwrap_err();
-        assert_eq!(fault(&[Arm, Step(Right)]), "in second 2 the plan steps onto a standing crate");
+        assert_eq!(
+            fault(&[PlaceBomb, Step(Right)]),
+            "in second 2 the plan steps onto a standing crate"
+        );
         assert!(fault(&[Step(Left)]).ends_with("off the grid"));
-        assert!(fault(&[Arm, Arm]).ends_with("while one is waiting"));
-        assert!(fault(&[Fire]).ends_with("is not there"));
-        assert_eq!(fault(&[Arm, Fire]), "the plan leaves the crate at (2, 0)");
+        assert!(fault(&[PlaceBomb, PlaceBomb]).ends_with("while one is waiting"));
+        assert!(fault(&[Detonate]).ends_with("is not there"));
+        assert_eq!(fault(&[PlaceBomb, Detonate]), "the plan leaves the crate at (2, 0)");
     }
 }

@@ -10,8 +10,8 @@ mod solvers;
 use crate::generators::Catalogue;
 use crate::grid::Grid;
 use crate::problem::{
-    Annotations, Answer, BeyondLimits, EdgeCase, Field, Format, Mistake, Move, Rules, SizeLimits,
-    SolverInfo, Symbols, write_number,
+    Annotations, Answer, EdgeCase, Field, Format, Mistake, Rules, SizeLimits, SolverInfo, Symbols,
+    write_number,
 };
 
 pub(super) struct CraftingMines;
@@ -62,16 +62,12 @@ impl Rules for CraftingMines {
         }
     }
 
-    fn plan(&self, grid: &Grid) -> Result<Option<Vec<Move>>, BeyondLimits> {
-        Ok(plan::best(grid))
+    fn replayed_answer(&self, grid: &Grid) -> Result<Answer, String> {
+        plan::replayed(grid).map(|(answer, _)| answer)
     }
 
-    fn replay(&self, grid: &Grid, plan: &[Move]) -> Result<Answer, String> {
-        plan::replay(grid, plan)
-    }
-
-    fn annotate(&self, grid: &Grid, plan: &[Move]) -> Annotations {
-        annotations::annotate(grid, plan)
+    fn annotated_plan(&self, grid: &Grid) -> Result<(Answer, Annotations), String> {
+        plan::replayed(grid).map(|(answer, plan)| (answer, annotations::annotate(grid, &plan)))
     }
 
     fn catalogue(&self) -> &'static Catalogue {

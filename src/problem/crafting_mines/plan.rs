@@ -1,7 +1,7 @@
 //! The way to the chosen diamond, and its replay.
 
-use crate::grid::{Bfs, Grid, Point};
-use crate::problem::{Answer, Move};
+use crate::grid::{Bfs, Direction, Grid, Point};
+use crate::problem::Answer;
 
 /// The diamonds that take the fewest blocks, and the walk that found them.
 pub(super) fn nearest_diamonds(grid: &Grid) -> (Bfs, Vec<Point>) {
@@ -10,21 +10,22 @@ pub(super) fn nearest_diamonds(grid: &Grid) -> (Bfs, Vec<Point>) {
     (bfs, diamonds)
 }
 
-pub(super) fn best(grid: &Grid) -> Option<Vec<Move>> {
+/// The steps to the chosen diamond, and what they achieve when they are played. There are none if
+/// no diamond can be reached.
+pub(super) fn replayed(grid: &Grid) -> Result<(Answer, Vec<Direction>), String> {
     let (bfs, diamonds) = nearest_diamonds(grid);
-    let diamond = diamonds.into_iter().min()?;
-    Some(bfs.route(diamond).into_iter().map(Move::Step).collect())
+    match diamonds.into_iter().min().map(|diamond| bfs.route(diamond)) {
+        Some(plan) => Ok((replay(grid, &plan)?, plan)),
+        None => Ok((Answer::Unreachable, Vec::new())),
+    }
 }
 
-pub(super) fn replay(grid: &Grid, plan: &[Move]) -> Result<Answer, String> {
+fn replay(grid: &Grid, plan: &[Direction]) -> Result<Answer, String> {
     let mut at = grid.start();
-    for (number, action) in (1..).zip(plan) {
-        match *action {
-            Move::Step(direction) if grid.is_open(at.step(direction)) => at = at.step(direction),
-            Move::Step(_) => {
-                return Err(format!("move {number} goes into obsidian or off the map"));
-            }
-            Move::Arm | Move::Fire => return Err(format!("move {number} is not a step")),
+    for (number, &direction) in (1..).zip(plan) {
+        at = at.step(direction);
+        if !grid.is_open(at) {
+            return Err(format!("move {number} goes into obsidian or off the map"));
         }
     }
     match grid.is_target(at) {
@@ -40,9 +41,8 @@ mod tests {
 
     #[test]
     fn names_each_broken_rule() {
-        let fault = |plan: &[Move]| replay(&Grid::sketch("@.x #.."), plan).unwrap_err();
-        assert_eq!(fault(&[Move::Step(Down)]), "move 1 goes into obsidian or off the map");
-        assert_eq!(fault(&[Move::Step(Right)]), "the plan ends at (1, 0), which is no diamond");
-        assert_eq!(fault(&[Move::Arm]), "move 1 is not a step");
+        let fault = |plan: &[Direction]| replay(&Grid::sketch("@.x #.."), plan).unwrap_err();
+        assert_eq!(fault(&[Down]), "move 1 goes into obsidian or off the map");
+        assert_eq!(fault(&[Right]), "the plan ends at (1, 0), which is no diamond");
     }
 }
