@@ -9,6 +9,7 @@ mod generate;
 mod interrupted;
 #[cfg(any(target_os = "linux", target_os = "macos"))]
 mod judge;
+mod layers;
 mod layouts;
 #[cfg(target_os = "linux")]
 mod limits;

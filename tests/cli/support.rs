@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::time::Duration;
 
 use tempfile::TempDir;
 
@@ -14,6 +15,9 @@ pub const BOMBS: [&str; 2] = ["2\n1 3\nYxx\n1 3\nY#x\n", "Case #1: 5\nCase #2: -
 
 /// A Crafting Mines file, and its answer.
 pub const MINE: [&str; 2] = ["3 2 0 0\nSO*\n---\n", "2 0\nBlocks: 4\n"];
+
+/// A child process that takes this long has hung, and is killed.
+pub const TIME_OUT: Duration = Duration::from_secs(300);
 
 pub type Row = HashMap<String, String>;
 
@@ -116,7 +120,11 @@ fn files_below(root: &Path) -> Vec<String> {
 
 impl Run {
     fn of(command: Command, stdin: impl Into<Vec<u8>>) -> Self {
-        let output = assert_cmd::Command::from_std(command).write_stdin(stdin).output().unwrap();
+        let output = assert_cmd::Command::from_std(command)
+            .write_stdin(stdin)
+            .timeout(TIME_OUT)
+            .output()
+            .unwrap();
         let [stdout, stderr] = [output.stdout, output.stderr]
             .map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
         Self { status: output.status.code().unwrap_or(-1), stdout, stderr }
