@@ -1,51 +1,7 @@
-//! One grid in the making: what was asked for, and the tools that families share.
-
-use std::fmt;
+//! Builds one grid: it holds what was asked for, and has the steps that families share.
 
 use super::rng::{Probability, StableRng};
-use crate::grid::{Bitmap, Cell, Grid, Symmetry};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Size {
-    pub(crate) width: usize,
-    pub(crate) height: usize,
-}
-
-impl Size {
-    pub(crate) const fn new(width: usize, height: usize) -> Self {
-        Self { width, height }
-    }
-
-    pub(crate) fn area(self) -> usize {
-        self.width * self.height
-    }
-
-    pub(crate) fn long_side(self) -> usize {
-        self.width.max(self.height)
-    }
-
-    pub(crate) fn short_side(self) -> usize {
-        self.width.min(self.height)
-    }
-
-    pub(crate) fn swapped_if(self, swap: bool) -> Self {
-        if swap { Self::new(self.height, self.width) } else { self }
-    }
-
-    pub(crate) fn empty(self) -> Bitmap {
-        Bitmap::empty(self.width, self.height)
-    }
-
-    pub(crate) fn full(self) -> Bitmap {
-        Bitmap::full(self.width, self.height)
-    }
-}
-
-impl fmt::Display for Size {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}x{}", self.width, self.height)
-    }
-}
+use crate::grid::{Bitmap, Cell, Grid, Size, Symmetry};
 
 pub(crate) struct GridBuilder {
     pub(crate) rng: StableRng,

@@ -1,10 +1,9 @@
 //! Terrain with one long way through it, for families that line their pieces up.
 
-use super::builder::Size;
 use super::maze::maze;
 use super::rng::StableRng;
 use super::terrain::{serpentine, spiral};
-use crate::grid::{Bfs, Bitmap, Point, Route};
+use crate::grid::{Bfs, Bitmap, Point, Route, Size};
 
 /// Terrain without loops, and its longest way, which has at least `length` cells.
 /// That is at most [`corridor_guarantee`].

@@ -2,8 +2,9 @@
 
 use std::ops::RangeInclusive;
 
-use super::builder::{GridBuilder, Size};
-use crate::grid::{Bitmap, Grid};
+use super::builder::GridBuilder;
+use crate::grid::{Bitmap, Grid, Size};
+use crate::support::bounds::Bounds;
 
 /// A named kind of grid.
 pub(crate) struct Family {
@@ -73,6 +74,21 @@ impl Sizing {
             Self::OneCell => Size::new(1, 1),
             Self::Largest => Size::new(side, side),
         }
+    }
+
+    /// The size among `allowed` that comes nearest to what this makes of `size`.
+    pub(crate) fn within(self, size: Size, allowed: Bounds<Size>) -> Size {
+        let wanted = match self {
+            Self::Any => size,
+            Self::OneRow => Size::new(size.width, 1),
+            Self::OneColumn => Size::new(1, size.height),
+            Self::OneCell => allowed.least,
+            Self::Largest => allowed.most,
+        };
+        Size::new(
+            allowed.map(|size| size.width).nearest(wanted.width),
+            allowed.map(|size| size.height).nearest(wanted.height),
+        )
     }
 }
 

@@ -1,7 +1,7 @@
 //! A wall that cuts a grid in two, for families in which something cannot be reached.
 
-use super::builder::{GridBuilder, Size};
-use crate::grid::{Bitmap, Point};
+use super::builder::GridBuilder;
+use crate::grid::{Bitmap, Point, Size};
 
 /// Noise with a diamond-shaped wall. Its cells touch only at their corners, which stops steps but
 /// not a solver that moves diagonally.

@@ -1,8 +1,7 @@
 //! Mazes. Their junctions lie on the cells whose column and row are both even.
 
-use super::builder::Size;
 use super::rng::StableRng;
-use crate::grid::{Bitmap, Direction, Point};
+use crate::grid::{Bitmap, Direction, Point, Size};
 
 /// A perfect maze, dug depth first: exactly one way leads between any two cells.
 pub(crate) fn maze(rng: &mut StableRng, size: Size) -> Bitmap {

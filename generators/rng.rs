@@ -1,10 +1,10 @@
-//! Random choices that never change.
+//! Random choices that are the same on every machine and in every release.
 
 use rand::{Rng, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use crate::grid::{Bitmap, Point, set_bits};
+use crate::grid::{Bitmap, Point, Size, set_bits};
 
 /// A probability in 65,536ths.
 #[derive(Clone, Copy, Debug)]
@@ -45,6 +45,12 @@ impl StableRng {
     pub(crate) fn magnitude(&mut self, most: usize) -> usize {
         let least = 1 << self.between(0, most.max(1).ilog2() as usize);
         self.between(least, most.min(2 * least - 1))
+    }
+
+    /// A size that is usually nearly square, and now and then thin.
+    pub(crate) fn size_with_long_side(&mut self, side: usize) -> Size {
+        let shortest = if self.one_in(4) { 1 } else { side.div_ceil(2) };
+        Size::new(side, self.between(shortest, side)).swapped_if(self.one_in(2))
     }
 
     pub(crate) fn one_in(&mut self, count: usize) -> bool {

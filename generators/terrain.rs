@@ -1,8 +1,8 @@
 //! Caves, rooms, spirals and serpentines, each as its open cells.
 
-use super::builder::{GridBuilder, Size};
+use super::builder::GridBuilder;
 use super::rng::{Probability, StableRng};
-use crate::grid::{Bitmap, Direction, Point, Symmetry};
+use crate::grid::{Bitmap, Direction, Point, Size, Symmetry};
 
 /// Noise, smoothed three times: a cell becomes what most of the nine around it are.
 pub(super) fn caves(builder: &mut GridBuilder) -> Bitmap {

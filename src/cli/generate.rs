@@ -9,7 +9,7 @@ use anyhow::{Context as _, Result, ensure};
 
 use super::command_line::CommandLine;
 use super::console::{BOLD, Console, GOOD, Unit};
-use super::options::Shaping;
+use super::shaping::Shaping;
 use super::{Context, Exit, interrupt, summary, values};
 use crate::problem::Problem;
 use crate::support::files::{AtomicFile, is_standard_stream};

@@ -14,6 +14,7 @@ mod merge;
 mod options;
 mod page;
 mod report;
+mod shaping;
 mod show;
 mod solve;
 mod stress;

@@ -8,18 +8,13 @@ use std::time::Duration;
 
 use anyhow::Result;
 use globset::Glob;
-use rand::TryRng;
-use rand::rngs::SysRng;
 
-use super::command_line::CommandLine;
 use super::console::Console;
 use super::values;
 use crate::exec::process::{Program, ResourceLimits, Runner};
-use crate::generators::Size;
 use crate::input::corpus::{Corpus, Filter};
 use crate::problem::Problem;
 use crate::results::Shard;
-use crate::testgen::{Generator, Shape};
 
 // How to find and read cases.
 #[derive(clap::Args)]
@@ -67,58 +62,6 @@ pub(super) struct Recording {
     /// Go on from the rows that an interrupted run left in the CSV
     #[arg(long, requires = "csv")]
     pub(super) resume: bool,
-}
-
-// What generated cases look like.
-#[derive(clap::Args)]
-#[command(next_help_heading = "Shape")]
-pub(super) struct Shaping {
-    /// A kind of grid; repeat it for several [default: all; see `gridmill list`]
-    #[arg(long, value_name = "NAME", value_parser = values::family(), hide_possible_values = true)]
-    #[arg(value_delimiter = ',')]
-    pub(super) family: Vec<&'static str>,
-
-    /// Exactly this width and height, even beyond the contest's limits
-    #[arg(long, value_name = "WxH", value_parser = values::size)]
-    pub(super) size: Option<Size>,
-
-    /// Exactly this many crates or diamonds
-    #[arg(long, value_name = "N")]
-    pub(super) targets: Option<usize>,
-
-    /// The share of walls, from 0 to 1, in the families that stand on noise
-    #[arg(long, value_name = "P")]
-    density: Option<f64>,
-
-    /// The same seed gives the same cases, on any machine and in every release
-    #[arg(long, value_name = "N")]
-    pub(super) seed: Option<u64>,
-}
-
-impl Shaping {
-    pub(super) fn shape(&self) -> Shape {
-        let families = self.family.iter().map(|&name| name.to_owned()).collect();
-        Shape { families, size: self.size, targets: self.targets, density: self.density }
-    }
-
-    /// A seed that was not given is printed, even with `--quiet`, since nothing else would tell.
-    pub(super) fn generator(&self, problem: Problem, console: &Console) -> Result<Generator> {
-        let seed = self.seed.map_or_else(|| SysRng.try_next_u32().map(u64::from), Ok)?;
-        let generator = Generator::new(problem, &self.shape(), seed)?;
-        if self.seed.is_none() {
-            console.insist(format_args!("seed {seed}"));
-        }
-        Ok(generator)
-    }
-
-    /// Adds these options to a command that is to be shown.
-    pub(super) fn spell(&self, seed: Option<u64>, command: &mut CommandLine) {
-        command.values("family", &self.family);
-        command.values("size", self.size);
-        command.values("targets", self.targets);
-        command.values("density", self.density);
-        command.values("seed", seed);
-    }
 }
 
 // What an outside program may use.

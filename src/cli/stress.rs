@@ -10,8 +10,9 @@ use anyhow::{Result, ensure};
 
 use super::command_line::CommandLine;
 use super::console::{BAD, BOLD, Console, GOOD, Unit};
-use super::options::{Running, Shaping};
+use super::options::Running;
 use super::page::{self, TextTable};
+use super::shaping::Shaping;
 use super::{Context, Exit, interrupt, summary, values};
 use crate::commands::stress::{CaseSource, DiffTester, Failure, FailureAnalysis, Stress, Tally};
 use crate::draw::Picture;
@@ -138,7 +139,8 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<Exit> {
 impl Args {
     /// The cases, and their number if they end.
     fn source(&self, console: &Console) -> Result<(CaseSource, Option<u64>)> {
-        let (limits, size) = (self.problem.format().contest, self.shaping.size);
+        let (limits, size) =
+            (self.problem.format().contest, self.shaping.size.map(|sizes| sizes.most));
         ensure!(
             self.exec.is_empty() || self.shaping.shape().is_within_contest(self.problem),
             "a program gets only what the contest could send, and this shape is beyond its limits"

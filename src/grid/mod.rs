@@ -4,12 +4,14 @@ mod bfs;
 mod bitmap;
 mod point;
 mod region;
+mod size;
 mod symmetry;
 
 pub(crate) use bfs::{Bfs, Route};
 pub(crate) use bitmap::{Bitmap, low_bits, points, set_bits};
 pub(crate) use point::Direction;
 pub use point::Point;
+pub(crate) use size::Size;
 pub(crate) use symmetry::Symmetry;
 
 /// What stands on a cell. The start is floor.
@@ -59,6 +61,10 @@ impl Grid {
     /// The number of rows.
     pub fn height(&self) -> usize {
         self.open.height()
+    }
+
+    pub(crate) fn size(&self) -> Size {
+        Size::new(self.width(), self.height())
     }
 
     /// Where the walk begins.

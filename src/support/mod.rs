@@ -1,5 +1,6 @@
 //! What any program could need: threads, files, memory, units and errors. It knows no grid.
 
+pub(crate) mod bounds;
 pub(crate) mod deadline;
 pub(crate) mod error;
 pub(crate) mod files;

@@ -1,11 +1,10 @@
 //! Gives each numbered case its family, its size and its number of targets.
 
-use std::ops::RangeInclusive;
-
 use super::shape::Shape;
 use crate::generators::{Family, GridBuilder, Probability, Size, Sizing, StableRng};
 use crate::grid::Grid;
 use crate::problem::Problem;
+use crate::support::bounds::Bounds;
 use crate::support::error::Error;
 use crate::support::units::{counted, grouped};
 
@@ -34,8 +33,8 @@ pub struct Generator {
     problem: Problem,
     seed: u64,
     families: Vec<&'static Family>,
-    size: Option<Size>,
-    targets: Option<usize>,
+    size: Option<Bounds<Size>>,
+    targets: Option<Bounds<usize>>,
     density: Option<Probability>,
 }
 
@@ -95,10 +94,15 @@ impl Generator {
 
     pub(crate) fn case_of(&self, number: u64, extent: Extent) -> Grid {
         let (family, mut rng) = (self.family_of(number), StableRng::new(self.seed, number));
-        let size = self.size.unwrap_or_else(|| self.draw_size(&mut rng, family, extent));
-        let (least, most) = self.target_range(family, size).into_inner();
+        let size = match self.size.and_then(Bounds::only) {
+            Some(size) => size,
+            None => self.draw_size(&mut rng, family, extent),
+        };
+        let Bounds { least, most } = self.target_range(family, size);
         let usual = USUAL_TARGETS.min(size.area().div_ceil(2)).clamp(least, most);
         let targets = match extent {
+            Extent::Full if self.targets.is_some() => most,
+            _ if least < most && self.targets.is_some() => rng.between(least, most),
             Extent::Full => usual,
             _ if family.sizing == Sizing::Largest => usual,
             _ if rng.one_in(8) => rng.magnitude(most).clamp(least, most),
@@ -129,42 +133,57 @@ impl Generator {
     /// The largest that a case can be.
     pub(crate) fn largest_size(&self) -> Size {
         let side = self.problem.format().contest.side;
-        self.size.unwrap_or(Size::new(side, side))
+        self.size.map_or(Size::new(side, side), |sizes| sizes.most)
     }
 
     fn draw_size(&self, rng: &mut StableRng, family: &Family, extent: Extent) -> Size {
-        let limit = self.problem.format().contest.side;
+        let limit = self.largest_size().long_side();
         for draw in 0..SIZE_DRAWS {
-            let (side, most) = match extent {
-                Extent::Varied => (rng.magnitude(limit).max(rng.magnitude(limit)), limit),
-                Extent::About(side) => ((side + draw).min(limit), (side + draw).min(limit)),
-                Extent::Full => break,
+            let size = match (extent, self.size) {
+                (Extent::Full, _) => break,
+                (Extent::Varied, Some(Bounds { least, most })) => Size::new(
+                    rng.between(least.width, most.width),
+                    rng.between(least.height, most.height),
+                ),
+                (Extent::Varied, None) => {
+                    let side = rng.magnitude(limit).max(rng.magnitude(limit));
+                    family.sizing.apply(rng.size_with_long_side(side), limit)
+                }
+                (Extent::About(side), _) => {
+                    let side = (side + draw).min(limit);
+                    family.sizing.apply(rng.size_with_long_side(side), side)
+                }
             };
-            let shortest = if rng.one_in(4) { 1 } else { side.div_ceil(2) };
-            let size = Size::new(side, rng.between(shortest, side)).swapped_if(rng.one_in(2));
-            let size = family.sizing.apply(size, most);
-            let is_crowded = self.targets.is_some_and(|targets| 2 * targets > size.area());
+            let size = self.size.map_or(size, |sizes| family.sizing.within(size, sizes));
+            let is_crowded = self.targets.is_some_and(|counts| 2 * counts.least > size.area());
             if !is_crowded && !self.target_range(family, size).is_empty() {
                 return size;
             }
         }
-        family.sizing.apply(self.largest_size(), limit)
+        self.largest_size_of(family)
     }
 
-    fn target_range(&self, family: &Family, size: Size) -> RangeInclusive<usize> {
-        let (least, most) = (family.targets)(size).into_inner();
-        match self.targets {
-            Some(targets) => least.max(targets)..=most.min(targets),
-            None => least..=most.min(self.problem.format().contest.targets),
+    fn largest_size_of(&self, family: &Family) -> Size {
+        match self.size {
+            Some(sizes) => family.sizing.within(sizes.most, sizes),
+            None => family.sizing.apply(self.largest_size(), self.largest_size().width),
         }
     }
 
+    fn target_range(&self, family: &Family, size: Size) -> Bounds<usize> {
+        let (least, most) = (family.targets)(size).into_inner();
+        let contest = Bounds::new(0, self.problem.format().contest.targets);
+        Bounds::new(least, most).intersection(self.targets.unwrap_or(contest))
+    }
+
+    /// Fails, with the reason, unless `family` can have the size and the targets that were asked for.
     fn admits(&self, family: &Family) -> Result<(), Error> {
         let (name, noun) = (family.name, self.problem.format().target_noun);
-        let size = family.sizing.apply(self.largest_size(), self.problem.format().contest.side);
+        let size = self.largest_size_of(family);
+        let true_size = family.sizing.apply(size, self.problem.format().contest.side);
         let possible = (family.targets)(size);
         let complaint = match self.size {
-            Some(asked) if asked != size => format!("it would be {size}, not {asked}"),
+            Some(asked) if size != true_size => format!("it would be {true_size}, not {asked}"),
             _ if possible.is_empty() => format!("{size} is too small for it"),
             _ if !self.target_range(family, size).is_empty() => return Ok(()),
             _ => {
@@ -179,21 +198,25 @@ impl Generator {
 fn check_limits(problem: Problem, shape: &Shape) -> Result<(), Error> {
     let format = problem.format();
     let (side, most) = (format.product.side, format.product.targets);
-    let size = shape.size.unwrap_or(Size::new(format.contest.side, format.contest.side));
-    let targets = shape.targets.unwrap_or_default();
-    let asked = counted(targets as u64, format.target_noun);
-    Err(Error::new(if size.short_side() == 0 || size.long_side() > side {
+    let contest = Bounds::exactly(Size::new(format.contest.side, format.contest.side));
+    let (sizes, targets) =
+        (shape.size.unwrap_or(contest), shape.targets.unwrap_or(Bounds::exactly(0)));
+    let asked = targets.map(|count| count as u64);
+    let noun = format.target_noun;
+    Err(Error::new(if sizes.least.short_side() == 0 || sizes.most.long_side() > side {
         format!(
-            "the size {size} is impossible: {problem} has sides from 1 to {}",
+            "the size {sizes} is impossible: {problem} has sides from 1 to {}",
             grouped(side as u64)
         )
-    } else if targets >= size.area() {
+    } else if targets.least >= sizes.most.area() {
         format!(
-            "{size} has no room for {asked}: it has {} beside the start",
-            counted(size.area() as u64 - 1, "cell")
+            "{} has no room for {}: it has {} beside the start",
+            sizes.most,
+            counted(asked.least, noun),
+            counted(sizes.most.area() as u64 - 1, "cell")
         )
-    } else if targets > most {
-        format!("{asked} are past {} limit of {most}", format.product.owner)
+    } else if targets.most > most {
+        format!("{} are past {} limit of {most}", counted(asked.most, noun), format.product.owner)
     } else {
         return Ok(());
     }))

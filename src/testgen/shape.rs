@@ -1,15 +1,16 @@
 //! What is asked of generated cases.
 
-use crate::generators::Size;
+use crate::grid::Size;
 use crate::problem::Problem;
+use crate::support::bounds::Bounds;
 
 /// What generated cases look like. Whatever is left open varies, within the contest's limits.
 #[derive(Clone, Debug, Default)]
 #[must_use]
 pub struct Shape {
     pub(crate) families: Vec<String>,
-    pub(crate) size: Option<Size>,
-    pub(crate) targets: Option<usize>,
+    pub(crate) size: Option<Bounds<Size>>,
+    pub(crate) targets: Option<Bounds<usize>>,
     pub(crate) density: Option<f64>,
 }
 
@@ -22,22 +23,22 @@ impl Shape {
 
     /// Every grid has exactly this size, which may exceed the contest's limits.
     pub fn size(self, width: usize, height: usize) -> Self {
-        Self { size: Some(Size::new(width, height)), ..self }
+        Self { size: Some(Bounds::exactly(Size::new(width, height))), ..self }
     }
 
     /// Every grid has exactly this many crates or diamonds.
     pub fn targets(self, count: usize) -> Self {
-        Self { targets: Some(count), ..self }
+        Self { targets: Some(Bounds::exactly(count)), ..self }
     }
 
     /// Whether the contest of `problem` could send such cases.
     pub(crate) fn is_within_contest(&self, problem: Problem) -> bool {
         let limits = problem.format().contest;
-        self.size.is_none_or(|size| size.long_side() <= limits.side)
-            && self.targets <= Some(limits.targets)
+        self.size.is_none_or(|sizes| sizes.most.long_side() <= limits.side)
+            && self.targets.is_none_or(|counts| counts.most <= limits.targets)
     }
 
-    /// The share of walls, from 0 to 1, in the families that stand on noise.
+    /// The share of walls, from 0 to 1, in the families with random walls.
     pub fn density(self, share: f64) -> Self {
         Self { density: Some(share), ..self }
     }

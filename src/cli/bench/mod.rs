@@ -8,7 +8,8 @@ use std::time::{Duration, Instant};
 use anyhow::{Result, bail, ensure};
 
 use super::console::{Console, Unit};
-use super::options::{Reading, Running, Shaping};
+use super::options::{Reading, Running};
+use super::shaping::Shaping;
 use super::{Context, Exit, interrupt, page, values};
 use crate::commands::bench::{Baseline, Race, Withdrawal, Workload, bench, write_samples};
 use crate::exec::contestant::Contestant;
@@ -16,6 +17,7 @@ use crate::exec::process::Program;
 use crate::generators::{Size, Sizing};
 use crate::problem::Problem;
 use crate::problem::{AUTO, REFERENCE};
+use crate::support::bounds::Bounds;
 use crate::support::error::Error;
 use crate::support::files::{AtomicFile, ensure_not_input, is_standard_stream};
 use crate::support::units::{counted, duration, lossless};
@@ -243,15 +245,25 @@ impl Args {
     }
 }
 
-fn swept<T: Copy>(values: &[T], otherwise: Option<T>) -> Vec<Option<T>> {
-    if values.is_empty() { vec![otherwise] } else { values.iter().copied().map(Some).collect() }
+fn swept<T: Copy + PartialEq>(
+    values: &[T],
+    otherwise: Option<Bounds<T>>,
+) -> Vec<Option<Bounds<T>>> {
+    if values.is_empty() {
+        vec![otherwise]
+    } else {
+        values.iter().map(|&value| Some(Bounds::exactly(value))).collect()
+    }
 }
 
 /// The family, and whatever else was asked for, so that a baseline matches only its like.
 fn name(problem: Problem, shape: &Shape) -> String {
     let mut words = shape.families.clone();
     words.extend(shape.size.map(|size| size.to_string()));
-    words.extend(shape.targets.map(|count| counted(count as u64, problem.format().target_noun)));
+    words.extend(shape.targets.map(|counts| match counts.only() {
+        Some(count) => counted(count as u64, problem.format().target_noun),
+        None => format!("{counts} {}s", problem.format().target_noun),
+    }));
     words.extend(shape.density.map(|share| format!("density {share}")));
     words.join(" ")
 }
