@@ -6,5 +6,6 @@ pub(crate) mod error;
 pub(crate) mod files;
 pub(crate) mod memory;
 pub(crate) mod pipeline;
+pub(crate) mod quantile;
 pub(crate) mod sync;
 pub(crate) mod units;

@@ -1,4 +1,4 @@
-//! Counts, times, sizes and foreign text, written for people.
+//! Counts, times, sizes and users' text, written for people.
 
 use std::borrow::Cow;
 use std::fmt::Write;
@@ -24,27 +24,67 @@ pub(crate) fn counted(number: u64, noun: &str) -> String {
 
 /// A time in about three digits: `850 ns`, `12.3 µs`, `1.50 s`.
 pub(crate) fn duration(time: Duration) -> String {
-    scaled(time.as_nanos() as f64, 1000.0, &["ns", "µs", "ms", "s"])
+    nanoseconds(time.as_nanos() as f64)
+}
+
+/// Like [`duration`], for a time that is a mean or a median.
+pub(crate) fn nanoseconds(time: f64) -> String {
+    Scale::NANOSECONDS.three_digits(time)
 }
 
 /// A size in about three digits: `512 B`, `1.50 MiB`.
 pub(crate) fn bytes(size: u64) -> String {
-    scaled(size as f64, 1024.0, &["B", "KiB", "MiB", "GiB", "TiB"])
+    Scale::BYTES.three_digits(size as f64)
 }
 
-fn scaled(mut value: f64, base: f64, units: &[&str]) -> String {
-    let mut unit = 0;
-    while value >= base - 0.5 && unit + 1 < units.len() {
-        value /= base;
-        unit += 1;
+/// A ratio in about three digits: `0.0250`, `1.50`, `408`.
+pub(crate) fn factor(ratio: f64) -> String {
+    let decimals = (2.0 - (ratio * 1.0005).log10().floor()).clamp(0.0, 9.0) as usize;
+    format!("{ratio:.decimals$}")
+}
+
+/// A series of units, each `base` times the one before.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) struct Scale {
+    base: f64,
+    suffixes: &'static [&'static str],
+}
+
+impl Scale {
+    pub(crate) const COUNT: Self =
+        Self { base: 1000.0, suffixes: &["", "k", "M", "G", "T", "P", "E"] };
+    pub(crate) const PERCENT: Self = Self { base: 1000.0, suffixes: &["%"] };
+    pub(crate) const NANOSECONDS: Self =
+        Self { base: 1000.0, suffixes: &[" ns", " µs", " ms", " s"] };
+    pub(crate) const BYTES: Self =
+        Self { base: 1024.0, suffixes: &[" B", " KiB", " MiB", " GiB", " TiB"] };
+
+    /// `value` without trailing zeros, as on the axis of a chart: `1.5 ms`, `20k`.
+    pub(crate) fn shortest(self, value: f64) -> String {
+        let (value, unit) = self.in_largest_unit(value);
+        format!("{}{}", (value * 100.0).round() / 100.0, self.suffixes[unit])
     }
-    let decimals = match value {
-        _ if unit == 0 => 0,
-        ..9.995 => 2,
-        ..99.95 => 1,
-        _ => 0,
-    };
-    format!("{value:.decimals$} {}", units[unit])
+
+    fn three_digits(self, value: f64) -> String {
+        let (value, unit) = self.in_largest_unit(value);
+        let decimals = match value {
+            _ if unit == 0 => 0,
+            ..9.995 => 2,
+            ..99.95 => 1,
+            _ => 0,
+        };
+        format!("{value:.decimals$}{}", self.suffixes[unit])
+    }
+
+    /// `value` in the largest unit of which it makes at least one, and that unit's index.
+    fn in_largest_unit(self, mut value: f64) -> (f64, usize) {
+        let mut unit = 0;
+        while value >= self.base - 0.5 && unit + 1 < self.suffixes.len() {
+            value /= self.base;
+            unit += 1;
+        }
+        (value, unit)
+    }
 }
 
 /// `bytes` as text, with `\xNN` for each byte that is not UTF-8.
@@ -84,6 +124,8 @@ mod tests {
         assert_eq!(duration(Duration::from_nanos(999_900)), "1.00 ms");
         assert_eq!(duration(Duration::from_secs(4000)), "4000 s");
         assert_eq!(bytes(3 << 19), "1.50 MiB");
+        assert_eq!([0.025, 0.9999, 408.3].map(factor), ["0.0250", "1.00", "408"]);
+        assert_eq!(Scale::COUNT.shortest(20_000.0), "20k");
     }
 
     #[test]

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use crate::problem::Answer;
+use crate::support::quantile::percentile;
 
 #[derive(Default)]
 pub(crate) struct Spread {
@@ -30,15 +31,10 @@ impl Spread {
 
     /// The least cost, the three quartiles, and the greatest.
     pub(crate) fn quartiles(&self) -> Option<[u32; 5]> {
-        let last = self.solved().checked_sub(1)?;
-        Some([0, 1, 2, 3, 4].map(|quarter| {
-            let mut passed = 0;
-            let found = self.costs.iter().find(|&(_, count)| {
-                passed += count;
-                passed > last * quarter / 4
-            });
-            found.map_or(0, |(&cost, _)| cost)
-        }))
+        let costs = self.costs.iter().map(|(&cost, &count)| (cost, count));
+        let [least, lower, median, upper, greatest] =
+            [0, 25, 50, 75, 100].map(|percent| percentile(costs.clone(), percent));
+        Some([least?, lower?, median?, upper?, greatest?])
     }
 }
 

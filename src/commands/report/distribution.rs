@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use crate::support::quantile::percentile;
+
 /// Counts numbers by their first three digits: at most 900 counters for each power of ten.
 ///
 /// Decimal buckets lose nothing that the page prints, and line up with the bars of a histogram.
@@ -48,16 +50,11 @@ impl Distribution {
 
     /// The least number that `percent` of all do not exceed (the nearest rank).
     pub(super) fn percentile(&self, percent: u64) -> Option<u64> {
-        let rank = (self.count * percent).div_ceil(100);
-        let mut seen = 0;
-        self.buckets().find_map(|(value, count)| {
-            seen += count;
-            (seen >= rank).then_some(value)
-        })
+        percentile(self.buckets(), percent)
     }
 
     /// Each bucket's least value and its count, in rising order.
-    pub(super) fn buckets(&self) -> impl Iterator<Item = (u64, u64)> {
+    pub(super) fn buckets(&self) -> impl Iterator<Item = (u64, u64)> + Clone {
         self.buckets.iter().map(|(&value, &count)| (value, count))
     }
 }
