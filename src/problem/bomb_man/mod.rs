@@ -7,6 +7,7 @@ mod mistakes;
 mod plan;
 mod replay;
 mod solvers;
+mod work;
 
 use crate::generators::Catalogue;
 use crate::grid::Grid;

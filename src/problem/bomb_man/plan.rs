@@ -1,9 +1,10 @@
-//! Portfolio the best bomb sites into moves.
+//! Turns the best bomb sites into moves.
 
 use super::replay::{Game, Move};
 use super::solvers::HeldKarp;
 use crate::grid::{Bfs, Grid};
 use crate::problem::BeyondLimits;
+use crate::support::deadline;
 
 pub(super) fn best(grid: &Grid) -> Result<Option<Vec<Move>>, BeyondLimits> {
     if grid.target_count() == 0 {
@@ -13,6 +14,7 @@ pub(super) fn best(grid: &Grid) -> Result<Option<Vec<Move>>, BeyondLimits> {
     let mut passable = tour.passable;
     let mut player = Player { game: Game::new(grid), plan: Vec::new() };
     for site in tour.sites {
+        deadline::check()?;
         let mut bfs = Bfs::new(&passable, player.game.at);
         if bfs.nearest(|cell| cell == site).is_empty() {
             // The plan ends here, and its replay says what is left.

@@ -4,8 +4,12 @@ use std::collections::VecDeque;
 
 use crate::grid::{Direction, Grid, Point, set_bits};
 use crate::problem::Answer;
+use crate::problem::bomb_man::work::WorkMeter;
+use crate::support::deadline::TimeUp;
 
 const MAX_STATES: u128 = 1 << 24;
+const WORK_PER_STATE: usize = 10;
+const WORK_PER_PLACE: usize = 1000;
 
 #[derive(Clone, Copy)]
 pub(super) struct Misreading {
@@ -49,15 +53,18 @@ struct Place {
     blast: u64,
 }
 
-/// The answer under each of `readings`; none if the case is too large.
+/// The answer under each of `readings`. There are none if the case is too large, or if this
+/// thread's deadline passes.
 pub(super) fn play(grid: &Grid, readings: impl IntoIterator<Item = Misreading>) -> Vec<Answer> {
     let fits = (grid.area() as u128) << grid.target_count().min(64) <= MAX_STATES;
-    readings.into_iter().filter(|_| fits).map(|reading| reading.search(grid)).collect()
+    let answers = readings.into_iter().filter(|_| fits).map(|reading| reading.search(grid));
+    answers.collect::<Result<_, _>>().unwrap_or_default()
 }
 
 impl Misreading {
-    fn search(self, grid: &Grid) -> Answer {
-        let places = self.places(grid);
+    fn search(self, grid: &Grid) -> Result<Answer, TimeUp> {
+        let mut work = WorkMeter::default();
+        let places = self.places(grid, &mut work)?;
         let mut settled = vec![false; places.len() << grid.target_count()];
         let first = (grid.index(grid.start()), (1 << grid.target_count()) - 1);
         // The states (cell, standing crates) that are due in this second and the next two.
@@ -66,8 +73,9 @@ impl Misreading {
         while due.iter().any(|states| !states.is_empty()) {
             while let Some((cell, standing)) = due[0].pop() {
                 if standing == 0 {
-                    return Answer::of_cost(Some(seconds));
+                    return Ok(Answer::of_cost(Some(seconds)));
                 }
+                work.add(WORK_PER_STATE)?;
                 if std::mem::replace(&mut settled[standing as usize * places.len() + cell], true) {
                     continue;
                 }
@@ -86,10 +94,10 @@ impl Misreading {
             due.rotate_left(1);
             seconds += 1;
         }
-        Answer::Unreachable
+        Ok(Answer::Unreachable)
     }
 
-    fn places(self, grid: &Grid) -> Vec<Place> {
+    fn places(self, grid: &Grid, work: &mut WorkMeter) -> Result<Vec<Place>, TimeUp> {
         let crates: Vec<Point> = grid.targets().collect();
         let crate_at = |cell| crates.iter().position(|&at| at == cell).map_or(0, |bit| 1 << bit);
         let can_enter = |&cell: &Point| {
@@ -105,7 +113,7 @@ impl Misreading {
                 blast: self.reach(grid, cell).into_iter().fold(0, |all, hit| all | crate_at(hit)),
             }
         };
-        grid.points().map(place).collect()
+        grid.points().map(|cell| work.add(WORK_PER_PLACE).map(|()| place(cell))).collect()
     }
 
     fn neighbours(self, grid: &Grid, cell: Point) -> [Point; 4] {

@@ -5,6 +5,7 @@ mod misreading;
 use super::replay::Game;
 use crate::grid::{Bfs, Cell, Direction, Grid, Point};
 use crate::problem::{Answer, Mistake};
+use crate::support::deadline::{self, TimeUp};
 use misreading::{Blast, Misreading, RIGHT, play};
 
 pub(super) const ALL: &[Mistake] = &[
@@ -26,7 +27,8 @@ pub(super) const ALL: &[Mistake] = &[
         "always goes for the nearest crate, which is not always the best order",
         |grid, _| {
             let by_search = Direction::orders().map(|order| greedy(grid, order, |_| 0));
-            by_search.chain([greedy(grid, Direction::ALL, |site| grid.index(site))]).collect()
+            let answers = by_search.chain([greedy(grid, Direction::ALL, |site| grid.index(site))]);
+            answers.collect::<Result<_, _>>().unwrap_or_default()
         },
     ),
     Mistake::in_solving("one-crate-a-bomb", "lets a bomb destroy only one crate", |grid, _| {
@@ -104,17 +106,22 @@ fn output(case: u64, answer: Answer, shown: impl Fn(u32) -> i64) -> String {
 
 /// Bombs again and again from the nearest cell beside a crate. Ties go to the least `rank`, and
 /// then to the first that a search in this `order` finds.
-pub(super) fn greedy(grid: &Grid, order: [Direction; 4], rank: impl Fn(Point) -> usize) -> Answer {
+fn greedy(
+    grid: &Grid,
+    order: [Direction; 4],
+    rank: impl Fn(Point) -> usize,
+) -> Result<Answer, TimeUp> {
     let (mut game, mut seconds) = (Game::new(grid), 0);
     while game.grid.target_count() > 0 {
+        deadline::check()?;
         let mut bfs = Bfs::new(&game.grid.floor_bits(), game.at).in_order(order);
         let sites = bfs.nearest(|site| site.neighbours().iter().any(|&at| game.grid.is_target(at)));
         let Some(site) = sites.into_iter().min_by_key(|&site| rank(site)) else {
-            return Answer::Unreachable;
+            return Ok(Answer::Unreachable);
         };
         game.blast(site).into_iter().for_each(|cell| game.grid.set(cell, Cell::Floor));
         game.at = site;
         seconds += bfs.distance() as u32 + 2;
     }
-    Answer::of_cost(Some(seconds))
+    Ok(Answer::of_cost(Some(seconds)))
 }

@@ -4,7 +4,9 @@
 //! one action of two seconds. With costs of only 1 and 2, a few lists replace the heap.
 
 use crate::grid::{Grid, Point};
+use crate::problem::bomb_man::work::WorkMeter;
 use crate::problem::{Answer, BeyondLimits, Solver};
+use crate::support::deadline::TimeUp;
 use crate::support::memory;
 
 const MAX_STATES: u128 = 1 << 29;
@@ -37,19 +39,24 @@ impl Solver for Dijkstra {
 
         let words = (self.needs.len() << grid.target_count()).div_ceil(64);
         // The buckets can take a few times the room of the bits.
-        let lease = memory::lease(words * 32);
+        let lease = memory::lease(words * 32)?;
         self.reached.clear();
         self.reached.resize(words, 0);
         let seconds = self.search(cell_of(grid.start()), stride, (1 << grid.target_count()) - 1);
         if lease.is_some() {
             *self = Self::default();
         }
-        Ok(Answer::of_cost(seconds))
+        Ok(Answer::of_cost(seconds?))
     }
 }
 
 impl Dijkstra {
-    fn search(&mut self, start: usize, stride: usize, all_crates: u32) -> Option<u32> {
+    fn search(
+        &mut self,
+        start: usize,
+        stride: usize,
+        all_crates: u32,
+    ) -> Result<Option<u32>, TimeUp> {
         let Self { needs, reached, rings, bombed } = self;
         let mut is_new = |cell: usize, destroyed: u32| {
             let state = destroyed as usize * needs.len() + cell;
@@ -58,7 +65,7 @@ impl Dijkstra {
         };
         rings.iter_mut().chain(&mut *bombed).for_each(Vec::clear);
         bombed[0].push((start as u32, 0));
-        let mut seconds = 0;
+        let (mut seconds, mut work) = (0, WorkMeter::default());
         while rings.iter().chain(&*bombed).any(|states| !states.is_empty()) {
             let ([now, next], [after_bomb, _]) = (&mut *rings, &mut *bombed);
             // A step in between may have got there sooner, so these count only now.
@@ -67,8 +74,9 @@ impl Dijkstra {
             );
             for (cell, destroyed) in now.drain(..) {
                 if destroyed == all_crates {
-                    return Some(seconds);
+                    return Ok(Some(seconds));
                 }
+                work.add(10)?;
                 let (here, mut blast) = (cell as usize, 0);
                 for there in [here - stride, here - 1, here + 1, here + stride] {
                     let obstacle = needs[there] & !destroyed;
@@ -85,6 +93,6 @@ impl Dijkstra {
             bombed.swap(0, 1);
             seconds += 1;
         }
-        None
+        Ok(None)
     }
 }

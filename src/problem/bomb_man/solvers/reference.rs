@@ -3,10 +3,12 @@
 use std::collections::VecDeque;
 
 use crate::grid::{Cell, Grid, Point};
+use crate::problem::bomb_man::work::WorkMeter;
 use crate::problem::{Answer, BeyondLimits};
 use crate::support::memory;
 
 const MAX_STATES: u128 = 1 << 28;
+const WORK_PER_STATE: usize = 100;
 
 #[derive(Clone, Copy)]
 struct State {
@@ -29,12 +31,14 @@ pub(super) fn solve(grid: &Grid) -> Result<Answer, BeyondLimits> {
         (state.standing * (cells + 1) + bomb) * cells + grid.index(state.at)
     };
 
-    let _lease = memory::lease(states as usize);
+    let _lease = memory::lease(states as usize)?;
     let mut seen = vec![false; states as usize];
     let first = State { at: grid.start(), bomb: None, standing: (1 << crates.len()) - 1 };
     seen[number(first)] = true;
     let mut queue = VecDeque::from([(first, 0)]);
+    let mut work = WorkMeter::default();
     while let Some((state, seconds)) = queue.pop_front() {
+        work.add(WORK_PER_STATE)?;
         if state.standing == 0 {
             return Ok(Answer::of_cost(Some(seconds)));
         }

@@ -14,7 +14,7 @@ pub(super) struct TextbookBfs {
 
 impl Solver for TextbookBfs {
     fn solve(&mut self, grid: &Grid) -> Result<Answer, BeyondLimits> {
-        let lease = memory::lease(grid.area());
+        let lease = memory::lease(grid.area())?;
         let answer = self.search(grid);
         if lease.is_some() {
             *self = Self::default();

@@ -12,7 +12,7 @@ pub(super) fn solve(grid: &Grid) -> Result<Answer, BeyondLimits> {
     if grid.area() > MAX_CELLS {
         return Err(BeyondLimits::new("2^26 cells"));
     }
-    let _lease = memory::lease(grid.area() * size_of::<Option<u32>>());
+    let _lease = memory::lease(grid.area() * size_of::<Option<u32>>())?;
     let mut blocks: Vec<Option<u32>> = vec![None; grid.area()];
     blocks[grid.index(grid.start())] = Some(0);
     let mut queue = VecDeque::from([(grid.start(), 0)]);

@@ -32,7 +32,7 @@ pub(super) trait Search: Sized + 'static {
             if grid.target_count() == 0 {
                 return Ok(Answer::Unreachable);
             }
-            let lease = memory::lease(grid.area() * Self::BITS_A_CELL / 8);
+            let lease = memory::lease(grid.area() * Self::BITS_A_CELL / 8)?;
             search.begin(grid);
             let answer = search.run(grid, usize::MAX);
             if lease.is_some() {

@@ -14,6 +14,8 @@ use super::floor::{Floor, ROOMY_SIDE};
 use super::layout::Layout;
 use super::row::{Lane, least, relaxed, with_changes};
 use crate::grid::low_bits;
+use crate::problem::bomb_man::work::WorkMeter;
+use crate::support::deadline::TimeUp;
 
 /// Fills `cells`, and the rows of `matrix` that belong to sites. A way may begin or end on a
 /// gate, but passes through none.
@@ -23,7 +25,7 @@ pub(super) fn measure<S: Simd, L: Lane, const N: usize>(
     layout: &Layout,
     cells: &mut [[L; N]],
     matrix: &mut [[L; N]; N],
-) {
+) -> Result<(), TimeUp> {
     let gates = &layout.crates[layout.lone_count..];
     cells.fill([L::FAR; N]);
     for (lane, site) in layout.sites.iter().enumerate().skip(gates.len()) {
@@ -42,9 +44,12 @@ pub(super) fn measure<S: Simd, L: Lane, const N: usize>(
         scan_lines(simd, floor, cells);
     } else {
         sweep(simd, floor, cells, floor.order.iter().rev());
+        let mut work = WorkMeter::default();
         while sweep(simd, floor, cells, floor.order.iter())
             && sweep(simd, floor, cells, floor.order.iter().rev())
-        {}
+        {
+            work.add(floor.order.len() * N)?;
+        }
     }
 
     for (row, site) in matrix.iter_mut().zip(&layout.sites) {
@@ -57,6 +62,7 @@ pub(super) fn measure<S: Simd, L: Lane, const N: usize>(
             matrix[lane][usize::from(beside)] = 1.into();
         }
     }
+    Ok(())
 }
 
 #[inline(always)]

@@ -45,6 +45,7 @@ use fearless_simd::{Level, Simd, dispatch};
 
 use crate::grid::Grid;
 use crate::problem::{Answer, BeyondLimits, Solver};
+use crate::support::deadline::TimeUp;
 use crate::support::memory;
 use layout::Layout;
 use row::{Arena, Lane};
@@ -120,12 +121,12 @@ impl HeldKarp {
         self.layout.choose_sites();
         for shape in self.shapes() {
             let rows = self.layout.floor.open.len() + (1 << grid.target_count());
-            let lease = memory::lease(rows * shape.lanes * shape.lane_bytes);
-            let result = self.fill(shape).map(|seconds| read(self, shape, seconds));
+            let lease = memory::lease(rows * shape.lanes * shape.lane_bytes)?;
+            let result = self.fill(shape).map(|seconds| Some(read(self, shape, seconds?)));
             if lease.is_some() {
                 (self.cells, self.times) = Default::default();
             }
-            if let Some(result) = result {
+            if let Some(result) = result? {
                 return Ok(result);
             }
         }
@@ -145,7 +146,7 @@ impl HeldKarp {
     }
 
     /// The answer, unless it is too large for the lanes.
-    fn fill(&mut self, shape: Shape) -> Option<u32> {
+    fn fill(&mut self, shape: Shape) -> Result<Option<u32>, TimeUp> {
         dispatch!(self.level, simd => match (shape.lane_bytes, shape.lanes) {
             (1, 32) => self.fill_as::<_, u8, 32>(simd),
             (1, 64) => self.fill_as::<_, u8, 64>(simd),
@@ -158,7 +159,10 @@ impl HeldKarp {
         })
     }
 
-    fn fill_as<S: Simd, L: Lane, const N: usize>(&mut self, simd: S) -> Option<u32> {
+    fn fill_as<S: Simd, L: Lane, const N: usize>(
+        &mut self,
+        simd: S,
+    ) -> Result<Option<u32>, TimeUp> {
         let Self { layout, cells, matrices, times, .. } = self;
         let cells = cells.rows::<L, N>(layout.floor.open.len());
         let (matrices, _) = matrices.rows::<L, N>((layout.gate_count() + 1) * N).as_chunks_mut();
@@ -166,10 +170,10 @@ impl HeldKarp {
         simd.vectorize(
             #[inline(always)]
             || {
-                distances::measure(simd, layout, cells, &mut matrices[0]);
-                table::fill(simd, layout, &cells[layout.floor.start], matrices, times);
-                let best = times.last()?.iter().copied().min()?;
-                (best != L::FAR).then(|| best.into())
+                distances::measure(simd, layout, cells, &mut matrices[0])?;
+                table::fill(simd, layout, &cells[layout.floor.start], matrices, times)?;
+                let best = times.last().and_then(|row| row.iter().copied().min());
+                Ok(best.filter(|&best| best != L::FAR).map(Into::into))
             },
         )
     }

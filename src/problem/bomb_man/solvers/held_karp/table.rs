@@ -9,6 +9,7 @@ use super::MAX_CRATES;
 use super::layout::Layout;
 use super::row::{Lane, least, relaxed, sum};
 use crate::grid::set_bits;
+use crate::support::deadline::{self, TimeUp};
 
 /// Fills `times` in rising order of the sets, so that every subset comes first.
 ///
@@ -21,7 +22,7 @@ pub(super) fn fill<S: Simd, L: Lane, const N: usize>(
     from_start: &[L; N],
     matrices: &mut [[[L; N]; N]],
     times: &mut [[L; N]],
-) {
+) -> Result<(), TimeUp> {
     let lone = layout.lone_count;
     let mut sites_of = [[0; 4]; 32];
     for (lanes, target) in sites_of.iter_mut().zip(&layout.crates) {
@@ -46,6 +47,9 @@ pub(super) fn fill<S: Simd, L: Lane, const N: usize>(
         }
         let distances = &matrices[depth];
         for set in (gates << lone).max(1)..(gates + 1) << lone {
+            if set % 4096 == 0 {
+                deadline::check()?;
+            }
             let mut best = never;
             for bomb in &layout.shared_bombs {
                 let crates = bomb.crates as usize;
@@ -66,6 +70,7 @@ pub(super) fn fill<S: Simd, L: Lane, const N: usize>(
             times[set] = sum(simd, &best, &bomb_costs[depth]);
         }
     }
+    Ok(())
 }
 
 /// `best`, improved by reaching the site of `lane` as `before` says and walking on from there.
