@@ -7,11 +7,8 @@ use anyhow::Result;
 use super::console::{BAD, BOLD, GOOD, Unit};
 use super::options::Reading;
 use super::{Context, Exit, summary};
-use crate::input::parse::{Diagnostic, Validity, validate};
-use crate::support::pipeline::{Flow, Pipeline};
+use crate::commands::validate::{Validation, Validity, ValidityCounts};
 use crate::support::units::counted;
-
-const WINDOW: usize = 1 << 14;
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -36,30 +33,22 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<Exit> {
     let corpus = args.reading.corpus(&args.paths, console)?;
     let files = corpus.inputs.len();
     let bar = console.progress(Some(files as u64), Unit::Items("files"));
-    let (mut valid, mut invalid, mut unreadable, mut cases) = (0, 0, 0, 0);
-    let check = |(): &mut (), index: usize| {
-        let input = &corpus.inputs[index];
-        (input, input.open().and_then(|source| validate(source, args.reading.problem)))
+    let validation = Validation {
+        inputs: &corpus.inputs,
+        problem: args.reading.problem,
+        allows_compression: !args.icpc,
     };
-    Pipeline { jobs: context.jobs(), sources: files, window: WINDOW }.map(
-        || (),
-        check,
-        |(input, outcome)| {
-            match outcome {
-                Ok(Validity::Valid { cases: count }) => (valid, cases) = (valid + 1, cases + count),
-                Ok(Validity::Invalid(fault)) => {
-                    invalid += 1;
-                    console.finding("invalid", fault.in_file(&input.name()));
+    let ValidityCounts { valid, invalid, unreadable, cases } =
+        validation.run(context.jobs(), |input, validity| {
+            match validity {
+                Validity::Valid { .. } => {}
+                Validity::Invalid(fault) => {
+                    console.finding("invalid", fault.in_file(&input.name()))
                 }
-                Err(error) => {
-                    unreadable += 1;
-                    console.error(Diagnostic::unreadable(&error).in_file(&input.name()));
-                }
+                Validity::Unreadable(fault) => console.error(fault.in_file(&input.name())),
             }
             bar.inc(1);
-            Ok(Flow::Continue(()))
-        },
-    )?;
+        })?;
 
     console.finish();
     let with_cases = format!("valid, with {}", counted(cases, "case"));

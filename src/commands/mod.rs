@@ -6,3 +6,4 @@ pub(crate) mod judge;
 pub(crate) mod report;
 pub(crate) mod solve;
 pub(crate) mod stress;
+pub(crate) mod validate;

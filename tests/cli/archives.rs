@@ -3,17 +3,6 @@
 use crate::packing::{DEFLATED, STORED, gzip, zip};
 use crate::support::{BOMBS, Folder, MINE, column, rows};
 
-#[test]
-fn gzip_members_are_one_text_wherever_they_part() {
-    let folder = Folder::new();
-    let members: Vec<u8> = BOMBS[0].as_bytes().chunks(3).flat_map(gzip).collect();
-    folder.write("t/a.in.gz", [gzip(""), members.clone(), gzip("")].concat());
-    folder.write("t/a.ans.gz", gzip(BOMBS[1]));
-    let rows = folder.run("solve t --check --csv -").exits(0).rows();
-    assert_eq!(column(&rows, "check"), ["pass", "pass"]);
-    assert_eq!(folder.feed("solve", members).exits(0).stdout, BOMBS[1]);
-}
-
 #[cfg(unix)]
 #[test]
 fn an_archive_is_read_where_no_byte_can_be_written() {

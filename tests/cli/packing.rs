@@ -4,9 +4,27 @@ use std::io::Write;
 
 use flate2::write::{DeflateEncoder, GzEncoder};
 use flate2::{Compression, Crc};
+use lzma_rust2::{XzOptions, XzWriter};
+use ruzstd::encoding::{CompressionLevel, compress_to_vec};
 
 pub const STORED: u16 = 0;
 pub const DEFLATED: u16 = 8;
+
+pub type Compressor = fn(&[u8]) -> Vec<u8>;
+
+/// Each compression, by its extension.
+pub const COMPRESSORS: [(&str, Compressor); 3] =
+    [("gz", |text| gzip(text)), ("xz", xz), ("zst", zstd)];
+
+pub fn xz(text: &[u8]) -> Vec<u8> {
+    let mut encoder = XzWriter::new(Vec::new(), XzOptions::with_preset(0)).unwrap();
+    encoder.write_all(text).unwrap();
+    encoder.finish().unwrap()
+}
+
+pub fn zstd(text: &[u8]) -> Vec<u8> {
+    compress_to_vec(text, CompressionLevel::Fastest)
+}
 
 pub fn gzip(text: impl AsRef<[u8]>) -> Vec<u8> {
     let mut encoder = GzEncoder::new(Vec::new(), Compression::fast());

@@ -3,6 +3,8 @@
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
+use crate::input::decode::Compression;
+
 const ANSWER_EXTENSIONS: [&str; 3] = ["ans", "out", "a"];
 
 /// Old contest data pairs `A.IN` with `A.OUT`.
@@ -24,8 +26,8 @@ pub(super) fn role(path: &Path, exists: impl Fn(&Path) -> bool) -> Role {
     if path.as_os_str().as_encoded_bytes().ends_with(b".in") {
         return Role::Input;
     }
-    let exists = |path: &Path| exists(path) || exists(&path.with_added_extension("gz"));
-    let plain = without_gz(path);
+    let exists = |path: &Path| stored_names(path.to_owned()).any(|name| exists(&name));
+    let plain = without_compression(path);
     let name = plain.file_name().unwrap_or_default().to_string_lossy();
     let numbered = |prefix: &str, suffix: &str| {
         let number = name.strip_prefix(prefix).and_then(|rest| rest.strip_suffix(suffix));
@@ -49,7 +51,7 @@ pub(super) fn role(path: &Path, exists: impl Fn(&Path) -> bool) -> Role {
     } else if numbered("", "") || numbered("input", ".txt") {
         Role::Input
     } else if !exists(&stem(&plain).with_added_extension("in"))
-        && answer_names(path).any(|answer| exists(&answer))
+        && plain_answer_names(path).any(|answer| exists(&answer))
     {
         // Beside `1.in`, the answer `1.ans` makes no input of `1.txt`.
         Role::Input
@@ -60,7 +62,18 @@ pub(super) fn role(path: &Path, exists: impl Fn(&Path) -> bool) -> Role {
 
 /// Where the answer of the input at `path` may be, best first.
 pub(super) fn answer_names(path: &Path) -> impl Iterator<Item = PathBuf> {
-    let plain = without_gz(path);
+    plain_answer_names(path).flat_map(stored_names)
+}
+
+/// The names that a file may have: its own, and that with the extension of a compression.
+fn stored_names(plain: PathBuf) -> impl Iterator<Item = PathBuf> {
+    let own = plain.clone();
+    let compressed = Compression::EXTENSIONS.into_iter();
+    std::iter::once(own).chain(compressed.map(move |added| plain.with_added_extension(added)))
+}
+
+fn plain_answer_names(path: &Path) -> impl Iterator<Item = PathBuf> {
+    let plain = without_compression(path);
     let swapped: Vec<PathBuf> = FOLDER_PAIRS
         .iter()
         .filter_map(|[input, output]| swap_folder(&plain, input, output))
@@ -82,14 +95,12 @@ pub(super) fn answer_names(path: &Path) -> impl Iterator<Item = PathBuf> {
         let same_name = (!has_extension(&input, "in")).then(|| input.clone());
         beside(&input).chain(same_name)
     });
-    beside(&plain)
-        .chain(elsewhere)
-        .flat_map(|answer| [answer.clone(), answer.with_added_extension("gz")])
+    beside(&plain).chain(elsewhere)
 }
 
 /// The name under which gridmill writes the answer of the input at `path`.
 pub(super) fn written_answer(path: &Path) -> PathBuf {
-    stem(&without_gz(path)).with_added_extension("ans")
+    stem(&without_compression(path)).with_added_extension("ans")
 }
 
 pub(super) fn is_hidden(name: &OsStr) -> bool {
@@ -105,8 +116,9 @@ pub(super) fn has_extension(path: &Path, wanted: &str) -> bool {
     rest.ends_with(b".") && extension.eq_ignore_ascii_case(wanted.as_bytes())
 }
 
-fn without_gz(path: &Path) -> PathBuf {
-    if has_extension(path, "gz") { path.with_extension("") } else { path.to_owned() }
+fn without_compression(path: &Path) -> PathBuf {
+    let is_compressed = Compression::EXTENSIONS.iter().any(|added| has_extension(path, added));
+    if is_compressed { path.with_extension("") } else { path.to_owned() }
 }
 
 /// Only these extensions give way to an answer's, so `main.cpp` does not pair with `main.out`.

@@ -18,5 +18,5 @@ pub(crate) use answers::{AnswerReader, one_line, same_words, words};
 pub(crate) use error::Diagnostic;
 pub use error::ParseError;
 pub use reader::Reader;
-pub(crate) use strict::{Validity, validate};
+pub(crate) use strict::check_exact_form;
 pub(crate) use window::{Buffer, Source};

@@ -15,7 +15,7 @@ use crate::problem::Problem;
 use crate::problem::{Field, Format, SizeLimits};
 use crate::support::units::{counted, grouped};
 
-/// Reads the cases of one input in any accepted form, gzip included, in constant memory.
+/// Reads the cases of one input in any accepted form, compressed or not, in constant memory.
 ///
 /// The problem is recognised by the numbers at the top. An error is the last item.
 ///

@@ -33,8 +33,7 @@ impl<'a> Scanner<'a> {
 
     /// Takes off compression and encoding. It reads, so it is not part of [`Self::new`].
     pub(super) fn begin(&mut self) {
-        self.window.undo_gzip();
-        self.window.undo_encoding();
+        self.window.begin();
     }
 
     pub(super) fn position(&self) -> Position {

@@ -3,33 +3,15 @@
 //! An input is valid if it reads within the contest's limits and is, byte for byte, what writing
 //! its cases gives back. The first byte that differs is the fault's position.
 
-use std::io::Read;
-
 use super::characters::describe;
 use super::error::{Diagnostic, Position};
 use super::reader::Reader;
-use super::window::{Buffer, Source, Window};
+use super::window::Buffer;
 use crate::grid::Grid;
 use crate::problem::Problem;
 
-/// No valid input comes near this size.
-const MAX_BYTES: u64 = 8 << 20;
-
-pub(crate) enum Validity {
-    Valid { cases: u64 },
-    Invalid(Diagnostic),
-}
-
-/// Fails only if `source` cannot be read.
-pub(crate) fn validate(source: Source, forced: Option<Problem>) -> std::io::Result<Validity> {
-    let mut window = Window::new(source, Buffer::default());
-    window.undo_gzip();
-    let mut text = Vec::new();
-    window.take(MAX_BYTES).read_to_end(&mut text)?;
-    Ok(check(&text, forced).map_or_else(Validity::Invalid, |cases| Validity::Valid { cases }))
-}
-
-fn check(text: &[u8], forced: Option<Problem>) -> Result<u64, Diagnostic> {
+/// The number of cases in `text` if it is valid, and otherwise its first fault.
+pub(crate) fn check_exact_form(text: &[u8], forced: Option<Problem>) -> Result<u64, Diagnostic> {
     let mut reader = Reader::with(Box::new(text), forced, Buffer::default());
     reader.limits = |format| &format.contest;
     let grids: Vec<Grid> =

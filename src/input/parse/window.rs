@@ -1,14 +1,12 @@
-//! A sliding window over a stream of bytes, which takes off gzip and UTF-16 on the way.
+//! A sliding window over the text of a stream.
 
-use std::io::{self, Cursor, ErrorKind, Read};
+use std::io::{self, ErrorKind};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::{Duration, Instant};
 
-use encoding_rs_io::DecodeReaderBytes;
-use flate2::read::MultiGzDecoder;
-
-pub(crate) type Source<'a> = Box<dyn Read + Send + 'a>;
+pub(crate) use crate::input::decode::Source;
+use crate::input::decode::decode;
 
 /// Holds the longest row, and stays in a core's own cache between being read and being parsed.
 const CAPACITY: usize = 64 << 10;
@@ -16,8 +14,8 @@ const CAPACITY: usize = 64 << 10;
 /// Room past the data, so that a vector can be loaded at any byte of it.
 const OVERHANG: usize = 64;
 
-/// How far past a fault a gzip stream is read to see whether it is corrupt.
-const GZIP_LOOKAHEAD: u64 = 16 << 20;
+/// How far past a fault a compressed stream is read to see whether it is corrupt.
+const CORRUPTION_LOOKAHEAD: u64 = 16 << 20;
 
 /// A window's memory, which can serve one stream after another.
 #[derive(Default)]
@@ -30,11 +28,11 @@ pub(crate) struct Window<'a> {
     start: usize,
     end: usize,
     exhausted: bool,
-    is_gzip: bool,
+    is_compressed: bool,
     failure: Option<io::Error>,
     delivered: u64,
-    /// The bytes taken from the original stream, if a decoder stands in between.
-    undecoded: Option<Arc<AtomicU64>>,
+    /// The bytes taken from the original stream, once it has been begun.
+    stored_bytes: Option<Arc<AtomicU64>>,
     waited: Duration,
 }
 
@@ -47,10 +45,10 @@ impl<'a> Window<'a> {
             start: 0,
             end: 0,
             exhausted: false,
-            is_gzip: false,
+            is_compressed: false,
             failure: None,
             delivered: 0,
-            undecoded: None,
+            stored_bytes: None,
             waited: Duration::ZERO,
         }
     }
@@ -59,26 +57,18 @@ impl<'a> Window<'a> {
         Buffer(self.buffer)
     }
 
-    /// At the start of a stream: inflates it if it is gzip.
-    pub(crate) fn undo_gzip(&mut self) {
-        if self.peek(2).starts_with(b"\x1F\x8B") {
-            self.decode(|rest| Box::new(MultiGzDecoder::new(rest)));
-            self.is_gzip = true;
-        }
-    }
-
-    /// At the start of a text: drops a byte-order mark, and turns UTF-16 into UTF-8.
-    pub(super) fn undo_encoding(&mut self) {
-        match self.peek(3) {
-            [0xEF, 0xBB, 0xBF, ..] => self.consume(3),
-            [0xFF, 0xFE, ..] | [0xFE, 0xFF, ..] => {
-                self.decode(|rest| Box::new(DecodeReaderBytes::new(rest)));
-                if self.peek(3).starts_with(b"\xEF\xBB\xBF") {
-                    self.consume(3);
-                }
+    /// From here on the window holds text, and not the stored bytes. Call it before any reading.
+    pub(super) fn begin(&mut self) {
+        let began = Instant::now();
+        match decode(std::mem::replace(&mut self.source, Box::new(io::empty()))) {
+            Ok(decoded) => {
+                self.source = decoded.text;
+                self.is_compressed = decoded.compression.is_some();
+                self.stored_bytes = Some(decoded.stored_bytes);
             }
-            _ => {}
+            Err(error) => (self.failure, self.exhausted) = (Some(error), true),
         }
+        self.waited += began.elapsed();
     }
 
     /// The next bytes: at least `wanted` of them, unless the stream ends first.
@@ -109,10 +99,10 @@ impl<'a> Window<'a> {
         self.failure.take()
     }
 
-    /// Reads on in a gzip stream, whose damage can show as bad text before its checksum comes.
+    /// Reads on in a compressed stream, whose damage can show as bad text before its checksum comes.
     pub(super) fn look_for_corruption(&mut self) {
-        let until = self.delivered + GZIP_LOOKAHEAD;
-        while self.is_gzip && !self.exhausted && self.delivered < until {
+        let until = self.delivered + CORRUPTION_LOOKAHEAD;
+        while self.is_compressed && !self.exhausted && self.delivered < until {
             self.start = self.end;
             self.fill(CAPACITY);
         }
@@ -131,9 +121,8 @@ impl<'a> Window<'a> {
     /// How far into the original stream the consumed bytes reach; an estimate if it is decoded.
     pub(crate) fn progress(&self) -> u64 {
         let consumed = self.delivered - self.buffered() as u64;
-        let Some(undecoded) = &self.undecoded else { return consumed };
-        let share = consumed as f64 / self.delivered.max(1) as f64;
-        (undecoded.load(Ordering::Relaxed) as f64 * share) as u64
+        let stored = self.stored_bytes.as_ref().map_or(0, |count| count.load(Ordering::Relaxed));
+        (u128::from(stored) * u128::from(consumed) / u128::from(self.delivered.max(1))) as u64
     }
 
     #[cold]
@@ -149,62 +138,9 @@ impl<'a> Window<'a> {
                     self.exhausted = count == 0;
                 }
                 Err(error) if error.kind() == ErrorKind::Interrupted => {}
-                Err(error) => (self.failure, self.exhausted) = (Some(self.explain(error)), true),
+                Err(error) => (self.failure, self.exhausted) = (Some(error), true),
             }
         }
         self.waited += began.elapsed();
-    }
-
-    fn explain(&self, error: io::Error) -> io::Error {
-        match error.kind() {
-            ErrorKind::InvalidInput | ErrorKind::UnexpectedEof if self.is_gzip => {
-                io::Error::other(format!("the gzip data is cut or corrupt: {error}"))
-            }
-            _ => error,
-        }
-    }
-
-    /// Starts again, reading the rest of the stream through `decoder`.
-    fn decode(&mut self, decoder: impl FnOnce(Source<'a>) -> Source<'a>) {
-        let unread = Cursor::new(self.buffer[self.start..self.end].to_vec());
-        let source = std::mem::replace(&mut self.source, Box::new(io::empty()));
-        let mut rest: Source<'a> = match self.exhausted {
-            true => Box::new(unread),
-            false => Box::new(unread.chain(source)),
-        };
-        if self.undecoded.is_none() {
-            rest = Box::new(Counted {
-                source: rest,
-                count: self.undecoded.insert(Arc::default()).clone(),
-            });
-        }
-        self.source = decoder(rest);
-        (self.start, self.end, self.delivered, self.exhausted) = (0, 0, 0, false);
-    }
-}
-
-impl Read for Window<'_> {
-    fn read(&mut self, out: &mut [u8]) -> io::Result<usize> {
-        let count = self.peek(1).read(out)?;
-        if count == 0
-            && let Some(failure) = self.take_failure()
-        {
-            return Err(failure);
-        }
-        self.consume(count);
-        Ok(count)
-    }
-}
-
-struct Counted<'a> {
-    source: Source<'a>,
-    count: Arc<AtomicU64>,
-}
-
-impl Read for Counted<'_> {
-    fn read(&mut self, out: &mut [u8]) -> io::Result<usize> {
-        self.source
-            .read(out)
-            .inspect(|&count| _ = self.count.fetch_add(count as u64, Ordering::Relaxed))
     }
 }

@@ -14,9 +14,9 @@ use std::path::Path;
 
 use anyhow::{Context, Error, Result, anyhow, bail, ensure};
 use csv::ByteRecord;
-use encoding_rs_io::DecodeReaderBytesBuilder;
 
 use super::cell::unguard;
+use crate::input::decode::decode;
 use crate::support::files::is_standard_stream;
 use crate::support::units::{counted, lossless};
 use lines::Lines;
@@ -52,8 +52,9 @@ impl CsvReader {
     }
 
     /// Reads the header of `source`, which errors call `name`.
-    pub(crate) fn new(name: &str, source: impl Read + 'static) -> Result<Self> {
-        let (delimiter, text) = decode(source).with_context(|| format!("cannot read {name}"))?;
+    pub(crate) fn new(name: &str, source: impl Read + Send + 'static) -> Result<Self> {
+        let (delimiter, text) =
+            find_separator(source).with_context(|| format!("cannot read {name}"))?;
         let reader = csv::ReaderBuilder::new()
             .delimiter(delimiter)
             .has_headers(false)
@@ -203,10 +204,9 @@ fn is_blank(bytes: &[u8]) -> bool {
     bytes.trim_ascii().is_empty()
 }
 
-/// The separator of `source`, and its text without a byte-order mark and out of UTF-16.
-fn decode(source: impl Read + 'static) -> Result<(u8, Box<dyn Read>)> {
-    let decoder = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(source);
-    let mut text = BufReader::new(decoder);
+/// The separator of `source`, and its text.
+fn find_separator(source: impl Read + Send + 'static) -> Result<(u8, Box<dyn Read>)> {
+    let mut text = BufReader::new(decode(Box::new(source))?.text);
     let mut start = Vec::new();
     let mut window = text.by_ref().take(1 << 16);
     while is_blank(&start) && window.read_until(b'\n', &mut start)? > 0 {}
@@ -215,7 +215,6 @@ fn decode(source: impl Read + 'static) -> Result<(u8, Box<dyn Read>)> {
         [b'P', b'K', 3, 4, ..] | [0xD0, 0xCF, 0x11, 0xE0, ..] => {
             bail!("it is a workbook or an archive; save it as CSV")
         }
-        [0x1F, 0x8B, ..] => bail!("it is compressed; unpack it with gzip"),
         _ if start.contains(&0) => {
             bail!("it is binary, or UTF-16 without a byte-order mark; save it as UTF-8")
         }

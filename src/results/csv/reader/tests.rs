@@ -53,7 +53,7 @@ fn refuses_other_files_with_the_cause() {
     for (csv, cause) in [
         (&b" \n"[..], "is empty"),
         (b"PK\x03\x04", "workbook"),
-        (b"\x1F\x8B\x08", "compressed"),
+        (b"\x1F\x8B\x08", "gzip data is cut or corrupt"),
         (b"f\0i\0", "UTF-16"),
         (b"file\n", "no column `n`"),
         (b"file,n,N\n", "two columns `n`"),
