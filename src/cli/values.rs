@@ -1,14 +1,10 @@
 //! Parsers of option values, whose errors show what is expected.
 
-use std::time::Duration;
-
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
 use crate::generators::Size;
 use crate::problem::Problem;
-
-/// Longer than any run, and short enough to be added to any instant.
-const LONGEST_TIME: Duration = Duration::from_secs(365 * 24 * 3600);
+pub(super) use crate::support::quantities::{memory, time};
 
 pub(super) fn problem() -> impl TypedValueParser<Value = Problem> {
     PossibleValuesParser::new(Problem::all().map(Problem::name))
@@ -52,25 +48,6 @@ pub(super) fn size(text: &str) -> Result<Size, &'static str> {
     size.ok_or("expected a width and a height, such as 20x10")
 }
 
-/// `500ms`, `1.5s`, `2m`; a bare number is seconds.
-pub(super) fn time(text: &str) -> Result<Duration, &'static str> {
-    let bare = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
-    let time = bare.or_else(|| humantime::parse_duration(text).ok()).filter(|time| !time.is_zero());
-    time.map(|time| time.min(LONGEST_TIME))
-        .ok_or("expected a time above zero, such as 500ms, 2s or 5m")
-}
-
-/// `256M`, `1.5GiB`. Each unit is 1024 of the one before.
-pub(super) fn memory(text: &str) -> Result<u64, &'static str> {
-    let text = text.to_ascii_uppercase();
-    let text = text.strip_suffix("IB").or(text.strip_suffix('B')).unwrap_or(&text);
-    let bytes = ['K', 'M', 'G', 'T'].into_iter().zip(1..).find_map(|(unit, power)| {
-        Some(text.strip_suffix(unit)?.trim_end().parse::<f64>().ok()? * 1024_f64.powi(power))
-    });
-    let bytes = bytes.filter(|&bytes| bytes >= 1.0).map(|bytes| bytes as u64);
-    bytes.ok_or("expected a size with its unit, such as 256M or 1.5G")
-}
-
 /// `10%` or `10`, as 0.1.
 pub(super) fn percentage(text: &str) -> Result<f64, &'static str> {
     let percent = text.trim_end_matches('%').parse().ok().filter(|&percent: &f64| percent >= 0.0);
@@ -84,20 +61,11 @@ mod tests {
     #[test]
     fn reads_values_as_people_write_them() {
         assert_eq!((size("20x10"), size("7")), (Ok(Size::new(20, 10)), Ok(Size::new(7, 7))));
-        for text in ["1.5", "1.5s", "1500ms", "1s 500ms"] {
-            assert_eq!(time(text), Ok(Duration::from_millis(1500)), "{text}");
-        }
-        for text in ["256M", "256mb", "256 MiB", "0.25G"] {
-            assert_eq!(memory(text), Ok(256 << 20), "{text}");
-        }
         assert_eq!(percentage("25%"), Ok(0.25));
     }
 
     #[test]
     fn refuses_what_is_not_a_value() {
-        for text in ["", "-1", "0", "nan", "soon"] {
-            assert!(time(text).is_err() && memory(text).is_err(), "{text}");
-        }
-        assert!(size("3x").is_err() && memory("256").is_err() && percentage("-5%").is_err());
+        assert!(size("3x").is_err() && percentage("-5%").is_err());
     }
 }

@@ -5,6 +5,7 @@ mod bitmap;
 mod point;
 mod region;
 mod size;
+mod symbols;
 mod symmetry;
 
 pub(crate) use bfs::{Bfs, Route};
@@ -12,6 +13,7 @@ pub(crate) use bitmap::{Bitmap, low_bits, points, set_bits};
 pub(crate) use point::Direction;
 pub use point::Point;
 pub(crate) use size::Size;
+pub(crate) use symbols::SymbolGrid;
 pub(crate) use symmetry::Symmetry;
 
 /// What stands on a cell. The start is floor.

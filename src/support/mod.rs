@@ -3,9 +3,11 @@
 pub(crate) mod bounds;
 pub(crate) mod deadline;
 pub(crate) mod error;
+pub(crate) mod file_name;
 pub(crate) mod files;
 pub(crate) mod memory;
 pub(crate) mod pipeline;
 pub(crate) mod quantile;
+pub(crate) mod quantities;
 pub(crate) mod sync;
 pub(crate) mod units;

@@ -6,6 +6,7 @@ mod clean_rows;
 mod error;
 mod header;
 mod opening;
+mod own_reader;
 mod reader;
 mod rows;
 mod scanner;

@@ -36,7 +36,7 @@ pub(crate) fn check_exact_form(text: &[u8], forced: Option<Problem>) -> Result<u
     }
 }
 
-fn first_difference(text: &[u8], exact: &[u8]) -> Diagnostic {
+pub(super) fn first_difference(text: &[u8], exact: &[u8]) -> Diagnostic {
     let same = text.iter().zip(exact).take_while(|(a, b)| a == b).count();
     let line_start = memchr::memrchr(b'\n', &text[..same]).map_or(0, |end| end + 1);
     let line = memchr::memchr_iter(b'\n', &text[..same]).count() as u64 + 1;

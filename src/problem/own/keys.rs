@@ -1,0 +1,226 @@
+//! The keys of a problem file, and the checks that turn them into a [`ProblemFile`].
+//!
+//! This format is released: a file that is read today must mean the same in every later release.
+
+use std::collections::BTreeMap;
+
+use serde::Deserialize;
+use toml::{Spanned, Value};
+
+use super::header::{HeaderField, HeaderTemplate};
+use super::values::{self, KeyError, KeyResult, error_at};
+use super::{MAX_SIDE, ProblemFile};
+use crate::problem::{GridRules, LegalSizes, NumberRule, Piece};
+use crate::support::bounds::Bounds;
+use crate::support::file_name::is_plain_name;
+
+type Text = Spanned<String>;
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, rename_all = "kebab-case")]
+pub(super) struct Keys {
+    name: Option<Text>,
+    header: Option<Text>,
+    origin: Option<Spanned<i64>>,
+    rows: Spanned<Value>,
+    columns: Spanned<Value>,
+    cells: Option<Spanned<Value>>,
+    cases: Option<Spanned<Value>>,
+    floor: Text,
+    wall: Option<Text>,
+    border: Option<Text>,
+    #[serde(default)]
+    corners: Corners,
+    #[serde(default)]
+    numbers: BTreeMap<Text, Spanned<Value>>,
+    #[serde(default)]
+    pieces: BTreeMap<Text, Spanned<Value>>,
+    reference: Option<Text>,
+    checker: Option<Text>,
+    validator: Option<Text>,
+    time_limit: Option<Spanned<Value>>,
+    memory_limit: Option<Spanned<Value>>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(deny_unknown_fields, rename_all = "kebab-case")]
+struct Corners {
+    top_left: Option<Text>,
+    top_right: Option<Text>,
+    bottom_left: Option<Text>,
+    bottom_right: Option<Text>,
+}
+
+const FROM_ONE: Bounds<usize> = Bounds::new(1, usize::MAX);
+const FROM_ZERO: Bounds<usize> = Bounds::new(0, usize::MAX);
+
+/// In TOML, a key that is written below a table's heading belongs to that table.
+const MISPLACED: &str = "if it is a key of the whole file, move it above the first [table]";
+
+impl Keys {
+    /// `stem` is the name of a problem that gives itself none.
+    pub(super) fn into_problem(self, stem: &str) -> KeyResult<ProblemFile> {
+        let mut rules = self.rules()?;
+        let header = self.header(&mut rules)?;
+        self.ensure_some_grid_fits(&rules)?;
+        if let Some(name) = self.name.as_ref().filter(|name| !is_plain_name(name.get_ref())) {
+            return Err(error_at(name, "the name goes into file names, so it must be a plain one"));
+        }
+        let command = |key, text: &Option<Text>| {
+            text.as_ref().map(|text| values::command(key, text)).transpose()
+        };
+        Ok(ProblemFile {
+            name: self.name.as_ref().map_or(stem, |name| name.get_ref()).to_owned(),
+            is_counted: self.cases.is_some(),
+            header,
+            rules,
+            reference: command("reference", &self.reference)?,
+            checker: command("checker", &self.checker)?,
+            validator: command("validator", &self.validator)?,
+            time_limit: self.time_limit.as_ref().map(values::time).transpose()?,
+            memory_limit: self.memory_limit.as_ref().map(values::memory).transpose()?,
+        })
+    }
+
+    fn rules(&self) -> KeyResult<GridRules> {
+        let side = Bounds::new(1, MAX_SIDE);
+        let counts = |key, value: &Option<Spanned<Value>>| {
+            value.as_ref().map(|value| values::counts(key, value, FROM_ONE)).transpose()
+        };
+        let symbol = |text: &Option<Text>| text.as_ref().map(values::symbol).transpose();
+        let (floor, wall) = (values::symbol(&self.floor)?, symbol(&self.wall)?);
+        if let Some(text) = self.wall.as_ref().filter(|_| wall == Some(floor)) {
+            return Err(error_at(text, "the wall and the floor must be different symbols"));
+        }
+        let Corners { top_left, top_right, bottom_left, bottom_right } = &self.corners;
+        Ok(GridRules {
+            rows: values::counts("rows", &self.rows, side)?,
+            columns: values::counts("columns", &self.columns, side)?,
+            cells: counts("cells", &self.cells)?.unwrap_or(FROM_ONE),
+            is_square: false,
+            cases: counts("cases", &self.cases)?.unwrap_or(Bounds::exactly(1)),
+            floor,
+            wall,
+            border: symbol(&self.border)?,
+            corners: [
+                symbol(top_left)?,
+                symbol(top_right)?,
+                symbol(bottom_left)?,
+                symbol(bottom_right)?,
+            ],
+            pieces: self
+                .pieces
+                .iter()
+                .map(|piece| read_piece(piece, floor, wall))
+                .collect::<KeyResult<_>>()?,
+            numbers: self.numbers.iter().map(read_number).collect::<KeyResult<_>>()?,
+        })
+    }
+
+    /// A header with only one side, of a problem whose sides have one range, makes `rules` square.
+    fn header(&self, rules: &mut GridRules) -> KeyResult<HeaderTemplate> {
+        let origin = match self.origin.as_ref().map(|origin| (origin, *origin.get_ref())) {
+            None | Some((_, 0)) => 0,
+            Some((_, 1)) => 1,
+            Some((origin, _)) => return Err(error_at(origin, "expected the origin as 0 or 1")),
+        };
+        let error = |text: String| KeyError {
+            offset: self.header.as_ref().map_or(0, |header| header.span().start),
+            text,
+        };
+        let template = self.header.as_ref().map_or("", |header| header.get_ref());
+        let header = HeaderTemplate::parse(template, origin, rules).map_err(error)?;
+
+        let sides = [
+            (HeaderField::Rows, rules.rows, "rows"),
+            (HeaderField::Columns, rules.columns, "columns"),
+        ];
+        let mut unstated = sides
+            .into_iter()
+            .filter(|&(field, range, _)| !header.has(field) && range.only().is_none());
+        match (unstated.next(), unstated.next()) {
+            (None, _) => {}
+            (Some(_), None) if rules.rows == rules.columns => rules.is_square = true,
+            (Some((.., name)), _) => {
+                return Err(error(format!(
+                    "the number of {name} varies, so the header must state it as {{{name}}}"
+                )));
+            }
+        }
+        for (index, name) in self.numbers.keys().enumerate() {
+            if !header.has(HeaderField::Number(index)) {
+                let text = format!(
+                    "the header has no {{{}}}, so this number is never written",
+                    name.get_ref()
+                );
+                return Err(error_at(name, text));
+            }
+        }
+        Ok(header)
+    }
+
+    /// Adds the rules one group at a time, so that the error points at the one that is too much.
+    fn ensure_some_grid_fits(&self, rules: &GridRules) -> KeyResult<()> {
+        let mut so_far = GridRules { pieces: Vec::new(), corners: [None; 4], ..rules.clone() };
+        let ensure = |rules: &GridRules, offset: Option<usize>, cause: &str| {
+            let text = format!("no grid can meet these rules: {cause}");
+            LegalSizes::of(rules).map(drop).ok_or(KeyError { offset: offset.unwrap_or(0), text })
+        };
+        let cells = self.cells.as_ref().map(|cells| cells.span().start);
+        ensure(&so_far, cells, "no allowed number of rows and columns gives this number of cells")?;
+
+        so_far.corners = rules.corners;
+        let Corners { top_left, top_right, bottom_left, bottom_right } = &self.corners;
+        let corners = [top_left, top_right, bottom_left, bottom_right].into_iter().flatten();
+        let corner = corners.map(|corner| corner.span().start).max();
+        ensure(&so_far, corner, "at every allowed size, two of these corners are the same cell")?;
+
+        for (key, &piece) in self.pieces.keys().zip(&rules.pieces) {
+            so_far.pieces.push(piece);
+            let symbol = key.get_ref();
+            let cause = format!(
+                "at no allowed size can '{symbol}' occur this often, beside the other pieces, the \
+                 border and the corners"
+            );
+            ensure(&so_far, Some(key.span().start), &cause)?;
+        }
+        Ok(())
+    }
+}
+
+fn read_piece(
+    (key, value): (&Text, &Spanned<Value>),
+    floor: u8,
+    wall: Option<u8>,
+) -> KeyResult<Piece> {
+    let symbol = values::symbol(key)
+        .map_err(|error| KeyError { text: format!("{}; {MISPLACED}", error.text), ..error })?;
+    let name = format!("the count of '{}'", key.get_ref());
+    if symbol == floor || Some(symbol) == wall {
+        let role = if symbol == floor { "floor" } else { "wall" };
+        return Err(error_at(key, format!("'{}' is the {role}, so it is no piece", key.get_ref())));
+    }
+    let count = match value.get_ref().as_str() {
+        Some("any") => FROM_ZERO,
+        Some(_) => {
+            return Err(error_at(
+                value,
+                format!("expected {name} as [least, most], a number or \"any\""),
+            ));
+        }
+        None => values::counts(&name, value, FROM_ZERO)?,
+    };
+    Ok(Piece { symbol, count })
+}
+
+fn read_number((key, value): (&Text, &Spanned<Value>)) -> KeyResult<NumberRule> {
+    let name = key.get_ref();
+    if ["rows", "columns"].contains(&name.as_str()) {
+        return Err(error_at(key, format!("'{name}' cannot name a further number; {MISPLACED}")));
+    }
+    let range = values::range(name, value).map_err(|error| match value.get_ref().is_str() {
+        true => KeyError { text: format!("{}; {MISPLACED}", error.text), ..error },
+        false => error,
+    })?;
+    Ok(NumberRule { name: name.clone(), range })
+}
