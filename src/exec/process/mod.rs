@@ -12,16 +12,16 @@
 //! - Every process below a supervisor belongs to one run, so all can be measured and killed.
 //! - However gridmill ends, the socket closes, and the supervisor kills what it was running.
 
-mod program;
 #[cfg_attr(not(any(target_os = "linux", target_os = "macos")), allow(dead_code))]
-mod run;
+mod execution;
+mod program;
 #[cfg(any(target_os = "linux", target_os = "macos"))]
 mod unix;
 #[cfg(not(any(target_os = "linux", target_os = "macos")))]
 mod unsupported;
 
+pub(crate) use execution::{ExitReason, ResourceLimits, Run};
 pub(crate) use program::Program;
-pub(crate) use run::{ExitReason, ResourceLimits, Run};
 #[cfg(any(target_os = "linux", target_os = "macos"))]
 pub(crate) use unix::{Runner, serve_if_asked, stop_all};
 #[cfg(not(any(target_os = "linux", target_os = "macos")))]

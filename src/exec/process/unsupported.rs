@@ -5,8 +5,8 @@ use std::process::ExitCode;
 
 use anyhow::{Error, Result, anyhow};
 
+use super::execution::{ResourceLimits, Run};
 use super::program::Program;
-use super::run::{ResourceLimits, Run};
 
 /// Cannot be made: [`new`](Self::new) always fails.
 pub(crate) struct Runner(Program, ResourceLimits);

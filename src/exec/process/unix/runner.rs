@@ -6,12 +6,12 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result};
 
-use super::link::{Link, ensure_not_stopped};
 use super::machine_lock::MachineLock;
 use super::os;
-use super::wire::{Job, Report};
+use super::protocol::{Job, Report};
+use super::supervisor_handle::{Link, ensure_not_stopped};
+use crate::exec::process::execution::{ExitReason, ResourceLimits, Run};
 use crate::exec::process::program::Program;
-use crate::exec::process::run::{ExitReason, ResourceLimits, Run};
 use crate::support::sync::Locked;
 
 /// One for all runners, as they load the same machine.
@@ -121,7 +121,7 @@ mod tests {
     use std::time::Duration;
 
     use super::*;
-    use crate::exec::process::run::Crash;
+    use crate::exec::process::execution::Crash;
 
     const LIMITS: ResourceLimits = ResourceLimits { time: Duration::from_secs(2), memory: 1000 };
 

@@ -14,32 +14,32 @@ use std::{env, io};
 use rustix::process::{Resource, Rlimit, setrlimit};
 
 use super::os;
-use super::wire::{self, Job, Ready, Reply};
+use super::protocol::{self, Job, Ready, Reply};
 use signals::Signals;
 
 /// If this process was started as a supervisor, does that job and returns the status to exit with.
 ///
 /// Call it first in `main`, before there are threads or data.
 pub(crate) fn serve_if_asked() -> Option<ExitCode> {
-    let asked = env::args_os().nth(1)? == wire::SUPERVISOR_FLAG;
+    let asked = env::args_os().nth(1)? == protocol::SUPERVISOR_FLAG;
     // Gridmill notices a failure by the closed socket, and there is nobody else to tell.
     asked.then(|| serve().map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS))
 }
 
 fn serve() -> io::Result<()> {
     let socket = UnixStream::from(io::stdin().as_fd().try_clone_to_owned()?);
-    let job: Job = wire::receive(&socket)?;
+    let job: Job = protocol::receive(&socket)?;
     let signals = Signals::catch()?;
     os::adopt_orphans()?;
     // Programs inherit these limits. A thousand crashes should not leave a thousand core files.
     setrlimit(Resource::Core, Rlimit { current: Some(0), maximum: Some(0) })?;
-    wire::send(&socket, &Ready { warning: stack::raise_limit(job.limits.memory) })?;
+    protocol::send(&socket, &Ready { warning: stack::raise_limit(job.limits.memory) })?;
 
     loop {
         while !signals.wait(&socket, None)? {}
-        let Some(streams) = wire::receive_streams(&socket)? else { return Ok(()) };
+        let Some(streams) = protocol::receive_streams(&socket)? else { return Ok(()) };
         let reply: Reply =
             watch::run(&job, streams, &socket, &signals).map_err(|error| format!("{error:#}"));
-        wire::send(&socket, &reply)?;
+        protocol::send(&socket, &reply)?;
     }
 }

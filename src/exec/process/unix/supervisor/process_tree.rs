@@ -11,11 +11,11 @@ use rustix::process::{
 };
 
 use super::launch::launch;
+use crate::exec::process::execution::Crash;
 use crate::exec::process::program::Program;
-use crate::exec::process::run::Crash;
 use crate::exec::process::unix::os::Snapshot;
+use crate::exec::process::unix::protocol::Report;
 use crate::exec::process::unix::sys::{self, Reaped};
-use crate::exec::process::unix::wire::Report;
 
 /// How long killed processes get to go. Only another user's, or one stuck in the kernel, stays.
 const PATIENCE: Duration = Duration::from_secs(10);

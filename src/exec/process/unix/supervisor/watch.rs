@@ -15,8 +15,8 @@ use rustix::event::Timespec;
 
 use super::process_tree::ProcessTree;
 use super::signals::Signals;
-use crate::exec::process::run::ResourceLimits;
-use crate::exec::process::unix::wire::{Job, Report};
+use crate::exec::process::execution::ResourceLimits;
+use crate::exec::process::unix::protocol::{Job, Report};
 
 /// The time between looks, in which a runaway can touch some tens of megabytes.
 const TICK: Timespec = Timespec { tv_sec: 0, tv_nsec: 10_000_000 };

@@ -13,7 +13,7 @@ use anyhow::{Context, Result, anyhow, ensure};
 
 use super::capture::{Capture, Output};
 use super::os;
-use super::wire::{self, Job, Ready, Reply, Report};
+use super::protocol::{self, Job, Ready, Reply, Report};
 use crate::support::sync::Locked;
 
 static ALL: Locked<Roll> = Locked::new(Roll { links: Vec::new(), stopped: false });
@@ -63,8 +63,8 @@ impl Link {
             all.links.push(Arc::downgrade(&link));
             link
         };
-        wire::send(&link.socket, job).map_err(lost)?;
-        let ready = wire::receive(&link.socket).map_err(lost)?;
+        protocol::send(&link.socket, job).map_err(lost)?;
+        let ready = protocol::receive(&link.socket).map_err(lost)?;
         Ok((link, ready))
     }
 
@@ -72,7 +72,7 @@ impl Link {
         let (socket, far_end) = UnixStream::pair()?;
         let supervisor = Command::new(os::own_executable()?)
             .arg0("gridmill")
-            .arg(wire::SUPERVISOR_FLAG)
+            .arg(protocol::SUPERVISOR_FLAG)
             .stdin(OwnedFd::from(far_end))
             .stdout(Stdio::null())
             .stderr(Stdio::null())
@@ -86,13 +86,13 @@ impl Link {
     pub(super) fn run(&self, stdin: &File, output_limit: usize) -> Result<(Report, Output)> {
         let mut capture = Capture::new(output_limit).context("cannot make a pipe")?;
         let [stdout, stderr] = capture.writers();
-        wire::send_streams(&self.socket, [stdin.as_fd(), stdout, stderr]).map_err(lost)?;
+        protocol::send_streams(&self.socket, [stdin.as_fd(), stdout, stderr]).map_err(lost)?;
         let output =
             capture.read_until(self.socket.as_fd()).context("cannot read the program's output")?;
         if output.overflowed {
             self.hang_up();
         }
-        let reply: Reply = wire::receive(&self.socket).map_err(lost)?;
+        let reply: Reply = protocol::receive(&self.socket).map_err(lost)?;
         Ok((reply.map_err(anyhow::Error::msg)?, output))
     }
 

@@ -17,8 +17,8 @@ use rustix::net::{
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
+use crate::exec::process::execution::{Crash, ResourceLimits};
 use crate::exec::process::program::Program;
-use crate::exec::process::run::{Crash, ResourceLimits};
 
 /// The argument that makes this executable a supervisor, with the socket as its standard input.
 pub(super) const SUPERVISOR_FLAG: &str = "--internal-supervisor";
