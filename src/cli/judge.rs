@@ -9,8 +9,8 @@ use super::console::{BAD, BOLD, Console, GOOD, Unit};
 use super::options::{Reading, Recording, Running};
 use super::{Context, Exit, interrupt, summary};
 use crate::commands::judge::{Judge, Judgement, Usage};
-use crate::exec::process::Program;
 use crate::exec::verdict::Verdict;
+use crate::exec::{Program, RunDefaults};
 use crate::input::corpus::Corpus;
 use crate::results::{Request, ResultFile, Run};
 use crate::support::units::{bytes, counted, duration, printable};
@@ -41,7 +41,10 @@ pub(super) struct Args {
 
 pub(super) fn run(args: &Args, context: &Context) -> Result<Exit> {
     let (began, console, jobs) = (Instant::now(), &context.console, context.jobs());
-    let runner = args.running.runners(std::slice::from_ref(&args.exec), console)?.remove(0);
+    let tester = args
+        .running
+        .testers(std::slice::from_ref(&args.exec), &RunDefaults::default(), console)?
+        .remove(0);
     let corpus = args.reading.corpus(&args.paths, console)?;
     let mut tally = Tally::default();
     let Run { selection, mut csv, resumed } = args
@@ -52,7 +55,7 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<Exit> {
     let selected: Vec<usize> =
         (0..corpus.inputs.len()).filter(|&input| selection.has_input(input)).collect();
     let bar = console.progress(Some(selected.len() as u64), Unit::Items("files"));
-    let judge = Judge::new(&corpus.inputs, args.reading.problem, runner, jobs);
+    let judge = Judge::new(&corpus.inputs, args.reading.problem, tester, jobs);
     judge.run(&selected, |judgement| {
         if let Some(csv) = &mut csv {
             csv.add(|rows| judgement.write(rows))?;
@@ -83,7 +86,7 @@ impl Args {
             ("exec", Some(self.exec.to_string())),
             ("problem", self.reading.problem.map(|problem| problem.to_string())),
         ];
-        options.extend(self.running.spelled().map(|(name, value)| (name, Some(value))));
+        options.extend(self.running.spelled(&RunDefaults::default()));
         Request {
             command: "judge",
             columns: &Judgement::COLUMNS,

@@ -4,14 +4,18 @@
 
 use std::io::{self, IsTerminal};
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::Result;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use globset::Glob;
 
+use super::command_line::CommandLine;
 use super::console::Console;
 use super::values;
-use crate::exec::process::{Program, ResourceLimits, Runner};
+use crate::exec::process::stack_warning;
+use crate::exec::{Checker, Clock, Comparator, Program, ResourceLimits, RunDefaults, Tester};
 use crate::input::corpus::{Corpus, Filter};
 use crate::problem::Problem;
 use crate::results::Shard;
@@ -64,40 +68,104 @@ pub(super) struct Recording {
     pub(super) resume: bool,
 }
 
-// What an outside program may use.
+const USUAL_TIME_LIMIT: Duration = Duration::from_secs(2);
+const USUAL_MEMORY_LIMIT: u64 = 256 << 20;
+
+// How a program is run, and how its output is checked.
 #[derive(clap::Args)]
 #[command(next_help_heading = "Running programs")]
 pub(super) struct Running {
-    /// The wall time that a program may take for one file
-    #[arg(long, value_name = "TIME", default_value = "2s", value_parser = values::time)]
-    pub(super) time_limit: Duration,
+    /// The time that a program may take for one file [default: 2s]
+    #[arg(long, value_name = "TIME", value_parser = values::time)]
+    time_limit: Option<Duration>,
 
-    /// The memory that a program may touch
-    #[arg(long, value_name = "SIZE", default_value = "256M", value_parser = values::memory)]
-    pub(super) memory_limit: u64,
+    /// The resident memory that a program may use [default: 256M]
+    #[arg(long, value_name = "SIZE", value_parser = values::memory)]
+    memory_limit: Option<u64>,
+
+    /// Which time the limit applies to; most contests count CPU time
+    #[arg(long, value_name = "CLOCK", default_value = "wall", value_parser = clock())]
+    clock: Clock,
+
+    /// Ignore the case of letters in outputs, as the ICPC default validator does
+    #[arg(long, conflicts_with = "checker")]
+    ignore_case: bool,
+
+    /// A program that decides whether an output is right. {input}, {output}, {answer} and
+    /// {feedback} become paths; if none appears, the first three are appended
+    #[arg(long, value_name = "CMD")]
+    checker: Option<Program>,
+}
+
+fn clock() -> impl TypedValueParser<Value = Clock> {
+    PossibleValuesParser::new([Clock::Wall, Clock::Cpu].map(Clock::name))
+        .map(|name| if name == Clock::Cpu.name() { Clock::Cpu } else { Clock::Wall })
 }
 
 impl Running {
-    /// A runner for each of `programs`.
-    pub(super) fn runners(&self, programs: &[Program], console: &Console) -> Result<Vec<Runner>> {
-        let limits = ResourceLimits { time: self.time_limit, memory: self.memory_limit };
-        let runners = programs.iter().map(|program| Runner::new(program.clone(), limits));
-        let runners = runners.collect::<Result<Vec<_>>>()?;
-        runners
-            .first()
-            .and_then(Runner::warning)
-            .into_iter()
-            .for_each(|warning| console.warn(warning));
-        Ok(runners)
+    pub(super) fn limits(&self, defaults: &RunDefaults) -> ResourceLimits {
+        ResourceLimits {
+            time: self.time_limit.or(defaults.time_limit).unwrap_or(USUAL_TIME_LIMIT),
+            memory: self.memory_limit.or(defaults.memory_limit).unwrap_or(USUAL_MEMORY_LIMIT),
+            clock: self.clock,
+        }
     }
 
-    /// Each option's name, and its value as it could be typed.
-    pub(super) fn spelled(&self) -> [(&'static str, String); 2] {
-        let memory = match self.memory_limit % (1 << 20) {
-            0 => format!("{}M", self.memory_limit >> 20),
-            _ => format!("{}K", self.memory_limit as f64 / 1024.0),
+    pub(super) fn checker<'a>(&'a self, defaults: &'a RunDefaults) -> Option<&'a Program> {
+        self.checker.as_ref().or(defaults.checker.as_ref())
+    }
+
+    /// A tester for each of `programs`.
+    pub(super) fn testers(
+        &self,
+        programs: &[Program],
+        defaults: &RunDefaults,
+        console: &Console,
+    ) -> Result<Vec<Tester>> {
+        if programs.is_empty() {
+            return Ok(Vec::new());
+        }
+        let comparator = match self.checker(defaults) {
+            Some(checker) => {
+                if self.ignore_case {
+                    console.warn("--ignore-case has no effect, because the problem has a checker");
+                }
+                Comparator::Checker(Arc::new(Checker::new(checker.clone())?))
+            }
+            None if self.ignore_case => Comparator::WordsIgnoringCase,
+            None => Comparator::Words,
         };
-        let time = humantime::format_duration(self.time_limit).to_string();
-        [("time-limit", time), ("memory-limit", memory)]
+        let limits = self.limits(defaults);
+        let tester = |program: &Program| Tester::new(program.clone(), limits, comparator.clone());
+        let testers = programs.iter().map(tester).collect::<Result<_>>()?;
+        stack_warning(limits.memory).into_iter().for_each(|warning| console.warn(warning));
+        Ok(testers)
+    }
+
+    /// Each option's name, and its value as it could be typed. The limits always have a value,
+    /// and the others only if they were given. A flag that is set has an empty one.
+    pub(super) fn spelled(&self, defaults: &RunDefaults) -> [(&'static str, Option<String>); 5] {
+        let ResourceLimits { time, memory, clock } = self.limits(defaults);
+        let memory = match memory % (1 << 20) {
+            0 => format!("{}M", memory >> 20),
+            _ => format!("{}K", memory as f64 / 1024.0),
+        };
+        [
+            ("time-limit", Some(humantime::format_duration(time).to_string())),
+            ("memory-limit", Some(memory)),
+            ("clock", (clock != Clock::default()).then(|| clock.name().to_owned())),
+            ("ignore-case", self.ignore_case.then(String::new)),
+            ("checker", self.checker.as_ref().map(Program::to_string)),
+        ]
+    }
+
+    /// Adds these options to a command that is to be shown.
+    pub(super) fn spell(&self, defaults: &RunDefaults, command: &mut CommandLine) {
+        for (name, value) in self.spelled(defaults) {
+            match value {
+                Some(value) if value.is_empty() => command.flag(name, true),
+                value => command.values(name, value),
+            }
+        }
     }
 }

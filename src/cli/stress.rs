@@ -17,7 +17,7 @@ use super::{Context, Exit, interrupt, summary, values};
 use crate::commands::stress::{CaseSource, DiffTester, Failure, FailureAnalysis, Stress, Tally};
 use crate::draw::Picture;
 use crate::exec::contestant::Contestant;
-use crate::exec::process::Program;
+use crate::exec::{Program, RunDefaults};
 use crate::generators::Size;
 use crate::grid::Grid;
 use crate::problem::AUTO;
@@ -88,14 +88,14 @@ pub(super) struct Args {
 
 pub(super) fn run(args: &Args, context: &Context) -> Result<Exit> {
     let (console, jobs, problem) = (&context.console, context.jobs(), args.problem);
-    let runners = args.running.runners(&args.exec, console)?;
-    let solvers = match (&args.solver[..], &runners[..]) {
+    let testers = args.running.testers(&args.exec, &RunDefaults::default(), console)?;
+    let solvers = match (&args.solver[..], &testers[..]) {
         ([], []) => problem.solvers().collect(),
         ([], _) => vec![AUTO],
         (named, _) => named.to_vec(),
     };
     let tester =
-        DiffTester { problem, contestants: Contestant::line_up(problem, &solvers, &runners)? };
+        DiffTester { problem, contestants: Contestant::line_up(problem, &solvers, &testers)? };
     let (source, total) = args.source(console)?;
     let total = args.cases.into_iter().chain(total).min();
     let stress = Stress { tester, source, cases: total.unwrap_or(u64::MAX) };
@@ -126,7 +126,7 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<Exit> {
             console.warn(format_args!("these cases are too large for {name}"))
         });
         let players = tally.seen.iter().filter(|&&seen| seen > 0).count();
-        let has_checked = tally.examined > 0 || players > 1 || players > 0 && !runners.is_empty();
+        let has_checked = tally.examined > 0 || players > 1 || players > 0 && !testers.is_empty();
         ensure!(
             has_checked,
             "no answer was checked; allow more time, smaller cases or other solvers"
@@ -165,7 +165,8 @@ impl Args {
         // If shrinking is interrupted, this much is safe.
         let saved_whole = self.save(&failure.grids);
         console.say(format_args!("shrinking {}", measure(&failure.grids)));
-        let for_time_out = (TIME_LIMITS_TO_SHRINK * self.running.time_limit).max(USUAL_SHRINK_TIME);
+        let time_limit = self.running.limits(&RunDefaults::default()).time;
+        let for_time_out = (TIME_LIMITS_TO_SHRINK * time_limit).max(USUAL_SHRINK_TIME);
         let budget = self.shrink_time.unwrap_or(if failure.is_time_out() {
             for_time_out
         } else {
@@ -224,8 +225,8 @@ impl Args {
         command.values("cases", [stress.cases_through(batch)]);
         command.values("solver", &self.solver);
         command.values("exec", &self.exec);
-        for (name, value) in self.running.spelled() {
-            command.values(name, (!self.exec.is_empty()).then_some(value));
+        if !self.exec.is_empty() {
+            self.running.spell(&RunDefaults::default(), &mut command);
         }
         command
     }

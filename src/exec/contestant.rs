@@ -1,14 +1,13 @@
 //! Whatever answers cases in `stress` and `bench`: one of our solvers, or someone's program.
 
-use crate::exec::process::Runner;
-use crate::problem::Problem;
-use crate::problem::SolverInfo;
+use crate::exec::Tester;
+use crate::problem::{Problem, SolverInfo};
 use crate::support::error::Error;
 
 #[derive(Clone, Copy)]
 pub(crate) enum Contestant<'a> {
     Solver(&'static SolverInfo),
-    Program(&'a Runner),
+    Program(&'a Tester),
 }
 
 impl<'a> Contestant<'a> {
@@ -16,16 +15,16 @@ impl<'a> Contestant<'a> {
     pub(crate) fn line_up(
         problem: Problem,
         solvers: &[&str],
-        runners: &'a [Runner],
+        testers: &'a [Tester],
     ) -> Result<Vec<Self>, Error> {
         let solvers = solvers.iter().map(|name| problem.solver_info(name).map(Self::Solver));
-        solvers.chain(runners.iter().map(|runner| Ok(Self::Program(runner)))).collect()
+        solvers.chain(testers.iter().map(|tester| Ok(Self::Program(tester)))).collect()
     }
 
     pub(crate) fn name(self) -> &'a str {
         match self {
             Self::Solver(info) => info.name,
-            Self::Program(runner) => runner.program().typed(),
+            Self::Program(tester) => tester.program().typed(),
         }
     }
 

@@ -1,5 +1,19 @@
-//! Other people's programs: [`process`] runs one under limits, and [`verdict`] rules on the run.
+//! Runs other people's programs, and rules on what they do.
+//!
+//! A [`Tester`] runs the program under test on a [`Test`] and gives a verdict. `judge`, `stress`,
+//! `bench` and `hunt` all go through it. A [`Tool`] runs a program that is trusted, such as a
+//! reference solution, whose failure is an error and never a verdict.
 
+mod checker;
 pub(crate) mod contestant;
 pub(crate) mod process;
+mod tester;
+mod tool;
 pub(crate) mod verdict;
+
+pub(crate) use checker::Checker;
+pub(crate) use process::{Clock, Execution, ExitReason, Program, ResourceLimits};
+pub(crate) use tester::{Comparator, RunDefaults, Test, TestResult, Tester};
+#[allow(unused_imports)]
+pub(crate) use tool::{Role, Tool, ToolError};
+pub(crate) use verdict::{FailureKind, MistakeMatcher, Ruling, Verdict};

@@ -13,7 +13,7 @@ use super::shaping::Shaping;
 use super::{Context, Exit, interrupt, page, values};
 use crate::commands::bench::{Baseline, Race, Withdrawal, Workload, bench, write_samples};
 use crate::exec::contestant::Contestant;
-use crate::exec::process::Program;
+use crate::exec::{Program, RunDefaults};
 use crate::generators::{Size, Sizing};
 use crate::problem::Problem;
 use crate::problem::{AUTO, REFERENCE};
@@ -85,13 +85,13 @@ pub(super) struct Args {
 pub(super) fn run(args: &Args, context: &Context) -> Result<Exit> {
     let (console, jobs) = (&context.console, context.jobs.unwrap_or(1));
     let baseline = args.baseline.as_deref().map(Baseline::read).transpose()?;
-    let runners = args.running.runners(&args.exec, console)?;
+    let testers = args.running.testers(&args.exec, &RunDefaults::default(), console)?;
     let (workloads, has_trouble) =
         if args.paths.is_empty() { (args.generate(console)?, false) } else { args.load(console)? };
     let mut heats = Vec::new();
     for workload in workloads {
         let contestants =
-            Contestant::line_up(workload.problem, &args.solvers(workload.problem), &runners)?;
+            Contestant::line_up(workload.problem, &args.solvers(workload.problem), &testers)?;
         heats.push((workload, contestants));
     }
     let is_known = |baseline: &Baseline| {

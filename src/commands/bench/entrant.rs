@@ -7,8 +7,7 @@ use anyhow::Result;
 
 use super::sample::Sample;
 use crate::exec::contestant::Contestant;
-use crate::exec::process::Runner;
-use crate::exec::verdict::{Ruling, Verdict, output_limit};
+use crate::exec::{Ruling, Test, TestResult, Tester, Verdict};
 use crate::grid::Grid;
 use crate::input::parse::{Buffer, Reader};
 use crate::problem::Problem;
@@ -19,12 +18,7 @@ pub(super) struct Course<'a> {
     pub(super) problem: Problem,
     pub(super) grids: &'a [Grid],
     pub(super) answers: Vec<Answer>,
-    pub(super) files: Vec<File>,
-}
-
-pub(super) struct File {
-    input: Vec<u8>,
-    output: Vec<u8>,
+    pub(super) files: Vec<Test>,
 }
 
 /// Why a contestant has no figures on a workload.
@@ -37,20 +31,14 @@ pub(crate) enum Withdrawal {
 
 pub(super) enum Entrant<'a> {
     Solver(Box<dyn Solver>),
-    Program(&'a Runner),
-}
-
-impl File {
-    pub(super) fn of(problem: Problem, grids: &[Grid], answers: &[Answer]) -> Self {
-        Self { input: problem.input(grids).into(), output: problem.outputs(answers) }
-    }
+    Program(&'a Tester),
 }
 
 impl<'a> Entrant<'a> {
     pub(super) fn new(contestant: Contestant<'a>) -> Self {
         match contestant {
             Contestant::Solver(info) => Self::Solver(info.build()),
-            Contestant::Program(runner) => Self::Program(runner),
+            Contestant::Program(tester) => Self::Program(tester),
         }
     }
 
@@ -67,10 +55,10 @@ impl<'a> Entrant<'a> {
                 let solve = time_solving(solver.as_mut(), course.grids, &course.answers, laps);
                 Ok(solve.map(|solve| Sample { cases: cases * laps, parse, solve }))
             }
-            Self::Program(runner) => {
+            Self::Program(tester) => {
                 let mut solve = Duration::ZERO;
                 for file in &course.files {
-                    match time_program(runner, course.problem, file)? {
+                    match time_program(tester, file)? {
                         Ok(time) => solve += time,
                         Err(withdrawal) => return Ok(Err(withdrawal)),
                     }
@@ -102,15 +90,11 @@ pub(super) fn time_solving(
     Ok(began.elapsed())
 }
 
-/// The wall time of one process, from its start to its end.
-pub(super) fn time_program(
-    runner: &Runner,
-    problem: Problem,
-    file: &File,
-) -> Result<Result<Duration, Withdrawal>> {
-    let run = runner.run(&file.input, output_limit(&file.output))?;
-    Ok(match Ruling::on(&run, runner.limits(), problem, &file.output) {
-        Ruling { verdict: Verdict::Accepted, .. } => Ok(run.wall),
+/// The time of one process from its start to its end, on the clock that its limit uses.
+pub(super) fn time_program(tester: &Tester, file: &Test) -> Result<Result<Duration, Withdrawal>> {
+    let TestResult { execution, ruling } = tester.test(file)?;
+    Ok(match ruling {
+        Ruling { verdict: Verdict::Accepted, .. } => Ok(execution.time(tester.limits().clock)),
         Ruling { verdict, message, .. } => {
             Err(Withdrawal::Failed(format!("{}: {message}", verdict.name())))
         }

@@ -4,10 +4,11 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 
-use super::entrant::{Course, Entrant, File, Withdrawal, time_program, time_solving};
+use super::entrant::{Course, Entrant, Withdrawal, time_program, time_solving};
 use super::sample::Sample;
 use super::stats::{Comparison, Estimate};
 use super::workload::Workload;
+use crate::exec::Test;
 use crate::exec::contestant::Contestant;
 use crate::grid::Grid;
 use crate::problem::Problem;
@@ -109,7 +110,7 @@ impl<'a> Race<'a> {
             let is_last = index + 1 == grids.len() || began.elapsed() > budget;
             let first = files.len() * per_file;
             let file = (is_last || index + 1 == first + per_file)
-                .then(|| File::of(problem, &grids[first..=index], &answers[first..]));
+                .then(|| Test::of(problem, &grids[first..=index], &answers[first..]));
             for (lane, entrant) in self.lanes.iter_mut().zip(&mut *entrants) {
                 match (entrant, &file) {
                     _ if lane.samples.is_err() => {}
@@ -125,8 +126,8 @@ impl<'a> Race<'a> {
                         };
                         lane.note(time().and_then(|first| Ok(first.min(time()?))));
                     }
-                    (Entrant::Program(runner), Some(file)) => {
-                        lane.note(time_program(runner, problem, file)?)
+                    (Entrant::Program(tester), Some(file)) => {
+                        lane.note(time_program(tester, file)?)
                     }
                     (Entrant::Program(_), None) => {}
                 }

@@ -8,8 +8,7 @@ use anyhow::Result;
 pub(crate) use row::{Judgement, Usage};
 use test::Test;
 
-use crate::exec::process::Runner;
-use crate::exec::verdict::{MistakeMatcher, Ruling, Verdict, output_limit};
+use crate::exec::{self, MistakeMatcher, TestResult, Tester, Verdict};
 use crate::input::corpus::Input;
 use crate::problem::Mistake;
 use crate::problem::Problem;
@@ -22,7 +21,7 @@ const WINDOW: usize = 1 << 14;
 pub(crate) struct Judge<'a> {
     inputs: &'a [Input],
     forced: Option<Problem>,
-    runner: Runner,
+    tester: Tester,
     jobs: usize,
     /// By problem.
     matcher: Locked<Vec<MistakeMatcher>>,
@@ -34,11 +33,12 @@ impl<'a> Judge<'a> {
     pub(crate) fn new(
         inputs: &'a [Input],
         forced: Option<Problem>,
-        runner: Runner,
+        tester: Tester,
         jobs: usize,
     ) -> Self {
-        let matcher = Locked::new(Problem::all().map(MistakeMatcher::all).collect());
-        Self { inputs, forced, runner, jobs, matcher, unobserved: Locked::default() }
+        let matcher =
+            Locked::new(Problem::all().map(|problem| tester.mistake_matcher(problem)).collect());
+        Self { inputs, forced, tester, jobs, matcher, unobserved: Locked::default() }
     }
 
     /// Gives `sink` the judgement of each `selected` input, in order.
@@ -83,8 +83,12 @@ impl<'a> Judge<'a> {
             Err(fault) => return Ok(Judgement { file, warnings, outcome: Err(fault) }),
         };
         let text = test.problem.input(&test.grids);
-        let run = self.runner.run(text.as_bytes(), output_limit(&test.expected))?;
-        let mut ruling = Ruling::on(&run, self.runner.limits(), test.problem, &test.expected);
+        let bytes = exec::Test {
+            input: text.into(),
+            expected: test.expected.clone(),
+            problem: Some(test.problem),
+        };
+        let TestResult { execution: run, mut ruling } = self.tester.test(&bytes)?;
         match ruling.verdict {
             Verdict::Accepted if !input.is_stream() => {
                 self.unobserved.lock().push((index, test.problem))

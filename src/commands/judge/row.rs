@@ -53,7 +53,7 @@ impl Judgement {
             let verdict = Verdict::ALL.into_iter().find(|known| known.name() == verdict)?;
             let [wall, cpu] = [wall, cpu].map(|time: Option<u64>| time.map(Duration::from_nanos));
             Ok((
-                Ruling { verdict, message, case: None },
+                Ruling::new(verdict, message, None),
                 Usage { wall: wall?, cpu: cpu?, memory: memory? },
             ))
         };

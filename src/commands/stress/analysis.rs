@@ -10,9 +10,10 @@ use super::diff_tester::{FULL_BUDGET, can_afford};
 use super::fault::{Failure, Fault};
 use super::panics::caught;
 use crate::exec::contestant::Contestant;
-use crate::exec::process::ExitReason;
-use crate::exec::verdict::{MistakeMatcher, answers_in, quoted};
+use crate::exec::verdict::quoted;
+use crate::exec::{ExitReason, MistakeMatcher, Verdict};
 use crate::grid::Grid;
+use crate::input::parse::answers_in;
 use crate::problem::{Mistake, SolverInfo};
 use crate::testgen::shrink;
 
@@ -31,7 +32,12 @@ pub(crate) struct FailureAnalysis<'a> {
 impl<'a> FailureAnalysis<'a> {
     pub(crate) fn new(stress: &'a Stress<'a>, failure: Failure) -> Self {
         let mut matcher = MistakeMatcher::all(stress.tester.problem);
-        if !matches!(failure.fault, Fault::Program(_, ExitReason::Finished)) {
+        if let Fault::Program(index, kind) = &failure.fault
+            && let Contestant::Program(tester) = stress.tester.contestants[*index]
+            && kind.verdict == Verdict::WrongAnswer
+        {
+            matcher = tester.mistake_matcher(stress.tester.problem);
+        } else {
             matcher.dismiss();
         }
         Self { stress, failure, matcher }
@@ -81,7 +87,7 @@ impl<'a> FailureAnalysis<'a> {
         for &contestant in &tester.contestants {
             let statement = match contestant {
                 Contestant::Solver(info) => solver_statement(info, &grids[..=*culprit]),
-                Contestant::Program(runner) => match tester.run(runner, grids)? {
+                Contestant::Program(program) => match tester.run(program, grids)? {
                     (_, run, _) if run.exit_reason == ExitReason::Finished => {
                         format!(
                             "prints {}",

@@ -7,8 +7,7 @@ use super::fault::{Failure, Fault};
 use super::metamorphic::Claim;
 use super::panics::caught;
 use crate::exec::contestant::Contestant;
-use crate::exec::process::{Run, Runner};
-use crate::exec::verdict::{Ruling, Verdict, output_limit};
+use crate::exec::{Execution, Ruling, Test, TestResult, Tester, Verdict};
 use crate::grid::Grid;
 use crate::problem::Problem;
 use crate::problem::{Answer, REFERENCE, Solver, SolverInfo};
@@ -35,7 +34,7 @@ pub(super) struct Round {
     pub(super) tally: Tally,
     pub(super) failure: Option<Failure>,
     /// The right answers, and what the last program to play did.
-    pub(super) transcript: Option<(Vec<Answer>, Run)>,
+    pub(super) transcript: Option<(Vec<Answer>, Execution)>,
 }
 
 struct Player {
@@ -62,7 +61,7 @@ impl DiffTester<'_> {
                 Contestant::Solver(info) => {
                     players.push(Player { index, info, solver: info.build() })
                 }
-                Contestant::Program(runner) => programs.push((index, runner)),
+                Contestant::Program(tester) => programs.push((index, tester)),
             }
         }
         let mut round =
@@ -77,15 +76,15 @@ impl DiffTester<'_> {
                 return Ok(round);
             }
         }
-        for (index, runner) in programs.into_iter().filter(|_| round.tally.cases > 0) {
-            let (right, run, ruling) = self.run(runner, &grids)?;
-            let fault = Fault::Program(index, run.exit_reason.clone());
+        for (index, tester) in programs.into_iter().filter(|_| round.tally.cases > 0) {
+            let (right, run, ruling) = self.run(tester, &grids)?;
+            let fault = Fault::Program(index, ruling.kind());
             round.tally.seen[index] += round.tally.cases;
             round.transcript = Some((right, run));
             if ruling.verdict != Verdict::Accepted {
                 let message = format!(
                     "{} gets {}: {}",
-                    runner.program(),
+                    tester.program(),
                     ruling.verdict.name(),
                     ruling.message
                 );
@@ -99,14 +98,13 @@ impl DiffTester<'_> {
 
     pub(super) fn run(
         &self,
-        runner: &Runner,
+        tester: &Tester,
         grids: &[Grid],
-    ) -> Result<(Vec<Answer>, Run, Ruling)> {
+    ) -> Result<(Vec<Answer>, Execution, Ruling)> {
         let right = self.problem.answers(grids)?;
-        let expected = self.problem.outputs(&right);
-        let run = runner.run(self.problem.input(grids).as_bytes(), output_limit(&expected))?;
-        let ruling = Ruling::on(&run, runner.limits(), self.problem, &expected);
-        Ok((right, run, ruling))
+        let TestResult { execution, ruling } =
+            tester.test(&Test::of(self.problem, grids, &right))?;
+        Ok((right, execution, ruling))
     }
 
     fn examine(

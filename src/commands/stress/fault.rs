@@ -1,6 +1,6 @@
 //! What can go wrong in a stress run.
 
-use crate::exec::process::ExitReason;
+use crate::exec::{FailureKind, Verdict};
 use crate::grid::Grid;
 
 /// A kind of failure, with the contestants that it involves. Shrinking keeps it the same.
@@ -12,8 +12,8 @@ pub(super) enum Fault {
     Plan(usize),
     Turning(usize),
     WallRemoval(usize),
-    /// A program that finished has given a wrong answer.
-    Program(usize, ExitReason),
+    /// A program has got a verdict other than `AC`.
+    Program(usize, FailureKind),
 }
 
 impl Fault {
@@ -40,6 +40,6 @@ pub(crate) struct Failure {
 
 impl Failure {
     pub(crate) fn is_time_out(&self) -> bool {
-        matches!(self.fault, Fault::Program(_, ExitReason::TimeLimit))
+        matches!(self.fault, Fault::Program(_, FailureKind { verdict: Verdict::TimeLimit, .. }))
     }
 }

@@ -7,28 +7,60 @@ use serde::{Deserialize, Serialize};
 #[cfg(unix)]
 use signal_hook::low_level::signal_name;
 
+/// Which time the time limit applies to.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) enum Clock {
+    #[default]
+    Wall,
+    /// User and system time of the program and its descendants.
+    Cpu,
+}
+
+impl Clock {
+    /// Its name on the command line.
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Self::Wall => "wall",
+            Self::Cpu => "cpu",
+        }
+    }
+}
+
 /// What one run may use.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(crate) struct ResourceLimits {
-    /// Wall time.
     pub time: Duration,
-    /// Bytes of resident memory. Address space that is never touched is free.
+    /// Bytes of resident memory. Address space that is never touched does not count.
     pub memory: u64,
+    pub clock: Clock,
 }
 
 /// What a program did with one input.
 #[derive(Debug)]
-pub(crate) struct Run {
+pub(crate) struct Execution {
     pub exit_reason: ExitReason,
     /// Standard output, up to the output limit.
     pub stdout: Vec<u8>,
-    /// The end of standard error.
-    pub stderr: String,
+    /// Standard error. If it was long, a line stands in for its middle.
+    pub stderr: Vec<u8>,
     pub wall: Duration,
     /// User and system time, descendants included.
     pub cpu: Duration,
     /// The peak bytes of the largest process, or of all at once if together they broke the limit.
     pub memory: u64,
+    /// The part of the wall time for which it was ready to run but had no core.
+    pub waited: Duration,
+    /// Whether it is known to have run on a Java virtual machine.
+    pub is_jvm: bool,
+}
+
+impl Execution {
+    pub(crate) fn time(&self, clock: Clock) -> Duration {
+        match clock {
+            Clock::Wall => self.wall,
+            Clock::Cpu => self.cpu,
+        }
+    }
 }
 
 /// How a run ended. Where several apply, it is the first of these.
@@ -42,7 +74,7 @@ pub(crate) enum ExitReason {
     Finished,
 }
 
-/// How a program failed of its own accord.
+/// How a program ended, if it broke no limit and did not exit with status 0.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) enum Crash {
     Status(i32),

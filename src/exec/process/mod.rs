@@ -5,24 +5,38 @@
 //!     └─────────── pipes for its output ────────┘
 //! ```
 //!
-//! A supervisor is this executable started afresh. It runs one program at a time and is kept for
-//! the next. Standing in between, it settles three things:
+//! A supervisor is a fresh copy of this executable. It runs one program at a time and is reused
+//! for the next run. Putting it between gridmill and the program solves three problems:
 //!
-//! - Linux starts a child's peak memory from its parent's, and a supervisor never holds any data.
+//! - On Linux a child's peak memory starts at its parent's. A supervisor holds no data, so the
+//!   peak that is measured is the program's own.
 //! - Every process below a supervisor belongs to one run, so all can be measured and killed.
 //! - However gridmill ends, the socket closes, and the supervisor kills what it was running.
 
 #[cfg_attr(not(any(target_os = "linux", target_os = "macos")), allow(dead_code))]
 mod execution;
 mod program;
+mod program_files;
+mod scratch;
 #[cfg(any(target_os = "linux", target_os = "macos"))]
 mod unix;
 #[cfg(not(any(target_os = "linux", target_os = "macos")))]
 mod unsupported;
 
-pub(crate) use execution::{ExitReason, ResourceLimits, Run};
+pub(crate) use execution::{Clock, Crash, Execution, ExitReason, ResourceLimits};
 pub(crate) use program::Program;
+pub(super) use scratch::ScratchFolder;
 #[cfg(any(target_os = "linux", target_os = "macos"))]
-pub(crate) use unix::{Runner, serve_if_asked, stop_all};
+use unix as system;
 #[cfg(not(any(target_os = "linux", target_os = "macos")))]
-pub(crate) use unsupported::{Runner, serve_if_asked, stop_all};
+use unsupported as system;
+
+pub(super) use system::Runner;
+pub(crate) use system::{serve_if_asked, stack_warning};
+
+/// Kills every running program with its descendants, and removes their temporary files.
+/// Current and later runs fail.
+pub(crate) fn stop_all() {
+    system::stop_supervisors();
+    scratch::remove_all();
+}

@@ -1,46 +1,37 @@
-//! The same interface for systems other than Linux and macOS, where it only says no.
+//! The same interface for systems other than Linux and macOS, where no program can be run.
 
 use std::env;
 use std::process::ExitCode;
 
-use anyhow::{Error, Result, anyhow};
+use anyhow::{Result, bail};
 
-use super::execution::{ResourceLimits, Run};
-use super::program::Program;
+use super::{Execution, Program, ResourceLimits};
 
-/// Cannot be made: [`new`](Self::new) always fails.
-pub(crate) struct Runner(Program, ResourceLimits);
+/// No value of this type exists, because [`Self::new`] always fails.
+pub(crate) enum Runner {}
 
 impl Runner {
-    pub(crate) fn new(_: Program, _: ResourceLimits) -> Result<Self> {
-        Err(unsupported())
+    pub(crate) fn new(_: &Program) -> Result<Self> {
+        bail!("running programs is unsupported on {}: it needs Linux or macOS", env::consts::OS)
     }
 
-    pub(crate) fn program(&self) -> &Program {
-        &self.0
-    }
-
-    pub(crate) fn limits(&self) -> ResourceLimits {
-        self.1
-    }
-
-    pub(crate) fn warning(&self) -> Option<String> {
-        None
-    }
-
-    pub(crate) fn run(&self, _: &[u8], _: usize) -> Result<Run> {
-        Err(unsupported())
+    pub(crate) fn run(
+        &self,
+        _: &Program,
+        _: &[u8],
+        _: ResourceLimits,
+        _: usize,
+    ) -> Result<Execution> {
+        match *self {}
     }
 }
 
-fn unsupported() -> Error {
-    anyhow!("running programs is unsupported on {}: it needs Linux or macOS", env::consts::OS)
+pub(crate) fn stack_warning(_: u64) -> Option<String> {
+    None
 }
 
-/// Nothing here asks for a supervisor.
 pub(crate) fn serve_if_asked() -> Option<ExitCode> {
     None
 }
 
-/// Nothing here can be running.
-pub(crate) fn stop_all() {}
+pub(super) fn stop_supervisors() {}

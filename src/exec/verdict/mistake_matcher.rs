@@ -1,38 +1,45 @@
-//! The known mistakes that would have printed everything that was seen.
+//! Finds the known mistakes that would have printed every output that has been seen.
 //!
-//! Given a program's outputs, what is left names its mistake. Given the right outputs of a test
-//! set, what is left is what that set lets through.
+//! Each known mistake is a wrong solver, and it is ruled out once it prints something else. Given a
+//! program's outputs, a mistake that remains is probably the program's. Given the right outputs of
+//! a test set, this is mutation testing: a mistake that remains is one that the tests do not catch.
 
-use super::output::answers_in;
+use super::output::LetterCase;
 use crate::grid::Grid;
-use crate::input::parse::same_words;
-use crate::problem::Problem;
-use crate::problem::{Answer, Mistake};
+use crate::input::parse::answers_in;
+use crate::problem::{Answer, Mistake, Problem};
 
 #[derive(Clone)]
 pub(crate) struct MistakeMatcher {
     problem: Problem,
     /// For each mistake, a bit for each of its variants that still fits.
     variants: Vec<u64>,
-    /// Whether some case was too large for a suspect to play.
+    /// Whether some case was too large for the solver of a remaining mistake.
     pub(crate) has_gaps: bool,
     has_seen_error: bool,
+    pub(in crate::exec) letter_case: LetterCase,
 }
 
 impl MistakeMatcher {
     pub(crate) fn all(problem: Problem) -> Self {
         let variants = vec![u64::MAX; problem.rules().mistakes().len()];
-        Self { problem, variants, has_gaps: false, has_seen_error: false }
+        Self {
+            problem,
+            variants,
+            has_gaps: false,
+            has_seen_error: false,
+            letter_case: LetterCase::Exact,
+        }
     }
 
-    /// Keeps those that print `output` for a file of `grids`, whose answers are `right`.
+    /// Keeps the mistakes that print `output` for a file of `grids`, whose answers are `right`.
     pub(crate) fn observe(&mut self, grids: &[Grid], right: &[Answer], output: &[u8]) {
         let printed: Vec<&[u8]> = answers_in(self.problem, output).take(grids.len() + 1).collect();
         if printed.len() != grids.len() {
             return self.dismiss();
         }
         let mut cases: Vec<_> = (1..).zip(grids).zip(right).zip(printed).collect();
-        // A wrong answer clears most suspects, which spares them the other cases.
+        // Wrong answers go first: they rule out most mistakes, which then skip the other cases.
         cases.sort_by_cached_key(|&(((case, _), &right), printed)| {
             self.prints(case, right, printed)
         });
@@ -41,17 +48,17 @@ impl MistakeMatcher {
         }
     }
 
-    /// Keeps those that get the `case`th case of a file right.
+    /// Keeps the mistakes that get the `case`th case of a file right.
     pub(crate) fn observe_right(&mut self, case: u64, grid: &Grid, right: Answer) {
         self.observe_case(case, grid, right, self.problem.output(case, right).as_bytes());
     }
 
-    /// Something was seen that no known mistake does, such as a crash.
+    /// Rules out every mistake, after something that none of them does, such as a crash.
     pub(crate) fn dismiss(&mut self) {
         self.variants.fill(0);
     }
 
-    /// Takes in what `other` has seen.
+    /// Also rules out what `other` has ruled out.
     pub(crate) fn merge(&mut self, other: &Self) {
         self.variants.iter_mut().zip(&other.variants).for_each(|(ours, theirs)| *ours &= theirs);
         self.has_gaps |= other.has_gaps;
@@ -63,7 +70,7 @@ impl MistakeMatcher {
         mistakes.filter(|&(_, &variants)| variants != 0).map(|(mistake, _)| mistake)
     }
 
-    /// How many variants are left, once each mistake has played a case.
+    /// How many variants are left, once each mistake has been run on a case.
     pub(crate) fn variants_left(&self) -> u32 {
         self.variants.iter().map(|variants| variants.count_ones()).sum()
     }
@@ -83,7 +90,9 @@ impl MistakeMatcher {
             }
             let answers = (mistake.solve)(grid, right);
             let fits = |(variant, &answer)| match mistake.write {
-                Some(write) => same_words(write(variant, case, answer).as_bytes(), printed),
+                Some(write) => {
+                    self.letter_case.same_words(write(variant, case, answer).as_bytes(), printed)
+                }
                 None => self.prints(case, answer, printed),
             };
             match answers
@@ -101,7 +110,7 @@ impl MistakeMatcher {
     }
 
     fn prints(&self, case: u64, answer: Answer, printed: &[u8]) -> bool {
-        same_words(self.problem.output(case, answer).as_bytes(), printed)
+        self.letter_case.same_words(self.problem.output(case, answer).as_bytes(), printed)
     }
 }
 

@@ -1,4 +1,4 @@
-//! Answer files and programs' outputs, as the words of one case after another.
+//! Splits answer files and programs' outputs into the answers of their cases.
 
 use super::characters::visible;
 use super::error::Diagnostic;
@@ -7,6 +7,89 @@ use super::scanner::Scanner;
 use super::window::{Buffer, Source};
 use crate::problem::Problem;
 use crate::support::units::lossless;
+
+/// Text that does not begin like an answer is taken to the end of its line, but no further than
+/// this many words, so that a message can show it.
+const STRAY_WORDS: usize = 8;
+
+/// Text that is read word by word: an answer file as it streams in, or an output in memory.
+trait WordSource {
+    /// The next word, which is empty at the end of the text.
+    fn peek(&mut self) -> &[u8];
+
+    fn is_first_on_its_line(&self) -> bool;
+
+    /// Moves past the next word, which has `length` bytes, and the blanks after it.
+    fn skip(&mut self, length: usize) -> Result<(), Diagnostic>;
+
+    /// Moves past one case's answer, and gives each of its words to `each`.
+    fn take_answer(
+        &mut self,
+        problem: Problem,
+        mut each: impl FnMut(&[u8]),
+    ) -> Result<(), Diagnostic> {
+        let count = problem.rules().answer_words(&lossless(self.peek()));
+        for index in 0..count.unwrap_or(STRAY_WORDS) {
+            let is_past_stray_line = count.is_none() && index > 0 && self.is_first_on_its_line();
+            let word = self.peek();
+            if word.is_empty() || is_past_stray_line {
+                break;
+            }
+            each(word);
+            let length = word.len();
+            self.skip(length)?;
+        }
+        Ok(())
+    }
+}
+
+impl WordSource for Scanner<'_> {
+    fn peek(&mut self) -> &[u8] {
+        self.word()
+    }
+
+    fn is_first_on_its_line(&self) -> bool {
+        self.opens_line()
+    }
+
+    fn skip(&mut self, length: usize) -> Result<(), Diagnostic> {
+        self.advance(length);
+        self.skip_blanks()
+    }
+}
+
+/// The unread part of a program's output. Unlike an answer file, it is taken exactly as it is.
+struct UnreadOutput<'a> {
+    rest: &'a [u8],
+    opens_line: bool,
+}
+
+impl WordSource for UnreadOutput<'_> {
+    fn peek(&mut self) -> &[u8] {
+        words(self.rest).next().unwrap_or_default()
+    }
+
+    fn is_first_on_its_line(&self) -> bool {
+        self.opens_line
+    }
+
+    fn skip(&mut self, length: usize) -> Result<(), Diagnostic> {
+        let after = &self.rest[length..];
+        self.rest = after.trim_ascii_start();
+        self.opens_line = after[..after.len() - self.rest.len()].contains(&b'\n');
+        Ok(())
+    }
+}
+
+/// The text of each case's answer in a program's output.
+pub(crate) fn answers_in(problem: Problem, output: &[u8]) -> impl Iterator<Item = &[u8]> {
+    let mut unread = UnreadOutput { rest: output.trim_ascii_start(), opens_line: true };
+    std::iter::from_fn(move || {
+        let text = unread.rest;
+        unread.take_answer(problem, |_| {}).ok()?;
+        Some(&text[..text.len() - unread.rest.len()]).filter(|answer| !answer.is_empty())
+    })
+}
 
 /// Reads an answer file in any form that an input may have.
 pub(crate) struct AnswerReader<'a> {
@@ -24,6 +107,7 @@ impl<'a> AnswerReader<'a> {
         let is_title = |word: &[u8]| problem.rules().answer_words(&lossless(word)).is_none();
         let (warning, fault) =
             match scanner.skip_blanks().and_then(|()| skip_titles(&mut scanner, is_title)) {
+                Ok(_) if scanner.at_end() => (None, Some(no_answer(&mut scanner))),
                 Ok(warning) => (warning, None),
                 Err(fault) => (None, Some(fault)),
             };
@@ -47,25 +131,23 @@ impl<'a> AnswerReader<'a> {
     }
 
     fn read_words(&mut self, out: &mut Vec<u8>) -> Result<(), Diagnostic> {
-        // What begins like no answer is taken to the end of its line, to be shown.
-        let words = self.problem.rules().answer_words(&lossless(self.scanner.word()));
-        for index in 0..words.unwrap_or(8) {
-            if self.scanner.at_end() || words.is_none() && index > 0 && self.scanner.opens_line() {
-                break;
-            }
-            if index > 0 {
-                out.push(b' ');
-            }
-            let word = self.scanner.word();
+        let start = out.len();
+        self.scanner.take_answer(self.problem, |word| {
+            out.extend((out.len() > start).then_some(b' '));
             out.extend_from_slice(word);
-            let length = word.len();
-            self.scanner.advance(length);
-            self.scanner.skip_blanks()?;
-        }
+        })?;
         self.scanner
             .window
             .take_failure()
             .map_or(Ok(()), |failure| Err(Diagnostic::unreadable(&failure)))
+    }
+}
+
+/// Every case of a built-in problem has an answer, so a file without any is broken.
+fn no_answer(scanner: &mut Scanner) -> Diagnostic {
+    match scanner.window.take_failure() {
+        Some(failure) => Diagnostic::unreadable(&failure),
+        None => Diagnostic::general("the file is empty or holds no answer"),
     }
 }
 

@@ -15,7 +15,7 @@ mod strict;
 mod tests;
 mod window;
 
-pub(crate) use answers::{AnswerReader, one_line, same_words, words};
+pub(crate) use answers::{AnswerReader, answers_in, one_line, same_words, words};
 pub(crate) use error::Diagnostic;
 pub use error::ParseError;
 pub use reader::Reader;

@@ -2,31 +2,40 @@
 
 use std::io::{self, PipeReader, PipeWriter, Read};
 use std::os::fd::{AsFd, BorrowedFd};
+use std::time::Duration;
 
 use rustix::event::{PollFd, PollFlags, poll};
 use rustix::io::{ioctl_fionread, retry_on_intr};
 
-/// How many bytes are kept of standard error.
-const STDERR_TAIL: usize = 2048;
+use super::suspension::{SuspensionMeter, TICK};
+use crate::support::units::counted;
+
+/// This many bytes are kept from the start of standard error, and as many from its end. That is
+/// enough for the longest crash report that is common, a Java stack trace of 1,024 frames.
+const STDERR_END: usize = 128 << 10;
 
 pub(super) struct Capture {
     stdout: Pipe,
     stderr: Pipe,
     limit: usize,
+    /// How many bytes were dropped from the middle of standard error.
+    dropped: u64,
 }
 
 /// What a program wrote.
 pub(super) struct Output {
     pub stdout: Vec<u8>,
-    pub stderr: String,
+    pub stderr: Vec<u8>,
     /// Standard output went past its limit, and is cut there.
     pub overflowed: bool,
+    /// For how long gridmill was suspended. A program blocks on a full pipe during that time.
+    pub unattended: Duration,
 }
 
 impl Capture {
     /// Keeps up to `limit` bytes of standard output.
     pub(super) fn new(limit: usize) -> io::Result<Self> {
-        Ok(Self { stdout: Pipe::new()?, stderr: Pipe::new()?, limit })
+        Ok(Self { stdout: Pipe::new()?, stderr: Pipe::new()?, limit, dropped: 0 })
     }
 
     /// The program's standard output and error.
@@ -36,27 +45,56 @@ impl Capture {
 
     /// Reads until standard output overflows, or `done` is readable and the pipes are empty.
     ///
-    /// The end of the pipes would be no sign: a program may close them early, or leave them open
-    /// in a process that it put in the background.
-    pub(super) fn read_until(&mut self, done: BorrowedFd<'_>) -> io::Result<Output> {
+    /// Waiting for the pipes to close would not work: a program may close them early, or leave
+    /// them open in a process that it put in the background.
+    pub(super) fn read_until(
+        mut self,
+        done: BorrowedFd<'_>,
+        mut meter: SuspensionMeter,
+    ) -> io::Result<Output> {
         loop {
             let sources = [self.stdout.reader.as_fd(), self.stderr.reader.as_fd(), done];
             let mut sources = sources.map(|fd| PollFd::from_borrowed_fd(fd, PollFlags::IN));
-            retry_on_intr(|| poll(&mut sources, None))?;
-            let [.., is_done] = sources.map(|source| !source.revents().is_empty());
+            retry_on_intr(|| poll(&mut sources, Some(&TICK)))?;
+            meter.tick(false);
+            let [has_stdout, has_stderr, is_done] =
+                sources.map(|source| !source.revents().is_empty());
 
-            self.stdout.read_available()?;
-            self.stderr.read_available()?;
-            self.stderr.bytes.drain(..self.stderr.bytes.len().saturating_sub(STDERR_TAIL));
+            if has_stdout || is_done {
+                self.stdout.read_available()?;
+            }
+            if has_stderr || is_done {
+                self.stderr.read_available()?;
+            }
+            if self.stderr.bytes.len() > 4 * STDERR_END {
+                self.drop_middle_of_stderr();
+            }
 
             let overflowed = self.stdout.bytes.len() > self.limit;
             if is_done || overflowed {
                 let mut stdout = std::mem::take(&mut self.stdout.bytes);
                 stdout.truncate(self.limit);
-                let stderr = String::from_utf8_lossy(&self.stderr.bytes).into_owned();
-                return Ok(Output { stdout, stderr, overflowed });
+                let stderr = self.into_stderr();
+                return Ok(Output { stdout, stderr, overflowed, unattended: meter.total() });
             }
         }
+    }
+
+    fn drop_middle_of_stderr(&mut self) {
+        let surplus = self.stderr.bytes.len().saturating_sub(2 * STDERR_END);
+        if surplus > 0 {
+            self.stderr.bytes.drain(STDERR_END..STDERR_END + surplus);
+            self.dropped += surplus as u64;
+        }
+    }
+
+    fn into_stderr(mut self) -> Vec<u8> {
+        self.drop_middle_of_stderr();
+        if self.dropped > 0 {
+            let notice = format!("\n[gridmill left out {} here]\n", counted(self.dropped, "byte"));
+            self.stderr.bytes.splice(STDERR_END..STDERR_END, notice.into_bytes());
+        }
+        self.stderr.bytes
     }
 }
 
@@ -89,7 +127,7 @@ mod tests {
     use super::*;
 
     fn output_of(script: &str, limit: usize) -> Output {
-        let mut capture = Capture::new(limit).unwrap();
+        let capture = Capture::new(limit).unwrap();
         let [stdout, stderr] = capture.writers().map(|fd| fd.try_clone_to_owned().unwrap());
         // The shell alone holds this pipe, which therefore ends when the shell does.
         let (done, alive) = io::pipe().unwrap();
@@ -99,7 +137,7 @@ mod tests {
             .stderr(stderr)
             .spawn()
             .unwrap();
-        let output = capture.read_until(done.as_fd()).unwrap();
+        let output = capture.read_until(done.as_fd(), SuspensionMeter::start()).unwrap();
         shell.kill().unwrap();
         shell.wait().unwrap();
         output
@@ -107,9 +145,11 @@ mod tests {
 
     #[test]
     fn takes_more_than_a_pipe_holds_from_both_streams() {
-        let output = output_of("printf %300000s end >&2; printf %300000s end", usize::MAX);
-        assert_eq!((output.stdout.len(), output.stderr.len()), (300_000, STDERR_TAIL));
-        assert!(output.stdout.ends_with(b"end") && output.stderr.ends_with("end"));
+        let output = output_of("printf start%999995s end >&2; printf %300000s end", usize::MAX);
+        assert!(output.stdout.len() == 300_000 && output.stdout.ends_with(b"end"));
+        let stderr = String::from_utf8(output.stderr).unwrap();
+        let lines: Vec<_> = stderr.lines().map(str::trim).collect();
+        assert_eq!(lines, ["start", "[gridmill left out 737,856 bytes here]", "end"]);
     }
 
     #[test]
@@ -128,6 +168,6 @@ mod tests {
     #[test]
     fn takes_bytes_that_are_not_text() {
         let output = output_of(r"printf '\377'; printf '\377' >&2", 10);
-        assert_eq!((output.stdout, output.stderr), (vec![0xFF], "\u{FFFD}".to_owned()));
+        assert_eq!((output.stdout, output.stderr), (vec![0xFF], vec![0xFF]));
     }
 }

@@ -1,4 +1,4 @@
-//! What Linux does its own way. A run's processes are all the descendants of the supervisor.
+//! The parts that are specific to Linux. A run's processes are all the descendants of the supervisor.
 //!
 //! A process may vanish while `/proc` is being read, so whatever cannot be read counts as nothing.
 
@@ -9,7 +9,7 @@ use std::time::Duration;
 use std::{io, thread};
 
 use rustix::fs::{MemfdFlags, memfd_create};
-use rustix::param::page_size;
+use rustix::param::{clock_ticks_per_second, page_size};
 use rustix::process::{Pid, getpid, set_child_subreaper};
 
 static CORES: LazyLock<u64> =
@@ -24,7 +24,7 @@ pub(super) fn nameless_file() -> io::Result<File> {
     Ok(memfd_create("input", MemfdFlags::CLOEXEC)?.into())
 }
 
-/// Keeps a descendant ours when its parent dies, whatever its group or session.
+/// Makes this process the new parent of any descendant whose own parent dies.
 pub(super) fn adopt_orphans() -> io::Result<()> {
     Ok(set_child_subreaper(Some(getpid()))?)
 }
@@ -66,14 +66,26 @@ impl Snapshot {
         if resident().sum::<u64>() <= limit {
             return None;
         }
-        // That sum counts a shared page many times. The exact one is too slow to take always.
+        // That sum counts a shared page once for each process. The exact sum is slow to read, so
+        // it is only read now.
         let exact = || Some(self.0.iter().map(Process::proportional).sum());
         let above = |bytes: &u64| *bytes > limit;
         resident().max().filter(above).or_else(exact).filter(above)
     }
 
-    /// How much of the `wall` time so far the run would also have taken on an idle machine.
-    pub(super) fn unhindered_time(&self, wall: Duration) -> Duration {
+    /// The CPU time that these processes, and the children that they have waited for, have used.
+    pub(super) fn cpu_time(&self) -> Duration {
+        let ticks: u64 = self.0.iter().filter_map(Process::cpu_ticks).sum();
+        Duration::from_millis(ticks * 1000 / clock_ticks_per_second())
+    }
+
+    pub(super) fn has_jvm(&self) -> bool {
+        let name = |pid| fs::read_to_string(format!("/proc/{pid}/comm")).unwrap_or_default();
+        self.pids().any(|pid| name(pid).trim_end() == "java")
+    }
+
+    /// How much of the `wall` time so far the run has lost to other work on the machine.
+    pub(super) fn time_waiting_for_a_core(&self, wall: Duration) -> Duration {
         let (mut total_running, mut longest_wait) = (0, 0);
         for thread in self.0.iter().flat_map(|process| &process.threads) {
             if let [running, waiting, ..] = numbers(&thread.join("schedstat"))[..] {
@@ -81,9 +93,9 @@ impl Snapshot {
                 longest_wait = longest_wait.max(waiting);
             }
         }
-        // A program with more threads than there are cores waits for itself, which is no excuse.
-        let floor = Duration::from_nanos(total_running / *CORES);
-        wall.saturating_sub(Duration::from_nanos(longest_wait)).max(floor).min(wall)
+        // With more threads than cores, a program waits for its own threads. That does not count.
+        let least_wall = Duration::from_nanos(total_running / *CORES);
+        Duration::from_nanos(longest_wait).min(wall.saturating_sub(least_wall))
     }
 }
 
@@ -108,6 +120,14 @@ impl Process {
     fn children(&self) -> Vec<Pid> {
         let pids = self.threads.iter().flat_map(|thread| numbers(&thread.join("children")));
         pids.filter_map(|pid| Pid::from_raw(pid.try_into().ok()?)).collect()
+    }
+
+    /// The sum of `utime`, `stime`, `cutime` and `cstime`, which are fields 14 to 17 of `stat`.
+    fn cpu_ticks(&self) -> Option<u64> {
+        let stat = fs::read(format!("/proc/{}/stat", self.pid)).ok()?;
+        // Field 2 is the name, in parentheses. It may hold any bytes.
+        let from_third = str::from_utf8(stat.rsplit(|&byte| byte == b')').next()?).ok()?;
+        from_third.split_whitespace().skip(11).take(4).map(|ticks| ticks.parse::<u64>().ok()).sum()
     }
 
     fn resident(&self) -> u64 {

@@ -1,4 +1,4 @@
-//! Lets runs share the machine, or one of them have it alone.
+//! A lock that lets programs run side by side, or lets one run while no other does.
 
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::SeqCst;
@@ -15,9 +15,9 @@ impl MachineLock {
         Self { machine: RwLock::new(()), started: AtomicU64::new(0), finished: AtomicU64::new(0) }
     }
 
-    /// Does `work` beside any other, and tells whether some other overlapped it.
+    /// Does `work` in parallel with any other. Also returns whether other work overlapped it.
     pub(super) fn shared<T>(&self, work: impl FnOnce() -> T) -> (T, bool) {
-        let _turn = self.machine.read().unwrap_or_else(PoisonError::into_inner);
+        let _guard = self.machine.read().unwrap_or_else(PoisonError::into_inner);
         let finished_before = self.finished.load(SeqCst);
         self.started.fetch_add(1, SeqCst);
         let result = work();
@@ -28,7 +28,7 @@ impl MachineLock {
 
     /// Waits for all other work to end, and holds new work back while `work` is done.
     pub(super) fn alone<T>(&self, work: impl FnOnce() -> T) -> T {
-        let _turn = self.machine.write().unwrap_or_else(PoisonError::into_inner);
+        let _guard = self.machine.write().unwrap_or_else(PoisonError::into_inner);
         work()
     }
 }

@@ -1,4 +1,4 @@
-//! What macOS does its own way. A run's processes are those in the program's process group.
+//! The parts that are specific to macOS. A run's processes are those in the program's process group.
 
 use std::fs::File;
 use std::path::PathBuf;
@@ -39,8 +39,18 @@ impl Snapshot {
         Some(self.pids().map(sys::resident_size).sum()).filter(|&total| total > limit)
     }
 
-    /// Waiting for a core is not measured here, so all of the `wall` time counts.
-    pub(super) fn unhindered_time(&self, wall: Duration) -> Duration {
-        wall
+    /// CPU time is only known here once the run has ended, so wall time decides when to kill it.
+    pub(super) fn cpu_time(&self) -> Duration {
+        Duration::ZERO
+    }
+
+    /// The names of processes are not read here.
+    pub(super) fn has_jvm(&self) -> bool {
+        false
+    }
+
+    /// This is not measured here, so all of the wall time counts against the program.
+    pub(super) fn time_waiting_for_a_core(&self, _wall: Duration) -> Duration {
+        Duration::ZERO
     }
 }

@@ -1,4 +1,6 @@
-//! Linux and macOS. All under [`supervisor`] runs in a supervisor; [`runner`] is gridmill's side.
+//! Running programs on Linux and macOS.
+//!
+//! The code in [`supervisor`] runs in a supervisor process. [`runner`] is gridmill's side.
 
 mod capture;
 mod machine_lock;
@@ -7,10 +9,12 @@ mod machine_lock;
 mod os;
 mod protocol;
 mod runner;
+mod start_failure;
 mod supervisor;
 mod supervisor_handle;
+mod suspension;
 mod sys;
 
 pub(crate) use runner::Runner;
-pub(crate) use supervisor::serve_if_asked;
-pub(crate) use supervisor_handle::stop_all;
+pub(crate) use supervisor::{serve_if_asked, stack_warning};
+pub(super) use supervisor_handle::stop_supervisors;

@@ -1,7 +1,7 @@
-//! What gridmill and a supervisor say to each other.
+//! The messages between gridmill and a supervisor.
 //!
-//! Gridmill sends a [`Job`] and gets [`Ready`]. Then, for each run, it sends the program's three
-//! standard streams and gets a [`Reply`]. Hanging up ends the supervisor, and any run with it.
+//! For each run, gridmill sends a [`RunRequest`] with the program's three standard streams, and
+//! gets a [`Reply`]. Closing the socket ends the supervisor, and any run with it.
 
 use std::io::{self, BufRead, BufReader, IoSlice, IoSliceMut, Write};
 use std::mem::MaybeUninit;
@@ -25,59 +25,83 @@ pub(super) const SUPERVISOR_FLAG: &str = "--internal-supervisor";
 
 const STREAMS_SPACE: usize = rustix::cmsg_space!(ScmRights(3));
 
-/// What a supervisor runs, all its life.
 #[derive(Serialize, Deserialize)]
-pub(super) struct Job {
+pub(super) struct RunRequest {
     pub program: Program,
     pub limits: ResourceLimits,
 }
 
-/// A supervisor's greeting.
+pub(super) type Reply = Result<Measurement, RunFailure>;
+
+/// Why a run could not be measured.
 #[derive(Serialize, Deserialize)]
-pub(super) struct Ready {
-    pub warning: Option<String>,
+pub(super) enum RunFailure {
+    CannotStart { os_error: Option<i32>, message: String },
+    Other(String),
 }
 
-/// How a run went, or why there is no telling.
-pub(super) type Reply = Result<Report, String>;
-
-/// The measurements of one run, sent once all its processes are gone.
+/// The figures of one run, sent once all its processes are gone.
 #[derive(Default, Serialize, Deserialize)]
-pub(super) struct Report {
+pub(super) struct Measurement {
     pub crash: Option<Crash>,
     pub wall: Duration,
     pub cpu: Duration,
     pub memory: u64,
-    /// Too slow by more than a busy machine explains.
-    pub hopeless: bool,
+    /// The part of the wall time that was spent waiting for a core.
+    pub waited: Duration,
+    /// The part of the wall time for which the program or the supervisor was suspended.
+    pub suspended: Duration,
+    pub time_out: Option<TimeOut>,
+    /// Whether it was killed for its memory while a Java virtual machine was among its processes.
+    pub has_jvm: bool,
 }
 
-pub(super) fn send(mut socket: &UnixStream, message: &impl Serialize) -> io::Result<()> {
-    let mut line = serde_json::to_vec(message)?;
+/// Why the supervisor killed a program for taking too long.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(super) enum TimeOut {
+    /// It would have been too slow on an idle machine as well.
+    TooSlow,
+    /// It got so little of a core that we gave up waiting.
+    Starved,
+}
+
+pub(super) fn send_reply(mut socket: &UnixStream, reply: &Reply) -> io::Result<()> {
+    let mut line = serde_json::to_vec(reply)?;
     line.push(b'\n');
     socket.write_all(&line)
 }
 
+/// Reads one line of JSON.
 pub(super) fn receive<T: DeserializeOwned>(socket: &UnixStream) -> io::Result<T> {
     let mut line = Vec::new();
-    // The two sides take lock, so the buffer cannot swallow a later message.
+    // The two sides take turns, so the buffer cannot swallow a later message.
     if BufReader::new(socket).read_until(b'\n', &mut line)? == 0 {
         return Err(io::ErrorKind::UnexpectedEof.into());
     }
     Ok(serde_json::from_slice(&line)?)
 }
 
-pub(super) fn send_streams(socket: &UnixStream, streams: [BorrowedFd<'_>; 3]) -> io::Result<()> {
+pub(super) fn send_request(
+    mut socket: &UnixStream,
+    request: &RunRequest,
+    streams: [BorrowedFd<'_>; 3],
+) -> io::Result<()> {
+    // Descriptors can only be sent along with data. The other side gets them with the first byte.
+    let mut line = vec![0];
+    serde_json::to_writer(&mut line, request)?;
+    line.push(b'\n');
     let mut space = [MaybeUninit::uninit(); STREAMS_SPACE];
     let mut control = SendAncillaryBuffer::new(&mut space);
     control.push(SendAncillaryMessage::ScmRights(&streams));
-    // Descriptors travel only along with some data.
-    retry_on_intr(|| sendmsg(socket, &[IoSlice::new(&[0])], &mut control, SendFlags::empty()))?;
-    Ok(())
+    let data = [IoSlice::new(&line)];
+    let sent = retry_on_intr(|| sendmsg(socket, &data, &mut control, SendFlags::empty()))?;
+    socket.write_all(&line[sent..])
 }
 
-/// `None` once the other side has hung up.
-pub(super) fn receive_streams(socket: &UnixStream) -> io::Result<Option<[OwnedFd; 3]>> {
+/// Returns `None` once the other side has closed the socket.
+pub(super) fn receive_request(
+    socket: &UnixStream,
+) -> io::Result<Option<(RunRequest, [OwnedFd; 3])>> {
     let mut space = [MaybeUninit::uninit(); STREAMS_SPACE];
     let mut control = RecvAncillaryBuffer::new(&mut space);
     retry_on_intr(|| {
@@ -90,7 +114,8 @@ pub(super) fn receive_streams(socket: &UnixStream) -> io::Result<Option<[OwnedFd
     for stream in &streams {
         fcntl_setfd(stream, FdFlags::CLOEXEC)?;
     }
-    Ok(streams.try_into().ok())
+    let Ok(streams) = streams.try_into() else { return Ok(None) };
+    Ok(Some((receive(socket)?, streams)))
 }
 
 #[cfg(test)]
@@ -100,27 +125,22 @@ mod tests {
     use std::os::fd::AsFd;
 
     use super::*;
+    use crate::exec::process::Clock;
 
     #[test]
-    fn carries_the_largest_limits_and_any_argument() {
-        let (near, far) = UnixStream::pair().unwrap();
-        let limits = ResourceLimits { time: Duration::MAX, memory: u64::MAX };
-        send(&near, &Job { program: "echo 'a\nb'".parse().unwrap(), limits }).unwrap();
-        let job: Job = receive(&far).unwrap();
-        assert_eq!(job.program.arguments, ["a\nb"]);
-        assert_eq!((job.limits.time, job.limits.memory), (Duration::MAX, u64::MAX));
-    }
-
-    #[test]
-    fn carries_streams_until_the_hang_up() {
+    fn carries_any_request_with_its_streams_until_the_socket_closes() {
         let (near, far) = UnixStream::pair().unwrap();
         let (reader, writer) = io::pipe().unwrap();
-        send_streams(&near, [reader.as_fd(), writer.as_fd(), writer.as_fd()]).unwrap();
+        let limits = ResourceLimits { time: Duration::MAX, memory: u64::MAX, clock: Clock::Cpu };
+        let request = RunRequest { program: "echo 'a\nb'".parse().unwrap(), limits };
+        send_request(&near, &request, [reader.as_fd(), writer.as_fd(), writer.as_fd()]).unwrap();
         near.shutdown(Shutdown::Write).unwrap();
 
-        let [_, stdout, _] = receive_streams(&far).unwrap().unwrap();
+        let (request, [_, stdout, _]) = receive_request(&far).unwrap().unwrap();
+        assert_eq!(request.program.arguments, ["a\nb"]);
+        assert_eq!((request.limits.time, request.limits.memory), (Duration::MAX, u64::MAX));
         File::from(stdout).write_all(b"hello\n").unwrap();
         assert_eq!(BufReader::new(reader).lines().next().unwrap().unwrap(), "hello");
-        assert!(receive_streams(&far).unwrap().is_none());
+        assert!(receive_request(&far).unwrap().is_none());
     }
 }

@@ -1,4 +1,4 @@
-//! Gridmill's hold on a supervisor, and the list of them all.
+//! Gridmill's connection to a supervisor, and the list of all supervisors.
 
 use std::fs::File;
 use std::io;
@@ -12,65 +12,61 @@ use std::sync::{Arc, Weak};
 use anyhow::{Context, Result, anyhow, ensure};
 
 use super::capture::{Capture, Output};
-use super::os;
-use super::protocol::{self, Job, Ready, Reply, Report};
+use super::protocol::{self, Measurement, RunFailure, RunRequest};
+use super::suspension::SuspensionMeter;
+use super::{os, start_failure};
 use crate::support::sync::Locked;
 
-static ALL: Locked<Roll> = Locked::new(Roll { links: Vec::new(), stopped: false });
+static REGISTRY: Locked<Registry> = Locked::new(Registry { handles: Vec::new(), stopped: false });
 
-struct Roll {
-    links: Vec<Weak<Link>>,
+/// Every supervisor that is alive, so that an interruption can stop them.
+struct Registry {
+    handles: Vec<Weak<SupervisorHandle>>,
     stopped: bool,
 }
 
-impl Roll {
-    fn ensure_open(&self) -> Result<()> {
+impl Registry {
+    fn ensure_not_stopped(&self) -> Result<()> {
         ensure!(!self.stopped, "interrupted");
         Ok(())
     }
 }
 
-/// Kills every running program with its descendants, and returns once they are gone.
-/// Current and later runs fail.
-pub(crate) fn stop_all() {
-    let links: Vec<_> = {
-        let mut all = ALL.lock();
-        all.stopped = true;
-        all.links.iter().filter_map(Weak::upgrade).collect()
+/// Ends every supervisor, and returns once they and their programs are gone.
+pub(crate) fn stop_supervisors() {
+    let handles: Vec<_> = {
+        let mut registry = REGISTRY.lock();
+        registry.stopped = true;
+        registry.handles.iter().filter_map(Weak::upgrade).collect()
     };
-    links.iter().for_each(|link| link.hang_up());
-    links.iter().for_each(|link| link.wait());
+    handles.iter().for_each(|handle| handle.close());
+    handles.iter().for_each(|handle| handle.wait());
 }
 
-/// Fails after [`stop_all`].
+/// Fails after [`stop_supervisors`].
 pub(super) fn ensure_not_stopped() -> Result<()> {
-    ALL.lock().ensure_open()
+    REGISTRY.lock().ensure_not_stopped()
 }
 
 /// A supervisor, which ends when this is dropped.
-pub(super) struct Link {
+pub(super) struct SupervisorHandle {
     socket: UnixStream,
-    supervisor: Locked<Child>,
+    process: Locked<Child>,
 }
 
-impl Link {
-    pub(super) fn start(job: &Job) -> Result<(Arc<Self>, Ready)> {
-        let link = {
-            let mut all = ALL.lock();
-            all.ensure_open()?;
-            let link = Arc::new(Self::spawn().context("cannot start a supervising process")?);
-            all.links.retain(|link| link.strong_count() > 0);
-            all.links.push(Arc::downgrade(&link));
-            link
-        };
-        protocol::send(&link.socket, job).map_err(lost)?;
-        let ready = protocol::receive(&link.socket).map_err(lost)?;
-        Ok((link, ready))
+impl SupervisorHandle {
+    pub(super) fn start() -> Result<Arc<Self>> {
+        let mut registry = REGISTRY.lock();
+        registry.ensure_not_stopped()?;
+        let handle = Arc::new(Self::spawn().context("cannot start a supervising process")?);
+        registry.handles.retain(|handle| handle.strong_count() > 0);
+        registry.handles.push(Arc::downgrade(&handle));
+        Ok(handle)
     }
 
     fn spawn() -> io::Result<Self> {
         let (socket, far_end) = UnixStream::pair()?;
-        let supervisor = Command::new(os::own_executable()?)
+        let process = Command::new(os::own_executable()?)
             .arg0("gridmill")
             .arg(protocol::SUPERVISOR_FLAG)
             .stdin(OwnedFd::from(far_end))
@@ -79,42 +75,55 @@ impl Link {
             // It must outlive a signal to gridmill's whole group, to clean up after it.
             .process_group(0)
             .spawn()?;
-        Ok(Self { socket, supervisor: Locked::new(supervisor) })
+        Ok(Self { socket, process: Locked::new(process) })
     }
 
-    /// Runs the program once. An error or an overflow uses the supervisor up.
-    pub(super) fn run(&self, stdin: &File, output_limit: usize) -> Result<(Report, Output)> {
-        let mut capture = Capture::new(output_limit).context("cannot make a pipe")?;
-        let [stdout, stderr] = capture.writers();
-        protocol::send_streams(&self.socket, [stdin.as_fd(), stdout, stderr]).map_err(lost)?;
-        let output =
-            capture.read_until(self.socket.as_fd()).context("cannot read the program's output")?;
+    /// Runs a program once. After an error or too much output, the supervisor cannot be used again.
+    pub(super) fn run(
+        &self,
+        request: &RunRequest,
+        stdin: &File,
+        output_limit: usize,
+    ) -> Result<(Measurement, Output)> {
+        let capture = Capture::new(output_limit).context("cannot make a pipe")?;
+        let ([stdout, stderr], meter) = (capture.writers(), SuspensionMeter::start());
+        protocol::send_request(&self.socket, request, [stdin.as_fd(), stdout, stderr])
+            .map_err(lost)?;
+        let output = capture.read_until(self.socket.as_fd(), meter);
+        let output = output.context("cannot read the program's output")?;
         if output.overflowed {
-            self.hang_up();
+            self.close();
         }
-        let reply: Reply = protocol::receive(&self.socket).map_err(lost)?;
-        Ok((reply.map_err(anyhow::Error::msg)?, output))
+        match protocol::receive(&self.socket).map_err(lost)? {
+            Ok(measurement) => Ok((measurement, output)),
+            Err(RunFailure::CannotStart { os_error, message }) => {
+                Err(start_failure::explain(&request.program, os_error, message))
+            }
+            Err(RunFailure::Other(message)) => Err(anyhow!(message)),
+        }
     }
 
-    fn hang_up(&self) {
-        // It fails only if the supervisor is gone already.
+    /// Tells the supervisor to kill what it is running, and to end.
+    fn close(&self) {
+        // This fails only if the supervisor is gone already.
         let _ = self.socket.shutdown(Shutdown::Write);
     }
 
     fn wait(&self) {
-        // Likewise.
-        let _ = self.supervisor.lock().wait();
+        // This fails only if the supervisor is gone already.
+        let _ = self.process.lock().wait();
     }
 }
 
-impl Drop for Link {
+impl Drop for SupervisorHandle {
     fn drop(&mut self) {
-        self.hang_up();
+        self.close();
         self.wait();
     }
 }
 
-/// Keeps only the text of `error`, lest a broken socket be taken for gridmill's own closed output.
+/// Keeps only the text of `error`. Otherwise a broken socket would be mistaken for a closed
+/// standard output, on which gridmill exits quietly.
 fn lost(error: io::Error) -> anyhow::Error {
     anyhow!("lost the process that supervises the program: {error}")
 }

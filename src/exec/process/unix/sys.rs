@@ -2,7 +2,7 @@
 
 #![allow(unsafe_code)]
 
-use std::ffi::CString;
+use std::ffi::{CString, OsStr};
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::path::Path;
@@ -54,15 +54,17 @@ pub(super) fn unblock_signals() {
     }
 }
 
-/// A command that starts by `fork` and `execv`. Set its streams and group, but no more arguments
-/// or variables. On Linux the child dies with the thread that spawns it.
+/// A command that starts by `fork` and `execv`. Its streams, folder and process group can be set,
+/// but further arguments and variables are ignored. On Linux the child dies with the thread that
+/// spawns it.
 ///
-/// Both of std's ways fall short. After `posix_spawn` the child's peak memory starts at its
-/// parent's, code included, and `execvp` hands a file that is no program to a shell.
-pub(super) fn forking_command(path: &Path, words: &[&str]) -> io::Result<Command> {
+/// Neither of the methods that std uses would do. After `posix_spawn` the child's peak memory
+/// starts at its parent's, code included, and `execvp` passes a file that is no program to a shell.
+pub(super) fn forking_command(path: &Path, words: &[&OsStr]) -> io::Result<Command> {
     let mut command = Command::new(path);
     let path = CString::new(path.as_os_str().as_bytes())?;
-    let words = words.iter().copied().map(CString::new).collect::<Result<Vec<_>, _>>()?;
+    let words = words.iter().map(|word| CString::new(word.as_bytes()));
+    let words = words.collect::<Result<Vec<_>, _>>()?;
     // An `AtomicPtr` is laid out as a pointer is, but may move into the closure.
     let pointers = words.iter().map(|word| word.as_ptr().cast_mut());
     let argv: Vec<_> = pointers.chain([ptr::null_mut()]).map(AtomicPtr::new).collect();

@@ -1,11 +1,10 @@
-//! Finds a program and starts it.
+//! Starts a program.
 
+use std::ffi::OsStr;
 use std::os::fd::OwnedFd;
 use std::os::unix::process::CommandExt;
-use std::path::PathBuf;
-use std::{env, io, iter};
+use std::{io, iter};
 
-use rustix::fs::{Access, access};
 use rustix::process::Pid;
 
 use crate::exec::process::program::Program;
@@ -13,26 +12,15 @@ use crate::exec::process::unix::sys;
 
 /// Starts `program` as the leader of a new process group. The caller must reap it.
 pub(super) fn launch(program: &Program, [stdin, stdout, stderr]: [OwnedFd; 3]) -> io::Result<Pid> {
-    let words: Vec<_> =
-        iter::once(&program.name).chain(&program.arguments).map(String::as_str).collect();
-    let mut command = sys::forking_command(&locate(&program.name)?, &words)?;
+    let path = program.locate(&program.name).ok_or(io::ErrorKind::NotFound)?;
+    let arguments = program.arguments.iter().map(|word| word.as_os_str());
+    let words: Vec<_> = iter::once(OsStr::new(&program.name)).chain(arguments).collect();
+    let mut command = sys::forking_command(&path, &words)?;
     command.stdin(stdin).stdout(stdout).stderr(stderr).process_group(0);
-    Ok(Pid::from_child(&command.spawn()?))
-}
-
-/// As in a shell, a name with a slash is a path, and any other is looked up in `PATH`.
-fn locate(name: &str) -> io::Result<PathBuf> {
-    if name.contains('/') {
-        return Ok(name.into());
+    if !program.folder.is_empty() {
+        command.current_dir(&program.folder);
     }
-    let directories = env::var_os("PATH").unwrap_or_else(|| "/usr/bin:/bin".into());
-    let mut candidates = env::split_paths(&directories).map(|directory| directory.join(name));
-    let found = candidates.find(|path| path.is_file() && access(path, Access::EXEC_OK).is_ok());
-    found.ok_or_else(|| {
-        io::Error::other(format!(
-            "not found in PATH (for a file in this directory, write ./{name})"
-        ))
-    })
+    Ok(Pid::from_child(&command.spawn()?))
 }
 
 #[cfg(test)]
@@ -65,7 +53,7 @@ mod tests {
     #[test]
     fn says_why_a_program_cannot_start() {
         let error = |line| output_of(line).unwrap_err();
-        assert!(error("no-such-program").to_string().contains("./no-such-program"));
+        assert_eq!(error("no-such-program").kind(), io::ErrorKind::NotFound);
         assert_eq!(error("./no-such-program").kind(), io::ErrorKind::NotFound);
         assert_eq!(error("/dev/null").kind(), io::ErrorKind::PermissionDenied);
         assert_eq!(error("sh a\0b").kind(), io::ErrorKind::InvalidInput);

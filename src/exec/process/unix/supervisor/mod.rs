@@ -14,8 +14,10 @@ use std::{env, io};
 use rustix::process::{Resource, Rlimit, setrlimit};
 
 use super::os;
-use super::protocol::{self, Job, Ready, Reply};
+use super::protocol;
 use signals::Signals;
+use stack::StackLimit;
+pub(crate) use stack::stack_warning;
 
 /// If this process was started as a supervisor, does that job and returns the status to exit with.
 ///
@@ -28,18 +30,16 @@ pub(crate) fn serve_if_asked() -> Option<ExitCode> {
 
 fn serve() -> io::Result<()> {
     let socket = UnixStream::from(io::stdin().as_fd().try_clone_to_owned()?);
-    let job: Job = protocol::receive(&socket)?;
     let signals = Signals::catch()?;
     os::adopt_orphans()?;
     // Programs inherit these limits. A thousand crashes should not leave a thousand core files.
     setrlimit(Resource::Core, Rlimit { current: Some(0), maximum: Some(0) })?;
-    protocol::send(&socket, &Ready { warning: stack::raise_limit(job.limits.memory) })?;
+    let stack_limit = StackLimit::inherited();
 
     loop {
         while !signals.wait(&socket, None)? {}
-        let Some(streams) = protocol::receive_streams(&socket)? else { return Ok(()) };
-        let reply: Reply =
-            watch::run(&job, streams, &socket, &signals).map_err(|error| format!("{error:#}"));
-        protocol::send(&socket, &reply)?;
+        let Some((request, streams)) = protocol::receive_request(&socket)? else { return Ok(()) };
+        stack_limit.raise_for(request.limits.memory);
+        protocol::send_reply(&socket, &watch::run(&request, streams, &socket, &signals))?;
     }
 }

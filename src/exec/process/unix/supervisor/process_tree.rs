@@ -1,4 +1,4 @@
-//! A started program and all that descends from it: their end, and what they used.
+//! A running program with all its descendants: killing them, and adding up what they used.
 
 use std::os::fd::OwnedFd;
 use std::os::unix::process::ExitStatusExt;
@@ -14,30 +14,47 @@ use super::launch::launch;
 use crate::exec::process::execution::Crash;
 use crate::exec::process::program::Program;
 use crate::exec::process::unix::os::Snapshot;
-use crate::exec::process::unix::protocol::Report;
+use crate::exec::process::unix::protocol::Measurement;
+use crate::exec::process::unix::suspension::SuspensionMeter;
 use crate::exec::process::unix::sys::{self, Reaped};
 
-/// How long killed processes get to go. Only another user's, or one stuck in the kernel, stays.
-const PATIENCE: Duration = Duration::from_secs(10);
+/// How long to wait for killed processes to end. Only one that belongs to another user, or is stuck
+/// in the kernel, takes longer.
+const KILL_TIME_OUT: Duration = Duration::from_secs(10);
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum LeaderState {
+    Running,
+    Suspended,
+    Ended,
+}
 
 pub(super) struct ProcessTree {
-    /// The program, and its process group. It is reaped only after the group is killed, so that
-    /// the number cannot have passed to a stranger.
+    /// The id of the program and of its process group. The program is reaped only after the group
+    /// is killed, so that the id cannot have been reused by an unrelated process.
     leader: Pid,
-    /// The sum of those reaped so far.
-    report: Report,
+    /// What the processes that have been reaped so far have used.
+    used: Measurement,
 }
 
 impl ProcessTree {
     pub(super) fn start(program: &Program, streams: [OwnedFd; 3]) -> io::Result<Self> {
-        Ok(Self { leader: launch(program, streams)?, report: Report::default() })
+        Ok(Self { leader: launch(program, streams)?, used: Measurement::default() })
     }
 
-    pub(super) fn leader_has_ended(&self) -> io::Result<bool> {
-        let peek = WaitIdOptions::EXITED | WaitIdOptions::NOHANG | WaitIdOptions::NOWAIT;
-        let status = waitid(WaitId::Pid(self.leader), peek)?;
-        // A stopped child has not ended, whatever the system makes of these options.
-        Ok(status.is_some_and(|status| !status.stopped()))
+    pub(super) fn leader_state(&self) -> io::Result<LeaderState> {
+        let changes = WaitIdOptions::EXITED | WaitIdOptions::STOPPED;
+        let peek = changes | WaitIdOptions::NOHANG | WaitIdOptions::NOWAIT;
+        Ok(match waitid(WaitId::Pid(self.leader), peek)? {
+            None => LeaderState::Running,
+            Some(status) if status.stopped() => LeaderState::Suspended,
+            Some(_) => LeaderState::Ended,
+        })
+    }
+
+    /// The CPU time of the descendants that were orphaned and have ended.
+    pub(super) fn cpu_of_reaped(&self) -> Duration {
+        self.used.cpu
     }
 
     /// Looks at every process, and reaps the adopted ones that have ended, as `init` would.
@@ -54,32 +71,33 @@ impl ProcessTree {
     }
 
     /// Kills whoever is left, and reports the leader's crash and everyone's CPU time and memory.
-    pub(super) fn end(mut self) -> Result<Report> {
+    pub(super) fn end(mut self) -> Result<Measurement> {
         // A kill fails if its target is gone already; any other survivor is noticed below.
         let _ = kill_process_group(self.leader, Signal::KILL);
         let _ = kill_process(self.leader, Signal::KILL);
-        let start = Instant::now();
+        let (start, mut meter) = (Instant::now(), SuspensionMeter::start());
         // Reaping fails once there are no children, and without children there are no descendants.
         while let Ok(reaped) = sys::try_reap(None) {
             if let Some(reaped) = reaped {
                 self.count(reaped);
                 continue;
             }
-            ensure!(start.elapsed() < PATIENCE, "a process of the program cannot be killed");
+            let waited = start.elapsed().saturating_sub(meter.tick(false));
+            ensure!(waited < KILL_TIME_OUT, "a process of the program cannot be killed");
             for pid in Snapshot::take(self.leader).pids() {
                 let _ = kill_process(pid, Signal::KILL);
             }
             thread::sleep(Duration::from_micros(500));
         }
-        Ok(self.report)
+        Ok(self.used)
     }
 
     fn count(&mut self, Reaped { pid, status, cpu, peak_memory }: Reaped) {
-        self.report.cpu += cpu;
-        self.report.memory = self.report.memory.max(peak_memory);
+        self.used.cpu += cpu;
+        self.used.memory = self.used.memory.max(peak_memory);
         if pid == Some(self.leader) {
             let failure = status.code().filter(|&code| code != 0).map(Crash::Status);
-            self.report.crash = failure.or(status.signal().map(Crash::Signal));
+            self.used.crash = failure.or(status.signal().map(Crash::Signal));
         }
     }
 }

@@ -1,19 +1,33 @@
-//! Lets the stack grow as far as the memory limit, as judges do.
+//! Lets the stack grow as far as the memory limit, as contest judges do.
 
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 
 use crate::support::units;
 
-/// glibc gives every thread a stack as large as the limit, and none can be larger than the
-/// machine's memory. No limit at all is no better: it then gives threads just 2 MiB.
+/// glibc gives every thread a stack as large as the limit, and a stack larger than the machine's
+/// memory cannot be allocated. Removing the limit does not help: threads then get just 2 MiB.
 const LARGEST: u64 = 1 << 30;
 
-/// Raises the limit that this process's children inherit, and returns a warning if it falls short.
-pub(super) fn raise_limit(memory: u64) -> Option<String> {
+/// The stack limit that this process started with.
+pub(super) struct StackLimit(Rlimit);
+
+impl StackLimit {
+    pub(super) fn inherited() -> Self {
+        Self(getrlimit(Resource::Stack))
+    }
+
+    /// Sets the limit that the next program inherits, given that program's memory limit.
+    pub(super) fn raise_for(&self, memory: u64) {
+        // If this fails, the program still runs, with the limit that it would have in a shell.
+        let _ = setrlimit(Resource::Stack, raised(self.0, wanted(memory)));
+    }
+}
+
+/// A warning, if the system's hard limit keeps the stack smaller than `memory` calls for.
+pub(crate) fn stack_warning(memory: u64) -> Option<String> {
     let wanted = wanted(memory);
-    // The outcome is read back, which covers a refusal too.
-    let _ = setrlimit(Resource::Stack, raised(getrlimit(Resource::Stack), wanted));
-    let granted = getrlimit(Resource::Stack).current.filter(|&granted| granted < wanted)?;
+    let granted =
+        raised(StackLimit::inherited().0, wanted).current.filter(|&size| size < wanted)?;
     Some(format!(
         "the system limits the stack to {} instead of {}, so deep recursion may crash",
         units::bytes(granted),

@@ -1,0 +1,45 @@
+//! Temporary folders that are removed even when gridmill is interrupted.
+
+use std::path::{Path, PathBuf};
+use std::{fs, io};
+
+use tempfile::TempDir;
+
+use crate::support::sync::Locked;
+
+/// The folders that exist now, or `None` once gridmill has been interrupted.
+static LIVE: Locked<Option<Vec<PathBuf>>> = Locked::new(Some(Vec::new()));
+
+/// A new, empty folder with an absolute path. It is removed when this is dropped.
+pub(crate) struct ScratchFolder(TempDir);
+
+impl ScratchFolder {
+    pub(crate) fn new() -> io::Result<Self> {
+        let mut live = LIVE.lock();
+        let live = live.as_mut().ok_or(io::ErrorKind::Interrupted)?;
+        let folder = TempDir::with_prefix("gridmill-")?;
+        live.push(folder.path().to_owned());
+        Ok(Self(folder))
+    }
+
+    pub(crate) fn path(&self) -> &Path {
+        self.0.path()
+    }
+}
+
+impl Drop for ScratchFolder {
+    fn drop(&mut self) {
+        // The folder stays on the list until it is gone, in case the process ends in between.
+        let _ = fs::remove_dir_all(self.path());
+        if let Some(live) = LIVE.lock().as_mut() {
+            live.retain(|path| path != self.path());
+        }
+    }
+}
+
+/// A process that ends by a signal runs no destructors, so it calls this first.
+pub(super) fn remove_all() {
+    for path in LIVE.lock().take().into_iter().flatten() {
+        let _ = fs::remove_dir_all(path);
+    }
+}
