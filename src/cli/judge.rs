@@ -12,7 +12,7 @@ use crate::commands::judge::{Judge, Judgement, Usage};
 use crate::exec::verdict::Verdict;
 use crate::exec::{Program, RunDefaults};
 use crate::input::corpus::Corpus;
-use crate::results::{Request, ResultFile, Run};
+use crate::results::{ResultFile, RowsPerInput, Run, RunRequest};
 use crate::support::units::{bytes, counted, duration, printable};
 
 #[derive(clap::Args)]
@@ -47,25 +47,32 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<Exit> {
         .remove(0);
     let corpus = args.reading.corpus(&args.paths, console)?;
     let mut tally = Tally::default();
-    let Run { selection, mut csv, resumed } = args
+    let Run { selection, mut csv, resumed, hashing, warnings, .. } = args
         .request(&corpus, jobs)
         .begin(|_, row| Judgement::read(row).map(|earlier| tally.add(&earlier)))?;
+    warnings.iter().for_each(|warning| console.warn(warning));
     interrupt::tidy_up_on_interrupt(console, csv.as_ref().and_then(ResultFile::resumable));
 
     let selected: Vec<usize> =
         (0..corpus.inputs.len()).filter(|&input| selection.has_input(input)).collect();
     let bar = console.progress(Some(selected.len() as u64), Unit::Items("files"));
     let judge = Judge::new(&corpus.inputs, args.reading.problem, tester, jobs);
+    let mut numbers = selected.iter();
     judge.run(&selected, |judgement| {
-        if let Some(csv) = &mut csv {
-            csv.add(|rows| judgement.write(rows))?;
+        if let Some((csv, &input)) = csv.as_mut().zip(numbers.next()) {
+            let read = hashing.start(&corpus.inputs[input]).finish();
+            csv.add(input, read, 1, |rows| judgement.write(rows))?;
         }
         complain(console, &judgement);
         tally.add(&judgement);
         bar.inc(1);
         Ok(())
     })?;
-    csv.map_or(Ok(()), |csv| csv.finish(tally.files))?;
+    csv.map(ResultFile::finish)
+        .transpose()?
+        .iter()
+        .flatten()
+        .for_each(|warning| console.warn(warning));
 
     console.finish();
     tally.summarise(console);
@@ -81,20 +88,21 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<Exit> {
 }
 
 impl Args {
-    fn request<'a>(&'a self, corpus: &'a Corpus, jobs: usize) -> Request<'a> {
+    fn request<'a>(&'a self, corpus: &'a Corpus, jobs: usize) -> RunRequest<'a> {
         let mut options = vec![
             ("exec", Some(self.exec.to_string())),
             ("problem", self.reading.problem.map(|problem| problem.to_string())),
         ];
         options.extend(self.running.spelled(&RunDefaults::default()));
-        Request {
+        RunRequest {
             command: "judge",
-            columns: &Judgement::COLUMNS,
+            headers: &[&Judgement::COLUMNS],
+            files: self.exec.files(),
             options,
             corpus,
             reads_answers: true,
             shard: self.recording.shard.unwrap_or_default(),
-            may_split: false,
+            rows_per_input: RowsPerInput::Fixed(1),
             csv: self.recording.csv.as_deref(),
             resume: self.recording.resume,
             jobs,

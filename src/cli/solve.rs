@@ -13,8 +13,8 @@ use super::{Context, Exit, interrupt, summary, values};
 use crate::commands::solve::{AnswerFiles, Chunk, Job, SolverChoice, Tally};
 use crate::input::corpus::Corpus;
 use crate::problem::AUTO;
+use crate::results::{BytesRead, ResultFile, RowsPerInput, Run, RunRequest};
 use crate::results::{Check, Outcome, Record};
-use crate::results::{Request, ResultFile, Run};
 use crate::support::files::LiveOutput;
 use crate::support::pipeline::Flow;
 use crate::support::units::{bytes, counted, duration, grouped, printable};
@@ -58,7 +58,8 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<Exit> {
     let mirror =
         args.answers.as_ref().map(|folder| corpus.mirror(folder, args.check)).transpose()?;
     let mut results = Results { answers: mirror.map(AnswerFiles::new), ..Results::default() };
-    let Run { selection, csv, resumed } = results.begin(&args.request(&corpus, jobs))?;
+    let Run { selection, csv, resumed, hashing, .. } =
+        results.begin(&args.request(&corpus, jobs))?;
     if csv.is_some() || args.answers.is_some() {
         interrupt::tidy_up_on_interrupt(console, csv.as_ref().and_then(ResultFile::resumable));
     } else if !args.check {
@@ -79,6 +80,13 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<Exit> {
     };
     let mut bytes_read = 0;
     job.run(jobs, |chunk| {
+        if let Some(csv) = results.csv.as_mut().filter(|_| selection.has_input(chunk.input)) {
+            let hasher = hashing.start(&corpus.inputs[chunk.input]);
+            let read = if chunk.ends_input { hasher.finish() } else { BytesRead::default() };
+            csv.add(chunk.input, read, chunk.records.len() as u64, |rows| {
+                chunk.records.iter().try_for_each(|record| record.write(rows))
+            })?;
+        }
         results.add(&chunk, console)?;
         bytes_read += chunk.bytes;
         if let Some(bar) = bar.filter(|_| console.shows_progress()) {
@@ -110,10 +118,11 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<Exit> {
 }
 
 impl Args {
-    fn request<'a>(&'a self, corpus: &'a Corpus, jobs: usize) -> Request<'a> {
-        Request {
+    fn request<'a>(&'a self, corpus: &'a Corpus, jobs: usize) -> RunRequest<'a> {
+        RunRequest {
             command: "solve",
-            columns: &Record::COLUMNS,
+            headers: &[&Record::COLUMNS],
+            files: Vec::new(),
             options: vec![
                 ("solver", Some(self.solver.to_owned())),
                 ("problem", self.reading.problem.map(|problem| problem.to_string())),
@@ -125,7 +134,7 @@ impl Args {
             reads_answers: self.check,
             shard: self.recording.shard.unwrap_or_default(),
             // An answer file needs all the cases of its input.
-            may_split: self.answers.is_none(),
+            rows_per_input: RowsPerInput::OnePerCase { may_split: self.answers.is_none() },
             csv: self.recording.csv.as_deref(),
             resume: self.recording.resume,
             jobs,
@@ -135,18 +144,18 @@ impl Args {
 
 /// Everywhere that records go.
 #[derive(Default)]
-struct Results {
+struct Results<'a> {
     tally: Tally,
     files: u64,
     last_input: Option<usize>,
-    csv: Option<ResultFile>,
+    csv: Option<ResultFile<'a>>,
     answers: Option<AnswerFiles>,
     printer: Option<Printer>,
 }
 
-impl Results {
+impl<'a> Results<'a> {
     /// The rows of an earlier run count as if they were new, and give their answer files again.
-    fn begin(&mut self, request: &Request) -> Result<Run> {
+    fn begin(&mut self, request: &RunRequest<'a>) -> Result<Run<'a>> {
         let mut written = Ok(());
         let run = request.begin(|input, row| {
             let record = Record::read(row)?;
@@ -173,9 +182,6 @@ impl Results {
     }
 
     fn add(&mut self, chunk: &Chunk, console: &Console) -> Result<()> {
-        if let Some(csv) = &mut self.csv {
-            csv.add(|rows| chunk.records.iter().try_for_each(|record| record.write(rows)))?;
-        }
         chunk.warnings.iter().for_each(|warning| console.warn(warning));
         for record in &chunk.records {
             self.take_in(chunk.input, record)?;
@@ -193,7 +199,7 @@ impl Results {
 
     fn finish(&mut self) -> Result<()> {
         self.printer.take().map_or(Ok(()), |printer| printer.out.finish())?;
-        self.csv.take().map_or(Ok(()), |csv| csv.finish(self.tally.rows()))
+        self.csv.take().map_or(Ok(()), |csv| csv.finish().map(drop))
     }
 }
 

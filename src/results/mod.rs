@@ -5,14 +5,19 @@ mod fingerprint;
 mod merge;
 pub(crate) mod read;
 mod record;
+mod recorder;
 mod result_file;
 mod resume;
+mod run;
 mod run_file;
 mod shard;
 mod solve_row;
 
+#[allow(unused_imports)]
+pub(crate) use fingerprint::{BytesRead, Hashing, InputHasher};
 pub(crate) use merge::merge;
 pub use record::Record;
 pub(crate) use record::{Check, Measures, Outcome, UNREADABLE_ANSWER};
-pub(crate) use result_file::{Request, ResultFile, Run};
+pub(crate) use result_file::ResultFile;
+pub(crate) use run::{RowsPerInput, Run, RunRequest};
 pub(crate) use shard::{Selection, Shard};

@@ -1,187 +1,137 @@
-//! A run's CSV, with its run file.
+//! The CSV of a run that is under way.
 
-use std::fs::{File, TryLockError};
-use std::io::{self, Seek, SeekFrom};
+use std::fs::File;
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use anyhow::{Context, Result, bail, ensure};
-use csv::StringRecord;
+use anyhow::Result;
 
-use super::fingerprint::fingerprint;
-use super::resume;
-use super::run_file::{FORMAT, RunFile};
-use super::shard::{Selection, Shard};
-use crate::input::corpus::Corpus;
-use crate::results::csv::RowWriter;
-use crate::support::files::{
-    LiveOutput, Published, ensure_not_input, is_stream, leads_to_file, open_stream, write_failure,
-};
+use super::csv::RowBuffer;
+use super::fingerprint::{BytesRead, Hashing, format_1, hash_inputs};
+use super::recorder::Recorder;
+use super::run::{Run, RunRequest};
+use crate::input::corpus::Input;
+use crate::support::files::{LiveOutput, Published, leads_to_file, write_failure};
+use crate::support::sync::Locked;
 
-/// A run that is about to begin.
-pub(crate) struct Request<'a> {
-    pub(crate) command: &'static str,
-    pub(crate) columns: &'a [&'a str],
-    /// The options that shape the rows: each flag's name, and its value if it was given.
-    pub(crate) options: Vec<(&'static str, Option<String>)>,
-    pub(crate) corpus: &'a Corpus,
-    pub(crate) reads_answers: bool,
-    pub(crate) shard: Shard,
-    /// Whether the cases of one input may go to different shards.
-    pub(crate) may_split: bool,
-    pub(crate) csv: Option<&'a Path>,
-    pub(crate) resume: bool,
-    pub(crate) jobs: usize,
-}
-
-pub(crate) struct Run {
-    /// What is left to do.
-    pub(crate) selection: Selection,
-    pub(crate) csv: Option<ResultFile>,
-    /// The rows that an earlier run left.
-    pub(crate) resumed: u64,
-}
-
-pub(crate) struct ResultFile {
-    rows: RowWriter<LiveOutput>,
-    /// `None` if they go to a pipe or a device.
+pub(crate) struct ResultFile<'a> {
+    output: LiveOutput,
+    buffer: RowBuffer,
+    /// `None` if the rows go to a pipe or a device.
     published: Option<Published>,
     /// Only a regular file has a run file.
-    stored: Option<(PathBuf, File, RunFile)>,
+    stored: Option<Stored<'a>>,
 }
 
-impl Request<'_> {
-    /// Opens the CSV. When resuming, `replay` gets each row that it holds, with its input's
-    /// number, and returns `None` for one that it cannot have written.
-    pub(crate) fn begin(
-        &self,
-        replay: impl FnMut(usize, &StringRecord) -> Option<()>,
-    ) -> Result<Run> {
-        let mut selection = Selection::of_shard(self.shard, &self.corpus.inputs, self.may_split);
-        let Some(path) = self.csv else { return Ok(Run { selection, csv: None, resumed: 0 }) };
-        let failure = |error| write_failure(path, &error);
-        let ensure_free =
-            |path: &Path| ensure_not_input(path, self.corpus.files(self.reads_answers));
-        ensure_free(path)?;
-        if is_stream(path) {
-            ensure!(!self.resume, "--resume needs --csv to be a regular file");
-            let output = LiveOutput::new(path, open_stream(path).map_err(failure)?);
-            return Ok(Run { selection, csv: Some(self.writer(output, true, None)?), resumed: 0 });
-        }
+/// What it takes to finish a CSV that has a run file.
+struct Stored<'a> {
+    path: PathBuf,
+    /// It holds the lock that keeps other runs out.
+    file: File,
+    recorder: Arc<Locked<Recorder>>,
+    inputs: &'a [Input],
+    /// The numbers of the inputs that only other shards solve.
+    other_inputs: Vec<usize>,
+    hashing: Hashing,
+    jobs: usize,
+}
 
-        ensure_free(&RunFile::path(path))?;
-        let run_file = self.run_file(&selection)?;
-        let mut file = File::options()
-            .read(true)
-            .write(true)
-            .create(true)
-            .truncate(false)
-            .open(path)
-            .map_err(failure)?;
-        if let Err(TryLockError::WouldBlock) = file.try_lock() {
-            bail!("another run is writing {}", path.display());
-        }
-        let (length, resumed) = match self.resume {
-            true => self
-                .resume(path, &file, &run_file, &mut selection, replay)
-                .with_context(|| format!("cannot resume {}", path.display()))?,
-            false => (0, 0),
-        };
-        // The old rows go before the new run file comes, so that the two never contradict.
-        file.set_len(length).and_then(|()| file.seek(SeekFrom::End(0))).map_err(failure)?;
-        run_file.save(path)?;
-        let output = LiveOutput::new(path, file.try_clone().map_err(failure)?);
-        let csv = self.writer(output, length == 0, Some((path.to_owned(), file, run_file)))?;
-        Ok(Run { selection, csv: Some(csv), resumed })
+/// The CSV as a destination that saves the run file before every write.
+struct WriteAhead {
+    csv: File,
+    recorder: Arc<Locked<Recorder>>,
+}
+
+impl Write for WriteAhead {
+    fn write(&mut self, rows: &[u8]) -> io::Result<usize> {
+        self.recorder.lock().save()?;
+        self.csv.write(rows)
     }
 
-    fn run_file(&self, selection: &Selection) -> Result<RunFile> {
-        let given = self
-            .options
-            .iter()
-            .filter_map(|(name, value)| Some(((*name).to_owned(), value.clone()?)));
-        Ok(RunFile {
-            format: FORMAT,
-            command: self.command.to_owned(),
-            options: given.collect(),
-            shard: self.shard,
-            inputs: self.corpus.inputs.len(),
-            split: selection.split.clone(),
-            fingerprint: fingerprint(&self.corpus.inputs, self.reads_answers, self.jobs)?,
-            finished: false,
-            rows: None,
-        })
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
     }
+}
 
-    /// The bytes and the rows of `file` that stay.
-    fn resume(
-        &self,
+impl<'a> ResultFile<'a> {
+    pub(super) fn on_stream(
         path: &Path,
-        file: &File,
-        wanted: &RunFile,
-        selection: &mut Selection,
-        replay: impl FnMut(usize, &StringRecord) -> Option<()>,
-    ) -> Result<(u64, u64)> {
-        if file.metadata()?.len() == 0 {
-            return Ok((0, 0));
-        }
-        let earlier = RunFile::load(path)?;
-        if let Some(difference) = earlier.difference(wanted) {
-            bail!("{difference}");
-        }
-        ensure!(
-            earlier.shard == wanted.shard,
-            "it is shard {}, not {}",
-            earlier.shard,
-            wanted.shard
-        );
-        ensure!(
-            wanted.fingerprint.is_some(),
-            "nothing tells whether a pipe gives the same input again"
-        );
-        match resume::whole_rows(file)?.0 {
-            0 => Ok((0, 0)),
-            length => Ok((
-                length,
-                resume::replay_rows(
-                    file,
-                    length,
-                    self.columns,
-                    &self.corpus.inputs,
-                    selection,
-                    replay,
-                )?,
-            )),
-        }
+        stream: Box<dyn Write + Send>,
+        header: &[&str],
+    ) -> Result<Self> {
+        Self::new(path, LiveOutput::new(path, stream), Some(header), None)
     }
 
-    fn writer(
-        &self,
-        output: LiveOutput,
-        is_new: bool,
-        stored: Option<(PathBuf, File, RunFile)>,
-    ) -> io::Result<ResultFile> {
-        let is_repeatable = stored.as_ref().is_some_and(|(.., run)| run.fingerprint.is_some());
-        let published = self
-            .csv
-            .is_some_and(leads_to_file)
-            .then(|| output.published().repeatable(is_repeatable));
-        let mut rows = RowWriter::new(output);
-        if is_new {
-            rows.verbatim(self.columns)?;
-            rows.flush()?;
-        }
-        Ok(ResultFile { rows, published, stored })
+    /// `header` is `None` if `file` already has one.
+    pub(super) fn on_file(
+        path: &Path,
+        file: File,
+        header: Option<&[&str]>,
+        recorder: Recorder,
+        request: &RunRequest<'a>,
+        run: &Run,
+    ) -> Result<Self> {
+        let recorder = Arc::new(Locked::new(recorder));
+        let csv = file.try_clone().map_err(|error| write_failure(path, &error))?;
+        let output = LiveOutput::new(path, WriteAhead { csv, recorder: recorder.clone() });
+        let inputs = &request.corpus.inputs;
+        let stored = Stored {
+            path: path.to_owned(),
+            file,
+            recorder,
+            inputs,
+            other_inputs: (0..inputs.len()).filter(|&input| !run.selection.shares(input)).collect(),
+            hashing: run.hashing,
+            jobs: request.jobs,
+        };
+        Self::new(path, output, header, Some(stored))
     }
-}
 
-impl ResultFile {
-    /// Lets `write` add whole rows, which reach the file within moments.
+    fn new(
+        path: &Path,
+        mut output: LiveOutput,
+        header: Option<&[&str]>,
+        stored: Option<Stored<'a>>,
+    ) -> Result<Self> {
+        let is_repeatable = stored.as_ref().is_some_and(|stored| stored.hashing.inputs);
+        let published = leads_to_file(path).then(|| output.published().repeatable(is_repeatable));
+        let mut buffer = RowBuffer::default();
+        if let Some(header) = header {
+            buffer.verbatim(header)?;
+            output.write_all(&buffer.take()?)?;
+            output.flush()?;
+        }
+        Ok(Self { output, buffer, published, stored })
+    }
+
+    /// Lets `write` add so many `rows`, which were made from the bytes `read` of the input with
+    /// the number `input`. They reach the file within moments.
     pub(crate) fn add(
         &mut self,
-        write: impl FnOnce(&mut RowWriter<LiveOutput>) -> io::Result<()>,
+        input: usize,
+        read: BytesRead,
+        rows: u64,
+        write: impl FnOnce(&mut RowBuffer) -> io::Result<()>,
     ) -> io::Result<()> {
-        write(&mut self.rows)?;
-        self.rows.flush()
+        write(&mut self.buffer)?;
+        let text = self.buffer.take()?;
+        self.add_text(input, read, rows, &text)
+    }
+
+    /// Like [`Self::add`], for rows that another thread has already formatted.
+    pub(crate) fn add_text(
+        &mut self,
+        input: usize,
+        read: BytesRead,
+        rows: u64,
+        text: &[u8],
+    ) -> io::Result<()> {
+        if let Some(stored) = &self.stored {
+            stored.recorder.lock().add(input, read, rows);
+        }
+        self.output.write_all(text)?;
+        self.output.flush()
     }
 
     /// The rows on their way, if they go to a file that an interrupted run should leave whole.
@@ -189,11 +139,40 @@ impl ResultFile {
         self.published.clone()
     }
 
-    /// Marks the run as finished with so many `rows`, once they are all on the disk.
-    pub(crate) fn finish(self, rows: u64) -> Result<()> {
-        self.rows.into_inner()?.finish()?;
-        let Some((path, file, run_file)) = self.stored else { return Ok(()) };
-        file.sync_data().map_err(|error| write_failure(&path, &error))?;
-        RunFile { finished: true, rows: Some(rows), ..run_file }.save(&path)
+    /// Writes out the rows of a run that ends early, and can be resumed. Returns any warnings.
+    pub(crate) fn stop(self) -> Result<Vec<String>> {
+        self.output.finish()?;
+        Ok(self.stored.iter().flat_map(Stored::warning).collect())
+    }
+
+    /// Marks the run as finished, once all its rows are on the disk. Returns any warnings.
+    pub(crate) fn finish(self) -> Result<Vec<String>> {
+        self.output.finish()?;
+        let Some(stored) = self.stored else { return Ok(Vec::new()) };
+        stored.finish()?;
+        Ok(stored.warning().into_iter().collect())
+    }
+}
+
+impl Stored<'_> {
+    fn finish(&self) -> Result<()> {
+        let Self { inputs, hashing, jobs, .. } = *self;
+        self.file.sync_data().map_err(|error| write_failure(&self.path, &error))?;
+        let recorder = &mut *self.recorder.lock();
+        if hashing.inputs {
+            // Each shard vouches for the whole corpus, so that `merge` can compare them.
+            let others = hash_inputs(inputs, &self.other_inputs, hashing, jobs)?;
+            recorder.run_file.fingerprint = Some(recorder.coverage.fingerprint(&others));
+        }
+        if let Some(fingerprint) = &mut recorder.run_file.format_1_fingerprint {
+            *fingerprint = format_1::fingerprint(inputs, hashing, jobs)?;
+        }
+        (recorder.run_file.finished, recorder.run_file.rows) = (true, Some(recorder.coverage.rows));
+        Ok(recorder.save()?)
+    }
+
+    fn warning(&self) -> Option<String> {
+        let inconsistency = self.recorder.lock().run_file.inconsistency()?;
+        Some(format!("{inconsistency}; {} cannot be resumed or merged", self.path.display()))
     }
 }

@@ -1,7 +1,8 @@
 //! Which rows of a corpus belong to this run.
 //!
-//! Small inputs are dealt to the shards whole, and large ones case by case. The deal depends only
-//! on positions, so `merge` can repeat it without the corpus. It is part of the run file's format.
+//! Small inputs are assigned to the shards whole, and large ones case by case. The assignment
+//! depends only on positions, so `merge` can repeat it without the corpus. It is part of the run
+//! file's format.
 
 use std::collections::HashSet;
 use std::fmt;
@@ -11,8 +12,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::input::corpus::Input;
 
-/// An input is dealt whole if a shard's share of the bytes holds this many of it.
-const WHOLE_INPUTS_A_SHARE: u64 = 64;
+/// An input is split if it is larger than a shard's share of the bytes divided by this.
+const SPLIT_DIVISOR: u64 = 64;
 
 /// The `index`th of `count` parts, from 1.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -55,7 +56,7 @@ impl fmt::Display for Shard {
 #[derive(Clone, Default)]
 pub(crate) struct Selection {
     pub(super) shard: Shard,
-    /// The inputs that are dealt case by case, in rising order.
+    /// The inputs that are assigned case by case, in rising order.
     pub(super) split: Vec<usize>,
     /// The first input and row that an earlier run has not done.
     pub(super) first: (usize, u64),
@@ -68,7 +69,7 @@ impl Selection {
             let sizes: Vec<Option<u64>> = inputs.iter().map(Input::size).collect();
             let total =
                 sizes.iter().flatten().fold(0, |total: u64, &size| total.saturating_add(size));
-            let most = total / (WHOLE_INPUTS_A_SHARE * u64::from(shard.count));
+            let most = total / (SPLIT_DIVISOR * u64::from(shard.count));
             split.extend(
                 (0..inputs.len()).filter(|&index| sizes[index].is_none_or(|size| size > most)),
             );
@@ -81,11 +82,17 @@ impl Selection {
         Self { shard, split, first: (0, 0) }
     }
 
-    /// Whether any row of `input` may be selected.
+    /// Whether any row of `input` may be left to do.
     pub(crate) fn has_input(&self, input: usize) -> bool {
-        input >= self.first.0 && (self.is_split(input) || self.owner(input, 0) == self.shard.index)
+        input >= self.first.0 && self.shares(input)
     }
 
+    /// Whether any row of `input` may belong to this shard, done or not.
+    pub(super) fn shares(&self, input: usize) -> bool {
+        self.is_split(input) || self.owner(input, 0) == self.shard.index
+    }
+
+    #[inline]
     pub(crate) fn has_row(&self, input: usize, row: u64) -> bool {
         (input, row) >= self.first && self.owner(input, row) == self.shard.index
     }
@@ -95,16 +102,18 @@ impl Selection {
     }
 
     /// The shard that a row belongs to.
+    #[inline]
     pub(super) fn owner(&self, input: usize, row: u64) -> u32 {
         let count = u64::from(self.shard.count);
         if count == 1 {
             return 1;
         }
-        // Each round gives every shard one, and begins at another, so that no pattern lines up.
-        let deal =
-            |card: u64| card % count + ((card / count).wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 32);
-        let seat = deal(input as u64) + if self.is_split(input) { deal(row) } else { 0 };
-        (seat % count) as u32 + 1
+        // This is a round robin in which each round begins at a pseudo-random shard, so that hard
+        // cases at a regular interval do not all go to the same one.
+        let turn =
+            |item: u64| item % count + ((item / count).wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 32);
+        let position = turn(input as u64) + if self.is_split(input) { turn(row) } else { 0 };
+        (position % count) as u32 + 1
     }
 }
 
@@ -113,7 +122,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn the_deal_never_changes() {
+    fn the_assignment_never_changes() {
         let selection =
             Selection { shard: Shard { index: 1, count: 3 }, split: vec![1], first: (0, 0) };
         let inputs: Vec<u32> = (0..12).map(|input| selection.owner(input, 0)).collect();

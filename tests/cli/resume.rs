@@ -95,7 +95,7 @@ fn another_run_is_refused_and_left_as_it_is() {
         (&|folder| folder.write("t/3.in", MINE[0]), "t --check", "with 2 inputs against 3"),
         (&edit("r.csv", "t/1.in,1,", "t/1.in,2,"), "t --check", "its row 1 is not what this run"),
         (&edit("r.csv", "file,", "path,"), "t --check", "its header is not"),
-        (&edit("r.csv.json", "\"format\": 1", "\"format\": 99"), "t --check", "has format 99"),
+        (&edit("r.csv.json", "\"format\": 2", "\"format\": 99"), "t --check", "has format 99"),
         (&edit("r.csv.json", "}", ""), "t --check", "r.csv.json is damaged"),
         (&remove, "t --check", "the run file r.csv.json is missing"),
     ];

@@ -4,4 +4,4 @@ pub(crate) mod cell;
 pub(crate) mod reader;
 mod writer;
 
-pub(crate) use writer::RowWriter;
+pub(crate) use writer::{RowBuffer, RowWriter};

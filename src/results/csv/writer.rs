@@ -1,5 +1,6 @@
 //! Writes CSV rows, cell by cell.
 
+use std::cell::Cell;
 use std::io::{self, Write};
 
 use csv::ByteRecord;
@@ -50,6 +51,38 @@ impl<W: Write> RowWriter<W> {
     /// Flushes, and gives back what was written to. Dropping the writer would hide a failure.
     pub(crate) fn into_inner(self) -> io::Result<W> {
         self.csv.into_inner().map_err(csv::IntoInnerError::into_error)
+    }
+}
+
+/// Formats rows in memory, so that any thread can do it.
+pub(crate) type RowBuffer = RowWriter<Text>;
+
+/// The rows of a [`RowBuffer`]. They are in a cell because the csv crate only lends out a shared
+/// reference to what it writes to.
+#[derive(Default)]
+pub(crate) struct Text(Cell<Vec<u8>>);
+
+impl Default for RowBuffer {
+    fn default() -> Self {
+        Self::new(Text::default())
+    }
+}
+
+impl RowBuffer {
+    /// The rows that were added since the last call.
+    pub(crate) fn take(&mut self) -> io::Result<Vec<u8>> {
+        self.flush()?;
+        Ok(self.csv.get_ref().0.take())
+    }
+}
+
+impl Write for Text {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.0.get_mut().write(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
     }
 }
 

@@ -55,6 +55,12 @@ pub(crate) fn all_cores() -> usize {
     std::thread::available_parallelism().map_or(1, usize::from)
 }
 
+/// `jobs` threads for rayon's parallel iterators, which are to be used inside its `install`.
+pub(crate) fn thread_pool(jobs: usize) -> Result<rayon::ThreadPool> {
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(jobs.max(1)).build();
+    pool.map_err(|cause| anyhow!("cannot start {jobs} threads: {cause}"))
+}
+
 impl Pipeline {
     /// Gives `sink` every output in order, until it breaks or fails.
     pub(crate) fn run<S: Stage>(
@@ -71,9 +77,7 @@ impl Pipeline {
         if self.jobs <= 1 {
             shared.work(stage);
         } else {
-            let pool = rayon::ThreadPoolBuilder::new().num_threads(self.jobs).build();
-            pool.map_err(|cause| anyhow!("cannot start {} threads: {cause}", self.jobs))?
-                .broadcast(|_| shared.work(stage));
+            thread_pool(self.jobs)?.broadcast(|_| shared.work(stage));
         }
         shared.sink.into_inner().1
     }

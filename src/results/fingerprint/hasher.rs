@@ -1,0 +1,239 @@
+//! Hashes an input and its answer file while a command reads them.
+
+use std::io::{self, ErrorKind, Read};
+use std::ops::Range;
+use std::sync::Arc;
+
+use super::digest::{Digest, combine};
+use crate::input::corpus::Input;
+use crate::input::parse::Source;
+use crate::support::sync::Locked;
+
+/// What a run has to hash. The default is nothing, for a run without a run file.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Hashing {
+    pub(in crate::results) inputs: bool,
+    pub(in crate::results) answers: bool,
+}
+
+/// Opens one input and its answer file, and hashes the bytes that are read from them.
+pub(crate) struct InputHasher<'a> {
+    hashing: Hashing,
+    input: &'a Input,
+    input_stream: Option<HashedStream>,
+    /// `None` until the answer file has been looked for, and `Some(None)` if there is none.
+    answer_stream: Option<Option<HashedStream>>,
+}
+
+/// The hashes of the bytes that some rows were made from.
+#[derive(Default)]
+pub(crate) struct BytesRead {
+    pub(super) input: Option<Portion>,
+    pub(super) answer: Option<Portion>,
+    /// Whether nothing more of this input follows.
+    pub(super) is_last: bool,
+}
+
+/// A range of a stream, and whether the stream ended there.
+#[derive(Default)]
+pub(super) struct Portion {
+    pub(super) digest: Digest,
+    pub(super) ending: Option<Ending>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Ending {
+    Complete,
+    /// The stream could not be opened or read. An archive may still have a checksum of it.
+    Failed {
+        checksum: Option<u32>,
+    },
+}
+
+/// The reader and the hasher both hold it, so that the hash can be taken while reading goes on.
+#[derive(Clone)]
+struct HashedStream(Arc<Locked<StreamState>>);
+
+struct StreamState {
+    source: Source<'static>,
+    portion: Portion,
+    /// Bytes from this offset on are passed on without being hashed.
+    limit: u64,
+    checksum: Option<u32>,
+}
+
+impl Hashing {
+    pub(crate) fn start(self, input: &Input) -> InputHasher<'_> {
+        InputHasher { hashing: self, input, input_stream: None, answer_stream: None }
+    }
+}
+
+impl InputHasher<'_> {
+    /// Opens the input, as [`Input::open`] does.
+    pub(crate) fn open(&mut self) -> io::Result<Source<'static>> {
+        self.watch(self.input.open(), 0..u64::MAX)
+    }
+
+    /// Hashes `range` of the input as it is read from `source`, which stands at the range's start.
+    pub(crate) fn watch(
+        &mut self,
+        source: io::Result<Source<'static>>,
+        range: Range<u64>,
+    ) -> io::Result<Source<'static>> {
+        if !self.hashing.inputs {
+            return source;
+        }
+        let (stream, source) = HashedStream::new(source, range, self.input.checksum());
+        self.input_stream = Some(stream);
+        source
+    }
+
+    /// Finds and opens the input's answer file, if it has one.
+    pub(crate) fn open_answer(&mut self) -> Option<(Input, io::Result<Source<'static>>)> {
+        self.answer_stream = Some(None);
+        let answer = self.input.answer()?;
+        let mut source = answer.open();
+        if self.hashing.answers {
+            let stream;
+            (stream, source) = HashedStream::new(source, 0..u64::MAX, answer.checksum());
+            self.answer_stream = Some(Some(stream));
+        }
+        Some((answer, source))
+    }
+
+    /// The hashes of what has been read since the last call.
+    pub(crate) fn take(&mut self) -> BytesRead {
+        let answer = self.answer_stream.as_ref().and_then(Option::as_ref);
+        BytesRead {
+            input: self.input_stream.as_ref().map(HashedStream::take_portion),
+            answer: answer.map(HashedStream::take_portion),
+            is_last: false,
+        }
+    }
+
+    /// Like [`Self::take`], but it first reads whatever is left of the two files. Every run thus
+    /// gets the same hash for an input, even if a fault stopped its reading early.
+    pub(crate) fn finish(mut self) -> BytesRead {
+        if self.hashing.inputs && self.input_stream.is_none() {
+            drop(self.open());
+        }
+        if self.hashing.answers && self.answer_stream.is_none() {
+            drop(self.open_answer());
+        }
+        let answer = self.answer_stream.iter().flatten();
+        self.input_stream.iter().chain(answer).for_each(|stream| stream.read_up_to(u64::MAX));
+        BytesRead { is_last: true, ..self.take() }
+    }
+}
+
+impl BytesRead {
+    /// Adds what was read next, or what was read of the other file.
+    pub(crate) fn append(&mut self, next: Self) {
+        for (ours, next) in [(&mut self.input, next.input), (&mut self.answer, next.answer)] {
+            match (ours, next) {
+                (Some(ours), Some(next)) => {
+                    ours.digest.append(next.digest);
+                    ours.ending = next.ending;
+                }
+                (ours @ None, next) => *ours = next,
+                (Some(_), None) => {}
+            }
+        }
+        self.is_last |= next.is_last;
+    }
+
+    /// Forgets the input's bytes, because no row was made from them and they will be read again.
+    pub(crate) fn discard_input(&mut self) {
+        self.input = None;
+    }
+
+    /// What the whole of the run's input number `index` adds to a fingerprint.
+    pub(super) fn value(&self, index: usize) -> u128 {
+        let value = |portion: &Option<Portion>| portion.as_ref().map_or(0, Portion::value);
+        combine([index as u128, value(&self.input), value(&self.answer)])
+    }
+}
+
+impl Portion {
+    /// Reads and hashes the first `length` bytes of `file`, or all of it for `u64::MAX`.
+    pub(super) fn of(file: &Input, length: u64) -> Self {
+        let (stream, _) = HashedStream::new(file.open(), 0..length, file.checksum());
+        stream.read_up_to(length);
+        stream.take_portion()
+    }
+
+    pub(super) fn value(&self) -> u128 {
+        match self.ending {
+            // How much a damaged stream gives before it fails depends on the sizes of the reads.
+            Some(Ending::Failed { checksum }) => combine([checksum.map_or(u128::MAX, u128::from)]),
+            _ => self.digest.value(),
+        }
+    }
+}
+
+impl HashedStream {
+    /// The stream, and `source` again in a form that is hashed when it is read.
+    fn new(
+        source: io::Result<Source<'static>>,
+        range: Range<u64>,
+        checksum: Option<u32>,
+    ) -> (Self, io::Result<Source<'static>>) {
+        let (source, failure): (Source, _) = match source {
+            Ok(source) => (source, None),
+            Err(error) => (Box::new(io::empty()), Some(error)),
+        };
+        let ending = failure.is_some().then_some(Ending::Failed { checksum });
+        let portion = Portion { digest: Digest::starting_at(range.start), ending };
+        let stream = Self(Arc::new(Locked::new(StreamState {
+            source,
+            portion,
+            limit: range.end,
+            checksum,
+        })));
+        let reader: Source = Box::new(stream.clone());
+        (stream, failure.map_or(Ok(reader), Err))
+    }
+
+    fn take_portion(&self) -> Portion {
+        let portion = &mut self.0.lock().portion;
+        let next = Portion { digest: Digest::starting_at(portion.digest.end()), ..*portion };
+        std::mem::replace(portion, next)
+    }
+
+    fn read_up_to(&self, offset: u64) {
+        let mut state = self.0.lock();
+        let mut buffer = Vec::new();
+        while state.portion.ending.is_none() && state.portion.digest.end() < offset {
+            // Most files are small, and should not pay for clearing a large buffer.
+            buffer.resize((4 * buffer.len()).clamp(4 << 10, 64 << 10), 0);
+            // A failure is recorded as the stream's ending.
+            let _ = state.read(&mut buffer);
+        }
+    }
+}
+
+impl Read for HashedStream {
+    fn read(&mut self, out: &mut [u8]) -> io::Result<usize> {
+        self.0.lock().read(out)
+    }
+}
+
+impl Read for StreamState {
+    fn read(&mut self, out: &mut [u8]) -> io::Result<usize> {
+        // A file that grows after its end was seen must not give bytes that the hash lacks.
+        if self.portion.ending.is_some() || out.is_empty() {
+            return Ok(0);
+        }
+        let outcome = self.source.read(out);
+        let Portion { digest, ending } = &mut self.portion;
+        let wanted = self.limit - digest.end();
+        match &outcome {
+            _ if wanted == 0 => {}
+            Ok(0) => *ending = Some(Ending::Complete),
+            Ok(count) => digest.update(&out[..wanted.min(*count as u64) as usize]),
+            Err(error) if error.kind() == ErrorKind::Interrupted => {}
+            Err(_) => *ending = Some(Ending::Failed { checksum: self.checksum }),
+        }
+        outcome
+    }
+}

@@ -1,0 +1,149 @@
+//! What a run's rows were made from: the inputs, their answer files and the programs.
+//!
+//! Inputs are hashed as they are read for solving, so the hashes describe the bytes that were
+//! solved even if a file is replaced during the run. Each input gives one number, and a
+//! fingerprint is the sum of those numbers. Only contents count, and not modification times, so
+//! that a copy of the corpus on another machine has the same fingerprint.
+
+mod digest;
+pub(super) mod format_1;
+mod hasher;
+mod watched_file;
+
+use anyhow::Result;
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+use xxhash_rust::xxh3::Xxh3Default;
+
+use hasher::Portion;
+pub(crate) use hasher::{BytesRead, Hashing, InputHasher};
+pub(super) use watched_file::{FileHash, WatchedFile};
+
+use crate::input::corpus::Input;
+use crate::support::pipeline::thread_pool;
+
+/// How far a run has got. It grows as rows are added.
+#[derive(Default)]
+pub(super) struct Coverage {
+    pub(super) rows: u64,
+    /// The inputs before this one are done, or belong to other shards.
+    inputs: usize,
+    /// The sum of the hashes of the inputs that are done.
+    sum: u128,
+    /// What has been read of the next input.
+    partly_read: Option<BytesRead>,
+}
+
+/// A [`Coverage`] as the run file stores it. It describes all the bytes behind the first `rows`
+/// rows of the CSV, and perhaps some more.
+#[derive(Clone, Serialize, Deserialize)]
+pub(super) struct Checkpoint {
+    pub(super) rows: u64,
+    pub(super) inputs: usize,
+    pub(super) hash: String,
+    next: Option<PartlyRead>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+struct PartlyRead {
+    input: Option<Prefix>,
+    answer: Option<Prefix>,
+}
+
+/// The beginning of a file.
+#[derive(Clone, Serialize, Deserialize)]
+struct Prefix {
+    /// `None` if the file was read to its end.
+    bytes: Option<u64>,
+    hash: String,
+}
+
+impl Coverage {
+    /// A run that has done the first `inputs` inputs, whose hashes add up to `sum`.
+    pub(super) fn new(rows: u64, inputs: usize, sum: u128) -> Self {
+        Self { rows, inputs, sum, partly_read: None }
+    }
+
+    pub(super) fn add(&mut self, input: usize, read: BytesRead, rows: u64) {
+        self.rows += rows;
+        self.inputs = input;
+        let so_far = self.partly_read.get_or_insert_default();
+        so_far.append(read);
+        if so_far.is_last {
+            self.sum = self.sum.wrapping_add(so_far.value(input));
+            (self.inputs, self.partly_read) = (input + 1, None);
+        }
+    }
+
+    /// The fingerprint of the corpus, given the hashes of the inputs that this run did not read.
+    pub(super) fn fingerprint(&self, others: &[u128]) -> String {
+        hex(self.sum.wrapping_add(sum(others)))
+    }
+
+    pub(super) fn checkpoint(&self) -> Checkpoint {
+        let prefix = |portion: &Portion| Prefix {
+            bytes: portion.ending.is_none().then(|| portion.digest.end()),
+            hash: hex(portion.value()),
+        };
+        let next = self.partly_read.as_ref().map(|read| PartlyRead {
+            input: read.input.as_ref().map(prefix),
+            answer: read.answer.as_ref().map(prefix),
+        });
+        Checkpoint { rows: self.rows, inputs: self.inputs, hash: hex(self.sum), next }
+    }
+}
+
+impl Checkpoint {
+    /// The checkpoint of a finished run of a whole corpus.
+    pub(super) fn finished(rows: u64, inputs: usize, fingerprint: String) -> Self {
+        Self { rows, inputs, hash: fingerprint, next: None }
+    }
+
+    /// Whether the files still hold the bytes that this checkpoint describes. `done` has the
+    /// present hashes of the run's inputs that were read completely.
+    pub(super) fn matches(&self, done: &[u128], inputs: &[Input], hashing: Hashing) -> bool {
+        let begins_with = |file: &Input, prefix: &Prefix| {
+            hex(Portion::of(file, prefix.bytes.unwrap_or(u64::MAX)).value()) == prefix.hash
+        };
+        let is_next_unchanged = |next: &PartlyRead| {
+            let Some(input) = inputs.get(self.inputs) else { return false };
+            let answer = if hashing.answers { input.answer() } else { None };
+            next.input.iter().all(|prefix| begins_with(input, prefix))
+                && answer.is_some() == next.answer.is_some()
+                && answer.iter().zip(&next.answer).all(|(file, prefix)| begins_with(file, prefix))
+        };
+        hex(sum(done)) == self.hash && self.next.iter().all(is_next_unchanged)
+    }
+}
+
+/// Reads the `chosen` inputs only to hash them.
+pub(super) fn hash_inputs(
+    inputs: &[Input],
+    chosen: &[usize],
+    hashing: Hashing,
+    jobs: usize,
+) -> Result<Vec<u128>> {
+    if chosen.is_empty() {
+        return Ok(Vec::new());
+    }
+    let hash = |&index: &usize| hashing.start(&inputs[index]).finish().value(index);
+    Ok(thread_pool(jobs.min(chosen.len()))?.install(|| chosen.par_iter().map(hash).collect()))
+}
+
+/// One hash of the names of all inputs, in their order.
+pub(super) fn hash_paths(inputs: &[Input]) -> String {
+    let mut hash = Xxh3Default::new();
+    for input in inputs {
+        hash.update(input.name().as_bytes());
+        hash.update(b"\0");
+    }
+    hex(hash.digest128())
+}
+
+pub(super) fn sum(hashes: &[u128]) -> u128 {
+    hashes.iter().fold(0, |sum, &hash| sum.wrapping_add(hash))
+}
+
+fn hex(hash: u128) -> String {
+    format!("{hash:032x}")
+}
