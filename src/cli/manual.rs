@@ -36,6 +36,11 @@ pub(super) fn completions(args: &CompletionsArgs, mut program: Command) -> Resul
     // clap_complete panics if a write fails, so it writes to memory.
     let mut script = Vec::new();
     clap_complete::generate(args.shell, &mut program, env!("CARGO_PKG_NAME"), &mut script);
+    if args.shell == Shell::Zsh {
+        // With two colons, zsh takes everything after the first PATH for a PATH, and so completes
+        // no option there. Only the choice of a command, `"*::: :->`, needs more than one.
+        script = String::from_utf8(script)?.replace("'*::", "'*:").into_bytes();
+    }
     AtomicFile::save(Path::new("-"), &script)?;
     Ok(Exit::Success)
 }

@@ -16,7 +16,7 @@ use super::console::Console;
 use super::values;
 use crate::exec::process::stack_warning;
 use crate::exec::{Checker, Clock, Comparator, Program, ResourceLimits, RunDefaults, Tester};
-use crate::input::corpus::{Corpus, Filter};
+use crate::input::corpus::{Corpus, Filter, Recognition};
 use crate::problem::Problem;
 use crate::results::Shard;
 
@@ -40,12 +40,28 @@ pub(super) struct Reading {
 impl Reading {
     /// The inputs in `paths`, of which there is at least one. No path means standard input.
     pub(super) fn corpus(&self, paths: &[PathBuf], console: &Console) -> Result<Corpus> {
+        self.find(paths, Recognition::ByNameOrStart, console)
+    }
+
+    /// Like [`Self::corpus`] for inputs of any problem, which only their names can identify.
+    pub(super) fn corpus_by_name(&self, paths: &[PathBuf], console: &Console) -> Result<Corpus> {
+        self.find(paths, Recognition::ByName, console)
+    }
+
+    fn find(
+        &self,
+        paths: &[PathBuf],
+        recognition: Recognition,
+        console: &Console,
+    ) -> Result<Corpus> {
         let stdin = [PathBuf::from("-")];
         if paths.is_empty() && io::stdin().is_terminal() {
             console.say("reading standard input; end it with Ctrl-D, or give a PATH");
         }
         let filter = Filter::new(&self.include, &self.exclude)?;
-        let corpus = Corpus::find(if paths.is_empty() { &stdin } else { paths }, &filter);
+        let paths = if paths.is_empty() { &stdin } else { paths };
+        let corpus = Corpus::find_with(paths, &filter, recognition);
+        corpus.warnings.iter().for_each(|warning| console.warn(warning));
         corpus.ensure_inputs()?;
         Ok(corpus)
     }

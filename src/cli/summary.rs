@@ -27,12 +27,7 @@ pub(super) fn pace(elapsed: Duration, jobs: usize, count: u64, plural: &str) -> 
 }
 
 pub(super) fn mention_passed_over(console: &Console, corpus: &Corpus) {
-    if corpus.passed_over > 0 {
-        console.say(format_args!(
-            "passed over {} that did not start like an input",
-            counted(corpus.passed_over, "file")
-        ));
-    }
+    corpus.omissions().for_each(|omission| console.say(omission));
 }
 
 pub(super) fn mention_resumed(console: &Console, rows: u64) {

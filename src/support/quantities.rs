@@ -7,6 +7,10 @@ const LONGEST_TIME: Duration = Duration::from_secs(365 * 24 * 3600);
 
 /// `500ms`, `1.5s`, `2m`; a bare number is seconds.
 pub(crate) fn time(text: &str) -> Result<Duration, &'static str> {
+    // humantime would take it for months, which nobody who types it means.
+    if text.split(|letter: char| !letter.is_alphabetic()).any(|unit| unit == "M") {
+        return Err("`M` is not a unit of time; write 2m for minutes, or 2ms for milliseconds");
+    }
     let bare = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
     let time = bare.or_else(|| humantime::parse_duration(text).ok()).filter(|time| !time.is_zero());
     time.map(|time| time.min(LONGEST_TIME))

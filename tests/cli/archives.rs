@@ -1,6 +1,6 @@
-//! `.gz` and `.zip`: sound, damaged and misleading.
+//! Zip archives and gzip: sound, damaged and misleading.
 
-use crate::packing::{DEFLATED, STORED, gzip, zip};
+use crate::packing::{DEFLATED, STORED, gzip, tar, zip};
 use crate::support::{BOMBS, Folder, MINE, column, rows};
 
 #[cfg(unix)]
@@ -103,4 +103,29 @@ fn two_inputs_cannot_share_an_answer_file() {
     folder.write("a.zip", zip(DEFLATED, &[("a.in", MINE[0]), ("../a.in", BOMBS[0])]));
     folder.run("solve a.zip --answers out").exits(2).says("would share the answer file");
     assert_eq!(folder.files(""), ["a.zip"]);
+}
+
+#[test]
+fn a_link_never_leaves_its_archive_or_goes_on_for_ever() {
+    let folder = Folder::with(&[("outside.in", MINE[0])]);
+    let absolute = format!("-> {}", folder.path("outside.in").display());
+    let files = [
+        ("1.in", "-> ../outside.in"),
+        ("2.in", absolute.as_str()),
+        ("3.in", "-> 3.in"),
+        ("4.in", "-> gone.in"),
+        ("d/up", "-> .."),
+        ("z.in", MINE[0]),
+    ];
+    folder.write("a.zip", zip(DEFLATED, &files));
+    folder.write("a.tar", tar(&files));
+    for archive in ["a.zip", "a.tar"] {
+        let rows = folder.run(&format!("solve {archive} --csv -")).exits(2).rows();
+        let causes = ["leads out", "leads out", "link loops", "leads nowhere", "loops back", ""];
+        assert_eq!(rows.len(), causes.len());
+        for (message, cause) in column(&rows, "message").into_iter().zip(causes) {
+            assert!(message.contains(cause), "{message}");
+        }
+        assert_eq!(rows[5]["answer"], "4");
+    }
 }

@@ -1,20 +1,37 @@
 //! Which files are inputs, and which are their answers, in folders and in archives alike.
 
-use crate::packing::{DEFLATED, STORED, zip};
+use crate::packing::{COMPRESSORS, DEFLATED, LINK_TO, STORED, tar, zip};
 use crate::support::{BOMBS, Folder, MINE, column};
 
-/// Asserts that `files`, loose or zipped, give `inputs` in this order, and that each passes.
+/// Asserts that `files`, loose or in any archive, give `inputs` in this order, and that each passes.
 #[track_caller]
 fn assert_finds(files: &[(&str, &str)], options: &str, inputs: &[&str]) {
     let folder = Folder::new();
-    files.iter().for_each(|(name, content)| folder.write(format!("t/{name}"), content));
+    for (name, content) in files {
+        let name = format!("t/{name}");
+        folder.write(&name, content);
+        #[cfg(unix)]
+        if let Some(target) = content.strip_prefix(LINK_TO) {
+            std::fs::remove_file(folder.path(&name)).unwrap();
+            std::os::unix::fs::symlink(target, folder.path(&name)).unwrap();
+        }
+    }
+    folder.write("t.tar", tar(files));
+    for (extension, compress) in COMPRESSORS {
+        folder.write(format!("t.tar.{extension}"), compress(&tar(files)));
+    }
     folder.write("deflated.zip", zip(DEFLATED, files));
     folder.write("stored.ZIP", zip(STORED, files));
-    for root in ["t", "deflated.zip", "stored.ZIP"] {
+    for root in ["t", "deflated.zip", "stored.ZIP", "t.tar", "t.tar.gz", "t.tar.xz", "t.tar.zst"] {
         let rows = folder.run(&format!("solve {root} --check --csv - {options}")).exits(0).rows();
         let expected: Vec<String> = inputs.iter().map(|name| format!("{root}/{name}")).collect();
         assert_eq!(column(&rows, "file"), expected);
         assert_eq!(column(&rows, "check"), vec!["pass"; inputs.len()]);
+
+        // The printed names are PATHs, and have the same answers.
+        let again = folder.run(&format!("solve {} --check --csv -", expected.join(" "))).exits(0);
+        assert_eq!(column(&again.rows(), "file"), expected);
+        assert_eq!(column(&again.rows(), "check"), vec!["pass"; inputs.len()]);
     }
 }
 
@@ -30,9 +47,17 @@ fn an_icpc_package() {
         ("data/sample/1.in", MINE[0]),
         ("data/sample/1.ans", MINE[1]),
         ("submissions/accepted/a.cpp", "int main() {}\n"),
+        ("data/invalid_input/1.in", "broken"),
+        ("data/invalid_output/1.in", MINE[0]),
+        ("data/sample/1.in.statement", MINE[0]),
+        ("data/secret/2.files/extra.in", "broken"),
+        ("attachments/example.in", MINE[0]),
+        ("generators/1", "broken"),
     ];
     assert_finds(&files, "", &["data/sample/1.in", "data/secret/2.in", "data/secret/10.in"]);
-    assert_finds(&files, "--exclude secret", &["data/sample/1.in"]);
+    for pattern in ["secret", "secret/", "./data/secret/"] {
+        assert_finds(&files, &format!("--exclude {pattern}"), &["data/sample/1.in"]);
+    }
     assert_finds(&files, "--include '1*.in' --exclude sample", &["data/secret/10.in"]);
 }
 
@@ -49,8 +74,71 @@ fn online_judge_tools() {
 
 #[test]
 fn a_polygon_package() {
-    let files = [("tests/01", MINE[0]), ("tests/01.a", MINE[1]), ("problem.xml", "<problem/>")];
-    assert_finds(&files, "", &["tests/01"]);
+    let files = [
+        ("p/problem.xml", "<problem/>"),
+        ("p/tests/01", MINE[0]),
+        ("p/tests/01.a", MINE[1]),
+        ("p/pretests/01", MINE[0]),
+        ("p/pretests/01.a", MINE[1]),
+        ("p/statement-sections/english/input.tex", "The first line"),
+        ("p/statement-sections/english/output.tex", "Print"),
+        ("p/statements/english/example.01", MINE[0]),
+        ("p/files/tests/validator-tests/01", "broken"),
+        ("p/stresses/001", "broken"),
+    ];
+    assert_finds(&files, "", &["p/pretests/01", "p/tests/01"]);
+}
+
+#[test]
+fn a_part_of_a_package_gives_its_tests_unless_it_is_another_part_that_is_named() {
+    let files = [
+        ("p/problem.yaml", ""),
+        ("p/data/secret/1.in", MINE[0]),
+        ("p/data/invalid_input/1.in", "broken"),
+    ];
+    let folder = Folder::with(&files);
+    folder.write("a.zip", zip(DEFLATED, &files));
+    for package in ["p", "a.zip/p"] {
+        let run = folder.run(&format!("validate {package}/data")).exits(0).says("1 file: 1 valid");
+        run.says("passed over 1 file of a package besides its tests");
+        folder.run(&format!("validate {package}/data/invalid_input")).exits(1);
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn links_to_files_and_to_folders() {
+    let files = [
+        ("a/1.in", MINE[0]),
+        ("a/1.ans", "-> ../.hidden/answer"),
+        (".hidden/answer", MINE[1]),
+        ("b/2.in", "-> ../c/1.in"),
+        ("b/2.ans", "-> ./../a/1.ans"),
+        ("c", "-> a"),
+    ];
+    assert_finds(&files, "", &["a/1.in", "b/2.in", "c/1.in"]);
+}
+
+#[test]
+fn a_pattern_that_matches_nothing_gets_a_warning() {
+    let folder = Folder::with(&[("t/a/1.in", MINE[0]), ("t/b/1.in", MINE[0])]);
+    let run =
+        folder.run("solve t --exclude t/b/ --exclude secrte --include '*.in' --csv -").exits(0);
+    assert_eq!(column(&run.rows(), "file"), ["t/a/1.in"]);
+    assert_eq!(run.says("--exclude 'secrte' matches nothing").stderr.matches("warning").count(), 1);
+    folder.run("solve t --include '*.txt'").exits(2).says("--include '*.txt' matches nothing");
+}
+
+#[test]
+fn a_name_that_was_escaped_for_printing_is_a_path() {
+    let folder = Folder::with(&[("=a.in", MINE[0])]);
+    folder.write("a.zip", zip(STORED, &[(b"caf\xE9.in", MINE[0])]));
+    let rows = folder.run("solve =a.in a.zip --csv -").exits(0).rows();
+    for name in column(&rows, "file") {
+        let path = shlex::try_quote(name).unwrap();
+        folder.run(&format!("show {path}")).exits(0).prints("4 blocks");
+    }
+    folder.run("show a.zip/b.in").exits(2).says("the archive has no file of this name");
 }
 
 #[test]

@@ -28,5 +28,6 @@ mod solve;
 mod stored_run;
 mod stress;
 mod support;
+mod tar_archives;
 #[cfg(unix)]
 mod writes;

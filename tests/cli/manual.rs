@@ -87,3 +87,17 @@ fn the_links_in_the_manual_lead_somewhere() {
         }
     }
 }
+
+#[test]
+fn zsh_completes_options_after_a_path() {
+    let script = Folder::new().run("completions zsh").exits(0).prints("'*:paths").stdout;
+    assert!(!script.contains("'*::"));
+}
+
+#[test]
+fn a_time_is_never_taken_for_months() {
+    for time in ["2M", "'1M 30s'"] {
+        let run = Folder::new().run(&format!("judge - --exec cat --time-limit {time}"));
+        run.exits(2).says("write 2m for minutes");
+    }
+}

@@ -6,7 +6,7 @@ use crate::input::parse::{Buffer, Diagnostic, Reader};
 use crate::problem::Problem;
 use crate::support::pipeline::Flow;
 
-/// What there is to say about an input once it is read.
+/// The warnings and the fault that reading an input gave.
 #[derive(Default)]
 pub(crate) struct Diagnostics {
     pub(crate) warnings: Vec<Diagnostic>,
@@ -14,8 +14,14 @@ pub(crate) struct Diagnostics {
     pub(crate) fault: Option<Diagnostic>,
 }
 
+/// Whether `text` begins with the header and the first cell of some problem's case.
+pub(crate) fn starts_like_input(text: &[u8]) -> bool {
+    Reader::new(text).starts_like_input().unwrap_or(false)
+}
+
 impl Input {
-    /// Hands each case to `each`, until that breaks. `forced` overrides the guess of the problem.
+    /// Calls `each` with one case after another, until it returns `Break`. If `forced` is given,
+    /// the input is read as that problem.
     pub(crate) fn read_cases(
         &self,
         forced: Option<Problem>,

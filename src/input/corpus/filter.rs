@@ -1,42 +1,84 @@
 //! `--include` and `--exclude`.
 
+use std::cell::Cell;
 use std::path::Path;
 
-use globset::{Glob, GlobSet};
+use globset::{Glob, GlobMatcher};
 
 /// Chooses among the files that a search finds. The default admits all.
 #[derive(Default)]
 pub(crate) struct Filter {
-    include: GlobSet,
-    exclude: GlobSet,
+    include: Vec<Pattern>,
+    exclude: Vec<Pattern>,
 }
 
 impl Filter {
     pub(crate) fn new(include: &[Glob], exclude: &[Glob]) -> Result<Self, globset::Error> {
-        Ok(Self { include: GlobSet::new(include)?, exclude: GlobSet::new(exclude)? })
+        let compile = |globs: &[Glob]| globs.iter().map(Pattern::new).collect::<Result<_, _>>();
+        Ok(Self { include: compile(include)?, exclude: compile(exclude)? })
     }
 
+    /// Whether the file at `path`, which a search of `root` found, is wanted.
     pub(super) fn admits(&self, root: &Path, path: &Path) -> bool {
-        (self.include.is_empty() || matches(&self.include, root, path))
-            && !self.excludes(root, path)
+        let is_included = self.include.is_empty() || any_matches(&self.include, root, path);
+        !self.excludes(root, path) && is_included
     }
 
     /// Only this applies to a folder or an archive, which may hold files of any name.
     pub(super) fn excludes(&self, root: &Path, path: &Path) -> bool {
-        !self.exclude.is_empty() && matches(&self.exclude, root, path)
+        any_matches(&self.exclude, root, path)
+    }
+
+    /// A warning for each pattern that has matched nothing so far, which is probably a mistake.
+    pub(super) fn warnings(&self) -> impl Iterator<Item = String> {
+        [("include", &self.include), ("exclude", &self.exclude)].into_iter().flat_map(
+            |(flag, patterns)| {
+                patterns.iter().filter(|pattern| !pattern.has_matched.get()).map(move |pattern| {
+                    format!("--{flag} '{}' matches nothing in any folder or archive", pattern.typed)
+                })
+            },
+        )
     }
 }
 
-/// A pattern may match the whole `path` or, below `root`, any run of its folders and its name.
-fn matches(patterns: &GlobSet, root: &Path, path: &Path) -> bool {
-    let below = path.strip_prefix(root).unwrap_or(path);
-    let tails = |head: &Path| {
-        let mut rest = head.components();
-        head.components().any(|_| {
-            let is_match = patterns.is_match(rest.as_path());
-            rest.next();
-            is_match
-        })
-    };
-    patterns.is_match(path) || below.ancestors().any(tails)
+/// Every pattern is tried, so that each knows whether it has matched.
+fn any_matches(patterns: &[Pattern], root: &Path, path: &Path) -> bool {
+    patterns.iter().filter(|pattern| pattern.matches(root, path)).count() > 0
+}
+
+struct Pattern {
+    typed: String,
+    matcher: GlobMatcher,
+    has_matched: Cell<bool>,
+}
+
+impl Pattern {
+    /// Tab completion writes a folder as `secret/` or `./secret/`, and means the same as `secret`.
+    fn new(glob: &Glob) -> Result<Self, globset::Error> {
+        let typed = glob.glob();
+        let matcher =
+            Glob::new(typed.trim_start_matches("./").trim_end_matches('/'))?.compile_matcher();
+        Ok(Self { typed: typed.to_owned(), matcher, has_matched: Cell::new(false) })
+    }
+
+    /// A pattern may match the whole path of the file or of one of its folders below `root`. It
+    /// may also match any run of those folders and the file's name.
+    fn matches(&self, root: &Path, path: &Path) -> bool {
+        let below = path.strip_prefix(root).unwrap_or(path);
+        let depth = below.components().count().max(1);
+        let matches_whole =
+            |whole: &Path| self.matcher.is_match(whole.strip_prefix(".").unwrap_or(whole));
+        let matches_a_tail = |head: &Path| {
+            let mut rest = head.components();
+            head.components().any(|_| {
+                let is_match = self.matcher.is_match(rest.as_path());
+                rest.next();
+                is_match
+            })
+        };
+        let is_match = path.ancestors().take(depth).any(matches_whole)
+            || below.ancestors().any(matches_a_tail);
+        self.has_matched.set(self.has_matched.get() || is_match);
+        is_match
+    }
 }

@@ -1,18 +1,19 @@
-//! One file of a corpus, wherever it lies.
+//! One file of a corpus: on the disk, in an archive, or a stream.
 
 use std::borrow::Cow;
 use std::fs::{self, File};
 use std::io;
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 
 use super::archive::Entry;
 use super::names::{answer_names, written_answer};
-use crate::input::parse::Source;
+use crate::input::decode::Source;
 use crate::support::units::lossless;
 
+/// A file that can be opened for reading. An answer file is one too.
 #[derive(Clone)]
 pub(crate) struct Input {
-    /// As given or found. An entry's path goes on from its archive's.
+    /// As it was given or found. In an archive, it is the archive's path and then the entry's name.
     pub(super) path: PathBuf,
     pub(super) origin: Origin,
 }
@@ -36,10 +37,10 @@ impl Input {
         Self { path, origin: Origin::Broken(cause.to_string().into()) }
     }
 
-    /// What results call it.
+    /// Its name in results and messages.
     pub(crate) fn name(&self) -> Cow<'_, str> {
         match self.origin {
-            Origin::Stdin => "<stdin>".into(),
+            Origin::Stdin => STDIN_NAME.into(),
             _ => lossless(self.path.as_os_str().as_encoded_bytes()),
         }
     }
@@ -58,7 +59,7 @@ impl Input {
         matches!(self.origin, Origin::Stdin | Origin::Stream)
     }
 
-    /// The bytes that [`Self::open`] gives, if that is known beforehand.
+    /// The number of bytes that [`Self::open`] gives, if that is known beforehand.
     pub(crate) fn size(&self) -> Option<u64> {
         match &self.origin {
             Origin::File => Some(fs::metadata(&self.path).map_or(0, |found| found.len())),
@@ -71,7 +72,7 @@ impl Input {
     /// The checksum that an archive keeps of it.
     pub(crate) fn checksum(&self) -> Option<u32> {
         match &self.origin {
-            Origin::Entry { entry, .. } => Some(entry.crc),
+            Origin::Entry { entry, .. } => entry.crc,
             _ => None,
         }
     }
@@ -85,7 +86,7 @@ impl Input {
         }
     }
 
-    /// Its expected answer.
+    /// The file with its expected answer, if there is one.
     pub(crate) fn answer(&self) -> Option<Self> {
         match &self.origin {
             Origin::File => answer_names(&self.path).find_map(Self::answer_at),
@@ -112,10 +113,16 @@ impl Input {
     pub(super) fn written_answer(&self) -> PathBuf {
         written_answer(&match &self.origin {
             Origin::Stdin => "stdin".into(),
-            Origin::Entry { entry, .. } => entry.archive.join(&entry.safe_name),
+            Origin::Entry { entry, .. } => {
+                let name = self.path.strip_prefix(&entry.archive).unwrap_or(&self.path);
+                let parts = name.components().filter(|part| matches!(part, Component::Normal(_)));
+                entry.archive.join(parts.collect::<PathBuf>())
+            }
             _ => self.path.clone(),
         })
     }
 }
+
+pub(super) const STDIN_NAME: &str = "<stdin>";
 
 pub(super) const NOT_A_FILE: &str = "it is a pipe, socket or device, not a file";

@@ -4,96 +4,102 @@ mod archive;
 mod cases;
 mod filter;
 mod input;
+mod locate;
 mod mirror;
 mod names;
 mod order;
+mod package;
 mod search;
 
-use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 pub(crate) use cases::Diagnostics;
 pub(crate) use filter::Filter;
 pub(crate) use input::Input;
-use input::Origin;
+use locate::{Location, Locator, undo_printing};
 use search::Search;
 
 use crate::support::error::Error;
-use crate::support::files::is_standard_stream;
 use crate::support::units::counted;
 
+/// How a search tells inputs from the other files in a folder or an archive.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(crate) enum Recognition {
+    /// By its name, or else by whether it starts like a case of a built-in problem.
+    #[default]
+    ByNameOrStart,
+    /// By its name alone. No file is read, so it works for any problem.
+    ByName,
+}
+
+/// The inputs of a run.
 #[derive(Default)]
 pub(crate) struct Corpus {
     /// In the order of the PATHs, and in natural order below each. Each gives at least one result.
     pub(crate) inputs: Vec<Input>,
-    /// Files that were neither named like an input nor began like one.
-    pub(crate) passed_over: u64,
+    /// About tar archives that were not read, and patterns that matched nothing.
+    pub(crate) warnings: Vec<String>,
     /// Whether some PATH was a folder or an archive.
     pub(crate) was_searched: bool,
+    /// How many files were not recognised as inputs or answers.
+    passed_over: u64,
+    /// How many files were left out because they are in a package and are not its tests.
+    outside_tests: u64,
+    recognition: Recognition,
     /// For each PATH, the folder or archive that it is, or that it lies in.
     folders: Vec<PathBuf>,
-    has_stdin: bool,
 }
 
 impl Corpus {
     /// What cannot be opened or listed becomes an input that says so when it is read.
     pub(crate) fn find(paths: &[PathBuf], filter: &Filter) -> Self {
-        let mut corpus = Self::default();
-        paths.iter().for_each(|path| corpus.add(path, filter));
-        corpus
+        Self::find_with(paths, filter, Recognition::default())
     }
 
-    fn add(&mut self, path: &Path, filter: &Filter) {
-        let origin = match fs::metadata(path) {
-            _ if is_standard_stream(path) => match std::mem::replace(&mut self.has_stdin, true) {
-                false => Origin::Stdin,
-                true => Origin::Broken("standard input is given twice".into()),
-            },
-            Ok(found) if found.is_dir() => return self.search(path, filter, Search::folder),
-            Ok(found) if !found.is_file() => Origin::Stream,
-            Ok(_) if names::has_extension(path, "zip") => {
-                return self.search(path, filter, |search| search.archive(path));
+    pub(crate) fn find_with(paths: &[PathBuf], filter: &Filter, recognition: Recognition) -> Self {
+        let mut corpus = Self { recognition, ..Self::default() };
+        let mut locator = Locator::default();
+        for given in paths {
+            let original = undo_printing(given);
+            let path = original.as_ref().unwrap_or(given);
+            match locator.locate(path) {
+                Location::Folder => Search::new(path, filter, &mut corpus).in_folder(),
+                Location::InArchive(archive, folder) => {
+                    Search::new(path, filter, &mut corpus).in_archive(archive, &folder);
+                }
+                Location::Input(input) => {
+                    corpus.inputs.push(input);
+                    corpus.folders.push(path.parent().unwrap_or(path).to_owned());
+                }
             }
-            Ok(_) => Origin::File,
-            Err(error) => Origin::Broken(error.to_string().into()),
-        };
-        self.inputs.push(Input { path: path.to_owned(), origin });
-        self.folders.push(path.parent().unwrap_or(path).to_owned());
-    }
-
-    fn search<'a>(
-        &mut self,
-        root: &'a Path,
-        filter: &'a Filter,
-        run: impl FnOnce(&mut Search<'a>),
-    ) {
-        let mut search = Search::new(root, filter);
-        run(&mut search);
-        let (inputs, passed_over) = search.finish();
-        if self.inputs.is_empty() {
-            self.inputs = inputs;
-        } else {
-            self.inputs.extend(inputs);
         }
-        self.passed_over += passed_over;
-        self.was_searched = true;
-        self.folders.push(root.to_owned());
+        corpus.warnings.extend(filter.warnings());
+        corpus
     }
 
     /// Finding nothing is trouble: it is more likely a wrong path than a finished job.
     pub(crate) fn ensure_inputs(&self) -> Result<(), Error> {
-        let others = counted(self.passed_over, "other file");
-        match (self.inputs.len(), self.passed_over) {
-            (0, 0) => Err(Error::new("found no input")),
-            (0, _) => {
-                Err(Error::new(format!("found no input, and {others} that did not start like one")))
-            }
-            _ => Ok(()),
+        if !self.inputs.is_empty() {
+            return Ok(());
         }
+        let omissions: String = self.omissions().map(|text| format!(", and {text}")).collect();
+        Err(Error::new(format!("found no input{omissions}")))
+    }
+
+    /// Which files the searches did not take, as phrases for a summary.
+    pub(crate) fn omissions(&self) -> impl Iterator<Item = String> {
+        let unrecognised = match self.recognition {
+            Recognition::ByNameOrStart => "that did not start like an input",
+            Recognition::ByName => "with neither an input's name nor an answer file",
+        };
+        [(self.passed_over, unrecognised), (self.outside_tests, "of a package besides its tests")]
+            .into_iter()
+            .filter(|&(count, _)| count > 0)
+            .map(|(count, which)| format!("passed over {} {which}", counted(count, "file")))
     }
 
     /// The files on disk that a run reads, and so must not write.
-    pub(crate) fn files(&self, with_answers: bool) -> impl Iterator<Item = PathBuf> {
+    pub(crate) fn files(&self, with_answers: bool) -> impl Iterator<Item = PathBuf> + Send {
         self.inputs
             .iter()
             .flat_map(move |input| {

@@ -13,16 +13,24 @@ const ANSWER_CAPITALS: [&str; 2] = ["ANS", "OUT"];
 /// Folders of inputs, and the folders of their answers.
 const FOLDER_PAIRS: [[&str; 2]; 2] = [["input", "output"], ["in", "out"]];
 
-#[derive(Debug, PartialEq, Eq)]
-pub(super) enum Role {
+/// Tells whether there is a file or a folder at a path, on the disk or in an archive.
+pub(super) type Exists<'a> = &'a dyn Fn(&Path) -> bool;
+
+/// What a file is, to judge by its name.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Role {
     Input,
     Answer,
     /// The name does not tell.
     Unknown,
 }
 
-/// `exists` says which other files there are.
-pub(super) fn role(path: &Path, exists: impl Fn(&Path) -> bool) -> Role {
+/// What the file at `path` on the disk is, to judge by its name and by the files around it.
+pub(crate) fn role_by_name(path: &Path) -> Role {
+    role(path, &Path::exists)
+}
+
+pub(super) fn role(path: &Path, exists: Exists) -> Role {
     if path.as_os_str().as_encoded_bytes().ends_with(b".in") {
         return Role::Input;
     }
@@ -53,7 +61,7 @@ pub(super) fn role(path: &Path, exists: impl Fn(&Path) -> bool) -> Role {
     } else if !exists(&stem(&plain).with_added_extension("in"))
         && plain_answer_names(path).any(|answer| exists(&answer))
     {
-        // Beside `1.in`, the answer `1.ans` makes no input of `1.txt`.
+        // A file with an answer is an input, but beside `1.in`, `1.ans` is not the answer of `1.txt`.
         Role::Input
     } else {
         Role::Unknown
@@ -107,6 +115,32 @@ pub(super) fn is_hidden(name: &OsStr) -> bool {
     name.as_encoded_bytes().starts_with(b".") || name == "__MACOSX"
 }
 
+pub(super) fn is_zip(path: &Path) -> bool {
+    has_extension(path, "zip")
+}
+
+/// It includes `.tar.bz2`, so that the message about one can say why it is not read.
+pub(super) fn is_tar(path: &Path) -> bool {
+    has_extension(&without_compression(path), "tar")
+        || ["tgz", "txz", "tzst", "tar.bz2"].iter().any(|extension| has_extension(path, extension))
+}
+
+/// Whether `path` is named like the file in which `gen` records its command.
+pub(super) fn is_gen_record(path: &Path) -> bool {
+    path.extension().is_none() && path.as_os_str().as_encoded_bytes().ends_with(b"-gen")
+}
+
+/// Only on Unix can a path hold any bytes. Elsewhere, those that are not UTF-8 are spelled out.
+pub(super) fn path_from_bytes(bytes: &[u8]) -> PathBuf {
+    #[cfg(unix)]
+    return <OsStr as std::os::unix::ffi::OsStrExt>::from_bytes(bytes).into();
+    #[cfg(not(unix))]
+    return match str::from_utf8(bytes) {
+        Ok(text) => text.into(),
+        Err(_) => crate::support::units::lossless(bytes).replace('\\', "%").into(),
+    };
+}
+
 pub(super) fn has_extension(path: &Path, wanted: &str) -> bool {
     let name = path.as_os_str().as_encoded_bytes();
     let Some((rest, extension)) = name.split_at_checked(name.len().wrapping_sub(wanted.len()))
@@ -116,12 +150,12 @@ pub(super) fn has_extension(path: &Path, wanted: &str) -> bool {
     rest.ends_with(b".") && extension.eq_ignore_ascii_case(wanted.as_bytes())
 }
 
-fn without_compression(path: &Path) -> PathBuf {
+pub(super) fn without_compression(path: &Path) -> PathBuf {
     let is_compressed = Compression::EXTENSIONS.iter().any(|added| has_extension(path, added));
     if is_compressed { path.with_extension("") } else { path.to_owned() }
 }
 
-/// Only these extensions give way to an answer's, so `main.cpp` does not pair with `main.out`.
+/// An answer's extension replaces only `.in` and `.txt`, so `main.cpp` does not pair with `main.out`.
 fn stem(path: &Path) -> PathBuf {
     match has_extension(path, "in") || has_extension(path, "txt") {
         true => path.with_extension(""),
@@ -164,8 +198,8 @@ mod tests {
         ] {
             let found = answer_names(Path::new(input)).find(|name| among(&pair)(name));
             assert_eq!(found.as_deref(), Some(Path::new(answer)));
-            assert_eq!(role(Path::new(input), among(&pair)), Role::Input, "{input}");
-            assert_eq!(role(Path::new(answer), among(&pair)), Role::Answer, "{answer}");
+            assert_eq!(role(Path::new(input), &among(&pair)), Role::Input, "{input}");
+            assert_eq!(role(Path::new(answer), &among(&pair)), Role::Answer, "{answer}");
         }
     }
 
@@ -173,8 +207,8 @@ mod tests {
     fn companions_of_a_test_are_not_inputs_by_name() {
         let files = ["1.in", "1.ans", "1.desc", "1.txt", "main.cpp", "main.out"];
         for name in ["1.desc", "1.txt", "main.cpp"] {
-            assert_eq!(role(Path::new(name), among(&files)), Role::Unknown, "{name}");
+            assert_eq!(role(Path::new(name), &among(&files)), Role::Unknown, "{name}");
         }
-        assert_eq!(role(Path::new("out/1.in"), among(&files)), Role::Input);
+        assert_eq!(role(Path::new("out/1.in"), &among(&files)), Role::Input);
     }
 }

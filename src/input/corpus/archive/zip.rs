@@ -1,123 +1,69 @@
-//! The entries of a zip archive, each streamed straight out of it.
+//! Lists a zip archive. Its entries are later streamed straight out of it.
 
-use std::fs::File;
-use std::io::{self, Read, Seek, SeekFrom};
-use std::ops::Range;
-use std::path::{Component, Path, PathBuf};
-use std::sync::Arc;
+use std::io::{self, Read};
 
-use flate2::CrcReader;
-use flate2::read::DeflateDecoder;
-use rawzip::{CompressionMethod, MAX_CENTRAL_DIRECTORY_RECORD_SIZE, ZipArchive};
+use rawzip::{CompressionMethod, MAX_CENTRAL_DIRECTORY_RECORD_SIZE, ZipLocator};
 
-use crate::input::parse::Source;
+use super::{Entry, MAX_NAME_BYTES, Member, Members, member_name};
 
-/// It holds no open file, so any number of archives can be listed and read in parallel.
-#[derive(Clone)]
-pub(super) struct Entry {
-    pub(super) archive: Arc<Path>,
-    /// Its name without the parts that would lead out of a folder.
-    pub(super) safe_name: PathBuf,
-    pub(super) size: u64,
-    pub(super) crc: u32,
-    stored_at: Range<u64>,
-    deflated: bool,
-}
-
-/// Calls `found` with each file's name, and its entry or the reason why it cannot be read.
-pub(super) fn list(
-    path: &Path,
-    mut found: impl FnMut(PathBuf, Result<Entry, String>),
-) -> Result<(), String> {
+/// Adds the members of the archive that `zip` holds. Those before a fault are added too.
+pub(super) fn list(zip: &Entry, members: &mut Members) -> Result<(), String> {
     let corrupt = |error: rawzip::Error| format!("the zip archive is cut or corrupt: {error}");
     let mut buffer = vec![0; MAX_CENTRAL_DIRECTORY_RECORD_SIZE];
-    let file = File::open(path).map_err(|error| error.to_string())?;
-    let zip = ZipArchive::from_file(file, &mut buffer).map_err(corrupt)?;
-    let archive: Arc<Path> = path.into();
-    let mut records = zip.entries(&mut buffer);
+    let bytes = zip.stored_bytes().map_err(|error| error.to_string())?;
+    let directory = ZipLocator::new()
+        .locate_in_reader(bytes, &mut buffer, zip.size)
+        .map_err(|(_, error)| corrupt(error))?;
+    let mut records = directory.entries(&mut buffer);
     let mut listed = 0;
     while let Some(record) = records.next_entry().map_err(corrupt)? {
         listed += 1;
-        let name = record.file_path().as_bytes();
-        if name.ends_with(b"/") || name.ends_with(b"\\") {
+        // Some Windows programs write backslashes between folders.
+        let with_slashes = |&byte: &u8| if byte == b'\\' { b'/' } else { byte };
+        let name: Vec<u8> = record.file_path().as_bytes().iter().map(with_slashes).collect();
+        if name.ends_with(b"/") {
             continue;
         }
-        let name = entry_path(name);
         let method = record.compression_method();
         let entry = if record.flags().is_encrypted() {
             Err("the entry is encrypted".to_owned())
         } else if method != CompressionMethod::STORE && method != CompressionMethod::DEFLATE {
             Err(format!("the entry is compressed with {method}, expected deflate or none"))
         } else {
-            zip.get_entry(record.wayfinder()).map_err(corrupt).map(|stored| {
+            directory.get_entry(record.wayfinder()).map_err(corrupt).map(|stored| {
                 let (start, end) = stored.compressed_data_range();
+                let in_outer = |offset: u64| zip.stored_at.start + offset.min(zip.size);
                 Entry {
-                    archive: archive.clone(),
-                    safe_name: name
-                        .components()
-                        .filter(|part| matches!(part, Component::Normal(_)))
-                        .collect(),
                     size: record.uncompressed_size_hint(),
-                    crc: record.crc32(),
-                    stored_at: start..end,
-                    deflated: method == CompressionMethod::DEFLATE,
+                    crc: Some(record.crc32()),
+                    stored_at: in_outer(start)..in_outer(end),
+                    is_deflated: method == CompressionMethod::DEFLATE,
+                    ..zip.clone()
                 }
             })
         };
-        found(name, entry);
+        let member = match entry {
+            Ok(entry) if record.mode().is_symlink() => read_link(&entry),
+            Ok(entry) => Member::File(entry),
+            Err(cause) => Member::Broken(cause),
+        };
+        members.push((member_name(&name)?, member));
     }
-    match listed < zip.entries_hint() {
-        true => Err(format!(
-            "the zip archive is corrupt: it lists {listed} of its {} entries",
-            zip.entries_hint()
-        )),
+    let stated = directory.entries_hint();
+    match listed < stated {
+        true => {
+            Err(format!("the zip archive is corrupt: it lists {listed} of its {stated} entries"))
+        }
         false => Ok(()),
     }
 }
 
-/// Some Windows programs write backslashes between folders.
-fn entry_path(name: &[u8]) -> PathBuf {
-    let name: Vec<u8> = name.iter().map(|&byte| if byte == b'\\' { b'/' } else { byte }).collect();
-    #[cfg(unix)]
-    return <std::ffi::OsString as std::os::unix::ffi::OsStringExt>::from_vec(name).into();
-    #[cfg(not(unix))]
-    return crate::support::units::lossless(&name).replace('\\', "%").into();
-}
-
-impl Entry {
-    pub(super) fn open(&self) -> io::Result<Source<'static>> {
-        let mut file = File::open(&self.archive)?;
-        file.seek(SeekFrom::Start(self.stored_at.start))?;
-        let stored = file.take(self.stored_at.end.saturating_sub(self.stored_at.start));
-        let contents: Source =
-            if self.deflated { Box::new(DeflateDecoder::new(stored)) } else { Box::new(stored) };
-        Ok(Box::new(Verified {
-            contents: CrcReader::new(contents),
-            crc: self.crc,
-            left: self.size,
-        }))
-    }
-}
-
-/// Withholds the last piece of an entry whose checksum is wrong, so a small one gives no case.
-struct Verified {
-    contents: CrcReader<Source<'static>>,
-    crc: u32,
-    left: u64,
-}
-
-impl Read for Verified {
-    fn read(&mut self, out: &mut [u8]) -> io::Result<usize> {
-        let count = self.contents.read(out).map_err(|error| match error.raw_os_error() {
-            Some(_) => error,
-            None => io::Error::other(format!("the entry is corrupt: {error}")),
-        })?;
-        let corrupt = |what| io::Error::other(format!("the entry is corrupt: its {what} is wrong"));
-        self.left = self.left.checked_sub(count as u64).ok_or_else(|| corrupt("size"))?;
-        match self.left {
-            0 if self.contents.crc().sum() != self.crc => Err(corrupt("checksum")),
-            1.. if count == 0 && !out.is_empty() => Err(corrupt("size")),
-            _ => Ok(count),
-        }
-    }
+/// The contents of a link's entry are the path that it leads to.
+fn read_link(entry: &Entry) -> Member {
+    let mut target = Vec::new();
+    let read =
+        entry.open().and_then(|text| text.take(MAX_NAME_BYTES as u64 + 1).read_to_end(&mut target));
+    let target =
+        read.map_err(|error: io::Error| error.to_string()).and_then(|_| member_name(&target));
+    target.map_or_else(Member::Broken, Member::Link)
 }

@@ -1,0 +1,138 @@
+//! Zip and tar archives, presented as the folders that they would unpack to.
+
+mod entry;
+mod links;
+mod tar;
+mod zip;
+
+use std::collections::{HashMap, HashSet};
+use std::fs;
+use std::path::{Component, Path, PathBuf};
+use std::sync::Arc;
+
+pub(super) use entry::Entry;
+
+use super::input::{Input, Origin};
+use super::names::{answer_names, is_tar, is_zip, path_from_bytes};
+
+/// The longest path that Linux allows.
+const MAX_NAME_BYTES: usize = 4096;
+
+/// Anything in an archive but a folder.
+#[derive(Clone)]
+enum Member {
+    File(Entry),
+    /// A symbolic link, with the path that it holds.
+    Link(PathBuf),
+    /// Why it cannot be read.
+    Broken(String),
+}
+
+/// Each with its name as the archive spells it.
+type Members = Vec<(PathBuf, Member)>;
+
+/// The files of an archive, by their paths within it.
+#[derive(Default)]
+pub(super) struct Archive {
+    files: HashMap<PathBuf, Input>,
+    folders: HashSet<PathBuf>,
+    /// Why some or all of its files are unknown.
+    pub(super) fault: Option<String>,
+}
+
+impl Archive {
+    /// Lists the archive at `path`, whose name tells its format.
+    pub(super) fn open(path: &Path) -> Self {
+        let mut members = Vec::new();
+        let listed = list(&path.into(), &mut members);
+        let resolved = links::resolve(&mut members);
+        let mut archive = Self { fault: listed.and(resolved).err(), ..Self::default() };
+        for (name, member) in members {
+            archive.add(path, &name, member);
+        }
+        archive
+    }
+
+    fn add(&mut self, archive: &Path, name: &Path, member: Member) {
+        // Joining would let an absolute name replace the archive's.
+        let mut path = archive.as_os_str().to_owned();
+        path.extend(["/".as_ref(), name.as_os_str()]);
+        let key = lookup_key(name);
+        let origin = match member {
+            _ if self.files.contains_key(&key) => {
+                Origin::Broken("the archive has two entries with this name".into())
+            }
+            Member::File(entry) => Origin::Entry { entry: entry.into(), answer: None },
+            Member::Link(_) => Origin::Broken("the link leads nowhere".into()),
+            Member::Broken(cause) => Origin::Broken(cause.into()),
+        };
+        for folder in key.ancestors().skip(1) {
+            if self.folders.contains(folder) {
+                break;
+            }
+            self.folders.insert(folder.to_owned());
+        }
+        self.files.insert(key, Input { path: path.into(), origin });
+    }
+
+    pub(super) fn names(&self) -> impl Iterator<Item = &Path> {
+        self.files.keys().map(PathBuf::as_path)
+    }
+
+    pub(super) fn has_folder(&self, name: &Path) -> bool {
+        self.folders.contains(name)
+    }
+
+    pub(super) fn has(&self, name: &Path) -> bool {
+        self.files.contains_key(name) || self.has_folder(name)
+    }
+
+    /// The file called `name`, paired with its answer in the same archive.
+    pub(super) fn input(&self, name: &Path) -> Option<Input> {
+        let mut input = self.files.get(name)?.clone();
+        if let Origin::Entry { answer, .. } = &mut input.origin {
+            let found = answer_names(name).find_map(|answer| self.files.get(&answer));
+            *answer = found.cloned().map(Box::new);
+        }
+        Some(input)
+    }
+}
+
+fn list(path: &Arc<Path>, members: &mut Members) -> Result<(), String> {
+    if !is_tar(path) {
+        let length = fs::metadata(path).map_err(|error| error.to_string())?.len();
+        return zip::list(&Entry::plain(path.clone(), None, 0..length), members);
+    }
+    for (name, member) in tar::unpack(path)? {
+        match member {
+            // A search of the unpacked folder would go into it.
+            Member::File(entry) if is_zip(&name) => {
+                let mut inner = Vec::new();
+                let listed = zip::list(&entry, &mut inner);
+                members.extend(
+                    inner
+                        .into_iter()
+                        .map(|(below, member)| (name.join(lookup_key(&below)), member)),
+                );
+                members.extend(listed.err().map(|cause| (name, Member::Broken(cause))));
+            }
+            member => members.push((name, member)),
+        }
+    }
+    Ok(())
+}
+
+fn member_name(bytes: &[u8]) -> Result<PathBuf, String> {
+    match bytes.len() <= MAX_NAME_BYTES {
+        true => Ok(path_from_bytes(bytes)),
+        false => {
+            Err(format!("a name in the archive is longer than the limit of {MAX_NAME_BYTES} bytes"))
+        }
+    }
+}
+
+/// `name` without a leading `/` or `./`, which make no difference within an archive.
+pub(super) fn lookup_key(name: &Path) -> PathBuf {
+    let counts = |part: &Component| matches!(part, Component::Normal(_) | Component::ParentDir);
+    name.components().filter(counts).collect()
+}

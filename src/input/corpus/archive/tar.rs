@@ -1,0 +1,187 @@
+//! Unpacks a tar archive, compressed or not.
+//!
+//! A tar archive has no index, and a compressed one can only be read from its start. Inputs are
+//! read in sorted order and on many threads, so its files are first copied into one scratch file.
+//! That file has no name, so nothing is left behind and no entry's name is ever a path on the disk.
+
+use std::cell::Cell;
+use std::collections::HashMap;
+use std::fs::File;
+use std::io::{self, BufReader, BufWriter, Read, Seek, SeekFrom, Write};
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use rawzip::ReaderAt;
+use tar::EntryType;
+use tempfile::SpooledTempFile;
+
+use super::entry::SharedReader;
+use super::{Entry, Member, Members, lookup_key, member_name};
+use crate::input::corpus::input::NOT_A_FILE;
+use crate::input::corpus::names::has_extension;
+use crate::input::decode::{Source, decompress};
+use crate::support::sync::Locked;
+use crate::support::units::grouped;
+
+/// The most that the files of one archive may add up to.
+const MAX_UNPACKED_GIB: u64 = 4;
+const MAX_ENTRIES: u64 = 2_000_000;
+
+/// The most that may stand between two files: headers, long names and padding. The `tar` crate
+/// holds those in memory.
+const MAX_METADATA: u64 = 16 << 20;
+
+/// Up to this size the scratch file is kept in memory.
+const IN_MEMORY: usize = 4 << 20;
+
+/// A member whose bytes are still being written.
+#[derive(Clone)]
+enum Unpacked {
+    File(Range<u64>),
+    Other(Member),
+}
+
+/// The members of the archive at `path`. A checksum covers the whole archive, so after a fault
+/// none of them can be trusted.
+pub(super) fn unpack(path: &Arc<Path>) -> Result<Members, String> {
+    if has_extension(path, "bz2") {
+        return Err("it is compressed with bzip2, expected gzip, xz, zstd or none".to_owned());
+    }
+    let opened = File::open(path).and_then(|file| decompress(Box::new(file)));
+    let (_, bytes) = opened.map_err(|error| error.to_string())?;
+    let mut scratch = Scratch { file: BufWriter::new(SpooledTempFile::new(IN_MEMORY)), length: 0 };
+    let found = read_members(bytes, &mut scratch)?;
+    let file = scratch.file.into_inner().map_err(|error| scratch_failure(error.error()))?;
+    let shared: SharedReader = Arc::new(FinishedScratch(Locked::new(file)));
+    let finish = |member| match member {
+        Unpacked::File(range) => {
+            Member::File(Entry::plain(path.clone(), Some(shared.clone()), range))
+        }
+        Unpacked::Other(member) => member,
+    };
+    Ok(found.into_iter().map(|(name, member)| (name, finish(member))).collect())
+}
+
+/// As in unpacking to a folder, a later entry replaces an earlier one of the same name.
+fn read_members(
+    bytes: Source,
+    scratch: &mut Scratch,
+) -> Result<HashMap<PathBuf, Unpacked>, String> {
+    let (allowance, has_ended) = (Cell::new(MAX_METADATA), Cell::new(false));
+    let bytes =
+        Metered { bytes: BufReader::new(bytes), allowance: &allowance, has_ended: &has_ended };
+    let mut archive = tar::Archive::new(bytes);
+    let mut members = HashMap::new();
+    for (count, entry) in (1..).zip(archive.entries().map_err(corrupt)?) {
+        let mut entry = entry.map_err(corrupt)?;
+        if count > MAX_ENTRIES {
+            return Err(past_limit(&format!("{} entries", grouped(MAX_ENTRIES))));
+        }
+        let name = lookup_key(&member_name(&entry.path_bytes())?);
+        let target = member_name(&entry.link_name_bytes().unwrap_or_default())?;
+        // Entries of every type count toward the limit, since all take time to read.
+        let size = entry.size();
+        allowance.set(size.saturating_add(MAX_METADATA));
+        let stored_at = scratch.append(&mut entry, size)?;
+        allowance.set(MAX_METADATA);
+        let broken = |cause: &str| Unpacked::Other(Member::Broken(cause.to_owned()));
+        let member = match entry.header().entry_type() {
+            EntryType::Directory | EntryType::XGlobalHeader => continue,
+            EntryType::Regular | EntryType::Continuous | EntryType::GNUSparse => {
+                Unpacked::File(stored_at)
+            }
+            EntryType::Symlink => Unpacked::Other(Member::Link(target)),
+            EntryType::Link => members
+                .get(&lookup_key(&target))
+                .cloned()
+                .unwrap_or_else(|| broken("the link leads to no file in the archive")),
+            _ => broken(NOT_A_FILE),
+        };
+        members.insert(name, member);
+    }
+    if has_ended.get() {
+        return Err("the tar archive is cut: it has no end marker".to_owned());
+    }
+    // The checksum of a compressed archive comes after its padding.
+    io::copy(&mut archive.into_inner(), &mut io::sink()).map_err(corrupt)?;
+    Ok(members)
+}
+
+/// The contents of all files, one after another.
+struct Scratch {
+    file: BufWriter<SpooledTempFile>,
+    length: u64,
+}
+
+impl Scratch {
+    /// Copies the `size` bytes of `contents`, and returns where they are.
+    fn append(&mut self, contents: &mut dyn Read, size: u64) -> Result<Range<u64>, String> {
+        let range = self.length..self.length.saturating_add(size);
+        if range.end > MAX_UNPACKED_GIB << 30 {
+            return Err(past_limit(&format!("{MAX_UNPACKED_GIB} GiB")));
+        }
+        let mut piece = vec![0; size.min(64 << 10) as usize];
+        while self.length < range.end {
+            let count = contents.read(&mut piece).map_err(corrupt)?;
+            if count == 0 {
+                return Err("the tar archive is cut: it ends within a file".to_owned());
+            }
+            self.file.write_all(&piece[..count]).map_err(|error| scratch_failure(&error))?;
+            self.length += count as u64;
+        }
+        Ok(range)
+    }
+}
+
+/// The scratch file once it is written, for any number of threads to read.
+struct FinishedScratch(Locked<SpooledTempFile>);
+
+impl ReaderAt for FinishedScratch {
+    fn read_at(&self, out: &mut [u8], offset: u64) -> io::Result<usize> {
+        let mut file = self.0.lock();
+        file.seek(SeekFrom::Start(offset))?;
+        file.read(out)
+    }
+}
+
+/// Lets the caller bound and watch what the `tar` crate reads by itself.
+struct Metered<'a> {
+    bytes: BufReader<Source<'a>>,
+    allowance: &'a Cell<u64>,
+    has_ended: &'a Cell<bool>,
+}
+
+impl Read for Metered<'_> {
+    fn read(&mut self, out: &mut [u8]) -> io::Result<usize> {
+        let count = self.bytes.read(out)?;
+        self.has_ended.set(count == 0 && !out.is_empty());
+        let left = self.allowance.get().checked_sub(count as u64).ok_or_else(|| {
+            io::Error::other(format!(
+                "it has over {} MiB of headers or padding",
+                MAX_METADATA >> 20
+            ))
+        })?;
+        self.allowance.set(left);
+        Ok(count)
+    }
+}
+
+fn corrupt(error: io::Error) -> String {
+    // The message may quote a header, which in a file of another kind is any bytes.
+    format!("the tar archive is cut or corrupt: {:.120}", error.to_string())
+}
+
+fn past_limit(limit: &str) -> String {
+    format!(
+        "the tar archive unpacks to more than the limit of {limit}; unpack it, and give the folder"
+    )
+}
+
+fn scratch_failure(error: &io::Error) -> String {
+    let folder = std::env::temp_dir();
+    format!(
+        "cannot unpack the tar archive in {}, which TMPDIR can change: {error}",
+        folder.display()
+    )
+}
