@@ -7,12 +7,14 @@
 mod checker;
 pub(crate) mod contestant;
 pub(crate) mod process;
+mod test_file;
 mod tester;
 mod tool;
 pub(crate) mod verdict;
 
 pub(crate) use checker::Checker;
 pub(crate) use process::{Clock, Execution, ExitReason, Program, ResourceLimits};
+pub(crate) use test_file::{InputFormat, TestFile};
 pub(crate) use tester::{Comparator, RunDefaults, Test, TestResult, Tester};
 #[allow(unused_imports)]
 pub(crate) use tool::{Role, Tool, ToolError};

@@ -50,7 +50,7 @@ fn a_right_program_passes_without_a_line_for_each_file() {
     let run = run.exits(0).says("7 files: 7 AC").says("slowest: ").says("wall");
     assert_eq!((run.stderr.lines().count(), run.stdout.as_str()), (4, ""));
     let csv = folder.read("v.csv");
-    assert!(csv.starts_with("file,verdict,wall_ns,cpu_ns,memory_bytes,message\n"));
+    assert!(csv.starts_with("file,verdict,wall_ns,cpu_ns,memory_bytes,message,program,case\n"));
     assert!(
         rows(&csv).iter().all(|row| number(row, "wall_ns") > 0 && number(row, "memory_bytes") > 0)
     );

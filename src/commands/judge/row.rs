@@ -1,18 +1,25 @@
-//! What became of one file, and its row in `judge`'s CSV.
+//! What became of one program on one file, and its row in the CSV of `judge`.
 
 use std::io::{self, Write};
 use std::time::Duration;
 
 use csv::StringRecord;
 
-use crate::exec::verdict::{Ruling, Verdict};
+use crate::exec::{Clock, Execution, Program, Ruling, Verdict};
 use crate::input::parse::Diagnostic;
 use crate::results::csv::RowWriter;
 use crate::results::csv::cell::unguard;
 
+const COLUMNS: [&str; 8] =
+    ["file", "verdict", "wall_ns", "cpu_ns", "memory_bytes", "message", "program", "case"];
+
+/// A CSV with a run file of format 1 has only this many of the columns.
+const FORMAT_1_COLUMNS: usize = 6;
+
 pub(crate) struct Judgement {
     pub(crate) file: String,
-    pub(crate) warnings: Vec<String>,
+    /// The program's position on the command line, from 0.
+    pub(crate) program: usize,
     /// A file that cannot be read gets no verdict.
     pub(crate) outcome: Result<(Ruling, Usage), Diagnostic>,
 }
@@ -24,14 +31,46 @@ pub(crate) struct Usage {
     pub(crate) memory: u64,
 }
 
-impl Judgement {
-    pub(crate) const COLUMNS: [&str; 6] =
-        ["file", "verdict", "wall_ns", "cpu_ns", "memory_bytes", "message"];
+impl Usage {
+    pub(super) fn of(execution: &Execution) -> Self {
+        Self { wall: execution.wall, cpu: execution.cpu, memory: execution.memory }
+    }
 
-    pub(crate) fn write(&self, row: &mut RowWriter<impl Write>) -> io::Result<()> {
-        let (verdict, usage, message) = match &self.outcome {
-            Ok((ruling, usage)) => (ruling.verdict.name(), Some(usage), ruling.message.clone()),
-            Err(fault) => ("", None, fault.to_string()),
+    pub(crate) fn time(&self, clock: Clock) -> Duration {
+        clock.choose(self.wall, self.cpu)
+    }
+}
+
+impl Judgement {
+    /// The header of a new CSV, and the shorter one that a resumed CSV may have.
+    pub(super) const HEADERS: [&[&str]; 2] = [&COLUMNS, COLUMNS.split_at(FORMAT_1_COLUMNS).0];
+
+    pub(super) const SUSPECT_ANSWER_FILE: &str =
+        "; gridmill agrees with the program, so check the answer file";
+
+    /// Whether it has a verdict other than `AC`.
+    pub(crate) fn is_failure(&self) -> bool {
+        self.outcome.as_ref().is_ok_and(|(ruling, _)| !ruling.is_accepted())
+    }
+
+    /// Whether it is a failure that the answer file is not to blame for.
+    pub(crate) fn is_programs_fault(&self) -> bool {
+        let is_suspect = |ruling: &Ruling| ruling.message.ends_with(Self::SUSPECT_ANSWER_FILE);
+        self.is_failure() && self.outcome.as_ref().is_ok_and(|(ruling, _)| !is_suspect(ruling))
+    }
+
+    /// Writes its row for a CSV that has so many `columns`.
+    pub(super) fn write(
+        &self,
+        row: &mut RowWriter<impl Write>,
+        program: &Program,
+        columns: usize,
+    ) -> io::Result<()> {
+        let (verdict, usage, message, case) = match &self.outcome {
+            Ok((ruling, usage)) => {
+                (ruling.verdict.name(), Some(usage), ruling.message.clone(), ruling.case)
+            }
+            Err(fault) => ("", None, fault.to_string(), None),
         };
         row.text(&self.file);
         row.text(verdict);
@@ -39,24 +78,25 @@ impl Judgement {
         row.number(usage.map(|usage| usage.cpu.as_nanos()));
         row.number(usage.map(|usage| usage.memory));
         row.text(&message);
+        if columns > FORMAT_1_COLUMNS {
+            row.text(program.typed());
+            row.number(case);
+        }
         row.end()
     }
 
-    /// `None` if `row` is not one that [`Self::write`] makes.
-    pub(crate) fn read(row: &StringRecord) -> Option<Self> {
-        let (file, verdict, wall, cpu, memory, message): (&str, &str, _, _, Option<u64>, &str) =
-            row.deserialize(None).ok()?;
-        let message = unguard(message).to_owned();
+    /// Returns `None` if `row` is not one that [`Self::write`] makes.
+    pub(super) fn read(row: &StringRecord, program: usize) -> Option<Self> {
+        let number = |column| row.get(column)?.parse::<u64>().ok();
+        let (file, verdict, message) = (row.get(0)?, row.get(1)?, unguard(row.get(5)?).to_owned());
         let outcome = if verdict.is_empty() {
             Err(Diagnostic::general(message))
         } else {
             let verdict = Verdict::ALL.into_iter().find(|known| known.name() == verdict)?;
-            let [wall, cpu] = [wall, cpu].map(|time: Option<u64>| time.map(Duration::from_nanos));
-            Ok((
-                Ruling::new(verdict, message, None),
-                Usage { wall: wall?, cpu: cpu?, memory: memory? },
-            ))
+            let [wall, cpu] = [number(2)?, number(3)?].map(Duration::from_nanos);
+            let case = number(7).and_then(|case| case.try_into().ok());
+            Ok((Ruling::new(verdict, message, case), Usage { wall, cpu, memory: number(4)? }))
         };
-        Some(Self { file: unguard(file).to_owned(), warnings: Vec::new(), outcome })
+        Some(Self { file: unguard(file).to_owned(), program, outcome })
     }
 }

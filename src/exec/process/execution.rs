@@ -17,6 +17,14 @@ pub(crate) enum Clock {
 }
 
 impl Clock {
+    /// Which of a run's two times this clock shows.
+    pub(crate) fn choose(self, wall: Duration, cpu: Duration) -> Duration {
+        match self {
+            Self::Wall => wall,
+            Self::Cpu => cpu,
+        }
+    }
+
     /// Its name on the command line.
     pub(crate) fn name(self) -> &'static str {
         match self {
@@ -56,10 +64,7 @@ pub(crate) struct Execution {
 
 impl Execution {
     pub(crate) fn time(&self, clock: Clock) -> Duration {
-        match clock {
-            Clock::Wall => self.wall,
-            Clock::Cpu => self.cpu,
-        }
+        clock.choose(self.wall, self.cpu)
     }
 }
 

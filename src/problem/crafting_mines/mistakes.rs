@@ -14,7 +14,8 @@ pub(super) const ALL: &[Mistake] = &[
     ),
     Mistake::in_printing(
         "capital-luck",
-        "prints 'No Luck!', as the statement says; the samples have 'No luck!'",
+        "prints 'No Luck!', as the statement says; the samples have 'No luck!' (Kattis's default \
+         validator ignores letter case and accepts it, as --ignore-case does)",
         |_, _, answer| output(answer).replace("luck", "Luck"),
     ),
     Mistake::in_solving(

@@ -116,10 +116,7 @@ impl Attempt {
     }
 
     fn time(&self) -> Duration {
-        match self.limits.clock {
-            Clock::Wall => self.measured.wall,
-            Clock::Cpu => self.measured.cpu,
-        }
+        self.limits.clock.choose(self.measured.wall, self.measured.cpu)
     }
 
     /// Whether it was too slow, but perhaps only because other programs ran beside it.

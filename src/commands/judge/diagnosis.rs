@@ -1,0 +1,76 @@
+//! Finds the known mistakes that would have printed everything that one program printed.
+
+use anyhow::Result;
+
+use super::JudgeRequest;
+use crate::exec::{MistakeMatcher, TestFile, Tester, Verdict};
+use crate::problem::{Mistake, Problem};
+use crate::support::pipeline::{Flow, Pipeline};
+use crate::support::sync::Locked;
+
+pub(super) struct Diagnosis {
+    /// One for each built-in problem.
+    matchers: Locked<Vec<MistakeMatcher>>,
+    /// The numbers of the accepted inputs. Running the wrong solvers on them is only worth its
+    /// time if another input points to a mistake, so it is left to the end.
+    accepted: Locked<Vec<(usize, Problem)>>,
+}
+
+impl Diagnosis {
+    pub(super) fn new(tester: &Tester) -> Self {
+        let matchers = Problem::all().map(|problem| tester.mistake_matcher(problem)).collect();
+        Self { matchers: Locked::new(matchers), accepted: Locked::default() }
+    }
+
+    /// Takes note of one run. `input` is the file's number, if it can be read a second time.
+    pub(super) fn observe(
+        &self,
+        file: &TestFile,
+        verdict: Verdict,
+        output: &[u8],
+        input: Option<usize>,
+    ) {
+        let Some(problem) = file.test.problem else { return };
+        match (verdict, input) {
+            (Verdict::Accepted, Some(input)) => self.accepted.lock().push((input, problem)),
+            (Verdict::Accepted | Verdict::WrongAnswer, _) => self.compare(problem, file, output),
+            _ => self.matchers.lock()[problem.index()].dismiss(),
+        }
+    }
+
+    /// The mistakes that explain the wrong answers, and would have got the other files right.
+    pub(super) fn finish(self, request: &JudgeRequest) -> Result<Vec<&'static Mistake>> {
+        let has_candidate =
+            |problem: Problem| !self.matchers.lock()[problem.index()].culprits().is_empty();
+        let mut accepted = std::mem::take(&mut *self.accepted.lock());
+        accepted.retain(|&(_, problem)| has_candidate(problem));
+        let confirm = |(): &mut (), index: usize| {
+            let (input, problem) = accepted[index];
+            if !has_candidate(problem) {
+                return;
+            }
+            match request.format.read(&request.corpus.inputs[input], &mut Vec::new()) {
+                Ok(file) if file.test.problem == Some(problem) => {
+                    self.compare(problem, &file, &file.test.expected);
+                }
+                _ => self.matchers.lock()[problem.index()].dismiss(),
+            }
+        };
+        let pipeline = Pipeline { jobs: request.jobs, sources: accepted.len(), window: usize::MAX };
+        pipeline.map(|| (), confirm, |()| Ok(Flow::Continue(())))?;
+        Ok(self.matchers.lock().iter().flat_map(MistakeMatcher::culprits).collect())
+    }
+
+    /// Works on a copy of the matcher, so that the wrong solvers do not run under the lock.
+    fn compare(&self, problem: Problem, file: &TestFile, output: &[u8]) {
+        let mut matcher = self.matchers.lock()[problem.index()].clone();
+        if matcher.remaining().next().is_some()
+            && let Some(right) = file.own_answers()
+        {
+            matcher.observe(&file.grids, right, output);
+        } else {
+            matcher.dismiss();
+        }
+        self.matchers.lock()[problem.index()].merge(&matcher);
+    }
+}

@@ -1,0 +1,85 @@
+//! `--keep-output`: saves what each failing run wrote.
+//!
+//! The run on `tests/big/1.in`, of a corpus in `tests`, is saved as `big/1.in.stdout` and
+//! `big/1.in.stderr`. With several programs, each has a folder of its own.
+
+use std::fs;
+use std::io::ErrorKind;
+use std::path::{Component, Path, PathBuf};
+
+use anyhow::Result;
+
+use super::{JudgeRequest, Judgement};
+use crate::exec::{Execution, Program};
+use crate::support::files::{AtomicFile, write_failure};
+
+/// A program's folder is named after this many characters from the end of its command.
+const NAME_CHARACTERS: usize = 60;
+
+pub(super) struct KeptOutput {
+    /// One for each program.
+    folders: Vec<PathBuf>,
+    /// How many leading parts all the inputs' paths have in common.
+    shared_parts: usize,
+}
+
+impl KeptOutput {
+    /// Creates `folder` at once, so that a wrong path is noticed before any program runs.
+    pub(super) fn new(folder: &Path, request: &JudgeRequest) -> Result<Self> {
+        fs::create_dir_all(folder).map_err(|error| write_failure(folder, &error))?;
+        let own_folder = |(number, program)| match request.testers.len() {
+            1 => folder.to_owned(),
+            _ => folder.join(folder_name(number, program)),
+        };
+        let mut names = request.corpus.inputs.iter().map(|input| PathBuf::from(&*input.name()));
+        let mut shared = names.next().unwrap_or_default();
+        shared.pop();
+        for name in names {
+            while !name.parent().is_some_and(|parent| parent.starts_with(&shared)) && shared.pop() {
+            }
+        }
+        let folders = (1..).zip(request.programs()).map(own_folder).collect();
+        Ok(Self { folders, shared_parts: shared.components().count() })
+    }
+
+    /// Saves the output of a run that has `failed`. For any other run, it removes what an earlier
+    /// call of gridmill saved, which would now mislead.
+    pub(super) fn update(&self, judgement: &Judgement, failed: Option<&Execution>) -> Result<()> {
+        let streams =
+            [("stdout", failed.map(|run| &run.stdout)), ("stderr", failed.map(|run| &run.stderr))];
+        for (extension, bytes) in streams {
+            let path = self.path(judgement).with_added_extension(extension);
+            let failure = |error| write_failure(&path, &error);
+            if let Some(bytes) = bytes {
+                path.parent().map_or(Ok(()), fs::create_dir_all).map_err(failure)?;
+                AtomicFile::save(&path, bytes)?;
+            } else if let Err(error) = fs::remove_file(&path)
+                && error.kind() != ErrorKind::NotFound
+            {
+                return Err(failure(error).into());
+            }
+        }
+        Ok(())
+    }
+
+    /// The path without its extension. It cannot lead out of the program's folder.
+    fn path(&self, judgement: &Judgement) -> PathBuf {
+        let name = if judgement.file == "<stdin>" { "stdin" } else { &judgement.file };
+        let parts =
+            Path::new(name).components().skip(self.shared_parts).filter_map(|part| match part {
+                Component::Normal(part) => Some(part),
+                Component::ParentDir => Some("__".as_ref()),
+                _ => None,
+            });
+        self.folders[judgement.program].join(parts.collect::<PathBuf>())
+    }
+}
+
+/// `2-python3-sol.py` for the second program, `python3 ./sol.py`.
+fn folder_name(number: usize, program: &Program) -> String {
+    let words = program.typed().split(|c: char| !c.is_ascii_alphanumeric() && !"._".contains(c));
+    let words: Vec<_> =
+        words.map(|word| word.trim_matches('.')).filter(|word| !word.is_empty()).collect();
+    let name = words.join("-");
+    format!("{number}-{}", &name[name.len().saturating_sub(NAME_CHARACTERS)..])
+}
