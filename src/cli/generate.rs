@@ -12,7 +12,8 @@ use super::console::{BOLD, Console, GOOD, Unit};
 use super::shaping::Shaping;
 use super::{Context, Exit, interrupt, summary, values};
 use crate::problem::Problem;
-use crate::support::files::{AtomicFile, is_standard_stream};
+use crate::results::output::{Output, OutputGuard, OutputKind};
+use crate::support::files::is_standard_stream;
 use crate::support::units::{bytes, counted, grouped, printable};
 use crate::testgen::{ANSWER_EXTENSIONS, Cases, Folder, Spread, suite};
 
@@ -172,13 +173,14 @@ impl Args {
         let create = |path| Folder::create(path, cases.files, stem, extension, self.force);
         let mut folder = self.folder().map(create).transpose()?;
         if let Some(record) = &record {
-            AtomicFile::save(record, format!("{}\n", self.spell(seed)).as_bytes())?;
+            OutputGuard::default()
+                .claim(record, OutputKind::Text)?
+                .save(format!("{}\n", self.spell(seed)).as_bytes())?;
         }
 
         let shows_bar = folder.is_some() || !console.shares_terminal_with_results();
         let bar = shows_bar.then(|| console.progress(Some(total), Unit::Items("cases")));
-        let (mut stdout, mut spread, mut size) =
-            (AtomicFile::create(Path::new("-"))?, Spread::default(), 0);
+        let (mut stdout, mut spread, mut size) = (Output::stdout().create()?, Spread::default(), 0);
         cases.write(context.jobs(), |piece| {
             piece.answers.iter().for_each(|&answer| spread.add(answer));
             size += piece.input.len() as u64;

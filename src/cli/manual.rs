@@ -1,7 +1,6 @@
 //! `gridmill completions` and `gridmill man`, both made from the definitions of the options.
 
-use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::Command;
@@ -9,7 +8,7 @@ use clap_complete::Shell;
 use clap_mangen::Man;
 
 use super::Exit;
-use crate::support::files::{AtomicFile, write_failure};
+use crate::results::output::{Output, OutputGuard, OutputKind};
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -41,7 +40,7 @@ pub(super) fn completions(args: &CompletionsArgs, mut program: Command) -> Resul
         // no option there. Only the choice of a command, `"*::: :->`, needs more than one.
         script = String::from_utf8(script)?.replace("'*::", "'*:").into_bytes();
     }
-    AtomicFile::save(Path::new("-"), &script)?;
+    Output::stdout().save(&script)?;
     Ok(Exit::Success)
 }
 
@@ -49,18 +48,20 @@ pub(super) fn man(args: &ManArgs, program: Command) -> Result<Exit> {
     let mut program = program.disable_help_subcommand(true);
     program.build();
     let Some(folder) = &args.out else {
-        return save(&Man::new(program), Path::new("-"));
+        return save(&Man::new(program), &Output::stdout());
     };
-    fs::create_dir_all(folder).map_err(|error| write_failure(folder, &error))?;
+    let mut guard = OutputGuard::default();
     for page in program.get_subcommands().chain([&program]).cloned().map(Man::new) {
-        save(&page, &folder.join(page.get_filename()))?;
+        let output = guard.claim(&folder.join(page.get_filename()), OutputKind::ManPage)?;
+        output.create_folders()?;
+        save(&page, &output)?;
     }
     Ok(Exit::Success)
 }
 
-fn save(page: &Man, path: &Path) -> Result<Exit> {
+fn save(page: &Man, output: &Output) -> Result<Exit> {
     let mut text = Vec::new();
     page.render(&mut text)?;
-    AtomicFile::save(path, &text)?;
+    output.save(&text)?;
     Ok(Exit::Success)
 }

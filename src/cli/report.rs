@@ -8,7 +8,8 @@ use anyhow::{Result, ensure};
 use super::console::Unit;
 use super::{Context, Exit};
 use crate::commands::report::{Event, Report};
-use crate::support::files::{AtomicFile, FileId, ensure_not_input, is_standard_stream};
+use crate::results::output::{OutputGuard, OutputKind};
+use crate::support::files::{FileId, is_standard_stream};
 use crate::support::units::{counted, printable};
 
 #[derive(clap::Args)]
@@ -27,8 +28,9 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: &Args, Context { console, .. }: &Context) -> Result<Exit> {
-    ensure_not_input(&args.html, args.csvs.iter().map(PathBuf::as_path))?;
-    let mut page = AtomicFile::create(&args.html)?;
+    let mut guard = OutputGuard::default();
+    guard.protect_inputs(args.csvs.iter().cloned());
+    let mut page = guard.claim(&args.html, OutputKind::Html)?.create()?;
 
     let bar = console.progress(None, Unit::Items("rows"));
     let mut report = Report::default();

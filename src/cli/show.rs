@@ -11,7 +11,7 @@ use crate::draw::{Picture, Viewport};
 use crate::grid::Grid;
 use crate::input::corpus::Input;
 use crate::problem::Problem;
-use crate::support::files::{AtomicFile, ensure_not_input};
+use crate::results::output::{OutputGuard, OutputKind};
 use crate::support::pipeline::Flow;
 use crate::support::units::{counted, printable};
 
@@ -56,8 +56,8 @@ pub(super) fn run(args: &Args, Context { console, .. }: &Context) -> Result<Exit
     let picture = Picture::of(problem, &grid)?;
 
     if let Some(path) = &args.svg {
-        ensure_not_input(path, corpus.files(true))?;
-        AtomicFile::save(path, picture.svg()?.as_bytes())?;
+        let output = OutputGuard::reading(&corpus, true).claim(path, OutputKind::Svg)?;
+        output.save(picture.svg()?.as_bytes())?;
         return Ok(Exit::Success);
     }
     let (window, most) =

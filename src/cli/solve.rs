@@ -13,6 +13,7 @@ use super::{Context, Exit, interrupt, summary, values};
 use crate::commands::solve::{AnswerFiles, Chunk, Job, SolverChoice, Tally};
 use crate::input::corpus::Corpus;
 use crate::problem::AUTO;
+use crate::results::output::OutputGuard;
 use crate::results::{BytesRead, ResultFile, RowsPerInput, Run, RunRequest};
 use crate::results::{Check, Outcome, Record};
 use crate::support::files::LiveOutput;
@@ -55,11 +56,12 @@ pub(super) struct Args {
 pub(super) fn run(args: &Args, context: &Context) -> Result<Exit> {
     let (began, console, jobs) = (Instant::now(), &context.console, context.jobs());
     let corpus = args.reading.corpus(&args.paths, console)?;
+    let request = args.request(&corpus, jobs);
+    let mut guard = request.guard();
     let mirror =
-        args.answers.as_ref().map(|folder| corpus.mirror(folder, args.check)).transpose()?;
+        args.answers.as_ref().map(|folder| guard.claim_answers(&corpus, folder)).transpose()?;
     let mut results = Results { answers: mirror.map(AnswerFiles::new), ..Results::default() };
-    let Run { selection, csv, resumed, hashing, .. } =
-        results.begin(&args.request(&corpus, jobs))?;
+    let Run { selection, csv, resumed, hashing, .. } = results.begin(&request, guard)?;
     if csv.is_some() || args.answers.is_some() {
         interrupt::tidy_up_on_interrupt(console, csv.as_ref().and_then(ResultFile::resumable));
     } else if !args.check {
@@ -155,9 +157,9 @@ struct Results<'a> {
 
 impl<'a> Results<'a> {
     /// The rows of an earlier run count as if they were new, and give their answer files again.
-    fn begin(&mut self, request: &RunRequest<'a>) -> Result<Run<'a>> {
+    fn begin(&mut self, request: &RunRequest<'a>, mut guard: OutputGuard) -> Result<Run<'a>> {
         let mut written = Ok(());
-        let run = request.begin(|input, row| {
+        let run = request.begin_guarded(&mut guard, |input, row| {
             let record = Record::read(row)?;
             if written.is_ok() {
                 written = self.take_in(input, &record);

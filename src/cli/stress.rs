@@ -1,8 +1,7 @@
 //! `gridmill stress`.
 
 use std::fmt::Write;
-use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use anstyle::Style;
@@ -22,7 +21,7 @@ use crate::generators::Size;
 use crate::grid::Grid;
 use crate::problem::AUTO;
 use crate::problem::Problem;
-use crate::support::files::{AtomicFile, write_failure};
+use crate::results::output::OutputGuard;
 use crate::support::units::{counted, duration, grouped, printable};
 use crate::testgen::Enumeration;
 
@@ -205,12 +204,9 @@ impl Args {
             .iter()
             .map(|grid| self.problem.trusted_answer(grid, ORACLE_EFFORT / grids.len() as u64));
         let answers = answers.collect::<Result<Vec<_>, _>>()?;
-        fs::create_dir_all(&self.out).map_err(|error| write_failure(&self.out, &error))?;
-        let folder = if self.out == Path::new(".") { Path::new("") } else { &self.out };
-        let input = folder.join("failure.in");
-        AtomicFile::save(&input, self.problem.input(grids).as_bytes())?;
-        AtomicFile::save(&input.with_extension("ans"), &self.problem.outputs(&answers))?;
-        Ok(input)
+        let (input, answer) = (self.problem.input(grids), self.problem.outputs(&answers));
+        let mut guard = OutputGuard::default();
+        Ok(guard.save_test(&self.out, "failure", input.as_bytes(), Some(&answer))?.path)
     }
 
     fn spell(&self, stress: &Stress, batch: u64) -> CommandLine {

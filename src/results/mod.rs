@@ -3,6 +3,7 @@
 pub(crate) mod csv;
 mod fingerprint;
 mod merge;
+pub(crate) mod output;
 pub(crate) mod read;
 mod record;
 mod recorder;

@@ -5,11 +5,12 @@
 
 use std::fs::File;
 use std::io::{self, Seek, Write};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::Result;
 
 use super::fingerprint::{BytesRead, Coverage, WatchedFile};
+use super::output::Output;
 use super::run_file::RunFile;
 use crate::support::files::write_failure;
 
@@ -27,16 +28,16 @@ pub(super) struct Recorder {
 }
 
 impl Recorder {
-    /// Saves `run_file` beside `csv`, and keeps it open.
+    /// Saves `run_file` as `output`, and keeps it open.
     pub(super) fn create(
-        csv: &Path,
+        output: &Output,
         run_file: RunFile,
         coverage: Coverage,
         watched: Vec<WatchedFile>,
     ) -> Result<Self> {
-        run_file.save(csv)?;
-        let (path, length) = (RunFile::path(csv), run_file.text()?.len());
-        let file = File::options().write(true).open(&path).map_err(|e| write_failure(&path, &e))?;
+        run_file.save(output)?;
+        let (path, length) = (output.path().to_owned(), run_file.text()?.len());
+        let file = output.open_locked()?;
         Ok(Self { path, file, length, run_file, coverage, has_new_rows: false, watched })
     }
 

@@ -1,6 +1,5 @@
 //! Begins a run of `solve` or `judge`: chooses its inputs, and creates or resumes its CSV.
 
-use std::fs::{File, TryLockError};
 use std::io::{self, BufRead, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 
@@ -8,13 +7,14 @@ use anyhow::{Context, Result, bail, ensure};
 use csv::StringRecord;
 
 use super::fingerprint::{Coverage, Hashing, WatchedFile, hash_paths};
+use super::output::{Output, OutputGuard, OutputKind};
 use super::recorder::Recorder;
 use super::result_file::ResultFile;
 use super::resume::{self, Kept};
 use super::run_file::{FORMAT, RunFile};
 use super::shard::{Selection, Shard};
 use crate::input::corpus::{Corpus, Input};
-use crate::support::files::{ensure_not_input, is_stream, open_stream, write_failure};
+use crate::support::files::{is_stream, write_failure};
 
 /// A run that is about to begin.
 pub(crate) struct RunRequest<'a> {
@@ -58,10 +58,26 @@ pub(crate) struct Run<'a> {
 }
 
 impl<'a> RunRequest<'a> {
+    /// A guard that protects everything that this run reads.
+    pub(crate) fn guard(&self) -> OutputGuard<'a> {
+        let mut guard = OutputGuard::reading(self.corpus, self.reads_answers);
+        guard.protect_programs(self.files.iter().cloned());
+        guard
+    }
+
     /// Opens the CSV. When resuming, `replay` gets each row that is kept, with its input's number,
     /// and returns `None` for one that the command cannot have written.
     pub(crate) fn begin(
         &self,
+        replay: impl FnMut(usize, &StringRecord) -> Option<()>,
+    ) -> Result<Run<'a>> {
+        self.begin_guarded(&mut self.guard(), replay)
+    }
+
+    /// Like [`Self::begin`], for a run with other outputs, which come from the same [`Self::guard`].
+    pub(crate) fn begin_guarded(
+        &self,
+        guard: &mut OutputGuard,
         mut replay: impl FnMut(usize, &StringRecord) -> Option<()>,
     ) -> Result<Run<'a>> {
         let may_split = matches!(self.rows_per_input, RowsPerInput::OnePerCase { may_split: true });
@@ -74,42 +90,27 @@ impl<'a> RunRequest<'a> {
             warnings: Vec::new(),
         };
         let Some(path) = self.csv else { return Ok(run) };
-        self.ensure_writable(path)?;
+        let csv = guard.claim(path, OutputKind::csv_of(self.command))?;
         run.csv = Some(if is_stream(path) {
             ensure!(!self.resume, "--resume needs --csv to be a regular file");
-            let stream = open_stream(path).map_err(|error| write_failure(path, &error))?;
-            ResultFile::on_stream(path, stream, self.headers[0])?
+            ResultFile::on_stream(path, csv.open_stream()?, self.headers[0])?
         } else {
-            self.open_file(path, &mut run, &mut replay)?
+            let record = guard.claim(&RunFile::path(path), OutputKind::RunFile)?;
+            self.open_file(&csv, &record, &mut run, &mut replay)?
         });
         Ok(run)
     }
 
-    fn ensure_writable(&self, path: &Path) -> Result<()> {
-        let read = || self.corpus.files(self.reads_answers).chain(self.files.iter().cloned());
-        ensure_not_input(path, read())?;
-        if is_stream(path) { Ok(()) } else { ensure_not_input(&RunFile::path(path), read()) }
-    }
-
     fn open_file(
         &self,
-        path: &Path,
+        csv: &Output,
+        record: &Output,
         run: &mut Run,
         replay: resume::Replay,
     ) -> Result<ResultFile<'a>> {
-        let inputs = &self.corpus.inputs;
+        let (path, inputs) = (csv.path(), &self.corpus.inputs);
         let failure = |error| write_failure(path, &error);
-        let mut options = File::options();
-        let mut file = options
-            .read(true)
-            .write(true)
-            .create(true)
-            .truncate(false)
-            .open(path)
-            .map_err(failure)?;
-        if let Err(TryLockError::WouldBlock) = file.try_lock() {
-            bail!("another run is writing {}", path.display());
-        }
+        let mut file = csv.open_locked()?;
         if !inputs.iter().any(Input::is_stream) {
             run.hashing = Hashing { inputs: true, answers: self.reads_answers };
         }
@@ -134,7 +135,7 @@ impl<'a> RunRequest<'a> {
             file.set_len(kept.length).map_err(failure)?;
         }
         file.seek(SeekFrom::End(0)).map_err(failure)?;
-        let recorder = Recorder::create(path, run_file, kept.coverage, watched)?;
+        let recorder = Recorder::create(record, run_file, kept.coverage, watched)?;
         let header = (kept.length == 0).then_some(self.headers[0]);
         ResultFile::on_file(path, file, header, recorder, self, run)
     }

@@ -8,8 +8,8 @@ use anyhow::{Context, Result, bail, ensure};
 use serde::{Deserialize, Serialize};
 
 use super::fingerprint::{Checkpoint, FileHash};
+use super::output::Output;
 use super::shard::Shard;
-use crate::support::files::AtomicFile;
 
 /// The format that is written. Every earlier one is still read.
 pub(super) const FORMAT: u32 = 2;
@@ -85,8 +85,8 @@ impl RunFile {
         Ok(file)
     }
 
-    pub(super) fn save(&self, csv: &Path) -> Result<()> {
-        Ok(AtomicFile::save(&Self::path(csv), &self.text()?)?)
+    pub(super) fn save(&self, output: &Output) -> Result<()> {
+        Ok(output.save(&self.text()?)?)
     }
 
     pub(super) fn text(&self) -> io::Result<Vec<u8>> {

@@ -7,7 +7,8 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail};
 
 use super::files::Piece;
-use crate::support::files::{AtomicFile, write_failure};
+use crate::results::output::{AtomicFile, OutputGuard, OutputKind};
+use crate::support::files::write_failure;
 
 /// Every extension under which an earlier run may have left an answer.
 pub(crate) const ANSWER_EXTENSIONS: [&str; 2] = ["ans", "out"];
@@ -19,6 +20,7 @@ pub(crate) struct Folder<'a> {
     stem: &'a (dyn Fn(u64) -> String + Sync),
     answer_extension: Option<&'a str>,
     replaces: bool,
+    guard: OutputGuard<'a>,
     /// The input that is being written, and its answer.
     open: Option<(AtomicFile, Option<AtomicFile>)>,
 }
@@ -32,7 +34,8 @@ impl<'a> Folder<'a> {
         answer_extension: Option<&'a str>,
         replaces: bool,
     ) -> Result<Self> {
-        let folder = Self { path, stem, answer_extension, replaces, open: None };
+        let guard = OutputGuard::default();
+        let folder = Self { path, stem, answer_extension, replaces, guard, open: None };
         if !replaces && path.is_dir() {
             let mut paths = (0..files).flat_map(|file| {
                 folder.answers(file).into_iter().chain([folder.file(file, "in")]).rev()
@@ -52,8 +55,14 @@ impl<'a> Folder<'a> {
         let (mut input, mut answer) = match self.open.take() {
             Some(open) => open,
             None => {
-                let create = |extension| AtomicFile::create(&self.file(piece.file, extension));
-                (create("in")?, self.answer_extension.map(create).transpose()?)
+                let answer_extension = self.answer_extension;
+                let mut create = |extension, kind| {
+                    self.guard.claim_distinct(&self.file(piece.file, extension), kind)?.create()
+                };
+                let input = create("in", OutputKind::TestInput)?;
+                let answer =
+                    answer_extension.map(|extension| create(extension, OutputKind::Answer));
+                (input, answer.transpose()?)
             }
         };
         input.write_all(&piece.input)?;
@@ -63,9 +72,10 @@ impl<'a> Folder<'a> {
             return Ok(());
         }
         // An answer to the input that is replaced would be wrong from now on.
-        for stale in self.answers(piece.file).iter().filter(|path| self.replaces && path.is_file())
-        {
-            fs::remove_file(stale).map_err(|error| write_failure(stale, &error))?;
+        if self.replaces {
+            for stale in self.answers(piece.file) {
+                self.guard.claim_distinct(&stale, OutputKind::Answer)?.remove()?;
+            }
         }
         input.finish()?;
         Ok(answer.map_or(Ok(()), AtomicFile::finish)?)

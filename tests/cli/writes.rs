@@ -1,5 +1,7 @@
 //! Output that fails, is not wanted any more, or would destroy an input.
 
+use std::fs::File;
+
 use crate::long_runs::{cases, tree, untimed};
 use crate::packing::{STORED, zip};
 use crate::support::{BOMBS, Folder, MINE, rows};
@@ -99,4 +101,111 @@ fn a_redirected_descriptor_is_written_on_and_gets_no_run_file() {
     folder.shell("gridmill solve a.in --csv /dev/stdout > r.csv").exits(0);
     assert_eq!(rows(&folder.read("r.csv"))[0]["answer"], "4");
     assert_eq!(folder.files(""), ["a.in", "r.csv"]);
+}
+
+/// A folder with the samples, a program, and one output of each kind.
+fn folder_with_outputs() -> Folder {
+    let folder = Folder::with_samples();
+    let script = "set -e; mv samples s; echo notes > notes.txt; echo '{}' > package.json
+        printf '#!/bin/sh\\ncat\\n' > sol; chmod +x sol; echo data > table.csv
+        ln -s s/bomb-man/1.ans link.csv; cp s/bomb-man/1.in grid.csv
+        gridmill solve s --csv solve.csv
+        tr , ';' < solve.csv > resaved.csv
+        gridmill judge s/bomb-man --exec 'gridmill solve -q' --csv judge.csv
+        gridmill report solve.csv --html page.html
+        gridmill show s/bomb-man/1.in --svg picture.svg";
+    folder.shell(script).exits(0);
+    folder
+}
+
+#[test]
+fn no_output_destroys_a_file_of_another_kind() {
+    let folder = folder_with_outputs();
+    let before = tree(&folder, ".");
+    for (command, cause) in [
+        ("solve --csv s/crafting-mines/*.in", "1.in is a test input"),
+        ("solve s --csv s/bomb-man/1.ans", "is an answer file"),
+        ("solve s --csv link.csv", "is an answer file"),
+        ("solve s --csv grid.csv", "is a test input"),
+        ("solve s --csv judge.csv", "is a CSV of judge"),
+        ("solve s --csv sol", "is a program"),
+        ("solve s --csv notes.txt", "is a file that gridmill did not write"),
+        ("solve s --csv package", "package.json is a file that gridmill did not write"),
+        ("solve s --csv solve.csv.json", "is a run file"),
+        ("solve s --answers new --csv ./new/x/../bomb-man/1.ans", "cannot be both"),
+        ("judge s --exec ./sol --csv sol", "is part of a program that is being run"),
+        ("judge s --exec 'cat table.csv' --csv table.csv", "is part of a program"),
+        ("judge s --exec ./sol --csv resaved.csv", "is a CSV of solve"),
+        ("report --html judge.csv solve.csv", "is a CSV of judge"),
+        ("report solve.csv --html picture.svg", "is an SVG picture"),
+        ("show s/bomb-man/1.in --svg s/crafting-mines/1.in", "is a test input"),
+        ("show s/bomb-man/1.in --svg page.html", "is an HTML page"),
+        ("merge solve.csv --csv s/bomb-man/1.in", "is a test input"),
+        ("merge solve.csv --csv judge.csv", "is a CSV of judge"),
+    ] {
+        folder.shell(&format!("gridmill {command}")).exits(2).says(cause);
+        assert_eq!(tree(&folder, "."), before, "{command}");
+    }
+}
+
+#[test]
+fn an_output_replaces_an_earlier_one_of_its_kind() {
+    let folder = folder_with_outputs();
+    folder.write("empty", "");
+    for command in [
+        "solve s --csv solve.csv --answers out",
+        "solve s --csv resaved.csv",
+        "solve s --csv table.csv",
+        "solve s --csv empty",
+        "solve s --csv results.out",
+        "merge solve.csv --csv resaved.csv",
+        "judge s/bomb-man --exec 'gridmill solve -q' --csv judge.csv",
+        "report judge.csv --html page.html",
+        "report judge.csv --html page",
+        "show s/crafting-mines/1.in --svg picture.svg",
+        "show s/crafting-mines/1.in --svg picture",
+        "man --out pages",
+    ] {
+        folder.shell(&format!("gridmill {command} && gridmill {command}")).exits(0);
+    }
+    assert_eq!(untimed(&folder, "table.csv"), untimed(&folder, "solve.csv"));
+}
+
+#[test]
+fn every_writer_respects_the_lock_of_a_live_run() {
+    let folder = folder_with_outputs();
+    folder.write("live.csv", "");
+    let live_run = File::open(folder.path("live.csv")).unwrap();
+    live_run.lock().unwrap();
+    for command in
+        ["solve s --csv", "merge solve.csv --csv", "report solve.csv --html", "show grid.csv --svg"]
+    {
+        folder.run(&format!("{command} live.csv")).exits(2).says("another run is writing live.csv");
+    }
+    assert_eq!(folder.read("live.csv"), "");
+}
+
+#[test]
+fn two_runs_never_share_a_draft_and_that_of_a_killed_run_is_cleared() {
+    let folder = Folder::with(&[("whole.in", &cases(3000))]);
+    let answers = folder.run("solve whole.in").exits(0).stdout;
+    // A run has a draft for as long as its standard input stays open.
+    let script = "mkfifo pipe; mkdir o
+        gridmill solve - --answers o < pipe & first=$!
+        exec 3> pipe; cat whole.in >&3
+        until ls -A o | grep -q gridmill; do sleep 0.01; done
+        gridmill solve - --answers o < whole.in; cp o/stdin.ans second; ls -A o | wc -l";
+
+    folder
+        .shell(&format!("{script}; cat whole.in >&3; exec 3>&-; wait $first"))
+        .exits(0)
+        .prints("2");
+    assert_eq!(folder.read("second"), answers);
+    assert_eq!(folder.read("o/stdin.ans").lines().count(), 2 * answers.lines().count());
+    assert_eq!(folder.files("o"), ["stdin.ans"]);
+
+    folder.shell(&format!("rm -r pipe o; {script}; kill -KILL $first; wait")).prints("2");
+    assert_eq!(folder.files("o").len(), 2);
+    folder.shell("gridmill solve - --answers o < whole.in").exits(0);
+    assert_eq!(folder.files("o"), ["stdin.ans"]);
 }

@@ -1,23 +1,19 @@
 //! Where `--answers` puts each input's answer.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::path::{Component, Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 
 use super::Corpus;
 use super::input::Origin;
-use crate::support::files::{FileId, is_stream};
+use crate::support::files::is_stream;
 
 impl Corpus {
     /// For each input that can be read, its answer's path in a mirror of the tree below the PATHs'
-    /// deepest common folder. Fails if two would be the same, or one is taken by a file that the
-    /// run reads or by something that is not a file.
-    pub(crate) fn mirror(
-        &self,
-        folder: &Path,
-        reads_answers: bool,
-    ) -> Result<Vec<Option<PathBuf>>> {
+    /// deepest common folder. Fails if two would be the same, or one is taken by something that is
+    /// not a file.
+    pub(crate) fn mirror(&self, folder: &Path) -> Result<Vec<Option<PathBuf>>> {
         let here = std::env::current_dir().context("cannot find the current folder")?;
         let mut folders = self.folders.iter().map(|folder| normalised(&here, folder));
         let mut common = folders.next().unwrap_or_default();
@@ -26,7 +22,6 @@ impl Corpus {
         }
 
         let mut owners = HashMap::new();
-        let mut existing = HashSet::new();
         let mut paths = Vec::with_capacity(self.inputs.len());
         for input in &self.inputs {
             if matches!(input.origin, Origin::Broken(_)) {
@@ -48,15 +43,7 @@ impl Corpus {
             }
             // Opening a pipe would wait for ever.
             ensure!(!is_stream(&path), "{} is in the way of an answer file", path.display());
-            existing.extend(FileId::of(&path));
             paths.push(Some(path));
-        }
-        let is_overwritten =
-            |file: &PathBuf| FileId::of(file).is_some_and(|id| existing.contains(&id));
-        if !existing.is_empty()
-            && let Some(file) = self.files(reads_answers).find(is_overwritten)
-        {
-            bail!("{} is an input, and an answer file would replace it", file.display());
         }
         Ok(paths)
     }

@@ -13,10 +13,11 @@ mod search;
 
 use std::path::PathBuf;
 
-pub(crate) use cases::Diagnostics;
+pub(crate) use cases::{Diagnostics, starts_like_input};
 pub(crate) use filter::Filter;
 pub(crate) use input::Input;
 use locate::{Location, Locator, undo_printing};
+pub(crate) use names::{Role, role_by_name};
 use search::Search;
 
 use crate::support::error::Error;

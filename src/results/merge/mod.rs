@@ -11,9 +11,10 @@ use csv::ByteRecord;
 
 use super::csv::RowWriter;
 use super::fingerprint::Checkpoint;
+use super::output::{OutputGuard, OutputKind};
 use super::run_file::RunFile;
 use super::shard::{Selection, Shard};
-use crate::support::files::{AtomicFile, ensure_not_input, is_stream};
+use crate::support::files::is_stream;
 use gather::gather;
 use shard_reader::ShardReader;
 
@@ -26,9 +27,6 @@ pub(crate) struct Merged {
 /// Gives `complain` each reason why `paths` are not the shards of one finished run, and then
 /// fails without writing anything.
 pub(crate) fn merge(paths: &[PathBuf], output: &Path, complain: impl Fn(String)) -> Result<Merged> {
-    let sources = || paths.iter().flat_map(|path| [path.clone(), RunFile::path(path)]);
-    ensure_not_input(output, sources())?;
-    ensure_not_input(&RunFile::path(output), sources())?;
     let shards = gather(paths).map_err(|faults| {
         faults.into_iter().for_each(complain);
         anyhow!("nothing was merged")
@@ -42,7 +40,14 @@ pub(crate) fn merge(paths: &[PathBuf], output: &Path, complain: impl Fn(String))
     let oldest = shards.iter().map(|(_, run)| run).min_by_key(|run| run.format);
     let run = oldest.context("there is nothing to merge")?;
 
-    let mut out = RowWriter::new(AtomicFile::create(output)?);
+    let mut guard = OutputGuard::default();
+    guard.protect_inputs(paths.iter().flat_map(|path| [path.clone(), RunFile::path(path)]));
+    let csv = guard.claim(output, OutputKind::csv_of(&run.command))?;
+    let record =
+        (!is_stream(output)).then(|| guard.claim(&RunFile::path(output), OutputKind::RunFile));
+    let record = record.transpose()?;
+
+    let mut out = RowWriter::new(csv.create()?);
     interleave(run, &mut readers, &mut out)?;
     for reader in &readers {
         ensure!(reader.next.is_none(), changed(reader.path));
@@ -50,11 +55,11 @@ pub(crate) fn merge(paths: &[PathBuf], output: &Path, complain: impl Fn(String))
     out.into_inner()?.finish()?;
 
     let rows = shards.iter().filter_map(|(_, run)| run.rows).sum();
-    if !is_stream(output) {
+    if let Some(record) = record {
         let checkpoint =
             run.fingerprint_in(2).map(|hash| Checkpoint::finished(rows, run.inputs, hash.clone()));
         let (shard, split) = (Shard::default(), Vec::new());
-        RunFile { shard, split, checkpoint, rows: Some(rows), ..run.clone() }.save(output)?;
+        RunFile { shard, split, checkpoint, rows: Some(rows), ..run.clone() }.save(&record)?;
     }
     Ok(Merged { rows, is_verified: !run.has_read_a_pipe() })
 }
