@@ -4,6 +4,7 @@ mod address_space;
 mod audit;
 mod bench;
 mod command_line;
+mod compare;
 mod console;
 mod generate;
 mod interrupt;
@@ -77,6 +78,8 @@ enum Command {
     Audit(audit::Args),
     /// Draw a case with its best plan
     Show(show::Args),
+    /// Compare two runs case by case: what differs, and what has become slower
+    Compare(compare::Args),
     /// Turn the CSVs of solve, judge and bench into one HTML page
     Report(report::Args),
     /// Join the CSVs of a run's shards, in input order
@@ -155,6 +158,7 @@ fn run(command: Command, context: &Context) -> Result<Exit> {
         Command::Validate(args) => validate::run(&args, context),
         Command::Audit(args) => audit::run(&args, context),
         Command::Show(args) => show::run(&args, context),
+        Command::Compare(args) => compare::run(&args, context),
         Command::Report(args) => report::run(&args, context),
         Command::Merge(args) => merge::run(&args, context),
         Command::List(args) => list::run(&args),

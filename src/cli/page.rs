@@ -6,6 +6,7 @@ use std::path::Path;
 use anstyle::Style;
 use terminal_size::{Height, Width, terminal_size_of};
 
+use super::console::Console;
 use crate::draw::Viewport;
 use crate::support::files::write_failure;
 use crate::support::units::printable;
@@ -13,7 +14,7 @@ use crate::support::units::printable;
 /// The size of a terminal that cannot be asked.
 const USUAL_TERMINAL: (usize, usize) = (100, 56);
 
-/// Writes `text`, whose styles reach only a terminal.
+/// Writes `text`. Its styles are left out unless standard output is a terminal.
 pub(super) fn print(text: &str) -> io::Result<()> {
     let mut out = anstream::stdout().lock();
     let written = out.write_all(text.as_bytes()).and_then(|()| out.flush());
@@ -24,19 +25,55 @@ pub(super) fn print(text: &str) -> io::Result<()> {
     }
 }
 
-/// The room for a picture. Scrolling through 20 rows is better than scaling them.
+/// Writes `text` in lines that fit the window. If standard output `is_taken` by a CSV, the text
+/// goes to standard error instead.
+pub(super) fn print_or_say(text: &str, is_taken: bool, console: &Console) -> io::Result<()> {
+    let text: String = text.lines().map(|line| wrapped(line, window_size().0)).collect();
+    if is_taken {
+        console.say(text.trim_end());
+        return Ok(());
+    }
+    print(&text)
+}
+
+/// The room for a picture. It has at least 20 rows, as scrolling is better than scaling so few.
 pub(super) fn viewport() -> Viewport {
+    let (width, height) = window_size();
+    Viewport {
+        columns: (width.saturating_sub(10) / 2).max(8),
+        rows: height.saturating_sub(6).max(20),
+    }
+}
+
+/// The terminal's columns and lines, unless `COLUMNS` and `LINES` say otherwise.
+fn window_size() -> (usize, usize) {
     let asked = terminal_size_of(io::stdout())
         .map(|(Width(width), Height(height))| (width.into(), height.into()));
     let (width, height) = asked.unwrap_or(USUAL_TERMINAL);
     let given = |name, otherwise| {
         std::env::var(name).ok().and_then(|text| text.parse().ok()).unwrap_or(otherwise)
     };
-    let (width, height): (usize, usize) = (given("COLUMNS", width), given("LINES", height));
-    Viewport {
-        columns: (width.saturating_sub(10) / 2).max(8),
-        rows: height.saturating_sub(6).max(20),
+    (given("COLUMNS", width), given("LINES", height))
+}
+
+/// `line`, broken between words where it is longer than `width`, with a line end.
+fn wrapped(line: &str, width: usize) -> String {
+    let indent = line.len() - line.trim_start_matches(' ').len();
+    let continuation = indent.min(width / 2) + 2;
+    let (mut text, mut column) = (String::new(), 0);
+    for word in line.split_inclusive(' ') {
+        let length = anstream::adapter::strip_str(word).to_string().chars().count();
+        let visible = length - usize::from(word.ends_with(' '));
+        if visible > 0 && column > continuation && column + visible > width {
+            text.truncate(text.trim_end().len());
+            text.push('\n');
+            text.extend(std::iter::repeat_n(' ', continuation));
+            column = continuation;
+        }
+        text.push_str(word);
+        column += length;
     }
+    text + "\n"
 }
 
 /// Rows of cells in columns that are as wide as they need to be.
@@ -46,6 +83,12 @@ pub(super) struct TextTable {
 }
 
 impl TextTable {
+    const GAP: &str = "  ";
+
+    /// The room that [`Self::fitted_text`] keeps for the last column, and for the last name.
+    const ROOM_FOR_REMARK: usize = 20;
+    const ROOM_FOR_NAME: usize = 10;
+
     pub(super) fn row<T: AsRef<str>>(&mut self, cells: impl IntoIterator<Item = (Style, T)>) {
         let cells =
             cells.into_iter().map(|(style, text)| (style, printable(text.as_ref()).into_owned()));
@@ -54,25 +97,75 @@ impl TextTable {
 
     /// The columns that are `flush_right` line up like numbers. A row's last cell may be any length.
     pub(super) fn text(&self, indent: &str, flush_right: impl Fn(usize) -> bool) -> String {
-        let width = |column: usize| {
-            let cells = self.rows.iter().filter(|row| column + 1 < row.len());
-            cells
-                .filter_map(|row| row.get(column))
-                .map(|(_, text)| text.chars().count())
-                .max()
-                .unwrap_or(0)
-        };
-        let widths: Vec<usize> =
-            (0..self.rows.iter().map(Vec::len).max().unwrap_or(0)).map(width).collect();
+        self.laid_out(indent, &self.widths(), &flush_right)
+    }
+
+    /// Like [`Self::text`], for a table with headings whose first `names` columns hold names.
+    /// If it would be wider than the window, names get lines of their own above their figures.
+    pub(super) fn fitted_text(
+        &self,
+        indent: &str,
+        names: usize,
+        flush_right: impl Fn(usize) -> bool,
+    ) -> String {
+        let mut widths = self.widths();
+        let remarks = self.rows.iter().filter_map(|row| row.get(widths.len() - 1));
+        let remark = remarks.map(|(_, text)| text.chars().count()).max().unwrap_or(0);
+        for column in 0..names {
+            let gaps = Self::GAP.len() * (widths.len() - 1);
+            let needed = indent.len()
+                + widths.iter().sum::<usize>()
+                + gaps
+                + remark.min(Self::ROOM_FOR_REMARK);
+            let excess = needed.saturating_sub(window_size().0);
+            if excess > 0 && column + 1 < names {
+                widths[column] = 0;
+            } else if excess > 0 {
+                let room = widths[column].saturating_sub(excess).max(Self::ROOM_FOR_NAME);
+                widths[column] = self.lengths(column).filter(|&it| it <= room).max().unwrap_or(0);
+            }
+        }
+        self.laid_out(indent, &widths, &flush_right)
+    }
+
+    /// The lengths of the cells in `column`, other than those that end their rows.
+    fn lengths(&self, column: usize) -> impl Iterator<Item = usize> {
+        let rows = self.rows.iter().filter(move |row| column + 1 < row.len());
+        rows.map(move |row| row[column].1.chars().count())
+    }
+
+    fn widths(&self) -> Vec<usize> {
+        let columns = self.rows.iter().map(Vec::len).max().unwrap_or(0);
+        (0..columns).map(|column| self.lengths(column).max().unwrap_or(0)).collect()
+    }
+
+    fn laid_out(
+        &self,
+        indent: &str,
+        widths: &[usize],
+        flush_right: &dyn Fn(usize) -> bool,
+    ) -> String {
         let mut text = String::new();
-        for row in &self.rows {
-            let cells = row.iter().enumerate().map(|(column, (style, cell))| {
-                let padding = " ".repeat(widths[column].saturating_sub(cell.chars().count()));
-                let cell =
-                    if cell.is_empty() { String::new() } else { format!("{style}{cell}{style:#}") };
-                if flush_right(column) { padding + &cell } else { cell + &padding }
-            });
-            text += format!("{indent}{}", cells.collect::<Vec<_>>().join("  ")).trim_end();
+        for (index, row) in self.rows.iter().enumerate() {
+            let (mut line, mut position) = (indent.to_owned(), indent.len());
+            for (column, ((style, cell), &width)) in row.iter().zip(widths).enumerate() {
+                let length = cell.chars().count();
+                let styled =
+                    if length > 0 { format!("{style}{cell}{style:#}") } else { String::new() };
+                position += width + Self::GAP.len();
+                if length > width && column + 1 < row.len() {
+                    // The heading of a column that has no width is left out.
+                    if index > 0 {
+                        text += &format!("{line}{styled}\n");
+                    }
+                    line = " ".repeat(position);
+                    continue;
+                }
+                let padding = " ".repeat(width.saturating_sub(length));
+                line += &if flush_right(column) { padding + &styled } else { styled + &padding };
+                line += Self::GAP;
+            }
+            text += line.trim_end();
             text.push('\n');
         }
         text

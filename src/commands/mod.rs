@@ -2,6 +2,7 @@
 
 pub(crate) mod audit;
 pub(crate) mod bench;
+pub(crate) mod compare;
 pub(crate) mod judge;
 pub(crate) mod report;
 pub(crate) mod solve;

@@ -1,7 +1,7 @@
 //! Whatever answers cases in `stress` and `bench`: one of our solvers, or someone's program.
 
 use crate::exec::Tester;
-use crate::problem::{Problem, SolverInfo};
+use crate::problem::{Problem, Solver, SolverInfo};
 use crate::support::error::Error;
 
 #[derive(Clone, Copy)]
@@ -25,6 +25,14 @@ impl<'a> Contestant<'a> {
         match self {
             Self::Solver(info) => info.name,
             Self::Program(tester) => tester.program().typed(),
+        }
+    }
+
+    /// A new instance of its solver, or `None` for a program.
+    pub(crate) fn solver(self) -> Option<Box<dyn Solver>> {
+        match self {
+            Self::Solver(info) => Some(info.build()),
+            Self::Program(_) => None,
         }
     }
 

@@ -43,6 +43,11 @@ pub(crate) fn factor(ratio: f64) -> String {
     format!("{ratio:.decimals$}")
 }
 
+/// A ratio as the change that it stands for: `+44%`, `-3%`.
+pub(crate) fn percent_change(ratio: f64) -> String {
+    format!("{:+}%", (100.0 * (ratio - 1.0)).round() as i64)
+}
+
 /// A series of units, each `base` times the one before.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) struct Scale {

@@ -1,8 +1,9 @@
 //! `bench`. No test here depends on how long anything takes.
 
-use crate::support::{Folder, column, rows};
+use crate::support::{Folder, MINE, column, rows};
 
-const SMALL: &str = "bench --problem bomb-man --family open --size 5x5 --time 300ms";
+const SMALL: &str = "bench bomb-man --family open --size 5x5 --time 1s";
+const HEADER: &str = "problem,workload,contestant,round,cases,parse_ns,solve_ns";
 
 #[test]
 fn the_table_and_the_samples_cover_each_contestant_on_each_workload() {
@@ -19,9 +20,9 @@ fn the_table_and_the_samples_cover_each_contestant_on_each_workload() {
     assert!(run.stdout.contains("dijkstra takes ") && !run.stdout.contains("reference"));
 
     let csv = folder.read("b.csv");
-    assert!(csv.starts_with("problem,workload,contestant,round,cases,parse_ns,solve_ns\n"));
+    assert!(csv.starts_with(&format!("{HEADER},status,message\n")));
     let firsts: Vec<_> = rows(&csv).into_iter().filter(|row| row["round"] == "1").collect();
-    assert_eq!(column(&firsts, "contestant")[..4], ["auto", "dijkstra", "held-karp", "auto"]);
+    assert_eq!(column(&firsts, "contestant")[..3], ["auto", "dijkstra", "held-karp"]);
     assert!(firsts.iter().all(|row| row["parse_ns"].parse::<u64>().is_ok()));
     folder.run("report b.csv --html b.html").exits(0);
 }
@@ -31,7 +32,7 @@ fn a_path_is_a_workload_for_each_of_its_problems() {
     let folder = Folder::with_samples();
     folder.write("samples/bad.in", "?");
     let run = folder
-        .run("bench samples --solver auto,auto --time 300ms --csv -")
+        .run("bench samples --solver auto,auto --time 1s --csv -")
         .exits(2)
         .says("bad.in:1:1");
     let firsts: Vec<_> = run.rows().into_iter().filter(|row| row["round"] == "1").collect();
@@ -56,23 +57,78 @@ fn a_solver_beyond_its_limits_says_so() {
 }
 
 #[test]
-fn a_regression_past_the_threshold_is_a_finding() {
-    let header = "problem,workload,contestant,round,cases,parse_ns,solve_ns\n";
-    let baseline = |cells: &str| format!("{header}bomb-man,open 5x5,auto,1,{cells}\n");
+fn a_problems_name_is_a_problem_unless_a_file_has_it() {
+    let folder = Folder::new();
+    let run = folder.run(&format!("{SMALL} --solver auto")).exits(0).prints("open 5x5");
+    assert!(!run.stdout.contains("crafting-mines"));
+    folder.run("bench bomb-man --problem crafting-mines").exits(2).says("contradicts");
+    folder.write("bomb-man", MINE[0]);
+    folder.run("bench bomb-man --time 300ms").exits(0).prints("crafting-mines: ");
+    folder.run("bench bomb-man --family open").exits(2).says("cannot be used with the PATH");
+}
+
+/// A baseline for [`SMALL`] with `rounds` samples, each of these `cases`, `parse_ns` and `solve_ns`.
+fn baseline(contestant: &str, rounds: u32, cells: &str) -> String {
+    let row = |round| format!("bomb-man,open 5x5,{contestant},{round},{cells}\n");
+    format!("{HEADER}\n{}", (1..=rounds).map(row).collect::<String>())
+}
+
+#[test]
+fn only_a_clear_regression_past_the_threshold_is_a_finding() {
     let folder = Folder::with(&[
-        ("instant.csv", &baseline("1000,1,1")),
-        ("glacial.csv", &baseline("1,1,99000000000")),
-        ("broken.csv", &baseline("0,1,1")),
-        ("other.csv", header),
+        ("instant.csv", &baseline("auto", 6, "1000,1,1")),
+        ("few.csv", &baseline("auto", 5, "1000,1,1")),
+        ("glacial.csv", &baseline("auto", 6, "1,1,99000000000")),
+        ("broken.csv", &baseline("auto", 1, "0,1,1")),
+        ("other.csv", &baseline("reference", 6, "1,1,1")),
     ]);
     let against =
         |options: &str| folder.run(&format!("{SMALL} --solver auto --baseline {options}"));
-    against("instant.csv").exits(1).says("regression: auto on bomb-man, open 5x5");
-    against("instant.csv --threshold 1e15%").exits(0);
+    against("instant.csv").exits(1).says("regression: auto on bomb-man, open 5x5").prints("slower");
+    let tolerated =
+        against("instant.csv --threshold 1e15%").exits(0).prints("within the threshold");
+    let unjudged = against("few.csv").exits(0).prints("too few rounds").says("could not be judged");
+    assert!(!tolerated.stdout.contains("slower") && !unjudged.stdout.contains("slower"));
     against("glacial.csv").exits(0).prints("-100%");
     against("broken.csv").exits(2).says("too few");
     against("other.csv").exits(2).says("no contestant on any of these workloads");
     against("instant.csv --csv instant.csv").exits(2).says("is an input");
+}
+
+#[test]
+fn a_baseline_that_nothing_was_compared_with_is_trouble() {
+    let folder = Folder::new();
+    let refusal = "bench bomb-man --family open --targets 12 --solver reference --time 1s";
+    folder.run(&format!("{refusal} --csv refused.csv")).exits(0);
+    folder.run(&format!("{refusal} --baseline refused.csv")).exits(2).says("nothing was compared");
+    folder.write("timed.csv", baseline("reference", 6, "1,1,1").replace("5x5", "12 crates"));
+    folder.run(&format!("{refusal} --baseline timed.csv")).exits(1).says("regression: reference");
+}
+
+#[test]
+#[cfg(any(target_os = "linux", target_os = "macos"))]
+fn a_program_that_never_ends_is_not_started_again_once_the_time_is_up() {
+    let folder = Folder::new();
+    let run = folder.run(
+        "bench bomb-man --size 5x5 --exec 'sleep 1000' --time 100ms --time-limit 1s --csv b.csv",
+    );
+    run.exits(1).says("failed: sleep 1000 on bomb-man").says("no time was left");
+    let rows = rows(&folder.read("b.csv"));
+    let failed: Vec<_> = rows.iter().filter(|row| row["status"] == "failed").collect();
+    assert_eq!((failed.len(), &*failed[0]["contestant"]), (1, "sleep 1000"));
+    assert_eq!(rows.last().unwrap()["status"], "out of time");
+}
+
+#[test]
+#[cfg(any(target_os = "linux", target_os = "macos"))]
+fn tables_fit_the_window_without_breaking_a_word() {
+    let program = "gridmill solve --quiet --solver auto --problem bomb-man --jobs 1 -";
+    for columns in [80, 100] {
+        let command =
+            format!("COLUMNS={columns} gridmill {SMALL} --exec '{program}' --time-limit 60s");
+        let run = Folder::new().shell(&command).exits(0).prints(program);
+        assert!(run.stdout.lines().all(|line| line.chars().count() <= columns), "{}", run.stdout);
+    }
 }
 
 #[test]
@@ -84,10 +140,12 @@ fn a_programs_answers_are_checked_and_its_start_is_mentioned() {
     ));
     run.exits(0).prints("includes starting its process");
     assert_eq!(rows(&folder.read("b.csv")).last().unwrap()["parse_ns"], "");
-    folder
-        .run(&format!("{SMALL} --exec 'echo 1'"))
-        .exits(1)
-        .says("failed: echo 1 on bomb-man")
-        .prints("WA");
+    let run = folder.run(&format!("{SMALL} --exec 'echo 1' --csv b.csv"));
+    run.exits(1).says("failed: echo 1 on bomb-man").prints("WA");
+    // The failure's row has the numbers that a reader of the first seven columns insists on.
+    let failure = rows(&folder.read("b.csv")).pop().unwrap();
+    let cells = ["workload", "contestant", "round", "cases", "status"].map(|name| &*failure[name]);
+    assert_eq!(cells, ["open 5x5 (failed)", "echo 1", "0", "1", "failed"]);
+    assert!(failure["solve_ns"].parse::<u64>().is_ok() && failure["message"].starts_with("WA"));
     folder.run("bench --exec true").exits(2).says("--problem");
 }

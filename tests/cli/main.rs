@@ -2,6 +2,7 @@
 
 mod archives;
 mod bench;
+mod compare;
 mod compression;
 mod faults;
 mod forms;

@@ -10,34 +10,29 @@ use anyhow::{Result, bail, ensure};
 use super::console::{Console, Unit};
 use super::options::{Reading, Running};
 use super::shaping::Shaping;
-use super::{Context, Exit, interrupt, page, values};
-use crate::commands::bench::{Baseline, Race, Withdrawal, Workload, bench, write_samples};
-use crate::exec::contestant::Contestant;
+use super::{Context, Exit, compare, interrupt, page, values};
+use crate::commands::bench::{
+    Baseline, Benchmark, GenerationPlan, Loader, Measurements, TimeBudget, USUAL_SEED, Workload,
+};
+use crate::commands::compare::{Change, ChangeKind};
 use crate::exec::{Program, RunDefaults};
-use crate::generators::{Size, Sizing};
+use crate::grid::Size;
 use crate::problem::Problem;
-use crate::problem::{AUTO, REFERENCE};
-use crate::support::bounds::Bounds;
-use crate::support::error::Error;
+use crate::results::read::StopReason;
 use crate::support::files::{AtomicFile, ensure_not_input, is_standard_stream};
 use crate::support::units::{counted, duration, lossless};
-use crate::testgen::{Generator, Shape};
-
-/// Runs are to be compared, so by default they have the same cases.
-const USUAL_SEED: u64 = 1;
-const SWEPT_FAMILY: &str = "noise";
 
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
-  gridmill bench --problem crafting-mines --family maze,open --csv before.csv
+  gridmill bench crafting-mines --family maze,open --csv before.csv
   gridmill bench tests/ --solver auto --exec ./solution
-  gridmill bench --problem bomb-man --sweep-targets 4,8,12,16
+  gridmill bench bomb-man --sweep-targets 4,8,12,16
   gridmill bench --baseline before.csv --threshold 5%")]
 pub(super) struct Args {
-    /// Files, folders, .gz or .zip, a workload each [default: generated families at full size]
-    #[arg(value_name = "PATH")]
-    #[arg(conflicts_with_all = ["family", "size", "targets", "density", "seed", "sweep_size", "sweep_targets"])]
+    /// A problem to generate cases of, or files, folders and archives that are a workload each
+    /// [default: every problem]
+    #[arg(value_name = "PROBLEM|PATH")]
     paths: Vec<PathBuf>,
 
     /// A solver to time; repeat it for several [default: all but reference; only auto beside a program]
@@ -64,11 +59,11 @@ pub(super) struct Args {
     #[arg(long, value_name = "FILE")]
     csv: Option<PathBuf>,
 
-    /// Compare with the CSV of an earlier run, and exit 1 if something has got slower
+    /// Compare with the CSV of an earlier run, and exit 1 if something has become slower
     #[arg(long, value_name = "CSV")]
     baseline: Option<PathBuf>,
 
-    /// How much slower than the baseline counts
+    /// How much slower than the baseline counts as a regression
     #[arg(long, value_name = "PERCENT", default_value = "10%", value_parser = values::percentage, requires = "baseline")]
     threshold: f64,
 
@@ -84,186 +79,158 @@ pub(super) struct Args {
 
 pub(super) fn run(args: &Args, context: &Context) -> Result<Exit> {
     let (console, jobs) = (&context.console, context.jobs.unwrap_or(1));
+    let (began, budget) = (Instant::now(), TimeBudget::starting_now(args.time));
     let baseline = args.baseline.as_deref().map(Baseline::read).transpose()?;
     let testers = args.running.testers(&args.exec, &RunDefaults::default(), console)?;
-    let (workloads, has_trouble) =
-        if args.paths.is_empty() { (args.generate(console)?, false) } else { args.load(console)? };
-    let mut heats = Vec::new();
-    for workload in workloads {
-        let contestants =
-            Contestant::line_up(workload.problem, &args.solvers(workload.problem), &testers)?;
-        heats.push((workload, contestants));
-    }
-    let is_known = |baseline: &Baseline| {
-        heats.iter().any(|(workload, contestants)| {
-            contestants.iter().any(|who| baseline.has(workload, who.name()))
-        })
+    let (workloads, has_trouble) = match args.problems()? {
+        Some(problems) => (args.generate(&problems, console)?, false),
+        None => args.load(budget, console)?,
     };
-    ensure!(
-        baseline.as_ref().is_none_or(is_known),
-        "the baseline has no contestant on any of these workloads"
-    );
+    let benchmark = Benchmark::new(workloads, &args.solver, &testers)?;
+    baseline.iter().try_for_each(|baseline| baseline.ensure_overlap(&benchmark))?;
     interrupt::tidy_up_on_interrupt(console, None);
     args.csv.iter().try_for_each(|csv| ensure_not_input(csv, &args.baseline))?;
     let csv = args.csv.as_deref().map(AtomicFile::create).transpose()?;
 
-    let (began, bar) = (Instant::now(), console.progress(Some(heats.len() as u64), Unit::Share));
-    let races = bench(&heats, args.time, jobs, || bar.inc(1))?;
-    csv.map_or(Ok(()), |csv| write_samples(&races, csv)?.finish())?;
-
+    let bar = console.progress(Some(benchmark.workload_count() as u64), Unit::Share);
+    let measurements = benchmark.run(budget, jobs, || bar.inc(1))?;
+    csv.map_or(Ok(()), |csv| measurements.write_csv(csv)?.finish())?;
     console.finish();
-    let text = table::text(&races, baseline.as_ref());
-    match args.csv.as_deref().is_some_and(is_standard_stream) {
-        true => console.say(text.trim_end()),
-        false => page::print(&text)?,
+
+    let changes = baseline.map(|baseline| baseline.changes(&measurements.timings));
+    let mut text = table::text(&measurements);
+    if let Some(changes) = &changes {
+        text += "\n";
+        text += &compare::changes_text("Against the baseline", changes, Some(args.threshold));
     }
-    let settled = races.iter().filter(|race| race.is_settled).count();
-    let (workloads, elapsed) = (counted(races.len() as u64, "workload"), duration(began.elapsed()));
+    page::print_or_say(&text, args.csv.as_deref().is_some_and(is_standard_stream), console)?;
+    let settled = measurements.details.iter().filter(|details| details.is_settled).count();
     console.say(format_args!(
-        "{workloads} in {elapsed} with {}, {settled} settled within 2%",
+        "{} in {} with {}, {settled} settled within 2%",
+        counted(benchmark.workload_count() as u64, "workload"),
+        duration(began.elapsed()),
         counted(jobs as u64, "job")
     ));
-    let has_finding = args.report_findings(&races, baseline.as_ref(), console);
+
+    let mut has_finding = report_stopped_contestants(&measurements, console);
+    if let Some(changes) = &changes {
+        has_finding |= compare::report_regressions(changes, args.threshold, console);
+        has_finding |= report_new_refusals(changes, console);
+        if !has_finding {
+            Baseline::ensure_compared(changes)?;
+        }
+    }
     Ok(Exit::of(has_trouble, has_finding))
 }
 
 impl Args {
-    fn solvers(&self, problem: Problem) -> Vec<&'static str> {
-        match (&self.solver[..], &self.exec[..]) {
-            ([], []) => problem.solvers().filter(|&name| name != REFERENCE).collect(),
-            ([], _) => vec![AUTO],
-            (named, _) => named.to_vec(),
+    /// The problems to generate cases of, where none means any. `None` if there are PATHs to read.
+    fn problems(&self) -> Result<Option<Vec<Problem>>> {
+        let named = |path: &PathBuf| Problem::named(path.to_str()?).ok().filter(|_| !path.exists());
+        let mut problems: Vec<Problem> = self.paths.iter().filter_map(named).collect();
+        if problems.is_empty() && !self.paths.is_empty() {
+            let is_swept = !self.sweep_size.is_empty() || !self.sweep_targets.is_empty();
+            let shape = self.shaping.shape();
+            let is_shaped = !shape.families.is_empty()
+                || shape.size.is_some()
+                || shape.targets.is_some()
+                || shape.density.is_some();
+            ensure!(
+                !(is_swept || is_shaped || self.shaping.seed.is_some()),
+                "the options that shape generated cases cannot be used with the PATH {}",
+                self.paths[0].display()
+            );
+            return Ok(None);
         }
+        ensure!(problems.len() == self.paths.len(), "give either problems or PATHs, not both");
+        match self.reading.problem {
+            Some(problem) if problems.iter().all(|&other| other == problem) => {
+                problems = vec![problem];
+            }
+            Some(problem) => bail!("--problem {problem} contradicts the problem that is named"),
+            None => {}
+        }
+        Ok(Some(problems))
+    }
+
+    fn generate(&self, problems: &[Problem], console: &Console) -> Result<Vec<Workload>> {
+        let plan = GenerationPlan {
+            shape: self.shaping.shape(),
+            seed: self.shaping.seed.unwrap_or(USUAL_SEED),
+            swept_sizes: &self.sweep_size,
+            swept_targets: &self.sweep_targets,
+        };
+        if problems.is_empty() {
+            ensure!(
+                self.exec.is_empty(),
+                "say which problem the program solves, by its name or with --problem, or give a PATH"
+            );
+            return Ok(plan.workloads_of_any_problem(&self.solver)?);
+        }
+        let mut workloads = Vec::new();
+        for &problem in problems {
+            workloads.extend(plan.workloads(problem)?);
+            for name in plan.beyond_contest(problem).iter().filter(|_| !self.exec.is_empty()) {
+                console.warn(format_args!(
+                    "{name} is beyond the contest's limits, which a program may rely on"
+                ));
+            }
+        }
+        Ok(workloads)
     }
 
     /// The workloads of the PATHs, and whether some input was bad.
-    fn load(&self, console: &Console) -> Result<(Vec<Workload>, bool)> {
+    fn load(&self, budget: TimeBudget, console: &Console) -> Result<(Vec<Workload>, bool)> {
         let (mut workloads, mut has_trouble) = (Vec::new(), false);
-        for path in &self.paths {
+        for (index, path) in self.paths.iter().enumerate() {
             let corpus = self.reading.corpus(std::slice::from_ref(path), console)?;
             self.csv.iter().try_for_each(|csv| ensure_not_input(csv, corpus.files(true)))?;
             let name = lossless(path.as_os_str().as_encoded_bytes());
-            workloads.extend(Workload::load(
-                &name,
-                &corpus.inputs,
-                self.reading.problem,
-                |input, diagnostics| {
-                    has_trouble |= console.report_diagnostics(input, diagnostics);
-                },
-            ));
+            let mut loader = Loader::new(&name, budget, self.paths.len() - index);
+            let report =
+                |input: &_, found: &_| has_trouble |= console.report_diagnostics(input, found);
+            workloads.extend(loader.grids(&corpus.inputs, self.reading.problem, report));
+            if loader.is_cut_short {
+                console.warn(format_args!(
+                    "there was time to read only the first cases of {name}; a longer --time allows more"
+                ));
+            }
         }
         ensure!(!workloads.is_empty(), "no case could be read, so there is nothing to time");
         Ok((workloads, has_trouble))
     }
+}
 
-    /// The workloads of `--problem`, or else of every problem that the options make sense for.
-    fn generate(&self, console: &Console) -> Result<Vec<Workload>> {
-        if let Some(problem) = self.reading.problem {
-            return Ok(self.generate_for(problem, console)?);
-        }
-        ensure!(
-            self.exec.is_empty(),
-            "say which problem the program solves with --problem, or give a PATH"
-        );
-        let (mut workloads, mut complaints) = (Vec::new(), Vec::new());
-        for problem in Problem::all() {
-            match self.generate_for(problem, console) {
-                Ok(generated) => workloads.extend(generated),
-                Err(error) => complaints.push(error.to_string()),
+/// Names the contestants that failed or ran out of time. True if one failed.
+fn report_stopped_contestants(measurements: &Measurements, console: &Console) -> bool {
+    let mut has_failure = false;
+    for (workload, contestant) in measurements.timings.entries() {
+        let Err(not_timed) = &contestant.samples else { continue };
+        let place = format!("{} on {}, {}", contestant.name, workload.problem, workload.name);
+        let message = &not_timed.message;
+        match not_timed.reason {
+            StopReason::Failed => {
+                console.finding("failed", format_args!("{place}: {message}"));
+                has_failure = true;
             }
+            StopReason::OutOfTime => console.warn(format_args!("{place}: {message}")),
+            StopReason::Refused => {}
         }
-        complaints.dedup();
-        if workloads.is_empty() {
-            bail!(complaints.join("; and "));
-        }
-        Ok(workloads)
     }
+    has_failure
+}
 
-    fn generate_for(&self, problem: Problem, console: &Console) -> Result<Vec<Workload>, Error> {
-        Contestant::line_up(problem, &self.solver, &[])?;
-        let (shape, seed) = (self.shaping.shape(), self.shaping.seed.unwrap_or(USUAL_SEED));
-        let families = match &self.shaping.family[..] {
-            [] if !self.sweep_size.is_empty() || !self.sweep_targets.is_empty() => {
-                vec![SWEPT_FAMILY]
-            }
-            [] => {
-                // The others have nothing to solve, or repeat one of these.
-                let mut mix = Generator::new(problem, &shape, seed)?.families().to_vec();
-                mix.retain(|family| family.sizing == Sizing::Any && family.has_targets());
-                mix.retain(|family| family.is_noisy || shape.density.is_none());
-                mix.iter().map(|family| family.name).collect()
-            }
-            named => named.to_vec(),
-        };
-        let mut workloads = Vec::new();
-        for family in families {
-            for size in swept(&self.sweep_size, shape.size) {
-                for targets in swept(&self.sweep_targets, shape.targets) {
-                    let shape = Shape { families: vec![family.to_owned()], size, targets, ..shape };
-                    let generator = Generator::new(problem, &shape, seed)?;
-                    let name = name(problem, &shape);
-                    if !self.exec.is_empty() && !shape.is_within_contest(problem) {
-                        console.warn(format_args!(
-                            "{name} is beyond the contest's limits, which a program may rely on"
-                        ));
-                    }
-                    workloads.push(Workload::generated(name, generator));
-                }
-            }
-        }
-        Ok(workloads)
-    }
-
-    /// True if there is a wrong answer or a regression.
-    fn report_findings(
-        &self,
-        races: &[Race],
-        baseline: Option<&Baseline>,
-        console: &Console,
-    ) -> bool {
-        let mut has_finding = false;
-        for (race, lane) in
-            races.iter().flat_map(|race| race.lanes.iter().map(move |lane| (race, lane)))
+/// Names the solvers that refuse a workload on which the baseline has their times. True if any.
+fn report_new_refusals(changes: &[Change], console: &Console) -> bool {
+    let mut has_refusal = false;
+    for change in changes.iter().filter(|change| change.kind() == ChangeKind::Differs) {
+        if let (Some(Ok(_)), Some(Err(not_timed))) = (&change.old, &change.new)
+            && not_timed.reason == StopReason::Refused
         {
-            let place = format!("{} on {}, {}", lane.name, race.problem, race.workload);
-            if let Err(Withdrawal::Failed(cause)) = &lane.samples {
-                console.finding("failed", format_args!("{place}: {cause}"));
-                has_finding = true;
-            }
-            let Some(change) = baseline.and_then(|baseline| baseline.change(race, lane)) else {
-                continue;
-            };
-            if change.growth > self.threshold && !change.is_within_noise {
-                console.finding(
-                    "regression",
-                    format_args!("{place}: {:.0}% slower", 100.0 * change.growth),
-                );
-                has_finding = true;
-            }
+            let place = compare::place(change);
+            console.finding("regression", format_args!("{place}: {}", not_timed.message));
+            has_refusal = true;
         }
-        has_finding
     }
-}
-
-fn swept<T: Copy + PartialEq>(
-    values: &[T],
-    otherwise: Option<Bounds<T>>,
-) -> Vec<Option<Bounds<T>>> {
-    if values.is_empty() {
-        vec![otherwise]
-    } else {
-        values.iter().map(|&value| Some(Bounds::exactly(value))).collect()
-    }
-}
-
-/// The family, and whatever else was asked for, so that a baseline matches only its like.
-fn name(problem: Problem, shape: &Shape) -> String {
-    let mut words = shape.families.clone();
-    words.extend(shape.size.map(|size| size.to_string()));
-    words.extend(shape.targets.map(|counts| match counts.only() {
-        Some(count) => counted(count as u64, problem.format().target_noun),
-        None => format!("{counts} {}s", problem.format().target_noun),
-    }));
-    words.extend(shape.density.map(|share| format!("density {share}")));
-    words.join(" ")
+    has_refusal
 }

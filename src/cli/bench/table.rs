@@ -1,19 +1,19 @@
-//! The figures of `bench`, a table for each problem.
+//! The figures of `bench`, in a table for each problem.
 
-use std::cmp::Ordering;
 use std::fmt::Write;
-use std::time::Duration;
 
 use anstyle::Style;
 
-use crate::cli::console::{BAD, BOLD, DIM, DOUBTFUL, GOOD};
+use crate::cli::compare::trend_style;
+use crate::cli::console::{BAD, BOLD, DIM, DOUBTFUL};
 use crate::cli::page::TextTable;
 use crate::cli::summary::breakdown;
-use crate::commands::bench::{Baseline, Change, Comparison, Lane, Race, Withdrawal};
-use crate::problem::Problem;
-use crate::support::units::{counted, duration, grouped, printable};
+use crate::commands::bench::{Measurements, WorkloadDetails};
+use crate::commands::compare::{Estimate, Trend, WorkloadTimings};
+use crate::results::read::StopReason;
+use crate::support::units::{counted, duration, factor, grouped, nanoseconds, printable};
 
-const HEADINGS: [&str; 9] = [
+const HEADINGS: [&str; 10] = [
     "workload",
     "contestant",
     "cases",
@@ -23,131 +23,104 @@ const HEADINGS: [&str; 9] = [
     "slowest",
     "ratio",
     "95% interval",
+    "",
 ];
 const PLAIN: Style = Style::new();
 
-pub(super) fn text(races: &[Race], baseline: Option<&Baseline>) -> String {
-    let mut text = String::new();
-    for problem in Problem::all() {
-        let races: Vec<&Race> = races.iter().filter(|race| race.problem == problem).collect();
-        let Some(first) = races.first() else { continue };
-        let mut table = TextTable::default();
-        table.row(
-            HEADINGS
-                .into_iter()
-                .chain(baseline.map(|_| "baseline"))
-                .chain([""])
-                .map(|text| (DIM, text)),
-        );
-        for race in &races {
-            race.lanes
-                .iter()
-                .enumerate()
-                .for_each(|(index, lane)| table.row(row(race, index, lane, baseline)));
-        }
-        let figures = 2..HEADINGS.len() + usize::from(baseline.is_some());
-        let _ = writeln!(
-            text,
-            "{BOLD}{problem}{BOLD:#}: median time a case\n{}",
-            table.text("  ", |column| figures.contains(&column))
-        );
-        (1..first.lanes.len()).for_each(|index| text += &conclusion(&races, index));
-        if first.lanes.iter().any(|lane| lane.contestant.is_program()) {
-            text += "  A program's time includes starting its process, reading and parsing, and its slowest is a\n  \
-                     whole file. In the ratio beside it, a solver's time includes parsing.\n";
-        }
-        if races.iter().any(|race| race.left_out > 0) {
-            text += "  Where time or memory ran short, only the first cases were timed; --time allows more.\n";
-        }
-        text.push('\n');
-    }
-    text.trim_end().to_owned() + "\n"
+type Measured<'a> = (&'a WorkloadTimings, &'a WorkloadDetails);
+
+pub(super) fn text(Measurements { timings, details }: &Measurements) -> String {
+    let section = |problem: &str| {
+        let all = timings.workloads.iter().zip(details);
+        section(problem, &all.filter(|(it, _)| it.problem == problem).collect::<Vec<_>>())
+    };
+    timings.problems().into_iter().map(section).collect::<Vec<_>>().join("\n")
 }
 
-fn row(
-    race: &Race,
-    index: usize,
-    lane: &Lane,
-    baseline: Option<&Baseline>,
-) -> Vec<(Style, String)> {
-    let workload = if index == 0 { race.workload.clone() } else { String::new() };
-    let mut cells = vec![(BOLD, workload), (PLAIN, lane.name.clone())];
-    match &lane.samples {
-        Err(Withdrawal::Refused(cause)) => {
-            return [cells, vec![(DOUBTFUL, cause.clone())]].concat();
-        }
-        Err(Withdrawal::Failed(cause)) => return [cells, vec![(BAD, cause.clone())]].concat(),
-        Ok(_) => {}
+fn section(problem: &str, workloads: &[Measured]) -> String {
+    let mut table = TextTable::default();
+    table.row(HEADINGS.map(|heading| (DIM, heading)));
+    for &measured in workloads {
+        (0..measured.0.contestants.len()).for_each(|index| table.row(row(measured, index)));
     }
-    let time = |nanoseconds: f64| duration(Duration::from_nanos(nanoseconds.round() as u64));
-    let (parsing, solving) =
-        (lane.estimate(|sample| sample.parsing()), lane.estimate(|sample| Some(sample.solving())));
-    let comparison = race.compare(lane).filter(|_| index > 0);
-    let total = (race.left_out > 0).then(|| format!(" of {}", grouped(race.cases + race.left_out)));
+    let mut text = format!("{BOLD}{}{BOLD:#}: median time per case\n", printable(problem));
+    text += &table.fitted_text("  ", 2, |column| (2..HEADINGS.len() - 1).contains(&column));
+    let contestants = workloads.first().map_or(0, |(it, _)| it.contestants.len());
+    text.extend((1..contestants).filter_map(|index| conclusion(workloads, index)));
+
+    let mut note = |applies: bool, note: &str| {
+        if applies {
+            let _ = writeln!(text, "  {note}");
+        }
+    };
+    let contestants = || workloads.iter().flat_map(|(it, _)| &it.contestants);
+    let has_program = contestants().any(|it| it.is_program());
+    note(
+        has_program,
+        "A program's time includes starting its process, reading and parsing, and its slowest is \
+         a whole file.",
+    );
+    note(
+        has_program && contestants().any(|it| it.parsing().is_some()),
+        "In a ratio with a program, a solver's time includes parsing.",
+    );
+    note(
+        workloads.iter().any(|(it, details)| details.left_out > 0 && it.yardstick().is_some()),
+        "Where time or memory ran short, only the first cases were timed; --time allows more.",
+    );
+    text
+}
+
+fn row((workload, details): Measured, index: usize) -> Vec<(Style, String)> {
+    let contestant = &workload.contestants[index];
+    let title = if index == 0 { workload.name.clone() } else { String::new() };
+    let mut cells = vec![(BOLD, title), (PLAIN, contestant.name.clone())];
+    if let Err(not_timed) = &contestant.samples {
+        let style = if not_timed.reason == StopReason::Failed { BAD } else { DOUBTFUL };
+        cells.push((style, not_timed.message.clone()));
+        return cells;
+    }
+    let (solving, ratio) = (contestant.solving(), workload.ratio(contestant));
+    let median = |estimate: Estimate| nanoseconds(estimate.median);
+    let cases = match details.left_out {
+        0 => grouped(details.cases),
+        left_out => format!("{} of {}", grouped(details.cases), grouped(details.cases + left_out)),
+    };
     let figures = [
-        Some(grouped(race.cases) + &total.unwrap_or_default()),
-        parsing.map(|estimate| time(estimate.median)),
-        solving.map(|estimate| time(estimate.median)),
-        solving
-            .filter(|estimate| estimate.interval.is_some())
-            .map(|estimate| format!("±{:.1}%", 100.0 * estimate.spread)),
-        Some(duration(lane.slowest)),
-        comparison.map(|Comparison(ratio)| factor(ratio.median) + "x"),
-        comparison
-            .and_then(|Comparison(ratio)| ratio.interval)
+        Some(cases),
+        contestant.parsing().map(median),
+        solving.map(median),
+        solving.filter(|it| it.interval.is_some()).map(|it| format!("±{:.1}%", 100.0 * it.spread)),
+        Some(duration(details.slowest[index])),
+        ratio.map(|ratio| factor(ratio.median) + "x"),
+        (ratio.and_then(|ratio| ratio.interval))
             .map(|(low, high)| format!("{} to {}", factor(low), factor(high))),
     ];
     cells.extend(figures.map(|figure| (PLAIN, figure.unwrap_or_default())));
-    cells.extend(baseline.map(|baseline| match baseline.change(race, lane) {
-        Some(Change { growth, is_within_noise }) => {
-            (if is_within_noise { DIM } else { PLAIN }, format!("{:+.0}%", 100.0 * growth))
-        }
-        None => (DIM, "none".to_owned()),
-    }));
-    let (style, word) = comparison.map_or((PLAIN, ""), |comparison| verdict(comparison.ordering()));
-    cells.push((style, word.to_owned()));
+    let trend = ratio.map(Estimate::trend);
+    cells.push(trend.map_or((PLAIN, String::new()), |it| (trend_style(it), it.label().to_owned())));
     cells
 }
 
-fn verdict(ordering: Option<Ordering>) -> (Style, &'static str) {
-    match ordering {
-        Some(Ordering::Less) => (GOOD, "faster"),
-        Some(Ordering::Greater) => (PLAIN, "slower"),
-        Some(Ordering::Equal) => (DIM, "no clear difference"),
-        None => (DOUBTFUL, "too few rounds"),
+/// How the contestant with this `index` did against the first, where both were timed.
+fn conclusion(workloads: &[Measured], index: usize) -> Option<String> {
+    let ratios: Vec<Estimate> = (workloads.iter())
+        .filter(|(it, _)| it.contestants[0].samples.is_ok())
+        .filter_map(|(it, _)| it.ratio(&it.contestants[index]))
+        .collect();
+    if ratios.len() < 2 {
+        return None;
     }
-}
-
-/// How the `index`th contestant did against the first, over all workloads.
-fn conclusion(races: &[&Race], index: usize) -> String {
-    let comparisons: Vec<Comparison> =
-        races.iter().filter_map(|race| race.compare(&race.lanes[index])).collect();
-    if comparisons.len() < 2 {
-        return String::new();
-    }
-    let logarithms = comparisons.iter().map(|Comparison(ratio)| ratio.median.ln());
-    let mean = factor((logarithms.sum::<f64>() / comparisons.len() as f64).exp());
-    let counts = [Some(Ordering::Less), Some(Ordering::Greater), Some(Ordering::Equal), None].map(
-        |ordering| {
-            let (style, word) = verdict(ordering);
-            (
-                comparisons.iter().filter(|comparison| comparison.ordering() == ordering).count()
-                    as u64,
-                word,
-                style,
-            )
-        },
-    );
-    let [ours, theirs] = [index, 0].map(|index| printable(&races[0].lanes[index].name));
-    let workloads = counted(comparisons.len() as u64, "workload");
-    format!(
-        "  {ours} takes {mean}x the time of {theirs} in the geometric mean of {workloads}: {}\n",
+    let mean = (ratios.iter().map(|it| it.median.ln()).sum::<f64>() / ratios.len() as f64).exp();
+    let counts = Trend::ALL.map(|trend| {
+        let count = ratios.iter().filter(|ratio| ratio.trend() == trend).count();
+        (count as u64, trend.label(), trend_style(trend))
+    });
+    let [name, first] = [index, 0].map(|index| printable(&workloads[0].0.contestants[index].name));
+    Some(format!(
+        "  {name} takes {}x the time of {first} in the geometric mean of {}: {}\n",
+        factor(mean),
+        counted(ratios.len() as u64, "workload"),
         breakdown(counts)
-    )
-}
-
-/// In about three digits.
-fn factor(ratio: f64) -> String {
-    let decimals = (2.0 - ratio.log10().floor()).clamp(0.0, 5.0) as usize;
-    format!("{ratio:.decimals$}")
+    ))
 }

@@ -1,66 +1,55 @@
-//! The samples of an earlier run, to tell whether something has got slower.
+//! The samples of an earlier run, to tell whether something has become slower.
 
-use std::collections::HashMap;
 use std::path::Path;
-use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 
-use super::race::{Lane, Race};
-use super::sample::Sample;
-use super::stats::Estimate;
-use super::workload::Workload;
+use super::Benchmark;
+use super::timer::distinct_names;
+use crate::commands::compare::{Change, ChangeKind, Timings};
 use crate::results::csv::reader::CsvReader;
+use crate::results::read::SampleColumns;
 
-/// By problem, workload and contestant.
-pub(crate) struct Baseline(HashMap<[String; 3], Vec<Sample>>);
-
-/// A time against the baseline's.
-pub(crate) struct Change {
-    /// As a share of the baseline's: 0.1 is a tenth slower.
-    pub(crate) growth: f64,
-    /// Whether noise could explain it: the two confidence intervals overlap.
-    pub(crate) is_within_noise: bool,
-}
+pub(crate) struct Baseline(Timings);
 
 impl Baseline {
     pub(crate) fn read(path: &Path) -> Result<Self> {
-        let mut table = CsvReader::open(path)?;
-        let key =
-            [table.column("problem")?, table.column("workload")?, table.column("contestant")?];
-        let (cases, parse, solve) =
-            (table.column("cases")?, table.column("parse_ns")?, table.column("solve_ns")?);
-        let mut samples = HashMap::<_, Vec<_>>::new();
-        while let Some(row) = table.next_row().transpose()? {
-            let sample = Sample {
-                cases: row.required_number(cases)?,
-                parse: row.number(parse)?.map(Duration::from_nanos),
-                solve: Duration::from_nanos(row.required_number(solve)?),
-            };
-            if sample.cases == 0 {
-                return Err(row.fault(cases, "is too few for a sample"));
-            }
-            samples
-                .entry(key.map(|column| row.text(column).into_owned()))
-                .or_default()
-                .push(sample);
-        }
-        Ok(Self(samples))
+        let mut csv = CsvReader::open(path)?;
+        let columns = SampleColumns::find(&csv)?;
+        let rows = std::iter::from_fn(|| Some(csv.next_row()?.and_then(|row| columns.read(&row))));
+        Ok(Self(rows.collect::<Result<_>>()?))
     }
 
-    pub(crate) fn has(&self, workload: &Workload, contestant: &str) -> bool {
-        self.0
-            .contains_key(&[workload.problem.name(), &workload.name, contestant].map(str::to_owned))
+    /// Fails before any time is spent if there would be nothing to compare.
+    pub(crate) fn ensure_overlap(&self, benchmark: &Benchmark) -> Result<()> {
+        let has_any = benchmark.entries.iter().any(|(workload, contestants)| {
+            let names = distinct_names(contestants);
+            self.0.entries().any(|(old, contestant)| {
+                (&*old.problem, &*old.name) == workload.identity()
+                    && names.contains(&contestant.name)
+            })
+        });
+        ensure!(has_any, "the baseline has no contestant on any of these workloads");
+        Ok(())
     }
 
-    /// Of the time to parse and solve a case. `None` if either run lacks the figure.
-    pub(crate) fn change(&self, race: &Race, lane: &Lane) -> Option<Change> {
-        let key = [race.problem.name(), &race.workload, &lane.name].map(str::to_owned);
-        let before = Estimate::of(self.0.get(&key)?.iter().map(Sample::total))?;
-        let after = lane.estimate(|sample| Some(sample.total()))?;
-        let [earlier, now] =
-            [before, after].map(|it| it.interval.unwrap_or((it.median, it.median)));
-        let is_within_noise = now.0 <= earlier.1 && earlier.0 <= now.1;
-        Some(Change { growth: after.median / before.median - 1.0, is_within_noise })
+    /// A change for each contestant on each workload of `timings`. A run may repeat only a part
+    /// of its baseline, so the rest of the baseline is left out.
+    pub(crate) fn changes(&self, timings: &Timings) -> Vec<Change> {
+        let mut changes = Change::between(&self.0, timings);
+        changes.retain(|change| change.new.is_some());
+        changes
+    }
+
+    /// Fails if none of `changes` compares anything, as when all contestants ran out of time.
+    pub(crate) fn ensure_compared(changes: &[Change]) -> Result<()> {
+        let compares =
+            |it: &Change| matches!(it.kind(), ChangeKind::Timed(_) | ChangeKind::Differs);
+        ensure!(
+            changes.iter().any(compares),
+            "no contestant was timed on a workload in both runs, so nothing was compared with \
+             the baseline"
+        );
+        Ok(())
     }
 }

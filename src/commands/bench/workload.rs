@@ -1,11 +1,12 @@
 //! The cases that contestants are timed on.
 
-use std::borrow::Cow;
+use std::sync::{Arc, mpsc};
+use std::time::Instant;
 
+use crate::exec::Test;
 use crate::grid::Grid;
-use crate::input::corpus::{Diagnostics, Input};
 use crate::problem::Problem;
-use crate::support::pipeline::Flow;
+use crate::support::deadline::TimeUp;
 use crate::testgen::{Extent, Generator};
 
 /// A generated workload has about this many cells, in at most this many cases. With only a few
@@ -13,72 +14,94 @@ use crate::testgen::{Extent, Generator};
 const GENERATED_CELLS: usize = 4_000_000;
 const GENERATED_CASES: usize = 200;
 
-/// The most that is taken from one PATH.
-const LOADED_CELLS: usize = 1 << 27;
-const LOADED_CASES: usize = 100_000;
-
 pub(crate) struct Workload {
-    pub(crate) problem: Problem,
-    /// A family or a path.
-    pub(crate) name: String,
-    source: Source,
+    /// What the table and the CSV call the problem.
+    pub(super) problem: String,
+    /// A family with its shape, or a path.
+    pub(super) name: String,
+    pub(super) source: Source,
+    /// How many more cases were read than there was room for.
+    pub(super) unloaded: u64,
 }
 
-enum Source {
-    Generated(Generator),
-    Loaded { grids: Vec<Grid>, left_out: u64 },
+pub(super) enum Source {
+    Generated(Arc<Generator>),
+    Grids(Problem, Vec<Grid>),
+    /// Inputs and expected outputs as plain bytes. Only programs can be timed on them.
+    Files(Vec<TimedFile>),
+}
+
+/// What a program is given in one run.
+#[derive(Clone)]
+pub(super) struct TimedFile {
+    pub(super) test: Arc<Test>,
+    pub(super) cases: u64,
+}
+
+/// The step by which the warm-up goes through a workload.
+pub(super) enum Item {
+    /// A case of a built-in problem, whose right answer is still to be worked out.
+    Grid(Problem, Grid),
+    File(TimedFile),
 }
 
 impl Workload {
-    pub(crate) fn generated(name: String, generator: Generator) -> Self {
-        Self { problem: generator.problem(), name, source: Source::Generated(generator) }
+    pub(super) fn generated(name: String, generator: Generator) -> Self {
+        let problem = generator.problem().name().to_owned();
+        Self { problem, name, source: Source::Generated(Arc::new(generator)), unloaded: 0 }
     }
 
-    /// A workload for each problem among `inputs`.
-    pub(crate) fn load(
-        name: &str,
-        inputs: &[Input],
-        forced: Option<Problem>,
-        mut report: impl FnMut(&Input, &Diagnostics),
-    ) -> Vec<Self> {
-        let mut loaded: Vec<_> =
-            Problem::all().map(|problem| (problem, Vec::new(), 0, 0)).collect();
-        for input in inputs {
-            let diagnostics = input.read_cases(forced, |problem, grid| {
-                let (_, grids, cells, left_out) = &mut loaded[problem.index()];
-                if *cells < LOADED_CELLS && grids.len() < LOADED_CASES {
-                    *cells += grid.area();
-                    grids.push(grid.clone());
-                } else {
-                    *left_out += 1;
-                }
-                Flow::Continue(())
-            });
-            report(input, &diagnostics);
-        }
-        loaded.retain(|(_, grids, ..)| !grids.is_empty());
-        let workload = |(problem, grids, _, left_out)| Self {
-            problem,
-            name: name.to_owned(),
-            source: Source::Loaded { grids, left_out },
-        };
-        loaded.into_iter().map(workload).collect()
+    /// The problem's name and its own, by which a baseline is matched.
+    pub(super) fn identity(&self) -> (&str, &str) {
+        (&self.problem, &self.name)
     }
 
-    /// The cases to time, and how many more there are.
-    pub(super) fn cases(&self) -> (Cow<'_, [Grid]>, u64) {
+    /// The problem, if it is one that has solvers.
+    pub(super) fn built_in(&self) -> Option<Problem> {
         match &self.source {
-            Source::Loaded { grids, left_out } => (grids.into(), *left_out),
-            Source::Generated(generator) => {
-                let count =
-                    (GENERATED_CELLS / generator.largest_size().area()).clamp(1, GENERATED_CASES);
-                (
-                    (1..=count as u64)
-                        .map(|number| generator.case_of(number, Extent::Full))
-                        .collect(),
-                    0,
-                )
-            }
+            Source::Generated(generator) => Some(generator.problem()),
+            Source::Grids(problem, _) => Some(*problem),
+            Source::Files(_) => None,
         }
     }
+
+    pub(super) fn item_count(&self) -> usize {
+        match &self.source {
+            Source::Generated(generator) => {
+                (GENERATED_CELLS / generator.largest_size().area()).clamp(1, GENERATED_CASES)
+            }
+            Source::Grids(_, grids) => grids.len(),
+            Source::Files(files) => files.len(),
+        }
+    }
+
+    pub(super) fn case_count(&self) -> u64 {
+        self.unloaded
+            + match &self.source {
+                Source::Files(files) => files.iter().map(|file| file.cases).sum(),
+                _ => self.item_count() as u64,
+            }
+    }
+
+    /// A generated case is made only now, so that those there is no time for cost nothing.
+    pub(super) fn item(&self, index: usize, deadline: Instant) -> Result<Item, TimeUp> {
+        Ok(match &self.source {
+            Source::Generated(generator) => {
+                Item::Grid(generator.problem(), generate(generator, index as u64 + 1, deadline)?)
+            }
+            Source::Grids(problem, grids) => Item::Grid(*problem, grids[index].clone()),
+            Source::Files(files) => Item::File(files[index].clone()),
+        })
+    }
+}
+
+/// A generator cannot be interrupted, and a huge grid takes it seconds. So such a grid is made
+/// on another thread, which is left to finish by itself if the deadline comes first.
+fn generate(generator: &Arc<Generator>, number: u64, deadline: Instant) -> Result<Grid, TimeUp> {
+    if generator.largest_size().area() <= GENERATED_CELLS / 4 {
+        return Ok(generator.case_of(number, Extent::Full));
+    }
+    let (generator, (sender, receiver)) = (generator.clone(), mpsc::channel());
+    std::thread::spawn(move || sender.send(generator.case_of(number, Extent::Full)).is_ok());
+    receiver.recv_timeout(deadline.saturating_duration_since(Instant::now())).map_err(|_| TimeUp)
 }

@@ -57,6 +57,26 @@ impl CaseRow {
         self.cost
     }
 
+    /// The answer, the verdict or the status, whichever says most.
+    pub(crate) fn result(&self) -> String {
+        match (self.answer(), self.status.verdict()) {
+            (Some(answer), _) => answer.to_string(),
+            (None, verdict) => verdict.unwrap_or(self.status.label()).to_owned(),
+        }
+    }
+
+    /// The cell that the row had in its `status` or `verdict` column.
+    pub(crate) fn status_word(&self, kind: CsvKind) -> &'static str {
+        let status = match self.answer() {
+            Some(Answer::Solved { .. }) => Status::Solved,
+            Some(Answer::Unreachable) => Status::Unreachable,
+            None => self.status,
+        };
+        let words: &[_] =
+            if kind == CsvKind::Judge { &Status::OF_JUDGE } else { &Status::OF_SOLVE };
+        words.iter().find(|&&(_, known)| known == status).map_or("", |&(word, _)| word)
+    }
+
     /// Whether two rows have the same answer or, where there is none, the same status.
     pub(crate) fn has_same_result(&self, other: &Self) -> bool {
         match (self.is_answered, other.is_answered) {
@@ -117,7 +137,7 @@ impl CaseColumns {
         // A column that only the other command writes was added by the user, and may mean anything.
         let only_if = |is_ours: bool, name| match is_ours {
             true => csv.optional_column(name),
-            false => csv.optional_column("(none)"),
+            false => Ok(Column::absent(name)),
         };
         Ok(Self {
             is_judge,

@@ -4,15 +4,15 @@
 //! are found by name. Resuming and merging need a CSV exactly as it was written, and do not use
 //! these readers.
 
-#![allow(unused_imports)]
-
 mod case_row;
+mod run_summary;
 mod sample_row;
 mod status;
 
 use anyhow::{Result, bail};
 
 pub(crate) use case_row::{CaseColumns, CaseRow};
+pub(crate) use run_summary::RunSummary;
 pub(crate) use sample_row::{NotTimed, Sample, SampleColumns, SampleRow, StopReason};
 pub(crate) use status::Status;
 

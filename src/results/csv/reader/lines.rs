@@ -1,8 +1,8 @@
-//! Gives the CSV parser text whose lines it can count.
+//! Turns every kind of line end into `\n`, so that the CSV parser's line numbers are right.
 
 use std::io::{self, Read};
 
-/// The most that one row may take. Beyond it, a stray quote is likelier than a cell.
+/// The most bytes that one row may have. A longer one is almost surely an unclosed quote.
 const LONGEST_ROW: usize = 16 << 20;
 
 /// Text in which every line, the last one too, ends in a lone `\n`.
@@ -29,6 +29,10 @@ impl<R> Lines<R> {
 
     /// Rewrites the line ends of `bytes` in place, and returns the new length.
     fn unify(&mut self, bytes: &mut [u8]) -> usize {
+        if self.previous != b'\r' && memchr::memchr(b'\r', bytes).is_none() {
+            self.previous = bytes.last().copied().unwrap_or(self.previous);
+            return bytes.len();
+        }
         let mut kept = 0;
         for index in 0..bytes.len() {
             let byte = bytes[index];

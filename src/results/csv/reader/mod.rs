@@ -36,6 +36,13 @@ pub(crate) struct Column {
     index: Option<usize>,
 }
 
+impl Column {
+    /// A column whose cells are all empty.
+    pub(crate) fn absent(name: &'static str) -> Self {
+        Self { name, index: None }
+    }
+}
+
 /// A row with a cell for each column.
 pub(crate) struct Row<'a> {
     table: &'a CsvReader,
@@ -59,6 +66,7 @@ impl CsvReader {
             .delimiter(delimiter)
             .has_headers(false)
             .flexible(true)
+            .buffer_capacity(64 << 10)
             .from_reader(Lines::new(text));
         let (header, record) = Default::default();
         let mut table = Self { name: name.to_owned(), reader, header, record };
@@ -140,7 +148,7 @@ impl CsvReader {
 }
 
 impl<'a> Row<'a> {
-    /// Users' text, exactly as it was before it was guarded.
+    /// Users' text, without the quote that keeps a spreadsheet from taking it for a formula.
     pub(crate) fn text(&self, column: Column) -> Cow<'a, str> {
         match lossless(self.cell(column)) {
             Cow::Borrowed(text) => unguard(text).into(),
@@ -168,6 +176,12 @@ impl<'a> Row<'a> {
 
     /// A whole number, or `None` for an empty cell.
     pub(crate) fn number(&self, column: Column) -> Result<Option<u64>> {
+        // Nearly every cell is empty or plain digits, which need none of the care below.
+        let cell = self.cell(column);
+        if cell.len() <= u64::MAX.ilog10() as usize && cell.iter().all(u8::is_ascii_digit) {
+            let digits = cell.iter().map(|digit| u64::from(digit - b'0'));
+            return Ok(digits.reduce(|number, digit| 10 * number + digit));
+        }
         let word = self.word(column);
         // Data frames write 12 as `12.0`. `12.000` stays, since it may be twelve thousand.
         let digits = [".0", ",0", ".00", ",00"].iter().find_map(|zeros| word.strip_suffix(zeros));

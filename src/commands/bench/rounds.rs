@@ -1,0 +1,142 @@
+//! Times all contestants on one workload, round after round, until the figures have settled.
+
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+
+use super::budget::{TimeBudget, TimeShare};
+use super::timer::{Engine, Timer, distinct_names, time_parsing, time_program, time_solving};
+use super::warm_up::{TimedCases, out_of_time, warm_up};
+use super::workload::Workload;
+use crate::commands::compare::{ContestantTimings, Estimate, WorkloadTimings};
+use crate::exec::contestant::Contestant;
+use crate::results::read::{NotTimed, Sample, StopReason};
+
+/// A sample repeats a short workload until the clock's resolution no longer matters.
+const SHORTEST_SAMPLE: Duration = Duration::from_millis(1);
+const MOST_ITERATIONS: u128 = 1000;
+
+/// Looking at the clock would be a visible part of a quicker case's time, so a solver whose cases
+/// take less than this on average is timed without a deadline.
+const WATCHED_CASE: Duration = Duration::from_micros(100);
+
+const FEWEST_SETTLED_ROUNDS: usize = 12;
+const MOST_ROUNDS: usize = 1000;
+
+/// What is known of a workload beyond its samples.
+pub(crate) struct WorkloadDetails {
+    /// How many different cases were timed.
+    pub(crate) cases: u64,
+    /// How many more there was no time or room for.
+    pub(crate) left_out: u64,
+    pub(crate) is_settled: bool,
+    /// For each contestant, the time of its slowest case; for a program, of its slowest file.
+    pub(crate) slowest: Vec<Duration>,
+}
+
+/// Times `contestants` on `workload`, in the first of `turns_left` shares of `budget`.
+pub(super) fn measure(
+    workload: &Workload,
+    contestants: &[Contestant],
+    budget: TimeBudget,
+    turns_left: u32,
+) -> Result<(WorkloadTimings, WorkloadDetails)> {
+    let mut timers: Vec<Timer> = contestants.iter().copied().map(Timer::new).collect();
+    let (cases, share) = warm_up(workload, &mut timers, budget, turns_left)?;
+    let is_settled = run_rounds(&mut timers, &cases, share)?;
+
+    let (mut timings, mut slowest) = (Vec::new(), Vec::new());
+    for (name, mut timer) in distinct_names(contestants).into_iter().zip(timers) {
+        // Without time for even one round, the warm-up is the only measurement that there is.
+        if timer.samples.as_ref().is_ok_and(Vec::is_empty) {
+            let parse = matches!(timer.engine, Engine::Solver(_)).then_some(cases.parse_time);
+            let solve = timer.warm_up_time;
+            timer.samples = Ok(vec![Sample { round: 1, cases: cases.count, parse, solve }]);
+        }
+        let contestant = ContestantTimings { name, samples: timer.samples };
+        // Alone in the warm-up, a case finds its data in the cache. In a round it may not, and
+        // then some case took at least the round's time per case.
+        let median = contestant.solving().map_or(0.0, |estimate| estimate.median);
+        slowest.push(timer.slowest.max(Duration::from_nanos(median.ceil() as u64)));
+        timings.push(contestant);
+    }
+    let (problem, name) = (workload.problem.clone(), workload.name.clone());
+    let left_out = workload.case_count() - cases.count;
+    Ok((
+        WorkloadTimings { problem, name, contestants: timings },
+        WorkloadDetails { cases: cases.count, left_out, is_settled, slowest },
+    ))
+}
+
+/// Returns whether the figures settled.
+fn run_rounds(timers: &mut [Timer], cases: &TimedCases, share: TimeShare) -> Result<bool> {
+    let active = timers.iter().filter(|timer| timer.is_active());
+    let mut round_time = active.map(|timer| timer.warm_up_time + cases.parse_time).sum();
+    for round in 1..=MOST_ROUNDS {
+        let began = Instant::now();
+        let is_needed = round <= Estimate::FEWEST_SAMPLES;
+        let end = if is_needed { share.latest_end } else { share.planned_end };
+        if began + round_time > end || !timers.iter().any(Timer::is_active) {
+            break;
+        }
+        for turn in 0..timers.len() {
+            let timer = &mut timers[(round + turn) % timers.len()];
+            if !timer.is_active() {
+                continue;
+            }
+            match take_sample(timer, cases, round as u64, share.latest_end)? {
+                Ok(sample) => timer.samples.iter_mut().for_each(|samples| samples.push(sample)),
+                Err(NotTimed { reason: StopReason::OutOfTime, .. }) => {
+                    // Ratios are taken within a round, so an unfinished round is dropped.
+                    let samples = timers.iter_mut().flat_map(|timer| &mut timer.samples);
+                    samples.for_each(|samples| samples.truncate(round - 1));
+                    return Ok(false);
+                }
+                Err(not_timed) => timer.samples = Err(not_timed),
+            }
+        }
+        if round >= FEWEST_SETTLED_ROUNDS && timers.iter().all(is_settled) {
+            return Ok(true);
+        }
+        round_time = began.elapsed();
+    }
+    Ok(false)
+}
+
+fn take_sample(
+    timer: &mut Timer,
+    cases: &TimedCases,
+    round: u64,
+    deadline: Instant,
+) -> Result<Result<Sample, NotTimed>> {
+    match &mut timer.engine {
+        Engine::Solver(solver) => {
+            let once = timer.warm_up_time.as_nanos().max(1);
+            let iterations = SHORTEST_SAMPLE.as_nanos().div_ceil(once).min(MOST_ITERATIONS) as u64;
+            let is_watched = once >= WATCHED_CASE.as_nanos() * u128::from(cases.count);
+            let parse = Some(time_parsing(&cases.files, iterations));
+            let checked = (&cases.grids[..], &cases.answers[..]);
+            let solve =
+                time_solving(solver.as_mut(), checked, iterations, is_watched.then_some(deadline));
+            Ok(solve.map(|solve| Sample { round, cases: cases.count * iterations, parse, solve }))
+        }
+        Engine::Program(tester) => {
+            let mut solve = Duration::ZERO;
+            for file in &cases.files {
+                if Instant::now() >= deadline {
+                    return Ok(Err(out_of_time("no time was left to start it")));
+                }
+                match time_program(tester, &file.test)? {
+                    Ok(time) => (solve, timer.slowest) = (solve + time, timer.slowest.max(time)),
+                    Err(not_timed) => return Ok(Err(not_timed)),
+                }
+            }
+            Ok(Ok(Sample { round, cases: cases.count, parse: None, solve }))
+        }
+    }
+}
+
+fn is_settled(timer: &Timer) -> bool {
+    let times = timer.samples.iter().flatten().map(Sample::solving);
+    Estimate::of(times).is_none_or(Estimate::is_settled)
+}

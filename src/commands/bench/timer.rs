@@ -1,0 +1,111 @@
+//! Times one contestant on some cases, and checks its answers.
+
+use std::hint::black_box;
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+
+use super::workload::TimedFile;
+use crate::exec::contestant::Contestant;
+use crate::exec::{Test, Tester};
+use crate::grid::Grid;
+use crate::input::parse::{Buffer, Reader};
+use crate::problem::{Answer, Solver};
+use crate::results::read::{NotTimed, Sample, StopReason};
+use crate::support::deadline;
+use crate::support::units::duration;
+
+/// A contestant that is ready to run on one workload, with what is known of it so far.
+pub(super) struct Timer<'a> {
+    pub(super) engine: Engine<'a>,
+    /// One for each round.
+    pub(super) samples: Result<Vec<Sample>, NotTimed>,
+    /// The time of its slowest case in the warm-up; for a program, of its slowest file.
+    pub(super) slowest: Duration,
+    /// The time of all cases in the warm-up.
+    pub(super) warm_up_time: Duration,
+}
+
+pub(super) enum Engine<'a> {
+    Solver(Box<dyn Solver>),
+    Program(&'a Tester),
+}
+
+impl<'a> Timer<'a> {
+    pub(super) fn new(contestant: Contestant<'a>) -> Self {
+        let engine = match contestant {
+            Contestant::Program(tester) => Engine::Program(tester),
+            _ => Engine::Solver(contestant.solver().expect("whatever is no program is a solver")),
+        };
+        let (slowest, warm_up_time) = Default::default();
+        Self { engine, samples: Ok(Vec::new()), slowest, warm_up_time }
+    }
+
+    /// Whether it has neither failed, refused a case nor run out of time.
+    pub(super) fn is_active(&self) -> bool {
+        self.samples.is_ok()
+    }
+}
+
+/// The contestants' names, with `(2)` and so on after those that repeat.
+pub(super) fn distinct_names(contestants: &[Contestant]) -> Vec<String> {
+    let name = |(index, contestant): (usize, &Contestant)| {
+        let name = contestant.name();
+        match contestants[..index].iter().filter(|other| other.name() == name).count() {
+            0 => name.to_owned(),
+            earlier => format!("{name} ({})", earlier + 1),
+        }
+    };
+    contestants.iter().enumerate().map(name).collect()
+}
+
+/// The time that `solver` takes to go through `grids` `iterations` times.
+pub(super) fn time_solving(
+    solver: &mut dyn Solver,
+    (grids, answers): (&[Grid], &[Answer]),
+    iterations: u64,
+    deadline: Option<Instant>,
+) -> Result<Duration, NotTimed> {
+    deadline::until(deadline, || {
+        let began = Instant::now();
+        for _ in 0..iterations {
+            for (grid, &right) in grids.iter().zip(answers) {
+                let (reason, message) = match solver.solve(black_box(grid)) {
+                    Ok(answer) if answer == right => continue,
+                    Ok(answer) => (StopReason::Failed, format!("says {answer} instead of {right}")),
+                    Err(refusal) if refusal.is_time_up() => {
+                        let time = duration(began.elapsed());
+                        (StopReason::OutOfTime, format!("ran out of time after {time} on one case"))
+                    }
+                    Err(refusal) => (StopReason::Refused, refusal.to_string()),
+                };
+                return Err(NotTimed { reason, message, after: began.elapsed() });
+            }
+        }
+        Ok(began.elapsed())
+    })
+}
+
+/// The time of one process from its start to its end, by the clock that its limit goes by.
+pub(super) fn time_program(tester: &Tester, test: &Test) -> Result<Result<Duration, NotTimed>> {
+    let result = tester.test(test)?;
+    let (time, ruling) = (result.execution.time(tester.limits().clock), result.ruling);
+    if ruling.is_accepted() {
+        return Ok(Ok(time));
+    }
+    let message = format!("{}: {}", ruling.verdict.name(), ruling.message);
+    Ok(Err(NotTimed { reason: StopReason::Failed, message, after: time }))
+}
+
+/// The time to parse `files` `iterations` times. As in `solve`, fetching the text is not counted.
+pub(super) fn time_parsing(files: &[TimedFile], iterations: u64) -> Duration {
+    let (mut grid, mut buffer, mut time) = (Grid::blank(), Buffer::default(), Duration::ZERO);
+    for TimedFile { test, .. } in (0..iterations).flat_map(|_| files) {
+        let mut reader = Reader::with(Box::new(&test.input[..]), test.problem, buffer);
+        let began = Instant::now();
+        while let Ok(Some(_)) = reader.read_into(black_box(&mut grid)) {}
+        time += began.elapsed().saturating_sub(reader.window().waited());
+        buffer = reader.into_buffer();
+    }
+    time
+}

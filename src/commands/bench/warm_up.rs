@@ -1,0 +1,187 @@
+//! The first pass over a workload. It works out the right answers, finds the contestants that
+//! cannot be timed, and decides how many cases there is time for.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+
+use super::budget::{TimeBudget, TimeShare};
+use super::timer::{Engine, Timer, time_parsing, time_program, time_solving};
+use super::workload::{Item, TimedFile, Workload};
+use crate::exec::Test;
+use crate::grid::Grid;
+use crate::problem::{Answer, Problem};
+use crate::results::read::{NotTimed, StopReason};
+use crate::support::deadline;
+
+/// The warm-up takes no more cases once this many rounds over them would fill the time left.
+const ROUNDS_TO_LEAVE_TIME_FOR: u32 = 8;
+
+/// It also stops once the time left is less than this many times what it has taken.
+const TIME_LEFT_PER_WARM_UP: u32 = 3;
+
+/// A right answer comes from the plainest solver that has it within about this many nanoseconds.
+const ORACLE_EFFORT: u64 = 500_000;
+
+/// A case that is quicker than this is timed twice, as the first run may have had to fetch memory.
+const QUICK_CASE: Duration = Duration::from_millis(5);
+
+/// The cases that the rounds are run on.
+#[derive(Default)]
+pub(super) struct TimedCases {
+    /// For solvers. Empty if the problem has none.
+    pub(super) grids: Vec<Grid>,
+    pub(super) answers: Vec<Answer>,
+    /// The same cases as the files that the contest would send.
+    pub(super) files: Vec<TimedFile>,
+    /// The time to parse the files once, if there are grids.
+    pub(super) parse_time: Duration,
+    /// How many cases the files hold.
+    pub(super) count: u64,
+}
+
+struct WarmUp<'a, 'b> {
+    timers: &'a mut [Timer<'b>],
+    budget: TimeBudget,
+    share: TimeShare,
+    cases: TimedCases,
+}
+
+/// Warms `timers` up on as much of `workload` as fits the first of `turns_left` shares of `budget`.
+pub(super) fn warm_up(
+    workload: &Workload,
+    timers: &mut [Timer],
+    budget: TimeBudget,
+    turns_left: u32,
+) -> Result<(TimedCases, TimeShare)> {
+    let share = budget.share(turns_left);
+    let mut warm_up = WarmUp { timers, budget, share, cases: TimedCases::default() };
+    let mut began = Instant::now();
+    // Why the workload could not go on. It matters only if there is no case at all.
+    let mut obstacle = out_of_time("no time was left for this workload");
+    for index in (0..workload.item_count()).take_while(|_| !budget.is_used_up()) {
+        let Ok(item) = workload.item(index, budget.cutoff()) else {
+            obstacle = out_of_time("the time ran out while a case was being generated");
+            break;
+        };
+        if index == 0 {
+            // A huge first case may have taken more than this workload's share to generate.
+            (began, warm_up.share) = (Instant::now(), budget.share(turns_left));
+        }
+        match item {
+            Item::File(file) => warm_up.add_file(file)?,
+            Item::Grid(problem, grid) => match warm_up.right_answer(problem, &grid) {
+                Ok(answer) => warm_up.add_case(problem, grid, answer)?,
+                Err(cause) => {
+                    obstacle = cause;
+                    break;
+                }
+            },
+        }
+        if warm_up.has_enough(began) {
+            break;
+        }
+    }
+    if let Some(problem) = workload.built_in() {
+        warm_up.finish_file(problem)?;
+    }
+    if warm_up.cases.count == 0 {
+        warm_up.timers.iter_mut().for_each(|timer| timer.samples = Err(obstacle.clone()));
+    }
+    Ok((warm_up.cases, warm_up.share))
+}
+
+impl WarmUp<'_, '_> {
+    fn right_answer(&self, problem: Problem, grid: &Grid) -> Result<Answer, NotTimed> {
+        let deadline = Some(self.share.deadline_for_one_of(2));
+        deadline::until(deadline, || problem.trusted_answer(grid, ORACLE_EFFORT)).map_err(|cause| {
+            if cause.is_time_up() {
+                return out_of_time("the time ran out while the right answer was being worked out");
+            }
+            let message = format!("the right answer is unknown, as the case is {cause}");
+            NotTimed { reason: StopReason::Refused, message, after: Duration::ZERO }
+        })
+    }
+
+    /// Times the solvers on one case. The programs get it once its file is full.
+    fn add_case(&mut self, problem: Problem, grid: Grid, answer: Answer) -> Result<()> {
+        let case = (std::slice::from_ref(&grid), &[answer][..]);
+        for index in 0..self.timers.len() {
+            // One more share is kept for the rounds.
+            let tasks = 1 + self.timers[index..].iter().filter(|timer| timer.is_active()).count();
+            let timer = &mut self.timers[index];
+            if let (Engine::Solver(solver), Ok(_)) = (&mut timer.engine, &timer.samples) {
+                let deadline = self.share.deadline_for_one_of(tasks);
+                let time = match time_solving(solver.as_mut(), case, 1, Some(deadline)) {
+                    Ok(first) if first < QUICK_CASE => {
+                        time_solving(solver.as_mut(), case, 1, None).map(|again| again.min(first))
+                    }
+                    other => other,
+                };
+                record(timer, time);
+            }
+        }
+        self.cases.grids.push(grid);
+        self.cases.answers.push(answer);
+        if self.cases.grids.len() as u64 - self.cases.count == problem.format().contest.cases {
+            self.finish_file(problem)?;
+        }
+        Ok(())
+    }
+
+    /// Makes a file of the grids that are in none yet.
+    fn finish_file(&mut self, problem: Problem) -> Result<()> {
+        let first = self.cases.count as usize;
+        let (grids, answers) = (&self.cases.grids[first..], &self.cases.answers[first..]);
+        if grids.is_empty() {
+            return Ok(());
+        }
+        let test = Arc::new(Test::of(problem, grids, answers));
+        let file = TimedFile { test, cases: grids.len() as u64 };
+        self.cases.parse_time += time_parsing(std::slice::from_ref(&file), 1);
+        self.add_file(file)
+    }
+
+    /// Times the programs on one file. A program that has started has its whole time limit.
+    fn add_file(&mut self, file: TimedFile) -> Result<()> {
+        for timer in self.timers.iter_mut().filter(|timer| timer.is_active()) {
+            if let Engine::Program(tester) = timer.engine {
+                let time = match self.budget.is_used_up() {
+                    true => Err(out_of_time("no time was left to start it")),
+                    false => time_program(tester, &file.test)?,
+                };
+                record(timer, time);
+            }
+        }
+        self.cases.count += file.cases;
+        self.cases.files.push(file);
+        Ok(())
+    }
+
+    fn has_enough(&self, began: Instant) -> bool {
+        let active = self.timers.iter().filter(|timer| timer.is_active());
+        let round: Duration = active.clone().map(|timer| timer.warm_up_time).sum();
+        // The attempt that ended a contestant will not be repeated, so it predicts nothing.
+        let stopped = self.timers.iter().filter_map(|timer| timer.samples.as_ref().err());
+        let taken = began.elapsed().saturating_sub(stopped.map(|it| it.after).sum());
+        let left = self.share.time_left();
+        active.count() == 0
+            || round * ROUNDS_TO_LEAVE_TIME_FOR > left
+            || taken * TIME_LEFT_PER_WARM_UP > left
+    }
+}
+
+fn record(timer: &mut Timer, time: Result<Duration, NotTimed>) {
+    match time {
+        Ok(time) => {
+            timer.slowest = timer.slowest.max(time);
+            timer.warm_up_time += time;
+        }
+        Err(not_timed) => timer.samples = Err(not_timed),
+    }
+}
+
+pub(super) fn out_of_time(message: &str) -> NotTimed {
+    NotTimed { reason: StopReason::OutOfTime, message: message.to_owned(), after: Duration::ZERO }
+}

@@ -1,0 +1,222 @@
+//! Brings together the rows that several runs have for each case: a symmetric hash join.
+//!
+//! A row waits in a hash table until every other run has given its row for the same case. The
+//! run that is furthest behind is read next, so runs in the same order keep the table nearly
+//! empty, and only the rows that some run lacks stay in it. If too many rows wait, as when the
+//! orders differ, they are moved to temporary files and joined at the end. So memory is bounded
+//! for any input, and the result never depends on the order.
+
+use std::collections::{HashMap, VecDeque};
+
+use anyhow::Result;
+use serde::{Deserialize, Serialize};
+use xxhash_rust::xxh3::xxh3_128_with_seed;
+
+use super::spill::Spill;
+use crate::results::read::{CaseRow, CsvKind};
+
+/// Roughly how many bytes of rows may wait in memory.
+const MEMORY_FOR_WAITING_ROWS: usize = 24 << 20;
+
+/// A temporary file that is still too large is split again, up to this depth. Beyond it, the
+/// rows can only be countless repeats of one case, which no split would separate.
+const DEEPEST_SPILL: usize = 3;
+
+/// A row, with what it is joined by.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Entry {
+    /// A hash of what identifies the case. With 128 bits, no two cases share one.
+    pub(crate) key: u128,
+    /// Only rows with the same `pair` are joined. It stands for a pair of programs.
+    pub(super) pair: usize,
+    /// The row's place in its run.
+    pub(crate) position: u64,
+    pub(crate) row: CaseRow,
+}
+
+impl Entry {
+    pub(crate) fn new(kind: CsvKind, pair: usize, position: u64, row: CaseRow) -> Self {
+        // A row of `judge` is about a whole file, whichever case it names.
+        let seed = if kind == CsvKind::Judge { pair as u64 } else { row.case.unwrap_or(0) };
+        let file = row.file.strip_prefix("./").unwrap_or(&row.file);
+        Self { key: xxh3_128_with_seed(file.as_bytes(), seed), pair, position, row }
+    }
+
+    /// An estimate that includes its share of the table.
+    fn memory(&self) -> usize {
+        let CaseRow { file, problem, contestant, message, .. } = &self.row;
+        2 * size_of::<Self>() + file.len() + problem.len() + contestant.len() + message.len()
+    }
+}
+
+/// Is given the rows of one case, by run. A run that lacks the case has `None`.
+type Sink<'a> = dyn FnMut(&[Option<Box<Entry>>]) -> Result<()> + 'a;
+
+/// Calls `sink` once for each case. If a run has a case twice, its rows are joined in turn.
+pub(crate) fn join(runs: &mut [impl Iterator<Item = Entry>], sink: &mut Sink) -> Result<()> {
+    join_within(MEMORY_FOR_WAITING_ROWS, runs, sink)
+}
+
+fn join_within(
+    memory_limit: usize,
+    runs: &mut [impl Iterator<Item = Entry>],
+    sink: &mut Sink,
+) -> Result<()> {
+    let mut table = WaitingRows::new(runs.len(), memory_limit, 0);
+    // For each run, the number of the case that it gave last, in the order of first sightings.
+    let mut progress = vec![0; runs.len()];
+    while let Some(run) =
+        (0..runs.len()).filter(|&run| !table.has_ended[run]).min_by_key(|&run| progress[run])
+    {
+        match runs[run].next() {
+            Some(entry) => progress[run] = table.add(run, Box::new(entry), sink)?,
+            None => table.has_ended[run] = true,
+        }
+    }
+    table.finish(sink)
+}
+
+struct WaitingRows {
+    cases: HashMap<u128, WaitingCase>,
+    has_ended: Vec<bool>,
+    sightings: u64,
+    memory: usize,
+    memory_limit: usize,
+    /// How often these rows have been through a temporary file.
+    depth: usize,
+    spill: Option<Spill>,
+}
+
+struct WaitingCase {
+    number: u64,
+    by_run: Vec<VecDeque<Box<Entry>>>,
+}
+
+impl WaitingCase {
+    fn take_group(&mut self) -> Vec<Option<Box<Entry>>> {
+        self.by_run.iter_mut().map(VecDeque::pop_front).collect()
+    }
+
+    fn is_empty(&self) -> bool {
+        self.by_run.iter().all(VecDeque::is_empty)
+    }
+}
+
+impl WaitingRows {
+    fn new(runs: usize, memory_limit: usize, depth: usize) -> Self {
+        let (cases, has_ended) = (HashMap::new(), vec![false; runs]);
+        Self { cases, has_ended, sightings: 0, memory: 0, memory_limit, depth, spill: None }
+    }
+
+    /// Returns the number of the entry's case.
+    fn add(&mut self, run: usize, entry: Box<Entry>, sink: &mut Sink) -> Result<u64> {
+        let key = entry.key;
+        let case = self.cases.entry(key).or_insert_with(|| {
+            self.sightings += 1;
+            let by_run = self.has_ended.iter().map(|_| VecDeque::new()).collect();
+            WaitingCase { number: self.sightings, by_run }
+        });
+        let number = case.number;
+        self.memory += entry.memory();
+        case.by_run[run].push_back(entry);
+
+        // A run that has ended is not waited for, unless its row may be in a temporary file.
+        let is_complete = (case.by_run.iter().zip(&self.has_ended))
+            .all(|(rows, &has_ended)| !rows.is_empty() || has_ended && self.spill.is_none());
+        if is_complete {
+            let group = case.take_group();
+            if case.is_empty() {
+                self.cases.remove(&key);
+            }
+            self.memory -= group.iter().flatten().map(|entry| entry.memory()).sum::<usize>();
+            sink(&group)?;
+        } else if self.memory > self.memory_limit && self.depth < DEEPEST_SPILL {
+            self.move_to_disk()?;
+        }
+        Ok(number)
+    }
+
+    fn move_to_disk(&mut self) -> Result<()> {
+        let cases = self.take_cases();
+        let spill = self.spill.get_or_insert_with(|| Spill::new(self.depth));
+        for (run, rows) in cases.iter().flat_map(|case| case.by_run.iter().enumerate()) {
+            rows.iter().try_for_each(|entry| spill.write(run, entry))?;
+        }
+        Ok(())
+    }
+
+    /// Empties the table. The cases come in the order in which they were first seen.
+    fn take_cases(&mut self) -> Vec<WaitingCase> {
+        self.memory = 0;
+        let mut cases: Vec<_> = std::mem::take(&mut self.cases).into_values().collect();
+        cases.sort_unstable_by_key(|case| case.number);
+        cases
+    }
+
+    /// Gives `sink` all that still waits.
+    fn finish(mut self, sink: &mut Sink) -> Result<()> {
+        if self.spill.is_some() {
+            self.move_to_disk()?;
+        }
+        for mut case in self.take_cases() {
+            while !case.is_empty() {
+                sink(&case.take_group())?;
+            }
+        }
+        for partition in self.spill.into_iter().flat_map(Spill::into_partitions) {
+            let mut table = Self::new(self.has_ended.len(), self.memory_limit, self.depth + 1);
+            partition.read(|run, entry| table.add(run, entry, sink).map(drop))?;
+            table.finish(sink)?;
+        }
+        Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::io::Cursor;
+
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::results::csv::reader::CsvReader;
+    use crate::results::read::CaseColumns;
+
+    fn entries(cases: &[u64]) -> impl Iterator<Item = Entry> {
+        let mut csv = CsvReader::new("t.csv", Cursor::new("file\na.in")).unwrap();
+        let columns = CaseColumns::find(&csv).unwrap();
+        let mut row = columns.read(&csv.next_row().unwrap().unwrap()).unwrap();
+        cases.iter().map(move |&case| {
+            row.case = Some(case);
+            Entry::new(CsvKind::Solve, 0, 0, row.clone())
+        })
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig::with_cases(64))]
+        #[test]
+        fn each_case_is_joined_as_often_as_both_runs_have_it(
+            runs in prop::array::uniform2(prop::collection::vec(0..20_u64, 0..30)),
+            memory_limit in prop_oneof![Just(3000), Just(usize::MAX)],
+        ) {
+            // By case: how often it came from both runs, from the first alone, from the second alone.
+            let mut found = [[0; 3]; 20];
+            join_within(memory_limit, &mut runs.each_ref().map(|run| entries(run)), &mut |group| {
+                let case = |run: usize| Some(group[run].as_ref()?.row.case? as usize);
+                match (case(0), case(1)) {
+                    (Some(first), Some(second)) if first == second => found[first][0] += 1,
+                    (Some(first), None) => found[first][1] += 1,
+                    (None, Some(second)) => found[second][2] += 1,
+                    other => panic!("{other:?} were joined"),
+                }
+                Ok(())
+            }).unwrap();
+            for (case, found) in (0..).zip(found) {
+                let [first, second] =
+                    runs.each_ref().map(|run| run.iter().filter(|&&it| it == case).count());
+                let both = first.min(second);
+                prop_assert_eq!(found, [both, first - both, second - both]);
+            }
+        }
+    }
+}

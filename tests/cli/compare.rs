@@ -1,0 +1,125 @@
+//! `compare`.
+
+use crate::support::{Folder, column};
+
+const SOLVE: &str = "file,case,problem,solver,status,answer,x,y,width,height,targets,parse_ns,solve_ns,check,message";
+const JUDGE: &str = "file,verdict,wall_ns,cpu_ns,memory_bytes,message,program,case";
+const BENCH: &str = "problem,workload,contestant,round,cases,parse_ns,solve_ns,status,message";
+
+fn csv(header: &str, rows: impl IntoIterator<Item: AsRef<str>>) -> String {
+    rows.into_iter().fold(format!("{header}\n"), |csv, row| csv + row.as_ref() + "\n")
+}
+
+fn solved(case: u64, answer: u64, time: u64) -> String {
+    format!("a.in,{case},bomb-man,auto,solved,{answer},,,5,5,1,10,{time},,")
+}
+
+fn folder(old: &str, new: &str) -> Folder {
+    Folder::with(&[("old.csv", old), ("new.csv", new)])
+}
+
+#[test]
+fn two_solvers_agree_on_the_samples() {
+    let folder = Folder::with_samples();
+    folder.run("solve samples --csv auto.csv").exits(0);
+    let reference = folder.run("solve samples --check --solver reference --csv -").exits(0).stdout;
+    let run = folder.feed("compare auto.csv -", reference).exits(0);
+    run.prints("11 cases in both: 11 with the same answer").prints("11 cases that both got right");
+}
+
+#[test]
+fn a_different_answer_or_a_lost_case_is_a_finding_but_a_new_case_is_not() {
+    let old = csv(SOLVE, [solved(1, 4, 100), solved(2, 5, 100)]);
+    let compared = |new: &[String]| folder(&old, &csv(SOLVE, new)).run("compare old.csv new.csv");
+    let run = compared(&[solved(2, 6, 1), solved(1, 4, 300)]).exits(1);
+    run.prints("1 case whose answer differs").prints("a.in, case 2  5    6").prints("takes 3.00x");
+    compared(&[solved(2, 5, 100)]).exits(1).prints("1 case only in the old run\n");
+    let more = [solved(1, 4, 100), solved(3, 1, 1), solved(2, 5, 100)];
+    compared(&more).exits(0).prints("1 case only in the new run").prints("takes 1.00x");
+    let refusal = "a.in,2,bomb-man,auto,error,,,,5,5,1,10,1,,too many crates".to_owned();
+    compared(&[solved(1, 4, 100), refusal]).exits(1).prints("solver error  too many crates");
+}
+
+#[test]
+fn another_diamond_at_the_same_distance_is_another_answer() {
+    let row = |x| csv(SOLVE, [format!("a.in,1,crafting-mines,auto,solved,4,{x},0,5,5,2,1,1,,")]);
+    folder(&row(1), &row(2)).run("compare old.csv new.csv").exits(1).prints("4 at (2, 0)");
+}
+
+#[test]
+fn the_threshold_applies_to_the_total_time() {
+    let folder = folder(
+        &csv(SOLVE, [solved(1, 4, 900), solved(2, 5, 100)]),
+        &csv(SOLVE, [solved(1, 4, 800), solved(2, 5, 400)]),
+    );
+    let run = folder.run("compare old.csv new.csv").exits(0).prints("takes 1.20x");
+    run.prints("a.in, case 2  100 ns  400 ns   4.00x\n    a.in, case 1  900 ns  800 ns  0.889x");
+    folder.run("compare old.csv new.csv --threshold 20%").exits(0);
+    folder.run("compare old.csv new.csv --threshold 19%").exits(1).says("20.0% slower");
+}
+
+#[test]
+fn the_joined_rows_are_written() {
+    let folder = folder(
+        &csv(SOLVE, [solved(1, 4, 100), solved(2, 5, 1), format!("'={}", solved(3, 5, 1))]),
+        &csv(SOLVE, [solved(1, 4, 250), solved(2, 6, 1)]),
+    );
+    let rows = folder.run("compare old.csv new.csv --csv -").exits(1).says("differs").rows();
+    assert_eq!(column(&rows, "file"), ["a.in", "a.in", "'=a.in"]);
+    assert_eq!(column(&rows, "new_answer"), ["4", "6", ""]);
+    assert_eq!(column(&rows, "ratio"), ["2.5", "", ""]);
+    assert_eq!(column(&rows, "result"), ["same", "differs", "only in the old run"]);
+    folder.run("compare old.csv new.csv --csv new.csv").exits(2).says("is an input");
+}
+
+#[test]
+fn runs_in_opposite_orders_are_joined_through_temporary_files() {
+    let cases = 1..=50_000;
+    let old = csv(SOLVE, cases.clone().map(|case| solved(case, case, 100)));
+    let new = csv(SOLVE, cases.rev().skip(1).map(|case| solved(case, case.max(2), 200)));
+    let run = folder(&old, &new).run("compare old.csv new.csv").exits(1).prints("takes 2.00x");
+    run.prints("1 whose answer differs, 49,998 with the same answer").prints("a.in, case 50000");
+}
+
+#[test]
+fn programs_are_paired_by_their_commands_and_otherwise_in_order() {
+    let old = csv(JUDGE, ["a.in,AC,100,1,1,,./a,", "a.in,WA,100,1,1,no,./b,3"]);
+    let new = csv(JUDGE, ["a.in,WA,100,1,1,no,./b,4", "a.in,AC,200,1,1,,./a2,"]);
+    let run = folder(&old, &new).run("compare old.csv new.csv").exits(0).prints("takes 2.00x");
+    run.prints("`./a` in old.csv (old) against `./a2` in new.csv (new)");
+
+    let without_programs = "file,verdict,wall_ns,cpu_ns,memory_bytes,message\na.in,AC,100,1,1,\n";
+    let crash = csv(JUDGE, ["a.in,RE,1,1,1,exit status 3,./a,"]);
+    let run = folder(without_programs, &crash).run("compare old.csv new.csv").exits(1);
+    run.prints("a.in  AC   RE   exit status 3").prints("no file that both got right");
+}
+
+#[test]
+fn benchmarks_are_compared_as_a_baseline_is() {
+    let samples = |time: u64| {
+        csv(BENCH, (1..=6).map(|round| format!("walk,maze,auto,{round},10,500,{time},timed,")))
+    };
+    let failure = csv(BENCH, ["walk,maze (failed),auto,0,1,,5,failed,says 3 instead of 4"]);
+    let folder = folder(&samples(500), &samples(940));
+    folder.write("failed.csv", failure);
+    folder.run("compare old.csv new.csv").exits(0).prints("100 ns  144 ns  1.44x    +44%  slower");
+    folder.run("compare old.csv new.csv --threshold 50%").exits(0).prints("within the threshold");
+    folder.run("compare old.csv new.csv --threshold 40%").exits(1).says("44% slower");
+    folder.run("compare old.csv failed.csv").exits(1).prints("failed");
+    let rows = folder.run("compare old.csv new.csv --csv -").exits(0).rows();
+    assert_eq!(column(&rows, "new_median_ns"), ["144"]);
+}
+
+#[test]
+fn what_cannot_be_compared_is_trouble() {
+    let good = csv(SOLVE, [solved(1, 4, 100)]);
+    let run = folder(&good, &csv(JUDGE, [""])).run("compare old.csv new.csv");
+    run.exits(2).says("old.csv is a CSV of solve and new.csv is one of judge");
+    let torn = folder(&good, &format!("{good}a.in,2,bomb"));
+    torn.run("compare old.csv new.csv")
+        .exits(2)
+        .says("new.csv:3: 3 cells")
+        .prints("1 case in both");
+    torn.run("compare old.csv absent.csv").exits(2).says("cannot read absent.csv");
+    torn.run("compare - -").exits(2).says("only one");
+}
