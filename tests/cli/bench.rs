@@ -149,3 +149,21 @@ fn a_programs_answers_are_checked_and_its_start_is_mentioned() {
     assert!(failure["solve_ns"].parse::<u64>().is_ok() && failure["message"].starts_with("WA"));
     folder.run("bench --exec true").exits(2).says("--problem");
 }
+
+#[test]
+#[cfg(any(target_os = "linux", target_os = "macos"))]
+fn any_problem_is_timed_with_raw_and_judged_by_a_checker() {
+    let folder = Folder::with(&[("t/1.in", "one two\n"), ("t/1.ans", "one\ntwo\n")]);
+    let bench = |options: &str| {
+        folder.run(&format!("bench t --raw --time 300ms --time-limit 60s --exec cat {options}"))
+    };
+    let rows =
+        bench("--exec 'echo one' --csv -").exits(1).says("failed: echo one on raw, t").rows();
+    let cells = ["problem", "contestant", "cases", "status"].map(|name| &*rows[0][name]);
+    assert_eq!(cells, ["raw", "cat", "1", "timed"]);
+    bench("--exec 'echo one' --checker 'grep -q one {output}'").exits(0);
+    bench("--checker 'sh -c \"exit 7\"'").exits(2).says("checker");
+    folder.write("t/2.in", "three\n");
+    bench("").exits(2).says("no answer file");
+    folder.run("bench t --raw").exits(2).says("--exec");
+}

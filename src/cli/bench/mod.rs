@@ -15,12 +15,15 @@ use crate::commands::bench::{
     Baseline, Benchmark, GenerationPlan, Loader, Measurements, TimeBudget, USUAL_SEED, Workload,
 };
 use crate::commands::compare::{Change, ChangeKind};
-use crate::exec::{Program, RunDefaults};
+use crate::exec::{InputFormat, Program, RunDefaults};
 use crate::grid::Size;
 use crate::problem::Problem;
 use crate::results::read::StopReason;
 use crate::support::files::{AtomicFile, ensure_not_input, is_standard_stream};
 use crate::support::units::{counted, duration, lossless};
+
+/// What the table and the CSV call the problem of `--raw`.
+const RAW_PROBLEM: &str = "raw";
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -28,6 +31,7 @@ Examples:
   gridmill bench crafting-mines --family maze,open --csv before.csv
   gridmill bench tests/ --solver auto --exec ./solution
   gridmill bench bomb-man --sweep-targets 4,8,12,16
+  gridmill bench tests/ --raw --exec ./old --exec ./new
   gridmill bench --baseline before.csv --threshold 5%")]
 pub(super) struct Args {
     /// A problem to generate cases of, or files, folders and archives that are a workload each
@@ -42,6 +46,10 @@ pub(super) struct Args {
     /// A program to time, split into words and run without a shell; repeat it for several
     #[arg(long, value_name = "CMD")]
     exec: Vec<Program>,
+
+    /// Give the programs each input's bytes unread, and compare their words with its answer file
+    #[arg(long, requires_all = ["exec", "paths"], conflicts_with_all = ["solver", "problem"])]
+    raw: bool,
 
     /// Stop after about this long, if the figures have not settled sooner
     #[arg(long, value_name = "TIME", default_value = "30s", value_parser = values::time)]
@@ -143,6 +151,7 @@ impl Args {
             return Ok(None);
         }
         ensure!(problems.len() == self.paths.len(), "give either problems or PATHs, not both");
+        ensure!(!self.raw, "--raw needs a PATH with inputs and their answer files");
         match self.reading.problem {
             Some(problem) if problems.iter().all(|&other| other == problem) => {
                 problems = vec![problem];
@@ -189,7 +198,12 @@ impl Args {
             let mut loader = Loader::new(&name, budget, self.paths.len() - index);
             let report =
                 |input: &_, found: &_| has_trouble |= console.report_diagnostics(input, found);
-            workloads.extend(loader.grids(&corpus.inputs, self.reading.problem, report));
+            if self.raw {
+                let format = (RAW_PROBLEM, &InputFormat::Raw);
+                workloads.extend(loader.files(&corpus.inputs, format, report));
+            } else {
+                workloads.extend(loader.grids(&corpus.inputs, self.reading.problem, report));
+            }
             if loader.is_cut_short {
                 console.warn(format_args!(
                     "there was time to read only the first cases of {name}; a longer --time allows more"

@@ -1,9 +1,11 @@
 //! Reads the workloads of a PATH into memory, as far as the time and the room allow.
 
+use std::sync::Arc;
 use std::time::Instant;
 
 use super::budget::TimeBudget;
-use super::workload::{Source, Workload};
+use super::workload::{Source, TimedFile, Workload};
+use crate::exec::InputFormat;
 use crate::input::corpus::{Diagnostics, Input};
 use crate::problem::Problem;
 use crate::support::pipeline::Flow;
@@ -63,6 +65,29 @@ impl<'a> Loader<'a> {
             self.workload(problem.name(), grids, |grids| Source::Grids(problem, grids))
         };
         Problem::all().zip(by_problem).filter_map(workload).collect()
+    }
+
+    /// One workload of whole files in `format`, each of which counts as one case.
+    pub(crate) fn files(
+        &mut self,
+        inputs: &[Input],
+        (problem, format): (&str, &InputFormat),
+        mut report: impl FnMut(&Input, &Diagnostics),
+    ) -> Option<Workload> {
+        let mut files = Collected::new();
+        for input in inputs {
+            if !files.items.is_empty() && self.is_out_of_time() {
+                break;
+            }
+            match format.read(input, &mut Vec::new()) {
+                Ok(file) => {
+                    let size = file.test.input.len() + file.test.expected.len();
+                    files.add(size, || TimedFile { test: Arc::new(file.test), cases: 1 });
+                }
+                Err(fault) => report(input, &Diagnostics { fault: Some(fault), warnings: vec![] }),
+            }
+        }
+        self.workload(problem, files, Source::Files)
     }
 
     fn is_out_of_time(&mut self) -> bool {
