@@ -11,7 +11,10 @@ use super::options::Reading;
 use super::page::{self, TextTable};
 use super::{Context, Exit, summary};
 use crate::commands::audit::{Audit, audit};
-use crate::support::units::counted;
+use crate::support::units::{counted, printable};
+
+/// Any further identical inputs are only counted.
+const SHOWN_IDENTICAL: usize = 20;
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -19,7 +22,7 @@ Examples:
   gridmill audit data/secret
   gridmill audit tests.zip --problem crafting-mines")]
 pub(super) struct Args {
-    /// Files, folders, .gz or .zip; `-` is standard input
+    /// Files, folders or archives; `-` is standard input
     #[arg(value_name = "PATH", required = true)]
     paths: Vec<PathBuf>,
 
@@ -55,7 +58,8 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<Exit> {
     Ok(Exit::of(has_trouble, !lacking.is_empty()))
 }
 
-fn describe(Audit { problem, files, cases, coverage, catches }: &Audit) -> String {
+fn describe(audit: &Audit) -> String {
+    let Audit { problem, files, cases, coverage, catches, identical, .. } = audit;
     let (missing, edges) = (coverage.missing_edges(), coverage.edge_count());
     let mut text = format!(
         "{BOLD}{problem}, {} in {}{BOLD:#}: ",
@@ -70,12 +74,25 @@ fn describe(Audit { problem, files, cases, coverage, catches }: &Audit) -> Strin
     );
 
     let (mut table, plain) = (TextTable::default(), Style::new());
-    for (name, file) in catches {
-        table.row([(GOOD, "caught"), (plain, *name), (plain, &format!("by {file}"))]);
+    for (name, input) in catches {
+        table.row([(GOOD, "caught"), (plain, *name), (plain, &format!("by {}", input.name()))]);
     }
     for mistake in coverage.survivors() {
         table.row([(BAD, "survives"), (BOLD, mistake.name), (plain, mistake.about)]);
     }
     missing.into_iter().for_each(|edge| table.row([(DOUBTFUL, "lacks"), (plain, edge)]));
-    text + &table.text("  ", |_| false)
+    text += &table.text("  ", |_| false);
+
+    for [copy, first] in identical.iter().take(SHOWN_IDENTICAL) {
+        let [copy, first] = [copy, first].map(|input| printable(&input.name()).into_owned());
+        let _ = writeln!(
+            text,
+            "  {DOUBTFUL}identical{DOUBTFUL:#}: {copy} has the same cases as {first}"
+        );
+    }
+    if identical.len() > SHOWN_IDENTICAL {
+        let more = counted((identical.len() - SHOWN_IDENTICAL) as u64, "more identical input");
+        let _ = writeln!(text, "  ... and {more}");
+    }
+    text
 }

@@ -16,7 +16,7 @@ Examples:
   gridmill validate data/secret
   gridmill validate --icpc --problem bomb-man < 1.in")]
 pub(super) struct Args {
-    /// Files, folders, .gz or .zip; `-` is standard input
+    /// Files, folders or archives; `-` is standard input
     #[arg(value_name = "PATH", required_unless_present = "icpc")]
     paths: Vec<PathBuf>,
 

@@ -193,3 +193,16 @@ fn paths_keep_their_order_and_a_bad_one_stops_nothing() {
     assert_eq!(column(&rows, "file"), ["b.in", "gone.in", "<stdin>", "a.in", "'-"]);
     assert_eq!(column(&rows, "answer"), ["4", "", "4", "4", ""]);
 }
+
+#[test]
+fn audit_points_out_identical_inputs() {
+    let swapped = "2\n1 3\nY#x\n1 3\nYxx\n";
+    let crlf = BOMBS[0].replace('\n', "\r\n");
+    let files =
+        [("t/1.in", BOMBS[0]), ("t/2.in", swapped), ("t/3.in", BOMBS[0]), ("t/4.in", &crlf)];
+    let run = Folder::with(&files).run("audit t").prints("t/3.in has the same cases as t/1.in");
+    assert_eq!(
+        run.prints("t/4.in has the same cases as t/1.in").stdout.matches("identical").count(),
+        2
+    );
+}
