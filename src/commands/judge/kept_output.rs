@@ -4,28 +4,30 @@
 //! `big/1.in.stderr`. With several programs, each has a folder of its own.
 
 use std::fs;
-use std::io::ErrorKind;
 use std::path::{Component, Path, PathBuf};
 
 use anyhow::Result;
 
 use super::{JudgeRequest, Judgement};
 use crate::exec::{Execution, Program};
-use crate::support::files::{AtomicFile, write_failure};
+use crate::results::output::{OutputGuard, OutputKind};
+use crate::support::files::write_failure;
+use crate::support::sync::Locked;
 
 /// A program's folder is named after this many characters from the end of its command.
 const NAME_CHARACTERS: usize = 60;
 
-pub(super) struct KeptOutput {
+pub(super) struct KeptOutput<'a> {
     /// One for each program.
     folders: Vec<PathBuf>,
     /// How many leading parts all the inputs' paths have in common.
     shared_parts: usize,
+    guard: Locked<OutputGuard<'a>>,
 }
 
-impl KeptOutput {
+impl<'a> KeptOutput<'a> {
     /// Creates `folder` at once, so that a wrong path is noticed before any program runs.
-    pub(super) fn new(folder: &Path, request: &JudgeRequest) -> Result<Self> {
+    pub(super) fn new(folder: &Path, request: &'a JudgeRequest) -> Result<Self> {
         fs::create_dir_all(folder).map_err(|error| write_failure(folder, &error))?;
         let own_folder = |(number, program)| match request.testers.len() {
             1 => folder.to_owned(),
@@ -39,7 +41,8 @@ impl KeptOutput {
             }
         }
         let folders = (1..).zip(request.programs()).map(own_folder).collect();
-        Ok(Self { folders, shared_parts: shared.components().count() })
+        let guard = request.run_request().guard();
+        Ok(Self { folders, shared_parts: shared.components().count(), guard: Locked::new(guard) })
     }
 
     /// Saves the output of a run that has `failed`. For any other run, it removes what an earlier
@@ -49,14 +52,10 @@ impl KeptOutput {
             [("stdout", failed.map(|run| &run.stdout)), ("stderr", failed.map(|run| &run.stderr))];
         for (extension, bytes) in streams {
             let path = self.path(judgement).with_added_extension(extension);
-            let failure = |error| write_failure(&path, &error);
-            if let Some(bytes) = bytes {
-                path.parent().map_or(Ok(()), fs::create_dir_all).map_err(failure)?;
-                AtomicFile::save(&path, bytes)?;
-            } else if let Err(error) = fs::remove_file(&path)
-                && error.kind() != ErrorKind::NotFound
-            {
-                return Err(failure(error).into());
+            let output = self.guard.lock().claim_distinct(&path, OutputKind::Text)?;
+            match bytes {
+                Some(bytes) => output.create_folders().and_then(|()| output.save(bytes))?,
+                None => _ = output.remove()?,
             }
         }
         Ok(())

@@ -57,7 +57,7 @@ pub(crate) struct JudgeRun<'a> {
     /// The numbers of the inputs that are left to judge.
     remaining: Vec<usize>,
     scores: Vec<Score>,
-    kept_output: Option<KeptOutput>,
+    kept_output: Option<KeptOutput<'a>>,
 }
 
 pub(crate) struct JudgeSummary {
