@@ -1,4 +1,6 @@
-//! Any bytes as a zip archive: no panic, and every record has an answer or says why it has none.
+//! Any bytes as a zip archive and as a tar archive: no panic, and every record has an answer or
+//! says why it has none. Compression is recognised by the first bytes, so `.tar` also stands for
+//! `.tar.gz`, `.tar.xz` and `.tar.zst`.
 
 #![no_main]
 
@@ -6,7 +8,12 @@ use gridmill::{Answer, Batch, Grid, Problem};
 use libfuzzer_sys::fuzz_target;
 
 fuzz_target!(|bytes: &[u8]| {
-    let archive = tempfile::Builder::new().suffix(".zip").tempfile().unwrap();
+    read_as(".zip", bytes);
+    read_as(".tar", bytes);
+});
+
+fn read_as(extension: &str, bytes: &[u8]) {
+    let archive = tempfile::Builder::new().suffix(extension).tempfile().unwrap();
     std::fs::write(&archive, bytes).unwrap();
     let name = archive.path().to_str().unwrap();
 
@@ -21,4 +28,4 @@ fuzz_target!(|bytes: &[u8]| {
     if let Err(error) = outcome {
         assert!(error.to_string().starts_with("found no input"), "{error}");
     }
-});
+}

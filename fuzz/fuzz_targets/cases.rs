@@ -7,6 +7,9 @@ use std::io::{self, Read};
 use gridmill::{Cell, Grid, ParseError, Reader};
 use libfuzzer_sys::fuzz_target;
 
+/// How gzip, xz and zstd begin, the last with an ordinary or a skippable frame.
+const COMPRESSED_STARTS: [&[u8]; 4] = [b"\x1F\x8B", b"\xFD7zXZ", b"\x28\xB5\x2F\xFD", b"P*M\x18"];
+
 /// Gives at most `piece` bytes a read.
 struct Trickle<'a> {
     rest: &'a [u8],
@@ -33,8 +36,9 @@ fuzz_target!(|bytes: &[u8]| {
     }
     for piece in [1, 2 + bytes.len() % 67] {
         let cut = read(bytes, piece);
-        // How much comes out of a corrupt gzip stream before it fails depends on the reads.
-        if bytes.starts_with(b"\x1F\x8B") && whole.last().is_some_and(Result::is_err) {
+        // How much comes out of a corrupt compressed stream before it fails depends on the reads.
+        let is_compressed = COMPRESSED_STARTS.iter().any(|start| bytes.starts_with(start));
+        if is_compressed && whole.last().is_some_and(Result::is_err) {
             assert!(cut.last().is_some_and(Result::is_err));
         } else {
             assert_eq!(cut, whole);
