@@ -168,8 +168,10 @@ impl Read for Metered<'_> {
 }
 
 fn corrupt(error: io::Error) -> String {
-    // The message may quote a header, which in a file of another kind is any bytes.
-    format!("the tar archive is cut or corrupt: {:.120}", error.to_string())
+    let cause = error.to_string();
+    // This message goes on to quote the header, which in a file of another kind is any bytes.
+    let cause = if cause.starts_with("numeric field") { "a header is invalid" } else { &cause };
+    format!("the tar archive is cut or corrupt: {cause}")
 }
 
 fn past_limit(limit: &str) -> String {
