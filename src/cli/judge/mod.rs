@@ -60,7 +60,7 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<Exit> {
     let defaults = RunDefaults::default();
     let testers = args.running.testers(&args.exec, &defaults, console)?;
     let (format, corpus) = match args.raw {
-        true => (InputFormat::Raw, args.reading.corpus(&args.paths, console)?),
+        true => (InputFormat::Raw, args.reading.corpus_by_name(&args.paths, console)?),
         false => {
             (InputFormat::BuiltIn(args.reading.problem), args.reading.corpus(&args.paths, console)?)
         }

@@ -3,7 +3,6 @@
 //! The run on `tests/big/1.in`, of a corpus in `tests`, is saved as `big/1.in.stdout` and
 //! `big/1.in.stderr`. With several programs, each has a folder of its own.
 
-use std::fs;
 use std::path::{Component, Path, PathBuf};
 
 use anyhow::Result;
@@ -11,24 +10,20 @@ use anyhow::Result;
 use super::{JudgeRequest, Judgement};
 use crate::exec::{Execution, Program};
 use crate::results::output::{OutputGuard, OutputKind};
-use crate::support::files::write_failure;
-use crate::support::sync::Locked;
 
 /// A program's folder is named after this many characters from the end of its command.
 const NAME_CHARACTERS: usize = 60;
 
 pub(super) struct KeptOutput<'a> {
+    guard: OutputGuard<'a>,
     /// One for each program.
     folders: Vec<PathBuf>,
     /// How many leading parts all the inputs' paths have in common.
     shared_parts: usize,
-    guard: Locked<OutputGuard<'a>>,
 }
 
 impl<'a> KeptOutput<'a> {
-    /// Creates `folder` at once, so that a wrong path is noticed before any program runs.
-    pub(super) fn new(folder: &Path, request: &'a JudgeRequest) -> Result<Self> {
-        fs::create_dir_all(folder).map_err(|error| write_failure(folder, &error))?;
+    pub(super) fn new(folder: &Path, request: &JudgeRequest, guard: OutputGuard<'a>) -> Self {
         let own_folder = |(number, program)| match request.testers.len() {
             1 => folder.to_owned(),
             _ => folder.join(folder_name(number, program)),
@@ -41,18 +36,24 @@ impl<'a> KeptOutput<'a> {
             }
         }
         let folders = (1..).zip(request.programs()).map(own_folder).collect();
-        let guard = request.run_request().guard();
-        Ok(Self { folders, shared_parts: shared.components().count(), guard: Locked::new(guard) })
+        Self { guard, folders, shared_parts: shared.components().count() }
     }
 
     /// Saves the output of a run that has `failed`. For any other run, it removes what an earlier
     /// call of gridmill saved, which would now mislead.
-    pub(super) fn update(&self, judgement: &Judgement, failed: Option<&Execution>) -> Result<()> {
+    pub(super) fn update(
+        &mut self,
+        judgement: &Judgement,
+        failed: Option<&Execution>,
+    ) -> Result<()> {
         let streams =
             [("stdout", failed.map(|run| &run.stdout)), ("stderr", failed.map(|run| &run.stderr))];
         for (extension, bytes) in streams {
             let path = self.path(judgement).with_added_extension(extension);
-            let output = self.guard.lock().claim_distinct(&path, OutputKind::Text)?;
+            if bytes.is_none() && !path.is_file() {
+                continue;
+            }
+            let output = self.guard.claim_distinct(&path, OutputKind::Text)?;
             match bytes {
                 Some(bytes) => output.create_folders().and_then(|()| output.save(bytes))?,
                 None => _ = output.remove()?,

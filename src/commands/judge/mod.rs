@@ -6,6 +6,7 @@ mod row;
 mod score;
 mod stage;
 
+use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::mpsc;
 use std::thread;
@@ -22,12 +23,12 @@ pub(crate) use stage::JudgedFile;
 use crate::exec::{InputFormat, Program, Tester};
 use crate::input::corpus::Corpus;
 use crate::results::{ResultFile, RowsPerInput, Run, RunRequest, Shard};
-use crate::support::files::Published;
+use crate::support::files::{Published, write_failure};
 
 /// A scheduler that cancels a job may signal the deepest process first. If that is a child of the
 /// program, the run can fail in any manner, shortly before gridmill gets its own signal. So a
 /// failure is written to a CSV that can be resumed only once gridmill has outlived it by this long.
-const FAILURE_DELAY: Duration = Duration::from_millis(200);
+const FAILURE_DELAY: Duration = Duration::from_millis(500);
 
 /// How many judged files may wait to be recorded before the workers pause.
 const WAITING_FILES: usize = 1024;
@@ -77,15 +78,20 @@ impl JudgeRequest<'_> {
             "--fail-fast with several programs leaves gaps among the rows, so it cannot be \
              combined with --resume or --shard"
         );
-        let kept_output =
-            self.keep_output.map(|folder| KeptOutput::new(folder, self)).transpose()?;
+        // A wrong path must be noticed before the CSV is emptied, and before any program runs.
+        if let Some(folder) = self.keep_output {
+            fs::create_dir_all(folder).map_err(|error| write_failure(folder, &error))?;
+        }
+        let run_request = self.run_request();
+        let mut guard = run_request.guard();
         let mut scores: Vec<_> = self.testers.iter().map(Score::new).collect();
         let mut programs = (0..scores.len()).cycle();
-        let run = self.run_request().begin(|_, row| {
+        let run = run_request.begin_guarded(&mut guard, |_, row| {
             let earlier = Judgement::read(row, programs.next()?)?;
             scores[earlier.program].add(&earlier);
             Some(())
         })?;
+        let kept_output = self.keep_output.map(|folder| KeptOutput::new(folder, self, guard));
         let inputs = 0..self.corpus.inputs.len();
         let remaining = inputs.filter(|&input| run.selection.has_input(input)).collect();
         Ok(JudgeRun { request: self, run, remaining, scores, kept_output })
@@ -154,7 +160,7 @@ impl JudgeRun<'_> {
         let mut new_rows = 0;
         thread::scope(|scope| {
             let (sender, receiver) = mpsc::sync_channel(WAITING_FILES);
-            let (stage, kept_output) = (&stage, kept_output.as_ref());
+            let stage = &stage;
             let judge = move || stage.run(kept_output, move |file| sender.send(file).is_ok());
             let workers = thread::Builder::new().spawn_scoped(scope, judge);
             let workers = workers.context("cannot start a thread")?;

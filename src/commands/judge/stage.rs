@@ -84,7 +84,7 @@ impl<'a> JudgeStage<'a> {
     /// Gives `sink` each file in order, until it returns false or every program has stopped.
     pub(super) fn run(
         &self,
-        kept_output: Option<&KeptOutput>,
+        mut kept_output: Option<KeptOutput>,
         mut sink: impl FnMut(JudgedFile) -> bool + Send,
     ) -> Result<()> {
         let (sources, programs) = (self.inputs.len(), self.skip_from.len());
@@ -95,7 +95,9 @@ impl<'a> JudgeStage<'a> {
             // A run may have started before an earlier one failed. Dropping it makes the rows the
             // same with any number of jobs.
             if let Some(judgement) = judgement.filter(|found| !self.skips(found.program, input)) {
-                kept_output.map(|kept| kept.update(&judgement, execution.as_ref())).transpose()?;
+                if let Some(kept) = &mut kept_output {
+                    kept.update(&judgement, execution.as_ref())?;
+                }
                 judgements.push(judgement);
             }
             let Some(file) = file else { return Ok(Flow::Continue(())) };

@@ -58,8 +58,16 @@ pub(crate) struct Execution {
     pub memory: u64,
     /// The part of the wall time for which it was ready to run but had no core.
     pub waited: Duration,
-    /// Whether it is known to have run on a Java virtual machine.
-    pub is_jvm: bool,
+    /// What took the memory, if it broke the limit and the cause is known.
+    pub memory_cause: Option<MemoryCause>,
+}
+
+/// A reason for breaking the memory limit that deserves its own advice.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) enum MemoryCause {
+    /// A Java virtual machine, which lets its heap grow without regard to our limit.
+    Jvm,
+    Stack,
 }
 
 impl Execution {

@@ -23,7 +23,7 @@ mod unix;
 #[cfg(not(any(target_os = "linux", target_os = "macos")))]
 mod unsupported;
 
-pub(crate) use execution::{Clock, Crash, Execution, ExitReason, ResourceLimits};
+pub(crate) use execution::{Clock, Crash, Execution, ExitReason, MemoryCause, ResourceLimits};
 pub(crate) use program::Program;
 pub(super) use scratch::ScratchFolder;
 #[cfg(any(target_os = "linux", target_os = "macos"))]

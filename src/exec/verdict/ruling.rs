@@ -2,7 +2,7 @@
 
 use super::error_output::ErrorOutput;
 use super::output::Mismatch;
-use crate::exec::process::{Clock, Crash, Execution, ExitReason, ResourceLimits};
+use crate::exec::process::{Clock, Crash, Execution, ExitReason, MemoryCause, ResourceLimits};
 use crate::support::units::{bytes, duration};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -92,7 +92,7 @@ impl Ruling {
             ruling.message += &said.quotation();
             ruling.details = said.excerpt();
         }
-        if let Some(advice) = jvm_advice(execution, &said, limits.memory) {
+        if let Some(advice) = advice(execution, &said, limits.memory) {
             ruling.message += &format!("; {advice}");
         }
         ruling
@@ -127,8 +127,9 @@ fn time_out_reason(execution: &Execution, limits: ResourceLimits) -> String {
     }
 }
 
-/// A JVM sizes its stacks and its heap by its own options, whatever limits it runs under.
-fn jvm_advice(execution: &Execution, said: &ErrorOutput, memory_limit: u64) -> Option<String> {
+/// What to do about running out of stack or memory. A JVM sizes both by its own options, whatever
+/// limits it runs under.
+fn advice(execution: &Execution, said: &ErrorOutput, memory_limit: u64) -> Option<String> {
     let mebibytes = (memory_limit >> 20).max(1);
     // The rest is left for the JVM's own code and stacks.
     let heap = (mebibytes * 3 / 4).max(2);
@@ -136,11 +137,13 @@ fn jvm_advice(execution: &Execution, said: &ErrorOutput, memory_limit: u64) -> O
         let stack = (mebibytes / 4).clamp(1, 1024);
         Some(format!("a JVM ignores the stack limit, so give java an option such as -Xss{stack}m"))
     } else if said.contains("java.lang.OutOfMemoryError")
-        || execution.is_jvm && execution.exit_reason == ExitReason::MemoryLimit
+        || execution.memory_cause == Some(MemoryCause::Jvm)
     {
         Some(format!(
             "a JVM does not know the memory limit, so give java an option such as -Xmx{heap}m"
         ))
+    } else if execution.memory_cause == Some(MemoryCause::Stack) {
+        Some("its stack seems to have taken the memory, as in endless recursion".to_owned())
     } else {
         None
     }
@@ -163,7 +166,7 @@ mod tests {
             cpu: wall - waited,
             memory: 0,
             waited,
-            is_jvm: false,
+            memory_cause: None,
         };
         Ruling::on(&execution, ResourceLimits { time, memory: 1, clock: Clock::Wall }, 0, None)
             .message

@@ -12,6 +12,8 @@ use rustix::fs::{MemfdFlags, memfd_create};
 use rustix::param::{clock_ticks_per_second, page_size};
 use rustix::process::{Pid, getpid, set_child_subreaper};
 
+use crate::exec::process::MemoryCause;
+
 static CORES: LazyLock<u64> =
     LazyLock::new(|| thread::available_parallelism().map_or(1, |cores| cores.get() as u64));
 
@@ -79,9 +81,14 @@ impl Snapshot {
         Duration::from_millis(ticks * 1000 / clock_ticks_per_second())
     }
 
-    pub(super) fn has_jvm(&self) -> bool {
-        let name = |pid| fs::read_to_string(format!("/proc/{pid}/comm")).unwrap_or_default();
-        self.pids().any(|pid| name(pid).trim_end() == "java")
+    /// What accounts for the `memory` that these processes hold, if it is something well known.
+    pub(super) fn memory_cause(&self, memory: u64) -> Option<MemoryCause> {
+        let largest = self.0.iter().max_by_key(|process| process.resident())?;
+        let status = fs::read_to_string(format!("/proc/{}/status", largest.pid)).ok()?;
+        if status.starts_with("Name:\tjava\n") {
+            return Some(MemoryCause::Jvm);
+        }
+        (bytes_after("\nVmStk:", &status)? > memory / 2).then_some(MemoryCause::Stack)
     }
 
     /// How much of the `wall` time so far the run has lost to other work on the machine.
@@ -139,12 +146,16 @@ impl Process {
 
     /// Resident bytes, with each shared page divided among those who share it.
     fn proportional(&self) -> u64 {
-        let kibibytes = self.threads.iter().find_map(|thread| {
-            let text = fs::read_to_string(thread.join("smaps_rollup")).ok()?;
-            text.split_once("\nPss:")?.1.split_whitespace().next()?.parse::<u64>().ok()
+        let proportional = self.threads.iter().find_map(|thread| {
+            bytes_after("\nPss:", &fs::read_to_string(thread.join("smaps_rollup")).ok()?)
         });
-        self.resident().min(kibibytes.unwrap_or(0) * 1024)
+        self.resident().min(proportional.unwrap_or(0))
     }
+}
+
+/// The size on a line such as `Pss:  1024 kB`.
+fn bytes_after(label: &str, text: &str) -> Option<u64> {
+    Some(text.split_once(label)?.1.split_whitespace().next()?.parse::<u64>().ok()? * 1024)
 }
 
 fn numbers(path: &Path) -> Vec<u64> {

@@ -8,6 +8,7 @@ use std::{env, io};
 use rustix::process::Pid;
 
 use super::sys;
+use crate::exec::process::MemoryCause;
 
 pub(super) fn own_executable() -> io::Result<PathBuf> {
     env::current_exe()
@@ -44,9 +45,9 @@ impl Snapshot {
         Duration::ZERO
     }
 
-    /// The names of processes are not read here.
-    pub(super) fn has_jvm(&self) -> bool {
-        false
+    /// The names and the stacks of processes are not read here.
+    pub(super) fn memory_cause(&self, _memory: u64) -> Option<MemoryCause> {
+        None
     }
 
     /// This is not measured here, so all of the wall time counts against the program.

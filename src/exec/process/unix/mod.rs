@@ -2,6 +2,7 @@
 //!
 //! The code in [`supervisor`] runs in a supervisor process. [`runner`] is gridmill's side.
 
+mod attempt;
 mod capture;
 mod machine_lock;
 #[cfg_attr(target_os = "linux", path = "linux.rs")]

@@ -17,7 +17,7 @@ use rustix::net::{
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use crate::exec::process::execution::{Crash, ResourceLimits};
+use crate::exec::process::execution::{Crash, MemoryCause, ResourceLimits};
 use crate::exec::process::program::Program;
 
 /// The argument that makes this executable a supervisor, with the socket as its standard input.
@@ -52,8 +52,8 @@ pub(super) struct Measurement {
     /// The part of the wall time for which the program or the supervisor was suspended.
     pub suspended: Duration,
     pub time_out: Option<TimeOut>,
-    /// Whether it was killed for its memory while a Java virtual machine was among its processes.
-    pub has_jvm: bool,
+    /// What held the memory, if the program was killed for using too much.
+    pub memory_cause: Option<MemoryCause>,
 }
 
 /// Why the supervisor killed a program for taking too long.

@@ -100,7 +100,14 @@ fn java(lines: &[String]) -> Option<RuntimeFault> {
         Some(index) => lines[index].trim_start_matches("Caused by: "),
         None => lines[first].split_once("\" ")?.1,
     };
-    Some(exception(lines, cause.unwrap_or(first), headline, first))
+    let mut fault = exception(lines, cause.unwrap_or(first), headline, first);
+    if fault.place.is_none() {
+        // Java leaves out the frames that a cause shares with the exception that wraps it.
+        let outer = exception(lines, first, headline, first);
+        fault.lines.extend(&outer.lines);
+        fault = RuntimeFault { lines: fault.lines, ..outer };
+    }
+    Some(fault)
 }
 
 /// An exception on the line `start`, with any frames below it. The line `also_shown` gives context.

@@ -5,6 +5,8 @@
 //! recognised, in [`formats`]. Of any other text, the first and the last lines are shown.
 
 mod formats;
+#[cfg(test)]
+mod tests;
 
 use formats::RuntimeFault;
 

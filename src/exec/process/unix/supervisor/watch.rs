@@ -63,7 +63,7 @@ fn watch(
         meter.tick(state == LeaderState::Suspended);
         let snapshot = tree.inspect();
         if let Some(memory) = snapshot.memory_above(limits.memory) {
-            return Ok(Measurement { memory, has_jvm: snapshot.has_jvm(), ..seen });
+            return Ok(Measurement { memory, memory_cause: snapshot.memory_cause(memory), ..seen });
         }
         let wall = start.elapsed();
         seen.waited = seen.waited.max(snapshot.time_waiting_for_a_core(wall));

@@ -1,4 +1,5 @@
-use std::io;
+use std::cell::RefCell;
+use std::thread;
 
 use super::*;
 
@@ -76,9 +77,33 @@ fn a_signal_from_outside_is_told_apart_from_a_crash() {
     assert!(!was_told_to_end(Crash::Signal(11)) && !was_told_to_end(Crash::Status(15)));
 }
 
+/// The wall time of the attempt that counts, and how many were not needed. If `is_busy`,
+/// another run overlaps the first of the `attempts`.
+fn choose(attempts: Vec<Attempt>, is_busy: bool) -> (u64, usize) {
+    let (machine, count) = (MachineLock::new(), attempts.len());
+    let attempts = RefCell::new(attempts.into_iter());
+    let chosen = trusted_attempt(&machine, || {
+        if is_busy && attempts.borrow().len() == count {
+            thread::scope(|scope| scope.spawn(|| machine.shared(|| ())).join().unwrap());
+        }
+        Ok(attempts.borrow_mut().next().unwrap())
+    });
+    (chosen.unwrap().measured.wall.as_secs(), attempts.into_inner().len())
+}
+
 #[test]
-fn input_arrives_as_a_regular_file() {
-    let file = as_file(b"1 2\n").unwrap();
-    assert!(file.metadata().unwrap().is_file());
-    assert_eq!(io::read_to_string(file).unwrap(), "1 2\n");
+fn a_borderline_time_is_measured_again_only_if_other_programs_ran() {
+    assert_eq!(choose(vec![attempt(3), attempt(1), attempt(0)], true), (1, 1));
+    assert_eq!(choose(vec![attempt(3), attempt(1), attempt(0)], false), (3, 2));
+    assert_eq!(choose(vec![attempt(2), attempt(1), attempt(0)], true), (2, 2));
+}
+
+#[test]
+fn a_program_that_always_suspends_itself_is_not_repeated_for_ever() {
+    let suspended = |seconds| {
+        let mut attempt = attempt(seconds);
+        attempt.measured.suspended = attempt.measured.wall;
+        attempt
+    };
+    assert_eq!(choose((11..=20).map(suspended).collect(), false), (14, 6));
 }

@@ -1,0 +1,77 @@
+//! The limits on time, memory, output and the stack.
+//!
+//! Where a program sleeps, the sleep is what is being measured. It only has to last at least as
+//! long as it should, so load on the machine cannot change the outcome.
+
+use super::{RIGHT, judge, number, verdict, with_solution};
+use crate::support::BOMBS;
+
+#[test]
+fn endless_output_is_cut_off() {
+    verdict("yes", "", "OLE");
+    verdict("yes >&2", "--time-limit 300ms", "TLE");
+    let row = verdict("yes | head -c 50000000 >&2; exit 1", "", "RE");
+    assert!(row["message"].len() < 300);
+}
+
+#[test]
+fn peak_memory_is_the_programs_own() {
+    // Judging this file takes gridmill itself more than the limit.
+    let folder = with_solution("echo No luck!");
+    folder.shell("gridmill gen crafting-mines --family open --size 8000x5000 --targets 0 > t/1.in; rm t/1.ans").exits(0);
+    folder.write("t/2.in", "1 1 0 0\nS\n");
+    let rows = judge(&folder, "--memory-limit 16M --time-limit 60s -j 1").exits(0).rows();
+    assert!(rows.iter().all(|row| number(row, "memory_bytes") < 16 << 20));
+}
+
+#[test]
+fn only_touched_memory_counts() {
+    // dd reserves a whole block, and touches only what it reads.
+    verdict(
+        &format!("dd bs=1024k count=1 > /dev/null; dd bs=1048576k < /dev/null; {RIGHT}"),
+        "--memory-limit 32M",
+        "AC",
+    );
+    let touching = format!("dd bs=65536k count=1 < /dev/zero > /dev/null; {RIGHT}");
+    assert!(number(&verdict(&touching, "--memory-limit 32M", "MLE"), "memory_bytes") > 32 << 20);
+    let runaway = verdict("x=y; while :; do x=$x$x; done", "--memory-limit 32M", "MLE");
+    assert!(number(&runaway, "memory_bytes") < 1 << 30);
+}
+
+#[test]
+fn finishing_just_past_the_limit_is_too_late() {
+    let row = verdict(&format!("{RIGHT}; sleep 0.21"), "--time-limit 200ms", "TLE");
+    assert!(number(&row, "wall_ns") > 200_000_000);
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn the_stack_limit_is_raised_or_there_is_one_warning() {
+    let folder = with_solution(&format!("ulimit -s > stack; {RIGHT}"));
+    folder.write("t/2.in", BOMBS[0]);
+    let command =
+        "gridmill judge t --exec 'sh solution.sh' -j 2 --memory-limit 32M --time-limit 60s";
+    let is_forbidden = folder.shell("ulimit -S -s 32768").status != 0;
+    folder.shell(&format!("ulimit -S -s 4096; {command}")).exits(0);
+    assert!(is_forbidden || folder.read("stack") == "32768\n");
+
+    let run = folder.shell(&format!("ulimit -s 4096; {command}")).exits(0);
+    let was_raised = folder.read("stack") == "32768\n";
+    assert_eq!(run.stderr.matches("warning").count(), usize::from(!was_raised));
+}
+
+#[test]
+fn the_cpu_clock_counts_work_and_not_sleep() {
+    let row = verdict(&format!("sleep 0.6; {RIGHT}"), "--clock cpu --time-limit 500ms", "AC");
+    assert!(number(&row, "wall_ns") > 600_000_000);
+    let in_a_child = "sh -c 'while :; do :; done'; exit";
+    let row = verdict(in_a_child, "--clock cpu --time-limit 100ms", "TLE");
+    assert_eq!(row["message"], "past the CPU time limit of 100 ms");
+    assert!(number(&row, "cpu_ns") > 100_000_000);
+}
+
+#[test]
+fn the_cpu_clock_does_not_wait_for_ever() {
+    let row = verdict("exec sleep 400", "--clock cpu --time-limit 500ms", "TLE");
+    assert!(row["message"].contains("mostly asleep or blocked"), "{row:?}");
+}

@@ -1,0 +1,100 @@
+//! Sharding, resuming and merging the CSVs of `judge`.
+
+use super::{RIGHT, with_solution};
+use crate::support::{BOMBS, Folder, MINE, checkout, rows};
+
+/// The rows of a CSV, without what was measured.
+fn outcomes(folder: &Folder, name: &str) -> Vec<[Option<String>; 5]> {
+    let columns = ["file", "verdict", "message", "program", "case"];
+    rows(&folder.read(name)).iter().map(|row| columns.map(|name| row.get(name).cloned())).collect()
+}
+
+#[test]
+fn shards_and_resumed_runs_give_the_rows_of_a_plain_run() {
+    let folder = with_solution(&format!("echo >> runs; {RIGHT}"));
+    (2..=9).for_each(|number| {
+        folder.write(format!("t/{number}.in"), [BOMBS[0], MINE[0], "?"][number % 3])
+    });
+    let judge = |options: &str| {
+        folder.run(&format!("judge t --exec 'sh solution.sh' --time-limit 60s {options}"))
+    };
+    let outcomes = |name| outcomes(&folder, name);
+    judge("--csv plain.csv").exits(2);
+    for shard in [1, 2] {
+        judge(&format!("--shard {shard}/2 --csv {shard}.csv"));
+    }
+    folder.run("merge 2.csv 1.csv --csv merged.csv").exits(0);
+    assert_eq!(outcomes("merged.csv"), outcomes("plain.csv"));
+
+    let (whole, plain) = (folder.read("plain.csv"), outcomes("plain.csv"));
+    for length in (0..whole.len()).step_by(97) {
+        folder.write("plain.csv", &whole[..length]);
+        judge("--csv plain.csv --resume").exits(2).says("9 files: 4 AC, 2 WA, 3 invalid");
+        assert_eq!(outcomes("plain.csv"), plain);
+    }
+    folder.write("runs", "");
+    judge("--csv plain.csv --resume").says("resumed after 9 rows");
+    assert_eq!(folder.read("runs"), "");
+    judge("--csv plain.csv --resume --clock cpu").exits(2).says("--clock");
+}
+
+#[test]
+fn several_programs_are_sharded_and_resumed_file_by_file() {
+    let folder = with_solution(RIGHT);
+    (2..=3).for_each(|number| folder.write(format!("t/{number}.in"), BOMBS[0]));
+    let judge = |options: &str| {
+        let programs = "--exec 'sh solution.sh' --exec true";
+        folder.run(&format!("judge t {programs} --time-limit 60s {options}")).exits(1)
+    };
+    judge("--csv plain.csv");
+    let plain = outcomes(&folder, "plain.csv");
+    judge("--shard 1/2 --csv 1.csv");
+    judge("--shard 2/2 --csv 2.csv");
+    folder.run("merge 2.csv 1.csv --csv merged.csv").exits(0);
+    assert_eq!(outcomes(&folder, "merged.csv"), plain);
+
+    let three_rows: String = folder.read("plain.csv").split_inclusive('\n').take(4).collect();
+    folder.write("plain.csv", three_rows);
+    judge("--csv plain.csv --resume").says("resumed after 2 rows").says("1 passed every file");
+    assert_eq!(outcomes(&folder, "plain.csv"), plain);
+}
+
+#[test]
+fn a_rebuilt_program_or_checker_is_refused() {
+    let commands = [
+        ("--exec 'sh solution.sh'", "solution.sh"),
+        ("--exec true --exec 'sh -c \"sh solution.sh | cat\"'", "solution.sh"),
+        ("--exec true --checker 'sh check.sh'", "check.sh"),
+    ];
+    for (command, rebuilt) in commands {
+        let folder = with_solution(RIGHT);
+        folder.write("t/2.in", BOMBS[0]);
+        folder.write("check.sh", "exit 0");
+        let judge = |options| folder.run(&format!("judge t {command} --time-limit 60s {options}"));
+        judge("--shard 1/2 --csv 1.csv");
+        judge("--shard 1/2 --csv 1.csv --resume").says("resumed");
+        let earlier = folder.read("1.csv");
+        folder.write(rebuilt, "exit 1");
+        judge("--shard 1/2 --csv 1.csv --resume").exits(2).says(rebuilt);
+        assert_eq!(folder.read("1.csv"), earlier);
+        judge("--shard 2/2 --csv 2.csv");
+        folder.run("merge 1.csv 2.csv --csv merged.csv").exits(2).says(rebuilt);
+    }
+}
+
+/// Never regenerate `tests/fixtures/judge-format-1`: it stands for results that users have on disk.
+/// It is a run with the six columns of version 0.1.0, in two shards, the second cut within a row.
+#[test]
+fn a_released_csv_is_resumed_and_merged() {
+    let folder = Folder::new();
+    let stored = checkout("tests/fixtures/judge-format-1/.");
+    let stored = shlex::try_quote(stored.to_str().unwrap()).unwrap();
+    folder.shell(&format!("cp -R {stored} . && chmod -R u+w .")).exits(0);
+    let merge = "merge 2.csv 1.csv --csv merged.csv";
+    folder.run(merge).exits(2).says("2.csv");
+    let resume =
+        "judge t --exec 'sh solution.sh' --time-limit 60s --shard 2/2 --csv 2.csv --resume";
+    folder.run(resume).exits(1).says("resumed after 1 row");
+    folder.run(merge).exits(0);
+    assert_eq!(outcomes(&folder, "merged.csv"), outcomes(&folder, "whole.csv"));
+}
