@@ -46,7 +46,7 @@ impl Family {
         Self { sizing, ..self }
     }
 
-    pub(crate) const fn noisy(self) -> Self {
+    pub(crate) const fn with_random_walls(self) -> Self {
         Self { is_noisy: true, ..self }
     }
 

@@ -5,6 +5,7 @@ use rand_xoshiro::Xoshiro256PlusPlus;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use crate::grid::{Bitmap, Point, Size, set_bits};
+use crate::support::bounds::Bounds;
 
 /// A probability in 65,536ths.
 #[derive(Clone, Copy, Debug)]
@@ -39,6 +40,12 @@ impl StableRng {
     /// A number from `least` to `most`; `least` if that is larger.
     pub(crate) fn between(&mut self, least: usize, most: usize) -> usize {
         least + self.below(most.saturating_sub(least) + 1)
+    }
+
+    /// Any of `range`, which may be wider than a `usize`.
+    pub(crate) fn within(&mut self, range: Bounds<i64>) -> i64 {
+        let count = u128::from(range.most.abs_diff(range.least)) + 1;
+        range.least.wrapping_add_unsigned(((u128::from(self.0.next_u64()) * count) >> 64) as u64)
     }
 
     /// A number from 1 to `most`, where each count of binary digits is equally likely.

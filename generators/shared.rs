@@ -12,7 +12,7 @@ const PERCOLATION_WALLS: Probability = Probability::per_mille(407);
 
 pub(crate) const SHARED_FAMILIES: &[Family] = &[
     Family::new("open", "no walls", |builder| builder.on_terrain(|builder| builder.size.full())),
-    Family::new("noise", "walls at random, 5% to 35% of the cells", on_noise).noisy(),
+    Family::new("noise", "walls at random, 5% to 35% of the cells", on_noise).with_random_walls(),
     Family::new("percolation", "noise at the density where ways wind most", |builder| {
         builder.on_terrain(|builder| builder.noise_at(PERCOLATION_WALLS))
     }),
@@ -37,10 +37,10 @@ pub(crate) const SHARED_FAMILIES: &[Family] = &[
     Family::new("one-cell", "the start and nothing else", line).sized(Sizing::OneCell),
     Family::new("largest", "noise at the contest's largest size", on_noise)
         .sized(Sizing::Largest)
-        .noisy(),
+        .with_random_walls(),
     Family::new("no-targets", "noise with nothing to go for", on_noise)
         .with_targets(|_| 0..=0)
-        .noisy(),
+        .with_random_walls(),
 ];
 
 fn on_noise(builder: &mut GridBuilder) -> Grid {

@@ -5,8 +5,9 @@
 //! |---|---|
 //! | read cases | [`Reader`] |
 //! | solve one | [`Problem`] and its [`Solver`]s |
-//! | make random ones | [`Generator`] and [`Shape`] |
+//! | make one, or random ones | [`Grid::build`], or [`Generator`] and [`Shape`] |
 //! | solve a corpus in parallel, also with a solver of your own | [`Batch`] |
+//! | find a small case on which your solver fails | [`Stress`] |
 
 // Elsewhere there are no signals to tidy up after.
 #![cfg_attr(not(unix), allow(dead_code, unused_imports))]
@@ -27,6 +28,7 @@ mod testgen;
 #[doc(hidden)]
 pub use cli::main as cli_main;
 pub use commands::solve::Batch;
+pub use commands::stress::{Counterexample, Stress};
 pub use grid::{Cell, Grid, Point};
 pub use input::parse::{ParseError, Reader};
 pub use problem::{Answer, BeyondLimits, Problem, Solver};

@@ -1,36 +1,38 @@
 //! `gridmill gen`.
 
-use std::io::Write;
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 use std::time::Instant;
 
 use anstyle::Style;
-use anyhow::{Context as _, Result, ensure};
+use anyhow::{Result, ensure};
 
 use super::command_line::CommandLine;
 use super::console::{BOLD, Console, GOOD, Unit};
+use super::problem_choice::{ProblemChoice, ProblemParser, ReferenceOption};
 use super::shaping::Shaping;
 use super::{Context, Exit, interrupt, summary, values};
+use crate::commands::generate::{CorpusSpan, GenRequest, GenSummary, usual_cases_per_file};
+use crate::exec::AnyProblem;
 use crate::problem::Problem;
-use crate::results::output::{Output, OutputGuard, OutputKind};
+use crate::support::file_name::is_plain_name;
 use crate::support::files::is_standard_stream;
 use crate::support::units::{bytes, counted, grouped, printable};
-use crate::testgen::{ANSWER_EXTENSIONS, Cases, Folder, Spread, suite};
+use crate::testgen::{ANSWER_EXTENSIONS, AnswerSpread, AnyGenerator};
 
-/// Unless the contest allows fewer.
-const USUAL_CASES_PER_FILE: u64 = 10;
 const USUAL_SUITE_SEED: u64 = 1;
 
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
   gridmill gen bomb-man --files 200 --cases-per-file 50 --out corpus --with-answers
+  gridmill gen bomb-man --size 5x5..9x9 --targets 1..4 --unique --prefix small --out corpus
   gridmill gen crafting-mines --family maze --size 1000x1000 --seed 7 > maze.in
-  gridmill gen crafting-mines --suite --out data/secret --with-answers")]
+  gridmill gen minigolf.toml --suite --out data/secret --with-answers")]
 pub(super) struct Args {
-    /// The problem to make cases of
-    #[arg(value_parser = values::problem())]
-    problem: Problem,
+    /// The problem to make cases of: its name, or a problem file that ends in .toml
+    #[arg(value_parser = ProblemParser)]
+    problem: ProblemChoice,
 
     /// The folder to write into [default: one file to standard output]
     #[arg(long, value_name = "DIR")]
@@ -40,9 +42,17 @@ pub(super) struct Args {
     #[arg(long, value_name = "N", value_parser = values::count())]
     files: Option<u64>,
 
-    /// How many cases in each [default: 10, or fewer if the contest has fewer]
+    /// How many cases in each [default: 10, or what the problem allows]
     #[arg(long, value_name = "N", value_parser = values::count())]
     cases_per_file: Option<u64>,
+
+    /// Begin the files' names with this, so that several calls can fill one folder [default: the problem's name]
+    #[arg(long, value_name = "NAME", value_parser = prefix)]
+    prefix: Option<String>,
+
+    /// Leave out every case that repeats an earlier one, and make another in its place
+    #[arg(long)]
+    unique: bool,
 
     /// Write each file's answers beside it
     #[arg(long)]
@@ -52,8 +62,8 @@ pub(super) struct Args {
     #[arg(long, value_name = "EXT", value_parser = ANSWER_EXTENSIONS, requires = "with_answers")]
     answer_extension: Option<String>,
 
-    /// Write at most 40 named files that catch every known mistake and reach the extremes
-    #[arg(long, conflicts_with_all = ["family", "size", "targets", "density", "files", "cases_per_file"])]
+    /// Write at most 40 named files that reach the extremes and catch every known mistake
+    #[arg(long, conflicts_with_all = ["family", "size", "targets", "density", "files", "cases_per_file", "unique"])]
     suite: bool,
 
     /// Replace files that are there already
@@ -72,154 +82,136 @@ pub(super) struct Args {
 
     #[command(flatten)]
     shaping: Shaping,
+
+    #[command(flatten)]
+    reference: ReferenceOption,
 }
 
 pub(super) fn run(args: &Args, context: &Context) -> Result<Exit> {
-    let problem = args.problem;
-    let is_part = args.file.is_some() || args.case.is_some();
-    let flags = [
-        (args.suite, "--suite"),
-        (args.with_answers, "--with-answers"),
-        (args.files > Some(1), "--files"),
-    ];
-    if let Some((_, flag)) = flags.into_iter().find(|&(is_given, _)| is_given && !is_part) {
-        ensure!(
-            args.folder().is_some(),
-            "{flag} makes several files, so it needs a folder: give --out"
-        );
-    }
-    let with_answers = args.with_answers || !context.console.is_quiet();
-    if args.suite {
-        let seed = args.shaping.seed.unwrap_or(USUAL_SUITE_SEED);
-        let files = suite(problem, seed)?;
-        let make = &|file, case| files[file as usize].1[case as usize].clone();
-        let (per_file, area) =
-            (problem.format().contest.cases, problem.format().contest.side.pow(2));
-        let cases =
-            Cases { problem, files: files.len() as u64, per_file, area, with_answers, make };
-        let stem = |file| format!("{problem}-{:02}-{}", file + 1, files[file as usize].0);
-        return args.write(&cases, &stem, seed, context);
-    }
-
-    let generator = args.shaping.generator(problem, &context.console)?;
-    let (skipped, files, per_file) = args.span().context("that is too many cases")?;
-    ensure!(
-        args.file.is_none() || args.case <= Some(args.per_file()),
-        "a file has only {}",
-        counted(args.per_file(), "case")
-    );
-    let make = &|file, case| generator.case(skipped + file * per_file + case + 1);
-    let cases = Cases {
-        problem,
-        files,
-        per_file,
-        area: generator.largest_size().area(),
-        with_answers,
-        make,
+    let (began, console) = (Instant::now(), &context.console);
+    let (problem, folder) = (args.problem.load(&args.reference)?, args.folder()?);
+    let seed = match args.suite {
+        true => args.shaping.seed.unwrap_or(USUAL_SUITE_SEED),
+        false => args.shaping.seed()?,
     };
-    let digits = files.to_string().len().max(3);
-    args.write(
-        &cases,
-        &|file| format!("{problem}-{:0digits$}", file + 1),
-        generator.seed(),
-        context,
-    )
+    let generator = (!args.suite)
+        .then(|| AnyGenerator::new(&problem, &args.shaping.shape(), seed))
+        .transpose()?;
+    let span = CorpusSpan {
+        files: args.files.unwrap_or(1),
+        cases_per_file: args.cases_per_file.unwrap_or_else(|| usual_cases_per_file(&problem)),
+        only_file: args.file,
+        only_case: args.case,
+        is_unique: args.unique,
+    };
+    let extension = args.answer_extension.as_deref().unwrap_or(ANSWER_EXTENSIONS[0]);
+    let request = GenRequest {
+        problem: &problem,
+        folder,
+        prefix: args.prefix.as_deref().unwrap_or(problem.name()),
+        answer_extension: (args.with_answers && folder.is_some()).then_some(extension),
+        wants_spread: !console.is_quiet(),
+        force: args.force,
+        command: args.command_line(&problem, seed, span.cases_per_file)?.to_string(),
+        jobs: context.jobs(),
+    };
+
+    interrupt::tidy_up_on_interrupt(console, None);
+    let (bar, shows_bar) =
+        (OnceLock::new(), folder.is_some() || !console.shares_terminal_with_results());
+    let progress = |done, total| {
+        if shows_bar {
+            bar.get_or_init(|| console.progress(Some(total), Unit::Items("cases")))
+                .set_position(done);
+        }
+    };
+    let written = match &generator {
+        Some(generator) => {
+            args.shaping.mention_seed(seed, console);
+            request.write_corpus(generator, span, &progress)?
+        }
+        None => request.write_suite(seed, &progress)?,
+    };
+
+    console.finish();
+    summarise(console, &problem, &written);
+    console.say(summary::pace(began.elapsed(), request.jobs, written.cases, "cases"));
+    if let Some(record) = written.record {
+        console.say(format_args!(
+            "the command is recorded in {}",
+            printable(&record.to_string_lossy())
+        ));
+    }
+    Ok(Exit::Success)
 }
 
 impl Args {
-    fn folder(&self) -> Option<&Path> {
-        self.out.as_deref().filter(|path| !is_standard_stream(path))
-    }
-
-    fn per_file(&self) -> u64 {
-        self.cases_per_file.unwrap_or(USUAL_CASES_PER_FILE.min(self.problem.format().contest.cases))
-    }
-
-    /// The cases to skip, the files to write, and the cases in each.
-    fn span(&self) -> Option<(u64, u64, u64)> {
-        let earlier_files = (self.file.unwrap_or(1) - 1).checked_mul(self.per_file())?;
-        let (skipped, files, per_file) = match (self.file, self.case) {
-            (_, Some(case)) => (earlier_files.checked_add(case - 1)?, 1, 1),
-            (Some(_), None) => (earlier_files, 1, self.per_file()),
-            (None, None) => (0, self.files.unwrap_or(1), self.per_file()),
-        };
-        files.checked_mul(per_file)?.checked_add(skipped).map(|_| (skipped, files, per_file))
-    }
-
-    fn write(
-        &self,
-        cases: &Cases,
-        stem: &(dyn Fn(u64) -> String + Sync),
-        seed: u64,
-        context: &Context,
-    ) -> Result<Exit> {
-        let (began, console, total) =
-            (Instant::now(), &context.console, cases.files * cases.per_file);
-        interrupt::tidy_up_on_interrupt(console, None);
-        let extension = self
-            .with_answers
-            .then(|| self.answer_extension.as_deref().unwrap_or(ANSWER_EXTENSIONS[0]));
-        // It is hidden, since tools that read a folder of tests stumble over other files.
-        let name = format!(".{}{}.gen", self.problem, if self.suite { "-suite" } else { "" });
-        let record = self.folder().map(|path| path.join(name));
-        if let Some(earlier) = record.as_deref().filter(|record| record.exists()) {
+    /// `None` is standard output, which takes only one file.
+    fn folder(&self) -> Result<Option<&Path>> {
+        let folder = self.out.as_deref().filter(|path| !is_standard_stream(path));
+        let flags = [
+            (self.suite, "--suite"),
+            (self.with_answers, "--with-answers"),
+            (self.files > Some(1), "--files"),
+        ];
+        let is_part = self.file.is_some() || self.case.is_some();
+        if let Some((_, flag)) = flags.into_iter().find(|&(is_given, _)| is_given && !is_part) {
             ensure!(
-                self.force,
-                "{} records an earlier corpus; choose another --out, or use --force",
-                earlier.display()
+                folder.is_some(),
+                "{flag} makes several files, so it needs a folder: give --out"
             );
-            console.warn("files of the earlier corpus that are not replaced stay, and are no longer recorded");
         }
-        let create = |path| Folder::create(path, cases.files, stem, extension, self.force);
-        let mut folder = self.folder().map(create).transpose()?;
-        if let Some(record) = &record {
-            OutputGuard::default()
-                .claim(record, OutputKind::Text)?
-                .save(format!("{}\n", self.spell(seed)).as_bytes())?;
-        }
-
-        let shows_bar = folder.is_some() || !console.shares_terminal_with_results();
-        let bar = shows_bar.then(|| console.progress(Some(total), Unit::Items("cases")));
-        let (mut stdout, mut spread, mut size) = (Output::stdout().create()?, Spread::default(), 0);
-        cases.write(context.jobs(), |piece| {
-            piece.answers.iter().for_each(|&answer| spread.add(answer));
-            size += piece.input.len() as u64;
-            bar.inspect(|bar| bar.inc(piece.cases));
-            folder
-                .as_mut()
-                .map_or_else(|| Ok(stdout.write_all(&piece.input)?), |folder| folder.add(&piece))
-        })?;
-        stdout.finish()?;
-
-        console.finish();
-        let (count, files) = (counted(total, "case"), counted(cases.files, "file"));
-        console.say(format_args!("{BOLD}{count} in {files}{BOLD:#}, {}", bytes(size)));
-        describe(console, self.problem, &spread);
-        console.say(summary::pace(began.elapsed(), context.jobs(), total, "cases"));
-        if let Some(record) = record {
-            console.say(format_args!(
-                "the command is recorded in {}",
-                printable(&record.to_string_lossy())
-            ));
-        }
-        Ok(Exit::Success)
+        Ok(folder)
     }
 
     /// The command that makes the same files in the folder that it is run in.
-    fn spell(&self, seed: u64) -> CommandLine {
-        let mut command = CommandLine::new(&["gen", self.problem.name()]);
+    fn command_line(
+        &self,
+        problem: &AnyProblem,
+        seed: u64,
+        cases_per_file: u64,
+    ) -> Result<CommandLine> {
+        let problem = match problem {
+            AnyProblem::BuiltIn(problem) => problem.name().to_owned(),
+            AnyProblem::Own(problem) => std::path::absolute(&problem.path)?.display().to_string(),
+        };
+        let mut command = CommandLine::new(&["gen", &problem]);
         command.flag("suite", self.suite);
         self.shaping.spell(Some(seed), &mut command);
         command.values("files", self.files);
-        command.values("cases-per-file", (!self.suite).then(|| self.per_file()));
+        command.values("cases-per-file", (!self.suite).then_some(cases_per_file));
+        command.values("prefix", &self.prefix);
+        command.flag("unique", self.unique);
         command.flag("with-answers", self.with_answers);
         command.values("answer-extension", &self.answer_extension);
+        self.reference.spell(&mut command);
         command.values("out", ["."]);
-        command
+        Ok(command)
     }
 }
 
-fn describe(console: &Console, problem: Problem, spread: &Spread) {
+fn prefix(text: &str) -> Result<String, &'static str> {
+    is_plain_name(text)
+        .then(|| text.to_owned())
+        .ok_or("expected a name without a folder, which begins with neither '.' nor '-'")
+}
+
+fn summarise(console: &Console, problem: &AnyProblem, written: &GenSummary) {
+    if written.replaced_record {
+        console.warn(
+            "files of the earlier corpus that are not replaced stay, and are no longer recorded",
+        );
+    }
+    written.many_rejections.iter().for_each(|rejections| console.warn(rejections));
+    let (cases, files) = (counted(written.cases, "case"), counted(written.files, "file"));
+    console.say(format_args!("{BOLD}{cases} in {files}{BOLD:#}, {}", bytes(written.bytes)));
+    problem
+        .built_in()
+        .into_iter()
+        .for_each(|problem| describe_answers(console, problem, &written.spread));
+}
+
+fn describe_answers(console: &Console, problem: Problem, spread: &AnswerSpread) {
     let counts =
         [(spread.solved(), "solved", GOOD), (spread.unreachable, "unreachable", Style::new())];
     console.say(format_args!("answers: {}", summary::breakdown(counts)));

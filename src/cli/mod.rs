@@ -6,7 +6,9 @@ mod bench;
 mod command_line;
 mod compare;
 mod console;
+mod failure;
 mod generate;
+mod hunt;
 mod interrupt;
 mod judge;
 mod list;
@@ -14,6 +16,7 @@ mod manual;
 mod merge;
 mod options;
 mod page;
+mod problem_choice;
 mod report;
 mod shaping;
 mod show;
@@ -68,6 +71,8 @@ enum Command {
     Gen(generate::Args),
     /// Compare solvers and programs on random cases, and shrink the first failure
     Stress(stress::Args),
+    /// Search for the input on which a program or solver is slowest
+    Hunt(hunt::Args),
     /// Time solvers and programs against each other
     Bench(bench::Args),
     /// Run a program on each input, and give a verdict. It is not a sandbox
@@ -153,6 +158,7 @@ fn run(command: Command, context: &Context) -> Result<Exit> {
         Command::Solve(args) => solve::run(&args, context),
         Command::Gen(args) => generate::run(&args, context),
         Command::Stress(args) => stress::run(&args, context),
+        Command::Hunt(args) => hunt::run(&args, context),
         Command::Bench(args) => bench::run(&args, context),
         Command::Judge(args) => judge::run(&args, context),
         Command::Validate(args) => validate::run(&args, context),

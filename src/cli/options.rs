@@ -15,7 +15,9 @@ use super::command_line::CommandLine;
 use super::console::Console;
 use super::values;
 use crate::exec::process::stack_warning;
-use crate::exec::{Checker, Clock, Comparator, Program, ResourceLimits, RunDefaults, Tester};
+use crate::exec::{
+    AnyProblem, Checker, Clock, Comparator, Program, ResourceLimits, RunDefaults, Tester,
+};
 use crate::input::corpus::{Corpus, Filter, Recognition};
 use crate::problem::Problem;
 use crate::results::Shard;
@@ -59,12 +61,31 @@ impl Reading {
             console.say("reading standard input; end it with Ctrl-D, or give a PATH");
         }
         let filter = Filter::new(&self.include, &self.exclude)?;
-        let paths = if paths.is_empty() { &stdin } else { paths };
-        let corpus = Corpus::find_with(paths, &filter, recognition);
-        corpus.warnings.iter().for_each(|warning| console.warn(warning));
-        corpus.ensure_inputs()?;
-        Ok(corpus)
+        find(if paths.is_empty() { &stdin } else { paths }, &filter, recognition, console)
     }
+}
+
+/// The inputs of `problem` in `paths`, of which there is at least one.
+pub(super) fn find_corpus(
+    paths: &[PathBuf],
+    problem: &AnyProblem,
+    console: &Console,
+) -> Result<Corpus> {
+    let recognition =
+        problem.built_in().map_or(Recognition::ByName, |_| Recognition::ByNameOrStart);
+    find(paths, &Filter::default(), recognition, console)
+}
+
+fn find(
+    paths: &[PathBuf],
+    filter: &Filter,
+    recognition: Recognition,
+    console: &Console,
+) -> Result<Corpus> {
+    let corpus = Corpus::find_with(paths, filter, recognition);
+    corpus.warnings.iter().for_each(|warning| console.warn(warning));
+    corpus.ensure_inputs()?;
+    Ok(corpus)
 }
 
 // Where a run's rows go, and which of them it does.

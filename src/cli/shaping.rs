@@ -8,9 +8,8 @@ use super::command_line::CommandLine;
 use super::console::Console;
 use super::values;
 use crate::grid::Size;
-use crate::problem::Problem;
 use crate::support::bounds::Bounds;
-use crate::testgen::{Generator, Shape};
+use crate::testgen::Shape;
 
 // A doc comment here would be taken by clap for the description of the command.
 #[derive(clap::Args)]
@@ -44,14 +43,16 @@ impl Shaping {
         Shape { families, size: self.size, targets: self.targets, density: self.density }
     }
 
-    /// A seed that was not given is printed, even with `--quiet`, since nothing else would tell it.
-    pub(super) fn generator(&self, problem: Problem, console: &Console) -> Result<Generator> {
-        let seed = self.seed.map_or_else(|| SysRng.try_next_u32().map(u64::from), Ok)?;
-        let generator = Generator::new(problem, &self.shape(), seed)?;
+    /// The seed that was given, or else a random one.
+    pub(super) fn seed(&self) -> Result<u64> {
+        Ok(self.seed.map_or_else(|| SysRng.try_next_u32().map(u64::from), Ok)?)
+    }
+
+    /// Prints a `seed` that was not given, even with `--quiet`, since nothing else would tell it.
+    pub(super) fn mention_seed(&self, seed: u64, console: &Console) {
         if self.seed.is_none() {
             console.insist(format_args!("seed {seed}"));
         }
-        Ok(generator)
     }
 
     /// Adds these options to a command that is to be shown to the user.

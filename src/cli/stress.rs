@@ -1,60 +1,43 @@
 //! `gridmill stress`.
 
-use std::fmt::Write;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
-use anstyle::Style;
 use anyhow::{Result, ensure};
 
 use super::command_line::CommandLine;
 use super::console::{BAD, BOLD, Console, GOOD, Unit};
-use super::options::Running;
-use super::page::{self, TextTable};
+use super::options::{Running, find_corpus};
+use super::problem_choice::{ProblemChoice, ProblemParser, ReferenceOption};
 use super::shaping::Shaping;
-use super::{Context, Exit, interrupt, summary, values};
-use crate::commands::stress::{CaseSource, DiffTester, Failure, FailureAnalysis, Stress, Tally};
-use crate::draw::Picture;
-use crate::exec::contestant::Contestant;
-use crate::exec::{Program, RunDefaults};
-use crate::generators::Size;
-use crate::grid::Grid;
-use crate::problem::AUTO;
-use crate::problem::Problem;
+use super::{Context, Exit, failure, interrupt, summary, values};
+use crate::commands::stress::{
+    CaseChoice, FailureAnalysis, FailureReport, Finding, StressCounts, StressRequest, StressRun,
+};
+use crate::exec::{AnyProblem, Program};
 use crate::results::output::OutputGuard;
 use crate::support::units::{counted, duration, grouped, printable};
-use crate::testgen::Enumeration;
 
-const USUAL_TIME: Duration = Duration::from_secs(10);
-const USUAL_SHRINK_TIME: Duration = Duration::from_secs(5);
-
-/// Each step in shrinking a time-out takes the time limit and more, so that gets this many.
-const TIME_LIMITS_TO_SHRINK: u32 = 10;
-
-const USUAL_EXHAUSTIVE_SIZE: Size = Size::new(3, 3);
-
-/// A failing input up to this long is printed whole.
-const PRINTED_BYTES: usize = 2000;
-
-/// The nanoseconds that the plainest solver may take over a saved answer.
-const ORACLE_EFFORT: u64 = 200_000_000;
+/// The progress bar has this many steps.
+const STEPS: f64 = 1000.0;
 
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
   gridmill stress bomb-man --exec ./solution
-  gridmill stress crafting-mines --family maze --time 1m
+  gridmill stress minigolf.toml --exec ./fast
+  gridmill stress crafting-mines --exec ./solution --from tests/37.in
   gridmill stress bomb-man --exhaustive --size 4x3")]
 pub(super) struct Args {
-    /// The problem to make cases of
-    #[arg(value_parser = values::problem())]
-    problem: Problem,
+    /// The problem to make cases of: its name, or a problem file that ends in .toml
+    #[arg(value_parser = ProblemParser)]
+    problem: ProblemChoice,
 
-    /// A program to play, split into words and run without a shell; repeat it for several
+    /// A program to test, split into words and run without a shell; repeat it for several
     #[arg(long, value_name = "CMD")]
     exec: Vec<Program>,
 
-    /// A solver to play; repeat it for several [default: all, but only auto beside a program]
+    /// A solver to test; repeat it for several [default: all, but only auto beside a program]
     #[arg(long, value_name = "NAME", value_parser = values::solver(), value_delimiter = ',')]
     solver: Vec<&'static str>,
 
@@ -62,19 +45,24 @@ pub(super) struct Args {
     #[arg(long, value_name = "N", value_parser = values::count())]
     cases: Option<u64>,
 
-    /// Stop after this long [default: 10s, unless --cases or --exhaustive ends the run]
+    /// Stop after this long [default: 10s, unless --cases, --from or --exhaustive ends the run]
     #[arg(long, value_name = "TIME", value_parser = values::time)]
     time: Option<Duration>,
 
-    /// Play every grid up to --size [default: 3x3], instead of random ones
+    /// Test the inputs in this file, folder or archive instead of random ones; repeat it for several
+    #[arg(long, value_name = "PATH")]
+    #[arg(conflicts_with_all = ["exhaustive", "family", "size", "targets", "density", "seed"])]
+    from: Vec<PathBuf>,
+
+    /// Test every grid up to --size [default: 3x3], instead of random ones
     #[arg(long, conflicts_with_all = ["family", "targets", "density", "seed"])]
     exhaustive: bool,
 
-    /// How long to shrink a failure [default: 5s, or ten time limits for a time-out]
+    /// How long to shrink a failure [default: 5s, or more for a slow program or a time-out]
     #[arg(long, value_name = "TIME", value_parser = values::time)]
     shrink_time: Option<Duration>,
 
-    /// Where to save failure.in and failure.ans
+    /// Where to save failure.in and failure.ans; earlier ones are kept under numbered names
     #[arg(long, value_name = "DIR", default_value = ".")]
     out: PathBuf,
 
@@ -83,186 +71,164 @@ pub(super) struct Args {
 
     #[command(flatten)]
     running: Running,
+
+    #[command(flatten)]
+    reference: ReferenceOption,
 }
 
 pub(super) fn run(args: &Args, context: &Context) -> Result<Exit> {
-    let (console, jobs, problem) = (&context.console, context.jobs(), args.problem);
-    let testers = args.running.testers(&args.exec, &RunDefaults::default(), console)?;
-    let solvers = match (&args.solver[..], &testers[..]) {
-        ([], []) => problem.solvers().collect(),
-        ([], _) => vec![AUTO],
-        (named, _) => named.to_vec(),
+    let (console, jobs) = (&context.console, context.jobs());
+    let problem = args.problem.load(&args.reference)?;
+    let programs = args.running.testers(&args.exec, &problem.run_defaults(), console)?;
+    let corpus =
+        (!args.from.is_empty()).then(|| find_corpus(&args.from, &problem, console)).transpose()?;
+    let choice = match &corpus {
+        Some(corpus) => CaseChoice::Files(corpus.inputs.clone()),
+        None if args.exhaustive => {
+            CaseChoice::Exhaustive(args.shaping.size.map(|sizes| sizes.most))
+        }
+        None => CaseChoice::Random { shape: args.shaping.shape(), seed: args.shaping.seed()? },
     };
-    let tester =
-        DiffTester { problem, contestants: Contestant::line_up(problem, &solvers, &testers)? };
-    let (source, total) = args.source(console)?;
-    let total = args.cases.into_iter().chain(total).min();
-    let stress = Stress { tester, source, cases: total.unwrap_or(u64::MAX) };
+    let (solvers, cases, time) = (&args.solver[..], args.cases, args.time);
+    let run = StressRequest {
+        problem: problem.clone(),
+        solvers,
+        programs: &programs,
+        choice,
+        cases,
+        time,
+    }
+    .prepare()?;
+    run.source
+        .generator()
+        .inspect(|generator| args.shaping.mention_seed(generator.seed(), console));
     interrupt::tidy_up_on_interrupt(console, None);
 
-    const STEPS: f64 = 1000.0;
-    let (began, time) = (Instant::now(), args.time.or(total.is_none().then_some(USUAL_TIME)));
-    let bar = console.progress(Some(STEPS as u64), Unit::Share);
-    let (tally, failure) = stress.search(jobs, time.map(|time| began + time), |tally| {
+    let (began, bar) = (Instant::now(), console.progress(Some(STEPS as u64), Unit::Share));
+    let (counts, finding) = run.search(jobs, |counts, done| {
         if console.shows_progress() {
-            let of_time = time.map_or(0.0, |time| began.elapsed().div_duration_f64(time));
-            bar.set_message(format!("{}, ", counted(tally.cases, "case")));
-            bar.set_position(
-                (STEPS * of_time.max(tally.cases as f64 / stress.cases as f64)) as u64,
-            );
+            bar.set_message(format!("{}, ", counted(counts.cases, "case")));
+            bar.set_position((STEPS * done) as u64);
         }
     })?;
-
     console.finish();
-    summarise(console, &stress.tester, &tally, failure.is_some());
-    console.say(summary::pace(began.elapsed(), jobs, tally.cases, "cases"));
-    let Some((batch, failure)) = failure else {
-        let idle = solvers
-            .iter()
-            .zip(&tally.seen)
-            .filter(|&(_, &seen)| seen == 0 && !args.solver.is_empty());
-        idle.for_each(|(name, _)| {
-            console.warn(format_args!("these cases are too large for {name}"))
-        });
-        let players = tally.seen.iter().filter(|&&seen| seen > 0).count();
-        let has_checked = tally.examined > 0 || players > 1 || players > 0 && !testers.is_empty();
+    summarise(console, &run, &counts, finding.is_some());
+    console.say(summary::pace(began.elapsed(), jobs, counts.cases, "cases"));
+
+    let Some(Finding { batch, failure }) = finding else {
+        args.mention_gaps(console, &run, &counts);
         ensure!(
-            has_checked,
+            counts.has_checked(),
             "no answer was checked; allow more time, smaller cases or other solvers"
         );
         return Ok(Exit::Success);
     };
-    args.investigate(&stress, batch, failure, console)
+    console.say(format_args!("shrinking {}", failure::extent(&failure.cases)));
+    let mut guard =
+        corpus.as_ref().map(|corpus| OutputGuard::reading(corpus, true)).unwrap_or_default();
+    guard.protect_programs(args.exec.iter().flat_map(Program::files).chain(problem.files()));
+    let report = FailureAnalysis::new(&run.tester, Some((&run.source, batch)), failure).report(
+        args.shrink_time,
+        &mut guard,
+        &args.out,
+    );
+    let command = args.command_line(&problem, &run, batch, &report).to_string();
+    failure::show(report, &format!("to find it again: {}\n", printable(&command)), console)
 }
 
 impl Args {
-    /// The cases, and their number if they end.
-    fn source(&self, console: &Console) -> Result<(CaseSource, Option<u64>)> {
-        let (limits, size) =
-            (self.problem.format().contest, self.shaping.size.map(|sizes| sizes.most));
-        ensure!(
-            self.exec.is_empty() || self.shaping.shape().is_within_contest(self.problem),
-            "a program gets only what the contest could send, and this shape is beyond its limits"
-        );
-        if !self.exhaustive {
-            return Ok((CaseSource::Random(self.shaping.generator(self.problem, console)?), None));
+    /// Warns of whatever the run could not cover.
+    fn mention_gaps(&self, console: &Console, run: &StressRun, counts: &StressCounts) {
+        for (contestant, own) in run.tester.contestants.iter().zip(&counts.contestants) {
+            let name = contestant.name();
+            if own.spared > 0 {
+                let cases = counted(own.spared, "case");
+                console.warn(format_args!(
+                    "{name} would have run out of time on {cases}, and was left out of those"
+                ));
+            }
+            // The time always ends during some case, which is worth a word only if that was a slow one.
+            if own.ran_out_of_time && counts.cases < FEW_CASES {
+                console.warn(format_args!(
+                    "{name} ran out of time, after it had answered {}",
+                    counted(own.answered, "case")
+                ));
+            } else if own.answered == 0 && counts.cases > 0 && self.solver.contains(&name) {
+                console.warn(format_args!("these cases are too large for {name}"));
+            }
         }
-        let most_targets = if self.exec.is_empty() { usize::MAX } else { limits.targets };
-        let all = Enumeration::up_to(size.unwrap_or(USUAL_EXHAUSTIVE_SIZE), most_targets)?;
-        let count = all.count();
-        Ok((CaseSource::Every(all), Some(count)))
     }
 
-    /// Saves a failure, shrinks it, and reports. A failed write does not stop the report.
-    fn investigate(
+    /// The command that finds the failure again.
+    fn command_line(
         &self,
-        stress: &Stress,
+        problem: &AnyProblem,
+        run: &StressRun,
         batch: u64,
-        failure: Failure,
-        console: &Console,
-    ) -> Result<Exit> {
-        // If shrinking is interrupted, this much is safe.
-        let saved_whole = self.save(&failure.grids);
-        console.say(format_args!("shrinking {}", measure(&failure.grids)));
-        let time_limit = self.running.limits(&RunDefaults::default()).time;
-        let for_time_out = (TIME_LIMITS_TO_SHRINK * time_limit).max(USUAL_SHRINK_TIME);
-        let budget = self.shrink_time.unwrap_or(if failure.is_time_out() {
-            for_time_out
-        } else {
-            USUAL_SHRINK_TIME
-        });
-        let mut analysis = FailureAnalysis::new(stress, failure);
-        if !analysis.shrink(budget)? {
-            console.warn(format_args!(
-                "shrinking stopped after {}; --shrink-time allows more",
-                duration(budget)
-            ));
+        report: &FailureReport,
+    ) -> CommandLine {
+        let mut command = CommandLine::new(&["stress", &problem.to_string()]);
+        let saved = report.unshrunk.as_ref().or(report.saved.as_ref().map(|(path, _)| path));
+        match saved.filter(|_| run.tester.oracle.too_slow_at().is_some()) {
+            // The sizes depended on the reference's speed, so the seed alone would not do.
+            Some(path) => command.values("from", [path.display()]),
+            None if !self.from.is_empty() => {
+                command.values("from", self.from.iter().map(|path| path.display()))
+            }
+            None => {
+                self.shaping
+                    .spell(run.source.generator().map(|generator| generator.seed()), &mut command);
+                command.flag("exhaustive", self.exhaustive);
+                command.values("cases", [run.cases_through(batch)]);
+            }
         }
-        let saved = saved_whole.and_then(|_| self.save(&analysis.failure.grids));
-
-        let mut text = describe(self.problem, &analysis)?;
-        summary::diagnosis(&analysis.diagnose(batch)?)
-            .iter()
-            .for_each(|line| _ = writeln!(text, "{line}"));
-        if let Ok(path) = &saved {
-            let _ = writeln!(
-                text,
-                "saved as {}, with its answer beside it",
-                printable(&path.to_string_lossy())
-            );
-        }
-        let command = self.spell(stress, batch).to_string();
-        let _ = writeln!(text, "to find it again: {}", printable(&command));
-        let printed = page::print(&text);
-        saved?;
-        printed?;
-        Ok(Exit::Finding)
-    }
-
-    fn save(&self, grids: &[Grid]) -> Result<PathBuf> {
-        let answers = grids
-            .iter()
-            .map(|grid| self.problem.trusted_answer(grid, ORACLE_EFFORT / grids.len() as u64));
-        let answers = answers.collect::<Result<Vec<_>, _>>()?;
-        let (input, answer) = (self.problem.input(grids), self.problem.outputs(&answers));
-        let mut guard = OutputGuard::default();
-        Ok(guard.save_test(&self.out, "failure", input.as_bytes(), Some(&answer))?.path)
-    }
-
-    fn spell(&self, stress: &Stress, batch: u64) -> CommandLine {
-        let mut command = CommandLine::new(&["stress", self.problem.name()]);
-        let seed = if let CaseSource::Random(generator) = &stress.source {
-            Some(generator.seed())
-        } else {
-            None
-        };
-        self.shaping.spell(seed, &mut command);
-        command.flag("exhaustive", self.exhaustive);
-        command.values("cases", [stress.cases_through(batch)]);
         command.values("solver", &self.solver);
         command.values("exec", &self.exec);
+        self.reference.spell(&mut command);
         if !self.exec.is_empty() {
-            self.running.spell(&RunDefaults::default(), &mut command);
+            self.running.spell(&problem.run_defaults(), &mut command);
         }
         command
     }
 }
 
-fn summarise(console: &Console, tester: &DiffTester, tally: &Tally, has_failed: bool) {
-    let (style, outcome) = if has_failed { (BAD, "a failure") } else { (GOOD, "no disagreement") };
+/// A run that got through fewer cases than this was held up by whoever ran out of time.
+const FEW_CASES: u64 = 100;
+
+fn summarise(console: &Console, run: &StressRun, counts: &StressCounts, has_failed: bool) {
+    let generator = run.source.generator();
+    generator
+        .and_then(|generator| generator.many_rejections())
+        .inspect(|rejections| console.warn(rejections));
+    let (style, outcome) = match (has_failed, counts.has_checked()) {
+        (true, _) => (BAD, "a failure"),
+        (false, true) => (GOOD, "no disagreement"),
+        (false, false) => (BAD, "nothing checked"),
+    };
     console.say(format_args!(
         "{BOLD}{}{BOLD:#}: {style}{outcome}{style:#}",
-        counted(tally.cases, "case")
+        counted(counts.cases, "case")
     ));
-    let seen = tester.contestants.iter().zip(&tally.seen);
+    let seen = run.tester.contestants.iter().zip(&counts.contestants);
     let seen: Vec<_> = seen
-        .map(|(who, &count)| format!("{} ({})", printable(who.name()), grouped(count)))
+        .map(|(who, own)| format!("{} ({})", printable(who.name()), grouped(own.answered)))
         .collect();
     console.say(format_args!("seen by: {}", seen.join(", ")));
-    console.say(format_args!("plans replayed and relations checked: {}", grouped(tally.examined)));
-}
-
-fn describe(problem: Problem, analysis: &FailureAnalysis) -> Result<String> {
-    let Failure { grids, culprit, message, .. } = &analysis.failure;
-    let mut text = format!("{BAD}failure:{BAD:#} {}\n\n", printable(message));
-    let input = problem.input(grids);
-    if input.len() <= PRINTED_BYTES {
-        let _ = writeln!(text, "{input}");
+    if let Some(largest) = counts.largest {
+        let possible = generator
+            .map(|generator| generator.largest_size())
+            .filter(|size| size.area() > largest.area());
+        let possible = possible.map(|size| format!(", of a possible {size}")).unwrap_or_default();
+        console.say(format_args!("largest case: {largest}{possible}"));
     }
-    if grids.len() > 1 {
-        let _ = writeln!(text, "The input has {}. This is case {}:", measure(grids), culprit + 1);
+    if let Some((size, time)) = run.tester.oracle.too_slow_at() {
+        let time = duration(time);
+        console.warn(format_args!("the reference was too slow at {size}, where it took over {time}, so the run kept to smaller cases"));
     }
-    if let Ok(picture) = Picture::of(problem, &grids[*culprit]) {
-        let _ = writeln!(text, "{}", picture.text(page::viewport()));
+    if run.tester.contestants.iter().any(|contestant| !contestant.is_program()) {
+        console.say(format_args!(
+            "plans replayed and metamorphic checks: {}",
+            grouped(counts.examined)
+        ));
     }
-    let mut table = TextTable::default();
-    for (name, statement) in analysis.statements()? {
-        table.row([(BOLD, name), (Style::new(), &statement)]);
-    }
-    Ok(text + &table.text("  ", |_| false) + "\n")
-}
-
-fn measure(grids: &[Grid]) -> String {
-    let cells = grids.iter().map(Grid::area).sum::<usize>();
-    format!("{} of {}", counted(grids.len() as u64, "case"), counted(cells as u64, "cell"))
 }

@@ -5,6 +5,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use crate::generators::Size;
 use crate::problem::Problem;
 pub(super) use crate::support::quantities::{memory, time};
+use crate::testgen::own_families;
 
 pub(super) fn problem() -> impl TypedValueParser<Value = Problem> {
     PossibleValuesParser::new(Problem::all().map(Problem::name))
@@ -16,7 +17,9 @@ pub(super) fn solver() -> impl TypedValueParser<Value = &'static str> {
 }
 
 pub(super) fn family() -> impl TypedValueParser<Value = &'static str> {
-    one_of(Problem::all().flat_map(Problem::families).map(|family| family.name))
+    one_of(
+        Problem::all().flat_map(Problem::families).chain(own_families()).map(|family| family.name),
+    )
 }
 
 /// Takes any of `names`, and lists each once in help, errors and completions.

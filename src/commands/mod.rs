@@ -3,6 +3,8 @@
 pub(crate) mod audit;
 pub(crate) mod bench;
 pub(crate) mod compare;
+pub(crate) mod generate;
+pub(crate) mod hunt;
 pub(crate) mod judge;
 pub(crate) mod report;
 pub(crate) mod solve;

@@ -2,9 +2,11 @@
 
 mod steps;
 mod svg;
+mod symbols;
 mod text;
 mod view;
 
+pub(crate) use symbols::SymbolPicture;
 pub(crate) use view::Viewport;
 
 use crate::grid::{Bitmap, Grid, Point};

@@ -4,18 +4,21 @@
 //! `bench` and `hunt` all go through it. A [`Tool`] runs a program that is trusted, such as a
 //! reference solution, whose failure is an error and never a verdict.
 
+mod any_problem;
 mod checker;
 pub(crate) mod contestant;
+mod own_problem;
 pub(crate) mod process;
 mod test_file;
 mod tester;
 mod tool;
 pub(crate) mod verdict;
 
+pub(crate) use any_problem::{AnyProblem, Cases};
 pub(crate) use checker::Checker;
+pub(crate) use own_problem::OwnProblem;
 pub(crate) use process::{Clock, Execution, ExitReason, Program, ResourceLimits};
 pub(crate) use test_file::{InputFormat, TestFile};
 pub(crate) use tester::{Comparator, RunDefaults, Test, TestResult, Tester};
-#[allow(unused_imports)]
 pub(crate) use tool::{Role, Tool, ToolError};
 pub(crate) use verdict::{FailureKind, MistakeMatcher, Ruling, Verdict};

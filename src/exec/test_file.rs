@@ -1,13 +1,13 @@
 //! Reads an input and its answer file as a [`Test`].
 
 use std::io::{self, Read};
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
-use super::Test;
+use super::{AnyProblem, Cases, OwnProblem, Test, Tool};
 use crate::grid::Grid;
 use crate::input::corpus::Input;
 use crate::input::decode::{Compression, Source, decode, decompress};
-use crate::input::parse::{AnswerReader, Buffer, Diagnostic, Reader, same_words};
+use crate::input::parse::{AnswerReader, Buffer, Diagnostic, OwnReader, Reader, same_words};
 use crate::problem::{Answer, BeyondLimits, Problem};
 use crate::results::{BytesRead, Hashing, InputHasher};
 use crate::support::units::{bytes, counted};
@@ -20,6 +20,8 @@ const LARGEST_FILE: u64 = 1 << 30;
 pub(crate) enum InputFormat {
     /// As cases of this built-in problem, or else of the one that each file is recognised as.
     BuiltIn(Option<Problem>),
+    /// As cases of a user's own problem. Its reference stands in for a missing answer file.
+    Own(Arc<OwnProblem>),
     /// As bytes that gridmill does not look into. Each input needs an answer file.
     Raw,
 }
@@ -29,10 +31,19 @@ pub(crate) struct TestFile {
     pub(crate) test: Test,
     /// Its cases, if the problem is a built-in one.
     pub(crate) grids: Vec<Grid>,
+    /// How many cases it holds. A raw input counts as one.
+    pub(crate) case_count: u64,
     answers: OnceLock<Result<Vec<Answer>, BeyondLimits>>,
 }
 
 impl InputFormat {
+    pub(crate) fn of(problem: &AnyProblem) -> Self {
+        match problem {
+            AnyProblem::BuiltIn(problem) => Self::BuiltIn(Some(*problem)),
+            AnyProblem::Own(problem) => Self::Own(problem.clone()),
+        }
+    }
+
     pub(crate) fn read(
         &self,
         input: &Input,
@@ -49,17 +60,40 @@ impl InputFormat {
         warnings: &mut Vec<String>,
     ) -> (Result<TestFile, Diagnostic>, BytesRead) {
         let mut hasher = hashing.start(input);
-        let file = match *self {
-            Self::BuiltIn(forced) => read_built_in(input, &mut hasher, forced, warnings),
+        let file = match self {
+            Self::BuiltIn(forced) => read_built_in(input, &mut hasher, *forced, warnings),
+            Self::Own(problem) => read_own(&mut hasher, problem),
             Self::Raw => read_raw(input, &mut hasher),
         };
         (file, hasher.finish())
     }
 }
 
+impl AnyProblem {
+    /// The cases of `input`, without solving them. For a user's problem, also the text of its answer
+    /// file if it has one, since that spares a run of the reference.
+    pub(crate) fn read_cases(&self, input: &Input) -> Result<(Cases, Option<Vec<u8>>), Diagnostic> {
+        let source = input.open().map_err(|error| Diagnostic::unreadable(&error))?;
+        match self {
+            Self::BuiltIn(problem) => {
+                let grids: Result<_, _> =
+                    Reader::with(source, Some(*problem), Buffer::default()).collect();
+                Ok((Cases::BuiltIn(*problem, grids.map_err(|error| error.diagnostic)?), None))
+            }
+            Self::Own(problem) => {
+                let grids = OwnReader::new(source, &problem.file).collect::<Result<_, _>>()?;
+                let read = |file: Input| {
+                    read_text(file.open()).map_err(|fault| in_answer_file(&file, &fault))
+                };
+                Ok((Cases::Own(problem.clone(), grids), input.answer().map(read).transpose()?))
+            }
+        }
+    }
+}
+
 impl TestFile {
     fn new(test: Test, grids: Vec<Grid>) -> Self {
-        Self { test, grids, answers: OnceLock::new() }
+        Self { test, case_count: grids.len().max(1) as u64, grids, answers: OnceLock::new() }
     }
 
     /// Gridmill's own answers, if it can solve the cases. They are worked out on the first call.
@@ -90,6 +124,22 @@ fn read_raw(input: &Input, hasher: &mut InputHasher) -> Result<TestFile, Diagnos
     })?;
     let expected = read_text(source).map_err(|fault| in_answer_file(&file, &fault))?;
     Ok(TestFile::new(Test::raw(bytes, expected), Vec::new()))
+}
+
+fn read_own(hasher: &mut InputHasher, problem: &OwnProblem) -> Result<TestFile, Diagnostic> {
+    let source = hasher.open().map_err(|error| Diagnostic::unreadable(&error))?;
+    let grids: Vec<_> = OwnReader::new(source, &problem.file).collect::<Result<_, _>>()?;
+    let input = problem.file.input(&grids);
+    let expected = match hasher.open_answer() {
+        Some((file, source)) => read_text(source).map_err(|fault| in_answer_file(&file, &fault))?,
+        None => (problem.expected_output(&input, Tool::USUAL_TIME)).map_err(|error| {
+            Diagnostic::general(format!("it has no answer file, and {error:#}"))
+        })?,
+    };
+    Ok(TestFile {
+        case_count: grids.len() as u64,
+        ..TestFile::new(Test::raw(input, expected), Vec::new())
+    })
 }
 
 fn read_built_in(

@@ -107,6 +107,16 @@ impl Tester {
         Ok(TestResult { execution, ruling })
     }
 
+    /// Runs the program on an `input` whose right output is not known, so any output is accepted.
+    pub(crate) fn run_unchecked(&self, input: &[u8]) -> Result<TestResult> {
+        let output_limit = 2 * input.len() + SPARE_OUTPUT;
+        let execution = self.runner.run(&self.program, input, self.limits, output_limit)?;
+        Ok(TestResult {
+            ruling: Ruling::on(&execution, self.limits, output_limit, None),
+            execution,
+        })
+    }
+
     /// A matcher for this program's outputs, which compares them as [`Self::test`] does.
     pub(crate) fn mistake_matcher(&self, problem: Problem) -> MistakeMatcher {
         let mut matcher = MistakeMatcher::all(problem);

@@ -16,6 +16,11 @@ pub(crate) use size::Size;
 pub(crate) use symbols::SymbolGrid;
 pub(crate) use symmetry::Symmetry;
 
+use crate::support::error::Error;
+
+/// The most rows or columns of any grid.
+pub(crate) const MAX_SIDE: usize = 16_384;
+
 /// What stands on a cell. The start is floor.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Cell {
@@ -38,6 +43,38 @@ pub struct Grid {
 }
 
 impl Grid {
+    /// A grid with `cell(point)` at each point. The start is floor, whatever `cell` says of it.
+    ///
+    /// ```
+    /// use gridmill::{Cell, Grid, Point, Problem};
+    ///
+    /// let cell = |at: Point| if at.x == 2 { Cell::Target } else { Cell::Floor };
+    /// let grid = Grid::build(3, 1, Point { x: 0, y: 0 }, cell)?;
+    /// assert_eq!(Problem::named("bomb-man")?.input(&[grid]), "1\n1 3\nY.x\n");
+    /// # Ok::<(), gridmill::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// If `start` lies outside, or a side is longer than 16,384, which no solver takes.
+    pub fn build(
+        width: usize,
+        height: usize,
+        start: Point,
+        cell: impl Fn(Point) -> Cell,
+    ) -> Result<Self, Error> {
+        let size = Size::new(width, height);
+        if size.long_side() > MAX_SIDE {
+            return Err(Error::new(format!(
+                "the size {size} is past gridmill's limit of {MAX_SIDE} a side"
+            )));
+        }
+        if !size.contains(start) {
+            return Err(Error::new(format!("the start {start} lies outside a grid of {size}")));
+        }
+        Ok(Self::from_fn(width, height, start, cell))
+    }
+
     /// A grid without targets. The start's cell is opened.
     pub(crate) fn new(mut open: Bitmap, start: Point) -> Self {
         open.set(start, true);

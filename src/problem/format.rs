@@ -1,6 +1,6 @@
 //! How a problem's cases are written down, and how large they may be.
 
-use crate::grid::{Grid, set_bits};
+use crate::grid::{Cell, Grid, SymbolGrid, set_bits};
 
 /// Everything that reading and writing inputs needs to know of a problem.
 pub(crate) struct Format {
@@ -43,6 +43,37 @@ pub(crate) struct Symbols {
 impl Symbols {
     pub(crate) fn all(self) -> [u8; 4] {
         [self.wall, self.floor, self.target, self.start]
+    }
+
+    /// `grid` as its file shows it.
+    pub(crate) fn of_grid(self, grid: &Grid) -> SymbolGrid {
+        let mut cells = Vec::with_capacity(grid.area() + 64);
+        (0..grid.height()).for_each(|y| self.write_row(grid, y, &mut cells));
+        SymbolGrid::new(grid.size(), cells, Vec::new())
+    }
+
+    /// The reverse of [`Self::of_grid`].
+    pub(crate) fn to_grid(self, symbols: &SymbolGrid) -> Grid {
+        let start = symbols.find(self.start).next().unwrap_or_default();
+        let mut grid = Grid::new(symbols.bitmap_of(self.wall).inverted(), start);
+        symbols.find(self.target).for_each(|at| grid.set(at, Cell::Target));
+        grid
+    }
+
+    /// Appends the cells of row `y`, 64 at a time.
+    fn write_row(self, grid: &Grid, y: usize, out: &mut Vec<u8>) {
+        let Self { wall, floor, target, start } = self;
+        let row = out.len();
+        for (&open, &targets) in grid.open_bits().row(y).iter().zip(grid.target_bits().row(y)) {
+            let mut cells: [u8; 64] =
+                std::array::from_fn(|bit| if open >> bit & 1 == 1 { floor } else { wall });
+            set_bits(targets).for_each(|bit| cells[bit] = target);
+            out.extend_from_slice(&cells);
+        }
+        out.truncate(row + grid.width());
+        if y == grid.start().y {
+            out[row + grid.start().x] = start;
+        }
     }
 
     /// The symbol that `byte` is, in either letter case.
@@ -91,19 +122,8 @@ impl Format {
             let value = [grid.width(), grid.height(), start.x, start.y][field as usize];
             write_number(value, if index + 1 == self.header.len() { b'\n' } else { b' ' }, out);
         }
-        let Symbols { wall, floor, target, .. } = self.symbols;
         for y in 0..grid.height() {
-            let row = out.len();
-            for (&open, &targets) in grid.open_bits().row(y).iter().zip(grid.target_bits().row(y)) {
-                let mut cells: [u8; 64] =
-                    std::array::from_fn(|bit| if open >> bit & 1 == 1 { floor } else { wall });
-                set_bits(targets).for_each(|bit| cells[bit] = target);
-                out.extend_from_slice(&cells);
-            }
-            out.truncate(row + grid.width());
-            if y == start.y {
-                out[row + start.x] = self.symbols.start;
-            }
+            self.symbols.write_row(grid, y, out);
             out.push(b'\n');
         }
     }

@@ -32,6 +32,11 @@ pub(crate) fn until<T>(deadline: Option<Instant>, work: impl FnOnce() -> T) -> T
     work()
 }
 
+/// This thread's deadline, if it has one.
+pub(crate) fn current() -> Option<Instant> {
+    DEADLINE.get()
+}
+
 /// Fails if this thread's deadline has passed.
 #[inline]
 pub(crate) fn check() -> Result<(), TimeUp> {

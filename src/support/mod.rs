@@ -1,6 +1,7 @@
 //! What any program could need: threads, files, memory, units and errors. It knows no grid.
 
 pub(crate) mod bounds;
+pub(crate) mod cpu_clock;
 pub(crate) mod deadline;
 pub(crate) mod error;
 pub(crate) mod file_name;

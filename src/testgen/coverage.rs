@@ -59,7 +59,7 @@ impl Coverage {
     }
 
     /// How much is still wanting: 0 when every mistake is caught and every edge reached.
-    pub(crate) fn wants(&self) -> usize {
+    pub(crate) fn gap_count(&self) -> usize {
         let unreached = self.reached.iter().filter(|&reached| !reached).count();
         self.matcher.variants_left() as usize + unreached
     }

@@ -58,12 +58,8 @@ impl Generator {
     pub fn new(problem: Problem, shape: &Shape, seed: u64) -> Result<Self, Error> {
         let Shape { size, targets, .. } = *shape;
         check_limits(problem, shape)?;
-        let density = shape.density.map(|share| {
-            Probability::of(share)
-                .ok_or_else(|| Error::new(format!("the density {share} is not from 0 to 1")))
-        });
-        let density = density.transpose()?;
-        let mut generator = Self { problem, seed, families: Vec::new(), size, targets, density };
+        let mut generator =
+            Self { problem, seed, families: Vec::new(), size, targets, density: None };
 
         let mix = problem.rules().catalogue().mix.iter().filter(|_| shape.families.is_empty());
         for family in mix.map(|name| problem.family(name)) {
@@ -76,14 +72,7 @@ impl Generator {
             generator.admits(family)?;
             generator.families.push(family);
         }
-        if density.is_some() && !generator.families.iter().any(|family| family.is_noisy) {
-            let noisy = problem.families().filter(|family| family.is_noisy);
-            let names: Vec<_> = noisy.map(|family| family.name).collect();
-            return Err(Error::new(format!(
-                "only these families have a density: {}",
-                names.join(", ")
-            )));
-        }
+        generator.density = shape.wall_probability(&generator.families, problem.families())?;
         Ok(generator)
     }
 
@@ -93,7 +82,8 @@ impl Generator {
     }
 
     pub(crate) fn case_of(&self, number: u64, extent: Extent) -> Grid {
-        let (family, mut rng) = (self.family_of(number), StableRng::new(self.seed, number));
+        let (family, mut rng) =
+            (family_in_turn(&self.families, self.seed, number), StableRng::new(self.seed, number));
         let size = match self.size.and_then(Bounds::only) {
             Some(size) => size,
             None => self.draw_size(&mut rng, family, extent),
@@ -112,12 +102,6 @@ impl Generator {
         (family.build)(&mut GridBuilder { rng, size, targets, density: self.density, place_pieces })
     }
 
-    /// The families take turns, so that a few cases already have one of each.
-    pub(crate) fn family_of(&self, number: u64) -> &'static Family {
-        let count = self.families.len() as u64;
-        self.families[((self.seed % count + number % count + count - 1) % count) as usize]
-    }
-
     pub(crate) fn families(&self) -> &[&'static Family] {
         &self.families
     }
@@ -128,6 +112,11 @@ impl Generator {
 
     pub(crate) fn seed(&self) -> u64 {
         self.seed
+    }
+
+    /// The smallest that a case can be.
+    pub(crate) fn smallest_size(&self) -> Size {
+        self.size.map_or(Size::new(1, 1), |sizes| sizes.least)
     }
 
     /// The largest that a case can be.
@@ -193,6 +182,16 @@ impl Generator {
         };
         Err(Error::new(format!("the family '{name}' does not fit: {complaint}")))
     }
+}
+
+/// The family of the `number`th case. They take turns, so that a few cases have one of each.
+pub(super) fn family_in_turn(
+    families: &[&'static Family],
+    seed: u64,
+    number: u64,
+) -> &'static Family {
+    let count = families.len() as u64;
+    families[((seed % count + number % count + count - 1) % count) as usize]
 }
 
 fn check_limits(problem: Problem, shape: &Shape) -> Result<(), Error> {

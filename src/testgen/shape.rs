@@ -1,8 +1,10 @@
 //! What is asked of generated cases.
 
+use crate::generators::{Family, Probability, SuiteFile};
 use crate::grid::Size;
 use crate::problem::Problem;
 use crate::support::bounds::Bounds;
+use crate::support::error::Error;
 
 /// What generated cases look like. Whatever is left open varies, within the contest's limits.
 #[derive(Clone, Debug, Default)]
@@ -31,6 +33,24 @@ impl Shape {
         Self { targets: Some(Bounds::exactly(count)), ..self }
     }
 
+    /// The share of walls, from 0 to 1, in the families with random walls.
+    pub fn density(self, share: f64) -> Self {
+        Self { density: Some(share), ..self }
+    }
+
+    /// The shape of one of a suite's extremes.
+    pub(super) fn of(&SuiteFile { family, size, targets }: &SuiteFile) -> Self {
+        Self::default().family(family).size(size.width, size.height).targets(targets)
+    }
+
+    /// Whether it leaves everything open.
+    pub(super) fn is_open(&self) -> bool {
+        self.families.is_empty()
+            && self.size.is_none()
+            && self.targets.is_none()
+            && self.density.is_none()
+    }
+
     /// Whether the contest of `problem` could send such cases.
     pub(crate) fn is_within_contest(&self, problem: Problem) -> bool {
         let limits = problem.format().contest;
@@ -38,8 +58,21 @@ impl Shape {
             && self.targets.is_none_or(|counts| counts.most <= limits.targets)
     }
 
-    /// The share of walls, from 0 to 1, in the families with random walls.
-    pub fn density(self, share: f64) -> Self {
-        Self { density: Some(share), ..self }
+    /// The density, if there is one. Some of the `chosen` families must take it; the error names
+    /// those among `all` that do.
+    pub(super) fn wall_probability(
+        &self,
+        chosen: &[&Family],
+        all: impl Iterator<Item = &'static Family>,
+    ) -> Result<Option<Probability>, Error> {
+        let Some(share) = self.density else { return Ok(None) };
+        let probability = Probability::of(share)
+            .ok_or_else(|| Error::new(format!("the density {share} is not from 0 to 1")))?;
+        if chosen.iter().any(|family| family.is_noisy) {
+            return Ok(Some(probability));
+        }
+        let names: Vec<_> =
+            all.filter(|family| family.is_noisy).map(|family| family.name).collect();
+        Err(Error::new(format!("only these families have a density: {}", names.join(", "))))
     }
 }

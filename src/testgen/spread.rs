@@ -6,13 +6,13 @@ use crate::problem::Answer;
 use crate::support::quantile::percentile;
 
 #[derive(Default)]
-pub(crate) struct Spread {
+pub(crate) struct AnswerSpread {
     /// How often each cost occurs.
     costs: BTreeMap<u32, u64>,
     pub(crate) unreachable: u64,
 }
 
-impl Spread {
+impl AnswerSpread {
     pub(crate) fn add(&mut self, answer: Answer) {
         match answer.cost() {
             Some(cost) => *self.costs.entry(cost).or_default() += 1,
@@ -44,7 +44,7 @@ mod tests {
 
     #[test]
     fn finds_the_quartiles() {
-        let mut spread = Spread::default();
+        let mut spread = AnswerSpread::default();
         spread.add(Answer::Unreachable);
         assert_eq!(spread.quartiles(), None);
         for cost in [9, 1, 5, 5, 2, 3, 5, 7, 40] {

@@ -1,18 +1,24 @@
-//! A small set of files that catches every known mistake and reaches every edge.
+//! A small set of files that is worth running on any solution of a problem.
 //!
-//! It has a file of each family and the problem's extremes. Whatever those leave wanting is made
-//! up for with small cases that are searched for. Then the search starts afresh, to fill the
-//! spare files: a case that catches many known mistakes is likely to catch their unknown kin.
+//! For a built-in problem it catches every known mistake and reaches every edge case. It has a file
+//! of each family and the problem's extremes. Whatever those miss is covered by small cases that
+//! are searched for. Then the search starts afresh, to fill the spare files: a case that catches
+//! many known mistakes is likely to catch unknown ones of the same kind.
+//!
+//! A user's problem has no known mistakes, so its suite is each family, small and at full size.
 
 use anyhow::Result;
 
+use super::any_generator::AnyGenerator;
+use super::coverage::Coverage;
+use super::extremes::Extremes;
 use super::generator::{Extent, Generator};
+use super::own::own_families;
 use super::shape::Shape;
-use crate::generators::{Size, StableRng, SuiteFile};
+use crate::exec::{AnyProblem, Cases};
+use crate::generators::StableRng;
 use crate::grid::Grid;
-use crate::problem::Problem;
-use crate::problem::Solver;
-use crate::testgen::Coverage;
+use crate::problem::{Problem, Solver};
 
 const MAX_FILES: usize = 40;
 
@@ -22,69 +28,111 @@ const FILES_A_SEARCH: usize = 4;
 /// Each further case is the best of this many.
 const CANDIDATES: u64 = 1000;
 
-/// Each file's name and cases. All files have as many cases as the contest allows.
-pub(crate) fn suite(problem: Problem, seed: u64) -> Result<Vec<(String, Vec<Grid>)>> {
-    let per_file = problem.format().contest.cases;
-    let families = problem
-        .families()
-        .map(|family| (family.name.to_owned(), Shape::default().family(family.name)));
-    let extremes = problem.rules().catalogue().extremes.iter().map(|extreme| {
-        let SuiteFile { family, size: size @ Size { width, height }, targets } = *extreme;
-        let shape = Shape::default().family(family).size(width, height).targets(targets);
-        (format!("{family}-{size}-with-{targets}"), shape)
+/// A file of a user's problem has this many cases, if its rules allow that.
+const OWN_CASES_PER_FILE: usize = 10;
+
+/// The long side of the small cases of a user's problem.
+const OWN_SMALL_SIDE: usize = 8;
+
+/// Each file's name and cases. No two files are the same.
+pub(crate) fn suite(problem: &AnyProblem, seed: u64) -> Result<Vec<(String, Cases)>> {
+    let Some(built_in) = problem.built_in() else { return own_suite(problem, seed) };
+    let files = built_in_suite(built_in, seed)?.into_iter();
+    Ok(files.map(|(name, grids)| (name, Cases::BuiltIn(built_in, grids))).collect())
+}
+
+fn own_suite(problem: &AnyProblem, seed: u64) -> Result<Vec<(String, Cases)>> {
+    let per_file = problem.contest_rules().cases.nearest(OWN_CASES_PER_FILE);
+    let (mut small, mut large) = (Vec::new(), Vec::new());
+    for (family, first) in own_families().zip((1..).step_by(per_file)) {
+        let shape = Shape::default().family(family.name);
+        let generator = AnyGenerator::new(problem, &shape, seed)?;
+        let requests: Vec<_> = (first..)
+            .take(per_file)
+            .map(|number| (number, Extent::About(OWN_SMALL_SIDE)))
+            .collect();
+        small.push((family.name.to_owned(), generator.cases(&requests)?));
+        let largest = Extremes::of(&generator, &shape, per_file)?.input(&generator, first)?;
+        large.push((format!("{}-{}", family.name, largest.largest_size()), largest));
+    }
+    let mut seen = std::collections::HashSet::new();
+    Ok(small.into_iter().chain(large).filter(|(_, cases)| seen.insert(cases.input())).collect())
+}
+
+/// All its files have as many cases as the contest allows.
+fn built_in_suite(problem: Problem, seed: u64) -> Result<Vec<(String, Vec<Grid>)>> {
+    let (per_file, catalogue) = (problem.format().contest.cases, problem.rules().catalogue());
+    // A family that is not in the mix is among the extremes, so that earlier files keep their seeds.
+    let families = problem.families().filter(|family| catalogue.mix.contains(&family.name));
+    let families =
+        families.map(|family| (family.name.to_owned(), Shape::default().family(family.name)));
+    let extremes = catalogue.extremes.iter().map(|extreme| {
+        (
+            format!("{}-{}-with-{}", extreme.family, extreme.size, extreme.targets),
+            Shape::of(extreme),
+        )
     });
 
     let mut rng = StableRng::new(seed, 0);
     let mut generator =
         |shape: &Shape| Generator::new(problem, shape, rng.below(u32::MAX as usize) as u64);
-    let mut builder = Builder {
+    let mut suite = SuiteBuilder {
         solver: problem.auto().build(),
         coverage: Coverage::none(problem),
         files: Vec::new(),
     };
     for (name, shape) in families.chain(extremes) {
         let generator = generator(&shape)?;
-        builder.add(name, (1..=per_file).map(|number| generator.case(number)).collect())?;
+        suite.add(name, (1..=per_file).map(|number| generator.case(number)).collect())?;
     }
     let mut spare = 0;
-    while builder.files.len() < MAX_FILES {
-        if spare > 0 || builder.coverage.wants() == 0 {
+    while suite.files.len() < MAX_FILES {
+        if spare > 0 || suite.coverage.gap_count() == 0 {
             if spare % FILES_A_SEARCH == 0 {
-                builder.coverage = Coverage::none(problem);
+                suite.coverage = Coverage::none(problem);
             }
             spare += 1;
         }
-        let grids = builder.search(&generator(&Shape::default())?, per_file)?;
-        builder.add("aimed".to_owned(), grids)?;
+        let grids = suite.search(&generator(&Shape::default())?, per_file)?;
+        suite.add("aimed".to_owned(), grids)?;
     }
-    Ok(builder.files)
+    Ok(suite.files)
 }
 
-struct Builder {
+struct SuiteBuilder {
     solver: Box<dyn Solver>,
     coverage: Coverage,
     files: Vec<(String, Vec<Grid>)>,
 }
 
-impl Builder {
+impl SuiteBuilder {
+    /// Adds a file, unless there is one with the same cases.
     fn add(&mut self, name: String, grids: Vec<Grid>) -> Result<()> {
         for (case, grid) in (1..).zip(&grids) {
             self.coverage.add(case, grid, self.solver.solve(grid)?);
         }
-        self.files.push((name, grids));
+        if !self.has_file(&grids) {
+            self.files.push((name, grids));
+        }
         Ok(())
     }
 
-    /// The `count` candidates that leave the least wanting.
+    /// The `count` candidates that each leave the fewest gaps.
     fn search(&mut self, generator: &Generator, count: u64) -> Result<Vec<Grid>> {
         let mut ranked = Vec::new();
         for number in 1..=CANDIDATES {
             let grid = generator.case_of(number, Extent::About(3 + number as usize % 11));
-            let mut coverage = self.coverage.clone();
-            coverage.add(1, &grid, self.solver.solve(&grid)?);
-            ranked.push((coverage.wants(), grid));
+            if !self.has_file(std::slice::from_ref(&grid)) {
+                let mut coverage = self.coverage.clone();
+                coverage.add(1, &grid, self.solver.solve(&grid)?);
+                ranked.push((coverage.gap_count(), grid));
+            }
         }
-        ranked.sort_by_key(|(wants, _)| *wants);
+        ranked.sort_by_key(|(gaps, _)| *gaps);
         Ok(ranked.into_iter().take(count as usize).map(|(_, grid)| grid).collect())
+    }
+
+    fn has_file(&self, grids: &[Grid]) -> bool {
+        self.files.iter().any(|(_, file)| file == grids)
     }
 }

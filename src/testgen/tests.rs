@@ -3,9 +3,10 @@ use std::collections::HashSet;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::*;
-use crate::grid::{Bfs, Bitmap, Grid, Point};
+use crate::grid::{Bfs, Bitmap, Grid, Point, Size};
 use crate::problem::Answer;
 use crate::problem::Problem;
+use crate::support::bounds::Bounds;
 
 fn bomb_man() -> Problem {
     Problem::named("bomb-man").unwrap()
@@ -208,6 +209,36 @@ fn crafting_mines_families_hit_their_aims() {
 }
 
 #[test]
+fn wide_searches_have_their_diamonds_farthest_away() {
+    for family in ["far-diamonds", "h-tree"] {
+        always(mines(), family, |grid| {
+            let mut distances = [Vec::new(), Vec::new()];
+            Bfs::visit_all(grid.open_bits(), grid.start(), |at, distance| {
+                distances[usize::from(grid.is_target(at))].push(distance);
+            });
+            distances[0].last() <= distances[1].first()
+        });
+    }
+}
+
+#[test]
+fn ranges_are_kept_and_both_their_ends_are_reached() {
+    let size = Some(Bounds::new(Size::new(3, 5), Size::new(9, 6)));
+    for problem in Problem::all() {
+        let grids = cases(
+            problem,
+            Shape { size, targets: Some(Bounds::new(2, 4)), ..Shape::default() },
+            500,
+        );
+        let seen = |measure: fn(&Grid) -> usize| grids.iter().map(measure).collect::<HashSet<_>>();
+        assert_eq!(
+            [Grid::width, Grid::height, Grid::target_count].map(seen),
+            [3..=9, 5..=6, 2..=4].map(HashSet::from_iter)
+        );
+    }
+}
+
+#[test]
 fn the_mix_is_neither_mostly_trivial_nor_mostly_unreachable() {
     for problem in Problem::all() {
         let costs: Vec<_> = cases(problem, Shape::default(), 400)
@@ -246,14 +277,18 @@ fn seeds_give_the_bytes_that_they_always_gave() {
 }
 
 #[test]
-fn a_suite_leaves_nothing_wanting() {
+fn a_suite_has_no_gap_and_no_file_twice() {
     for (problem, seed) in Problem::all().flat_map(|problem| [1, 2].map(|seed| (problem, seed))) {
-        let files = suite(problem, seed).unwrap();
+        let files = suite(&crate::exec::AnyProblem::BuiltIn(problem), seed).unwrap();
+        let inputs: HashSet<_> = files.iter().map(|(_, cases)| cases.input()).collect();
+        assert_eq!(inputs.len(), files.len());
         let mut coverage = crate::testgen::Coverage::none(problem);
-        for (case, grid) in files.iter().flat_map(|(_, grids)| (1..).zip(grids)) {
+        for (case, grid) in
+            files.iter().flat_map(|(_, cases)| (1..).zip(cases.built_in().unwrap().1))
+        {
             coverage.add(case, grid, answer(problem, grid));
         }
-        assert_eq!((coverage.wants(), coverage.missing_edges()), (0, Vec::new()), "{problem}");
+        assert_eq!((coverage.gap_count(), coverage.missing_edges()), (0, Vec::new()), "{problem}");
         assert!(files.len() <= 40);
     }
 }

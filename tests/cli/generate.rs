@@ -35,7 +35,7 @@ fn the_recorded_command_makes_the_corpus_again() {
     let folder = Folder::new();
     let options = "--family maze --family noise --density 0.2 --size 9x7 --files 3 --with-answers";
     folder.run(&format!("gen crafting-mines {options} --answer-extension out --out a")).exits(0);
-    folder.shell("mkdir b && cd b && sh ../a/.crafting-mines.gen && diff -r ../a .").exits(0);
+    folder.shell("mkdir b && cd b && sh ../a/crafting-mines-gen && diff -r ../a .").exits(0);
     assert!(folder.files("a").contains(&"crafting-mines-003.out".to_owned()));
 }
 
@@ -62,8 +62,55 @@ fn nothing_is_overwritten_unasked_and_no_stale_answer_stays() {
         .says("--force");
     assert_eq!((folder.files("c").len(), folder.read("c/bomb-man-002.in").as_str()), (2, "mine"));
     folder.run("gen bomb-man --files 2 --out c --force").exits(0);
-    assert_eq!(folder.files("c"), [".bomb-man.gen", "bomb-man-001.in", "bomb-man-002.in"]);
+    assert_eq!(folder.files("c"), ["bomb-man-001.in", "bomb-man-002.in", "bomb-man-gen"]);
     folder.run("gen bomb-man --files 1000 --out c").exits(2).says("records an earlier corpus");
+}
+
+#[test]
+fn a_folder_of_the_first_release_is_still_recognised() {
+    let folder = Folder::with(&[("c/.bomb-man.gen", "gridmill gen bomb-man --seed 1 --out .\n")]);
+    folder.run("gen bomb-man --out c").exits(2).says(".bomb-man.gen records an earlier corpus");
+    folder.run("gen bomb-man --out c --force").exits(0);
+    assert_eq!(folder.files("c"), ["bomb-man-001.in", "bomb-man-gen"]);
+}
+
+#[test]
+#[cfg(unix)]
+fn a_failed_first_write_does_not_block_the_retry() {
+    let (folder, command) =
+        (Folder::new(), "gridmill gen crafting-mines --size 99x99 --with-answers --out c");
+    folder.shell(&format!("ulimit -f 2; {command}")).exits(2).says("cannot write");
+    folder.shell(command).exits(0);
+}
+
+#[test]
+fn several_calls_fill_one_folder_under_their_prefixes() {
+    let folder = Folder::new();
+    folder.run("gen bomb-man --size 2x2..4x3 --targets 1..2 --prefix small --out c").exits(0);
+    folder.run("gen bomb-man --size 20x20 --prefix v1.large --out c").exits(0);
+    assert_eq!(folder.files("c"), ["small-001.in", "small-gen", "v1.large-001.in", "v1_large-gen"]);
+    assert!(folder.read("c/small-gen").contains("--size 2x2..4x3 --targets 1..2"));
+    folder.run("gen bomb-man --prefix ../a --out c").exits(2).says("without a folder");
+    folder.run("gen bomb-man --size 5x5..9x4").exits(2).says("the range is empty");
+}
+
+#[test]
+fn unique_cases_are_the_usual_ones_without_their_repeats() {
+    let folder = Folder::new();
+    let cases = |options: &str| {
+        let text = folder
+            .run(&format!("gen crafting-mines --size 1x1..3x2 --seed 1 {options}"))
+            .exits(0)
+            .stdout;
+        let lines: Vec<&str> = text.lines().collect();
+        let cases = lines.chunk_by(|_, line| !line.contains(' '));
+        cases.map(|case| case.join("\n")).collect::<Vec<_>>()
+    };
+    let (mut usual, mut seen) = (cases("--cases-per-file 1000"), std::collections::HashSet::new());
+    usual.retain(|case| seen.insert(case.clone()));
+    assert_eq!(cases("--cases-per-file 100 --unique -j 3"), usual[..100]);
+    assert_eq!(cases("--cases-per-file 10 --unique --file 7 --case 2"), usual[61..62]);
+    folder.run("gen bomb-man --size 1x1 --unique").exits(2).says("only 1 different case");
 }
 
 #[test]

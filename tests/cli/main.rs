@@ -7,6 +7,7 @@ mod compression;
 mod faults;
 mod forms;
 mod generate;
+mod hunt;
 #[cfg(unix)]
 mod interrupted;
 #[cfg(any(target_os = "linux", target_os = "macos"))]

@@ -18,7 +18,8 @@ fn the_real_solvers_agree() {
         .run("stress crafting-mines --exhaustive --size 3x2")
         .exits(0)
         .says("1,606 cases")
-        .says("reference (1,606)");
+        .says("reference (1,606)")
+        .says("largest case: 3x2");
     folder.run("stress bomb-man --time 1s").exits(0).says("no disagreement");
     assert_eq!(folder.files("."), [""; 0]);
 }
@@ -30,6 +31,15 @@ fn the_reference_plays_only_what_it_can_afford() {
     let alone =
         Folder::new().run("stress bomb-man --cases 5 --size 20x20 --targets 8 --solver reference");
     alone.exits(2).says("too large for reference").says("no answer was checked");
+}
+
+#[test]
+fn a_solver_is_spared_cases_that_would_take_the_whole_time() {
+    let run =
+        Folder::new().run("stress bomb-man --size 20x20 --targets 20 --family open --time 1s");
+    // On a busy machine not even `auto` may get through a case, and then it is the one named.
+    assert!(run.stderr.contains("out of time"), "{}", run.stderr);
+    assert!(!run.stderr.contains("a failure"), "{}", run.stderr);
 }
 
 #[test]
@@ -82,6 +92,8 @@ mod programs {
         assert_eq!(folder.read("found/failure.in"), "1 1 0 0\nS\n");
         assert_eq!(folder.read("found/failure.ans"), "No luck!\n");
 
+        assert!(folder.read("found/failure-1.in").len() > 10);
+
         let command =
             run.stdout.lines().last().unwrap().strip_prefix("to find it again: ").unwrap();
         folder.shell(command).exits(1);
@@ -104,6 +116,47 @@ mod programs {
         let (folder, run) = stress("bomb-man", script, "--cases 50");
         run.exits(1).prints("gets RE: exit status 3");
         assert!((31..40).contains(&folder.read("failure.in").len()));
+    }
+
+    #[test]
+    fn a_crash_does_not_slide_into_another_with_the_same_status() {
+        let script = "[ $(wc -c < $in) -gt 30 ] && fault=IndexError || fault=KeyError
+            printf 'Traceback (most recent call last):\\n  File \"s.py\", line 3\\n%s: 7\\n' $fault >&2; exit 1";
+        let (folder, run) = stress("bomb-man", script, "--cases 50");
+        assert!(!run.exits(1).prints("IndexError").stdout.contains("KeyError"));
+        assert!((31..40).contains(&folder.read("failure.in").len()));
+    }
+
+    #[test]
+    fn a_failure_that_does_not_repeat_is_called_that() {
+        let script = "mkdir once 2>/dev/null && echo 0 0 Blocks: 99 || gridmill solve -q $in";
+        let (_, run) = stress("crafting-mines", script, "--cases 1");
+        run.exits(1).prints("did not repeat").prints("prints '0 0 Blocks: 99'");
+    }
+
+    #[test]
+    fn the_third_input_has_the_largest_size() {
+        let (_, run) = stress("crafting-mines", "gridmill solve -q $in", "--cases 3");
+        run.exits(0).says("largest case: 1000x1000\n");
+        let (_, run) = stress("crafting-mines", "gridmill solve -q $in", "--cases 2");
+        run.exits(0).says("of a possible 1000x1000");
+    }
+
+    #[test]
+    fn a_given_input_is_shrunk_and_left_as_it_is() {
+        let large = "2\n1 1\nY\n3 4\n..x.\n.#..\nY..x\n";
+        let script = "gridmill solve -q | sed 's/2: [1-9].*/2: 0/'";
+        let folder = Folder::with(&[("failure.in", large), ("s.sh", script)]);
+        let command =
+            "gridmill stress bomb-man --exec 'sh s.sh' --time-limit 60s --shrink-time 5m --from";
+        let run =
+            folder.shell(&format!("{command} failure.in")).exits(1).prints("saved as failure-2.in");
+        run.prints("--from failure.in");
+        assert_eq!(folder.read("failure.in"), large);
+        assert_eq!(folder.read("failure-2.ans"), "Case #1: 0\nCase #2: 2\n");
+
+        folder.write("bad.in", "1\n1 2\nY?\n");
+        folder.shell(&format!("{command} bad.in")).exits(2).says("bad.in:3:2");
     }
 
     #[test]

@@ -35,7 +35,7 @@ impl<'a> Timer<'a> {
     pub(super) fn new(contestant: Contestant<'a>) -> Self {
         let engine = match contestant {
             Contestant::Program(tester) => Engine::Program(tester),
-            _ => Engine::Solver(contestant.solver().expect("whatever is no program is a solver")),
+            Contestant::Solver(factory) => Engine::Solver(factory.build()),
         };
         let (slowest, warm_up_time) = Default::default();
         Self { engine, samples: Ok(Vec::new()), slowest, warm_up_time }

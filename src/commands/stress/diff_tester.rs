@@ -1,168 +1,135 @@
-//! Plays one batch of cases, and finds its first fault.
+//! Differential testing of one batch: every contestant answers it, until one of them fails.
+
+use std::time::Duration;
 
 use anyhow::Result;
 
-use super::case_source::{Case, CheckLevel};
-use super::fault::{Failure, Fault};
-use super::metamorphic::Claim;
-use super::panics::caught;
+use super::case_source::{CaseBatch, CheckLevel};
+use super::counts::StressCounts;
+use super::fault::{Failure, Fault, ProgramRun};
+use super::oracle::Oracle;
+use super::solver_checks::{Interruption, SolverChecks};
 use crate::exec::contestant::Contestant;
-use crate::exec::{Execution, Ruling, Test, TestResult, Tester, Verdict};
-use crate::grid::Grid;
-use crate::problem::Problem;
-use crate::problem::{Answer, REFERENCE, Solver, SolverInfo};
-
-/// The estimated nanoseconds that the reference solver may take for a case.
-const USUAL_BUDGET: u64 = 250_000;
-pub(super) const FULL_BUDGET: u64 = 50_000_000;
+use crate::exec::{Cases, Test, Tester, Verdict};
 
 pub(crate) struct DiffTester<'a> {
-    pub(crate) problem: Problem,
     pub(crate) contestants: Vec<Contestant<'a>>,
+    pub(crate) oracle: Oracle,
+    /// A solver is left out of a case that would probably take it longer than this.
+    pub(crate) patience: Option<Duration>,
 }
 
-/// How much was checked.
-pub(crate) struct Tally {
-    pub(crate) cases: u64,
-    /// By contestant, the cases that it answered.
-    pub(crate) seen: Vec<u64>,
-    /// The cases whose plan and relations were checked.
-    pub(crate) examined: u64,
-}
-
-pub(super) struct Round {
-    pub(super) tally: Tally,
+/// What became of a batch.
+pub(super) struct BatchResult {
+    pub(super) counts: StressCounts,
     pub(super) failure: Option<Failure>,
-    /// The right answers, and what the last program to play did.
-    pub(super) transcript: Option<(Vec<Answer>, Execution)>,
-}
-
-struct Player {
-    index: usize,
-    info: &'static SolverInfo,
-    solver: Box<dyn Solver>,
+    /// The last program's run, if it did not fail.
+    pub(super) run: Option<ProgramRun>,
+    /// Whether the thread's deadline cut it short.
+    pub(super) is_time_up: bool,
 }
 
 impl DiffTester<'_> {
-    pub(crate) fn has_programs(&self) -> bool {
-        self.contestants.iter().any(|contestant| contestant.is_program())
+    /// With a `focus`, only that fault is looked for, among the contestants that it involves.
+    pub(super) fn test(&self, batch: &CaseBatch, focus: Option<&Fault>) -> Result<BatchResult> {
+        let mut result = self.test_solvers(batch, focus);
+        let mut programs = self.programs(focus).peekable();
+        if result.failure.is_some() || result.is_time_up || programs.peek().is_none() {
+            return Ok(result);
+        }
+        // A crash or a broken limit shows without the right output, which may be slow to get.
+        let is_output_checked =
+            focus.is_none_or(|fault| fault.verdict() == Some(Verdict::WrongAnswer));
+        let test = match &batch.expected {
+            Some(expected) => Some(Test::raw(batch.cases.input(), expected.clone())),
+            None if is_output_checked => self.oracle.test(&batch.cases)?,
+            None => None,
+        };
+        if test.is_none() && is_output_checked {
+            return Ok(result);
+        }
+        if batch.cases.built_in().is_none() {
+            batch.cases.sizes().for_each(|size| result.counts.add_case(size));
+        }
+        result.counts.compared = result.counts.cases;
+        for (index, tester) in programs {
+            result.counts.contestants[index].answered += result.counts.cases;
+            match run_program(index, tester, &batch.cases, test.as_ref())? {
+                Ok(run) => result.run = Some(run),
+                Err(failure) => {
+                    return Ok(BatchResult { failure: Some(*failure), run: None, ..result });
+                }
+            }
+        }
+        Ok(result)
     }
 
-    /// With a `focus`, only that fault is looked for.
-    pub(super) fn play(
-        &self,
-        cases: impl Iterator<Item = Case>,
-        focus: Option<&Fault>,
-    ) -> Result<Round> {
-        let (mut players, mut programs) = (Vec::new(), Vec::new());
-        for (index, &contestant) in self.contestants.iter().enumerate() {
-            match contestant {
-                _ if focus.is_some_and(|fault| !fault.involves(index)) => {}
-                Contestant::Solver(info) => {
-                    players.push(Player { index, info, solver: info.build() })
-                }
-                Contestant::Program(tester) => programs.push((index, tester)),
+    /// The first failure of the solvers on `cases`, with every check.
+    pub(crate) fn solver_failure(&self, cases: &Cases) -> Option<Failure> {
+        self.test_solvers(&CaseBatch::thorough(cases.clone()), None).failure
+    }
+
+    /// Tests only the solvers. A user's own problem has none.
+    fn test_solvers(&self, batch: &CaseBatch, focus: Option<&Fault>) -> BatchResult {
+        let counts = StressCounts::new(self.contestants.len());
+        let mut result = BatchResult { counts, failure: None, run: None, is_time_up: false };
+        let Some((problem, grids)) = batch.cases.built_in() else { return result };
+        let solvers = self.involved(focus).filter_map(|(index, who)| {
+            who.solver().map(|factory| (index, factory, factory.build()))
+        });
+        let patience = self.patience.filter(|_| focus.is_none());
+        let mut checks = SolverChecks { problem, solvers: solvers.collect(), patience, focus };
+        for (culprit, grid) in grids.iter().enumerate() {
+            let check_level = batch.check_levels.get(culprit).copied().unwrap_or(CheckLevel::Full);
+            let checked = checks.check(grid, check_level, &mut result.counts);
+            if let Err(Interruption::TimeUp) = checked {
+                return BatchResult { is_time_up: true, ..result };
             }
-        }
-        let mut round =
-            Round { tally: Tally::new(self.contestants.len()), failure: None, transcript: None };
-        let mut grids = Vec::new();
-        for case in cases {
-            round.tally.cases += 1;
-            let examined = self.examine(&case, &mut players, focus, &mut round.tally);
-            grids.push(case.grid);
-            if let Err((fault, message)) = examined {
-                round.failure = Some(Failure { fault, culprit: grids.len() - 1, grids, message });
-                return Ok(round);
-            }
-        }
-        for (index, tester) in programs.into_iter().filter(|_| round.tally.cases > 0) {
-            let (right, run, ruling) = self.run(tester, &grids)?;
-            let fault = Fault::Program(index, ruling.kind());
-            round.tally.seen[index] += round.tally.cases;
-            round.transcript = Some((right, run));
-            if ruling.verdict != Verdict::Accepted {
-                let message = format!(
-                    "{} gets {}: {}",
-                    tester.program(),
-                    ruling.verdict.name(),
-                    ruling.message
-                );
-                let culprit = ruling.case.unwrap_or(1).min(grids.len()) - 1;
-                round.failure = Some(Failure { fault, grids, culprit, message });
+            result.counts.add_case(grid.size());
+            if let Err(Interruption::Fault(fault, message)) = checked {
+                let cases = Cases::BuiltIn(problem, grids[..=culprit].to_vec());
+                result.failure = Some(Failure { fault, cases, culprit, message, run: None });
                 break;
             }
         }
-        Ok(round)
+        result
     }
 
-    pub(super) fn run(
-        &self,
-        tester: &Tester,
-        grids: &[Grid],
-    ) -> Result<(Vec<Answer>, Execution, Ruling)> {
-        let right = self.problem.answers(grids)?;
-        let TestResult { execution, ruling } =
-            tester.test(&Test::of(self.problem, grids, &right))?;
-        Ok((right, execution, ruling))
+    fn involved(&self, focus: Option<&Fault>) -> impl Iterator<Item = (usize, Contestant<'_>)> {
+        let all = self.contestants.iter().copied().enumerate();
+        all.filter(move |&(index, _)| focus.is_none_or(|fault| fault.involves(index)))
     }
 
-    fn examine(
-        &self,
-        Case { grid, check_level }: &Case,
-        players: &mut [Player],
-        focus: Option<&Fault>,
-        tally: &mut Tally,
-    ) -> Result<(), (Fault, String)> {
-        let budget = if *check_level == CheckLevel::Full { FULL_BUDGET } else { USUAL_BUDGET };
-        let mut first: Option<(usize, Claim)> = None;
-        for &mut Player { index, info, ref mut solver } in players {
-            if !can_afford(info, grid, budget) {
-                continue;
-            }
-            let panicked = |panic| (Fault::Panic(index), format!("{} {panic}", info.name));
-            let Ok(answer) = caught(|| solver.solve(grid)).map_err(panicked)? else { continue };
-            tally.seen[index] += 1;
-            let is_thorough = focus.is_some();
-            let (other, claim) =
-                first.get_or_insert((index, Claim { solver: info, grid, answer, is_thorough }));
-            if claim.answer != answer {
-                let (name, other_name) = (info.name, claim.solver.name);
-                let message =
-                    format!("{other_name} says {}, and {name} says {answer}", claim.answer);
-                return Err((Fault::Disagreement(*other, index), message));
-            }
-        }
-        let Some((index, claim)) = first.filter(|_| *check_level > CheckLevel::Answers) else {
-            return Ok(());
-        };
-        tally.examined += 1;
-        let check = |fault: Fault, complaint: &dyn Fn() -> Option<String>| match focus
-            .is_none_or(|focus| *focus == fault)
-            .then(complaint)
-            .flatten()
-        {
-            Some(complaint) => Err((fault, format!("{} {complaint}", claim.solver.name))),
-            None => Ok(()),
-        };
-        check(Fault::Plan(index), &|| claim.check_plan(self.problem))?;
-        check(Fault::Turning(index), &|| claim.check_turning())?;
-        check(Fault::WallRemoval(index), &|| claim.check_wall_removal())
+    fn programs(&self, focus: Option<&Fault>) -> impl Iterator<Item = (usize, &Tester)> {
+        self.involved(focus).filter_map(|(index, contestant)| match contestant {
+            Contestant::Program(tester) => Some((index, tester)),
+            _ => None,
+        })
     }
 }
 
-pub(super) fn can_afford(solver: &SolverInfo, grid: &Grid, budget: u64) -> bool {
-    solver.name != REFERENCE || (solver.effort)(grid) <= budget
-}
-
-impl Tally {
-    pub(super) fn new(contestants: usize) -> Self {
-        Self { cases: 0, seen: vec![0; contestants], examined: 0 }
+/// Runs the `index`th contestant, which is a program, on `cases`. Without a `test`, which holds
+/// their right output, any output passes.
+pub(crate) fn run_program(
+    index: usize,
+    tester: &Tester,
+    cases: &Cases,
+    test: Option<&Test>,
+) -> Result<Result<ProgramRun, Box<Failure>>> {
+    let result = match test {
+        Some(test) => tester.test(test)?,
+        None => tester.run_unchecked(&cases.input())?,
+    };
+    let run = ProgramRun { expected: test.map(|test| test.expected.clone()), result };
+    let ruling = &run.result.ruling;
+    if ruling.is_accepted() {
+        return Ok(Ok(run));
     }
-
-    pub(super) fn add(&mut self, other: &Self) {
-        self.cases += other.cases;
-        self.examined += other.examined;
-        self.seen.iter_mut().zip(&other.seen).for_each(|(ours, theirs)| *ours += theirs);
-    }
+    Ok(Err(Box::new(Failure {
+        fault: Fault::Program(index, ruling.kind()),
+        cases: cases.clone(),
+        culprit: ruling.case.unwrap_or(1).clamp(1, cases.len()) - 1,
+        message: format!("{} gets {}: {}", tester.program(), ruling.verdict.name(), ruling.message),
+        run: Some(run),
+    })))
 }

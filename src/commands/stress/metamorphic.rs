@@ -1,17 +1,20 @@
-//! Checks that need no second solver. Each gives a complaint that follows the solver's name.
+//! Checks that need no second solver: replaying a plan, and the metamorphic checks, which change
+//! the grid in a way whose effect on the answer is known. Each gives a complaint that reads on
+//! from the solver's name.
 
 use super::panics::caught;
+use crate::exec::contestant::SolverFactory;
 use crate::generators::StableRng;
 use crate::grid::{Cell, Grid, Symmetry};
+use crate::problem::Answer;
 use crate::problem::Problem;
-use crate::problem::{Answer, SolverInfo};
 
 /// A thorough check removes up to this many walls, one at a time.
 const WALLS_TRIED: usize = 16;
 
 /// A solver's answer to a case.
 pub(super) struct Claim<'a> {
-    pub(super) solver: &'static SolverInfo,
+    pub(super) solver: SolverFactory<'a>,
     pub(super) grid: &'a Grid,
     pub(super) answer: Answer,
     /// Whether to try every variation of the grid instead of one.
@@ -54,7 +57,8 @@ impl Claim<'_> {
 
     /// What the solver makes of `variation`, if that `is_wrong` or a panic.
     fn differs(&self, variation: &Grid, is_wrong: impl Fn(Answer) -> bool) -> Option<String> {
-        match caught(|| self.solver.build().solve(variation)) {
+        let mut solver = self.solver.build();
+        match caught(|| solver.solve(variation)) {
             Ok(answer) => {
                 answer.ok().filter(|&answer| is_wrong(answer)).map(|answer| answer.to_string())
             }

@@ -10,7 +10,7 @@ thread_local! {
 }
 
 /// What `work` returns, or how it panicked. Nothing is printed. What it changed is not to be used.
-pub(super) fn caught<T>(work: impl FnOnce() -> T) -> Result<T, String> {
+pub(crate) fn caught<T>(work: impl FnOnce() -> T) -> Result<T, String> {
     static HOOK: Once = Once::new();
     HOOK.call_once(|| {
         let usual = panic::take_hook();

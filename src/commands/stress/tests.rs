@@ -2,11 +2,12 @@ use std::time::Duration;
 
 use super::fault::Fault;
 use super::*;
+use crate::exec::AnyProblem;
 use crate::exec::contestant::Contestant;
 use crate::grid::{Bfs, Grid};
 use crate::problem::Problem;
 use crate::problem::{Answer, BeyondLimits, Solver, SolverInfo};
-use crate::testgen::{Generator, Shape};
+use crate::testgen::Shape;
 
 fn problem(index: usize) -> Problem {
     Problem::all().nth(index).unwrap()
@@ -34,23 +35,28 @@ fn one_more(answer: Answer) -> Answer {
     }
 }
 
-fn stress(problem: Problem, solvers: &[&'static SolverInfo], shape: &Shape) -> Stress<'static> {
-    let contestants = solvers.iter().copied().map(Contestant::Solver).collect();
-    let source = CaseSource::Random(Generator::new(problem, shape, 3).unwrap());
-    Stress { tester: DiffTester { problem, contestants }, source, cases: 20_000 }
+fn stress(problem: Problem, solvers: &[&'static SolverInfo], shape: &Shape) -> StressRun<'static> {
+    let choice = CaseChoice::Random { shape: shape.clone(), seed: 3 };
+    let (problem, cases) = (AnyProblem::BuiltIn(problem), Some(20_000));
+    let request = StressRequest { problem, solvers: &[], programs: &[], choice, cases, time: None };
+    let mut run = request.prepare().unwrap();
+    run.tester.contestants = solvers.iter().copied().map(Contestant::listed).collect();
+    run
 }
 
-fn shrunk(stress: &Stress) -> Failure {
-    let (_, failure) = stress.search(2, None, |_| {}).unwrap().1.expect("nothing was found");
+fn shrunk(stress: &StressRun) -> Failure {
+    let Finding { failure, .. } =
+        stress.search(2, |_, _| {}).unwrap().1.expect("nothing was found");
     let fault = failure.fault.clone();
-    let mut analysis = FailureAnalysis::new(stress, failure);
-    assert!(analysis.shrink(Duration::MAX).unwrap());
-    assert_eq!(analysis.failure.fault, fault);
-    analysis.failure
+    let mut analysis = FailureAnalysis::new(&stress.tester, None, failure);
+    assert_eq!(analysis.shrink(Duration::MAX).unwrap(), (Repetition::Reliable, true));
+    let failure = analysis.into_failure();
+    assert_eq!(failure.fault, fault);
+    failure
 }
 
 fn cells(failure: &Failure) -> usize {
-    failure.grids.iter().map(Grid::area).sum()
+    failure.cases.cell_count()
 }
 
 fn with_mistake<const PROBLEM: usize, const MISTAKE: usize>()
@@ -77,8 +83,12 @@ fn each_wrong_solver_is_found_and_shrunk_to_30_cells() {
         // Starting large shows that it is the shrinking that makes the case small.
         for shape in [Shape::default(), Shape::default().size(12, 11)] {
             let failure = shrunk(&stress(problem, &[problem.auto(), solver], &shape));
-            assert_eq!((&failure.fault, failure.grids.len()), (&Fault::Disagreement(0, 1), 1));
-            assert!(cells(&failure) <= 30, "{name}:\n{}", problem.input(&failure.grids));
+            assert_eq!((&failure.fault, failure.cases.len()), (&Fault::Disagreement(0, 1), 1));
+            assert!(
+                cells(&failure) <= 30,
+                "{name}:\n{}",
+                String::from_utf8_lossy(&failure.cases.input())
+            );
         }
     }
 }
@@ -87,8 +97,8 @@ fn each_wrong_solver_is_found_and_shrunk_to_30_cells() {
 fn a_fault_that_needs_a_large_grid_is_found_early() {
     let (problem, _, overflowing) = with_mistake::<0, 11>();
     let stress = stress(problem, &[problem.auto(), overflowing], &Shape::default());
-    let (tally, found) = stress.search(1, None, |_| {}).unwrap();
-    assert!(found.is_some() && tally.cases <= 80);
+    let (counts, found) = stress.search(1, |_, _| {}).unwrap();
+    assert!(found.is_some() && counts.cases <= 80);
 }
 
 #[test]
@@ -117,7 +127,7 @@ fn state_left_by_an_earlier_case_shrinks_to_two_cases() {
         })
     });
     let failure = shrunk(&stress(problem(0), &[problem(0).auto(), &FORGETFUL], &Shape::default()));
-    assert_eq!(failure.grids.iter().map(Grid::area).collect::<Vec<_>>(), [5, 1]);
+    assert_eq!(failure.cases.sizes().map(|size| size.area()).collect::<Vec<_>>(), [5, 1]);
 }
 
 #[test]
@@ -128,7 +138,7 @@ fn a_lone_solver_is_held_to_its_plan() {
 }
 
 #[test]
-fn relations_need_no_oracle() {
+fn metamorphic_checks_need_no_second_solver() {
     static LOPSIDED: SolverInfo = wrong(|_| {
         spoiling(1, |grid, right| if grid.width() == 7 { one_more(right) } else { right })
     });
@@ -160,9 +170,25 @@ fn the_first_failure_does_not_depend_on_the_jobs() {
     });
     let stress = stress(problem(0), &[problem(0).auto(), &RARE], &Shape::default());
     let first = |jobs| {
-        let (tally, found) = stress.search(jobs, None, |_| {}).unwrap();
-        found.map(|(batch, failure)| (tally.cases, batch, failure.grids)).unwrap()
+        let (counts, found) = stress.search(jobs, |_, _| {}).unwrap();
+        found.map(|found| (counts.cases, found.batch, found.failure.cases.input())).unwrap()
     };
     assert!(first(1).1 > 2);
     assert!(first(1) == first(2) && first(1) == first(7));
+}
+
+#[test]
+fn a_solver_that_waits_for_the_deadline_is_named_and_is_no_failure() {
+    static ENDLESS: SolverInfo = wrong(|_| {
+        Box::new(|_: &Grid| -> Result<Answer, BeyondLimits> {
+            loop {
+                crate::support::deadline::check()?;
+                std::thread::yield_now();
+            }
+        })
+    });
+    let mut run = stress(problem(0), &[&ENDLESS], &Shape::default());
+    run.time = Some(Duration::from_secs(1));
+    let (counts, found) = run.search(1, |_, _| {}).unwrap();
+    assert!(found.is_none() && !counts.has_checked() && counts.contestants[0].ran_out_of_time);
 }

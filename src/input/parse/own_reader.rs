@@ -5,8 +5,8 @@ use super::error::{Diagnostic, Position};
 use super::scanner::Scanner;
 use super::strict::first_difference;
 use super::window::{Buffer, Source};
-use crate::grid::{Size, SymbolGrid};
-use crate::problem::own::{HeaderField, HeaderPart, MAX_SIDE, ProblemFile};
+use crate::grid::{MAX_SIDE, Size, SymbolGrid};
+use crate::problem::own::{HeaderField, HeaderPart, ProblemFile};
 use crate::support::units::{counted, grouped};
 
 /// No whole number that fits in 64 bits is longer, sign included.

@@ -15,12 +15,12 @@ pub(super) const CATALOGUE: Catalogue = Catalogue {
             .with_targets(|size| 2..=corridor_guarantee(size) - 1),
         Family::new("clusters", "crates in groups that one bomb takes", clusters)
             .with_targets(|size| if size.short_side() < 2 { NEVER } else { 2..=size.area() / 2 })
-            .noisy(),
+            .with_random_walls(),
         Family::new("greedy-trap", "going for the nearest crate first costs time", greedy_trap)
             .with_targets(|size| 3..=corridor_guarantee(size).saturating_sub(TRAP_FLOOR)),
         Family::new("unreachable", "a crate behind walls", unreachable)
             .with_targets(|size| 1..=Fence::capacity(size))
-            .noisy(),
+            .with_random_walls(),
         Family::new("longest", "long corridors that are walked twice, for huge answers", longest)
             .with_targets(|size| 1..=corridor_guarantee(size) - 1),
     ],

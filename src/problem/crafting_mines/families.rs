@@ -1,5 +1,6 @@
 //! Where diamonds go, and the families that aim at Crafting Mines' pitfalls.
 
+use super::wide_searches::{far_diamonds, h_tree};
 use crate::generators::{
     Catalogue, Family, Fence, GridBuilder, NEVER, Size, SuiteFile, corridor_guarantee,
     longest_corridor,
@@ -13,22 +14,37 @@ pub(super) const CATALOGUE: Catalogue = Catalogue {
             .with_targets(
                 |size| if size.long_side() < 3 { NEVER } else { 2..=size.short_side().max(2) },
             )
-            .noisy(),
+            .with_random_walls(),
         Family::new("far-ties", "two tied diamonds, the leftmost far below the other", far_ties)
             .with_targets(|size| if size.width < 2 || size.height < 4 { NEVER } else { 2..=2 })
-            .noisy(),
+            .with_random_walls(),
         Family::new("decoy", "the nearest diamond as the crow flies is far by path", decoy)
             .with_targets(|size| if size.short_side() < 4 { NEVER } else { 2..=size.area() / 4 })
-            .noisy(),
+            .with_random_walls(),
         Family::new("walled-start", "obsidian shuts the start in", walled_start)
             .with_targets(|size| 1..=Fence::capacity(size))
-            .noisy(),
+            .with_random_walls(),
         Family::new("walled-diamonds", "obsidian shuts the diamonds in", walled_diamonds)
             .with_targets(|size| 1..=Fence::capacity(size))
-            .noisy(),
-        Family::new("edge-start", "the start is on an edge or in a corner", edge_start).noisy(),
+            .with_random_walls(),
+        Family::new("edge-start", "the start is on an edge or in a corner", edge_start)
+            .with_random_walls(),
         Family::new("longest", "one path through two thirds of a large map", longest)
             .with_targets(|size| 1..=corridor_guarantee(size) - 1),
+        Family::new(
+            "far-diamonds",
+            "open ground, with the diamonds farthest from a start in the middle",
+            far_diamonds,
+        )
+        .with_targets(|size| 1..=size.area() - 1),
+        Family::new(
+            "h-tree",
+            "corridors that branch again and again, so that a search grows very wide",
+            h_tree,
+        )
+        .with_targets(|size| {
+            if size.short_side() < 3 { NEVER } else { 1..=size.short_side().pow(2) / 8 }
+        }),
     ],
     mix: &[
         "noise",
@@ -67,6 +83,9 @@ pub(super) const CATALOGUE: Catalogue = Catalogue {
         SuiteFile::new("percolation", 1000, 1000, 2),
         SuiteFile::new("walled-diamonds", 1000, 1000, 50_000),
         SuiteFile::new("longest", 1000, 1000, 1),
+        SuiteFile::new("h-tree", 1000, 1000, 1),
+        SuiteFile::new("far-diamonds", 1000, 1000, 100_000),
+        SuiteFile::new("far-diamonds", 1000, 1000, 1),
     ],
 };
 

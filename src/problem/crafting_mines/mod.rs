@@ -6,6 +6,7 @@ mod families;
 mod mistakes;
 mod plan;
 mod solvers;
+mod wide_searches;
 
 use crate::generators::Catalogue;
 use crate::grid::Grid;

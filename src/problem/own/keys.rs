@@ -7,9 +7,10 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 use toml::{Spanned, Value};
 
+use super::ProblemFile;
 use super::header::{HeaderField, HeaderTemplate};
 use super::values::{self, KeyError, KeyResult, error_at};
-use super::{MAX_SIDE, ProblemFile};
+use crate::grid::MAX_SIDE;
 use crate::problem::{GridRules, LegalSizes, NumberRule, Piece};
 use crate::support::bounds::Bounds;
 use crate::support::file_name::is_plain_name;

@@ -17,9 +17,6 @@ use super::{GridRules, write_number};
 use crate::grid::SymbolGrid;
 use crate::support::error::Error;
 
-/// The most rows or columns of a user's grid.
-pub(crate) const MAX_SIDE: usize = 16_384;
-
 /// What a problem file says. Its commands are still text here; `exec` runs them.
 pub(crate) struct ProblemFile {
     pub(crate) name: String,

@@ -22,6 +22,7 @@ pub(crate) use atomic::AtomicFile;
 pub(crate) use draft::abandon_unfinished;
 pub(crate) use guard::OutputGuard;
 pub(crate) use kind::OutputKind;
+pub(crate) use saved_test::SavedTest;
 
 use crate::support::files::{is_named_by, is_standard_stream, is_stream, write_failure};
 

@@ -1,0 +1,182 @@
+//! The search itself, which every thread runs on one shared population.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+
+use super::meter::{Cost, Measurement, Meter};
+use super::population::{Candidate, Population};
+use super::request::Hunt;
+use crate::commands::stress::Failure;
+use crate::exec::Cases;
+use crate::generators::StableRng;
+use crate::grid::SymbolGrid;
+use crate::support::deadline;
+use crate::support::sync::Locked;
+use crate::testgen::{Extent, Mutator};
+
+/// Generated cases get this share of the time, unless there have been this many sooner.
+const GENERATING_SHARE: f64 = 0.25;
+const MOST_GENERATED: u64 = 400;
+
+/// A case that seems slower than its rival is measured this many times more before it is believed.
+const REMEASUREMENTS: usize = 2;
+
+/// A time-out is confirmed by this many more in a row.
+const CONFIRMING_TIME_OUTS: usize = 2;
+
+/// A parent is measured again after about this many of its children, in case it was only lucky.
+const CHILDREN_A_REMEASUREMENT: usize = 16;
+
+/// What ends a hunt before its time.
+pub(super) enum Discovery {
+    TimeOut(Cases),
+    Failure(Box<Failure>),
+}
+
+/// What the threads of a hunt share.
+pub(super) struct Climb<'a> {
+    pub(super) hunt: &'a Hunt<'a>,
+    began: Instant,
+    pub(super) population: Locked<Population>,
+    pub(super) discovery: Locked<Option<Discovery>>,
+    /// How many cases have been generated, and how many measured, changed ones included.
+    pub(super) generated: AtomicU64,
+    pub(super) measured: AtomicU64,
+    pub(super) unchecked: AtomicU64,
+}
+
+impl<'a> Climb<'a> {
+    pub(super) fn new(hunt: &'a Hunt<'a>) -> Self {
+        let (population, discovery, generated, measured, unchecked) = Default::default();
+        Self { hunt, began: Instant::now(), population, discovery, generated, measured, unchecked }
+    }
+
+    pub(super) fn meter(&self) -> Meter<'_> {
+        Meter::new(&self.hunt.tester, self.hunt.time_limit, self.hunt.is_ratio, &self.unchecked)
+    }
+
+    /// The share of the hunt's time that has passed.
+    pub(super) fn done(&self) -> f64 {
+        self.began.elapsed().div_duration_f64(self.hunt.time)
+    }
+
+    /// When the search ends. The rest of the time is for measuring the slowest cases again.
+    pub(super) fn end(&self) -> Instant {
+        let slowest =
+            self.population.lock().members().first().map_or(Duration::ZERO, |best| best.cost.time);
+        self.began + self.hunt.time - (4 * slowest).min(self.hunt.time / 4)
+    }
+
+    /// Searches until the time is up, something is discovered or `after_step` returns false.
+    pub(super) fn run(&self, thread: u64, after_step: impl Fn() -> bool) -> Result<()> {
+        let Hunt { rules, sizes, generator, .. } = self.hunt;
+        let mut mutator = Mutator { rules, sizes, rng: StableRng::new(!generator.seed(), thread) };
+        let mut meter = self.meter();
+        while self.discovery.lock().is_none() && Instant::now() < self.end() && after_step() {
+            let is_generating = self.done() < GENERATING_SHARE
+                && self.generated.load(Ordering::Relaxed) < MOST_GENERATED;
+            let parents = self.population.lock().parents(&mut mutator.rng, self.done());
+            deadline::until(Some(self.began + self.hunt.time), || {
+                match parents.filter(|_| !is_generating) {
+                    Some((parent, other)) => {
+                        self.try_child(&mut meter, &mut mutator, &parent, &other)
+                    }
+                    None => self.try_generated(&mut meter),
+                }
+            })?;
+        }
+        Ok(())
+    }
+
+    /// Two generated cases in three have the largest size. The others vary their pieces more.
+    fn try_generated(&self, meter: &mut Meter) -> Result<()> {
+        let Hunt { generator, extremes, .. } = self.hunt;
+        let number = self.generated.fetch_add(1, Ordering::Relaxed);
+        let cases = match number % 3 {
+            2 => generator.cases(&[(1 + number / 3, Extent::Varied)])?,
+            _ => extremes.input(generator, number - number / 3)?,
+        };
+        for grid in cases.to_symbols() {
+            let rival = self.population.lock().score_to_beat();
+            if let Some(cost) = self.cost_above(meter, &grid, rival)? {
+                self.population.lock().add_generated(Candidate {
+                    grid: Arc::new(grid),
+                    cost,
+                    lineage: number,
+                });
+            }
+        }
+        Ok(())
+    }
+
+    fn try_child(
+        &self,
+        meter: &mut Meter,
+        mutator: &mut Mutator,
+        parent: &Candidate,
+        other: &Candidate,
+    ) -> Result<()> {
+        let Some(child) = mutator.mutated(&parent.grid, &other.grid) else { return Ok(()) };
+        if let Some(cost) = self.cost_above(meter, &child, parent.cost.score())? {
+            self.population.lock().add(Candidate {
+                grid: Arc::new(child),
+                cost,
+                lineage: parent.lineage,
+            });
+        } else if mutator.rng.one_in(CHILDREN_A_REMEASUREMENT)
+            && let Some(input) = self.hunt.input_of(&parent.grid)?
+            && let Some(cost) = self.measure(meter, &input, false)?
+        {
+            self.population.lock().correct(&parent.grid, cost);
+        }
+        Ok(())
+    }
+
+    /// The cost of `grid`, if its score is above `rival` every time that it is measured.
+    fn cost_above(&self, meter: &mut Meter, grid: &SymbolGrid, rival: f64) -> Result<Option<Cost>> {
+        let Some(input) = self.hunt.input_of(grid)? else { return Ok(None) };
+        self.measured.fetch_add(1, Ordering::Relaxed);
+        let mut cost = self.measure(meter, &input, true)?;
+        for _ in 0..REMEASUREMENTS {
+            // Near the end a second look would overrun the time, and the final rounds give it one.
+            let Some(so_far) =
+                cost.filter(|cost| cost.score() > rival && Instant::now() < self.end())
+            else {
+                break;
+            };
+            cost = self.measure(meter, &input, false)?.map(|again| so_far.min(again));
+        }
+        Ok(cost.filter(|cost| cost.score() > rival))
+    }
+
+    /// Measures `input` once. A failure, or a time-out that repeats, becomes the hunt's discovery.
+    pub(super) fn measure(
+        &self,
+        meter: &mut Meter,
+        input: &Cases,
+        is_checked: bool,
+    ) -> Result<Option<Cost>> {
+        for _ in 0..=CONFIRMING_TIME_OUTS {
+            if self.discovery.lock().is_some() {
+                return Ok(None);
+            }
+            match meter.measure(input, is_checked)? {
+                Measurement::Cost(cost) => return Ok(Some(cost)),
+                Measurement::Refused => return Ok(None),
+                Measurement::Failure(failure) => {
+                    return Ok(self.discover(Discovery::Failure(failure)));
+                }
+                Measurement::TimeOut => {}
+            }
+        }
+        Ok(self.discover(Discovery::TimeOut(input.clone())))
+    }
+
+    fn discover(&self, discovery: Discovery) -> Option<Cost> {
+        self.discovery.lock().get_or_insert(discovery);
+        None
+    }
+}

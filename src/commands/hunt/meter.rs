@@ -1,0 +1,181 @@
+//! Measures how slow a program or a solver is on an input, and checks its answer while doing so.
+
+use std::hint::black_box;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+
+use crate::commands::stress::{DiffTester, Failure, caught, run_program};
+use crate::exec::contestant::{Contestant, SolverFactory};
+use crate::exec::{Cases, Tester};
+use crate::grid::Grid;
+use crate::problem::{Answer, Solver};
+use crate::support::cpu_clock::CpuTimer;
+use crate::support::deadline::{self, TimeUp};
+
+/// A solver repeats a quick input for about this long, so that the clock's grain does not matter.
+const SHORTEST_TIMING: Duration = Duration::from_micros(300);
+
+/// What one input costs.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Cost {
+    /// The CPU time of the program or solver that is hunted.
+    pub(crate) time: Duration,
+    /// The CPU time of the solver that it is compared with, if there is one.
+    pub(crate) against: Option<Duration>,
+}
+
+impl Cost {
+    /// What the hunt maximises: the time, or its ratio to the other solver's.
+    pub(crate) fn score(self) -> f64 {
+        let nanoseconds = |time: Duration| time.as_nanos().max(1) as f64;
+        nanoseconds(self.time) / self.against.map_or(1.0, nanoseconds)
+    }
+
+    /// Noise only ever adds time, so of several measurements the shortest are the truest.
+    pub(super) fn min(self, other: Self) -> Self {
+        Self { time: self.time.min(other.time), against: self.against.min(other.against) }
+    }
+}
+
+pub(super) enum Measurement {
+    Cost(Cost),
+    /// The hunted program or solver broke the time limit.
+    TimeOut,
+    /// It gave a wrong answer, crashed or broke another limit.
+    Failure(Box<Failure>),
+    /// A solver refused the input, so it has no cost.
+    Refused,
+}
+
+/// One thread's means of measuring. Its solvers keep their memory from one input to the next.
+pub(super) struct Meter<'a> {
+    tester: &'a DiffTester<'a>,
+    time_limit: Duration,
+    /// The solver that is hunted, unless it is a program.
+    hunted: Option<Box<dyn Solver>>,
+    /// A second solver, whose answers the hunted one must match.
+    second: Option<Box<dyn Solver>>,
+    /// Whether the second solver is timed too.
+    is_ratio: bool,
+    /// Counts the inputs whose output could not be checked.
+    unchecked: &'a AtomicU64,
+}
+
+enum Timing {
+    Answered(Vec<Answer>, Duration),
+    TimeOut,
+    Refused,
+    Panicked,
+}
+
+impl<'a> Meter<'a> {
+    /// The first of `tester`'s contestants is hunted, and the second, if any, is the second solver.
+    pub(super) fn new(
+        tester: &'a DiffTester<'a>,
+        time_limit: Duration,
+        is_ratio: bool,
+        unchecked: &'a AtomicU64,
+    ) -> Self {
+        let solver = |index: usize| {
+            tester.contestants.get(index).and_then(|it| it.solver()).map(SolverFactory::build)
+        };
+        Self { tester, time_limit, hunted: solver(0), second: solver(1), is_ratio, unchecked }
+    }
+
+    /// Measures `cases` once. An input that is measured again need not have its answer `checked`.
+    pub(super) fn measure(&mut self, cases: &Cases, is_checked: bool) -> Result<Measurement> {
+        let grids = cases.built_in().map_or(&[][..], |(_, grids)| grids);
+        let (answers, time) = match (self.tester.contestants[0], &mut self.hunted) {
+            (Contestant::Program(program), _) => match self.run(program, cases, is_checked)? {
+                Ok(time) => (None, time),
+                Err(other) => return Ok(other),
+            },
+            (_, None) => return Ok(Measurement::Refused),
+            (_, Some(solver)) => match time_solver(solver.as_mut(), grids, self.time_limit)? {
+                Timing::Answered(answers, time) => (Some(answers), time),
+                Timing::TimeOut => return Ok(Measurement::TimeOut),
+                Timing::Refused => return Ok(Measurement::Refused),
+                Timing::Panicked => return Ok(self.failure_of(cases)),
+            },
+        };
+        let is_needed = self.is_ratio || is_checked && answers.is_some();
+        let second = self.second.as_mut().filter(|_| is_needed);
+        let against = match second
+            .map(|solver| time_solver(solver.as_mut(), grids, self.time_limit))
+            .transpose()?
+        {
+            Some(Timing::Answered(right, _)) if answers.is_some_and(|answers| answers != right) => {
+                return Ok(self.failure_of(cases));
+            }
+            Some(Timing::Panicked) => return Ok(self.failure_of(cases)),
+            Some(Timing::Answered(_, time)) => Some(time).filter(|_| self.is_ratio),
+            Some(_) if self.is_ratio => return Ok(Measurement::Refused),
+            Some(_) => {
+                self.unchecked.fetch_add(1, Ordering::Relaxed);
+                None
+            }
+            None => None,
+        };
+        Ok(Measurement::Cost(Cost { time, against }))
+    }
+
+    /// The program's CPU time, if it passes.
+    fn run(
+        &self,
+        program: &Tester,
+        cases: &Cases,
+        is_checked: bool,
+    ) -> Result<Result<Duration, Measurement>> {
+        let oracle = &self.tester.oracle;
+        let can_check =
+            cases.problem().can_answer() && cases.largest_size().area() <= oracle.most_cells();
+        let test = if is_checked && can_check { oracle.test(cases)? } else { None };
+        self.unchecked.fetch_add(u64::from(is_checked && test.is_none()), Ordering::Relaxed);
+        Ok(match run_program(0, program, cases, test.as_ref())? {
+            Ok(run) => Ok(run.result.execution.cpu),
+            Err(failure) if failure.is_time_out() => Err(Measurement::TimeOut),
+            Err(failure) => Err(Measurement::Failure(failure)),
+        })
+    }
+
+    /// Has `stress` find the solvers' fault again, in the form in which it can be shrunk.
+    fn failure_of(&mut self, cases: &Cases) -> Measurement {
+        let failure = self.tester.solver_failure(cases);
+        Measurement::Failure(Box::new(failure.unwrap_or_else(|| Failure::unrepeated(cases))))
+    }
+}
+
+/// It is an error if the thread's own deadline, which ends the whole hunt, comes first.
+fn time_solver(
+    solver: &mut dyn Solver,
+    grids: &[Grid],
+    time_limit: Duration,
+) -> Result<Timing, TimeUp> {
+    let clock = CpuTimer::start();
+    let solve_all = || grids.iter().map(|grid| solver.solve(grid)).collect::<Result<Vec<_>, _>>();
+    let answers = match deadline::until(Some(Instant::now() + time_limit), || caught(solve_all)) {
+        Ok(Ok(answers)) => answers,
+        Ok(Err(refusal)) if refusal.is_time_up() => {
+            return deadline::check().map(|()| Timing::TimeOut);
+        }
+        Ok(Err(_)) => return Ok(Timing::Refused),
+        Err(_) => return Ok(Timing::Panicked),
+    };
+    let (once, clock) = (clock.elapsed(), CpuTimer::start());
+    let repeats = (SHORTEST_TIMING.as_nanos() / once.as_nanos().max(1)) as u32;
+    if repeats == 0 {
+        return Ok(Timing::Answered(answers, once));
+    }
+    let solve_again = || {
+        (0..repeats)
+            .flat_map(|_| grids)
+            .for_each(|grid| _ = black_box(solver.solve(black_box(grid))))
+    };
+    if caught(solve_again).is_err() {
+        return Ok(Timing::Panicked);
+    }
+    deadline::check()?;
+    Ok(Timing::Answered(answers, clock.elapsed() / repeats))
+}

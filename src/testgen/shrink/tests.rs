@@ -1,0 +1,64 @@
+use std::path::Path;
+
+use super::*;
+use crate::problem::own::ProblemFile;
+
+const SIDES: &str = "rows = [1, 1000]\ncolumns = [1, 1000]\nfloor = '.'\nwall = '#'\n";
+
+fn rules(header: &str, keys: &str) -> GridRules {
+    let text = format!("header = '{header}'\n{SIDES}{keys}");
+    ProblemFile::parse(&text, Path::new("a.toml")).unwrap().rules
+}
+
+/// Shrinks `grids`, and asserts that every candidate keeps the rules.
+fn smallest(
+    rules: &GridRules,
+    grids: Vec<SymbolGrid>,
+    fails: impl Fn(&[SymbolGrid]) -> bool,
+) -> Vec<SymbolGrid> {
+    let mut last = grids.clone();
+    let mut test = |candidate: &[SymbolGrid]| {
+        assert!(rules.cases.contains(candidate.len()));
+        assert!(candidate.iter().all(|grid| rules.check(grid).is_ok()));
+        Ok(fails(candidate).then(|| last = candidate.to_vec()).is_some())
+    };
+    assert!(shrink(rules, grids, 0, None, &mut test).unwrap());
+    last
+}
+
+#[test]
+fn keeps_only_what_the_failure_needs() {
+    let rules = rules("{rows} {columns}", "cases = [1, 9]\npieces = { S = 1, x = 'any' }");
+    let sketches = |texts: &[&str]| texts.iter().map(|text| SymbolGrid::sketch(text)).collect();
+
+    let has_two = |grids: &[SymbolGrid]| grids.iter().any(|grid| grid.count(b'x') >= 2);
+    let grids = smallest(&rules, sketches(&["S.#", "#x..x ..#.. x.S#."]), has_two);
+    assert_eq!((grids.len(), grids[0].size().area()), (1, 3));
+
+    let area = |grid: &SymbolGrid| grid.size().area();
+    let grows = |grids: &[SymbolGrid]| grids.windows(2).any(|pair| area(&pair[0]) < area(&pair[1]));
+    let grids = smallest(&rules, sketches(&["S.x #..", "S#x", "S... x..#", "S"]), grows);
+    assert_eq!(grids.iter().map(area).collect::<Vec<_>>(), [1, 2]);
+}
+
+#[test]
+fn a_large_square_ends_as_a_few_legal_cells_and_small_numbers() {
+    let keys = "border = '#'\ncorners.top-left = 'C'\npieces = { S = 1, G = 1 }\n\
+                numbers = { A = [1, 1000000], B = [-1000000, -3] }";
+    let rules = rules("{rows} {A} {B}", keys);
+    let size = Size::new(1000, 1000);
+    let walls = (0..size.area()).map(|cell| if cell % 7 == 0 { b'#' } else { b'.' }).collect();
+    let anchors = [(b'S', Point::new(20, 900)), (b'G', Point::new(990, 5))];
+    let grid =
+        repaired(&rules, SymbolGrid::new(size, walls, vec![999_999, -5000]), &anchors).unwrap();
+
+    let grid = smallest(&rules, vec![grid], |grids| grids[0].numbers[0] >= 37).remove(0);
+    assert_eq!((grid.size(), &grid.numbers[..]), (Size::new(4, 4), &[37, -3][..]));
+}
+
+#[test]
+fn stops_at_the_deadline() {
+    let mut never = |_: &[SymbolGrid]| -> Result<bool> { panic!("tried after the deadline") };
+    let (rules, grids) = (rules("{rows} {columns}", ""), vec![SymbolGrid::sketch("..#")]);
+    assert!(!shrink(&rules, grids, 0, Some(Instant::now()), &mut never).unwrap());
+}
