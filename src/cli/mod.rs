@@ -17,6 +17,7 @@ mod merge;
 mod options;
 mod page;
 mod problem_choice;
+mod reading;
 mod report;
 mod shaping;
 mod show;

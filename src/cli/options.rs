@@ -2,91 +2,20 @@
 //!
 //! The structs have no doc comments, which clap would take for the description of the command.
 
-use std::io::{self, IsTerminal};
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::Result;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use globset::Glob;
 
 use super::command_line::CommandLine;
 use super::console::Console;
+pub(super) use super::reading::Reading;
 use super::values;
 use crate::exec::process::stack_warning;
-use crate::exec::{
-    AnyProblem, Checker, Clock, Comparator, Program, ResourceLimits, RunDefaults, Tester,
-};
-use crate::input::corpus::{Corpus, Filter, Recognition};
-use crate::problem::Problem;
+use crate::exec::{Checker, Clock, Comparator, Program, ResourceLimits, RunDefaults, Tester};
 use crate::results::Shard;
-
-// How to find and read cases.
-#[derive(clap::Args)]
-#[command(next_help_heading = "Finding cases")]
-pub(super) struct Reading {
-    /// Read every file as this problem, instead of recognising it
-    #[arg(long, value_name = "NAME", value_parser = values::problem())]
-    pub(super) problem: Option<Problem>,
-
-    /// In folders and archives, take only the files that match
-    #[arg(long, value_name = "GLOB")]
-    include: Vec<Glob>,
-
-    /// In folders and archives, leave out the files that match
-    #[arg(long, value_name = "GLOB")]
-    exclude: Vec<Glob>,
-}
-
-impl Reading {
-    /// The inputs in `paths`, of which there is at least one. No path means standard input.
-    pub(super) fn corpus(&self, paths: &[PathBuf], console: &Console) -> Result<Corpus> {
-        self.find(paths, Recognition::ByNameOrStart, console)
-    }
-
-    /// Like [`Self::corpus`] for inputs of any problem, which only their names can identify.
-    pub(super) fn corpus_by_name(&self, paths: &[PathBuf], console: &Console) -> Result<Corpus> {
-        self.find(paths, Recognition::ByName, console)
-    }
-
-    fn find(
-        &self,
-        paths: &[PathBuf],
-        recognition: Recognition,
-        console: &Console,
-    ) -> Result<Corpus> {
-        let stdin = [PathBuf::from("-")];
-        if paths.is_empty() && io::stdin().is_terminal() {
-            console.say("reading standard input; end it with Ctrl-D, or give a PATH");
-        }
-        let filter = Filter::new(&self.include, &self.exclude)?;
-        find(if paths.is_empty() { &stdin } else { paths }, &filter, recognition, console)
-    }
-}
-
-/// The inputs of `problem` in `paths`, of which there is at least one.
-pub(super) fn find_corpus(
-    paths: &[PathBuf],
-    problem: &AnyProblem,
-    console: &Console,
-) -> Result<Corpus> {
-    let recognition =
-        problem.built_in().map_or(Recognition::ByName, |_| Recognition::ByNameOrStart);
-    find(paths, &Filter::default(), recognition, console)
-}
-
-fn find(
-    paths: &[PathBuf],
-    filter: &Filter,
-    recognition: Recognition,
-    console: &Console,
-) -> Result<Corpus> {
-    let corpus = Corpus::find_with(paths, filter, recognition);
-    corpus.warnings.iter().for_each(|warning| console.warn(warning));
-    corpus.ensure_inputs()?;
-    Ok(corpus)
-}
 
 // Where a run's rows go, and which of them it does.
 #[derive(clap::Args)]

@@ -4,7 +4,7 @@ use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use anyhow::{Result, bail};
+use anyhow::{Result, ensure};
 use clap::builder::{PossibleValue, TypedValueParser};
 use clap::error::{ContextKind, ContextValue};
 
@@ -29,15 +29,14 @@ impl ProblemChoice {
 
     /// Reads the problem file, if it is one.
     pub(super) fn load(&self, reference: &ReferenceOption) -> Result<AnyProblem> {
-        Ok(match (self, &reference.reference) {
-            (Self::BuiltIn(problem), None) => AnyProblem::BuiltIn(*problem),
-            (Self::BuiltIn(problem), Some(_)) => {
-                bail!("--reference is for a problem file; gridmill solves {problem} itself")
+        match self {
+            Self::BuiltIn(problem) => {
+                reference.ensure_absent().map(|()| AnyProblem::BuiltIn(*problem))
             }
-            (Self::File(path), reference) => {
-                AnyProblem::Own(Arc::new(OwnProblem::load(path, reference.as_ref())?))
+            Self::File(path) => {
+                Ok(AnyProblem::Own(Arc::new(OwnProblem::load(path, reference.reference.as_ref())?)))
             }
-        })
+        }
     }
 }
 
@@ -77,10 +76,18 @@ impl TypedValueParser for ProblemParser {
 pub(super) struct ReferenceOption {
     /// The program that gives the right output, in place of the problem file's `reference`
     #[arg(long, value_name = "CMD")]
-    pub(super) reference: Option<Program>,
+    reference: Option<Program>,
 }
 
 impl ReferenceOption {
+    pub(super) fn ensure_absent(&self) -> Result<()> {
+        ensure!(
+            self.reference.is_none(),
+            "--reference is for a problem file; gridmill solves the built-in problems itself"
+        );
+        Ok(())
+    }
+
     /// Adds this option to a command that is to be shown to the user.
     pub(super) fn spell(&self, command: &mut CommandLine) {
         command.values("reference", &self.reference);

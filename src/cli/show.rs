@@ -5,12 +5,12 @@ use std::path::PathBuf;
 use anyhow::{Result, bail, ensure};
 
 use super::console::{BOLD, Console};
-use super::options::Reading;
+use super::problem_choice::ReferenceOption;
+use super::reading::AnyReading;
 use super::{Context, Exit, page, values};
-use crate::draw::{Picture, Viewport};
-use crate::grid::Grid;
+use crate::draw::{Picture, SymbolPicture, Viewport};
+use crate::exec::{Cases, InputFormat};
 use crate::input::corpus::Input;
-use crate::problem::Problem;
 use crate::results::output::{OutputGuard, OutputKind};
 use crate::support::pipeline::Flow;
 use crate::support::units::{counted, printable};
@@ -41,39 +41,53 @@ pub(super) struct Args {
     full: bool,
 
     #[command(flatten)]
-    reading: Reading,
+    reading: AnyReading,
 }
 
 pub(super) fn run(args: &Args, Context { console, .. }: &Context) -> Result<Exit> {
-    let corpus = args.reading.corpus(std::slice::from_ref(&args.path), console)?;
+    let format = args.reading.format(&ReferenceOption::default())?;
+    let corpus = args.reading.corpus(std::slice::from_ref(&args.path), &format, console)?;
     let (count, first) = (corpus.inputs.len(), &corpus.inputs[0]);
     ensure!(
         count == 1,
         "found {count} inputs, from {} on; name one, or choose it with --include",
         first.name()
     );
-    let (problem, grid) = find_case(first, args, console)?;
-    let picture = Picture::of(problem, &grid)?;
+    let case = find_case(first, &format, args, console)?;
+    let (viewport, most) =
+        if args.full { (Viewport::BOUNDLESS, usize::MAX) } else { (page::viewport(), MOST_STEPS) };
+    let title = format!("{BOLD}{}, case {}{BOLD:#}", printable(&first.name()), args.case);
+    let picture = match &case {
+        Cases::BuiltIn(problem, grids) => Picture::of(*problem, &grids[0])?,
+        Cases::Own(problem, grids) => {
+            ensure!(
+                args.svg.is_none(),
+                "--svg draws only the built-in problems; leave it out to see the grid"
+            );
+            page::print(&format!(
+                "{title}\n{}",
+                SymbolPicture::of(&problem.file, &grids[0]).text(viewport)
+            ))?;
+            return Ok(Exit::Success);
+        }
+    };
 
     if let Some(path) = &args.svg {
         let output = OutputGuard::reading(&corpus, true).claim(path, OutputKind::Svg)?;
         output.save(picture.svg()?.as_bytes())?;
         return Ok(Exit::Success);
     }
-    let (window, most) =
-        if args.full { (Viewport::BOUNDLESS, usize::MAX) } else { (page::viewport(), MOST_STEPS) };
     let steps: String = picture.steps(most).into_iter().map(|line| line + "\n").collect();
-    let (name, gap) = (first.name(), if steps.is_empty() { "" } else { "\n" });
-    let title = format!("{BOLD}{}, case {}{BOLD:#}", printable(&name), args.case);
-    page::print(&format!("{title}\n{}{gap}{steps}", picture.text(window)))?;
+    let gap = if steps.is_empty() { "" } else { "\n" };
+    page::print(&format!("{title}\n{}{gap}{steps}", picture.text(viewport)))?;
     Ok(Exit::Success)
 }
 
-fn find_case(input: &Input, args: &Args, console: &Console) -> Result<(Problem, Grid)> {
+fn find_case(input: &Input, format: &InputFormat, args: &Args, console: &Console) -> Result<Cases> {
     let (mut passed, mut found) = (0, None);
-    let mut diagnostics = input.read_cases(args.reading.problem, |problem, grid| {
+    let mut diagnostics = format.for_each_case(input, |case| {
         passed += 1;
-        found = (passed == args.case).then(|| (problem, grid.clone()));
+        found = (passed == args.case).then_some(case);
         if found.is_some() { Flow::Break(()) } else { Flow::Continue(()) }
     });
     let fault = diagnostics.fault.take();

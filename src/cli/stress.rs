@@ -7,14 +7,15 @@ use anyhow::{Result, ensure};
 
 use super::command_line::CommandLine;
 use super::console::{BAD, BOLD, Console, GOOD, Unit};
-use super::options::{Running, find_corpus};
+use super::options::Running;
 use super::problem_choice::{ProblemChoice, ProblemParser, ReferenceOption};
+use super::reading::Patterns;
 use super::shaping::Shaping;
 use super::{Context, Exit, failure, interrupt, summary, values};
 use crate::commands::stress::{
     CaseChoice, FailureAnalysis, FailureReport, Finding, StressCounts, StressRequest, StressRun,
 };
-use crate::exec::{AnyProblem, Program};
+use crate::exec::{AnyProblem, InputFormat, Program};
 use crate::results::output::OutputGuard;
 use crate::support::units::{counted, duration, grouped, printable};
 
@@ -80,8 +81,9 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<Exit> {
     let (console, jobs) = (&context.console, context.jobs());
     let problem = args.problem.load(&args.reference)?;
     let programs = args.running.testers(&args.exec, &problem.run_defaults(), console)?;
-    let corpus =
-        (!args.from.is_empty()).then(|| find_corpus(&args.from, &problem, console)).transpose()?;
+    let corpus = (!args.from.is_empty())
+        .then(|| Patterns::default().corpus(&args.from, &InputFormat::of(&problem), console))
+        .transpose()?;
     let choice = match &corpus {
         Some(corpus) => CaseChoice::Files(corpus.inputs.clone()),
         None if args.exhaustive => {

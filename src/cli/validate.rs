@@ -5,7 +5,8 @@ use std::path::PathBuf;
 use anyhow::Result;
 
 use super::console::{BAD, BOLD, GOOD, Unit};
-use super::options::Reading;
+use super::problem_choice::ReferenceOption;
+use super::reading::AnyReading;
 use super::{Context, Exit, summary};
 use crate::commands::validate::{Validation, Validity, ValidityCounts};
 use crate::support::units::counted;
@@ -25,17 +26,18 @@ pub(super) struct Args {
     icpc: bool,
 
     #[command(flatten)]
-    reading: Reading,
+    reading: AnyReading,
 }
 
 pub(super) fn run(args: &Args, context: &Context) -> Result<Exit> {
     let console = &context.console;
-    let corpus = args.reading.corpus(&args.paths, console)?;
+    let format = args.reading.format(&ReferenceOption::default())?;
+    let corpus = args.reading.corpus(&args.paths, &format, console)?;
     let files = corpus.inputs.len();
     let bar = console.progress(Some(files as u64), Unit::Items("files"));
     let validation = Validation {
         inputs: &corpus.inputs,
-        problem: args.reading.problem,
+        problem: format.problem(),
         allows_compression: !args.icpc,
     };
     let ValidityCounts { valid, invalid, unreadable, cases } =

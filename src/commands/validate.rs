@@ -1,17 +1,18 @@
-//! Checks that inputs have the contest's exact format and keep to its limits.
+//! Checks that inputs have their problem's exact format and keep to its limits.
 
 use std::io::{self, Read};
 
 use anyhow::Result;
 
+use crate::exec::AnyProblem;
 use crate::input::corpus::Input;
 use crate::input::decode::decompress;
-use crate::input::parse::{Diagnostic, check_exact_form};
-use crate::problem::Problem;
+use crate::input::parse::{Diagnostic, check_exact_form, check_own_exact_form};
 use crate::support::pipeline::{Flow, Pipeline};
 
 /// No more of an input is read, because no valid one comes near this size.
 const MAX_BYTES: u64 = 8 << 20;
+const MAX_OWN_BYTES: u64 = 1 << 30;
 
 /// How many verdicts may wait for that of an earlier, slower file.
 const MAX_WAITING: usize = 1 << 14;
@@ -20,14 +21,17 @@ const MAX_WAITING: usize = 1 << 14;
 pub(crate) struct Validation<'a> {
     pub(crate) inputs: &'a [Input],
     /// The problem that every input must be of, or `None` to recognise each one's.
-    pub(crate) problem: Option<Problem>,
+    pub(crate) problem: Option<AnyProblem>,
     /// An ICPC input validator vouches for the very bytes that solutions get, so it says no.
     pub(crate) allows_compression: bool,
 }
 
 pub(crate) enum Validity {
-    Valid { cases: u64 },
+    Valid {
+        cases: u64,
+    },
     Invalid(Diagnostic),
+    /// It could not be read, or the problem's validator failed on it.
     Unreadable(Diagnostic),
 }
 
@@ -74,11 +78,27 @@ impl Validation<'_> {
             ))));
         }
         let mut text = Vec::new();
-        bytes.take(MAX_BYTES).read_to_end(&mut text)?;
-        Ok(match check_exact_form(&text, self.problem) {
-            Ok(cases) => Validity::Valid { cases },
-            Err(fault) => Validity::Invalid(fault),
-        })
+        let Some(AnyProblem::Own(problem)) = &self.problem else {
+            bytes.take(MAX_BYTES).read_to_end(&mut text)?;
+            let checked =
+                check_exact_form(&text, self.problem.as_ref().and_then(AnyProblem::built_in));
+            return Ok(checked.map_or_else(Validity::Invalid, |cases| Validity::Valid { cases }));
+        };
+        bytes.take(MAX_OWN_BYTES).read_to_end(&mut text)?;
+        Ok(
+            match check_own_exact_form(&text, &problem.file)
+                .map(|cases| (cases, problem.rejection(&text)))
+            {
+                Err(fault) => Validity::Invalid(fault),
+                Ok((cases, Ok(None))) => Validity::Valid { cases },
+                Ok((_, Ok(Some(reason)))) => Validity::Invalid(Diagnostic::general(format!(
+                    "the validator rejects it: {reason}"
+                ))),
+                Ok((_, Err(trouble))) => {
+                    Validity::Unreadable(Diagnostic::general(format!("{trouble:#}")))
+                }
+            },
+        )
     }
 }
 

@@ -7,6 +7,7 @@
 mod any_problem;
 mod checker;
 pub(crate) mod contestant;
+mod input_format;
 mod own_problem;
 pub(crate) mod process;
 mod test_file;
@@ -16,9 +17,10 @@ pub(crate) mod verdict;
 
 pub(crate) use any_problem::{AnyProblem, Cases};
 pub(crate) use checker::Checker;
+pub(crate) use input_format::InputFormat;
 pub(crate) use own_problem::OwnProblem;
 pub(crate) use process::{Clock, Execution, ExitReason, Program, ResourceLimits};
-pub(crate) use test_file::{InputFormat, TestFile};
+pub(crate) use test_file::TestFile;
 pub(crate) use tester::{Comparator, RunDefaults, Test, TestResult, Tester};
 pub(crate) use tool::{Role, Tool, ToolError};
 pub(crate) use verdict::{FailureKind, MistakeMatcher, Ruling, Verdict};

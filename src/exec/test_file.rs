@@ -1,9 +1,9 @@
 //! Reads an input and its answer file as a [`Test`].
 
 use std::io::{self, Read};
-use std::sync::{Arc, OnceLock};
+use std::sync::OnceLock;
 
-use super::{AnyProblem, Cases, OwnProblem, Test, Tool};
+use super::{InputFormat, OwnProblem, Test, Tool};
 use crate::grid::Grid;
 use crate::input::corpus::Input;
 use crate::input::decode::{Compression, Source, decode, decompress};
@@ -14,17 +14,6 @@ use crate::support::units::{bytes, counted};
 
 /// A test is held in memory, so a file that is read whole may be no larger than this.
 const LARGEST_FILE: u64 = 1 << 30;
-
-/// How the inputs of a run are read.
-#[derive(Clone)]
-pub(crate) enum InputFormat {
-    /// As cases of this built-in problem, or else of the one that each file is recognised as.
-    BuiltIn(Option<Problem>),
-    /// As cases of a user's own problem. Its reference stands in for a missing answer file.
-    Own(Arc<OwnProblem>),
-    /// As bytes that gridmill does not look into. Each input needs an answer file.
-    Raw,
-}
 
 /// A test that was read from a file.
 pub(crate) struct TestFile {
@@ -37,13 +26,6 @@ pub(crate) struct TestFile {
 }
 
 impl InputFormat {
-    pub(crate) fn of(problem: &AnyProblem) -> Self {
-        match problem {
-            AnyProblem::BuiltIn(problem) => Self::BuiltIn(Some(*problem)),
-            AnyProblem::Own(problem) => Self::Own(problem.clone()),
-        }
-    }
-
     pub(crate) fn read(
         &self,
         input: &Input,
@@ -66,28 +48,6 @@ impl InputFormat {
             Self::Raw => read_raw(input, &mut hasher),
         };
         (file, hasher.finish())
-    }
-}
-
-impl AnyProblem {
-    /// The cases of `input`, without solving them. For a user's problem, also the text of its answer
-    /// file if it has one, since that spares a run of the reference.
-    pub(crate) fn read_cases(&self, input: &Input) -> Result<(Cases, Option<Vec<u8>>), Diagnostic> {
-        let source = input.open().map_err(|error| Diagnostic::unreadable(&error))?;
-        match self {
-            Self::BuiltIn(problem) => {
-                let grids: Result<_, _> =
-                    Reader::with(source, Some(*problem), Buffer::default()).collect();
-                Ok((Cases::BuiltIn(*problem, grids.map_err(|error| error.diagnostic)?), None))
-            }
-            Self::Own(problem) => {
-                let grids = OwnReader::new(source, &problem.file).collect::<Result<_, _>>()?;
-                let read = |file: Input| {
-                    read_text(file.open()).map_err(|fault| in_answer_file(&file, &fault))
-                };
-                Ok((Cases::Own(problem.clone(), grids), input.answer().map(read).transpose()?))
-            }
-        }
     }
 }
 
@@ -198,11 +158,11 @@ fn read_answers(
     Ok(if same_words(&text, &answers) { text } else { answers })
 }
 
-fn in_answer_file(file: &Input, fault: &Diagnostic) -> Diagnostic {
+pub(super) fn in_answer_file(file: &Input, fault: &Diagnostic) -> Diagnostic {
     Diagnostic::general(format!("the answer file {}", fault.in_file(&file.name())))
 }
 
-fn read_text(source: io::Result<Source>) -> Result<Vec<u8>, Diagnostic> {
+pub(super) fn read_text(source: io::Result<Source>) -> Result<Vec<u8>, Diagnostic> {
     read_whole(source.and_then(decode).map(|decoded| decoded.text))
 }
 

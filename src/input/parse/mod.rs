@@ -18,7 +18,7 @@ mod window;
 pub(crate) use answers::{AnswerReader, answers_in, one_line, same_words, words};
 pub(crate) use error::Diagnostic;
 pub use error::ParseError;
-pub(crate) use own_reader::OwnReader;
+pub(crate) use own_reader::{OwnReader, check_own_exact_form};
 pub use reader::Reader;
 pub(crate) use strict::check_exact_form;
 pub(crate) use window::{Buffer, Source};
