@@ -88,6 +88,10 @@ impl ReferenceOption {
         Ok(())
     }
 
+    pub(super) fn typed(&self) -> Option<String> {
+        self.reference.as_ref().map(Program::to_string)
+    }
+
     /// Adds this option to a command that is to be shown to the user.
     pub(super) fn spell(&self, command: &mut CommandLine) {
         command.values("reference", &self.reference);

@@ -4,6 +4,7 @@ use super::Args;
 use super::scores::describe;
 use crate::cli::command_line::CommandLine;
 use crate::cli::console::{BAD, Console, DIM};
+use crate::cli::problem_choice::ProblemChoice;
 use crate::commands::judge::{JudgedFile, Judgement};
 use crate::exec::{FailureKind, RunDefaults};
 use crate::input::corpus::Corpus;
@@ -76,11 +77,16 @@ impl<'a> Findings<'a> {
         if self.corpus.inputs[file.input].is_stream() || !judgement.is_programs_fault() {
             return None;
         }
-        let mut command = CommandLine::new(&["stress", file.problem?.name()]);
+        let problem = match &self.args.reading.problem {
+            Some(ProblemChoice::File(path)) => path.display().to_string(),
+            _ => file.problem?.to_string(),
+        };
+        let mut command = CommandLine::new(&["stress", &problem]);
         // A path that starts with a dash would be taken for an option.
         let prefix = if judgement.file.starts_with('-') { "./" } else { "" };
         command.values("from", [format!("{prefix}{}", judgement.file)]);
         command.values("exec", [&self.args.exec[judgement.program]]);
+        self.args.reference.spell(&mut command);
         self.args.running.spell(self.defaults, &mut command);
         Some(command)
     }

@@ -9,10 +9,12 @@ use std::time::Instant;
 use anyhow::Result;
 
 use super::console::Unit;
-use super::options::{Reading, Recording, Running};
+use super::options::{Recording, Running};
+use super::problem_choice::ReferenceOption;
+use super::reading::AnyReading;
 use super::{Context, Exit, interrupt, page, summary};
 use crate::commands::judge::JudgeRequest;
-use crate::exec::{InputFormat, Program, RunDefaults};
+use crate::exec::{AnyProblem, InputFormat, Program};
 use crate::support::files::is_standard_stream;
 use crate::support::units::printable;
 use findings::Findings;
@@ -34,7 +36,7 @@ pub(super) struct Args {
     exec: Vec<Program>,
 
     /// Judge any problem: pass each input on unread, and compare with its answer file
-    #[arg(long, conflicts_with = "problem")]
+    #[arg(long, conflicts_with_all = ["problem", "reference"])]
     raw: bool,
 
     /// Stop each program at its first failure
@@ -52,28 +54,31 @@ pub(super) struct Args {
     recording: Recording,
 
     #[command(flatten)]
-    reading: Reading,
+    reading: AnyReading,
+
+    #[command(flatten)]
+    reference: ReferenceOption,
 }
 
 pub(super) fn run(args: &Args, context: &Context) -> Result<Exit> {
     let (began, console, jobs) = (Instant::now(), &context.console, context.jobs());
-    let defaults = RunDefaults::default();
+    let format = if args.raw { InputFormat::Raw } else { args.reading.format(&args.reference)? };
+    let problem = format.problem();
+    let defaults = problem.as_ref().map(AnyProblem::run_defaults).unwrap_or_default();
     let testers = args.running.testers(&args.exec, &defaults, console)?;
-    let (format, corpus) = match args.raw {
-        true => (InputFormat::Raw, args.reading.corpus_by_name(&args.paths, console)?),
-        false => {
-            (InputFormat::BuiltIn(args.reading.problem), args.reading.corpus(&args.paths, console)?)
-        }
-    };
+    let corpus = args.reading.corpus(&args.paths, &format, console)?;
+    let mut other_files = args.running.checker(&defaults).map(Program::files).unwrap_or_default();
+    other_files.extend(problem.iter().flat_map(AnyProblem::files));
     let mut options = args.running.spelled(&defaults).to_vec();
-    options.push(("problem", args.reading.problem.map(|problem| problem.to_string())));
+    options.push(("problem", problem.as_ref().map(AnyProblem::to_string)));
+    options.push(("reference", args.reference.typed()));
     options.push(("raw", args.raw.then(String::new)));
     let request = JudgeRequest {
         corpus: &corpus,
         format,
         testers: &testers,
         options,
-        other_files: args.running.checker(&defaults).map(Program::files).unwrap_or_default(),
+        other_files,
         shard: args.recording.shard.unwrap_or_default(),
         csv: args.recording.csv.as_deref(),
         resume: args.recording.resume,
