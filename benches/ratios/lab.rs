@@ -1,6 +1,7 @@
 //! Builds the baselines, makes corpora, and times commands side by side.
 
 use std::ffi::OsStr;
+use std::fmt;
 use std::fs::{self, File};
 use std::io::{self, Seek};
 use std::path::{Path, PathBuf};
@@ -14,6 +15,32 @@ const ROUNDS: usize = 3;
 pub struct Lab {
     pub folder: PathBuf,
     pub seed: u64,
+    /// How often each measurement is made.
+    pub runs: usize,
+}
+
+/// What some runs measured. It displays as a ratio: the median, and then the range.
+pub struct Figure {
+    pub median: f64,
+    least: f64,
+    most: f64,
+}
+
+impl Figure {
+    pub fn of<T>(runs: &[T], value: impl Fn(&T) -> f64) -> Self {
+        let mut values: Vec<f64> = runs.iter().map(value).collect();
+        values.sort_by(f64::total_cmp);
+        let last = values.len() - 1;
+        Self { median: values[last / 2], least: values[0], most: values[last] }
+    }
+}
+
+impl fmt::Display for Figure {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { median, least, most } = self;
+        write!(f, "{median:.2}x")?;
+        if least < most { write!(f, " ({least:.2} to {most:.2})") } else { Ok(()) }
+    }
 }
 
 /// The best times of a command's rounds, in seconds, and its output without file headings.
@@ -28,6 +55,7 @@ impl Lab {
         let lab = Self {
             folder: Path::new(env!("CARGO_TARGET_TMPDIR")).join("ratios"),
             seed: seed.into(),
+            runs: 1,
         };
         fs::create_dir_all(&lab.folder)?;
         for name in ["bomb_man", "crafting_mines", "corpus"] {
@@ -39,6 +67,11 @@ impl Lab {
                 .arg(source))?;
         }
         Ok(lab)
+    }
+
+    /// The results of all the runs of `measure`.
+    pub fn repeat<T>(&self, mut measure: impl FnMut() -> Result<T>) -> Result<Vec<T>> {
+        (0..self.runs.max(1)).map(|_| measure()).collect()
     }
 
     /// One of the C++ programs.

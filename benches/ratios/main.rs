@@ -1,12 +1,13 @@
 //! The figures in `docs/performance.md`: the whole program beside C++ baselines on the same files.
 //!
 //! ```text
-//! cargo bench --bench ratios -- [PART...] [--seed N] [--maps DIR] [--chart FILE]
+//! cargo bench --bench ratios -- [PART...] [--runs N] [--seed N] [--maps DIR] [--chart FILE]
 //! ```
 //!
-//! It needs `g++`, and keeps 400 MB of corpora under `target/tmp`.
+//! It needs `g++`, and keeps 1.2 GB of corpora under `target/tmp`.
 
 mod chart;
+mod cliffs;
 mod lab;
 mod solving;
 mod tools;
@@ -26,6 +27,10 @@ struct Args {
     #[arg(long, default_value_t = 1)]
     seed: u32,
 
+    /// Measure this many times, and print the median and the range
+    #[arg(long, default_value_t = 1)]
+    runs: usize,
+
     /// A folder of Moving AI .map files, which adds the family `real`
     #[arg(long, value_name = "DIR")]
     maps: Option<PathBuf>,
@@ -43,6 +48,8 @@ struct Args {
 enum Part {
     Bomb,
     Mines,
+    Cliffs,
+    Own,
     Crates,
     Small,
     Threads,
@@ -57,12 +64,14 @@ fn main() -> Result<()> {
     if !args.bench {
         return Ok(());
     }
-    let lab = Lab::new(args.seed)?;
+    let lab = Lab { runs: args.runs, ..Lab::new(args.seed)? };
     let mut charted = Vec::new();
     for part in if args.parts.is_empty() { Part::value_variants() } else { &args.parts } {
         match part {
             Part::Bomb => charted.push(solving::bomb(&lab)?),
             Part::Mines => charted.push(solving::mines(&lab, args.maps.as_deref())?),
+            Part::Cliffs => cliffs::cliffs(&lab)?,
+            Part::Own => cliffs::own_families(&lab)?,
             Part::Crates => drop(solving::crates(&lab)?),
             Part::Small => solving::small(&lab)?,
             Part::Threads => solving::threads(&lab)?,

@@ -5,11 +5,11 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 
-use crate::lab::{Lab, command, gridmill, race, run};
+use crate::lab::{Figure, Lab, command, gridmill, race, run};
 
 /// How many times as fast as the baseline gridmill is on each family.
 pub struct Ratios {
-    pub title: &'static str,
+    pub title: String,
     pub families: Vec<(&'static str, f64)>,
 }
 
@@ -26,19 +26,17 @@ fn recipe(problem: &str, family: &str, numbers: &[u64]) -> Vec<String> {
 
 pub fn bomb(lab: &Lab) -> Result<Ratios> {
     let families = ["open", "random", "maze", "cluster", "doors"];
-    compare(lab, "Bomb man", "bomb_man", &families, 3000, |family| {
+    compare(lab, "Bomb man", "bomb_man", &families, |family| {
         let recipes =
             (0..60).map(|file| recipe("bomb", family, &[lab.seed * 1000 + file, 50, 20, 20, 8]));
-        lab.corpus(&format!("bomb-{family}"), recipes)
+        Ok((lab.corpus(&format!("bomb-{family}"), recipes)?, 3000))
     })
 }
 
 pub fn crates(lab: &Lab) -> Result<Ratios> {
-    compare(lab, "Bomb man with 16 crates", "bomb_man", &["open", "random", "doors"], 4, |family| {
-        lab.corpus(
-            &format!("crates-{family}"),
-            [recipe("bomb", family, &[lab.seed, 4, 20, 20, 16])].into_iter(),
-        )
+    compare(lab, "Bomb man with 16 crates", "bomb_man", &["open", "random", "doors"], |family| {
+        let recipes = [recipe("bomb", family, &[lab.seed, 4, 20, 20, 16])];
+        Ok((lab.corpus(&format!("crates-{family}"), recipes.into_iter())?, 4))
     })
 }
 
@@ -52,14 +50,14 @@ pub fn mines(lab: &Lab, maps: Option<&Path>) -> Result<Ratios> {
     real.sort();
     let mut families = MINES_FAMILIES.to_vec();
     families.extend((!real.is_empty()).then_some("real"));
-    compare(lab, "Crafting Mines", "crafting_mines", &families, 40, |family| {
+    compare(lab, "Crafting Mines", "crafting_mines", &families, |family| {
         let on_map =
             |file| recipe("mines", &real[file as usize % real.len()], &[lab.seed * 1000 + file]);
-        if family == "real" {
-            lab.corpus("mines-real", (0..40).map(on_map))
-        } else {
-            full_size_maps(lab, family)
-        }
+        let files = match family {
+            "real" => lab.corpus("mines-real", (0..40).map(on_map))?,
+            _ => full_size_maps(lab, family)?,
+        };
+        Ok((files, 40))
     })
 }
 
@@ -87,33 +85,45 @@ pub fn huge(lab: &Lab) -> Result<()> {
     Ok(())
 }
 
-fn compare(
+/// Times gridmill beside `baseline` on each family. `corpus` gives a family's files, and the number
+/// of cases in them. Each figure is the median of the runs.
+pub fn compare(
     lab: &Lab,
-    title: &'static str,
+    title: &str,
     baseline: &str,
     families: &[&'static str],
-    cases: u32,
-    corpus: impl Fn(&str) -> Result<Vec<PathBuf>>,
+    corpus: impl Fn(&str) -> Result<(Vec<PathBuf>, usize)>,
 ) -> Result<Ratios> {
-    println!("{title:24}{:>12}{:>12}{:>12}  µs of CPU a case", "C++", "gridmill", "reading");
-    let mut ratios = Vec::new();
-    for &family in families {
-        let files = corpus(family)?;
-        let timings = race([
-            lab.baseline(baseline, &files),
-            gridmill("solve -q -j 1", &files),
-            command("cat", &files),
-        ])?;
-        ensure!(timings[0].lines == timings[1].lines, "the answers differ on {family}");
-        let [theirs, ours, reading] = timings.map(|timing| timing.cpu * 1e6 / f64::from(cases));
-        println!("  {family:22}{theirs:12.1}{ours:12.1}{reading:12.1}  {:.1}x", theirs / ours);
-        ratios.push((family, theirs / ours));
+    let corpora = families.iter().map(|family| corpus(family)).collect::<Result<Vec<_>>>()?;
+    // For each run and family: the microseconds a case of the baseline, gridmill and `cat`.
+    let runs = lab.repeat(|| {
+        let times = families.iter().zip(&corpora).map(|(family, (files, cases))| {
+            let timings = race([
+                lab.baseline(baseline, files),
+                gridmill("solve -q -j 1", files),
+                command("cat", files),
+            ])?;
+            ensure!(timings[0].lines == timings[1].lines, "the answers differ on {family}");
+            Ok(timings.map(|timing| timing.cpu * 1e6 / *cases as f64))
+        });
+        times.collect::<Result<Vec<_>>>()
+    })?;
+
+    println!("{title:26}{:>12}{:>12}{:>12}  µs of CPU a case", "C++", "gridmill", "reading");
+    let (ratio, mut ratios) = (|[theirs, ours, _]: &[f64; 3]| theirs / ours, Vec::new());
+    for (index, &family) in families.iter().enumerate() {
+        let [theirs, ours, reading] =
+            [0, 1, 2].map(|column| Figure::of(&runs, |run| run[index][column]).median);
+        let ratio = Figure::of(&runs, |run| ratio(&run[index]));
+        println!("  {family:24}{theirs:12.1}{ours:12.1}{reading:12.1}  {ratio}");
+        ratios.push((family, ratio.median));
     }
-    let mean =
-        (ratios.iter().map(|(_, ratio)| ratio.ln()).sum::<f64>() / ratios.len() as f64).exp();
-    let worst = ratios.iter().map(|&(_, ratio)| ratio).fold(f64::MAX, f64::min);
-    println!("  geometric mean {mean:.1}x, worst {worst:.1}x");
-    Ok(Ratios { title, families: ratios })
+    let mean = Figure::of(&runs, |run| {
+        (run.iter().map(|it| ratio(it).ln()).sum::<f64>() / run.len() as f64).exp()
+    });
+    let worst = Figure::of(&runs, |run| run.iter().map(ratio).fold(f64::MAX, f64::min));
+    println!("  geometric mean {mean}, worst {worst}");
+    Ok(Ratios { title: title.to_owned(), families: ratios })
 }
 
 /// `count` Crafting Mines files of 30x30.
@@ -125,24 +135,40 @@ pub fn small_files(lab: &Lab, count: u64) -> Result<Vec<PathBuf>> {
 
 pub fn small(lab: &Lab) -> Result<()> {
     let files = small_files(lab, 20_000)?;
-    let [ours, reading] =
-        race([gridmill("solve -q -j 1 --csv -", files[0].parent()), command("cat", &files)])?;
-    ensure!(ours.lines.len() == files.len() + 1, "rows are missing");
-    let rate = files.len() as f64 / ours.cpu;
-    println!(
-        "20,000 small files to CSV: {rate:.0} a second, {:.2} times the CPU of cat",
-        ours.cpu / reading.cpu
-    );
+    let runs = lab.repeat(|| {
+        race([gridmill("solve -q -j 1 --csv -", files[0].parent()), command("cat", &files)])
+    })?;
+    ensure!(runs[0][0].lines.len() == files.len() + 1, "rows are missing");
+    let rate = Figure::of(&runs, |[ours, _]| files.len() as f64 / ours.cpu).median;
+    let cost = Figure::of(&runs, |[ours, reading]| ours.cpu / reading.cpu);
+    println!("20,000 small files to CSV: {rate:.0} a second, {cost} the CPU time of cat");
     Ok(())
 }
 
+/// One large file of each problem: two jobs against one, and a CSV file against standard output.
 pub fn threads(lab: &Lab) -> Result<()> {
-    let files = lab.corpus(
+    let grids = lab.corpus(
         "threads",
         [recipe("bomb", "random", &[lab.seed, 100_000, 20, 20, 8])].into_iter(),
     )?;
-    let [one, two] = race([gridmill("solve -q -j 1", &files), gridmill("solve -q -j 2", &files)])?;
-    ensure!(one.lines == two.lines, "the answers depend on the jobs");
-    println!("One file of 100,000 cases: {:.2}x as fast with two jobs", one.wall / two.wall);
+    let (maps, mut text) = (lab.folder.join(format!("threads-maps-{}.in", lab.seed)), Vec::new());
+    if !maps.exists() {
+        for family in ["open", "sparse", "ties"] {
+            full_size_maps(lab, family)?[..10]
+                .iter()
+                .try_for_each(|file| fs::read(file).map(|map| text.extend(map)))?;
+        }
+        fs::write(&maps, text.repeat(10))?;
+    }
+    for (name, file) in [("100,000 Bomb man cases", &grids[0]), ("300 maps", &maps)] {
+        let (csv, stdout) = (lab.folder.join("threads.csv"), PathBuf::from("-"));
+        let solve = |jobs: u32, csv| gridmill(&format!("solve -q -j {jobs} --csv"), [csv, file]);
+        let runs = lab.repeat(|| race([solve(1, &csv), solve(2, &csv), solve(1, &stdout)]))?;
+        let gain = Figure::of(&runs, |[one, two, _]| one.wall / two.wall);
+        let cost = Figure::of(&runs, |[one, _, piped]| one.wall / piped.wall);
+        println!(
+            "One file of {name}: {gain} as fast with two jobs; a CSV file takes {cost} the time"
+        );
+    }
     Ok(())
 }

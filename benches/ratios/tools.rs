@@ -60,13 +60,17 @@ pub fn judge(lab: &Lab) -> Result<()> {
         .iter()
         .zip(answers)
         .try_for_each(|(file, answer)| fs::write(file.with_extension("ans"), answer))?;
-    let mut judge = gridmill("judge -q -j 1 --exec ./crafting_mines", files[0].parent());
-    judge.current_dir(&lab.folder);
-    let [judged] = race([judge])?;
+    let judge = |options: &str| {
+        let mut judge =
+            gridmill(&format!("judge -q -j 1 {options}--exec ./crafting_mines"), files[0].parent());
+        judge.current_dir(&lab.folder);
+        judge
+    };
+    let [parsed, raw] = race([judge(""), judge("--raw ")])?;
     let bare = before.min(bare_loop()?.0).min(bare_loop()?.0);
+    let [parsed, raw] = [parsed.wall / bare, raw.wall / bare];
     println!(
-        "judge on 1,000 small files: {:.2} times the wall time of a bare loop",
-        judged.wall / bare
+        "judge on 1,000 small files: {parsed:.2} times the wall time of a bare loop, and {raw:.2} with --raw"
     );
     Ok(())
 }

@@ -1,0 +1,126 @@
+//! Shapes that are aimed at a tuned solver's wrong guesses, and the hardest of gridmill's families.
+
+use std::fs;
+use std::path::PathBuf;
+
+use anyhow::Result;
+use gridmill::{Cell, Grid, Point, Problem};
+use xxhash_rust::xxh3::xxh3_64_with_seed;
+
+use crate::lab::{Lab, gridmill, run};
+use crate::solving::compare;
+
+/// A map is named this often, up to about this many bytes, so that starting the process counts little.
+const MOST_REPEATS: usize = 400;
+const MOST_BYTES: usize = 30_000_000;
+
+const TERRAINS: [&str; 6] = ["noise", "percolation", "braided", "caves", "rooms", "serpentine"];
+
+/// Its name, width, height and start, and each cell's symbol: `#` a wall, `*` a target, `.` floor.
+struct Cliff(&'static str, usize, usize, (usize, usize), fn(usize, usize) -> char);
+
+const MAPS: [Cliff; 10] = [
+    Cliff("sealed-start", 1000, 1000, (0, 0), |x, y| match x.max(y) {
+        100 => '#',
+        101.. if one_in(1100, x, y) => '*',
+        _ => '.',
+    }),
+    Cliff("tied-ring", 1000, 1000, (500, 500), |x, y| {
+        symbol(x.abs_diff(500) + y.abs_diff(500) == 499, false)
+    }),
+    Cliff("diamond-field", 1000, 1000, (0, 0), |x, y| symbol(x + y > 1500, false)),
+    Cliff("wide-corridors", 1000, 1000, (0, 0), |x, y| {
+        symbol((x, y) == (998, 500), x % 4 == 3 && y != [999, 0][x / 4 % 2])
+    }),
+    Cliff("diagonal-corridors", 1000, 1000, (0, 0), |x, y| {
+        let is_closed = if (x + y) / 6 % 2 == 1 { x > 1 && y < 998 } else { y > 1 && x < 998 };
+        symbol((x, y) == (999, 999), (x + y) % 6 == 5 && is_closed)
+    }),
+    Cliff("thin-serpentine", 3, 16_384, (0, 0), |x, y| {
+        symbol((x, y) == (1, 16_382), y % 2 == 1 && x != [2, 0][y / 2 % 2])
+    }),
+    Cliff("next-door", 1000, 1000, (500, 500), |x, y| symbol((x, y) == (501, 500), false)),
+    Cliff("detour", 1000, 1000, (500, 0), |x, y| symbol((x, y) == (502, 0), x == 501 && y < 999)),
+    Cliff("ladder", 1000, 1000, (0, 0), |x, y| {
+        let is_open =
+            y % 2 == 0 || y % 4 == 1 && x % 2 == 0 || y % 4 == 3 && x == [998, 0][y / 4 % 2];
+        symbol((x, y) == (500, 996), !is_open)
+    }),
+    Cliff("one-column", 1, 16_384, (0, 0), |_, y| symbol(y == 16_383, false)),
+];
+
+const BOMB_GRIDS: [Cliff; 3] = [
+    Cliff("staircase", 256, 256, (0, 0), |x, y| {
+        let is_open = matches!(x + y, 254 | 255) || x + y < 255 && (y == 0 || x % 2 == 0);
+        symbol((x, y) == (0, 255), !is_open)
+    }),
+    Cliff("large-one-crate", 256, 256, (0, 0), |x, y| {
+        symbol((x, y) == (40, 30), x.min(y) > 0 && one_in(5, x, y))
+    }),
+    Cliff("near-crates", 256, 256, (0, 0), |x, y| symbol(x == 2 && y < 3, false)),
+];
+
+fn symbol(is_target: bool, is_wall: bool) -> char {
+    match (is_target, is_wall) {
+        (true, _) => '*',
+        (_, true) => '#',
+        _ => '.',
+    }
+}
+
+fn one_in(count: u64, x: usize, y: usize) -> bool {
+    xxh3_64_with_seed(&x.to_le_bytes(), y as u64).is_multiple_of(count)
+}
+
+pub fn cliffs(lab: &Lab) -> Result<()> {
+    for (problem, baseline, cliffs, cases) in [
+        ("crafting-mines", "crafting_mines", &MAPS[..], 1),
+        ("bomb-man", "bomb_man", &BOMB_GRIDS[..], 50),
+    ] {
+        let names: Vec<_> = cliffs.iter().map(|cliff| cliff.0).collect();
+        compare(lab, &format!("{problem}, cliffs"), baseline, &names, |name| {
+            let Cliff(_, width, height, (x, y), symbol) =
+                cliffs[names.iter().take_while(|&&it| it != name).count()];
+            let cell = |at: Point| match symbol(at.x, at.y) {
+                '*' => Cell::Target,
+                '#' => Cell::Wall,
+                _ => Cell::Floor,
+            };
+            let grid = Grid::build(width, height, Point { x, y }, cell)?;
+            let (input, file) = (
+                Problem::named(problem)?.input(&vec![grid; cases]),
+                lab.folder.join(format!("{name}.in")),
+            );
+            fs::write(&file, &input)?;
+            let repeats = if cases == 1 { MOST_REPEATS.min(MOST_BYTES / input.len()) } else { 1 };
+            Ok((vec![file; repeats], repeats * cases))
+        })?;
+    }
+    Ok(())
+}
+
+/// The families of `gridmill gen`: maps of the contest's size, and large grids with two crates.
+pub fn own_families(lab: &Lab) -> Result<()> {
+    let generated = |problem: &str, family: &str, options: &str| -> Result<Vec<PathBuf>> {
+        let folder = lab.folder.join(format!("{problem}-{family}-{}", lab.seed));
+        if !folder.exists() {
+            let words =
+                format!("gen -q {problem} --family {family} --seed {} {options} --out", lab.seed);
+            run(&mut gridmill(&words, [&folder]))?;
+        }
+        let paths =
+            fs::read_dir(folder)?.map(|entry| Ok(entry?.path())).collect::<Result<Vec<_>>>()?;
+        Ok(paths.into_iter().filter(|path| path.extension().is_some_and(|it| it == "in")).collect())
+    };
+    compare(
+        lab,
+        "crafting-mines, gen",
+        "crafting_mines",
+        &[&TERRAINS[..], &["longest", "decoy"]].concat(),
+        |family| Ok((generated("crafting-mines", family, "--size 1000x1000 --files 30")?, 30)),
+    )?;
+    compare(lab, "bomb-man, gen, 128x128", "bomb_man", &TERRAINS, |family| {
+        Ok((generated("bomb-man", family, "--size 128x128 --targets 2 --cases-per-file 200")?, 200))
+    })?;
+    Ok(())
+}
