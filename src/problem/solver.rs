@@ -63,12 +63,19 @@ impl fmt::Display for Answer {
 pub struct BeyondLimits {
     /// `None` if it was the caller's time limit that ended the work.
     limit: Option<String>,
+    /// What the solver had proved of the answer by then, such as `"between 2 and 5 seconds"`.
+    bounds: Option<String>,
 }
 
 impl BeyondLimits {
     /// `limit` is the most that the solver takes, such as `"8 crates"`.
     pub fn new(limit: impl Into<String>) -> Self {
-        Self { limit: Some(limit.into()) }
+        Self { limit: Some(limit.into()), bounds: None }
+    }
+
+    /// Adds the `lower` and `upper` bound that the solver had proved, which count `unit`s.
+    pub(crate) fn with_bounds(self, lower: u32, upper: u32, unit: &str) -> Self {
+        Self { bounds: Some(format!("between {lower} and {upper} {unit}s")), ..self }
     }
 
     /// Whether the solver stopped at its thread's [deadline](crate::support::deadline).
@@ -77,16 +84,20 @@ impl BeyondLimits {
     }
 
     fn reason(&self) -> String {
-        match &self.limit {
+        let cause = match &self.limit {
             Some(limit) => format!("beyond this solver's limit of {limit}"),
             None => TimeUp.to_string(),
+        };
+        match &self.bounds {
+            Some(bounds) => format!("{cause}; the answer is {bounds}"),
+            None => cause,
         }
     }
 }
 
 impl From<TimeUp> for BeyondLimits {
     fn from(_: TimeUp) -> Self {
-        Self { limit: None }
+        Self { limit: None, bounds: None }
     }
 }
 

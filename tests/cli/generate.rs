@@ -118,7 +118,7 @@ fn impossible_requests_say_why() {
     let folder = Folder::new();
     for (options, cause) in [
         ("bomb-man --size 2x2 --targets 4", "2x2 has no room for 4 crates"),
-        ("bomb-man --targets 21", "limit of 20"),
+        ("bomb-man --targets 64", "limit of 63"),
         ("bomb-man --size 257x1", "sides from 1 to 256"),
         ("crafting-mines --size 0x5", "sides from 1 to 16,384"),
         ("bomb-man --density 1.5", "not from 0 to 1"),

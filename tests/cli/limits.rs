@@ -10,13 +10,13 @@ fn capped(folder: &Folder, script: &str) -> Run {
 
 #[test]
 fn a_header_past_a_limit_names_it() {
-    let crates = format!("1 22\nY{}\n", "x".repeat(21));
+    let crates = format!("1 65\nY{}\n", "x".repeat(64));
     for (input, message) in [
         ("2000000000 1 0 0\nS\n", "the width is 2000000000, past gridmill's limit of 16,384"),
         ("1 16385 0 0\nS\n", "the height is 16385, past gridmill's limit of 16,384"),
         ("1\n1 2000000000\nY\n", "past gridmill's limit of 256"),
         ("257 1\nY\n", "past gridmill's limit of 256"),
-        (&crates, "this case has 21 crates, past gridmill's limit of 20"),
+        (&crates, "this case has 64 crates, past gridmill's limit of 63"),
         ("16384 16384 0 0\nS\n", "row 1 is too short"),
         ("2000000000\n1 1\nY\n", "too few cases: expected 2,000,000,000 cases, found 1"),
     ] {

@@ -1,23 +1,24 @@
 //! Turns the best bomb sites into moves.
 
 use super::replay::{Game, Move};
-use super::solvers::HeldKarp;
+use super::solvers;
 use crate::grid::{Bfs, Grid};
 use crate::problem::BeyondLimits;
 use crate::support::deadline;
 
+/// The moves of a best solution, or `None` if there is none.
 pub(super) fn best(grid: &Grid) -> Result<Option<Vec<Move>>, BeyondLimits> {
     if grid.target_count() == 0 {
         return Ok(Some(Vec::new()));
     }
-    let Some(tour) = HeldKarp::default().tour(grid)? else { return Ok(None) };
+    let Some(tour) = solvers::best_tour(grid)? else { return Ok(None) };
     let mut passable = tour.passable;
     let mut player = Player { game: Game::new(grid), plan: Vec::new() };
     for site in tour.sites {
         deadline::check()?;
         let mut bfs = Bfs::new(&passable, player.game.at);
         if bfs.nearest(|cell| cell == site).is_empty() {
-            // The plan ends here, and its replay says what is left.
+            // Only a faulty tour gets here. The replay then reports the crates that still stand.
             break;
         }
         for step in bfs.route(site) {

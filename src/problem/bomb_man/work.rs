@@ -14,6 +14,11 @@ pub(super) struct WorkMeter {
 }
 
 impl WorkMeter {
+    #[inline]
+    pub(super) fn done(&self) -> u64 {
+        self.done
+    }
+
     /// Counts `work`, and fails soon after this thread's deadline has passed.
     #[inline]
     pub(super) fn add(&mut self, work: usize) -> Result<(), TimeUp> {

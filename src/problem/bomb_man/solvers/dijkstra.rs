@@ -2,97 +2,160 @@
 //!
 //! Setting a bomb off at once costs the same second as later and opens cells sooner, so a bomb is
 //! one action of two seconds. With costs of only 1 and 2, a few lists replace the heap.
+//!
+//! A set of crates gets its memory when it is first reached. So the search also takes many crates
+//! where few sets can be reached, as in a corridor.
 
-use crate::grid::{Grid, Point};
+use rustc_hash::FxHashMap;
+
+use super::layout::{Floor, neighbours};
+use super::{MAX_CRATES, check_size};
+use crate::grid::{Grid, low_bits};
 use crate::problem::bomb_man::work::WorkMeter;
 use crate::problem::{Answer, BeyondLimits, Solver};
 use crate::support::deadline::TimeUp;
 use crate::support::memory;
 
+/// A case with up to this many cells x 2^crates is always searched to the end.
 const MAX_STATES: u128 = 1 << 29;
 
+/// The work that any other case gets, which is enough for about a million states.
+const TRIAL_WORK: u64 = 6_000_000;
+
+pub(super) const WORK_PER_STATE: usize = 5;
+const WORK_PER_SET: usize = 30;
+
+/// A cell's byte is 0 for a wall, 1 for floor, and this plus its index for a crate.
+const FIRST_CRATE: usize = 2;
+
 /// No set of crates has this bit, so a cell that needs it is never entered.
-const NEVER: u32 = 1 << 31;
+const NEVER: u64 = 1 << MAX_CRATES;
+
+/// For each byte of a cell, what must be destroyed to enter it.
+static NEEDS: [u64; 256] = {
+    let (mut needs, mut index) = ([0; 256], 0);
+    needs[0] = NEVER;
+    while index < MAX_CRATES {
+        needs[FIRST_CRATE + index] = 1 << index;
+        index += 1;
+    }
+    needs
+};
 
 #[derive(Default)]
 pub(super) struct Dijkstra {
-    /// For each cell of the grid in its frame of walls, what must be destroyed to enter it.
-    needs: Vec<u32>,
-    /// A bit for each state.
+    floor: Floor,
+    /// A block of words for each set of destroyed crates: the set, then a bit for each cell.
     reached: Vec<u64>,
-    /// The states (cell, destroyed crates) of this second and the next: by a step, and by a bomb.
-    rings: [Vec<(u32, u32)>; 2],
-    bombed: [Vec<(u32, u32)>; 2],
+    /// Where each set's block begins.
+    blocks: FxHashMap<u64, u32>,
+    /// The states (cell, block) that a step reaches in this second and in the next.
+    stepped: [Vec<(u32, u32)>; 2],
+    /// The states (cell, destroyed crates) that a bomb reaches in this second and in the next.
+    bombed: [Vec<(u32, u64)>; 2],
 }
 
 impl Solver for Dijkstra {
     fn solve(&mut self, grid: &Grid) -> Result<Answer, BeyondLimits> {
-        if (grid.area() as u128) << grid.target_count().min(64) > MAX_STATES {
-            return Err(BeyondLimits::new("2^29 for cells x 2^crates"));
-        }
-        let stride = grid.width() + 1;
-        let cell_of = |point: Point| (point.y + 1) * stride + point.x;
-        self.needs.clear();
-        self.needs.resize(stride * (grid.height() + 2), NEVER);
-        grid.open_bits().ones().for_each(|point| self.needs[cell_of(point)] = 0);
-        grid.targets().zip(0..).for_each(|(point, bit)| self.needs[cell_of(point)] = 1 << bit);
-
-        let words = (self.needs.len() << grid.target_count()).div_ceil(64);
-        // The buckets can take a few times the room of the bits.
-        let lease = memory::lease(words * 32)?;
-        self.reached.clear();
-        self.reached.resize(words, 0);
-        let seconds = self.search(cell_of(grid.start()), stride, (1 << grid.target_count()) - 1);
-        if lease.is_some() {
-            *self = Self::default();
-        }
-        Ok(Answer::of_cost(seconds?))
+        check_size(grid, MAX_CRATES)?;
+        let fits = (grid.area() as u128) << grid.target_count() <= MAX_STATES;
+        self.solve_within(grid, if fits { u64::MAX } else { TRIAL_WORK })?.ok_or_else(|| {
+            BeyondLimits::new("2^29 for cells x 2^crates, or else a million reachable states")
+        })
     }
 }
 
 impl Dijkstra {
-    fn search(
+    /// The answer, unless it takes more than `most_work`.
+    pub(super) fn solve_within(
         &mut self,
-        start: usize,
-        stride: usize,
-        all_crates: u32,
-    ) -> Result<Option<u32>, TimeUp> {
-        let Self { needs, reached, rings, bombed } = self;
-        let mut is_new = |cell: usize, destroyed: u32| {
-            let state = destroyed as usize * needs.len() + cell;
-            let (word, bit) = (&mut reached[state / 64], 1 << (state % 64));
-            std::mem::replace(word, *word | bit) & bit == 0
-        };
-        rings.iter_mut().chain(&mut *bombed).for_each(Vec::clear);
-        bombed[0].push((start as u32, 0));
+        grid: &Grid,
+        most_work: u64,
+    ) -> Result<Option<Answer>, TimeUp> {
+        self.floor.load(grid);
+        for (&cell, byte) in self.floor.crates.iter().zip(FIRST_CRATE as u8..) {
+            self.floor.open[cell] = byte;
+        }
+        // The lists and the map can take a few times the room of the bits. No unit of work needs
+        // more than two bytes.
+        let bytes_per_set = 32 * self.block_words() as u64;
+        let bytes = bytes_per_set.saturating_mul(1 << grid.target_count());
+        let lease = memory::lease(bytes.min(most_work.saturating_mul(2)) as usize)?;
+        let answer = self.search(most_work);
+        if lease.is_some() {
+            *self = Self::default();
+        }
+        answer
+    }
+
+    fn block_words(&self) -> usize {
+        1 + self.floor.open.len().div_ceil(64)
+    }
+
+    fn search(&mut self, most_work: u64) -> Result<Option<Answer>, TimeUp> {
+        let block_words = self.block_words();
+        let Self { floor, reached, blocks, stepped, bombed } = self;
+        let (cells, all_crates) = (&floor.open[..], low_bits(floor.crates.len()));
+        reached.clear();
+        blocks.clear();
+        stepped.iter_mut().for_each(Vec::clear);
+        bombed.iter_mut().for_each(Vec::clear);
+        bombed[0].push((floor.start as u32, 0));
+
         let (mut seconds, mut work) = (0, WorkMeter::default());
-        while rings.iter().chain(&*bombed).any(|states| !states.is_empty()) {
-            let ([now, next], [after_bomb, _]) = (&mut *rings, &mut *bombed);
-            // A step in between may have got there sooner, so these count only now.
-            now.extend(
-                after_bomb.drain(..).filter(|&(cell, destroyed)| is_new(cell as usize, destroyed)),
-            );
-            for (cell, destroyed) in now.drain(..) {
+        while !(stepped[0].is_empty() && bombed[0].is_empty() && bombed[1].is_empty()) {
+            let ([now, next], [after_bomb, _]) = (&mut *stepped, &mut *bombed);
+            // A step may have reached such a state a second sooner, so they are marked only now.
+            for (cell, destroyed) in after_bomb.drain(..) {
                 if destroyed == all_crates {
-                    return Ok(Some(seconds));
+                    return Ok(Some(Answer::of_cost(Some(seconds))));
                 }
-                work.add(10)?;
-                let (here, mut blast) = (cell as usize, 0);
-                for there in [here - stride, here - 1, here + 1, here + stride] {
-                    let obstacle = needs[there] & !destroyed;
-                    if obstacle == 0 && is_new(there, destroyed) {
-                        next.push((there as u32, destroyed));
+                let fresh = reached.len();
+                let block = *blocks.entry(destroyed).or_insert(fresh as u32);
+                if block as usize == fresh {
+                    reached.resize(fresh + block_words, 0);
+                    reached[fresh] = destroyed;
+                    work.add(WORK_PER_SET + 4 * block_words)?;
+                    if work.done() > most_work {
+                        return Ok(None);
                     }
-                    blast |= obstacle & !NEVER;
                 }
-                if blast != 0 {
-                    after_bomb.push((cell, destroyed | blast));
+                if mark(&mut reached[block as usize..], cell as usize) {
+                    now.push((cell, block));
                 }
             }
-            rings.swap(0, 1);
+            for batch in now.chunks(1024) {
+                work.add(WORK_PER_STATE * batch.len())?;
+                if work.done() > most_work {
+                    return Ok(None);
+                }
+                for &(cell, block) in batch {
+                    let words = &mut reached[block as usize..];
+                    let (destroyed, mut blast) = (words[0], 0);
+                    for there in neighbours(cell as usize, floor.stride) {
+                        let obstacle = NEEDS[usize::from(cells[there])] & !destroyed;
+                        if obstacle == 0 && mark(words, there) {
+                            next.push((there as u32, block));
+                        }
+                        blast |= obstacle & !NEVER;
+                    }
+                    if blast != 0 {
+                        after_bomb.push((cell, destroyed | blast));
+                    }
+                }
+            }
+            now.clear();
+            stepped.swap(0, 1);
             bombed.swap(0, 1);
             seconds += 1;
         }
-        Ok(None)
+        Ok(Some(Answer::Unreachable))
     }
+}
+
+/// Marks `cell` as reached in a set's block, and returns whether it is new there.
+#[inline(always)]
+fn mark(block: &mut [u64], cell: usize) -> bool {
+    let (word, bit) = (&mut block[1 + cell / 64], 1 << (cell % 64));
+    std::mem::replace(word, *word | bit) & bit == 0
 }

@@ -1,10 +1,9 @@
-//! Dynamic programming over the sets of destroyed crates, a vector of places at a time.
+//! Dynamic programming over the sets of destroyed crates, a vector of sites at a time.
 //!
 //! # The idea
 //!
-//! Between bombs one walks a shortest way, so only the *sites* matter: the open cells beside a
-//! crate. Each site has a lane, and one row of lanes says how soon each site can be reached once
-//! the crates of a set `S` are gone:
+//! Each [site](super::layout) has a lane, and one row of lanes says how soon each site can be
+//! reached once the crates of a set `S` are gone:
 //!
 //! ```text
 //!   lane           0   1   2   3   4   5  ...  31      one 256-bit vector of bytes
@@ -13,69 +12,77 @@
 //!   time[S]   <-  min( 7 + 2 + distance[1] )           then one walks on to every site at once
 //! ```
 //!
-//! So each way to set the last bomb is one broadcast, one saturating add and one minimum.
+//! So each choice of the last bomb is one broadcast, one saturating add and one minimum.
 //!
-//! # Why it is right
-//!
-//! Distances depend on which crates still stand, but for most crates that can be ignored. Call a
-//! crate *lone* if no site touches both it and another crate. It needs a bomb of its own, and a
-//! walk that crosses it while it stands could as well have spent that bomb on the step before. So
-//! lone crates count as floor, at no loss.
-//!
-//! The other crates are *gates*, and block until they are destroyed. Opening a gate is one round
-//! of Floyd-Warshall on the distances. Gates have the high bits of a set, so that happens rarely:
+//! Lone crates have the low bits of a set, and change no distance. A set that ends in `k` zero bits
+//! begins a run of `2^k` sets that all hold lone crate `k`. That crate is bombed for the whole run
+//! in one tight loop.
 //!
 //! ```text
-//!   S =  1 0 1 | 0 1 1 0 1
+//!   S =  1 0 1 | 0 1 1 0 0       crate 2 is bombed for the sets ...01100 to ...01111
 //!        gates | lone crates
 //! ```
 //!
+//! Opening a gate is one round of Floyd-Warshall on the distances. Gates have the high bits, so
+//! that happens rarely.
+//!
+//! # Why it is right
+//!
 //! A bomb may be credited with any part of what it destroys: the rest being gone as well never
-//! hurts. Lanes saturate, so a result below the largest value is exact. One that reaches it is
-//! computed again in wider lanes.
+//! hurts. To credit one bomb with several gates, the row of `S` also keeps, in the lanes of the
+//! gates' sites, the time at which a bomb that leads to `S` was placed there. The next gate beside
+//! that site is then taken from the same time, so the bomb is paid for once.
+//!
+//! Lanes saturate, so a result below the largest value is exact. One that reaches it is computed
+//! again in wider lanes.
 
-mod distances;
-mod floor;
-mod layout;
 mod row;
+mod survey;
+mod sweeps;
 mod table;
 mod tour;
 
 use fearless_simd::{Level, Simd, dispatch};
 
+use super::check_size;
+use super::layout::{Distances, Layout, NO_ROUTE, Tour};
 use crate::grid::Grid;
+use crate::problem::bomb_man::work::WorkMeter;
 use crate::problem::{Answer, BeyondLimits, Solver};
 use crate::support::deadline::TimeUp;
 use crate::support::memory;
-use layout::Layout;
 use row::{Arena, Lane};
-pub(crate) use tour::Tour;
+use survey::{SMALL_SIDE, Survey};
 
-pub(crate) const MAX_CRATES: usize = 20;
-pub(crate) const MAX_SIDE: usize = 256;
+pub(super) const MAX_CRATES: usize = 20;
 
-pub(crate) struct HeldKarp {
+/// Twenty crates have at most 80 sites beside them. A gate needs a lane too, but shares a site,
+/// which saves half a lane. That makes 90, rounded up to whole vectors.
+const MAX_LANES: usize = 96;
+
+/// With fewer crates, searching from each is faster than sweeping for all of them at once.
+const FEWEST_SWEPT_CRATES: usize = 2;
+
+pub(super) struct HeldKarp {
     level: Level,
     layout: Layout,
+    /// Whether the distances come from sweeps, which need `survey` and `cells`.
+    is_swept: bool,
+    survey: Survey,
     /// The distances from each cell to the sites.
     cells: Arena,
+    /// The distances of a grid that is not swept.
+    distances: Distances,
     /// The distances between the sites, once for each number of open gates.
     matrices: Arena,
     /// A row for each set of crates.
     times: Arena,
 }
 
-/// The size of a row.
 #[derive(Clone, Copy)]
-struct Shape {
+struct RowShape {
     lane_bytes: usize,
     lanes: usize,
-}
-
-impl Default for HeldKarp {
-    fn default() -> Self {
-        Self::on(Level::new())
-    }
 }
 
 impl Solver for HeldKarp {
@@ -83,79 +90,94 @@ impl Solver for HeldKarp {
         if grid.target_count() == 0 {
             return Ok(Answer::of_cost(Some(0)));
         }
-        let seconds = self.survey(grid)?.then(|| self.with_table(grid, |_, _, seconds| seconds));
-        Ok(Answer::of_cost(seconds.transpose()?))
+        self.with_table(grid, |_, _, seconds| Ok(seconds)).map(Answer::of_cost)
     }
 }
 
 impl HeldKarp {
     /// A solver that uses the vector instructions of `level`.
-    pub(crate) fn on(level: Level) -> Self {
-        let [cells, matrices, times] = [(); 3].map(|()| Arena::default());
-        Self { level, layout: Layout::default(), cells, matrices, times }
+    pub(super) fn on(level: Level) -> Self {
+        let (layout, survey, distances, cells, matrices, times) = Default::default();
+        Self { level, layout, is_swept: false, survey, cells, distances, matrices, times }
     }
 
-    /// The bomb sites of a best solution, if there is one.
-    pub(crate) fn tour(&mut self, grid: &Grid) -> Result<Option<Tour>, BeyondLimits> {
-        let trace = |solver: &Self, shape: Shape, _| {
-            let time = |set, lane| solver.times.lane(shape.lane_bytes, set * shape.lanes + lane);
+    /// The bomb sites of a best solution for a grid with crates, if there is one.
+    pub(super) fn tour(&mut self, grid: &Grid) -> Result<Option<Tour>, BeyondLimits> {
+        self.with_table(grid, |solver, shape, _| {
+            let time =
+                |set, lane| solver.times.lane(shape.lane_bytes, set as usize * shape.lanes + lane);
             tour::trace(grid, &solver.layout, time)
-        };
-        self.survey(grid)?.then(|| self.with_table(grid, trace)).transpose()
-    }
-
-    /// Whether every crate is in reach.
-    fn survey(&mut self, grid: &Grid) -> Result<bool, BeyondLimits> {
-        if grid.target_count() > MAX_CRATES || grid.width().max(grid.height()) > MAX_SIDE {
-            return Err(BeyondLimits::new(format!("{MAX_CRATES} crates and sides of {MAX_SIDE}")));
-        }
-        Ok(self.layout.floor.survey(grid))
+        })
     }
 
     /// Fills the table in the narrowest lanes that hold the answer, and lets `read` look at it.
+    /// Returns `None` if some crate is out of reach.
     fn with_table<T>(
         &mut self,
         grid: &Grid,
-        read: impl Fn(&Self, Shape, u32) -> T,
-    ) -> Result<T, BeyondLimits> {
-        self.layout.choose_sites();
+        read: impl Fn(&Self, RowShape, u32) -> Result<T, TimeUp>,
+    ) -> Result<Option<T>, BeyondLimits> {
+        check_size(grid, MAX_CRATES)?;
+        if !self.prepare(grid)? {
+            return Ok(None);
+        }
         for shape in self.shapes() {
-            let rows = self.layout.floor.open.len() + (1 << grid.target_count());
-            let lease = memory::lease(rows * shape.lanes * shape.lane_bytes)?;
-            let result = self.fill(shape).map(|seconds| Some(read(self, shape, seconds?)));
+            let lease = memory::lease((shape.lanes * shape.lane_bytes) << grid.target_count())?;
+            let seconds = self.fill(shape);
+            let result = seconds.and_then(|it| it.map(|it| read(self, shape, it)).transpose());
             if lease.is_some() {
-                (self.cells, self.times) = Default::default();
+                self.times = Arena::default();
             }
             if let Some(result) = result? {
-                return Ok(result);
+                return Ok(Some(result));
             }
         }
         Err(BeyondLimits::new("2^32 seconds"))
     }
 
+    /// Finds the sites, and the distances unless they will be swept. False if a crate is out of
+    /// reach.
+    fn prepare(&mut self, grid: &Grid) -> Result<bool, TimeUp> {
+        let Self { layout, survey, distances, .. } = self;
+        layout.floor.load(grid);
+        self.is_swept = grid.width().max(grid.height()) <= SMALL_SIDE
+            && grid.target_count() >= FEWEST_SWEPT_CRATES;
+        Ok(if self.is_swept {
+            survey.take(grid, &layout.floor) && layout.choose_sites()
+        } else {
+            layout.choose_sites() && distances.measure(layout, &mut WorkMeter::default())?
+        })
+    }
+
     /// The shapes to try, narrowest first.
-    fn shapes(&self) -> impl Iterator<Item = Shape> + use<> {
+    fn shapes(&self) -> impl Iterator<Item = RowShape> + use<> {
         let sites = self.layout.sites.len();
         let lanes = if sites <= 16 { 16 } else { sites.next_multiple_of(32) };
-        // A tour is seldom shorter than twice the way to the farthest crate.
-        let try_bytes = lanes > 16 && self.layout.floor.radius < 128;
-        let all = [(1, lanes), (2, lanes), (4, layout::MAX_SITES)];
+        let radius = if self.is_swept {
+            self.survey.radius
+        } else {
+            let reached = self.distances.row(sites).iter().filter(|&&length| length != NO_ROUTE);
+            reached.copied().max().unwrap_or(0)
+        };
+        // A tour is seldom shorter than twice the route to the farthest crate.
+        let try_bytes = lanes > 16 && radius < 128;
+        let all = [(1, lanes), (2, lanes), (4, MAX_LANES)];
         all.into_iter()
             .skip(usize::from(!try_bytes))
-            .map(|(lane_bytes, lanes)| Shape { lane_bytes, lanes })
+            .map(|(lane_bytes, lanes)| RowShape { lane_bytes, lanes })
     }
 
     /// The answer, unless it is too large for the lanes.
-    fn fill(&mut self, shape: Shape) -> Result<Option<u32>, TimeUp> {
+    fn fill(&mut self, shape: RowShape) -> Result<Option<u32>, TimeUp> {
         dispatch!(self.level, simd => match (shape.lane_bytes, shape.lanes) {
             (1, 32) => self.fill_as::<_, u8, 32>(simd),
             (1, 64) => self.fill_as::<_, u8, 64>(simd),
-            (1, _) => self.fill_as::<_, u8, { layout::MAX_SITES }>(simd),
+            (1, _) => self.fill_as::<_, u8, MAX_LANES>(simd),
             (2, 16) => self.fill_as::<_, u16, 16>(simd),
             (2, 32) => self.fill_as::<_, u16, 32>(simd),
             (2, 64) => self.fill_as::<_, u16, 64>(simd),
-            (2, _) => self.fill_as::<_, u16, { layout::MAX_SITES }>(simd),
-            _ => self.fill_as::<_, u32, { layout::MAX_SITES }>(simd),
+            (2, _) => self.fill_as::<_, u16, MAX_LANES>(simd),
+            _ => self.fill_as::<_, u32, MAX_LANES>(simd),
         })
     }
 
@@ -163,15 +185,28 @@ impl HeldKarp {
         &mut self,
         simd: S,
     ) -> Result<Option<u32>, TimeUp> {
-        let Self { layout, cells, matrices, times, .. } = self;
-        let cells = cells.rows::<L, N>(layout.floor.open.len());
+        let Self { layout, is_swept, survey, cells, distances, matrices, times, .. } = self;
         let (matrices, _) = matrices.rows::<L, N>((layout.gate_count() + 1) * N).as_chunks_mut();
         let times = times.rows::<L, N>(1 << layout.crates.len());
         simd.vectorize(
             #[inline(always)]
             || {
-                distances::measure(simd, layout, cells, &mut matrices[0])?;
-                table::fill(simd, layout, &cells[layout.floor.start], matrices, times)?;
+                let mut from_start = [L::FAR; N];
+                if *is_swept {
+                    let cells = cells.rows::<L, N>(layout.floor.open.len());
+                    *is_swept = sweeps::measure(simd, layout, survey, cells, &mut matrices[0]);
+                    from_start = cells[layout.floor.start];
+                    if !*is_swept {
+                        distances.measure(layout, &mut WorkMeter::default())?;
+                    }
+                }
+                if !*is_swept {
+                    let rows = matrices[0][..layout.sites.len()].iter_mut();
+                    for (from, row) in rows.chain([&mut from_start]).enumerate() {
+                        *row = row::narrowed(distances.row(from));
+                    }
+                }
+                table::fill(simd, layout, &from_start, matrices, times)?;
                 let best = times.last().and_then(|row| row.iter().copied().min());
                 Ok(best.filter(|&best| best != L::FAR).map(Into::into))
             },

@@ -7,7 +7,9 @@ use fearless_simd::{SimdIntElement, u8x32, u16x16, u32x8};
 use crate::support::memory;
 
 /// A time or a distance.
-pub(super) trait Lane: SimdIntElement + Pod + Ord + From<u8> + Into<u32> {
+pub(super) trait Lane:
+    SimdIntElement + Pod + Ord + From<u8> + Into<u32> + TryFrom<u32>
+{
     /// Too far to count, or out of reach.
     const FAR: Self;
     type Vector<S: Simd>: SimdInt<S, Element = Self>;
@@ -26,6 +28,15 @@ impl Lane for u16 {
 impl Lane for u32 {
     const FAR: Self = Self::MAX;
     type Vector<S: Simd> = u32x8<S>;
+}
+
+/// `lengths` as a row, in which those that do not fit are infinite.
+pub(super) fn narrowed<L: Lane, const N: usize>(lengths: &[u32]) -> [L; N] {
+    let mut row = [L::FAR; N];
+    for (lane, &length) in row.iter_mut().zip(lengths) {
+        *lane = L::try_from(length).unwrap_or(L::FAR);
+    }
+    row
 }
 
 /// `min(best, offset + row)` in each lane.
@@ -117,7 +128,7 @@ pub(super) struct Arena(Vec<u32>);
 const CACHE_LINE: usize = 64;
 
 impl Arena {
-    /// Room for `count` rows, which hold anything.
+    /// Room for `count` rows, whose contents are left over from earlier use.
     pub(super) fn rows<L: Lane, const N: usize>(&mut self, count: usize) -> &mut [[L; N]] {
         let words = count * size_of::<[L; N]>() / 4;
         memory::zeroed_at_least(&mut self.0, words + CACHE_LINE);

@@ -1,15 +1,20 @@
 //! The table itself: for each set of destroyed crates, the earliest time at each site.
 
-use std::hint::select_unpredictable;
-
 use fearless_simd::Simd;
 
-use super::super::BOMB_SECONDS;
 use super::MAX_CRATES;
-use super::layout::Layout;
 use super::row::{Lane, least, relaxed, sum};
 use crate::grid::set_bits;
+use crate::problem::bomb_man::solvers::BOMB_SECONDS;
+use crate::problem::bomb_man::solvers::layout::Layout;
 use crate::support::deadline::{self, TimeUp};
+
+/// The sets between two looks at the deadline.
+const POLL_INTERVAL: usize = 4096;
+
+/// The sets that differ only in this many low bits are filled together, without a loop.
+const BLOCK_BITS: usize = 3;
+const BLOCK: usize = 1 << BLOCK_BITS;
 
 /// Fills `times` in rising order of the sets, so that every subset comes first.
 ///
@@ -23,71 +28,136 @@ pub(super) fn fill<S: Simd, L: Lane, const N: usize>(
     matrices: &mut [[[L; N]; N]],
     times: &mut [[L; N]],
 ) -> Result<(), TimeUp> {
-    let lone = layout.lone_count;
-    let mut sites_of = [[0; 4]; 32];
+    let (lone, gate_count, never) = (layout.lone_count, layout.gate_count(), [L::FAR; N]);
+    let mut sites_of = [[0; 4]; MAX_CRATES];
     for (lanes, target) in sites_of.iter_mut().zip(&layout.crates) {
-        *lanes = target.lanes.map(usize::from);
+        *lanes = target.sites.map(|site| site as u8);
     }
-    // Nobody can stand on a closed gate, so its lane costs for ever.
+    let (lone_sites, gate_sites) = sites_of.split_at(lone);
+    // Adding `only_beside[gate]` to a row keeps the lanes of that gate's sites and no others.
+    let mut only_beside = [never; MAX_CRATES];
+    // What a bomb adds to each lane. Nobody can stand on a closed gate, so its lane is infinite.
     let mut bomb_costs = [[BOMB_SECONDS.into(); N]; MAX_CRATES + 1];
-    bomb_costs[0][..layout.gate_count()].fill(L::FAR);
-    times[0] = *from_start;
-    times[0][..layout.gate_count()].fill(L::FAR);
-    let mut opened_costs = [[L::FAR; N]; MAX_CRATES];
-    (0..layout.gate_count()).for_each(|gate| opened_costs[gate][gate] = BOMB_SECONDS.into());
-    let never = [L::FAR; N];
+    let mut opened_costs = [never; MAX_CRATES];
+    for gate in 0..gate_count {
+        gate_sites[gate].iter().for_each(|&lane| only_beside[gate][usize::from(lane)] = 0.into());
+        bomb_costs[0][gate] = L::FAR;
+        opened_costs[gate][gate] = BOMB_SECONDS.into();
+    }
 
-    for gates in 0..1_usize << layout.gate_count() {
-        let depth = gates.count_ones() as usize;
+    let last_set = times.len() - 1;
+    for gates in 0..1_usize << gate_count {
+        let (depth, sets) = (gates.count_ones() as usize, gates << lone..(gates + 1) << lone);
         if gates != 0 {
             let gate = gates.trailing_zeros() as usize;
             let (below, above) = matrices.split_at_mut(depth);
             open_gate(simd, gate, &below[depth - 1], &mut above[0][..layout.sites.len()]);
             bomb_costs[depth] = least(simd, &bomb_costs[depth - 1], &opened_costs[gate]);
         }
-        let distances = &matrices[depth];
-        for set in (gates << lone).max(1)..(gates + 1) << lone {
-            if set % 4096 == 0 {
+        let (distances, costs) = (&matrices[depth], &bomb_costs[depth]);
+        for set in sets.clone() {
+            if set % POLL_INTERVAL == POLL_INTERVAL - 1 {
                 deadline::check()?;
             }
-            let mut best = never;
-            for bomb in &layout.shared_bombs {
-                let crates = bomb.crates as usize;
-                let before =
-                    select_unpredictable(crates & !set == 0, &times[set & !crates], &never);
-                best = after_bomb(simd, &best, before, distances, bomb.lane.into());
+            let (mut placed, mut best) = (never, never);
+            for gate in set_bits(gates as u64) {
+                let before = sum(simd, &times[set ^ 1 << (lone + gate)], &only_beside[gate]);
+                placed = least(simd, &placed, &before);
             }
-            for last in set_bits(set as u64) {
-                let before = &times[set ^ 1 << last];
-                let [a, b, c, d] = sites_of[last % 32];
-                // Two chains, so that the minimums need not wait for each other.
-                let first = after_bomb(simd, &never, before, distances, a);
-                let first = after_bomb(simd, &first, before, distances, b);
-                let second = after_bomb(simd, &never, before, distances, c);
-                let second = after_bomb(simd, &second, before, distances, d);
-                best = least(simd, &best, &least(simd, &first, &second));
+            for gate in set_bits(gates as u64) {
+                let lanes = in_range::<N>(gate_sites[gate]);
+                best = least(simd, &best, &walk_on(simd, &placed, lanes, distances));
             }
-            times[set] = sum(simd, &best, &bomb_costs[depth]);
+            // No bomb follows the last set, so its row holds only the times after the last bomb.
+            let placed = if set == last_set { &never } else { &placed };
+            times[set] = least(simd, &sum(simd, &best, costs), placed);
+        }
+        if gates == 0 {
+            times[0] = *from_start;
+            times[0][..gate_count].fill(L::FAR);
+        }
+        bomb_lone_crates(simd, lone_sites, distances, costs, &mut times[sets])?;
+    }
+    Ok(())
+}
+
+/// Improves `rows`, one for each set of lone crates, by the tours whose last bomb takes one.
+#[inline(always)]
+fn bomb_lone_crates<S: Simd, L: Lane, const N: usize>(
+    simd: S,
+    sites_of: &[[u8; 4]],
+    distances: &[[L; N]; N],
+    costs: &[L; N],
+    rows: &mut [[L; N]],
+) -> Result<(), TimeUp> {
+    let in_block = sites_of.first_chunk::<BLOCK_BITS>();
+    let mut set = 0;
+    while set < rows.len() {
+        if set != 0 {
+            if set % POLL_INTERVAL == 0 {
+                deadline::check()?;
+            }
+            let bit = set.trailing_zeros() as usize;
+            let pair_of_runs = &mut rows[set - (1 << bit)..set + (1 << bit)];
+            bomb_run(simd, sites_of[bit], distances, costs, pair_of_runs);
+        }
+        if let (Some(&[a, b, c]), Some(block)) = (in_block, rows[set..].first_chunk_mut::<BLOCK>())
+        {
+            // The runs that this loop would make for the block, with lengths that are constants.
+            bomb_run(simd, a, distances, costs, &mut block[0..2]);
+            bomb_run(simd, b, distances, costs, &mut block[0..4]);
+            bomb_run(simd, a, distances, costs, &mut block[2..4]);
+            bomb_run(simd, c, distances, costs, &mut block[0..8]);
+            bomb_run(simd, a, distances, costs, &mut block[4..6]);
+            bomb_run(simd, b, distances, costs, &mut block[4..8]);
+            bomb_run(simd, a, distances, costs, &mut block[6..8]);
+            set += BLOCK;
+        } else {
+            set += 1;
         }
     }
     Ok(())
 }
 
-/// `best`, improved by reaching the site of `lane` as `before` says and walking on from there.
+/// Improves the second half of `rows` by a bomb from one of `sites`. The first half has the same
+/// sets without that bomb's crate.
 #[inline(always)]
-fn after_bomb<S: Simd, L: Lane, const N: usize>(
+fn bomb_run<S: Simd, L: Lane, const N: usize>(
     simd: S,
-    best: &[L; N],
-    before: &[L; N],
+    sites: [u8; 4],
     distances: &[[L; N]; N],
-    lane: usize,
-) -> [L; N] {
-    // The mask changes no lane, and spares the bounds checks.
-    let lane = lane & (N.next_power_of_two() - 1);
-    relaxed(simd, best, before[lane], &distances[lane])
+    costs: &[L; N],
+    rows: &mut [[L; N]],
+) {
+    let (before, after) = rows.split_at_mut(rows.len() / 2);
+    let lanes = in_range::<N>(sites);
+    for (before, after) in before.iter().zip(after) {
+        *after = least(simd, after, &sum(simd, &walk_on(simd, before, lanes, distances), costs));
+    }
 }
 
-/// One round of Floyd-Warshall: `opened` may also pass through `gate`.
+/// The earliest time at every site, for one who leaves any of four sites at its time in `row`.
+#[inline(always)]
+fn walk_on<S: Simd, L: Lane, const N: usize>(
+    simd: S,
+    row: &[L; N],
+    [a, b, c, d]: [usize; 4],
+    distances: &[[L; N]; N],
+) -> [L; N] {
+    // Two chains, so that the minimums need not wait for each other.
+    let first = relaxed(simd, &sum(simd, &[row[a]; N], &distances[a]), row[b], &distances[b]);
+    let second = relaxed(simd, &sum(simd, &[row[c]; N], &distances[c]), row[d], &distances[d]);
+    least(simd, &first, &second)
+}
+
+/// The lanes of `sites`, in a form that lets the compiler drop the bounds checks.
+#[inline(always)]
+fn in_range<const N: usize>(sites: [u8; 4]) -> [usize; 4] {
+    let lane = |index: usize| usize::from(sites[index]) % N.next_power_of_two();
+    [lane(0), lane(1), lane(2), lane(3)]
+}
+
+/// One round of Floyd-Warshall: the routes of `opened` may also pass through `gate`.
 #[inline(always)]
 fn open_gate<S: Simd, L: Lane, const N: usize>(
     simd: S,

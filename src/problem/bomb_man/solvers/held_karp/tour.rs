@@ -1,40 +1,38 @@
 //! Reads the bomb sites of a best solution back out of the table.
 
-use super::layout::{Layout, subsets};
-use crate::grid::{Bfs, Bitmap, Grid, Point};
-
-/// Where to bomb, in order. The ways between the sites may cross lone crates.
-pub(crate) struct Tour {
-    pub(crate) sites: Vec<Point>,
-    /// Floor and lone crates: what can be crossed before any gate is open.
-    pub(crate) passable: Bitmap,
-}
+use crate::grid::{Bfs, Grid};
+use crate::problem::bomb_man::solvers::layout::{Layout, Tour, subsets};
+use crate::support::deadline::{self, TimeUp};
 
 /// `time(set, lane)` reads the table.
-pub(super) fn trace(grid: &Grid, layout: &Layout, time: impl Fn(usize, usize) -> u32) -> Tour {
-    let mut set = (1 << layout.crates.len()) - 1;
+pub(super) fn trace(
+    grid: &Grid,
+    layout: &Layout,
+    time: impl Fn(u64, usize) -> u32,
+) -> Result<Tour, TimeUp> {
+    let mut set = layout.all_crates();
     let mut passable = grid.open_bits().clone();
     let mut sites = Vec::new();
     let mut distances = vec![0; layout.floor.open.len()];
     // The last bomb's site is the one that is reached soonest after it.
     let mut lane = (0..layout.sites.len()).min_by_key(|&lane| time(set, lane));
     while let Some(here) = lane.filter(|_| set != 0) {
+        deadline::check()?;
         distances.fill(u32::MAX);
-        Bfs::visit_all(
-            &passable,
-            layout.floor.point(layout.sites[here].cell),
-            |point, distance| {
-                distances[layout.floor.cell(point)] = distance as u32;
-            },
-        );
+        let origin = layout.floor.point(layout.sites[here].cell);
+        Bfs::visit_all(&passable, origin, |point, distance| {
+            distances[layout.floor.cell(point)] = distance as u32;
+        });
+        // Of equally good bombs at a site, the first takes the most crates. That matters, because
+        // the row of a set also holds the times of bombs that have been placed to reach that set.
         let bombs = layout.sites.iter().enumerate().flat_map(|(lane, site)| {
-            subsets(site.blast & set as u32)
-                .map(move |crates| (lane, site.cell, set ^ crates as usize))
+            let taken = subsets(site.blast & set).filter(|&crates| crates != 0);
+            taken.map(move |crates| (lane, site.cell, set ^ crates))
         });
         let best = bombs
             .min_by_key(|&(lane, cell, before)| time(before, lane).saturating_add(distances[cell]));
-        lane = best.map(|(lane, cell, before)| {
-            sites.push(layout.floor.point(cell));
+        lane = best.map(|(lane, _, before)| {
+            sites.push(lane);
             set = before;
             lane
         });
@@ -42,6 +40,5 @@ pub(super) fn trace(grid: &Grid, layout: &Layout, time: impl Fn(usize, usize) ->
             passable.set(layout.floor.point(gate.cell), set >> bit & 1 == 1);
         }
     }
-    sites.reverse();
-    Tour { sites, passable }
+    Ok(layout.tour(grid, sites.into_iter().rev()))
 }

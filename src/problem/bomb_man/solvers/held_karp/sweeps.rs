@@ -1,56 +1,59 @@
-//! The distances between all sites, with the gates closed.
+//! The distances between all sites of a small grid, with the gates closed.
 //!
 //! Each cell holds a row of its distances to the sites, and takes one more than the least of its
 //! neighbours' rows, until none changes. How soon that is depends on the order of the cells:
 //!
 //! - In a roomy grid, a line of cells is scanned to the right and back, which carries distances
 //!   along all of it in a register. Lines are scanned again only when one beside them has changed.
-//! - Elsewhere, sweeping toward the start and then away from it settles any tree, and any way that
-//!   bends once around the start. More winding ways take more sweeps.
+//! - Elsewhere, sweeping toward the start and then away from it settles any tree, and any route
+//!   that bends once around the start. More winding routes take more sweeps.
+//!
+//! The number of passes is limited to what breadth-first searches would cost, and those take over
+//! if it does not suffice. So the time is linear on every grid.
 
 use fearless_simd::Simd;
 
-use super::floor::{Floor, ROOMY_SIDE};
-use super::layout::Layout;
 use super::row::{Lane, least, relaxed, with_changes};
+use super::survey::{SMALL_SIDE, Survey};
 use crate::grid::low_bits;
-use crate::problem::bomb_man::work::WorkMeter;
-use crate::support::deadline::TimeUp;
+use crate::problem::bomb_man::solvers::layout::{Floor, Layout};
 
-/// Fills `cells`, and the rows of `matrix` that belong to sites. A way may begin or end on a
-/// gate, but passes through none.
+/// Searching from one crate costs about as much as this many passes over the grid.
+const PASSES_PER_CRATE: usize = 4;
+
+/// Fills `cells`, and the rows of `matrix` that belong to sites. A route may begin or end on a
+/// gate, but passes through none. Returns false if it has given up.
 #[inline(always)]
 pub(super) fn measure<S: Simd, L: Lane, const N: usize>(
     simd: S,
-    layout: &Layout,
+    layout: &mut Layout,
+    survey: &mut Survey,
     cells: &mut [[L; N]],
     matrix: &mut [[L; N]; N],
-) -> Result<(), TimeUp> {
+) -> bool {
     let gates = &layout.crates[layout.lone_count..];
+    if !gates.is_empty() {
+        gates.iter().for_each(|gate| layout.floor.open[gate.cell] = 0);
+        survey.order.retain(|&cell| layout.floor.open[cell as usize] == 1);
+    }
     cells.fill([L::FAR; N]);
     for (lane, site) in layout.sites.iter().enumerate().skip(gates.len()) {
         cells[site.cell][lane] = 0.into();
     }
     for (lane, gate) in gates.iter().enumerate() {
-        for beside in gate.lanes.map(usize::from) {
+        for beside in gate.sites.map(usize::from) {
             if beside >= gates.len() {
                 cells[layout.sites[beside].cell][lane] = 1.into();
             }
         }
     }
 
-    let floor = &layout.floor;
-    if floor.is_roomy {
-        scan_lines(simd, floor, cells);
+    let (floor, passes) = (&layout.floor, PASSES_PER_CRATE * layout.crates.len());
+    let is_settled = if survey.is_roomy {
+        scan_lines(simd, floor, cells, passes)
     } else {
-        sweep(simd, floor, cells, floor.order.iter().rev());
-        let mut work = WorkMeter::default();
-        while sweep(simd, floor, cells, floor.order.iter())
-            && sweep(simd, floor, cells, floor.order.iter().rev())
-        {
-            work.add(floor.order.len() * N)?;
-        }
-    }
+        sweep_to_and_fro(simd, floor, &survey.order, cells, passes)
+    };
 
     for (row, site) in matrix.iter_mut().zip(&layout.sites) {
         *row = cells[site.cell];
@@ -58,17 +61,23 @@ pub(super) fn measure<S: Simd, L: Lane, const N: usize>(
     for (lane, gate) in gates.iter().enumerate() {
         matrix[lane] = from_neighbours(simd, floor, cells, gate.cell);
         matrix[lane][lane] = 0.into();
-        for beside in gate.lanes {
+        for beside in gate.sites {
             matrix[lane][usize::from(beside)] = 1.into();
         }
     }
-    Ok(())
+    is_settled
 }
 
+/// Returns whether the distances have settled within as many scans as `passes` over all lines.
 #[inline(always)]
-fn scan_lines<S: Simd, L: Lane, const N: usize>(simd: S, floor: &Floor, cells: &mut [[L; N]]) {
-    // Entering a wall costs for ever, so the scan needs no branch.
-    let mut tolls = [L::FAR; (ROOMY_SIDE + 1) * (ROOMY_SIDE + 2)];
+fn scan_lines<S: Simd, L: Lane, const N: usize>(
+    simd: S,
+    floor: &Floor,
+    cells: &mut [[L; N]],
+    passes: usize,
+) -> bool {
+    // Walls have infinite cost, so the scan needs no branch.
+    let mut tolls = [L::FAR; (SMALL_SIDE + 1) * (SMALL_SIDE + 2)];
     for (toll, &open) in tolls.iter_mut().zip(&floor.open) {
         *toll = if open == 1 { 1.into() } else { L::FAR };
     }
@@ -76,7 +85,10 @@ fn scan_lines<S: Simd, L: Lane, const N: usize>(simd: S, floor: &Floor, cells: &
     let all_lines = low_bits(cells.len() / stride - 2) << 1;
     let (mut stale, mut unscanned, mut is_downward) = (all_lines, all_lines, true);
     let mut ahead = all_lines;
-    while stale != 0 {
+    for _ in 0..passes * all_lines.count_ones() as usize {
+        if stale == 0 {
+            break;
+        }
         if stale & ahead == 0 {
             (is_downward, ahead) = (!is_downward, all_lines);
         }
@@ -106,9 +118,29 @@ fn scan_lines<S: Simd, L: Lane, const N: usize>(simd: S, floor: &Floor, cells: &
             stale |= 0b101 << (y - 1) & all_lines;
         }
     }
+    stale == 0
 }
 
-/// Whether any distance got shorter.
+/// Returns whether the distances have settled within `passes`.
+#[inline(always)]
+fn sweep_to_and_fro<S: Simd, L: Lane, const N: usize>(
+    simd: S,
+    floor: &Floor,
+    order: &[u32],
+    cells: &mut [[L; N]],
+    passes: usize,
+) -> bool {
+    for _ in 0..passes / 2 {
+        if !(sweep(simd, floor, cells, order.iter().rev())
+            && sweep(simd, floor, cells, order.iter()))
+        {
+            return true;
+        }
+    }
+    false
+}
+
+/// Returns whether any distance got shorter.
 #[inline(always)]
 fn sweep<'a, S: Simd, L: Lane, const N: usize>(
     simd: S,

@@ -1,43 +1,27 @@
-//! The answer by formula, for a small grid where exactly one way leads to each cell.
-//!
-//! # The idea
-//!
-//! A crate in a tree can be approached only from the start's side, so the site of its bomb is
-//! fixed. The best walk goes out and back along each branch that leads to a site, except that it
-//! ends at the farthest one:
-//!
-//! ```text
-//!     x.Y...x       the ways to the 3 sites cover 5 steps, and the farthest is 3 away:
-//!     ###.###       2 * 5 - 3 steps and 3 bombs make 13 seconds
-//!     ###x###
-//! ```
+//! Measures a tree of up to 32x32 cells with bit operations.
 //!
 //! Each row is a lane of 32 bits, so the whole grid is four vectors. Peeling off the dead ends
-//! leaves the ways to the crates, and one flood over those finds the sites and the distance.
-//!
-//! # Why it is right
-//!
-//! Every walk must visit every site, and a depth-first walk visits a site before the cells behind
-//! its crates. What the peeling leaves is a tree if the flood reaches all of it, and it has one
-//! pair of neighbours fewer than cells.
+//! leaves the routes to the crates, and one flood over those finds the sites and the distance.
+//! What the peeling leaves is a tree if the flood reaches all of it, and it has one pair of
+//! neighbours fewer than cells.
 
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, u32x8};
 
-use super::BOMB_SECONDS;
+use super::tour_seconds;
 use crate::grid::{Bitmap, Grid};
 
-const SIDE: usize = 32;
+pub(super) const SIDE: usize = 32;
 
-/// `None` unless `grid` is small, has crates, and its ways to them are one tree.
+/// The answer for a small grid with crates, if the routes to them form one tree.
 pub(super) fn seconds(level: Level, grid: &Grid) -> Option<u32> {
-    let may_suit = grid.width().max(grid.height()) <= SIDE && grid.target_count() > 0;
     dispatch!(level, simd => {
-        if may_suit && has_pairs_of_a_tree(grid.open_bits()) { measure(simd, grid) } else { None }
+        if has_pairs_of_a_tree(grid.open_bits()) { measure(simd, grid) } else { None }
     })
 }
 
-/// A quick look that rules out nearly all other grids.
+/// Whether there is one pair of open neighbours fewer than open cells. This quick test rules out
+/// nearly all grids that are not trees.
 #[inline(always)]
 fn has_pairs_of_a_tree(open: &Bitmap) -> bool {
     let (mut cells, mut pairs, mut above) = (0, 0, 0);
@@ -56,21 +40,21 @@ fn measure<S: Simd>(simd: S, grid: &Grid) -> Option<u32> {
     let (start, crates) = (Cells::of(simd, &start), Cells::of(simd, grid.target_bits().words()));
 
     let none = Cells::of(simd, &[]);
-    let mut ways = Cells::of(simd, grid.open_bits().words());
+    let mut routes = Cells::of(simd, grid.open_bits().words());
     loop {
-        let before = ways;
+        let before = routes;
         for _ in 0..8 {
-            let [up, left, right, down] = ways.shifted();
+            let [up, left, right, down] = routes.shifted();
             let has_two_neighbours = up & down | left & right | (up | down) & (left | right);
-            ways = ways & (has_two_neighbours | crates | start);
+            routes = routes & (has_two_neighbours | crates | start);
         }
-        if (before ^ ways).is_empty() {
+        if (before ^ routes).is_empty() {
             break;
         }
     }
 
     // Rings of equal distance, gathered by that distance modulo 4.
-    let (mut rings, mut ring, mut unreached) = ([none; 4], start, ways ^ start);
+    let (mut rings, mut ring, mut unreached) = ([none; 4], start, routes ^ start);
     let mut passed = 0;
     while !ring.is_empty() {
         for gathered in &mut rings {
@@ -80,15 +64,14 @@ fn measure<S: Simd>(simd: S, grid: &Grid) -> Option<u32> {
             unreached = unreached ^ ring;
         }
     }
-    let (mut sites, mut on_the_way) = (none, none);
+    let (mut sites, mut on_a_route) = (none, none);
     for (index, &ring) in rings.iter().enumerate() {
         sites = sites | ring & (rings[(index + 1) % 4] & crates).neighbours();
-        on_the_way = on_the_way | ring & rings[(index + 1) % 4].neighbours();
+        on_a_route = on_a_route | ring & rings[(index + 1) % 4].neighbours();
     }
     // The last ring holds only crates, and their sites are one step nearer.
-    let steps = || 2 * (on_the_way.count() - 1) - (passed - 2);
-    (unreached.is_empty() && ways.pairs() + 1 == ways.count())
-        .then(|| steps() + u32::from(BOMB_SECONDS) * sites.count())
+    (unreached.is_empty() && routes.pairs() + 1 == routes.count())
+        .then(|| tour_seconds(on_a_route.count() - 1, passed - 2, sites.count()))
 }
 
 /// A set of cells: a lane for each row.

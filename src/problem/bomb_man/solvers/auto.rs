@@ -1,0 +1,106 @@
+//! The default solver, which gives each case to the method that suits it.
+//!
+//! | The case | The method |
+//! |---|---|
+//! | No loop matters | the [formula for trees](super::tree) |
+//! | The textbook search ends within a sixth of the work expected below | [`Dijkstra`] |
+//! | Few crates | the [table](HeldKarp) |
+//! | Many crates | the [pruned search](BranchAndBound) |
+//!
+//! # Why there are no cliffs
+//!
+//! The textbook search is fast when it has few states to visit: when the crates are near the
+//! start, or can be taken in only a few orders. Whatever the grid, the work here stays within a
+//! small multiple of that search's, plus a few microseconds:
+//!
+//! - The formula looks once at the cells that are no farther from the start than its answer, and
+//!   gives up at the first loop.
+//! - The [distances](super::layout::Distances) take linear time, and visit only cells that the
+//!   textbook search visits too. Small grids are swept instead, for a limited number of passes.
+//! - The table's work depends on the number of crates alone. The textbook search is tried first for
+//!   a sixth of it. So either that ends and the case has cost no more than it, or the textbook needs
+//!   at least a seventh of what the case costs.
+//! - The pruned search is tried after the textbook in the same way. Its states are a part of the
+//!   textbook's, and it spends about as long on its bound as on them. Where the table can take the
+//!   case, the search gets no more than the table's work, and the table finishes it otherwise.
+
+use fearless_simd::Level;
+
+use super::branch_and_bound::BranchAndBound;
+use super::dijkstra::Dijkstra;
+use super::held_karp::{self, HeldKarp};
+use super::layout::Tour;
+use super::tree::TreeFormula;
+use super::{MAX_CRATES, check_size, search_work, table_work};
+use crate::grid::Grid;
+use crate::problem::{Answer, BeyondLimits, Solver};
+
+/// Up to this many crates, the table is faster than the pruned search.
+const MOST_FOR_TABLE: usize = 14;
+
+/// The textbook search gets one part in this many of the expected work.
+const TEXTBOOK_SHARE: u64 = 6;
+
+/// The textbook search ends no case with less work, so a smaller share is not worth starting.
+const LEAST_TEXTBOOK_WORK: u64 = 1000;
+
+pub(super) struct Auto {
+    tree: TreeFormula,
+    textbook: Dijkstra,
+    table: HeldKarp,
+    search: BranchAndBound,
+}
+
+impl Auto {
+    pub(super) fn on(level: Level) -> Self {
+        Self {
+            tree: TreeFormula::on(level),
+            textbook: Dijkstra::default(),
+            table: HeldKarp::on(level),
+            search: BranchAndBound::on(level),
+        }
+    }
+}
+
+impl Solver for Auto {
+    fn solve(&mut self, grid: &Grid) -> Result<Answer, BeyondLimits> {
+        check_size(grid, MAX_CRATES)?;
+        let crates = grid.target_count();
+        if crates == 0 {
+            return Ok(Answer::of_cost(Some(0)));
+        }
+        if let Some(answer) = self.tree.answer(grid) {
+            return Ok(answer);
+        }
+        let share = expected_work(crates) / TEXTBOOK_SHARE;
+        if share >= LEAST_TEXTBOOK_WORK
+            && let Some(answer) = self.textbook.solve_within(grid, share)?
+        {
+            return Ok(answer);
+        }
+        if crates <= MOST_FOR_TABLE {
+            self.table.solve(grid)
+        } else if crates <= held_karp::MAX_CRATES {
+            match self.search.solve_within(grid, table_work(crates)) {
+                Err(refusal) if !refusal.is_time_up() => self.table.solve(grid),
+                result => result,
+            }
+        } else {
+            self.search.solve(grid)
+        }
+    }
+}
+
+/// The work that a case usually takes once its distances are known.
+pub(super) fn expected_work(crates: usize) -> u64 {
+    if crates <= MOST_FOR_TABLE { table_work(crates) } else { search_work(crates) }
+}
+
+/// The bomb sites of a best solution for a grid with crates, if there is one.
+pub(crate) fn best_tour(grid: &Grid) -> Result<Option<Tour>, BeyondLimits> {
+    if grid.target_count() <= MOST_FOR_TABLE {
+        HeldKarp::on(Level::new()).tour(grid)
+    } else {
+        BranchAndBound::on(Level::new()).tour(grid)
+    }
+}
