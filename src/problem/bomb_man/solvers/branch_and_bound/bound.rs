@@ -118,7 +118,7 @@ impl<'a> Bound<'a> {
             let (blocks, _) = self.arrivals[self.legs.arrivals(site)].as_chunks_mut::<LANES>();
             let (size, all) =
                 (departures.len() / LANES, (1 << self.graph.blast[site].count_ones()) - 1);
-            for allowed in 1..=all {
+            for (allowed, &bomb_cost) in (1..).zip(&bomb_costs[1..all + 1]) {
                 let (smaller, rest) = blocks.split_at_mut((allowed - 1) * size);
                 let block = &mut rest[..size];
                 // The bomb is credited with all that is allowed, or with what a smaller set allows.
@@ -128,8 +128,7 @@ impl<'a> Bound<'a> {
                         for (arrival, onward) in
                             block.iter_mut().zip(layer[departures.clone()].as_chunks().0)
                         {
-                            *arrival = (i32x8::load_array_ref(simd, onward) + bomb_costs[allowed])
-                                .to_array();
+                            *arrival = (i32x8::load_array_ref(simd, onward) + bomb_cost).to_array();
                         }
                     }
                     None => block.fill([INFINITE; LANES]),

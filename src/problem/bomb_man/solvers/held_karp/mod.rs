@@ -160,7 +160,7 @@ impl HeldKarp {
             reached.copied().max().unwrap_or(0)
         };
         // A tour is seldom shorter than twice the route to the farthest crate.
-        let try_bytes = lanes > 16 && radius < 128;
+        let try_bytes = (32..=64).contains(&lanes) && radius < 128;
         let all = [(1, lanes), (2, lanes), (4, MAX_LANES)];
         all.into_iter()
             .skip(usize::from(!try_bytes))
@@ -171,8 +171,7 @@ impl HeldKarp {
     fn fill(&mut self, shape: RowShape) -> Result<Option<u32>, TimeUp> {
         dispatch!(self.level, simd => match (shape.lane_bytes, shape.lanes) {
             (1, 32) => self.fill_as::<_, u8, 32>(simd),
-            (1, 64) => self.fill_as::<_, u8, 64>(simd),
-            (1, _) => self.fill_as::<_, u8, MAX_LANES>(simd),
+            (1, _) => self.fill_as::<_, u8, 64>(simd),
             (2, 16) => self.fill_as::<_, u16, 16>(simd),
             (2, 32) => self.fill_as::<_, u16, 32>(simd),
             (2, 64) => self.fill_as::<_, u16, 64>(simd),
@@ -192,7 +191,8 @@ impl HeldKarp {
             #[inline(always)]
             || {
                 let mut from_start = [L::FAR; N];
-                if *is_swept {
+                // The answers of small grids fit into 16 bits.
+                if const { size_of::<L>() <= 2 } && *is_swept {
                     let cells = cells.rows::<L, N>(layout.floor.open.len());
                     *is_swept = sweeps::measure(simd, layout, survey, cells, &mut matrices[0]);
                     from_start = cells[layout.floor.start];

@@ -6,6 +6,8 @@ use fearless_simd::{SimdIntElement, u8x32, u16x16, u32x8};
 
 use crate::support::memory;
 
+pub(super) const VECTOR_BYTES: usize = 32;
+
 /// A time or a distance.
 pub(super) trait Lane:
     SimdIntElement + Pod + Ord + From<u8> + Into<u32> + TryFrom<u32>

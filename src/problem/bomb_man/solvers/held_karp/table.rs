@@ -3,7 +3,7 @@
 use fearless_simd::Simd;
 
 use super::MAX_CRATES;
-use super::row::{Lane, least, relaxed, sum};
+use super::row::{Lane, VECTOR_BYTES, least, relaxed, sum};
 use crate::grid::set_bits;
 use crate::problem::bomb_man::solvers::BOMB_SECONDS;
 use crate::problem::bomb_man::solvers::layout::Layout;
@@ -90,7 +90,6 @@ fn bomb_lone_crates<S: Simd, L: Lane, const N: usize>(
     costs: &[L; N],
     rows: &mut [[L; N]],
 ) -> Result<(), TimeUp> {
-    let in_block = sites_of.first_chunk::<BLOCK_BITS>();
     let mut set = 0;
     while set < rows.len() {
         if set != 0 {
