@@ -24,7 +24,7 @@
 //! ```
 //!
 //! Opening a gate is one round of Floyd-Warshall on the distances. Gates have the high bits, so
-//! that happens rarely.
+//! that happens rarely. Where most of up to eight crates are gates, a [`flood`] is tried first.
 //!
 //! # Why it is right
 //!
@@ -36,6 +36,7 @@
 //! Lanes saturate, so a result below the largest value is exact. One that reaches it is computed
 //! again in wider lanes.
 
+mod flood;
 mod row;
 mod survey;
 mod sweeps;
@@ -51,6 +52,7 @@ use crate::problem::bomb_man::work::WorkMeter;
 use crate::problem::{Answer, BeyondLimits, Solver};
 use crate::support::deadline::TimeUp;
 use crate::support::memory;
+use flood::SetFlood;
 use row::{Arena, Lane};
 use survey::{SMALL_SIDE, Survey};
 
@@ -77,6 +79,9 @@ pub(super) struct HeldKarp {
     matrices: Arena,
     /// A row for each set of crates.
     times: Arena,
+    /// Whether only the answer is wanted, which `flood` may then find without the table.
+    may_flood: bool,
+    flood: SetFlood,
 }
 
 #[derive(Clone, Copy)]
@@ -90,6 +95,7 @@ impl Solver for HeldKarp {
         if grid.target_count() == 0 {
             return Ok(Answer::of_cost(Some(0)));
         }
+        self.may_flood = true;
         self.with_table(grid, |_, _, seconds| Ok(seconds)).map(Answer::of_cost)
     }
 }
@@ -97,12 +103,24 @@ impl Solver for HeldKarp {
 impl HeldKarp {
     /// A solver that uses the vector instructions of `level`.
     pub(super) fn on(level: Level) -> Self {
-        let (layout, survey, distances, cells, matrices, times) = Default::default();
-        Self { level, layout, is_swept: false, survey, cells, distances, matrices, times }
+        let (layout, survey, distances, cells, matrices, times, flood) = Default::default();
+        Self {
+            level,
+            layout,
+            is_swept: false,
+            survey,
+            cells,
+            distances,
+            matrices,
+            times,
+            may_flood: false,
+            flood,
+        }
     }
 
     /// The bomb sites of a best solution for a grid with crates, if there is one.
     pub(super) fn tour(&mut self, grid: &Grid) -> Result<Option<Tour>, BeyondLimits> {
+        self.may_flood = false;
         self.with_table(grid, |solver, shape, _| {
             let time =
                 |set, lane| solver.times.lane(shape.lane_bytes, set as usize * shape.lanes + lane);
@@ -184,7 +202,18 @@ impl HeldKarp {
         &mut self,
         simd: S,
     ) -> Result<Option<u32>, TimeUp> {
-        let Self { layout, is_swept, survey, cells, distances, matrices, times, .. } = self;
+        let Self {
+            layout,
+            is_swept,
+            survey,
+            cells,
+            distances,
+            matrices,
+            times,
+            may_flood,
+            flood,
+            level,
+        } = self;
         let (matrices, _) = matrices.rows::<L, N>((layout.gate_count() + 1) * N).as_chunks_mut();
         let times = times.rows::<L, N>(1 << layout.crates.len());
         simd.vectorize(
@@ -205,6 +234,13 @@ impl HeldKarp {
                     for (from, row) in rows.chain([&mut from_start]).enumerate() {
                         *row = row::narrowed(distances.row(from));
                     }
+                }
+                if const { size_of::<[L; N]>() <= 64 }
+                    && *may_flood
+                    && flood.prepare(simd, layout, &from_start, &matrices[0])
+                    && let Some(seconds) = flood.seconds(*level, layout.crates.len())
+                {
+                    return Ok(Some(seconds));
                 }
                 table::fill(simd, layout, &from_start, matrices, times)?;
                 let best = times.last().and_then(|row| row.iter().copied().min());

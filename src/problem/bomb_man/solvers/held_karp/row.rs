@@ -81,6 +81,22 @@ pub(super) fn sum<S: Simd, L: Lane, const N: usize>(simd: S, a: &[L; N], b: &[L;
     )
 }
 
+/// A bit for each lane in which `a` is less than `b`. Rows may have up to 64 lanes.
+#[inline(always)]
+pub(super) fn lanes_below<S: Simd, L: Lane, const N: usize>(
+    simd: S,
+    a: &[L; N],
+    b: &[L; N],
+) -> u64 {
+    let (width, mut lanes) = (L::Vector::<S>::LEN, 0);
+    for first in (0..N).step_by(width) {
+        let a = L::Vector::<S>::from_slice(simd, &a[first..first + width]);
+        let b = L::Vector::<S>::from_slice(simd, &b[first..first + width]);
+        lanes |= a.simd_lt(b).to_bitmask() << first;
+    }
+    lanes
+}
+
 /// `seen`, with the bits added in which `a` and `b` differ.
 #[inline(always)]
 pub(super) fn with_changes<S: Simd, L: Lane, const N: usize>(

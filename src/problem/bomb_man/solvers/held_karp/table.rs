@@ -100,7 +100,10 @@ fn bomb_lone_crates<S: Simd, L: Lane, const N: usize>(
             let pair_of_runs = &mut rows[set - (1 << bit)..set + (1 << bit)];
             bomb_run(simd, sites_of[bit], distances, costs, pair_of_runs);
         }
-        if let (Some(&[a, b, c]), Some(block)) = (in_block, rows[set..].first_chunk_mut::<BLOCK>())
+        // Beside the work on a row of several vectors, the loop costs little.
+        if const { size_of::<[L; N]>() == VECTOR_BYTES }
+            && let Some(&[a, b, c]) = sites_of.first_chunk::<BLOCK_BITS>()
+            && let Some(block) = rows[set..].first_chunk_mut::<BLOCK>()
         {
             // The runs that this loop would make for the block, with lengths that are constants.
             bomb_run(simd, a, distances, costs, &mut block[0..2]);
