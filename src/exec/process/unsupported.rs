@@ -3,16 +3,16 @@
 use std::env;
 use std::process::ExitCode;
 
-use anyhow::{Result, bail};
+use anyhow::{Error, Result, anyhow};
 
 use super::{Execution, Program, ResourceLimits};
 
 /// No value of this type exists, because [`Self::new`] always fails.
-pub(crate) enum Runner {}
+pub(crate) struct Runner;
 
 impl Runner {
     pub(crate) fn new(_: &Program) -> Result<Self> {
-        bail!("running programs is unsupported on {}: it needs Linux or macOS", env::consts::OS)
+        Err(unsupported())
     }
 
     pub(crate) fn run(
@@ -22,8 +22,12 @@ impl Runner {
         _: ResourceLimits,
         _: usize,
     ) -> Result<Execution> {
-        match *self {}
+        Err(unsupported())
     }
+}
+
+fn unsupported() -> Error {
+    anyhow!("running programs is unsupported on {}: it needs Linux or macOS", env::consts::OS)
 }
 
 pub(crate) fn stack_warning(_: u64) -> Option<String> {

@@ -56,11 +56,18 @@ IndexError: list index out of range\n";
 }
 
 #[test]
-fn a_real_panic_is_named_with_its_place() {
-    let folder = with_solution("exec ./panics");
-    folder.write("panics.rs", "fn main() {\n    assert!(std::env::args().count() > 1);\n}\n");
-    folder.shell("rustc panics.rs").exits(0);
-    judge(&folder, "").exits(1).says("panicked: assertion failed: std").says("(at panics.rs:2:5)");
+fn a_real_panic_and_endless_recursion_are_named() {
+    let folder = with_solution("exec ./crashes");
+    let source = "fn main() {
+    assert!(std::env::args().count() > 1);
+    main();
+}";
+    folder.write("crashes.rs", source);
+    folder.shell("rustc crashes.rs").exits(0);
+    judge(&folder, "").exits(1).says("panicked: assertion failed: std").says("(at crashes.rs:2:5)");
+    folder.write("solution.sh", "exec ./crashes deep");
+    let row = judge(&folder, "--memory-limit 16M").exits(1).rows().remove(0);
+    assert!(row["message"].contains("stack"), "{row:?}");
 }
 
 #[test]
@@ -85,6 +92,7 @@ fn a_failure_to_start_names_the_real_cause_and_the_way_out() {
     let files = [
         ("crlf", "#!/bin/sh\r\necho\r\n", 0o755, "Windows (CRLF) line ends"),
         ("crlf-env", "#!/usr/bin/env sh\r\necho\r\n", 0o755, "dos2unix ./crlf-env"),
+        ("crlf-option", "#!/bin/sh -e\r\necho\r\n", 0o755, "CRLF"),
         ("absent", "#!/usr/bin/env no-such-shell\n", 0o755, "interpreter no-such-shell"),
         ("marked", "\u{feff}#!/bin/sh\n", 0o755, "byte-order mark"),
         ("bare", "echo\n", 0o755, "without a #! line"),

@@ -75,3 +75,16 @@ fn the_cpu_clock_does_not_wait_for_ever() {
     let row = verdict("exec sleep 400", "--clock cpu --time-limit 500ms", "TLE");
     assert!(row["message"].contains("mostly asleep or blocked"), "{row:?}");
 }
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_time_out_on_a_crowded_core_says_that_it_waited() {
+    let folder = with_solution("while :; do :; done");
+    if folder.shell("taskset -c 0 true").status != 0 {
+        return;
+    }
+    let script = "for _ in 1 2 3 4; do taskset -c 0 sh -c 'until [ -e over ]; do :; done' & done
+        taskset -c 0 gridmill judge t --exec 'sh solution.sh' --time-limit 200ms
+        status=$?; touch over; wait; exit $status";
+    folder.shell(script).exits(1).says("TLE").says("waiting for a core");
+}

@@ -104,8 +104,9 @@ fn not_found(program: &Program) -> String {
 
 /// What is wrong with the `#!` line of a file that starts with `head`, if it has one.
 fn bad_interpreter(program: &Program, head: &[u8]) -> Option<String> {
-    let line = head.strip_prefix(b"#!")?.split(|&byte| byte == b'\n').next()?;
-    let mut words = str::from_utf8(line).ok()?.split([' ', '\t']).filter(|word| !word.is_empty());
+    let line =
+        str::from_utf8(head.strip_prefix(b"#!")?.split(|&byte| byte == b'\n').next()?).ok()?;
+    let mut words = line.split([' ', '\t']).filter(|word| !word.is_empty());
     let first = words.next()?;
     // `env` itself would start, and its failure would then look like a crash of the program.
     let (interpreter, path) = match words.next() {
@@ -114,11 +115,14 @@ fn bad_interpreter(program: &Program, head: &[u8]) -> Option<String> {
         }
         _ => (first, Some(first.into())),
     };
-    if path.is_some_and(|path| program.resolve(path).exists()) {
+    // After an option, the carriage return reaches the interpreter, and only these overlook it.
+    let is_harmless = ["perl", "ruby", "env -S"].iter().any(|tolerant| line.contains(tolerant));
+    let has_crlf = interpreter.ends_with('\r') || line.ends_with('\r') && !is_harmless;
+    if !has_crlf && path.is_some_and(|path| program.resolve(path).exists()) {
         return None;
     }
     let name = &program.name;
-    Some(match interpreter.ends_with('\r') {
+    Some(match has_crlf {
         true => format!(
             "its #! line ends in a carriage return, because the file has Windows (CRLF) line \
              ends; convert it with dos2unix {name}"
@@ -146,10 +150,9 @@ fn unknown_format(name: &str, head: &[u8]) -> String {
 }
 
 fn source_advice(name: &str) -> Option<String> {
-    Some(format!(
-        "it is a source file, not a program that can run by itself; {}",
-        how_to_run(name)?
-    ))
+    let is_compiled = name.ends_with(".class") || name.ends_with(".jar");
+    let kind = if is_compiled { "code for a JVM" } else { "a source file" };
+    Some(format!("it is {kind}, not an executable; {}", how_to_run(name)?))
 }
 
 fn how_to_run(name: &str) -> Option<String> {
