@@ -16,7 +16,7 @@ Examples:
   gridmill completions bash > ~/.local/share/bash-completion/completions/gridmill
   gridmill completions fish > ~/.config/fish/completions/gridmill.fish")]
 pub(super) struct CompletionsArgs {
-    /// The shell that is to use it
+    /// The shell to write the script for
     shell: Shell,
 }
 

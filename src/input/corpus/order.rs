@@ -2,6 +2,7 @@
 
 use std::cmp::Ordering;
 
+/// Compares two paths at their first difference, or by value if that lies within a number.
 pub(super) fn natural(a: &[u8], b: &[u8]) -> Ordering {
     let same = common_prefix(a, b);
     let digits = |text: &[u8]| text.iter().take_while(|byte| byte.is_ascii_digit()).count();

@@ -10,6 +10,9 @@ use crate::input::decode::decode;
 /// How much of a file is read to tell what it is.
 const HEAD_BYTES: u64 = 2048;
 
+/// How scripts and Linux executables begin, in lower case.
+const PROGRAM_STARTS: [&str; 3] = ["#!/", "#! /", "\x7Felf"];
+
 /// What an output is. It may replace only an earlier output of the same kind.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum OutputKind {
@@ -66,7 +69,9 @@ impl OutputKind {
         let found = match self {
             // It may hold anything, and so only its name tells what it is.
             Self::Text => by_name(),
-            _ if head.starts_with("#!") || head.starts_with("\x7Felf") => return Some("a program"),
+            _ if PROGRAM_STARTS.iter().any(|start| head.starts_with(start)) => {
+                return Some("a program");
+            }
             _ => Self::of_contents(&head)
                 .or_else(by_name)
                 .or_else(|| starts_like_input(&text).then_some(Self::TestInput)),

@@ -1,4 +1,4 @@
-//! Output that is written in large pieces, and still is never long behind.
+//! Buffered output that is still never more than a moment behind.
 
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
@@ -8,15 +8,16 @@ use std::time::Duration;
 use super::write_failure;
 use crate::support::sync::Locked;
 
-const PIECE: usize = 64 << 10;
+/// Once so much text is waiting, it is written at once.
+const WRITE_SIZE: usize = 64 << 10;
 
 /// The longest that a result waits in memory, which is the most work that a kill can lose.
-const PATIENCE: Duration = Duration::from_millis(50);
+const MAX_DELAY: Duration = Duration::from_millis(50);
 
-/// Flushing publishes what was written. Published text goes out within moments, and only ever in
-/// whole publications, so an interrupted run leaves whole rows.
+/// A writer whose `flush` only marks the text so far as complete, or published. Published text is
+/// written within [`MAX_DELAY`], and no other text ever is, so an interrupted run leaves whole rows.
 pub(crate) struct LiveOutput {
-    draft: Vec<u8>,
+    unpublished: Vec<u8>,
     published: Published,
 }
 
@@ -24,10 +25,11 @@ pub(crate) struct LiveOutput {
 #[derive(Clone)]
 pub(crate) struct Published {
     backlog: Arc<Locked<Backlog>>,
-    /// Whether another run could read the same input, and so go on from this text.
+    /// Whether another run could read the same input again, and so resume from this text.
     pub(crate) is_repeatable: bool,
 }
 
+/// The text that is published and not yet written.
 struct Backlog {
     path: PathBuf,
     destination: Box<dyn Write + Send>,
@@ -44,16 +46,16 @@ impl LiveOutput {
             Backlog { path: path.to_owned(), destination, text: Vec::new(), failure: None };
         let published = Published { backlog: Arc::new(Locked::new(backlog)), is_repeatable: false };
         let watched = Arc::downgrade(&published.backlog);
-        // If no thread can be had, output is merely later.
+        // If no thread can be started, the text waits until there is more of it or the run ends.
         let _ = std::thread::Builder::new().spawn(move || {
             while let Some(backlog) = {
-                std::thread::sleep(PATIENCE);
+                std::thread::sleep(MAX_DELAY);
                 watched.upgrade()
             } {
                 backlog.lock().send();
             }
         });
-        Self { draft: Vec::new(), published }
+        Self { unpublished: Vec::new(), published }
     }
 
     pub(crate) fn stdout() -> Self {
@@ -69,27 +71,27 @@ impl LiveOutput {
         self.flush()?;
         let mut backlog = self.published.lock();
         backlog.send();
-        backlog.health()
+        backlog.outcome()
     }
 }
 
 impl Write for LiveOutput {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.draft.write(bytes)
+        self.unpublished.write(bytes)
     }
 
     fn flush(&mut self) -> io::Result<()> {
         let mut backlog = self.published.lock();
-        backlog.text.append(&mut self.draft);
-        if backlog.text.len() >= PIECE {
+        backlog.text.append(&mut self.unpublished);
+        if backlog.text.len() >= WRITE_SIZE {
             backlog.send();
         }
-        backlog.health()
+        backlog.outcome()
     }
 }
 
 impl Drop for LiveOutput {
-    /// A run that ends in other trouble keeps its results.
+    /// A run that ends with an error still writes out the results that it has.
     fn drop(&mut self) {
         self.published.lock().send();
     }
@@ -124,7 +126,7 @@ impl Backlog {
         self.text.clear();
     }
 
-    fn health(&self) -> io::Result<()> {
+    fn outcome(&self) -> io::Result<()> {
         self.failure.as_ref().map_or(Ok(()), |failure| Err(write_failure(&self.path, failure)))
     }
 }
