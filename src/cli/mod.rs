@@ -16,6 +16,7 @@ mod manual;
 mod merge;
 mod options;
 mod page;
+mod pick;
 mod problem_choice;
 mod reading;
 mod report;
@@ -82,6 +83,8 @@ enum Command {
     Validate(validate::Args),
     /// Report which known mistakes a test set lets through, and which edges it lacks
     Audit(audit::Args),
+    /// Write chosen cases, such as the failed or the slowest, as inputs of their own
+    Pick(pick::Args),
     /// Draw a case with its best plan
     Show(show::Args),
     /// Compare two runs case by case: what differs, and what has become slower
@@ -164,6 +167,7 @@ fn run(command: Command, context: &Context) -> Result<Exit> {
         Command::Judge(args) => judge::run(&args, context),
         Command::Validate(args) => validate::run(&args, context),
         Command::Audit(args) => audit::run(&args, context),
+        Command::Pick(args) => pick::run(&args, context),
         Command::Show(args) => show::run(&args, context),
         Command::Compare(args) => compare::run(&args, context),
         Command::Report(args) => report::run(&args, context),

@@ -12,7 +12,7 @@ use globset::Glob;
 use super::console::Console;
 use super::problem_choice::{ProblemChoice, ProblemParser, ReferenceOption};
 use crate::exec::InputFormat;
-use crate::input::corpus::{Corpus, Filter, Recognition};
+use crate::input::corpus::{Corpus, Filter};
 use crate::problem::Problem;
 
 // For the commands that need a solver, and so take only the built-in problems.
@@ -97,11 +97,7 @@ impl Patterns {
         if paths.is_empty() && io::stdin().is_terminal() {
             console.say("reading standard input; end it with Ctrl-D, or give a PATH");
         }
-        // Only a built-in problem's input can be told by how it starts.
-        let recognition = match format {
-            InputFormat::BuiltIn(_) => Recognition::ByNameOrStart,
-            InputFormat::Own(_) | InputFormat::Raw => Recognition::ByName,
-        };
+        let recognition = format.recognition();
         let filter = Filter::new(&self.include, &self.exclude)?;
         let corpus =
             Corpus::find_with(if paths.is_empty() { &stdin } else { paths }, &filter, recognition);

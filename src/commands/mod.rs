@@ -6,6 +6,7 @@ pub(crate) mod compare;
 pub(crate) mod generate;
 pub(crate) mod hunt;
 pub(crate) mod judge;
+pub(crate) mod pick;
 pub(crate) mod report;
 pub(crate) mod solve;
 pub(crate) mod stress;

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::test_file::{in_answer_file, read_text};
 use super::{AnyProblem, Cases, OwnProblem};
-use crate::input::corpus::{Diagnostics, Input};
+use crate::input::corpus::{Diagnostics, Input, Recognition};
 use crate::input::parse::{Buffer, Diagnostic, OwnReader, Reader};
 use crate::problem::Problem;
 use crate::support::pipeline::Flow;
@@ -34,6 +34,14 @@ impl InputFormat {
             Self::BuiltIn(problem) => problem.map(AnyProblem::BuiltIn),
             Self::Own(problem) => Some(AnyProblem::Own(problem.clone())),
             Self::Raw => None,
+        }
+    }
+
+    /// How a search finds inputs. Only those of a built-in problem can be told by how they start.
+    pub(crate) fn recognition(&self) -> Recognition {
+        match self {
+            Self::BuiltIn(_) => Recognition::ByNameOrStart,
+            Self::Own(_) | Self::Raw => Recognition::ByName,
         }
     }
 

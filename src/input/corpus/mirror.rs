@@ -15,11 +15,7 @@ impl Corpus {
     /// not a file.
     pub(crate) fn mirror(&self, folder: &Path) -> Result<Vec<Option<PathBuf>>> {
         let here = std::env::current_dir().context("cannot find the current folder")?;
-        let mut folders = self.folders.iter().map(|folder| normalised(&here, folder));
-        let mut common = folders.next().unwrap_or_default();
-        for folder in folders {
-            while !folder.starts_with(&common) && common.pop() {}
-        }
+        let common = common_prefix(self.folders.iter().map(|folder| normalised(&here, folder)));
 
         let mut owners = HashMap::new();
         let mut paths = Vec::with_capacity(self.inputs.len());
@@ -49,7 +45,16 @@ impl Corpus {
     }
 }
 
-/// `path` from the root, without `.` and `..`.
+/// The longest path that all `folders` begin with.
+pub(super) fn common_prefix(mut folders: impl Iterator<Item = PathBuf>) -> PathBuf {
+    let mut common = folders.next().unwrap_or_default();
+    for folder in folders {
+        while !folder.starts_with(&common) && common.pop() {}
+    }
+    common
+}
+
+/// `path` as an absolute path without `.` and `..`, given that the current folder is `here`.
 fn normalised(here: &Path, path: &Path) -> PathBuf {
     let mut whole = PathBuf::new();
     for part in here.join(path).components() {

@@ -11,13 +11,14 @@ mod order;
 mod package;
 mod search;
 
-use std::path::PathBuf;
+use std::ops::Range;
+use std::path::{Path, PathBuf};
 
 pub(crate) use cases::{Diagnostics, starts_like_input};
 pub(crate) use filter::Filter;
 pub(crate) use input::Input;
 use locate::{Location, Locator, undo_printing};
-pub(crate) use names::{Role, role_by_name};
+pub(crate) use names::{Role, role_by_name, test_stem};
 use search::Search;
 
 use crate::support::error::Error;
@@ -49,6 +50,8 @@ pub(crate) struct Corpus {
     recognition: Recognition,
     /// For each PATH, the folder or archive that it is, or that it lies in.
     folders: Vec<PathBuf>,
+    /// For each PATH, which of `inputs` it stands for.
+    ranges: Vec<Range<usize>>,
 }
 
 impl Corpus {
@@ -63,6 +66,7 @@ impl Corpus {
         for given in paths {
             let original = undo_printing(given);
             let path = original.as_ref().unwrap_or(given);
+            let first = corpus.inputs.len();
             match locator.locate(path) {
                 Location::Folder => Search::new(path, filter, &mut corpus).in_folder(),
                 Location::InArchive(archive, folder) => {
@@ -73,9 +77,21 @@ impl Corpus {
                     corpus.folders.push(path.parent().unwrap_or(path).to_owned());
                 }
             }
+            corpus.ranges.push(first..corpus.inputs.len());
         }
         corpus.warnings.extend(filter.warnings());
         corpus
+    }
+
+    /// The inputs of each PATH.
+    pub(crate) fn inputs_by_path(&self) -> impl Iterator<Item = &[Input]> {
+        self.ranges.iter().map(|range| &self.inputs[range.clone()])
+    }
+
+    /// The deepest folder that the names of all inputs begin with.
+    pub(crate) fn common_folder(&self) -> PathBuf {
+        let folder_of = |input: &Input| Path::new(&*input.name()).parent().map(Path::to_owned);
+        mirror::common_prefix(self.inputs.iter().filter_map(folder_of))
     }
 
     /// Finding nothing is trouble: it is more likely a wrong path than a finished job.

@@ -10,7 +10,7 @@ const ANSWER_EXTENSIONS: [&str; 3] = ["ans", "out", "a"];
 /// Old contest data pairs `A.IN` with `A.OUT`.
 const ANSWER_CAPITALS: [&str; 2] = ["ANS", "OUT"];
 
-/// Folders of inputs, and the folders of their answers.
+/// Each pair is a folder of inputs and the folder of their answers.
 const FOLDER_PAIRS: [[&str; 2]; 2] = [["input", "output"], ["in", "out"]];
 
 /// Tells whether there is a file or a folder at a path, on the disk or in an archive.
@@ -108,7 +108,12 @@ fn plain_answer_names(path: &Path) -> impl Iterator<Item = PathBuf> {
 
 /// The name under which gridmill writes the answer of the input at `path`.
 pub(super) fn written_answer(path: &Path) -> PathBuf {
-    stem(&without_compression(path)).with_added_extension("ans")
+    test_stem(path).with_added_extension("ans")
+}
+
+/// The path of an input without the extensions that only say what it is: `a` for `a.in.gz`.
+pub(crate) fn test_stem(path: &Path) -> PathBuf {
+    stem(&without_compression(path))
 }
 
 pub(super) fn is_hidden(name: &OsStr) -> bool {
