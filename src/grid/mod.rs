@@ -12,6 +12,7 @@ pub(crate) use bfs::{Bfs, Route};
 pub(crate) use bitmap::{Bitmap, low_bits, points, set_bits};
 pub(crate) use point::Direction;
 pub use point::Point;
+pub(crate) use region::runs_through;
 pub(crate) use size::Size;
 pub(crate) use symbols::SymbolGrid;
 pub(crate) use symmetry::Symmetry;

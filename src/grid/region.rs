@@ -70,7 +70,8 @@ impl Bitmap {
 }
 
 /// The runs of ones in `word` that hold a seed. A carry spreads each seed to its run's high end.
-fn runs_through(word: u64, seeds: u64) -> u64 {
+#[inline(always)]
+pub(crate) fn runs_through(word: u64, seeds: u64) -> u64 {
     let upward = |word: u64, seeds: u64| (word.wrapping_add(seeds) ^ word) & word | seeds;
     let seeds = seeds & word;
     upward(word, seeds) | upward(word.reverse_bits(), seeds.reverse_bits()).reverse_bits()

@@ -1,8 +1,13 @@
-//! The textbook search: breadth first over a byte for each cell, up to the first ring with a diamond.
+//! The textbook search: breadth first over a byte for each cell, until a ring holds a diamond.
+//! A ring is the set of cells at one distance from the start.
 
 use crate::grid::{Cell, Grid, Point};
 use crate::problem::{Answer, BeyondLimits, Solver};
+use crate::support::deadline::{self, TimeUp};
 use crate::support::memory;
+
+/// The cells that are visited, or laid out, between two looks at the deadline.
+const CELLS_BETWEEN_CHECKS: usize = 1 << 16;
 
 #[derive(Default)]
 pub(super) struct TextbookBfs {
@@ -19,25 +24,37 @@ impl Solver for TextbookBfs {
         if lease.is_some() {
             *self = Self::default();
         }
-        Ok(answer)
+        Ok(answer?)
     }
 }
 
 impl TextbookBfs {
-    fn search(&mut self, grid: &Grid) -> Answer {
+    fn search(&mut self, grid: &Grid) -> Result<Answer, TimeUp> {
         let Self { cells, ring, next_ring } = self;
         let stride = grid.width() + 1;
         let cell_of = |point: Point| (point.y + 1) * stride + point.x;
         cells.clear();
         cells.resize(stride * (grid.height() + 2), Cell::Wall);
-        grid.open_bits().ones().for_each(|point| cells[cell_of(point)] = Cell::Floor);
-        grid.targets().for_each(|point| cells[cell_of(point)] = Cell::Target);
+        for (bitmap, kind) in [(grid.open_bits(), Cell::Floor), (grid.target_bits(), Cell::Target)]
+        {
+            for (count, point) in (1..).zip(bitmap.ones()) {
+                cells[cell_of(point)] = kind;
+                if count % CELLS_BETWEEN_CHECKS == 0 {
+                    deadline::check()?;
+                }
+            }
+        }
         cells[cell_of(grid.start())] = Cell::Wall;
 
         ring.clear();
         ring.push(cell_of(grid.start()) as u32);
-        let mut blocks = 0;
+        let (mut blocks, mut unchecked) = (0, 0);
         while !ring.is_empty() {
+            unchecked += ring.len();
+            if unchecked >= CELLS_BETWEEN_CHECKS {
+                deadline::check()?;
+                unchecked = 0;
+            }
             blocks += 1;
             next_ring.clear();
             let mut chosen: Option<Point> = None;
@@ -55,10 +72,10 @@ impl TextbookBfs {
                 }
             }
             if let Some(diamond) = chosen {
-                return Answer::at(diamond, blocks);
+                return Ok(Answer::at(diamond, blocks));
             }
             std::mem::swap(ring, next_ring);
         }
-        Answer::Unreachable
+        Ok(Answer::Unreachable)
     }
 }

@@ -2,12 +2,17 @@
 
 mod bfs;
 mod crawl;
+mod lean_bfs;
+mod leap;
+mod marks;
 mod portfolio;
 mod reference;
 mod search;
+mod sweep;
 mod tile_astar;
 mod tile_bfs;
 mod tiles;
+mod walkers;
 
 pub(super) use search::MAX_SIDE;
 use search::Search;
@@ -18,13 +23,13 @@ use crate::problem::{AUTO, REFERENCE, SolverInfo};
 pub(super) const ALL: &[SolverInfo] = &[
     SolverInfo {
         name: AUTO,
-        about: "the fastest: crawl, tile-astar and tile-bfs in turns, favouring the one that suits the map",
+        about: "the fastest: leap, sweep, walkers or crawl while one proves faster than lean-bfs, so that no map is slow",
         effort: |grid| effort(grid, 1),
         build_on: portfolio::Portfolio::solver,
     },
     SolverInfo {
         name: REFERENCE,
-        about: "measures the way to every cell, then chooses; up to 2^26 cells",
+        about: "measures the distance to every cell, then chooses; up to 2^26 cells",
         effort: |grid| effort(grid, 20),
         build_on: |_| Box::new(reference::solve),
     },
@@ -35,22 +40,46 @@ pub(super) const ALL: &[SolverInfo] = &[
         build_on: |_| Box::new(bfs::TextbookBfs::default()),
     },
     SolverInfo {
+        name: "lean-bfs",
+        about: "the textbook search with less set-up and fewer branches, never slow; no limit of its own",
+        effort: |grid| effort(grid, 3),
+        build_on: lean_bfs::LeanBfs::solver,
+    },
+    SolverInfo {
         name: "crawl",
-        about: "breadth first, two steps at a time and without branches, best in mazes; no limit of its own",
+        about: "breadth first, two steps at a time and without branches, good in mazes; no limit of its own",
         effort: |grid| effort(grid, 3),
         build_on: crawl::Crawl::solver,
     },
     SolverInfo {
         name: "tile-astar",
-        about: "A* from the diamonds over 8x8 bit tiles, best on open ground; no limit of its own",
+        about: "A* from the diamonds over 8x8 bit tiles, good on open ground; no limit of its own",
         effort: |grid| effort(grid, 2),
         build_on: tile_astar::TileAStar::solver,
     },
     SolverInfo {
         name: "tile-bfs",
-        about: "breadth first over 8x8 bit tiles, best in straight corridors; no limit of its own",
+        about: "breadth first over 8x8 bit tiles, good in straight corridors; no limit of its own",
         effort: |grid| effort(grid, 4),
         build_on: tile_bfs::TileBfs::solver,
+    },
+    SolverInfo {
+        name: "leap",
+        about: "Dijkstra that leaps along straight corridors, slow elsewhere; no limit of its own",
+        effort: |grid| effort(grid, 60),
+        build_on: leap::Leap::solver,
+    },
+    SolverInfo {
+        name: "sweep",
+        about: "A* by passes over rows of bits, best on open ground and slow in mazes; no limit of its own",
+        effort: |grid| effort(grid, 20),
+        build_on: sweep::Sweep::solver,
+    },
+    SolverInfo {
+        name: "walkers",
+        about: "Dijkstra over the junctions of a lattice maze, and crawl on any other map; no limit of its own",
+        effort: |grid| effort(grid, 20),
+        build_on: walkers::solver,
     },
 ];
 

@@ -1,30 +1,38 @@
-//! A search that can be paused, so that several can take turns.
+//! A search that can be paused, so that several can take turns and a time limit can stop them.
 
 use fearless_simd::Level;
 
-use crate::grid::Grid;
+use crate::grid::{Grid, Point};
 use crate::problem::{Answer, BeyondLimits, Solver};
-use crate::support::memory;
+use crate::support::{deadline, memory};
 
-/// A queue entry of the crawl has room for the cells of this side, and no more.
+/// The searches pack a cell's number into 32 bits or fewer, which is enough up to this side.
 pub(crate) const MAX_SIDE: usize = 16_384;
+
+/// An amount of work, in nanoseconds on a typical processor. A search counts its steps and
+/// multiplies them by a fixed cost. No clock is read, so a map is always solved by the same steps.
+pub(super) type Work = usize;
+
+/// The work between two looks at the deadline.
+const WORK_BETWEEN_CHECKS: Work = 500_000;
 
 pub(super) trait Search: Sized + 'static {
     /// Roughly the memory that it needs for each cell.
     const BITS_A_CELL: usize;
 
-    /// A search that uses the vector instructions of `level`.
-    fn on(level: Level) -> Self;
+    /// A search that uses the vector instructions of `simd_level`.
+    fn new(simd_level: Level) -> Self;
 
-    /// Forgets the last map. This one has a diamond.
+    /// Forgets the last map and prepares for this one, which has at least one diamond.
     fn begin(&mut self, grid: &Grid);
 
-    /// Does about `budget` of its own steps, unless it has the answer sooner.
-    fn run(&mut self, grid: &Grid, budget: usize) -> Option<Answer>;
+    /// Goes on for about `budget`, and always for at least one step. Returns the answer as soon as
+    /// it is known, and must not be called again after that.
+    fn run(&mut self, grid: &Grid, budget: Work) -> Option<Answer>;
 
-    /// A solver that runs this search to its end.
-    fn solver(level: Level) -> Box<dyn Solver> {
-        let mut search = Self::on(level);
+    /// A solver that runs this search to its end, or until the thread's deadline.
+    fn solver(simd_level: Level) -> Box<dyn Solver> {
+        let mut search = Self::new(simd_level);
         Box::new(move |grid: &Grid| {
             if grid.width().max(grid.height()) > MAX_SIDE {
                 return Err(BeyondLimits::new(format!("sides of {MAX_SIDE}")));
@@ -34,11 +42,52 @@ pub(super) trait Search: Sized + 'static {
             }
             let lease = memory::lease(grid.area() * Self::BITS_A_CELL / 8)?;
             search.begin(grid);
-            let answer = search.run(grid, usize::MAX);
+            let result = loop {
+                if let Some(answer) = search.run(grid, WORK_BETWEEN_CHECKS) {
+                    break Ok(answer);
+                }
+                if let Err(time_up) = deadline::check() {
+                    break Err(time_up.into());
+                }
+            };
             if lease.is_some() {
-                search = Self::on(level);
+                search = Self::new(simd_level);
             }
-            Ok(answer.unwrap_or(Answer::Unreachable))
+            result
         })
     }
+}
+
+/// A search that is far faster than the textbook search on some maps and slower on others. It
+/// reports what it has spent and achieved, so that `auto` can tell the two cases apart.
+pub(super) trait Shortcut: Search {
+    /// The work that it needs before it can be expected to break even, beyond that of `begin`.
+    fn trial_work(grid: &Grid) -> Work;
+
+    /// The work of `begin` and `applies_to`, if that is more than a glance at the map's words.
+    fn set_up_work(_grid: &Grid) -> Work {
+        0
+    }
+
+    /// Whether it can be run on this map.
+    fn applies_to(_grid: &Grid) -> bool {
+        true
+    }
+
+    /// Its work on this map since `begin`.
+    fn work(&self) -> Work;
+
+    /// A number of cells that it has shown to be no farther from the start than the answer. The
+    /// textbook search has to visit every one of those. Counting them may add to the work.
+    fn proven_cells(&mut self) -> usize;
+}
+
+/// How far a breadth-first search has got, in a form from which another can go on.
+#[derive(Default)]
+pub(super) struct Frontier {
+    pub(super) distance: usize,
+    /// All cells at that distance that may lead farther. No diamond is that near.
+    pub(super) cells: Vec<Point>,
+    /// Nearer cells, which keep the search that goes on from turning back.
+    pub(super) behind: Vec<Point>,
 }

@@ -2,8 +2,8 @@
 //!
 //! # The idea
 //!
-//! A ring of equally distant cells is a list of patches. A patch grows within its tile without a
-//! branch, which matters in a maze, where no turn can be predicted.
+//! A ring of equally distant cells is a list of patches, each some cells of one tile. A patch grows
+//! without a branch, which matters in a maze, where no turn can be predicted.
 //!
 //! When the ring is small, a cell that enters a tile looks whether it is in a straight corridor:
 //!
@@ -17,23 +17,26 @@
 //!
 //! The cells that are leapt over hold no diamond and have no unvisited neighbours but each other,
 //! so visiting them would only lead to `L`. They stay unmarked until the landing, so a search that
-//! gets to them sooner by another way is not held up.
+//! gets to them sooner by another route is not held up.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use fearless_simd::{Level, dispatch};
 
-use super::search::Search;
+use super::search::{Search, Work};
 use super::tiles::{Frame, LEFT_EDGE, TOP_EDGE, neighbours_beyond, neighbours_within};
 use crate::grid::{Grid, Point, set_bits};
 use crate::problem::Answer;
+
+/// The cost of growing one patch by a step.
+const PATCH_WORK: Work = 10;
 
 /// Rings of more patches than this do not look for corridors.
 const NARROW_RING: usize = 4;
 
 pub(super) struct TileBfs {
-    level: Level,
+    simd_level: Level,
     frame: Frame,
     /// The open cells that are not visited yet.
     free: Vec<u64>,
@@ -63,15 +66,15 @@ struct Leap {
 impl Search for TileBfs {
     const BITS_A_CELL: usize = 3;
 
-    fn on(level: Level) -> Self {
+    fn new(simd_level: Level) -> Self {
         let (frame, free, diamonds, ring, next_ring, leaps) = Default::default();
-        Self { level, frame, free, diamonds, blocks: 0, ring, ring_len: 0, next_ring, leaps }
+        Self { simd_level, frame, free, diamonds, blocks: 0, ring, ring_len: 0, next_ring, leaps }
     }
 
     fn begin(&mut self, grid: &Grid) {
-        let (level, frame) = (self.level, Frame::of(grid));
-        frame.cut(level, grid.open_bits(), &mut self.free);
-        frame.cut(level, grid.target_bits(), &mut self.diamonds);
+        let (simd_level, frame) = (self.simd_level, Frame::of(grid));
+        frame.cut(simd_level, grid.open_bits(), &mut self.free);
+        frame.cut(simd_level, grid.target_bits(), &mut self.diamonds);
         let (tile, cells) = frame.locate(grid.start());
         self.free[tile] ^= cells;
         self.ring.clear();
@@ -80,11 +83,11 @@ impl Search for TileBfs {
         (self.frame, self.blocks, self.ring_len) = (frame, 0, 1);
     }
 
-    /// A step grows a patch. It pauses only between rings.
-    fn run(&mut self, _: &Grid, budget: usize) -> Option<Answer> {
-        dispatch!(self.level, _simd => {
+    /// It pauses only between rings.
+    fn run(&mut self, _: &Grid, budget: Work) -> Option<Answer> {
+        dispatch!(self.simd_level, _simd => {
             let mut spent = 0;
-            while spent < budget {
+            while spent <= budget {
                 if self.ring_len == 0 {
                     let Some(Reverse(leap)) = self.leaps.peek() else {
                         return Some(Answer::Unreachable);
@@ -92,7 +95,7 @@ impl Search for TileBfs {
                     self.blocks = leap.blocks;
                 }
                 self.land();
-                spent += self.ring_len;
+                spent += PATCH_WORK * self.ring_len.max(1);
                 if let Some(diamond) = self.grow() {
                     return Some(Answer::at(diamond, self.blocks));
                 }

@@ -76,11 +76,11 @@ impl Frame {
     }
 
     /// Replaces `tiles` with those of `bitmap`.
-    pub(super) fn cut(self, level: Level, bitmap: &Bitmap, tiles: &mut Vec<u64>) {
+    pub(super) fn cut(self, simd_level: Level, bitmap: &Bitmap, tiles: &mut Vec<u64>) {
         tiles.reserve_exact(self.tile_count().saturating_sub(tiles.len()));
         memory::prefer_huge_pages(tiles);
         tiles.resize(self.tile_count(), 0);
-        dispatch!(level, simd => self.cut_with(simd, bitmap, tiles));
+        dispatch!(simd_level, simd => self.cut_with(simd, bitmap, tiles));
     }
 
     #[inline(always)]
@@ -106,7 +106,10 @@ impl Frame {
                 }
                 // What spills past the row is empty, and the next row overwrites it.
                 let out = &mut tiles[tile_row * self.stride + batch * BATCH..][..BATCH];
-                for (pair, bytes) in out.chunks_exact_mut(2).zip(riffle(riffle(riffle(lines)))) {
+                for (pair, bytes) in out
+                    .chunks_exact_mut(2)
+                    .zip(perfect_shuffle(perfect_shuffle(perfect_shuffle(lines))))
+                {
                     bytes.bitcast::<u64x2<S>>().store_slice(pair);
                 }
             }
@@ -114,9 +117,9 @@ impl Frame {
     }
 }
 
-/// A perfect shuffle of 128 bytes. Three of them turn 8 lines of 16 bytes into 16 tiles.
+/// Interleaves the two halves of 128 bytes. Three such shuffles turn 8 lines of 16 bytes into 16 tiles.
 #[inline(always)]
-fn riffle<S: Simd>([a, b, c, d, e, f, g, h]: [u8x16<S>; 8]) -> [u8x16<S>; 8] {
+fn perfect_shuffle<S: Simd>([a, b, c, d, e, f, g, h]: [u8x16<S>; 8]) -> [u8x16<S>; 8] {
     let ((a, e), (b, f)) = (a.interleave(e), b.interleave(f));
     let ((c, g), (d, h)) = (c.interleave(g), d.interleave(h));
     [a, e, b, f, c, g, d, h]

@@ -7,13 +7,15 @@ use fearless_simd::{Level, dispatch, mask8x64, u8x64, u16x32};
 use crate::grid::{Bitmap, Grid, Point, set_bits};
 use crate::support::memory;
 
-/// Where two steps can lead, across and down.
+/// A hop is two steps. These are the columns and rows by which it can move.
 pub(super) const HOPS: [(isize, isize); 8] =
     [(0, -2), (-1, -1), (1, -1), (-2, 0), (2, 0), (-1, 1), (1, 1), (0, 2)];
 
-/// A code is one of the first two, or else this last plus a bit for each open hop.
+/// The code of a cell whose block has not been worked out yet.
 const UNKNOWN: u16 = 0;
+/// The code of a cell that is a diamond or lies next to one.
 pub(super) const NEAR_DIAMOND: u16 = 1;
+/// The code of any other cell is this, plus a bit for each hop that is open.
 pub(super) const KNOWN: u16 = 1 << 8;
 
 /// A block's side, which makes its rows a word each.
@@ -50,6 +52,16 @@ impl Codes {
         &mut self.codes
     }
 
+    /// The number of blocks whose codes have been worked out.
+    pub(super) fn block_count(&self) -> usize {
+        self.blocks.len()
+    }
+
+    /// Whether the search has cleared the code of a cell that it has queued.
+    pub(super) fn is_visited(&self, number: usize) -> bool {
+        self.codes[number] == KNOWN
+    }
+
     /// The number of the first cell of the start's colour from `point` on.
     pub(super) fn number(&self, point: Point) -> usize {
         (point.y * self.stride + point.x + 1 - self.colour) / 2
@@ -65,12 +77,12 @@ impl Codes {
     }
 
     /// The code of a cell, after working out those of its block if need be.
-    pub(super) fn learn(&mut self, level: Level, grid: &Grid, number: usize) -> u16 {
+    pub(super) fn get_or_compute(&mut self, simd_level: Level, grid: &Grid, number: usize) -> u16 {
         if self.codes[number] == UNKNOWN {
             let Point { x, y } = self.point(number);
             let corner = Point::new(x / SIDE * SIDE, y / SIDE * SIDE);
             let height = (grid.height() - corner.y).min(SIDE).next_multiple_of(2);
-            dispatch!(level, simd => self.write_block(simd, grid, corner, height));
+            dispatch!(simd_level, simd => self.write_block(simd, grid, corner, height));
             self.blocks.push((corner, height));
         }
         self.codes[number]
@@ -83,9 +95,10 @@ impl Codes {
         for y in 0..SIDE {
             let at = |dx, dy| open.at(y, dx, dy);
             let (up, left, right, down) = (at(0, -1), at(-1, 0), at(1, 0), at(0, 1));
-            let ways = [up, up | left, up | right, left, right, down | left, down | right, down];
-            for ((rows, way), (dx, dy)) in hops.iter_mut().zip(ways).zip(HOPS) {
-                rows[y] = way & at(dx, dy);
+            let midpoints =
+                [up, up | left, up | right, left, right, down | left, down | right, down];
+            for ((rows, midpoint), (dx, dy)) in hops.iter_mut().zip(midpoints).zip(HOPS) {
+                rows[y] = midpoint & at(dx, dy);
             }
         }
 

@@ -18,16 +18,16 @@
 //!
 //! # Why it is right
 //!
-//! Every way to a cell of the start's colour has an even length, so ring `r` is `2r` blocks away.
-//! A cell may be queued several times, but first in its own ring. That wipes its code, so later
-//! turns add nothing. The search stops at the first ring that holds a diamond or is beside one.
+//! Every route to a cell of the start's colour has an even length, so ring `r` is `2r` blocks away.
+//! A cell may be queued several times, but first in its own ring. That clears its code, so later
+//! visits add nothing. The search stops at the first ring that holds a diamond or is beside one.
 
 mod codes;
 
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, u32x4};
 
-use super::search::Search;
+use super::search::{Frontier, Search, Shortcut, Work};
 use crate::grid::{Grid, set_bits};
 use crate::problem::Answer;
 use crate::support::memory;
@@ -37,7 +37,16 @@ use codes::{Codes, HOPS, KNOWN, NEAR_DIAMOND};
 const BACK_BITS: u32 = 3;
 const BACK: u32 = 0b111;
 
-/// The queue is tidied after at most this many cells.
+/// The cost of an entry of the queue, of waiting for a ring's first entry, and of a block's codes.
+const ENTRY_WORK: Work = 4;
+const RING_WORK: Work = 8;
+const BLOCK_WORK: Work = 1500;
+
+/// By the hop that leads back: the hops that are worth taking. The others lead to the cell before,
+/// or to one that is two steps from it.
+const ONWARD_HOPS: [u8; 8] = [!0x07, !0x0B, !0x15, !0x2A, !0x54, !0xA8, !0xD0, !0xE0];
+
+/// The queue is moved back to the front of its buffer after at most this many entries.
 const STRETCH: usize = 2048;
 
 /// The codes of a ring of more cells than this outgrow the cache, and are fetched ahead.
@@ -45,12 +54,13 @@ const WIDE_RING: usize = 2048;
 const LOOKAHEAD: usize = 32;
 
 pub(super) struct Crawl {
-    level: Level,
+    simd_level: Level,
     codes: Codes,
     /// By the low byte of a code: what to add to a cell's entry to get those that it leads to.
     offsets: Vec<[u32; 8]>,
     queue: Vec<u32>,
     cursor: Cursor,
+    entries_taken: usize,
 }
 
 /// `queue[head..ring_end]` is the rest of the `ring`th ring, and `queue[ring_end..tail]` the next.
@@ -60,43 +70,53 @@ struct Cursor {
     ring_end: usize,
     tail: usize,
     ring: usize,
+    /// The different cells that have been taken from the queue.
+    visited: usize,
 }
 
 impl Search for Crawl {
     const BITS_A_CELL: usize = 8;
 
-    fn on(level: Level) -> Self {
+    fn new(simd_level: Level) -> Self {
         let (codes, offsets, queue, cursor) = Default::default();
-        Self { level, codes, offsets, queue, cursor }
+        Self { simd_level, codes, offsets, queue, cursor, entries_taken: 0 }
     }
 
     fn begin(&mut self, grid: &Grid) {
         if self.codes.reset(grid) {
             self.offsets = (0..=u8::MAX).map(|hops| offsets(hops, &self.codes)).collect();
         }
-        // An entry cannot say that it has no way back, so the start takes its turn here.
+        // Every entry names the hop that leads back, and the start has none. So the start is
+        // expanded here, outside the main loop.
         let start = self.codes.number(grid.start());
         self.queue.resize(self.queue.len().max(HOPS.len()), 0);
         self.queue[0] = (start as u32) << BACK_BITS;
-        self.cursor = Cursor { head: 0, ring_end: 1, tail: 1, ring: 0 };
-        let code = self.codes.learn(self.level, grid, start);
+        self.cursor = Cursor { head: 0, ring_end: 1, tail: 1, ring: 0, visited: 0 };
+        self.entries_taken = 0;
+        let code = self.codes.get_or_compute(self.simd_level, grid, start);
         if code != NEAR_DIAMOND {
             let entries = self.offsets[usize::from(code as u8)]
                 .map(|offset| offset.wrapping_add(self.queue[0]));
             self.queue[..HOPS.len()].copy_from_slice(&entries);
             let count = (code as u8).count_ones() as usize;
             self.codes.all_mut()[start] = KNOWN;
-            self.cursor = Cursor { head: 0, ring_end: count, tail: count, ring: 1 };
+            self.cursor = Cursor { head: 0, ring_end: count, tail: count, ring: 1, visited: 1 };
         }
     }
 
-    /// A step takes a cell from the queue.
-    fn run(&mut self, grid: &Grid, mut budget: usize) -> Option<Answer> {
-        while budget > 0 {
-            let stretch = budget.min(STRETCH);
+    /// It pauses only between rings.
+    fn run(&mut self, grid: &Grid, budget: Work) -> Option<Answer> {
+        let stop = self.work() + budget;
+        loop {
+            let Cursor { head, ring_end, tail, .. } = self.cursor;
+            let stretch = match stop.checked_sub(self.work()) {
+                Some(left) => (left / ENTRY_WORK + 16).min(STRETCH),
+                None if ring_end == tail => return None,
+                None => (ring_end - head).min(STRETCH),
+            };
             self.make_room(stretch);
             let first = self.cursor.head;
-            dispatch!(self.level, simd => match self.cursor.tail - first > WIDE_RING {
+            dispatch!(self.simd_level, simd => match self.cursor.tail - first > WIDE_RING {
                 true => self.advance::<_, true>(simd, first + stretch),
                 false => self.advance::<_, false>(simd, first + stretch),
             });
@@ -104,22 +124,64 @@ impl Search for Crawl {
             if head == tail {
                 return Some(Answer::Unreachable);
             }
-            if self.codes.learn(self.level, grid, cell(self.queue[head])) == NEAR_DIAMOND {
+            if self.codes.get_or_compute(self.simd_level, grid, cell(self.queue[head]))
+                == NEAR_DIAMOND
+            {
                 return self.nearest_diamond(grid);
             }
-            budget -= head - first;
+            self.entries_taken += head - first;
         }
-        None
+    }
+}
+
+impl Shortcut for Crawl {
+    fn trial_work(grid: &Grid) -> Work {
+        grid.area() / 64 + 2 * BLOCK_WORK
+    }
+
+    fn set_up_work(_: &Grid) -> Work {
+        BLOCK_WORK
+    }
+
+    fn work(&self) -> Work {
+        let steps = ENTRY_WORK * self.entries_taken + RING_WORK * self.cursor.ring;
+        steps + BLOCK_WORK * self.codes.block_count()
+    }
+
+    /// It visits only one colour of the checkerboard, and takes the other to have as many cells.
+    /// That is at most twice the true number.
+    fn proven_cells(&mut self) -> usize {
+        2 * self.cursor.visited
     }
 }
 
 impl Crawl {
+    /// The distance of the cells in the queue.
+    pub(super) fn distance(&self) -> usize {
+        2 * self.cursor.ring
+    }
+
+    /// Describes the ring at which it has paused. Returns false if the search is about to end there.
+    pub(super) fn write_frontier(&self, grid: &Grid, frontier: &mut Frontier) -> bool {
+        frontier.distance = self.distance();
+        frontier.cells.clear();
+        frontier.behind.clear();
+        for &entry in &self.queue[self.cursor.head..self.cursor.tail] {
+            let (point, (dx, dy)) = (self.codes.point(cell(entry)), HOPS[(entry & BACK) as usize]);
+            frontier.behind.push(point.shifted(dx, dy));
+            if !self.codes.is_visited(cell(entry)) {
+                frontier.cells.push(point);
+            }
+        }
+        !frontier.cells.is_empty() && !frontier.cells.iter().any(|&point| grid.is_target(point))
+    }
+
     /// Goes on until the head gets to `stop`, the tail, a diamond or a cell without a code.
     #[inline(always)]
     fn advance<S: Simd, const IS_WIDE: bool>(&mut self, simd: S, stop: usize) {
         let (codes, queue, offsets) =
             (self.codes.all_mut(), &mut self.queue[..], &self.offsets[..256]);
-        let Cursor { mut head, mut ring_end, mut tail, mut ring } = self.cursor;
+        let Cursor { mut head, mut ring_end, mut tail, mut ring, mut visited } = self.cursor;
         while head < tail && head < stop {
             if IS_WIDE
                 && let Some(code) =
@@ -132,7 +194,9 @@ impl Crawl {
             if *code < KNOWN {
                 break;
             }
-            let hops = usize::from(std::mem::replace(code, KNOWN)) & 0xFF & !(1 << (entry & BACK));
+            visited += usize::from(*code != KNOWN);
+            let hops = std::mem::replace(code, KNOWN) as u8 & ONWARD_HOPS[(entry & BACK) as usize];
+            let hops = usize::from(hops);
             let count = hops.count_ones() as usize;
             let (halves, room) = (offsets[hops].as_chunks().0, &mut queue[tail..tail + HOPS.len()]);
             let entries =
@@ -147,10 +211,10 @@ impl Crawl {
             ring += usize::from(head == ring_end);
             ring_end = std::hint::select_unpredictable(head == ring_end, tail, ring_end);
         }
-        self.cursor = Cursor { head, ring_end, tail, ring };
+        self.cursor = Cursor { head, ring_end, tail, ring, visited };
     }
 
-    /// Room for the hops of `cells` more cells.
+    /// Makes room in the queue for the hops of `cells` more cells.
     fn make_room(&mut self, cells: usize) {
         let Cursor { head, ring_end, tail, .. } = &mut self.cursor;
         if *head > (*tail - *head).max(STRETCH) {

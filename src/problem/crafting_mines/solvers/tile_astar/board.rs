@@ -1,4 +1,4 @@
-//! One flood toward the start, over the tiles that earlier floods have left free.
+//! One fill fill toward the start, over the cells that earlier fills have left free.
 
 use fearless_simd::Level;
 
@@ -13,119 +13,122 @@ pub(super) struct Board {
     frame: Frame,
     start_tile: usize,
     start_column: usize,
-    /// The open cells that no flood has reached.
+    /// The open cells that no fill has reached.
     free: Vec<u64>,
-    /// The cells that are reached and have yet to flow on. All zero between floods.
-    wet: Vec<u64>,
-    /// Room for the tiles with wet cells.
+    /// The cells that are reached but not yet expanded. All zero between fills.
+    pending: Vec<u64>,
+    /// Room for the tiles with pending cells.
     stack: Vec<Place>,
 }
 
-/// The cells that one stroke won.
+/// The cells that were reached by filling one tile.
 pub(super) struct Patch {
     place: Place,
     pub(super) cells: u64,
 }
 
-/// A tile in the low half, and in the high half how many tiles it lies right of the start's.
-/// So one addition moves both.
+/// The low half is a tile's number, and the high half is how many tiles it lies right of the
+/// start's tile. One addition moves both.
 type Place = i64;
 
 const RIGHTWARD: Place = 1 << 32 | 1;
 
 /// The board's parts, borrowed so that they stay in registers.
-struct Water<'a> {
+struct Filler<'a> {
     free: &'a mut [u64],
-    wet: &'a mut [u64],
+    pending: &'a mut [u64],
     stack: &'a mut [Place],
-    height: usize,
+    stack_len: usize,
 }
 
-/// How cells flow toward the start along one axis.
-struct Current {
+/// The direction toward the start along one axis.
+struct Heading {
     /// 1 or -1 tile.
     sign: Place,
     /// The rotation that is one step.
     step: u32,
-    /// The edge where the current enters a tile, and where a rotation wraps around to.
+    /// The edge at which this direction enters a tile. A rotation wraps around to it.
     entrance: u64,
-    /// The edge where it leaves. It never leaves the start's own column or row of tiles.
+    /// The edge at which it leaves. In the start's own column or row of tiles there is none.
     exit: u64,
 }
 
 /// For tiles left of, in, and right of the start's column of tiles.
-const ACROSS: [Current; 3] = [
-    Current { sign: 1, step: 1, entrance: LEFT_EDGE, exit: RIGHT_EDGE },
-    Current { sign: -1, step: 63, entrance: RIGHT_EDGE, exit: 0 },
-    Current { sign: -1, step: 63, entrance: RIGHT_EDGE, exit: LEFT_EDGE },
+const ACROSS: [Heading; 3] = [
+    Heading { sign: 1, step: 1, entrance: LEFT_EDGE, exit: RIGHT_EDGE },
+    Heading { sign: -1, step: 63, entrance: RIGHT_EDGE, exit: 0 },
+    Heading { sign: -1, step: 63, entrance: RIGHT_EDGE, exit: LEFT_EDGE },
 ];
 
 /// For tiles above, in, and below the start's row of tiles.
-const ALONG: [Current; 3] = [
-    Current { sign: 1, step: 8, entrance: TOP_EDGE, exit: BOTTOM_EDGE },
-    Current { sign: -1, step: 56, entrance: BOTTOM_EDGE, exit: 0 },
-    Current { sign: -1, step: 56, entrance: BOTTOM_EDGE, exit: TOP_EDGE },
+const ALONG: [Heading; 3] = [
+    Heading { sign: 1, step: 8, entrance: TOP_EDGE, exit: BOTTOM_EDGE },
+    Heading { sign: -1, step: 56, entrance: BOTTOM_EDGE, exit: 0 },
+    Heading { sign: -1, step: 56, entrance: BOTTOM_EDGE, exit: TOP_EDGE },
 ];
 
 impl Board {
-    pub(super) fn lay_out(&mut self, vectors: Level, grid: &Grid) {
+    pub(super) fn lay_out(&mut self, simd_level: Level, grid: &Grid) {
         self.frame = Frame::of(grid);
         self.start_tile = self.frame.locate(grid.start()).0;
         self.start_column = self.start_tile % self.frame.stride;
-        self.frame.cut(vectors, grid.open_bits(), &mut self.free);
-        memory::zeroed_at_least(&mut self.wet, self.free.len());
+        self.frame.cut(simd_level, grid.open_bits(), &mut self.free);
+        memory::zeroed_at_least(&mut self.pending, self.free.len());
         memory::zeroed_at_least(&mut self.stack, self.free.len());
     }
 
-    /// Floods from a `spring` and from the neighbours of `shores`, and adds what that wins to
-    /// `patches`. True if it gets to the start.
+    /// Fills from `source` and from the neighbours of `frontier`, and adds the cells that it reaches
+    /// to `patches`. Returns whether it got to the start.
     #[inline(always)]
-    pub(super) fn flood(
+    pub(super) fn fill(
         &mut self,
-        spring: Option<Point>,
-        shores: &[Patch],
+        source: Option<Point>,
+        frontier: &[Patch],
         patches: &mut Vec<Patch>,
     ) -> bool {
         let (stride, start_tile) = (self.frame.stride, self.start_tile);
         let (start_row, downward) = (start_tile - self.start_column, stride as Place);
-        let currents = |place: Place| {
+        let headings = |place: Place| {
             let row = usize::from(tile(place) >= start_row)
                 + usize::from(tile(place) >= start_row + stride);
             (&ACROSS[((place >> 32).signum() + 1) as usize], &ALONG[row])
         };
-        let wet = &mut self.wet[..self.free.len()];
-        let mut water = Water { free: &mut self.free, wet, stack: &mut self.stack, height: 0 };
+        let pending = &mut self.pending[..self.free.len()];
+        let mut filler =
+            Filler { free: &mut self.free, pending, stack: &mut self.stack, stack_len: 0 };
 
-        if let Some((tile, cell)) = spring.map(|point| self.frame.locate(point)) {
+        if let Some((tile, cell)) = source.map(|point| self.frame.locate(point)) {
             let column = (tile % stride) as Place - self.start_column as Place;
-            water.reach(column << 32 | tile as Place, cell);
+            filler.reach(column << 32 | tile as Place, cell);
         }
-        // The steps with the current are taken already, which leaves those against it.
-        for &Patch { place, cells } in shores {
-            let (across, along) = currents(place);
-            water.reach(place, neighbours_within(cells));
-            water.reach(place - across.sign * RIGHTWARD, across.backward(cells));
-            water.reach(place - along.sign * downward, along.backward(cells));
+        // The frontier has taken its steps toward the start, which leaves those away from it.
+        for &Patch { place, cells } in frontier {
+            let (across, along) = headings(place);
+            filler.reach(place, neighbours_within(cells));
+            filler.reach(place - across.sign * RIGHTWARD, across.backward(cells));
+            filler.reach(place - along.sign * downward, along.backward(cells));
             if across.exit == 0 {
-                water.reach(place - RIGHTWARD, ACROSS[0].backward(cells));
+                filler.reach(place - RIGHTWARD, ACROSS[0].backward(cells));
             }
             if along.exit == 0 {
-                water.reach(place - downward, ALONG[0].backward(cells));
+                filler.reach(place - downward, ALONG[0].backward(cells));
             }
         }
 
-        while water.height > 0 {
-            water.height -= 1;
-            let place = water.stack[water.height];
-            let (across, along) = currents(place);
-            let cells = water.stroke(tile(place), across, along);
+        while filler.stack_len > 0 {
+            filler.stack_len -= 1;
+            let place = filler.stack[filler.stack_len];
+            let (across, along) = headings(place);
+            let cells = filler.fill_tile(tile(place), across, along);
             if tile(place) == start_tile && cells & 1 == 1 {
-                water.stack[..water.height].iter().for_each(|&place| water.wet[tile(place)] = 0);
+                filler.stack[..filler.stack_len]
+                    .iter()
+                    .for_each(|&place| filler.pending[tile(place)] = 0);
                 return true;
             }
             patches.push(Patch { place, cells });
-            water.reach(place + across.sign * RIGHTWARD, across.onward(cells));
-            water.reach(place + along.sign * downward, along.onward(cells));
+            filler.reach(place + across.sign * RIGHTWARD, across.onward(cells));
+            filler.reach(place + along.sign * downward, along.onward(cells));
         }
         false
     }
@@ -136,31 +139,31 @@ fn tile(place: Place) -> usize {
     place as u32 as usize
 }
 
-impl Water<'_> {
-    /// Wets those of `cells` that are free, without a branch on whether there are any.
+impl Filler<'_> {
+    /// Marks those of `cells` that are free as pending, without a branch on whether there are any.
     #[inline(always)]
     fn reach(&mut self, place: Place, cells: u64) {
-        let (free, wet) = (self.free[tile(place)], self.wet[tile(place)]);
+        let (free, pending) = (self.free[tile(place)], self.pending[tile(place)]);
         let reached = cells & free;
-        (self.free[tile(place)], self.wet[tile(place)]) = (free ^ reached, wet | reached);
-        self.stack[self.height] = place;
-        self.height += usize::from((wet == 0) & (reached != 0));
+        (self.free[tile(place)], self.pending[tile(place)]) = (free ^ reached, pending | reached);
+        self.stack[self.stack_len] = place;
+        self.stack_len += usize::from((pending == 0) & (reached != 0));
     }
 
-    /// Lets a tile's wet cells flow as far as they can within it, and returns all that is won.
+    /// Spreads a tile's pending cells as far as they get within it, and returns all that it reached.
     #[inline(always)]
-    fn stroke(&mut self, tile: usize, across: &Current, along: &Current) -> u64 {
+    fn fill_tile(&mut self, tile: usize, across: &Heading, along: &Heading) -> u64 {
         let free = self.free[tile];
         let (free_across, free_along) = (free & !across.entrance, free & !along.entrance);
-        let flow = |cells: u64| {
+        let spread = |cells: u64| {
             cells
                 | cells.rotate_left(across.step) & free_across
                 | cells.rotate_left(along.step) & free_along
         };
-        let mut cells = std::mem::take(&mut self.wet[tile]);
+        let mut cells = std::mem::take(&mut self.pending[tile]);
         loop {
-            let nearly = flow(flow(flow(cells)));
-            cells = flow(nearly);
+            let nearly = spread(spread(spread(cells)));
+            cells = spread(nearly);
             if cells == nearly {
                 break;
             }
@@ -170,14 +173,14 @@ impl Water<'_> {
     }
 }
 
-impl Current {
+impl Heading {
     /// Where those of `cells` that leave the tile arrive in the next: seven steps back.
     #[inline(always)]
     fn onward(&self, cells: u64) -> u64 {
         (cells & self.exit).rotate_right(7 * self.step)
     }
 
-    /// The same for a step against the current.
+    /// The same for a step in the opposite direction.
     #[inline(always)]
     fn backward(&self, cells: u64) -> u64 {
         (cells & self.entrance).rotate_left(7 * self.step)

@@ -2,12 +2,13 @@
 //!
 //! # The idea
 //!
-//! Give a cell the *level* `blocks from a diamond + Manhattan distance to the start`. A step
-//! toward the start keeps the level, and any other step raises it by 2. So a level is a plain
-//! flood in two directions, and the next begins with the neighbours of what this one won. A diamond
-//! joins at the level of its own Manhattan distance, and the level that wins the start is the answer.
+//! Give a cell the *estimate* `blocks from a diamond + Manhattan distance to the start`, which is
+//! A*'s f-value. A step toward the start keeps the estimate, and any other step raises it by 2. So
+//! the cells of one estimate, a *layer*, are a plain flood fill in two directions, and the next
+//! layer begins with their neighbours. A diamond joins in the layer of its own Manhattan distance,
+//! and the estimate of the layer that reaches the start is the answer.
 //!
-//! The start lies in a tile's corner, so all cells of a tile flow the same way:
+//! The start lies in a tile's corner, so all cells of a tile are filled in the same directions:
 //!
 //! ```text
 //!    right, down  |  left, down
@@ -15,123 +16,121 @@
 //!    right, up    |  left, up
 //! ```
 //!
-//! A level is flooded depth first, so the last one ends as soon as any way gets through. Diamonds
-//! that are walled in run dry at once.
+//! A layer is filled depth first, so the last one ends as soon as any route gets through. The
+//! search from a diamond that is walled in ends at once.
 //!
 //! # Why it is right
 //!
-//! Manhattan distance is a consistent estimate, so each cell is won at its lowest level. Within a
-//! level the diamonds flood one after another, leftmost and then topmost first, and a cell belongs
-//! to the first that wins it. That is Dijkstra's order on (level, diamond), which settles ties.
+//! Manhattan distance is a consistent heuristic, so each cell is reached with its lowest estimate.
+//! Within a layer the diamonds fill one after another, leftmost and then topmost first, and a cell
+//! belongs to the first that reaches it. That is Dijkstra's order on (estimate, diamond), which
+//! settles ties.
 
 mod board;
 
 use fearless_simd::{Level, dispatch};
 
-use super::search::Search;
+use super::search::{Search, Work};
 use crate::grid::{Grid, Point};
 use crate::problem::Answer;
 use board::{Board, Patch};
 
+/// The cost of filling one tile.
+const TILE_WORK: Work = 20;
+
 pub(super) struct TileAStar {
-    vectors: Level,
+    simd_level: Level,
     board: Board,
-    level: usize,
-    /// The diamonds that have yet to join, with their levels; the next one is last.
+    /// The estimate of the next layer.
+    estimate: usize,
+    /// The diamonds that have yet to join, with their estimates. The next one is last.
     waiting: Vec<(usize, Point)>,
-    /// What the latest even and the latest odd level won.
-    won: [Winnings; 2],
-    spare: Winnings,
-    last_turn: (usize, usize),
+    /// The latest layer with an even estimate, and the latest with an odd one.
+    latest: [Layer; 2],
+    /// Memory for the layer that is being filled.
+    filling: Layer,
 }
 
-/// What one level won: `patches`, in a run for each diamond, and where each run ends.
+/// The cells of one estimate, grouped by the diamond that reached them.
 #[derive(Default)]
-struct Winnings {
+struct Layer {
     patches: Vec<Patch>,
-    runs: Vec<(Point, usize)>,
+    /// Each diamond, and where its group ends in `patches`.
+    groups: Vec<(Point, usize)>,
 }
 
 impl Search for TileAStar {
     const BITS_A_CELL: usize = 4;
 
-    fn on(vectors: Level) -> Self {
-        let (board, waiting, won, spare) = Default::default();
-        Self { vectors, board, level: 0, waiting, won, spare, last_turn: (0, 0) }
+    fn new(simd_level: Level) -> Self {
+        let (board, waiting, latest, filling) = Default::default();
+        Self { simd_level, board, estimate: 0, waiting, latest, filling }
     }
 
     fn begin(&mut self, grid: &Grid) {
-        self.board.lay_out(self.vectors, grid);
+        self.board.lay_out(self.simd_level, grid);
         self.waiting.clear();
         self.waiting
             .extend(grid.targets().map(|diamond| (diamond.manhattan(grid.start()), diamond)));
         self.waiting.sort_unstable_by(|a, b| b.cmp(a));
-        self.won.iter_mut().for_each(Winnings::clear);
-        self.level = 0;
+        self.latest.iter_mut().for_each(Layer::clear);
+        self.estimate = 0;
     }
 
-    /// A step is a stroke, which floods a tile. It pauses only between levels.
-    fn run(&mut self, _: &Grid, budget: usize) -> Option<Answer> {
-        dispatch!(self.vectors, _simd => {
-            let (mut strokes, mut cells) = (0, 0);
-            while strokes < budget {
-                if let Some(answer) = self.flood_level() {
+    /// It pauses only between layers.
+    fn run(&mut self, _: &Grid, budget: Work) -> Option<Answer> {
+        dispatch!(self.simd_level, _simd => {
+            let mut spent = 0;
+            while spent <= budget {
+                if let Some(answer) = self.fill_layer() {
                     return Some(answer);
                 }
-                let patches = &self.won[(self.level - 1) % 2].patches;
-                strokes += patches.len();
-                cells += patches.iter().map(|patch| patch.cells.count_ones() as usize).sum::<usize>();
+                spent += TILE_WORK * self.latest[(self.estimate - 1) % 2].patches.len().max(1);
             }
-            self.last_turn = (strokes, cells);
             None
         })
     }
 }
 
 impl TileAStar {
-    /// The strokes of the last run, and the cells that they won.
-    pub(super) fn last_turn(&self) -> (usize, usize) {
-        self.last_turn
-    }
-
     #[inline(always)]
-    fn flood_level(&mut self) -> Option<Answer> {
-        let Self { board, level, waiting, won, spare: winning, .. } = self;
-        if won.iter().all(|winnings| winnings.runs.is_empty()) {
+    fn fill_layer(&mut self) -> Option<Answer> {
+        let Self { board, estimate, waiting, latest, filling, .. } = self;
+        if latest.iter().all(|layer| layer.groups.is_empty()) {
             let Some(&(next, _)) = waiting.last() else { return Some(Answer::Unreachable) };
-            *level = next;
+            *estimate = next;
         }
-        let earlier = &mut won[*level % 2];
-        winning.clear();
-        let (mut runs, mut run_start) = (earlier.runs.iter().peekable(), 0);
+        let earlier = &mut latest[*estimate % 2];
+        filling.clear();
+        let (mut groups, mut group_start) = (earlier.groups.iter().peekable(), 0);
         loop {
             let is_next = |&mut (joins, diamond): &mut (usize, Point)| {
-                joins == *level && runs.peek().is_none_or(|(other, _)| diamond < *other)
+                joins == *estimate && groups.peek().is_none_or(|(other, _)| diamond < *other)
             };
-            let (diamond, spring, shores) = match waiting.pop_if(is_next) {
+            let (diamond, source, frontier) = match waiting.pop_if(is_next) {
                 Some((_, diamond)) => (diamond, Some(diamond), 0..0),
                 None => {
-                    let Some(&(diamond, run_end)) = runs.next() else { break };
-                    (diamond, None, std::mem::replace(&mut run_start, run_end)..run_end)
+                    let Some(&(diamond, group_end)) = groups.next() else { break };
+                    (diamond, None, std::mem::replace(&mut group_start, group_end)..group_end)
                 }
             };
-            let before = winning.patches.len();
-            if board.flood(spring, &earlier.patches[shores], &mut winning.patches) {
-                return Some(Answer::at(diamond, *level));
+            let before = filling.patches.len();
+            if board.fill(source, &earlier.patches[frontier], &mut filling.patches) {
+                return Some(Answer::at(diamond, *estimate));
             }
-            if winning.patches.len() > before {
-                winning.runs.push((diamond, winning.patches.len()));
+            if filling.patches.len() > before {
+                filling.groups.push((diamond, filling.patches.len()));
             }
         }
-        std::mem::swap(earlier, winning);
-        *level += 1;
+        std::mem::swap(earlier, filling);
+        *estimate += 1;
         None
     }
 }
 
-impl Winnings {
+impl Layer {
     fn clear(&mut self) {
         self.patches.clear();
-        self.runs.clear();
+        self.groups.clear();
     }
 }

@@ -1,0 +1,223 @@
+//! Dijkstra's search that leaps along straight corridors.
+//!
+//! # The idea
+//!
+//! A cell with a wall on either side and no diamond offers no choice, so the search need not stop
+//! on it. Along a row, a few word operations find where 64 such cells end:
+//!
+//! ```text
+//!    above   0000000100
+//!    row     1111111111       stops = above | below | diamonds | !row
+//!    below   0000000000
+//!    stops   0000000100       the leap ends at the first stop
+//! ```
+//!
+//! For columns there is a summary with a bit for each column of each band of 16 rows, which says
+//! that a corridor runs straight through the band. It is made when a long column is first met.
+//!
+//! Every cell at which a leap ends goes through a heap, so this search is slow on open ground.
+//!
+//! # Why it is right
+//!
+//! A shortest route that enters a straight corridor leaves it at the other end, and no diamond is
+//! leapt over. So the graph of the leaps has the distances of the map. The heap is ordered by
+//! (distance, column, row), so the first diamond that leaves it is the answer.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+use fearless_simd::{Level, dispatch};
+
+use super::marks::Marks;
+use super::search::{Search, Shortcut, Work};
+use crate::grid::{Direction, Grid, Point};
+use crate::problem::Answer;
+
+/// The rows in a band of the summary.
+const BAND: usize = 16;
+
+/// The cost of one leap with its visit to the heap, and the cells that one more nanosecond covers.
+const LEAP_WORK: Work = 40;
+const CELLS_A_NANOSECOND: usize = 8;
+
+pub(super) struct Leap {
+    simd_level: Level,
+    heap: BinaryHeap<Reverse<Landing>>,
+    settled: Marks,
+    /// For each band, the columns in which a corridor runs through it. Empty until it is needed.
+    through_band: Vec<u64>,
+    work: Work,
+    proven_cells: usize,
+}
+
+/// The end of a leap.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Landing {
+    /// The distance from the start, the column and the row, in 32, 16 and 16 bits.
+    key: u64,
+    length: u32,
+    /// The direction that leads back, as an index into `Direction::ALL`. The start has none.
+    back: u32,
+}
+
+impl Landing {
+    #[inline(always)]
+    fn new(distance: usize, at: Point, length: usize, back: usize) -> Self {
+        let key = (distance as u64) << 32 | (at.x as u64) << 16 | at.y as u64;
+        Self { key, length: length as u32, back: back as u32 }
+    }
+}
+
+impl Search for Leap {
+    const BITS_A_CELL: usize = 2;
+
+    fn new(simd_level: Level) -> Self {
+        let (heap, settled, through_band) = Default::default();
+        Self { simd_level, heap, settled, through_band, work: 0, proven_cells: 0 }
+    }
+
+    fn begin(&mut self, grid: &Grid) {
+        self.settled.reset(grid.open_bits());
+        self.through_band.clear();
+        self.heap.clear();
+        self.heap.push(Reverse(Landing::new(0, grid.start(), 1, Direction::ALL.len())));
+        (self.work, self.proven_cells) = (0, 0);
+    }
+
+    fn run(&mut self, grid: &Grid, budget: Work) -> Option<Answer> {
+        let (stop, stride) = (self.work + budget, grid.open_bits().stride());
+        while self.work <= stop {
+            let Some(Reverse(Landing { key, length, back })) = self.heap.pop() else {
+                return Some(Answer::Unreachable);
+            };
+            let distance = (key >> 32) as usize;
+            let at = Point::new((key >> 16) as u16 as usize, key as u16 as usize);
+            let (index, bit) = (at.y * stride + at.x / 64, 1 << (at.x % 64));
+            if grid.target_bits().words()[index] & bit != 0 {
+                return Some(Answer::at(at, distance));
+            }
+            if self.settled.word(index) & bit != 0 {
+                continue;
+            }
+            self.settled.add(index, bit);
+            // This leap is part of a shortest route to a cell that is no farther than the answer.
+            self.proven_cells += length as usize;
+            for direction in Direction::ALL {
+                let next = at.step(direction);
+                if direction as u32 == back || !is_open(grid, next) {
+                    continue;
+                }
+                let end = match direction {
+                    Direction::Left => Point::new(end_in_row::<false>(grid, next), at.y),
+                    Direction::Right => Point::new(end_in_row::<true>(grid, next), at.y),
+                    Direction::Up => Point::new(at.x, self.end_in_column::<false>(grid, next)),
+                    Direction::Down => Point::new(at.x, self.end_in_column::<true>(grid, next)),
+                };
+                let (length, back) = (at.manhattan(end), direction.opposite() as usize);
+                self.work += LEAP_WORK + length / CELLS_A_NANOSECOND;
+                self.heap.push(Reverse(Landing::new(distance + length, end, length, back)));
+            }
+        }
+        None
+    }
+}
+
+impl Shortcut for Leap {
+    fn trial_work(grid: &Grid) -> Work {
+        grid.area() / 2048 + LEAP_WORK
+    }
+
+    fn work(&self) -> Work {
+        self.work
+    }
+
+    fn proven_cells(&mut self) -> usize {
+        self.proven_cells
+    }
+}
+
+impl Leap {
+    /// The row at which a leap through the open cell `first` ends.
+    #[inline(always)]
+    fn end_in_column<const IS_DOWNWARD: bool>(&mut self, grid: &Grid, first: Point) -> usize {
+        let (step, stride) = (if IS_DOWNWARD { 1 } else { -1 }, grid.open_bits().stride());
+        let (column, bit) = (first.x / 64, 1 << (first.x % 64));
+        let mut at = first;
+        loop {
+            let is_band_entrance = at.y % BAND == if IS_DOWNWARD { 0 } else { BAND - 1 };
+            if is_band_entrance && at.y.abs_diff(first.y) >= BAND / 2 {
+                if self.through_band.is_empty() {
+                    dispatch!(self.simd_level, _simd => summarise(grid, &mut self.through_band));
+                }
+                let mut band = at.y / BAND;
+                while band < grid.height() / BAND
+                    && self.through_band[band * stride + column] & bit != 0
+                {
+                    band = band.wrapping_add_signed(step);
+                    at = at.shifted(0, step * BAND as isize);
+                }
+            }
+            if !is_open(grid, at) {
+                return at.y.wrapping_add_signed(-step);
+            }
+            if is_open(grid, at.shifted(-1, 0))
+                || is_open(grid, at.shifted(1, 0))
+                || grid.target_bits().words()[at.y * stride + column] & bit != 0
+            {
+                return at.y;
+            }
+            at = at.shifted(0, step);
+        }
+    }
+}
+
+/// The column at which a leap through the open cell `first` ends.
+#[inline(always)]
+fn end_in_row<const IS_RIGHTWARD: bool>(grid: &Grid, first: Point) -> usize {
+    let (open, stride) = (grid.open_bits().words(), grid.open_bits().stride());
+    let word = |index: usize| open.get(index).copied().unwrap_or(0);
+    let (mut column, shift) = (first.x / 64, first.x % 64);
+    let mut ahead = if IS_RIGHTWARD { u64::MAX << shift } else { u64::MAX >> (63 - shift) };
+    while column < stride {
+        let index = first.y * stride + column;
+        let beside = word(index.wrapping_sub(stride)) | word(index + stride);
+        let stops = (beside | grid.target_bits().words()[index] | !open[index]) & ahead;
+        if stops != 0 {
+            let bit = if IS_RIGHTWARD { stops.trailing_zeros() } else { stops.ilog2() } as usize;
+            let (x, is_wall) = (column * 64 + bit, usize::from(open[index] >> bit & 1 == 0));
+            return if IS_RIGHTWARD { x - is_wall } else { x + is_wall };
+        }
+        (column, ahead) = (column.wrapping_add_signed(if IS_RIGHTWARD { 1 } else { -1 }), u64::MAX);
+    }
+    if IS_RIGHTWARD { grid.width() - 1 } else { 0 }
+}
+
+/// Writes a row of words for each whole band: the columns that are open and without a diamond all
+/// through the band, and have only walls on both sides.
+#[inline(always)]
+fn summarise(grid: &Grid, through_band: &mut Vec<u64>) {
+    let stride = grid.open_bits().stride();
+    through_band.resize(grid.height() / BAND * stride, u64::MAX);
+    // The columns that have an open cell in the band, with a word of walls at either end.
+    let mut any_open = vec![0; stride + 2];
+    for (band, through) in through_band.chunks_exact_mut(stride).enumerate() {
+        any_open.fill(0);
+        for y in band * BAND..(band + 1) * BAND {
+            let cells = grid.open_bits().row(y).iter().zip(grid.target_bits().row(y));
+            for ((through, any), (open, diamonds)) in
+                through.iter_mut().zip(&mut any_open[1..]).zip(cells)
+            {
+                (*through, *any) = (*through & open & !diamonds, *any | open);
+            }
+        }
+        for (through, &[left, own, right]) in through.iter_mut().zip(any_open.array_windows()) {
+            *through &= !(own << 1 | left >> 63 | own >> 1 | right << 63);
+        }
+    }
+}
+
+#[inline(always)]
+fn is_open(grid: &Grid, at: Point) -> bool {
+    let open = grid.open_bits();
+    open.contains(at) && open.words()[at.y * open.stride() + at.x / 64] >> (at.x % 64) & 1 == 1
+}

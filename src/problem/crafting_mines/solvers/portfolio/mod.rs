@@ -1,0 +1,168 @@
+//! `auto`: shortcuts for as long as they prove to be faster, and the textbook search otherwise.
+//!
+//! # The idea
+//!
+//! Each fast search is very slow on some maps, and any guess from a look at the map can be wrong.
+//! So nothing here depends on a guess. A search from the start can *prove* that certain cells are no
+//! farther than the answer, and the textbook search would have to visit all of those. A shortcut
+//! earns what they would have cost, and may go on only while it has spent less than it has earned.
+//!
+//! The rule, in [`Portfolio::take_turn`], is to run the first of these that has credit:
+//!
+//! | Search    | Breaks even in                                   |
+//! |-----------|--------------------------------------------------|
+//! | `leap`    | straight corridors                               |
+//! | `sweep`   | open ground, rooms and caves                     |
+//! | `walkers` | mazes on a lattice                               |
+//! | `crawl`   | other winding passages                           |
+//! | `lean-bfs`| any map: it is the textbook search, and needs no credit |
+//!
+//! `lean-bfs` goes on from where `crawl` has got to. A flood fill on the side notices diamonds that
+//! are all walled in, and a map of up to 16x16 cells goes straight to a search in one register.
+//!
+//! # Why no map is slow
+//!
+//! Let the textbook search visit `V` cells of a map of `A` cells. It needs time in proportion to
+//! `V + A`, since it has to lay the map out. Every piece of work here is paid from one of these:
+//!
+//! - `lean-bfs` visits at most the same `V` cells, and `crawl` earns only on cells that `lean-bfs`
+//!   then skips or has visited already.
+//! - A shortcut earns a fixed price for each proven cell, and cannot prove more than `V` cells. It
+//!   can save only a quarter of its earnings, so an easy beginning does not pay for a hopeless end.
+//! - Each shortcut gets a trial, and 1/64 of the work of the breadth-first searches, so that a bad
+//!   beginning does not rule it out. All trials together cost about `A / 10` nanoseconds, which is
+//!   less than reading the map. A costly set-up waits until the textbook has had to do as much.
+//! - The flood fill gets at most an eighth of what the others spend.
+//!
+//! So the total is at most a fixed multiple of `V + A` on every map. It is usually far below the
+//! textbook's: a shortcut that does not suit a map stops after its trial, and one that does finishes
+//! alone. The worst maps are those on which a shortcut barely breaks even and fails near the end,
+//! so that the work is done twice. The one thing that is sampled is the price of a cell, and a wrong
+//! sample changes that by a factor of two.
+
+mod account;
+mod enclosure;
+mod small;
+#[cfg(test)]
+mod tests;
+
+use fearless_simd::{Level, dispatch};
+
+use super::crawl::Crawl;
+use super::lean_bfs::LeanBfs;
+use super::leap::Leap;
+use super::search::{Frontier, Search, Work};
+use super::sweep::Sweep;
+use super::walkers::Walkers;
+use crate::grid::Grid;
+use crate::problem::Answer;
+use account::{Account, Textbook};
+use enclosure::Enclosure;
+
+/// The shortest turn. Later turns are half as long as all the work before them.
+const FIRST_TURN: Work = 1500;
+
+pub(super) struct Portfolio {
+    simd_level: Level,
+    leap: Account<Leap>,
+    sweep: Account<Sweep>,
+    walkers: Account<Walkers>,
+    crawl: Account<Crawl>,
+    lean_bfs: LeanBfs,
+    /// The work that `lean_bfs` has been given on this map. It is set up at its first turn.
+    lean_bfs_work: Work,
+    textbook: Textbook,
+    enclosure: Enclosure,
+    /// Memory for handing over from `crawl` to `lean_bfs`.
+    frontier: Frontier,
+}
+
+impl Search for Portfolio {
+    const BITS_A_CELL: usize = LeanBfs::BITS_A_CELL + Sweep::BITS_A_CELL + Crawl::BITS_A_CELL;
+
+    fn new(simd_level: Level) -> Self {
+        Self {
+            simd_level,
+            leap: Account::new(simd_level),
+            sweep: Account::new(simd_level),
+            walkers: Account::new(simd_level),
+            crawl: Account::new(simd_level),
+            lean_bfs: LeanBfs::new(simd_level),
+            lean_bfs_work: 0,
+            textbook: Textbook::default(),
+            enclosure: Enclosure::default(),
+            frontier: Frontier::default(),
+        }
+    }
+
+    fn begin(&mut self, _: &Grid) {
+        self.leap.reset();
+        self.sweep.reset();
+        self.walkers.reset();
+        self.crawl.reset();
+        self.enclosure.reset();
+        (self.lean_bfs_work, self.textbook) = (0, Textbook::default());
+    }
+
+    fn run(&mut self, grid: &Grid, budget: Work) -> Option<Answer> {
+        if small::fits(grid) {
+            return Some(dispatch!(self.simd_level, simd => small::solve(simd, grid)));
+        }
+        let stop = self.work() + budget;
+        while self.work() <= stop {
+            let turn = (self.work() / 2).max(grid.area() / 64 + FIRST_TURN).min(budget + 1);
+            if let Some(answer) = self.take_turn(grid, turn) {
+                return Some(answer);
+            }
+            // Walled-in diamonds cost the sweep most, compared with what else it could do.
+            let share = self.sweep.work() / 10 + self.work() / 64;
+            if self.enclosure.is_proven(self.simd_level, grid, share) {
+                return Some(Answer::Unreachable);
+            }
+        }
+        None
+    }
+}
+
+impl Portfolio {
+    fn take_turn(&mut self, grid: &Grid, turn: Work) -> Option<Answer> {
+        let textbook = &mut self.textbook;
+        if self.leap.has_credit(grid, textbook) {
+            self.leap.run(grid, turn)
+        } else if self.sweep.has_credit(grid, textbook) {
+            self.sweep.run(grid, turn)
+        } else if self.walkers.has_credit(grid, textbook) {
+            self.walkers.run(grid, turn)
+        } else if self.crawl.has_credit(grid, textbook) {
+            let answer = self.crawl.run(grid, turn);
+            let earnings = self.crawl.earnings(grid, textbook);
+            textbook.note_work(earnings);
+            answer
+        } else {
+            self.run_lean_bfs(grid, turn)
+        }
+    }
+
+    fn run_lean_bfs(&mut self, grid: &Grid, turn: Work) -> Option<Answer> {
+        // A short first turn settles a map on which little can be reached, and lets `crawl` begin.
+        let turn = if self.lean_bfs_work == 0 { FIRST_TURN } else { turn };
+        if self.lean_bfs_work == 0 {
+            self.lean_bfs.begin(grid);
+        }
+        if let Some(crawl) = self.crawl.search()
+            && crawl.distance() > self.lean_bfs.distance()
+            && crawl.write_frontier(grid, &mut self.frontier)
+        {
+            self.lean_bfs.skip_to(grid, &self.frontier);
+        }
+        self.lean_bfs_work += turn;
+        self.textbook.note_work(self.lean_bfs_work);
+        self.lean_bfs.run(grid, turn)
+    }
+
+    fn work(&self) -> Work {
+        let shortcuts =
+            self.leap.work() + self.sweep.work() + self.walkers.work() + self.crawl.work();
+        shortcuts + self.lean_bfs_work
+    }
+}
