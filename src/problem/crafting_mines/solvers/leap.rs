@@ -1,4 +1,4 @@
-//! Dijkstra's search that leaps along straight corridors.
+//! Dijkstra's search that leaps along straight and diagonal corridors.
 //!
 //! # The idea
 //!
@@ -15,11 +15,13 @@
 //! For columns there is a summary with a bit for each column of each band of 16 rows, which says
 //! that a corridor runs straight through the band. It is made when a long column is first met.
 //!
+//! A staircase, the corridor that runs diagonally, is leapt along too, at one test for each row.
+//!
 //! Every cell at which a leap ends goes through a heap, so this search is slow on open ground.
 //!
 //! # Why it is right
 //!
-//! A shortest route that enters a straight corridor leaves it at the other end, and no diamond is
+//! A shortest route that enters a corridor leaves it at the other end, and no diamond is
 //! leapt over. So the graph of the leaps has the distances of the map. The heap is ordered by
 //! (distance, column, row), so the first diamond that leaves it is the answer.
 
@@ -37,8 +39,11 @@ use crate::problem::Answer;
 const BAND: usize = 16;
 
 /// The cost of one leap with its visit to the heap, and the cells that one more nanosecond covers.
-const LEAP_WORK: Work = 40;
+const LEAP_WORK: Work = 20;
 const CELLS_A_NANOSECOND: usize = 8;
+
+/// The cost of one row of a staircase.
+const STAIR_WORK: Work = 3;
 
 pub(super) struct Leap {
     simd_level: Level,
@@ -113,6 +118,13 @@ impl Search for Leap {
                     Direction::Up => Point::new(at.x, self.end_in_column::<false>(grid, next)),
                     Direction::Down => Point::new(at.x, self.end_in_column::<true>(grid, next)),
                 };
+                let end = match direction {
+                    Direction::Up | Direction::Down => {
+                        end_of_staircase(grid, end, direction.offset().1)
+                    }
+                    Direction::Left | Direction::Right => end,
+                };
+                self.work += if end.x != at.x { end.y.abs_diff(at.y) * STAIR_WORK } else { 0 };
                 let (length, back) = (at.manhattan(end), direction.opposite() as usize);
                 self.work += LEAP_WORK + length / CELLS_A_NANOSECOND;
                 self.heap.push(Reverse(Landing::new(distance + length, end, length, back)));
@@ -124,15 +136,16 @@ impl Search for Leap {
 
 impl Shortcut for Leap {
     fn trial_work(grid: &Grid) -> Work {
-        grid.area() / 2048 + LEAP_WORK
+        2 * LEAP_WORK + (grid.width() + grid.height()) / 4
     }
 
     fn work(&self) -> Work {
         self.work
     }
 
+    /// The answer is at least as far as the nearest landing in the heap.
     fn proven_cells(&mut self) -> usize {
-        self.proven_cells
+        self.proven_cells.max(self.heap.peek().map_or(0, |landing| (landing.0.key >> 32) as usize))
     }
 }
 
@@ -190,6 +203,35 @@ fn end_in_row<const IS_RIGHTWARD: bool>(grid: &Grid, first: Point) -> usize {
         (column, ahead) = (column.wrapping_add_signed(if IS_RIGHTWARD { 1 } else { -1 }), u64::MAX);
     }
     if IS_RIGHTWARD { grid.width() - 1 } else { 0 }
+}
+
+/// Goes on from `first`, which was entered by a step of `dy` rows, for as long as the corridor is a
+/// staircase. Returns a cell that is entered in the same direction.
+#[inline(always)]
+fn end_of_staircase(grid: &Grid, first: Point, dy: isize) -> Point {
+    let dx = if is_open(grid, first.shifted(1, 0)) { 1 } else { -1 };
+    let (open, diamonds) = (grid.open_bits().words(), grid.target_bits().words());
+    let row_bits = 64 * grid.open_bits().stride();
+    // A stair is two open cells between two walls. `bit` is the place of its left wall in the words.
+    let is_stair = |bit: usize| {
+        let four_cells = |words: &[u64]| match bit % 64 {
+            shift @ ..=60 => words[bit / 64] >> shift & 0b1111,
+            shift => (words[bit / 64] >> shift | words[bit / 64 + 1] << (64 - shift)) & 0b1111,
+        };
+        four_cells(open) == 0b0110 && four_cells(diamonds) == 0
+    };
+    let left_wall = first.x.wrapping_sub(if dx == 1 { 1 } else { 2 });
+    if left_wall >= grid.width().saturating_sub(3) || is_open(grid, first.shifted(dx, -dy)) {
+        return first;
+    }
+    let columns_ahead = if dx == 1 { grid.width() - 4 - left_wall } else { left_wall };
+    let rows_ahead = if dy == 1 { grid.height() - 1 - first.y } else { first.y };
+    let (first_bit, step) = (first.y * row_bits + left_wall, dy * row_bits as isize + dx);
+    let rows = 0..columns_ahead.min(rows_ahead) as isize + 1;
+    let stairs = rows.take_while(|row| is_stair(first_bit.wrapping_add_signed(row * step))).count();
+    // The two cells of a stair are plain corridor only if the next row has the next stair.
+    let passed = stairs.saturating_sub(1) as isize;
+    first.shifted(passed * dx, passed * dy)
 }
 
 /// Writes a row of words for each whole band: the columns that are open and without a diamond all

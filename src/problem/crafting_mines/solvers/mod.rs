@@ -65,7 +65,7 @@ pub(super) const ALL: &[SolverInfo] = &[
     },
     SolverInfo {
         name: "leap",
-        about: "Dijkstra that leaps along straight corridors, slow elsewhere; no limit of its own",
+        about: "Dijkstra that leaps along straight and diagonal corridors, slow elsewhere; no limit of its own",
         effort: |grid| effort(grid, 60),
         build_on: leap::Leap::solver,
     },
@@ -77,7 +77,7 @@ pub(super) const ALL: &[SolverInfo] = &[
     },
     SolverInfo {
         name: "walkers",
-        about: "Dijkstra over the junctions of a lattice maze, and crawl on any other map; no limit of its own",
+        about: "Dijkstra over the junctions of a maze on a lattice, and crawl on any other map; no limit of its own",
         effort: |grid| effort(grid, 20),
         build_on: walkers::solver,
     },

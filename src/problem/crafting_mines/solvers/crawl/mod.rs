@@ -40,7 +40,7 @@ const BACK: u32 = 0b111;
 /// The cost of an entry of the queue, of waiting for a ring's first entry, and of a block's codes.
 const ENTRY_WORK: Work = 4;
 const RING_WORK: Work = 8;
-const BLOCK_WORK: Work = 1500;
+const BLOCK_WORK: Work = 1200;
 
 /// By the hop that leads back: the hops that are worth taking. The others lead to the cell before,
 /// or to one that is two steps from it.
@@ -136,11 +136,7 @@ impl Search for Crawl {
 
 impl Shortcut for Crawl {
     fn trial_work(grid: &Grid) -> Work {
-        grid.area() / 64 + 2 * BLOCK_WORK
-    }
-
-    fn set_up_work(_: &Grid) -> Work {
-        BLOCK_WORK
+        grid.area() / 64 + (grid.area() / 4 + BLOCK_WORK).min(6 * BLOCK_WORK)
     }
 
     fn work(&self) -> Work {

@@ -2,26 +2,28 @@
 
 use fearless_simd::Level;
 
-use super::super::lean_bfs::CELL_WORK;
 use super::super::search::{Shortcut, Work};
+use super::terrain::Terrain;
 use crate::grid::Grid;
 use crate::problem::Answer;
 
 /// A shortcut is given this fraction of the textbook's work, whether it earns anything or not.
 const SHARE: usize = 64;
 
-/// It can keep this fraction of its earnings for later.
-const SAVINGS: usize = 4;
+/// The credit that it can keep for later, for each cell that it has proven.
+const SAVINGS_A_CELL: Work = 1;
 
-/// The places at which a map is sampled for [`is_irregular`].
-const SAMPLES: usize = 32;
+/// What a shortcut earns for a proven cell on each kind of [`Terrain`]. Where the price is zero, it
+/// is not even tried.
+pub(super) type Prices = [Work; 3];
 
 /// What is known about the textbook search on the present map.
 #[derive(Default)]
 pub(super) struct Textbook {
     /// It has to do at least this much.
     least_work: Work,
-    price_of_cell: Option<Work>,
+    /// It is sampled when a price is first needed.
+    terrain: Option<Terrain>,
 }
 
 impl Textbook {
@@ -29,28 +31,14 @@ impl Textbook {
         self.least_work = self.least_work.max(work);
     }
 
-    /// What it costs to visit a cell. That doubles where the processor cannot predict the branches.
-    fn price_of_cell(&mut self, grid: &Grid) -> Work {
-        *self.price_of_cell.get_or_insert_with(|| CELL_WORK << usize::from(is_irregular(grid)))
+    fn price(&mut self, grid: &Grid, prices: Prices) -> Work {
+        prices[*self.terrain.get_or_insert_with(|| Terrain::of(grid)) as usize]
     }
-}
-
-/// Whether most of a sample of the map's words differ from each other.
-fn is_irregular(grid: &Grid) -> bool {
-    let (words, stride) = (grid.open_bits().words(), grid.open_bits().stride());
-    let (mut hashes, mut samples) = ([0_u64; 4], 0);
-    // An odd step does not stay in one column, or on every other row.
-    for index in (stride..words.len()).step_by((words.len() / SAMPLES) | 1) {
-        let sample = words[index] ^ words[index - stride].rotate_left(31);
-        let hash = sample.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 56;
-        hashes[hash as usize / 64] |= 1 << (hash % 64);
-        samples += 1;
-    }
-    2 * hashes.iter().map(|bits| bits.count_ones()).sum::<u32>() > samples
 }
 
 pub(super) struct Account<S> {
     search: S,
+    prices: Prices,
     ledger: Ledger,
 }
 
@@ -74,8 +62,8 @@ enum Stage {
 }
 
 impl<S: Shortcut> Account<S> {
-    pub(super) fn new(simd_level: Level) -> Self {
-        Self { search: S::new(simd_level), ledger: Ledger::default() }
+    pub(super) fn new(simd_level: Level, prices: Prices) -> Self {
+        Self { search: S::new(simd_level), prices, ledger: Ledger::default() }
     }
 
     /// Forgets the last map.
@@ -94,14 +82,15 @@ impl<S: Shortcut> Account<S> {
 
     /// What the cells that a running search has proven would cost the textbook search.
     pub(super) fn earnings(&mut self, grid: &Grid, textbook: &mut Textbook) -> Work {
-        self.search.proven_cells() * textbook.price_of_cell(grid)
+        self.search.proven_cells() * textbook.price(grid, self.prices)
     }
 
     /// Whether the search may take a turn. Sets it up when it first may.
     pub(super) fn has_credit(&mut self, grid: &Grid, textbook: &mut Textbook) -> bool {
         if self.ledger.stage == Stage::NotSetUp && S::set_up_work(grid) <= textbook.least_work {
             self.ledger.stage = Stage::DoesNotApply;
-            if S::applies_to(grid) {
+            let is_ruled_out = self.prices.contains(&0) && textbook.price(grid, self.prices) == 0;
+            if !is_ruled_out && S::applies_to(grid) {
                 self.search.begin(grid);
                 (self.ledger.stage, self.ledger.limit) = (Stage::Running, S::trial_work(grid));
             }
@@ -113,10 +102,10 @@ impl<S: Shortcut> Account<S> {
         self.ledger.limit += share - std::mem::replace(&mut self.ledger.share, share);
         // Counting the proven cells takes time, so it waits until the credit runs out.
         if !self.can_afford_turn() && std::mem::take(&mut self.ledger.has_run_since_count) {
-            let (price, ledger) = (textbook.price_of_cell(grid), &mut self.ledger);
+            let (price, ledger) = (textbook.price(grid, self.prices), &mut self.ledger);
             let new_cells = self.search.proven_cells().saturating_sub(ledger.proven_cells);
             ledger.proven_cells += new_cells;
-            let savings = S::trial_work(grid) + price * ledger.proven_cells / SAVINGS;
+            let savings = S::trial_work(grid) + SAVINGS_A_CELL * ledger.proven_cells;
             ledger.limit = (ledger.limit + price * new_cells).min(self.search.work() + savings);
         }
         self.can_afford_turn()

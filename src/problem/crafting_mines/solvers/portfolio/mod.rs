@@ -9,40 +9,42 @@
 //!
 //! The rule, in [`Portfolio::take_turn`], is to run the first of these that has credit:
 //!
-//! | Search    | Breaks even in                                   |
-//! |-----------|--------------------------------------------------|
-//! | `leap`    | straight corridors                               |
-//! | `sweep`   | open ground, rooms and caves                     |
-//! | `walkers` | mazes on a lattice                               |
-//! | `crawl`   | other winding passages                           |
-//! | `lean-bfs`| any map: it is the textbook search, and needs no credit |
+//! ```text
+//!    leap       breaks even in straight and diagonal corridors
+//!    sweep      on open ground, in rooms and in caves (up to 64x64 cells, the bitboard instead)
+//!    walkers    in mazes on a lattice
+//!    crawl      in other winding passages
+//!    lean-bfs   is the textbook search, needs no credit, and goes on from where crawl has got to
+//! ```
 //!
-//! `lean-bfs` goes on from where `crawl` has got to. A flood fill on the side notices diamonds that
-//! are all walled in, and a map of up to 16x16 cells goes straight to a search in one register.
+//! A flood fill on the side notices diamonds that are all walled in. A map of up to 16x16 cells
+//! goes straight to a search in one register, which takes at most 256 steps.
 //!
 //! # Why no map is slow
 //!
 //! Let the textbook search visit `V` cells of a map of `A` cells. It needs time in proportion to
-//! `V + A`, since it has to lay the map out. Every piece of work here is paid from one of these:
+//! `V + A`, since it has to lay the map out. All work here is paid for in one of these ways:
 //!
-//! - `lean-bfs` visits at most the same `V` cells, and `crawl` earns only on cells that `lean-bfs`
-//!   then skips or has visited already.
-//! - A shortcut earns a fixed price for each proven cell, and cannot prove more than `V` cells. It
-//!   can save only a quarter of its earnings, so an easy beginning does not pay for a hopeless end.
+//! - `lean-bfs` visits at most the same `V` cells.
+//! - A shortcut earns a fixed price for each proven cell, and there are only `V` cells to prove. It
+//!   can save little, so an easy beginning does not pay for a hopeless end.
 //! - Each shortcut gets a trial, and 1/64 of the work of the breadth-first searches, so that a bad
-//!   beginning does not rule it out. All trials together cost about `A / 10` nanoseconds, which is
-//!   less than reading the map. A costly set-up waits until the textbook has had to do as much.
+//!   beginning does not rule it out. All trials together cost about `A / 16` nanoseconds and a few
+//!   microseconds. A costly set-up waits until the textbook is known to need as much work.
 //! - The flood fill gets at most an eighth of what the others spend.
 //!
-//! So the total is at most a fixed multiple of `V + A` on every map. It is usually far below the
-//! textbook's: a shortcut that does not suit a map stops after its trial, and one that does finishes
-//! alone. The worst maps are those on which a shortcut barely breaks even and fails near the end,
-//! so that the work is done twice. The one thing that is sampled is the price of a cell, and a wrong
-//! sample changes that by a factor of two.
+//! So the total is at most a fixed multiple of `V + A` on every map. A shortcut that does not suit a
+//! map stops after its trial, and one that does finishes alone. The worst maps are those on which a
+//! shortcut barely breaks even and then fails near the end, so that the work is done twice.
+//!
+//! The only guess is the kind of [`terrain`], which chooses among the prices. A map that fools the
+//! sample gets prices that are a few times too high, or is left to `lean-bfs`.
 
 mod account;
+mod bitboard;
 mod enclosure;
 mod small;
+mod terrain;
 #[cfg(test)]
 mod tests;
 
@@ -51,12 +53,13 @@ use fearless_simd::{Level, dispatch};
 use super::crawl::Crawl;
 use super::lean_bfs::LeanBfs;
 use super::leap::Leap;
-use super::search::{Frontier, Search, Work};
+use super::search::{Frontier, Search, Shortcut, Work};
 use super::sweep::Sweep;
 use super::walkers::Walkers;
 use crate::grid::Grid;
 use crate::problem::Answer;
 use account::{Account, Textbook};
+use bitboard::Bitboard;
 use enclosure::Enclosure;
 
 /// The shortest turn. Later turns are half as long as all the work before them.
@@ -65,6 +68,7 @@ const FIRST_TURN: Work = 1500;
 pub(super) struct Portfolio {
     simd_level: Level,
     leap: Account<Leap>,
+    bitboard: Account<Bitboard>,
     sweep: Account<Sweep>,
     walkers: Account<Walkers>,
     crawl: Account<Crawl>,
@@ -83,10 +87,13 @@ impl Search for Portfolio {
     fn new(simd_level: Level) -> Self {
         Self {
             simd_level,
-            leap: Account::new(simd_level),
-            sweep: Account::new(simd_level),
-            walkers: Account::new(simd_level),
-            crawl: Account::new(simd_level),
+            // What a proven cell earns on regular, roomy and narrow terrain: about what the next
+            // best search would spend on it.
+            leap: Account::new(simd_level, [4, 2, 2]),
+            bitboard: Account::new(simd_level, [3, 8, 5]),
+            sweep: Account::new(simd_level, [1, 8, 2]),
+            walkers: Account::new(simd_level, [0, 5, 5]),
+            crawl: Account::new(simd_level, [0, 7, 9]),
             lean_bfs: LeanBfs::new(simd_level),
             lean_bfs_work: 0,
             textbook: Textbook::default(),
@@ -97,6 +104,7 @@ impl Search for Portfolio {
 
     fn begin(&mut self, _: &Grid) {
         self.leap.reset();
+        self.bitboard.reset();
         self.sweep.reset();
         self.walkers.reset();
         self.crawl.reset();
@@ -129,7 +137,9 @@ impl Portfolio {
         let textbook = &mut self.textbook;
         if self.leap.has_credit(grid, textbook) {
             self.leap.run(grid, turn)
-        } else if self.sweep.has_credit(grid, textbook) {
+        } else if self.bitboard.has_credit(grid, textbook) {
+            self.bitboard.run(grid, turn)
+        } else if !Bitboard::applies_to(grid) && self.sweep.has_credit(grid, textbook) {
             self.sweep.run(grid, turn)
         } else if self.walkers.has_credit(grid, textbook) {
             self.walkers.run(grid, turn)
@@ -144,8 +154,6 @@ impl Portfolio {
     }
 
     fn run_lean_bfs(&mut self, grid: &Grid, turn: Work) -> Option<Answer> {
-        // A short first turn settles a map on which little can be reached, and lets `crawl` begin.
-        let turn = if self.lean_bfs_work == 0 { FIRST_TURN } else { turn };
         if self.lean_bfs_work == 0 {
             self.lean_bfs.begin(grid);
         }
@@ -161,8 +169,11 @@ impl Portfolio {
     }
 
     fn work(&self) -> Work {
-        let shortcuts =
-            self.leap.work() + self.sweep.work() + self.walkers.work() + self.crawl.work();
+        let shortcuts = self.leap.work()
+            + self.bitboard.work()
+            + self.sweep.work()
+            + self.walkers.work()
+            + self.crawl.work();
         shortcuts + self.lean_bfs_work
     }
 }

@@ -61,6 +61,12 @@ impl Mirror {
         (self.stride.div_ceil(LANES) + 2) * self.strip_len + 1
     }
 
+    /// `distance`, or else more than any route's length if so many forward steps leave the map.
+    pub(super) fn horizon(&self, distance: usize) -> usize {
+        let far_corner = Point::new(64 * self.stride, self.height);
+        if distance as isize >= self.advance_to(far_corner) { 1 << 30 } else { distance }
+    }
+
     /// Turns a point of the map into one of the mirror image, or back.
     #[inline(always)]
     pub(super) fn reflect(&self, Point { x, y }: Point) -> Point {

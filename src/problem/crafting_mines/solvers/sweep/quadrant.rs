@@ -1,8 +1,9 @@
 //! The passes for the diamonds of one quadrant.
 //!
-//! Forward steps would run on to the edge of the map, however near the diamonds are. So blocks more
-//! than `horizon` forward steps away are left out. No route of at most that length enters them. If
-//! the bound gets to the horizon, the sweep starts again with one that is twice as far.
+//! Forward steps would run on to the edge of the map, however near the diamonds are. So a pass
+//! leaves out a block if all that it could reach there is farther away than the *horizon*, or than
+//! the best diamond so far. That changes no distance up to there. If the bound passes the horizon,
+//! the sweep starts again with one that is four times as far.
 
 use fearless_simd::prelude::*;
 use fearless_simd::u64x4;
@@ -19,6 +20,9 @@ const STEP_WORK: Work = 50;
 const COUNT_WORK: Work = 20;
 const PASS_WORK: Work = 10;
 
+/// The horizon for a diamond next to the start.
+const LEAST_HORIZON: usize = 1024;
+
 #[derive(Default)]
 pub(super) struct Quadrant {
     mirror: Mirror,
@@ -27,7 +31,7 @@ pub(super) struct Quadrant {
     pass: usize,
     horizon: usize,
     has_begun: bool,
-    /// Whether the horizon has kept the sweep out of any block.
+    /// Whether a pass has left out any block.
     is_clipped: bool,
     has_reached_all: bool,
     open: Blocks,
@@ -44,6 +48,8 @@ pub(super) struct Quadrant {
 #[derive(Clone, Copy, Default)]
 struct BlockState {
     kind: Kind,
+    /// The forward steps minus the backward steps that lead to its first cell.
+    advance: i32,
     /// The last pass that reached new cells in it.
     changed_in: u32,
 }
@@ -51,8 +57,9 @@ struct BlockState {
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 enum Kind {
     #[default]
+    Unseen,
+    Outside,
     NotCut,
-    LeftOut,
     Plain,
     NearDiamonds,
 }
@@ -60,7 +67,8 @@ enum Kind {
 impl Quadrant {
     /// Takes note of the task. The set-up waits for the first pass, which may never be needed.
     pub(super) fn begin(&mut self, mirror: Mirror, nearest: usize) {
-        (self.mirror, self.nearest, self.horizon) = (mirror, nearest, 2 * nearest + 128);
+        (self.mirror, self.nearest) = (mirror, nearest);
+        self.horizon = mirror.horizon(2 * nearest + LEAST_HORIZON);
         (self.pass, self.has_begun, self.is_clipped, self.has_reached_all) =
             (0, false, false, false);
     }
@@ -88,7 +96,7 @@ impl Quadrant {
         best: &mut Option<Candidate>,
     ) -> Work {
         if self.bound() >= self.horizon {
-            self.horizon *= 2;
+            self.horizon = self.mirror.horizon(4 * self.horizon);
             self.has_begun &= !self.is_clipped;
         }
         if !self.has_begun {
@@ -99,13 +107,21 @@ impl Quadrant {
         let (strip_len, mut work) = (mirror.strip_len, PASS_WORK);
         while let Some(block) = this_pass.pop_first() {
             let state = &mut states[block];
+            if state.kind == Kind::Unseen {
+                let corner = mirror.corner(block);
+                state.kind = if corner.is_some() { Kind::NotCut } else { Kind::Outside };
+                state.advance = corner.map_or(0, |corner| mirror.advance_to(corner) as i32);
+            }
+            if state.kind == Kind::Outside {
+                continue;
+            }
+            let least_distance = (2 * self.pass).saturating_add_signed(state.advance as isize);
+            if least_distance > self.horizon.min(best.map_or(usize::MAX, |(blocks, _)| blocks)) {
+                self.is_clipped = true;
+                continue;
+            }
             if state.kind == Kind::NotCut {
-                state.kind = Kind::LeftOut;
-                let Some(corner) = mirror.corner(block) else { continue };
-                if mirror.advance_to(corner) > self.horizon as isize {
-                    self.is_clipped = true;
-                    continue;
-                }
+                let corner = mirror.corner(block).unwrap_or_default();
                 work += CUT_WORK;
                 self.visited.push(block as u32);
                 mirror.cut(simd, grid.open_bits(), corner, &mut open[block]);
@@ -114,8 +130,6 @@ impl Quadrant {
                     mirror.cut(simd, grid.target_bits(), corner, &mut diamonds[block]);
                     state.kind = Kind::NearDiamonds;
                 }
-            } else if state.kind == Kind::LeftOut {
-                continue;
             }
             let changes = step(simd, reached, &open[block], block, strip_len, self.pass == 0);
             if changes.anywhere {
