@@ -1,4 +1,6 @@
-//! Crafting Mines' solvers.
+//! Crafting Mines' solvers. Each file or folder opens with its idea and why it is right.
+//!
+//! `auto` is in [`portfolio`], and [`search`] has the traits through which it runs the others.
 
 mod bfs;
 mod crawl;

@@ -16,6 +16,13 @@ pub(super) type Work = usize;
 /// The work between two looks at the deadline.
 const WORK_BETWEEN_CHECKS: Work = 500_000;
 
+/// The length of a route, and the diamond at its end. The least candidate is the answer.
+pub(super) type Candidate = (usize, Point);
+
+pub(super) fn answer_of(best: Option<Candidate>) -> Answer {
+    best.map_or(Answer::Unreachable, |(blocks, diamond)| Answer::at(diamond, blocks))
+}
+
 pub(super) trait Search: Sized + 'static {
     /// Roughly the memory that it needs for each cell.
     const BITS_A_CELL: usize;

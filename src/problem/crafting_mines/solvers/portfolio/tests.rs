@@ -1,8 +1,9 @@
 //! The bound on `auto`'s work. Work is counted in steps, so these tests do not depend on a clock.
 
+use super::super::lean_bfs::CELL_WORK;
+use super::super::search::answer_of;
 use super::*;
 use crate::grid::{Bfs, Cell, Point};
-use crate::problem::crafting_mines::solvers::lean_bfs::CELL_WORK;
 
 const SIDE: usize = 400;
 const LAST: usize = SIDE - 1;
@@ -36,10 +37,7 @@ fn relative_work(grid: &Grid) -> f64 {
     let mut auto = Portfolio::new(Level::new());
     auto.begin(grid);
     let answer = std::iter::repeat_with(|| auto.run(grid, 10_000)).flatten().next();
-    assert_eq!(
-        answer,
-        Some(best.map_or(Answer::Unreachable, |&(blocks, at)| Answer::at(at, blocks)))
-    );
+    assert_eq!(answer, Some(answer_of(best.copied())));
     auto.work() as f64 / (CELL_WORK * visited + grid.area() / 8) as f64
 }
 

@@ -33,10 +33,45 @@ impl Blocks {
 /// Where a step has reached new cells in a block. That decides which blocks have to be visited.
 pub(super) struct Changes {
     pub(super) anywhere: bool,
-    pub(super) top: bool,
-    pub(super) bottom: bool,
-    pub(super) left: bool,
-    pub(super) right: bool,
+    top: bool,
+    bottom: bool,
+    left: bool,
+    right: bool,
+}
+
+impl Changes {
+    pub(super) fn of_cell(line: usize, lane: usize, bit: u64) -> Self {
+        let (left, right) = ((lane, bit) == (0, 1), (lane, bit) == (LANES - 1, 1 << 63));
+        Self { anywhere: true, top: line < LAG, bottom: line >= LINES - LAG, left, right }
+    }
+
+    /// Adds the blocks that a forward step from the new cells of `block` can enter to this pass,
+    /// and those that a backward step can enter to the next.
+    #[inline(always)]
+    pub(super) fn schedule(
+        &self,
+        block: usize,
+        strip_len: usize,
+        this_pass: &mut BlockSet,
+        next_pass: &mut BlockSet,
+    ) {
+        next_pass.insert(block);
+        if self.bottom {
+            this_pass.insert(block + 1);
+        }
+        if self.top {
+            next_pass.insert(block - 1);
+        }
+        // The first and the last lane are rows apart, so a block borders on two in each strip.
+        if self.right {
+            this_pass.insert(block + strip_len - 1);
+            this_pass.insert(block + strip_len);
+        }
+        if self.left {
+            next_pass.insert(block - strip_len);
+            next_pass.insert(block - strip_len + 1);
+        }
+    }
 }
 
 /// Takes one backward step, unless this is the first pass, and then all forward steps in `block`.

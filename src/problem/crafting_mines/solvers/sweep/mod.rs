@@ -39,14 +39,11 @@ mod quadrant;
 use fearless_simd::{Level, dispatch};
 
 use super::marks::next_nonzero;
-use super::search::{Search, Shortcut, Work};
+use super::search::{Candidate, Search, Shortcut, Work, answer_of};
 use crate::grid::{Grid, Point};
 use crate::problem::Answer;
 use mirror::{BAND, Mirror};
 use quadrant::Quadrant;
-
-/// A diamond and the length of a route to it. The least one is the answer.
-type Candidate = (usize, Point);
 
 pub(super) struct Sweep {
     simd_level: Level,
@@ -89,7 +86,7 @@ impl Search for Sweep {
             let next = quadrants.iter_mut().min_by_key(|quadrant| quadrant.bound())?;
             let bound = next.bound();
             if next.has_reached_all() || self.best.is_some_and(|(blocks, _)| blocks < bound) {
-                return Some(self.best.map_or(Answer::Unreachable, |(blocks, at)| Answer::at(at, blocks)));
+                return Some(answer_of(self.best));
             }
             if self.work > stop {
                 return None;

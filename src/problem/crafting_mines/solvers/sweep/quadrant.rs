@@ -8,9 +8,8 @@
 use fearless_simd::prelude::*;
 use fearless_simd::u64x4;
 
-use super::super::search::Work;
-use super::Candidate;
-use super::blocks::{BlockSet, Blocks, step};
+use super::super::search::{Candidate, Work};
+use super::blocks::{BlockSet, Blocks, Changes, step};
 use super::mirror::{Block, LANES, LINES, Mirror, cell_at};
 use crate::grid::{Grid, low_bits};
 
@@ -134,22 +133,7 @@ impl Quadrant {
             let changes = step(simd, reached, &open[block], block, strip_len, self.pass == 0);
             if changes.anywhere {
                 state.changed_in = self.pass as u32;
-                next_pass.insert(block);
-            }
-            if changes.bottom {
-                this_pass.insert(block + 1);
-            }
-            if changes.top {
-                next_pass.insert(block - 1);
-            }
-            // The first and the last lane are rows apart, so a block borders on two in each strip.
-            if changes.right {
-                this_pass.insert(block + strip_len - 1);
-                this_pass.insert(block + strip_len);
-            }
-            if changes.left {
-                next_pass.insert(block - strip_len);
-                next_pass.insert(block - strip_len + 1);
+                changes.schedule(block, strip_len, this_pass, next_pass);
             }
             if state.kind == Kind::NearDiamonds && overlap(simd, &diamonds[block], &reached[block])
             {
@@ -183,26 +167,16 @@ impl Quadrant {
         self.this_pass.reset(count);
         self.next_pass.reset(count);
 
-        // No step reports the start as new, so its neighbours' blocks are named here.
-        let ((block, line, lane, bit), strip_len) =
-            (self.mirror.locate_start(), self.mirror.strip_len);
+        let (block, line, lane, bit) = self.mirror.locate_start();
         self.reached.all()[block][line][lane] = bit;
         self.this_pass.insert(block);
-        self.next_pass.insert(block);
-        if line >= LINES - 2 {
-            self.this_pass.insert(block + 1);
-        }
-        if line < 2 {
-            self.next_pass.insert(block - 1);
-        }
-        if (lane, bit) == (LANES - 1, 1 << 63) {
-            self.this_pass.insert(block + strip_len - 1);
-            self.this_pass.insert(block + strip_len);
-        }
-        if (lane, bit) == (0, 1) {
-            self.next_pass.insert(block - strip_len);
-            self.next_pass.insert(block - strip_len + 1);
-        }
+        // No step reports the start as a new cell, so that is done here.
+        Changes::of_cell(line, lane, bit).schedule(
+            block,
+            self.mirror.strip_len,
+            &mut self.this_pass,
+            &mut self.next_pass,
+        );
         (self.pass, self.has_begun, self.is_clipped) = (0, true, false);
     }
 

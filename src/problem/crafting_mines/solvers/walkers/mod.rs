@@ -34,8 +34,8 @@ use std::collections::BinaryHeap;
 use fearless_simd::{Level, dispatch};
 
 use super::crawl::Crawl;
-use super::search::{Search, Shortcut, Work};
-use crate::grid::{Direction, Grid, Point, set_bits};
+use super::search::{Candidate, Search, Shortcut, Work, answer_of};
+use crate::grid::{Direction, Grid, set_bits};
 use crate::problem::{Answer, Solver};
 use lattice::{FIRST_EXIT, Lattice, SPECIAL};
 
@@ -79,7 +79,7 @@ pub(super) struct Walkers {
     waiting: BinaryHeap<Reverse<u64>>,
     /// For each stop: the least distance found, and the length of that route's last corridor.
     arrivals: Vec<(u32, u32)>,
-    best: Option<(usize, Point)>,
+    best: Option<Candidate>,
     work: Work,
 }
 
@@ -142,7 +142,7 @@ impl Search for Walkers {
                     idle ^= 1 << index;
                 }
                 if idle.count_ones() as usize == WALKERS {
-                    return Some(self.best.map_or(Answer::Unreachable, |(blocks, at)| Answer::at(at, blocks)));
+                    return Some(answer_of(self.best));
                 }
                 let ended = self.walk() & !idle;
                 for index in set_bits(ended) {
