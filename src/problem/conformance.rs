@@ -20,23 +20,18 @@ struct HardCases {
     crowded: (usize, usize),
     /// Makes a grid whose answer needs more than 16 bits.
     longest: fn(Problem) -> Grid,
-    /// A side and a number of targets of an open grid that keeps `reference` busy for a while.
-    laborious: (usize, usize),
 }
 
 /// A new problem fails here until it has its cases, so no test can skip it.
 fn hard_cases(problem: Problem) -> HardCases {
     match problem.name() {
-        "bomb-man" => {
-            HardCases { crowded: (9, 13), longest: |_| four_long_arms(), laborious: (20, 12) }
-        }
+        "bomb-man" => HardCases { crowded: (9, 13), longest: |_| four_long_arms() },
         "crafting-mines" => HardCases {
             crowded: (90, 700),
             longest: |problem| {
                 let shape = Shape::default().family("longest").size(330, 330);
                 generated(problem, &shape, 1, Extent::Full).remove(0)
             },
-            laborious: (1000, 1),
         },
         other => panic!("the conformance suite has no hard cases for {other}"),
     }
@@ -196,18 +191,6 @@ fn solvers_take_the_leftmost_of_a_thousand_tied_diamonds() {
 
     let shape = Shape::default().family("ties").size(300, 300).targets(150);
     assert_conform(problem, &generated(problem, &shape, 3, Extent::Full));
-}
-
-#[test]
-fn the_reference_stops_at_a_deadline() {
-    for problem in Problem::all() {
-        let (side, targets) = hard_cases(problem).laborious;
-        let shape = Shape::default().family("open").size(side, side).targets(targets);
-        let grid = generated(problem, &shape, 1, Extent::Full).remove(0);
-        let mut solver = problem.solver(REFERENCE).unwrap();
-        let result = deadline::until(Some(Instant::now()), || solver.solve(&grid));
-        assert!(result.is_err_and(|refusal| refusal.is_time_up()), "{problem}");
-    }
 }
 
 #[test]

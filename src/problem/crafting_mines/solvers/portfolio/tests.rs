@@ -64,7 +64,7 @@ fn awkward_maps_cost_little_more_than_the_textbook_search() {
     ];
     for (name, grid) in maps {
         let work = relative_work(&grid);
-        assert!(work < 2.5, "{name}: {work:.2} times the textbook's work");
+        assert!(work < 2.0, "{name}: {work:.2} times the textbook's work");
     }
 }
 

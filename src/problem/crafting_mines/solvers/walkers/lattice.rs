@@ -166,7 +166,7 @@ impl Lattice {
         self.stops_before.clear();
         self.stops_before.resize(end + 1, 0);
         let mut stops = 0;
-        for index in first..end {
+        for (index, word_codes) in (first..end).zip(&mut codes[first..end]) {
             let (right, down, up) =
                 (self.rightward[index], self.downward[index], self.downward[index - self.stride]);
             let left = right << 1 | self.rightward[index - 1] >> 63;
@@ -178,7 +178,7 @@ impl Lattice {
                 bytes |=
                     mask8x64::from_bitmask(simd, self.special[index]).select(none + SPECIAL, none);
             }
-            bytes.store_array(&mut codes[index]);
+            bytes.store_array(word_codes);
             self.nodes[index] =
                 up ^ left ^ right ^ down | up & left & right & down | self.special[index];
             self.stops_before[index] = stops;
