@@ -1,4 +1,4 @@
-// Sorts, filters and pages the table of cases. Without this script the table is simply whole.
+// Sorts, filters and pages the table of cases. Without this script the table shows every row.
 
 const FIRST_ROWS = 25;
 const MORE_ROWS = 250;
@@ -23,23 +23,46 @@ const shown = find("#shown", HTMLOutputElement);
 const more = find("#more", HTMLButtonElement);
 const collator = new Intl.Collator("en", { numeric: true });
 
+const titles = headers.map((header) => header.textContent);
+
+/** Lower case, with the `×` of a size as the `x` that one types. @param {string} text */
+const plain = (text) => text.toLowerCase().replaceAll("×", "x");
+
 const cases = [...body.rows].map((row) => {
   const cells = [...row.cells];
   const texts = cells.map((cell) => cell.textContent);
+  /** @param {string} title */
+  const text = (title) => texts[titles.indexOf(title)] ?? "";
   return {
     row,
-    outcome: texts[0],
-    words: texts.join(" ").toLowerCase(),
+    outcome: text("Outcome"),
+    number: text("Case"),
+    size: plain(text("Size")),
+    file: plain(text("File")),
+    // Every command holds the same few words, so those would match every row.
+    words: plain(texts.filter((_, index) => titles[index] !== "Command").join(" ")),
     keys: cells.map((cell) => cell.dataset.key ?? cell.textContent),
   };
 });
 let limit = FIRST_ROWS;
 
+/**
+ * `case 19` and `20x20` must match exactly, and not also case 190 or a grid of 120x200.
+ * @param {(typeof cases)[number]} entry
+ * @param {string} term
+ */
+function hasTerm(entry, term) {
+  const number = /^case\s+(\d+)$/.exec(term)?.[1];
+  if (number) return entry.number === number;
+  if (/^\d+x\d+$/.test(term)) return entry.size === term || entry.file.includes(term);
+  return entry.words.includes(term);
+}
+
 function render() {
-  const words = search.value.toLowerCase().split(/\s+/);
+  const terms = plain(search.value).match(/case\s+\d+(?!\S)|\S+/g) ?? [];
   const matches = cases
     .filter((entry) => outcome.value === "" || entry.outcome === outcome.value)
-    .filter((entry) => words.every((word) => entry.words.includes(word)));
+    .filter((entry) => terms.every((term) => hasTerm(entry, term)));
   body.replaceChildren(...matches.slice(0, limit).map((entry) => entry.row));
   const count = `${body.rows.length.toLocaleString("en")} of ${matches.length.toLocaleString("en")}`;
   shown.value = matches.length > 0 ? `Showing ${count}` : "No listed case matches";
@@ -82,5 +105,8 @@ more.addEventListener("click", () => {
   limit += MORE_ROWS;
   render();
 });
+// On going back to the page, the browser refills the controls after this script has run, and
+// without an input event.
+addEventListener("pageshow", () => setTimeout(render));
 find("#controls", HTMLDivElement).hidden = false;
 render();

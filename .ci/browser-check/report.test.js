@@ -2,14 +2,14 @@
 
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { after, test } from "node:test";
 import { pathToFileURL } from "node:url";
 import { chromium } from "playwright-core";
 
-import { CSVS, MARKUP } from "./results.js";
+import { CSVS, MARKUP, RUNS } from "./results.js";
 
 /** @import { BrowserContextOptions, Page } from "playwright-core" */
 
@@ -17,9 +17,32 @@ const { CHROMIUM, GRIDMILL, SCREENSHOTS } = process.env;
 assert(CHROMIUM && GRIDMILL, "run this through .ci/browser");
 
 const folder = mkdtempSync(join(tmpdir(), "gridmill-"));
-for (const [name, csv] of Object.entries(CSVS)) writeFileSync(join(folder, name), csv);
-execFileSync(GRIDMILL, ["report", "-q", ...Object.keys(CSVS), "--html", "r.html"], { cwd: folder });
-const address = pathToFileURL(join(folder, "r.html")).href;
+/** @param {string[]} words */
+const gridmill = (...words) => execFileSync(GRIDMILL, ["-q", ...words], { cwd: folder, timeout: 60_000, maxBuffer: 1 << 24 });
+/** @param {string} name */
+const addressOf = (name) => pathToFileURL(join(folder, name)).href;
+
+/** Saves `csvs`, reports on them, and returns the page's address. @param {string} name @param {Record<string, string>} csvs */
+function report(name, csvs) {
+  for (const [path, csv] of Object.entries(csvs)) {
+    mkdirSync(dirname(join(folder, path)), { recursive: true });
+    writeFileSync(join(folder, path), csv);
+  }
+  gridmill("report", ...Object.keys(csvs), "--html", name);
+  return addressOf(name);
+}
+
+// A real run, and a copy of it that has lost its last rows and has one answer changed.
+writeFileSync(join(folder, "it's.in"), gridmill("gen", "bomb-man", "--family", "open", "--size", "20x20", "--cases-per-file", "200", "--seed", "1"));
+gridmill("solve", "it's.in", "--csv", "auto.csv");
+const solved = readFileSync(join(folder, "auto.csv"), "utf8");
+const spoiled = solved.replaceAll(",auto,", ",mine,").replace(",solved,", ",solved,9").split("\n").slice(0, 20);
+
+const PAGES = {
+  mixed: report("mixed.html", CSVS),
+  runs: report("runs.html", RUNS),
+  solvers: report("solvers.html", { "auto.csv": solved, "mine.csv": spoiled.join("\n") }),
+};
 
 // Chromium's sandbox refuses to start as root.
 const chromiumSandbox = process.getuid?.() !== 0;
@@ -33,16 +56,16 @@ after(async () => {
  * A test on a fresh page, which also fails if the page logs, throws or loads anything.
  * @param {string} name
  * @param {(page: Page) => Promise<void>} use
- * @param {BrowserContextOptions} options
+ * @param {BrowserContextOptions & { address?: string }} options
  */
-function check(name, use, options = {}) {
+function check(name, use, { address = PAGES.mixed, ...options } = {}) {
   test(name, async () => {
     const page = await browser.newPage({ offline: true, ...options });
     /** @type {string[]} */
     const noise = [];
     page.on("console", (message) => noise.push(message.text()));
     page.on("pageerror", (error) => noise.push(error.message));
-    page.on("request", (request) => request.url() === address || noise.push(request.url()));
+    page.on("request", (request) => request.isNavigationRequest() || noise.push(request.url()));
     await page.goto(address);
     await use(page);
     await page.close();
@@ -68,7 +91,7 @@ function contrast(colors) {
 
 check("every chart has marks and labels", async (page) => {
   assert.deepEqual(await page.locator("figure h3").allTextContents(), [
-    ...["Time per case", "Time against size", "Answers"],
+    ...["Time per case", "Time against size", "Answers", "reference against auto"],
     ...["Wall time", "CPU time", "Memory", "maze"],
   ]);
   for (const chart of await page.locator("figure svg").all()) {
@@ -79,7 +102,7 @@ check("every chart has marks and labels", async (page) => {
 });
 
 check("failures come first", async (page) => {
-  assert.equal(await page.locator("h1").textContent(), "8 of 1,203 cases failed");
+  assert.match(await page.locator("h1").innerText(), /^8 of 1,203 cases failed\nNot everything is covered: 1 file had bad/);
   assert.equal(await page.locator("h2").first().textContent(), "Failures");
   const outcomes = (await column(page, "Outcome")).slice(5, 9);
   assert.deepEqual(outcomes, ["wrong answer", "invalid input", "time limit", "solved"]);
@@ -128,6 +151,86 @@ check(
   async (page) => assert.equal((await column(page, "File")).length, 259),
   { javaScriptEnabled: false },
 );
+
+check("a size and a case's number are matched exactly", async (page) => {
+  await page.getByRole("searchbox").fill("78x78");
+  assert.deepEqual(await column(page, "File"), ["corpus/600.in", "corpus/600.in"]);
+  await page.getByRole("searchbox").fill("8x78");
+  assert.deepEqual(await column(page, "File"), []);
+  await page.goto(PAGES.solvers);
+  await page.getByRole("searchbox").fill("Case 19 20x20");
+  assert.deepEqual(await column(page, "Case"), ["19", "19"]);
+});
+
+check("the filter still applies after going back to the page", async (page) => {
+  await page.getByRole("searchbox").fill("600.in");
+  await page.getByRole("combobox").selectOption("solved");
+  await page.goto(PAGES.runs);
+  await page.goBack();
+  await page.getByText("Showing 1 of 1").waitFor({ timeout: 10_000 });
+  assert.deepEqual(await column(page, "Solver"), ["reference"]);
+});
+
+check(
+  "two solvers get their disagreements first, a scatter plot, pictures and commands that work",
+  async (page) => {
+    assert.match(await page.locator("h1").innerText(), /^Answers differ on 1 case\n.* was not run on 181 cases/);
+    assert.equal((await column(page, "Outcome"))[0], "disagreement");
+    const scatter = page.locator("figure", { hasText: "mine against auto" });
+    assert.equal(await scatter.locator("circle:visible").count(), 18);
+    assert.equal(await page.locator(".picture .route:visible").count(), 4);
+
+    await page.locator("#cases .show").first().click();
+    const command = await page.evaluate(() => String(getSelection()));
+    const shown = execFileSync("sh", ["-c", `gridmill() { "$GRIDMILL" "$@"; }; ${command}`], { cwd: folder, timeout: 60_000 });
+    assert.match(shown.toString(), /^it's.in, case 1\n/);
+  },
+  { address: PAGES.solvers },
+);
+
+check(
+  "programs are told apart, benchmark runs stand side by side, and a sweep is one chart",
+  async (page) => {
+    assert.match(await page.locator("h1").innerText(), /^30 of 90 cases failed; 2 failures in the benchmark/);
+    /** @param {string} title @param {string} column */
+    const cells = (title, column) =>
+      page.locator("section", { hasText: title }).first().locator(`[data-title="${column}"] span`).allTextContents();
+    const [crash, alice, bob] = await cells("Wall time and peak memory", "Program");
+    assert.match(`${crash} ${alice} ${bob}`, /^.\/crash .\/solution · alice.* .\/solution · bob/);
+    assert.match((await cells("Wall time and peak memory", "Ratio")).join(), /^–,–,[23]\.\d\d×$/);
+    assert.deepEqual((await cells("before.csv against after.csv", "Ratio")).slice(0, 2), ["3.00×", "1.00×"]);
+    const sweeps = page.locator("figure", { hasText: "noise: time against size" });
+    assert.equal(await sweeps.count(), 2);
+    assert.deepEqual(await sweeps.first().locator(".legend li").allTextContents(), ["auto", "./mine"]);
+    assert.equal(await sweeps.first().locator("circle").count(), 8);
+  },
+  { address: PAGES.runs },
+);
+
+for (const [name, address] of Object.entries(PAGES)) {
+  for (const width of [360, 1280]) {
+    /** @param {Page} page */
+    const hidesNothing = async (page) => {
+      const hidden = await page.locator(".scroll").evaluateAll((all) => all.map((e) => e.scrollWidth - e.clientWidth));
+      if (SCREENSHOTS) await page.screenshot({ path: join(SCREENSHOTS, `${name}-${width}.png`), fullPage: true });
+      assert.equal(Math.max(...hidden), 0);
+    };
+    check(`no table of ${name} hides a column at ${width} px`, hidesNothing, { address, viewport: { width, height: 800 } });
+  }
+}
+
+test("the SVG of a huge serpentine shows its walls beside its route", async () => {
+  const map = gridmill("gen", "crafting-mines", "--family", "serpentine", "--size", "1500x1500", "--seed", "1");
+  writeFileSync(join(folder, "huge.in"), map);
+  gridmill("show", "huge.in", "--svg", "huge.svg");
+  const page = await browser.newPage();
+  await page.goto(addressOf("huge.svg"));
+  const sizes = await page.locator(".walls").evaluateAll((all) => all.map((e) => e.getBoundingClientRect().width));
+  assert(Math.max(...sizes) > 2000);
+  assert(await page.locator(".route").evaluate((e) => e.getBoundingClientRect().width > 1000));
+  if (SCREENSHOTS) await page.screenshot({ path: join(SCREENSHOTS, "serpentine.png") });
+  await page.close();
+});
 
 for (const colorScheme of /** @type {const} */ (["light", "dark"])) {
   for (const width of [320, 1280]) {

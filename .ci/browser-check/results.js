@@ -20,6 +20,34 @@ const solved = ["auto", "reference"].flatMap((solver, rank) =>
   }),
 );
 
+/** `auto` and a program on a sweep of sizes. @param {number} slowdown */
+const benchmark = (slowdown) =>
+  csv("problem,workload,contestant,round,cases,parse_ns,solve_ns,status,message", [
+    ...[5, 10, 20, 40].flatMap((side) =>
+      upTo(7).flatMap((round) => [
+        ["walk", `noise ${side}x${side}`, "auto", round, 100, 50, slowdown * side ** 2 * (900 + round), "timed", ""],
+        ["walk", `noise ${side}x${side}`, "./mine", round, 100, "", side ** 3 * (2000 + round), "timed", ""],
+      ]),
+    ),
+    ["walk", "noise 5x5 (failed)", "./broken", 0, 1, "", 1000, "failed", "RE: exit status 3"],
+  ]);
+
+/** @param {string} program @param {string} verdict @param {number} time */
+const verdicts = (program, verdict, time) =>
+  csv(
+    "file,verdict,wall_ns,cpu_ns,memory_bytes,message,program,case",
+    upTo(30).map((n) => [`tests/${n}.in`, verdict, time * (20 + n + ((n * time) % 7)), time, 2 ** 21, "", program, ""]),
+  );
+
+/** Two runs of a benchmark, and three people's programs, of which the first only crashes. */
+export const RUNS = {
+  "before.csv": benchmark(1),
+  "after.csv": benchmark(3),
+  "carol/grid-problems/week-12/submissions/verdicts.csv": verdicts("./crash", "RE", 1e3),
+  "alice/grid-problems/week-12/submissions/verdicts.csv": verdicts("./solution", "AC", 1e5),
+  "bob/grid-problems/week-12/submissions/verdicts.csv": verdicts("./solution", "AC", 3e5),
+};
+
 export const CSVS = {
   "solve.csv": csv(
     "file,case,problem,solver,status,answer,x,y,width,height,targets,parse_ns,solve_ns,check,message",

@@ -7,7 +7,8 @@ use anyhow::{Result, ensure};
 
 use super::console::Unit;
 use super::{Context, Exit};
-use crate::commands::report::{Event, Report};
+use crate::commands::compare::Event;
+use crate::commands::report::Report;
 use crate::results::output::{OutputGuard, OutputKind};
 use crate::support::files::{FileId, is_standard_stream};
 use crate::support::units::{counted, printable};
@@ -18,11 +19,11 @@ use crate::support::units::{counted, printable};
   gridmill report auto.csv reference.csv bench.csv --html compared.html
   gridmill solve corpus --csv - | gridmill report - --html report.html")]
 pub(super) struct Args {
-    /// CSVs of any mix of kinds, or - for standard input
+    /// CSVs of solve, judge and bench, in any mix; `-` is standard input
     #[arg(required = true, value_name = "CSV")]
     csvs: Vec<PathBuf>,
 
-    /// The page to write, or - for standard output
+    /// The page to write; `-` is standard output
     #[arg(long, value_name = "FILE")]
     html: PathBuf,
 }
@@ -33,18 +34,18 @@ pub(super) fn run(args: &Args, Context { console, .. }: &Context) -> Result<Exit
     let mut page = guard.claim(&args.html, OutputKind::Html)?.create()?;
 
     let bar = console.progress(None, Unit::Items("rows"));
-    let mut report = Report::default();
-    let mut seen = HashSet::new();
+    let (mut paths, mut seen) = (Vec::new(), HashSet::new());
     for path in &args.csvs {
         if FileId::of(path).is_some_and(|id| !seen.insert(id)) {
             console.warn(format_args!("{} is named twice, and counted once", path.display()));
-            continue;
+        } else {
+            paths.push(path.as_path());
         }
-        report.read(path, |event| match event {
-            Event::Row => bar.inc(1),
-            Event::Fault(error) => console.error(format_args!("{error:#}")),
-        });
     }
+    let report = Report::of(&paths, &|event| match event {
+        Event::Row => bar.inc(1),
+        Event::Fault(error) => console.error(format_args!("{error:#}")),
+    })?;
     console.finish();
     ensure!(report.rows() > 0 || !report.has_faults(), "no row could be read, so there is no page");
 

@@ -31,6 +31,10 @@ impl<'a> Picture<'a> {
         Ok(Self { problem, grid, answer, annotations, region })
     }
 
+    pub(crate) fn answer(&self) -> Answer {
+        self.answer
+    }
+
     /// `bomb-man, 5x3 with 2 crates: 9 seconds`.
     fn headline(&self) -> String {
         let (format, grid) = (self.problem.format(), self.grid);
@@ -57,7 +61,7 @@ impl<'a> Picture<'a> {
         std::iter::successors(Some(self.grid.start()), move |at| Some(at.step(*steps.next()?)))
     }
 
-    /// The annotations' legend, less what does not occur.
+    /// The entries of the legend whose marks occur in this picture.
     fn legend(&self) -> impl Iterator<Item = (Role, &'static str, &'static str)> {
         let occurs = |role| self.annotations.marks.iter().any(|mark| mark.role == role);
         self.annotations.legend.iter().copied().filter(move |&(role, ..)| occurs(role))

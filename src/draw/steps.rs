@@ -4,8 +4,8 @@ use super::Picture;
 use crate::support::units::{counted, grouped};
 
 impl Picture<'_> {
-    /// A line for each move. Of more than `most`, only the first, the last and the events are left;
-    /// if `most` is 0, only the events.
+    /// A line for each move. A plan of more than `most` moves is cut down to its first and last
+    /// steps and its events, such as placing a bomb. If `most` is 0, only the events are listed.
     pub(crate) fn steps(&self, most: usize) -> Vec<String> {
         let count = self.annotations.moves.len();
         let width = grouped(count as u64).len();
@@ -13,13 +13,13 @@ impl Picture<'_> {
         let (mut lines, mut skipped, mut at) = (Vec::new(), 0, self.grid.start());
         let mut events = self.annotations.events.iter().peekable();
         for (index, &action) in self.annotations.moves.iter().enumerate() {
-            if let Some(way) = action {
-                at = at.step(way);
+            if let Some(direction) = action {
+                at = at.step(direction);
             }
             let text = match (events.next_if(|(when, _)| *when == index), action) {
                 (Some((_, event)), _) => event.clone(),
-                (None, Some(way)) if is_shown(index) => {
-                    format!("{} {} to {at}", self.annotations.step_verb, way.name())
+                (None, Some(direction)) if is_shown(index) => {
+                    format!("{} {} to {at}", self.annotations.step_verb, direction.name())
                 }
                 _ => {
                     skipped += 1;

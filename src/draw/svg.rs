@@ -1,4 +1,4 @@
-//! The picture as SVG. Rows of cells are runs of one path, which keeps a large maze small.
+//! The picture as SVG. All walls of one shade are strokes of a single path, which keeps a large maze small.
 
 use std::fmt::Write;
 
@@ -6,16 +6,23 @@ use askama::Template;
 
 use super::Picture;
 use super::view::{View, Viewport};
-use crate::grid::Point;
+use crate::grid::{Point, points};
 use crate::problem::Role;
 
-/// Larger grids are drawn in blocks.
-const MOST_BLOCKS: Viewport = Viewport { columns: 1024, rows: 1024 };
+/// A grid with a longer side than this is drawn in blocks of several cells.
+const MOST_CELLS_PER_SIDE: usize = 1024;
+/// Shaded blocks take more bytes than plain cells, so there are fewer of them.
+const MOST_BLOCKS_PER_SIDE: usize = 768;
+/// How many shades there are from a block with a little wall to one that is all wall.
+const SHADES: usize = 4;
 
 /// Sizes in pixels.
 const MARGIN: f64 = 24.0;
 const LINE: f64 = 22.0;
 const BOARD: f64 = 800.0;
+const EMBEDDED_BOARD: f64 = 480.0;
+/// In smaller blocks, a route could not be told from the walls beside it.
+const SMALLEST_BLOCK: f64 = 3.0;
 const LARGEST_BLOCK: f64 = 44.0;
 const SMALLEST_PIECE: f64 = 7.0;
 /// The width of a character.
@@ -28,7 +35,9 @@ const MOST_STEPS: usize = 16;
 
 #[derive(Template)]
 #[template(path = "picture.svg", escape = "html")]
-struct Sheet {
+struct Sheet<'a> {
+    /// Keeps the ids of several pictures in one page apart.
+    id_prefix: &'a str,
     width: f64,
     height: f64,
     headline: String,
@@ -40,7 +49,8 @@ struct Sheet {
     has_lattice: bool,
     /// Paths, in blocks.
     region: String,
-    walls: String,
+    /// For each shade, its opacity and its path.
+    walls: Vec<(f64, String)>,
     targets: String,
     route: String,
     route_width: f64,
@@ -64,16 +74,37 @@ struct Note {
 
 impl Picture<'_> {
     pub(crate) fn svg(&self) -> askama::Result<String> {
-        let view = View::whole(self, MOST_BLOCKS);
+        let is_huge = self.grid.width().max(self.grid.height()) > MOST_CELLS_PER_SIDE;
+        self.draw_svg(if is_huge { MOST_BLOCKS_PER_SIDE } else { MOST_CELLS_PER_SIDE }, BOARD, "")
+    }
+
+    /// A smaller picture, to be one of several in an HTML page.
+    pub(crate) fn embedded_svg(
+        &self,
+        most_blocks: usize,
+        id_prefix: &str,
+    ) -> askama::Result<String> {
+        self.draw_svg(most_blocks, EMBEDDED_BOARD, id_prefix)
+    }
+
+    /// The grid has at most `most_blocks` to a side, and is at least about `board` pixels across.
+    fn draw_svg(&self, most_blocks: usize, board: f64, id_prefix: &str) -> askama::Result<String> {
+        let view = View::whole(self, Viewport { columns: most_blocks, rows: most_blocks });
         let (columns, rows) = (view.width(), view.height());
-        let block = (BOARD / columns.max(rows) as f64).floor().clamp(1.0, LARGEST_BLOCK);
+        let block = (board / columns.max(rows) as f64).ceil().clamp(SMALLEST_BLOCK, LARGEST_BLOCK);
         let (headline, origin) = (self.headline(), (MARGIN, MARGIN + 1.5 * LINE));
-        let is_wall = |at| view.share(self.grid.open_bits(), at) < 0.5;
+        let shades: Vec<usize> = points(columns, rows)
+            .map(|at| shade(1.0 - view.share(self.grid.open_bits(), at)))
+            .collect();
+        let shade_at = |at: Point| shades[at.y * columns + at.x];
+        let walls = (1..=SHADES)
+            .map(|shade| (shade as f64 / SHADES as f64, runs(&view, |at| shade_at(at) == shade)));
         let has_many_targets = self.grid.target_count() > MOST_PIECES;
-        // A thick line would blot out a maze that it winds through.
-        let route_pixels =
-            if self.annotations.moves.len() > 20 * columns.max(rows) { 1.0 } else { 3.0 };
+        // A thick line would hide the walls of a maze that it winds through.
+        let is_winding = self.annotations.moves.len() > 20 * view.scale * columns.max(rows);
+        let route_pixels = if is_winding { 1.0 } else { SMALLEST_BLOCK };
         let mut sheet = Sheet {
+            id_prefix,
             width: (columns as f64 * block).max(headline.len() as f64 * CHARACTER * 1.2),
             height: origin.1 + rows as f64 * block + 0.5 * LINE,
             headline,
@@ -84,9 +115,9 @@ impl Picture<'_> {
             has_lattice: block >= 12.0,
             // The region is drawn under the walls, so its runs can go on through them.
             region: self.region.as_ref().map_or_else(String::new, |region| {
-                runs(&view, |at| view.share(region, at) > 0.0 || is_wall(at))
+                runs(&view, |at| view.share(region, at) > 0.0 || shade_at(at) == SHADES)
             }),
-            walls: runs(&view, is_wall),
+            walls: walls.filter(|(_, path)| !path.is_empty()).collect(),
             targets: runs(&view, |at| {
                 has_many_targets && view.share(self.grid.target_bits(), at) > 0.0
             }),
@@ -144,9 +175,9 @@ impl Picture<'_> {
         sheet.width = sheet.width.max(x - 2.0 * MARGIN);
         sheet.height += 1.4 * LINE;
 
-        let mut lines = Vec::from_iter(
-            (view.scale > 1).then(|| format!("A pixel is {0}x{0} cells.", view.scale)),
-        );
+        let mut lines = Vec::from_iter((view.scale > 1).then(|| {
+            format!("A block is {0}x{0} cells, shaded by its share of walls.", view.scale)
+        }));
         lines.extend(self.steps(if self.annotations.moves.len() <= MOST_STEPS {
             MOST_STEPS
         } else {
@@ -163,6 +194,15 @@ impl Picture<'_> {
     }
 }
 
+/// From 0 to [`SHADES`]. Only a block without any wall gets 0, and only a solid one the last.
+fn shade(share_of_walls: f64) -> usize {
+    match share_of_walls {
+        ..=0.0 => 0,
+        1.0.. => SHADES,
+        share => ((share * SHADES as f64).round() as usize).clamp(1, SHADES - 1),
+    }
+}
+
 fn kind_of(role: Role) -> &'static str {
     match role {
         Role::Action => "action",
@@ -171,7 +211,7 @@ fn kind_of(role: Role) -> &'static str {
     }
 }
 
-/// Shape and colour say what the rest of a label does.
+/// The number in a label such as `@2`. In an SVG, the shape and colour stand for the symbol.
 fn number_in(label: &str) -> String {
     label.matches(char::is_numeric).collect()
 }

@@ -16,7 +16,7 @@ const START: Style = AnsiColor::Green.on_default().bold();
 const REGION: Style = AnsiColor::Green.on_default();
 const TARGET: Style = AnsiColor::Yellow.on_default();
 
-/// By the directions in which the route leaves a block, a bit for each.
+/// The character for each set of directions in which the route leaves a block, a bit for each.
 const LINES: [char; 16] =
     [' ', '╵', '╴', '┘', '╶', '└', '─', '┴', '╷', '│', '┐', '┤', '┌', '├', '┬', '┼'];
 const SHADES: [char; 5] = [' ', '░', '▒', '▓', '█'];
@@ -34,7 +34,7 @@ struct Block {
 impl Picture<'_> {
     /// The headline, the grid and its legend, with styles.
     pub(crate) fn text(&self, viewport: Viewport) -> String {
-        let view = View::of_action(self, viewport);
+        let view = View::of_plan(self, viewport);
         let blocks = self.blocks(&view);
         let label_width = |block: &Block| block.labels.iter().map(|(_, label)| label.len()).sum();
         let column = |x| blocks.iter().map(|row| label_width(&row[x])).fold(2, usize::max);
@@ -72,9 +72,11 @@ impl Picture<'_> {
         let mut blocks = vec![vec![Block::default(); view.width()]; view.height()];
         let route = self.route().map(|cell| view.block(cell));
         for (from, to) in route.clone().zip(route.skip(1)) {
-            if let Some(way) = Direction::ALL.into_iter().find(|&way| from.step(way) == to) {
-                blocks[from.y][from.x].links |= 1 << way as usize;
-                blocks[to.y][to.x].links |= 1 << way.opposite() as usize;
+            if let Some(direction) =
+                Direction::ALL.into_iter().find(|&direction| from.step(direction) == to)
+            {
+                blocks[from.y][from.x].links |= 1 << direction as usize;
+                blocks[to.y][to.x].links |= 1 << direction.opposite() as usize;
             }
         }
         let symbols = self.problem.format().symbols;

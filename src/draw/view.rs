@@ -29,8 +29,8 @@ impl View {
         Self::around(0..picture.grid.width(), 0..picture.grid.height(), picture, viewport)
     }
 
-    /// All that happens, at the finest scale that has room for it.
-    pub(super) fn of_action(picture: &Picture, viewport: Viewport) -> Self {
+    /// The part of the grid with the route and the marks, at the finest scale that has room for it.
+    pub(super) fn of_plan(picture: &Picture, viewport: Viewport) -> Self {
         let marks = picture.annotations.marks.iter().map(|mark| mark.at);
         let points =
             picture.route().chain(marks).chain(picture.region.iter().flat_map(Bitmap::ones));

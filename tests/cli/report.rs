@@ -1,9 +1,10 @@
 //! `gridmill report`, from CSVs to the page's text. `.ci/browser` tries the page in a browser.
 
 use std::fmt::Write;
-use std::fs;
+use std::fs::File;
+use std::time::{Duration, SystemTime};
 
-use assert_cmd::cargo::cargo_bin_cmd;
+use crate::support::{BOMBS, Folder, MINE};
 
 const SOLVE: &str = "\
 file,case,problem,solver,status,answer,x,y,width,height,targets,parse_ns,solve_ns,check,message
@@ -24,38 +25,59 @@ walk,maze,auto,1,10,1000,3000
 walk,maze,./mine,1,100,,120000
 ";
 
-struct Run {
+struct Page {
     status: i32,
-    page: String,
+    html: String,
     stderr: String,
 }
 
-impl Run {
-    /// Asserts that the page says `words`, with its tags taken for spaces.
+/// The text of `html`, with its tags taken for spaces.
+fn text_of(html: &str) -> String {
+    let texts = html.split('<').filter_map(|tag| Some(tag.split_once('>')?.1));
+    texts.flat_map(str::split_whitespace).collect::<Vec<_>>().join(" ")
+}
+
+impl Page {
+    /// Runs `report` on the `csvs` in `folder`.
+    fn of(folder: &Folder, csvs: &str) -> Self {
+        let run = folder.run(&format!("report {csvs} --html r.html"));
+        let html = std::fs::read_to_string(folder.path("r.html")).unwrap_or_default();
+        Self { status: run.status, html, stderr: run.stderr }
+    }
+
     #[track_caller]
     fn assert_says(&self, words: &str) {
-        let texts = self.page.split('<').filter_map(|tag| Some(tag.split_once('>')?.1));
-        let text = texts.flat_map(str::split_whitespace).collect::<Vec<_>>().join(" ");
-        assert!(text.contains(words), "`{words}` is not in: {text:.20000}");
+        let text = text_of(self.html.split_once("</style>").unwrap().1);
+        assert!(text.contains(words), "`{words}` is not in: {text:.8000}");
+    }
+
+    fn headline(&self) -> String {
+        text_of(&self.html[self.html.find("<h1>").unwrap()..self.html.find("</h1>").unwrap()])
+    }
+
+    fn charts(&self) -> usize {
+        self.html.matches("card chart").count()
+    }
+
+    fn pictures(&self) -> usize {
+        self.html.matches("card picture").count()
     }
 }
 
 /// Reports on `csvs`, saved as `0.csv`, `1.csv` and so on.
-fn report(csvs: &[&str]) -> Run {
-    let folder = tempfile::tempdir().unwrap();
-    let mut command = cargo_bin_cmd!("gridmill");
-    command.current_dir(&folder).args(["report", "--html", "r.html"]);
-    for (index, csv) in csvs.iter().enumerate() {
-        let name = format!("{index}.csv");
-        fs::write(folder.path().join(&name), csv).unwrap();
-        command.arg(name);
-    }
-    let output = command.output().unwrap();
-    Run {
-        status: output.status.code().unwrap(),
-        page: fs::read_to_string(folder.path().join("r.html")).unwrap_or_default(),
-        stderr: String::from_utf8(output.stderr).unwrap(),
-    }
+fn report(csvs: &[&str]) -> Page {
+    let folder = Folder::new();
+    let names: Vec<_> = (0..csvs.len()).map(|index| format!("{index}.csv")).collect();
+    names.iter().zip(csvs).for_each(|(name, csv)| folder.write(name, csv));
+    Page::of(&folder, &names.join(" "))
+}
+
+/// A CSV of `solver` with a row for each status, answer and time, which are cases 1, 2 and so on.
+fn solver_csv(solver: &str, rows: &[(&str, &str, u64)]) -> String {
+    generated(SOLVE, rows.len() as u64, |index| {
+        let (status, answer, time) = rows[index as usize];
+        format!("a.in,{},walk,{solver},{status},{answer},,,5,5,1,10,{time},,", index + 1)
+    })
 }
 
 /// The header of `sample`, and `count` rows made by `row`.
@@ -71,24 +93,24 @@ fn sums_up_a_mix_of_kinds() {
     assert_eq!((run.status, &*run.stderr), (0, "wrote a report of 9 rows to r.html\n"));
     run.assert_says("3 of 7 cases failed");
     run.assert_says("Cases 5 Failed 2 40.0% Solved 2 40.0% Unreachable 1 20.0%");
-    run.assert_says("auto 1 200 ns fastest 900 ns 900 ns 1.20 µs 1 3 reference 0 5.00 µs 25.0×");
-    run.assert_says("1.csv 1 3.00 ms 2.00 s 2.00 s 4.00 MiB 2");
-    run.assert_says("maze 400 ns fastest 1.20 µs 3.00×");
+    run.assert_says("auto 1 – 100 ns 200 ns 200 ns 300 ns 1 3 reference 0 50.0× on 1 case 5.00 µs");
+    run.assert_says("1.csv 1 3.00 ms 3.00 ms 3.00 ms 3.00 ms 1.00 MiB 2");
+    run.assert_says("maze auto 100 ns 300 ns – maze ./mine – 1.20 µs 3.00× too few rounds");
     run.assert_says("Every case is listed.");
-    assert_eq!(run.page.matches("<svg").count(), 7);
+    assert_eq!(run.charts(), 8);
 }
 
 #[test]
 fn users_text_is_unguarded_and_escaped() {
     let run = report(&[SOLVE, &BENCH.replace("./mine", "<u>")]);
     run.assert_says("1 wrong answer =b.in case&nbsp;1 · auto expected &#60;b&#62;7&#60;/b&#62;");
-    assert!(!run.page.contains("<u>"));
+    assert!(!run.html.contains("<u>"));
 }
 
 #[test]
 fn a_spreadsheets_copy_gives_the_same_page() {
     let copy = format!("\u{FEFF}{}", SOLVE.replace(',', ";").replace('\n', ";verdict\r\n"));
-    assert_eq!(report(&[&copy]).page, report(&[SOLVE]).page);
+    assert_eq!(report(&[&copy]).html, report(&[SOLVE]).html);
 }
 
 #[test]
@@ -104,7 +126,7 @@ fn a_bad_row_or_file_is_named_and_the_rest_is_reported() {
 #[test]
 fn without_a_readable_row_there_is_no_page() {
     let run = report(&[&generated(BENCH, 1, |_| "walk,maze,auto,1,0,1,1".to_owned())]);
-    assert_eq!((run.status, &*run.page), (2, ""));
+    assert_eq!((run.status, &*run.html), (2, ""));
     assert!(run.stderr.contains("0.csv:2: column `cases`: `0` is too few"));
 }
 
@@ -124,7 +146,9 @@ fn a_flood_of_one_failure_hides_neither_another_nor_the_slowest() {
     })]);
     run.assert_says("Listed: 1,000 of 4,999 failures");
     run.assert_says("Left out here, but counted above: 3,999 cases.");
-    run.assert_says("runtime error crash.in 1 ns 0.csv accepted slow.in 9.00 µs");
+    run.assert_says(
+        "runtime error crash.in 1 ns 0.csv gridmill show crash.in accepted slow.in 9.00 µs",
+    );
 }
 
 #[test]
@@ -134,7 +158,10 @@ fn the_page_stays_small_with_every_limit_exceeded() {
     let solve = generated(SOLVE, 63 * 128, |n| {
         let size = 2_f64.powf((n / 63) as f64 / 2.0) as u64;
         let (problem, solver) = (name(n % 7), name(n / 7 % 9));
-        format!("{long},{n},{problem},{solver},solved,{size},,,{size},1,1,1,{size},fail,{long}")
+        let (case, check) = (n / 63, if n / 63 % 4 == 0 { "fail" } else { "pass" });
+        format!(
+            "{long},{case},{problem},{solver},solved,{size},,,{size},1,1,1,{size},{check},{long}"
+        )
     });
     let judge = generated(JUDGE, 300, |n| format!("{long},RE,{n},{n},{n},{long}"));
     let bench = generated(BENCH, 63 * 101, |n| {
@@ -142,10 +169,10 @@ fn the_page_stays_small_with_every_limit_exceeded() {
     });
     let run = report(&[&solve, &judge, &bench]);
     assert_eq!(run.status, 0, "{}", run.stderr);
-    assert!(run.page.len() < 5_000_000, "{} bytes", run.page.len());
-    for omitted in ["6 problems of solve", "8 solvers", "8 contestants", "100 workloads"] {
-        run.assert_says(&format!("Only the first {omitted} are compared"));
-    }
+    assert!(run.html.len() < 5_000_000, "{} bytes", run.html.len());
+    assert!(run.headline().contains("only the first 6 problems and 8 solvers or programs"));
+    run.assert_says("Left out: 309 rows of the table.");
+    run.assert_says("Only the first 8 contestants are in the charts.");
 }
 
 #[test]
@@ -157,32 +184,198 @@ fn extreme_numbers_are_drawn() {
         let run = report(&[
             &csv(SOLVE, "a,#,walk,auto,solved,#,,,#,#,#,#,#,,"),
             &csv(JUDGE, "a,AC,#,#,#,"),
-            &csv(BENCH, "walk,maze,auto,1,1,#,#"),
+            &csv(BENCH, "walk,maze # crates,auto,1,1,#,#"),
         ]);
-        assert_eq!((run.status, run.page.matches("<svg").count()), (0, 7), "{}", run.stderr);
+        assert_eq!((run.status, run.charts()), (0, 7), "{}", run.stderr);
     }
 }
 
 #[test]
 fn works_in_a_pipe() {
-    let mut command = cargo_bin_cmd!("gridmill");
-    let run = command.args(["report", "-q", "-", "--html", "-"]).write_stdin(JUDGE).assert();
-    let page = String::from_utf8(run.success().stderr("").get_output().stdout.clone()).unwrap();
-    assert!(page.starts_with("<!doctype html>") && page.contains("1 of 2 cases failed"));
+    let run =
+        Folder::new().feed("report -q - --html -", SOLVE).exits(0).prints("2 of 5 cases failed");
+    assert!(run.stdout.starts_with("<!doctype html>") && run.stderr.is_empty());
+    run.prints("reference against auto");
 }
 
 #[test]
 fn an_input_is_neither_overwritten_nor_counted_twice() {
-    let folder = tempfile::tempdir().unwrap();
-    let csv = folder.path().join("a.csv");
-    fs::write(&csv, JUDGE).unwrap();
-    let report_to = |html| {
-        let arguments = ["report", "a.csv", "./a.csv", "--html", html];
-        cargo_bin_cmd!("gridmill").current_dir(&folder).args(arguments).assert()
-    };
-    report_to("a.csv").code(2);
-    assert_eq!(fs::read_to_string(csv).unwrap(), JUDGE);
-    report_to("r.html").success().stderr(
+    let folder = Folder::with(&[("a.csv", JUDGE)]);
+    folder.run("report a.csv --html a.csv").exits(2);
+    assert_eq!(folder.read("a.csv"), JUDGE);
+    assert_eq!(
+        Page::of(&folder, "a.csv ./a.csv").stderr,
         "warning: ./a.csv is named twice, and counted once\nwrote a report of 2 rows to r.html\n",
     );
+}
+
+#[test]
+fn different_answers_come_first_even_if_no_row_failed() {
+    let answering =
+        |solver, answer| solver_csv(solver, &[("solved", "4", 1), ("solved", answer, 1)]);
+    let page = report(&[&answering("auto", "5"), &answering("auto", "6")]);
+    assert_eq!(page.headline(), "Answers differ on 1 case");
+    page.assert_says("1 disagreement a.in case&nbsp;2 auto · 0.csv says 5; auto · 1.csv says 6");
+
+    // The first solver has no answer that the other two could differ from.
+    let refusing = solver_csv("reference", &[("solved", "4", 1), ("error", "", 1)]);
+    let page = report(&[&refusing, &answering("auto", "5"), &answering("bfs", "6")]);
+    assert_eq!(page.headline(), "Answers differ on 1 case; 1 of 6 cases failed");
+}
+
+#[test]
+fn ratios_cover_only_the_cases_that_both_got_right() {
+    let auto =
+        solver_csv("auto", &[("solved", "4", 10), ("solved", "5", 900), ("solved", "6", 900)]);
+    let reference =
+        solver_csv("reference", &[("solved", "4", 80), ("error", "", 1), ("error", "", 1)]);
+    let page = report(&[&auto, &reference]);
+    page.assert_says("reference 2 8.00× on 1 case");
+    page.assert_says("a.in, case 1 reference 80 ns 10 ns 8.00×");
+    assert!(!page.html.contains("fastest"));
+
+    let run = |verdict, time| generated(JUDGE, 1, |_| format!("a.in,{verdict},{time},1,1,"));
+    let page = report(&[&run("RE", 1), &run("AC", 50), &run("AC", 100)]);
+    page.assert_says("0.csv 1 – no file that both got right – – – – – 1");
+    page.assert_says("2.csv 0 2.00× on 1 file");
+}
+
+#[test]
+fn the_headline_says_what_was_not_covered() {
+    let folder = Folder::with(&[("t/a.in", BOMBS[0]), ("t/a.ans", BOMBS[1]), ("t/b.in", MINE[0])]);
+    let headline = |csvs| Page::of(&folder, csvs).headline();
+    folder.run("solve t --csv whole.csv").exits(0);
+    assert_eq!(headline("whole.csv"), "No failure in 3 cases");
+
+    let (csv, run_file) = (folder.read("whole.csv"), folder.read("whole.csv.json"));
+    folder.write("cut.csv", csv.split_inclusive('\n').take(2).collect::<String>());
+    folder.write("cut.csv.json", run_file.replace("\"finished\": true", "\"finished\": false"));
+    assert!(headline("cut.csv").contains("the run of cut.csv was interrupted"));
+    assert!(headline("cut.csv").starts_with("Incomplete results for 1 case"));
+    folder.write("cut.csv.json", &run_file);
+    assert!(headline("cut.csv").contains("rows that the run wrote are missing from cut.csv"));
+    assert!(headline("cut.csv whole.csv").contains("some solver or program was not run on 1 case"));
+
+    folder.run("solve t --check --csv half.csv").exits(0);
+    assert!(headline("half.csv").contains("1 case could not be checked"));
+
+    folder.run("solve t --shard 1/2 --csv 1.csv").exits(0);
+    folder.run("solve t --shard 2/2 --csv 2.csv").exits(0);
+    assert!(headline("1.csv").contains("the run is missing 1 shard"));
+    assert_eq!(headline("1.csv 2.csv"), "No failure in 3 cases");
+
+    folder.write("bad.in", "3\n1 1\nY\n1 2\nY?\n1 1\nY\n");
+    folder.run("solve bad.in --csv bad.csv").exits(2);
+    assert!(headline("bad.csv").contains("1 file had bad input, and any cases after it were not"));
+}
+
+/// Six rounds of each contestant, with its `parse_ns` and `solve_ns` for ten cases.
+fn bench_csv(workloads: &[&str], contestants: &[(&str, u64, u64)]) -> String {
+    let mut csv = format!("{},status,message\n", BENCH.lines().next().unwrap());
+    for workload in workloads {
+        for (name, parse, solve) in contestants {
+            (1..=6).for_each(|n| {
+                writeln!(csv, "walk,{workload},{name},{n},10,{parse},{solve},,").unwrap()
+            });
+        }
+    }
+    csv
+}
+
+#[test]
+fn two_benchmark_runs_stand_side_by_side() {
+    let run = |solve| bench_csv(&["maze"], &[("auto", 1000, solve)]);
+    let page = report(&[&run(1000), &run(5000)]);
+    page.assert_says("0.csv against 1.csv");
+    page.assert_says("walk, maze auto 200 ns 600 ns 3.00× slower");
+}
+
+#[test]
+fn a_benchmarks_ratio_is_the_one_that_bench_printed() {
+    let folder = Folder::new();
+    let table = folder
+        .run("bench bomb-man --family open --size 6x6 --solver auto,dijkstra --time 1s --csv b.csv")
+        .exits(0)
+        .stdout;
+    let line = table.lines().find(|line| line.contains("dijkstra")).unwrap();
+    let ratio = line.split(' ').find_map(|word| word.strip_suffix('x')).unwrap();
+    Page::of(&folder, "b.csv").assert_says(&format!(" {ratio}× "));
+}
+
+#[test]
+fn a_contestant_that_failed_a_benchmark_is_a_failure() {
+    let csv = bench_csv(&["maze"], &[("auto", 1, 1)])
+        + "walk,maze (failed),./mine,0,1,,9,failed,WA: no\n";
+    let page = report(&[&csv]);
+    assert_eq!(page.headline(), "1 failure in the benchmark");
+    page.assert_says("./mine on walk, maze WA: no");
+    page.assert_says("maze ./mine – – – failed WA: no");
+}
+
+#[test]
+fn a_sweep_is_one_chart_with_a_line_for_each_contestant() {
+    for (workloads, title) in [
+        (["noise 5x5", "noise 10x10", "noise 20x20"], "noise: time against size"),
+        (
+            ["open 9x9 1 crate", "open 9x9 4 crates", "open 9x9 8 crates"],
+            "open 9x9: time against crates",
+        ),
+    ] {
+        let page = report(&[&bench_csv(&workloads, &[("auto", 1, 100), ("dijkstra", 1, 9000)])]);
+        page.assert_says(title);
+        assert_eq!((page.charts(), page.html.matches("<circle").count()), (1, 6));
+    }
+}
+
+#[test]
+fn programs_are_told_apart_by_their_commands_and_their_csvs() {
+    let path = |who| format!("{who}/grid-problems/week-12/a-rather-long-folder/verdicts.csv");
+    let csv = |program| format!("file,verdict,wall_ns,program,case\na.in,AC,5,{program},\n");
+    let folder = Folder::with(&[(&path("alice"), &csv("./sol")), (&path("bob"), &csv("./sol"))]);
+    let both = format!("{} {}", path("alice"), path("bob"));
+    let page = Page::of(&folder, &both);
+    page.assert_says("./sol · alice/grid-problems/");
+    page.assert_says("./sol · bob/grid-problems/");
+
+    // Without a `program` column, the command comes from the run file.
+    folder.write(path("bob"), JUDGE);
+    folder.write(
+        path("bob") + ".json",
+        r#"{"format": 1, "command": "judge", "options": {"exec": "python3 bob.py"}, "inputs": 2,
+            "shard": {"index": 1, "count": 1}, "split": [], "finished": true, "rows": 2}"#,
+    );
+    Page::of(&folder, &both).assert_says("python3 bob.py");
+}
+
+#[test]
+#[cfg(unix)]
+fn the_command_of_a_listed_case_shows_that_case() {
+    let name = "-it's $(touch oops) a;b.in";
+    let folder = Folder::with(&[(name, BOMBS[0])]);
+    folder.run(&format!("solve --csv r.csv -- {}", shlex::try_quote(name).unwrap())).exits(0);
+    let html = Page::of(&folder, "r.csv").html;
+    let commands = html.split("class=\"show\">").filter_map(|rest| rest.split('<').next());
+    let command = commands.into_iter().find(|it| it.ends_with("--case 2")).unwrap();
+    let command = command.replace("&#39;", "'").replace("&#34;", "\"");
+    folder.shell(&command).exits(0).prints("case 2").prints("unreachable");
+    assert!(!folder.path("oops").exists());
+}
+
+#[test]
+fn a_case_is_drawn_only_while_its_input_is_unchanged() {
+    let folder =
+        Folder::with(&[("a.in", MINE[0]), ("a.ans", "0 0\nBlocks: 9\n"), ("b.in", MINE[0])]);
+    folder.run("solve a.in b.in --check --csv r.csv").exits(1);
+    let page = Page::of(&folder, "r.csv");
+    assert_eq!(page.pictures(), 2);
+    page.assert_says("crafting-mines, 3x2 with 1 diamond: 4 blocks");
+
+    let rewrite = |name, text: &str, time| {
+        folder.write(name, text);
+        File::options().append(true).open(folder.path(name)).unwrap().set_modified(time).unwrap();
+    };
+    rewrite("a.in", MINE[0], SystemTime::now() + Duration::from_secs(60));
+    assert_eq!(Page::of(&folder, "r.csv").pictures(), 1);
+    rewrite("b.in", &MINE[0].replace('O', "-"), SystemTime::UNIX_EPOCH);
+    assert_eq!(Page::of(&folder, "r.csv").pictures(), 0);
 }

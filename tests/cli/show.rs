@@ -93,3 +93,50 @@ fn what_cannot_be_shown_says_why() {
     folder.run("show . --include a.in").exits(0);
     folder.run("show a.in --svg a.in").exits(2).says("is an input");
 }
+
+/// The value of `attribute` in each line of `svg` that has `marker`.
+fn attributes<'a>(svg: &'a str, marker: &str, attribute: &str) -> Vec<&'a str> {
+    let elements = svg.split('<').filter(|element| element.contains(marker));
+    let values = elements.map(|element| element.split_once(&format!(" {attribute}=\"")).unwrap().1);
+    values.map(|rest| rest.split('"').next().unwrap()).collect()
+}
+
+fn svg_of(input: impl Into<Vec<u8>>) -> String {
+    Folder::new().feed("show - --svg -", input).exits(0).stdout
+}
+
+#[test]
+fn the_svg_has_the_walls_the_route_and_the_pieces_in_their_places() {
+    let svg = svg_of("4 3 0 0\nSOO*\n-O--\n---O\n");
+    assert!(svg.contains("<title>crafting-mines, 4x3 with 1 diamond: 7 blocks"));
+    assert_eq!(
+        attributes(&svg, "\"walls\"", "d"),
+        ["M0 0m1 0h2m1 0\nM0 1m1 0h1m2 0\nM0 2m3 0h1\n"]
+    );
+    assert_eq!(attributes(&svg, "\"route\"", "d"), ["M0 0v2h2v-1h1v-1"]);
+    // The board begins at (24, 57), and a cell is 44 pixels wide.
+    assert!(svg.contains(r##"translate(46.0 79.0) scale(17.6)"><use href="#start""##));
+    assert!(svg.contains(r##"translate(178.0 79.0) scale(17.6)"><use href="#won""##));
+}
+
+#[test]
+fn the_svg_of_a_huge_map_shades_its_blocks_and_that_of_a_large_one_has_room_for_the_route() {
+    let serpentine = |side: usize| {
+        let row = |y: usize| match y % 4 {
+            _ if y == 0 => format!("S{}", "-".repeat(side - 1)),
+            _ if y == side - 2 => format!("{}*", "-".repeat(side - 1)),
+            1 => format!("{}-", "O".repeat(side - 1)),
+            3 => format!("-{}", "O".repeat(side - 1)),
+            _ => "-".repeat(side),
+        };
+        format!("{side} {side} 0 0\n{}\n", (0..side).map(row).collect::<Vec<_>>().join("\n"))
+    };
+    let svg = svg_of(serpentine(1500));
+    assert_eq!(attributes(&svg, "\"walls\"", "stroke-opacity"), ["0.25", "0.5"]);
+    assert_eq!(attributes(&svg, "\"walls\"", "d")[1].matches("h749").count(), 750);
+
+    for svg in [svg, svg_of(serpentine(420))] {
+        assert!(attributes(&svg, "xmlns", "height")[0].parse::<u32>().unwrap() > 1200);
+        assert_eq!(attributes(&svg, "\"route\"", "stroke-width"), ["0.33"]);
+    }
+}

@@ -18,8 +18,9 @@ use crate::commands::compare::{Change, ChangeKind};
 use crate::exec::{InputFormat, Program, RunDefaults};
 use crate::grid::Size;
 use crate::problem::Problem;
+use crate::results::output::{Output, OutputGuard, OutputKind};
 use crate::results::read::StopReason;
-use crate::support::files::{AtomicFile, ensure_not_input, is_standard_stream};
+use crate::support::files::is_standard_stream;
 use crate::support::units::{counted, duration, lossless};
 
 /// What the table and the CSV call the problem of `--raw`.
@@ -97,8 +98,10 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<Exit> {
     let benchmark = Benchmark::new(workloads, &args.solver, &testers)?;
     baseline.iter().try_for_each(|baseline| baseline.ensure_overlap(&benchmark))?;
     interrupt::tidy_up_on_interrupt(console, None);
-    args.csv.iter().try_for_each(|csv| ensure_not_input(csv, &args.baseline))?;
-    let csv = args.csv.as_deref().map(AtomicFile::create).transpose()?;
+    let mut guard = OutputGuard::default();
+    guard.protect_inputs(args.baseline.iter().cloned());
+    guard.protect_programs(args.exec.iter().flat_map(Program::files));
+    let csv = args.claim_csv(guard)?.as_ref().map(Output::create).transpose()?;
 
     let bar = console.progress(Some(benchmark.workload_count() as u64), Unit::Share);
     let measurements = benchmark.run(budget, jobs, || bar.inc(1))?;
@@ -132,6 +135,11 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<Exit> {
 }
 
 impl Args {
+    /// Fails if `--csv` names a file that `guard` protects.
+    fn claim_csv(&self, mut guard: OutputGuard) -> Result<Option<Output>> {
+        Ok(self.csv.as_deref().map(|csv| guard.claim(csv, OutputKind::BenchCsv)).transpose()?)
+    }
+
     /// The problems to generate cases of, where none means any. `None` if there are PATHs to read.
     fn problems(&self) -> Result<Option<Vec<Problem>>> {
         let named = |path: &PathBuf| Problem::named(path.to_str()?).ok().filter(|_| !path.exists());
@@ -192,8 +200,11 @@ impl Args {
     fn load(&self, budget: TimeBudget, console: &Console) -> Result<(Vec<Workload>, bool)> {
         let (mut workloads, mut has_trouble) = (Vec::new(), false);
         for (index, path) in self.paths.iter().enumerate() {
-            let corpus = self.reading.corpus(std::slice::from_ref(path), console)?;
-            self.csv.iter().try_for_each(|csv| ensure_not_input(csv, corpus.files(true)))?;
+            let corpus = match self.raw {
+                true => self.reading.corpus_by_name(std::slice::from_ref(path), console)?,
+                false => self.reading.corpus(std::slice::from_ref(path), console)?,
+            };
+            self.claim_csv(OutputGuard::reading(&corpus, true))?;
             let name = lossless(path.as_os_str().as_encoded_bytes());
             let mut loader = Loader::new(&name, budget, self.paths.len() - index);
             let report =

@@ -14,7 +14,8 @@ use super::console::Unit;
 use super::{Context, Exit, interrupt, page, values};
 use crate::commands::compare::{Comparison, Event, ResultCsv};
 use crate::results::csv::RowWriter;
-use crate::support::files::{AtomicFile, ensure_not_input, is_standard_stream};
+use crate::results::output::{Output, OutputGuard, OutputKind};
+use crate::support::files::is_standard_stream;
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -48,7 +49,10 @@ pub(super) fn run(args: &Args, Context { console, .. }: &Context) -> Result<Exit
         !paths.iter().all(|path| is_standard_stream(path)),
         "only one of the two CSVs can come from standard input"
     );
-    args.csv.iter().try_for_each(|csv| ensure_not_input(csv, paths))?;
+    let mut guard = OutputGuard::default();
+    guard.protect_inputs(paths.into_iter().cloned());
+    let output =
+        args.csv.as_deref().map(|csv| guard.claim(csv, OutputKind::CompareCsv)).transpose()?;
     let (old, new) = (ResultCsv::open(&args.old)?, ResultCsv::open(&args.new)?);
     for csv in [&old, &new] {
         if csv.summary().is_some_and(|run| !run.is_finished) {
@@ -57,7 +61,7 @@ pub(super) fn run(args: &Args, Context { console, .. }: &Context) -> Result<Exit
         }
     }
     interrupt::tidy_up_on_interrupt(console, None);
-    let mut joined = args.csv.as_deref().map(AtomicFile::create).transpose()?.map(RowWriter::new);
+    let mut joined = output.as_ref().map(Output::create).transpose()?.map(RowWriter::new);
 
     let (bar, has_trouble) = (console.progress(None, Unit::Items("rows")), Cell::new(false));
     let comparison = Comparison::of(&old, &new, joined.as_mut(), &|event| match event {

@@ -97,7 +97,7 @@ impl WarmUp<'_, '_> {
         let deadline = Some(self.share.deadline_for_one_of(2));
         deadline::until(deadline, || problem.trusted_answer(grid, ORACLE_EFFORT)).map_err(|cause| {
             if cause.is_time_up() {
-                return out_of_time("the time ran out while the right answer was being worked out");
+                return out_of_time("auto ran out of time while working out the right answer");
             }
             let message = format!("the right answer is unknown, as the case is {cause}");
             NotTimed { reason: StopReason::Refused, message, after: Duration::ZERO }

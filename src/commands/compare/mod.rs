@@ -25,6 +25,7 @@ pub(crate) use cases::{CaseComparison, CasePair, Examples, TimeComparison};
 pub(crate) use changes::{Change, ChangeKind};
 pub(crate) use join::{Entry, join};
 pub(crate) use result_csv::ResultCsv;
+pub(crate) use smallest::Smallest;
 pub(crate) use stats::{Estimate, Trend};
 pub(crate) use timings::{ContestantTimings, Timings, WorkloadTimings};
 

@@ -28,6 +28,13 @@ impl Distribution {
         self.max = self.max.max(value);
     }
 
+    pub(super) fn merge(&mut self, other: &Self) {
+        other.buckets().for_each(|(value, count)| *self.buckets.entry(value).or_default() += count);
+        self.count += other.count;
+        self.sum = self.sum.saturating_add(other.sum);
+        self.max = self.max.max(other.max);
+    }
+
     pub(super) fn count(&self) -> u64 {
         self.count
     }

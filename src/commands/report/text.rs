@@ -1,23 +1,23 @@
-//! Text for the page: users' words cut to a size that bounds it, and figures with their units.
+//! Text for the page: users' text, shortened so that the page stays small, and figures with their units.
 
 use std::time::Duration;
 
-use crate::support::units::{duration, printable};
+use crate::support::units::{duration, factor, printable};
 
 /// What stands in a table for a figure that does not exist.
 pub(super) const ABSENT: &str = "–";
 
-/// A path or a name. It loses its start, since its end tells it from its neighbours.
+/// A path or a name. A long one loses its start, since paths mostly differ at the end.
 pub(super) fn name(text: &str) -> String {
     ending(text, 200)
 }
 
 /// A name that must fit inside a chart or a narrow column.
 pub(super) fn label(text: &str) -> String {
-    ending(text, 40)
+    ending(text, 64)
 }
 
-/// A message, which loses its end.
+/// A message. A long one loses its end.
 pub(super) fn message(text: &str) -> String {
     let text = printable(text);
     match first_beyond(text.char_indices(), 400) {
@@ -41,9 +41,18 @@ fn first_beyond(
 ) -> Option<(usize, char)> {
     let mut spent = 0;
     characters.find(|&(_, c)| {
-        spent += if "<>&\"'".contains(c) { "&#38;".len() } else { c.len_utf8() };
+        spent += escaped_size(c);
         spent > budget
     })
+}
+
+/// How many bytes `text` takes once it is escaped.
+pub(super) fn size_in_html(text: &str) -> usize {
+    text.chars().map(escaped_size).sum()
+}
+
+fn escaped_size(character: char) -> usize {
+    if "<>&\"'".contains(character) { "&#38;".len() } else { character.len_utf8() }
 }
 
 pub(super) fn time(nanoseconds: u64) -> String {
@@ -59,14 +68,9 @@ pub(super) fn share(part: u64, whole: u64) -> String {
     }
 }
 
-/// How `value` compares with the `best` of its rivals.
-pub(super) fn ratio(value: u64, best: u64) -> String {
-    match value.max(1) as f64 / best.max(1) as f64 {
-        _ if value == best => "fastest".to_owned(),
-        ratio @ ..9.995 => format!("{ratio:.2}×"),
-        ratio @ ..99.95 => format!("{ratio:.1}×"),
-        ratio => format!("{ratio:.0}×"),
-    }
+/// `1.50×`.
+pub(super) fn ratio(ratio: f64) -> String {
+    factor(ratio) + "×"
 }
 
 #[cfg(test)]

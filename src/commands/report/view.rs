@@ -1,6 +1,6 @@
 //! The pieces that a page is made of.
 
-use super::chart::{Figure, color};
+use super::chart::{Figure, MOST_SERIES, color};
 use super::text::{self, ABSENT};
 use crate::support::units::grouped;
 
@@ -25,13 +25,16 @@ impl Total {
     }
 }
 
-/// Rivals side by side: a table, and charts below it.
+/// A table, and charts below it.
 pub(super) struct Section {
     pub(super) title: String,
-    pub(super) explanation: &'static str,
-    pub(super) columns: Vec<Cell>,
+    pub(super) explanation: String,
+    pub(super) columns: Vec<&'static str>,
+    /// How many columns at the left hold names. The others hold figures.
+    pub(super) name_columns: usize,
     pub(super) rows: Vec<Vec<Cell>>,
     pub(super) figures: Vec<Figure>,
+    /// Sentences on what there was no room for.
     pub(super) omissions: Vec<String>,
 }
 
@@ -52,9 +55,9 @@ impl Cell {
         Self { text: text.into(), ..Self::default() }
     }
 
-    /// The name of the series with this `index`.
-    pub(super) fn series(index: usize, name: &str) -> Self {
-        Self { swatch: Some(color(index)), ..Self::plain(text::label(name)) }
+    /// The `label` of the series with this `index`, and its colour if it has one.
+    pub(super) fn series(index: usize, label: &str) -> Self {
+        Self { swatch: (index < MOST_SERIES).then(|| color(index)), ..Self::plain(label) }
     }
 
     pub(super) fn count(count: u64) -> Self {
@@ -74,19 +77,11 @@ impl Cell {
         Self::measure(nanoseconds, text::time)
     }
 
-    /// Diagnostics on how `own` compares with the least of `field`, if it has a rival there.
-    pub(super) fn ranked(self, own: Option<u64>, field: &[u64]) -> Self {
-        match (own, field.iter().min()) {
-            (Some(own), Some(&best)) if field.len() > 1 => Self {
-                remark: Some(text::ratio(own, best)),
-                tone: if own == best { "good" } else { "" },
-                ..self
-            },
-            _ => self,
-        }
+    pub(super) fn with_remark(self, remark: String) -> Self {
+        Self { remark: Some(remark), ..self }
     }
 
-    /// Diagnostics that this is `part` of `whole`.
+    /// Adds the remark that this is `part` of `whole`.
     pub(super) fn with_share(self, part: u64, whole: u64) -> Self {
         Self { remark: (part > 0).then(|| text::share(part, whole)), ..self }
     }

@@ -8,8 +8,8 @@ use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::Path;
 
-pub(crate) use atomic::{AtomicFile, abandon_unfinished};
-pub(crate) use identity::{FileId, ensure_not_input, is_named_by};
+pub(crate) use atomic::abandon_unfinished;
+pub(crate) use identity::{FileId, is_named_by};
 pub(crate) use live::{LiveOutput, Published};
 
 /// Whether `path` is `-`, which stands for a standard stream.

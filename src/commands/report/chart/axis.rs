@@ -4,76 +4,55 @@ use std::ops::Range;
 
 use plotters::coord::ranged1d::{KeyPointHint, NoDefaultFormatting, Ranged, ValueFormatter};
 
+use crate::support::units::Scale;
+
 /// As many labels as fit side by side.
 const MOST_TICKS: usize = 6;
 
-/// What an axis measures.
-#[derive(Clone, Copy)]
-pub(crate) enum Unit {
-    Count,
-    Percent,
-    Nanoseconds,
-    Bytes,
-}
-
-impl Unit {
-    fn label(self, value: f64) -> String {
-        let (base, names): (f64, &[&str]) = match self {
-            Self::Count => (1e3, &["", "k", "M", "G", "T", "P", "E"]),
-            Self::Percent => (1e3, &["%"]),
-            Self::Nanoseconds => (1e3, &[" ns", " µs", " ms", " s"]),
-            Self::Bytes => (1024.0, &[" B", " KiB", " MiB", " GiB", " TiB"]),
-        };
-        let power = (1..names.len()).rfind(|&power| value >= base.powi(power as i32)).unwrap_or(0);
-        let scaled = value / base.powi(power as i32);
-        format!("{}{}", (scaled * 100.0).round() / 100.0, names[power])
-    }
-
-    /// Round values from 1 up, each series sparser than the one before.
-    fn ladders(self) -> impl Iterator<Item = Vec<f64>> {
-        let base: f64 = if matches!(self, Self::Bytes) { 2.0 } else { 10.0 };
-        let powers = move |stride| (0..70).step_by(stride).map(move |power| base.powi(power));
-        let fine = powers(1).flat_map(|power| [power, 2.0 * power, 5.0 * power]).collect();
-        let fine = (base == 10.0).then_some(fine);
-        fine.into_iter().chain((1..).map(move |stride| powers(stride).collect()))
-    }
+/// Candidates for the ticks of a logarithmic axis: round values from 1 up, each list sparser than
+/// the one before.
+fn tick_candidates(scale: Scale) -> impl Iterator<Item = Vec<f64>> {
+    let base: f64 = if scale == Scale::BYTES { 2.0 } else { 10.0 };
+    let powers = move |stride| (0..70).step_by(stride).map(move |power| base.powi(power));
+    let fine = powers(1).flat_map(|power| [power, 2.0 * power, 5.0 * power]).collect();
+    let fine = (base == 10.0).then_some(fine);
+    fine.into_iter().chain((1..).map(move |stride| powers(stride).collect()))
 }
 
 #[derive(Clone)]
 pub(super) struct Axis {
-    unit: Unit,
+    scale: Scale,
     is_logarithmic: bool,
     range: Range<f64>,
     ticks: Vec<f64>,
 }
 
 impl Axis {
-    /// A logarithmic axis around `values`, on which 0 stands at 1. `None` without values.
-    pub(super) fn logarithmic(unit: Unit, values: impl Iterator<Item = u64>) -> Option<Self> {
+    /// A logarithmic axis around `values`, on which 0 is drawn as 1. `None` without values.
+    pub(super) fn logarithmic(scale: Scale, values: impl Iterator<Item = u64>) -> Option<Self> {
         let (least, most) = values.map(|v| (v, v)).reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)))?;
         let (least, most) = (least.max(1) as f64, most.max(1) as f64);
         // Wide enough for two ticks, and for the marks at either end.
         let margin = (6.5 * least / most).sqrt().max((most / least).powf(0.04));
         let range = least / margin..most * margin;
-        let ticks = unit
-            .ladders()
-            .map(|ladder| ladder.into_iter().filter(|tick| range.contains(tick)).collect())
+        let ticks = tick_candidates(scale)
+            .map(|ticks| ticks.into_iter().filter(|tick| range.contains(tick)).collect())
             .find(|ticks: &Vec<f64>| ticks.len() <= MOST_TICKS)?;
-        Some(Self { unit, is_logarithmic: true, range, ticks })
+        Some(Self { scale, is_logarithmic: true, range, ticks })
     }
 
     /// An axis with ticks at whole numbers.
-    pub(super) fn linear(unit: Unit, range: Range<f64>) -> Self {
+    pub(super) fn linear(scale: Scale, range: Range<f64>) -> Self {
         let step = round_step((range.end - range.start) / (MOST_TICKS - 1) as f64);
         let first = (range.start.max(0.0) / step).ceil();
         let ticks = (0..MOST_TICKS).map(|index| (first + index as f64) * step);
         let ticks = ticks.filter(|&tick| tick <= range.end).collect();
-        Self { unit, is_logarithmic: false, range, ticks }
+        Self { scale, is_logarithmic: false, range, ticks }
     }
 
-    /// An axis that only places things.
+    /// An axis without ticks or labels.
     pub(super) fn bare(range: Range<f64>) -> Self {
-        Self { unit: Unit::Count, is_logarithmic: false, range, ticks: Vec::new() }
+        Self { scale: Scale::COUNT, is_logarithmic: false, range, ticks: Vec::new() }
     }
 
     pub(super) fn has_ticks(&self) -> bool {
@@ -118,7 +97,7 @@ impl Ranged for Axis {
 
 impl ValueFormatter<f64> for Axis {
     fn format_ext(&self, value: &f64) -> String {
-        self.unit.label(*value)
+        self.scale.shortest(*value)
     }
 }
 
@@ -126,16 +105,16 @@ impl ValueFormatter<f64> for Axis {
 mod tests {
     use super::*;
 
-    fn labels(unit: Unit, values: [u64; 2]) -> String {
-        let axis = Axis::logarithmic(unit, values.into_iter()).unwrap();
+    fn labels(scale: Scale, values: [u64; 2]) -> String {
+        let axis = Axis::logarithmic(scale, values.into_iter()).unwrap();
         axis.ticks.iter().map(|tick| axis.format_ext(tick)).collect::<Vec<_>>().join(", ")
     }
 
     #[test]
     fn ticks_are_few_and_round() {
-        assert_eq!(labels(Unit::Nanoseconds, [900, 900]), "500 ns, 1 µs, 2 µs");
-        assert_eq!(labels(Unit::Nanoseconds, [80, 200_000]), "100 ns, 1 µs, 10 µs, 100 µs");
-        assert_eq!(labels(Unit::Bytes, [1 << 20, 1 << 23]), "1 MiB, 2 MiB, 4 MiB, 8 MiB");
-        assert_eq!(labels(Unit::Count, [0, u64::MAX]), "1, 10k, 100M, 1T, 10P, 100E");
+        assert_eq!(labels(Scale::NANOSECONDS, [900, 900]), "500 ns, 1 µs, 2 µs");
+        assert_eq!(labels(Scale::NANOSECONDS, [80, 200_000]), "100 ns, 1 µs, 10 µs, 100 µs");
+        assert_eq!(labels(Scale::BYTES, [1 << 20, 1 << 23]), "1 MiB, 2 MiB, 4 MiB, 8 MiB");
+        assert_eq!(labels(Scale::COUNT, [0, u64::MAX]), "1, 10k, 100M, 1T, 10P, 100E");
     }
 }

@@ -4,9 +4,8 @@ use anyhow::Result;
 use plotters::prelude::*;
 
 use super::axis::Axis;
-use crate::commands::report::text;
 
-/// Told apart by hue, and mid-toned so that they show on white and on black.
+/// The colours differ in hue, and are of medium brightness so that they show on white and on black.
 pub(super) const PALETTE: [RGBColor; MOST_SERIES] = [
     RGBColor(0x3B, 0x82, 0xF6),
     RGBColor(0xE8, 0x83, 0x1A),
@@ -18,7 +17,7 @@ pub(super) const PALETTE: [RGBColor; MOST_SERIES] = [
     RGBColor(0x94, 0x86, 0x7A),
 ];
 
-/// How many rivals one chart can tell apart.
+/// How many series one chart can tell apart.
 pub(crate) const MOST_SERIES: usize = 8;
 
 /// About a phone's width, so that the text is never scaled down by much.
@@ -26,10 +25,10 @@ const WIDTH: u32 = 360;
 pub(super) const HEIGHT: u32 = 220;
 pub(super) const FONT: (&str, u32) = ("sans-serif", 14);
 
-/// A chart with its words.
+/// A chart with its title, caption and legend.
 pub(crate) struct Figure {
     pub(crate) title: String,
-    pub(crate) caption: &'static str,
+    pub(crate) caption: String,
     /// Markup, in which plotters has escaped all text.
     pub(crate) svg: String,
     /// The colour and name of each series.
@@ -44,8 +43,8 @@ pub(crate) fn color(index: usize) -> String {
     format!("#{red:02X}{green:02X}{blue:02X}")
 }
 
-pub(super) fn legend_entry(index: usize, name: &str) -> (String, String) {
-    (color(index), text::label(name))
+pub(super) fn legend_entry(index: usize, label: &str) -> (String, String) {
+    (color(index), label.to_owned())
 }
 
 /// The SVG of a grid with the axes `x` and `y`, and of what `plot` puts on it.

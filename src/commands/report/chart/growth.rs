@@ -5,14 +5,15 @@ use std::collections::BTreeMap;
 use anyhow::Result;
 use plotters::prelude::*;
 
-use super::axis::{Axis, Unit};
+use super::axis::Axis;
 use super::canvas::{Figure, HEIGHT, PALETTE, draw, legend_entry};
 use crate::commands::report::distribution::Distribution;
+use crate::support::units::Scale;
 
 /// Larger sizes share one class, which bounds the marks in a chart.
 const LAST_CLASS: u32 = 64;
 
-/// Times in classes of size, two for each doubling. Unlike a sample, they speak for every case.
+/// Times in classes of size, two for each doubling. Every case counts, not a sample.
 #[derive(Default)]
 pub(crate) struct BySize {
     classes: BTreeMap<u32, Class>,
@@ -40,6 +41,14 @@ impl BySize {
         class.times.add(nanoseconds);
     }
 
+    pub(crate) fn merge(&mut self, other: &Self) {
+        for (&class, Class { cells, times }) in &other.classes {
+            let class = self.classes.entry(class).or_default();
+            class.cells = class.cells.saturating_add(*cells);
+            class.times.merge(times);
+        }
+    }
+
     fn marks(&self) -> Vec<Mark> {
         let mark = |Class { cells, times }: &Class| {
             Some(Mark {
@@ -57,8 +66,8 @@ impl BySize {
 pub(crate) fn growth(series: &[(&str, &BySize)]) -> Result<Option<Figure>> {
     let lines: Vec<_> = series.iter().map(|(_, by_size)| by_size.marks()).collect();
     let marks = lines.iter().flatten();
-    let x = Axis::logarithmic(Unit::Count, marks.clone().map(|mark| mark.cells));
-    let y = Axis::logarithmic(Unit::Nanoseconds, marks.flat_map(|mark| [mark.low, mark.high]));
+    let x = Axis::logarithmic(Scale::COUNT, marks.clone().map(|mark| mark.cells));
+    let y = Axis::logarithmic(Scale::NANOSECONDS, marks.flat_map(|mark| [mark.low, mark.high]));
     let Some((x, y)) = x.zip(y) else { return Ok(None) };
 
     let drawn = lines.iter().enumerate().filter(|(_, marks)| !marks.is_empty());
@@ -84,7 +93,7 @@ pub(crate) fn growth(series: &[(&str, &BySize)]) -> Result<Option<Figure>> {
     })?;
     Ok(Some(Figure {
         title: "Time against size".to_owned(),
-        caption: "Median and middle 90%, by cells in the grid",
+        caption: "Median and middle 90%, by cells in the grid".to_owned(),
         svg,
         legend: drawn.map(|(index, _)| legend_entry(index, series[index].0)).collect(),
     }))

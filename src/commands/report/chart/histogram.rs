@@ -3,18 +3,19 @@
 use anyhow::Result;
 use plotters::prelude::*;
 
-use super::axis::{Axis, Unit, round_step};
+use super::axis::{Axis, round_step};
 use super::canvas::{Figure, HEIGHT, PALETTE, draw, legend_entry};
 use crate::commands::report::distribution::Distribution;
+use crate::support::units::Scale;
 
 /// The histograms of `series`, laid over each other on a logarithmic scale.
-pub(crate) fn spread(
+pub(crate) fn histograms(
     title: &str,
-    unit: Unit,
+    scale: Scale,
     series: &[(&str, &Distribution)],
 ) -> Result<Option<Figure>> {
     let extremes = series.iter().flat_map(|(_, values)| [values.min(), values.max()]).flatten();
-    let Some(x) = Axis::logarithmic(unit, extremes) else { return Ok(None) };
+    let Some(x) = Axis::logarithmic(scale, extremes) else { return Ok(None) };
     let drawn = series.iter().enumerate().filter(|(_, (_, values))| values.count() > 0);
     let largest = series.iter().map(|(_, values)| values.count()).max().unwrap_or(0);
     let bins = (2 * largest.isqrt()).clamp(16, 56) as usize;
@@ -22,7 +23,7 @@ pub(crate) fn spread(
     let outlines: Vec<_> =
         drawn.clone().map(|(index, (_, values))| (index, outline(values, &x, bins))).collect();
     let peak = outlines.iter().flat_map(|(_, line)| line).map(|point| point.1).fold(0.0, f64::max);
-    let y = Axis::linear(Unit::Percent, 0.0..peak * 1.08);
+    let y = Axis::linear(Scale::PERCENT, 0.0..peak * 1.08);
     let svg = draw(HEIGHT, x, y, |chart| {
         for (index, outline) in outlines {
             let color = PALETTE[index];
@@ -33,13 +34,13 @@ pub(crate) fn spread(
     })?;
     Ok(Some(Figure {
         title: title.to_owned(),
-        caption: "Share of the cases in each range",
+        caption: "Share of the cases in each range".to_owned(),
         svg,
         legend: drawn.map(|(index, (name, _))| legend_entry(index, name)).collect(),
     }))
 }
 
-/// The skyline of `values` in per cent, over `bins` equal parts of the logarithmic axis `x`.
+/// The outline of the histogram of `values` in per cent, over `bins` equal parts of the logarithmic axis `x`.
 fn outline(values: &Distribution, x: &Axis, bins: usize) -> Vec<(f64, f64)> {
     let mut shares = vec![0.0; bins];
     for (value, count) in values.buckets() {
@@ -75,13 +76,13 @@ pub(crate) fn answers(
     let shift = if step == 1 { 0.5 } else { 0.0 };
     let position = |bar: f64| (first as f64 + bar) * step as f64 - shift;
     let margin = (10_usize.saturating_sub(counts.len()) as f64 / 2.0).max(0.3);
-    let x = Axis::linear(Unit::Count, position(-margin)..position(counts.len() as f64 + margin));
+    let x = Axis::linear(Scale::COUNT, position(-margin)..position(counts.len() as f64 + margin));
     let peak = counts.iter().copied().max().unwrap_or(1) as f64;
-    let y = Axis::linear(Unit::Count, 0.0..peak * 1.08);
+    let y = Axis::linear(Scale::COUNT, 0.0..peak * 1.08);
     let svg = draw(HEIGHT, x, y, |chart| {
         let filled = counts.iter().enumerate().filter(|&(_, &count)| count > 0);
         chart.draw_series(filled.map(|(bar, &count)| {
-            // A lone outlier keeps a bar that can be seen.
+            // Even a single case gets a bar that is tall enough to be seen.
             let top = (count as f64).max(peak / 150.0);
             let corners = [(position(bar as f64), top), (position(bar as f64 + 1.0), 0.0)];
             let mut bar = Rectangle::new(corners, PALETTE[index].mix(0.8).filled());
@@ -92,7 +93,7 @@ pub(crate) fn answers(
     })?;
     Ok(Some(Figure {
         title: "Answers".to_owned(),
-        caption: "Number of cases, by their answer",
+        caption: "Number of cases, by their answer".to_owned(),
         svg,
         legend: vec![legend_entry(index, solver)],
     }))

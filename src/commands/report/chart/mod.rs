@@ -4,13 +4,16 @@
 //! so that one picture serves light and dark.
 
 mod axis;
+mod bars;
 mod canvas;
 mod growth;
 mod histogram;
-mod race;
+mod scatter;
+mod sweep;
 
-pub(super) use axis::Unit;
+pub(super) use bars::{Bar, bars};
 pub(super) use canvas::{Figure, MOST_SERIES, color};
 pub(super) use growth::{BySize, growth};
-pub(super) use histogram::{answers, spread};
-pub(super) use race::races;
+pub(super) use histogram::{answers, histograms};
+pub(super) use scatter::scatter;
+pub(super) use sweep::sweep;

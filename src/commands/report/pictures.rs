@@ -1,0 +1,137 @@
+//! Leads from a listed case back to its grid: the command that shows it, and for a few cases the
+//! picture itself.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant, SystemTime};
+
+use super::case_list::{ListedCase, Listing};
+use super::sources::Source;
+use crate::draw::Picture;
+use crate::grid::Grid;
+use crate::input::corpus::{Corpus, Filter, Input};
+use crate::problem::Problem;
+use crate::results::read::{CaseRow, Status};
+use crate::support::deadline;
+use crate::support::pipeline::Flow;
+
+/// How many failing cases get a picture, and how many slow ones.
+const PICTURES_OF_EACH: usize = 3;
+/// How many different cases of each are tried for that.
+const ATTEMPTS_OF_EACH: usize = 24;
+
+/// A listed case may be one that takes very long to solve, and a report must not.
+const TIME_FOR_ONE: Duration = Duration::from_secs(1);
+const TIME_FOR_ALL: Duration = Duration::from_secs(4);
+
+/// A larger grid is drawn in blocks of several cells.
+const MOST_BLOCKS_PER_SIDE: usize = 200;
+
+/// A longer command is no use to a reader, and could make the page too large.
+const LONGEST_COMMAND: usize = 2048;
+
+pub(super) struct CasePicture<'a> {
+    pub(super) case: &'a ListedCase,
+    pub(super) svg: String,
+}
+
+/// The command that draws `case`, quoted for a POSIX shell. `None` if there is no such command.
+pub(super) fn show_command(case: &ListedCase, sources: &[Source]) -> Option<String> {
+    let (file, run) = (&case.row.file, sources[case.source].csv.summary());
+    // A terminal acts on pasted control characters even inside quotes, other than on a line end.
+    let is_typable = !file.contains(|it: char| it.is_control() && it != '\n');
+    let is_grid = run.is_none_or(|run| run.option("raw").is_none());
+    if matches!(&**file, "" | "<stdin>") || !is_typable || !is_grid || file.len() > LONGEST_COMMAND
+    {
+        return None;
+    }
+    let path = if file.starts_with('-') { format!("./{file}") } else { file.clone() };
+    let number = case.row.case.map(|number| number.to_string());
+    let mut words = vec!["gridmill", "show", &path];
+    words.extend(number.iter().flat_map(|number| ["--case", number]));
+    words.extend(run.and_then(|run| run.option("problem")).iter().flat_map(|it| ["--problem", it]));
+    shlex::try_join(words).ok()
+}
+
+/// Pictures of the first failing and the slowest of `listed`, of at most `room` bytes in all.
+pub(super) fn pictures<'a>(
+    listed: &[&'a ListedCase],
+    sources: &[Source],
+    mut room: usize,
+) -> Vec<CasePicture<'a>> {
+    let end = Instant::now() + TIME_FOR_ALL;
+    let (mut pictures, mut tried) = (Vec::new(), Vec::new());
+    for is_failing in [true, false] {
+        let (wanted, attempts) =
+            (pictures.len() + PICTURES_OF_EACH, tried.len() + ATTEMPTS_OF_EACH);
+        for &case in listed.iter().filter(|case| case.listing.is_failure() == is_failing) {
+            let place = (&case.row.file, case.row.case);
+            if case.row.status == Status::InvalidInput || tried.contains(&place) {
+                continue;
+            }
+            if pictures.len() == wanted || tried.len() == attempts || Instant::now() >= end {
+                break;
+            }
+            tried.push(place);
+            let id_prefix = format!("picture{}-", pictures.len());
+            let svg = deadline::until(Some(end.min(Instant::now() + TIME_FOR_ONE)), || {
+                draw(case, &sources[case.source], &id_prefix)
+            });
+            if let Some(svg) = svg.filter(|svg| svg.len() <= room / 2) {
+                room -= svg.len();
+                pictures.push(CasePicture { case, svg });
+            }
+        }
+    }
+    pictures
+}
+
+/// `None` unless the input is still there and, as far as can be told, as it was in the run.
+fn draw(case: &ListedCase, source: &Source, id_prefix: &str) -> Option<String> {
+    let row = &case.row;
+    let (problem, grid) = read_case(&unchanged_input(row, source)?, row)?;
+    let size = (grid.width() as u64, grid.height() as u64);
+    if row.size.is_some_and(|it| it != size)
+        || row.targets.is_some_and(|it| it != grid.target_count() as u64)
+    {
+        return None;
+    }
+    let picture = Picture::of(problem, &grid).ok()?;
+    let may_be_wrong = case.listing == Listing::Disagreement || row.status.is_failure();
+    if !may_be_wrong && row.answer().is_some_and(|answer| answer != picture.answer()) {
+        return None;
+    }
+    picture.embedded_svg(MOST_BLOCKS_PER_SIDE, id_prefix).ok()
+}
+
+/// The input of `row`, if it was last written before the run's results were.
+fn unchanged_input(row: &CaseRow, source: &Source) -> Option<Input> {
+    let modified = |path: &Path| fs::metadata(path).and_then(|found| found.modified()).ok();
+    // A CSV may have been saved again since the run, which its run file has not.
+    let results = [Some(&source.csv.path), source.csv.summary().map(|run| &run.path)];
+    let ended = results.into_iter().flatten().filter_map(|path| modified(path)).min();
+    // Results that come through a pipe are as new as can be.
+    let ended = ended.unwrap_or_else(SystemTime::now);
+
+    // A relative path starts where the run was made: here, or most likely where its CSV is.
+    let beside_csv = source.csv.path.parent().map(|folder| folder.join(&row.file));
+    [Some(PathBuf::from(&row.file)), beside_csv].into_iter().flatten().find_map(|path| {
+        if path.is_dir() {
+            return None;
+        }
+        let [input] = Corpus::find(&[path], &Filter::default()).inputs.try_into().ok()?;
+        (!input.is_stream() && modified(input.file())? <= ended).then_some(input)
+    })
+}
+
+/// The case that `row` names. A row of `judge` that names none stands for the only case of its file.
+fn read_case(input: &Input, row: &CaseRow) -> Option<(Problem, Grid)> {
+    let (mut number, mut found) = (0, None);
+    input.read_cases(Problem::named(&row.problem).ok(), |problem, grid| {
+        number += 1;
+        found = (number == row.case.unwrap_or(1)).then(|| (problem, grid.clone()));
+        let is_over = number >= row.case.unwrap_or(2) || deadline::check().is_err();
+        if is_over { Flow::Break(()) } else { Flow::Continue(()) }
+    });
+    found
+}

@@ -1,0 +1,176 @@
+//! Sorts the rows of `solve` and `judge` by problem, and within it into series: one solver or
+//! program in one run.
+
+use anyhow::Result;
+
+use super::case_list::CaseList;
+use super::chart::{BySize, MOST_SERIES};
+use super::distribution::Distribution;
+use super::matchup::Matchup;
+use super::sources::Source;
+use crate::commands::compare::Entry;
+use crate::results::read::{CaseRow, CsvKind, Status};
+
+pub(super) const MOST_PROBLEMS: usize = 6;
+
+#[derive(Default)]
+pub(super) struct ProblemResults {
+    pub(super) groups: Vec<ProblemGroup>,
+    /// The rows that are in no series, because the page has no room for more.
+    pub(super) rows_left_out: u64,
+    /// The series of the CSV that is being read.
+    unfinished: Vec<ProblemGroup>,
+    /// Whether there are several CSVs, whose series may have to be pooled.
+    may_pool: bool,
+}
+
+/// The series of one problem. The rows of `judge` name no problem, and so form one group.
+pub(super) struct ProblemGroup {
+    pub(super) kind: CsvKind,
+    pub(super) problem: String,
+    pub(super) series: Vec<Series>,
+    /// `None` if there is only one series.
+    pub(super) matchup: Option<Matchup>,
+}
+
+#[derive(Default)]
+pub(super) struct Series {
+    pub(super) contestant: String,
+    /// The CSVs that its rows are in.
+    pub(super) sources: Vec<usize>,
+    pub(super) rows: u64,
+    pub(super) failed: u64,
+    pub(super) unreachable: u64,
+    /// Like the other distributions, this has only the cases that did not fail.
+    pub(super) times: Distribution,
+    pub(super) cpu_times: Distribution,
+    pub(super) memory: Distribution,
+    pub(super) answers: Distribution,
+    pub(super) by_size: BySize,
+    /// Hashes of its cases, to tell whether another CSV repeats one of them.
+    cases: Vec<u64>,
+}
+
+impl ProblemResults {
+    pub(super) fn new(may_pool: bool) -> Self {
+        Self { may_pool, ..Self::default() }
+    }
+
+    pub(super) fn add(&mut self, kind: CsvKind, source: usize, row: CaseRow) {
+        // A file that could not be read may have neither a problem nor a solver.
+        if kind == CsvKind::Solve && (row.problem.is_empty() || row.contestant.is_empty()) {
+            return;
+        }
+        let series = group_of(&mut self.unfinished, kind, &row.problem).and_then(|group| {
+            let new = || Series::new(row.contestant.clone(), source);
+            find_or_add(&mut group.series, MOST_SERIES, |it| it.contestant == row.contestant, new)
+        });
+        let Some(series) = series else { return self.rows_left_out += 1 };
+        series.add(&row);
+        if self.may_pool && kind == CsvKind::Solve {
+            series.cases.push(Entry::new(kind, 0, 0, row).key as u64);
+        }
+    }
+
+    /// Files the series of the last of `sources` with those of the earlier ones.
+    pub(super) fn finish_source(&mut self, sources: &[Source]) {
+        for ProblemGroup { kind, problem, series, .. } in std::mem::take(&mut self.unfinished) {
+            for mut new in series {
+                new.cases.sort_unstable();
+                let Some(group) = group_of(&mut self.groups, kind, &problem) else {
+                    self.rows_left_out += new.rows;
+                    continue;
+                };
+                match group.series.iter().position(|it| it.is_continued_by(&new, kind, sources)) {
+                    Some(index) => group.series[index].merge(new),
+                    None if group.series.len() < MOST_SERIES => group.series.push(new),
+                    None => self.rows_left_out += new.rows,
+                }
+            }
+        }
+    }
+
+    /// Compares the series of each problem case by case, and adds their disagreements to `cases`.
+    pub(super) fn match_up(&mut self, sources: &[Source], cases: &mut CaseList) -> Result<()> {
+        self.groups.iter_mut().flat_map(|it| &mut it.series).for_each(|it| it.cases = Vec::new());
+        for group in self.groups.iter_mut().filter(|group| group.series.len() > 1) {
+            group.matchup = Some(Matchup::of(group, sources, cases)?);
+        }
+        Ok(())
+    }
+}
+
+impl Series {
+    fn new(contestant: String, source: usize) -> Self {
+        Self { contestant, sources: vec![source], ..Self::default() }
+    }
+
+    fn add(&mut self, row: &CaseRow) {
+        self.rows += 1;
+        if row.status.is_failure() {
+            self.failed += 1;
+            return;
+        }
+        self.unreachable += u64::from(row.status == Status::Unreachable);
+        self.times.extend(row.time_ns);
+        self.cpu_times.extend(row.cpu_ns);
+        self.memory.extend(row.memory_bytes);
+        self.answers.extend(row.cost());
+        if let Some(((width, height), time)) = row.size.zip(row.time_ns) {
+            self.by_size.add(width.saturating_mul(height), time);
+        }
+    }
+
+    /// Whether `later` is more of the same run, and not a second run to be set beside it.
+    fn is_continued_by(&self, later: &Self, kind: CsvKind, sources: &[Source]) -> bool {
+        let is_other_shard =
+            |&source: &usize| sources[source].is_other_shard_than(&sources[later.sources[0]]);
+        self.contestant == later.contestant
+            && match kind {
+                // Two people's programs can have the same command, so it takes run files to tell.
+                CsvKind::Judge => self.sources.iter().all(is_other_shard),
+                _ => later.cases.iter().all(|case| self.cases.binary_search(case).is_err()),
+            }
+    }
+
+    fn merge(&mut self, other: Self) {
+        self.sources.extend(other.sources);
+        self.rows += other.rows;
+        self.failed += other.failed;
+        self.unreachable += other.unreachable;
+        self.times.merge(&other.times);
+        self.cpu_times.merge(&other.cpu_times);
+        self.memory.merge(&other.memory);
+        self.answers.merge(&other.answers);
+        self.by_size.merge(&other.by_size);
+        // The stable sort finds the two sorted runs, and merges them in linear time.
+        self.cases.extend(other.cases);
+        self.cases.sort();
+    }
+}
+
+fn group_of<'a>(
+    groups: &'a mut Vec<ProblemGroup>,
+    kind: CsvKind,
+    problem: &str,
+) -> Option<&'a mut ProblemGroup> {
+    // The group of `judge` does not count toward the limit.
+    let judged = groups.iter().filter(|group| group.kind == CsvKind::Judge).count();
+    let limit = if kind == CsvKind::Judge { usize::MAX } else { MOST_PROBLEMS + judged };
+    let new = || ProblemGroup { kind, problem: problem.into(), series: Vec::new(), matchup: None };
+    find_or_add(groups, limit, |group| group.kind == kind && group.problem == problem, new)
+}
+
+/// `None` if the item is new and there are `limit` already.
+fn find_or_add<T>(
+    items: &mut Vec<T>,
+    limit: usize,
+    is_it: impl Fn(&T) -> bool,
+    new: impl FnOnce() -> T,
+) -> Option<&mut T> {
+    let index = items.iter().position(is_it).unwrap_or(items.len());
+    if index == items.len() && index < limit {
+        items.push(new());
+    }
+    items.get_mut(index)
+}
