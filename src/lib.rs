@@ -8,6 +8,7 @@
 //! | make one, or random ones | [`Grid::build`], or [`Generator`] and [`Shape`] |
 //! | solve a corpus in parallel, also with a solver of your own | [`Batch`] |
 //! | find a small case on which your solver fails | [`Stress`] |
+//! | time your solver against ours | [`Bench`] |
 
 // Elsewhere there are no signals to tidy up after.
 #![cfg_attr(not(unix), allow(dead_code, unused_imports))]
@@ -27,6 +28,7 @@ mod testgen;
 
 #[doc(hidden)]
 pub use cli::main as cli_main;
+pub use commands::bench::{Bench, BenchResult};
 pub use commands::solve::Batch;
 pub use commands::stress::{Counterexample, Stress};
 pub use grid::{Cell, Grid, Point};

@@ -8,14 +8,16 @@ use std::time::{Duration, Instant};
 use anyhow::{Result, bail, ensure};
 
 use super::console::{Console, Unit};
-use super::options::{Reading, Running};
+use super::options::Running;
+use super::problem_choice::ReferenceOption;
+use super::reading::AnyReading;
 use super::shaping::Shaping;
 use super::{Context, Exit, compare, interrupt, page, values};
 use crate::commands::bench::{
     Baseline, Benchmark, GenerationPlan, Loader, Measurements, TimeBudget, USUAL_SEED, Workload,
 };
 use crate::commands::compare::{Change, ChangeKind};
-use crate::exec::{InputFormat, Program, RunDefaults};
+use crate::exec::{AnyProblem, InputFormat, Program};
 use crate::grid::Size;
 use crate::problem::Problem;
 use crate::results::output::{Output, OutputGuard, OutputKind};
@@ -83,17 +85,22 @@ pub(super) struct Args {
     running: Running,
 
     #[command(flatten)]
-    reading: Reading,
+    reading: AnyReading,
+
+    #[command(flatten)]
+    reference: ReferenceOption,
 }
 
 pub(super) fn run(args: &Args, context: &Context) -> Result<Exit> {
     let (console, jobs) = (&context.console, context.jobs.unwrap_or(1));
     let (began, budget) = (Instant::now(), TimeBudget::starting_now(args.time));
     let baseline = args.baseline.as_deref().map(Baseline::read).transpose()?;
-    let testers = args.running.testers(&args.exec, &RunDefaults::default(), console)?;
-    let (workloads, has_trouble) = match args.problems()? {
+    let format = if args.raw { InputFormat::Raw } else { args.reading.format(&args.reference)? };
+    let defaults = format.problem().as_ref().map(AnyProblem::run_defaults).unwrap_or_default();
+    let testers = args.running.testers(&args.exec, &defaults, console)?;
+    let (workloads, has_trouble) = match args.problems(&format)? {
         Some(problems) => (args.generate(&problems, console)?, false),
-        None => args.load(budget, console)?,
+        None => args.load(&format, budget, console)?,
     };
     let benchmark = Benchmark::new(workloads, &args.solver, &testers)?;
     baseline.iter().try_for_each(|baseline| baseline.ensure_overlap(&benchmark))?;
@@ -141,7 +148,7 @@ impl Args {
     }
 
     /// The problems to generate cases of, where none means any. `None` if there are PATHs to read.
-    fn problems(&self) -> Result<Option<Vec<Problem>>> {
+    fn problems(&self, format: &InputFormat) -> Result<Option<Vec<Problem>>> {
         let named = |path: &PathBuf| Problem::named(path.to_str()?).ok().filter(|_| !path.exists());
         let mut problems: Vec<Problem> = self.paths.iter().filter_map(named).collect();
         if problems.is_empty() && !self.paths.is_empty() {
@@ -159,8 +166,10 @@ impl Args {
             return Ok(None);
         }
         ensure!(problems.len() == self.paths.len(), "give either problems or PATHs, not both");
-        ensure!(!self.raw, "--raw needs a PATH with inputs and their answer files");
-        match self.reading.problem {
+        let InputFormat::BuiltIn(forced) = *format else {
+            bail!("give a PATH with the inputs to time the programs on");
+        };
+        match forced {
             Some(problem) if problems.iter().all(|&other| other == problem) => {
                 problems = vec![problem];
             }
@@ -197,23 +206,27 @@ impl Args {
     }
 
     /// The workloads of the PATHs, and whether some input was bad.
-    fn load(&self, budget: TimeBudget, console: &Console) -> Result<(Vec<Workload>, bool)> {
+    fn load(
+        &self,
+        format: &InputFormat,
+        budget: TimeBudget,
+        console: &Console,
+    ) -> Result<(Vec<Workload>, bool)> {
         let (mut workloads, mut has_trouble) = (Vec::new(), false);
         for (index, path) in self.paths.iter().enumerate() {
-            let corpus = match self.raw {
-                true => self.reading.corpus_by_name(std::slice::from_ref(path), console)?,
-                false => self.reading.corpus(std::slice::from_ref(path), console)?,
-            };
+            let corpus = self.reading.corpus(std::slice::from_ref(path), format, console)?;
             self.claim_csv(OutputGuard::reading(&corpus, true))?;
             let name = lossless(path.as_os_str().as_encoded_bytes());
             let mut loader = Loader::new(&name, budget, self.paths.len() - index);
             let report =
                 |input: &_, found: &_| has_trouble |= console.report_diagnostics(input, found);
-            if self.raw {
-                let format = (RAW_PROBLEM, &InputFormat::Raw);
-                workloads.extend(loader.files(&corpus.inputs, format, report));
+            if let InputFormat::BuiltIn(forced) = *format {
+                workloads.extend(loader.grids(&corpus.inputs, forced, report));
             } else {
-                workloads.extend(loader.grids(&corpus.inputs, self.reading.problem, report));
+                ensure!(!self.exec.is_empty(), "this problem has no solvers, so give --exec");
+                let problem = format.problem();
+                let problem = problem.as_ref().map_or(RAW_PROBLEM, AnyProblem::name);
+                workloads.extend(loader.files(&corpus.inputs, (problem, format), report));
             }
             if loader.is_cut_short {
                 console.warn(format_args!(

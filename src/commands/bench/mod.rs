@@ -6,6 +6,7 @@
 
 mod baseline;
 mod budget;
+mod builder;
 mod load;
 mod plan;
 mod rounds;
@@ -19,6 +20,7 @@ use anyhow::Result;
 
 pub(crate) use baseline::Baseline;
 pub(crate) use budget::TimeBudget;
+pub use builder::{Bench, BenchResult};
 pub(crate) use load::Loader;
 pub(crate) use plan::{GenerationPlan, USUAL_SEED};
 pub(crate) use rounds::WorkloadDetails;
