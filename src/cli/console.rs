@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use anstyle::{AnsiColor, Style};
-use indicatif::{ProgressBar, ProgressDrawTarget, ProgressState, ProgressStyle};
+use indicatif::{HumanDuration, ProgressBar, ProgressDrawTarget, ProgressState, ProgressStyle};
 
 use crate::input::corpus::{Diagnostics, Input};
 use crate::support::units::{counted, grouped, printable};
@@ -20,7 +20,7 @@ pub(super) const DOUBTFUL: Style = AnsiColor::Yellow.on_default().bold();
 /// How many messages of one kind are shown before the rest are only counted.
 const SHOWN_OF_A_KIND: u64 = 10;
 
-/// Says things on standard error without tearing the progress bar.
+/// Prints on standard error, and moves the progress bar out of the way while it does.
 #[derive(Clone)]
 pub(super) struct Console {
     quiet: bool,
@@ -47,16 +47,17 @@ impl Console {
         self.shows_progress
     }
 
-    /// Whether what goes to standard output would tear the bar.
+    /// Whether standard output goes to a terminal on which it would break up the bar.
     pub(super) fn shares_terminal_with_results(&self) -> bool {
         self.shows_progress && io::stdout().is_terminal()
     }
 
     /// Starts the bar, which counts `unit`s up to `total`. [`Self::finish`] takes it away.
+    /// Its prefix, if it is given one, is shown as a second line.
     pub(super) fn progress(&self, total: Option<u64>, unit: Unit) -> &ProgressBar {
         if self.shows_progress() {
             let bar = if total.is_some() { "{wide_bar} {percent:>3}%" } else { "{spinner}" };
-            let left = if total.is_some() { ", {eta} left" } else { "" };
+            let left = if total.is_some() { "{left}" } else { "" };
             let amount = match unit {
                 Unit::Bytes => "{binary_bytes}, {binary_bytes_per_sec}".to_owned(),
                 Unit::Items(name) => format!("{{human_pos}} {name}, {{rate}}/s"),
@@ -65,9 +66,15 @@ impl Console {
             let rate = |state: &ProgressState, out: &mut dyn std::fmt::Write| {
                 let _ = out.write_str(&grouped(state.per_sec() as u64));
             };
-            if let Ok(style) = ProgressStyle::with_template(&format!("{bar} {{msg}}{amount}{left}"))
-            {
-                self.bar.set_style(style.with_key("rate", rate));
+            // Before anything has finished there is no rate, and the estimate would be zero.
+            let time_left = |state: &ProgressState, out: &mut dyn std::fmt::Write| {
+                if state.pos() > 0 {
+                    let _ = write!(out, ", {:#} left", HumanDuration(state.eta()));
+                }
+            };
+            let template = format!("{bar} {{msg}}{amount}{left}\n{{prefix}}");
+            if let Ok(style) = ProgressStyle::with_template(&template) {
+                self.bar.set_style(style.with_key("rate", rate).with_key("left", time_left));
             }
             self.bar.reset();
             self.bar.set_length(total.unwrap_or(u64::MAX));
@@ -76,24 +83,24 @@ impl Console {
         &self.bar
     }
 
-    /// Trouble with one input. Shown even with `--quiet`, but only the first few.
+    /// An error in one input. The first few are shown, even with `--quiet`.
     pub(super) fn error(&self, message: impl Display) {
         self.one_of_many(&self.errors, BAD, "error", message);
     }
 
-    /// Something that the run was there to find, such as a wrong answer. Only the first few.
+    /// Something that the run was there to find, such as a wrong answer. The first few are shown.
     pub(super) fn finding(&self, label: &str, message: impl Display) {
         self.one_of_many(&self.findings, BAD, label, message);
     }
 
-    /// Hidden by `--quiet`. Only the first few.
+    /// The first few warnings are shown, and none with `--quiet`.
     pub(super) fn warn(&self, message: impl Display) {
         if !self.quiet {
             self.one_of_many(&self.warnings, DOUBTFUL, "warning", message);
         }
     }
 
-    /// A line of the summary, which may hold styles. Foreign text in it must be [`printable`].
+    /// A line of the summary, which may hold styles. Text from users must be made [`printable`].
     pub(super) fn say(&self, line: impl Display) {
         if !self.quiet {
             self.print(line);
@@ -105,14 +112,14 @@ impl Console {
         self.print(line);
     }
 
-    /// Passes on what there is to say about an input. True if it had a fault.
+    /// Shows an input's warnings and its fault. Returns whether it had a fault.
     pub(super) fn report_diagnostics(&self, input: &Input, diagnostics: &Diagnostics) -> bool {
         diagnostics.warnings.iter().for_each(|warning| self.warn(warning.in_file(&input.name())));
         diagnostics.fault.iter().for_each(|fault| self.error(fault.in_file(&input.name())));
         diagnostics.fault.is_some()
     }
 
-    /// What ended the run. Always shown.
+    /// The error that ended the run, which is always shown.
     pub(super) fn fatal(&self, message: impl Display) {
         self.labelled(BAD, "error", message);
     }
@@ -152,6 +159,6 @@ pub(super) enum Unit {
     Bytes,
     /// Things with this plural name.
     Items(&'static str),
-    /// Parts of a budget, which mean nothing by themselves.
+    /// Fractions of a budget. Their number means nothing to the user, so the time is shown instead.
     Share,
 }

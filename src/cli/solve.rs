@@ -1,24 +1,26 @@
 //! `gridmill solve`.
 
-use std::io::Write;
 use std::path::PathBuf;
+use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
 use anstyle::Style;
 use anyhow::Result;
+use indicatif::ProgressBar;
 
 use super::console::{BAD, BOLD, Console, DOUBTFUL, GOOD};
 use super::options::{Reading, Recording};
 use super::{Context, Exit, interrupt, summary, values};
-use crate::commands::solve::{AnswerFiles, Chunk, Job, SolverChoice, Tally};
+use crate::commands::solve::{Message, Profile, Progress, Settings, SolveRequest, Summary, Totals};
 use crate::input::corpus::Corpus;
 use crate::problem::AUTO;
-use crate::results::output::OutputGuard;
-use crate::results::{BytesRead, ResultFile, RowsPerInput, Run, RunRequest};
-use crate::results::{Check, Outcome, Record};
-use crate::support::files::LiveOutput;
-use crate::support::pipeline::Flow;
+use crate::results::Outcome;
 use crate::support::units::{bytes, counted, duration, grouped, printable};
+
+const REDRAW_INTERVAL: Duration = Duration::from_millis(100);
+
+/// The progress bar names a case that has been running for this long.
+const SLOW_CASE: Duration = Duration::from_secs(1);
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -26,7 +28,7 @@ Examples:
   gridmill solve < input.txt
   gridmill solve tests/ more.zip --check --csv results.csv")]
 pub(super) struct Args {
-    /// Files, folders, .gz or .zip; `-` or none is standard input
+    /// Files, folders or archives, compressed or not; `-` or none is standard input
     #[arg(value_name = "PATH")]
     paths: Vec<PathBuf>,
 
@@ -34,17 +36,29 @@ pub(super) struct Args {
     #[arg(long, value_name = "NAME", default_value = AUTO, value_parser = values::solver())]
     solver: &'static str,
 
-    /// Compare with the expected answer beside each input
+    /// Compare each answer with the one in the answer file beside its input
     #[arg(long)]
     check: bool,
 
-    /// Replay the plan behind each answer under the literal rules
+    /// Confirm each answer by playing out a best plan under the problem's rules
     #[arg(long)]
     verify: bool,
 
-    /// Write an answer file for each input into a mirror of their tree
+    /// Write an answer file for each input into DIR, with the same folders as the inputs
     #[arg(long, value_name = "DIR")]
     answers: Option<PathBuf>,
+
+    /// Give up a case after this long, record an error for it, and go on [default: no limit]
+    #[arg(long, value_name = "TIME", value_parser = values::time)]
+    time_limit: Option<Duration>,
+
+    /// Solve each case N times, and record its shortest time
+    #[arg(long, value_name = "N", default_value_t = 1, value_parser = values::count())]
+    repeat: u64,
+
+    /// Measure the share of the work that only one thread can do at a time
+    #[arg(long, hide = true)]
+    serial_share: bool,
 
     #[command(flatten)]
     recording: Recording,
@@ -56,225 +70,132 @@ pub(super) struct Args {
 pub(super) fn run(args: &Args, context: &Context) -> Result<Exit> {
     let (began, console, jobs) = (Instant::now(), &context.console, context.jobs());
     let corpus = args.reading.corpus(&args.paths, console)?;
-    let request = args.request(&corpus, jobs);
-    let mut guard = request.guard();
-    let mirror =
-        args.answers.as_ref().map(|folder| guard.claim_answers(&corpus, folder)).transpose()?;
-    let mut results = Results { answers: mirror.map(AnswerFiles::new), ..Results::default() };
-    let Run { selection, csv, resumed, hashing, .. } = results.begin(&request, guard)?;
-    if csv.is_some() || args.answers.is_some() {
-        interrupt::tidy_up_on_interrupt(console, csv.as_ref().and_then(ResultFile::resumable));
-    } else if !args.check {
-        results.printer = Some(Printer::new(corpus.was_searched || corpus.inputs.len() > 1));
+    let request = args.request(&corpus, jobs, console);
+    let run = request.begin()?;
+    if request.writes_files() {
+        interrupt::tidy_up_on_interrupt(console, run.resumable());
     }
-    results.csv = csv;
 
-    // A bar would be torn by answers on the same terminal.
-    let shows_bar = results.printer.is_none() || !console.shares_terminal_with_results();
-    let bar = shows_bar.then(|| summary::byte_progress(console, &corpus, &selection));
-    let job = Job {
-        inputs: &corpus.inputs,
-        selection: &selection,
-        problem: args.reading.problem,
-        solvers: &SolverChoice::named(args.solver),
-        check: args.check,
-        verify: args.verify,
-    };
-    let mut bytes_read = 0;
-    job.run(jobs, |chunk| {
-        if let Some(csv) = results.csv.as_mut().filter(|_| selection.has_input(chunk.input)) {
-            let hasher = hashing.start(&corpus.inputs[chunk.input]);
-            let read = if chunk.ends_input { hasher.finish() } else { BytesRead::default() };
-            csv.add(chunk.input, read, chunk.records.len() as u64, |rows| {
-                chunk.records.iter().try_for_each(|record| record.write(rows))
-            })?;
-        }
-        results.add(&chunk, console)?;
-        bytes_read += chunk.bytes;
-        if let Some(bar) = bar.filter(|_| console.shows_progress()) {
-            bar.set_message(format!("{}, ", counted(results.tally.rows(), "case")));
-            bar.set_position(bytes_read);
-        }
-        Ok(Flow::Continue(()))
+    // Answers that are printed on the same terminal would break up the bar.
+    let has_room = !request.prints_answers() || !console.shares_terminal_with_results();
+    let bar = (console.shows_progress() && has_room)
+        .then(|| summary::byte_progress(console, &corpus, run.selection()));
+    let (progress, profile) = (Progress::default(), args.serial_share.then(Profile::default));
+    let result = showing_progress(bar, &progress, &corpus, || {
+        run.solve(&progress, profile.as_ref(), &|message| match message {
+            Message::Warning(text) => console.warn(text),
+            Message::Wrong(text) => console.finding("wrong", text),
+            Message::Error(text) => console.error(text),
+        })
     })?;
-    results.finish()?;
 
     console.finish();
-    let (tally, elapsed) = (&results.tally, began.elapsed());
-    summarise(console, &results, args.check);
-    summary::mention_resumed(console, resumed);
-    summary::mention_passed_over(console, &corpus);
-    let rate = bytes((bytes_read as f64 / elapsed.as_secs_f64()) as u64);
-    console.say(format_args!(
-        "{}, {rate}/s",
-        summary::pace(elapsed, jobs, tally.rows() - resumed, "cases")
-    ));
-    mention_slowest(console, tally);
-
-    let compared = tally.passed + tally.failed;
-    if args.check && compared == 0 && corpus.inputs.iter().all(|input| input.answer().is_none()) {
+    if !console.is_quiet() {
+        summarise(console, &result, args.check);
+        summary::mention_passed_over(console, &corpus);
+        let (elapsed, new_rows) = (began.elapsed(), result.totals.rows() - result.resumed);
+        let rate = bytes((progress.bytes() as f64 / elapsed.as_secs_f64()) as u64);
+        console.say(format_args!("{}, {rate}/s", summary::pace(elapsed, jobs, new_rows, "cases")));
+        mention_slowest(console, &result.totals);
+    }
+    profile.iter().for_each(|profile| console.insist(serial_share(profile)));
+    if result.had_nothing_to_check {
         console.fatal("--check found no answer file beside any input");
         return Ok(Exit::Trouble);
     }
-    Ok(Exit::of(tally.has_trouble, tally.failed > 0))
+    Ok(Exit::of(result.totals.has_trouble(), result.totals.failed > 0))
 }
 
 impl Args {
-    fn request<'a>(&'a self, corpus: &'a Corpus, jobs: usize) -> RunRequest<'a> {
-        RunRequest {
-            command: "solve",
-            headers: &[&Record::COLUMNS],
-            files: Vec::new(),
-            options: vec![
-                ("solver", Some(self.solver.to_owned())),
-                ("problem", self.reading.problem.map(|problem| problem.to_string())),
-                ("check", self.check.then(String::new)),
-                ("verify", self.verify.then(String::new)),
-                ("answers", self.answers.as_ref().map(|_| String::new())),
-            ],
+    fn request<'a>(
+        &'a self,
+        corpus: &'a Corpus,
+        jobs: usize,
+        console: &Console,
+    ) -> SolveRequest<'a> {
+        SolveRequest {
             corpus,
-            reads_answers: self.check,
-            shard: self.recording.shard.unwrap_or_default(),
-            // An answer file needs all the cases of its input.
-            rows_per_input: RowsPerInput::OnePerCase { may_split: self.answers.is_none() },
+            solver: self.solver,
+            settings: Settings {
+                problem: self.reading.problem,
+                check: self.check,
+                verify: self.verify,
+                time_limit: self.time_limit,
+                extra_attempts: self.repeat - 1,
+            },
+            answers: self.answers.as_deref(),
             csv: self.recording.csv.as_deref(),
+            shard: self.recording.shard.unwrap_or_default(),
             resume: self.recording.resume,
             jobs,
+            wants_slowest: !console.is_quiet(),
         }
     }
 }
 
-/// Everywhere that records go.
-#[derive(Default)]
-struct Results<'a> {
-    tally: Tally,
-    files: u64,
-    last_input: Option<usize>,
-    csv: Option<ResultFile<'a>>,
-    answers: Option<AnswerFiles>,
-    printer: Option<Printer>,
-}
-
-impl<'a> Results<'a> {
-    /// The rows of an earlier run count as if they were new, and give their answer files again.
-    fn begin(&mut self, request: &RunRequest<'a>, mut guard: OutputGuard) -> Result<Run<'a>> {
-        let mut written = Ok(());
-        let run = request.begin_guarded(&mut guard, |input, row| {
-            let record = Record::read(row)?;
-            if written.is_ok() {
-                written = self.take_in(input, &record);
+/// Does `work` while another thread redraws the bar, so that it moves even when no case finishes.
+fn showing_progress<T>(
+    bar: Option<&ProgressBar>,
+    progress: &Progress,
+    corpus: &Corpus,
+    work: impl FnOnce() -> T,
+) -> T {
+    let Some(bar) = bar else { return work() };
+    std::thread::scope(|scope| {
+        let (_while_working, finished) = mpsc::channel::<()>();
+        // Without a thread there is no bar, which is no reason to stop.
+        let _ = std::thread::Builder::new().spawn_scoped(scope, move || {
+            while finished.recv_timeout(REDRAW_INTERVAL) == Err(RecvTimeoutError::Timeout) {
+                bar.set_prefix(slow_case(progress, corpus).unwrap_or_default());
+                bar.set_message(format!("{}, ", counted(progress.rows(), "case")));
+                bar.set_position(progress.bytes());
             }
-            Some(())
-        })?;
-        Ok(written.map(|()| run)?)
-    }
-
-    fn take_in(&mut self, input: usize, record: &Record) -> std::io::Result<()> {
-        let is_new_input = self.last_input.replace(input) != Some(input);
-        self.files += u64::from(is_new_input);
-        self.tally.add(record);
-        if let Some(printer) = &mut self.printer {
-            printer.print(record, is_new_input);
-        }
-        let Some(answers) = &mut self.answers else { return Ok(()) };
-        if is_new_input {
-            answers.end_input()?;
-        }
-        answers.add(input, record)
-    }
-
-    fn add(&mut self, chunk: &Chunk, console: &Console) -> Result<()> {
-        chunk.warnings.iter().for_each(|warning| console.warn(warning));
-        for record in &chunk.records {
-            self.take_in(chunk.input, record)?;
-            complain(console, record);
-        }
-        if let Some(answers) = self
-            .answers
-            .as_mut()
-            .filter(|_| chunk.ends_input && self.last_input == Some(chunk.input))
-        {
-            answers.end_input()?;
-        }
-        Ok(self.printer.as_mut().map_or(Ok(()), Printer::publish)?)
-    }
-
-    fn finish(&mut self) -> Result<()> {
-        self.printer.take().map_or(Ok(()), |printer| printer.out.finish())?;
-        self.csv.take().map_or(Ok(()), |csv| csv.finish().map(drop))
-    }
+        });
+        work()
+    })
 }
 
-/// Writes what the contest's judge expects.
-struct Printer {
-    out: LiveOutput,
-    has_headings: bool,
-    text: Vec<u8>,
+fn slow_case(progress: &Progress, corpus: &Corpus) -> Option<String> {
+    let running = progress.longest_running(Instant::now()).filter(|case| case.time >= SLOW_CASE)?;
+    let (file, seconds) = (corpus.inputs[running.input].name(), running.time.as_secs());
+    Some(format!("still solving {}, case {}, after {seconds} s", printable(&file), running.case))
 }
 
-impl Printer {
-    fn new(has_headings: bool) -> Self {
-        Self { out: LiveOutput::stdout(), has_headings, text: Vec::new() }
-    }
-
-    fn print(&mut self, record: &Record, is_new_input: bool) {
-        if self.has_headings && is_new_input {
-            self.text.extend(format!("==> {} <==\n", printable(&record.file)).bytes());
-        }
-        if let (Some(problem), Some(case), Some(answer)) =
-            (record.problem, record.case, record.answer())
-        {
-            problem.rules().write_answer(case, answer, &mut self.text);
-        }
-    }
-
-    fn publish(&mut self) -> std::io::Result<()> {
-        self.out.write_all(&self.text)?;
-        self.text.clear();
-        self.out.flush()
-    }
-}
-
-fn complain(console: &Console, record: &Record) {
-    let Some(diagnostic) = &record.diagnostic else { return };
-    let message = match record.case.filter(|_| diagnostic.position.is_none()) {
-        Some(case) => diagnostic.in_file(&format!("{}, case {case}", record.file)),
-        None => diagnostic.in_file(&record.file),
-    };
-    match record.check {
-        Some(Check::Fail) => console.finding("wrong", message),
-        _ => console.error(message),
-    }
-}
-
-fn summarise(console: &Console, results: &Results, checked: bool) {
-    let Results { tally, files, .. } = results;
+fn summarise(console: &Console, result: &Summary, checked: bool) {
+    let Summary { totals, files, .. } = result;
     let styles = [GOOD, Style::new(), BAD, BAD];
     let outcomes =
-        (0..4).map(|index| (tally.outcomes[index], Outcome::NAMES[index], styles[index]));
-    let (cases, files) = (counted(tally.rows(), "case"), counted(*files, "file"));
+        (0..4).map(|index| (totals.outcomes[index], Outcome::NAMES[index], styles[index]));
+    let (cases, files) = (counted(totals.rows(), "case"), counted(*files, "file"));
     console.say(format_args!("{BOLD}{cases} in {files}{BOLD:#}: {}", summary::breakdown(outcomes)));
     if checked {
         let checks = [
-            (tally.passed, "pass", GOOD),
-            (tally.failed, "fail", BAD),
-            (tally.missing, "missing", DOUBTFUL),
+            (totals.passed, "pass", GOOD),
+            (totals.failed, "fail", BAD),
+            (totals.missing, "missing", DOUBTFUL),
         ];
         console.say(format_args!("checks: {}", summary::breakdown(checks)));
     }
-    if let Some(answers) = &results.answers {
-        console.say(format_args!("answer files: {}", grouped(answers.written)));
+    if let Some(written) = result.answer_files {
+        console.say(format_args!("answer files: {}", grouped(written)));
+    }
+    summary::mention_resumed(console, result.resumed);
+}
+
+fn mention_slowest(console: &Console, totals: &Totals) {
+    for (rank, slow) in totals.slowest.iter().enumerate().filter(|_| totals.rows() > 1) {
+        let label = if rank == 0 { "slowest:" } else { "" };
+        let (time, file) =
+            (duration(Duration::from_nanos(slow.nanoseconds)), printable(&slow.file));
+        console.say(format_args!("{label:8} {time:>8}  {file}, case {}", slow.case));
     }
 }
 
-fn mention_slowest(console: &Console, tally: &Tally) {
-    if tally.rows() > 1 {
-        for (rank, (nanoseconds, file, case)) in tally.slowest.iter().enumerate() {
-            let (label, time) = (
-                if rank == 0 { "slowest:" } else { "" },
-                duration(Duration::from_nanos(*nanoseconds)),
-            );
-            console.say(format_args!("{label:8} {time:>8}  {}, case {case}", printable(file)));
-        }
-    }
+fn serial_share(profile: &Profile) -> String {
+    let times @ [reading, _, writing] = profile.times();
+    let all: Duration = times.iter().sum();
+    let [serial, reading, writing] =
+        [reading + writing, reading, writing].map(|time| 100.0 * time.div_duration_f64(all));
+    let all = duration(all);
+    format!("serial share: {serial:.1}% of {all} (reading {reading:.1}%, writing {writing:.1}%)")
 }

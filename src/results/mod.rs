@@ -14,7 +14,6 @@ mod run_file;
 mod shard;
 mod solve_row;
 
-#[allow(unused_imports)]
 pub(crate) use fingerprint::{BytesRead, Hashing, InputHasher};
 pub(crate) use merge::merge;
 pub use record::Record;

@@ -1,11 +1,10 @@
-//! What became of one case.
+//! The result of one case.
 
 use std::sync::Arc;
 use std::time::Duration;
 
 use crate::input::parse::Diagnostic;
-use crate::problem::Answer;
-use crate::problem::Problem;
+use crate::problem::{Answer, Problem};
 
 /// The result of one case, or of a file that could not be read: one row of `solve`'s CSV.
 #[derive(Clone, Debug)]
@@ -25,7 +24,7 @@ pub(crate) enum Outcome {
     Answered(Answer),
     /// Bad input, or past the product's limits.
     Invalid,
-    /// Past the solver's limits, or not borne out by a plan.
+    /// Past the solver's limits or the time limit, or contradicted by `--verify`.
     Error,
 }
 
@@ -84,6 +83,15 @@ impl Record {
     /// The time that the solver took for this case alone.
     pub fn solve_time(&self) -> Duration {
         Duration::from_nanos(self.measures.map_or(0, |measures| measures.solve_ns))
+    }
+
+    /// Appends what the contest's judge expects for this case, if it has an answer.
+    #[inline]
+    pub(crate) fn write_answer(&self, out: &mut Vec<u8>) {
+        if let (Some(problem), Some(case), Some(answer)) = (self.problem, self.case, self.answer())
+        {
+            problem.rules().write_answer(case, answer, out);
+        }
     }
 }
 

@@ -1,84 +1,121 @@
-//! `--check`: each case's answer against its file's expected answers.
+//! `--check`: compares each case's answer with the one in its input's answer file.
 
-use crate::input::corpus::Input;
+use std::collections::VecDeque;
+
 use crate::input::parse::{AnswerReader, Buffer, Diagnostic, one_line, same_words};
 use crate::problem::Problem;
-use crate::results::{Check, UNREADABLE_ANSWER};
+use crate::results::{Check, InputHasher, UNREADABLE_ANSWER};
 
-/// An input's answer file, read in step with its cases.
-pub(super) enum AnswerFile {
+/// An input's answer file, read in step with its cases. It is opened for the first of them,
+/// because only then is the problem known.
+#[derive(Default)]
+pub(super) struct AnswerFile {
+    state: State,
+    /// What was read for cases that have to be read again. These come first.
+    returned: VecDeque<Expectation>,
+}
+
+#[derive(Default)]
+enum State {
+    #[default]
+    Unopened,
     Missing,
-    Open { name: String, reader: Box<AnswerReader<'static>> },
+    Open {
+        name: String,
+        reader: Box<AnswerReader<'static>>,
+    },
     Unreadable(String),
 }
 
-/// What one case is expected to give.
-pub(super) enum Expectation {
+/// What the answer file says about one case.
+#[derive(Clone)]
+pub(super) struct Expectation {
+    answer: Expected,
+    /// A warning about the answer file, which comes with its first case.
+    pub(super) warning: Option<String>,
+}
+
+#[derive(Clone)]
+enum Expected {
+    /// There is no answer file.
     Missing,
-    Words { words: Vec<u8>, left_over: bool },
+    Words {
+        words: Vec<u8>,
+        is_followed: bool,
+    },
     Unreadable(String),
 }
 
 impl AnswerFile {
-    pub(super) fn of(
-        input: &Input,
+    pub(super) fn next(
+        &mut self,
+        hasher: &mut InputHasher,
         problem: Problem,
         buffer: &mut Buffer,
-        warnings: &mut Vec<String>,
-    ) -> Self {
-        let Some(answer) = input.answer() else { return Self::Missing };
-        let name = answer.name().into_owned();
-        match answer.open() {
-            Ok(source) => {
-                let reader = Box::new(AnswerReader::new(source, problem, std::mem::take(buffer)));
-                warnings.extend(reader.warning.as_ref().map(|warning| warning.in_file(&name)));
-                Self::Open { name, reader }
-            }
-            Err(error) => Self::Unreadable(Diagnostic::unreadable(&error).in_file(&name)),
+    ) -> Expectation {
+        if let Some(expectation) = self.returned.pop_front() {
+            return expectation;
         }
-    }
-
-    pub(super) fn next(&mut self, is_last_case: bool) -> Expectation {
-        match self {
-            Self::Missing => Expectation::Missing,
-            Self::Unreadable(cause) => Expectation::Unreadable(cause.clone()),
-            Self::Open { name, reader } => {
-                let mut words = Vec::new();
+        let mut warning = None;
+        if matches!(self.state, State::Unopened) {
+            self.state = match hasher.open_answer() {
+                None => State::Missing,
+                Some((file, Err(error))) => {
+                    State::Unreadable(Diagnostic::unreadable(&error).in_file(&file.name()))
+                }
+                Some((file, Ok(source))) => {
+                    let name = file.name().into_owned();
+                    let reader = AnswerReader::new(source, problem, std::mem::take(buffer));
+                    warning = reader.warning.as_ref().map(|warning| warning.in_file(&name));
+                    State::Open { name, reader: Box::new(reader) }
+                }
+            };
+        }
+        let answer = match &mut self.state {
+            State::Unopened | State::Missing => Expected::Missing,
+            State::Unreadable(cause) => Expected::Unreadable(cause.clone()),
+            State::Open { name, reader } => {
+                let mut words = Vec::with_capacity(32);
                 match reader.read_into(&mut words) {
-                    Ok(()) => {
-                        Expectation::Words { words, left_over: is_last_case && reader.has_more() }
-                    }
-                    Err(fault) => Expectation::Unreadable(fault.in_file(name)),
+                    Ok(()) => Expected::Words { words, is_followed: reader.has_more() },
+                    Err(fault) => Expected::Unreadable(fault.in_file(name)),
                 }
             }
-        }
+        };
+        Expectation { answer, warning }
     }
 
-    pub(super) fn give_back(self, buffer: &mut Buffer) {
-        if let Self::Open { reader, .. } = self {
+    /// Makes [`Self::next`] give `expectations` again, after any that were returned before.
+    pub(super) fn take_back(&mut self, expectations: &[Expectation]) {
+        self.returned.extend(expectations.iter().cloned());
+    }
+
+    /// Closes the file, and leaves its reader's memory in `buffer` for the next.
+    pub(super) fn close(self, buffer: &mut Buffer) {
+        if let State::Open { reader, .. } = self.state {
             *buffer = reader.into_buffer();
         }
     }
 }
 
 impl Expectation {
-    /// The verdict on `output`, and the reason for a failure.
-    pub(super) fn judge(&self, output: &[u8]) -> (Check, Option<String>) {
-        let complaint = match self {
-            Self::Missing => return (Check::Missing, None),
-            Self::Unreadable(cause) => {
+    /// The result of comparing with `output`, and the reason for a failure.
+    pub(super) fn compare(&self, output: &[u8], is_last_case: bool) -> (Check, Option<String>) {
+        let complaint = match &self.answer {
+            Expected::Missing => return (Check::Missing, None),
+            Expected::Unreadable(cause) => {
                 return (Check::Unreadable, Some(format!("{UNREADABLE_ANSWER}{cause}")));
             }
-            Self::Words { words, .. } if words.is_empty() => {
+            Expected::Words { words, .. } if words.is_empty() => {
                 format!("no answer is listed for this case, got '{}'", one_line(output))
             }
-            Self::Words { words: expected, .. } if !same_words(expected, output) => {
+            Expected::Words { words: expected, .. } if !same_words(expected, output) => {
                 format!("expected '{}', got '{}'", one_line(expected), one_line(output))
             }
-            Self::Words { left_over: true, .. } => {
+            Expected::Words { is_followed: true, .. } if is_last_case => {
                 "answers are left over after this last case".to_owned()
             }
-            Self::Words { .. } => return (Check::Pass, None),
+            Expected::Words { .. } => return (Check::Pass, None),
         };
         (Check::Fail, Some(complaint))
     }

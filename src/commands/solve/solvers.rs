@@ -1,12 +1,12 @@
 //! Which solver a batch uses for each problem.
 
-use crate::problem::Problem;
-use crate::problem::{AUTO, Solver, SolverInfo};
+use crate::grid::Grid;
+use crate::problem::{AUTO, Problem, Solver, SolverInfo};
 use crate::support::error::Error;
 
 type Build<'a> = Box<dyn Fn() -> Box<dyn Solver + 'a> + Sync + 'a>;
 
-pub(crate) struct SolverChoice<'a> {
+pub(super) struct SolverChoice<'a> {
     name: &'static str,
     /// By problem.
     chosen: Vec<Chosen<'a>>,
@@ -15,7 +15,7 @@ pub(crate) struct SolverChoice<'a> {
 enum Chosen<'a> {
     Listed(&'static SolverInfo),
     Custom(Build<'a>),
-    /// The name is that of another problem's solver.
+    /// The chosen name is that of a solver that only another problem has.
     Lacking(Error),
 }
 
@@ -26,7 +26,7 @@ impl Default for SolverChoice<'_> {
 }
 
 impl<'a> SolverChoice<'a> {
-    pub(crate) fn named(name: &'static str) -> Self {
+    pub(super) fn named(name: &'static str) -> Self {
         let choose = |problem: Problem| {
             problem.solver_info(name).map_or_else(Chosen::Lacking, Chosen::Listed)
         };
@@ -53,11 +53,18 @@ impl<'a> SolverChoice<'a> {
         }
     }
 
-    /// The listed solver whose estimates of effort stand for the chosen one's.
-    pub(super) fn yardstick(&self, problem: Problem) -> &'static SolverInfo {
-        match self.chosen[problem.index()] {
+    pub(super) fn is_built_in(&self, problem: Problem) -> bool {
+        !matches!(self.chosen[problem.index()], Chosen::Custom(_))
+    }
+
+    /// Roughly the nanoseconds that `grid` takes. A solver that is not built in has no estimate of
+    /// its own, and is taken to be like `auto`.
+    #[inline]
+    pub(super) fn effort(&self, problem: Problem, grid: &Grid) -> u64 {
+        let info = match self.chosen[problem.index()] {
             Chosen::Listed(info) => info,
             Chosen::Custom(_) | Chosen::Lacking(_) => problem.auto(),
-        }
+        };
+        (info.effort)(grid)
     }
 }

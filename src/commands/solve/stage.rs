@@ -1,266 +1,254 @@
-//! The pipeline's work for `solve`: read some cases of a file, then solve them.
+//! `solve` as a stage of the pipeline: which worker reads which part of an input, and when.
 
+use std::fs::File;
+use std::io;
 use std::sync::Arc;
-use std::time::Instant;
 
 use anyhow::Result;
 
-use super::check::{AnswerFile, Expectation};
+use super::Settings;
+use super::check::AnswerFile;
+use super::chunk::{Boundaries, CHUNK_CASES, CHUNK_EFFORT, Chunk, Message, Wanted};
+use super::profile::{Phase, Profile, measure};
+use super::progress::Progress;
+use super::ranges::{CaseRange, MOST_EFFORT, Ranges};
+use super::reading::ParsedCases;
 use super::solvers::SolverChoice;
-use crate::grid::Grid;
+use super::solving::CaseSolver;
 use crate::input::corpus::Input;
-use crate::input::parse::{Buffer, Diagnostic, Reader};
-use crate::problem::Problem;
-use crate::problem::{Answer, Solver};
-use crate::results::Selection;
-use crate::results::{Measures, Outcome, Record};
-use crate::support::error::Error;
+use crate::input::parse::{Buffer, FileRange, Reader};
+use crate::results::csv::RowBuffer;
+use crate::results::{Hashing, InputHasher, Selection};
 use crate::support::pipeline::{Flow, Pipeline, Stage};
 
-/// A chunk ends at this much estimated work, in nanoseconds, so a slow case has no case behind it.
-const CHUNK_EFFORT: u64 = 1_000_000;
-const CHUNK_CASES: usize = 512;
+/// The most bytes of results that wait for a slow case before them.
+const WAITING_BYTES: usize = 16 << 20;
 
-/// The most records that wait for a slow case: about 20 MB.
-const WINDOW: usize = 1 << 17;
-
-/// Larger grids give their memory back, unless they are a chunk's first.
-const KEPT_AREA: usize = 1 << 14;
-
-pub(crate) struct Job<'a, 's> {
-    pub(crate) inputs: &'a [Input],
-    pub(crate) selection: &'a Selection,
-    /// Overrides the guess.
-    pub(crate) problem: Option<Problem>,
-    pub(crate) solvers: &'a SolverChoice<'s>,
-    pub(crate) check: bool,
-    pub(crate) verify: bool,
+pub(super) struct SolveStage<'a, 's> {
+    pub(super) inputs: &'a [Input],
+    pub(super) selection: &'a Selection,
+    pub(super) solvers: &'a SolverChoice<'s>,
+    pub(super) settings: Settings,
+    pub(super) wanted: Wanted,
+    pub(super) hashing: Hashing,
+    /// Whether several workers may parse one file at once.
+    pub(super) reads_in_ranges: bool,
+    pub(super) jobs: usize,
+    pub(super) progress: &'a Progress,
+    pub(super) profile: Option<&'a Profile>,
 }
 
-/// The results of some consecutive cases of one input.
-#[derive(Default)]
-pub(crate) struct Chunk {
-    pub(crate) input: usize,
-    pub(crate) records: Vec<Record>,
-    pub(crate) warnings: Vec<String>,
-    /// How much of the input they took.
-    pub(crate) bytes: u64,
-    pub(crate) ends_input: bool,
-}
-
-pub(crate) struct OpenInput {
+pub(super) struct OpenInput<'a> {
     index: usize,
-    name: Arc<str>,
-    reader: Reader<'static>,
-    answers: Option<AnswerFile>,
+    hasher: InputHasher<'a>,
+    answers: AnswerFile,
+    cases: Cases,
 }
 
-#[derive(Default)]
-pub(crate) struct Worker<'s> {
-    /// Its records are not solved yet.
+/// Where an input's next cases come from.
+enum Cases {
+    /// One worker at a time parses some of them.
+    InOrder(Reader<'static>),
+    /// Each worker takes a range of the file, and parses it while others parse theirs.
+    InRanges(Ranges),
+    Unreadable(io::Error),
+}
+
+pub(super) struct Worker<'s> {
     chunk: Chunk,
-    /// For each record of the chunk, and then spare.
-    grids: Vec<Grid>,
-    expectations: Vec<Expectation>,
-    /// By problem, built when first needed.
-    solvers: Vec<Option<Result<Box<dyn Solver + 's>, Error>>>,
+    /// The part of a file that this worker has yet to parse.
+    range: Option<CaseRange>,
+    parsed: ParsedCases,
+    solver: CaseSolver<'s>,
+    rows: RowBuffer,
     input_buffer: Buffer,
     answer_buffer: Buffer,
 }
 
-impl Job<'_, '_> {
-    pub(crate) fn run(
-        &self,
-        jobs: usize,
-        sink: impl FnMut(Chunk) -> Result<Flow> + Send,
-    ) -> Result<()> {
-        Pipeline { jobs, sources: self.inputs.len(), window: WINDOW }.run(self, sink)
-    }
-
-    fn record(&self, file: &Arc<str>, case: Option<u64>, problem: Option<Problem>) -> Record {
-        let (file, solver) = (file.clone(), self.solvers.name());
-        Record {
-            file,
-            case,
-            problem,
-            solver,
-            outcome: Outcome::Invalid,
-            measures: None,
-            check: None,
-            diagnostic: None,
-        }
-    }
-
-    /// Reads one case or fault into the worker's chunk, if it is selected. Returns its effort.
-    fn read_case(&self, worker: &mut Worker, input: &mut OpenInput) -> u64 {
-        let Worker { chunk, grids, expectations, answer_buffer, .. } = worker;
-        let OpenInput { index, name, reader, answers } = input;
-        if grids.len() == chunk.records.len() {
-            grids.push(Grid::blank());
-        }
-        let grid = &mut grids[chunk.records.len()];
-        let is_selected = self.selection.has_row(*index, reader.cases());
-        let (began, waited) = (Instant::now(), reader.window().waited());
-        let read = reader.read_into(grid);
-        let parse_time = began.elapsed().saturating_sub(reader.window().waited() - waited);
-
-        let warnings = reader.take_warnings().into_iter().filter(|_| is_selected);
-        chunk.warnings.extend(warnings.map(|warning| warning.in_file(name)));
-        let problem = match read {
-            Ok(Some(problem)) => problem,
-            Ok(None) => return 0,
-            Err(error) => {
-                let record = self.record(name, error.case, reader.problem());
-                chunk.records.extend(
-                    is_selected
-                        .then(|| Record { diagnostic: Some(error.diagnostic.into()), ..record }),
-                );
-                return 0;
-            }
-        };
-        if self.check {
-            let open = || {
-                AnswerFile::of(&self.inputs[*index], problem, answer_buffer, &mut chunk.warnings)
+impl SolveStage<'_, '_> {
+    /// Gives `sink` the chunks in input order.
+    pub(super) fn run(&self, sink: &mut (dyn FnMut(Chunk) -> Result<Flow> + Send)) -> Result<()> {
+        let pipeline =
+            Pipeline { jobs: self.jobs, sources: self.inputs.len(), window: WAITING_BYTES };
+        let mut is_discarding = false;
+        pipeline.run(self, |chunk| {
+            is_discarding = match chunk.boundaries {
+                Boundaries::Known => false,
+                Boundaries::Predicted => is_discarding,
+                Boundaries::Abandoned => true,
             };
-            let expectation = answers.get_or_insert_with(open).next(reader.is_finished());
-            expectations.extend(is_selected.then_some(expectation));
-        }
-        if !is_selected {
-            return grid.area() as u64;
-        }
-        let measures = Measures {
-            width: grid.width() as u32,
-            height: grid.height() as u32,
-            targets: grid.target_count() as u32,
-            parse_ns: parse_time.as_nanos() as u64,
-            solve_ns: 0,
-        };
-        chunk.records.push(Record {
-            measures: Some(measures),
-            ..self.record(name, Some(reader.cases()), Some(problem))
-        });
-        (self.solvers.yardstick(problem).effort)(grid)
+            let chunk = if is_discarding { chunk.emptied() } else { chunk };
+            measure(self.profile, Phase::Writing, || sink(chunk))
+        })
     }
 
-    fn solve(
+    fn open_cases(
         &self,
-        solver: &mut dyn Solver,
-        problem: Problem,
-        grid: &Grid,
-        measures: &mut Measures,
-    ) -> Result<Answer, String> {
-        let began = Instant::now();
-        let answer = solver.solve(grid);
-        measures.solve_ns = began.elapsed().as_nanos() as u64;
-        let answer = answer.map_err(|refusal| refusal.to_string())?;
-        match self.verify.then(|| problem.rules().replayed_answer(grid)) {
-            Some(Err(fault)) => Err(format!("verification failed: {fault}")),
-            Some(Ok(played)) if played != answer => {
-                Err(format!("verification failed: the solver says {answer}, and the plan {played}"))
+        input: &Input,
+        hasher: &mut InputHasher,
+        buffer: &mut Buffer,
+    ) -> io::Result<Cases> {
+        let forced = self.settings.problem;
+        let opened = input.regular_file().filter(|_| self.reads_in_ranges).map(File::open);
+        // If that fails, the ordinary way of opening fails too, and records it in the hash.
+        let source = match opened.and_then(Result::ok).map(Arc::new) {
+            Some(file) => match Ranges::new(&file, forced) {
+                Some(ranges) => return Ok(Cases::InRanges(ranges)),
+                None => hasher.watch(Box::new(FileRange::new(&file, 0..u64::MAX)), 0..u64::MAX),
+            },
+            None => hasher.open()?,
+        };
+        Ok(Cases::InOrder(Reader::with(source, forced, std::mem::take(buffer))))
+    }
+
+    /// Gives the worker its next chunk of `input`. Returns the input if it has more.
+    fn take_chunk<'a>(&self, worker: &mut Worker, input: OpenInput<'a>) -> Option<OpenInput<'a>> {
+        let OpenInput { index, mut hasher, mut answers, cases } = input;
+        let Worker { chunk, parsed, input_buffer, answer_buffer, .. } = worker;
+        chunk.input = index;
+        let mut reader = match cases {
+            Cases::InOrder(reader) => reader,
+            Cases::InRanges(mut ranges) => {
+                worker.range = ranges.next(|problem| {
+                    self.settings.check.then(|| answers.next(&mut hasher, problem, answer_buffer))
+                });
+                if worker.range.is_some() {
+                    chunk.read = hasher.take();
+                    return Some(OpenInput {
+                        index,
+                        hasher,
+                        answers,
+                        cases: Cases::InRanges(ranges),
+                    });
+                }
+                let buffer = std::mem::take(input_buffer);
+                ranges.into_reader(&mut hasher, &mut answers, self.settings.problem, buffer)
             }
-            _ => Ok(answer),
+            Cases::Unreadable(error) => {
+                parsed.begin(self, index);
+                parsed.add_unreadable(self, &error);
+                (chunk.read, chunk.ends_input) = (hasher.finish(), true);
+                return None;
+            }
+        };
+
+        parsed.begin(self, index);
+        let (is_stream, began_at) = (self.inputs[index].is_stream(), reader.window().progress());
+        let mut expect = |problem| Some(answers.next(&mut hasher, problem, answer_buffer));
+        while parsed.effort < CHUNK_EFFORT
+            && parsed.cases.len() < CHUNK_CASES
+            && !reader.is_finished()
+        {
+            let before = reader.window().buffered();
+            parsed.read_next(self, &mut reader, &mut expect);
+            // If a pipe has not delivered the next case, those that it has should not wait for it.
+            let left = reader.window().buffered();
+            if is_stream && left < before.abs_diff(left) + 16 {
+                break;
+            }
         }
+        chunk.bytes = reader.window().progress().saturating_sub(began_at);
+        if !reader.is_finished() {
+            chunk.read = hasher.take();
+            return Some(OpenInput { index, hasher, answers, cases: Cases::InOrder(reader) });
+        }
+        *input_buffer = reader.into_buffer();
+        answers.close(answer_buffer);
+        (chunk.read, chunk.ends_input) = (hasher.finish(), true);
+        None
+    }
+
+    fn parse_range(&self, worker: &mut Worker, range: CaseRange) {
+        let Worker { chunk, parsed, input_buffer, .. } = worker;
+        let mut hasher = self.hashing.start(&self.inputs[chunk.input]);
+        let mut reader =
+            range.reader(&mut hasher, self.settings.problem, std::mem::take(input_buffer));
+        let mut expectations = range.expectations.iter().cloned();
+        parsed.begin(self, chunk.input);
+        while reader.cases() < range.end.cases
+            && parsed.effort < MOST_EFFORT
+            && !reader.is_finished()
+        {
+            parsed.read_next(self, &mut reader, &mut |_| expectations.next());
+        }
+        if reader.bookmark() == Some(range.end) {
+            (chunk.boundaries, chunk.bytes) =
+                (Boundaries::Predicted, range.bytes().end - range.bytes().start);
+            chunk.read.append(hasher.take());
+            range.confirm(parsed.effort);
+        } else {
+            chunk.boundaries = Boundaries::Abandoned;
+            parsed.begin(self, chunk.input);
+        }
+        *input_buffer = reader.into_buffer();
+    }
+
+    fn finish_chunk(&self, worker: &mut Worker<'_>) -> Chunk {
+        let Worker { chunk, parsed, rows, .. } = worker;
+        for case in &mut parsed.cases {
+            let warnings = case.warnings.iter().map(|warning| warning.in_file(&case.record.file));
+            let of_answer_file =
+                case.expectation.as_mut().and_then(|expected| expected.warning.take());
+            chunk.messages.extend(warnings.chain(of_answer_file).map(Message::Warning));
+            chunk.push(&case.record, self.wanted, rows);
+        }
+        chunk.csv = rows.take().unwrap_or_default();
+        std::mem::take(chunk)
     }
 }
 
-impl<'s> Stage for Job<'_, 's> {
+impl<'a, 's> Stage for SolveStage<'a, 's> {
     type Worker = Worker<'s>;
-    /// `None` for an input that is not selected, or cannot be opened.
-    type Source = Option<OpenInput>;
+    /// The error holds the number of an input that is not selected.
+    type Source = Result<Box<OpenInput<'a>>, usize>;
     type Output = Chunk;
 
     fn worker(&self) -> Worker<'s> {
-        Worker { solvers: Problem::all().map(|_| None).collect(), ..Worker::default() }
+        Worker {
+            chunk: Chunk::default(),
+            range: None,
+            parsed: ParsedCases::default(),
+            solver: CaseSolver::new(self.progress.add_worker()),
+            rows: RowBuffer::default(),
+            input_buffer: Buffer::default(),
+            answer_buffer: Buffer::default(),
+        }
     }
 
-    fn open(&self, worker: &mut Worker, index: usize) -> Option<OpenInput> {
-        worker.chunk.input = index;
+    fn open(&self, worker: &mut Worker, index: usize) -> Self::Source {
         if !self.selection.has_input(index) {
-            return None;
+            return Err(index);
         }
-        let name: Arc<str> = self.inputs[index].name().into();
-        match self.inputs[index].open() {
-            Ok(source) => {
-                let reader =
-                    Reader::with(source, self.problem, std::mem::take(&mut worker.input_buffer));
-                Some(OpenInput { index, name, reader, answers: None })
-            }
-            Err(error) => {
-                let record = Record {
-                    diagnostic: Some(Diagnostic::unreadable(&error).into()),
-                    ..self.record(&name, None, self.problem)
-                };
-                worker.chunk.records.extend(self.selection.has_row(index, 0).then_some(record));
+        let input = &self.inputs[index];
+        let mut hasher = self.hashing.start(input);
+        let cases = self.open_cases(input, &mut hasher, &mut worker.input_buffer);
+        let cases = cases.unwrap_or_else(Cases::Unreadable);
+        Ok(Box::new(OpenInput { index, hasher, answers: AnswerFile::default(), cases }))
+    }
+
+    fn read(&self, worker: &mut Worker, source: Self::Source) -> Option<Self::Source> {
+        match source {
+            Ok(input) => measure(self.profile, Phase::Reading, || self.take_chunk(worker, *input))
+                .map(|input| Ok(Box::new(input))),
+            Err(index) => {
+                worker.chunk.input = index;
+                worker.parsed.begin(self, index);
                 None
             }
         }
     }
 
-    fn read(&self, worker: &mut Worker, source: Option<OpenInput>) -> Option<Option<OpenInput>> {
-        worker.chunk.ends_input = true;
-        let mut input = source?;
-        let (is_stream, began_at) =
-            (self.inputs[input.index].is_stream(), input.reader.window().progress());
-        let mut effort = 0;
-        while effort < CHUNK_EFFORT
-            && worker.chunk.records.len() < CHUNK_CASES
-            && !input.reader.is_finished()
-        {
-            let before = input.reader.window().buffered();
-            effort += self.read_case(worker, &mut input);
-            // If the next case has not arrived, those that have should not wait for it.
-            let left = input.reader.window().buffered();
-            if is_stream && left < before.abs_diff(left) + 16 {
-                break;
-            }
-        }
-        worker.chunk.input = input.index;
-        worker.chunk.bytes = input.reader.window().progress().saturating_sub(began_at);
-        if !input.reader.is_finished() {
-            worker.chunk.ends_input = false;
-            return Some(Some(input));
-        }
-        worker.input_buffer = input.reader.into_buffer();
-        input.answers.into_iter().for_each(|answers| answers.give_back(&mut worker.answer_buffer));
-        None
-    }
-
     fn process(&self, worker: &mut Worker<'s>) -> Chunk {
-        let mut chunk = std::mem::take(&mut worker.chunk);
-        let mut expectations = worker.expectations.drain(..);
-        let mut output = Vec::new();
-        for (record, grid) in chunk.records.iter_mut().zip(&worker.grids) {
-            let (Some(problem), Some(case), Some(measures)) =
-                (record.problem, record.case, &mut record.measures)
-            else {
-                continue;
-            };
-            let solver =
-                worker.solvers[problem.index()].get_or_insert_with(|| self.solvers.build(problem));
-            let answer = match solver {
-                Ok(solver) => self.solve(solver.as_mut(), problem, grid, measures),
-                Err(lack) => Err(lack.to_string()),
-            };
-            record.outcome =
-                answer.as_ref().map_or(Outcome::Error, |&answer| Outcome::Answered(answer));
-            let complaint = match (answer, expectations.next()) {
-                (Ok(answer), Some(expectation)) => {
-                    output.clear();
-                    problem.rules().write_answer(case, answer, &mut output);
-                    let (check, complaint) = expectation.judge(&output);
-                    record.check = Some(check);
-                    complaint
-                }
-                (answer, _) => answer.err(),
-            };
-            record.diagnostic = complaint.map(|text| Diagnostic::general(text).into());
-        }
-        let used = worker.grids.iter_mut().take(chunk.records.len() + 1).skip(1);
-        used.filter(|grid| grid.area() > KEPT_AREA).for_each(|grid| *grid = Grid::blank());
-        chunk
+        measure(self.profile, Phase::Parallel, || {
+            if let Some(range) = worker.range.take() {
+                self.parse_range(worker, range);
+            }
+            worker.solver.solve_all(self, worker.chunk.input, &mut worker.parsed);
+            self.finish_chunk(worker)
+        })
     }
 
     fn weight(chunk: &Chunk) -> usize {
-        2 + chunk.records.capacity() + chunk.warnings.len()
+        chunk.weight()
     }
 }

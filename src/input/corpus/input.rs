@@ -54,6 +54,11 @@ impl Input {
         })
     }
 
+    /// Its path, if it is a regular file of its own, which can be read at any offset.
+    pub(crate) fn regular_file(&self) -> Option<&Path> {
+        matches!(self.origin, Origin::File).then_some(&self.path)
+    }
+
     /// Whether it can be read only once, and may keep its reader waiting.
     pub(crate) fn is_stream(&self) -> bool {
         matches!(self.origin, Origin::Stdin | Origin::Stream)

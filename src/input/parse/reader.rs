@@ -9,6 +9,7 @@ use super::header::{Header, positive};
 use super::opening::{self, Opening};
 use super::rows::Rows;
 use super::scanner::Scanner;
+use super::skimmer::Bookmark;
 use super::window::{Buffer, Source, Window};
 use crate::grid::Grid;
 use crate::problem::Problem;
@@ -37,6 +38,8 @@ pub struct Reader<'a> {
     opening: Option<Opening>,
     stated_cases: Option<u64>,
     cases: u64,
+    /// Where in its file the source begins.
+    offset: u64,
     next: Next,
     warnings: Vec<Diagnostic>,
 }
@@ -64,9 +67,34 @@ impl<'a> Reader<'a> {
             opening: None,
             stated_cases: None,
             cases: 0,
+            offset: 0,
             next: Next::Case,
             warnings: Vec::new(),
         }
+    }
+
+    /// A reader that goes on from `bookmark`. `source` is plain text, and begins there.
+    pub(crate) fn from_bookmark(source: Source<'a>, bookmark: Bookmark, buffer: Buffer) -> Self {
+        let Bookmark { offset, line, cases, problem, stated_cases } = bookmark;
+        let opening = Some(Opening { problem, case_count: None, header: Vec::new().into_iter() });
+        let mut reader = Self {
+            opening,
+            stated_cases,
+            cases,
+            offset,
+            ..Self::with(source, Some(problem), buffer)
+        };
+        reader.scanner.advance_lines(0, line as usize - 1);
+        reader
+    }
+
+    /// The reader's place in a plain text file, if another case follows at the start of a line.
+    pub(crate) fn bookmark(&self) -> Option<Bookmark> {
+        let Self { cases, stated_cases, .. } = *self;
+        let Position { line, column } = self.scanner.position();
+        let offset = self.offset + self.scanner.window.consumed();
+        let problem = self.problem.filter(|_| matches!(self.next, Next::Case) && column == 1)?;
+        Some(Bookmark { offset, line, cases, problem, stated_cases })
     }
 
     /// The problem that the input holds. It is known once a case has been read.

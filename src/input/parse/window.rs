@@ -118,11 +118,16 @@ impl<'a> Window<'a> {
         self.end - self.start
     }
 
+    /// The bytes of text that have been consumed.
+    pub(super) fn consumed(&self) -> u64 {
+        self.delivered - self.buffered() as u64
+    }
+
     /// How far into the original stream the consumed bytes reach; an estimate if it is decoded.
     pub(crate) fn progress(&self) -> u64 {
-        let consumed = self.delivered - self.buffered() as u64;
-        let stored = self.stored_bytes.as_ref().map_or(0, |count| count.load(Ordering::Relaxed));
-        (u128::from(stored) * u128::from(consumed) / u128::from(self.delivered.max(1))) as u64
+        let Some(stored) = &self.stored_bytes else { return self.consumed() };
+        let stored = u128::from(stored.load(Ordering::Relaxed));
+        (stored * u128::from(self.consumed()) / u128::from(self.delivered.max(1))) as u64
     }
 
     #[cold]

@@ -35,6 +35,11 @@ impl Digest {
         self.end
     }
 
+    /// How many bytes it holds because they do not fill a block.
+    pub(super) fn buffered(&self) -> usize {
+        self.head.capacity() + self.tail.capacity()
+    }
+
     /// Extends the range by the next `bytes` of the stream.
     pub(super) fn update(&mut self, mut bytes: &[u8]) {
         while !bytes.is_empty() {

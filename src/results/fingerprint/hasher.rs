@@ -71,21 +71,21 @@ impl Hashing {
 impl InputHasher<'_> {
     /// Opens the input, as [`Input::open`] does.
     pub(crate) fn open(&mut self) -> io::Result<Source<'static>> {
-        self.watch(self.input.open(), 0..u64::MAX)
-    }
-
-    /// Hashes `range` of the input as it is read from `source`, which stands at the range's start.
-    pub(crate) fn watch(
-        &mut self,
-        source: io::Result<Source<'static>>,
-        range: Range<u64>,
-    ) -> io::Result<Source<'static>> {
+        let source = self.input.open();
         if !self.hashing.inputs {
             return source;
         }
-        let (stream, source) = HashedStream::new(source, range, self.input.checksum());
+        let (stream, source) = HashedStream::open(source, u64::MAX, self.input.checksum());
         self.input_stream = Some(stream);
         source
+    }
+
+    /// Hashes `range` of the input as it is read from `source`, which stands at the range's start.
+    pub(crate) fn watch(&mut self, source: Source<'static>, range: Range<u64>) -> Source<'static> {
+        if !self.hashing.inputs {
+            return source;
+        }
+        Box::new(self.input_stream.insert(HashedStream::new(source, range, None)).clone())
     }
 
     /// Finds and opens the input's answer file, if it has one.
@@ -95,7 +95,7 @@ impl InputHasher<'_> {
         let mut source = answer.open();
         if self.hashing.answers {
             let stream;
-            (stream, source) = HashedStream::new(source, 0..u64::MAX, answer.checksum());
+            (stream, source) = HashedStream::open(source, u64::MAX, answer.checksum());
             self.answer_stream = Some(Some(stream));
         }
         Some((answer, source))
@@ -147,6 +147,11 @@ impl BytesRead {
         self.input = None;
     }
 
+    /// How many bytes it holds because they cannot be hashed yet.
+    pub(crate) fn buffered(&self) -> usize {
+        self.input.iter().chain(&self.answer).map(|portion| portion.digest.buffered()).sum()
+    }
+
     /// What the whole of the run's input number `index` adds to a fingerprint.
     pub(super) fn value(&self, index: usize) -> u128 {
         let value = |portion: &Option<Portion>| portion.as_ref().map_or(0, Portion::value);
@@ -157,7 +162,7 @@ impl BytesRead {
 impl Portion {
     /// Reads and hashes the first `length` bytes of `file`, or all of it for `u64::MAX`.
     pub(super) fn of(file: &Input, length: u64) -> Self {
-        let (stream, _) = HashedStream::new(file.open(), 0..length, file.checksum());
+        let (stream, _) = HashedStream::open(file.open(), length, file.checksum());
         stream.read_up_to(length);
         stream.take_portion()
     }
@@ -172,26 +177,29 @@ impl Portion {
 }
 
 impl HashedStream {
-    /// The stream, and `source` again in a form that is hashed when it is read.
-    fn new(
-        source: io::Result<Source<'static>>,
-        range: Range<u64>,
+    fn new(source: Source<'static>, range: Range<u64>, checksum: Option<u32>) -> Self {
+        let portion = Portion { digest: Digest::starting_at(range.start), ending: None };
+        Self(Arc::new(Locked::new(StreamState { source, portion, limit: range.end, checksum })))
+    }
+
+    /// The stream of a file's first `length` bytes, and `opened` again in a form that is hashed
+    /// when it is read. A failure to open the file is part of the hash.
+    fn open(
+        opened: io::Result<Source<'static>>,
+        length: u64,
         checksum: Option<u32>,
     ) -> (Self, io::Result<Source<'static>>) {
-        let (source, failure): (Source, _) = match source {
-            Ok(source) => (source, None),
-            Err(error) => (Box::new(io::empty()), Some(error)),
-        };
-        let ending = failure.is_some().then_some(Ending::Failed { checksum });
-        let portion = Portion { digest: Digest::starting_at(range.start), ending };
-        let stream = Self(Arc::new(Locked::new(StreamState {
-            source,
-            portion,
-            limit: range.end,
-            checksum,
-        })));
-        let reader: Source = Box::new(stream.clone());
-        (stream, failure.map_or(Ok(reader), Err))
+        match opened {
+            Ok(source) => {
+                let stream = Self::new(source, 0..length, checksum);
+                (stream.clone(), Ok(Box::new(stream)))
+            }
+            Err(error) => {
+                let stream = Self::new(Box::new(io::empty()), 0..length, checksum);
+                stream.0.lock().portion.ending = Some(Ending::Failed { checksum });
+                (stream, Err(error))
+            }
+        }
     }
 
     fn take_portion(&self) -> Portion {

@@ -1,0 +1,104 @@
+//! How far a run has got, for another thread to show.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
+use std::time::{Duration, Instant};
+
+use crate::support::sync::Locked;
+
+#[derive(Default)]
+pub(crate) struct Progress {
+    rows: AtomicU64,
+    bytes: AtomicU64,
+    workers: Locked<Vec<Observation>>,
+}
+
+/// The case that one worker is solving. It has a cache line of its own, so setting it is nearly
+/// free. The worker does not read a clock for it: whoever looks notes how long it stays the same.
+#[derive(Default)]
+#[repr(align(128))]
+pub(super) struct CurrentCase {
+    input: AtomicUsize,
+    /// From 1, and 0 while the worker solves nothing.
+    case: AtomicU64,
+}
+
+struct Observation {
+    current: Arc<CurrentCase>,
+    /// The input and case at the last look, and when they were first seen.
+    seen: Option<((usize, u64), Instant)>,
+}
+
+#[derive(Debug, PartialEq, Eq)]
+pub(crate) struct RunningCase {
+    /// The number of its input in the corpus.
+    pub(crate) input: usize,
+    pub(crate) case: u64,
+    pub(crate) time: Duration,
+}
+
+impl Progress {
+    /// The rows that are written.
+    pub(crate) fn rows(&self) -> u64 {
+        self.rows.load(Relaxed)
+    }
+
+    /// The bytes of input behind the rows that this run has written.
+    pub(crate) fn bytes(&self) -> u64 {
+        self.bytes.load(Relaxed)
+    }
+
+    /// The case that has been running longest, counted from the first call that saw it.
+    pub(crate) fn longest_running(&self, now: Instant) -> Option<RunningCase> {
+        let observe = |Observation { current, seen }: &mut Observation| {
+            let place @ (input, case) = (current.input.load(Relaxed), current.case.load(Relaxed));
+            seen.take_if(|(earlier, _)| *earlier != place);
+            let (_, since) = seen.get_or_insert((place, now));
+            (case > 0).then(|| RunningCase { input, case, time: now - *since })
+        };
+        self.workers.lock().iter_mut().filter_map(observe).max_by_key(|running| running.time)
+    }
+
+    pub(super) fn advance(&self, all_rows: u64, more_bytes: u64) {
+        self.rows.store(all_rows, Relaxed);
+        self.bytes.fetch_add(more_bytes, Relaxed);
+    }
+
+    pub(super) fn add_worker(&self) -> Arc<CurrentCase> {
+        let current = Arc::<CurrentCase>::default();
+        self.workers.lock().push(Observation { current: current.clone(), seen: None });
+        current
+    }
+}
+
+impl CurrentCase {
+    #[inline]
+    pub(super) fn set(&self, input: usize, case: Option<u64>) {
+        self.input.store(input, Relaxed);
+        self.case.store(case.unwrap_or(0), Relaxed);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_case_is_timed_for_as_long_as_its_worker_stays_on_it() {
+        let (progress, began) = (Progress::default(), Instant::now());
+        let (stuck, quick) = (progress.add_worker(), progress.add_worker());
+        let after = |seconds| progress.longest_running(began + Duration::from_secs(seconds));
+        assert_eq!(after(0), None);
+        stuck.set(4, Some(17));
+        for second in 1..=3 {
+            quick.set(5, Some(second));
+            after(second);
+        }
+        assert_eq!(
+            after(3),
+            Some(RunningCase { input: 4, case: 17, time: Duration::from_secs(2) })
+        );
+        stuck.set(4, None);
+        assert_eq!(after(4), Some(RunningCase { input: 5, case: 3, time: Duration::from_secs(1) }));
+    }
+}

@@ -1,0 +1,184 @@
+//! Solves and times the cases of a chunk, and then verifies and checks their answers.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use super::Settings;
+use super::progress::CurrentCase;
+use super::reading::{ParsedCase, ParsedCases};
+use super::stage::SolveStage;
+use super::stopwatch::{Lap, Stopwatch};
+use crate::grid::Grid;
+use crate::input::parse::Diagnostic;
+use crate::problem::{Answer, BeyondLimits, Problem, Solver};
+use crate::results::{Outcome, Record};
+use crate::support::deadline;
+use crate::support::error::Error;
+use crate::support::units::duration;
+
+/// One worker's solvers and clock.
+pub(super) struct CaseSolver<'s> {
+    /// By problem. Each is built when it is first needed.
+    solvers: Vec<Option<Result<Box<dyn Solver + 's>, Error>>>,
+    stopwatch: Stopwatch,
+    current: Arc<CurrentCase>,
+    /// The text of the answer that is being checked.
+    output: Vec<u8>,
+}
+
+impl<'s> CaseSolver<'s> {
+    pub(super) fn new(current: Arc<CurrentCase>) -> Self {
+        let solvers = Problem::all().map(|_| None).collect();
+        Self { solvers, stopwatch: Stopwatch::new(), current, output: Vec::new() }
+    }
+
+    /// Completes the records of `parsed`, which are cases of the input with the number `input`.
+    pub(super) fn solve_all(
+        &mut self,
+        stage: &SolveStage<'_, 's>,
+        input: usize,
+        parsed: &mut ParsedCases,
+    ) {
+        let settings = &stage.settings;
+        // All cases of an input are of one problem, and only the last can be a fault.
+        let sound = parsed.cases.iter().take_while(|case| case.record.measures.is_some()).count();
+        let cases = &mut parsed.cases[..sound];
+        let Some(problem) = cases.first().and_then(|case| case.record.problem) else { return };
+        let solver = match self.solvers[problem.index()]
+            .get_or_insert_with(|| stage.solvers.build(problem))
+        {
+            Ok(solver) => solver.as_mut(),
+            Err(lack) => {
+                return cases.iter_mut().for_each(|case| fail(&mut case.record, lack.to_string()));
+            }
+        };
+
+        let is_timed =
+            stage.wanted.times || settings.time_limit.is_some() || settings.extra_attempts > 0;
+        if is_timed {
+            self.stopwatch.start(stage.solvers.is_built_in(problem));
+        }
+        for (case, grid) in cases.iter_mut().zip(&parsed.grids) {
+            self.current.set(input, case.record.case);
+            let answer = match is_timed {
+                true => solve_timed(solver, grid, case, settings, &mut self.stopwatch),
+                false => solver.solve(grid),
+            };
+            match answer {
+                Ok(answer) => case.record.outcome = Outcome::Answered(answer),
+                Err(refusal) => fail(&mut case.record, explain(&refusal, settings)),
+            }
+        }
+        // This is a second loop so that the stopwatch runs straight from one case into the next.
+        if settings.verify || settings.check {
+            for (case, grid) in cases.iter_mut().zip(&parsed.grids) {
+                self.current.set(input, case.record.case);
+                self.confirm(problem, grid, case, settings);
+            }
+        }
+        self.current.set(input, None);
+    }
+
+    /// Does `--verify` and `--check` for a case that has an answer.
+    fn confirm(
+        &mut self,
+        problem: Problem,
+        grid: &Grid,
+        case: &mut ParsedCase,
+        settings: &Settings,
+    ) {
+        let record = &mut case.record;
+        let Some(answer) = record.answer() else { return };
+        if settings.verify
+            && let Err(fault) = verify(problem, grid, answer, settings.time_limit)
+        {
+            return fail(record, format!("verification failed: {fault}"));
+        }
+        if let Some(expectation) = &case.expectation {
+            self.output.clear();
+            record.write_answer(&mut self.output);
+            let (check, complaint) = expectation.compare(&self.output, case.is_last);
+            record.check = Some(check);
+            record.diagnostic = complaint.map(|text| Diagnostic::general(text).into());
+        }
+    }
+}
+
+/// Solves a case as often as it takes to know its time, and enters that in its record.
+#[inline]
+fn solve_timed(
+    solver: &mut dyn Solver,
+    grid: &Grid,
+    case: &mut ParsedCase,
+    settings: &Settings,
+    stopwatch: &mut Stopwatch,
+) -> Result<Answer, BeyondLimits> {
+    let mut attempt = |stopwatch: &mut Stopwatch| -> (Result<Answer, BeyondLimits>, Lap) {
+        let answer = match settings.time_limit {
+            Some(limit) => {
+                deadline::until(stopwatch.lap_began().checked_add(limit), || solver.solve(grid))
+            }
+            None => solver.solve(grid),
+        };
+        (answer, stopwatch.lap())
+    };
+    let (mut answer, mut lap) = attempt(stopwatch);
+    // The deadline is by the wall clock, so it can pass while the thread is not running. A case
+    // that had less than half of its time gets one more attempt.
+    if answer.as_ref().is_err_and(BeyondLimits::is_time_up)
+        && settings.time_limit.is_some_and(|limit| lap.time < limit / 2)
+    {
+        (answer, lap) = attempt(stopwatch);
+    }
+    let mut time = lap.time;
+    if answer.is_ok() {
+        let is_retimed = settings.extra_attempts == 0 && stopwatch.wants_retiming(lap, case.effort);
+        for _ in 0..settings.extra_attempts + u64::from(is_retimed) {
+            let (again, lap) = attempt(stopwatch);
+            if is_retimed {
+                stopwatch.charge(lap);
+            }
+            if again.is_ok() {
+                time = time.min(lap.time);
+            }
+        }
+    }
+    if let Some(measures) = &mut case.record.measures {
+        measures.solve_ns = time.as_nanos() as u64;
+    }
+    // A solver looks at its deadline only now and then, so it may finish a little too late.
+    match settings.time_limit {
+        Some(limit) if answer.is_ok() && time >= limit => Err(deadline::TimeUp.into()),
+        _ => answer,
+    }
+}
+
+/// Replays a best plan under the literal rules, which has a time limit of its own.
+fn verify(
+    problem: Problem,
+    grid: &Grid,
+    answer: Answer,
+    limit: Option<Duration>,
+) -> Result<(), String> {
+    let deadline = limit.and_then(|limit| Instant::now().checked_add(limit));
+    deadline::until(deadline, || match (problem.rules().replayed_answer(grid), limit) {
+        (Ok(played), _) if played == answer => Ok(()),
+        (Ok(played), _) => Err(format!("the solver says {answer}, and the plan {played}")),
+        (Err(_), Some(limit)) if deadline::check().is_err() => Err(time_limit_message(limit)),
+        (Err(fault), _) => Err(fault),
+    })
+}
+
+fn explain(refusal: &BeyondLimits, settings: &Settings) -> String {
+    let limit = settings.time_limit.filter(|_| refusal.is_time_up());
+    limit.map_or_else(|| refusal.to_string(), time_limit_message)
+}
+
+fn time_limit_message(limit: Duration) -> String {
+    format!("reached the time limit of {}", duration(limit))
+}
+
+fn fail(record: &mut Record, message: String) {
+    record.outcome = Outcome::Error;
+    record.diagnostic = Some(Diagnostic::general(message).into());
+}
