@@ -1,101 +1,196 @@
-//! Real runs, stopped by signals.
+//! Real runs that are stopped by signals, or whose inputs change while they run.
+//!
+//! Nothing here depends on how fast a run is. A run is paused by a standard error that is full, and
+//! is stopped in the middle of an input by turning that input into a pipe that delivers only part.
 
 use std::fs::{self, File};
-use std::io::Write;
+use std::io::{Read, Write};
+use std::os::fd::OwnedFd;
+use std::os::unix::net::UnixStream;
 use std::os::unix::process::ExitStatusExt;
-use std::process::{Child, Command, Stdio};
-use std::time::Duration;
+use std::process::{Child, Command, ExitStatus, Stdio};
+use std::time::{Duration, Instant};
 
 use rustix::process::{Pid, Signal, kill_process};
 
 use crate::long_runs::{cases, tree, untimed};
-use crate::support::{Folder, rows};
+use crate::support::{Folder, TIME_OUT, rows};
 
-const SOLVE: &str = "solve t -j 2 --answers out --csv r.csv";
+const SOLVE: &str = "solve t -j 1 --answers out --csv r.csv --resume";
 
-/// A folder with the results of an uninterrupted run in `whole.csv` and `whole`.
-fn long_corpus() -> Folder {
+/// More than one chunk of cases, and few enough bytes to fit into a pipe.
+const CASES: usize = 1100;
+
+/// A child process that is killed when the test ends.
+struct Running {
+    child: Child,
+    stderr: UnixStream,
+    /// The bytes that were put into its standard error to fill it.
+    filler: u64,
+}
+
+impl Running {
+    /// Starts `command` so that it blocks at its first message, until [`Self::release`].
+    fn paused(mut command: Command) -> Self {
+        let (stderr, mut theirs) = UnixStream::pair().unwrap();
+        theirs.set_nonblocking(true).unwrap();
+        let filler = std::iter::from_fn(|| theirs.write(&[0; 1024]).ok()).sum::<usize>() as u64;
+        theirs.set_nonblocking(false).unwrap();
+        stderr.set_read_timeout(Some(TIME_OUT)).unwrap();
+        let child = command.stdin(Stdio::piped()).stderr(OwnedFd::from(theirs)).spawn().unwrap();
+        Self { child, stderr, filler }
+    }
+
+    fn start(command: Command) -> Self {
+        let mut running = Self::paused(command);
+        running.release();
+        running
+    }
+
+    fn release(&mut self) {
+        self.stderr.read_exact(&mut vec![0; self.filler as usize]).unwrap();
+    }
+
+    fn wait_for_csv(&mut self, folder: &Folder, text: &str) {
+        wait_until(|| {
+            assert!(self.child.try_wait().unwrap().is_none(), "the run ended early");
+            fs::read_to_string(folder.path("r.csv")).is_ok_and(|csv| csv.contains(text))
+        });
+    }
+
+    /// Waits for the run to end. Returns its status and its messages.
+    fn finish(mut self) -> (ExitStatus, String) {
+        let mut said = String::new();
+        self.stderr.read_to_string(&mut said).unwrap();
+        wait_until(|| self.child.try_wait().unwrap().is_some());
+        (self.child.wait().unwrap(), said)
+    }
+
+    fn stop(self, signal: Signal) -> String {
+        kill_process(Pid::from_child(&self.child), signal).unwrap();
+        let (status, said) = self.finish();
+        assert_eq!(status.signal(), Some(signal.as_raw()), "{said}");
+        said
+    }
+}
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        let _ = self.child.kill();
+        let _ = self.child.wait();
+    }
+}
+
+fn wait_until(mut is_done: impl FnMut() -> bool) {
+    let began = Instant::now();
+    while !is_done() {
+        assert!(began.elapsed() < TIME_OUT, "timed out");
+        std::thread::sleep(Duration::from_millis(2));
+    }
+}
+
+/// Six inputs, and the results of an uninterrupted run in `whole.csv` and `whole`. The even inputs
+/// have a title, which draws a warning.
+fn corpus() -> Folder {
     let folder = Folder::new();
-    // Few rows, but each takes a while.
-    let slow = format!("1 17\n{0}Y{0}\n", "x.".repeat(4));
-    (0..8).for_each(|file| folder.write(format!("t/{file}.in"), (cases(1) + &slow).repeat(1500)));
+    for file in [0, 2, 4] {
+        folder.write(format!("t/{file}.in"), format!("Title\n{}", cases(3)));
+        folder.write(format!("t/{}.in", file + 1), cases(2 * CASES));
+    }
     folder.run("solve t --answers whole --csv whole.csv").exits(0);
     folder
 }
 
-fn start(mut command: Command) -> Child {
-    command.stdin(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap()
+/// Runs [`SOLVE`] up to the warning of the even input `file`.
+fn pause_at(folder: &Folder, file: usize) -> Running {
+    let mut running = Running::paused(folder.command(SOLVE));
+    running.wait_for_csv(folder, &format!("t/{file}.in,3,"));
+    running
 }
 
-fn csv_length(folder: &Folder) -> u64 {
-    fs::metadata(folder.path("r.csv")).map_or(0, |found| found.len())
-}
-
-/// Whether `child` still runs when `r.csv` is longer than `length`.
-fn outlives(child: &mut Child, folder: &Folder, length: u64) -> bool {
-    while child.try_wait().unwrap().is_none() {
-        if csv_length(folder) > length {
-            return true;
-        }
-        std::thread::sleep(Duration::from_millis(1));
-    }
-    false
-}
-
-/// Sends `signal` once `r.csv` is longer than `length`. Returns the last words, if it ended the run.
-fn stop(mut child: Child, folder: &Folder, length: u64, signal: Signal) -> Option<String> {
-    let _held_open = child.stdin.take();
-    if outlives(&mut child, folder, length) {
-        kill_process(Pid::from_child(&child), signal).unwrap();
-    }
-    let output = child.wait_with_output().unwrap();
-    let said = String::from_utf8(output.stderr).unwrap();
-    let was_stopped = output.status.signal() == Some(signal.as_raw());
-    assert!(was_stopped || output.status.success(), "{said}");
-    was_stopped.then_some(said)
+/// Runs [`SOLVE`] into the middle of the odd input `file`, and sends it `signal` there.
+fn stop_within(folder: &Folder, file: usize, signal: Signal) -> String {
+    let name = format!("t/{file}.in");
+    let mut running = pause_at(folder, file - 1);
+    folder.shell(&format!("mv {name} kept && mkfifo {name}")).exits(0);
+    let mut pipe = File::options().read(true).write(true).open(folder.path(&name)).unwrap();
+    running.release();
+    pipe.write_all(cases(CASES).as_bytes()).unwrap();
+    running.wait_for_csv(folder, &format!("{name},500,"));
+    let said = running.stop(signal);
+    fs::rename(folder.path("kept"), folder.path(&name)).unwrap();
+    said
 }
 
 fn assert_resumes(folder: &Folder) {
-    folder.run(&format!("{SOLVE} --resume")).exits(0).says("resumed after");
+    folder.run(SOLVE).exits(0).says("resumed after");
     assert!(untimed(folder, "r.csv") == untimed(folder, "whole.csv"));
     assert!(tree(folder, "out") == tree(folder, "whole"));
 }
 
+fn assert_refused(folder: &Folder) {
+    let before = folder.read("r.csv");
+    folder.run(SOLVE).exits(2).says("paths or contents have changed");
+    assert!(folder.read("r.csv") == before);
+}
+
 #[test]
 fn a_run_that_is_killed_again_and_again_ends_with_the_same_results() {
-    let folder = long_corpus();
+    let folder = corpus();
     let answers = tree(&folder, "whole");
-    let mut kills = 0;
-    fs::create_dir(folder.path("out")).unwrap();
-    for progress in [0, 1, 100_000].repeat(3) {
-        let length = csv_length(&folder) + progress;
-        let child = start(folder.command(&format!("{SOLVE} --resume")));
-        kills += usize::from(stop(child, &folder, length, Signal::KILL).is_some());
-        let mut visible =
-            tree(&folder, "out").into_iter().filter(|(name, _)| !name.starts_with('.'));
-        assert!(visible.all(|file| answers.contains(&file)));
+    for file in [1, 3, 5] {
+        stop_within(&folder, file, Signal::KILL);
+        let visible = tree(&folder, "out").into_iter().filter(|(name, _)| !name.starts_with('.'));
+        assert!(visible.collect::<Vec<_>>() == answers[..file]);
     }
-    assert!(kills > 0);
     assert_resumes(&folder);
 }
 
 #[test]
 fn ctrl_c_leaves_whole_rows_and_files_and_says_how_to_go_on() {
-    let folder = long_corpus();
+    let folder = corpus();
     let answers = tree(&folder, "whole");
-    for signal in [Signal::INT, Signal::TERM] {
-        // On a busy machine, a run can be over before the signal is sent.
-        let attempt = |_| {
-            folder.write("r.csv", "");
-            stop(start(folder.command(SOLVE)), &folder, 1000, signal)
-        };
-        let said = (0..20).find_map(attempt).unwrap();
+    for (file, signal) in [(1, Signal::INT), (3, Signal::TERM)] {
+        let said = stop_within(&folder, file, signal);
         assert!(said.contains("the same command with --resume goes on"), "{said}");
         assert!(folder.read("r.csv").ends_with('\n'));
         assert!(untimed(&folder, "whole.csv").starts_with(&untimed(&folder, "r.csv")));
-        assert!(tree(&folder, "out").iter().all(|file| answers.contains(file)));
-        assert_resumes(&folder);
+        assert!(tree(&folder, "out") == answers[..file]);
     }
+    assert_resumes(&folder);
+}
+
+#[test]
+fn the_fingerprint_is_of_the_bytes_that_were_solved() {
+    let folder = corpus();
+    let original = folder.read("t/3.in");
+    let mut running = pause_at(&folder, 0);
+    folder.write("t/3.in", cases(49));
+    running.release();
+    assert!(running.finish().0.success());
+
+    folder.run(SOLVE).exits(0).says("resumed after");
+    folder.write("t/3.in", original);
+    assert_refused(&folder);
+}
+
+#[test]
+fn after_a_kill_no_row_is_kept_whose_input_has_changed() {
+    let folder = corpus();
+    stop_within(&folder, 1, Signal::KILL);
+    stop_within(&folder, 3, Signal::KILL);
+    for name in ["t/1.in", "t/3.in"] {
+        let original = folder.read(name);
+        folder.write(name, original.replacen("Y.x", "Y#x", 1));
+        assert_refused(&folder);
+        folder.write(name, original);
+    }
+
+    // What has no rows yet may change.
+    folder.write("t/3.in", cases(2 * CASES + 1));
+    folder.write("t/5.in", cases(7));
+    folder.run("solve t --answers whole --csv whole.csv").exits(0);
+    assert_resumes(&folder);
 }
 
 #[test]
@@ -104,9 +199,10 @@ fn rows_do_not_wait_for_more_input_and_ctrl_c_promises_no_resuming_of_a_pipe() {
         let folder = Folder::new();
         let mut command = folder.command(&format!("solve --csv {csv}"));
         command.stdout(File::create(folder.path("r.csv")).unwrap());
-        let mut child = start(command);
-        child.stdin.as_mut().unwrap().write_all(cases(20).as_bytes()).unwrap();
-        let said = stop(child, &folder, 200, Signal::INT).unwrap();
+        let mut running = Running::start(command);
+        running.child.stdin.as_mut().unwrap().write_all(cases(20).as_bytes()).unwrap();
+        running.wait_for_csv(&folder, "<stdin>,2,");
+        let said = running.stop(Signal::INT);
         assert!(said.contains("whole rows") && said.contains("cannot be resumed"), "{said}");
         assert_eq!(rows(&folder.read("r.csv"))[1]["answer"], "3");
     }
@@ -115,10 +211,10 @@ fn rows_do_not_wait_for_more_input_and_ctrl_c_promises_no_resuming_of_a_pipe() {
 #[test]
 fn two_runs_cannot_write_one_csv() {
     let folder = Folder::with(&[("a.in", &cases(1))]);
-    let mut first = start(folder.command("solve --csv r.csv"));
-    assert!(outlives(&mut first, &folder, 0));
+    let mut first = Running::start(folder.command("solve --csv r.csv"));
+    first.wait_for_csv(&folder, "file,case,");
     folder.run("solve a.in --csv r.csv").exits(2).says("another run is writing r.csv");
-    first.stdin.take().unwrap().write_all(cases(3).as_bytes()).unwrap();
-    assert!(first.wait_with_output().unwrap().status.success());
+    first.child.stdin.take().unwrap().write_all(cases(3).as_bytes()).unwrap();
+    assert!(first.finish().0.success());
     assert_eq!(rows(&folder.read("r.csv")).len(), 3);
 }

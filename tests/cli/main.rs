@@ -21,11 +21,13 @@ mod manual;
 #[cfg(unix)]
 mod odd_files;
 mod packing;
+mod ranges;
 mod report;
 mod resume;
 mod shards;
 mod show;
 mod solve;
+mod stale;
 #[cfg(unix)]
 mod stored_run;
 mod stress;

@@ -78,7 +78,9 @@ fn another_run_is_refused_and_left_as_it_is() {
         move |folder: &Folder| folder.write(name, folder.read(name).replace(from, to))
     };
     let remove = |folder: &Folder| fs::remove_file(folder.path("r.csv.json")).unwrap();
-    let refusals: [(Change, &str, &str); 15] = [
+    let refusals: [(Change, &str, &str); 17] = [
+        (&|_| {}, "t --check --time-limit 1m", "against --time-limit 1m"),
+        (&|_| {}, "t --check --repeat 3", "it had no --repeat, against --repeat 3"),
         (&|_| {}, "t", "it had --check, against no --check"),
         (&|_| {}, "t --check --verify", "it had no --verify, against --verify"),
         (

@@ -2,6 +2,7 @@
 
 use gridmill::Problem;
 
+use crate::long_runs::untimed;
 use crate::support::{BOMBS, Folder, MINE, column, rows};
 
 #[test]
@@ -128,4 +129,25 @@ fn a_mistyped_name_gets_the_right_ones() {
 #[test]
 fn finding_nothing_is_trouble() {
     Folder::with(&[("t/notes.md", "hello")]).run("solve t").exits(2).says("found no input");
+}
+
+#[test]
+fn a_case_that_reaches_the_time_limit_is_an_error_and_the_run_goes_on() {
+    let open_rows = format!("{}\n", ".".repeat(20)).repeat(19);
+    let slow = format!("20 20\nY{}{}\n{open_rows}", "x.".repeat(8), "...");
+    let folder = Folder::with(&[("a.in", &format!("1 2\nYx\n{slow}1 2\nYx\n"))]);
+    let run = folder.run("solve a.in --solver reference --time-limit 1ns --csv -").exits(2);
+    let rows = run.says("a.in, case 2: reached the time limit of 1 ns").rows();
+    assert_eq!(column(&rows, "status"), ["error"; 3]);
+    let rows = folder.run("solve a.in --time-limit 1h --verify --csv -").exits(0).rows();
+    assert_eq!(column(&rows, "status"), ["solved"; 3]);
+}
+
+#[test]
+fn repeating_changes_nothing_but_the_times() {
+    let folder = Folder::with_samples();
+    folder.run("solve samples --check --csv once.csv").exits(0);
+    folder.run("solve samples --check --repeat 5 --csv often.csv").exits(0);
+    assert_eq!(untimed(&folder, "once.csv"), untimed(&folder, "often.csv"));
+    folder.run("solve samples --repeat 0").exits(2).says("a whole number from 1");
 }
