@@ -2,6 +2,7 @@
 //!
 //! | The case | The method |
 //! |---|---|
+//! | Tiny | the textbook search, [`Dijkstra`] |
 //! | No loop matters | the [formula for trees](super::tree) |
 //! | The textbook search ends within a sixth of the work expected below | [`Dijkstra`] |
 //! | Few crates | the [table](HeldKarp) |
@@ -31,12 +32,15 @@ use super::dijkstra::Dijkstra;
 use super::held_karp::{self, HeldKarp};
 use super::layout::Tour;
 use super::tree::TreeFormula;
-use super::{MAX_CRATES, check_size, search_work, table_work};
+use super::{MAX_CRATES, check_size, for_each_set, search_work, table_work};
 use crate::grid::Grid;
 use crate::problem::{Answer, BeyondLimits, Solver};
 
 /// Up to this many crates, the table is faster than the pruned search.
 const MOST_FOR_TABLE: usize = 14;
+
+/// With up to this many cells x 2^crates, the textbook search ends before the others are set up.
+const MOST_STATES_OF_TINY: u64 = 80;
 
 /// The textbook search gets one part in this many of the expected work.
 const TEXTBOOK_SHARE: u64 = 6;
@@ -68,6 +72,9 @@ impl Solver for Auto {
         let crates = grid.target_count();
         if crates == 0 {
             return Ok(Answer::of_cost(Some(0)));
+        }
+        if for_each_set(crates, grid.area() as u64) <= MOST_STATES_OF_TINY {
+            return self.textbook.solve(grid);
         }
         if let Some(answer) = self.tree.answer(grid) {
             return Ok(answer);

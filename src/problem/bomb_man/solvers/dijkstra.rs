@@ -20,9 +20,9 @@ use crate::support::memory;
 const MAX_STATES: u128 = 1 << 29;
 
 /// The work that any other case gets, which is enough for about a million states.
-const TRIAL_WORK: u64 = 6_000_000;
+const TRIAL_WORK: u64 = 12_000_000;
 
-pub(super) const WORK_PER_STATE: usize = 5;
+const WORK_PER_STATE: usize = 10;
 const WORK_PER_SET: usize = 30;
 
 /// A cell's byte is 0 for a wall, 1 for floor, and this plus its index for a crate.
@@ -115,7 +115,7 @@ impl Dijkstra {
                 if block as usize == fresh {
                     reached.resize(fresh + block_words, 0);
                     reached[fresh] = destroyed;
-                    work.add(WORK_PER_SET + 4 * block_words)?;
+                    work.add(WORK_PER_SET + 6 * block_words)?;
                     if work.done() > most_work {
                         return Ok(None);
                     }

@@ -115,7 +115,7 @@ fn past_twenty_crates_the_search_agrees_with_the_textbook_on_narrow_grids() {
         while grid.target_count() < crates {
             grid.set(rng.cell(grid.open_bits()), Cell::Target);
         }
-        if let Some(answer) = Dijkstra::default().solve_within(&grid, 2_000_000).unwrap() {
+        if let Some(answer) = Dijkstra::default().solve_within(&grid, 4_000_000).unwrap() {
             assert_eq!(solver("branch-and-bound").solve(&grid), Ok(answer), "{grid:?}");
             compared += 1;
         }

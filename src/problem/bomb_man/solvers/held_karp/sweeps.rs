@@ -16,7 +16,7 @@ use fearless_simd::Simd;
 use super::row::{Lane, least, relaxed, with_changes};
 use super::survey::{SMALL_SIDE, Survey};
 use crate::grid::low_bits;
-use crate::problem::bomb_man::solvers::layout::{Floor, Layout};
+use crate::problem::bomb_man::solvers::layout::{Floor, Layout, neighbours};
 
 /// Searching from one crate costs about as much as this many passes over the grid.
 const PASSES_PER_CRATE: usize = 4;
@@ -50,7 +50,12 @@ pub(super) fn measure<S: Simd, L: Lane, const N: usize>(
 
     let (floor, passes) = (&layout.floor, PASSES_PER_CRATE * layout.crates.len());
     let is_settled = if survey.is_roomy {
-        scan_lines(simd, floor, cells, passes)
+        // Distances spread from the lines of the sites. The others hold nothing yet.
+        let lines = layout
+            .sites
+            .iter()
+            .fold(0, |lines, site| lines | 1 << (site.cell as u32 / floor.stride as u32));
+        scan_lines(simd, floor, cells, lines, passes)
     } else {
         sweep_to_and_fro(simd, floor, &survey.order, cells, passes)
     };
@@ -59,7 +64,8 @@ pub(super) fn measure<S: Simd, L: Lane, const N: usize>(
         *row = cells[site.cell];
     }
     for (lane, gate) in gates.iter().enumerate() {
-        matrix[lane] = from_neighbours(simd, floor, cells, gate.cell);
+        let stride = small_stride(floor);
+        matrix[lane] = from_neighbours(simd, around_mut(cells, gate.cell as u32, stride), stride);
         matrix[lane][lane] = 0.into();
         for beside in gate.sites {
             matrix[lane][usize::from(beside)] = 1.into();
@@ -74,6 +80,7 @@ fn scan_lines<S: Simd, L: Lane, const N: usize>(
     simd: S,
     floor: &Floor,
     cells: &mut [[L; N]],
+    first_lines: u64,
     passes: usize,
 ) -> bool {
     // Walls have infinite cost, so the scan needs no branch.
@@ -83,7 +90,7 @@ fn scan_lines<S: Simd, L: Lane, const N: usize>(
     }
     let (stride, none) = (floor.stride, [0.into(); N]);
     let all_lines = low_bits(cells.len() / stride - 2) << 1;
-    let (mut stale, mut unscanned, mut is_downward) = (all_lines, all_lines, true);
+    let (mut stale, mut unscanned, mut is_downward) = (first_lines, first_lines, true);
     let mut ahead = all_lines;
     for _ in 0..passes * all_lines.count_ones() as usize {
         if stale == 0 {
@@ -149,25 +156,39 @@ fn sweep<'a, S: Simd, L: Lane, const N: usize>(
     order: impl Iterator<Item = &'a u32>,
 ) -> bool {
     let none = [0.into(); N];
-    let mut changes = none;
+    let (mut changes, stride) = (none, small_stride(floor));
     for &cell in order {
-        let cell = cell as usize;
-        let row = from_neighbours(simd, floor, cells, cell);
-        changes = with_changes(simd, &changes, &cells[cell], &row);
-        cells[cell] = row;
+        let around = around_mut(cells, cell, stride);
+        let row = from_neighbours(simd, around, stride);
+        changes = with_changes(simd, &changes, &around[usize::from(stride)], &row);
+        around[usize::from(stride)] = row;
     }
     changes != none
 }
 
+/// The row of the middle cell of `around`, improved by a step from each of its neighbours.
 #[inline(always)]
 fn from_neighbours<S: Simd, L: Lane, const N: usize>(
     simd: S,
-    floor: &Floor,
-    cells: &[[L; N]],
-    cell: usize,
+    around: &[[L; N]],
+    stride: u8,
 ) -> [L; N] {
-    let [up, left, right, down] = floor.neighbours(cell);
-    let vertical = least(simd, &cells[up], &cells[down]);
-    let horizontal = least(simd, &cells[left], &cells[right]);
-    relaxed(simd, &cells[cell], 1.into(), &least(simd, &vertical, &horizontal))
+    let middle = usize::from(stride);
+    let [up, left, right, down] = neighbours(middle, middle);
+    let vertical = least(simd, &around[up], &around[down]);
+    let horizontal = least(simd, &around[left], &around[right]);
+    relaxed(simd, &around[middle], 1.into(), &least(simd, &vertical, &horizontal))
+}
+
+/// The stride of a small grid, in a form that shows the compiler its range.
+#[inline(always)]
+fn small_stride(floor: &Floor) -> u8 {
+    (floor.stride as u8).max(2)
+}
+
+/// The entries from the cell above `cell` to the one below it. One bounds check then covers all of
+/// its neighbours.
+#[inline(always)]
+fn around_mut<T>(cells: &mut [T], cell: u32, stride: u8) -> &mut [T] {
+    &mut cells[(cell - u32::from(stride)) as usize..][..2 * usize::from(stride) + 1]
 }

@@ -55,7 +55,18 @@ pub(super) fn fill<S: Simd, L: Lane, const N: usize>(
             bomb_costs[depth] = least(simd, &bomb_costs[depth - 1], &opened_costs[gate]);
         }
         let (distances, costs) = (&matrices[depth], &bomb_costs[depth]);
-        for set in sets.clone() {
+        // Without an open gate no bomb on one can be the last, and the rows only need clearing.
+        if gates == 0 {
+            for rows in times[sets.clone()].chunks_mut(POLL_INTERVAL) {
+                rows.fill(never);
+                if rows.len() == POLL_INTERVAL {
+                    deadline::check()?;
+                }
+            }
+            times[0] = *from_start;
+            times[0][..gate_count].fill(L::FAR);
+        }
+        for set in sets.start.max(1 << lone)..sets.end {
             if set % POLL_INTERVAL == POLL_INTERVAL - 1 {
                 deadline::check()?;
             }
@@ -71,10 +82,6 @@ pub(super) fn fill<S: Simd, L: Lane, const N: usize>(
             // No bomb follows the last set, so its row holds only the times after the last bomb.
             let placed = if set == last_set { &never } else { &placed };
             times[set] = least(simd, &sum(simd, &best, costs), placed);
-        }
-        if gates == 0 {
-            times[0] = *from_start;
-            times[0][..gate_count].fill(L::FAR);
         }
         bomb_lone_crates(simd, lone_sites, distances, costs, &mut times[sets])?;
     }
