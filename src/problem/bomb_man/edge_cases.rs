@@ -1,4 +1,4 @@
-//! What a test set of Bomb man should reach.
+//! The edge cases that a good test set of Bomb man includes.
 
 use crate::grid::{Grid, Point};
 use crate::problem::EdgeCase;
@@ -17,6 +17,7 @@ pub(super) const ALL: &[EdgeCase] = &[
     },
 ];
 
+/// Whether some crate cannot be bombed until another has been destroyed.
 pub(super) fn has_hidden_crate(grid: &Grid) -> bool {
     let free = grid.floor_bits().region(grid.start());
     grid.targets().any(|target| !target.neighbours().iter().any(|&at| free.get(at)))

@@ -14,7 +14,8 @@ pub(crate) fn zeroed_at_least<T: Clone + Default>(table: &mut Vec<T>, length: us
     }
 }
 
-/// With small pages, a table of many megabytes costs more in page faults than in being filled.
+/// Asks Linux for huge pages. With small ones, the page faults of a table of many megabytes take
+/// longer than filling it.
 pub(crate) fn prefer_huge_pages<T>(table: &mut Vec<T>) {
     #[cfg(target_os = "linux")]
     if let bytes @ HUGE.. = table.capacity() * size_of::<T>() {

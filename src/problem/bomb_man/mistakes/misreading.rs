@@ -11,12 +11,14 @@ const MAX_STATES: u128 = 1 << 24;
 const WORK_PER_STATE: usize = 10;
 const WORK_PER_PLACE: usize = 1000;
 
+/// A version of the rules, as someone might have understood them. Rubble is the cell of a destroyed
+/// crate.
 #[derive(Clone, Copy)]
 pub(super) struct Misreading {
     pub(super) enters_crates: bool,
     pub(super) enters_rubble: bool,
     pub(super) enters_start: bool,
-    /// Whether a row's end is beside the next row's beginning.
+    /// Whether the last cell of a row counts as a neighbour of the first cell of the next.
     pub(super) wraps: bool,
     pub(super) bombs_on_rubble: bool,
     pub(super) takes_one_crate: bool,
@@ -24,6 +26,7 @@ pub(super) struct Misreading {
     pub(super) blast: Blast,
 }
 
+/// The real rules, from which each mistake differs in a field or two.
 pub(super) const RIGHT: Misreading = Misreading {
     enters_crates: false,
     enters_rubble: true,
@@ -35,17 +38,18 @@ pub(super) const RIGHT: Misreading = Misreading {
     blast: Blast::Neighbours,
 };
 
+/// The cells on which a bomb destroys crates.
 #[derive(Clone, Copy)]
 pub(super) enum Blast {
     Neighbours,
     OwnCellToo,
     Square,
-    /// So many cells along the row and the column.
+    /// Up to this many cells in each direction, but not past a wall.
     ToWall(usize),
     ThroughWalls(usize),
 }
 
-/// What a cell offers. Sets of crates are bits.
+/// What can be done on one cell. A set of crates has a bit for each.
 struct Place {
     /// The cells that can be stepped to, each with the crate on it.
     steps: Vec<(usize, u64)>,
@@ -122,9 +126,10 @@ impl Misreading {
 
     fn reach(self, grid: &Grid, site: Point) -> Vec<Point> {
         let rays = |length, through_walls: bool| {
-            let ray = move |way: Direction| {
-                let cells =
-                    std::iter::successors(Some(site.step(way)), move |at| Some(at.step(way)));
+            let ray = move |direction: Direction| {
+                let cells = std::iter::successors(Some(site.step(direction)), move |at| {
+                    Some(at.step(direction))
+                });
                 cells.take(length).take_while(move |&at| through_walls || grid.is_open(at))
             };
             Direction::ALL.into_iter().flat_map(ray).collect()

@@ -1,4 +1,4 @@
-//! The ways people get Bomb man wrong.
+//! Common mistakes in solutions of Bomb man, each as a solver that makes it.
 
 mod misreading;
 

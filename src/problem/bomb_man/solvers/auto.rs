@@ -4,7 +4,7 @@
 //! |---|---|
 //! | Tiny | the textbook search, [`Dijkstra`] |
 //! | No loop matters | the [formula for trees](super::tree) |
-//! | The textbook search ends within a sixth of the work expected below | [`Dijkstra`] |
+//! | The textbook search ends within an eighth of the work expected below | [`Dijkstra`] |
 //! | Few crates | the [table](HeldKarp) |
 //! | Many crates | the [pruned search](BranchAndBound) |
 //!
@@ -19,11 +19,11 @@
 //! - The [distances](super::layout::Distances) take linear time, and visit only cells that the
 //!   textbook search visits too. Small grids are swept instead, for a limited number of passes.
 //! - The table's work depends on the number of crates alone. The textbook search is tried first for
-//!   a sixth of it. So either that ends and the case has cost no more than it, or the textbook needs
-//!   at least a seventh of what the case costs.
+//!   an eighth of it. So either that ends and the case has cost no more than it, or the textbook needs
+//!   at least a ninth of what the case costs.
 //! - The pruned search is tried after the textbook in the same way. Its states are a part of the
 //!   textbook's, and it spends about as long on its bound as on them. Where the table can take the
-//!   case, the search gets no more than the table's work, and the table finishes it otherwise.
+//!   case, the search gets the work of a wide table, and the table finishes it otherwise.
 
 use fearless_simd::Level;
 
@@ -37,13 +37,16 @@ use crate::grid::Grid;
 use crate::problem::{Answer, BeyondLimits, Solver};
 
 /// Up to this many crates, the table is faster than the pruned search.
-const MOST_FOR_TABLE: usize = 14;
+const MOST_FOR_TABLE: usize = 15;
 
 /// With up to this many cells x 2^crates, the textbook search ends before the others are set up.
 const MOST_STATES_OF_TINY: u64 = 80;
 
+/// A table with many sites takes this many times the work of one with few.
+const WIDE_TABLE: u64 = 4;
+
 /// The textbook search gets one part in this many of the expected work.
-const TEXTBOOK_SHARE: u64 = 6;
+const TEXTBOOK_SHARE: u64 = 8;
 
 /// The textbook search ends no case with less work, so a smaller share is not worth starting.
 const LEAST_TEXTBOOK_WORK: u64 = 1000;
@@ -88,7 +91,7 @@ impl Solver for Auto {
         if crates <= MOST_FOR_TABLE {
             self.table.solve(grid)
         } else if crates <= held_karp::MAX_CRATES {
-            match self.search.solve_within(grid, table_work(crates)) {
+            match self.search.solve_within(grid, WIDE_TABLE * table_work(crates)) {
                 Err(refusal) if !refusal.is_time_up() => self.table.solve(grid),
                 result => result,
             }

@@ -74,6 +74,7 @@ fn distance_work(grid: &Grid) -> u64 {
     500 + (grid.area() * (4 + grid.target_count())) as u64
 }
 
+/// The work of a table whose rows are one vector each.
 #[inline]
 fn table_work(crates: usize) -> u64 {
     for_each_set(crates, crates as u64)

@@ -23,7 +23,7 @@
 //!
 //! The solver works in [`rounds`]. Each improves the [`multipliers`], [searches](search) with a limited
 //! number of states for each count of standing crates, and enlarges the [`memories`] where relaxed
-//! walks took a crate twice. Each round takes a few times the work of the one before, until the
+//! walks took a crate twice. Each round takes about twice the work of the one before, until the
 //! lower bound meets the best tour.
 //!
 //! # Why it is right

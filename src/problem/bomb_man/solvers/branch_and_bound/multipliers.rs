@@ -59,7 +59,7 @@ impl Multipliers {
     /// Starts over from the best multipliers, for a bound that has changed.
     pub(super) fn restart(&mut self) {
         self.trial.clone_from(&self.best);
-        (self.best_bound, self.step_size, self.failures) = (None, 0.4, 0);
+        (self.best_bound, self.step_size, self.failures) = (None, 0.15, 0);
     }
 
     /// Takes in the `bound` and the `walk` of the trial, and chooses the next. `upper` is the cost

@@ -63,7 +63,7 @@ impl<'a> Rounds<'a> {
             if !has_grown && width == MAX_WIDTH {
                 return Ok(());
             }
-            width = (4 * width).min(MAX_WIDTH);
+            width = (width * 5 / 2).min(MAX_WIDTH);
             self.multipliers.restart();
         }
     }

@@ -1,19 +1,19 @@
 //! The lower bound: the cheapest relaxed walk from each departure, for each number of credits.
 
+mod walk;
+
+pub(super) use walk::Walk;
+
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, i32x8};
 
 use super::distances::{BOMB, INFINITE, LANES, SiteGraph};
 use super::legs::Legs;
-use super::memories::{Memories, pack, unpack};
+use super::memories::{Memories, pack};
 use crate::grid::{low_bits, set_bits};
 use crate::problem::bomb_man::solvers::MAX_CRATES;
-use crate::problem::bomb_man::solvers::layout::subsets;
 use crate::problem::bomb_man::work::WorkMeter;
 use crate::support::deadline::TimeUp;
-
-/// The bombs of a relaxed walk: each site, and the crates that it is credited with.
-pub(super) type Walk = Vec<(usize, u64)>;
 
 /// A site has at most four crates beside it, and so this many subsets of them.
 const MAX_CREDITS: usize = 16;
@@ -181,55 +181,6 @@ impl<'a> Bound<'a> {
             spread_to_subsets(simd, layer[self.legs.departures(site)].as_chunks_mut().0);
         }
         steps
-    }
-
-    /// The relaxed walk whose cost [`Self::fill`] has returned.
-    pub(super) fn cheapest_walk(&self) -> Walk {
-        let mut walk = Walk::new();
-        let (mut site, mut remembered, mut credits) =
-            (self.graph.start(), 0, self.graph.crate_count);
-        while credits > 0
-            && let Some((next, memory, credited)) = self.best_bomb(site, remembered, credits)
-        {
-            walk.push((next, unpack(credited, self.graph.blast[next])));
-            (site, remembered) = (next, memory);
-            credits -= credited.count_ones() as usize;
-        }
-        walk
-    }
-
-    /// The next site of the cheapest walk, with its packed memory and credited crates.
-    fn best_bomb(
-        &self,
-        site: usize,
-        remembered: usize,
-        credits: usize,
-    ) -> Option<(usize, usize, usize)> {
-        let cost_from = |site, remembered, credits| {
-            self.departures
-                [credits * self.layer_size + self.legs.departures(site).start + remembered]
-        };
-        let wanted = cost_from(site, remembered, credits);
-        self.legs.from(site).iter().find_map(|leg| {
-            let next = self.legs.site_of_arrival(leg.best_arrival as usize);
-            if leg.cost + self.before_bomb(credits)[next] > wanted {
-                return None;
-            }
-            let link = self
-                .legs
-                .links(leg)
-                .iter()
-                .rfind(|link| remembered & !link.departure as usize == 0)?;
-            let index = link.arrival as usize - self.legs.arrivals(next).start;
-            let size = self.legs.departures(next).len();
-            let (allowed, memory) = (index / size + 1, index % size);
-            subsets(allowed as u64).map(|credited| credited as usize).find_map(|credited| {
-                let left = credits.checked_sub(credited.count_ones() as usize)?;
-                let cost =
-                    leg.cost + self.bomb_costs[next][credited] + cost_from(next, memory, left);
-                (credited != 0 && cost == wanted).then_some((next, memory, credited))
-            })
-        })
     }
 }
 
