@@ -51,6 +51,7 @@ struct Ledger {
     share: Work,
     proven_cells: usize,
     has_run_since_count: bool,
+    has_run_out: bool,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -103,11 +104,13 @@ impl<S: Shortcut> Account<S> {
         // Counting the proven cells takes time, so it waits until the credit runs out.
         if !self.can_afford_turn() && std::mem::take(&mut self.ledger.has_run_since_count) {
             let (price, ledger) = (textbook.price(grid, self.prices), &mut self.ledger);
+            let price = if ledger.has_run_out { price * 3 / 4 } else { price };
             let new_cells = self.search.proven_cells().saturating_sub(ledger.proven_cells);
             ledger.proven_cells += new_cells;
             let savings = S::trial_work(grid) + SAVINGS_A_CELL * ledger.proven_cells;
             ledger.limit = (ledger.limit + price * new_cells).min(self.search.work() + savings);
         }
+        self.ledger.has_run_out |= !self.can_afford_turn();
         self.can_afford_turn()
     }
 

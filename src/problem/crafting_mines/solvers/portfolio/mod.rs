@@ -27,7 +27,8 @@
 //!
 //! - `lean-bfs` visits at most the same `V` cells.
 //! - A shortcut earns a fixed price for each proven cell, and there are only `V` cells to prove. It
-//!   can save little, so an easy beginning does not pay for a hopeless end.
+//!   can save little, so an easy beginning does not pay for a hopeless end. After it has once run
+//!   out of credit its price is cut, so that it does not limp along beside `lean-bfs`.
 //! - Each shortcut gets a trial, and 1/64 of the work of the breadth-first searches, so that a bad
 //!   beginning does not rule it out. All trials together cost about `A / 16` nanoseconds and a few
 //!   microseconds. A costly set-up waits until the textbook is known to need as much work.
@@ -91,7 +92,7 @@ impl Search for Portfolio {
             // best search would spend on it.
             leap: Account::new(simd_level, [4, 2, 2]),
             bitboard: Account::new(simd_level, [3, 8, 5]),
-            sweep: Account::new(simd_level, [1, 8, 2]),
+            sweep: Account::new(simd_level, [3, 8, 2]),
             walkers: Account::new(simd_level, [0, 5, 5]),
             crawl: Account::new(simd_level, [0, 7, 9]),
             lean_bfs: LeanBfs::new(simd_level),
