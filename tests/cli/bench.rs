@@ -50,10 +50,24 @@ fn a_sweep_has_a_workload_for_each_step() {
 
 #[test]
 fn a_solver_beyond_its_limits_says_so() {
-    let run = Folder::new().run(
-        "bench --problem bomb-man --family open --targets 12 --solver auto,reference --time 100ms",
-    );
+    let run = Folder::new()
+        .run("bench --problem bomb-man --family open --targets 12 --solver reference --time 60s");
     run.exits(0).prints("beyond this solver's limit");
+}
+
+/// Unless they are stopped, these take minutes. Whoever is stopped must still get a row.
+#[test]
+fn slow_solvers_and_huge_grids_do_not_hold_up_the_run() {
+    for (options, last) in [
+        ("--problem bomb-man --family open --solver reference", "reference"),
+        ("bomb-man --sweep-targets 20 --family open --solver auto,dijkstra", "dijkstra"),
+        ("crafting-mines --sweep-size 4000,5000,6000 --family maze --solver bfs", "bfs"),
+    ] {
+        let rows =
+            Folder::new().run(&format!("bench {options} --time 100ms --csv -")).exits(0).rows();
+        assert_eq!(rows.last().unwrap()["contestant"], last);
+        assert!(rows.iter().all(|row| row["status"] == "timed" || row["message"].contains("time")));
+    }
 }
 
 #[test]
@@ -98,7 +112,7 @@ fn only_a_clear_regression_past_the_threshold_is_a_finding() {
 #[test]
 fn a_baseline_that_nothing_was_compared_with_is_trouble() {
     let folder = Folder::new();
-    let refusal = "bench bomb-man --family open --targets 12 --solver reference --time 1s";
+    let refusal = "bench bomb-man --family open --targets 12 --solver reference --time 60s";
     folder.run(&format!("{refusal} --csv refused.csv")).exits(0);
     folder.run(&format!("{refusal} --baseline refused.csv")).exits(2).says("nothing was compared");
     folder.write("timed.csv", baseline("reference", 6, "1,1,1").replace("5x5", "12 crates"));

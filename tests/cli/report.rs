@@ -184,7 +184,7 @@ fn extreme_numbers_are_drawn() {
         let run = report(&[
             &csv(SOLVE, "a,#,walk,auto,solved,#,,,#,#,#,#,#,,"),
             &csv(JUDGE, "a,AC,#,#,#,"),
-            &csv(BENCH, "walk,maze # crates,auto,1,1,#,#"),
+            &csv(BENCH, "walk,maze # crates,auto,2,1,#,#"),
         ]);
         assert_eq!((run.status, run.charts()), (0, 7), "{}", run.stderr);
     }
@@ -288,6 +288,7 @@ fn two_benchmark_runs_stand_side_by_side() {
     let page = report(&[&run(1000), &run(5000)]);
     page.assert_says("0.csv against 1.csv");
     page.assert_says("walk, maze auto 200 ns 600 ns 3.00× slower");
+    report(&[&(run(1000) + &run(5000))]).assert_says("auto 200 ns 600 ns 3.00× slower");
 }
 
 #[test]

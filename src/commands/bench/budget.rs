@@ -21,7 +21,7 @@ pub(super) struct TimeShare {
     pub(super) planned_end: Instant,
     /// When it must end: the planned end, and its part of the grace period.
     pub(super) latest_end: Instant,
-    budget: TimeBudget,
+    pub(super) budget: TimeBudget,
 }
 
 impl TimeBudget {

@@ -151,3 +151,38 @@ impl fmt::Display for BenchResult {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::grid::Grid;
+    use crate::problem::{Answer, BeyondLimits};
+    use crate::support::deadline;
+
+    fn result_of<S: Solver + 'static>(build: impl Fn() -> S + Sync) -> BenchResult {
+        let shape = Shape::default().family("open").size(4, 4);
+        let bench = Bench::new(Problem::named("bomb-man").unwrap(), build).shape(shape);
+        bench.time(Duration::from_millis(500)).run().unwrap().remove(0)
+    }
+
+    #[test]
+    fn a_right_solver_is_timed_against_auto() {
+        let result = result_of(|| {
+            let mut solver = Problem::named("bomb-man").unwrap().solver("dijkstra").unwrap();
+            move |grid: &Grid| solver.solve(grid)
+        });
+        assert!(result.time_per_case().is_some() && result.ratio().is_some(), "{result}");
+        assert!(result.to_string().contains("x the time of auto"));
+    }
+
+    #[test]
+    fn a_solver_that_never_finishes_runs_out_of_time() {
+        let endless = |_: &Grid| -> Result<Answer, BeyondLimits> {
+            loop {
+                deadline::check()?;
+            }
+        };
+        let result = result_of(|| endless);
+        assert!(result.message().unwrap().starts_with("ran out of time") && !result.is_wrong());
+    }
+}

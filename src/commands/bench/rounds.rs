@@ -84,7 +84,7 @@ fn run_rounds(timers: &mut [Timer], cases: &TimedCases, share: TimeShare) -> Res
             if !timer.is_active() {
                 continue;
             }
-            match take_sample(timer, cases, round as u64, share.latest_end)? {
+            match take_sample(timer, cases, round as u64, share)? {
                 Ok(sample) => timer.samples.iter_mut().for_each(|samples| samples.push(sample)),
                 Err(NotTimed { reason: StopReason::OutOfTime, .. }) => {
                     // Ratios are taken within a round, so an unfinished round is dropped.
@@ -107,8 +107,9 @@ fn take_sample(
     timer: &mut Timer,
     cases: &TimedCases,
     round: u64,
-    deadline: Instant,
+    share: TimeShare,
 ) -> Result<Result<Sample, NotTimed>> {
+    let deadline = share.latest_end;
     match &mut timer.engine {
         Engine::Solver(solver) => {
             let once = timer.warm_up_time.as_nanos().max(1);
@@ -126,7 +127,7 @@ fn take_sample(
                 if Instant::now() >= deadline {
                     return Ok(Err(out_of_time("no time was left to start it")));
                 }
-                match time_program(tester, &file.test)? {
+                match time_program(tester, &file.test, share.budget)? {
                     Ok(time) => (solve, timer.slowest) = (solve + time, timer.slowest.max(time)),
                     Err(not_timed) => return Ok(Err(not_timed)),
                 }

@@ -5,9 +5,10 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 
+use super::budget::TimeBudget;
 use super::workload::TimedFile;
 use crate::exec::contestant::Contestant;
-use crate::exec::{Test, Tester};
+use crate::exec::{Test, Tester, Verdict};
 use crate::grid::Grid;
 use crate::input::parse::{Buffer, Reader};
 use crate::problem::{Answer, Solver};
@@ -87,9 +88,27 @@ pub(super) fn time_solving(
 }
 
 /// The time of one process from its start to its end, by the clock that its limit goes by.
-pub(super) fn time_program(tester: &Tester, test: &Test) -> Result<Result<Duration, NotTimed>> {
-    let result = tester.test(test)?;
+pub(super) fn time_program(
+    tester: &Tester,
+    test: &Test,
+    budget: TimeBudget,
+) -> Result<Result<Duration, NotTimed>> {
+    // A program is killed only at one and a half times its limit, but a run may outlast its budget
+    // by just one limit. So toward the end of the run, a program gets a shorter one.
+    let usual = tester.limits().time;
+    let time_left = budget.cutoff().saturating_duration_since(Instant::now());
+    let limit = usual.min((time_left + usual) * 2 / 3);
+    let result = tester.test_within(test, limit)?;
     let (time, ruling) = (result.execution.time(tester.limits().clock), result.ruling);
+    if ruling.verdict == Verdict::TimeLimit && limit < usual {
+        let (reason, message) = match time > usual {
+            true => {
+                (StopReason::Failed, format!("TLE: past the time limit of {}", duration(usual)))
+            }
+            false => (StopReason::OutOfTime, format!("ran out of time after {}", duration(time))),
+        };
+        return Ok(Err(NotTimed { reason, message, after: time }));
+    }
     if ruling.is_accepted() {
         return Ok(Ok(time));
     }

@@ -143,13 +143,13 @@ impl WarmUp<'_, '_> {
         self.add_file(file)
     }
 
-    /// Times the programs on one file. A program that has started has its whole time limit.
+    /// Times the programs on one file.
     fn add_file(&mut self, file: TimedFile) -> Result<()> {
         for timer in self.timers.iter_mut().filter(|timer| timer.is_active()) {
             if let Engine::Program(tester) = timer.engine {
                 let time = match self.budget.is_used_up() {
                     true => Err(out_of_time("no time was left to start it")),
-                    false => time_program(tester, &file.test)?,
+                    false => time_program(tester, &file.test, self.budget)?,
                 };
                 record(timer, time);
             }

@@ -16,7 +16,6 @@ mod pictures;
 mod sections;
 mod series;
 mod sources;
-mod sweeps;
 mod text;
 mod totals;
 mod view;
@@ -27,7 +26,7 @@ use std::path::Path;
 
 use anyhow::Result;
 
-use super::compare::{Event, ResultCsv, Timings};
+use super::compare::{Event, ResultCsv};
 use crate::results::read::CsvKind;
 use bench::BenchRun;
 use case_list::CaseList;
@@ -85,8 +84,8 @@ impl Report {
     fn read(&mut self, csv: ResultCsv, observe: &dyn Fn(Event)) -> Result<()> {
         let (source, mut rows) = (self.sources.len(), 0);
         if csv.kind == CsvKind::Bench {
-            let timings: Timings = csv.samples(observe)?.inspect(|_| rows += 1).collect();
-            self.benchmarks.push(BenchRun { source, timings });
+            let samples = csv.samples(observe)?.inspect(|_| rows += 1);
+            self.benchmarks.extend(BenchRun::all_in(&csv.name, samples));
         } else {
             let totals = if csv.kind == CsvKind::Solve { &mut self.solve } else { &mut self.judge };
             for row in csv.cases(observe)? {

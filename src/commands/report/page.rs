@@ -52,7 +52,7 @@ impl<'a> Page<'a> {
             }
             parts.extend((rows > 0).then_some(part));
         }
-        parts.extend(bench::part(&report.benchmarks, sources)?);
+        parts.extend(bench::part(&report.benchmarks)?);
 
         let mut labels = HashMap::new();
         for group in groups {
