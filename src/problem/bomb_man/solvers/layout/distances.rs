@@ -23,8 +23,10 @@
 //! when the best tour does. Distances are symmetric, so the search from `a` stops once it has found
 //! the sites `b` that are farther from the start than `a`. Any tour visits both crates, which takes
 //! at least `start..a` plus `a..b` seconds, give or take a few for each crate. The textbook search
-//! therefore walks every cell that ours does, in the states that follow a bomb at `a`.
+//! therefore walks every cell that ours does, in the states that follow a bomb at `a`. A search out
+//! of this order is given up once it has cost twice as much as the latest search in order.
 
+use std::cmp::Reverse;
 use std::hint::select_unpredictable;
 
 use super::{Layout, neighbours};
@@ -52,9 +54,11 @@ pub(crate) struct Distances {
     arrivals: Vec<Arrival>,
     /// Whether each site's row and column are complete.
     is_measured: Vec<bool>,
-    /// The cells to search from, each after its distance from the start.
+    /// The cells that are yet to be searched from, each with its distance from the start.
     origins: Vec<(u32, Origin)>,
     queue: Vec<u32>,
+    /// How many cells the latest search queued.
+    queued: usize,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -91,7 +95,7 @@ impl Distances {
         memory::zeroed_at_least(&mut self.queue, longest_queue);
         self.is_measured.clear();
         self.is_measured.resize(count, false);
-        if !self.search(layout, layout.floor.start, work)? {
+        if !self.search(layout, layout.floor.start, usize::MAX, work)? {
             return Ok(false);
         }
         self.matrix.resize(count * count, 0);
@@ -99,27 +103,60 @@ impl Distances {
         self.matrix.extend(self.arrivals.iter().map(|arrival| arrival.route_length()));
 
         self.list_origins(layout);
-        for index in 0..self.origins.len() {
-            match self.origins[index].1 {
-                Origin::Site(site) => {
-                    self.search(layout, layout.sites[site].cell, work)?;
-                    self.record(site, Arrival::route_length);
-                }
-                Origin::LoneCrate(cell) => {
-                    self.search(layout, cell, work)?;
-                    for (side, beside) in layout.floor.neighbours(cell).into_iter().enumerate() {
-                        let site = layout.site_at(beside);
-                        if let Some(site) = site.filter(|&site| site >= layout.gate_count()) {
-                            self.record(site, |arrival| arrival.route_length_from(side));
-                        }
-                    }
-                }
+        while let Some((_, origin)) = self.origins.pop() {
+            self.measure_from(layout, origin, usize::MAX, work)?;
+            if let Origin::Site(_) = origin {
+                self.measure_lone_crates_early(layout, work)?;
             }
         }
         Ok(true)
     }
 
-    /// Lists the origins that cover all sites, nearest first by the search from the start.
+    /// Gates have many sites, and each would search all the way to the distant lone crates. So
+    /// those search first, for as long as none takes over twice as long as the latest search.
+    fn measure_lone_crates_early(
+        &mut self,
+        layout: &mut Layout,
+        work: &mut WorkMeter,
+    ) -> Result<(), TimeUp> {
+        let most_cells = 2 * self.queued;
+        let is_lone = |(_, origin): &(u32, Origin)| matches!(origin, Origin::LoneCrate(_));
+        while let Some(index) = self.origins.iter().rposition(is_lone)
+            && self.measure_from(layout, self.origins[index].1, most_cells, work)?
+        {
+            self.origins.remove(index);
+        }
+        Ok(())
+    }
+
+    /// Measures the sites that `origin` covers. False if that would take more than `most_cells`.
+    fn measure_from(
+        &mut self,
+        layout: &mut Layout,
+        origin: Origin,
+        most_cells: usize,
+        work: &mut WorkMeter,
+    ) -> Result<bool, TimeUp> {
+        let cell = match origin {
+            Origin::Site(site) => layout.sites[site].cell,
+            Origin::LoneCrate(cell) => cell,
+        };
+        if !self.search(layout, cell, most_cells, work)? {
+            return Ok(false);
+        }
+        if let Origin::Site(site) = origin {
+            self.record(site, Arrival::route_length);
+            return Ok(true);
+        }
+        for (side, beside) in layout.floor.neighbours(cell).into_iter().enumerate() {
+            if let Some(site) = layout.site_at(beside).filter(|&site| site >= layout.gate_count()) {
+                self.record(site, |arrival| arrival.route_length_from(side));
+            }
+        }
+        Ok(true)
+    }
+
+    /// Lists the origins that cover all sites, with the nearest to the start at the end.
     fn list_origins(&mut self, layout: &Layout) {
         let distance = |site: usize| self.arrivals[site].distance;
         let lone = layout.crates[..layout.lone_count].iter();
@@ -132,7 +169,7 @@ impl Distances {
         self.origins
             .extend(lone.map(|it| (distance(it.sites[0].into()), Origin::LoneCrate(it.cell))));
         self.origins.extend(others.map(|site| (distance(site), Origin::Site(site))));
-        self.origins.sort_by_key(|&(distance, _)| distance);
+        self.origins.sort_by_key(|&(distance, _)| Reverse(distance));
     }
 
     /// Fills what is missing of the row and the column of `site`.
@@ -146,11 +183,13 @@ impl Distances {
         self.is_measured[site] = true;
     }
 
-    /// Searches until it has reached every site that is not yet measured. False if it cannot.
+    /// Searches until it has reached every site that is not yet measured. False if it cannot, or not
+    /// within `most_cells`.
     fn search(
         &mut self,
         layout: &mut Layout,
         origin: usize,
+        most_cells: usize,
         work: &mut WorkMeter,
     ) -> Result<bool, TimeUp> {
         self.arrivals.clear();
@@ -173,7 +212,7 @@ impl Distances {
         }
 
         let (mut head, mut ring_end, mut distance) = (1, tail, 1);
-        while head < tail && missing > 0 {
+        while head < tail.min(most_cells) && missing > 0 {
             let cell = queue[head] as usize;
             let (own, around) = (cells[cell], neighbours(cell, stride).map(|next| cells[next]));
             let mut sides = around.into_iter().fold(own, |all, next| all | next) & SIDES;
@@ -210,6 +249,7 @@ impl Distances {
         for &cell in &queue[..tail] {
             cells[cell as usize] = cells[cell as usize] & SITE | UNQUEUED;
         }
+        self.queued = tail;
         work.add(WORK_PER_CELL * tail)?;
         Ok(missing == 0)
     }
