@@ -1,4 +1,4 @@
-//! Ctrl-C, and a scheduler's request to end.
+//! Ends the process cleanly on Ctrl-C, or when a scheduler sends `SIGTERM`.
 
 use super::console::Console;
 use crate::support::files::Published;
@@ -40,12 +40,12 @@ pub(super) fn tidy_up_on_interrupt(console: &Console, csv: Option<Published>) {
 #[cfg(not(unix))]
 pub(super) fn tidy_up_on_interrupt(_: &Console, _: Option<Published>) {}
 
-/// Held by whichever thread ends the process.
+/// Whichever thread ends the process takes this lock first, so that only one reports the end.
 pub(super) static ENDING: Locked<()> = Locked::new(());
 
 /// Makes a write past `ulimit -f` fail like any other, where it would end the process.
 pub(super) fn survive_file_size_limit() {
-    // Caught and not ignored, since the programs that we start would inherit being ignored.
+    // The signal is caught rather than ignored, because child processes would ignore it too.
     #[cfg(unix)]
     let _ = signal_hook::flag::register(signal_hook::consts::SIGXFSZ, std::sync::Arc::default());
 }

@@ -9,7 +9,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
-use super::fingerprint::{BytesRead, Coverage, WatchedFile};
+use super::fingerprint::{BytesRead, RowsSoFar, WatchedFile};
 use super::output::Output;
 use super::run_file::RunFile;
 use crate::support::files::write_failure;
@@ -20,7 +20,7 @@ pub(super) struct Recorder {
     /// The length of the text in `file`.
     length: usize,
     pub(super) run_file: RunFile,
-    pub(super) coverage: Coverage,
+    pub(super) so_far: RowsSoFar,
     /// Whether rows have been added. Until then the checkpoint of a resumed run must stay, because
     /// this run has not yet read all the bytes behind the kept rows.
     has_new_rows: bool,
@@ -32,18 +32,18 @@ impl Recorder {
     pub(super) fn create(
         output: &Output,
         run_file: RunFile,
-        coverage: Coverage,
+        so_far: RowsSoFar,
         watched: Vec<WatchedFile>,
     ) -> Result<Self> {
         run_file.save(output)?;
         let (path, length) = (output.path().to_owned(), run_file.text()?.len());
         let file = output.open_locked()?;
-        Ok(Self { path, file, length, run_file, coverage, has_new_rows: false, watched })
+        Ok(Self { path, file, length, run_file, so_far, has_new_rows: false, watched })
     }
 
     /// Takes note of `rows` more rows of the input with the number `input`.
     pub(super) fn add(&mut self, input: usize, read: BytesRead, rows: u64) {
-        self.coverage.add(input, read, rows);
+        self.so_far.add(input, read, rows);
         self.has_new_rows |= rows > 0;
         if self.run_file.changed.is_none() {
             let mut watched = self.watched.iter_mut();
@@ -58,7 +58,7 @@ impl Recorder {
         if let Some(checkpoint) = &mut self.run_file.checkpoint
             && (self.has_new_rows || self.run_file.finished)
         {
-            *checkpoint = self.coverage.checkpoint();
+            *checkpoint = self.so_far.checkpoint();
         }
         let mut text = self.run_file.text()?;
         let unpadded = text.len();

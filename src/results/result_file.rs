@@ -162,12 +162,12 @@ impl Stored<'_> {
         if hashing.inputs {
             // Each shard vouches for the whole corpus, so that `merge` can compare them.
             let others = hash_inputs(inputs, &self.other_inputs, hashing, jobs)?;
-            recorder.run_file.fingerprint = Some(recorder.coverage.fingerprint(&others));
+            recorder.run_file.fingerprint = Some(recorder.so_far.fingerprint(&others));
         }
         if let Some(fingerprint) = &mut recorder.run_file.format_1_fingerprint {
             *fingerprint = format_1::fingerprint(inputs, hashing, jobs)?;
         }
-        (recorder.run_file.finished, recorder.run_file.rows) = (true, Some(recorder.coverage.rows));
+        (recorder.run_file.finished, recorder.run_file.rows) = (true, Some(recorder.so_far.rows));
         Ok(recorder.save()?)
     }
 

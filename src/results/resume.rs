@@ -8,7 +8,7 @@ use anyhow::{Context, Result, bail, ensure};
 use csv::StringRecord;
 
 use super::csv::cell::unguard;
-use super::fingerprint::{Coverage, WatchedFile, format_1, hash_inputs, sum};
+use super::fingerprint::{RowsSoFar, WatchedFile, format_1, hash_inputs, sum};
 use super::run::{RowsPerInput, Run, RunRequest};
 use super::run_file::{OTHER_CORPUS, RunFile};
 use super::shard::Selection;
@@ -22,7 +22,7 @@ pub(super) type Replay<'a> = &'a mut dyn FnMut(usize, &StringRecord) -> Option<(
 pub(super) struct Kept {
     /// The bytes of the CSV that stay.
     pub(super) length: u64,
-    pub(super) coverage: Coverage,
+    pub(super) so_far: RowsSoFar,
     /// The files of the input that has rows from both runs. They must not change in between.
     pub(super) watched: Vec<WatchedFile>,
 }
@@ -69,7 +69,7 @@ pub(super) fn resume(
                     path.display()
                 ));
             }
-            Coverage::new(u64::MAX, described, sum(&hashes)).checkpoint()
+            RowsSoFar::new(u64::MAX, described, sum(&hashes)).checkpoint()
         }
     };
 
@@ -89,7 +89,7 @@ pub(super) fn resume(
         _ if next_input == described => watched,
         _ => watch(&inputs[next_input]),
     };
-    Ok(Kept { length, coverage: Coverage::new(rows, next_input, sum(kept_hashes)), watched })
+    Ok(Kept { length, so_far: RowsSoFar::new(rows, next_input, sum(kept_hashes)), watched })
 }
 
 /// The bytes of the header and of at most `most_rows` whole rows. Where an input's rows are added

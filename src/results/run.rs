@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail, ensure};
 use csv::StringRecord;
 
-use super::fingerprint::{Coverage, Hashing, WatchedFile, hash_paths};
+use super::fingerprint::{Hashing, RowsSoFar, WatchedFile, hash_paths};
 use super::output::{Output, OutputGuard, OutputKind};
 use super::recorder::Recorder;
 use super::result_file::ResultFile;
@@ -127,7 +127,7 @@ impl<'a> RunRequest<'a> {
         } else if old_length > 0 {
             ensure_something_to_read(inputs, path)?;
         }
-        run.resumed = kept.coverage.rows;
+        run.resumed = kept.so_far.rows;
         watched.append(&mut kept.watched);
 
         // The old rows go before the new run file comes, so that the two never contradict.
@@ -135,7 +135,7 @@ impl<'a> RunRequest<'a> {
             file.set_len(kept.length).map_err(failure)?;
         }
         file.seek(SeekFrom::End(0)).map_err(failure)?;
-        let recorder = Recorder::create(record, run_file, kept.coverage, watched)?;
+        let recorder = Recorder::create(record, run_file, kept.so_far, watched)?;
         let header = (kept.length == 0).then_some(self.headers[0]);
         ResultFile::on_file(path, file, header, recorder, self, run)
     }
@@ -158,7 +158,7 @@ impl<'a> RunRequest<'a> {
                 RowsPerInput::OnePerCase { .. } => None,
                 RowsPerInput::Fixed(rows) => Some(rows),
             },
-            checkpoint: run.hashing.inputs.then(|| Coverage::default().checkpoint()),
+            checkpoint: run.hashing.inputs.then(|| RowsSoFar::default().checkpoint()),
             changed: None,
             fingerprint: None,
             format_1_fingerprint: None,

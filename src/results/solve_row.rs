@@ -1,4 +1,4 @@
-//! A [`Record`] as a row of `solve`'s CSV, and back.
+//! Writes a [`Record`] as a row of `solve`'s CSV, and reads it back for `--resume`.
 
 use std::io::{self, Write};
 
@@ -10,11 +10,10 @@ use super::csv::cell::unguard;
 use super::record::{Check, Measures, Outcome, Record, UNREADABLE_ANSWER};
 use crate::grid::Point;
 use crate::input::parse::Diagnostic;
-use crate::problem::Answer;
-use crate::problem::Problem;
+use crate::problem::{Answer, Problem};
 
 #[derive(Deserialize)]
-struct Cells<'a> {
+struct RowCells<'a> {
     file: &'a str,
     case: Option<u64>,
     problem: &'a str,
@@ -61,7 +60,7 @@ impl Record {
 
     /// `None` if `row` is not one that [`Self::write`] makes.
     pub(crate) fn read(row: &StringRecord) -> Option<Self> {
-        let cells: Cells = row.deserialize(None).ok()?;
+        let cells: RowCells = row.deserialize(None).ok()?;
         let target = cells.x.zip(cells.y).map(|(x, y)| Point::new(x, y));
         let solved = Answer::Solved { cost: cells.answer.unwrap_or_default(), target };
         let outcomes = [

@@ -10,13 +10,13 @@ use crate::results::{Check, InputHasher, UNREADABLE_ANSWER};
 /// because only then is the problem known.
 #[derive(Default)]
 pub(super) struct AnswerFile {
-    state: State,
+    state: FileState,
     /// What was read for cases that have to be read again. These come first.
     returned: VecDeque<Expectation>,
 }
 
 #[derive(Default)]
-enum State {
+enum FileState {
     #[default]
     Unopened,
     Missing,
@@ -57,24 +57,24 @@ impl AnswerFile {
             return expectation;
         }
         let mut warning = None;
-        if matches!(self.state, State::Unopened) {
+        if matches!(self.state, FileState::Unopened) {
             self.state = match hasher.open_answer() {
-                None => State::Missing,
+                None => FileState::Missing,
                 Some((file, Err(error))) => {
-                    State::Unreadable(Diagnostic::unreadable(&error).in_file(&file.name()))
+                    FileState::Unreadable(Diagnostic::unreadable(&error).in_file(&file.name()))
                 }
                 Some((file, Ok(source))) => {
                     let name = file.name().into_owned();
                     let reader = AnswerReader::new(source, problem, std::mem::take(buffer));
                     warning = reader.warning.as_ref().map(|warning| warning.in_file(&name));
-                    State::Open { name, reader: Box::new(reader) }
+                    FileState::Open { name, reader: Box::new(reader) }
                 }
             };
         }
         let answer = match &mut self.state {
-            State::Unopened | State::Missing => Expected::Missing,
-            State::Unreadable(cause) => Expected::Unreadable(cause.clone()),
-            State::Open { name, reader } => {
+            FileState::Unopened | FileState::Missing => Expected::Missing,
+            FileState::Unreadable(cause) => Expected::Unreadable(cause.clone()),
+            FileState::Open { name, reader } => {
                 let mut words = Vec::with_capacity(32);
                 match reader.read_into(&mut words) {
                     Ok(()) => Expected::Words { words, is_followed: reader.has_more() },
@@ -92,7 +92,7 @@ impl AnswerFile {
 
     /// Closes the file, and leaves its reader's memory in `buffer` for the next.
     pub(super) fn close(self, buffer: &mut Buffer) {
-        if let State::Open { reader, .. } = self.state {
+        if let FileState::Open { reader, .. } = self.state {
             *buffer = reader.into_buffer();
         }
     }

@@ -8,7 +8,6 @@
 
 use std::collections::VecDeque;
 use std::fs::File;
-use std::ops::Range;
 use std::sync::Arc;
 use std::sync::mpsc::{Receiver, SyncSender, TryRecvError, sync_channel};
 
@@ -23,9 +22,11 @@ const SMALLEST_FILE: u64 = 128 << 10;
 
 const LARGEST_RANGE: u64 = 1 << 20;
 
-/// A header does not tell how hard its case is. A range that turns out to have this much work is
-/// given up, because reading in order shares such cases out better and costs little beside them.
-pub(super) const MOST_EFFORT: u64 = 32 * CHUNK_EFFORT;
+/// A header does not tell how hard its case is. A range is given up if its estimated work is more
+/// than this many nanoseconds, and also far more than parsing it. Reading in order shares such
+/// cases out better, costs little beside them, and never solves one that lies behind a fault.
+const MOST_EFFORT: u64 = 32 * CHUNK_EFFORT;
+const MOST_EFFORT_PER_BYTE: u64 = 50;
 
 /// Hands out the ranges of one file.
 pub(super) struct Ranges {
@@ -114,9 +115,14 @@ impl Ranges {
 }
 
 impl CaseRange {
-    /// The offsets of its bytes in the file.
-    pub(super) fn bytes(&self) -> Range<u64> {
-        self.start.map_or(0, |start| start.offset)..self.end.offset
+    /// In bytes.
+    pub(super) fn length(&self) -> u64 {
+        self.end.offset - self.start.map_or(0, |start| start.offset)
+    }
+
+    /// The estimated work from which it is better to give the range up.
+    pub(super) fn effort_limit(&self) -> u64 {
+        MOST_EFFORT.max(MOST_EFFORT_PER_BYTE * self.length())
     }
 
     pub(super) fn reader(
@@ -130,7 +136,7 @@ impl CaseRange {
 
     /// Says that the reader arrived at [`Self::end`], and that the cases have so much `effort`.
     pub(super) fn confirm(self, effort: u64) {
-        let bytes = self.bytes().end - self.bytes().start;
+        let bytes = self.length();
         let fitting = bytes.saturating_mul(CHUNK_EFFORT) / effort.max(1);
         // The size grows step by step, since a few easy cases say little about the next thousand.
         // Nobody listens if an earlier range was given up.

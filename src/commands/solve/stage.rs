@@ -11,7 +11,7 @@ use super::check::AnswerFile;
 use super::chunk::{Boundaries, CHUNK_CASES, CHUNK_EFFORT, Chunk, Message, Wanted};
 use super::profile::{Phase, Profile, measure};
 use super::progress::Progress;
-use super::ranges::{CaseRange, MOST_EFFORT, Ranges};
+use super::ranges::{CaseRange, Ranges};
 use super::reading::ParsedCases;
 use super::solvers::SolverChoice;
 use super::solving::CaseSolver;
@@ -42,11 +42,11 @@ pub(super) struct OpenInput<'a> {
     index: usize,
     hasher: InputHasher<'a>,
     answers: AnswerFile,
-    cases: Cases,
+    cases: ReadingMode,
 }
 
 /// Where an input's next cases come from.
-enum Cases {
+enum ReadingMode {
     /// One worker at a time parses some of them.
     InOrder(Reader<'static>),
     /// Each worker takes a range of the file, and parses it while others parse theirs.
@@ -87,18 +87,18 @@ impl SolveStage<'_, '_> {
         input: &Input,
         hasher: &mut InputHasher,
         buffer: &mut Buffer,
-    ) -> io::Result<Cases> {
+    ) -> io::Result<ReadingMode> {
         let forced = self.settings.problem;
         let opened = input.regular_file().filter(|_| self.reads_in_ranges).map(File::open);
         // If that fails, the ordinary way of opening fails too, and records it in the hash.
         let source = match opened.and_then(Result::ok).map(Arc::new) {
             Some(file) => match Ranges::new(&file, forced) {
-                Some(ranges) => return Ok(Cases::InRanges(ranges)),
+                Some(ranges) => return Ok(ReadingMode::InRanges(ranges)),
                 None => hasher.watch(Box::new(FileRange::new(&file, 0..u64::MAX)), 0..u64::MAX),
             },
             None => hasher.open()?,
         };
-        Ok(Cases::InOrder(Reader::with(source, forced, std::mem::take(buffer))))
+        Ok(ReadingMode::InOrder(Reader::with(source, forced, std::mem::take(buffer))))
     }
 
     /// Gives the worker its next chunk of `input`. Returns the input if it has more.
@@ -107,8 +107,8 @@ impl SolveStage<'_, '_> {
         let Worker { chunk, parsed, input_buffer, answer_buffer, .. } = worker;
         chunk.input = index;
         let mut reader = match cases {
-            Cases::InOrder(reader) => reader,
-            Cases::InRanges(mut ranges) => {
+            ReadingMode::InOrder(reader) => reader,
+            ReadingMode::InRanges(mut ranges) => {
                 worker.range = ranges.next(|problem| {
                     self.settings.check.then(|| answers.next(&mut hasher, problem, answer_buffer))
                 });
@@ -118,13 +118,13 @@ impl SolveStage<'_, '_> {
                         index,
                         hasher,
                         answers,
-                        cases: Cases::InRanges(ranges),
+                        cases: ReadingMode::InRanges(ranges),
                     });
                 }
                 let buffer = std::mem::take(input_buffer);
                 ranges.into_reader(&mut hasher, &mut answers, self.settings.problem, buffer)
             }
-            Cases::Unreadable(error) => {
+            ReadingMode::Unreadable(error) => {
                 parsed.begin(self, index);
                 parsed.add_unreadable(self, &error);
                 (chunk.read, chunk.ends_input) = (hasher.finish(), true);
@@ -150,7 +150,7 @@ impl SolveStage<'_, '_> {
         chunk.bytes = reader.window().progress().saturating_sub(began_at);
         if !reader.is_finished() {
             chunk.read = hasher.take();
-            return Some(OpenInput { index, hasher, answers, cases: Cases::InOrder(reader) });
+            return Some(OpenInput { index, hasher, answers, cases: ReadingMode::InOrder(reader) });
         }
         *input_buffer = reader.into_buffer();
         answers.close(answer_buffer);
@@ -164,16 +164,16 @@ impl SolveStage<'_, '_> {
         let mut reader =
             range.reader(&mut hasher, self.settings.problem, std::mem::take(input_buffer));
         let mut expectations = range.expectations.iter().cloned();
+        let effort_limit = range.effort_limit();
         parsed.begin(self, chunk.input);
         while reader.cases() < range.end.cases
-            && parsed.effort < MOST_EFFORT
+            && parsed.effort < effort_limit
             && !reader.is_finished()
         {
             parsed.read_next(self, &mut reader, &mut |_| expectations.next());
         }
-        if reader.bookmark() == Some(range.end) {
-            (chunk.boundaries, chunk.bytes) =
-                (Boundaries::Predicted, range.bytes().end - range.bytes().start);
+        if reader.bookmark() == Some(range.end) && parsed.effort < effort_limit {
+            (chunk.boundaries, chunk.bytes) = (Boundaries::Predicted, range.length());
             chunk.read.append(hasher.take());
             range.confirm(parsed.effort);
         } else {
@@ -222,7 +222,7 @@ impl<'a, 's> Stage for SolveStage<'a, 's> {
         let input = &self.inputs[index];
         let mut hasher = self.hashing.start(input);
         let cases = self.open_cases(input, &mut hasher, &mut worker.input_buffer);
-        let cases = cases.unwrap_or_else(Cases::Unreadable);
+        let cases = cases.unwrap_or_else(ReadingMode::Unreadable);
         Ok(Box::new(OpenInput { index, hasher, answers: AnswerFile::default(), cases }))
     }
 

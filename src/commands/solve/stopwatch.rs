@@ -11,6 +11,8 @@
 
 use std::time::{Duration, Instant};
 
+use crate::support::cpu_clock::thread_cpu_time;
+
 /// A case that takes less is not worth a look at the CPU clock, or a second attempt.
 const LONG: Duration = Duration::from_micros(20);
 
@@ -132,18 +134,8 @@ impl Clocks for SystemClocks {
         Instant::now()
     }
 
-    #[cfg(unix)]
     fn cpu(&self) -> Option<Duration> {
-        let mut time = libc::timespec::default();
-        #[expect(unsafe_code, reason = "the standard library has no CPU clock")]
-        // SAFETY: the call only writes to `time`, which is a valid `timespec`.
-        let status = unsafe { libc::clock_gettime(libc::CLOCK_THREAD_CPUTIME_ID, &raw mut time) };
-        (status == 0).then(|| Duration::new(time.tv_sec as u64, time.tv_nsec as u32))
-    }
-
-    #[cfg(not(unix))]
-    fn cpu(&self) -> Option<Duration> {
-        None
+        thread_cpu_time()
     }
 }
 

@@ -11,7 +11,7 @@ use crate::problem::Symbols;
 
 /// What the rows so far hold.
 #[derive(Default)]
-pub(super) struct Census {
+pub(super) struct RowContents {
     pub(super) rows: usize,
     pub(super) targets: usize,
     pub(super) start: Option<Point>,
@@ -37,11 +37,13 @@ pub(super) fn read<S: Simd>(
     length: usize,
     open: &mut [u64],
     targets: &mut [u64],
-    census: &mut Census,
+    contents: &mut RowContents,
 ) -> Taken {
     let stride = width.div_ceil(64);
     let last_word = low_bits(width - (stride - 1) * 64);
     let mut taken = Taken::default();
+    // Whether the row before held only walls and floor, so that this one probably does too.
+    let mut was_plain = true;
     for (open, targets) in open.chunks_exact_mut(stride).zip(targets.chunks_exact_mut(stride)) {
         if taken.line_bytes + width >= length {
             break;
@@ -53,10 +55,12 @@ pub(super) fn read<S: Simd>(
             b'\r' | b' ' | b'\t' => 0,
             _ => break,
         };
-        let (mut start, mut found) = (census.start, 0);
+        let (mut start, mut found) = (contents.start, 0);
         let blocks = &row.as_chunks::<64>().0[..stride];
-        let plain = read_plain(simd, symbols, &blocks[..stride - 1], open, targets);
-        for index in plain..stride {
+        let whole_blocks = &blocks[..stride - 1];
+        let is_plain =
+            stride > 1 && was_plain && read_plain(simd, symbols, whole_blocks, open, targets);
+        for index in if is_plain { stride - 1 } else { 0 }..stride {
             let in_row = if index + 1 == stride { last_word } else { u64::MAX };
             let block = u8x64::load_array_ref(simd, &blocks[index]);
             let walls = find(block, symbols.wall);
@@ -70,10 +74,12 @@ pub(super) fn read<S: Simd>(
                 if !rest.is_power_of_two() || !is_start || start.is_some() {
                     return taken;
                 }
-                start = Some(Point::new(x, census.rows));
+                start = Some(Point::new(x, contents.rows));
             }
         }
-        *census = Census { rows: census.rows + 1, targets: census.targets + found, start };
+        was_plain = found == 0;
+        *contents =
+            RowContents { rows: contents.rows + 1, targets: contents.targets + found, start };
         if line_end == 0 {
             taken.cells = width;
             break;
@@ -84,8 +90,8 @@ pub(super) fn read<S: Simd>(
     taken
 }
 
-/// Reads `blocks` if they hold only walls and floor, as nearly all of a large map does, and
-/// returns how many it read: all or none.
+/// Reads `blocks` if they hold only walls and floor, as nearly all of a large map does.
+/// Returns false if they hold anything else, and must be read again.
 #[inline(always)]
 fn read_plain<S: Simd>(
     simd: S,
@@ -93,7 +99,7 @@ fn read_plain<S: Simd>(
     blocks: &[[u8; 64]],
     open: &mut [u64],
     targets: &mut [u64],
-) -> usize {
+) -> bool {
     let mut is_plain = mask8x64::splat(simd, true);
     for ((block, open), targets) in blocks.iter().zip(open).zip(targets) {
         let block = u8x64::load_array_ref(simd, block);
@@ -101,7 +107,7 @@ fn read_plain<S: Simd>(
         is_plain &= is_floor | block.simd_eq(symbols.wall);
         (*open, *targets) = (is_floor.to_bitmask(), 0);
     }
-    if is_plain.all_true() { blocks.len() } else { 0 }
+    is_plain.all_true()
 }
 
 /// A bit for each cell of `block` that is `symbol`, in either letter case.

@@ -17,7 +17,7 @@ impl Position {
     }
 }
 
-/// Something said about a file, or about a place in it.
+/// An error or a warning about a file, or about a place in it.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Diagnostic {
     pub(crate) position: Option<Position>,

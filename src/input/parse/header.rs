@@ -16,6 +16,7 @@ pub(super) struct Header {
 
 impl Header {
     /// Takes the numbers of `format`'s header from `next`, which is told what is wanted.
+    #[inline]
     pub(super) fn read(
         format: &Format,
         limits: &SizeLimits,
@@ -41,6 +42,7 @@ impl Header {
     }
 
     /// Compares the stated start with the map's. Returns a warning if it counts from 1.
+    #[inline]
     pub(super) fn check_start(
         &self,
         found: Point,
@@ -66,19 +68,26 @@ impl Header {
 }
 
 /// The value of `number`, which is the `name` and must be from 1 to `most`.
+#[inline]
 pub(super) fn positive(
     number: Number,
     name: &str,
     most: u64,
     limits: &SizeLimits,
 ) -> Result<u64, Diagnostic> {
-    let Number { value, position } = number;
-    match u64::try_from(value) {
-        Ok(0) | Err(_) => Err(position.says(format!("the {name} is {value}, expected 1 or more"))),
-        Ok(value) if value > most => {
-            let (owner, most) = (limits.owner, grouped(most));
-            Err(position.says(format!("the {name} is {value}, past {owner} limit of {most}")))
-        }
-        Ok(value) => Ok(value),
-    }
+    let value = u64::try_from(number.value).ok().filter(|value| (1..=most).contains(value));
+    value.ok_or_else(|| out_of_range(number, name, most, limits.owner))
+}
+
+#[cold]
+fn out_of_range(
+    Number { value, position }: Number,
+    name: &str,
+    most: u64,
+    owner: &str,
+) -> Diagnostic {
+    position.says(match value {
+        ..1 => format!("the {name} is {value}, expected 1 or more"),
+        _ => format!("the {name} is {value}, past {owner} limit of {}", grouped(most)),
+    })
 }

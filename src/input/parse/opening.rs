@@ -8,7 +8,7 @@ use crate::support::units::counted;
 /// More lines of text than this are a document, not a title.
 const MAX_TITLE_LINES: usize = 5;
 
-/// One more than any layout has.
+/// How many numbers are read at the top of a file: one more than any problem has there.
 const MAX_NUMBERS: usize = 6;
 
 const TAR_MAGIC: std::ops::Range<usize> = 257..262;

@@ -32,21 +32,19 @@ use crate::support::units::{counted, grouped};
 pub struct Reader<'a> {
     scanner: Scanner<'a>,
     pub(super) level: Level,
-    /// Whose limits hold.
+    /// Chooses between the contest's limits and gridmill's own.
     pub(super) limits: fn(&Format) -> &SizeLimits,
     problem: Option<Problem>,
     opening: Option<Opening>,
     stated_cases: Option<u64>,
     cases: u64,
-    /// Where in its file the source begins.
-    offset: u64,
     next: Next,
     warnings: Vec<Diagnostic>,
 }
 
 enum Next {
     Case,
-    /// A fault of the whole file, which follows a sound case.
+    /// A fault of the whole file, which was found behind the last valid case.
     Fault(Diagnostic),
     End,
 }
@@ -67,7 +65,6 @@ impl<'a> Reader<'a> {
             opening: None,
             stated_cases: None,
             cases: 0,
-            offset: 0,
             next: Next::Case,
             warnings: Vec::new(),
         }
@@ -77,13 +74,9 @@ impl<'a> Reader<'a> {
     pub(crate) fn from_bookmark(source: Source<'a>, bookmark: Bookmark, buffer: Buffer) -> Self {
         let Bookmark { offset, line, cases, problem, stated_cases } = bookmark;
         let opening = Some(Opening { problem, case_count: None, header: Vec::new().into_iter() });
-        let mut reader = Self {
-            opening,
-            stated_cases,
-            cases,
-            offset,
-            ..Self::with(source, Some(problem), buffer)
-        };
+        let mut reader =
+            Self { opening, stated_cases, cases, ..Self::with(source, Some(problem), buffer) };
+        reader.scanner.window.origin = offset;
         reader.scanner.advance_lines(0, line as usize - 1);
         reader
     }
@@ -92,7 +85,7 @@ impl<'a> Reader<'a> {
     pub(crate) fn bookmark(&self) -> Option<Bookmark> {
         let Self { cases, stated_cases, .. } = *self;
         let Position { line, column } = self.scanner.position();
-        let offset = self.offset + self.scanner.window.consumed();
+        let offset = self.scanner.window.origin + self.scanner.window.consumed();
         let problem = self.problem.filter(|_| matches!(self.next, Next::Case) && column == 1)?;
         Some(Bookmark { offset, line, cases, problem, stated_cases })
     }
@@ -103,11 +96,13 @@ impl<'a> Reader<'a> {
     }
 
     /// How many cases have been read.
+    #[inline]
     pub(crate) fn cases(&self) -> u64 {
         self.cases
     }
 
     /// Whether nothing is left to read: no case and no fault.
+    #[inline]
     pub(crate) fn is_finished(&self) -> bool {
         matches!(self.next, Next::End)
     }
@@ -117,10 +112,12 @@ impl<'a> Reader<'a> {
         self.stated_cases.is_some()
     }
 
+    #[inline]
     pub(crate) fn take_warnings(&mut self) -> Vec<Diagnostic> {
         std::mem::take(&mut self.warnings)
     }
 
+    #[inline]
     pub(crate) fn window(&self) -> &Window<'a> {
         &self.scanner.window
     }
@@ -190,19 +187,23 @@ impl<'a> Reader<'a> {
             }
         })?;
         grid.refill(header.width, header.height, |open, targets| {
-            let census =
+            let contents =
                 Rows { scanner, level: *level, format, header: &header, open, targets }.read()?;
             let is_cell = |byte: &u8| format.symbols.recognise(*byte).is_some();
-            if !scanner.at_end() && scanner.word().iter().all(is_cell) {
+            if scanner.window.peek(1).first().is_some_and(is_cell)
+                && scanner.word().iter().all(is_cell)
+            {
                 let rows = counted(header.height as u64, "row");
                 return Err(scanner
                     .position()
                     .says(format!("too many rows: expected {rows}, found another")));
             }
-            let start = census.start.ok_or_else(|| no_start(header.position, format))?;
-            Ok((start, census.targets))
+            let start = contents.start.ok_or_else(|| no_start(header.position, format))?;
+            Ok((start, contents.targets))
         })?;
-        self.warnings.extend(header.check_start(grid.start(), format.symbols.start)?);
+        if let Some(warning) = header.check_start(grid.start(), format.symbols.start)? {
+            self.warnings.push(warning);
+        }
         if grid.target_count() > limits.targets {
             let found = counted(grid.target_count() as u64, format.target_noun);
             return Err(header.position.says(format!(

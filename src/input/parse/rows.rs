@@ -3,7 +3,7 @@
 use fearless_simd::{Level, dispatch};
 
 use super::characters;
-use super::clean_rows::{self, Census};
+use super::clean_rows::{self, RowContents};
 use super::error::Diagnostic;
 use super::header::Header;
 use super::scanner::Scanner;
@@ -22,38 +22,42 @@ pub(super) struct Rows<'r, 'a> {
 
 impl Rows<'_, '_> {
     /// Reads all rows, and moves on to the next word.
-    pub(super) fn read(mut self) -> Result<Census, Diagnostic> {
-        let mut census = Census::default();
-        while census.rows < self.header.height {
-            if !self.read_clean_rows(&mut census) {
-                self.read_any_row(&mut census)?;
+    #[inline]
+    pub(super) fn read(mut self) -> Result<RowContents, Diagnostic> {
+        let mut contents = RowContents::default();
+        while contents.rows < self.header.height {
+            if !self.read_clean_rows(&mut contents) {
+                self.read_any_row(&mut contents)?;
             }
             self.scanner.skip_blanks()?;
         }
-        Ok(census)
+        Ok(contents)
     }
 
-    /// False if the next row is not clean.
-    fn read_clean_rows(&mut self, census: &mut Census) -> bool {
+    /// Takes the fast path for as many rows as it can. Returns false if it cannot take the next.
+    #[inline]
+    fn read_clean_rows(&mut self, contents: &mut RowContents) -> bool {
         let Header { width, height, .. } = *self.header;
-        let first = census.rows;
+        let first = contents.rows;
         let length = self.scanner.window.peek(width + 1).len();
-        let count = (length / (width + 1)).min(height - first);
+        // A division is slow beside a small case, and is needed only where the window ends.
+        let left = height - first;
+        let count = if left * (width + 1) <= length { left } else { length / (width + 1) };
         let (open, targets) =
             (self.open.rows_mut(first, count), self.targets.rows_mut(first, count));
         let (symbols, text) = (self.format.symbols, self.scanner.window.with_overhang());
         let taken = dispatch!(self.level, simd => {
-            clean_rows::read(simd, symbols, width, text, length, open, targets, census)
+            clean_rows::read(simd, symbols, width, text, length, open, targets, contents)
         });
         self.scanner.advance_lines(taken.line_bytes, taken.lines);
         self.scanner.advance(taken.cells);
-        census.rows > first
+        contents.rows > first
     }
 
-    /// One row, a cell at a time: a word, or a line of cells with blanks between them.
-    fn read_any_row(&mut self, census: &mut Census) -> Result<(), Diagnostic> {
+    /// Reads one row cell by cell. It may be one word, or a line of cells with blanks between them.
+    fn read_any_row(&mut self, contents: &mut RowContents) -> Result<(), Diagnostic> {
         let Header { width, height, .. } = *self.header;
-        let (y, began) = (census.rows, self.scanner.position());
+        let (y, began) = (contents.rows, self.scanner.position());
         if self.scanner.at_end() || self.starts_next_case() {
             let found = self.scanner.quoted_word();
             let rows = counted(height as u64, "row");
@@ -72,7 +76,7 @@ impl Rows<'_, '_> {
                 return Err(self.unknown_character());
             };
             if length < width {
-                self.place(symbol, Point::new(length, y), census)?;
+                self.place(symbol, Point::new(length, y), contents)?;
             }
             length += 1;
             self.scanner.advance(1);
@@ -91,23 +95,29 @@ impl Rows<'_, '_> {
         if length != width {
             return Err(fault_at.says(self.wrong_length(y, length)));
         }
-        census.rows += 1;
+        contents.rows += 1;
         Ok(())
     }
 
-    /// A number where a row belongs, unless it is a row of zeros for the letter O.
+    /// Whether a number stands where a row belongs. Zeros do not count: they are a row in which
+    /// the digit was typed for the letter O.
     fn starts_next_case(&mut self) -> bool {
         let is_zero = self.scanner.number_ahead().map(|(number, _)| number.value == 0);
         is_zero == Some(false)
     }
 
-    fn place(&mut self, symbol: u8, point: Point, census: &mut Census) -> Result<(), Diagnostic> {
+    fn place(
+        &mut self,
+        symbol: u8,
+        point: Point,
+        contents: &mut RowContents,
+    ) -> Result<(), Diagnostic> {
         let Symbols { wall, target, start, .. } = self.format.symbols;
         self.open.set(point, symbol != wall);
         self.targets.set(point, symbol == target);
-        census.targets += usize::from(symbol == target);
+        contents.targets += usize::from(symbol == target);
         if symbol == start
-            && let Some(first) = census.start.replace(point)
+            && let Some(first) = contents.start.replace(point)
         {
             let (start, Point { x, y }) = (char::from(start), first);
             return Err(self.scanner.position().says(format!(

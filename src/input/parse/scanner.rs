@@ -1,14 +1,18 @@
-//! Blanks, words and numbers, and the position of each.
+//! Splits text into words and numbers, and keeps track of the line and column.
 
 use super::characters;
 use super::error::{Diagnostic, Position};
 use super::window::{Buffer, Source, Window};
 
-/// The most blank space in a row, and the longest title, in bytes. It ends an endless input.
+/// The most consecutive blank space, and the longest title, in bytes. Without a limit, an endless
+/// input of blanks would be read for ever.
 const MAX_FILLER: usize = 16 << 20;
 
 /// How much of a word is looked at to tell what it is.
 const WORD_PREVIEW: usize = 40;
+
+/// A number with fewer digits than this cannot overflow.
+const SHORT_NUMBER: usize = 16;
 
 const CTRL_Z: u8 = 0x1A;
 
@@ -36,14 +40,17 @@ impl<'a> Scanner<'a> {
         self.window.begin();
     }
 
+    #[inline]
     pub(super) fn position(&self) -> Position {
         self.position
     }
 
+    #[inline]
     pub(super) fn opens_line(&self) -> bool {
         self.opens_line
     }
 
+    #[inline]
     pub(super) fn at_end(&mut self) -> bool {
         self.window.peek(1).is_empty()
     }
@@ -62,6 +69,7 @@ impl<'a> Scanner<'a> {
     }
 
     /// Moves past `count` characters of one byte each, within a line.
+    #[inline]
     pub(super) fn advance(&mut self, count: usize) {
         self.window.consume(count);
         self.position.column += count as u64;
@@ -69,6 +77,7 @@ impl<'a> Scanner<'a> {
     }
 
     /// Moves past `bytes` that make up `lines` line ends and what precedes them.
+    #[inline]
     pub(super) fn advance_lines(&mut self, bytes: usize, lines: usize) {
         if lines > 0 {
             self.window.consume(bytes);
@@ -78,7 +87,22 @@ impl<'a> Scanner<'a> {
     }
 
     /// Moves to the next word or the end.
+    #[inline]
     pub(super) fn skip_blanks(&mut self) -> Result<(), Diagnostic> {
+        // These are all that a clean file has.
+        match self.window.ready() {
+            [b'!'..=b'~', ..] => {}
+            [b' ', b'!'..=b'~', ..] => {
+                self.window.consume(1);
+                self.position.column += 1;
+            }
+            [b'\n', b'!'..=b'~', ..] => self.advance_lines(1, 1),
+            _ => return self.skip_any_blanks(),
+        }
+        Ok(())
+    }
+
+    fn skip_any_blanks(&mut self) -> Result<(), Diagnostic> {
         let began = self.position;
         let mut ctrl_z = None;
         for _ in 0..=MAX_FILLER {
@@ -124,8 +148,9 @@ impl<'a> Scanner<'a> {
 
     /// The next word without moving past it, cut short if it is long.
     pub(super) fn word(&mut self) -> &[u8] {
-        let mut length = 0;
-        // Byte by byte, since a pipe may hold nothing past the word's end.
+        let ready = self.window.ready().iter().take(WORD_PREVIEW);
+        let mut length = ready.take_while(|byte| byte.is_ascii_graphic()).count();
+        // From there it goes byte by byte, since a pipe may hold nothing past the word's end.
         while length < WORD_PREVIEW && !self.ends_word_after(length) {
             length += 1;
         }
@@ -141,8 +166,26 @@ impl<'a> Scanner<'a> {
         }
     }
 
-    /// The value of the next word, if it is a number.
+    /// The value and the length of the next word, if it is a number.
+    #[inline]
     pub(super) fn number_ahead(&mut self) -> Option<(Number, usize)> {
+        // Nearly every number is a few digits that have been read already, with what follows them.
+        let mut value = 0;
+        for (length, &byte) in self.window.ready().iter().take(SHORT_NUMBER).enumerate() {
+            match byte {
+                b'0'..=b'9' if length == 0 || value > 0 => {
+                    value = 10 * value + i64::from(byte - b'0')
+                }
+                b' ' | b'\n' | b'\r' if length > 0 => {
+                    return Some((Number { value, position: self.position }, length));
+                }
+                _ => break,
+            }
+        }
+        self.any_number_ahead()
+    }
+
+    fn any_number_ahead(&mut self) -> Option<(Number, usize)> {
         let position = self.position;
         let word = self.word();
         let digits = word.strip_prefix(b"-").or(word.strip_prefix(b"+")).unwrap_or(word);
@@ -159,6 +202,7 @@ impl<'a> Scanner<'a> {
     }
 
     /// Moves past the next word and the blanks after it, if it is a number.
+    #[inline]
     pub(super) fn number(&mut self) -> Result<Option<Number>, Diagnostic> {
         let Some((number, length)) = self.number_ahead() else { return Ok(None) };
         if number.value.abs() == i64::MAX {

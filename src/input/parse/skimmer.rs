@@ -41,12 +41,12 @@ pub(crate) struct Skimmer {
     buffer_offset: u64,
     /// The latest header that was found, and the extent of its case.
     place: Bookmark,
-    case: Extent,
+    case: TextLength,
 }
 
 /// A length of text.
 #[derive(Clone, Copy)]
-struct Extent {
+struct TextLength {
     bytes: u64,
     lines: u64,
 }
@@ -130,12 +130,12 @@ impl Skimmer {
 
 /// The empty lines at the start of `text`, and the case whose header follows them.
 #[inline]
-fn find_header(text: &[u8], format: &Format) -> Option<(Extent, Extent)> {
+fn find_header(text: &[u8], format: &Format) -> Option<(TextLength, TextLength)> {
     let (mut rest, mut lines) = (text, 0);
     while let [b'\n', after @ ..] | [b'\r', b'\n', after @ ..] = rest {
         (rest, lines) = (after, lines + 1);
     }
-    let blank = Extent { bytes: (text.len() - rest.len()) as u64, lines };
+    let blank = TextLength { bytes: (text.len() - rest.len()) as u64, lines };
     Some((blank, NumberLine::read(rest)?.case(format)?))
 }
 
@@ -167,7 +167,7 @@ impl NumberLine {
 
     /// The extent of a case with this header, if its rows end as the header does.
     #[inline]
-    fn case(&self, format: &Format) -> Option<Extent> {
+    fn case(&self, format: &Format) -> Option<TextLength> {
         let side = |field| {
             let value = self.values[format.header.iter().position(|&other| other == field)?];
             (value as usize <= format.product.side).then_some(u64::from(value))
@@ -177,6 +177,6 @@ impl NumberLine {
         }
         let (width, height) = (side(Field::Width)?, side(Field::Height)?);
         let bytes = self.length as u64 + (width + self.line_end as u64) * height;
-        Some(Extent { bytes, lines: 1 + height })
+        Some(TextLength { bytes, lines: 1 + height })
     }
 }

@@ -8,8 +8,13 @@ use std::time::{Duration, Instant};
 pub(crate) use crate::input::decode::Source;
 use crate::input::decode::decode;
 
-/// Holds the longest row, and stays in a core's own cache between being read and being parsed.
-const CAPACITY: usize = 64 << 10;
+/// The window holds the longest row many times over, and is still small enough to stay in a core's
+/// own cache between being read and being parsed.
+const CAPACITY: usize = 128 << 10;
+
+/// Text is read to an address with the same remainder by this as its offset in the file. The
+/// kernel's copy is four times slower on AMD's Zen processors if the two differ by a few bytes.
+const ALIGNMENT: usize = 64;
 
 /// Room past the data, so that a vector can be loaded at any byte of it.
 const OVERHANG: usize = 64;
@@ -21,7 +26,7 @@ const CORRUPTION_LOOKAHEAD: u64 = 16 << 20;
 #[derive(Default)]
 pub(crate) struct Buffer(Vec<u8>);
 
-/// A failed read ends the stream like its true end, and is kept for [`Self::take_failure`].
+/// A failed read looks like the end of the stream. Its error is kept for [`Self::take_failure`].
 pub(crate) struct Window<'a> {
     source: Source<'a>,
     buffer: Vec<u8>,
@@ -30,6 +35,9 @@ pub(crate) struct Window<'a> {
     exhausted: bool,
     is_compressed: bool,
     failure: Option<io::Error>,
+    /// Where in its file the stream begins.
+    pub(super) origin: u64,
+    /// The bytes of text that the stream has given so far.
     delivered: u64,
     /// The bytes taken from the original stream, once it has been begun.
     stored_bytes: Option<Arc<AtomicU64>>,
@@ -38,7 +46,10 @@ pub(crate) struct Window<'a> {
 
 impl<'a> Window<'a> {
     pub(crate) fn new(source: Source<'a>, Buffer(mut buffer): Buffer) -> Self {
-        buffer.resize(CAPACITY + OVERHANG, 0);
+        if buffer.is_empty() {
+            // Memory that is allocated as zeros costs nothing until a file is long enough to use it.
+            buffer = vec![0; CAPACITY + ALIGNMENT + OVERHANG];
+        }
         Self {
             source,
             buffer,
@@ -47,6 +58,7 @@ impl<'a> Window<'a> {
             exhausted: false,
             is_compressed: false,
             failure: None,
+            origin: 0,
             delivered: 0,
             stored_bytes: None,
             waited: Duration::ZERO,
@@ -71,6 +83,12 @@ impl<'a> Window<'a> {
         self.waited += began.elapsed();
     }
 
+    /// The next bytes, as far as they have been read already.
+    #[inline]
+    pub(super) fn ready(&self) -> &[u8] {
+        &self.buffer[self.start..self.end]
+    }
+
     /// The next bytes: at least `wanted` of them, unless the stream ends first.
     #[inline]
     pub(crate) fn peek(&mut self, wanted: usize) -> &[u8] {
@@ -81,6 +99,7 @@ impl<'a> Window<'a> {
     }
 
     /// What [`Self::peek`] returned last, followed by at least 64 bytes of anything.
+    #[inline]
     pub(super) fn with_overhang(&self) -> &[u8] {
         &self.buffer[self.start..]
     }
@@ -90,6 +109,7 @@ impl<'a> Window<'a> {
         self.start += count;
     }
 
+    /// The error of a failed read, once all the text before it has been consumed.
     pub(crate) fn take_failure(&mut self) -> Option<io::Error> {
         self.failure.take_if(|_| self.start == self.end)
     }
@@ -104,16 +124,18 @@ impl<'a> Window<'a> {
         let until = self.delivered + CORRUPTION_LOOKAHEAD;
         while self.is_compressed && !self.exhausted && self.delivered < until {
             self.start = self.end;
-            self.fill(CAPACITY);
+            self.fill(1);
         }
     }
 
     /// The time spent in reading and decoding so far.
+    #[inline]
     pub(crate) fn waited(&self) -> Duration {
         self.waited
     }
 
-    /// The bytes that can be had without waiting.
+    /// How many bytes can be consumed without reading.
+    #[inline]
     pub(crate) fn buffered(&self) -> usize {
         self.end - self.start
     }
@@ -133,9 +155,11 @@ impl<'a> Window<'a> {
     #[cold]
     fn fill(&mut self, wanted: usize) {
         let began = Instant::now();
-        self.buffer.copy_within(self.start..self.end, 0);
-        (self.start, self.end) = (0, self.end - self.start);
-        while self.end < wanted.min(CAPACITY) && !self.exhausted {
+        let offset = (self.origin + self.consumed()) as usize;
+        let start = offset.wrapping_sub(self.buffer.as_ptr().addr()) % ALIGNMENT;
+        self.buffer.copy_within(self.start..self.end, start);
+        (self.start, self.end) = (start, start + self.buffered());
+        while self.buffered() < wanted && self.end < CAPACITY && !self.exhausted {
             match self.source.read(&mut self.buffer[self.end..CAPACITY]) {
                 Ok(count) => {
                     self.end += count;

@@ -2,11 +2,13 @@
 
 use std::borrow::Cow;
 
-const FORMULA_STARTS: [char; 7] = ['=', '+', '-', '@', '\'', '\t', '\r'];
-
-/// The cell that stands for `text`.
+/// The cell that stands for `text`. Whatever a spreadsheet would take for a formula gets a `'`.
+#[inline]
 pub(crate) fn guard(text: &str) -> Cow<'_, str> {
-    if text.starts_with(FORMULA_STARTS) { format!("'{text}").into() } else { text.into() }
+    match text.as_bytes() {
+        [b'=' | b'+' | b'-' | b'@' | b'\'' | b'\t' | b'\r', ..] => format!("'{text}").into(),
+        _ => text.into(),
+    }
 }
 
 /// The text that `cell` stands for.

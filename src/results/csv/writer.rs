@@ -18,11 +18,13 @@ impl<W: Write> RowWriter<W> {
     }
 
     /// Adds a cell that a spreadsheet will leave as text.
+    #[inline]
     pub(crate) fn text(&mut self, text: &str) {
         self.row.push_field(guard(text).as_bytes());
     }
 
     /// Adds a cell, which is empty for `None`.
+    #[inline]
     pub(crate) fn number(&mut self, number: Option<impl itoa::Integer>) {
         match number {
             Some(number) => self.row.push_field(itoa::Buffer::new().format(number).as_bytes()),

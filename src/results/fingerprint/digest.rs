@@ -7,7 +7,7 @@
 //!
 //! This definition is part of the run file's format.
 
-use xxhash_rust::xxh3::xxh3_128;
+use twox_hash::XxHash3_128;
 
 const BLOCK: usize = 8 << 10;
 
@@ -33,6 +33,13 @@ impl Digest {
     /// The offset just past the range.
     pub(super) fn end(&self) -> u64 {
         self.end
+    }
+
+    /// The longest read of at most `room` bytes that ends where a block does, if there is one.
+    /// Whole blocks are hashed where they lie, while parts of blocks have to be copied.
+    pub(super) fn best_read(&self, room: usize) -> usize {
+        let excess = ((self.end + room as u64) % BLOCK as u64) as usize;
+        if room > excess { room - excess } else { room }
     }
 
     /// How many bytes it holds because they do not fill a block.
@@ -78,12 +85,12 @@ impl Digest {
 }
 
 fn hash_block(number: u64, bytes: &[u8]) -> u128 {
-    combine([number.into(), xxh3_128(bytes)])
+    combine([number.into(), XxHash3_128::oneshot(bytes)])
 }
 
 /// One hash of several numbers, which depends on their order.
 pub(super) fn combine<const N: usize>(numbers: [u128; N]) -> u128 {
-    xxh3_128(numbers.map(u128::to_le_bytes).as_flattened())
+    XxHash3_128::oneshot(numbers.map(u128::to_le_bytes).as_flattened())
 }
 
 #[cfg(test)]

@@ -232,7 +232,8 @@ impl Read for StreamState {
         if self.portion.ending.is_some() || out.is_empty() {
             return Ok(0);
         }
-        let outcome = self.source.read(out);
+        let room = self.portion.digest.best_read(out.len());
+        let outcome = self.source.read(&mut out[..room]);
         let Portion { digest, ending } = &mut self.portion;
         let wanted = self.limit - digest.end();
         match &outcome {

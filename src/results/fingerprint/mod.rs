@@ -24,7 +24,7 @@ use crate::support::pipeline::thread_pool;
 
 /// How far a run has got. It grows as rows are added.
 #[derive(Default)]
-pub(super) struct Coverage {
+pub(super) struct RowsSoFar {
     pub(super) rows: u64,
     /// The inputs before this one are done, or belong to other shards.
     inputs: usize,
@@ -34,7 +34,7 @@ pub(super) struct Coverage {
     partly_read: Option<BytesRead>,
 }
 
-/// A [`Coverage`] as the run file stores it. It describes all the bytes behind the first `rows`
+/// A [`RowsSoFar`] as the run file stores it. It describes all the bytes behind the first `rows`
 /// rows of the CSV, and perhaps some more.
 #[derive(Clone, Serialize, Deserialize)]
 pub(super) struct Checkpoint {
@@ -58,7 +58,7 @@ struct Prefix {
     hash: String,
 }
 
-impl Coverage {
+impl RowsSoFar {
     /// A run that has done the first `inputs` inputs, whose hashes add up to `sum`.
     pub(super) fn new(rows: u64, inputs: usize, sum: u128) -> Self {
         Self { rows, inputs, sum, partly_read: None }
@@ -67,10 +67,10 @@ impl Coverage {
     pub(super) fn add(&mut self, input: usize, read: BytesRead, rows: u64) {
         self.rows += rows;
         self.inputs = input;
-        let so_far = self.partly_read.get_or_insert_default();
-        so_far.append(read);
-        if so_far.is_last {
-            self.sum = self.sum.wrapping_add(so_far.value(input));
+        let whole = self.partly_read.get_or_insert_default();
+        whole.append(read);
+        if whole.is_last {
+            self.sum = self.sum.wrapping_add(whole.value(input));
             (self.inputs, self.partly_read) = (input + 1, None);
         }
     }

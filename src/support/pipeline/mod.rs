@@ -1,8 +1,12 @@
 //! Works through numbered sources on many threads, and delivers the results in order.
 //!
-//! A source is read by one thread at a time, a part at a time. The thread puts the source back
-//! before it works on its part, so the next thread can read on. Results wait for their turn in a
-//! bounded window, which lets the other threads run far ahead of a slow part.
+//! A thread takes a source, reads its next part, and puts the source back before it works on that
+//! part, so that the next thread can read on. Finished results wait in a bounded buffer, the
+//! window, until all before them are delivered. The other threads can thus run far ahead of a slow
+//! part without using ever more memory.
+//!
+//! rayon's parallel iterators offer neither the order nor the bound, which streaming output needs.
+//! Work that needs neither uses them instead, through [`thread_pool`].
 
 #[cfg(test)]
 mod tests;
@@ -82,7 +86,7 @@ impl Pipeline {
         shared.sink.into_inner().1
     }
 
-    /// The same for sources of one part each: `sink` gets `work(0)`, `work(1)` and so on.
+    /// Like [`Self::run`], for sources of one part each: `sink` gets `work(0)`, `work(1)` and so on.
     pub(crate) fn map<W, O: Send>(
         self,
         worker: impl Fn() -> W + Sync,
@@ -236,7 +240,8 @@ impl<S: Stage, F: FnMut(S::Output) -> Result<Flow>> Shared<S, F> {
         self.release(state);
     }
 
-    /// Waking costs a system call even when nobody sleeps, hence the count.
+    /// Unlocks the state, and wakes any threads that wait for a change. They are counted because
+    /// waking costs a system call even when none waits.
     fn release(&self, state: MutexGuard<'_, State<S>>) {
         let has_sleepers = state.sleepers > 0;
         drop(state);
