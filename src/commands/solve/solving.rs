@@ -56,7 +56,9 @@ impl<'s> CaseSolver<'s> {
         let is_timed =
             stage.wanted.times || settings.time_limit.is_some() || settings.extra_attempts > 0;
         if is_timed {
-            self.stopwatch.start(stage.solvers.is_built_in(problem));
+            // Under a time limit, a preemption must be noticed even in the smallest chunk.
+            let effort = if settings.time_limit.is_some() { u64::MAX } else { parsed.effort };
+            self.stopwatch.start(stage.solvers.is_built_in(problem), effort);
         }
         for (case, grid) in cases.iter_mut().zip(&parsed.grids) {
             self.current.set(input, case.record.case);

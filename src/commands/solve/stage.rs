@@ -77,7 +77,7 @@ impl SolveStage<'_, '_> {
                 Boundaries::Predicted => is_discarding,
                 Boundaries::Abandoned => true,
             };
-            let chunk = if is_discarding { chunk.emptied() } else { chunk };
+            let chunk = if is_discarding { chunk.emptied() } else { *chunk };
             measure(self.profile, Phase::Writing, || sink(chunk))
         })
     }
@@ -201,7 +201,8 @@ impl<'a, 's> Stage for SolveStage<'a, 's> {
     type Worker = Worker<'s>;
     /// The error holds the number of an input that is not selected.
     type Source = Result<Box<OpenInput<'a>>, usize>;
-    type Output = Chunk;
+    /// A chunk is large, and the pipeline moves it several times.
+    type Output = Box<Chunk>;
 
     fn worker(&self) -> Worker<'s> {
         Worker {
@@ -238,17 +239,17 @@ impl<'a, 's> Stage for SolveStage<'a, 's> {
         }
     }
 
-    fn process(&self, worker: &mut Worker<'s>) -> Chunk {
+    fn process(&self, worker: &mut Worker<'s>) -> Box<Chunk> {
         measure(self.profile, Phase::Parallel, || {
             if let Some(range) = worker.range.take() {
                 self.parse_range(worker, range);
             }
             worker.solver.solve_all(self, worker.chunk.input, &mut worker.parsed);
-            self.finish_chunk(worker)
+            Box::new(self.finish_chunk(worker))
         })
     }
 
-    fn weight(chunk: &Chunk) -> usize {
+    fn weight(chunk: &Self::Output) -> usize {
         chunk.weight()
     }
 }

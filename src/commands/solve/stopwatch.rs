@@ -70,9 +70,13 @@ impl<C: Clocks> Stopwatch<C> {
 
     /// Begins the first lap of a chunk. A solver that is not built in may wait for other threads
     /// or have side effects, so it is timed by the wall clock alone and never asked twice.
-    pub(super) fn start(&mut self, is_built_in: bool) {
+    ///
+    /// A chunk that should take only `effort` nanoseconds, such as one small file, is not worth a
+    /// system call. If a case in it turns out long after all, it is an outlier and is solved again.
+    pub(super) fn start(&mut self, is_built_in: bool, effort: u64) {
         self.may_retime = is_built_in;
-        self.set_mark(is_built_in.then(|| self.clocks.cpu()).flatten());
+        let is_worth_a_mark = is_built_in && effort >= LONG.as_nanos() as u64 / SUSPECT_FACTOR;
+        self.set_mark(is_worth_a_mark.then(|| self.clocks.cpu()).flatten());
     }
 
     pub(super) fn lap_began(&self) -> Instant {
@@ -163,7 +167,7 @@ mod tests {
     fn started(is_built_in: bool) -> Stopwatch<SetClocks> {
         let clocks = SetClocks { wall: Instant::now().into(), cpu: Cell::default() };
         let mut stopwatch = Stopwatch::on(clocks);
-        stopwatch.start(is_built_in);
+        stopwatch.start(is_built_in, u64::MAX);
         stopwatch
     }
 
@@ -196,6 +200,14 @@ mod tests {
             }
         }
         assert!((190..=210).contains(&again), "{again}");
+    }
+
+    #[test]
+    fn a_tiny_chunk_that_takes_long_is_solved_again() {
+        let mut stopwatch = started(true);
+        stopwatch.start(true, 1000);
+        let lap = lap(&mut stopwatch, 1, 8000);
+        assert!(stopwatch.wants_retiming(lap, 1000));
     }
 
     #[test]

@@ -80,6 +80,9 @@ impl<'a> Window<'a> {
             }
             Err(error) => (self.failure, self.exhausted) = (Some(error), true),
         }
+        // The decoder gives the three bytes that it has looked at by themselves. Reading past them
+        // here spares every small file two more rounds of timing.
+        self.read_until(4);
         self.waited += began.elapsed();
     }
 
@@ -155,6 +158,12 @@ impl<'a> Window<'a> {
     #[cold]
     fn fill(&mut self, wanted: usize) {
         let began = Instant::now();
+        self.read_until(wanted);
+        self.waited += began.elapsed();
+    }
+
+    /// Moves the unread text to the front, and reads until it has `wanted` bytes or the stream ends.
+    fn read_until(&mut self, wanted: usize) {
         let offset = (self.origin + self.consumed()) as usize;
         let start = offset.wrapping_sub(self.buffer.as_ptr().addr()) % ALIGNMENT;
         self.buffer.copy_within(self.start..self.end, start);
@@ -170,6 +179,5 @@ impl<'a> Window<'a> {
                 Err(error) => (self.failure, self.exhausted) = (Some(error), true),
             }
         }
-        self.waited += began.elapsed();
     }
 }
