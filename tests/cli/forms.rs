@@ -76,7 +76,7 @@ fn every_form_of_answer_file_passes() {
 #[test]
 fn a_bad_answer_file_fails_and_shows_why() {
     for (answer, status, message) in [
-        (&b""[..], 1, "no answer is listed for this case, got '2 0 Blocks: 4'"),
+        (&b""[..], 2, "a.ans: the file is empty or holds no answer"),
         (b"2 0\nblocks: 4\n", 1, "expected '2 0 blocks: 4', got '2 0 Blocks: 4'"),
         ("2 0\nBlocks: 4\u{200B}\n".as_bytes(), 1, r"expected '2 0 Blocks: 4\u{200b}'"),
         (b"2 0\nBlocks:\x1A 4\n", 2, "a.ans:2:8: found a Ctrl-Z before the end"),
