@@ -1,19 +1,19 @@
-//! Terrain with one long way through it, for families that line their pieces up.
+//! Terrain with one long route through it, for families that line their pieces up.
 
 use super::maze::maze;
 use super::rng::StableRng;
 use super::terrain::{serpentine, spiral};
 use crate::grid::{Bfs, Bitmap, Point, Route, Size};
 
-/// Terrain without loops, and its longest way, which has at least `length` cells.
+/// Terrain without loops, and its longest route, which has at least `length` cells.
 /// That is at most [`corridor_guarantee`].
 pub(crate) fn corridor(rng: &mut StableRng, size: Size, length: usize) -> (Bitmap, Vec<Point>) {
     let open = if rng.one_in(4) { spiral(size) } else { maze(rng, size) };
-    let (open, way) = match with_longest_route(open) {
-        (open, way) if way.cell_count() >= length => (open, way),
+    let (open, route) = match with_longest_route(open) {
+        (open, route) if route.cell_count() >= length => (open, route),
         _ => with_longest_route(serpentine(size)),
     };
-    (open, way.points().collect())
+    (open, route.points().collect())
 }
 
 /// The length that a corridor of this size can always have.
@@ -24,14 +24,14 @@ pub(crate) fn corridor_guarantee(size: Size) -> usize {
 /// A corridor and nothing else, as long as we know how to make it.
 ///
 /// Diagonal staircases with one wall between them cover two thirds of a large grid, which is the
-/// most that a way without shortcuts can. In a thin grid a serpentine is longer.
+/// most that a route without shortcuts can. In a thin grid a serpentine is longer.
 pub(crate) fn longest_corridor(size: Size) -> (Bitmap, Route) {
     let (_, winding) = with_longest_route(serpentine(size));
     let (_, climbing) = with_longest_route(staircases(size));
-    let way = if climbing.cell_count() > winding.cell_count() { climbing } else { winding };
+    let route = if climbing.cell_count() > winding.cell_count() { climbing } else { winding };
     let mut open = size.empty();
-    way.points().for_each(|point| open.set(point, true));
-    (open, way)
+    route.points().for_each(|point| open.set(point, true));
+    (open, route)
 }
 
 /// Every third diagonal is a wall, with a gap at one end and then at the other.
@@ -46,6 +46,6 @@ fn staircases(size: Size) -> Bitmap {
 /// The top left cell is open in every terrain here.
 fn with_longest_route(open: Bitmap) -> (Bitmap, Route) {
     let end = Bfs::route_to_farthest(&open, Point::default()).points().last().unwrap_or_default();
-    let way = Bfs::route_to_farthest(&open, end);
-    (open, way)
+    let route = Bfs::route_to_farthest(&open, end);
+    (open, route)
 }

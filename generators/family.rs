@@ -12,7 +12,7 @@ pub(crate) struct Family {
     /// What its grids have in common, in a line.
     pub(crate) about: &'static str,
     pub(crate) sizing: Sizing,
-    /// Whether it stands on noise, and so takes a density.
+    /// Whether its walls are random, so that `--density` applies to it.
     pub(crate) is_noisy: bool,
     /// The numbers of targets with which a grid of this size can be what the name says.
     pub(crate) targets: fn(Size) -> RangeInclusive<usize>,
@@ -20,7 +20,7 @@ pub(crate) struct Family {
     pub(crate) build: fn(&mut GridBuilder) -> Grid,
 }
 
-/// The targets of a size that is too small for its family.
+/// An empty range of targets, which says that a size is too small for a family.
 pub(crate) const NEVER: RangeInclusive<usize> = RangeInclusive::new(1, 0);
 
 fn any_targets(size: Size) -> RangeInclusive<usize> {
@@ -55,6 +55,7 @@ impl Family {
     }
 }
 
+/// Whether a family takes any size, or has one of its own.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Sizing {
     Any,
@@ -65,7 +66,7 @@ pub(crate) enum Sizing {
 }
 
 impl Sizing {
-    /// What becomes of `size`, if no side may exceed `side`.
+    /// The size that such a family has in place of `size`, if no side may exceed `side`.
     pub(crate) fn apply(self, size: Size, side: usize) -> Size {
         match self {
             Self::Any => size,
@@ -92,7 +93,7 @@ impl Sizing {
     }
 }
 
-/// A problem's part in generating.
+/// All that a problem contributes to generating cases.
 pub(crate) struct Catalogue {
     /// Puts the start and the builder's number of targets on a terrain of open cells.
     pub(crate) place_pieces: fn(&mut GridBuilder, Bitmap) -> Grid,

@@ -3,20 +3,22 @@
 use super::rng::StableRng;
 use crate::grid::{Bitmap, Direction, Point, Size};
 
-/// A perfect maze, dug depth first: exactly one way leads between any two cells.
+/// A perfect maze, dug depth first: exactly one route leads between any two cells.
 pub(crate) fn maze(rng: &mut StableRng, size: Size) -> Bitmap {
     let mut open = size.empty();
     let mut at = Point::new(rng.below(size.width) & !1, rng.below(size.height) & !1);
-    let mut way_back: Vec<Direction> = Vec::new();
+    let mut steps_back: Vec<Direction> = Vec::new();
     open.set(at, true);
     loop {
-        if let Some(way) = pick_way(rng, |way| is_closed(&open, at.step(way).step(way))) {
-            open.set(at.step(way), true);
-            at = at.step(way).step(way);
+        if let Some(direction) =
+            pick_direction(rng, |direction| is_closed(&open, at.step(direction).step(direction)))
+        {
+            open.set(at.step(direction), true);
+            at = at.step(direction).step(direction);
             open.set(at, true);
-            way_back.push(way.opposite());
-        } else if let Some(way) = way_back.pop() {
-            at = at.step(way).step(way);
+            steps_back.push(direction.opposite());
+        } else if let Some(direction) = steps_back.pop() {
+            at = at.step(direction).step(direction);
         } else {
             return open;
         }
@@ -34,11 +36,13 @@ pub(super) fn braided(rng: &mut StableRng, size: Size) -> Bitmap {
     for y in (0..size.height).step_by(2) {
         for at in (0..size.width).step_by(2).map(|x| Point::new(x, y)) {
             let exits = at.neighbours().into_iter().filter(|&next| open.get(next)).count();
-            let can_dig = |way| !open.get(at.step(way)) && open.get(at.step(way).step(way));
+            let can_dig = |direction| {
+                !open.get(at.step(direction)) && open.get(at.step(direction).step(direction))
+            };
             if exits == 1
-                && let Some(way) = pick_way(rng, can_dig)
+                && let Some(direction) = pick_direction(rng, can_dig)
             {
-                open.set(at.step(way), true);
+                open.set(at.step(direction), true);
             }
         }
     }
@@ -49,11 +53,14 @@ fn is_closed(open: &Bitmap, point: Point) -> bool {
     open.contains(point) && !open.get(point)
 }
 
-fn pick_way(rng: &mut StableRng, is_possible: impl Fn(Direction) -> bool) -> Option<Direction> {
-    let (mut ways, mut count) = (Direction::ALL, 0);
-    for way in Direction::ALL {
-        ways[count] = way;
-        count += usize::from(is_possible(way));
+fn pick_direction(
+    rng: &mut StableRng,
+    is_possible: impl Fn(Direction) -> bool,
+) -> Option<Direction> {
+    let (mut possible, mut count) = (Direction::ALL, 0);
+    for direction in Direction::ALL {
+        possible[count] = direction;
+        count += usize::from(is_possible(direction));
     }
-    (count > 0).then(|| rng.pick(&ways[..count]))
+    (count > 0).then(|| rng.pick(&possible[..count]))
 }

@@ -24,6 +24,7 @@ impl Probability {
     }
 }
 
+/// A generator of random numbers whose every method is ours, so that no update can change it.
 pub(crate) struct StableRng(Xoshiro256PlusPlus);
 
 impl StableRng {
@@ -69,8 +70,9 @@ impl StableRng {
         choices[self.below(choices.len())]
     }
 
-    /// 64 bits, each set by `chance`. Every binary digit of the chance halves the odds, or halves
-    /// the odds against, so a word takes at most 16 draws and not 64.
+    /// 64 bits, each set with the given probability. An AND with a random word halves the chance
+    /// of a 1, and an OR halves that of a 0. One of them for each binary digit of the probability
+    /// gives it exactly, so a word takes at most 16 draws and not 64.
     pub(crate) fn bits(&mut self, Probability(chance): Probability) -> u64 {
         if chance >> Probability::BITS != 0 {
             return u64::MAX;
@@ -89,7 +91,7 @@ impl StableRng {
         bound: usize,
         count: usize,
     ) -> impl Iterator<Item = usize> + use<> {
-        // Floyd's method: a number that is taken already stands for the highest one so far.
+        // Floyd's algorithm: if the drawn number is taken already, the highest one is taken instead.
         let mut taken = vec![0_u64; bound.div_ceil(64)];
         for highest in bound.saturating_sub(count)..bound {
             let drawn = self.between(0, highest);

@@ -7,16 +7,16 @@ use super::rng::Probability;
 use super::terrain::{caves, rooms, serpentine, spiral, turned};
 use crate::grid::{Cell, Grid};
 
-/// On a square lattice, the open cells stop reaching across below a share of 0.593.
+/// On a square grid, open cells no longer connect its sides once their share is below 0.593.
 const PERCOLATION_WALLS: Probability = Probability::per_mille(407);
 
 pub(crate) const SHARED_FAMILIES: &[Family] = &[
     Family::new("open", "no walls", |builder| builder.on_terrain(|builder| builder.size.full())),
     Family::new("noise", "walls at random, 5% to 35% of the cells", on_noise).with_random_walls(),
-    Family::new("percolation", "noise at the density where ways wind most", |builder| {
+    Family::new("percolation", "noise at the density where routes wind the most", |builder| {
         builder.on_terrain(|builder| builder.noise_at(PERCOLATION_WALLS))
     }),
-    Family::new("maze", "exactly one way between any two cells", |builder| {
+    Family::new("maze", "exactly one route between any two cells", |builder| {
         builder.on_terrain(|builder| maze(&mut builder.rng, builder.size))
     }),
     Family::new("braided", "a maze with loops and no dead ends", |builder| {
@@ -47,7 +47,7 @@ fn on_noise(builder: &mut GridBuilder) -> Grid {
     builder.on_terrain(GridBuilder::noise)
 }
 
-/// Noise would cut a line into crumbs, so it gets one wall, and only now and then.
+/// Random walls would cut a single row into tiny parts, so it gets at most one, and only now and then.
 fn line(builder: &mut GridBuilder) -> Grid {
     let mut grid = builder.on_terrain(|builder| builder.size.full());
     if builder.rng.one_in(4) {

@@ -58,10 +58,10 @@ pub(super) fn spiral(size: Size) -> Bitmap {
     let mut open = size.empty();
     let mut at = Point::default();
     open.set(at, true);
-    for (turn, way) in [Right, Down, Left, Up].into_iter().cycle().enumerate() {
+    for (turn, direction) in [Right, Down, Left, Up].into_iter().cycle().enumerate() {
         let corner = at;
-        while is_clear(&open, at, at.step(way)) {
-            at = at.step(way);
+        while is_clear(&open, at, at.step(direction)) {
+            at = at.step(direction);
             open.set(at, true);
         }
         if at == corner && turn > 0 {

@@ -1,8 +1,9 @@
-//! A plain breadth-first walk, for everything that needs routes more than speed.
+//! A plain breadth-first search, for code that needs routes and not the greatest speed.
 
 use super::{Bitmap, Direction, Point};
 
-/// Spreads from one point, a ring of equally distant cells at a time, and remembers the way back.
+/// Spreads from one point, a ring of equally distant cells at a time, and remembers how it
+/// got to each.
 pub(crate) struct Bfs {
     origin: Point,
     unvisited: Bitmap,
@@ -14,7 +15,7 @@ pub(crate) struct Bfs {
     order: [Direction; 4],
 }
 
-/// A way across a grid, at a byte a step.
+/// A route across a grid. It takes one byte for each step.
 pub(crate) struct Route {
     origin: Point,
     steps: Vec<Direction>,
@@ -33,7 +34,7 @@ impl Route {
 }
 
 impl Bfs {
-    /// Stands at `origin`, about to walk on the `passable` cells.
+    /// A search from `origin` over the `passable` cells, before its first step.
     pub(crate) fn new(passable: &Bitmap, origin: Point) -> Self {
         let mut unvisited = passable.clone();
         unvisited.set(origin, false);
@@ -58,14 +59,14 @@ impl Bfs {
         }
     }
 
-    /// A shortest way from `origin` to a farthest cell.
+    /// A shortest route from `origin` to a farthest cell.
     pub(crate) fn route_to_farthest(passable: &Bitmap, origin: Point) -> Route {
         let mut bfs = Self::new(passable, origin);
         while bfs.advance() {}
         Route { origin, steps: bfs.route(bfs.spare[0]) }
     }
 
-    /// Walks until a ring holds `wanted` cells, and returns those. None: there are none in reach.
+    /// Goes on until a ring holds `wanted` cells, and returns those. It is empty if none is in reach.
     pub(crate) fn nearest(&mut self, wanted: impl Fn(Point) -> bool) -> Vec<Point> {
         while !self.ring.iter().any(|&point| wanted(point)) && self.advance() {}
         self.ring.iter().copied().filter(|&point| wanted(point)).collect()
@@ -76,7 +77,7 @@ impl Bfs {
         self.distance
     }
 
-    /// The steps of a shortest way to `end`, which the walk has visited.
+    /// The steps of a shortest route to `end`, which the search has visited.
     pub(crate) fn route(&self, end: Point) -> Vec<Direction> {
         let mut steps = Vec::new();
         let mut at = end;
@@ -116,7 +117,7 @@ mod tests {
     use crate::grid::Grid;
 
     #[test]
-    fn finds_the_way_round_a_wall() {
+    fn finds_the_route_round_a_wall() {
         use Direction::{Down, Right, Up};
         let grid = Grid::sketch("@#x#x ...##");
         let mut bfs = Bfs::new(grid.open_bits(), grid.start());

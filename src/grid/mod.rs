@@ -107,7 +107,7 @@ impl Grid {
         Size::new(self.width(), self.height())
     }
 
-    /// Where the walk begins.
+    /// The cell on which the player begins.
     pub fn start(&self) -> Point {
         self.start
     }
@@ -164,14 +164,15 @@ impl Grid {
         self.open.clone().without(&self.targets)
     }
 
-    /// What a flat array takes for the neighbours of `point`, if it forgets where rows end.
+    /// The neighbours of `point` for a program that keeps the grid in one flat array, and forgets
+    /// that rows end. The known mistakes use it.
     pub(crate) fn neighbours_by_index(&self, point: Point) -> [Point; 4] {
         let (index, width) = (self.index(point), self.width());
         [index.wrapping_sub(width), index.wrapping_sub(1), index + 1, index + width]
             .map(|index| Point::new(index % width, index / width))
     }
 
-    /// The cells that no wall keeps from the start.
+    /// The cells that can be reached from the start, if targets do not block.
     pub(crate) fn region(&self) -> Bitmap {
         self.open.region(self.start)
     }

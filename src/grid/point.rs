@@ -1,4 +1,4 @@
-//! Places and the ways between them.
+//! A cell's coordinates, and the four directions in which one can step.
 
 use std::fmt;
 

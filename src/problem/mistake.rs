@@ -1,9 +1,9 @@
-//! Where solutions and test sets go wrong: known mistakes, and edges that tests should reach.
+//! Where solutions and test sets go wrong: known mistakes, and edge cases that tests should reach.
 
 use crate::grid::Grid;
 use crate::problem::Answer;
 
-/// From the variant, the case's number and the answer.
+/// Prints an answer, given the variant of the mistake, the case's number and the answer.
 type WriteAnswer = fn(usize, u64, Answer) -> String;
 
 /// A way in which people get a problem wrong, as a working wrong solver.
@@ -11,8 +11,9 @@ pub(crate) struct Mistake {
     pub(crate) name: &'static str,
     /// What such a program does, in a line.
     pub(crate) about: &'static str,
-    /// From a case and its right answer: the answer of each variant of the mistake, such as each
-    /// order of the neighbours. Always as many, up to 64, or none if the case is too large.
+    /// Given a case and its right answer, this returns the answer of each variant of the mistake,
+    /// such as each order of the neighbours. A mistake always has the same number of variants, up
+    /// to 64. The list is empty if the case is too large to try.
     pub(crate) solve: fn(&Grid, Answer) -> Vec<Answer>,
     /// How it prints an answer, if not as the judge expects.
     pub(crate) write: Option<WriteAnswer>,

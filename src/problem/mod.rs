@@ -54,6 +54,6 @@ pub(crate) trait Rules: Sync {
 
     fn mistakes(&self) -> &'static [Mistake];
 
-    /// Its edges beyond those that every problem has.
+    /// Its edge cases beyond those that every problem has.
     fn edge_cases(&self) -> &'static [EdgeCase];
 }

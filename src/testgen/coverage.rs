@@ -1,4 +1,4 @@
-//! What some cases have achieved so far, and what is still wanting.
+//! Mutation testing of a test set: which known mistakes it catches, and which edge cases it has.
 
 use std::sync::Arc;
 
@@ -12,7 +12,7 @@ use crate::problem::{Answer, Mistake};
 pub(crate) struct Coverage {
     matcher: MistakeMatcher,
     edges: Arc<[NamedEdgeCase]>,
-    /// By edge.
+    /// For each edge case, whether some case has it.
     reached: Vec<bool>,
 }
 
@@ -58,7 +58,7 @@ impl Coverage {
         edges.filter(|&(_, reached)| !reached).map(|(edge, _)| edge.name.as_str()).collect()
     }
 
-    /// How much is still wanting: 0 when every mistake is caught and every edge reached.
+    /// The variants of mistakes that are not caught, plus the edge cases that are not reached.
     pub(crate) fn gap_count(&self) -> usize {
         let unreached = self.reached.iter().filter(|&reached| !reached).count();
         self.matcher.variants_left() as usize + unreached

@@ -1,15 +1,15 @@
-//! The edges that a test set should reach: those of every problem, and then the problem's own.
+//! The edge cases that a test set should reach: those of every problem, and then the problem's own.
 
-use crate::grid::{Grid, Point};
+use crate::grid::Grid;
 use crate::problem::Problem;
 use crate::problem::{Answer, EdgeCase, SizeLimits};
 
-/// From a case's number in its file, its grid and its answer.
-type Test = Box<dyn Fn(u64, &Grid, Answer) -> bool + Send + Sync>;
+/// Whether a case is such an edge case, given its number in its file, its grid and its answer.
+type Predicate = Box<dyn Fn(u64, &Grid, Answer) -> bool + Send + Sync>;
 
 pub(super) struct NamedEdgeCase {
     pub(super) name: String,
-    pub(super) holds: Test,
+    pub(super) holds: Predicate,
 }
 
 pub(super) fn of(problem: Problem) -> Vec<NamedEdgeCase> {
@@ -27,9 +27,12 @@ pub(super) fn of(problem: Problem) -> Vec<NamedEdgeCase> {
         edge(format!("a {noun} beside the start"), |grid, _| {
             grid.start().neighbours().iter().any(|&at| grid.is_target(at))
         }),
-        edge(format!("a {noun} in a corner"), |grid, _| corners(grid).any(|at| grid.is_target(at))),
+        edge(format!("a {noun} in a corner"), |grid, _| {
+            grid.size().corners().into_iter().any(|at| grid.is_target(at))
+        }),
         edge("the start in a corner", |grid, _| {
-            grid.width().min(grid.height()) > 1 && corners(grid).any(|at| at == grid.start())
+            grid.width().min(grid.height()) > 1
+                && grid.size().corners().into_iter().any(|at| at == grid.start())
         }),
         edge(format!("a {noun} out of reach, which decides the case"), |grid, answer| {
             answer == Answer::Unreachable && grid.target_count() > 0
@@ -56,9 +59,4 @@ fn edge(
     holds: impl Fn(&Grid, Answer) -> bool + Send + Sync + 'static,
 ) -> NamedEdgeCase {
     NamedEdgeCase { name: name.into(), holds: Box::new(move |_, grid, answer| holds(grid, answer)) }
-}
-
-fn corners(grid: &Grid) -> impl Iterator<Item = Point> {
-    let (right, bottom) = (grid.width() - 1, grid.height() - 1);
-    [(0, 0), (right, 0), (0, bottom), (right, bottom)].into_iter().map(|(x, y)| Point::new(x, y))
 }

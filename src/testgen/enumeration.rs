@@ -7,7 +7,8 @@ use crate::support::error::Error;
 /// There are already 23 billion grids of this many cells.
 const MAX_AREA: usize = 20;
 
-/// Numbers all grids, the smallest first: each start, with each filling of the other cells.
+/// Gives every grid a number, the smallest first. A grid is a start, with a wall, floor or a
+/// target on each other cell.
 pub(crate) struct Enumeration {
     sizes: Vec<Size>,
     most_targets: usize,

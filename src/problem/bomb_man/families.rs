@@ -9,7 +9,7 @@ use crate::grid::{Bfs, Bitmap, Cell, Grid, Point, points};
 pub(super) const CATALOGUE: Catalogue = Catalogue {
     place_pieces,
     families: &[
-        Family::new("doors", "crates that block the only way to other crates", doors)
+        Family::new("doors", "crates that block the only route to other crates", doors)
             .with_targets(|size| 2..=maze_cells(size) - 1),
         Family::new("chains", "a corridor packed with crates, one behind the other", chain)
             .with_targets(|size| 2..=corridor_guarantee(size) - 1),
@@ -71,26 +71,26 @@ fn place_pieces(builder: &mut GridBuilder, open: Bitmap) -> Grid {
     builder.scatter(grid, region)
 }
 
-/// A crate at the far end of a maze, and about half of the others on the way there.
+/// A crate at the far end of a maze, and about half of the others on the route there.
 fn doors(builder: &mut GridBuilder) -> Grid {
     let open = maze(&mut builder.rng, builder.size);
     let Point { x, y } = builder.rng.cell(&open);
-    let way: Vec<Point> =
+    let route: Vec<Point> =
         Bfs::route_to_farthest(&open, Point::new(x & !1, y & !1)).points().collect();
-    let mut grid = Grid::new(open.clone(), way[0]);
-    grid.set(way[way.len() - 1], Cell::Target);
-    for index in builder.rng.sample(way.len() - 2, builder.targets / 2) {
-        grid.set(way[index + 1], Cell::Target);
+    let mut grid = Grid::new(open.clone(), route[0]);
+    grid.set(route[route.len() - 1], Cell::Target);
+    for index in builder.rng.sample(route.len() - 2, builder.targets / 2) {
+        grid.set(route[index + 1], Cell::Target);
     }
     builder.scatter(grid, open)
 }
 
 fn chain(builder: &mut GridBuilder) -> Grid {
     builder.turned(|builder| {
-        let (open, way) = corridor(&mut builder.rng, builder.size, builder.targets + 1);
-        let first = builder.rng.between(1, way.len() - builder.targets);
-        let mut grid = Grid::new(open, way[builder.rng.below(first)]);
-        way[first..][..builder.targets].iter().for_each(|&point| grid.set(point, Cell::Target));
+        let (open, route) = corridor(&mut builder.rng, builder.size, builder.targets + 1);
+        let first = builder.rng.between(1, route.len() - builder.targets);
+        let mut grid = Grid::new(open, route[builder.rng.below(first)]);
+        route[first..][..builder.targets].iter().for_each(|&point| grid.set(point, Cell::Target));
         grid
     })
 }
@@ -125,13 +125,14 @@ const TRAP_FLOOR: usize = 7;
 fn greedy_trap(builder: &mut GridBuilder) -> Grid {
     builder.turned(|builder| {
         let shortest = builder.targets + TRAP_FLOOR;
-        let (open, way) = corridor(&mut builder.rng, builder.size, shortest);
-        let ahead = 2 + builder.rng.between(0, (way.len() - shortest) / 4);
+        let (open, route) = corridor(&mut builder.rng, builder.size, shortest);
+        let ahead = 2 + builder.rng.between(0, (route.len() - shortest) / 4);
         let start = ahead + 1;
         let far = start + 3 * ahead;
-        let mut grid = Grid::new(open, way[start]);
-        let far_ones = builder.rng.sample(way.len() - far, builder.targets - 2).map(|at| far + at);
-        far_ones.chain([0, start + ahead]).for_each(|at| grid.set(way[at], Cell::Target));
+        let mut grid = Grid::new(open, route[start]);
+        let far_ones =
+            builder.rng.sample(route.len() - far, builder.targets - 2).map(|at| far + at);
+        far_ones.chain([0, start + ahead]).for_each(|at| grid.set(route[at], Cell::Target));
         grid
     })
 }
@@ -178,12 +179,12 @@ fn longest(builder: &mut GridBuilder) -> Grid {
             let floor = grid.floor_bits();
             return builder.scatter(grid, floor);
         }
-        let (open, way) = longest_corridor(builder.size);
-        let way: Vec<Point> = way.points().collect();
-        let start = if builder.targets > 1 { way.len() / 2 } else { 0 };
-        let mut grid = Grid::new(open.clone(), way[start]);
-        grid.set(way[0], Cell::Target);
-        grid.set(way[way.len() - 1], Cell::Target);
+        let (open, route) = longest_corridor(builder.size);
+        let route: Vec<Point> = route.points().collect();
+        let start = if builder.targets > 1 { route.len() / 2 } else { 0 };
+        let mut grid = Grid::new(open.clone(), route[start]);
+        grid.set(route[0], Cell::Target);
+        grid.set(route[route.len() - 1], Cell::Target);
         builder.scatter(grid, open)
     })
 }

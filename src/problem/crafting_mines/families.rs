@@ -193,10 +193,11 @@ fn edge_start(builder: &mut GridBuilder) -> Grid {
 
 fn longest(builder: &mut GridBuilder) -> Grid {
     builder.turned(|builder| {
-        let (open, way) = longest_corridor(builder.size);
-        let mut grid = Grid::new(open, way.points().next().unwrap_or_default());
-        way.points()
-            .skip(way.cell_count() - builder.targets)
+        let (open, route) = longest_corridor(builder.size);
+        let mut grid = Grid::new(open, route.points().next().unwrap_or_default());
+        route
+            .points()
+            .skip(route.cell_count() - builder.targets)
             .for_each(|point| grid.set(point, Cell::Target));
         grid
     })
