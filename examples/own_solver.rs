@@ -1,4 +1,4 @@
-//! Solves a batch with a solver of one's own, and compares it with gridmill's.
+//! Tests and times a solver of one's own: on a grid made by hand, on random grids, and on a corpus.
 //!
 //! ```text
 //! cargo run --release --example own_solver -- samples
@@ -6,8 +6,12 @@
 
 use std::collections::HashSet;
 use std::error::Error;
+use std::path::PathBuf;
+use std::time::Duration;
 
-use gridmill::{Answer, Batch, BeyondLimits, Cell, Grid, Point, Problem, Record, Solver};
+use gridmill::{
+    Answer, Batch, Bench, BeyondLimits, Cell, Grid, Point, Problem, Record, Shape, Solver, Stress,
+};
 
 /// A plain search for Crafting Mines. Each thread has one, so its memory serves many cases.
 #[derive(Default)]
@@ -48,10 +52,32 @@ fn records(batch: &Batch) -> Result<Vec<Record>, gridmill::Error> {
 }
 
 fn main() -> Result<(), Box<dyn Error>> {
-    let paths: Vec<_> = std::env::args_os().skip(1).collect();
     let problem = Problem::named("crafting-mines")?;
-    let own = records(&Batch::new(&paths).solver(problem, Rings::default))?;
-    let stock = records(&Batch::new(&paths))?;
+
+    // A grid made by hand: a diamond at each end of a corridor, and the start in the middle.
+    let cell = |at: Point| if at.x.is_multiple_of(4) { Cell::Target } else { Cell::Floor };
+    let corridor = Grid::build(5, 1, Point { x: 2, y: 0 }, cell)?;
+    println!("the corridor: {}", Rings::default().solve(&corridor)?);
+
+    // In a `#[test]`, assert that this is `None`. A failure prints as a small input.
+    let small = Shape::default().size(30, 30);
+    match Stress::new(problem, Rings::default).shape(small.clone()).run()? {
+        Some(failure) => return Err(failure.to_string().into()),
+        None => println!("no failure on random grids"),
+    }
+
+    let bench = Bench::new(problem, Rings::default).against("bfs").time(Duration::from_secs(1));
+    for result in bench.shape(small.family("maze").family("open")).run()? {
+        println!("{result}");
+    }
+
+    let paths: Vec<_> = std::env::args_os().skip(1).map(PathBuf::from).collect();
+    compare_on_corpus(problem, &paths)
+}
+
+fn compare_on_corpus(problem: Problem, paths: &[PathBuf]) -> Result<(), Box<dyn Error>> {
+    let own = records(&Batch::new(paths).solver(problem, Rings::default))?;
+    let stock = records(&Batch::new(paths))?;
     for (own, stock) in own.iter().zip(&stock).filter(|(own, _)| own.problem() == Some(problem)) {
         match own.answer() {
             None => println!("{}: {}", own.file(), own.message().unwrap_or_default()),

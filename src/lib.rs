@@ -36,4 +36,7 @@ pub use input::parse::{ParseError, Reader};
 pub use problem::{Answer, BeyondLimits, Problem, Solver};
 pub use results::Record;
 pub use support::error::Error;
+#[cfg(fuzzing)]
+#[doc(hidden)]
+pub use testgen::try_problem_file;
 pub use testgen::{Generator, Shape};

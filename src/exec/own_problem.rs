@@ -55,6 +55,13 @@ impl OwnProblem {
         })
     }
 
+    /// A problem that runs none of the commands in its `file`.
+    #[cfg(any(test, fuzzing))]
+    pub(crate) fn without_programs(file: ProblemFile) -> Self {
+        let (path, defaults) = (PathBuf::new(), RunDefaults::default());
+        Self { path, file, defaults, reference: None, validator: None }
+    }
+
     /// The program that gives the right output. It is an error to need one and have none.
     pub(crate) fn reference(&self) -> Result<&Tool> {
         self.reference.as_ref().ok_or_else(|| {

@@ -12,6 +12,11 @@ impl Error {
         Self { message: message.into() }
     }
 
+    /// `error` with all its causes, so that no type of another crate becomes public.
+    pub(crate) fn with_causes(error: anyhow::Error) -> Self {
+        Self::new(format!("{error:#}"))
+    }
+
     /// A mistyped `name`, with the right ones.
     pub(crate) fn unknown<'a>(
         lack: &str,

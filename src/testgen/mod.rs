@@ -28,6 +28,8 @@ pub(crate) use folder::{ANSWER_EXTENSIONS, Folder, FolderPlan};
 pub(crate) use generator::Extent;
 pub use generator::Generator;
 pub(crate) use mutate::Mutator;
+#[cfg(fuzzing)]
+pub use own::fuzzing::try_problem_file;
 pub(crate) use own::{Rejections, own_families};
 pub use shape::Shape;
 pub(crate) use shrink::shrink;

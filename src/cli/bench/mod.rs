@@ -9,7 +9,7 @@ use anyhow::{Result, bail, ensure};
 
 use super::console::{Console, Unit};
 use super::options::Running;
-use super::problem_choice::ReferenceOption;
+use super::problem_choice::{ProblemChoice, ReferenceOption};
 use super::reading::AnyReading;
 use super::shaping::Shaping;
 use super::{Context, Exit, compare, interrupt, page, values};
@@ -37,7 +37,7 @@ Examples:
   gridmill bench tests/ --raw --exec ./old --exec ./new
   gridmill bench --baseline before.csv --threshold 5%")]
 pub(super) struct Args {
-    /// A problem to generate cases of, or files, folders and archives that are a workload each
+    /// A problem or problem file to generate cases of, or files, folders and archives that are a workload each
     /// [default: every problem]
     #[arg(value_name = "PROBLEM|PATH")]
     paths: Vec<PathBuf>,
@@ -95,8 +95,13 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<Exit> {
     let (console, jobs) = (&context.console, context.jobs.unwrap_or(1));
     let (began, budget) = (Instant::now(), TimeBudget::starting_now(args.time));
     let baseline = args.baseline.as_deref().map(Baseline::read).transpose()?;
-    let format = if args.raw { InputFormat::Raw } else { args.reading.format(&args.reference)? };
+    let format = args.format()?;
     let defaults = format.problem().as_ref().map(AnyProblem::run_defaults).unwrap_or_default();
+    let is_solvable = matches!(format, InputFormat::BuiltIn(_));
+    ensure!(
+        is_solvable || !args.exec.is_empty() && args.solver.is_empty(),
+        "this problem has no solvers, so give the programs to time with --exec"
+    );
     let testers = args.running.testers(&args.exec, &defaults, console)?;
     let (workloads, has_trouble) = match args.problems(&format)? {
         Some(problems) => (args.generate(&problems, console)?, false),
@@ -108,6 +113,7 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<Exit> {
     let mut guard = OutputGuard::default();
     guard.protect_inputs(args.baseline.iter().cloned());
     guard.protect_programs(args.exec.iter().flat_map(Program::files));
+    guard.protect_programs(format.problem().iter().flat_map(AnyProblem::files));
     let csv = args.claim_csv(guard)?.as_ref().map(Output::create).transpose()?;
 
     let bar = console.progress(Some(benchmark.workload_count() as u64), Unit::Share);
@@ -147,8 +153,32 @@ impl Args {
         Ok(self.csv.as_deref().map(|csv| guard.claim(csv, OutputKind::BenchCsv)).transpose()?)
     }
 
+    /// The problem file, if it is given in place of a PATH.
+    fn problem_file(&self) -> Option<ProblemChoice> {
+        self.paths.iter().find_map(|path| ProblemChoice::of_file(path))
+    }
+
+    fn format(&self) -> Result<InputFormat> {
+        match self.problem_file() {
+            _ if self.raw => Ok(InputFormat::Raw),
+            None => self.reading.format(&self.reference),
+            Some(file) => {
+                ensure!(
+                    self.paths.len() == 1 && self.reading.problem.is_none(),
+                    "give a problem file alone to generate its cases, or with --problem to read PATHs"
+                );
+                Ok(InputFormat::of(&file.load(&self.reference)?))
+            }
+        }
+    }
+
     /// The problems to generate cases of, where none means any. `None` if there are PATHs to read.
-    fn problems(&self, format: &InputFormat) -> Result<Option<Vec<Problem>>> {
+    fn problems(&self, format: &InputFormat) -> Result<Option<Vec<AnyProblem>>> {
+        if let InputFormat::Own(problem) = format
+            && (self.paths.is_empty() || self.problem_file().is_some())
+        {
+            return Ok(Some(vec![AnyProblem::Own(problem.clone())]));
+        }
         let named = |path: &PathBuf| Problem::named(path.to_str()?).ok().filter(|_| !path.exists());
         let mut problems: Vec<Problem> = self.paths.iter().filter_map(named).collect();
         if problems.is_empty() && !self.paths.is_empty() {
@@ -176,10 +206,10 @@ impl Args {
             Some(problem) => bail!("--problem {problem} contradicts the problem that is named"),
             None => {}
         }
-        Ok(Some(problems))
+        Ok(Some(problems.into_iter().map(AnyProblem::BuiltIn).collect()))
     }
 
-    fn generate(&self, problems: &[Problem], console: &Console) -> Result<Vec<Workload>> {
+    fn generate(&self, problems: &[AnyProblem], console: &Console) -> Result<Vec<Workload>> {
         let plan = GenerationPlan {
             shape: self.shaping.shape(),
             seed: self.shaping.seed.unwrap_or(USUAL_SEED),
@@ -191,10 +221,10 @@ impl Args {
                 self.exec.is_empty(),
                 "say which problem the program solves, by its name or with --problem, or give a PATH"
             );
-            return Ok(plan.workloads_of_any_problem(&self.solver)?);
+            return plan.workloads_of_any_problem(&self.solver);
         }
         let mut workloads = Vec::new();
-        for &problem in problems {
+        for problem in problems {
             workloads.extend(plan.workloads(problem)?);
             for name in plan.beyond_contest(problem).iter().filter(|_| !self.exec.is_empty()) {
                 console.warn(format_args!(
@@ -223,7 +253,6 @@ impl Args {
             if let InputFormat::BuiltIn(forced) = *format {
                 workloads.extend(loader.grids(&corpus.inputs, forced, report));
             } else {
-                ensure!(!self.exec.is_empty(), "this problem has no solvers, so give --exec");
                 let problem = format.problem();
                 let problem = problem.as_ref().map_or(RAW_PROBLEM, AnyProblem::name);
                 workloads.extend(loader.files(&corpus.inputs, (problem, format), report));

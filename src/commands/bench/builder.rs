@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use super::{Benchmark, GenerationPlan, TimeBudget, USUAL_SEED};
 use crate::commands::compare::{ContestantTimings, Estimate, WorkloadTimings};
+use crate::exec::AnyProblem;
 use crate::exec::contestant::Contestant;
 use crate::problem::{AUTO, Problem, Solver};
 use crate::results::read::{NotTimed, StopReason};
@@ -91,9 +92,10 @@ impl<'a> Bench<'a> {
         let plan = GenerationPlan { shape, seed, swept_sizes: &[], swept_targets: &[] };
         let rival = Contestant::listed(self.problem.solver_info(&self.rival)?);
         let own = Contestant::custom("your solver", &*self.build);
-        let benchmark = Benchmark::with(plan.workloads(self.problem)?, |_| Ok(vec![rival, own]))?;
-        let measured =
-            benchmark.run(budget, 1, || ()).map_err(|it| Error::new(format!("{it:#}")))?;
+        let workloads =
+            plan.workloads(&AnyProblem::BuiltIn(self.problem)).map_err(Error::with_causes)?;
+        let benchmark = Benchmark::with(workloads, |_| Ok(vec![rival, own]))?;
+        let measured = benchmark.run(budget, 1, || ()).map_err(Error::with_causes)?;
         Ok(measured.timings.workloads.iter().filter_map(BenchResult::of).collect())
     }
 }

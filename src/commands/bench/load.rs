@@ -67,7 +67,7 @@ impl<'a> Loader<'a> {
         Problem::all().zip(by_problem).filter_map(workload).collect()
     }
 
-    /// One workload of whole files in `format`, each of which counts as one case.
+    /// One workload of whole files in `format`.
     pub(crate) fn files(
         &mut self,
         inputs: &[Input],
@@ -82,7 +82,8 @@ impl<'a> Loader<'a> {
             match format.read(input, &mut Vec::new()) {
                 Ok(file) => {
                     let size = file.test.input.len() + file.test.expected.len();
-                    files.add(size, || TimedFile { test: Arc::new(file.test), cases: 1 });
+                    let cases = file.case_count;
+                    files.add(size, || TimedFile { test: Arc::new(file.test), cases });
                 }
                 Err(fault) => report(input, &Diagnostics { fault: Some(fault), warnings: vec![] }),
             }

@@ -1,13 +1,15 @@
 //! Decides which generated workloads a benchmark has: one for each family and step of a sweep.
 
+use anyhow::{Result, ensure};
+
 use super::workload::Workload;
+use crate::exec::AnyProblem;
 use crate::generators::Sizing;
 use crate::grid::Size;
 use crate::problem::Problem;
 use crate::support::bounds::Bounds;
-use crate::support::error::Error;
 use crate::support::units::counted;
-use crate::testgen::{Generator, Shape};
+use crate::testgen::{AnyGenerator, Shape};
 
 /// Runs are meant to be compared, so by default they all have the same cases.
 pub(crate) const USUAL_SEED: u64 = 1;
@@ -24,41 +26,40 @@ pub(crate) struct GenerationPlan<'a> {
 
 impl GenerationPlan<'_> {
     /// The workloads of every problem that has these `solvers` and can take this shape.
-    pub(crate) fn workloads_of_any_problem(
-        &self,
-        solvers: &[&str],
-    ) -> Result<Vec<Workload>, Error> {
+    pub(crate) fn workloads_of_any_problem(&self, solvers: &[&str]) -> Result<Vec<Workload>> {
         let (mut workloads, mut complaints) = (Vec::new(), Vec::new());
         for problem in Problem::all() {
             let known = solvers.iter().try_for_each(|name| problem.solver_info(name).map(drop));
-            match known.and_then(|()| self.workloads(problem)) {
+            match known
+                .map_err(Into::into)
+                .and_then(|()| self.workloads(&AnyProblem::BuiltIn(problem)))
+            {
                 Ok(generated) => workloads.extend(generated),
                 Err(error) => complaints.push(error.to_string()),
             }
         }
         complaints.dedup();
-        if workloads.is_empty() {
-            Err(Error::new(complaints.join("; and ")))
-        } else {
-            Ok(workloads)
-        }
+        ensure!(!workloads.is_empty(), complaints.join("; and "));
+        Ok(workloads)
     }
 
-    pub(crate) fn workloads(&self, problem: Problem) -> Result<Vec<Workload>, Error> {
+    pub(crate) fn workloads(&self, problem: &AnyProblem) -> Result<Vec<Workload>> {
         let workload = |shape: Shape| {
-            let generator = Generator::new(problem, &shape, self.seed)?;
+            let generator = AnyGenerator::new(problem, &shape, self.seed)?;
             Ok(Workload::generated(name(problem, &shape), generator))
         };
         self.shapes(problem)?.into_iter().map(workload).collect()
     }
 
     /// The names of the workloads that the contest could not send.
-    pub(crate) fn beyond_contest(&self, problem: Problem) -> Vec<String> {
+    pub(crate) fn beyond_contest(&self, problem: &AnyProblem) -> Vec<String> {
+        let is_beyond =
+            |shape: &Shape| problem.built_in().is_some_and(|it| !shape.is_within_contest(it));
         let shapes = self.shapes(problem).unwrap_or_default().into_iter();
-        shapes.filter(|it| !it.is_within_contest(problem)).map(|it| name(problem, &it)).collect()
+        shapes.filter(is_beyond).map(|shape| name(problem, &shape)).collect()
     }
 
-    fn shapes(&self, problem: Problem) -> Result<Vec<Shape>, Error> {
+    fn shapes(&self, problem: &AnyProblem) -> Result<Vec<Shape>> {
         let mut shapes = Vec::new();
         for family in self.families(problem)? {
             for size in steps(self.swept_sizes, self.shape.size) {
@@ -71,14 +72,14 @@ impl GenerationPlan<'_> {
         Ok(shapes)
     }
 
-    fn families(&self, problem: Problem) -> Result<Vec<String>, Error> {
+    fn families(&self, problem: &AnyProblem) -> Result<Vec<String>> {
         if !self.shape.families.is_empty() {
             return Ok(self.shape.families.clone());
         }
         if !self.swept_sizes.is_empty() || !self.swept_targets.is_empty() {
             return Ok(vec![SWEPT_FAMILY.to_owned()]);
         }
-        let mut families = Generator::new(problem, &self.shape, self.seed)?.families().to_vec();
+        let mut families = AnyGenerator::new(problem, &self.shape, self.seed)?.families().to_vec();
         // The other families have nothing to solve, or are one of these at a fixed size.
         families.retain(|family| family.sizing == Sizing::Any && family.has_targets());
         families.retain(|family| family.is_noisy || self.shape.density.is_none());
@@ -96,8 +97,8 @@ fn steps<T: Copy + PartialEq>(swept: &[T], own: Option<Bounds<T>>) -> Vec<Option
 
 /// The family and whatever else was asked for, so that a baseline matches only the same cases.
 /// `report` finds the steps of a sweep in these names.
-fn name(problem: Problem, shape: &Shape) -> String {
-    let noun = problem.format().target_noun;
+fn name(problem: &AnyProblem, shape: &Shape) -> String {
+    let noun = problem.built_in().map_or("target", |problem| problem.format().target_noun);
     let mut words = shape.families.clone();
     words.extend(shape.size.map(|size| size.to_string()));
     words.extend(shape.targets.map(|counts| match counts.only() {

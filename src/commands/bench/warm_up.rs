@@ -9,11 +9,11 @@ use anyhow::Result;
 use super::budget::{TimeBudget, TimeShare};
 use super::timer::{Engine, Timer, time_parsing, time_program, time_solving};
 use super::workload::{Item, TimedFile, Workload};
-use crate::exec::Test;
+use crate::exec::{Cases, Test, ToolError};
 use crate::grid::Grid;
 use crate::problem::{Answer, Problem};
 use crate::results::read::{NotTimed, StopReason};
-use crate::support::deadline;
+use crate::support::deadline::{self, TimeUp};
 
 /// The warm-up takes no more cases once this many rounds over them would fill the time left.
 const ROUNDS_TO_LEAVE_TIME_FOR: u32 = 8;
@@ -61,23 +61,20 @@ pub(super) fn warm_up(
     // Why the workload could not go on. It matters only if there is no case at all.
     let mut obstacle = out_of_time("no time was left for this workload");
     for index in (0..workload.item_count()).take_while(|_| !budget.is_used_up()) {
-        let Ok(item) = workload.item(index, budget.cutoff()) else {
-            obstacle = out_of_time("the time ran out while a case was being generated");
-            break;
+        let item = match deadline::until(Some(budget.cutoff()), || workload.item(index)) {
+            Err(error) if error.is::<TimeUp>() => {
+                obstacle = out_of_time("the time ran out while a case was being generated");
+                break;
+            }
+            item => item?,
         };
         if index == 0 {
             // A huge first case may have taken more than this workload's share to generate.
             (began, warm_up.share) = (Instant::now(), budget.share(turns_left));
         }
-        match item {
-            Item::File(file) => warm_up.add_file(file)?,
-            Item::Grid(problem, grid) => match warm_up.right_answer(problem, &grid) {
-                Ok(answer) => warm_up.add_case(problem, grid, answer)?,
-                Err(cause) => {
-                    obstacle = cause;
-                    break;
-                }
-            },
+        if let Some(cause) = warm_up.add_item(item)? {
+            obstacle = cause;
+            break;
         }
         if warm_up.has_enough(began) {
             break;
@@ -93,6 +90,33 @@ pub(super) fn warm_up(
 }
 
 impl WarmUp<'_, '_> {
+    /// Times the contestants on `item`, or returns why its right output is unknown.
+    fn add_item(&mut self, item: Item) -> Result<Option<NotTimed>> {
+        match item {
+            Item::File(file) => self.add_file(file)?,
+            Item::Cases(Cases::BuiltIn(problem, grids)) => {
+                for grid in grids {
+                    match self.right_answer(problem, &grid) {
+                        Ok(answer) => self.add_case(problem, grid, answer)?,
+                        Err(cause) => return Ok(Some(cause)),
+                    }
+                }
+            }
+            Item::Cases(own) => {
+                let deadline = self.share.deadline_for_one_of(2);
+                let test = match own.test(deadline.saturating_duration_since(Instant::now())) {
+                    Err(error) if error.downcast_ref().is_some_and(ToolError::is_time_out) => {
+                        let advice = "give a smaller --size or a longer --time";
+                        return Ok(Some(out_of_time(&format!("{error}; {advice}"))));
+                    }
+                    test => Arc::new(test?),
+                };
+                self.add_file(TimedFile { test, cases: own.len() as u64 })?;
+            }
+        }
+        Ok(None)
+    }
+
     fn right_answer(&self, problem: Problem, grid: &Grid) -> Result<Answer, NotTimed> {
         let deadline = Some(self.share.deadline_for_one_of(2));
         deadline::until(deadline, || problem.trusted_answer(grid, ORACLE_EFFORT)).map_err(|cause| {

@@ -1,13 +1,13 @@
 //! The cases that contestants are timed on.
 
-use std::sync::{Arc, mpsc};
-use std::time::Instant;
+use std::sync::Arc;
 
-use crate::exec::Test;
+use anyhow::Result;
+
+use crate::exec::{Cases, Test};
 use crate::grid::Grid;
 use crate::problem::Problem;
-use crate::support::deadline::TimeUp;
-use crate::testgen::{Extent, Generator};
+use crate::testgen::{AnyGenerator, Extent};
 
 /// A generated workload has about this many cells, in at most this many cases. With only a few
 /// small cases, the processor would learn their branches.
@@ -25,7 +25,7 @@ pub(crate) struct Workload {
 }
 
 pub(super) enum Source {
-    Generated(Arc<Generator>),
+    Generated(AnyGenerator),
     Grids(Problem, Vec<Grid>),
     /// Inputs and expected outputs as plain bytes. Only programs can be timed on them.
     Files(Vec<TimedFile>),
@@ -40,15 +40,15 @@ pub(super) struct TimedFile {
 
 /// The step by which the warm-up goes through a workload.
 pub(super) enum Item {
-    /// A case of a built-in problem, whose right answer is still to be worked out.
-    Grid(Problem, Grid),
+    /// The cases of the smallest legal input, whose right output is still to be worked out.
+    Cases(Cases),
     File(TimedFile),
 }
 
 impl Workload {
-    pub(super) fn generated(name: String, generator: Generator) -> Self {
+    pub(super) fn generated(name: String, generator: AnyGenerator) -> Self {
         let problem = generator.problem().name().to_owned();
-        Self { problem, name, source: Source::Generated(Arc::new(generator)), unloaded: 0 }
+        Self { problem, name, source: Source::Generated(generator), unloaded: 0 }
     }
 
     /// The problem's name and its own, by which a baseline is matched.
@@ -59,7 +59,7 @@ impl Workload {
     /// The problem, if it is one that has solvers.
     pub(super) fn built_in(&self) -> Option<Problem> {
         match &self.source {
-            Source::Generated(generator) => Some(generator.problem()),
+            Source::Generated(generator) => generator.problem().built_in(),
             Source::Grids(problem, _) => Some(*problem),
             Source::Files(_) => None,
         }
@@ -68,7 +68,9 @@ impl Workload {
     pub(super) fn item_count(&self) -> usize {
         match &self.source {
             Source::Generated(generator) => {
-                (GENERATED_CELLS / generator.largest_size().area()).clamp(1, GENERATED_CASES)
+                let cases =
+                    (GENERATED_CELLS / generator.largest_size().area()).min(GENERATED_CASES);
+                (cases / cases_per_item(generator)).max(1)
             }
             Source::Grids(_, grids) => grids.len(),
             Source::Files(files) => files.len(),
@@ -79,29 +81,28 @@ impl Workload {
         self.unloaded
             + match &self.source {
                 Source::Files(files) => files.iter().map(|file| file.cases).sum(),
-                _ => self.item_count() as u64,
+                Source::Grids(_, grids) => grids.len() as u64,
+                Source::Generated(it) => (self.item_count() * cases_per_item(it)) as u64,
             }
     }
 
     /// A generated case is made only now, so that those there is no time for cost nothing.
-    pub(super) fn item(&self, index: usize, deadline: Instant) -> Result<Item, TimeUp> {
+    /// Generating keeps to the thread's deadline.
+    pub(super) fn item(&self, index: usize) -> Result<Item> {
         Ok(match &self.source {
             Source::Generated(generator) => {
-                Item::Grid(generator.problem(), generate(generator, index as u64 + 1, deadline)?)
+                let count = cases_per_item(generator);
+                let request = |case| ((index * count + case) as u64, Extent::Full);
+                Item::Cases(generator.cases(&(1..=count).map(request).collect::<Vec<_>>())?)
             }
-            Source::Grids(problem, grids) => Item::Grid(*problem, grids[index].clone()),
+            Source::Grids(problem, grids) => {
+                Item::Cases(Cases::BuiltIn(*problem, vec![grids[index].clone()]))
+            }
             Source::Files(files) => Item::File(files[index].clone()),
         })
     }
 }
 
-/// A generator cannot be interrupted, and a huge grid takes it seconds. So such a grid is made
-/// on another thread, which is left to finish by itself if the deadline comes first.
-fn generate(generator: &Arc<Generator>, number: u64, deadline: Instant) -> Result<Grid, TimeUp> {
-    if generator.largest_size().area() <= GENERATED_CELLS / 4 {
-        return Ok(generator.case_of(number, Extent::Full));
-    }
-    let (generator, (sender, receiver)) = (generator.clone(), mpsc::channel());
-    std::thread::spawn(move || sender.send(generator.case_of(number, Extent::Full)).is_ok());
-    receiver.recv_timeout(deadline.saturating_duration_since(Instant::now())).map_err(|_| TimeUp)
+fn cases_per_item(generator: &AnyGenerator) -> usize {
+    generator.problem().contest_rules().cases.least.max(1)
 }

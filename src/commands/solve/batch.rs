@@ -80,7 +80,7 @@ impl<'a> Batch<'a> {
             chunk.records.iter().for_each(&mut each);
             Ok(Flow::Continue(()))
         });
-        outcome.map_err(|error| Error::new(format!("{error:#}")))
+        outcome.map_err(Error::with_causes)
     }
 }
 

@@ -92,7 +92,7 @@ impl<'a> Stress<'a> {
     ///
     /// If the shape is impossible, the threads cannot be started, or the solver took no case.
     pub fn run(&self) -> Result<Option<Counterexample>, Error> {
-        self.search().map_err(|error| Error::new(format!("{error:#}")))
+        self.search().map_err(Error::with_causes)
     }
 
     fn search(&self) -> anyhow::Result<Option<Counterexample>> {

@@ -3,6 +3,8 @@
 //! Seeds last here as they do for the built-in problems, so the order of the draws never changes.
 
 mod families;
+#[cfg(any(test, fuzzing))]
+pub(crate) mod fuzzing;
 mod generator;
 mod pieces;
 mod rejections;

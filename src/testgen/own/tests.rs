@@ -1,4 +1,5 @@
 use std::collections::HashSet;
+use std::path::Path;
 use std::sync::Arc;
 
 use xxhash_rust::xxh3::xxh3_64;
@@ -7,6 +8,7 @@ use super::*;
 use crate::exec::OwnProblem;
 use crate::grid::{Size, SymbolGrid};
 use crate::input::parse::{OwnReader, check_own_exact_form};
+use crate::problem::own::ProblemFile;
 use crate::testgen::{Extent, Shape};
 
 /// Problem files that between them use every key that shapes a grid.
@@ -39,15 +41,21 @@ const PROBLEMS: [(&str, &str); 6] = [
 ];
 
 fn problem(name: &str) -> Arc<OwnProblem> {
-    let folder = tempfile::tempdir().unwrap();
-    let path = folder.path().join("a.toml");
-    std::fs::write(&path, PROBLEMS.iter().find(|(known, _)| *known == name).unwrap().1).unwrap();
-    Arc::new(OwnProblem::load(&path, None).unwrap())
+    let text = PROBLEMS.iter().find(|(known, _)| *known == name).unwrap().1;
+    Arc::new(OwnProblem::without_programs(ProblemFile::parse(text, Path::new("a.toml")).unwrap()))
 }
 
 fn cases(problem: &Arc<OwnProblem>, shape: &Shape, count: u64, extent: Extent) -> Vec<SymbolGrid> {
     let requests: Vec<_> = (1..=count).map(|number| (number, extent)).collect();
     OwnGenerator::new(problem.clone(), shape, 5).unwrap().cases(&requests).unwrap()
+}
+
+#[test]
+fn the_fuzz_target_reaches_the_generator_only_with_a_sound_file() {
+    for (_, text) in PROBLEMS {
+        assert!(fuzzing::try_problem_file(text, b"1 2\n..\n"));
+        assert!(!fuzzing::try_problem_file(&text[1..], b""));
+    }
 }
 
 #[test]
