@@ -15,6 +15,7 @@ mod list;
 mod manual;
 mod merge;
 mod options;
+mod overview;
 mod page;
 mod pick;
 mod problem_choice;
@@ -32,12 +33,12 @@ use std::io;
 use std::process::ExitCode;
 
 use anyhow::Result;
-use clap::{CommandFactory, Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use crate::support::pipeline::all_cores;
 use console::Console;
 
-/// Solve, generate, stress and judge test corpora of Bomb man and Crafting Mines.
+/// Solve, generate, stress and judge tests of Bomb man, Crafting Mines and your own grid problems.
 #[derive(Parser)]
 #[command(
     version,
@@ -46,6 +47,7 @@ use console::Console;
 Examples:
   gridmill solve samples --check --csv results.csv
   gridmill stress bomb-man --exec ./solution
+  gridmill stress my-problem.toml --exec ./solution
 
 Exit status: 0 if all is well, 1 for a finding such as a wrong answer, 2 for trouble."
 )]
@@ -141,7 +143,7 @@ pub fn main() -> ExitCode {
     }
     address_space::share_between_threads();
     interrupt::survive_file_size_limit();
-    let cli = Cli::parse();
+    let cli = parse_arguments();
     let context = Context { console: Console::new(cli.quiet), jobs: cli.jobs.map(usize::from) };
     let outcome = run(cli.command, &context);
     let _no_other_ending = interrupt::ENDING.lock();
@@ -155,6 +157,13 @@ pub fn main() -> ExitCode {
         }
     };
     ExitCode::from(exit as u8)
+}
+
+fn parse_arguments() -> Cli {
+    let mut program = overview::with_grouped_commands(Cli::command());
+    let mut matches = program.get_matches_mut();
+    Cli::from_arg_matches_mut(&mut matches)
+        .unwrap_or_else(|error| error.format(&mut program).exit())
 }
 
 fn run(command: Command, context: &Context) -> Result<Exit> {
