@@ -4,12 +4,14 @@
 //! the cases, the cells, the symbols other than floor, the numbers of the header, and the pieces'
 //! distance from the top left corner. So shrinking always ends.
 
+mod edits;
+
 use std::ops::Range;
 use std::time::Instant;
 
 use anyhow::Result;
 
-use super::repair::{anchors, repaired};
+use self::edits::{shortened_twice, slid, without};
 use crate::grid::{Direction, Point, Size, SymbolGrid, points};
 use crate::problem::GridRules;
 
@@ -67,7 +69,7 @@ impl Shrinker<'_> {
                 self.clear_cells(case)?;
                 self.lower_numbers(case)?;
             }
-            if self.grids == before && !self.rearrange()? {
+            if self.grids == before && !self.drop_lines_in_pairs()? && !self.rearrange()? {
                 return Ok(());
             }
         }
@@ -170,6 +172,24 @@ impl Shrinker<'_> {
         Ok(())
     }
 
+    /// Returns whether some grid became smaller.
+    fn drop_lines_in_pairs(&mut self) -> Result<bool, Stop> {
+        let (rules, mut has_shrunk) = (self.rules, false);
+        for case in 0..self.grids.len() {
+            'dropping: loop {
+                let grid = self.grids[case].clone();
+                for candidate in shortened_twice(rules, &grid) {
+                    if self.try_case(case, candidate)? {
+                        has_shrunk = true;
+                        continue 'dropping;
+                    }
+                }
+                break;
+            }
+        }
+        Ok(has_shrunk)
+    }
+
     /// Tries the steps that help when no row, column or cell can go alone: a row and a column
     /// together, and a piece slid up or to the left.
     fn rearrange(&mut self) -> Result<bool, Stop> {
@@ -239,48 +259,6 @@ impl Shrinker<'_> {
 
 fn replaced(grids: &[SymbolGrid], case: usize, grid: SymbolGrid) -> Vec<SymbolGrid> {
     [&grids[..case], &[grid], &grids[case + 1..]].concat()
-}
-
-/// `grid` less some columns and rows, if that is smaller and can be legal. A piece among them
-/// that the grid must have moves aside.
-fn without(
-    rules: &GridRules,
-    grid: &SymbolGrid,
-    columns: Range<usize>,
-    rows: Range<usize>,
-) -> Option<SymbolGrid> {
-    let size = Size::new(grid.size().width - columns.len(), grid.size().height - rows.len());
-    if size == grid.size()
-        || !rules.columns.contains(size.width)
-        || !rules.rows.contains(size.height)
-    {
-        return None;
-    }
-    let old = |new: usize, gap: &Range<usize>| if new < gap.start { new } else { new + gap.len() };
-    let new =
-        |old: usize, gap: &Range<usize>| old.min(gap.start.max(old.saturating_sub(gap.len())));
-    let mut anchors = anchors(rules, grid);
-    for (_, Point { x, y }) in &mut anchors {
-        (*x, *y) = (new(*x, &columns).min(size.width - 1), new(*y, &rows).min(size.height - 1));
-    }
-    let smaller =
-        grid.redrawn(size, |at| grid.get(Point::new(old(at.x, &columns), old(at.y, &rows))));
-    repaired(rules, smaller, &anchors)
-}
-
-/// `grid` with the piece `at` moved onto the floor next to it, if that is legal.
-fn slid(
-    rules: &GridRules,
-    grid: &SymbolGrid,
-    at: Point,
-    direction: Direction,
-) -> Option<SymbolGrid> {
-    let to = Some(at.step(direction))
-        .filter(|&to| grid.size().contains(to) && grid.get(to) == rules.floor)?;
-    let mut moved = grid.clone();
-    moved.set(to, grid.get(at));
-    moved.set(at, rules.floor);
-    rules.check(&moved).is_ok().then_some(moved)
 }
 
 #[cfg(test)]

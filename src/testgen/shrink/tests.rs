@@ -2,6 +2,7 @@ use std::path::Path;
 
 use super::*;
 use crate::problem::own::ProblemFile;
+use crate::testgen::repair::repaired;
 
 const SIDES: &str = "rows = [1, 1000]\ncolumns = [1, 1000]\nfloor = '.'\nwall = '#'\n";
 
@@ -54,6 +55,23 @@ fn a_large_square_ends_as_a_few_legal_cells_and_small_numbers() {
 
     let grid = smallest(&rules, vec![grid], |grids| grids[0].numbers[0] >= 37).remove(0);
     assert_eq!((grid.size(), &grid.numbers[..]), (Size::new(4, 4), &[37, -3][..]));
+}
+
+#[test]
+fn a_tie_between_two_long_routes_becomes_a_short_one() {
+    let rules = rules("{rows} {columns}", "pieces = { S = 1, x = 2 }");
+    let size = Size::new(90, 70);
+    let mut grid = SymbolGrid::new(size, vec![b'.'; size.area()], vec![]);
+    for (x, y, symbol) in [(20, 30, b'S'), (0, 0, b'x'), (60, 40, b'x')] {
+        grid.set(Point::new(x, y), symbol);
+    }
+    let is_long_tie = |grids: &[SymbolGrid]| {
+        let start = grids[0].find(b'S').next().unwrap();
+        let distance = |at: Point| at.x.abs_diff(start.x) + at.y.abs_diff(start.y);
+        let distances: Vec<_> = grids[0].find(b'x').map(distance).collect();
+        distances[0] == distances[1] && distances[0] >= 2
+    };
+    assert!(smallest(&rules, vec![grid], is_long_tie)[0].size().area() <= 9);
 }
 
 #[test]
