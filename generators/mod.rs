@@ -13,7 +13,6 @@ mod rng;
 mod shared;
 mod terrain;
 
-pub(crate) use crate::grid::Size;
 pub(crate) use builder::GridBuilder;
 pub(crate) use corridor::{corridor, corridor_guarantee, longest_corridor};
 pub(crate) use family::{Catalogue, Family, NEVER, Sizing, SuiteFile};

@@ -7,8 +7,8 @@ use anstyle::Style;
 use anyhow::Result;
 
 use super::console::{BAD, BOLD, DOUBTFUL, GOOD, Unit};
-use super::options::Reading;
 use super::page::{self, TextTable};
+use super::reading::Reading;
 use super::{Context, Exit, summary};
 use crate::commands::audit::{Audit, audit};
 use crate::support::units::{counted, printable};

@@ -17,7 +17,6 @@ pub(super) fn tidy_up_on_interrupt(console: &Console, csv: Option<Published>) {
     let _ = std::thread::Builder::new().spawn(move || {
         let Some(signal) = signals.forever().next() else { return };
         let _no_more_rows = csv.as_ref().map(Published::send_and_hold);
-        let _no_more_files = crate::support::files::abandon_unfinished();
         let _no_more_outputs = crate::results::output::abandon_unfinished();
         let _no_other_ending = ENDING.lock();
         console.finish();

@@ -11,7 +11,6 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 
 use super::command_line::CommandLine;
 use super::console::Console;
-pub(super) use super::reading::Reading;
 use super::values;
 use crate::exec::process::stack_warning;
 use crate::exec::{Checker, Clock, Comparator, Program, ResourceLimits, RunDefaults, Tester};

@@ -9,7 +9,8 @@ use anyhow::Result;
 use indicatif::ProgressBar;
 
 use super::console::{BAD, BOLD, Console, DOUBTFUL, GOOD};
-use super::options::{Reading, Recording};
+use super::options::Recording;
+use super::reading::Reading;
 use super::{Context, Exit, interrupt, summary, values};
 use crate::commands::solve::{Message, Profile, Progress, Settings, SolveRequest, Summary, Totals};
 use crate::input::corpus::Corpus;

@@ -2,7 +2,7 @@
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
-use crate::generators::Size;
+use crate::grid::Size;
 use crate::problem::Problem;
 pub(super) use crate::support::quantities::{memory, time};
 use crate::testgen::own_families;

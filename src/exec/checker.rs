@@ -14,7 +14,7 @@ use anyhow::Result;
 
 use super::process::{Crash, Execution, Program, ScratchFolder};
 use super::tester::Test;
-use super::tool::{ICPC_ACCEPTED, Role, Tool, ToolError};
+use super::tool::{ICPC_ACCEPTED, Tool, ToolError, ToolRole};
 use super::verdict::{ErrorOutput, Mismatch};
 
 /// Each placeholder, and its path within the scratch folder. The ICPC convention is that the
@@ -46,7 +46,7 @@ struct Response {
 
 impl Checker {
     pub(crate) fn new(program: Program) -> Result<Self> {
-        Tool::new(Role::Checker, program).map(Self)
+        Tool::new(ToolRole::Checker, program).map(Self)
     }
 
     /// Why the checker rejects `output`, if it does. `time_limit` is the tested program's.

@@ -22,5 +22,5 @@ pub(crate) use own_problem::OwnProblem;
 pub(crate) use process::{Clock, Execution, ExitReason, Program, ResourceLimits};
 pub(crate) use test_file::TestFile;
 pub(crate) use tester::{Comparator, RunDefaults, Test, TestResult, Tester};
-pub(crate) use tool::{Role, Tool, ToolError};
+pub(crate) use tool::{Tool, ToolError, ToolRole};
 pub(crate) use verdict::{FailureKind, MistakeMatcher, Ruling, Verdict};

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Error, Result, anyhow};
 
-use super::{Program, Role, RunDefaults, Tool};
+use super::{Program, RunDefaults, Tool, ToolRole};
 use crate::input::decode::decode;
 use crate::problem::own::ProblemFile;
 use crate::support::units::lossless;
@@ -49,8 +49,8 @@ impl OwnProblem {
                 memory_limit: file.memory_limit,
                 checker: program(&file.checker)?,
             },
-            reference: tool(Role::Reference, reference.cloned().or(program(&file.reference)?))?,
-            validator: tool(Role::Validator, program(&file.validator)?)?,
+            reference: tool(ToolRole::Reference, reference.cloned().or(program(&file.reference)?))?,
+            validator: tool(ToolRole::Validator, program(&file.validator)?)?,
             file,
         })
     }

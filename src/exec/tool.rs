@@ -20,7 +20,7 @@ pub(super) const ICPC_ACCEPTED: i32 = 42;
 const SHELL_FAILURE: i32 = 126;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Role {
+pub(crate) enum ToolRole {
     /// Prints the right output for an input.
     Reference,
     /// Says whether an input is a legal test.
@@ -29,7 +29,7 @@ pub(crate) enum Role {
     Checker,
 }
 
-impl fmt::Display for Role {
+impl fmt::Display for ToolRole {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
             Self::Reference => "reference",
@@ -55,7 +55,7 @@ impl ToolError {
 }
 
 pub(crate) struct Tool {
-    role: Role,
+    role: ToolRole,
     program: Program,
     runner: Runner,
 }
@@ -64,7 +64,7 @@ impl Tool {
     /// A time limit that no working tool should reach.
     pub(crate) const USUAL_TIME: Duration = Duration::from_secs(30);
 
-    pub(crate) fn new(role: Role, program: Program) -> Result<Self> {
+    pub(crate) fn new(role: ToolRole, program: Program) -> Result<Self> {
         let runner =
             Runner::new(&program).map_err(|error| anyhow!("the {role} failed: {error:#}"))?;
         Ok(Self { role, program, runner })

@@ -8,8 +8,8 @@ use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 
 use super::Problem;
-use crate::generators::{Size, longest_corridor};
-use crate::grid::{Bitmap, Cell, Grid, Point};
+use crate::generators::longest_corridor;
+use crate::grid::{Bitmap, Cell, Grid, Point, Size};
 use crate::problem::{Answer, REFERENCE};
 use crate::support::deadline;
 use crate::testgen::{Extent, Generator, Shape};

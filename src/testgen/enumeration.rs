@@ -1,7 +1,6 @@
 //! Every grid up to a small size.
 
-use crate::generators::Size;
-use crate::grid::{Cell, Grid, Point, points};
+use crate::grid::{Cell, Grid, Point, Size, points};
 use crate::support::error::Error;
 
 /// There are already 23 billion grids of this many cells.

@@ -1,8 +1,8 @@
 //! Gives each numbered case its family, its size and its number of targets.
 
 use super::shape::Shape;
-use crate::generators::{Family, GridBuilder, Probability, Size, Sizing, StableRng};
-use crate::grid::Grid;
+use crate::generators::{Family, GridBuilder, Probability, Sizing, StableRng};
+use crate::grid::{Grid, Size};
 use crate::problem::Problem;
 use crate::support::bounds::Bounds;
 use crate::support::error::Error;

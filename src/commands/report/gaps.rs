@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::chart::MOST_SERIES;
 use super::series::MOST_PROBLEMS;
-use super::sources::Source;
+use super::sources::ReportedCsv;
 use super::{Report, text};
 use crate::results::read::StopReason;
 use crate::support::units::{counted, grouped};
@@ -15,7 +15,7 @@ const NAMED_SOURCES: usize = 3;
 /// Each gap as a clause, such as `the run of a.csv was interrupted`.
 pub(super) fn gaps(report: &Report) -> Vec<String> {
     let Report { sources, faults, solve, judge, problems, benchmarks, .. } = report;
-    let is_cut = |it: &Source| it.csv.summary().and_then(|run| run.rows) > Some(it.rows);
+    let is_cut = |it: &ReportedCsv| it.csv.summary().and_then(|run| run.rows) > Some(it.rows);
     let matchups = problems.groups.iter().flat_map(|group| &group.matchup);
     let untimed = |reason| {
         let contestants = benchmarks.iter().flat_map(|run| run.timings.entries());
@@ -63,7 +63,7 @@ pub(super) fn gaps(report: &Report) -> Vec<String> {
 }
 
 /// The CSVs that `have_gap`, or `None` if there is none.
-fn names(sources: &[Source], have_gap: impl Fn(&Source) -> bool) -> Option<String> {
+fn names(sources: &[ReportedCsv], have_gap: impl Fn(&ReportedCsv) -> bool) -> Option<String> {
     let names: Vec<_> = sources.iter().filter(|it| have_gap(it)).map(|it| &it.csv.name).collect();
     match names.len() {
         0 => None,
@@ -74,7 +74,7 @@ fn names(sources: &[Source], have_gap: impl Fn(&Source) -> bool) -> Option<Strin
     }
 }
 
-fn missing_shards(sources: &[Source]) -> u64 {
+fn missing_shards(sources: &[ReportedCsv]) -> u64 {
     let runs: Vec<_> = sources.iter().filter_map(|source| source.csv.summary()).collect();
     let mut missing = 0;
     for (index, run) in runs.iter().enumerate().filter(|(_, run)| run.shard.count > 1) {

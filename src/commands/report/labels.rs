@@ -1,14 +1,14 @@
 //! Short names that still tell solvers, programs and CSVs apart.
 
 use super::series::ProblemGroup;
-use super::sources::Source;
+use super::sources::ReportedCsv;
 use super::text;
 
 /// A name is shortened if it has more characters than this.
 const LONG_NAME: usize = 36;
 
 /// A name for each series of `group`: its contestant's, and its CSV's too where that is needed.
-pub(super) fn series_labels(group: &ProblemGroup, sources: &[Source]) -> Vec<String> {
+pub(super) fn series_labels(group: &ProblemGroup, sources: &[ReportedCsv]) -> Vec<String> {
     let contestants: Vec<&str> = group.series.iter().map(|it| &*it.contestant).collect();
     let csvs: Vec<&str> = group.series.iter().map(|it| &*sources[it.sources[0]].csv.name).collect();
     let (short_contestants, short_csvs) = (shortened(&contestants), shortened(&csvs));

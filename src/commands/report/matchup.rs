@@ -5,7 +5,7 @@ use anyhow::Result;
 use super::case_list::CaseList;
 use super::labels::series_labels;
 use super::series::{ProblemGroup, Series};
-use super::sources::Source;
+use super::sources::ReportedCsv;
 use crate::commands::compare::{CaseComparison, Entry, Event, join};
 
 pub(super) struct Matchup {
@@ -21,7 +21,7 @@ impl Matchup {
     /// Also adds the cases on which two answers differ to `cases`.
     pub(super) fn of(
         group: &ProblemGroup,
-        sources: &[Source],
+        sources: &[ReportedCsv],
         cases: &mut CaseList,
     ) -> Result<Self> {
         let yardstick = group.series.iter().position(|it| it.failed < it.rows).unwrap_or(0);
@@ -58,7 +58,7 @@ impl Matchup {
 fn entries<'a>(
     group: &'a ProblemGroup,
     series: &'a Series,
-    sources: &'a [Source],
+    sources: &'a [ReportedCsv],
 ) -> impl Iterator<Item = Entry> {
     let ignore: &dyn Fn(Event) = &|_| ();
     let rows = series.sources.iter().flat_map(move |&it| sources[it].csv.cases(ignore)).flatten();

@@ -32,17 +32,17 @@ use bench::BenchRun;
 use case_list::CaseList;
 use page::Page;
 use series::ProblemResults;
-use sources::{Faults, Source};
-use totals::Totals;
+use sources::{Faults, ReportedCsv};
+use totals::CaseTotals;
 
 /// What has been read so far.
 #[derive(Default)]
 pub(crate) struct Report {
-    sources: Vec<Source>,
+    sources: Vec<ReportedCsv>,
     faults: Faults,
     cases: CaseList,
-    solve: Totals,
-    judge: Totals,
+    solve: CaseTotals,
+    judge: CaseTotals,
     problems: ProblemResults,
     benchmarks: Vec<BenchRun>,
 }
@@ -95,7 +95,7 @@ impl Report {
                 self.problems.add(csv.kind, source, row);
             }
         }
-        self.sources.push(Source { csv, rows });
+        self.sources.push(ReportedCsv { csv, rows });
         self.problems.finish_source(&self.sources);
         Ok(())
     }

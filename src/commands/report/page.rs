@@ -8,7 +8,7 @@ use askama::Template;
 use super::case_list::{ListedCase, Listing};
 use super::labels::series_labels;
 use super::pictures::{CasePicture, pictures, show_command};
-use super::sources::Source;
+use super::sources::ReportedCsv;
 use super::view::Part;
 use super::{Report, bench, gaps, sections, text};
 use crate::results::read::CsvKind;
@@ -117,7 +117,7 @@ impl<'a> Page<'a> {
         described.collect()
     }
 
-    fn listed_sources(&self) -> &[Source] {
+    fn listed_sources(&self) -> &[ReportedCsv] {
         self.report.sources.get(..LISTED_SOURCES).unwrap_or(&self.report.sources)
     }
 

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant, SystemTime};
 
 use super::case_list::{ListedCase, Listing};
-use super::sources::Source;
+use super::sources::ReportedCsv;
 use crate::draw::Picture;
 use crate::grid::Grid;
 use crate::input::corpus::{Corpus, Filter, Input};
@@ -36,7 +36,7 @@ pub(super) struct CasePicture<'a> {
 }
 
 /// The command that draws `case`, quoted for a POSIX shell. `None` if there is no such command.
-pub(super) fn show_command(case: &ListedCase, sources: &[Source]) -> Option<String> {
+pub(super) fn show_command(case: &ListedCase, sources: &[ReportedCsv]) -> Option<String> {
     let (file, run) = (&case.row.file, sources[case.source].csv.summary());
     // A terminal acts on pasted control characters even inside quotes, other than on a line end.
     let is_typable = !file.contains(|it: char| it.is_control() && it != '\n');
@@ -56,7 +56,7 @@ pub(super) fn show_command(case: &ListedCase, sources: &[Source]) -> Option<Stri
 /// Pictures of the first failing and the slowest of `listed`, of at most `room` bytes in all.
 pub(super) fn pictures<'a>(
     listed: &[&'a ListedCase],
-    sources: &[Source],
+    sources: &[ReportedCsv],
     mut room: usize,
 ) -> Vec<CasePicture<'a>> {
     let end = Instant::now() + TIME_FOR_ALL;
@@ -87,7 +87,7 @@ pub(super) fn pictures<'a>(
 }
 
 /// `None` unless the input is still there and, as far as can be told, as it was in the run.
-fn draw(case: &ListedCase, source: &Source, id_prefix: &str) -> Option<String> {
+fn draw(case: &ListedCase, source: &ReportedCsv, id_prefix: &str) -> Option<String> {
     let row = &case.row;
     let (problem, grid) = read_case(&unchanged_input(row, source)?, row)?;
     let size = (grid.width() as u64, grid.height() as u64);
@@ -105,7 +105,7 @@ fn draw(case: &ListedCase, source: &Source, id_prefix: &str) -> Option<String> {
 }
 
 /// The input of `row`, if it was last written before the run's results were.
-fn unchanged_input(row: &CaseRow, source: &Source) -> Option<Input> {
+fn unchanged_input(row: &CaseRow, source: &ReportedCsv) -> Option<Input> {
     let modified = |path: &Path| fs::metadata(path).and_then(|found| found.modified()).ok();
     // A CSV may have been saved again since the run, which its run file has not.
     let results = [Some(&source.csv.path), source.csv.summary().map(|run| &run.path)];

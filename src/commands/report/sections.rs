@@ -9,7 +9,7 @@ use super::distribution::Distribution;
 use super::labels::series_labels;
 use super::matchup::Matchup;
 use super::series::{ProblemGroup, Series};
-use super::sources::Source;
+use super::sources::ReportedCsv;
 use super::text::{self, ABSENT};
 use super::view::{Cell, Section};
 use crate::commands::compare::CasePair;
@@ -20,10 +20,10 @@ use crate::support::units::{Scale, bytes, counted};
 struct Labelled<'a> {
     group: &'a ProblemGroup,
     labels: Vec<String>,
-    sources: &'a [Source],
+    sources: &'a [ReportedCsv],
 }
 
-pub(super) fn of(group: &ProblemGroup, sources: &[Source]) -> Result<Vec<Section>> {
+pub(super) fn of(group: &ProblemGroup, sources: &[ReportedCsv]) -> Result<Vec<Section>> {
     let labelled = Labelled { group, labels: series_labels(group, sources), sources };
     let mut sections = vec![labelled.overview()?];
     if let Some(matchup) = &group.matchup {

@@ -7,7 +7,7 @@ use super::case_list::CaseList;
 use super::chart::{BySize, MOST_SERIES};
 use super::distribution::Distribution;
 use super::matchup::Matchup;
-use super::sources::Source;
+use super::sources::ReportedCsv;
 use crate::commands::compare::Entry;
 use crate::results::read::{CaseRow, CsvKind, Status};
 
@@ -73,7 +73,7 @@ impl ProblemResults {
     }
 
     /// Files the series of the last of `sources` with those of the earlier ones.
-    pub(super) fn finish_source(&mut self, sources: &[Source]) {
+    pub(super) fn finish_source(&mut self, sources: &[ReportedCsv]) {
         for ProblemGroup { kind, problem, series, .. } in std::mem::take(&mut self.unfinished) {
             for mut new in series {
                 new.cases.sort_unstable();
@@ -91,7 +91,7 @@ impl ProblemResults {
     }
 
     /// Compares the series of each problem case by case, and adds their disagreements to `cases`.
-    pub(super) fn match_up(&mut self, sources: &[Source], cases: &mut CaseList) -> Result<()> {
+    pub(super) fn match_up(&mut self, sources: &[ReportedCsv], cases: &mut CaseList) -> Result<()> {
         self.groups.iter_mut().flat_map(|it| &mut it.series).for_each(|it| it.cases = Vec::new());
         for group in self.groups.iter_mut().filter(|group| group.series.len() > 1) {
             group.matchup = Some(Matchup::of(group, sources, cases)?);
@@ -122,7 +122,7 @@ impl Series {
     }
 
     /// Whether `later` is more of the same run, and not a second run to be set beside it.
-    fn is_continued_by(&self, later: &Self, kind: CsvKind, sources: &[Source]) -> bool {
+    fn is_continued_by(&self, later: &Self, kind: CsvKind, sources: &[ReportedCsv]) -> bool {
         let is_other_shard =
             |&source: &usize| sources[source].is_other_shard_than(&sources[later.sources[0]]);
         self.contestant == later.contestant

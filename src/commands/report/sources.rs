@@ -8,7 +8,7 @@ use crate::commands::compare::ResultCsv;
 const LISTED_FAULTS: usize = 10;
 
 /// A CSV that was read.
-pub(super) struct Source {
+pub(super) struct ReportedCsv {
     pub(super) csv: ResultCsv,
     pub(super) rows: u64,
 }
@@ -20,7 +20,7 @@ pub(super) struct Faults {
     pub(super) first: Vec<String>,
 }
 
-impl Source {
+impl ReportedCsv {
     /// Whether the two are different shards of one run.
     pub(super) fn is_other_shard_than(&self, other: &Self) -> bool {
         let runs = self.csv.summary().zip(other.csv.summary());

@@ -6,7 +6,7 @@ use crate::results::read::{CaseRow, Status};
 use crate::support::units::bytes;
 
 #[derive(Default)]
-pub(super) struct Totals {
+pub(super) struct CaseTotals {
     pub(super) rows: u64,
     pub(super) failed: u64,
     /// The rows of `--check` that had no answer file.
@@ -22,7 +22,7 @@ pub(super) struct Totals {
     peak_memory: Option<u64>,
 }
 
-impl Totals {
+impl CaseTotals {
     pub(super) fn add(&mut self, row: &CaseRow) {
         self.rows += 1;
         self.failed += u64::from(row.status.is_failure());

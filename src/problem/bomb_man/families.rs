@@ -1,10 +1,10 @@
 //! Where crates go, and the families that aim at Bomb man's pitfalls.
 
 use crate::generators::{
-    Catalogue, Family, Fence, GridBuilder, NEVER, Size, SuiteFile, corridor, corridor_guarantee,
+    Catalogue, Family, Fence, GridBuilder, NEVER, SuiteFile, corridor, corridor_guarantee,
     longest_corridor, maze, maze_cells,
 };
-use crate::grid::{Bfs, Bitmap, Cell, Grid, Point, points};
+use crate::grid::{Bfs, Bitmap, Cell, Grid, Point, Size, points};
 
 pub(super) const CATALOGUE: Catalogue = Catalogue {
     place_pieces,

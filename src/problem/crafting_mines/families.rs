@@ -2,10 +2,9 @@
 
 use super::wide_searches::{far_diamonds, h_tree};
 use crate::generators::{
-    Catalogue, Family, Fence, GridBuilder, NEVER, Size, SuiteFile, corridor_guarantee,
-    longest_corridor,
+    Catalogue, Family, Fence, GridBuilder, NEVER, SuiteFile, corridor_guarantee, longest_corridor,
 };
-use crate::grid::{Bfs, Bitmap, Cell, Grid, Point};
+use crate::grid::{Bfs, Bitmap, Cell, Grid, Point, Size};
 
 pub(super) const CATALOGUE: Catalogue = Catalogue {
     place_pieces,

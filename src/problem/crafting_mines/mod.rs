@@ -35,7 +35,7 @@ impl Rules for CraftingMines {
                 target_noun: "diamond",
                 cost_noun: "block",
                 contest: SizeLimits::contest(1000, usize::MAX, 1),
-                product: SizeLimits::product(solvers::MAX_SIDE, usize::MAX),
+                product: SizeLimits::product(crate::grid::MAX_SIDE, usize::MAX),
             }
         }
     }

@@ -1,24 +1,7 @@
-//! Keeps an output from replacing an input.
+//! Recognises one file under its several names.
 
 use std::fs::{self, File};
 use std::path::Path;
-
-use anyhow::{Result, ensure};
-
-use super::is_standard_stream;
-
-/// Fails if writing `output` would replace one of `inputs`, under any of its names.
-pub(crate) fn ensure_not_input(
-    output: &Path,
-    inputs: impl IntoIterator<Item: AsRef<Path>>,
-) -> Result<()> {
-    if let Some(id) = FileId::of(output).filter(|_| !is_standard_stream(output)) {
-        let is_input =
-            inputs.into_iter().any(|input| FileId::of(input.as_ref()).as_ref() == Some(&id));
-        ensure!(!is_input, "{} is an input, and writing to it would destroy it", output.display());
-    }
-    Ok(())
-}
 
 /// Whether `path` still leads to the open `file`. Only Unix can tell; elsewhere it is assumed.
 pub(crate) fn is_named_by(file: &File, path: &Path) -> bool {
@@ -53,19 +36,5 @@ impl FileId {
     fn from_metadata(found: &fs::Metadata) -> Self {
         use std::os::unix::fs::MetadataExt;
         Self((found.dev(), found.ino()))
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn an_input_is_known_under_another_name() {
-        let folder = tempfile::tempdir().unwrap();
-        let input = folder.path().join("a.in");
-        fs::write(&input, "").unwrap();
-        assert!(ensure_not_input(&folder.path().join("./a.in"), [input.as_path()]).is_err());
-        assert!(ensure_not_input(&folder.path().join("b.in"), [input.as_path()]).is_ok());
     }
 }

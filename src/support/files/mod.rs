@@ -1,14 +1,12 @@
-//! Writes results so that a failure names its file and leaves nothing half done.
+//! Tells files from streams and from each other, and names the file in a failure to write.
 
-mod atomic;
 mod identity;
 mod live;
 
-use std::fs::{self, File};
-use std::io::{self, Write};
+use std::fs;
+use std::io;
 use std::path::Path;
 
-pub(crate) use atomic::abandon_unfinished;
 pub(crate) use identity::{FileId, is_named_by};
 pub(crate) use live::{LiveOutput, Published};
 
@@ -29,14 +27,6 @@ pub(crate) fn is_stream(path: &Path) -> bool {
 /// Whether what is written to `path` ends up in a regular file, where no reader can hold it up.
 pub(crate) fn leads_to_file(path: &Path) -> bool {
     if is_standard_stream(path) { Path::new("/dev/stdout") } else { path }.is_file()
-}
-
-/// Opens a path that [`is_stream`].
-pub(crate) fn open_stream(path: &Path) -> io::Result<Box<dyn Write + Send>> {
-    Ok(match is_standard_stream(path) {
-        true => Box::new(io::stdout()),
-        false => Box::new(File::options().append(true).open(path)?),
-    })
 }
 
 /// `error` with the name of what could not be written. The kind stays, to tell a closed pipe.

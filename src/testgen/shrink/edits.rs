@@ -80,11 +80,17 @@ pub(super) fn shortened_twice<'a>(
         }
     }
     cuts.sort_by_key(|(first, second)| usize::MAX - first.lines.len() - second.lines.len());
-    cuts.into_iter().filter_map(move |(first, second)| match (first.is_columns, second.is_columns) {
-        (true, false) => without(rules, grid, first.lines, second.lines),
-        // The later lines go first, so that the earlier ones stay where they are.
-        (true, true) => without(rules, &without(rules, grid, second.lines, 0..0)?, first.lines, 0..0),
-        (false, _) => without(rules, &without(rules, grid, 0..0, second.lines)?, 0..0, first.lines),
+    cuts.into_iter().filter_map(move |(first, second)| {
+        match (first.is_columns, second.is_columns) {
+            (true, false) => without(rules, grid, first.lines, second.lines),
+            // The later lines go first, so that the earlier ones stay where they are.
+            (true, true) => {
+                without(rules, &without(rules, grid, second.lines, 0..0)?, first.lines, 0..0)
+            }
+            (false, _) => {
+                without(rules, &without(rules, grid, 0..0, second.lines)?, 0..0, first.lines)
+            }
+        }
     })
 }
 
@@ -92,7 +98,8 @@ pub(super) fn shortened_twice<'a>(
 fn bands(rules: &GridRules, grid: &SymbolGrid, is_columns: bool) -> Vec<Band> {
     let Size { width: length, height: count } = grid.size().swapped_if(is_columns);
     let line = |index: usize| {
-        let at = move |step| if is_columns { Point::new(index, step) } else { Point::new(step, index) };
+        let at =
+            move |step| if is_columns { Point::new(index, step) } else { Point::new(step, index) };
         (0..length).map(move |step| grid.get(at(step)))
     };
     let indices: Vec<usize> = (0..count).collect();

@@ -1,6 +1,6 @@
 //! The messages between gridmill and a supervisor.
 //!
-//! For each run, gridmill sends a [`RunRequest`] with the program's three standard streams, and
+//! For each run, gridmill sends a [`StartRequest`] with the program's three standard streams, and
 //! gets a [`Reply`]. Closing the socket ends the supervisor, and any run with it.
 
 use std::io::{self, BufRead, BufReader, IoSlice, IoSliceMut, Write};
@@ -26,12 +26,12 @@ pub(super) const SUPERVISOR_FLAG: &str = "--internal-supervisor";
 const STREAMS_SPACE: usize = rustix::cmsg_space!(ScmRights(3));
 
 #[derive(Serialize, Deserialize)]
-pub(super) struct RunRequest {
+pub(super) struct StartRequest {
     pub program: Program,
     pub limits: ResourceLimits,
 }
 
-pub(super) type Reply = Result<Measurement, RunFailure>;
+pub(super) type Reply = Result<ResourceUsage, RunFailure>;
 
 /// Why a run could not be measured.
 #[derive(Serialize, Deserialize)]
@@ -42,7 +42,7 @@ pub(super) enum RunFailure {
 
 /// The figures of one run, sent once all its processes are gone.
 #[derive(Default, Serialize, Deserialize)]
-pub(super) struct Measurement {
+pub(super) struct ResourceUsage {
     pub crash: Option<Crash>,
     pub wall: Duration,
     pub cpu: Duration,
@@ -83,7 +83,7 @@ pub(super) fn receive<T: DeserializeOwned>(socket: &UnixStream) -> io::Result<T>
 
 pub(super) fn send_request(
     mut socket: &UnixStream,
-    request: &RunRequest,
+    request: &StartRequest,
     streams: [BorrowedFd<'_>; 3],
 ) -> io::Result<()> {
     // Descriptors can only be sent along with data. The other side gets them with the first byte.
@@ -101,7 +101,7 @@ pub(super) fn send_request(
 /// Returns `None` once the other side has closed the socket.
 pub(super) fn receive_request(
     socket: &UnixStream,
-) -> io::Result<Option<(RunRequest, [OwnedFd; 3])>> {
+) -> io::Result<Option<(StartRequest, [OwnedFd; 3])>> {
     let mut space = [MaybeUninit::uninit(); STREAMS_SPACE];
     let mut control = RecvAncillaryBuffer::new(&mut space);
     retry_on_intr(|| {
@@ -132,7 +132,7 @@ mod tests {
         let (near, far) = UnixStream::pair().unwrap();
         let (reader, writer) = io::pipe().unwrap();
         let limits = ResourceLimits { time: Duration::MAX, memory: u64::MAX, clock: Clock::Cpu };
-        let request = RunRequest { program: "echo 'a\nb'".parse().unwrap(), limits };
+        let request = StartRequest { program: "echo 'a\nb'".parse().unwrap(), limits };
         send_request(&near, &request, [reader.as_fd(), writer.as_fd(), writer.as_fd()]).unwrap();
         near.shutdown(Shutdown::Write).unwrap();
 

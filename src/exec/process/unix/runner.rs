@@ -9,7 +9,7 @@ use anyhow::{Context, Result};
 use super::attempt::{Attempt, trusted_attempt};
 use super::capture::Output;
 use super::machine_lock::MachineLock;
-use super::protocol::{Measurement, RunRequest};
+use super::protocol::{ResourceUsage, StartRequest};
 use super::supervisor_handle::{SupervisorHandle, ensure_not_stopped};
 use super::{os, start_failure};
 use crate::exec::process::{Execution, Program, ResourceLimits};
@@ -48,15 +48,20 @@ impl Runner {
         limits: ResourceLimits,
         output_limit: usize,
     ) -> Result<Execution> {
-        let request = RunRequest { program: program.clone(), limits };
+        let request = StartRequest { program: program.clone(), limits };
         let attempt = trusted_attempt(&MACHINE, || self.attempt(&request, input, output_limit))?;
         let (exit_reason, memory_cause) = (attempt.exit_reason(), attempt.memory_cause(program));
-        let Measurement { wall, cpu, memory, waited, .. } = attempt.measured;
+        let ResourceUsage { wall, cpu, memory, waited, .. } = attempt.measured;
         let Output { stdout, stderr, .. } = attempt.output;
         Ok(Execution { exit_reason, stdout, stderr, wall, cpu, memory, waited, memory_cause })
     }
 
-    fn attempt(&self, request: &RunRequest, input: &[u8], output_limit: usize) -> Result<Attempt> {
+    fn attempt(
+        &self,
+        request: &StartRequest,
+        input: &[u8],
+        output_limit: usize,
+    ) -> Result<Attempt> {
         let stdin = as_file(input).context("cannot store the program's input")?;
         let idle = self.idle.lock().pop();
         let supervisor = idle.map_or_else(SupervisorHandle::start, Ok)?;

@@ -12,7 +12,7 @@ use std::sync::{Arc, Weak};
 use anyhow::{Context, Result, anyhow, ensure};
 
 use super::capture::{Capture, Output};
-use super::protocol::{self, Measurement, RunFailure, RunRequest};
+use super::protocol::{self, ResourceUsage, RunFailure, StartRequest};
 use super::suspension::SuspensionMeter;
 use super::{os, start_failure};
 use crate::support::sync::Locked;
@@ -81,10 +81,10 @@ impl SupervisorHandle {
     /// Runs a program once. After an error or too much output, the supervisor cannot be used again.
     pub(super) fn run(
         &self,
-        request: &RunRequest,
+        request: &StartRequest,
         stdin: &File,
         output_limit: usize,
-    ) -> Result<(Measurement, Output)> {
+    ) -> Result<(ResourceUsage, Output)> {
         let capture = Capture::new(output_limit).context("cannot make a pipe")?;
         let ([stdout, stderr], meter) = (capture.writers(), SuspensionMeter::start());
         protocol::send_request(&self.socket, request, [stdin.as_fd(), stdout, stderr])

@@ -16,7 +16,6 @@ mod tile_bfs;
 mod tiles;
 mod walkers;
 
-pub(super) use search::MAX_SIDE;
 use search::Search;
 
 use crate::grid::Grid;

@@ -2,12 +2,12 @@
 
 use fearless_simd::Level;
 
-use crate::grid::{Grid, Point};
+use crate::grid::{Grid, MAX_SIDE, Point};
 use crate::problem::{Answer, BeyondLimits, Solver};
 use crate::support::{deadline, memory};
 
-/// The searches pack a cell's number into 32 bits or fewer, which is enough up to this side.
-pub(crate) const MAX_SIDE: usize = 16_384;
+// The searches pack a cell's number into 32 bits or fewer, which is enough up to this side.
+const _: () = assert!(MAX_SIDE <= 16_384);
 
 /// An amount of work, in nanoseconds on a typical processor. A search counts its steps and
 /// multiplies them by a fixed cost. No clock is read, so a map is always solved by the same steps.

@@ -10,7 +10,7 @@ use signal_hook::consts::{SIGHUP, SIGINT, SIGKILL, SIGSEGV, SIGTERM};
 
 use super::capture::Output;
 use super::machine_lock::MachineLock;
-use super::protocol::{Measurement, TimeOut};
+use super::protocol::{ResourceUsage, TimeOut};
 use crate::exec::process::{Clock, Crash, ExitReason, MemoryCause, Program, ResourceLimits};
 
 /// How often one run is repeated because it was disturbed. Without a bound, a program that suspends
@@ -43,7 +43,7 @@ pub(super) fn trusted_attempt(
 
 /// One run of a program, which may yet be repeated.
 pub(super) struct Attempt {
-    pub measured: Measurement,
+    pub measured: ResourceUsage,
     pub output: Output,
     pub limits: ResourceLimits,
 }

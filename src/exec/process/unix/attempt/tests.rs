@@ -8,7 +8,7 @@ const LIMITS: ResourceLimits =
 
 /// An attempt that took `seconds` of wall time and did nothing else.
 fn attempt(seconds: u64) -> Attempt {
-    let measured = Measurement { wall: Duration::from_secs(seconds), ..Measurement::default() };
+    let measured = ResourceUsage { wall: Duration::from_secs(seconds), ..ResourceUsage::default() };
     let output =
         Output { stdout: vec![], stderr: vec![], overflowed: false, unattended: Duration::ZERO };
     Attempt { measured, output, limits: LIMITS }

@@ -14,7 +14,7 @@ use super::launch::launch;
 use crate::exec::process::execution::Crash;
 use crate::exec::process::program::Program;
 use crate::exec::process::unix::os::Snapshot;
-use crate::exec::process::unix::protocol::Measurement;
+use crate::exec::process::unix::protocol::ResourceUsage;
 use crate::exec::process::unix::suspension::SuspensionMeter;
 use crate::exec::process::unix::sys::{self, Reaped};
 
@@ -34,12 +34,12 @@ pub(super) struct ProcessTree {
     /// is killed, so that the id cannot have been reused by an unrelated process.
     leader: Pid,
     /// What the processes that have been reaped so far have used.
-    used: Measurement,
+    used: ResourceUsage,
 }
 
 impl ProcessTree {
     pub(super) fn start(program: &Program, streams: [OwnedFd; 3]) -> io::Result<Self> {
-        Ok(Self { leader: launch(program, streams)?, used: Measurement::default() })
+        Ok(Self { leader: launch(program, streams)?, used: ResourceUsage::default() })
     }
 
     pub(super) fn leader_state(&self) -> io::Result<LeaderState> {
@@ -71,7 +71,7 @@ impl ProcessTree {
     }
 
     /// Kills whoever is left, and reports the leader's crash and everyone's CPU time and memory.
-    pub(super) fn end(mut self) -> Result<Measurement> {
+    pub(super) fn end(mut self) -> Result<ResourceUsage> {
         // A kill fails if its target is gone already; any other survivor is noticed below.
         let _ = kill_process_group(self.leader, Signal::KILL);
         let _ = kill_process(self.leader, Signal::KILL);

@@ -13,7 +13,9 @@ use std::time::{Duration, Instant};
 
 use super::process_tree::{LeaderState, ProcessTree};
 use super::signals::Signals;
-use crate::exec::process::unix::protocol::{Measurement, Reply, RunFailure, RunRequest, TimeOut};
+use crate::exec::process::unix::protocol::{
+    Reply, ResourceUsage, RunFailure, StartRequest, TimeOut,
+};
 use crate::exec::process::unix::suspension::{SuspensionMeter, TICK};
 use crate::exec::process::{Clock, ResourceLimits};
 
@@ -26,7 +28,7 @@ const IDLE_LIMITS: u32 = 5;
 const SHORTEST_IDLE_LIMIT: Duration = Duration::from_secs(5);
 
 pub(super) fn run(
-    request: &RunRequest,
+    request: &StartRequest,
     streams: [OwnedFd; 3],
     socket: &UnixStream,
     signals: &Signals,
@@ -41,7 +43,7 @@ pub(super) fn run(
     let used = tree.end().map_err(|error| RunFailure::Other(error.to_string()))?;
     let watched = watched.map_err(|error| RunFailure::Other(error.to_string()))?;
     let memory = used.memory.max(watched.memory);
-    Ok(Measurement { crash: used.crash, cpu: used.cpu, wall, suspended, memory, ..watched })
+    Ok(ResourceUsage { crash: used.crash, cpu: used.cpu, wall, suspended, memory, ..watched })
 }
 
 /// Returns when the program has ended or must be killed, with what could only be seen while it ran.
@@ -52,8 +54,8 @@ fn watch(
     meter: &mut SuspensionMeter,
     socket: &UnixStream,
     signals: &Signals,
-) -> io::Result<Measurement> {
-    let mut seen = Measurement::default();
+) -> io::Result<ResourceUsage> {
+    let mut seen = ResourceUsage::default();
     while seen.time_out.is_none() {
         let gridmill_has_left = signals.wait(socket, Some(&TICK))?;
         let state = tree.leader_state()?;
@@ -63,7 +65,11 @@ fn watch(
         meter.tick(state == LeaderState::Suspended);
         let snapshot = tree.inspect();
         if let Some(memory) = snapshot.memory_above(limits.memory) {
-            return Ok(Measurement { memory, memory_cause: snapshot.memory_cause(memory), ..seen });
+            return Ok(ResourceUsage {
+                memory,
+                memory_cause: snapshot.memory_cause(memory),
+                ..seen
+            });
         }
         let wall = start.elapsed();
         seen.waited = seen.waited.max(snapshot.time_waiting_for_a_core(wall));
