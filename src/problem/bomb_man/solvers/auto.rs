@@ -83,10 +83,15 @@ impl Solver for Auto {
             return Ok(answer);
         }
         let share = expected_work(crates) / TEXTBOOK_SHARE;
-        if share >= LEAST_TEXTBOOK_WORK
-            && let Some(answer) = self.textbook.solve_within(grid, share)?
-        {
-            return Ok(answer);
+        if share >= LEAST_TEXTBOOK_WORK {
+            // The textbook search would use up its share before it noticed a crate behind walls.
+            let region = grid.region();
+            if !grid.targets().all(|target| region.get(target)) {
+                return Ok(Answer::Unreachable);
+            }
+            if let Some(answer) = self.textbook.solve_within(grid, share)? {
+                return Ok(answer);
+            }
         }
         if crates <= MOST_FOR_TABLE {
             self.table.solve(grid)
