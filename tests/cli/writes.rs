@@ -142,6 +142,8 @@ fn no_output_destroys_a_file_of_another_kind() {
         ("show s/bomb-man/1.in --svg page.html", "is an HTML page"),
         ("merge solve.csv --csv s/bomb-man/1.in", "is a test input"),
         ("merge solve.csv --csv judge.csv", "is a CSV of judge"),
+        ("bench s --csv solve.csv", "is a CSV of solve"),
+        ("compare solve.csv resaved.csv --csv judge.csv", "is a CSV of judge"),
     ] {
         folder.shell(&format!("gridmill {command}")).exits(2).says(cause);
         assert_eq!(tree(&folder, "."), before, "{command}");
@@ -164,6 +166,7 @@ fn an_output_replaces_an_earlier_one_of_its_kind() {
         "report judge.csv --html page",
         "show s/crafting-mines/1.in --svg picture.svg",
         "show s/crafting-mines/1.in --svg picture",
+        "compare solve.csv resaved.csv --csv joined",
         "man --out pages",
     ] {
         folder.shell(&format!("gridmill {command} && gridmill {command}")).exits(0);
