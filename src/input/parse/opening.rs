@@ -77,7 +77,8 @@ fn refuse_archive(scanner: &mut Scanner) -> Option<&'static str> {
     // Only a name padded with NULs is worth waiting for more of a pipe.
     let is_tar = scanner.word().contains(&0)
         && scanner.window.peek(TAR_MAGIC.end).get(TAR_MAGIC) == Some(b"ustar");
-    is_tar.then_some("this is a tar archive, expected its files in a folder or a zip archive")
+    is_tar
+        .then_some("this is a tar archive, which is read only from a PATH named *.tar or the like")
 }
 
 /// Whether a zero opens the line below the longest header, and so stands for the letter O.
