@@ -4,7 +4,7 @@
 //! |---|---|
 //! | Tiny | the textbook search, [`Dijkstra`] |
 //! | No loop matters | the [formula for trees](super::tree) |
-//! | The textbook search ends within an eighth of the work expected below | [`Dijkstra`] |
+//! | The textbook search ends within a part of the work expected below | [`Dijkstra`] |
 //! | Few crates | the [table](HeldKarp) |
 //! | Many crates | the [pruned search](BranchAndBound) |
 //!
@@ -18,6 +18,8 @@
 //!   gives up at the first loop.
 //! - The [distances](super::layout::Distances) take linear time, and visit only cells that the
 //!   textbook search visits too. Small grids are swept instead, for a limited number of passes.
+//!   Crates that share a site need several searches where the textbook needs one, so on a large
+//!   grid the textbook is first given half of the work of those searches.
 //! - The table's work depends on the number of crates alone. The textbook search is tried first for
 //!   an eighth of it. So either that ends and the case has cost no more than it, or the textbook needs
 //!   at least a ninth of what the case costs.
@@ -33,7 +35,7 @@ use super::held_karp::{self, HeldKarp};
 use super::layout::Tour;
 use super::tree::TreeFormula;
 use super::{MAX_CRATES, check_size, for_each_set, search_work, table_work};
-use crate::grid::Grid;
+use crate::grid::{Grid, Point};
 use crate::problem::{Answer, BeyondLimits, Solver};
 
 /// Up to this many crates, the table is faster than the pruned search.
@@ -50,6 +52,12 @@ const TEXTBOOK_SHARE: u64 = 8;
 
 /// The textbook search ends no case with less work, so a smaller share is not worth starting.
 const LEAST_TEXTBOOK_WORK: u64 = 1000;
+
+/// On a grid of up to this many cells, the distances are too cheap to matter.
+const MOST_CELLS_OF_SMALL: usize = 1024;
+
+/// A gate has about four sites, and a search takes about four units of work for a cell.
+const WORK_PER_GATE_AND_CELL: u64 = 16;
 
 pub(super) struct Auto {
     tree: TreeFormula,
@@ -82,7 +90,7 @@ impl Solver for Auto {
         if let Some(answer) = self.tree.answer(grid) {
             return Ok(answer);
         }
-        let share = expected_work(crates) / TEXTBOOK_SHARE;
+        let share = expected_work(crates) / TEXTBOOK_SHARE + gate_distance_work(grid) / 2;
         if share >= LEAST_TEXTBOOK_WORK {
             // The textbook search would use up its share before it noticed a crate behind walls.
             let region = grid.region();
@@ -109,6 +117,17 @@ impl Solver for Auto {
 /// The work that a case usually takes once its distances are known.
 pub(super) fn expected_work(crates: usize) -> u64 {
     if crates <= MOST_FOR_TABLE { table_work(crates) } else { search_work(crates) }
+}
+
+/// The most that the distances from the sites of gates can take, which is a search for each.
+fn gate_distance_work(grid: &Grid) -> u64 {
+    if grid.area() <= MOST_CELLS_OF_SMALL {
+        return 0;
+    }
+    let crates: Vec<Point> = grid.targets().collect();
+    let share_a_site = |a: Point, b: Point| a.x.abs_diff(b.x) + a.y.abs_diff(b.y) == 2;
+    let gates = crates.iter().filter(|&&a| crates.iter().any(|&b| share_a_site(a, b))).count();
+    (gates * grid.area()) as u64 * WORK_PER_GATE_AND_CELL
 }
 
 /// The bomb sites of a best solution for a grid with crates, if there is one.

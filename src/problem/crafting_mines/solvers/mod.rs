@@ -24,7 +24,7 @@ use crate::problem::{AUTO, REFERENCE, SolverInfo};
 pub(super) const ALL: &[SolverInfo] = &[
     SolverInfo {
         name: AUTO,
-        about: "the fastest: leap, sweep, walkers or crawl while one proves faster than lean-bfs, so that no map is slow",
+        about: "the default: leap, sweep, walkers or crawl while one proves faster than lean-bfs, so that no map is slow",
         effort: |grid| effort(grid, 1),
         build_on: portfolio::Portfolio::solver,
     },
