@@ -20,6 +20,8 @@ mod long_runs;
 mod manual;
 #[cfg(unix)]
 mod odd_files;
+#[cfg(any(target_os = "linux", target_os = "macos"))]
+mod own_problems;
 mod packing;
 mod ranges;
 mod report;

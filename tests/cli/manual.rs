@@ -8,14 +8,10 @@ use crate::support::{Folder, checkout};
 fn every_command_has_an_example_a_man_page_and_completions() {
     let folder = Folder::new();
     let help = folder.run("--help").exits(0).prints("Examples:").stdout;
-    let listed = help
-        .lines()
-        .skip_while(|&line| line != "Commands:")
-        .skip(1)
-        .take_while(|line| !line.is_empty());
+    let listed = help.lines().take_while(|&line| line != "Options:");
     let commands: Vec<_> =
         listed.filter_map(|line| line.strip_prefix("  ")?.split(' ').next()).collect();
-    assert!(commands.len() >= 13);
+    assert!(commands.len() >= 16);
 
     folder.run("man --out pages").exits(0);
     let completions = ["bash", "zsh", "fish"]
@@ -48,31 +44,77 @@ fn pages() -> Vec<(std::path::PathBuf, String)> {
     paths.map(|path| (path.clone(), fs::read_to_string(path).unwrap())).collect()
 }
 
-/// Runs each `gridmill` line of a page's `sh` blocks, in order, beside the samples and examples.
-/// A line exits 0 unless it ends in `# exits 1`.
+/// The pages that have a test of their own, which also looks at the files that they leave.
+const WALK_THROUGHS: [&str; 2] = ["docs/stress.md", "docs/own-problems.md"];
+
+/// Runs each line of a page's `sh` blocks, in order, beside copies of the samples and examples. A
+/// line exits 0 unless it ends in `# exits 1`. `after_each` gets each line and what it printed.
+#[cfg(any(target_os = "linux", target_os = "macos"))]
+fn run_examples(page: &str, mut after_each: impl FnMut(&str, &str, &Folder)) {
+    let folder = Folder::with_samples();
+    folder
+        .shell(&format!(
+            "cp -R {} .",
+            shlex::try_quote(checkout("examples").to_str().unwrap()).unwrap()
+        ))
+        .exits(0);
+    for line in blocks(page, "sh").flat_map(str::lines) {
+        let line = line.replacen("cargo run --release --", "gridmill", 1);
+        if ["gridmill ", "rustc ", "cp ", "mkdir "].iter().any(|start| line.starts_with(start)) {
+            let run = folder.shell(&line);
+            let status = i32::from(line.ends_with("# exits 1"));
+            assert_eq!(run.status, status, "{line}\n{}", run.stderr);
+            after_each(&line, &(run.stdout + &run.stderr), &folder);
+        }
+    }
+}
+
 #[test]
 #[cfg(any(target_os = "linux", target_os = "macos"))]
 fn the_examples_in_the_manual_work() {
     let mut count = 0;
     for (path, page) in pages() {
-        let folder = Folder::with_samples();
-        if page.contains("rustc ") {
-            folder.write(
-                "examples/first_found.rs",
-                fs::read(checkout("examples/first_found.rs")).unwrap(),
-            );
-        }
-        for line in blocks(&page, "sh").flat_map(str::lines) {
-            let line = line.replacen("cargo run --release --", "gridmill", 1);
-            if line.starts_with("gridmill ") || line.starts_with("rustc ") {
-                let run = folder.shell(&line);
-                let status = i32::from(line.ends_with("# exits 1"));
-                assert_eq!(run.status, status, "{}: {line}\n{}", path.display(), run.stderr);
-                count += 1;
-            }
+        if !WALK_THROUGHS.iter().any(|name| path.ends_with(name)) {
+            run_examples(&page, |_, _, _| count += 1);
         }
     }
     assert!(count > 20);
+}
+
+#[test]
+#[cfg(any(target_os = "linux", target_os = "macos"))]
+fn the_walk_from_submissions_ends_in_a_small_test_and_a_time_out() {
+    let mut steps = Vec::new();
+    run_examples(
+        &fs::read_to_string(checkout(WALK_THROUGHS[0])).unwrap(),
+        |line, printed, folder| {
+            if line.starts_with("gridmill judge tests ") {
+                steps.push(printed.contains("gridmill stress crafting-mines --from tests/"));
+            } else if line.contains("--from") {
+                steps.push(
+                    printed.contains("ties-first-found") && folder.read("failure.in").len() < 100,
+                );
+            } else if line.contains("slowest.in") {
+                steps.push(printed.contains("TLE: slowest.in"));
+            }
+        },
+    );
+    assert_eq!(steps, [true; 3]);
+}
+
+#[test]
+#[cfg(any(target_os = "linux", target_os = "macos"))]
+fn both_example_problems_end_in_a_small_failure() {
+    let (page, mut lengths) = (fs::read_to_string(checkout(WALK_THROUGHS[1])).unwrap(), Vec::new());
+    run_examples(&page, |line, printed, folder| {
+        if line.starts_with("gridmill stress") && line.ends_with("# exits 1") {
+            assert!(printed.contains("gets WA"), "{printed}");
+            lengths.push(folder.read("failure.in").len());
+        }
+    });
+    assert!(lengths.len() == 2 && lengths.iter().all(|&length| length < 100), "{lengths:?}");
+    let shown = blocks(&page, "toml").next().unwrap();
+    assert!(fs::read_to_string(checkout("examples/ghost/ghost.toml")).unwrap().ends_with(shown));
 }
 
 #[test]
