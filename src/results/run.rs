@@ -67,15 +67,9 @@ impl<'a> RunRequest<'a> {
 
     /// Opens the CSV. When resuming, `replay` gets each row that is kept, with its input's number,
     /// and returns `None` for one that the command cannot have written.
+    ///
+    /// `guard` comes from [`Self::guard`], and also hands out the run's other outputs.
     pub(crate) fn begin(
-        &self,
-        replay: impl FnMut(usize, &StringRecord) -> Option<()>,
-    ) -> Result<Run<'a>> {
-        self.begin_guarded(&mut self.guard(), replay)
-    }
-
-    /// Like [`Self::begin`], for a run with other outputs, which come from the same [`Self::guard`].
-    pub(crate) fn begin_guarded(
         &self,
         guard: &mut OutputGuard,
         mut replay: impl FnMut(usize, &StringRecord) -> Option<()>,

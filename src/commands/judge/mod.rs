@@ -86,7 +86,7 @@ impl JudgeRequest<'_> {
         let mut guard = run_request.guard();
         let mut scores: Vec<_> = self.testers.iter().map(Score::new).collect();
         let mut programs = (0..scores.len()).cycle();
-        let run = run_request.begin_guarded(&mut guard, |_, row| {
+        let run = run_request.begin(&mut guard, |_, row| {
             let earlier = Judgement::read(row, programs.next()?)?;
             scores[earlier.program].add(&earlier);
             Some(())

@@ -112,7 +112,7 @@ impl SolveRequest<'_> {
             outputs.print_answers(has_headings.then_some(&corpus.inputs));
         }
         let mut written = Ok(());
-        let run = request.begin_guarded(&mut guard, |input, row| {
+        let run = request.begin(&mut guard, |input, row| {
             let record = Record::read(row)?;
             if written.is_ok() {
                 written = outputs.add_earlier(input, &record);
