@@ -41,21 +41,34 @@ pub(super) fn read<S: Simd>(
 ) -> Taken {
     let stride = width.div_ceil(64);
     let last_word = low_bits(width - (stride - 1) * 64);
-    let mut taken = Taken::default();
+    let (mut taken, mut rows, mut target_count) = (Taken::default(), 0, 0);
     // Whether the row before held only walls and floor, so that this one probably does too.
     let mut was_plain = true;
-    for (open, targets) in open.chunks_exact_mut(stride).zip(targets.chunks_exact_mut(stride)) {
-        if taken.line_bytes + width >= length {
-            break;
+    let mut short_lines = ShortLines::of(width);
+    'rows: while (rows + 1) * stride <= open.len() && taken.line_bytes + width < length {
+        let (row, first) = (&text[taken.line_bytes..], rows * stride);
+        let (open, targets) = (&mut open[first..], &mut targets[first..]);
+        if let Some(lines) = short_lines
+            && lines.count <= open.len()
+            && taken.line_bytes + lines.bytes() <= length
+            && let Some(found) = lines.read(simd, symbols, row, open, targets)
+        {
+            (rows, target_count) = (rows + lines.count, target_count + found);
+            taken.line_bytes += lines.bytes();
+            taken.lines += lines.count;
+            continue;
         }
-        let row = &text[taken.line_bytes..];
         let line_end = match row[width] {
             b'\n' => 1,
-            b'\r' if row[width + 1] == b'\n' && taken.line_bytes + width + 1 < length => 2,
+            b'\r' if row[width + 1] == b'\n' && taken.line_bytes + width + 1 < length => {
+                short_lines = None;
+                2
+            }
             b'\r' | b' ' | b'\t' => 0,
             _ => break,
         };
-        let (mut start, mut found) = (contents.start, 0);
+        let (open, targets) = (&mut open[..stride], &mut targets[..stride]);
+        let (mut start_x, mut found) = (None, 0);
         let blocks = &row.as_chunks::<64>().0[..stride];
         let whole_blocks = &blocks[..stride - 1];
         let is_plain =
@@ -71,15 +84,18 @@ pub(super) fn read<S: Simd>(
             if rest != 0 {
                 let x = index * 64 + rest.trailing_zeros() as usize;
                 let is_start = row[x].eq_ignore_ascii_case(&symbols.start);
-                if !rest.is_power_of_two() || !is_start || start.is_some() {
-                    return taken;
+                let is_second = contents.start.is_some() || start_x.is_some();
+                if !rest.is_power_of_two() || !is_start || is_second {
+                    break 'rows;
                 }
-                start = Some(Point::new(x, contents.rows));
+                start_x = Some(x);
             }
         }
+        if let Some(x) = start_x {
+            contents.start = Some(Point::new(x, contents.rows + rows));
+        }
         was_plain = found == 0;
-        *contents =
-            RowContents { rows: contents.rows + 1, targets: contents.targets + found, start };
+        (rows, target_count) = (rows + 1, target_count + found);
         if line_end == 0 {
             taken.cells = width;
             break;
@@ -87,7 +103,62 @@ pub(super) fn read<S: Simd>(
         taken.line_bytes += width + line_end;
         taken.lines += 1;
     }
+    contents.rows += rows;
+    contents.targets += target_count;
     taken
+}
+
+/// Several rows that fit into one block of 64 bytes, each with its line feed.
+#[derive(Clone, Copy)]
+struct ShortLines {
+    width: usize,
+    count: usize,
+    /// A bit for the place of each line feed.
+    line_feeds: u64,
+}
+
+impl ShortLines {
+    #[inline(always)]
+    fn of(width: usize) -> Option<Self> {
+        let mut lines = Self { width, count: 0, line_feeds: 0 };
+        while lines.bytes() + width < 64 {
+            lines.line_feeds |= 1 << (lines.bytes() + width);
+            lines.count += 1;
+        }
+        (lines.count > 1).then_some(lines)
+    }
+
+    #[inline(always)]
+    fn bytes(self) -> usize {
+        self.count * (self.width + 1)
+    }
+
+    /// Reads the rows at the beginning of `text`, and returns their number of targets. `None` if
+    /// they hold the start, or anything that is no cell.
+    #[inline(always)]
+    fn read<S: Simd>(
+        self,
+        simd: S,
+        symbols: Symbols,
+        text: &[u8],
+        open: &mut [u64],
+        targets: &mut [u64],
+    ) -> Option<usize> {
+        let block = u8x64::load_array_ref(simd, text.first_chunk()?);
+        let cells = low_bits(self.bytes()) & !self.line_feeds;
+        let mut found = find(block, symbols.target) & cells;
+        let mut passable = found | find(block, symbols.floor);
+        let known = (passable | find(block, symbols.wall)) & cells;
+        if known != cells || self.line_feeds & !block.simd_eq(b'\n').to_bitmask() != 0 {
+            return None;
+        }
+        let (count, in_row) = (found.count_ones() as usize, low_bits(self.width));
+        for (open, targets) in open[..self.count].iter_mut().zip(targets) {
+            (*open, *targets) = (passable & in_row, found & in_row);
+            (passable, found) = (passable >> (self.width + 1), found >> (self.width + 1));
+        }
+        Some(count)
+    }
 }
 
 /// Reads `blocks` if they hold only walls and floor, as nearly all of a large map does.
