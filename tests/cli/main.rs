@@ -23,6 +23,7 @@ mod odd_files;
 #[cfg(any(target_os = "linux", target_os = "macos"))]
 mod own_problems;
 mod packing;
+mod pick;
 mod ranges;
 mod report;
 mod resume;
