@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Result, ensure};
 use gridmill::{Generator, Problem, Shape};
 
-use crate::lab::gridmill;
+use crate::harness::gridmill;
 
 const CRATES: [usize; 4] = [20, 32, 40, 48];
 const TARGET: Duration = Duration::from_secs(2);

@@ -2,7 +2,7 @@
 
 use anyhow::{Result, ensure};
 
-use crate::lab::{Lab, gridmill, race};
+use crate::harness::{Harness, gridmill, time_side_by_side};
 
 const CRATES: [u64; 13] = [8, 10, 12, 14, 16, 18, 20, 24, 32, 40, 48, 56, 63];
 
@@ -15,7 +15,7 @@ pub struct Curve {
     pub points: Vec<(u64, f64)>,
 }
 
-pub fn measure(lab: &Lab) -> Result<[Curve; 3]> {
+pub fn measure(harness: &Harness) -> Result<[Curve; 3]> {
     let mut curves = [
         ("C++ baseline", None, 16),
         ("held-karp", Some("held-karp"), 20),
@@ -32,18 +32,18 @@ pub fn measure(lab: &Lab) -> Result<[Curve; 3]> {
     for crates in CRATES {
         // Quick cases come in larger numbers, so that starting the process does not count.
         let cases = (1_u64 << 17 >> crates).max(4);
-        let numbers = [lab.seed, cases, 20, 20, crates].map(|number| number.to_string());
+        let numbers = [harness.seed, cases, 20, 20, crates].map(|number| number.to_string());
         let recipe = ["bomb", "open"].map(str::to_owned).into_iter().chain(numbers).collect();
-        let files = lab.corpus(&format!("growth-{crates}"), [recipe].into_iter())?;
+        let files = harness.corpus(&format!("growth-{crates}"), [recipe].into_iter())?;
         let (mut row, mut answers) = (String::new(), None);
         for curve in &mut curves {
             if crates > curve.most_crates {
                 row += &format!("{:18}", "");
                 continue;
             }
-            let [timing] = race([match curve.solver {
+            let [timing] = time_side_by_side([match curve.solver {
                 Some(name) => gridmill(&format!("solve -q -j 1 --solver {name}"), &files),
-                None => lab.baseline("bomb_man", &files),
+                None => harness.baseline("bomb_man", &files),
             }])?;
             let expected = answers.get_or_insert_with(|| timing.lines.clone());
             ensure!(*expected == timing.lines, "the answers differ with {crates} crates");

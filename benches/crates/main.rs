@@ -9,16 +9,16 @@
 mod chart;
 mod families;
 mod growth;
-#[path = "../ratios/lab.rs"]
+#[path = "../ratios/harness.rs"]
 #[allow(dead_code, reason = "the other benchmark uses more of it")]
-mod lab;
+mod harness;
 
 use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::Parser;
 
-use lab::Lab;
+use harness::Harness;
 
 #[derive(Parser)]
 struct Args {
@@ -43,6 +43,6 @@ fn main() -> Result<()> {
     if !args.bench {
         return Ok(());
     }
-    chart::draw(&growth::measure(&Lab::new(args.seed)?)?, &args.chart)?;
+    chart::draw(&growth::measure(&Harness::new(args.seed)?)?, &args.chart)?;
     families::measure(args.seed.into(), args.cases)
 }

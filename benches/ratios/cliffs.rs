@@ -7,7 +7,7 @@ use anyhow::Result;
 use gridmill::{Cell, Grid, Point, Problem};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use crate::lab::{Lab, gridmill, run};
+use crate::harness::{Harness, gridmill, run};
 use crate::solving::compare;
 
 /// A map is named this often, up to about this many bytes, so that starting the process counts little.
@@ -19,7 +19,7 @@ const TERRAINS: [&str; 6] = ["noise", "percolation", "braided", "caves", "rooms"
 /// Its name, width, height and start, and each cell's symbol: `#` a wall, `*` a target, `.` floor.
 struct Cliff(&'static str, usize, usize, (usize, usize), fn(usize, usize) -> char);
 
-const MAPS: [Cliff; 10] = [
+const MAPS: [Cliff; 12] = [
     Cliff("sealed-start", 1000, 1000, (0, 0), |x, y| match x.max(y) {
         100 => '#',
         101.. if one_in(1100, x, y) => '*',
@@ -46,10 +46,21 @@ const MAPS: [Cliff; 10] = [
             y % 2 == 0 || y % 4 == 1 && x % 2 == 0 || y % 4 == 3 && x == [998, 0][y / 4 % 2];
         symbol((x, y) == (500, 996), !is_open)
     }),
+    Cliff("comb", 1000, 1000, (0, 0), |x, y| symbol((x, y) == (0, 998), x < 999 && y % 2 == 1)),
+    // The search stays in the lanes, while a sample of the map mostly sees the noise below them.
+    Cliff("lanes-over-noise", 1000, 1000, (0, 0), |x, y| {
+        let is_wall = match y {
+            ..119 => y % 4 == 3 && x != [999, 0][y / 4 % 2],
+            119 => false,
+            120 => true,
+            _ => one_in(2, x, y),
+        };
+        symbol((x, y) == (0, 119), is_wall)
+    }),
     Cliff("one-column", 1, 16_384, (0, 0), |_, y| symbol(y == 16_383, false)),
 ];
 
-const BOMB_GRIDS: [Cliff; 3] = [
+const BOMB_GRIDS: [Cliff; 4] = [
     Cliff("staircase", 256, 256, (0, 0), |x, y| {
         let is_open = matches!(x + y, 254 | 255) || x + y < 255 && (y == 0 || x % 2 == 0);
         symbol((x, y) == (0, 255), !is_open)
@@ -58,6 +69,9 @@ const BOMB_GRIDS: [Cliff; 3] = [
         symbol((x, y) == (40, 30), x.min(y) > 0 && one_in(5, x, y))
     }),
     Cliff("near-crates", 256, 256, (0, 0), |x, y| symbol(x == 2 && y < 3, false)),
+    Cliff("corner-pairs", 256, 256, (0, 0), |x, y| {
+        symbol(matches!((x, y), (2 | 4, 2) | (251 | 253, 253)), false)
+    }),
 ];
 
 fn symbol(is_target: bool, is_wall: bool) -> char {
@@ -72,13 +86,13 @@ fn one_in(count: u64, x: usize, y: usize) -> bool {
     xxh3_64_with_seed(&x.to_le_bytes(), y as u64).is_multiple_of(count)
 }
 
-pub fn cliffs(lab: &Lab) -> Result<()> {
+pub fn cliffs(harness: &Harness) -> Result<()> {
     for (problem, baseline, cliffs, cases) in [
         ("crafting-mines", "crafting_mines", &MAPS[..], 1),
         ("bomb-man", "bomb_man", &BOMB_GRIDS[..], 50),
     ] {
         let names: Vec<_> = cliffs.iter().map(|cliff| cliff.0).collect();
-        compare(lab, &format!("{problem}, cliffs"), baseline, &names, |name| {
+        compare(harness, &format!("{problem}, cliffs"), baseline, &names, |name| {
             let Cliff(_, width, height, (x, y), symbol) =
                 cliffs[names.iter().take_while(|&&it| it != name).count()];
             let cell = |at: Point| match symbol(at.x, at.y) {
@@ -89,7 +103,7 @@ pub fn cliffs(lab: &Lab) -> Result<()> {
             let grid = Grid::build(width, height, Point { x, y }, cell)?;
             let (input, file) = (
                 Problem::named(problem)?.input(&vec![grid; cases]),
-                lab.folder.join(format!("{name}.in")),
+                harness.folder.join(format!("{name}.in")),
             );
             fs::write(&file, &input)?;
             let repeats = if cases == 1 { MOST_REPEATS.min(MOST_BYTES / input.len()) } else { 1 };
@@ -100,12 +114,14 @@ pub fn cliffs(lab: &Lab) -> Result<()> {
 }
 
 /// The families of `gridmill gen`: maps of the contest's size, and large grids with two crates.
-pub fn own_families(lab: &Lab) -> Result<()> {
+pub fn own_families(harness: &Harness) -> Result<()> {
     let generated = |problem: &str, family: &str, options: &str| -> Result<Vec<PathBuf>> {
-        let folder = lab.folder.join(format!("{problem}-{family}-{}", lab.seed));
+        let folder = harness.folder.join(format!("{problem}-{family}-{}", harness.seed));
         if !folder.exists() {
-            let words =
-                format!("gen -q {problem} --family {family} --seed {} {options} --out", lab.seed);
+            let words = format!(
+                "gen -q {problem} --family {family} --seed {} {options} --out",
+                harness.seed
+            );
             run(&mut gridmill(&words, [&folder]))?;
         }
         let paths =
@@ -113,13 +129,13 @@ pub fn own_families(lab: &Lab) -> Result<()> {
         Ok(paths.into_iter().filter(|path| path.extension().is_some_and(|it| it == "in")).collect())
     };
     compare(
-        lab,
+        harness,
         "crafting-mines, gen",
         "crafting_mines",
         &[&TERRAINS[..], &["longest", "decoy"]].concat(),
         |family| Ok((generated("crafting-mines", family, "--size 1000x1000 --files 30")?, 30)),
     )?;
-    compare(lab, "bomb-man, gen, 128x128", "bomb_man", &TERRAINS, |family| {
+    compare(harness, "bomb-man, gen, 128x128", "bomb_man", &TERRAINS, |family| {
         Ok((generated("bomb-man", family, "--size 128x128 --targets 2 --cases-per-file 200")?, 200))
     })?;
     Ok(())

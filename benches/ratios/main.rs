@@ -8,7 +8,7 @@
 
 mod chart;
 mod cliffs;
-mod lab;
+mod harness;
 mod solving;
 mod tools;
 
@@ -17,7 +17,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use clap::{Parser, ValueEnum};
 
-use lab::Lab;
+use harness::Harness;
 
 #[derive(Parser)]
 struct Args {
@@ -64,21 +64,21 @@ fn main() -> Result<()> {
     if !args.bench {
         return Ok(());
     }
-    let lab = Lab { runs: args.runs, ..Lab::new(args.seed)? };
+    let harness = Harness { runs: args.runs, ..Harness::new(args.seed)? };
     let mut charted = Vec::new();
     for part in if args.parts.is_empty() { Part::value_variants() } else { &args.parts } {
         match part {
-            Part::Bomb => charted.push(solving::bomb(&lab)?),
-            Part::Mines => charted.push(solving::mines(&lab, args.maps.as_deref())?),
-            Part::Cliffs => cliffs::cliffs(&lab)?,
-            Part::Own => cliffs::own_families(&lab)?,
-            Part::Crates => drop(solving::crates(&lab)?),
-            Part::Small => solving::small(&lab)?,
-            Part::Threads => solving::threads(&lab)?,
-            Part::Huge => solving::huge(&lab)?,
-            Part::Gen => tools::generate(&lab)?,
-            Part::Stress => tools::stress(&lab)?,
-            Part::Judge => tools::judge(&lab)?,
+            Part::Bomb => charted.push(solving::bomb(&harness)?),
+            Part::Mines => charted.push(solving::mines(&harness, args.maps.as_deref())?),
+            Part::Cliffs => cliffs::cliffs(&harness)?,
+            Part::Own => cliffs::own_families(&harness)?,
+            Part::Crates => drop(solving::crates(&harness)?),
+            Part::Small => solving::small(&harness)?,
+            Part::Threads => solving::threads(&harness)?,
+            Part::Huge => solving::huge(&harness)?,
+            Part::Gen => tools::generate(&harness)?,
+            Part::Stress => tools::stress(&harness)?,
+            Part::Judge => tools::judge(&harness)?,
         }
     }
     args.chart.map_or(Ok(()), |path| chart::draw(&charted, &path))

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 
-use crate::lab::{Figure, Lab, command, gridmill, race, run};
+use crate::harness::{Figure, Harness, command, gridmill, run, time_side_by_side};
 
 /// How many times as fast as the baseline gridmill is on each family.
 pub struct Ratios {
@@ -24,23 +24,29 @@ fn recipe(problem: &str, family: &str, numbers: &[u64]) -> Vec<String> {
         .collect()
 }
 
-pub fn bomb(lab: &Lab) -> Result<Ratios> {
+pub fn bomb(harness: &Harness) -> Result<Ratios> {
     let families = ["open", "random", "maze", "cluster", "doors"];
-    compare(lab, "Bomb man", "bomb_man", &families, |family| {
-        let recipes =
-            (0..60).map(|file| recipe("bomb", family, &[lab.seed * 1000 + file, 50, 20, 20, 8]));
-        Ok((lab.corpus(&format!("bomb-{family}"), recipes)?, 3000))
+    compare(harness, "Bomb man", "bomb_man", &families, |family| {
+        let recipes = (0..60)
+            .map(|file| recipe("bomb", family, &[harness.seed * 1000 + file, 50, 20, 20, 8]));
+        Ok((harness.corpus(&format!("bomb-{family}"), recipes)?, 3000))
     })
 }
 
-pub fn crates(lab: &Lab) -> Result<Ratios> {
-    compare(lab, "Bomb man with 16 crates", "bomb_man", &["open", "random", "doors"], |family| {
-        let recipes = [recipe("bomb", family, &[lab.seed, 4, 20, 20, 16])];
-        Ok((lab.corpus(&format!("crates-{family}"), recipes.into_iter())?, 4))
-    })
+pub fn crates(harness: &Harness) -> Result<Ratios> {
+    compare(
+        harness,
+        "Bomb man with 16 crates",
+        "bomb_man",
+        &["open", "random", "doors"],
+        |family| {
+            let recipes = [recipe("bomb", family, &[harness.seed, 4, 20, 20, 16])];
+            Ok((harness.corpus(&format!("crates-{family}"), recipes.into_iter())?, 4))
+        },
+    )
 }
 
-pub fn mines(lab: &Lab, maps: Option<&Path>) -> Result<Ratios> {
+pub fn mines(harness: &Harness, maps: Option<&Path>) -> Result<Ratios> {
     let mut real = Vec::new();
     for entry in maps.map(fs::read_dir).transpose()?.into_iter().flatten() {
         real.extend(
@@ -50,34 +56,37 @@ pub fn mines(lab: &Lab, maps: Option<&Path>) -> Result<Ratios> {
     real.sort();
     let mut families = MINES_FAMILIES.to_vec();
     families.extend((!real.is_empty()).then_some("real"));
-    compare(lab, "Crafting Mines", "crafting_mines", &families, |family| {
-        let on_map =
-            |file| recipe("mines", &real[file as usize % real.len()], &[lab.seed * 1000 + file]);
+    compare(harness, "Crafting Mines", "crafting_mines", &families, |family| {
+        let on_map = |file| {
+            recipe("mines", &real[file as usize % real.len()], &[harness.seed * 1000 + file])
+        };
         let files = match family {
-            "real" => lab.corpus("mines-real", (0..40).map(on_map))?,
-            _ => full_size_maps(lab, family)?,
+            "real" => harness.corpus("mines-real", (0..40).map(on_map))?,
+            _ => full_size_maps(harness, family)?,
         };
         Ok((files, 40))
     })
 }
 
-fn full_size_maps(lab: &Lab, family: &str) -> Result<Vec<PathBuf>> {
+fn full_size_maps(harness: &Harness, family: &str) -> Result<Vec<PathBuf>> {
     let recipes =
-        (0..40).map(|file| recipe("mines", family, &[lab.seed * 1000 + file, 1000, 1000]));
-    lab.corpus(&format!("mines-{family}"), recipes)
+        (0..40).map(|file| recipe("mines", family, &[harness.seed * 1000 + file, 1000, 1000]));
+    harness.corpus(&format!("mines-{family}"), recipes)
 }
 
-pub fn huge(lab: &Lab) -> Result<()> {
+pub fn huge(harness: &Harness) -> Result<()> {
     const SIDE: u64 = 16_384;
     println!("{:24}{:>12}{:>12}  ns of CPU a cell", "Side", 1000, SIDE);
     for family in MINES_FAMILIES {
         let (files, map) =
-            (full_size_maps(lab, family)?, tempfile::NamedTempFile::new_in(&lab.folder)?);
-        run(lab
-            .baseline("corpus", recipe("mines", family, &[lab.seed, SIDE, SIDE]))
+            (full_size_maps(harness, family)?, tempfile::NamedTempFile::new_in(&harness.folder)?);
+        run(harness
+            .baseline("corpus", recipe("mines", family, &[harness.seed, SIDE, SIDE]))
             .stdout(map.reopen()?))?;
-        let [usual, huge] =
-            race([gridmill("solve -q -j 1", &files), gridmill("solve -q -j 1", [map.path()])])?;
+        let [usual, huge] = time_side_by_side([
+            gridmill("solve -q -j 1", &files),
+            gridmill("solve -q -j 1", [map.path()]),
+        ])?;
         let (usual, huge) =
             (usual.cpu * 1e3 / files.len() as f64, huge.cpu * 1e9 / (SIDE * SIDE) as f64);
         println!("  {family:22}{usual:12.2}{huge:12.2}  {:.1} times", huge / usual);
@@ -88,7 +97,7 @@ pub fn huge(lab: &Lab) -> Result<()> {
 /// Times gridmill beside `baseline` on each family. `corpus` gives a family's files, and the number
 /// of cases in them. Each figure is the median of the runs.
 pub fn compare(
-    lab: &Lab,
+    harness: &Harness,
     title: &str,
     baseline: &str,
     families: &[&'static str],
@@ -96,10 +105,10 @@ pub fn compare(
 ) -> Result<Ratios> {
     let corpora = families.iter().map(|family| corpus(family)).collect::<Result<Vec<_>>>()?;
     // For each run and family: the microseconds a case of the baseline, gridmill and `cat`.
-    let runs = lab.repeat(|| {
+    let runs = harness.repeat(|| {
         let times = families.iter().zip(&corpora).map(|(family, (files, cases))| {
-            let timings = race([
-                lab.baseline(baseline, files),
+            let timings = time_side_by_side([
+                harness.baseline(baseline, files),
                 gridmill("solve -q -j 1", files),
                 command("cat", files),
             ])?;
@@ -127,16 +136,19 @@ pub fn compare(
 }
 
 /// `count` Crafting Mines files of 30x30.
-pub fn small_files(lab: &Lab, count: u64) -> Result<Vec<PathBuf>> {
+pub fn small_files(harness: &Harness, count: u64) -> Result<Vec<PathBuf>> {
     let recipes =
-        (0..count).map(|file| recipe("mines", "sparse", &[lab.seed * 100_000 + file, 30, 30]));
-    lab.corpus(&format!("small-{count}"), recipes)
+        (0..count).map(|file| recipe("mines", "sparse", &[harness.seed * 100_000 + file, 30, 30]));
+    harness.corpus(&format!("small-{count}"), recipes)
 }
 
-pub fn small(lab: &Lab) -> Result<()> {
-    let files = small_files(lab, 20_000)?;
-    let runs = lab.repeat(|| {
-        race([gridmill("solve -q -j 1 --csv -", files[0].parent()), command("cat", &files)])
+pub fn small(harness: &Harness) -> Result<()> {
+    let files = small_files(harness, 20_000)?;
+    let runs = harness.repeat(|| {
+        time_side_by_side([
+            gridmill("solve -q -j 1 --csv -", files[0].parent()),
+            command("cat", &files),
+        ])
     })?;
     ensure!(runs[0][0].lines.len() == files.len() + 1, "rows are missing");
     let rate = Figure::of(&runs, |[ours, _]| files.len() as f64 / ours.cpu).median;
@@ -146,24 +158,26 @@ pub fn small(lab: &Lab) -> Result<()> {
 }
 
 /// One large file of each problem: two jobs against one, and a CSV file against standard output.
-pub fn threads(lab: &Lab) -> Result<()> {
-    let grids = lab.corpus(
+pub fn threads(harness: &Harness) -> Result<()> {
+    let grids = harness.corpus(
         "threads",
-        [recipe("bomb", "random", &[lab.seed, 100_000, 20, 20, 8])].into_iter(),
+        [recipe("bomb", "random", &[harness.seed, 100_000, 20, 20, 8])].into_iter(),
     )?;
-    let (maps, mut text) = (lab.folder.join(format!("threads-maps-{}.in", lab.seed)), Vec::new());
+    let (maps, mut text) =
+        (harness.folder.join(format!("threads-maps-{}.in", harness.seed)), Vec::new());
     if !maps.exists() {
         for family in ["open", "sparse", "ties"] {
-            full_size_maps(lab, family)?[..10]
+            full_size_maps(harness, family)?[..10]
                 .iter()
                 .try_for_each(|file| fs::read(file).map(|map| text.extend(map)))?;
         }
         fs::write(&maps, text.repeat(10))?;
     }
     for (name, file) in [("100,000 Bomb man cases", &grids[0]), ("300 maps", &maps)] {
-        let (csv, stdout) = (lab.folder.join("threads.csv"), PathBuf::from("-"));
+        let (csv, stdout) = (harness.folder.join("threads.csv"), PathBuf::from("-"));
         let solve = |jobs: u32, csv| gridmill(&format!("solve -q -j {jobs} --csv"), [csv, file]);
-        let runs = lab.repeat(|| race([solve(1, &csv), solve(2, &csv), solve(1, &stdout)]))?;
+        let runs = harness
+            .repeat(|| time_side_by_side([solve(1, &csv), solve(2, &csv), solve(1, &stdout)]))?;
         let gain = Figure::of(&runs, |[one, two, _]| one.wall / two.wall);
         let cost = Figure::of(&runs, |[one, _, piped]| one.wall / piped.wall);
         println!(

@@ -6,18 +6,20 @@ use std::time::Instant;
 use anyhow::{Result, ensure};
 use gridmill::Problem;
 
-use crate::lab::{Lab, gridmill, race};
+use crate::harness::{Harness, gridmill, time_side_by_side};
 use crate::solving::small_files;
 
 const NO_PATH: [&str; 0] = [];
 
-pub fn generate(lab: &Lab) -> Result<()> {
+pub fn generate(harness: &Harness) -> Result<()> {
     let ours = gridmill(
         "gen crafting-mines -j 1 --family noise --size 1000x1000 --density 0.15 -q --seed 1",
         NO_PATH,
     );
-    let [ours, theirs] =
-        race([ours, lab.baseline("corpus", ["mines", "sparse", "1", "1000", "1000"])])?;
+    let [ours, theirs] = time_side_by_side([
+        ours,
+        harness.baseline("corpus", ["mines", "sparse", "1", "1000", "1000"]),
+    ])?;
     println!(
         "gen of 1000x1000 noise: {:.1} ms of CPU, and corpus.cpp {:.1} ms",
         ours.cpu * 1e3,
@@ -26,15 +28,18 @@ pub fn generate(lab: &Lab) -> Result<()> {
     Ok(())
 }
 
-pub fn stress(lab: &Lab) -> Result<()> {
+pub fn stress(harness: &Harness) -> Result<()> {
     const CASES: f64 = 300_000.0;
     for (problem, size) in
         Problem::all().flat_map(|problem| ["4x4", "5x5"].map(|size| (problem, size)))
     {
         let textbook = problem.solvers().nth(2).unwrap_or_default();
-        let words =
-            format!("stress {problem} -q -j 1 --size {size} --cases {CASES} --seed {}", lab.seed);
-        let [timing] = race([gridmill(&format!("{words} --solver auto,{textbook}"), NO_PATH)])?;
+        let words = format!(
+            "stress {problem} -q -j 1 --size {size} --cases {CASES} --seed {}",
+            harness.seed
+        );
+        let [timing] =
+            time_side_by_side([gridmill(&format!("{words} --solver auto,{textbook}"), NO_PATH)])?;
         println!(
             "stress of {problem} at {size}, auto against {textbook}: {:.0} cases a second",
             CASES / timing.cpu
@@ -43,13 +48,13 @@ pub fn stress(lab: &Lab) -> Result<()> {
     Ok(())
 }
 
-pub fn judge(lab: &Lab) -> Result<()> {
-    let files = small_files(lab, 1000)?;
+pub fn judge(harness: &Harness) -> Result<()> {
+    let files = small_files(harness, 1000)?;
     let bare_loop = || -> Result<(f64, Vec<Vec<u8>>)> {
         let (began, mut outputs) = (Instant::now(), Vec::new());
         for file in &files {
             let output =
-                lab.baseline("crafting_mines", NO_PATH).stdin(File::open(file)?).output()?;
+                harness.baseline("crafting_mines", NO_PATH).stdin(File::open(file)?).output()?;
             ensure!(output.status.success(), "the baseline failed");
             outputs.push(output.stdout);
         }
@@ -63,10 +68,10 @@ pub fn judge(lab: &Lab) -> Result<()> {
     let judge = |options: &str| {
         let mut judge =
             gridmill(&format!("judge -q -j 1 {options}--exec ./crafting_mines"), files[0].parent());
-        judge.current_dir(&lab.folder);
+        judge.current_dir(&harness.folder);
         judge
     };
-    let [parsed, raw] = race([judge(""), judge("--raw ")])?;
+    let [parsed, raw] = time_side_by_side([judge(""), judge("--raw ")])?;
     let bare = before.min(bare_loop()?.0).min(bare_loop()?.0);
     let [parsed, raw] = [parsed.wall / bare, raw.wall / bare];
     println!(

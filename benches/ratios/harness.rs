@@ -12,7 +12,7 @@ use anyhow::{Context, Result, ensure};
 
 const ROUNDS: usize = 3;
 
-pub struct Lab {
+pub struct Harness {
     pub folder: PathBuf,
     pub seed: u64,
     /// How often each measurement is made.
@@ -50,23 +50,23 @@ pub struct Timing {
     pub lines: Vec<String>,
 }
 
-impl Lab {
+impl Harness {
     pub fn new(seed: u32) -> Result<Self> {
-        let lab = Self {
+        let harness = Self {
             folder: Path::new(env!("CARGO_TARGET_TMPDIR")).join("ratios"),
             seed: seed.into(),
             runs: 1,
         };
-        fs::create_dir_all(&lab.folder)?;
+        fs::create_dir_all(&harness.folder)?;
         for name in ["bomb_man", "crafting_mines", "corpus"] {
             let source =
                 Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("benches/baseline/{name}.cpp"));
             run(Command::new("g++")
                 .args(["-std=c++17", "-O3", "-march=native", "-o"])
-                .arg(lab.folder.join(name))
+                .arg(harness.folder.join(name))
                 .arg(source))?;
         }
-        Ok(lab)
+        Ok(harness)
     }
 
     /// The results of all the runs of `measure`.
@@ -128,7 +128,7 @@ pub fn run(command: &mut Command) -> Result<()> {
 }
 
 /// Runs the commands in turn, three times over. `cat` only reads: its output goes nowhere.
-pub fn race<const N: usize>(mut commands: [Command; N]) -> Result<[Timing; N]> {
+pub fn time_side_by_side<const N: usize>(mut commands: [Command; N]) -> Result<[Timing; N]> {
     let mut timings = [(); N].map(|()| Timing { cpu: f64::MAX, wall: f64::MAX, lines: Vec::new() });
     for _ in 0..ROUNDS {
         for (command, timing) in commands.iter_mut().zip(&mut timings) {
