@@ -3,7 +3,7 @@
 //! # The idea
 //!
 //! As in [`super::small`], all reached cells take a step at once, and a step costs the same however
-//! many cells it reaches. The rows no longer fit into one vector, so they are dealt out to the
+//! many cells it reaches. The rows no longer fit into one vector, so they are spread over the
 //! lanes in such a way that a row's neighbours are in the same lane of the vectors around it:
 //!
 //! ```text
