@@ -197,8 +197,9 @@ fn solvers_take_the_leftmost_of_a_thousand_tied_diamonds() {
 fn every_map_solver_stops_at_a_deadline_and_can_be_used_again() {
     let problem = Problem::named("crafting-mines").unwrap();
     let shape = |side| Shape::default().family("longest").size(side, side).targets(1);
+    // A search looks at the deadline after a fixed amount of work, which each needs on this map.
     let [long, short] =
-        [600, 40].map(|side| generated(problem, &shape(side), 1, Extent::Full).remove(0));
+        [2000, 40].map(|side| generated(problem, &shape(side), 1, Extent::Full).remove(0));
     let right = problem.solver(REFERENCE).unwrap().solve(&short);
     for name in problem.solvers() {
         let mut solver = problem.solver(name).unwrap();

@@ -42,7 +42,7 @@ pub(super) const CATALOGUE: Catalogue = Catalogue {
             h_tree,
         )
         .with_targets(|size| {
-            if size.short_side() < 3 { NEVER } else { 1..=size.short_side().pow(2) / 8 }
+            if size.short_side() < 3 { NEVER } else { 1..=(size.short_side().pow(2) / 20).max(1) }
         }),
     ],
     mix: &[

@@ -15,31 +15,32 @@ pub(super) fn far_diamonds(builder: &mut GridBuilder) -> Grid {
 }
 
 /// An H with a smaller H at each of its four ends, and so on. The ends are all equally far from
-/// the middle, so in a map of 1000x1000 the queue holds tens of thousands of cells.
+/// the middle, so in a map of 1000x1000 the queue holds 16,384 cells.
 ///
 /// ```text
-///     -O-O-O-
-///     ---O---
-///     ---O---
-///     O--S--O
-///     ---O---
-///     ---O---
-///     -O-O-O-
+///     -OOO-OOO-OOO-
+///     -OOO-OOO-OOO-
+///     -----OOO-----
+///     -O-O-OOO-O-O-
+///     -O-O-OOO-O-O-
+///     OO-OOOOOOO-OO
+///     OO----S----OO      and the same below
 /// ```
 pub(super) fn h_tree(builder: &mut GridBuilder) -> Grid {
     let Size { width, height } = builder.size;
     let (middle, mut open) = (Point::new(width / 2, height / 2), builder.size.empty());
-    // An H whose arms have length `a` takes a square of side 4a - 1, with all its smaller ones.
+    // An H whose arms have length `a` fits a square of side 4a - 1, with all its smaller ones.
     let arm = (1 << (builder.size.short_side() + 1).ilog2()) / 4;
     dig_h(&mut open, middle, arm);
     with_farthest_diamonds(builder, Grid::new(open, middle))
 }
 
 fn dig_h(open: &mut Bitmap, Point { x, y }: Point, arm: usize) {
-    if arm > 0 {
-        open.fill(x - arm..x + arm + 1, y..y + 1, true);
-        for x in [x - arm, x + arm] {
-            open.fill(x..x + 1, y - arm..y + arm + 1, true);
+    open.fill(x - arm..x + arm + 1, y..y + 1, true);
+    for x in [x - arm, x + arm] {
+        open.fill(x..x + 1, y - arm..y + arm + 1, true);
+        // An H with arms of one cell would touch the larger one, and so shorten some routes.
+        if arm > 2 {
             [y - arm, y + arm].into_iter().for_each(|y| dig_h(open, Point::new(x, y), arm / 2));
         }
     }
