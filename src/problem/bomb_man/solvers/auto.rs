@@ -4,6 +4,7 @@
 //! |---|---|
 //! | Tiny | the textbook search, [`Dijkstra`] |
 //! | No loop matters | the [formula for trees](super::tree) |
+//! | A few crates, all near the start | a moment of [`Dijkstra`] |
 //! | The textbook search ends within a part of the work expected below | [`Dijkstra`] |
 //! | Few crates | the [table](HeldKarp) |
 //! | Many crates | the [pruned search](BranchAndBound) |
@@ -53,6 +54,10 @@ const TEXTBOOK_SHARE: u64 = 8;
 /// The textbook search ends no case with less work, so a smaller share is not worth starting.
 const LEAST_TEXTBOOK_WORK: u64 = 1000;
 
+/// Up to this many crates, each within this many steps, get the textbook search with this much work.
+const NEAR: usize = 8;
+const NEAR_WORK: u64 = 2000;
+
 /// On a grid of up to this many cells, the distances are too cheap to matter.
 const MOST_CELLS_OF_SMALL: usize = 1024;
 
@@ -90,6 +95,11 @@ impl Solver for Auto {
         if let Some(answer) = self.tree.answer(grid) {
             return Ok(answer);
         }
+        if has_only_near_crates(grid)
+            && let Some(answer) = self.textbook.solve_within(grid, NEAR_WORK)?
+        {
+            return Ok(answer);
+        }
         let share = expected_work(crates) / TEXTBOOK_SHARE + gate_distance_work(grid) / 2;
         if share >= LEAST_TEXTBOOK_WORK {
             // The textbook search would use up its share before it noticed a crate behind walls.
@@ -117,6 +127,13 @@ impl Solver for Auto {
 /// The work that a case usually takes once its distances are known.
 pub(super) fn expected_work(crates: usize) -> u64 {
     if crates <= MOST_FOR_TABLE { table_work(crates) } else { search_work(crates) }
+}
+
+/// Whether the textbook search may end sooner than the distances on this grid can be measured.
+fn has_only_near_crates(grid: &Grid) -> bool {
+    grid.area() > NEAR * NEAR
+        && grid.target_count() <= NEAR
+        && grid.targets().all(|target| target.manhattan(grid.start()) <= NEAR)
 }
 
 /// The most that the distances from the sites of gates can take, which is a search for each.

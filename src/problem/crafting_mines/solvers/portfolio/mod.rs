@@ -18,7 +18,8 @@
 //! ```
 //!
 //! A flood fill on the side notices diamonds that are all walled in. A map of up to 16x16 cells
-//! goes straight to a search in one register, which takes at most 256 steps.
+//! goes straight to a search in one register, which takes at most 256 steps. Other small maps begin
+//! with a moment of `lean-bfs`, in case a diamond is near.
 //!
 //! # Why no map is slow
 //!
@@ -65,6 +66,11 @@ use enclosure::Enclosure;
 
 /// The shortest turn. Later turns are half as long as all the work before them.
 const FIRST_TURN: Work = 1500;
+
+/// On a map of up to this many cells, the shortcuts' trials take longer than the textbook search
+/// needs to find a near diamond. So `lean_bfs` opens there, with this much work.
+const MOST_CELLS_FOR_OPENING: usize = 1 << 15;
+const OPENING: Work = 600;
 
 pub(super) struct Portfolio {
     simd_level: Level,
@@ -136,7 +142,10 @@ impl Search for Portfolio {
 impl Portfolio {
     fn take_turn(&mut self, grid: &Grid, turn: Work) -> Option<Answer> {
         let textbook = &mut self.textbook;
-        if self.leap.has_credit(grid, textbook) {
+        if self.lean_bfs_work == 0 && grid.area() <= MOST_CELLS_FOR_OPENING {
+            let opening = if Bitboard::applies_to(grid) { OPENING / 4 } else { OPENING };
+            self.run_lean_bfs(grid, opening)
+        } else if self.leap.has_credit(grid, textbook) {
             self.leap.run(grid, turn)
         } else if self.bitboard.has_credit(grid, textbook) {
             self.bitboard.run(grid, turn)
