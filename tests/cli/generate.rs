@@ -30,6 +30,22 @@ fn the_bytes_depend_on_the_seed_alone() {
     assert_eq!(folder.run(&format!("gen bomb-man --seed {seed}")).stdout, first.stdout);
 }
 
+/// The golden hashes cover the families that take turns. These two take none.
+#[test]
+fn a_seed_keeps_its_grid_in_the_families_for_wide_searches() {
+    let grid = |options: &str| {
+        let run = Folder::new().run(&format!("gen crafting-mines --seed 1 --family {options}"));
+        run.exits(0).stdout
+    };
+    assert_eq!(
+        grid("far-diamonds --size 7x5 --targets 3"),
+        "7 5 3 2\n*------\n-------\n---S---\n-------\n*-----*\n"
+    );
+    assert!(grid("h-tree --size 15x15 --targets 2").starts_with(
+        "15 15 7 7\nOOOOOOOOOOOOOOO\nO-OOO-OOO*OOO*O\nO-OOO-OOO-OOO-O\nO-----OOO-----O\n"
+    ));
+}
+
 #[test]
 fn the_recorded_command_makes_the_corpus_again() {
     let folder = Folder::new();
