@@ -4,7 +4,7 @@
 //!
 //! | Rows of | Are matched by | And compared by |
 //! |---|---|---|
-//! | `solve` and `judge` | [`join`] | [`CaseComparison`] |
+//! | `solve` and `judge` | [`join()`] | [`CaseComparison`] |
 //! | `bench` | problem, workload and contestant | [`Change`], from two [`Timings`] |
 
 mod cases;
