@@ -20,7 +20,7 @@
 //! - The [distances](super::layout::Distances) take linear time, and visit only cells that the
 //!   textbook search visits too. Small grids are swept instead, for a limited number of passes.
 //!   Crates that share a site need several searches where the textbook needs one, so on a large
-//!   grid the textbook is first given half of the work of those searches.
+//!   grid the textbook is first given as much work as those searches may take.
 //! - The table's work depends on the number of crates alone. The textbook search is tried first for
 //!   an eighth of it. So either that ends and the case has cost no more than it, or the textbook needs
 //!   at least a ninth of what the case costs.
@@ -55,6 +55,7 @@ const TEXTBOOK_SHARE: u64 = 8;
 const LEAST_TEXTBOOK_WORK: u64 = 1000;
 
 /// Up to this many crates, each within this many steps, get the textbook search with this much work.
+const MOST_NEAR_CRATES: usize = 4;
 const NEAR: usize = 8;
 const NEAR_WORK: u64 = 2000;
 
@@ -100,7 +101,7 @@ impl Solver for Auto {
         {
             return Ok(answer);
         }
-        let share = expected_work(crates) / TEXTBOOK_SHARE + gate_distance_work(grid) / 2;
+        let share = expected_work(crates) / TEXTBOOK_SHARE + gate_distance_work(grid);
         if share >= LEAST_TEXTBOOK_WORK {
             // The textbook search would use up its share before it noticed a crate behind walls.
             let region = grid.region();
@@ -132,7 +133,7 @@ pub(super) fn expected_work(crates: usize) -> u64 {
 /// Whether the textbook search may end sooner than the distances on this grid can be measured.
 fn has_only_near_crates(grid: &Grid) -> bool {
     grid.area() > NEAR * NEAR
-        && grid.target_count() <= NEAR
+        && grid.target_count() <= MOST_NEAR_CRATES
         && grid.targets().all(|target| target.manhattan(grid.start()) <= NEAR)
 }
 
