@@ -23,7 +23,7 @@ pub fn draw(curves: &[Curve], path: &Path) -> Result<()> {
         .build_cartesian_2d(6_u64..64, (3e-6..10.0).log_scale())?;
     chart
         .configure_mesh()
-        .max_light_lines(0)
+        .light_line_style(TRANSPARENT)
         .label_style(FONT)
         .x_desc("crates")
         .y_label_formatter(&|&seconds| time_label(seconds))
