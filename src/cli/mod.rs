@@ -1,6 +1,7 @@
 //! The command line: a file per command, and the only users of clap, indicatif and the terminal.
 
-mod address_space;
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+mod allocator;
 mod audit;
 mod bench;
 mod command_line;
@@ -141,7 +142,8 @@ pub fn main() -> ExitCode {
     if let Some(exit) = crate::exec::process::serve_if_asked() {
         return exit;
     }
-    address_space::share_between_threads();
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    allocator::tune();
     interrupt::survive_file_size_limit();
     let cli = parse_arguments();
     let context = Context { console: Console::new(cli.quiet), jobs: cli.jobs.map(usize::from) };

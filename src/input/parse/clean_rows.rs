@@ -4,7 +4,7 @@
 //! [`super::rows`]. So the other forms of input cost clean files nothing.
 
 use fearless_simd::prelude::*;
-use fearless_simd::{mask8x64, u8x64};
+use fearless_simd::u8x64;
 
 use crate::grid::{Point, low_bits};
 use crate::problem::Symbols;
@@ -67,13 +67,19 @@ pub(super) fn read<S: Simd>(
             b'\r' | b' ' | b'\t' => 0,
             _ => break,
         };
+        if stride > 1 && was_plain && line_end > 0 {
+            let layout = (width, &row[width..][..line_end]);
+            let count = read_plain(simd, symbols, layout, &row[..length - taken.line_bytes], open);
+            targets[..count * stride].fill(0);
+            (rows, was_plain) = (rows + count, false);
+            taken.line_bytes += count * (width + line_end);
+            taken.lines += count;
+            continue;
+        }
         let (open, targets) = (&mut open[..stride], &mut targets[..stride]);
         let (mut start_x, mut found) = (None, 0);
         let blocks = &row.as_chunks::<64>().0[..stride];
-        let whole_blocks = &blocks[..stride - 1];
-        let is_plain =
-            stride > 1 && was_plain && read_plain(simd, symbols, whole_blocks, open, targets);
-        for index in if is_plain { stride - 1 } else { 0 }..stride {
+        for index in 0..stride {
             let in_row = if index + 1 == stride { last_word } else { u64::MAX };
             let block = u8x64::load_array_ref(simd, &blocks[index]);
             let walls = find(block, symbols.wall);
@@ -161,24 +167,42 @@ impl ShortLines {
     }
 }
 
-/// Reads `blocks` if they hold only walls and floor, as nearly all of a large map does.
-/// Returns false if they hold anything else, and must be read again.
+/// Reads rows of more than 64 cells for as long as they hold only walls and floor, as nearly all of
+/// a large map does, and end in `line_end`. Returns how many it has read.
 #[inline(always)]
 fn read_plain<S: Simd>(
     simd: S,
     symbols: Symbols,
-    blocks: &[[u8; 64]],
+    (width, line_end): (usize, &[u8]),
+    text: &[u8],
     open: &mut [u64],
-    targets: &mut [u64],
-) -> bool {
-    let mut is_plain = mask8x64::splat(simd, true);
-    for ((block, open), targets) in blocks.iter().zip(open).zip(targets) {
-        let block = u8x64::load_array_ref(simd, block);
-        let is_floor = block.simd_eq(symbols.floor);
-        is_plain &= is_floor | block.simd_eq(symbols.wall);
-        (*open, *targets) = (is_floor.to_bitmask(), 0);
+) -> usize {
+    let (stride, mut rows) = (width.div_ceil(64), 0);
+    for (line, open) in text.chunks_exact(width + line_end.len()).zip(open.chunks_exact_mut(stride))
+    {
+        // This stays zero in each byte that is always a wall or floor.
+        let mut others = u8x64::splat(simd, 0);
+        let mut floor_of = |block: &[u8; 64]| {
+            let block = u8x64::load_array_ref(simd, block);
+            others |= (block ^ symbols.floor).min(block ^ symbols.wall);
+            block.simd_eq(symbols.floor).to_bitmask()
+        };
+        let (row, end) = line.split_at(width);
+        let (Some(last_block), Some((last_word, words))) = (row.last_chunk(), open.split_last_mut())
+        else {
+            break;
+        };
+        for (word, block) in words.iter_mut().zip(row.as_chunks().0) {
+            *word = floor_of(block);
+        }
+        // The last block overlaps the one before it, so that it holds nothing but cells.
+        *last_word = floor_of(last_block) >> (64 * stride - width);
+        if others.simd_ne(0).any_true() || end.first() != line_end.first() || end.last() != Some(&b'\n') {
+            break;
+        }
+        rows += 1;
     }
-    is_plain.all_true()
+    rows
 }
 
 /// A bit for each cell of `block` that is `symbol`, in either letter case.

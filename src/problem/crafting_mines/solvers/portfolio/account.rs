@@ -10,6 +10,9 @@ use crate::problem::Answer;
 /// A shortcut is given this fraction of the textbook's work, whether it earns anything or not.
 const SHARE: usize = 64;
 
+/// Before its first step, the textbook search has to lay the map out in memory.
+const CELLS_LAID_OUT_A_NANOSECOND: usize = 16;
+
 /// The credit that it can keep for later, for each cell that it has proven.
 const SAVINGS_A_CELL: Work = 1;
 
@@ -88,7 +91,9 @@ impl<S: Shortcut> Account<S> {
 
     /// Whether the search may take a turn. Sets it up when it first may.
     pub(super) fn has_credit(&mut self, grid: &Grid, textbook: &mut Textbook) -> bool {
-        if self.ledger.stage == Stage::NotSetUp && S::set_up_work(grid) <= textbook.least_work {
+        if self.ledger.stage == Stage::NotSetUp
+            && S::set_up_work(grid) <= grid.area() / CELLS_LAID_OUT_A_NANOSECOND + textbook.least_work
+        {
             self.ledger.stage = Stage::DoesNotApply;
             let is_ruled_out = self.prices.contains(&0) && textbook.price(grid, self.prices) == 0;
             if !is_ruled_out && S::applies_to(grid) {
