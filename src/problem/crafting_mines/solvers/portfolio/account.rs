@@ -110,9 +110,10 @@ impl<S: Shortcut> Account<S> {
         if !self.can_afford_turn() && std::mem::take(&mut self.ledger.has_run_since_count) {
             let (price, ledger) = (textbook.price(grid, self.prices), &mut self.ledger);
             let price = if ledger.has_run_out { price * 3 / 4 } else { price };
-            let new_cells = self.search.proven_cells().saturating_sub(ledger.proven_cells);
+            let advance = S::cells_in_advance(grid);
+            let new_cells = (self.search.proven_cells() + advance).saturating_sub(ledger.proven_cells);
             ledger.proven_cells += new_cells;
-            let savings = S::trial_work(grid) + SAVINGS_A_CELL * ledger.proven_cells;
+            let savings = S::trial_work(grid) + price * advance + SAVINGS_A_CELL * ledger.proven_cells;
             ledger.limit = (ledger.limit + price * new_cells).min(self.search.work() + savings);
         }
         self.ledger.has_run_out |= !self.can_afford_turn();

@@ -17,9 +17,9 @@
 //!    lean-bfs   is the textbook search, needs no credit, and goes on from where crawl has got to
 //! ```
 //!
-//! A flood fill on the side notices diamonds that are all walled in. A map of up to 16x16 cells
-//! goes straight to a search in one register, which takes at most 256 steps. Other small maps begin
-//! with a moment of `lean-bfs`, in case a diamond is near.
+//! A flood fill on the side notices diamonds that are all walled in. A map of up to 32x32 cells
+//! goes straight to a search in the registers. Other small maps begin with a moment of `lean-bfs`,
+//! in case a diamond is near.
 //!
 //! # Why no map is slow
 //!
@@ -31,8 +31,8 @@
 //!   can save little, so an easy beginning does not pay for a hopeless end. After it has once run
 //!   out of credit its price is cut, so that it does not limp along beside `lean-bfs`.
 //! - Each shortcut gets a trial, and 1/64 of the work of the breadth-first searches, so that a bad
-//!   beginning does not rule it out. All trials together cost about `A / 16` nanoseconds and a few
-//!   microseconds. A costly set-up waits until the textbook is known to need as much work.
+//!   beginning does not rule it out. All trials together cost at most `A / 2` nanoseconds and a
+//!   few microseconds, and a fifth of that on a large map. A costly set-up waits until the textbook is known to need as much work.
 //! - The flood fill gets at most an eighth of what the others spend.
 //!
 //! So the total is at most a fixed multiple of `V + A` on every map. A shortcut that does not suit a
@@ -65,7 +65,7 @@ use bitboard::Bitboard;
 use enclosure::Enclosure;
 
 /// The shortest turn. Later turns are half as long as all the work before them.
-const FIRST_TURN: Work = 1500;
+const FIRST_TURN: Work = 3000;
 
 /// On a map of up to this many cells, the shortcuts' trials take longer than the textbook search
 /// needs to find a near diamond. So `lean_bfs` opens there, with this much work.

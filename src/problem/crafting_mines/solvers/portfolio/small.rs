@@ -1,4 +1,4 @@
-//! Breadth-first search of a map that fits into one vector.
+//! Breadth-first search of a map that fits into the processor's registers.
 //!
 //! # The idea
 //!
@@ -12,49 +12,80 @@
 //!    0111      0000      0100
 //! ```
 //!
-//! Nothing is stored and nothing has to be cleared, so there is next to no set-up.
+//! A map of up to 32x32 cells takes two vectors of 32-bit lanes, one for the even rows and one for
+//! the odd. Nothing is stored and nothing has to be cleared, so there is next to no set-up.
 //!
 //! # Why it is right
 //!
 //! After `r` steps the reached cells are those within `r` blocks of the start. The first time that
 //! they include any diamonds, all of those are `r` blocks away.
+//!
+//! Every step reaches at least one cell, and costs about as much as a cell of the textbook search.
 
 use fearless_simd::prelude::*;
-use fearless_simd::u16x16;
+use fearless_simd::{u16x16, u32x16};
 
-use crate::grid::{Bitmap, Grid, Point};
+use crate::grid::{Grid, Point};
 use crate::problem::Answer;
 
-const SIDE: usize = 16;
+const LANES: usize = 16;
 
 pub(super) fn fits(grid: &Grid) -> bool {
-    grid.width().max(grid.height()) <= SIDE
+    grid.size().long_side() <= 2 * LANES
 }
 
 /// The answer for a map that [`fits`].
 #[inline(always)]
 pub(super) fn solve<S: Simd>(simd: S, grid: &Grid) -> Answer {
-    let (open, diamonds) = (load(simd, grid.open_bits()), load(simd, grid.target_bits()));
-    let (start, none) = (grid.start(), u16x16::splat(simd, 0));
-    let is_start_row = u16x16::from_fn(simd, |y| y as u16).simd_eq(start.y as u16);
-    let mut reached = is_start_row.select(u16x16::splat(simd, 1 << start.x), none);
-    let mut blocks = 0;
-    while (reached & diamonds).simd_eq(none).all_true() {
-        let (up, down) = (reached.slide::<1>(none), none.slide::<15>(reached));
-        let next = (reached | reached << 1 | reached >> 1 | up | down) & open;
-        if next.simd_eq(reached).all_true() {
-            return Answer::Unreachable;
-        }
-        (reached, blocks) = (next, blocks + 1);
+    match grid.size().long_side() {
+        ..=LANES => search::<S, u16x16<S>, 1>(simd, grid, |row| row as u16),
+        _ => search::<S, u32x16<S>, 2>(simd, grid, |row| row as u32),
     }
-    let found = (reached & diamonds).to_array();
-    let x = found.iter().fold(0, |any, row| any | row).trailing_zeros();
-    let rows = (reached & diamonds & (1 << x)).simd_ne(none).to_bitmask();
-    Answer::at(Point::new(x as usize, rows.trailing_zeros() as usize), blocks)
 }
 
+/// Row `y` is in lane `y / N` of vector `y % N`.
 #[inline(always)]
-fn load<S: Simd>(simd: S, bitmap: &Bitmap) -> u16x16<S> {
-    let rows = bitmap.words();
-    u16x16::from_fn(simd, |y| rows.get(y).map_or(0, |&row| row as u16))
+fn search<S: Simd, V: SimdInt<S, Element: Into<u64>>, const N: usize>(
+    simd: S,
+    grid: &Grid,
+    narrow: impl Fn(u64) -> V::Element,
+) -> Answer {
+    let (start, none) = (grid.start(), V::splat(simd, narrow(0)));
+    let [mut open, mut diamonds, mut reached] = [[none; N]; 3];
+    for index in 0..N {
+        let row = |rows: &[u64], lane| narrow(rows.get(N * lane + index).copied().unwrap_or(0));
+        open[index] = V::from_fn(simd, |lane| row(grid.open_bits().words(), lane));
+        diamonds[index] = V::from_fn(simd, |lane| row(grid.target_bits().words(), lane));
+        let rows = V::from_fn(simd, |lane| narrow((N * lane + index) as u64));
+        let is_start_row = rows.simd_eq(V::splat(simd, narrow(start.y as u64)));
+        reached[index] = is_start_row.select(V::splat(simd, narrow(1 << start.x)), none);
+    }
+    for blocks in 1.. {
+        let (last, mut added, mut found) = (reached, none, none);
+        for (index, own) in last.into_iter().enumerate() {
+            let above = match index {
+                0 => none.slide::<{ LANES - 1 }>(last[N - 1]),
+                _ => last[index - 1],
+            };
+            let below = if index + 1 < N { last[index + 1] } else { last[0].slide::<1>(none) };
+            reached[index] = (own | own << 1 | own >> 1 | above | below) & open[index];
+            added |= reached[index] ^ own;
+            found |= reached[index] & diamonds[index];
+        }
+        if added.simd_eq(none).all_true() {
+            break;
+        }
+        if !found.simd_eq(none).all_true() {
+            let columns = found.as_slice().iter().fold(0, |any, &row| any | row.into());
+            let x = columns.trailing_zeros() as usize;
+            let mut y = usize::MAX;
+            for index in 0..N {
+                let in_column = reached[index] & diamonds[index] & narrow(1 << x);
+                let lane = in_column.simd_ne(none).to_bitmask().trailing_zeros() as usize;
+                y = y.min(N * lane + index);
+            }
+            return Answer::at(Point::new(x, y), blocks);
+        }
+    }
+    Answer::Unreachable
 }

@@ -54,7 +54,7 @@ const STEPS_WORK: Work = 80;
 const ARRIVAL_WORK: Work = 30;
 
 /// A maze that the textbook search finishes with less work than this is quicker to crawl through.
-const LEAST_SET_UP_WORK: Work = 50_000;
+const LEAST_SET_UP_WORK: Work = 5000;
 
 /// The solver of this name, which leaves any map but a lattice with few loops to [`Crawl`].
 pub(super) fn solver(simd_level: Level) -> Box<dyn Solver> {
