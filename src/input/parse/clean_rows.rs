@@ -188,7 +188,8 @@ fn read_plain<S: Simd>(
             block.simd_eq(symbols.floor).to_bitmask()
         };
         let (row, end) = line.split_at(width);
-        let (Some(last_block), Some((last_word, words))) = (row.last_chunk(), open.split_last_mut())
+        let (Some(last_block), Some((last_word, words))) =
+            (row.last_chunk(), open.split_last_mut())
         else {
             break;
         };
@@ -197,7 +198,10 @@ fn read_plain<S: Simd>(
         }
         // The last block overlaps the one before it, so that it holds nothing but cells.
         *last_word = floor_of(last_block) >> (64 * stride - width);
-        if others.simd_ne(0).any_true() || end.first() != line_end.first() || end.last() != Some(&b'\n') {
+        if others.simd_ne(0).any_true()
+            || end.first() != line_end.first()
+            || end.last() != Some(&b'\n')
+        {
             break;
         }
         rows += 1;

@@ -4,7 +4,7 @@
 //! |---|---|
 //! | Tiny | the textbook search, [`Dijkstra`] |
 //! | No loop matters | the [formula for trees](super::tree) |
-//! | A few crates, all near the start | a moment of [`Dijkstra`] |
+//! | All crates are near the start | a moment of [`Dijkstra`] |
 //! | The textbook search ends within a part of the work expected below | [`Dijkstra`] |
 //! | Few crates | the [table](HeldKarp) |
 //! | Many crates | the [pruned search](BranchAndBound) |
@@ -54,9 +54,10 @@ const TEXTBOOK_SHARE: u64 = 8;
 /// The textbook search ends no case with less work, so a smaller share is not worth starting.
 const LEAST_TEXTBOOK_WORK: u64 = 1000;
 
-/// Up to this many crates, each within this many steps, get the textbook search with this much work.
-const MOST_NEAR_CRATES: usize = 4;
+/// Crates that are all within this many steps get the textbook search with this much work. The more
+/// there are, the nearer they must be: their number times the steps may be at most `NEAR_PRODUCT`.
 const NEAR: usize = 8;
+const NEAR_PRODUCT: usize = 32;
 const NEAR_WORK: u64 = 2000;
 
 /// On a grid of up to this many cells, the distances are too cheap to matter.
@@ -132,9 +133,8 @@ pub(super) fn expected_work(crates: usize) -> u64 {
 
 /// Whether the textbook search may end sooner than the distances on this grid can be measured.
 fn has_only_near_crates(grid: &Grid) -> bool {
-    grid.area() > NEAR * NEAR
-        && grid.target_count() <= MOST_NEAR_CRATES
-        && grid.targets().all(|target| target.manhattan(grid.start()) <= NEAR)
+    let near = NEAR.min(NEAR_PRODUCT / grid.target_count());
+    grid.area() > NEAR * NEAR && grid.targets().all(|target| target.manhattan(grid.start()) <= near)
 }
 
 /// The most that the distances from the sites of gates can take, which is a search for each.

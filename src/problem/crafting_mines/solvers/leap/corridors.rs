@@ -131,23 +131,40 @@ fn end_of_staircase(grid: &Grid, first: Point, dy: isize) -> Point {
 #[inline(always)]
 fn summarise(grid: &Grid, through_band: &mut Vec<u64>) {
     let stride = grid.open_bits().stride();
-    through_band.resize(grid.height() / BAND * stride, u64::MAX);
+    through_band.resize(grid.height() / BAND * stride, 0);
     // The columns that have an open cell in the band, with a word of walls at either end.
     let mut any_open = vec![0; stride + 2];
     for (band, through) in through_band.chunks_exact_mut(stride).enumerate() {
-        any_open.fill(0);
-        for y in band * BAND..(band + 1) * BAND {
-            let cells = grid.open_bits().row(y).iter().zip(grid.target_bits().row(y));
-            for ((through, any), (open, diamonds)) in
-                through.iter_mut().zip(&mut any_open[1..]).zip(cells)
-            {
-                (*through, *any) = (*through & open & !diamonds, *any | open);
-            }
+        // Four words at a time make a vector, and the rest go one by one.
+        let (fours, ones) = through.as_chunks_mut::<4>();
+        let (any_fours, any_ones) = any_open[1..=stride].as_chunks_mut::<4>();
+        let first = band * BAND * stride;
+        for (index, (through, any)) in fours.iter_mut().zip(any_fours).enumerate() {
+            (*through, *any) = combine_band(grid, first + 4 * index);
+        }
+        for (index, (through, any)) in ones.iter_mut().zip(any_ones).enumerate() {
+            ([*through], [*any]) = combine_band(grid, first + 4 * fours.len() + index);
         }
         for (through, &[left, own, right]) in through.iter_mut().zip(any_open.array_windows()) {
             *through &= !(own << 1 | left >> 63 | own >> 1 | right << 63);
         }
     }
+}
+
+/// For `N` words from the index `first`, and those below them in the band: the columns that are
+/// floor in all rows, and those that are open in any.
+#[inline(always)]
+fn combine_band<const N: usize>(grid: &Grid, first: usize) -> ([u64; N], [u64; N]) {
+    let (mut all, mut any) = ([u64::MAX; N], [0; N]);
+    for index in (0..BAND).map(|row| first + row * grid.open_bits().stride()) {
+        let open = &grid.open_bits().words()[index..index + N];
+        let diamonds = &grid.target_bits().words()[index..index + N];
+        for word in 0..N {
+            (all[word], any[word]) =
+                (all[word] & open[word] & !diamonds[word], any[word] | open[word]);
+        }
+    }
+    (all, any)
 }
 
 #[inline(always)]

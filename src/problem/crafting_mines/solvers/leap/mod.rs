@@ -39,7 +39,7 @@ use crate::problem::Answer;
 use corridors::Corridors;
 
 /// The cost of one leap with its visit to the heap, and the cells that one more nanosecond covers.
-const LEAP_WORK: Work = 20;
+const LEAP_WORK: Work = 28;
 const CELLS_A_NANOSECOND: usize = 8;
 
 /// The cost of one row of a staircase.

@@ -92,7 +92,8 @@ impl<S: Shortcut> Account<S> {
     /// Whether the search may take a turn. Sets it up when it first may.
     pub(super) fn has_credit(&mut self, grid: &Grid, textbook: &mut Textbook) -> bool {
         if self.ledger.stage == Stage::NotSetUp
-            && S::set_up_work(grid) <= grid.area() / CELLS_LAID_OUT_A_NANOSECOND + textbook.least_work
+            && S::set_up_work(grid)
+                <= grid.area() / CELLS_LAID_OUT_A_NANOSECOND + textbook.least_work
         {
             self.ledger.stage = Stage::DoesNotApply;
             let is_ruled_out = self.prices.contains(&0) && textbook.price(grid, self.prices) == 0;
@@ -111,9 +112,11 @@ impl<S: Shortcut> Account<S> {
             let (price, ledger) = (textbook.price(grid, self.prices), &mut self.ledger);
             let price = if ledger.has_run_out { price * 3 / 4 } else { price };
             let advance = S::cells_in_advance(grid);
-            let new_cells = (self.search.proven_cells() + advance).saturating_sub(ledger.proven_cells);
+            let new_cells =
+                (self.search.proven_cells() + advance).saturating_sub(ledger.proven_cells);
             ledger.proven_cells += new_cells;
-            let savings = S::trial_work(grid) + price * advance + SAVINGS_A_CELL * ledger.proven_cells;
+            let savings =
+                S::trial_work(grid) + price * advance + SAVINGS_A_CELL * ledger.proven_cells;
             ledger.limit = (ledger.limit + price * new_cells).min(self.search.work() + savings);
         }
         self.ledger.has_run_out |= !self.can_afford_turn();
