@@ -19,7 +19,7 @@ const TERRAINS: [&str; 6] = ["noise", "percolation", "braided", "caves", "rooms"
 /// Its name, width, height and start, and each cell's symbol: `#` a wall, `*` a target, `.` floor.
 struct Cliff(&'static str, usize, usize, (usize, usize), fn(usize, usize) -> char);
 
-const MAPS: [Cliff; 12] = [
+const MAPS: [Cliff; 13] = [
     Cliff("sealed-start", 1000, 1000, (0, 0), |x, y| match x.max(y) {
         100 => '#',
         101.. if one_in(1100, x, y) => '*',
@@ -57,6 +57,8 @@ const MAPS: [Cliff; 12] = [
         };
         symbol((x, y) == (0, 119), is_wall)
     }),
+    // Here the cost of each file outweighs the search.
+    Cliff("tiny-sealed", 32, 32, (0, 0), |x, y| symbol((x, y) == (31, 31), x.max(y) == 4)),
     Cliff("one-column", 1, 16_384, (0, 0), |_, y| symbol(y == 16_383, false)),
 ];
 

@@ -51,11 +51,11 @@ pub struct Timing {
 }
 
 impl Harness {
-    pub fn new(seed: u32) -> Result<Self> {
+    pub fn new(seed: u32, runs: usize) -> Result<Self> {
         let harness = Self {
             folder: Path::new(env!("CARGO_TARGET_TMPDIR")).join("ratios"),
             seed: seed.into(),
-            runs: 1,
+            runs,
         };
         fs::create_dir_all(&harness.folder)?;
         for name in ["bomb_man", "crafting_mines", "corpus"] {

@@ -1,14 +1,16 @@
 //! The figures in `docs/performance.md`: the whole program beside C++ baselines on the same files.
 //!
 //! ```text
-//! cargo bench --bench ratios -- [PART...] [--runs N] [--seed N] [--maps DIR] [--chart FILE]
+//! cargo bench --bench ratios -- [PART...] [--runs N] [--seed N] [--maps DIR]
 //! ```
 //!
 //! It needs `g++`, and keeps 1.2 GB of corpora under `target/tmp`.
 
 mod chart;
 mod cliffs;
+mod growth;
 mod harness;
+mod slowest;
 mod solving;
 mod tools;
 
@@ -39,6 +41,10 @@ struct Args {
     #[arg(long, value_name = "FILE")]
     chart: Option<PathBuf>,
 
+    /// Draw the part `growth`, which is Bomb man's time against its crates, as SVG
+    #[arg(long, value_name = "FILE")]
+    growth_chart: Option<PathBuf>,
+
     /// Cargo passes this to a benchmark that is to be measured and not just tested.
     #[arg(long, hide = true)]
     bench: bool,
@@ -51,6 +57,8 @@ enum Part {
     Cliffs,
     Own,
     Crates,
+    Growth,
+    Slowest,
     Small,
     Threads,
     Huge,
@@ -64,7 +72,7 @@ fn main() -> Result<()> {
     if !args.bench {
         return Ok(());
     }
-    let harness = Harness { runs: args.runs, ..Harness::new(args.seed)? };
+    let harness = Harness::new(args.seed, args.runs)?;
     let mut charted = Vec::new();
     for part in if args.parts.is_empty() { Part::value_variants() } else { &args.parts } {
         match part {
@@ -73,6 +81,11 @@ fn main() -> Result<()> {
             Part::Cliffs => cliffs::cliffs(&harness)?,
             Part::Own => cliffs::own_families(&harness)?,
             Part::Crates => drop(solving::crates(&harness)?),
+            Part::Growth => {
+                let curves = growth::measure(&harness)?;
+                args.growth_chart.iter().try_for_each(|path| growth::chart::draw(&curves, path))?;
+            }
+            Part::Slowest => slowest::measure(harness.seed)?,
             Part::Small => solving::small(&harness)?,
             Part::Threads => solving::threads(&harness)?,
             Part::Huge => solving::huge(&harness)?,

@@ -1,4 +1,5 @@
-//! The slowest case of each generated family at 20x20, solved by `auto`.
+//! The slowest case of each generated family at 20x20, solved by `auto`. It fails if a case of
+//! up to 48 crates takes over 2 seconds.
 
 use std::time::{Duration, Instant};
 
@@ -8,13 +9,14 @@ use gridmill::{Generator, Problem, Shape};
 use crate::harness::gridmill;
 
 const CRATES: [usize; 4] = [20, 32, 40, 48];
+const CASES: u64 = 8;
 const TARGET: Duration = Duration::from_secs(2);
 
-pub fn measure(seed: u64, cases: u64) -> Result<()> {
+pub fn measure(seed: u64) -> Result<()> {
     let problem = Problem::named("bomb-man")?;
     let mut solver = problem.solver("auto")?;
     let headings = CRATES.map(|crates| format!("{crates:10}")).concat();
-    println!("\n{:14}{headings}  ms for the slowest of {cases} cases", "Crates");
+    println!("\n{:14}{headings}  ms for the slowest of {CASES} cases", "Crates");
     let mut worst = (Duration::ZERO, String::new());
     for family in family_names()? {
         let mut row = String::new();
@@ -26,7 +28,7 @@ pub fn measure(seed: u64, cases: u64) -> Result<()> {
                 continue;
             };
             let mut slowest = Duration::ZERO;
-            for number in 1..=cases {
+            for number in 1..=CASES {
                 let (grid, began) = (generator.case(number), Instant::now());
                 solver.solve(&grid)?;
                 let time = began.elapsed();

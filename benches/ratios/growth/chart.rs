@@ -5,7 +5,7 @@ use std::path::Path;
 use anyhow::Result;
 use plotters::prelude::*;
 
-use crate::growth::Curve;
+use super::Curve;
 
 const SIZE: (u32, u32) = (880, 400);
 const COLOURS: [RGBColor; 3] =

@@ -1,5 +1,7 @@
 //! The CPU time of whole processes on open 20x20 grids, for a growing number of crates.
 
+pub mod chart;
+
 use anyhow::{Result, ensure};
 
 use crate::harness::{Harness, gridmill, time_side_by_side};
