@@ -83,6 +83,19 @@ impl Console {
         &self.bar
     }
 
+    /// Starts a bar for a search with a budget. The returned function takes the share that is spent,
+    /// and a way to describe the state, which is used only if the bar is shown.
+    pub(super) fn budget_progress(&self) -> impl Fn(f64, &dyn Fn() -> String) + Sync {
+        const STEPS: f64 = 1000.0;
+        let bar = self.progress(Some(STEPS as u64), Unit::Share);
+        move |spent, state| {
+            if self.shows_progress() {
+                bar.set_message(format!("{}, ", state()));
+                bar.set_position((STEPS * spent) as u64);
+            }
+        }
+    }
+
     /// An error in one input. The first few are shown, even with `--quiet`.
     pub(super) fn error(&self, message: impl Display) {
         self.one_of_many(&self.errors, BAD, "error", message);

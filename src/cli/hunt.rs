@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 
-use super::console::{BAD, BOLD, Console, Unit};
+use super::console::{BAD, BOLD, Console};
 use super::options::Running;
 use super::problem_choice::{ProblemChoice, ProblemParser, ReferenceOption};
 use super::shaping::Shaping;
@@ -16,9 +16,6 @@ use crate::exec::Program;
 use crate::problem::AUTO;
 use crate::results::output::OutputGuard;
 use crate::support::units::{counted, duration, factor, grouped, printable};
-
-/// The progress bar has this many steps.
-const STEPS: f64 = 1000.0;
 
 #[derive(clap::Args)]
 #[command(group = clap::ArgGroup::new("hunted").args(["exec", "solver"]).required(true))]
@@ -83,16 +80,13 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<Exit> {
     args.shaping.mention_seed(seed, console);
     interrupt::tidy_up_on_interrupt(console, None);
 
-    let (began, bar) = (Instant::now(), console.progress(Some(STEPS as u64), Unit::Share));
+    let (began, show_progress) = (Instant::now(), console.budget_progress());
     let report = hunt.run(jobs, |&HuntProgress { done, inputs, costs }| {
-        if let Some((slowest, generated)) = costs.filter(|_| console.shows_progress()) {
+        let Some((slowest, generated)) = costs else { return };
+        show_progress(done, &|| {
             let (slowest, generated) = (brief(slowest), brief(generated));
-            bar.set_message(format!(
-                "{slowest}, the families {generated}, {}, ",
-                counted(inputs, "input")
-            ));
-            bar.set_position((STEPS * done) as u64);
-        }
+            format!("{slowest}, the families {generated}, {}", counted(inputs, "input"))
+        });
     })?;
     console.finish();
     hunt.generator.many_rejections().inspect(|rejections| console.warn(rejections));

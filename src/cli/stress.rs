@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Result, ensure};
 
 use super::command_line::CommandLine;
-use super::console::{BAD, BOLD, Console, GOOD, Unit};
+use super::console::{BAD, BOLD, Console, GOOD};
 use super::options::Running;
 use super::problem_choice::{ProblemChoice, ProblemParser, ReferenceOption};
 use super::reading::Patterns;
@@ -18,9 +18,6 @@ use crate::commands::stress::{
 use crate::exec::{AnyProblem, InputFormat, Program};
 use crate::results::output::OutputGuard;
 use crate::support::units::{counted, duration, grouped, printable};
-
-/// The progress bar has this many steps.
-const STEPS: f64 = 1000.0;
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -106,12 +103,9 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<Exit> {
         .inspect(|generator| args.shaping.mention_seed(generator.seed(), console));
     interrupt::tidy_up_on_interrupt(console, None);
 
-    let (began, bar) = (Instant::now(), console.progress(Some(STEPS as u64), Unit::Share));
+    let (began, show_progress) = (Instant::now(), console.budget_progress());
     let (counts, finding) = run.search(jobs, |counts, done| {
-        if console.shows_progress() {
-            bar.set_message(format!("{}, ", counted(counts.cases, "case")));
-            bar.set_position((STEPS * done) as u64);
-        }
+        show_progress(done, &|| counted(counts.cases, "case"));
     })?;
     console.finish();
     summarise(console, &run, &counts, finding.is_some());
