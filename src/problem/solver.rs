@@ -84,10 +84,14 @@ impl BeyondLimits {
     }
 
     fn reason(&self) -> String {
-        let cause = match &self.limit {
+        self.followed_by_bounds(match &self.limit {
             Some(limit) => format!("beyond this solver's limit of {limit}"),
             None => TimeUp.to_string(),
-        };
+        })
+    }
+
+    /// `cause`, and then what the solver had proved, if anything.
+    pub(crate) fn followed_by_bounds(&self, cause: String) -> String {
         match &self.bounds {
             Some(bounds) => format!("{cause}; the answer is {bounds}"),
             None => cause,

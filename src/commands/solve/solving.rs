@@ -172,8 +172,10 @@ fn verify(
 }
 
 fn explain(refusal: &BeyondLimits, settings: &Settings) -> String {
-    let limit = settings.time_limit.filter(|_| refusal.is_time_up());
-    limit.map_or_else(|| refusal.to_string(), time_limit_message)
+    match settings.time_limit.filter(|_| refusal.is_time_up()) {
+        Some(limit) => refusal.followed_by_bounds(time_limit_message(limit)),
+        None => refusal.to_string(),
+    }
 }
 
 fn time_limit_message(limit: Duration) -> String {
@@ -183,4 +185,20 @@ fn time_limit_message(limit: Duration) -> String {
 fn fail(record: &mut Record, message: String) {
     record.outcome = Outcome::Error;
     record.diagnostic = Some(Diagnostic::general(message).into());
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_case_that_ran_out_of_time_keeps_the_bounds_that_were_proved() {
+        let refusal = BeyondLimits::from(deadline::TimeUp).with_bounds(212, 215, "second");
+        let settings =
+            Settings { time_limit: Some(Duration::from_millis(500)), ..Settings::default() };
+        assert_eq!(
+            explain(&refusal, &settings),
+            "reached the time limit of 500 ms; the answer is between 212 and 215 seconds"
+        );
+    }
 }
