@@ -119,7 +119,7 @@ proptest! {
 #[test]
 fn solvers_agree_on_every_family() {
     for problem in Problem::all() {
-        for (side, count) in [(4, 400), (7, 200), (18, 40), (70, 60), (300, 20)] {
+        for (side, count) in [(4, 400), (7, 200), (18, 40), (30, 60), (70, 60), (300, 20)] {
             assert_conform(
                 problem,
                 &generated(problem, &Shape::default(), count, Extent::About(side)),

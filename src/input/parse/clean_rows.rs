@@ -180,13 +180,7 @@ fn read_plain<S: Simd>(
     let (stride, mut rows) = (width.div_ceil(64), 0);
     for (line, open) in text.chunks_exact(width + line_end.len()).zip(open.chunks_exact_mut(stride))
     {
-        // This stays zero in each byte that is always a wall or floor.
         let mut others = u8x64::splat(simd, 0);
-        let mut floor_of = |block: &[u8; 64]| {
-            let block = u8x64::load_array_ref(simd, block);
-            others |= (block ^ symbols.floor).min(block ^ symbols.wall);
-            block.simd_eq(symbols.floor).to_bitmask()
-        };
         let (row, end) = line.split_at(width);
         let (Some(last_block), Some((last_word, words))) =
             (row.last_chunk(), open.split_last_mut())
@@ -194,10 +188,10 @@ fn read_plain<S: Simd>(
             break;
         };
         for (word, block) in words.iter_mut().zip(row.as_chunks().0) {
-            *word = floor_of(block);
+            *word = find_floor(block, symbols, &mut others);
         }
         // The last block overlaps the one before it, so that it holds nothing but cells.
-        *last_word = floor_of(last_block) >> (64 * stride - width);
+        *last_word = find_floor(last_block, symbols, &mut others) >> (64 * stride - width);
         if others.simd_ne(0).any_true()
             || end.first() != line_end.first()
             || end.last() != Some(&b'\n')
@@ -207,6 +201,15 @@ fn read_plain<S: Simd>(
         rows += 1;
     }
     rows
+}
+
+/// A bit for each cell of `block` that is floor. A byte of `others` stays zero as long as the cell
+/// in its place is a wall or floor.
+#[inline(always)]
+fn find_floor<S: Simd>(block: &[u8; 64], symbols: Symbols, others: &mut u8x64<S>) -> u64 {
+    let block = u8x64::load_array_ref(others.simd, block);
+    *others |= (block ^ symbols.floor).min(block ^ symbols.wall);
+    block.simd_eq(symbols.floor).to_bitmask()
 }
 
 /// A bit for each cell of `block` that is `symbol`, in either letter case.
