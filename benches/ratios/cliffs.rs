@@ -14,6 +14,9 @@ use crate::solving::compare;
 const MOST_REPEATS: usize = 400;
 const MOST_BYTES: usize = 30_000_000;
 
+/// A grid of Bomb man is repeated in one file, up to this many cells.
+const CELLS_A_FILE: usize = 50 * 256 * 256;
+
 const TERRAINS: [&str; 6] = ["noise", "percolation", "braided", "caves", "rooms", "serpentine"];
 
 /// Its name, width, height and start, and each cell's symbol: `#` a wall, `*` a target, `.` floor.
@@ -62,7 +65,7 @@ const MAPS: [Cliff; 13] = [
     Cliff("one-column", 1, 16_384, (0, 0), |_, y| symbol(y == 16_383, false)),
 ];
 
-const BOMB_GRIDS: [Cliff; 4] = [
+const BOMB_GRIDS: [Cliff; 6] = [
     Cliff("staircase", 256, 256, (0, 0), |x, y| {
         let is_open = matches!(x + y, 254 | 255) || x + y < 255 && (y == 0 || x % 2 == 0);
         symbol((x, y) == (0, 255), !is_open)
@@ -71,6 +74,9 @@ const BOMB_GRIDS: [Cliff; 4] = [
         symbol((x, y) == (40, 30), x.min(y) > 0 && one_in(5, x, y))
     }),
     Cliff("near-crates", 256, 256, (0, 0), |x, y| symbol(x == 2 && y < 3, false)),
+    // Two bombs end these, while the distances are measured over a whole grid of the contest's size.
+    Cliff("near-clusters", 20, 20, (9, 9), |x, y| two_clusters(x, y, 14)),
+    Cliff("clusters-apart", 20, 20, (9, 9), |x, y| two_clusters(x, y, 18)),
     Cliff("corner-pairs", 256, 256, (0, 0), |x, y| {
         symbol(matches!((x, y), (2 | 4, 2) | (251 | 253, 253)), false)
     }),
@@ -84,14 +90,20 @@ fn symbol(is_target: bool, is_wall: bool) -> char {
     }
 }
 
+/// Four crates around the start at (9, 9), and four more at the end of a passage to its right.
+fn two_clusters(x: usize, y: usize, second_x: usize) -> char {
+    let is_crate = [9, second_x].iter().any(|&middle| x.abs_diff(middle) + y.abs_diff(9) == 1);
+    symbol(is_crate, y != 9 && (y.abs_diff(9) == 1 && x > 8 || one_in(4, x, y)))
+}
+
 fn one_in(count: u64, x: usize, y: usize) -> bool {
     xxh3_64_with_seed(&x.to_le_bytes(), y as u64).is_multiple_of(count)
 }
 
 pub fn cliffs(harness: &Harness) -> Result<()> {
-    for (problem, baseline, cliffs, cases) in [
-        ("crafting-mines", "crafting_mines", &MAPS[..], 1),
-        ("bomb-man", "bomb_man", &BOMB_GRIDS[..], 50),
+    for (problem, baseline, cliffs, is_one_file) in [
+        ("crafting-mines", "crafting_mines", &MAPS[..], false),
+        ("bomb-man", "bomb_man", &BOMB_GRIDS[..], true),
     ] {
         let names: Vec<_> = cliffs.iter().map(|cliff| cliff.0).collect();
         compare(harness, &format!("{problem}, cliffs"), baseline, &names, |name| {
@@ -103,6 +115,7 @@ pub fn cliffs(harness: &Harness) -> Result<()> {
                 _ => Cell::Floor,
             };
             let grid = Grid::build(width, height, Point { x, y }, cell)?;
+            let cases = if is_one_file { CELLS_A_FILE / (width * height) } else { 1 };
             let (input, file) = (
                 Problem::named(problem)?.input(&vec![grid; cases]),
                 harness.folder.join(format!("{name}.in")),

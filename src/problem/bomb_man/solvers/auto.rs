@@ -13,7 +13,7 @@
 //!
 //! The textbook search is fast when it has few states to visit: when the crates are near the
 //! start, or can be taken in only a few orders. Whatever the grid, the work here stays within a
-//! small multiple of that search's, plus a few microseconds:
+//! small multiple of that search's, plus the cost of a contest-size case, which is under 20 µs:
 //!
 //! - The formula looks once at the cells that are no farther from the start than its answer, and
 //!   gives up at the first loop.
@@ -21,9 +21,9 @@
 //!   textbook search visits too. Small grids are swept instead, for a limited number of passes.
 //!   Crates that share a site need several searches where the textbook needs one, so on a large
 //!   grid the textbook is first given as much work as those searches may take.
-//! - The table's work depends on the number of crates alone. The textbook search is tried first for
-//!   an eighth of it. So either that ends and the case has cost no more than it, or the textbook needs
-//!   at least a ninth of what the case costs.
+//! - The table's work depends on the number of crates alone. Beyond the contest's size, the textbook
+//!   search is tried first for an eighth of it. So either that ends and the case has cost no more
+//!   than it, or the textbook needs at least a ninth of what the case costs.
 //! - The pruned search is tried after the textbook in the same way. Its states are a part of the
 //!   textbook's, and it spends about as long on its bound as on them. Where the table can take the
 //!   case, the search gets the work of a wide table, and the table finishes it otherwise.
@@ -56,6 +56,7 @@ const LEAST_TEXTBOOK_WORK: u64 = 1000;
 
 /// Crates that are all within this many steps get the textbook search with this much work. The more
 /// there are, the nearer they must be: their number times the steps may be at most `NEAR_PRODUCT`.
+/// That does not apply if most of them are gates, since one bomb then destroys several.
 const NEAR: usize = 8;
 const NEAR_PRODUCT: usize = 32;
 const NEAR_WORK: u64 = 2000;
@@ -133,8 +134,11 @@ pub(super) fn expected_work(crates: usize) -> u64 {
 
 /// Whether the textbook search may end sooner than the distances on this grid can be measured.
 fn has_only_near_crates(grid: &Grid) -> bool {
-    let near = NEAR.min(NEAR_PRODUCT / grid.target_count());
-    grid.area() > NEAR * NEAR && grid.targets().all(|target| target.manhattan(grid.start()) <= near)
+    let crates = grid.target_count();
+    let are_within = |steps| grid.targets().all(|target| target.manhattan(grid.start()) <= steps);
+    grid.area() > NEAR * NEAR
+        && are_within(NEAR)
+        && (are_within(NEAR_PRODUCT / crates) || 4 * gate_count(grid) >= 3 * crates)
 }
 
 /// The most that the distances from the sites of gates can take, which is a search for each.
@@ -142,10 +146,13 @@ fn gate_distance_work(grid: &Grid) -> u64 {
     if grid.area() <= MOST_CELLS_OF_SMALL {
         return 0;
     }
+    (gate_count(grid) * grid.area()) as u64 * WORK_PER_GATE_AND_CELL
+}
+
+/// The crates that would share a site with another if there were no walls.
+fn gate_count(grid: &Grid) -> usize {
     let crates: Vec<Point> = grid.targets().collect();
-    let share_a_site = |a: Point, b: Point| a.x.abs_diff(b.x) + a.y.abs_diff(b.y) == 2;
-    let gates = crates.iter().filter(|&&a| crates.iter().any(|&b| share_a_site(a, b))).count();
-    (gates * grid.area()) as u64 * WORK_PER_GATE_AND_CELL
+    crates.iter().filter(|&&a| crates.iter().any(|&b| a.manhattan(b) == 2)).count()
 }
 
 /// The bomb sites of a best solution for a grid with crates, if there is one.
