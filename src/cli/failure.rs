@@ -16,6 +16,7 @@ use crate::support::units::{counted, duration, printable};
 
 /// An input up to this long is printed whole.
 const PRINTED_BYTES: usize = 2000;
+const PRINTED_LINES: usize = 60;
 
 /// Prints `report`, ending with `last_line`. What went wrong on the way is returned after that.
 pub(super) fn show(report: FailureReport, last_line: &str, console: &Console) -> Result<Exit> {
@@ -67,7 +68,8 @@ pub(super) fn show(report: FailureReport, last_line: &str, console: &Console) ->
 /// The text of `cases` if it is short, and a picture of the `shown` one. It ends in an empty line.
 pub(super) fn input(cases: &Cases, shown: usize) -> String {
     let (input, mut text) = (cases.input(), String::new());
-    let is_printed = input.len() <= PRINTED_BYTES;
+    let is_printed = input.len() <= PRINTED_BYTES
+        && input.split_inclusive(|&byte| byte == b'\n').count() <= PRINTED_LINES;
     if is_printed {
         let _ = writeln!(text, "{}", String::from_utf8_lossy(&input));
     }
