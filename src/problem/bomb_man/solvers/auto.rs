@@ -13,7 +13,7 @@
 //!
 //! The textbook search is fast when it has few states to visit: when the crates are near the
 //! start, or can be taken in only a few orders. Whatever the grid, the work here stays within a
-//! small multiple of that search's, plus the cost of a contest-size case, which is under 20 µs:
+//! small multiple of that search's, plus the cost of a contest-size case, which is about 20 µs:
 //!
 //! - The formula looks once at the cells that are no farther from the start than its answer, and
 //!   gives up at the first loop.
@@ -60,6 +60,9 @@ const LEAST_TEXTBOOK_WORK: u64 = 1000;
 const NEAR: usize = 8;
 const NEAR_PRODUCT: usize = 32;
 const NEAR_WORK: u64 = 2000;
+
+/// On a small grid every crate is within a few steps, so there they must be nearer still.
+const CELLS_PER_NEAR_STEP: usize = 12;
 
 /// On a grid of up to this many cells, the distances are too cheap to matter.
 const MOST_CELLS_OF_SMALL: usize = 1024;
@@ -136,8 +139,7 @@ pub(super) fn expected_work(crates: usize) -> u64 {
 fn has_only_near_crates(grid: &Grid) -> bool {
     let crates = grid.target_count();
     let are_within = |steps| grid.targets().all(|target| target.manhattan(grid.start()) <= steps);
-    grid.area() > NEAR * NEAR
-        && are_within(NEAR)
+    are_within(NEAR.min(grid.area() / CELLS_PER_NEAR_STEP))
         && (are_within(NEAR_PRODUCT / crates) || 4 * gate_count(grid) >= 3 * crates)
 }
 
