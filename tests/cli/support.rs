@@ -65,6 +65,15 @@ impl Folder {
         folder
     }
 
+    /// A folder with the contents of `path` in the checkout, permissions included.
+    #[cfg(unix)]
+    pub fn with_copy_of(path: &str) -> Self {
+        let (folder, stored) = (Self::new(), checkout(path).join("."));
+        let stored = shlex::try_quote(stored.to_str().unwrap()).unwrap();
+        folder.shell(&format!("cp -R {stored} . && chmod -R u+w .")).exits(0);
+        folder
+    }
+
     pub fn path(&self, name: impl AsRef<Path>) -> PathBuf {
         self.0.path().join(name)
     }

@@ -68,10 +68,6 @@ impl<'a> Batch<'a> {
             settings: Settings::default(),
             wanted: Wanted { records: true, times: true, ..Wanted::default() },
             hashing: Hashing::default(),
-            // Ranges are parsed ahead of any fault before them, and a solver of the caller's must
-            // not be given cases that lie behind one.
-            reads_in_ranges: self.jobs > 1
-                && Problem::all().all(|problem| self.solvers.is_built_in(problem)),
             jobs: self.jobs,
             progress: &Progress::default(),
             profile: None,

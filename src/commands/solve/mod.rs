@@ -184,7 +184,6 @@ impl SolveRun<'_> {
                 times: request.csv.is_some() || request.wants_slowest,
             },
             hashing,
-            reads_in_ranges: request.jobs > 1,
             jobs: request.jobs,
             progress,
             profile,

@@ -17,6 +17,7 @@ use super::solvers::SolverChoice;
 use super::solving::CaseSolver;
 use crate::input::corpus::Input;
 use crate::input::parse::{Buffer, FileRange, Reader};
+use crate::problem::Problem;
 use crate::results::csv::RowBuffer;
 use crate::results::{Hashing, InputHasher, Selection};
 use crate::support::pipeline::{Flow, Pipeline, Stage};
@@ -31,8 +32,6 @@ pub(super) struct SolveStage<'a, 's> {
     pub(super) settings: Settings,
     pub(super) wanted: Wanted,
     pub(super) hashing: Hashing,
-    /// Whether several workers may parse one file at once.
-    pub(super) reads_in_ranges: bool,
     pub(super) jobs: usize,
     pub(super) progress: &'a Progress,
     pub(super) profile: Option<&'a Profile>,
@@ -89,7 +88,10 @@ impl SolveStage<'_, '_> {
         buffer: &mut Buffer,
     ) -> io::Result<ReadingMode> {
         let forced = self.settings.problem;
-        let opened = input.regular_file().filter(|_| self.reads_in_ranges).map(File::open);
+        // Ranges are parsed ahead of any fault before them, and a library user's solver must not be
+        // given cases that lie behind one.
+        let is_shared = self.jobs > 1 && Problem::all().all(|it| self.solvers.is_built_in(it));
+        let opened = input.regular_file().filter(|_| is_shared).map(File::open);
         // If that fails, the ordinary way of opening fails too, and records it in the hash.
         let source = match opened.and_then(Result::ok).map(Arc::new) {
             Some(file) => match Ranges::new(&file, forced) {
@@ -251,5 +253,38 @@ impl<'a, 's> Stage for SolveStage<'a, 's> {
 
     fn weight(chunk: &Self::Output) -> usize {
         chunk.weight()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    use crate::input::corpus::{Corpus, Filter};
+
+    /// The results are the same either way, so nothing else would notice if this stopped.
+    #[test]
+    fn a_large_file_is_read_in_ranges() {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        std::fs::write(&file, "3 2 0 0\nSO*\n---\n".repeat(20_000)).unwrap();
+        let corpus = Corpus::find(&[file.path().to_owned()], &Filter::default());
+        let stage = SolveStage {
+            inputs: &corpus.inputs,
+            selection: &Selection::default(),
+            solvers: &SolverChoice::default(),
+            settings: Settings::default(),
+            wanted: Wanted::default(),
+            hashing: Hashing::default(),
+            jobs: 2,
+            progress: &Progress::default(),
+            profile: None,
+        };
+        let mut in_ranges = 0;
+        let mut count = |chunk: Chunk| {
+            in_ranges += chunk.totals.rows() * u64::from(chunk.boundaries == Boundaries::Predicted);
+            Ok(Flow::Continue(()))
+        };
+        stage.run(&mut count).unwrap();
+        assert_eq!(in_ranges, 19_999);
     }
 }

@@ -1,7 +1,7 @@
 //! Sharding, resuming and merging the CSVs of `judge`.
 
 use super::{RIGHT, with_solution};
-use crate::support::{BOMBS, Folder, MINE, checkout, rows};
+use crate::support::{BOMBS, Folder, MINE, rows};
 
 /// The rows of a CSV, without what was measured.
 fn outcomes(folder: &Folder, name: &str) -> Vec<[Option<String>; 5]> {
@@ -82,19 +82,21 @@ fn a_rebuilt_program_or_checker_is_refused() {
     }
 }
 
-/// Never regenerate `tests/fixtures/judge-format-1`: it stands for results that users have on disk.
-/// It is a run with the six columns of version 0.1.0, in two shards, the second cut within a row.
+/// Never regenerate these fixtures: they stand for results that users have on disk. Each is a run
+/// in two shards, the second cut within a row. Format 1 has six columns and one program.
 #[test]
 fn a_released_csv_is_resumed_and_merged() {
-    let folder = Folder::new();
-    let stored = checkout("tests/fixtures/judge-format-1/.");
-    let stored = shlex::try_quote(stored.to_str().unwrap()).unwrap();
-    folder.shell(&format!("cp -R {stored} . && chmod -R u+w .")).exits(0);
-    let merge = "merge 2.csv 1.csv --csv merged.csv";
-    folder.run(merge).exits(2).says("2.csv");
-    let resume =
-        "judge t --exec 'sh solution.sh' --time-limit 60s --shard 2/2 --csv 2.csv --resume";
-    folder.run(resume).exits(1).says("resumed after 1 row");
-    folder.run(merge).exits(0);
-    assert_eq!(outcomes(&folder, "merged.csv"), outcomes(&folder, "whole.csv"));
+    for (fixture, programs, kept) in [
+        ("judge-format-1", "--exec 'sh solution.sh'", "1 row"),
+        ("judge-format-2", "--exec ./first --exec ./second --checker ./check", "2 rows"),
+    ] {
+        let folder = Folder::with_copy_of(&format!("tests/fixtures/{fixture}"));
+        let merge = "merge 2.csv 1.csv --csv merged.csv";
+        folder.run(merge).exits(2).says("2.csv");
+        let resume =
+            format!("judge t {programs} --time-limit 60s --shard 2/2 --csv 2.csv --resume");
+        folder.run(&resume).exits(1).says(&format!("resumed after {kept}"));
+        folder.run(merge).exits(0);
+        assert_eq!(outcomes(&folder, "merged.csv"), outcomes(&folder, "whole.csv"));
+    }
 }
