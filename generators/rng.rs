@@ -2,7 +2,7 @@
 
 use rand::{Rng, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
-use xxhash_rust::xxh3::xxh3_64_with_seed;
+use twox_hash::XxHash3_64;
 
 use crate::grid::{Bitmap, Point, Size, set_bits};
 use crate::support::bounds::Bounds;
@@ -30,7 +30,10 @@ pub(crate) struct StableRng(Xoshiro256PlusPlus);
 impl StableRng {
     /// Each `stream` of a seed is independent, so any case can be made without those before it.
     pub(crate) fn new(seed: u64, stream: u64) -> Self {
-        Self(Xoshiro256PlusPlus::seed_from_u64(xxh3_64_with_seed(&stream.to_le_bytes(), seed)))
+        Self(Xoshiro256PlusPlus::seed_from_u64(XxHash3_64::oneshot_with_seed(
+            seed,
+            &stream.to_le_bytes(),
+        )))
     }
 
     /// A number from 0 up to, but without, `bound`; 0 if that is 0.

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use gridmill::{Cell, Grid, Point, Problem};
-use xxhash_rust::xxh3::xxh3_64_with_seed;
+use twox_hash::XxHash3_64;
 
 use crate::harness::{Harness, gridmill, run};
 use crate::solving::compare;
@@ -97,7 +97,7 @@ fn two_clusters(x: usize, y: usize, second_x: usize) -> char {
 }
 
 fn one_in(count: u64, x: usize, y: usize) -> bool {
-    xxh3_64_with_seed(&x.to_le_bytes(), y as u64).is_multiple_of(count)
+    XxHash3_64::oneshot_with_seed(y as u64, &x.to_le_bytes()).is_multiple_of(count)
 }
 
 pub fn cliffs(harness: &Harness) -> Result<()> {

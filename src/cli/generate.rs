@@ -15,8 +15,7 @@ use super::{Context, Exit, interrupt, summary, values};
 use crate::commands::generate::{CorpusSpan, GenRequest, GenSummary, usual_cases_per_file};
 use crate::exec::AnyProblem;
 use crate::problem::Problem;
-use crate::support::file_name::is_plain_name;
-use crate::support::files::is_standard_stream;
+use crate::support::files::{is_plain_name, is_standard_stream};
 use crate::support::units::{bytes, counted, grouped, printable};
 use crate::testgen::{ANSWER_EXTENSIONS, AnswerSpread, AnyGenerator};
 

@@ -14,7 +14,7 @@ use crate::commands::hunt::{Cost, HuntOutcome, HuntProgress, HuntReport, HuntReq
 use crate::commands::stress::FailureAnalysis;
 use crate::exec::Program;
 use crate::problem::AUTO;
-use crate::results::output::OutputGuard;
+use crate::results::OutputGuard;
 use crate::support::units::{counted, duration, factor, grouped, printable};
 
 #[derive(clap::Args)]

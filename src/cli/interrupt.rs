@@ -1,8 +1,10 @@
 //! Ends the process cleanly on Ctrl-C, or when a scheduler sends `SIGTERM`.
 
+use parking_lot::Mutex;
+
 use super::console::Console;
-use crate::support::files::Published;
-use crate::support::sync::Locked;
+use crate::results::Published;
+use crate::results::output::abandon_unfinished;
 
 /// From now on, an interruption leaves whole rows in `csv`, no half-written file and no running
 /// program, and says how to go on. The process then ends by the signal, as a shell expects.
@@ -17,7 +19,7 @@ pub(super) fn tidy_up_on_interrupt(console: &Console, csv: Option<Published>) {
     let _ = std::thread::Builder::new().spawn(move || {
         let Some(signal) = signals.forever().next() else { return };
         let _no_more_rows = csv.as_ref().map(Published::send_and_hold);
-        let _no_more_outputs = crate::results::output::abandon_unfinished();
+        let _no_more_outputs = abandon_unfinished();
         let _no_other_ending = ENDING.lock();
         console.finish();
         console.fatal(match &csv {
@@ -40,7 +42,7 @@ pub(super) fn tidy_up_on_interrupt(console: &Console, csv: Option<Published>) {
 pub(super) fn tidy_up_on_interrupt(_: &Console, _: Option<Published>) {}
 
 /// Whichever thread ends the process takes this lock first, so that only one reports the end.
-pub(super) static ENDING: Locked<()> = Locked::new(());
+pub(super) static ENDING: Mutex<()> = Mutex::new(());
 
 /// Makes a write past `ulimit -f` fail like any other, where it would end the process.
 pub(super) fn survive_file_size_limit() {

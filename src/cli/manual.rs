@@ -8,7 +8,7 @@ use clap_complete::Shell;
 use clap_mangen::Man;
 
 use super::Exit;
-use crate::results::output::{Output, OutputGuard, OutputKind};
+use crate::results::{Output, OutputGuard, OutputKind};
 
 #[derive(clap::Args)]
 #[command(after_help = "\

@@ -28,7 +28,7 @@ mod solve;
 mod stress;
 mod summary;
 mod validate;
-mod values;
+pub(crate) mod values;
 
 use std::io;
 use std::process::ExitCode;

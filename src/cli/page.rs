@@ -5,6 +5,8 @@ use std::path::Path;
 
 use anstyle::Style;
 use terminal_size::{Height, Width, terminal_size_of};
+use textwrap::WordSplitter::NoHyphenation;
+use unicode_width::UnicodeWidthStr;
 
 use super::console::Console;
 use crate::draw::Viewport;
@@ -59,21 +61,9 @@ fn window_size() -> (usize, usize) {
 /// `line`, broken between words where it is longer than `width`, with a line end.
 fn wrapped(line: &str, width: usize) -> String {
     let indent = line.len() - line.trim_start_matches(' ').len();
-    let continuation = indent.min(width / 2) + 2;
-    let (mut text, mut column) = (String::new(), 0);
-    for word in line.split_inclusive(' ') {
-        let length = anstream::adapter::strip_str(word).to_string().chars().count();
-        let visible = length - usize::from(word.ends_with(' '));
-        if visible > 0 && column > continuation && column + visible > width {
-            text.truncate(text.trim_end().len());
-            text.push('\n');
-            text.extend(std::iter::repeat_n(' ', continuation));
-            column = continuation;
-        }
-        text.push_str(word);
-        column += length;
-    }
-    text + "\n"
+    let continuation = " ".repeat(indent.min(width / 2) + 2);
+    let options = textwrap::Options::new(width).subsequent_indent(&continuation);
+    textwrap::fill(line, options.break_words(false).word_splitter(NoHyphenation)) + "\n"
 }
 
 /// Rows of cells in columns that are as wide as they need to be.
@@ -110,7 +100,7 @@ impl TextTable {
     ) -> String {
         let mut widths = self.widths();
         let remarks = self.rows.iter().filter_map(|row| row.get(widths.len() - 1));
-        let remark = remarks.map(|(_, text)| text.chars().count()).max().unwrap_or(0);
+        let remark = remarks.map(|(_, text)| text.width()).max().unwrap_or(0);
         for column in 0..names {
             let gaps = Self::GAP.len() * (widths.len() - 1);
             let needed = indent.len()
@@ -131,7 +121,7 @@ impl TextTable {
     /// The lengths of the cells in `column`, other than those that end their rows.
     fn lengths(&self, column: usize) -> impl Iterator<Item = usize> {
         let rows = self.rows.iter().filter(move |row| column + 1 < row.len());
-        rows.map(move |row| row[column].1.chars().count())
+        rows.map(move |row| row[column].1.width())
     }
 
     fn widths(&self) -> Vec<usize> {
@@ -149,7 +139,7 @@ impl TextTable {
         for (index, row) in self.rows.iter().enumerate() {
             let (mut line, mut position) = (indent.to_owned(), indent.len());
             for (column, ((style, cell), &width)) in row.iter().zip(widths).enumerate() {
-                let length = cell.chars().count();
+                let length = cell.width();
                 let styled =
                     if length > 0 { format!("{style}{cell}{style:#}") } else { String::new() };
                 position += width + Self::GAP.len();

@@ -9,7 +9,7 @@ use super::console::Unit;
 use super::{Context, Exit};
 use crate::commands::compare::Event;
 use crate::commands::report::Report;
-use crate::results::output::{OutputGuard, OutputKind};
+use crate::results::{OutputGuard, OutputKind};
 use crate::support::files::{FileId, is_standard_stream};
 use crate::support::units::{counted, printable};
 

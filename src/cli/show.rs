@@ -11,7 +11,7 @@ use super::{Context, Exit, page, values};
 use crate::draw::{Picture, SymbolPicture, Viewport};
 use crate::exec::{Cases, InputFormat};
 use crate::input::corpus::Input;
-use crate::results::output::{OutputGuard, OutputKind};
+use crate::results::{OutputGuard, OutputKind};
 use crate::support::pipeline::Flow;
 use crate::support::units::{counted, printable};
 

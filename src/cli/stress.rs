@@ -16,7 +16,7 @@ use crate::commands::stress::{
     CaseChoice, FailureAnalysis, FailureReport, Finding, StressCounts, StressRequest, StressRun,
 };
 use crate::exec::{AnyProblem, InputFormat, Program};
-use crate::results::output::OutputGuard;
+use crate::results::OutputGuard;
 use crate::support::units::{counted, duration, grouped, printable};
 
 #[derive(clap::Args)]

@@ -4,9 +4,9 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 
 use crate::grid::Size;
 use crate::problem::Problem;
-pub(super) use crate::support::quantities::{memory, time};
 use crate::testgen::own_families;
 
+pub(super) use crate::support::units::{memory, time};
 pub(super) fn problem() -> impl TypedValueParser<Value = Problem> {
     PossibleValuesParser::new(Problem::all().map(Problem::name))
         .try_map(|name| Problem::named(&name))

@@ -5,12 +5,12 @@ use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 
 use anyhow::Result;
-use xxhash_rust::xxh3::xxh3_128;
+use parking_lot::Mutex;
+use twox_hash::XxHash3_128;
 
 use crate::input::corpus::{Diagnostics, Input};
 use crate::problem::Problem;
 use crate::support::pipeline::{Flow, Pipeline};
-use crate::support::sync::Locked;
 use crate::testgen::Coverage;
 
 /// What a corpus achieves for one problem.
@@ -42,7 +42,7 @@ pub(crate) fn audit(
     jobs: usize,
     mut report: impl FnMut(&Input, &Diagnostics) + Send,
 ) -> Result<Vec<Audit<'_>>> {
-    let audits = Locked::new(Problem::all().map(Audit::new).collect::<Vec<_>>());
+    let audits = Mutex::new(Problem::all().map(Audit::new).collect::<Vec<_>>());
     let examine = |text: &mut Vec<u8>, index: usize| {
         let mut state = None;
         let diagnostics = inputs[index].read_cases(forced, |problem, grid| {
@@ -58,7 +58,7 @@ pub(crate) fn audit(
             text.clear();
             text.extend(found.hash.to_le_bytes());
             problem.format().write_case(grid, text);
-            found.hash = xxh3_128(text);
+            found.hash = XxHash3_128::oneshot(text);
             Flow::Continue(())
         });
         (&inputs[index], diagnostics, state.map(|(_, found)| found))

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, anyhow, ensure};
 
 use crate::exec::{AnyProblem, Cases};
-use crate::results::output::Output;
+use crate::results::Output;
 use crate::support::units::counted;
 use crate::testgen::{
     AnswerSpread, AnyGenerator, Extent, FilePlan, Folder, FolderPlan, Rejections, suite,

@@ -1,18 +1,14 @@
 //! Draws a case with its best plan, as text or as SVG. The problem supplies only its [`Annotations`].
 
-mod steps;
 mod svg;
-mod symbols;
 mod text;
 mod view;
 
-pub(crate) use symbols::SymbolPicture;
-pub(crate) use view::Viewport;
-
 use crate::grid::{Bitmap, Grid, Point};
-use crate::problem::Problem;
-use crate::problem::{Annotations, Answer, Role};
+use crate::problem::{Annotations, Answer, Problem, Role};
 use crate::support::units::{counted, grouped};
+pub(crate) use text::SymbolPicture;
+pub(crate) use view::Viewport;
 
 pub(crate) struct Picture<'a> {
     problem: Problem,

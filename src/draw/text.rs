@@ -1,16 +1,18 @@
-//! The picture in characters, two to a block. Colour only repeats what the characters say.
+//! A case in characters, two to a block, and its plan as a numbered list. Colour only repeats what
+//! the characters say.
 
 use std::fmt::Write;
 
 use anstyle::{AnsiColor, Style};
 
-use super::Picture;
-use super::view::{View, Viewport};
-use crate::grid::{Direction, Point, points};
+use super::view::View;
+use super::{Picture, Viewport};
+use crate::grid::{Direction, Point, Size, SymbolGrid, points};
 use crate::problem::Role;
+use crate::problem::own::ProblemFile;
+use crate::support::units::{counted, grouped, printable};
 
 const WALL: Style = AnsiColor::BrightBlack.on_default();
-const FAINT: Style = Style::new().dimmed();
 const ROUTE: Style = AnsiColor::Cyan.on_default().bold();
 const START: Style = AnsiColor::Green.on_default().bold();
 const REGION: Style = AnsiColor::Green.on_default();
@@ -167,5 +169,115 @@ fn style_of(role: Role) -> Style {
         Role::Action => AnsiColor::Red.on_default().bold(),
         Role::Won => AnsiColor::Yellow.on_default().bold(),
         Role::Tied => AnsiColor::Magenta.on_default().bold(),
+    }
+}
+
+impl Picture<'_> {
+    /// A line for each move. A plan of more than `most` moves is cut down to its first and last
+    /// steps and its events, such as placing a bomb. If `most` is 0, only the events are listed.
+    pub(crate) fn steps(&self, most: usize) -> Vec<String> {
+        let count = self.annotations.moves.len();
+        let width = grouped(count as u64).len();
+        let is_shown = |index| count <= most || index < most / 4 || index >= count - most / 4;
+        let (mut lines, mut skipped, mut at) = (Vec::new(), 0, self.grid.start());
+        let mut events = self.annotations.events.iter().peekable();
+        for (index, &action) in self.annotations.moves.iter().enumerate() {
+            if let Some(direction) = action {
+                at = at.step(direction);
+            }
+            let text = match (events.next_if(|(when, _)| *when == index), action) {
+                (Some((_, event)), _) => event.clone(),
+                (None, Some(direction)) if is_shown(index) => {
+                    format!("{} {} to {at}", self.annotations.step_verb, direction.name())
+                }
+                _ => {
+                    skipped += 1;
+                    continue;
+                }
+            };
+            if skipped > 0 && most > 0 {
+                lines.push(format!(
+                    "{:width$}  ... {}",
+                    "",
+                    counted(std::mem::take(&mut skipped), "step")
+                ));
+            }
+            lines.push(format!("{:>width$}  {text}", grouped(index as u64 + 1)));
+        }
+        lines
+    }
+}
+
+const FAINT: Style = Style::new().dimmed();
+const PIECE: Style = AnsiColor::Yellow.on_default().bold();
+
+pub(crate) struct SymbolPicture<'a> {
+    problem: &'a ProblemFile,
+    grid: &'a SymbolGrid,
+}
+
+impl<'a> SymbolPicture<'a> {
+    pub(crate) fn of(problem: &'a ProblemFile, grid: &'a SymbolGrid) -> Self {
+        Self { problem, grid }
+    }
+
+    /// The headline and the grid, a character to a cell if it fits, and otherwise to a block.
+    pub(crate) fn text(&self, viewport: Viewport) -> String {
+        let Size { width, height } = self.grid.size();
+        // A viewport counts in blocks of two characters.
+        let scale =
+            width.div_ceil(viewport.columns.saturating_mul(2)).max(height.div_ceil(viewport.rows));
+        let (bold, gutter) = (Style::new().bold(), (height - 1).to_string().len());
+        let mut text = format!("{bold}{}{bold:#}\n\n", self.headline());
+        for top in (0..height).step_by(scale) {
+            let _ = write!(text, "{FAINT}{top:gutter$}{FAINT:#} ");
+            for left in (0..width).step_by(scale) {
+                let symbol = self.symbol_of_block(Point::new(left, top), scale);
+                let style = if self.is_piece(symbol) { PIECE } else { Style::new() };
+                let _ = write!(text, "{style}{}{style:#}", char::from(symbol));
+            }
+            text.push('\n');
+        }
+        if scale > 1 {
+            let _ = writeln!(
+                text,
+                "{FAINT}showing blocks of {scale}x{scale} cells, each by its rarest piece or its commonest symbol{FAINT:#}"
+            );
+        }
+        text
+    }
+
+    /// `minigolf, 5x3 with K = 2`.
+    fn headline(&self) -> String {
+        let numbers = self.problem.rules.numbers.iter().zip(&self.grid.numbers);
+        let numbers: Vec<String> =
+            numbers.map(|(rule, value)| format!("{} = {value}", rule.name)).collect();
+        let with = if numbers.is_empty() { "" } else { " with " };
+        printable(&format!(
+            "{}, {}{with}{}",
+            self.problem.name,
+            self.grid.size(),
+            numbers.join(", ")
+        ))
+        .into_owned()
+    }
+
+    fn symbol_of_block(&self, corner: Point, scale: usize) -> u8 {
+        let cells = points(scale, scale).map(|at| Point::new(corner.x + at.x, corner.y + at.y));
+        let mut counts = [0_usize; 128];
+        cells
+            .filter(|&at| self.grid.size().contains(at))
+            .for_each(|at| counts[usize::from(self.grid.get(at))] += 1);
+        let pieces =
+            self.problem.rules.pieces.iter().filter(|piece| counts[usize::from(piece.symbol)] > 0);
+        let rarest = pieces
+            .filter(|piece| piece.count.most < self.grid.size().area())
+            .min_by_key(|piece| piece.count.most);
+        let commonest = || (0..128).max_by_key(|&symbol| counts[usize::from(symbol)]);
+        rarest.map(|piece| piece.symbol).or_else(commonest).unwrap_or(self.problem.rules.floor)
+    }
+
+    fn is_piece(&self, symbol: u8) -> bool {
+        self.problem.rules.pieces.iter().any(|piece| piece.symbol == symbol)
     }
 }

@@ -12,10 +12,12 @@ use std::time::Duration;
 
 use anyhow::Result;
 
-use super::process::{Crash, Execution, Program, ScratchFolder};
+use super::comparison::Mismatch;
+use super::error_output::ErrorOutput;
+use super::process::{Crash, Execution, ScratchFolder};
+use super::program::Program;
 use super::tester::Test;
 use super::tool::{ICPC_ACCEPTED, Tool, ToolError, ToolRole};
-use super::verdict::{ErrorOutput, Mismatch};
 
 /// Each placeholder, and its path within the scratch folder. The ICPC convention is that the
 /// feedback folder's path ends in a slash.

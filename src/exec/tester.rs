@@ -6,8 +6,11 @@ use std::time::Duration;
 use anyhow::Result;
 
 use super::checker::Checker;
-use super::process::{Execution, ExitReason, Program, ResourceLimits, Runner};
-use super::verdict::{LetterCase, MistakeMatcher, Ruling, first_difference};
+use super::comparison::{LetterCase, first_difference};
+use super::mistake_matcher::MistakeMatcher;
+use super::process::{Execution, ExitReason, ResourceLimits, Runner};
+use super::program::Program;
+use super::verdict::Ruling;
 use crate::grid::Grid;
 use crate::problem::{Answer, Problem};
 

@@ -5,8 +5,9 @@ use std::time::Duration;
 
 use anyhow::{Result, anyhow};
 
-use super::process::{Clock, Crash, Execution, ExitReason, Program, ResourceLimits, Runner};
-use super::verdict::ErrorOutput;
+use super::error_output::ErrorOutput;
+use super::process::{Clock, Crash, Execution, ExitReason, ResourceLimits, Runner};
+use super::program::Program;
 use crate::support::units::{bytes, duration};
 
 /// These limits are only there so that a tool that runs away cannot take the machine down.

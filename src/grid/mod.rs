@@ -2,22 +2,17 @@
 
 mod bfs;
 mod bitmap;
-mod point;
-mod region;
-mod size;
+mod geometry;
 mod symbols;
 mod symmetry;
 
+use crate::support::error::Error;
 pub(crate) use bfs::{Bfs, Route};
-pub(crate) use bitmap::{Bitmap, low_bits, points, set_bits};
-pub(crate) use point::Direction;
-pub use point::Point;
-pub(crate) use region::runs_through;
-pub(crate) use size::Size;
+pub(crate) use bitmap::{Bitmap, low_bits, points, runs_through, set_bits};
+pub use geometry::Point;
+pub(crate) use geometry::{Direction, Size};
 pub(crate) use symbols::SymbolGrid;
 pub(crate) use symmetry::Symmetry;
-
-use crate::support::error::Error;
 
 /// The most rows or columns of any grid.
 pub(crate) const MAX_SIDE: usize = 16_384;

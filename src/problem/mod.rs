@@ -7,23 +7,20 @@ mod conformance;
 mod crafting_mines;
 mod format;
 mod grid_rules;
-mod legal_sizes;
 mod mistake;
 pub(crate) mod own;
 mod registry;
 mod solver;
 
+use crate::generators::Catalogue;
+use crate::grid::Grid;
 pub(crate) use annotations::{Annotations, Mark, Role};
 pub(crate) use format::{Field, Format, SizeLimits, Symbols, write_number};
-pub(crate) use grid_rules::{GridRules, NumberRule, Piece};
-pub(crate) use legal_sizes::LegalSizes;
+pub(crate) use grid_rules::{GridRules, LegalSizes, NumberRule, Piece};
 pub(crate) use mistake::{EdgeCase, Mistake};
 pub use registry::Problem;
 pub(crate) use solver::{AUTO, REFERENCE, SolverInfo};
 pub use solver::{Answer, BeyondLimits, Solver};
-
-use crate::generators::Catalogue;
-use crate::grid::Grid;
 
 /// All that the commands know of a problem.
 pub(crate) trait Rules: Sync {

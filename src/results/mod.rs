@@ -1,7 +1,9 @@
 //! Where results are written: rows, CSVs and run files, with sharding, resuming and merging.
 
-pub(crate) mod csv;
+mod csv_reader;
+mod csv_writer;
 mod fingerprint;
+mod live;
 mod merge;
 pub(crate) mod output;
 pub(crate) mod read;
@@ -14,8 +16,12 @@ mod run_file;
 mod shard;
 mod solve_row;
 
+pub(crate) use csv_reader::{CsvReader, Row};
+pub(crate) use csv_writer::{RowBuffer, RowWriter, unguard};
 pub(crate) use fingerprint::{BytesRead, Hashing, InputHasher};
+pub(crate) use live::{LiveOutput, Published};
 pub(crate) use merge::merge;
+pub(crate) use output::{AtomicFile, Output, OutputGuard, OutputKind, SavedTest};
 pub use record::Record;
 pub(crate) use record::{Check, Measures, Outcome, UNREADABLE_ANSWER};
 pub(crate) use result_file::ResultFile;

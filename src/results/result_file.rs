@@ -6,14 +6,15 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::Result;
+use parking_lot::Mutex;
 
-use super::csv::RowBuffer;
+use super::csv_writer::RowBuffer;
 use super::fingerprint::{BytesRead, Hashing, format_1, hash_inputs};
+use super::live::{LiveOutput, Published};
 use super::recorder::Recorder;
 use super::run::{Run, RunRequest};
 use crate::input::corpus::Input;
-use crate::support::files::{LiveOutput, Published, leads_to_file, write_failure};
-use crate::support::sync::Locked;
+use crate::support::files::{leads_to_file, write_failure};
 
 pub(crate) struct ResultFile<'a> {
     output: LiveOutput,
@@ -29,7 +30,7 @@ struct Stored<'a> {
     path: PathBuf,
     /// It holds the lock that keeps other runs out.
     file: File,
-    recorder: Arc<Locked<Recorder>>,
+    recorder: Arc<Mutex<Recorder>>,
     inputs: &'a [Input],
     /// The numbers of the inputs that only other shards solve.
     other_inputs: Vec<usize>,
@@ -40,7 +41,7 @@ struct Stored<'a> {
 /// The CSV as a destination that saves the run file before every write.
 struct WriteAhead {
     csv: File,
-    recorder: Arc<Locked<Recorder>>,
+    recorder: Arc<Mutex<Recorder>>,
 }
 
 impl Write for WriteAhead {
@@ -72,7 +73,7 @@ impl<'a> ResultFile<'a> {
         request: &RunRequest<'a>,
         run: &Run,
     ) -> Result<Self> {
-        let recorder = Arc::new(Locked::new(recorder));
+        let recorder = Arc::new(Mutex::new(recorder));
         let csv = file.try_clone().map_err(|error| write_failure(path, &error))?;
         let output = LiveOutput::new(path, WriteAhead { csv, recorder: recorder.clone() });
         let inputs = &request.corpus.inputs;

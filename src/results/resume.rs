@@ -7,7 +7,7 @@ use std::path::Path;
 use anyhow::{Context, Result, bail, ensure};
 use csv::StringRecord;
 
-use super::csv::cell::unguard;
+use super::csv_writer::unguard;
 use super::fingerprint::{RowsSoFar, WatchedFile, format_1, hash_inputs, sum};
 use super::run::{RowsPerInput, Run, RunRequest};
 use super::run_file::{OTHER_CORPUS, RunFile};

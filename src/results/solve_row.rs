@@ -5,8 +5,7 @@ use std::io::{self, Write};
 use csv::StringRecord;
 use serde::Deserialize;
 
-use super::csv::RowWriter;
-use super::csv::cell::unguard;
+use super::csv_writer::{RowWriter, unguard};
 use super::record::{Check, Measures, Outcome, Record, UNREADABLE_ANSWER};
 use crate::grid::Point;
 use crate::input::parse::Diagnostic;

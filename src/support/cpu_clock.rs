@@ -5,11 +5,7 @@ use std::time::{Duration, Instant};
 /// The CPU time of this thread so far. `None` if the system does not tell it.
 #[cfg(unix)]
 pub(crate) fn thread_cpu_time() -> Option<Duration> {
-    let mut time = libc::timespec::default();
-    #[expect(unsafe_code, reason = "the standard library has no CPU clock")]
-    // SAFETY: the call only writes to `time`, which is a valid `timespec`.
-    let status = unsafe { libc::clock_gettime(libc::CLOCK_THREAD_CPUTIME_ID, &raw mut time) };
-    (status == 0).then(|| Duration::new(time.tv_sec as u64, time.tv_nsec as u32))
+    rustix::time::clock_gettime(rustix::time::ClockId::ThreadCPUTime).try_into().ok()
 }
 
 #[cfg(not(unix))]

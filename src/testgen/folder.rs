@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail};
 
 use super::files::FileChunk;
-use crate::results::output::{AtomicFile, OutputGuard, OutputKind};
+use crate::results::{AtomicFile, OutputGuard, OutputKind};
 use crate::support::files::write_failure;
 
 /// Every extension under which an earlier run may have left an answer.

@@ -2,7 +2,6 @@
 
 mod any_generator;
 mod coverage;
-mod edge_cases;
 mod enumeration;
 mod extremes;
 mod files;

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use crate::problem::Answer;
-use crate::support::quantile::percentile;
+use crate::support::stats::percentile;
 
 #[derive(Default)]
 pub(crate) struct AnswerSpread {

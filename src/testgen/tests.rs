@@ -1,11 +1,10 @@
 use std::collections::HashSet;
 
-use xxhash_rust::xxh3::xxh3_64;
+use twox_hash::XxHash3_64;
 
 use super::*;
 use crate::grid::{Bfs, Bitmap, Grid, Point, Size};
-use crate::problem::Answer;
-use crate::problem::Problem;
+use crate::problem::{Answer, Problem};
 use crate::support::bounds::Bounds;
 
 fn bomb_man() -> Problem {
@@ -254,7 +253,7 @@ fn the_mix_is_neither_mostly_trivial_nor_mostly_unreachable() {
 #[test]
 fn seeds_give_the_bytes_that_they_always_gave() {
     let hash = |problem: Problem, shape: Shape, count| {
-        xxh3_64(problem.input(&cases(problem, shape, count)).as_bytes())
+        XxHash3_64::oneshot(problem.input(&cases(problem, shape, count)).as_bytes())
     };
     let mut lines = Vec::new();
     for problem in Problem::all() {

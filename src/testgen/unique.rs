@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use anyhow::{Result, ensure};
-use xxhash_rust::xxh3::xxh3_128;
+use twox_hash::XxHash3_128;
 
 use super::any_generator::AnyGenerator;
 use super::generator::Extent;
@@ -29,7 +29,7 @@ pub(crate) fn unique_numbers(
     let hash = |text: &mut Vec<u8>, index: usize| {
         text.clear();
         generator.cases(&[(index as u64 + 1, Extent::Varied)])?.write_case(0, text);
-        anyhow::Ok((index as u64 + 1, xxh3_128(text)))
+        anyhow::Ok((index as u64 + 1, XxHash3_128::oneshot(text)))
     };
     let (mut seen, mut numbers) = (HashSet::new(), Vec::new());
     Pipeline { jobs, sources: usize::MAX, window: 64 * jobs }.map(Vec::new, hash, |hashed| {

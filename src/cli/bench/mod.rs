@@ -18,8 +18,8 @@ use crate::commands::bench::{Baseline, Benchmark, Measurements, TimeBudget};
 use crate::commands::compare::{Change, ChangeKind};
 use crate::exec::{AnyProblem, InputFormat, Program};
 use crate::grid::Size;
-use crate::results::output::{Output, OutputGuard};
 use crate::results::read::StopReason;
+use crate::results::{Output, OutputGuard};
 use crate::support::files::is_standard_stream;
 use crate::support::units::{counted, duration};
 

@@ -10,7 +10,7 @@ use crate::cli::problem_choice::ProblemChoice;
 use crate::commands::bench::{GenerationPlan, Loader, TimeBudget, USUAL_SEED, Workload};
 use crate::exec::{AnyProblem, InputFormat};
 use crate::problem::Problem;
-use crate::results::output::{Output, OutputGuard, OutputKind};
+use crate::results::{Output, OutputGuard, OutputKind};
 use crate::support::units::lossless;
 
 /// What the table and the CSV call the problem of `--raw`.

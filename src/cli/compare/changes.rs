@@ -12,11 +12,7 @@ const PLAIN: Style = Style::new();
 
 /// A table of `changes` under `title`, and their counts. Where there is a `threshold`, a change is
 /// called slower only if it counts as a regression.
-pub(in crate::cli) fn changes_text(
-    title: &str,
-    changes: &[Change],
-    threshold: Option<f64>,
-) -> String {
+pub(crate) fn changes_text(title: &str, changes: &[Change], threshold: Option<f64>) -> String {
     let mut table = TextTable::default();
     table.row(["workload", "contestant", "old", "new", "ratio", "change", ""].map(|it| (DIM, it)));
     let mut counts: Vec<(u64, &str, Style)> = Vec::new();
@@ -52,11 +48,7 @@ pub(in crate::cli) fn changes_text(
 }
 
 /// Names each regression, and says how many changes could not be judged. True if there is one.
-pub(in crate::cli) fn report_regressions(
-    changes: &[Change],
-    threshold: f64,
-    console: &Console,
-) -> bool {
+pub(crate) fn report_regressions(changes: &[Change], threshold: f64, console: &Console) -> bool {
     let too_few = ChangeKind::Timed(Trend::TooFewRounds);
     let unjudged = changes.iter().filter(|change| change.kind() == too_few).count();
     if unjudged > 0 {
@@ -76,11 +68,11 @@ pub(in crate::cli) fn report_regressions(
 }
 
 /// `auto on bomb-man, maze`.
-pub(in crate::cli) fn place(Change { contestant, problem, workload, .. }: &Change) -> String {
+pub(crate) fn place(Change { contestant, problem, workload, .. }: &Change) -> String {
     format!("{contestant} on {problem}, {workload}")
 }
 
-pub(in crate::cli) fn trend_style(trend: Trend) -> Style {
+pub(crate) fn trend_style(trend: Trend) -> Style {
     match trend {
         Trend::Faster => GOOD,
         Trend::Slower => PLAIN,

@@ -8,14 +8,12 @@ use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 
-pub(super) use changes::{changes_text, place, report_regressions, trend_style};
-
 use super::console::Unit;
 use super::{Context, Exit, interrupt, page, values};
 use crate::commands::compare::{Comparison, Event, ResultCsv};
-use crate::results::csv::RowWriter;
-use crate::results::output::{Output, OutputGuard, OutputKind};
+use crate::results::{Output, OutputGuard, OutputKind, RowWriter};
 use crate::support::files::is_standard_stream;
+pub(super) use changes::{changes_text, place, report_regressions, trend_style};
 
 #[derive(clap::Args)]
 #[command(after_help = "\

@@ -7,7 +7,7 @@ use anyhow::{Result, ensure};
 use super::Benchmark;
 use super::timer::distinct_names;
 use crate::commands::compare::{Change, ChangeKind, Timings};
-use crate::results::csv::reader::CsvReader;
+use crate::results::CsvReader;
 use crate::results::read::SampleColumns;
 
 pub(crate) struct Baseline(Timings);

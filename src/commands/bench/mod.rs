@@ -18,6 +18,14 @@ use std::io::{self, Write};
 
 use anyhow::Result;
 
+use super::compare::Timings;
+use crate::exec::Tester;
+use crate::exec::contestant::Contestant;
+use crate::problem::{AUTO, Problem, REFERENCE};
+use crate::results::RowWriter;
+use crate::results::read::SampleRow;
+use crate::support::error::Error;
+use crate::support::pipeline::{Flow, Pipeline};
 pub(crate) use baseline::Baseline;
 pub(crate) use budget::TimeBudget;
 pub use builder::{Bench, BenchResult};
@@ -25,15 +33,6 @@ pub(crate) use load::Loader;
 pub(crate) use plan::{GenerationPlan, USUAL_SEED};
 pub(crate) use rounds::WorkloadDetails;
 pub(crate) use workload::Workload;
-
-use super::compare::Timings;
-use crate::exec::Tester;
-use crate::exec::contestant::Contestant;
-use crate::problem::{AUTO, Problem, REFERENCE};
-use crate::results::csv::RowWriter;
-use crate::results::read::SampleRow;
-use crate::support::error::Error;
-use crate::support::pipeline::{Flow, Pipeline};
 
 /// Workloads, each with the contestants that are to be timed on it.
 pub(crate) struct Benchmark<'a> {

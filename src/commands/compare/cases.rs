@@ -3,8 +3,8 @@
 use std::cmp::Reverse;
 
 use super::join::Entry;
-use super::smallest::Smallest;
 use crate::results::read::CaseRow;
+use crate::support::stats::Smallest;
 
 const EXAMPLES: usize = 20;
 const MOST_CHANGED: usize = 5;

@@ -10,7 +10,7 @@ use std::collections::{HashMap, VecDeque};
 
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
-use xxhash_rust::xxh3::xxh3_128_with_seed;
+use twox_hash::XxHash3_128;
 
 use super::spill::Spill;
 use crate::results::read::{CaseRow, CsvKind};
@@ -39,7 +39,7 @@ impl Entry {
         // A row of `judge` is about a whole file, whichever case it names.
         let seed = if kind == CsvKind::Judge { pair as u64 } else { row.case.unwrap_or(0) };
         let file = row.file.strip_prefix("./").unwrap_or(&row.file);
-        Self { key: xxh3_128_with_seed(file.as_bytes(), seed), pair, position, row }
+        Self { key: XxHash3_128::oneshot_with_seed(seed, file.as_bytes()), pair, position, row }
     }
 
     /// An estimate that includes its share of the table.
@@ -179,7 +179,7 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
-    use crate::results::csv::reader::CsvReader;
+    use crate::results::CsvReader;
     use crate::results::read::CaseColumns;
 
     fn entries(cases: &[u64]) -> impl Iterator<Item = Entry> {

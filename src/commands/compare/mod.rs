@@ -12,7 +12,6 @@ mod changes;
 mod join;
 mod joined_csv;
 mod result_csv;
-mod smallest;
 mod spill;
 mod stats;
 mod timings;
@@ -21,16 +20,14 @@ use std::io::Write;
 
 use anyhow::{Error, Result, ensure};
 
+use crate::results::RowWriter;
+use crate::results::read::CsvKind;
 pub(crate) use cases::{CaseComparison, CasePair, Examples, TimeComparison};
 pub(crate) use changes::{Change, ChangeKind};
 pub(crate) use join::{Entry, join};
 pub(crate) use result_csv::ResultCsv;
-pub(crate) use smallest::Smallest;
 pub(crate) use stats::{Estimate, Trend};
 pub(crate) use timings::{ContestantTimings, Timings, WorkloadTimings};
-
-use crate::results::csv::RowWriter;
-use crate::results::read::CsvKind;
 
 pub(crate) enum Comparison {
     /// One for two runs of `solve`. For two runs of `judge`, one for each pair of programs.

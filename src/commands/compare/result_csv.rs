@@ -1,15 +1,16 @@
 //! A CSV of results that can be read several times, even if it came through a pipe.
 
 use std::fs::{self, File};
-use std::io::{self, Read, Seek, SeekFrom};
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
+use rawzip::{FileReader, RangeReader};
 
 use super::Event;
-use crate::results::csv::reader::{CsvReader, Row};
 use crate::results::read::{CaseColumns, CaseRow, CsvKind, RunSummary, SampleColumns, SampleRow};
+use crate::results::{CsvReader, Row};
 use crate::support::files::is_standard_stream;
 use crate::support::units::lossless;
 
@@ -24,7 +25,7 @@ pub(crate) struct ResultCsv {
     /// What its run file says. `Err` if that is there but cannot be read.
     pub(crate) run: Result<Option<RunSummary>>,
     /// A temporary file with the contents of a pipe.
-    copy: Option<Arc<File>>,
+    copy: Option<Arc<FileReader>>,
 }
 
 impl ResultCsv {
@@ -91,7 +92,7 @@ impl ResultCsv {
 
     fn reader(&self) -> Result<CsvReader> {
         match &self.copy {
-            Some(file) => CsvReader::new(&self.name, SharedFile { file: file.clone(), offset: 0 }),
+            Some(file) => CsvReader::new(&self.name, RangeReader::new(file.clone(), 0..u64::MAX)),
             None => CsvReader::open(&self.path),
         }
     }
@@ -116,7 +117,7 @@ fn rows<T>(
 }
 
 /// `None` for a regular file, which can simply be opened again.
-fn copy_of_pipe(path: &Path) -> io::Result<Option<Arc<File>>> {
+fn copy_of_pipe(path: &Path) -> io::Result<Option<Arc<FileReader>>> {
     let mut pipe: Box<dyn Read> = match is_standard_stream(path) {
         true => Box::new(io::stdin()),
         false if fs::metadata(path)?.is_file() => return Ok(None),
@@ -124,21 +125,5 @@ fn copy_of_pipe(path: &Path) -> io::Result<Option<Arc<File>>> {
     };
     let mut copy = tempfile::tempfile()?;
     io::copy(&mut pipe, &mut copy)?;
-    Ok(Some(Arc::new(copy)))
-}
-
-/// One of several readers of an open file, each with a position of its own.
-struct SharedFile {
-    file: Arc<File>,
-    offset: u64,
-}
-
-impl Read for SharedFile {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let mut file = &*self.file;
-        file.seek(SeekFrom::Start(self.offset))?;
-        let length = file.read(buffer)?;
-        self.offset += length as u64;
-        Ok(length)
-    }
+    Ok(Some(Arc::new(copy.into())))
 }

@@ -1,7 +1,7 @@
 //! Medians and their confidence intervals. Timings have long tails, so nothing here assumes a
 //! normal distribution.
 
-use crate::support::quantile::percentile;
+use crate::support::stats::percentile;
 
 /// The chance that the true median lies beyond one end of its interval, which leaves 95% inside.
 const TAIL: f64 = 0.025;

@@ -14,8 +14,8 @@ use crate::exec::Cases;
 use crate::generators::StableRng;
 use crate::grid::SymbolGrid;
 use crate::support::deadline;
-use crate::support::sync::Locked;
 use crate::testgen::{Extent, Mutator};
+use parking_lot::Mutex;
 
 /// Generated cases get this share of the time, unless there have been this many sooner.
 const GENERATING_SHARE: f64 = 0.25;
@@ -40,8 +40,8 @@ pub(super) enum Discovery {
 pub(super) struct Climb<'a> {
     pub(super) hunt: &'a Hunt<'a>,
     began: Instant,
-    pub(super) population: Locked<Population>,
-    pub(super) discovery: Locked<Option<Discovery>>,
+    pub(super) population: Mutex<Population>,
+    pub(super) discovery: Mutex<Option<Discovery>>,
     /// How many cases have been generated, and how many measured, changed ones included.
     pub(super) generated: AtomicU64,
     pub(super) measured: AtomicU64,

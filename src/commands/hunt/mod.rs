@@ -17,13 +17,12 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result};
 use rayon::prelude::*;
 
+use super::stress::{Failure, is_time_up};
+use crate::exec::Cases;
+use crate::results::OutputGuard;
+use climb::{Climb, Discovery};
 pub(crate) use meter::Cost;
 pub(crate) use request::{Hunt, HuntRequest, Hunted};
-
-use crate::commands::stress::{Failure, is_time_up};
-use crate::exec::Cases;
-use crate::results::output::OutputGuard;
-use climb::{Climb, Discovery};
 
 /// The final measurement takes this many rounds, or as many as fit into this time.
 const FINAL_ROUNDS: usize = 9;

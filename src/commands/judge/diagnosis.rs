@@ -6,20 +6,20 @@ use super::JudgeRequest;
 use crate::exec::{MistakeMatcher, TestFile, Tester, Verdict};
 use crate::problem::{Mistake, Problem};
 use crate::support::pipeline::{Flow, Pipeline};
-use crate::support::sync::Locked;
+use parking_lot::Mutex;
 
 pub(super) struct Diagnosis {
     /// One for each built-in problem.
-    matchers: Locked<Vec<MistakeMatcher>>,
+    matchers: Mutex<Vec<MistakeMatcher>>,
     /// The numbers of the accepted inputs. Running the wrong solvers on them is only worth its
     /// time if another input points to a mistake, so it is left to the end.
-    accepted: Locked<Vec<(usize, Problem)>>,
+    accepted: Mutex<Vec<(usize, Problem)>>,
 }
 
 impl Diagnosis {
     pub(super) fn new(tester: &Tester) -> Self {
         let matchers = Problem::all().map(|problem| tester.mistake_matcher(problem)).collect();
-        Self { matchers: Locked::new(matchers), accepted: Locked::default() }
+        Self { matchers: Mutex::new(matchers), accepted: Mutex::default() }
     }
 
     /// Takes note of one run. `input` is the file's number, if it can be read a second time.

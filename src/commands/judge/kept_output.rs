@@ -9,7 +9,7 @@ use anyhow::Result;
 
 use super::{JudgeRequest, Judgement};
 use crate::exec::{Execution, Program};
-use crate::results::output::{OutputGuard, OutputKind};
+use crate::results::{OutputGuard, OutputKind};
 
 /// A program's folder is named after this many characters from the end of its command.
 const NAME_CHARACTERS: usize = 60;

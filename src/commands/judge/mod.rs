@@ -6,24 +6,22 @@ mod row;
 mod score;
 mod stage;
 
-use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::mpsc;
-use std::thread;
 use std::time::Duration;
+use std::{fs, thread};
 
 use anyhow::{Context, Result, ensure};
 
+use crate::exec::{InputFormat, Program, Tester};
+use crate::input::corpus::Corpus;
+use crate::results::{Published, ResultFile, RowsPerInput, Run, RunRequest, Shard};
+use crate::support::files::write_failure;
 use kept_output::KeptOutput;
 pub(crate) use row::{Judgement, Usage};
 pub(crate) use score::Score;
 use stage::JudgeStage;
 pub(crate) use stage::JudgedFile;
-
-use crate::exec::{InputFormat, Program, Tester};
-use crate::input::corpus::Corpus;
-use crate::results::{ResultFile, RowsPerInput, Run, RunRequest, Shard};
-use crate::support::files::{Published, write_failure};
 
 /// A scheduler that cancels a job may signal the deepest process first. If that is a child of the
 /// program, the run can fail in any manner, shortly before gridmill gets its own signal. So a

@@ -7,8 +7,7 @@ use csv::StringRecord;
 
 use crate::exec::{Clock, Execution, Program, Ruling, Verdict};
 use crate::input::parse::Diagnostic;
-use crate::results::csv::RowWriter;
-use crate::results::csv::cell::unguard;
+use crate::results::{RowWriter, unguard};
 
 const COLUMNS: [&str; 8] =
     ["file", "verdict", "wall_ns", "cpu_ns", "memory_bytes", "message", "program", "case"];

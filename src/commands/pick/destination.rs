@@ -10,7 +10,7 @@ use tempfile::SpooledTempFile;
 use super::{PickEvent, PickSummary, Picked};
 use crate::exec::{AnyProblem, Tool};
 use crate::input::corpus::{Corpus, Input, test_stem};
-use crate::results::output::{Output, OutputGuard, OutputKind};
+use crate::results::{Output, OutputGuard, OutputKind};
 use crate::support::units::counted;
 
 /// Up to this size, the cases for standard output wait in memory and not in a scratch file.

@@ -12,16 +12,15 @@ use std::collections::HashSet;
 use std::path::Path;
 
 use anyhow::Result;
-use xxhash_rust::xxh3::xxh3_128;
-
-use case_numbers::CaseNumbers;
-use destination::{CaseFolder, Destination, OneInput};
-pub(crate) use selection::{RowFilter, Sources};
+use twox_hash::XxHash3_128;
 
 use crate::exec::{Cases, InputFormat};
 use crate::input::corpus::Input;
 use crate::support::pipeline::Flow;
 use crate::support::units::counted;
+use case_numbers::CaseNumbers;
+use destination::{CaseFolder, Destination, OneInput};
+pub(crate) use selection::{RowFilter, Sources};
 
 pub(crate) struct PickRequest<'a> {
     pub(crate) sources: &'a Sources,
@@ -133,7 +132,7 @@ impl Picker<'_> {
     fn take(&mut self, input: &Input, number: u64, case: &Cases) -> Result<()> {
         self.text.clear();
         case.write_case(0, &mut self.text);
-        if self.request.unique && !self.seen.insert(xxh3_128(&self.text)) {
+        if self.request.unique && !self.seen.insert(XxHash3_128::oneshot(&self.text)) {
             self.summary.repeats += 1;
             return Ok(());
         }

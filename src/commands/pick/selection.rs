@@ -9,7 +9,7 @@ use anyhow::{Error, Result, anyhow, ensure};
 use super::case_numbers::CaseNumbers;
 use super::slowest::SlowestRows;
 use crate::input::corpus::{Corpus, Filter, Input, Recognition};
-use crate::results::csv::reader::CsvReader;
+use crate::results::CsvReader;
 use crate::results::read::CaseColumns;
 
 /// The files to pick from, each with its wanted cases.

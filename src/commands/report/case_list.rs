@@ -4,8 +4,8 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use super::text;
-use crate::commands::compare::Smallest;
 use crate::results::read::{CaseRow, CsvKind, Status};
+use crate::support::stats::Smallest;
 use crate::support::units::{counted, grouped};
 
 const LISTED_FAILURES: usize = 1000;

@@ -7,7 +7,6 @@
 mod bench;
 mod case_list;
 mod chart;
-mod distribution;
 mod gaps;
 mod labels;
 mod matchup;

@@ -5,7 +5,6 @@ use std::cmp::Reverse;
 use anyhow::Result;
 
 use super::chart::{self, Figure};
-use super::distribution::Distribution;
 use super::labels::series_labels;
 use super::matchup::Matchup;
 use super::series::{ProblemGroup, Series};
@@ -14,6 +13,7 @@ use super::text::{self, ABSENT};
 use super::view::{Cell, Section};
 use crate::commands::compare::CasePair;
 use crate::results::read::CsvKind;
+use crate::support::stats::Distribution;
 use crate::support::units::{Scale, bytes, counted};
 
 /// A group with a name for each of its series.

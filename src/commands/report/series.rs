@@ -5,11 +5,11 @@ use anyhow::Result;
 
 use super::case_list::CaseList;
 use super::chart::{BySize, MOST_SERIES};
-use super::distribution::Distribution;
 use super::matchup::Matchup;
 use super::sources::ReportedCsv;
 use crate::commands::compare::Entry;
 use crate::results::read::{CaseRow, CsvKind, Status};
+use crate::support::stats::Distribution;
 
 pub(super) const MOST_PROBLEMS: usize = 6;
 

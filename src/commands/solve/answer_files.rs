@@ -5,7 +5,7 @@ use std::path::Path;
 
 use super::chunk::Message;
 use crate::input::corpus::Input;
-use crate::results::output::{AtomicFile, Output};
+use crate::results::{AtomicFile, Output};
 use crate::support::files::FileId;
 
 /// Takes answers in input order. An input in which any case has no answer gets no file.

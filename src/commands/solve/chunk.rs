@@ -1,8 +1,7 @@
 //! The results of some consecutive cases, formatted by the worker that solved them.
 
 use super::totals::Totals;
-use crate::results::csv::RowBuffer;
-use crate::results::{BytesRead, Check, Record};
+use crate::results::{BytesRead, Check, Record, RowBuffer};
 
 /// A chunk ends at this much estimated work, in nanoseconds, so no case waits behind a slow one.
 pub(super) const CHUNK_EFFORT: u64 = 1_000_000;

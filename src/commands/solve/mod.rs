@@ -25,22 +25,20 @@ use std::time::Duration;
 
 use anyhow::Result;
 
-pub use batch::Batch;
-pub(crate) use chunk::Message;
-pub(crate) use profile::Profile;
-pub(crate) use progress::Progress;
-pub(crate) use totals::Totals;
-
 use crate::input::corpus::Corpus;
 use crate::problem::Problem;
-use crate::results::{Hashing, Record, RowsPerInput, Run, RunRequest, Selection, Shard};
-use crate::support::files::Published;
+use crate::results::{Hashing, Published, Record, RowsPerInput, Run, RunRequest, Selection, Shard};
 use crate::support::pipeline::Flow;
 use answer_files::AnswerFiles;
+pub use batch::Batch;
+pub(crate) use chunk::Message;
 use chunk::Wanted;
 use outputs::Outputs;
+pub(crate) use profile::Profile;
+pub(crate) use progress::Progress;
 use solvers::SolverChoice;
 use stage::SolveStage;
+pub(crate) use totals::Totals;
 
 /// What is done with each case.
 #[derive(Clone, Copy, Default)]

@@ -10,8 +10,7 @@ use super::answer_files::AnswerFiles;
 use super::chunk::{Chunk, Message};
 use super::totals::Totals;
 use crate::input::corpus::Input;
-use crate::results::{Record, ResultFile};
-use crate::support::files::LiveOutput;
+use crate::results::{LiveOutput, Record, ResultFile};
 use crate::support::units::printable;
 
 #[derive(Default)]

@@ -4,13 +4,13 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
-use crate::support::sync::Locked;
+use parking_lot::Mutex;
 
 #[derive(Default)]
 pub(crate) struct Progress {
     rows: AtomicU64,
     bytes: AtomicU64,
-    workers: Locked<Vec<Observation>>,
+    workers: Mutex<Vec<Observation>>,
 }
 
 /// The case that one worker is solving. It has a cache line of its own, so setting it is nearly

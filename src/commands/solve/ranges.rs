@@ -7,13 +7,14 @@
 //! file's last case. So the results and messages are always those of reading the file in order.
 
 use std::collections::VecDeque;
-use std::fs::File;
 use std::sync::Arc;
 use std::sync::mpsc::{Receiver, SyncSender, TryRecvError, sync_channel};
 
+use rawzip::{FileReader, RangeReader};
+
 use super::check::{AnswerFile, Expectation};
 use super::chunk::{CHUNK_CASES, CHUNK_EFFORT};
-use crate::input::parse::{Bookmark, Buffer, FileRange, HEADER_ROOM, Reader, Skimmer, Source};
+use crate::input::parse::{Bookmark, Buffer, HEADER_ROOM, Reader, Skimmer, Source};
 use crate::problem::Problem;
 use crate::results::InputHasher;
 
@@ -30,7 +31,7 @@ const MOST_EFFORT_PER_BYTE: u64 = 50;
 
 /// Hands out the ranges of one file.
 pub(super) struct Ranges {
-    file: Arc<File>,
+    file: Arc<FileReader>,
     skimmer: Skimmer,
     /// Where the next range begins. `None` is the top of the file.
     next: Option<Bookmark>,
@@ -49,7 +50,7 @@ struct Unconfirmed {
 
 /// Some whole cases for one worker. Dropping it without [`Self::confirm`] gives it up.
 pub(super) struct CaseRange {
-    file: Arc<File>,
+    file: Arc<FileReader>,
     start: Option<Bookmark>,
     pub(super) end: Bookmark,
     /// One for each case if answers are checked, and otherwise none.
@@ -59,8 +60,14 @@ pub(super) struct CaseRange {
 
 impl Ranges {
     /// `None` if `file` is small, or does not begin like a clean one.
-    pub(super) fn new(file: &Arc<File>, forced: Option<Problem>) -> Option<Self> {
-        file.metadata().ok().filter(|found| found.is_file() && found.len() >= SMALLEST_FILE)?;
+    pub(super) fn new(
+        file: &Arc<FileReader>,
+        length: u64,
+        forced: Option<Problem>,
+    ) -> Option<Self> {
+        if length < SMALLEST_FILE {
+            return None;
+        }
         let skimmer = Skimmer::new(file, forced)?;
         Some(Self {
             file: file.clone(),
@@ -145,7 +152,7 @@ impl CaseRange {
 }
 
 fn open(
-    file: &Arc<File>,
+    file: &Arc<FileReader>,
     start: Option<Bookmark>,
     end: u64,
     hasher: &mut InputHasher,
@@ -155,7 +162,7 @@ fn open(
     let offset = start.map_or(0, |start| start.offset);
     // The reader looks at the header behind each case, to see that the case has ended.
     let source: Source =
-        Box::new(FileRange::new(file, offset..end.saturating_add(HEADER_ROOM as u64)));
+        Box::new(RangeReader::new(file.clone(), offset..end.saturating_add(HEADER_ROOM as u64)));
     let source = hasher.watch(source, offset..end);
     match start {
         Some(bookmark) => Reader::from_bookmark(source, bookmark, buffer),

@@ -5,6 +5,7 @@ use std::io;
 use std::sync::Arc;
 
 use anyhow::Result;
+use rawzip::RangeReader;
 
 use super::Settings;
 use super::check::AnswerFile;
@@ -16,10 +17,9 @@ use super::reading::ParsedCases;
 use super::solvers::SolverChoice;
 use super::solving::CaseSolver;
 use crate::input::corpus::Input;
-use crate::input::parse::{Buffer, FileRange, Reader};
+use crate::input::parse::{Buffer, Reader};
 use crate::problem::Problem;
-use crate::results::csv::RowBuffer;
-use crate::results::{Hashing, InputHasher, Selection};
+use crate::results::{Hashing, InputHasher, RowBuffer, Selection};
 use crate::support::pipeline::{Flow, Pipeline, Stage};
 
 /// The most bytes of results that wait for a slow case before them.
@@ -93,10 +93,13 @@ impl SolveStage<'_, '_> {
         let is_shared = self.jobs > 1 && Problem::all().all(|it| self.solvers.is_built_in(it));
         let opened = input.regular_file().filter(|_| is_shared).map(File::open);
         // If that fails, the ordinary way of opening fails too, and records it in the hash.
-        let source = match opened.and_then(Result::ok).map(Arc::new) {
-            Some(file) => match Ranges::new(&file, forced) {
+        let source = match opened
+            .and_then(Result::ok)
+            .map(|file| (file.metadata().map_or(0, |it| it.len()), Arc::new(file.into())))
+        {
+            Some((length, file)) => match Ranges::new(&file, length, forced) {
                 Some(ranges) => return Ok(ReadingMode::InRanges(ranges)),
-                None => hasher.watch(Box::new(FileRange::new(&file, 0..u64::MAX)), 0..u64::MAX),
+                None => hasher.watch(Box::new(RangeReader::new(file, 0..u64::MAX)), 0..u64::MAX),
             },
             None => hasher.open()?,
         };
@@ -259,7 +262,6 @@ impl<'a, 's> Stage for SolveStage<'a, 's> {
 #[cfg(test)]
 mod tests {
     use super::*;
-
     use crate::input::corpus::{Corpus, Filter};
 
     /// The results are the same either way, so nothing else would notice if this stopped.

@@ -14,7 +14,7 @@ use super::statements::statements;
 use crate::exec::contestant::Contestant;
 use crate::exec::{Cases, ResourceLimits};
 use crate::problem::Mistake;
-use crate::results::output::{OutputGuard, SavedTest};
+use crate::results::{OutputGuard, SavedTest};
 use crate::support::deadline;
 use crate::testgen::shrink;
 

@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use crate::exec::{Cases, Test, ToolError};
 use crate::grid::Size;
-use crate::support::sync::Locked;
+use parking_lot::Mutex;
 
 /// A built-in problem's outputs come from its fastest solver, and a user's from the reference.
 ///
@@ -19,7 +19,7 @@ pub(crate) struct Oracle {
     longest_time: Duration,
     /// A case of up to this many cells is tiny.
     tiny_cells: usize,
-    pace: Locked<Pace>,
+    pace: Mutex<Pace>,
 }
 
 struct Pace {
@@ -39,7 +39,7 @@ impl Oracle {
             usual_time,
             longest_time: longest_time.max(usual_time),
             tiny_cells,
-            pace: Locked::new(pace),
+            pace: Mutex::new(pace),
         }
     }
 

@@ -15,24 +15,21 @@
 
 #[cfg_attr(not(any(target_os = "linux", target_os = "macos")), allow(dead_code))]
 mod execution;
-mod program;
-mod program_files;
 mod scratch;
 #[cfg(any(target_os = "linux", target_os = "macos"))]
 mod unix;
 #[cfg(not(any(target_os = "linux", target_os = "macos")))]
 mod unsupported;
 
+pub(super) use system::Runner;
+pub(crate) use system::{serve_if_asked, stack_warning};
+
 pub(crate) use execution::{Clock, Crash, Execution, ExitReason, MemoryCause, ResourceLimits};
-pub(crate) use program::Program;
 pub(super) use scratch::ScratchFolder;
 #[cfg(any(target_os = "linux", target_os = "macos"))]
 use unix as system;
 #[cfg(not(any(target_os = "linux", target_os = "macos")))]
 use unsupported as system;
-
-pub(super) use system::Runner;
-pub(crate) use system::{serve_if_asked, stack_warning};
 
 /// Kills every running program with its descendants, and removes their temporary files.
 /// Current and later runs fail.

@@ -5,10 +5,10 @@ use std::{fs, io};
 
 use tempfile::TempDir;
 
-use crate::support::sync::Locked;
+use parking_lot::Mutex;
 
 /// The folders that exist now, or `None` once gridmill has been interrupted.
-static LIVE: Locked<Option<Vec<PathBuf>>> = Locked::new(Some(Vec::new()));
+static LIVE: Mutex<Option<Vec<PathBuf>>> = Mutex::new(Some(Vec::new()));
 
 /// A new, empty folder with an absolute path. It is removed when this is dropped.
 pub(crate) struct ScratchFolder(TempDir);

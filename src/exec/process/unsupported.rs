@@ -5,7 +5,8 @@ use std::process::ExitCode;
 
 use anyhow::{Error, Result, anyhow};
 
-use super::{Execution, Program, ResourceLimits};
+use super::{Execution, ResourceLimits};
+use crate::exec::program::Program;
 
 /// No value of this type exists, because [`Self::new`] always fails.
 pub(crate) struct Runner;

@@ -5,7 +5,7 @@ use std::fs::{self, File};
 use std::io;
 use std::path::{Component, Path, PathBuf};
 
-use super::archive::Entry;
+use super::entry::Entry;
 use super::names::{answer_names, written_answer};
 use crate::input::decode::Source;
 use crate::support::units::lossless;

@@ -2,27 +2,34 @@
 
 mod archive;
 mod cases;
+mod entry;
 mod filter;
 mod input;
 mod locate;
-mod mirror;
 mod names;
-mod order;
 mod package;
-mod search;
 
+use std::collections::HashMap;
+use std::fs;
 use std::ops::Range;
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 
+use anyhow::{Context, Result, bail, ensure};
+use walkdir::WalkDir;
+
+use super::parse::{Buffer, Reader};
+use crate::support::error::Error;
+use crate::support::files::is_stream;
+use crate::support::units::counted;
+use archive::Archive;
 pub(crate) use cases::{Diagnostics, starts_like_input};
 pub(crate) use filter::Filter;
 pub(crate) use input::Input;
+use input::{NOT_A_FILE, Origin};
 use locate::{Location, Locator, undo_printing};
 pub(crate) use names::{Role, role_by_name, test_stem};
-use search::Search;
-
-use crate::support::error::Error;
-use crate::support::units::counted;
+use names::{is_gen_record, is_hidden, is_tar, is_zip, natural_order, role};
+use package::{Area, Areas};
 
 /// How a search tells inputs from the other files in a folder or an archive.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -91,7 +98,7 @@ impl Corpus {
     /// The deepest folder that the names of all inputs begin with.
     pub(crate) fn common_folder(&self) -> PathBuf {
         let folder_of = |input: &Input| Path::new(&*input.name()).parent().map(Path::to_owned);
-        mirror::common_prefix(self.inputs.iter().filter_map(folder_of))
+        common_prefix(self.inputs.iter().filter_map(folder_of))
     }
 
     /// Finding nothing is trouble: it is more likely a wrong path than a finished job.
@@ -124,5 +131,212 @@ impl Corpus {
                 [Some(input.file().to_owned()), answer.map(|answer| answer.file().to_owned())]
             })
             .flatten()
+    }
+}
+
+impl Corpus {
+    /// For each input that can be read, its answer's path in a mirror of the tree below the PATHs'
+    /// deepest common folder. Fails if two would be the same, or one is taken by something that is
+    /// not a file.
+    pub(crate) fn mirror(&self, folder: &Path) -> Result<Vec<Option<PathBuf>>> {
+        let here = std::env::current_dir().context("cannot find the current folder")?;
+        let common = common_prefix(self.folders.iter().map(|folder| normalised(&here, folder)));
+
+        let mut owners = HashMap::new();
+        let mut paths = Vec::with_capacity(self.inputs.len());
+        for input in &self.inputs {
+            if matches!(input.origin, Origin::Broken(_)) {
+                paths.push(None);
+                continue;
+            }
+            let beside = normalised(&here, &input.written_answer());
+            let below = beside.strip_prefix(&common).unwrap_or(&beside).components();
+            let path = folder.join(
+                below.filter(|part| matches!(part, Component::Normal(_))).collect::<PathBuf>(),
+            );
+            if let Some(other) = owners.insert(path.clone(), input) {
+                bail!(
+                    "{} and {} would share the answer file {}",
+                    other.name(),
+                    input.name(),
+                    path.display()
+                );
+            }
+            // Opening a pipe would wait for ever.
+            ensure!(!is_stream(&path), "{} is in the way of an answer file", path.display());
+            paths.push(Some(path));
+        }
+        Ok(paths)
+    }
+}
+
+/// The longest path that all `folders` begin with.
+pub(super) fn common_prefix(mut folders: impl Iterator<Item = PathBuf>) -> PathBuf {
+    let mut common = folders.next().unwrap_or_default();
+    for folder in folders {
+        while !folder.starts_with(&common) && common.pop() {}
+    }
+    common
+}
+
+/// `path` as an absolute path without `.` and `..`, given that the current folder is `here`.
+fn normalised(here: &Path, path: &Path) -> PathBuf {
+    let mut whole = PathBuf::new();
+    for part in here.join(path).components() {
+        match part {
+            Component::ParentDir => _ = whole.pop(),
+            part => whole.push(part),
+        }
+    }
+    whole
+}
+
+/// The search below one PATH, which adds what it finds to a corpus.
+pub(super) struct Search<'a> {
+    root: &'a Path,
+    filter: &'a Filter,
+    corpus: &'a mut Corpus,
+    /// How many inputs and warnings the corpus had before.
+    earlier: (usize, usize),
+    buffer: Buffer,
+}
+
+impl<'a> Search<'a> {
+    pub(super) fn new(root: &'a Path, filter: &'a Filter, corpus: &'a mut Corpus) -> Self {
+        let earlier = (corpus.inputs.len(), corpus.warnings.len());
+        Self { root, filter, corpus, earlier, buffer: Buffer::default() }
+    }
+
+    /// Searches the root, which is a folder.
+    pub(super) fn in_folder(mut self) {
+        let whole_root = fs::canonicalize(self.root).unwrap_or_else(|_| self.root.to_owned());
+        let mut areas = Areas::new(self.root, &whole_root, &Path::exists);
+        let walk = WalkDir::new(self.root).follow_links(true).min_depth(1).into_iter();
+        for found in walk.filter_entry(|entry| !is_hidden(entry.file_name())) {
+            let (kind, path) = match found {
+                Ok(entry) => (entry.file_type(), entry.into_path()),
+                Err(error) => {
+                    self.add_unreachable(&error, &mut areas);
+                    continue;
+                }
+            };
+            if kind.is_dir() {
+                // An empty folder counts as a match for the patterns that name it.
+                self.filter.admits(self.root, &path);
+                continue;
+            }
+            let (area, role) = (areas.of_file(&path), role(&path, &Path::exists));
+            if !kind.is_file() {
+                // Opening a pipe would wait for ever.
+                self.consider(Input::broken(path, NOT_A_FILE), role, area);
+            } else if is_zip(&path) && area.admits(&path, role) {
+                self.add_archive(&Archive::open(&path), &path, Path::new(""));
+            } else {
+                self.consider(Input { path, origin: Origin::File }, role, area);
+            }
+        }
+        self.finish();
+    }
+
+    /// Searches the root, which is `folder` in `archive`.
+    pub(super) fn in_archive(mut self, archive: &Archive, folder: &Path) {
+        self.add_archive(archive, self.root, folder);
+        self.finish();
+    }
+
+    fn finish(self) {
+        fn bytes(input: &Input) -> &[u8] {
+            input.path.as_os_str().as_encoded_bytes()
+        }
+        let (inputs, warnings) = self.earlier;
+        self.corpus.inputs[inputs..].sort_unstable_by(|a, b| natural_order(bytes(a), bytes(b)));
+        self.corpus.warnings[warnings..].sort();
+        self.corpus.was_searched = true;
+        self.corpus.folders.push(self.root.to_owned());
+    }
+
+    fn add_archive(&mut self, archive: &Archive, path: &Path, folder: &Path) {
+        if let Some(cause) = &archive.fault {
+            self.add_unsearchable(path.to_owned(), cause);
+        }
+        let exists = |name: &Path| archive.has(name);
+        let mut areas = Areas::new(folder, folder, &exists);
+        let is_hidden_part = |part| matches!(part, Component::Normal(part) if is_hidden(part));
+        for name in archive.names() {
+            if name.strip_prefix(folder).is_ok_and(|below| !below.components().any(is_hidden_part))
+                && let Some(input) = archive.input(name)
+            {
+                self.consider(input, role(name, &exists), areas.of_file(name));
+            }
+        }
+    }
+
+    fn add_unreachable(&mut self, error: &walkdir::Error, areas: &mut Areas) {
+        let path = error.path().unwrap_or(self.root).to_owned();
+        let cause = match error.io_error() {
+            None => "the link loops back to a folder above it".to_owned(),
+            Some(cause) if path.is_symlink() => format!("the link leads nowhere: {cause}"),
+            Some(cause) => cause.to_string(),
+        };
+        if error.depth() > 0 && path.file_name().is_some_and(is_hidden) {
+            return;
+        }
+        if !path.is_dir() {
+            let (area, role) = (areas.of_file(&path), role(&path, &Path::exists));
+            self.consider(Input::broken(path, cause), role, area);
+        } else if areas.of(&path) != Area::NotTests {
+            self.add_unsearchable(path, &cause);
+        }
+    }
+
+    /// Reports a folder or an archive whose files are unknown.
+    fn add_unsearchable(&mut self, path: PathBuf, cause: &str) {
+        if path == self.root || !self.filter.excludes(self.root, &path) {
+            self.corpus.inputs.push(Input::broken(path, cause));
+        }
+    }
+
+    /// Decides whether a file is an input. `role` is what its name says.
+    fn consider(&mut self, input: Input, role: Role, area: Area) {
+        // The filter sees every file, so that it knows which patterns match nothing.
+        let is_wanted = self.filter.admits(self.root, &input.path);
+        if role == Role::Unknown && area.may_hold_tests() && is_tar(&input.path) {
+            return self.warn_of_tar(&input);
+        }
+        if !is_wanted || role == Role::Answer {
+            return;
+        }
+        if area.admits(&input.path, role) && (role == Role::Input || self.may_be_input(&input)) {
+            self.corpus.inputs.push(input);
+        } else if !is_gen_record(&input.path) {
+            match area {
+                Area::NoPackage => self.corpus.passed_over += 1,
+                _ => self.corpus.outside_tests += 1,
+            }
+        }
+    }
+
+    /// Reading it would change the corpus of a folder that earlier runs have recorded.
+    fn warn_of_tar(&mut self, tar: &Input) {
+        if !self.filter.excludes(self.root, &tar.path) {
+            let rule = "a tar archive is read only when it is named as a PATH";
+            self.corpus.warnings.push(format!("{} is not read: {rule}", tar.name()));
+        }
+    }
+
+    /// For a file whose name does not tell. One that cannot be read is kept, to be reported.
+    fn may_be_input(&mut self, input: &Input) -> bool {
+        match &input.origin {
+            Origin::Broken(cause) => **cause != *NOT_A_FILE,
+            _ if self.corpus.recognition == Recognition::ByName => false,
+            _ => self.starts_like_input(input).unwrap_or(true),
+        }
+    }
+
+    fn starts_like_input(&mut self, input: &Input) -> std::io::Result<bool> {
+        let mut reader = Reader::with(input.open()?, None, std::mem::take(&mut self.buffer));
+        let verdict = reader.starts_like_input();
+        self.buffer = reader.into_buffer();
+        verdict
     }
 }

@@ -1,8 +1,7 @@
 //! Splits answer files and programs' outputs into the answers of their cases.
 
-use super::characters::visible;
-use super::error::Diagnostic;
-use super::opening::skip_titles;
+use super::error::{Diagnostic, visible};
+use super::header::skip_titles;
 use super::scanner::Scanner;
 use super::window::{Buffer, Source};
 use crate::problem::Problem;

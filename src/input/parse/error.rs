@@ -1,6 +1,8 @@
-//! What is wrong with an input, and where.
+//! What is wrong with an input and where, with names for the characters that do not belong.
 
 use std::fmt;
+
+use crate::support::units::lossless;
 
 /// A line and a column, both from 1. Columns count characters.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -69,4 +71,68 @@ impl ParseError {
     pub fn case(&self) -> Option<u64> {
         self.case
     }
+}
+
+/// Characters that are typed by mistake or put in by an editor: each one's name, and its original.
+const LOOKALIKES: [(char, &str, u8); 11] = [
+    ('0', "the digit zero", b'O'),
+    ('\u{2010}', "a typographic hyphen", b'-'),
+    ('\u{2011}', "a no-break hyphen", b'-'),
+    ('\u{2013}', "an en dash", b'-'),
+    ('\u{2014}', "an em dash", b'-'),
+    ('\u{2212}', "a minus sign", b'-'),
+    ('\u{2026}', "an ellipsis", b'.'),
+    ('\u{00B7}', "a middle dot", b'.'),
+    ('\u{00D7}', "a multiplication sign", b'x'),
+    ('\u{041E}', "a Cyrillic O", b'O'),
+    ('\u{2217}', "an asterisk operator", b'*'),
+];
+
+/// `found` is a character, a byte that is not UTF-8, or nothing at the end of the file.
+pub(super) fn describe(found: Option<Result<char, u8>>) -> String {
+    let name = match found {
+        None => "the end of the file",
+        Some(Err(byte)) => return format!("the byte 0x{byte:02X}, which is not UTF-8"),
+        Some(Ok('\n')) => "a line end",
+        Some(Ok('\r')) => "a carriage return (line ends must be LF, not CRLF or CR)",
+        Some(Ok(' ')) => "a space",
+        Some(Ok('\t')) => "a tab",
+        Some(Ok('\0')) => "a NUL (is this UTF-16 without a byte-order mark?)",
+        Some(Ok('\u{A0}')) => "a no-break space",
+        Some(Ok('\u{FEFF}')) => "a byte-order mark",
+        Some(Ok(other)) => {
+            let shown = other.escape_debug();
+            return match LOOKALIKES.iter().find(|(lookalike, ..)| *lookalike == other) {
+                Some((_, name, _)) => format!("'{shown}', {name}"),
+                None if other.is_ascii_graphic() => format!("'{other}'"),
+                None => format!("'{shown}' (U+{:04X})", u32::from(other)),
+            };
+        }
+    };
+    name.to_owned()
+}
+
+/// `word` in quotes, with what cannot be seen spelled out.
+pub(super) fn quote(word: &[u8], is_cut: bool) -> String {
+    let text = lossless(word);
+    let ellipsis = if is_cut { "..." } else { "" };
+    let quoted = format!("'{}{ellipsis}'", visible(&text));
+    match text.chars().find(|character| matches!(character, '\0' | '\u{FEFF}')) {
+        Some(telltale) => format!("{quoted}, with {}", describe(Some(Ok(telltale)))),
+        None => quoted,
+    }
+}
+
+/// `text` with control and zero-width characters escaped.
+pub(super) fn visible(text: &str) -> String {
+    let spell = |character: char| match character {
+        ' '..='~' => character.to_string(),
+        _ => character.escape_debug().to_string(),
+    };
+    text.chars().map(spell).collect()
+}
+
+/// The symbol that `found` looks like.
+pub(super) fn original(found: char) -> Option<u8> {
+    LOOKALIKES.iter().find(|(lookalike, ..)| *lookalike == found).map(|&(.., original)| original)
 }

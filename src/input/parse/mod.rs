@@ -1,12 +1,9 @@
 //! Text into grids: the one reader behind every command.
 
 mod answers;
-mod characters;
 mod clean_rows;
 mod error;
-mod file_range;
 mod header;
-mod opening;
 mod own_reader;
 mod reader;
 mod rows;
@@ -20,7 +17,6 @@ mod window;
 pub(crate) use answers::{AnswerReader, answers_in, one_line, same_words, words};
 pub(crate) use error::Diagnostic;
 pub use error::ParseError;
-pub(crate) use file_range::FileRange;
 pub(crate) use own_reader::{OwnReader, check_own_exact_form};
 pub use reader::Reader;
 pub(crate) use skimmer::{Bookmark, HEADER_ROOM, Skimmer};

@@ -1,7 +1,6 @@
 //! Reads the cases of a user's own problem, by the format that its problem file describes.
 
-use super::characters::describe;
-use super::error::{Diagnostic, Position};
+use super::error::{Diagnostic, Position, describe};
 use super::scanner::Scanner;
 use super::strict::first_difference;
 use super::window::{Buffer, Source};

@@ -5,15 +5,13 @@ use std::io::Read;
 use fearless_simd::Level;
 
 use super::error::{Diagnostic, ParseError, Position};
-use super::header::{Header, positive};
-use super::opening::{self, Opening};
+use super::header::{Header, Opening, positive, read_opening};
 use super::rows::Rows;
 use super::scanner::Scanner;
 use super::skimmer::Bookmark;
 use super::window::{Buffer, Source, Window};
 use crate::grid::Grid;
-use crate::problem::Problem;
-use crate::problem::{Field, Format, SizeLimits};
+use crate::problem::{Field, Format, Problem, SizeLimits};
 use crate::support::units::{counted, grouped};
 
 /// Reads the cases of one input in any accepted form, compressed or not, in constant memory.
@@ -128,7 +126,7 @@ impl<'a> Reader<'a> {
 
     /// Whether the input starts like one: with a known layout, and then a cell.
     pub(crate) fn starts_like_input(&mut self) -> std::io::Result<bool> {
-        let opening = opening::read(&mut self.scanner, None, &mut self.warnings).ok();
+        let opening = read_opening(&mut self.scanner, None, &mut self.warnings).ok();
         let first_cell = opening.zip(self.scanner.word_byte());
         match first_cell
             .and_then(|(opening, byte)| opening.problem.format().symbols.recognise(byte))
@@ -163,7 +161,7 @@ impl<'a> Reader<'a> {
         if let Some(opening) = &self.opening {
             return Ok(opening.problem);
         }
-        let opening = opening::read(&mut self.scanner, self.problem, &mut self.warnings)?;
+        let opening = read_opening(&mut self.scanner, self.problem, &mut self.warnings)?;
         let opening = self.opening.insert(opening);
         self.problem = Some(opening.problem);
         let limits = (self.limits)(opening.problem.format());

@@ -2,9 +2,8 @@
 
 use fearless_simd::{Level, dispatch};
 
-use super::characters;
 use super::clean_rows::{self, RowContents};
-use super::error::Diagnostic;
+use super::error::{Diagnostic, describe, original};
 use super::header::Header;
 use super::scanner::Scanner;
 use crate::grid::{Bitmap, Point};
@@ -133,9 +132,8 @@ impl Rows<'_, '_> {
         let found = self.scanner.character();
         let symbols = self.format.symbols.all();
         let [a, b, c, d] = symbols.map(char::from);
-        let mut text =
-            format!("expected '{a}', '{b}', '{c}' or '{d}', found {}", characters::describe(found));
-        let original = found.and_then(Result::ok).and_then(characters::original);
+        let mut text = format!("expected '{a}', '{b}', '{c}' or '{d}', found {}", describe(found));
+        let original = found.and_then(Result::ok).and_then(original);
         if let Some(original) = original.filter(|original| symbols.contains(original)) {
             text += &format!("; was it meant as '{}'?", char::from(original));
         }

@@ -1,7 +1,6 @@
 //! Splits text into words and numbers, and keeps track of the line and column.
 
-use super::characters;
-use super::error::{Diagnostic, Position};
+use super::error::{Diagnostic, Position, quote};
 use super::window::{Buffer, Source, Window};
 
 /// The most consecutive blank space, and the longest title, in bytes. Without a limit, an endless
@@ -218,7 +217,7 @@ impl<'a> Scanner<'a> {
     pub(super) fn quoted_word(&mut self) -> String {
         match self.word() {
             [] => "the end of the file".to_owned(),
-            word => characters::quote(word, word.len() == WORD_PREVIEW),
+            word => quote(word, word.len() == WORD_PREVIEW),
         }
     }
 

@@ -7,10 +7,10 @@
 //! What it finds is only a prediction. It comes true if a [`Reader`](super::Reader) that starts at
 //! one [`Bookmark`] arrives exactly at the next, and the caller must check that.
 
-use std::fs::File;
 use std::sync::Arc;
 
-use super::file_range::read_at;
+use rawzip::{FileReader, ReaderAt};
+
 use crate::problem::{Field, Format, Problem};
 
 /// The most bytes that are looked at to find a header, with any empty lines before it.
@@ -34,7 +34,7 @@ pub(crate) struct Bookmark {
 }
 
 pub(crate) struct Skimmer {
-    file: Arc<File>,
+    file: Arc<FileReader>,
     /// Its first `filled` bytes are the file's, from `buffer_offset` on.
     buffer: Vec<u8>,
     filled: usize,
@@ -63,9 +63,9 @@ struct NumberLine {
 impl Skimmer {
     /// `None` unless `file` is plain text that begins with a clean header, or with a number of
     /// cases and a clean header. `forced` overrides the guess of the problem.
-    pub(crate) fn new(file: &Arc<File>, forced: Option<Problem>) -> Option<Self> {
+    pub(crate) fn new(file: &Arc<FileReader>, forced: Option<Problem>) -> Option<Self> {
         let mut top = [0; HEADER_ROOM];
-        let length = read_at(file, &mut top, 0).ok()?;
+        let length = file.read_at(&mut top, 0).ok()?;
         let count = NumberLine::read(&top[..length]).filter(|line| line.count == 1);
         let offset = count.as_ref().map_or(0, |line| line.length);
         let header = NumberLine::read(&top[offset..length])?;
@@ -120,7 +120,7 @@ impl Skimmer {
         if offset + HEADER_ROOM as u64 > self.buffer_offset + self.filled as u64 {
             let wanted = if self.case.bytes >= LARGE_CASE { HEADER_ROOM } else { BULK };
             self.buffer.resize(wanted.max(self.buffer.len()), 0);
-            self.filled = read_at(&self.file, &mut self.buffer[..wanted], offset).unwrap_or(0);
+            self.filled = self.file.read_at(&mut self.buffer[..wanted], offset).unwrap_or(0);
             self.buffer_offset = offset;
         }
         let text = &self.buffer[(offset - self.buffer_offset) as usize..self.filled];

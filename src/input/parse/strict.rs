@@ -3,8 +3,7 @@
 //! An input is valid if it reads within the contest's limits and is, byte for byte, what writing
 //! its cases gives back. The first byte that differs is the fault's position.
 
-use super::characters::describe;
-use super::error::{Diagnostic, Position};
+use super::error::{Diagnostic, Position, describe};
 use super::reader::Reader;
 use super::window::Buffer;
 use crate::grid::Grid;

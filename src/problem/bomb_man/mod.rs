@@ -1,20 +1,17 @@
 //! Bomb man: destroy every crate in the fewest seconds.
 
-mod annotations;
-mod edge_cases;
 mod families;
 mod mistakes;
 mod plan;
-mod replay;
 mod solvers;
 mod work;
 
-use crate::generators::Catalogue;
-use crate::grid::Grid;
-use crate::problem::{
+use super::{
     Annotations, Answer, EdgeCase, Field, Format, Mistake, Rules, SizeLimits, SolverInfo, Symbols,
     write_number,
 };
+use crate::generators::Catalogue;
+use crate::grid::{Grid, Point};
 
 pub(super) struct BombMan;
 
@@ -61,7 +58,7 @@ impl Rules for BombMan {
     }
 
     fn annotated_plan(&self, grid: &Grid) -> Result<(Answer, Annotations), String> {
-        replayed_plan(grid).map(|(answer, plan)| (answer, annotations::annotate(grid, &plan)))
+        replayed_plan(grid).map(|(answer, plan)| (answer, plan::annotate(grid, &plan)))
     }
 
     fn catalogue(&self) -> &'static Catalogue {
@@ -73,14 +70,34 @@ impl Rules for BombMan {
     }
 
     fn edge_cases(&self) -> &'static [EdgeCase] {
-        edge_cases::ALL
+        EDGE_CASES
     }
 }
 
 /// A best plan, and what it achieves when it is played. It is empty if the goal is unreachable.
-fn replayed_plan(grid: &Grid) -> Result<(Answer, Vec<replay::Move>), String> {
+fn replayed_plan(grid: &Grid) -> Result<(Answer, Vec<plan::Move>), String> {
     match plan::best(grid).map_err(|refusal| refusal.to_string())? {
-        Some(plan) => Ok((replay::replay(grid, &plan)?, plan)),
+        Some(plan) => Ok((plan::replay(grid, &plan)?, plan)),
         None => Ok((Answer::Unreachable, Vec::new())),
     }
+}
+
+const EDGE_CASES: &[EdgeCase] = &[
+    EdgeCase {
+        name: "four crates around one cell",
+        holds: |grid, answer| {
+            let is_ringed = |site: Point| site.neighbours().iter().all(|&at| grid.is_target(at));
+            answer.cost().is_some() && grid.open_bits().ones().any(is_ringed)
+        },
+    },
+    EdgeCase {
+        name: "a crate that can be reached only through another",
+        holds: |grid, answer| answer.cost().is_some() && has_hidden_crate(grid),
+    },
+];
+
+/// Whether some crate cannot be bombed until another has been destroyed.
+pub(super) fn has_hidden_crate(grid: &Grid) -> bool {
+    let free = grid.floor_bits().region(grid.start());
+    grid.targets().any(|target| !target.neighbours().iter().any(|&at| free.get(at)))
 }

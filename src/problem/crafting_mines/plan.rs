@@ -1,7 +1,7 @@
-//! The way to the chosen diamond, and its replay.
+//! The way to the chosen diamond, its replay, and the diamonds that tie with it.
 
 use crate::grid::{Bfs, Direction, Grid, Point};
-use crate::problem::Answer;
+use crate::problem::{Annotations, Answer, Mark, Role};
 
 /// The diamonds that take the fewest blocks, and the walk that found them.
 pub(super) fn nearest_diamonds(grid: &Grid) -> (Bfs, Vec<Point>) {
@@ -31,6 +31,31 @@ fn replay(grid: &Grid, plan: &[Direction]) -> Result<Answer, String> {
     match grid.is_target(at) {
         true => Ok(Answer::at(at, plan.len())),
         false => Err(format!("the plan ends at {at}, which is no diamond")),
+    }
+}
+
+pub(super) fn annotate(grid: &Grid, plan: &[Direction]) -> Annotations {
+    let nearest = nearest_diamonds(grid).1;
+    let chosen = nearest.iter().copied().min();
+    let mark = |&at| match Some(at) == chosen {
+        true => Mark { at, role: Role::Won, label: "*!".to_owned() },
+        false => Mark { at, role: Role::Tied, label: "*=".to_owned() },
+    };
+    let mut events = Vec::new();
+    if let (Some(way), Some(diamond)) = (plan.last(), chosen) {
+        events.push((plan.len() - 1, format!("mine {} to the diamond at {diamond}", way.name())));
+    }
+    let legend = &[
+        (Role::Won, "*!", "the chosen diamond"),
+        (Role::Tied, "*=", "as near, but further right or down"),
+    ];
+    let moves = plan.iter().copied().map(Some).collect();
+    Annotations {
+        moves,
+        step_verb: "mine",
+        events,
+        marks: nearest.iter().map(mark).collect(),
+        legend,
     }
 }
 

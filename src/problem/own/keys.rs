@@ -3,17 +3,18 @@
 //! This format is released: a file that is read today must mean the same in every later release.
 
 use std::collections::BTreeMap;
+use std::time::Duration;
 
 use serde::Deserialize;
 use toml::{Spanned, Value};
 
 use super::ProblemFile;
 use super::header::{HeaderField, HeaderTemplate};
-use super::values::{self, KeyError, KeyResult, error_at};
 use crate::grid::MAX_SIDE;
 use crate::problem::{GridRules, LegalSizes, NumberRule, Piece};
 use crate::support::bounds::Bounds;
-use crate::support::file_name::is_plain_name;
+use crate::support::files::is_plain_name;
+use crate::support::units::{self, grouped};
 
 type Text = Spanned<String>;
 
@@ -67,9 +68,8 @@ impl Keys {
         if let Some(name) = self.name.as_ref().filter(|name| !is_plain_name(name.get_ref())) {
             return Err(error_at(name, "the name goes into file names, so it must be a plain one"));
         }
-        let command = |key, text: &Option<Text>| {
-            text.as_ref().map(|text| values::command(key, text)).transpose()
-        };
+        let command =
+            |key, text: &Option<Text>| text.as_ref().map(|text| command(key, text)).transpose();
         Ok(ProblemFile {
             name: self.name.as_ref().map_or(stem, |name| name.get_ref()).to_owned(),
             is_counted: self.cases.is_some(),
@@ -78,36 +78,36 @@ impl Keys {
             reference: command("reference", &self.reference)?,
             checker: command("checker", &self.checker)?,
             validator: command("validator", &self.validator)?,
-            time_limit: self.time_limit.as_ref().map(values::time).transpose()?,
-            memory_limit: self.memory_limit.as_ref().map(values::memory).transpose()?,
+            time_limit: self.time_limit.as_ref().map(time).transpose()?,
+            memory_limit: self.memory_limit.as_ref().map(memory).transpose()?,
         })
     }
 
     fn rules(&self) -> KeyResult<GridRules> {
         let side = Bounds::new(1, MAX_SIDE);
-        let counts = |key, value: &Option<Spanned<Value>>| {
-            value.as_ref().map(|value| values::counts(key, value, FROM_ONE)).transpose()
+        let optional_counts = |key, value: &Option<Spanned<Value>>| {
+            value.as_ref().map(|value| counts(key, value, FROM_ONE)).transpose()
         };
-        let symbol = |text: &Option<Text>| text.as_ref().map(values::symbol).transpose();
-        let (floor, wall) = (values::symbol(&self.floor)?, symbol(&self.wall)?);
+        let optional_symbol = |text: &Option<Text>| text.as_ref().map(symbol).transpose();
+        let (floor, wall) = (symbol(&self.floor)?, optional_symbol(&self.wall)?);
         if let Some(text) = self.wall.as_ref().filter(|_| wall == Some(floor)) {
             return Err(error_at(text, "the wall and the floor must be different symbols"));
         }
         let Corners { top_left, top_right, bottom_left, bottom_right } = &self.corners;
         Ok(GridRules {
-            rows: values::counts("rows", &self.rows, side)?,
-            columns: values::counts("columns", &self.columns, side)?,
-            cells: counts("cells", &self.cells)?.unwrap_or(FROM_ONE),
+            rows: counts("rows", &self.rows, side)?,
+            columns: counts("columns", &self.columns, side)?,
+            cells: optional_counts("cells", &self.cells)?.unwrap_or(FROM_ONE),
             is_square: false,
-            cases: counts("cases", &self.cases)?.unwrap_or(Bounds::exactly(1)),
+            cases: optional_counts("cases", &self.cases)?.unwrap_or(Bounds::exactly(1)),
             floor,
             wall,
-            border: symbol(&self.border)?,
+            border: optional_symbol(&self.border)?,
             corners: [
-                symbol(top_left)?,
-                symbol(top_right)?,
-                symbol(bottom_left)?,
-                symbol(bottom_right)?,
+                optional_symbol(top_left)?,
+                optional_symbol(top_right)?,
+                optional_symbol(bottom_left)?,
+                optional_symbol(bottom_right)?,
             ],
             pieces: self
                 .pieces
@@ -194,7 +194,7 @@ fn read_piece(
     floor: u8,
     wall: Option<u8>,
 ) -> KeyResult<Piece> {
-    let symbol = values::symbol(key)
+    let symbol = symbol(key)
         .map_err(|error| KeyError { text: format!("{}; {MISPLACED}", error.text), ..error })?;
     let name = format!("the count of '{}'", key.get_ref());
     if symbol == floor || Some(symbol) == wall {
@@ -209,7 +209,7 @@ fn read_piece(
                 format!("expected {name} as [least, most], a number or \"any\""),
             ));
         }
-        None => values::counts(&name, value, FROM_ZERO)?,
+        None => counts(&name, value, FROM_ZERO)?,
     };
     Ok(Piece { symbol, count })
 }
@@ -219,9 +219,112 @@ fn read_number((key, value): (&Text, &Spanned<Value>)) -> KeyResult<NumberRule> 
     if ["rows", "columns"].contains(&name.as_str()) {
         return Err(error_at(key, format!("'{name}' cannot name a further number; {MISPLACED}")));
     }
-    let range = values::range(name, value).map_err(|error| match value.get_ref().is_str() {
+    let range = range(name, value).map_err(|error| match value.get_ref().is_str() {
         true => KeyError { text: format!("{}; {MISPLACED}", error.text), ..error },
         false => error,
     })?;
     Ok(NumberRule { name: name.clone(), range })
+}
+
+/// What is wrong with a problem file.
+pub(super) struct KeyError {
+    /// How many bytes into the file it is.
+    pub(super) offset: usize,
+    pub(super) text: String,
+}
+
+pub(super) type KeyResult<T> = Result<T, KeyError>;
+
+/// An error at the place of `value`.
+pub(super) fn error_at<T>(value: &Spanned<T>, text: impl Into<String>) -> KeyError {
+    KeyError { offset: value.span().start, text: text.into() }
+}
+
+/// `[least, most]`, or one number for both.
+pub(super) fn range(key: &str, value: &Spanned<Value>) -> KeyResult<Bounds<i64>> {
+    let range = match value.get_ref() {
+        Value::Integer(only) => Some(Bounds::exactly(*only)),
+        Value::Array(ends) => match ends[..] {
+            [Value::Integer(least), Value::Integer(most)] => Some(Bounds::new(least, most)),
+            _ => None,
+        },
+        _ => None,
+    };
+    match range {
+        Some(range @ Bounds { least, most }) if range.is_empty() => {
+            Err(error_at(value, format!("the range of {key} is empty: {least} is above {most}")))
+        }
+        Some(range) => Ok(range),
+        None => {
+            Err(error_at(value, format!("expected {key} as [least, most], or as one whole number")))
+        }
+    }
+}
+
+/// A range that lies within `allowed`.
+pub(super) fn counts(
+    key: &str,
+    value: &Spanned<Value>,
+    allowed: Bounds<usize>,
+) -> KeyResult<Bounds<usize>> {
+    let range = range(key, value)?;
+    if range.least < allowed.least as i64 {
+        let Bounds { least, .. } = allowed;
+        return Err(error_at(
+            value,
+            format!("{key} starts at {}, expected {least} or more", range.least),
+        ));
+    }
+    let range = range.map(|end| usize::try_from(end).unwrap_or(usize::MAX));
+    if range.most > allowed.most {
+        let [most, limit] = [range.most, allowed.most].map(|number| grouped(number as u64));
+        return Err(error_at(
+            value,
+            format!("{key} goes up to {most}, past gridmill's limit of {limit}"),
+        ));
+    }
+    Ok(range)
+}
+
+/// One printable ASCII character.
+pub(super) fn symbol(text: &Spanned<String>) -> KeyResult<u8> {
+    match text.get_ref().as_bytes() {
+        &[symbol @ b' '..=b'~'] => Ok(symbol),
+        _ => Err(error_at(
+            text,
+            format!("{:?} is not a symbol, expected one printable ASCII character", text.get_ref()),
+        )),
+    }
+}
+
+/// A command that a shell could split into words.
+pub(super) fn command(key: &str, text: &Spanned<String>) -> KeyResult<String> {
+    match shlex::split(text.get_ref()) {
+        Some(words) if words.first().is_some_and(|word| !word.is_empty()) => {
+            Ok(text.get_ref().clone())
+        }
+        Some(_) => Err(error_at(text, format!("the {key} is an empty command"))),
+        None => {
+            Err(error_at(text, format!("the {key} has an unclosed quote or ends in a backslash")))
+        }
+    }
+}
+
+/// A time as `--time-limit` takes it, or a number of seconds.
+pub(super) fn time(value: &Spanned<Value>) -> KeyResult<Duration> {
+    units::time(&as_typed(value.get_ref())).map_err(|cause| error_at(value, cause))
+}
+
+/// A size as `--memory-limit` takes it.
+pub(super) fn memory(value: &Spanned<Value>) -> KeyResult<u64> {
+    units::memory(&as_typed(value.get_ref())).map_err(|cause| error_at(value, cause))
+}
+
+fn as_typed(value: &Value) -> String {
+    match value {
+        Value::String(text) => text.clone(),
+        Value::Integer(number) => number.to_string(),
+        Value::Float(number) => number.to_string(),
+        _ => String::new(),
+    }
 }

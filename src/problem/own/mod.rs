@@ -4,18 +4,15 @@ mod header;
 mod keys;
 #[cfg(test)]
 mod tests;
-mod values;
 
 use std::path::Path;
 use std::time::Duration;
 
-pub(crate) use header::{HeaderField, HeaderPart, HeaderTemplate};
-use keys::Keys;
-use values::KeyError;
-
 use super::{GridRules, write_number};
 use crate::grid::SymbolGrid;
 use crate::support::error::Error;
+pub(crate) use header::{HeaderField, HeaderPart, HeaderTemplate};
+use keys::{KeyError, Keys};
 
 /// What a problem file says. Its commands are still text here; `exec` runs them.
 pub(crate) struct ProblemFile {

@@ -7,13 +7,13 @@ use std::sync::Arc;
 use super::digest::{Digest, combine};
 use crate::input::corpus::Input;
 use crate::input::parse::Source;
-use crate::support::sync::Locked;
+use parking_lot::Mutex;
 
 /// What a run has to hash. The default is nothing, for a run without a run file.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Hashing {
-    pub(in crate::results) inputs: bool,
-    pub(in crate::results) answers: bool,
+    pub(crate) inputs: bool,
+    pub(crate) answers: bool,
 }
 
 /// Opens one input and its answer file, and hashes the bytes that are read from them.
@@ -52,7 +52,7 @@ pub(super) enum Ending {
 
 /// The reader and the hasher both hold it, so that the hash can be taken while reading goes on.
 #[derive(Clone)]
-struct HashedStream(Arc<Locked<StreamState>>);
+struct HashedStream(Arc<Mutex<StreamState>>);
 
 struct StreamState {
     source: Source<'static>,
@@ -179,7 +179,7 @@ impl Portion {
 impl HashedStream {
     fn new(source: Source<'static>, range: Range<u64>, checksum: Option<u32>) -> Self {
         let portion = Portion { digest: Digest::starting_at(range.start), ending: None };
-        Self(Arc::new(Locked::new(StreamState { source, portion, limit: range.end, checksum })))
+        Self(Arc::new(Mutex::new(StreamState { source, portion, limit: range.end, checksum })))
     }
 
     /// The stream of a file's first `length` bytes, and `opened` again in a form that is hashed

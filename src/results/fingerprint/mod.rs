@@ -13,14 +13,13 @@ mod watched_file;
 use anyhow::Result;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
-use xxhash_rust::xxh3::Xxh3Default;
-
-use hasher::Portion;
-pub(crate) use hasher::{BytesRead, Hashing, InputHasher};
-pub(super) use watched_file::{FileHash, WatchedFile};
+use twox_hash::XxHash3_128;
 
 use crate::input::corpus::Input;
 use crate::support::pipeline::thread_pool;
+use hasher::Portion;
+pub(crate) use hasher::{BytesRead, Hashing, InputHasher};
+pub(super) use watched_file::{FileHash, WatchedFile};
 
 /// How far a run has got. It grows as rows are added.
 #[derive(Default)]
@@ -132,12 +131,12 @@ pub(super) fn hash_inputs(
 
 /// One hash of the names of all inputs, in their order.
 pub(super) fn hash_paths(inputs: &[Input]) -> String {
-    let mut hash = Xxh3Default::new();
+    let mut hash = XxHash3_128::new();
     for input in inputs {
-        hash.update(input.name().as_bytes());
-        hash.update(b"\0");
+        hash.write(input.name().as_bytes());
+        hash.write(b"\0");
     }
-    hex(hash.digest128())
+    hex(hash.finish_128())
 }
 
 pub(super) fn sum(hashes: &[u128]) -> u128 {

@@ -17,14 +17,14 @@ use crate::support::units::lossless;
 
 /// A file's entry in the run file.
 #[derive(Clone, Serialize, Deserialize)]
-pub(in crate::results) struct FileHash {
+pub(crate) struct FileHash {
     /// Only for messages: another machine may keep the same program somewhere else.
-    pub(in crate::results) path: String,
+    pub(crate) path: String,
     /// `None` if it cannot be read, like a program that may only be executed.
-    pub(in crate::results) hash: Option<String>,
+    pub(crate) hash: Option<String>,
 }
 
-pub(in crate::results) struct WatchedFile {
+pub(crate) struct WatchedFile {
     path: PathBuf,
     stamp: Option<Stamp>,
     hash: Option<String>,
@@ -35,22 +35,22 @@ type Stamp = (u64, Option<SystemTime>, Option<FileId>);
 
 impl WatchedFile {
     /// Hashes the file, so that rewriting it with the same contents does not count as a change.
-    pub(in crate::results) fn by_contents(path: &Path) -> Self {
+    pub(crate) fn by_contents(path: &Path) -> Self {
         let unhashed = Self::by_metadata(path);
         Self { hash: hash(path).ok(), ..unhashed }
     }
 
     /// Does not read the file. Any write to it counts as a change.
-    pub(in crate::results) fn by_metadata(path: &Path) -> Self {
+    pub(crate) fn by_metadata(path: &Path) -> Self {
         Self { path: path.to_owned(), stamp: stamp(path), hash: None }
     }
 
-    pub(in crate::results) fn entry(&self) -> FileHash {
+    pub(crate) fn entry(&self) -> FileHash {
         let path = lossless(self.path.as_os_str().as_encoded_bytes()).into_owned();
         FileHash { path, hash: self.hash.clone() }
     }
 
-    pub(in crate::results) fn has_changed(&mut self) -> bool {
+    pub(crate) fn has_changed(&mut self) -> bool {
         let earlier = std::mem::replace(&mut self.stamp, stamp(&self.path));
         earlier != self.stamp && (self.hash.is_none() || hash(&self.path).ok() != self.hash)
     }

@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use csv::ByteRecord;
 
-use super::csv::RowWriter;
+use super::csv_writer::RowWriter;
 use super::fingerprint::Checkpoint;
 use super::output::{OutputGuard, OutputKind};
 use super::run_file::RunFile;

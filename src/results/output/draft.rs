@@ -9,13 +9,13 @@ use std::fs::{self, File, TryLockError};
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
-use xxhash_rust::xxh3::xxh3_64;
+use parking_lot::Mutex;
+use twox_hash::XxHash3_64;
 
 use crate::support::files::is_named_by;
-use crate::support::sync::Locked;
 
 /// The drafts that this process is writing.
-static DRAFTS: Locked<Vec<PathBuf>> = Locked::new(Vec::new());
+static DRAFTS: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
 
 /// It is removed when it is dropped, unless it was published.
 pub(super) struct Draft {
@@ -32,7 +32,8 @@ impl Draft {
         // Renaming onto a link would replace the link, and not the file that it leads to.
         let is_link = output.is_symlink() && output.exists();
         let destination = if is_link { fs::canonicalize(output)? } else { output.to_owned() };
-        let hash = xxh3_64(destination.file_name().unwrap_or_default().as_encoded_bytes());
+        let hash =
+            XxHash3_64::oneshot(destination.file_name().unwrap_or_default().as_encoded_bytes());
         let numbered = |number: u32| match number {
             0 => destination.with_file_name(format!(".gridmill-{hash:016x}")),
             _ => destination.with_file_name(format!(".gridmill-{hash:016x}-{number}")),

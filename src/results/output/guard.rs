@@ -1,13 +1,14 @@
-//! What one run reads and writes, so that it writes over none of it.
+//! What one run reads and writes, so that it writes over none of it. It also saves a test under a
+//! fixed name, such as `failure.in`, without losing the earlier ones.
 
 use std::collections::HashMap;
-use std::fs;
-use std::io;
+use std::fs::{self, File};
+use std::io::{self, Write};
 use std::path::{Component, Path, PathBuf};
 
-use super::{Output, OutputKind};
+use super::{AtomicFile, Output, OutputKind};
 use crate::input::corpus::Corpus;
-use crate::support::files::{FileId, is_standard_stream, is_stream};
+use crate::support::files::{FileId, is_standard_stream, is_stream, write_failure};
 
 type Paths<'a> = Box<dyn Iterator<Item = PathBuf> + Send + 'a>;
 
@@ -120,4 +121,149 @@ fn resolve(path: &Path) -> PathBuf {
         }
     }
     resolved
+}
+
+/// Where a test was saved.
+pub(crate) struct SavedTest {
+    /// The input. Its answer is beside it, with the extension `ans`.
+    pub(crate) path: PathBuf,
+    /// Where the input that had this name before is now.
+    pub(crate) earlier: Option<PathBuf>,
+}
+
+impl OutputGuard<'_> {
+    /// Saves `NAME.in` and `NAME.ans` in `folder`, which is created if need be.
+    ///
+    /// A different test that has these names becomes `NAME-1`, `NAME-2` and so on. If this run
+    /// reads that test, or it is a link, it stays, and the new one gets the numbered name instead.
+    pub(crate) fn save_test(
+        &mut self,
+        folder: &Path,
+        name: &str,
+        input: &[u8],
+        answer: Option<&[u8]>,
+    ) -> io::Result<SavedTest> {
+        fs::create_dir_all(folder).map_err(|error| write_failure(folder, &error))?;
+        // Two runs that save at once take turns, so that neither gets the other's answer. Where a
+        // folder cannot be locked, they go on without.
+        let _turn = File::open(folder).inspect(|folder| _ = folder.lock());
+        let folder = if folder == Path::new(".") { Path::new("") } else { folder };
+
+        let wanted = TestFiles::named(folder, name);
+        if wanted.holds(input, answer) {
+            return Ok(SavedTest { path: wanted.input.path, earlier: None });
+        }
+        let spare = TestFiles::first_free(folder, name);
+        let must_stay = |path: &Path| path.is_symlink() || self.role_of(path).is_some();
+        if wanted.paths().into_iter().any(must_stay) {
+            spare.draft(input, answer)?.into_iter().try_for_each(AtomicFile::finish)?;
+            return Ok(SavedTest { path: spare.input.path, earlier: None });
+        }
+        // Nothing is moved until the new test is safely on the disk.
+        let drafts = wanted.draft(input, answer)?;
+        let had_input = wanted.input.path.is_file();
+        for (from, to) in wanted.paths().into_iter().zip(spare.paths()) {
+            if from.is_file() {
+                fs::rename(from, to).map_err(|error| write_failure(to, &error))?;
+            }
+        }
+        drafts.into_iter().try_for_each(AtomicFile::finish)?;
+        Ok(SavedTest { path: wanted.input.path, earlier: had_input.then_some(spare.input.path) })
+    }
+}
+
+struct TestFiles {
+    input: Output,
+    answer: Output,
+}
+
+impl TestFiles {
+    fn named(folder: &Path, name: &str) -> Self {
+        let output =
+            |extension, kind| Output { path: folder.join(format!("{name}.{extension}")), kind };
+        Self {
+            input: output("in", OutputKind::TestInput),
+            answer: output("ans", OutputKind::Answer),
+        }
+    }
+
+    fn first_free(folder: &Path, name: &str) -> Self {
+        let mut number = 1;
+        loop {
+            let files = Self::named(folder, &format!("{name}-{number}"));
+            if files.paths().iter().all(|path| path.symlink_metadata().is_err()) {
+                return files;
+            }
+            number += 1;
+        }
+    }
+
+    fn paths(&self) -> [&Path; 2] {
+        [&self.input.path, &self.answer.path]
+    }
+
+    fn holds(&self, input: &[u8], answer: Option<&[u8]>) -> bool {
+        let contents = |path: &Path| path.is_file().then(|| fs::read(path).ok()).flatten();
+        contents(&self.input.path).as_deref() == Some(input)
+            && contents(&self.answer.path).as_deref() == answer
+    }
+
+    /// Writes the files without giving them their names yet.
+    fn draft(&self, input: &[u8], answer: Option<&[u8]>) -> io::Result<Vec<AtomicFile>> {
+        let files =
+            [(&self.input, input)].into_iter().chain(answer.map(|text| (&self.answer, text)));
+        files
+            .map(|(output, text)| {
+                let mut file = output.create()?;
+                file.write_all(text)?;
+                file.flush().map(|()| file)
+            })
+            .collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn contents(folder: &Path) -> Vec<String> {
+        let describe = |path: PathBuf| {
+            format!(
+                "{}={}",
+                path.file_name().unwrap().display(),
+                fs::read_to_string(&path).unwrap()
+            )
+        };
+        let mut files: Vec<_> =
+            fs::read_dir(folder).unwrap().map(|entry| describe(entry.unwrap().path())).collect();
+        files.sort();
+        files
+    }
+
+    #[test]
+    fn the_latest_keeps_the_name_and_the_others_stay_beside_it() {
+        let folder = tempfile::tempdir().unwrap();
+        let save = |input: &str, answer: Option<&str>| {
+            let (input, answer) = (input.as_bytes(), answer.map(str::as_bytes));
+            OutputGuard::default().save_test(folder.path(), "f", input, answer).unwrap().earlier
+        };
+        assert_eq!(save("a", Some("A")), None);
+        assert_eq!(save("b", Some("B")), Some(folder.path().join("f-1.in")));
+        assert_eq!(save("b", Some("B")), None);
+        assert_eq!(save("c", None), Some(folder.path().join("f-2.in")));
+        assert_eq!(
+            contents(folder.path()),
+            ["f-1.ans=A", "f-1.in=a", "f-2.ans=B", "f-2.in=b", "f.in=c"]
+        );
+    }
+
+    #[test]
+    fn a_test_that_the_run_reads_is_not_moved() {
+        let folder = tempfile::tempdir().unwrap();
+        let mut guard = OutputGuard::default();
+        let first = guard.save_test(folder.path(), "f", b"a", None).unwrap();
+        guard.protect_inputs([first.path].into_iter());
+        guard.save_test(folder.path(), "f", b"b", None).unwrap();
+        assert_eq!(contents(folder.path()), ["f-1.in=b", "f.in=a"]);
+    }
 }

@@ -7,7 +7,7 @@ use super::{CsvKind, Status};
 use crate::grid::Point;
 use crate::problem::Answer;
 use crate::results::Check;
-use crate::results::csv::reader::{Column, CsvReader, Row};
+use crate::results::csv_reader::{Column, CsvReader, Row};
 
 const CHECKS: [(&str, Option<Check>); 4] = [
     ("pass", Some(Check::Pass)),

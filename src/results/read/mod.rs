@@ -11,12 +11,11 @@ mod status;
 
 use anyhow::{Result, bail};
 
+use super::csv_reader::CsvReader;
 pub(crate) use case_row::{CaseColumns, CaseRow};
 pub(crate) use run_summary::RunSummary;
 pub(crate) use sample_row::{NotTimed, Sample, SampleColumns, SampleRow, StopReason};
 pub(crate) use status::Status;
-
-use super::csv::reader::CsvReader;
 
 /// The command that wrote a CSV.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

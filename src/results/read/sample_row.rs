@@ -9,8 +9,8 @@ use std::time::Duration;
 
 use anyhow::Result;
 
-use crate::results::csv::RowWriter;
-use crate::results::csv::reader::{Column, CsvReader, Row};
+use crate::results::csv_reader::{Column, CsvReader, Row};
+use crate::results::csv_writer::RowWriter;
 
 /// The status of a row that is a sample.
 const TIMED: &str = "timed";

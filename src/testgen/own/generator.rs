@@ -1,13 +1,14 @@
 //! Gives each numbered case of a user's problem its family and size, and asks the validator.
 
+use std::fmt;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use anyhow::{Context, Result, bail, ensure};
+use parking_lot::Mutex;
 
 use super::families::{MIX, emphasis, own_families, terrain};
 use super::pieces::Placement;
-use super::rejections::Rejections;
 use crate::exec::OwnProblem;
 use crate::generators::{Family, Probability, Sizing, StableRng};
 use crate::grid::{Bitmap, MAX_SIDE, Point, Size, SymbolGrid};
@@ -15,8 +16,7 @@ use crate::problem::{GridRules, LegalSizes};
 use crate::support::bounds::Bounds;
 use crate::support::deadline;
 use crate::support::error::Error;
-use crate::support::sync::Locked;
-use crate::support::units::grouped;
+use crate::support::units::{counted, grouped};
 use crate::testgen::generator::{Extent, family_in_turn};
 use crate::testgen::shape::Shape;
 
@@ -34,17 +34,17 @@ const ATTEMPTS_A_FAMILY: u64 = 4;
 const ATTEMPTS_A_SIZE: u64 = 40;
 
 pub(crate) struct OwnGenerator {
-    pub(in crate::testgen) problem: Arc<OwnProblem>,
-    pub(in crate::testgen) seed: u64,
-    pub(in crate::testgen) families: Vec<&'static Family>,
+    pub(crate) problem: Arc<OwnProblem>,
+    pub(crate) seed: u64,
+    pub(crate) families: Vec<&'static Family>,
     /// The problem's sizes that the shape allows.
-    pub(in crate::testgen) sizes: LegalSizes,
+    pub(crate) sizes: LegalSizes,
     has_size_range: bool,
     counts: Option<Bounds<usize>>,
     density: Option<Probability>,
     /// No case is larger, unless none is this small. `stress` lowers it for a slow reference.
     most_cells: AtomicUsize,
-    rejections: Locked<Rejections>,
+    rejections: Mutex<Rejections>,
 }
 
 impl OwnGenerator {
@@ -66,7 +66,7 @@ impl OwnGenerator {
             seed,
             families,
             most_cells: AtomicUsize::new(usize::MAX),
-            rejections: Locked::default(),
+            rejections: Mutex::default(),
         })
     }
 
@@ -241,4 +241,47 @@ fn sizes_of(problem: &OwnProblem, shape: &Shape) -> Result<LegalSizes> {
         (Some(sizes), None) => format!("the rules of {path} allow no grid of {sizes}"),
         _ => format!("the rules of {path} allow no grid of this shape with that many pieces"),
     })
+}
+
+/// An example is shown whole if it has at most this many bytes.
+const SHOWN_BYTES: usize = 200;
+
+/// With fewer candidates than this, the rate says little.
+const FEWEST_TO_TELL: u64 = 10;
+
+#[derive(Clone, Default)]
+pub(crate) struct Rejections {
+    pub(super) candidates: u64,
+    pub(super) rejected: u64,
+    /// The length of the shortest rejected input, its beginning, and the validator's reason.
+    example: Option<(usize, String, String)>,
+}
+
+impl Rejections {
+    /// Counts a rejected `input`, whose candidate is counted already.
+    pub(super) fn add(&mut self, input: &[u8], reason: String) {
+        self.rejected += 1;
+        if self.example.as_ref().is_none_or(|(shortest, ..)| input.len() < *shortest) {
+            let shown = String::from_utf8_lossy(&input[..input.len().min(SHOWN_BYTES)]);
+            self.example = Some((input.len(), shown.into_owned(), reason));
+        }
+    }
+
+    /// Whether most candidates were rejected, which the user should hear of.
+    pub(crate) fn are_most(&self) -> bool {
+        self.candidates >= FEWEST_TO_TELL && 2 * self.rejected > self.candidates
+    }
+}
+
+impl fmt::Display for Rejections {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let percent = 100 * self.rejected / self.candidates.max(1);
+        let (rejected, all) = (grouped(self.rejected), counted(self.candidates, "candidate"));
+        write!(f, "the validator rejected {rejected} of {all} ({percent}%)")?;
+        if let Some((length, input, reason)) = &self.example {
+            let ellipsis = if *length > SHOWN_BYTES { "..." } else { "" };
+            write!(f, ", for example {input:?}{ellipsis} with: {reason}")?;
+        }
+        f.write_str("; the more of its rules the problem file's keys state, the fewer are rejected")
+    }
 }

@@ -7,11 +7,9 @@ mod families;
 pub(crate) mod fuzzing;
 mod generator;
 mod pieces;
-mod rejections;
 #[cfg(test)]
 mod tests;
 
 pub(crate) use families::own_families;
-pub(crate) use generator::OwnGenerator;
+pub(crate) use generator::{OwnGenerator, Rejections};
 pub(super) use pieces::interesting_number;
-pub(crate) use rejections::Rejections;

@@ -172,11 +172,7 @@ impl Placement<'_> {
 
 /// One of `range`. Solutions go wrong at small values, at values near the grid's `size` and at the
 /// ends of a range, so those are the likeliest.
-pub(in crate::testgen) fn interesting_number(
-    rng: &mut StableRng,
-    range: Bounds<i64>,
-    size: Size,
-) -> i64 {
+pub(crate) fn interesting_number(rng: &mut StableRng, range: Bounds<i64>, size: Size) -> i64 {
     let sign = if range.most <= 0 || range.least < 0 && rng.one_in(2) { -1 } else { 1 };
     let smallest = range.nearest(0);
     range.nearest(match rng.below(10) {

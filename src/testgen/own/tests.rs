@@ -2,7 +2,7 @@ use std::collections::HashSet;
 use std::path::Path;
 use std::sync::Arc;
 
-use xxhash_rust::xxh3::xxh3_64;
+use twox_hash::XxHash3_64;
 
 use super::*;
 use crate::exec::OwnProblem;
@@ -122,7 +122,7 @@ fn seeds_give_the_bytes_that_they_always_gave() {
     let line = |(name, _): (&str, &str)| {
         let problem = problem(name);
         let input = problem.file.input(&cases(&problem, &Shape::default(), 100, Extent::Varied));
-        format!("{name} {:016x}", xxh3_64(&input))
+        format!("{name} {:016x}", XxHash3_64::oneshot(&input))
     };
     assert_eq!(PROBLEMS.map(line).join("\n"), include_str!("golden.txt").trim_end());
 }

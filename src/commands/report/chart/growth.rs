@@ -7,7 +7,7 @@ use plotters::prelude::*;
 
 use super::axis::Axis;
 use super::canvas::{Figure, HEIGHT, PALETTE, draw, legend_entry};
-use crate::commands::report::distribution::Distribution;
+use crate::support::stats::Distribution;
 use crate::support::units::Scale;
 
 /// Larger sizes share one class, which bounds the marks in a chart.

@@ -5,7 +5,7 @@ use plotters::prelude::*;
 
 use super::axis::{Axis, round_step};
 use super::canvas::{Figure, HEIGHT, PALETTE, draw, legend_entry};
-use crate::commands::report::distribution::Distribution;
+use crate::support::stats::Distribution;
 use crate::support::units::Scale;
 
 /// The histograms of `series`, laid over each other on a logarithmic scale.

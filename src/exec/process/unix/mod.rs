@@ -2,20 +2,18 @@
 //!
 //! The code in [`supervisor`] runs in a supervisor process. [`runner`] is gridmill's side.
 
-mod attempt;
-mod capture;
-mod machine_lock;
+mod connection;
 #[cfg_attr(target_os = "linux", path = "linux.rs")]
 #[cfg_attr(target_os = "macos", path = "macos.rs")]
 mod os;
+mod process_tree;
 mod protocol;
 mod runner;
 mod start_failure;
 mod supervisor;
-mod supervisor_handle;
 mod suspension;
 mod sys;
 
+pub(super) use connection::stop_supervisors;
 pub(crate) use runner::Runner;
 pub(crate) use supervisor::{serve_if_asked, stack_warning};
-pub(super) use supervisor_handle::stop_supervisors;

@@ -18,7 +18,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use crate::exec::process::execution::{Crash, MemoryCause, ResourceLimits};
-use crate::exec::process::program::Program;
+use crate::exec::program::Program;
 
 /// The argument that makes this executable a supervisor, with the socket as its standard input.
 pub(super) const SUPERVISOR_FLAG: &str = "--internal-supervisor";

@@ -1,27 +1,30 @@
-//! Runs programs from any number of threads.
+//! Runs programs from any number of threads, decides how a run ended, and repeats one whose result
+//! was not the program's own doing.
 
 use std::fs::File;
 use std::io::{Seek, Write};
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::SeqCst;
 use std::sync::{Arc, Weak};
+use std::time::Duration;
 
 use anyhow::{Context, Result};
+use parking_lot::{Mutex, RwLock};
+use signal_hook::consts::{SIGHUP, SIGINT, SIGKILL, SIGSEGV, SIGTERM};
 
-use super::attempt::{Attempt, trusted_attempt};
-use super::capture::Output;
-use super::machine_lock::MachineLock;
-use super::protocol::{ResourceUsage, StartRequest};
-use super::supervisor_handle::{SupervisorHandle, ensure_not_stopped};
+use super::connection::{Output, SupervisorHandle, ensure_not_stopped};
+use super::protocol::{ResourceUsage, StartRequest, TimeOut};
 use super::{os, start_failure};
-use crate::exec::process::{Execution, Program, ResourceLimits};
-use crate::support::sync::Locked;
+use crate::exec::process::{Clock, Crash, Execution, ExitReason, MemoryCause, ResourceLimits};
+use crate::exec::program::Program;
 
 static MACHINE: MachineLock = MachineLock::new();
 
 /// All runners share their supervisors, so a hundred programs need no more of them than one does.
 /// The reference is weak so that the supervisors end with the last runner.
-static SHARED_POOL: Locked<Weak<IdleSupervisors>> = Locked::new(Weak::new());
+static SHARED_POOL: Mutex<Weak<IdleSupervisors>> = Mutex::new(Weak::new());
 
-type IdleSupervisors = Locked<Vec<Arc<SupervisorHandle>>>;
+type IdleSupervisors = Mutex<Vec<Arc<SupervisorHandle>>>;
 
 pub(crate) struct Runner {
     idle: Arc<IdleSupervisors>,
@@ -84,8 +87,140 @@ fn as_file(bytes: &[u8]) -> Result<File> {
     Ok(file)
 }
 
+/// How often one run is repeated because it was disturbed. Without a bound, a program that suspends
+/// or kills itself would be repeated for ever.
+const MOST_REPEATS: usize = 3;
+
+/// A run that was suspended for this long is repeated even if it passed, to get its true time.
+const NOTICEABLE_SUSPENSION: Duration = Duration::from_millis(750);
+
+/// Calls `attempt` until it gives a result that neither a suspension, a signal from outside nor
+/// gridmill's other programs can have caused.
+pub(super) fn trusted_attempt(
+    machine: &MachineLock,
+    attempt: impl Fn() -> Result<Attempt>,
+) -> Result<Attempt> {
+    let undisturbed = || -> Result<Attempt> {
+        let mut latest = attempt()?;
+        for _ in 0..MOST_REPEATS {
+            if !latest.was_suspended() && !latest.was_told_to_end() {
+                break;
+            }
+            latest = attempt()?;
+        }
+        Ok(latest)
+    };
+    let (first, overlapped) = machine.shared(undisturbed);
+    let first = first?;
+    if overlapped && first.is_borderline() { machine.alone(undisturbed) } else { Ok(first) }
+}
+
+/// One run of a program, which may yet be repeated.
+pub(super) struct Attempt {
+    pub measured: ResourceUsage,
+    pub output: Output,
+    pub limits: ResourceLimits,
+}
+
+impl Attempt {
+    /// Limits come before crashes, because a program that broke one was usually killed for it.
+    pub(super) fn exit_reason(&self) -> ExitReason {
+        if self.measured.memory > self.limits.memory {
+            ExitReason::MemoryLimit
+        } else if self.output.overflowed {
+            ExitReason::OutputLimit
+        } else if self.measured.time_out.is_some() || self.time() > self.limits.time {
+            ExitReason::TimeLimit
+        } else {
+            self.measured.crash.clone().map_or(ExitReason::Finished, ExitReason::Crashed)
+        }
+    }
+
+    pub(super) fn memory_cause(&self, program: &Program) -> Option<MemoryCause> {
+        let guess = match self.measured.crash {
+            _ if program.is_jvm() => Some(MemoryCause::Jvm),
+            // The stack may grow to the memory limit, so overflowing it breaks that limit too.
+            Some(Crash::Signal(SIGSEGV)) => Some(MemoryCause::Stack),
+            _ => None,
+        };
+        self.measured
+            .memory_cause
+            .or(guess)
+            .filter(|_| self.exit_reason() == ExitReason::MemoryLimit)
+    }
+
+    fn time(&self) -> Duration {
+        self.limits.clock.choose(self.measured.wall, self.measured.cpu)
+    }
+
+    /// Whether it was too slow, but perhaps only because other programs ran beside it.
+    fn is_borderline(&self) -> bool {
+        self.exit_reason() == ExitReason::TimeLimit
+            && self.measured.time_out != Some(TimeOut::TooSlow)
+    }
+
+    /// Whether a suspension of the job may have changed its verdict, or has spoilt its time.
+    fn was_suspended(&self) -> bool {
+        let suspended = self.measured.suspended + self.output.unattended;
+        match (self.exit_reason(), self.limits.clock) {
+            (ExitReason::TimeLimit, Clock::Wall) => {
+                self.measured.wall.saturating_sub(suspended) <= self.limits.time
+            }
+            (ExitReason::TimeLimit, Clock::Cpu) => {
+                self.measured.cpu <= self.limits.time && suspended > NOTICEABLE_SUSPENSION
+            }
+            _ => suspended > NOTICEABLE_SUSPENSION,
+        }
+    }
+
+    /// Whether it ended by a signal that usually comes from outside. A scheduler that cancels a job
+    /// may signal the program before gridmill. A repeat then either gives the true verdict, or is
+    /// cut short when the signal reaches gridmill.
+    fn was_told_to_end(&self) -> bool {
+        let signal = match self.exit_reason() {
+            ExitReason::Crashed(Crash::Signal(signal)) => signal,
+            // This is how a shell or a JVM passes on an end by a signal.
+            ExitReason::Crashed(Crash::Status(status)) => status - 128,
+            _ => return false,
+        };
+        [SIGHUP, SIGINT, SIGKILL, SIGTERM].contains(&signal)
+    }
+}
+
+pub(super) struct MachineLock {
+    machine: RwLock<()>,
+    started: AtomicU64,
+    finished: AtomicU64,
+}
+
+impl MachineLock {
+    pub(super) const fn new() -> Self {
+        Self { machine: RwLock::new(()), started: AtomicU64::new(0), finished: AtomicU64::new(0) }
+    }
+
+    /// Does `work` in parallel with any other. Also returns whether other work overlapped it.
+    pub(super) fn shared<T>(&self, work: impl FnOnce() -> T) -> (T, bool) {
+        let _guard = self.machine.read();
+        let finished_before = self.finished.load(SeqCst);
+        self.started.fetch_add(1, SeqCst);
+        let result = work();
+        let overlapped = self.started.load(SeqCst) > finished_before + 1;
+        self.finished.fetch_add(1, SeqCst);
+        (result, overlapped)
+    }
+
+    /// Waits for all other work to end, and holds new work back while `work` is done.
+    pub(super) fn alone<T>(&self, work: impl FnOnce() -> T) -> T {
+        let _guard = self.machine.write();
+        work()
+    }
+}
+
 #[cfg(test)]
 mod tests {
+    use std::cell::RefCell;
+    use std::thread;
+
     use super::*;
 
     #[test]
@@ -93,5 +228,131 @@ mod tests {
         let file = as_file(b"1 2\n").unwrap();
         assert!(file.metadata().unwrap().is_file());
         assert_eq!(std::io::read_to_string(file).unwrap(), "1 2\n");
+    }
+
+    #[test]
+    fn both_sides_of_an_overlap_learn_of_it() {
+        let lock = MachineLock::new();
+        assert_eq!(lock.shared(|| ()), ((), false));
+        let inner = || thread::scope(|scope| scope.spawn(|| lock.shared(|| ())).join().unwrap());
+        assert_eq!(lock.shared(inner), (((), true), true));
+        assert_eq!(lock.shared(|| ()), ((), false));
+    }
+
+    #[test]
+    fn work_done_alone_keeps_the_rest_out() {
+        let lock = MachineLock::new();
+        assert!(lock.alone(|| lock.machine.try_read().is_none()));
+        assert!(lock.shared(|| lock.machine.try_write().is_none()).0);
+    }
+
+    const LIMITS: ResourceLimits =
+        ResourceLimits { time: Duration::from_secs(2), memory: 1000, clock: Clock::Wall };
+
+    /// An attempt that took `seconds` of wall time and did nothing else.
+    fn attempt(seconds: u64) -> Attempt {
+        let measured =
+            ResourceUsage { wall: Duration::from_secs(seconds), ..ResourceUsage::default() };
+        let output = Output {
+            stdout: vec![],
+            stderr: vec![],
+            overflowed: false,
+            unattended: Duration::ZERO,
+        };
+        Attempt { measured, output, limits: LIMITS }
+    }
+
+    #[test]
+    fn a_limit_may_be_reached_but_not_passed() {
+        let mut attempt = attempt(2);
+        attempt.measured.memory = LIMITS.memory;
+        assert_eq!(attempt.exit_reason(), ExitReason::Finished);
+        attempt.measured.wall += Duration::from_nanos(1);
+        assert_eq!(attempt.exit_reason(), ExitReason::TimeLimit);
+        attempt.measured.memory += 1;
+        assert_eq!(attempt.exit_reason(), ExitReason::MemoryLimit);
+    }
+
+    #[test]
+    fn only_the_chosen_clock_counts() {
+        let mut attempt = attempt(3);
+        attempt.limits.clock = Clock::Cpu;
+        assert_eq!(attempt.exit_reason(), ExitReason::Finished);
+        (attempt.measured.wall, attempt.measured.cpu) = (Duration::ZERO, Duration::from_secs(3));
+        assert_eq!(attempt.exit_reason(), ExitReason::TimeLimit);
+    }
+
+    #[test]
+    fn a_broken_limit_comes_before_the_kill_that_followed() {
+        let mut attempt = attempt(0);
+        attempt.measured.crash = Some(Crash::Signal(SIGKILL));
+        assert_eq!(attempt.exit_reason(), ExitReason::Crashed(Crash::Signal(SIGKILL)));
+        attempt.measured.time_out = Some(TimeOut::TooSlow);
+        assert_eq!(attempt.exit_reason(), ExitReason::TimeLimit);
+        assert!(!attempt.was_told_to_end());
+        attempt.output.overflowed = true;
+        assert_eq!(attempt.exit_reason(), ExitReason::OutputLimit);
+    }
+
+    #[test]
+    fn only_a_time_that_load_could_explain_is_borderline() {
+        assert!(!attempt(2).is_borderline());
+        let mut late = attempt(3);
+        assert!(late.is_borderline());
+        late.measured.time_out = Some(TimeOut::Starved);
+        assert!(late.is_borderline());
+        late.measured.time_out = Some(TimeOut::TooSlow);
+        assert!(!late.is_borderline());
+    }
+
+    #[test]
+    fn a_time_out_is_repeated_only_if_a_suspension_could_explain_it() {
+        let mut late = attempt(5);
+        late.output.unattended = Duration::from_secs(2);
+        assert!(!late.was_suspended());
+        late.measured.suspended = Duration::from_secs(1);
+        assert!(late.was_suspended());
+    }
+
+    #[test]
+    fn a_signal_from_outside_is_told_apart_from_a_crash() {
+        let was_told_to_end = |crash| {
+            let mut attempt = attempt(0);
+            attempt.measured.crash = Some(crash);
+            attempt.was_told_to_end()
+        };
+        assert!(was_told_to_end(Crash::Signal(SIGTERM)) && was_told_to_end(Crash::Status(143)));
+        assert!(!was_told_to_end(Crash::Signal(11)) && !was_told_to_end(Crash::Status(15)));
+    }
+
+    /// The wall time of the attempt that counts, and how many were not needed. If `is_busy`,
+    /// another run overlaps the first of the `attempts`.
+    fn choose(attempts: Vec<Attempt>, is_busy: bool) -> (u64, usize) {
+        let (machine, count) = (MachineLock::new(), attempts.len());
+        let attempts = RefCell::new(attempts.into_iter());
+        let chosen = trusted_attempt(&machine, || {
+            if is_busy && attempts.borrow().len() == count {
+                thread::scope(|scope| scope.spawn(|| machine.shared(|| ())).join().unwrap());
+            }
+            Ok(attempts.borrow_mut().next().unwrap())
+        });
+        (chosen.unwrap().measured.wall.as_secs(), attempts.into_inner().len())
+    }
+
+    #[test]
+    fn a_borderline_time_is_measured_again_only_if_other_programs_ran() {
+        assert_eq!(choose(vec![attempt(3), attempt(1), attempt(0)], true), (1, 1));
+        assert_eq!(choose(vec![attempt(3), attempt(1), attempt(0)], false), (3, 2));
+        assert_eq!(choose(vec![attempt(2), attempt(1), attempt(0)], true), (2, 2));
+    }
+
+    #[test]
+    fn a_program_that_always_suspends_itself_is_not_repeated_for_ever() {
+        let suspended = |seconds| {
+            let mut attempt = attempt(seconds);
+            attempt.measured.suspended = attempt.measured.wall;
+            attempt
+        };
+        assert_eq!(choose((11..=20).map(suspended).collect(), false), (14, 6));
     }
 }

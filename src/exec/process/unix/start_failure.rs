@@ -10,7 +10,7 @@ use std::path::Path;
 
 use anyhow::{Error, Result, anyhow};
 
-use crate::exec::process::program::{Program, is_executable};
+use crate::exec::program::{Program, is_executable};
 
 /// By extension, how to run a source file. `{}` stands for its name.
 const SOURCE_FILES: [(&[&str], &str); 13] = [

@@ -1,39 +1,23 @@
 //! Zip and tar archives, presented as the folders that they would unpack to.
 
-mod entry;
-mod links;
+mod members;
 mod tar;
 mod zip;
 
+use super::entry::Entry;
 use std::collections::{HashMap, HashSet};
 use std::fs;
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-pub(super) use entry::Entry;
-
 use super::input::{Input, Origin};
-use super::names::{answer_names, is_tar, is_zip, path_from_bytes};
-
-/// The longest path that Linux allows.
-const MAX_NAME_BYTES: usize = 4096;
-
-/// Anything in an archive but a folder.
-#[derive(Clone)]
-enum Member {
-    File(Entry),
-    /// A symbolic link, with the path that it holds.
-    Link(PathBuf),
-    /// Why it cannot be read.
-    Broken(String),
-}
-
-/// Each with its name as the archive spells it.
-type Members = Vec<(PathBuf, Member)>;
+use super::names::{answer_names, is_tar, is_zip};
+pub(crate) use members::lookup_key;
+use members::{Member, Members, resolve_links};
 
 /// The files of an archive, by their paths within it.
 #[derive(Default)]
-pub(super) struct Archive {
+pub(crate) struct Archive {
     files: HashMap<PathBuf, Input>,
     folders: HashSet<PathBuf>,
     /// Why some or all of its files are unknown.
@@ -45,7 +29,7 @@ impl Archive {
     pub(super) fn open(path: &Path) -> Self {
         let mut members = Vec::new();
         let listed = list(&path.into(), &mut members);
-        let resolved = links::resolve(&mut members);
+        let resolved = resolve_links(&mut members);
         let mut archive = Self { fault: listed.and(resolved).err(), ..Self::default() };
         for (name, member) in members {
             archive.add(path, &name, member);
@@ -120,19 +104,4 @@ fn list(path: &Arc<Path>, members: &mut Members) -> Result<(), String> {
         }
     }
     Ok(())
-}
-
-fn member_name(bytes: &[u8]) -> Result<PathBuf, String> {
-    match bytes.len() <= MAX_NAME_BYTES {
-        true => Ok(path_from_bytes(bytes)),
-        false => {
-            Err(format!("a name in the archive is longer than the limit of {MAX_NAME_BYTES} bytes"))
-        }
-    }
-}
-
-/// `name` without a leading `/` or `./`, which make no difference within an archive.
-pub(super) fn lookup_key(name: &Path) -> PathBuf {
-    let counts = |part: &Component| matches!(part, Component::Normal(_) | Component::ParentDir);
-    name.components().filter(counts).collect()
 }

@@ -12,16 +12,16 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use parking_lot::Mutex;
 use rawzip::ReaderAt;
 use tar::EntryType;
 use tempfile::SpooledTempFile;
 
-use super::entry::SharedReader;
-use super::{Entry, Member, Members, lookup_key, member_name};
+use super::members::{Member, Members, lookup_key, member_name};
+use crate::input::corpus::entry::{Entry, SharedReader};
 use crate::input::corpus::input::NOT_A_FILE;
 use crate::input::corpus::names::has_extension;
 use crate::input::decode::{Source, decompress};
-use crate::support::sync::Locked;
 use crate::support::units::grouped;
 
 /// The most that the files of one archive may add up to.
@@ -53,7 +53,7 @@ pub(super) fn unpack(path: &Arc<Path>) -> Result<Members, String> {
     let mut scratch = Scratch { file: BufWriter::new(SpooledTempFile::new(IN_MEMORY)), length: 0 };
     let found = read_members(bytes, &mut scratch)?;
     let file = scratch.file.into_inner().map_err(|error| scratch_failure(error.error()))?;
-    let shared: SharedReader = Arc::new(FinishedScratch(Locked::new(file)));
+    let shared: SharedReader = Arc::new(FinishedScratch(Mutex::new(file)));
     let finish = |member| match member {
         Unpacked::File(range) => {
             Member::File(Entry::plain(path.clone(), Some(shared.clone()), range))
@@ -135,7 +135,7 @@ impl Scratch {
 }
 
 /// The scratch file once it is written, for any number of threads to read.
-struct FinishedScratch(Locked<SpooledTempFile>);
+struct FinishedScratch(Mutex<SpooledTempFile>);
 
 impl ReaderAt for FinishedScratch {
     fn read_at(&self, out: &mut [u8], offset: u64) -> io::Result<usize> {

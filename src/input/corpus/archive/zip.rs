@@ -4,7 +4,8 @@ use std::io::{self, Read};
 
 use rawzip::{CompressionMethod, MAX_CENTRAL_DIRECTORY_RECORD_SIZE, ZipLocator};
 
-use super::{Entry, MAX_NAME_BYTES, Member, Members, member_name};
+use super::members::{MAX_NAME_BYTES, Member, Members, member_name};
+use crate::input::corpus::entry::Entry;
 
 /// Adds the members of the archive that `zip` holds. Those before a fault are added too.
 pub(super) fn list(zip: &Entry, members: &mut Members) -> Result<(), String> {

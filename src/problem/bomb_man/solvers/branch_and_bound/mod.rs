@@ -62,11 +62,9 @@
 
 mod bound;
 mod distances;
-mod layer;
 mod legs;
 mod memories;
 mod multipliers;
-mod progress;
 mod rounds;
 mod search;
 
@@ -78,8 +76,7 @@ use crate::grid::Grid;
 use crate::problem::bomb_man::work::WorkMeter;
 use crate::problem::{Answer, BeyondLimits, Solver};
 use distances::SiteGraph;
-use progress::Progress;
-use rounds::Rounds;
+use rounds::{Progress, Rounds};
 
 /// The most work that a case gets.
 const MAX_WORK: u64 = 20_000_000_000;

@@ -41,7 +41,6 @@ mod row;
 mod survey;
 mod sweeps;
 mod table;
-mod tour;
 
 use fearless_simd::{Level, Simd, dispatch};
 
@@ -124,7 +123,7 @@ impl HeldKarp {
         self.with_table(grid, |solver, shape, _| {
             let time =
                 |set, lane| solver.times.lane(shape.lane_bytes, set as usize * shape.lanes + lane);
-            tour::trace(grid, &solver.layout, time)
+            table::trace(grid, &solver.layout, time)
         })
     }
 

@@ -46,7 +46,6 @@ mod account;
 mod bitboard;
 mod enclosure;
 mod small;
-mod terrain;
 #[cfg(test)]
 mod tests;
 

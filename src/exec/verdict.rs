@@ -1,0 +1,181 @@
+//! The verdict on one run of a program, with its reason.
+
+use super::comparison::Mismatch;
+use super::error_output::ErrorOutput;
+use super::process::{Clock, Crash, Execution, ExitReason, MemoryCause, ResourceLimits};
+use crate::support::units::{bytes, duration};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Verdict {
+    Accepted,
+    WrongAnswer,
+    TimeLimit,
+    MemoryLimit,
+    OutputLimit,
+    RuntimeError,
+}
+
+impl Verdict {
+    pub(crate) const ALL: [Self; 6] = [
+        Self::Accepted,
+        Self::WrongAnswer,
+        Self::TimeLimit,
+        Self::MemoryLimit,
+        Self::OutputLimit,
+        Self::RuntimeError,
+    ];
+
+    pub(crate) fn name(self) -> &'static str {
+        ["AC", "WA", "TLE", "MLE", "OLE", "RE"][self as usize]
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Ruling {
+    pub(crate) verdict: Verdict,
+    /// The reason, on one line. It is empty if the run is accepted.
+    pub(crate) message: String,
+    /// The first case with a wrong answer, from 1.
+    pub(crate) case: Option<usize>,
+    /// The lines of standard error that show the fault, if they say more than the message does.
+    pub(crate) details: Vec<String>,
+    pub(crate) crash: Option<CrashSignature>,
+}
+
+/// Identifies a crash. It is equal for the same fault on another input, and differs between faults.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct CrashSignature {
+    ending: Crash,
+    fault: String,
+}
+
+/// What must stay the same while a failing input is shrunk.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct FailureKind {
+    pub(crate) verdict: Verdict,
+    pub(crate) crash: Option<CrashSignature>,
+}
+
+impl Ruling {
+    pub(crate) fn new(verdict: Verdict, message: String, case: Option<usize>) -> Self {
+        Self { verdict, message, case, details: Vec::new(), crash: None }
+    }
+
+    /// `mismatch` is what is wrong with the output, if the program finished.
+    pub(crate) fn on(
+        execution: &Execution,
+        limits: ResourceLimits,
+        output_limit: usize,
+        mismatch: Option<Mismatch>,
+    ) -> Self {
+        let case = mismatch.as_ref().and_then(|mismatch| mismatch.case);
+        let (verdict, message) = match (&execution.exit_reason, mismatch) {
+            (ExitReason::Finished, None) => return Self::new(Verdict::Accepted, "".into(), None),
+            (ExitReason::Finished, Some(mismatch)) => (Verdict::WrongAnswer, mismatch.message),
+            (ExitReason::TimeLimit, _) => (Verdict::TimeLimit, time_out_reason(execution, limits)),
+            (ExitReason::MemoryLimit, _) => {
+                (Verdict::MemoryLimit, format!("past the memory limit of {}", bytes(limits.memory)))
+            }
+            (ExitReason::OutputLimit, _) => {
+                let limit = bytes(output_limit as u64);
+                (Verdict::OutputLimit, format!("past the output limit of {limit}"))
+            }
+            (ExitReason::Crashed(crash), _) => (Verdict::RuntimeError, crash.to_string()),
+        };
+        let mut ruling = Self::new(verdict, message, case);
+        let said = ErrorOutput::read(&execution.stderr);
+        if let ExitReason::Crashed(ending) = &execution.exit_reason {
+            ruling.crash = Some(CrashSignature { ending: ending.clone(), fault: said.signature() });
+        }
+        // A fault can explain other verdicts too: an exception in a thread leaves exit status 0.
+        if ruling.crash.is_some() || said.names_fault() {
+            ruling.message += &said.quotation();
+            ruling.details = said.excerpt();
+        }
+        if let Some(advice) = advice(execution, &said, limits.memory) {
+            ruling.message += &format!("; {advice}");
+        }
+        ruling
+    }
+
+    pub(crate) fn is_accepted(&self) -> bool {
+        self.verdict == Verdict::Accepted
+    }
+
+    pub(crate) fn kind(&self) -> FailureKind {
+        FailureKind { verdict: self.verdict, crash: self.crash.clone() }
+    }
+}
+
+fn time_out_reason(execution: &Execution, limits: ResourceLimits) -> String {
+    let Execution { wall, cpu, waited, .. } = *execution;
+    let limit = duration(limits.time);
+    let waiting = || format!("{} of its {} waiting for a core", duration(waited), duration(wall));
+    match limits.clock {
+        Clock::Cpu if cpu > limits.time => format!("past the CPU time limit of {limit}"),
+        Clock::Cpu if waited > wall / 2 => format!("killed, having spent {}", waiting()),
+        Clock::Cpu => format!(
+            "killed after {} of wall time, mostly asleep or blocked (the CPU time limit is {limit})",
+            duration(wall)
+        ),
+        Clock::Wall if waited > wall / 2 || wall.saturating_sub(waited) <= limits.time => format!(
+            "past the time limit of {limit}; it spent {}, so the machine is busy: try --clock cpu \
+             or fewer --jobs",
+            waiting()
+        ),
+        Clock::Wall => format!("past the time limit of {limit}"),
+    }
+}
+
+/// What to do about running out of stack or memory. A JVM sizes both by its own options, whatever
+/// limits it runs under.
+fn advice(execution: &Execution, said: &ErrorOutput, memory_limit: u64) -> Option<String> {
+    let mebibytes = (memory_limit >> 20).max(1);
+    // The rest is left for the JVM's own code and stacks.
+    let heap = (mebibytes * 3 / 4).max(2);
+    if said.contains("java.lang.StackOverflowError") {
+        let stack = (mebibytes / 4).clamp(1, 1024);
+        Some(format!("a JVM ignores the stack limit, so give java an option such as -Xss{stack}m"))
+    } else if said.contains("java.lang.OutOfMemoryError")
+        || execution.memory_cause == Some(MemoryCause::Jvm)
+    {
+        Some(format!(
+            "a JVM does not know the memory limit, so give java an option such as -Xmx{heap}m"
+        ))
+    } else if execution.memory_cause == Some(MemoryCause::Stack) {
+        Some("its stack seems to have taken the memory, as in endless recursion".to_owned())
+    } else {
+        None
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::time::Duration;
+
+    use super::*;
+
+    /// The message for a time-out under a limit of 2 s of wall time.
+    fn time_out(wall: u64, waited: u64) -> String {
+        let [time, wall, waited] = [2, wall, waited].map(Duration::from_secs);
+        let execution = Execution {
+            exit_reason: ExitReason::TimeLimit,
+            stdout: Vec::new(),
+            stderr: Vec::new(),
+            wall,
+            cpu: wall - waited,
+            memory: 0,
+            waited,
+            memory_cause: None,
+        };
+        Ruling::on(&execution, ResourceLimits { time, memory: 1, clock: Clock::Wall }, 0, None)
+            .message
+    }
+
+    #[test]
+    fn a_time_out_says_when_the_machine_was_to_blame() {
+        assert_eq!(time_out(4, 1), "past the time limit of 2.00 s");
+        assert!(time_out(9, 6).contains("it spent 6.00 s of its 9.00 s waiting for a core"));
+        assert!(time_out(3, 1).contains("--clock cpu"));
+    }
+}

@@ -1,0 +1,144 @@
+//! Summaries of a stream of values in bounded memory: percentiles, a histogram and the best few.
+
+use std::collections::BTreeMap;
+
+/// The least value that `percent` per cent of all values do not exceed (the nearest-rank method).
+///
+/// `counted` holds the values in rising order, each with the number of times that it occurs.
+pub(crate) fn percentile<T>(
+    mut counted: impl Iterator<Item = (T, u64)> + Clone,
+    percent: u64,
+) -> Option<T> {
+    let total: u64 = counted.clone().map(|(_, count)| count).sum();
+    let (rank, mut seen) = ((total * percent).div_ceil(100), 0);
+    counted.find_map(|(value, count)| {
+        seen += count;
+        (seen >= rank).then_some(value)
+    })
+}
+
+/// Counts numbers by their first three digits: at most 900 counters for each power of ten.
+///
+/// Decimal buckets lose nothing that the page prints, and line up with the bars of a histogram.
+#[derive(Default)]
+pub(crate) struct Distribution {
+    buckets: BTreeMap<u64, u64>,
+    count: u64,
+    sum: u64,
+    max: u64,
+}
+
+impl Distribution {
+    /// How far apart the buckets lie around `value`.
+    pub(crate) fn resolution(value: u64) -> u64 {
+        10_u64.pow(value.max(1).ilog10().saturating_sub(2))
+    }
+
+    pub(crate) fn add(&mut self, value: u64) {
+        *self.buckets.entry(value - value % Self::resolution(value)).or_default() += 1;
+        self.count += 1;
+        self.sum = self.sum.saturating_add(value);
+        self.max = self.max.max(value);
+    }
+
+    pub(crate) fn merge(&mut self, other: &Self) {
+        other.buckets().for_each(|(value, count)| *self.buckets.entry(value).or_default() += count);
+        self.count += other.count;
+        self.sum = self.sum.saturating_add(other.sum);
+        self.max = self.max.max(other.max);
+    }
+
+    pub(crate) fn count(&self) -> u64 {
+        self.count
+    }
+
+    pub(crate) fn sum(&self) -> Option<u64> {
+        (self.count > 0).then_some(self.sum)
+    }
+
+    pub(crate) fn min(&self) -> Option<u64> {
+        self.percentile(0)
+    }
+
+    pub(crate) fn median(&self) -> Option<u64> {
+        self.percentile(50)
+    }
+
+    pub(crate) fn max(&self) -> Option<u64> {
+        (self.count > 0).then_some(self.max)
+    }
+
+    /// The least number that `percent` of all do not exceed (the nearest rank).
+    pub(crate) fn percentile(&self, percent: u64) -> Option<u64> {
+        percentile(self.buckets(), percent)
+    }
+
+    /// Each bucket's least value and its count, in rising order.
+    pub(crate) fn buckets(&self) -> impl Iterator<Item = (u64, u64)> + Clone {
+        self.buckets.iter().map(|(&value, &count)| (value, count))
+    }
+}
+
+impl Extend<u64> for Distribution {
+    fn extend<I: IntoIterator<Item = u64>>(&mut self, values: I) {
+        values.into_iter().for_each(|value| self.add(value));
+    }
+}
+
+/// The `LIMIT` items with the smallest keys so far.
+pub(crate) struct Smallest<K, T, const LIMIT: usize>(BTreeMap<K, T>);
+
+impl<K, T, const LIMIT: usize> Default for Smallest<K, T, LIMIT> {
+    fn default() -> Self {
+        Self(BTreeMap::new())
+    }
+}
+
+impl<K: Ord, T, const LIMIT: usize> Smallest<K, T, LIMIT> {
+    /// Few items are kept, so `make` is called only for those.
+    pub(crate) fn offer(&mut self, key: K, make: impl FnOnce() -> T) {
+        if self.0.len() < LIMIT || self.0.last_key_value().is_some_and(|(last, _)| key < *last) {
+            self.0.insert(key, make());
+            if self.0.len() > LIMIT {
+                self.0.pop_last();
+            }
+        }
+    }
+
+    /// From the smallest key up.
+    pub(crate) fn items(&self) -> impl Iterator<Item = &T> + Clone {
+        self.0.values()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    #[test]
+    fn takes_the_nearest_rank() {
+        let values = [(10, 1), (20, 1), (30, 1), (40, 1)].into_iter();
+        let found = [0, 25, 26, 50, 100].map(|percent| percentile(values.clone(), percent));
+        assert_eq!(found, [10, 10, 20, 20, 40].map(Some));
+        assert_eq!(percentile([(1, 1), (2, 9)].into_iter(), 11), Some(2));
+        assert_eq!(percentile(std::iter::empty::<(u8, u64)>(), 50), None);
+    }
+
+    proptest! {
+        #[test]
+        fn percentiles_are_within_a_hundredth(
+            mut values in prop::collection::vec(prop_oneof![0..2000_u64, any::<u64>()], 1..200),
+            percent in 0..=100_usize,
+        ) {
+            let mut distribution = Distribution::default();
+            distribution.extend(values.iter().copied());
+            values.sort_unstable();
+            let exact = values[(values.len() * percent).div_ceil(100).saturating_sub(1)];
+            let found = distribution.percentile(percent as u64).unwrap();
+            prop_assert!((exact - exact / 100..=exact).contains(&found));
+            prop_assert_eq!(distribution.max(), values.last().copied());
+        }
+    }
+}

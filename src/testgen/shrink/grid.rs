@@ -1,0 +1,371 @@
+//! Delta debugging: makes a failing input smaller, a step at a time, for as long as it still fails.
+//!
+//! Every candidate keeps the problem's rules. Each step lowers the first of these that it changes:
+//! the cases, the cells, the symbols other than floor, the numbers of the header, and the pieces'
+//! distance from the top left corner. So shrinking always ends.
+
+use std::ops::Range;
+use std::time::Instant;
+
+use anyhow::Result;
+
+use crate::grid::{Direction, Point, Size, SymbolGrid, points};
+use crate::problem::GridRules;
+use crate::testgen::repair::{anchors, repaired};
+
+/// Only grids up to this many cells get the steps whose number grows with the cells.
+const SMALL_AREA: usize = 400;
+
+/// At most this many cases are tried alone, before runs of cases are dropped instead.
+const CASES_TRIED_ALONE: usize = 64;
+
+/// Calls `fails` with ever smaller inputs; the last one that it confirms is the smallest. The
+/// failure showed on the `culprit`th of `grids`. Returns false if `deadline` came before the end.
+pub(crate) fn shrink(
+    rules: &GridRules,
+    grids: Vec<SymbolGrid>,
+    culprit: usize,
+    deadline: Option<Instant>,
+    fails: &mut dyn FnMut(&[SymbolGrid]) -> Result<bool>,
+) -> Result<bool> {
+    match (Shrinker { rules, grids, deadline, fails }).run(culprit) {
+        Ok(()) => Ok(true),
+        Err(Stop::OutOfTime) => Ok(false),
+        Err(Stop::Trouble(error)) => Err(error),
+    }
+}
+
+struct Shrinker<'a> {
+    rules: &'a GridRules,
+    /// The smallest input that is known to fail.
+    grids: Vec<SymbolGrid>,
+    deadline: Option<Instant>,
+    fails: &'a mut dyn FnMut(&[SymbolGrid]) -> Result<bool>,
+}
+
+enum Stop {
+    OutOfTime,
+    Trouble(anyhow::Error),
+}
+
+/// Makes a candidate that lacks a run of some things, if there is a legal one.
+type Without<'a> = &'a dyn Fn(&[SymbolGrid], Range<usize>) -> Option<Vec<SymbolGrid>>;
+
+impl Shrinker<'_> {
+    fn run(&mut self, culprit: usize) -> Result<(), Stop> {
+        self.try_cases_alone(culprit)?;
+        let fewest_cases = self.rules.cases.least;
+        loop {
+            let before = self.grids.clone();
+            self.drop_runs(&<[SymbolGrid]>::len, &|grids, run| {
+                let is_enough = grids.len() - run.len() >= fewest_cases;
+                is_enough.then(|| [&grids[..run.start], &grids[run.end..]].concat())
+            })?;
+            for case in (0..self.grids.len()).rev() {
+                self.halve(case)?;
+                self.drop_lines(case)?;
+                self.clear_cells(case)?;
+                self.lower_numbers(case)?;
+            }
+            if self.grids == before && !self.drop_lines_in_pairs()? && !self.rearrange()? {
+                return Ok(());
+            }
+        }
+    }
+
+    /// Most failures need only one case, and a try that passes is cheap.
+    fn try_cases_alone(&mut self, culprit: usize) -> Result<(), Stop> {
+        let count = self.grids.len();
+        if count > 1 && self.rules.cases.contains(1) {
+            for case in (culprit..count).chain(0..culprit).take(CASES_TRIED_ALONE) {
+                if self.try_input(vec![self.grids[case].clone()])? {
+                    break;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Cuts off half of the rows, the columns or both, for as long as that works. A large grid
+    /// then becomes small before any of the finer steps, which are many, is tried on it.
+    fn halve(&mut self, case: usize) -> Result<(), Stop> {
+        'halving: while self.grids[case].size().area() > SMALL_AREA {
+            let Size { width, height } = self.grids[case].size();
+            let parts = |side: usize| [side.div_ceil(2)..side, 0..side / 2, 0..0];
+            for rows in parts(height) {
+                for columns in parts(width) {
+                    if let Some(grid) =
+                        without(self.rules, &self.grids[case], columns, rows.clone())
+                        && self.try_case(case, grid)?
+                    {
+                        continue 'halving;
+                    }
+                }
+            }
+            break;
+        }
+        Ok(())
+    }
+
+    fn drop_lines(&mut self, case: usize) -> Result<(), Stop> {
+        let rules = self.rules;
+        // Rows, columns, and then both at once, which is the only way for a square to get smaller.
+        for (drops_columns, drops_rows) in [(false, true), (true, false), (true, true)] {
+            let count = |grids: &[SymbolGrid]| match (drops_columns, drops_rows, grids[case].size())
+            {
+                (true, true, size) if size.width != size.height => 0,
+                (true, _, size) => size.width,
+                (false, _, size) => size.height,
+            };
+            self.drop_runs(&count, &|grids, run| {
+                let [columns, rows] =
+                    [drops_columns, drops_rows].map(|drops| if drops { run.clone() } else { 0..0 });
+                Some(replaced(grids, case, without(rules, &grids[case], columns, rows)?))
+            })?;
+        }
+        Ok(())
+    }
+
+    /// Turns the pieces, and then the walls, into floor.
+    fn clear_cells(&mut self, case: usize) -> Result<(), Stop> {
+        let rules = self.rules;
+        for symbol in rules.pieces.iter().map(|piece| piece.symbol).chain(rules.wall) {
+            let loose = |grid: &SymbolGrid| -> Vec<Point> {
+                grid.find(symbol)
+                    .filter(|&at| rules.fixed_symbol(grid.size(), at).is_none())
+                    .collect()
+            };
+            self.drop_runs(&|grids| loose(&grids[case]).len(), &|grids, run| {
+                let mut grid = grids[case].clone();
+                loose(&grid)[run].iter().for_each(|&at| grid.set(at, rules.floor));
+                rules.check(&grid).is_ok().then(|| replaced(grids, case, grid))
+            })?;
+        }
+        Ok(())
+    }
+
+    /// Moves each number toward 0: first by doubling from there, and then by a binary search.
+    fn lower_numbers(&mut self, case: usize) -> Result<(), Stop> {
+        for (index, rule) in self.rules.numbers.iter().enumerate() {
+            let (goal, value) = (rule.range.nearest(0), self.grids[case].numbers[index]);
+            // Both are distances from the goal. Every distance below `untried` is taken to pass.
+            let (mut untried, mut failing) = (0, value.abs_diff(goal));
+            while untried < failing {
+                let distance = untried
+                    .saturating_mul(2)
+                    .saturating_sub(1)
+                    .min(untried.midpoint(failing - 1))
+                    .max(untried);
+                let mut grid = self.grids[case].clone();
+                grid.numbers[index] = match value > goal {
+                    true => goal.saturating_add_unsigned(distance),
+                    false => goal.saturating_sub_unsigned(distance),
+                };
+                match self.try_case(case, grid)? {
+                    true => failing = distance,
+                    false => untried = distance + 1,
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Returns whether some grid became smaller.
+    fn drop_lines_in_pairs(&mut self) -> Result<bool, Stop> {
+        let (rules, mut has_shrunk) = (self.rules, false);
+        for case in 0..self.grids.len() {
+            'dropping: loop {
+                let grid = self.grids[case].clone();
+                for candidate in shortened_twice(rules, &grid) {
+                    if self.try_case(case, candidate)? {
+                        has_shrunk = true;
+                        continue 'dropping;
+                    }
+                }
+                break;
+            }
+        }
+        Ok(has_shrunk)
+    }
+
+    /// Tries the steps that help when no row, column or cell can go alone: a row and a column
+    /// together, and a piece slid up or to the left.
+    fn rearrange(&mut self) -> Result<bool, Stop> {
+        let rules = self.rules;
+        for case in 0..self.grids.len() {
+            let grid = self.grids[case].clone();
+            let Size { width, height } = grid.size();
+            if width * height > SMALL_AREA {
+                continue;
+            }
+            let crossed = points(width, height)
+                .filter_map(|Point { x, y }| without(rules, &grid, x..x + 1, y..y + 1));
+            let pieces = rules.pieces.iter().flat_map(|piece| grid.find(piece.symbol));
+            let slid = pieces.flat_map(|at| {
+                [Direction::Up, Direction::Left].map(|direction| slid(rules, &grid, at, direction))
+            });
+            for candidate in crossed.chain(slid.flatten()) {
+                if self.try_case(case, candidate)? {
+                    return Ok(true);
+                }
+            }
+        }
+        Ok(false)
+    }
+
+    /// Tries to do `without` runs of the things that `count` counts: all, halves, quarters and on.
+    fn drop_runs(
+        &mut self,
+        count: &dyn Fn(&[SymbolGrid]) -> usize,
+        without: Without,
+    ) -> Result<(), Stop> {
+        let mut length = count(&self.grids);
+        while length > 0 {
+            // From the end, so that what is dropped does not move what is still to be tried.
+            let mut end = count(&self.grids);
+            while end > 0 {
+                let run = end.saturating_sub(length)..end;
+                end = run.start;
+                self.keep_time()?;
+                if let Some(candidate) = without(&self.grids, run) {
+                    self.try_input(candidate)?;
+                }
+            }
+            length = if length == 1 { 0 } else { length.div_ceil(2) };
+        }
+        Ok(())
+    }
+
+    fn keep_time(&self) -> Result<(), Stop> {
+        let is_late = self.deadline.is_some_and(|deadline| Instant::now() >= deadline);
+        if is_late { Err(Stop::OutOfTime) } else { Ok(()) }
+    }
+
+    fn try_case(&mut self, case: usize, grid: SymbolGrid) -> Result<bool, Stop> {
+        self.try_input(replaced(&self.grids, case, grid))
+    }
+
+    fn try_input(&mut self, candidate: Vec<SymbolGrid>) -> Result<bool, Stop> {
+        self.keep_time()?;
+        let fails = (self.fails)(&candidate).map_err(Stop::Trouble)?;
+        if fails {
+            self.grids = candidate;
+        }
+        Ok(fails)
+    }
+}
+
+fn replaced(grids: &[SymbolGrid], case: usize, grid: SymbolGrid) -> Vec<SymbolGrid> {
+    [&grids[..case], &[grid], &grids[case + 1..]].concat()
+}
+
+/// A grid with more bands than this has too many pairs of them to try.
+const MOST_BANDS: usize = 24;
+
+/// Neighbouring rows, or neighbouring columns, that are all alike.
+#[derive(Clone)]
+struct Band {
+    is_columns: bool,
+    lines: Range<usize>,
+}
+
+/// `grid` less some columns and rows, if that is smaller and can be legal. A piece among them
+/// that the grid must have moves aside.
+pub(super) fn without(
+    rules: &GridRules,
+    grid: &SymbolGrid,
+    columns: Range<usize>,
+    rows: Range<usize>,
+) -> Option<SymbolGrid> {
+    let size = Size::new(grid.size().width - columns.len(), grid.size().height - rows.len());
+    if size == grid.size()
+        || !rules.columns.contains(size.width)
+        || !rules.rows.contains(size.height)
+    {
+        return None;
+    }
+    let old = |new: usize, gap: &Range<usize>| if new < gap.start { new } else { new + gap.len() };
+    let new =
+        |old: usize, gap: &Range<usize>| old.min(gap.start.max(old.saturating_sub(gap.len())));
+    let mut anchors = anchors(rules, grid);
+    for (_, Point { x, y }) in &mut anchors {
+        (*x, *y) = (new(*x, &columns).min(size.width - 1), new(*y, &rows).min(size.height - 1));
+    }
+    let smaller =
+        grid.redrawn(size, |at| grid.get(Point::new(old(at.x, &columns), old(at.y, &rows))));
+    repaired(rules, smaller, &anchors)
+}
+
+/// `grid` with the piece `at` moved onto the floor next to it, if that is legal.
+pub(super) fn slid(
+    rules: &GridRules,
+    grid: &SymbolGrid,
+    at: Point,
+    direction: Direction,
+) -> Option<SymbolGrid> {
+    let to = Some(at.step(direction))
+        .filter(|&to| grid.size().contains(to) && grid.get(to) == rules.floor)?;
+    let mut moved = grid.clone();
+    moved.set(to, grid.get(at));
+    moved.set(at, rules.floor);
+    rules.check(&moved).is_ok().then_some(moved)
+}
+
+/// The grids that lack lines in two places at once. A failure that needs two routes of equal
+/// length survives only a step that shortens both.
+pub(super) fn shortened_twice<'a>(
+    rules: &'a GridRules,
+    grid: &'a SymbolGrid,
+) -> impl Iterator<Item = SymbolGrid> + 'a {
+    let mut bands = [true, false].map(|is_columns| bands(rules, grid, is_columns)).concat();
+    if bands.len() > MOST_BANDS {
+        bands.clear();
+    }
+    let mut cuts = Vec::new();
+    for (index, first) in bands.iter().enumerate() {
+        for second in &bands[index + 1..] {
+            let most = first.lines.len().min(second.lines.len());
+            let halves = std::iter::successors(Some(most), |&n| (n > 1).then_some(n / 2));
+            // A route that crosses a band both ways loses two steps with each of its lines.
+            for (a, b) in halves.map(|count| (count, count)).chain([(1, 2), (2, 1)]) {
+                cuts.extend(first.part(a).zip(second.part(b)));
+            }
+        }
+    }
+    cuts.sort_by_key(|(first, second)| usize::MAX - first.lines.len() - second.lines.len());
+    cuts.into_iter().filter_map(move |(first, second)| {
+        match (first.is_columns, second.is_columns) {
+            (true, false) => without(rules, grid, first.lines, second.lines),
+            // The later lines go first, so that the earlier ones stay where they are.
+            (true, true) => {
+                without(rules, &without(rules, grid, second.lines, 0..0)?, first.lines, 0..0)
+            }
+            (false, _) => {
+                without(rules, &without(rules, grid, 0..0, second.lines)?, 0..0, first.lines)
+            }
+        }
+    })
+}
+
+/// The bands that only add distance: those of several lines, and those of nothing but floor.
+fn bands(rules: &GridRules, grid: &SymbolGrid, is_columns: bool) -> Vec<Band> {
+    let Size { width: length, height: count } = grid.size().swapped_if(is_columns);
+    let line = |index: usize| {
+        let at =
+            move |step| if is_columns { Point::new(index, step) } else { Point::new(step, index) };
+        (0..length).map(move |step| grid.get(at(step)))
+    };
+    let indices: Vec<usize> = (0..count).collect();
+    let runs = indices.chunk_by(|&a, &b| line(a).eq(line(b)));
+    runs.filter(|run| run.len() > 1 || line(run[0]).all(|symbol| symbol == rules.floor))
+        .map(|run| Band { is_columns, lines: run[0]..run[0] + run.len() })
+        .collect()
+}
+
+impl Band {
+    /// Its first `count` lines, if it has as many.
+    fn part(&self, count: usize) -> Option<Self> {
+        let lines = self.lines.start..self.lines.start + count;
+        (count <= self.lines.len()).then_some(Self { lines, ..*self })
+    }
+}
