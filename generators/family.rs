@@ -83,12 +83,12 @@ impl Sizing {
             Self::Any => size,
             Self::OneRow => Size::new(size.width, 1),
             Self::OneColumn => Size::new(1, size.height),
-            Self::OneCell => allowed.least,
-            Self::Largest => allowed.most,
+            Self::OneCell => allowed.min,
+            Self::Largest => allowed.max,
         };
         Size::new(
-            allowed.map(|size| size.width).nearest(wanted.width),
-            allowed.map(|size| size.height).nearest(wanted.height),
+            allowed.map(|size| size.width).clamp(wanted.width),
+            allowed.map(|size| size.height).clamp(wanted.height),
         )
     }
 }

@@ -41,21 +41,21 @@ impl StableRng {
         ((u128::from(self.0.next_u64()) * bound as u128) >> 64) as usize
     }
 
-    /// A number from `least` to `most`; `least` if that is larger.
-    pub(crate) fn between(&mut self, least: usize, most: usize) -> usize {
-        least + self.below(most.saturating_sub(least) + 1)
+    /// A number from `min` to `max`; `min` if that is larger.
+    pub(crate) fn between(&mut self, min: usize, max: usize) -> usize {
+        min + self.below(max.saturating_sub(min) + 1)
     }
 
     /// Any of `range`, which may be wider than a `usize`.
     pub(crate) fn within(&mut self, range: Bounds<i64>) -> i64 {
-        let count = u128::from(range.most.abs_diff(range.least)) + 1;
-        range.least.wrapping_add_unsigned(((u128::from(self.0.next_u64()) * count) >> 64) as u64)
+        let count = u128::from(range.max.abs_diff(range.min)) + 1;
+        range.min.wrapping_add_unsigned(((u128::from(self.0.next_u64()) * count) >> 64) as u64)
     }
 
-    /// A number from 1 to `most`, where each count of binary digits is equally likely.
-    pub(crate) fn magnitude(&mut self, most: usize) -> usize {
-        let least = 1 << self.between(0, most.max(1).ilog2() as usize);
-        self.between(least, most.min(2 * least - 1))
+    /// A number from 1 to `max`, where each count of binary digits is equally likely.
+    pub(crate) fn magnitude(&mut self, max: usize) -> usize {
+        let min = 1 << self.between(0, max.max(1).ilog2() as usize);
+        self.between(min, max.min(2 * min - 1))
     }
 
     /// A size that is usually nearly square, and now and then thin.

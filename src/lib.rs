@@ -24,13 +24,12 @@ mod input;
 mod problem;
 mod results;
 mod support;
+mod task;
 mod testgen;
 
 #[doc(hidden)]
-pub use cli::main as cli_main;
-pub use commands::bench::{Bench, BenchResult};
-pub use commands::solve::Batch;
-pub use commands::stress::{Counterexample, Stress};
+pub use commands::main as cli_main;
+pub use commands::{Batch, Bench, BenchResult, Counterexample, Stress};
 pub use grid::{Cell, Grid, Point};
 pub use input::parse::{ParseError, Reader};
 pub use problem::{Answer, BeyondLimits, Problem, Solver};

@@ -197,8 +197,8 @@ check(
       page.locator("section", { hasText: title }).first().locator(`[data-title="${column}"] span`).allTextContents();
     const [crash, alice, bob] = await cells("Wall time and peak memory", "Program");
     assert.match(`${crash} ${alice} ${bob}`, /^.\/crash .\/solution · alice.* .\/solution · bob/);
-    assert.match((await cells("Wall time and peak memory", "Ratio")).join(), /^–,–,[23]\.\d\d×$/);
-    assert.deepEqual((await cells("before.csv against after.csv", "Ratio")).slice(0, 2), ["3.00×", "1.00×"]);
+    assert.match((await cells("Wall time and peak memory", "Ratio")).join(), /^–,–,[23]\.\d\dx$/);
+    assert.deepEqual((await cells("before.csv against after.csv", "Ratio")).slice(0, 2), ["3.00x", "1.00×"]);
     const sweeps = page.locator("figure", { hasText: "noise: time against size" });
     assert.equal(await sweeps.count(), 2);
     assert.deepEqual(await sweeps.first().locator(".legend li").allTextContents(), ["auto", "./mine"]);

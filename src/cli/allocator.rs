@@ -10,7 +10,7 @@ const HUGE_PAGE: usize = 2 << 20;
 const HUGE_HEAP: usize = 6 * HUGE_PAGE;
 
 /// Call it before any other thread is started.
-pub(super) fn tune() {
+pub(crate) fn tune() {
     share_address_space();
     start_heap_on_huge_pages();
 }

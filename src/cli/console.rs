@@ -2,59 +2,71 @@
 
 use std::fmt::Display;
 use std::io::{self, IsTerminal, Write};
-use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
+use std::time::Instant;
 
 use anstyle::{AnsiColor, Style};
 use indicatif::{HumanDuration, ProgressBar, ProgressDrawTarget, ProgressState, ProgressStyle};
 
-use crate::input::corpus::{Diagnostics, Input};
-use crate::support::units::{counted, grouped, printable};
+use crate::input::corpus::Corpus;
+use crate::problem::Mistake;
+use crate::support::units::{counted, duration, grouped, printable};
 
-pub(super) const BOLD: Style = Style::new().bold();
-pub(super) const DIM: Style = Style::new().dimmed();
-pub(super) const GOOD: Style = AnsiColor::Green.on_default().bold();
-pub(super) const BAD: Style = AnsiColor::Red.on_default().bold();
-pub(super) const DOUBTFUL: Style = AnsiColor::Yellow.on_default().bold();
+pub(crate) const BOLD: Style = Style::new().bold();
+pub(crate) const PLAIN: Style = Style::new();
+pub(crate) const DIM: Style = Style::new().dimmed();
+pub(crate) const GOOD: Style = AnsiColor::Green.on_default().bold();
+pub(crate) const BAD: Style = AnsiColor::Red.on_default().bold();
+pub(crate) const DOUBTFUL: Style = AnsiColor::Yellow.on_default().bold();
 
 /// How many messages of one kind are shown before the rest are only counted.
 const SHOWN_OF_A_KIND: u64 = 10;
 
 /// Prints on standard error, and moves the progress bar out of the way while it does.
-#[derive(Clone)]
-pub(super) struct Console {
+pub(crate) struct Console {
+    pub(crate) began: Instant,
+    has_errors: AtomicBool,
     quiet: bool,
     shows_progress: bool,
     bar: ProgressBar,
-    errors: Arc<AtomicU64>,
-    warnings: Arc<AtomicU64>,
-    findings: Arc<AtomicU64>,
+    errors: AtomicU64,
+    warnings: AtomicU64,
+    findings: AtomicU64,
 }
 
 impl Console {
-    pub(super) fn new(quiet: bool) -> Self {
-        let [errors, warnings, findings] = [(); 3].map(|()| Arc::default());
+    pub(crate) fn new(quiet: bool) -> Self {
+        let (has_errors, errors, warnings, findings) = Default::default();
         let shows_progress = !quiet && io::stderr().is_terminal();
-        Self { quiet, shows_progress, bar: ProgressBar::hidden(), errors, warnings, findings }
+        Self {
+            began: Instant::now(),
+            has_errors,
+            quiet,
+            shows_progress,
+            bar: ProgressBar::hidden(),
+            errors,
+            warnings,
+            findings,
+        }
     }
 
-    pub(super) fn is_quiet(&self) -> bool {
+    pub(crate) fn is_quiet(&self) -> bool {
         self.quiet
     }
 
     /// Whether a progress bar would be seen, and so is worth measuring the work for.
-    pub(super) fn shows_progress(&self) -> bool {
+    pub(crate) fn shows_progress(&self) -> bool {
         self.shows_progress
     }
 
     /// Whether standard output goes to a terminal on which it would break up the bar.
-    pub(super) fn shares_terminal_with_results(&self) -> bool {
+    pub(crate) fn shares_terminal_with_results(&self) -> bool {
         self.shows_progress && io::stdout().is_terminal()
     }
 
     /// Starts the bar, which counts `unit`s up to `total`. [`Self::finish`] takes it away.
     /// Its prefix, if it is given one, is shown as a second line.
-    pub(super) fn progress(&self, total: Option<u64>, unit: Unit) -> &ProgressBar {
+    pub(crate) fn progress(&self, total: Option<u64>, unit: Unit) -> &ProgressBar {
         if self.shows_progress() {
             let bar = if total.is_some() { "{wide_bar} {percent:>3}%" } else { "{spinner}" };
             let left = if total.is_some() { "{left}" } else { "" };
@@ -85,7 +97,7 @@ impl Console {
 
     /// Starts a bar for a search with a budget. The returned function takes the share that is spent,
     /// and a way to describe the state, which is used only if the bar is shown.
-    pub(super) fn budget_progress(&self) -> impl Fn(f64, &dyn Fn() -> String) + Sync {
+    pub(crate) fn budget_progress(&self) -> impl Fn(f64, &dyn Fn() -> String) + Sync {
         const STEPS: f64 = 1000.0;
         let bar = self.progress(Some(STEPS as u64), Unit::Share);
         move |spent, state| {
@@ -97,48 +109,65 @@ impl Console {
     }
 
     /// An error in one input. The first few are shown, even with `--quiet`.
-    pub(super) fn error(&self, message: impl Display) {
+    pub(crate) fn error(&self, message: impl Display) {
+        self.has_errors.store(true, Ordering::Relaxed);
         self.one_of_many(&self.errors, BAD, "error", message);
     }
 
     /// Something that the run was there to find, such as a wrong answer. The first few are shown.
-    pub(super) fn finding(&self, label: &str, message: impl Display) {
+    pub(crate) fn finding(&self, label: &str, message: impl Display) {
         self.one_of_many(&self.findings, BAD, label, message);
     }
 
     /// The first few warnings are shown, and none with `--quiet`.
-    pub(super) fn warn(&self, message: impl Display) {
+    pub(crate) fn warn(&self, message: impl Display) {
         if !self.quiet {
             self.one_of_many(&self.warnings, DOUBTFUL, "warning", message);
         }
     }
 
     /// A line of the summary, which may hold styles. Text from users must be made [`printable`].
-    pub(super) fn say(&self, line: impl Display) {
+    pub(crate) fn say(&self, line: impl Display) {
         if !self.quiet {
             self.print(line);
         }
     }
 
     /// A line that must not be lost, and so is shown even with `--quiet`.
-    pub(super) fn insist(&self, line: impl Display) {
+    pub(crate) fn print_always(&self, line: impl Display) {
         self.print(line);
     }
 
-    /// Shows an input's warnings and its fault. Returns whether it had a fault.
-    pub(super) fn report_diagnostics(&self, input: &Input, diagnostics: &Diagnostics) -> bool {
-        diagnostics.warnings.iter().for_each(|warning| self.warn(warning.in_file(&input.name())));
-        diagnostics.fault.iter().for_each(|fault| self.error(fault.in_file(&input.name())));
-        diagnostics.fault.is_some()
-    }
-
     /// The error that ended the run, which is always shown.
-    pub(super) fn fatal(&self, message: impl Display) {
+    pub(crate) fn fatal(&self, message: impl Display) {
         self.labelled(BAD, "error", message);
     }
 
+    /// `1.20 s with 2 jobs, 8,000 cases/s`.
+    pub(crate) fn pace(&self, jobs: usize, count: u64, plural: &str) -> String {
+        let elapsed = self.began.elapsed();
+        let rate = count as f64 / elapsed.as_secs_f64().max(1e-9);
+        let rate = if rate < 10.0 { format!("{rate:.2}") } else { grouped(rate as u64) };
+        format!("{} with {}, {rate} {plural}/s", duration(elapsed), counted(jobs as u64, "job"))
+    }
+
+    pub(crate) fn mention_passed_over(&self, corpus: &Corpus) {
+        corpus.omissions().for_each(|omission| self.say(omission));
+    }
+
+    pub(crate) fn mention_resumed(&self, rows: u64) {
+        if rows > 0 {
+            self.say(format_args!("resumed after {} of an earlier run", counted(rows, "row")));
+        }
+    }
+
+    /// Whether an error has been shown, which makes the exit status 2.
+    pub(crate) fn has_errors(&self) -> bool {
+        self.has_errors.load(Ordering::Relaxed)
+    }
+
     /// Takes the bar away and counts the messages that were not shown. Call it before the summary.
-    pub(super) fn finish(&self) {
+    pub(crate) fn finish(&self) {
         self.bar.finish_and_clear();
         let kinds =
             [(&self.errors, "error"), (&self.warnings, "warning"), (&self.findings, "failure")];
@@ -168,10 +197,35 @@ impl Console {
 
 /// What a progress bar counts.
 #[derive(Clone, Copy)]
-pub(super) enum Unit {
+pub(crate) enum Unit {
     Bytes,
     /// Things with this plural name.
     Items(&'static str),
     /// Fractions of a budget. Their number means nothing to the user, so the time is shown instead.
     Share,
+}
+
+/// `8 solved, 3 unreachable`, leaving out what did not occur.
+pub(crate) fn breakdown<'a>(counts: impl IntoIterator<Item = (u64, &'a str, Style)>) -> String {
+    let parts = counts.into_iter().filter(|&(count, ..)| count > 0);
+    let parts: Vec<String> = parts
+        .map(|(count, name, style)| format!("{style}{} {name}{style:#}", grouped(count)))
+        .collect();
+    if parts.is_empty() { "none".to_owned() } else { parts.join(", ") }
+}
+
+/// What to say of the known mistakes that a program's outputs match.
+pub(crate) fn name_mistakes(mistakes: &[&Mistake]) -> Vec<String> {
+    let entry =
+        |Mistake { name, about, .. }: &&Mistake| format!("{BOLD}{name}{BOLD:#}: it {about}");
+    match mistakes {
+        [] => Vec::new(),
+        [only] => vec![format!("its outputs match the known mistake {}", entry(only))],
+        several => {
+            let opening =
+                "its outputs match each of these known mistakes; more tests may tell them apart";
+            let entries = several.iter().map(|mistake| format!("  {}", entry(mistake)));
+            std::iter::once(opening.to_owned()).chain(entries).collect()
+        }
+    }
 }

@@ -1,28 +1,115 @@
-//! Rates a test set by mutation testing: which known mistakes it lets through. It also finds the
-//! edge cases that the set lacks, and the inputs that it has twice.
+//! `gridmill audit` rates a test set by mutation testing: which known mistakes it lets through. It
+//! also finds the edge cases that the set lacks, and the inputs that it has twice.
 
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
+use std::fmt::Write;
+use std::path::PathBuf;
 
+use anstyle::Style;
 use anyhow::Result;
 use parking_lot::Mutex;
 use twox_hash::XxHash3_128;
 
-use crate::input::corpus::{Diagnostics, Input};
+use crate::cli::table::{self, Table};
+use crate::cli::{BAD, BOLD, Context, DOUBTFUL, Exit, GOOD, InputArgs, Unit};
+use crate::input::corpus::Input;
+use crate::input::parse::Diagnostic;
 use crate::problem::Problem;
 use crate::support::pipeline::{Flow, Pipeline};
+use crate::support::units::{counted, printable};
+use crate::task::InputFormat;
 use crate::testgen::Coverage;
 
+/// Any further identical inputs are only counted.
+const SHOWN_IDENTICAL: usize = 20;
+
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  gridmill audit data/secret
+  gridmill audit tests.zip --problem crafting-mines")]
+pub(super) struct Args {
+    /// Files, folders or archives; `-` is standard input
+    #[arg(value_name = "PATH", required = true)]
+    paths: Vec<PathBuf>,
+
+    #[command(flatten)]
+    input_args: InputArgs,
+}
+
+pub(super) fn run(args: &Args, context: &Context) -> Result<Exit> {
+    let console = &context.console;
+    let format = InputFormat::BuiltIn(args.input_args.problem);
+    let corpus = context.corpus(&args.paths, &args.input_args.patterns, &format)?;
+    let audits = audit(&corpus.inputs, &format, context)?;
+
+    console.finish();
+    table::print(&audits.iter().map(describe).collect::<Vec<_>>().join("\n"))?;
+    console.mention_passed_over(&corpus);
+    let lacking: Vec<&Audit> =
+        audits.iter().filter(|audit| audit.coverage.survivors().next().is_some()).collect();
+    for audit in &lacking {
+        if audit.coverage.has_gaps() {
+            console.warn("some cases are too large to try every mistake on, and may catch more");
+        }
+        console.say(format_args!(
+            "`gridmill gen {} --suite --out DIR` writes tests that catch them all",
+            audit.problem
+        ));
+    }
+    Ok(Exit::of(!lacking.is_empty()))
+}
+
+fn describe(audit: &Audit) -> String {
+    let Audit { problem, files, cases, coverage, catches, identical, .. } = audit;
+    let (missing, edges) = (coverage.missing_edges(), coverage.edge_count());
+    let mut text = format!(
+        "{BOLD}{problem}, {} in {}{BOLD:#}: ",
+        counted(*cases, "case"),
+        counted(*files, "file")
+    );
+    let (caught, mistakes) = (catches.len(), problem.rules().mistakes().len());
+    let reached = edges - missing.len();
+    let _ = writeln!(
+        text,
+        "catches {caught} of {mistakes} known mistakes, and reaches {reached} of {edges} edges"
+    );
+
+    let (mut table, plain) = (Table::default(), Style::new());
+    for (name, input) in catches {
+        table.row([(GOOD, "caught"), (plain, *name), (plain, &format!("by {}", input.name()))]);
+    }
+    for mistake in coverage.survivors() {
+        table.row([(BAD, "survives"), (BOLD, mistake.name), (plain, mistake.about)]);
+    }
+    missing.into_iter().for_each(|edge| table.row([(DOUBTFUL, "lacks"), (plain, edge)]));
+    text += &table.text("  ", |_| false);
+
+    for [copy, first] in identical.iter().take(SHOWN_IDENTICAL) {
+        let [copy, first] = [copy, first].map(|input| printable(&input.name()).into_owned());
+        let _ = writeln!(
+            text,
+            "  {DOUBTFUL}identical{DOUBTFUL:#}: {copy} has the same cases as {first}"
+        );
+    }
+    if identical.len() > SHOWN_IDENTICAL {
+        let more = counted((identical.len() - SHOWN_IDENTICAL) as u64, "more identical input");
+        let _ = writeln!(text, "  ... and {more}");
+    }
+    text
+}
+
 /// What a corpus achieves for one problem.
-pub(crate) struct Audit<'a> {
-    pub(crate) problem: Problem,
-    pub(crate) files: u64,
-    pub(crate) cases: u64,
-    pub(crate) coverage: Coverage,
+struct Audit<'a> {
+    problem: Problem,
+    files: u64,
+    cases: u64,
+    coverage: Coverage,
     /// Each mistake that is caught, with the first input that catches it.
-    pub(crate) catches: Vec<(&'static str, &'a Input)>,
+    catches: Vec<(&'static str, &'a Input)>,
     /// Each input that has the same cases as an earlier one, followed by that one.
-    pub(crate) identical: Vec<[&'a Input; 2]>,
+    identical: Vec<[&'a Input; 2]>,
     first_with_hash: HashMap<u128, &'a Input>,
 }
 
@@ -35,41 +122,49 @@ struct InputAudit {
     hash: u128,
 }
 
-/// An audit for each problem that occurs. `report` is called for each input, in their order.
-pub(crate) fn audit(
-    inputs: &[Input],
-    forced: Option<Problem>,
-    jobs: usize,
-    mut report: impl FnMut(&Input, &Diagnostics) + Send,
-) -> Result<Vec<Audit<'_>>> {
+/// An audit for each problem that occurs.
+fn audit<'a>(
+    inputs: &'a [Input],
+    format: &InputFormat,
+    context: &Context,
+) -> Result<Vec<Audit<'a>>> {
+    let (console, jobs) = (&context.console, context.jobs());
+    let bar = console.progress(Some(inputs.len() as u64), Unit::Items("files"));
     let audits = Mutex::new(Problem::all().map(Audit::new).collect::<Vec<_>>());
     let examine = |text: &mut Vec<u8>, index: usize| {
-        let mut state = None;
-        let diagnostics = inputs[index].read_cases(forced, |problem, grid| {
-            let (solver, found) = state.get_or_insert_with(|| {
-                // A mistake that an earlier input has caught need not be tried again.
-                let coverage = audits.lock()[problem.index()].coverage.clone();
-                (problem.auto().build(), InputAudit { problem, cases: 0, coverage, hash: 0 })
+        let (mut state, mut warnings) = (None, Vec::new());
+        let read =
+            format.cases(&inputs[index], &mut |text| warnings.push(text)).try_for_each(|case| {
+                let case = case?;
+                let Some((problem, [grid])) = case.built_in() else { return Ok(()) };
+                let (solver, found) = state.get_or_insert_with(|| {
+                    // A mistake that an earlier input has caught need not be tried again.
+                    let coverage = audits.lock()[problem.index()].coverage.clone();
+                    (problem.auto().build(), InputAudit { problem, cases: 0, coverage, hash: 0 })
+                });
+                found.cases += 1;
+                if let Ok(right) = solver.solve(grid) {
+                    found.coverage.add(found.cases, grid, right);
+                }
+                text.clear();
+                text.extend(found.hash.to_le_bytes());
+                problem.format().write_case(grid, text);
+                found.hash = XxHash3_128::oneshot(text);
+                Ok::<_, Diagnostic>(())
             });
-            found.cases += 1;
-            if let Ok(right) = solver.solve(grid) {
-                found.coverage.add(found.cases, grid, right);
-            }
-            text.clear();
-            text.extend(found.hash.to_le_bytes());
-            problem.format().write_case(grid, text);
-            found.hash = XxHash3_128::oneshot(text);
-            Flow::Continue(())
-        });
-        (&inputs[index], diagnostics, state.map(|(_, found)| found))
+        (&inputs[index], warnings, read, state.map(|(_, found)| found))
     };
     let pipeline = Pipeline { jobs, sources: inputs.len(), window: 16 * jobs };
-    pipeline.map(Vec::new, examine, |(input, diagnostics, found)| {
-        report(input, &diagnostics);
+    pipeline.map(Vec::new, examine, |(input, warnings, read, found)| {
+        warnings.iter().for_each(|warning| console.warn(warning));
+        if let Err(error) = &read {
+            console.error(error.in_file(&input.name()));
+        }
+        bar.inc(1);
         if let Some(found) = found {
             let audit = &mut audits.lock()[found.problem.index()];
             audit.add(input, &found);
-            if diagnostics.fault.is_none() {
+            if read.is_ok() {
                 audit.note_contents(input, found.hash);
             }
         }

@@ -1,116 +1,96 @@
-//! Checks that inputs have their problem's exact format and keep to its limits.
+//! `gridmill validate` checks that inputs have their problem's exact format and keep to its limits.
 
-use std::io::{self, Read};
+use std::io::Read;
+use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Context as _, Result};
 
-use crate::exec::AnyProblem;
+use crate::cli::{BAD, BOLD, Context, Exit, GOOD, TaskInputArgs, Unit, breakdown};
 use crate::input::corpus::Input;
 use crate::input::decode::decompress;
-use crate::input::parse::{Diagnostic, check_exact_form, check_own_exact_form};
+use crate::input::parse::Diagnostic;
 use crate::support::pipeline::{Flow, Pipeline};
+use crate::support::units::counted;
+use crate::task::Task;
 
-/// No more of an input is read, because no valid one comes near this size.
-const MAX_BYTES: u64 = 8 << 20;
-const MAX_OWN_BYTES: u64 = 1 << 30;
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  gridmill validate data/secret
+  gridmill validate --icpc --problem bomb-man < 1.in")]
+pub(super) struct Args {
+    /// Files, folders or archives; `-` is standard input
+    #[arg(value_name = "PATH", required_unless_present = "icpc")]
+    paths: Vec<PathBuf>,
+
+    /// Act as an ICPC input validator: read standard input, and exit 42 if it is valid or else 43
+    #[arg(long, conflicts_with = "paths")]
+    icpc: bool,
+
+    #[command(flatten)]
+    input_args: TaskInputArgs,
+}
+
+pub(super) fn run(args: &Args, context: &Context) -> Result<Exit> {
+    let console = &context.console;
+    let task = context.task(args.input_args.problem.as_ref(), None, None)?;
+    let corpus = context.corpus(&args.paths, &args.input_args.patterns, &task.format)?;
+    let files = corpus.inputs.len();
+    let bar = console.progress(Some(files as u64), Unit::Items("files"));
+    let (mut valid, mut invalid, mut unreadable, mut cases) = (0, 0, 0, 0);
+    let check = |(): &mut (), index: usize| {
+        (&corpus.inputs[index], check(&task, &corpus.inputs[index], args.icpc))
+    };
+    Pipeline { jobs: context.jobs(), sources: files, window: MAX_WAITING }.map(
+        || (),
+        check,
+        |(input, validity)| {
+            match validity {
+                Ok(Ok(count)) => (valid, cases) = (valid + 1, cases + count),
+                Ok(Err(fault)) => {
+                    console.finding("invalid", fault.in_file(&input.name()));
+                    invalid += 1;
+                }
+                Err(trouble) => {
+                    console.error(format_args!("{}: {trouble:#}", input.name()));
+                    unreadable += 1;
+                }
+            }
+            bar.inc(1);
+            Ok(Flow::Continue(()))
+        },
+    )?;
+    console.finish();
+    let with_cases = format!("valid, with {}", counted(cases, "case"));
+    let counts =
+        [(invalid, "invalid", BAD), (unreadable, "unreadable", BAD), (valid, &with_cases, GOOD)];
+    let files = counted(files as u64, "file");
+    console.say(format_args!("{BOLD}{files}{BOLD:#}: {}", breakdown(counts)));
+    console.mention_passed_over(&corpus);
+    Ok(match Exit::of(invalid > 0) {
+        Exit::Success if args.icpc => Exit::IcpcValid,
+        Exit::Finding if args.icpc => Exit::IcpcInvalid,
+        exit => exit,
+    })
+}
 
 /// How many verdicts may wait for that of an earlier, slower file.
 const MAX_WAITING: usize = 1 << 14;
 
-/// What to validate, and by which rules.
-pub(crate) struct Validation<'a> {
-    pub(crate) inputs: &'a [Input],
-    /// The problem that every input must be of, or `None` to recognise each one's.
-    pub(crate) problem: Option<AnyProblem>,
-    /// An ICPC input validator vouches for the very bytes that solutions get, so it says no.
-    pub(crate) allows_compression: bool,
-}
-
-pub(crate) enum Validity {
-    Valid {
-        cases: u64,
-    },
-    Invalid(Diagnostic),
-    /// It could not be read, or the problem's validator failed on it.
-    Unreadable(Diagnostic),
-}
-
-/// How many files had each outcome.
-#[derive(Default)]
-pub(crate) struct ValidityCounts {
-    pub(crate) valid: u64,
-    pub(crate) invalid: u64,
-    pub(crate) unreadable: u64,
-    /// The cases in the valid files.
-    pub(crate) cases: u64,
-}
-
-impl Validation<'_> {
-    /// Checks the inputs on `jobs` threads, and calls `report` for each one in their order.
-    pub(crate) fn run(
-        &self,
-        jobs: usize,
-        mut report: impl FnMut(&Input, &Validity) + Send,
-    ) -> Result<ValidityCounts> {
-        let mut counts = ValidityCounts::default();
-        let check = |(): &mut (), index: usize| {
-            let input = &self.inputs[index];
-            let unreadable = |error| Validity::Unreadable(Diagnostic::unreadable(&error));
-            (input, self.check(input).unwrap_or_else(unreadable))
-        };
-        Pipeline { jobs, sources: self.inputs.len(), window: MAX_WAITING }.map(
-            || (),
-            check,
-            |(input, validity)| {
-                counts.add(&validity);
-                report(input, &validity);
-                Ok(Flow::Continue(()))
-            },
-        )?;
-        Ok(counts)
+/// The number of cases in `input`, or why it is not valid. It is an error if that cannot be told.
+fn check(task: &Task, input: &Input, is_icpc: bool) -> Result<Result<u64, Diagnostic>> {
+    let (compression, bytes) = input.open().and_then(decompress).context("cannot be read")?;
+    // An ICPC input validator vouches for the very bytes that solutions get.
+    if let Some(format) = compression.filter(|_| is_icpc) {
+        return Ok(Err(Diagnostic::general(format!(
+            "it is compressed with {format}, which a solution could not read"
+        ))));
     }
-
-    fn check(&self, input: &Input) -> io::Result<Validity> {
-        let (compression, bytes) = decompress(input.open()?)?;
-        if let Some(format) = compression.filter(|_| !self.allows_compression) {
-            return Ok(Validity::Invalid(Diagnostic::general(format!(
-                "it is compressed with {format}, which a solution could not read"
-            ))));
-        }
-        let mut text = Vec::new();
-        let Some(AnyProblem::Own(problem)) = &self.problem else {
-            bytes.take(MAX_BYTES).read_to_end(&mut text)?;
-            let checked =
-                check_exact_form(&text, self.problem.as_ref().and_then(AnyProblem::built_in));
-            return Ok(checked.map_or_else(Validity::Invalid, |cases| Validity::Valid { cases }));
-        };
-        bytes.take(MAX_OWN_BYTES).read_to_end(&mut text)?;
-        Ok(
-            match check_own_exact_form(&text, &problem.file)
-                .map(|cases| (cases, problem.rejection(&text)))
-            {
-                Err(fault) => Validity::Invalid(fault),
-                Ok((cases, Ok(None))) => Validity::Valid { cases },
-                Ok((_, Ok(Some(reason)))) => Validity::Invalid(Diagnostic::general(format!(
-                    "the validator rejects it: {reason}"
-                ))),
-                Ok((_, Err(trouble))) => {
-                    Validity::Unreadable(Diagnostic::general(format!("{trouble:#}")))
-                }
-            },
-        )
-    }
-}
-
-impl ValidityCounts {
-    fn add(&mut self, validity: &Validity) {
-        match validity {
-            Validity::Valid { cases } => {
-                self.valid += 1;
-                self.cases += cases;
-            }
-            Validity::Invalid(_) => self.invalid += 1,
-            Validity::Unreadable(_) => self.unreadable += 1,
-        }
-    }
+    let mut text = Vec::new();
+    bytes.take(task.format.max_valid_bytes()).read_to_end(&mut text).context("cannot be read")?;
+    let cases = task.format.check_exact_form(&text);
+    let rejection = if cases.is_ok() { task.rejection(&text)? } else { None };
+    Ok(rejection.map_or(cases, |reason| {
+        Err(Diagnostic::general(format!("the validator rejects it: {reason}")))
+    }))
 }

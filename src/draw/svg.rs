@@ -10,9 +10,9 @@ use crate::grid::{Point, points};
 use crate::problem::Role;
 
 /// A grid with a longer side than this is drawn in blocks of several cells.
-const MOST_CELLS_PER_SIDE: usize = 1024;
+const MAX_CELLS_PER_SIDE: usize = 1024;
 /// Shaded blocks take more bytes than plain cells, so there are fewer of them.
-const MOST_BLOCKS_PER_SIDE: usize = 768;
+const MAX_BLOCKS_PER_SIDE: usize = 768;
 /// How many shades there are from a block with a little wall to one that is all wall.
 const SHADES: usize = 4;
 
@@ -29,9 +29,9 @@ const SMALLEST_PIECE: f64 = 7.0;
 const CHARACTER: f64 = 7.9;
 
 /// More pieces of a kind than this are drawn as plain cells.
-const MOST_PIECES: usize = 500;
+const MAX_PIECES: usize = 500;
 /// A longer plan is listed only by its events.
-const MOST_STEPS: usize = 16;
+const MAX_STEPS: usize = 16;
 
 #[derive(Template)]
 #[template(path = "picture.svg", escape = "html")]
@@ -74,8 +74,8 @@ struct Note {
 
 impl Picture<'_> {
     pub(crate) fn svg(&self) -> askama::Result<String> {
-        let is_huge = self.grid.width().max(self.grid.height()) > MOST_CELLS_PER_SIDE;
-        self.draw_svg(if is_huge { MOST_BLOCKS_PER_SIDE } else { MOST_CELLS_PER_SIDE }, BOARD, "")
+        let is_huge = self.grid.width().max(self.grid.height()) > MAX_CELLS_PER_SIDE;
+        self.draw_svg(if is_huge { MAX_BLOCKS_PER_SIDE } else { MAX_CELLS_PER_SIDE }, BOARD, "")
     }
 
     /// A smaller picture, to be one of several in an HTML page.
@@ -99,7 +99,7 @@ impl Picture<'_> {
         let shade_at = |at: Point| shades[at.y * columns + at.x];
         let walls = (1..=SHADES)
             .map(|shade| (shade as f64 / SHADES as f64, runs(&view, |at| shade_at(at) == shade)));
-        let has_many_targets = self.grid.target_count() > MOST_PIECES;
+        let has_many_targets = self.grid.target_count() > MAX_PIECES;
         // A thick line would hide the walls of a maze that it winds through.
         let is_winding = self.annotations.moves.len() > 20 * view.scale * columns.max(rows);
         let route_pixels = if is_winding { 1.0 } else { SMALLEST_BLOCK };
@@ -135,12 +135,12 @@ impl Picture<'_> {
 
     fn add_pieces(&self, sheet: &mut Sheet, view: &View) {
         let radius = (0.4 * sheet.block).max(SMALLEST_PIECE);
-        let targets = self.grid.targets().filter(|_| self.grid.target_count() <= MOST_PIECES);
+        let targets = self.grid.targets().filter(|_| self.grid.target_count() <= MAX_PIECES);
         let mut pieces: Vec<_> = targets.map(|at| (at, "target", "")).collect();
         pieces.push((self.grid.start(), "start", ""));
         for role in [Role::Tied, Role::Won, Role::Action] {
             let marks =
-                self.annotations.marks.iter().filter(|mark| mark.role == role).take(MOST_PIECES);
+                self.annotations.marks.iter().filter(|mark| mark.role == role).take(MAX_PIECES);
             pieces.extend(marks.map(|mark| (mark.at, kind_of(role), mark.label.as_str())));
         }
         for &(cell, kind, label) in &pieces {
@@ -178,8 +178,8 @@ impl Picture<'_> {
         let mut lines = Vec::from_iter((view.scale > 1).then(|| {
             format!("A block is {0}x{0} cells, shaded by its share of walls.", view.scale)
         }));
-        lines.extend(self.steps(if self.annotations.moves.len() <= MOST_STEPS {
-            MOST_STEPS
+        lines.extend(self.steps(if self.annotations.moves.len() <= MAX_STEPS {
+            MAX_STEPS
         } else {
             0
         }));

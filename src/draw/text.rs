@@ -8,8 +8,7 @@ use anstyle::{AnsiColor, Style};
 use super::view::View;
 use super::{Picture, Viewport};
 use crate::grid::{Direction, Point, Size, SymbolGrid, points};
-use crate::problem::Role;
-use crate::problem::own::ProblemFile;
+use crate::problem::{GridFormat, Role};
 use crate::support::units::{counted, grouped, printable};
 
 const WALL: Style = AnsiColor::BrightBlack.on_default();
@@ -173,12 +172,12 @@ fn style_of(role: Role) -> Style {
 }
 
 impl Picture<'_> {
-    /// A line for each move. A plan of more than `most` moves is cut down to its first and last
-    /// steps and its events, such as placing a bomb. If `most` is 0, only the events are listed.
-    pub(crate) fn steps(&self, most: usize) -> Vec<String> {
+    /// A line for each move. A plan of more than `max` moves is cut down to its first and last
+    /// steps and its events, such as placing a bomb. If `max` is 0, only the events are listed.
+    pub(crate) fn steps(&self, max: usize) -> Vec<String> {
         let count = self.annotations.moves.len();
         let width = grouped(count as u64).len();
-        let is_shown = |index| count <= most || index < most / 4 || index >= count - most / 4;
+        let is_shown = |index| count <= max || index < max / 4 || index >= count - max / 4;
         let (mut lines, mut skipped, mut at) = (Vec::new(), 0, self.grid.start());
         let mut events = self.annotations.events.iter().peekable();
         for (index, &action) in self.annotations.moves.iter().enumerate() {
@@ -195,7 +194,7 @@ impl Picture<'_> {
                     continue;
                 }
             };
-            if skipped > 0 && most > 0 {
+            if skipped > 0 && max > 0 {
                 lines.push(format!(
                     "{:width$}  ... {}",
                     "",
@@ -212,12 +211,12 @@ const FAINT: Style = Style::new().dimmed();
 const PIECE: Style = AnsiColor::Yellow.on_default().bold();
 
 pub(crate) struct SymbolPicture<'a> {
-    problem: &'a ProblemFile,
+    problem: &'a GridFormat,
     grid: &'a SymbolGrid,
 }
 
 impl<'a> SymbolPicture<'a> {
-    pub(crate) fn of(problem: &'a ProblemFile, grid: &'a SymbolGrid) -> Self {
+    pub(crate) fn of(problem: &'a GridFormat, grid: &'a SymbolGrid) -> Self {
         Self { problem, grid }
     }
 
@@ -271,8 +270,8 @@ impl<'a> SymbolPicture<'a> {
         let pieces =
             self.problem.rules.pieces.iter().filter(|piece| counts[usize::from(piece.symbol)] > 0);
         let rarest = pieces
-            .filter(|piece| piece.count.most < self.grid.size().area())
-            .min_by_key(|piece| piece.count.most);
+            .filter(|piece| piece.count.max < self.grid.size().area())
+            .min_by_key(|piece| piece.count.max);
         let commonest = || (0..128).max_by_key(|&symbol| counts[usize::from(symbol)]);
         rarest.map(|piece| piece.symbol).or_else(commonest).unwrap_or(self.problem.rules.floor)
     }

@@ -34,14 +34,14 @@ impl View {
         let marks = picture.annotations.marks.iter().map(|mark| mark.at);
         let points =
             picture.route().chain(marks).chain(picture.region.iter().flat_map(Bitmap::ones));
-        let (least, most) =
-            points.fold((picture.grid.start(), picture.grid.start()), |(least, most), at| {
+        let (min, max) =
+            points.fold((picture.grid.start(), picture.grid.start()), |(min, max), at| {
                 (
-                    Point::new(least.x.min(at.x), least.y.min(at.y)),
-                    Point::new(most.x.max(at.x), most.y.max(at.y)),
+                    Point::new(min.x.min(at.x), min.y.min(at.y)),
+                    Point::new(max.x.max(at.x), max.y.max(at.y)),
                 )
             });
-        Self::around(least.x..most.x + 1, least.y..most.y + 1, picture, viewport)
+        Self::around(min.x..max.x + 1, min.y..max.y + 1, picture, viewport)
     }
 
     fn around(

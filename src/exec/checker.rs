@@ -12,12 +12,11 @@ use std::time::Duration;
 
 use anyhow::Result;
 
-use super::comparison::Mismatch;
+use super::comparison::{Mismatch, Test};
 use super::error_output::ErrorOutput;
 use super::process::{Crash, Execution, ScratchFolder};
 use super::program::Program;
-use super::tester::Test;
-use super::tool::{ICPC_ACCEPTED, Tool, ToolError, ToolRole};
+use super::tool::{ICPC_ACCEPTED, Tool, ToolError};
 
 /// Each placeholder, and its path within the scratch folder. The ICPC convention is that the
 /// feedback folder's path ends in a slash.
@@ -33,11 +32,13 @@ const REJECTED: [i32; 3] = [1, 2, 43];
 
 /// A checker has hung if it takes this many of the program's time limits, and at least this long.
 const TIME_LIMITS: u32 = 5;
-const SHORTEST_TIME: Duration = Duration::from_secs(10);
+const MIN_TIME: Duration = Duration::from_secs(10);
 
-const LONGEST_FEEDBACK: u64 = 64 << 10;
+const MAX_FEEDBACK: u64 = 64 << 10;
 
-pub(crate) struct Checker(Tool);
+pub(crate) struct Checker {
+    pub(super) tool: Tool,
+}
 
 /// What one run of the checker gave.
 struct Response {
@@ -47,8 +48,8 @@ struct Response {
 }
 
 impl Checker {
-    pub(crate) fn new(program: Program) -> Result<Self> {
-        Tool::new(ToolRole::Checker, program).map(Self)
+    pub(crate) fn new(tool: Tool) -> Self {
+        Self { tool }
     }
 
     /// Why the checker rejects `output`, if it does. `time_limit` is the tested program's.
@@ -58,7 +59,7 @@ impl Checker {
         output: &[u8],
         time_limit: Duration,
     ) -> Result<Option<Mismatch>, ToolError> {
-        let time = time_limit.saturating_mul(TIME_LIMITS).max(SHORTEST_TIME);
+        let time = time_limit.saturating_mul(TIME_LIMITS).max(MIN_TIME);
         let Response { status, execution, feedback } = self.ask(test, output, time)?;
         if status == 0 || status == ICPC_ACCEPTED {
             return Ok(None);
@@ -71,7 +72,7 @@ impl Checker {
                 && has_crashed(&self.ask(test, &test.expected, time)?.execution))
         };
         if !REJECTED.contains(&status) || is_broken()? {
-            return Err(self.0.crashed(&Crash::Status(status), &execution));
+            return Err(self.tool.crashed(&Crash::Status(status), &execution));
         }
         let sources = [&feedback, &execution.stderr, &execution.stdout];
         let reason = sources.into_iter().find_map(|text| ErrorOutput::read(text).summary());
@@ -84,14 +85,14 @@ impl Checker {
 
     fn ask(&self, test: &Test, output: &[u8], time: Duration) -> Result<Response, ToolError> {
         let folder = write_files(test, output).map_err(|error| {
-            self.0.error(format_args!("cannot be given its temporary files: {error}"))
+            self.tool.error(format_args!("cannot be given its temporary files: {error}"))
         })?;
-        let command = with_paths(self.0.program(), folder.path());
-        let (status, execution) = self.0.run(&command, output, time)?;
+        let command = with_paths(self.tool.program(), folder.path());
+        let (status, execution) = self.tool.run(&command, output, time)?;
         let mut feedback = Vec::new();
         // Most checkers write no such file.
         let _ = File::open(folder.path().join("feedback/judgemessage.txt"))
-            .and_then(|file| file.take(LONGEST_FEEDBACK).read_to_end(&mut feedback));
+            .and_then(|file| file.take(MAX_FEEDBACK).read_to_end(&mut feedback));
         Ok(Response { status, execution, feedback })
     }
 }
@@ -100,7 +101,7 @@ fn write_files(test: &Test, output: &[u8]) -> io::Result<ScratchFolder> {
     let folder = ScratchFolder::new()?;
     let [input, received, answer, feedback] =
         PLACEHOLDERS.map(|(_, name)| folder.path().join(name));
-    fs::write(input, &test.input)?;
+    fs::write(input, &*test.input)?;
     fs::write(received, output)?;
     fs::write(answer, &test.expected)?;
     fs::create_dir(feedback)?;

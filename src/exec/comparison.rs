@@ -1,6 +1,7 @@
 //! Compares an output with the expected one word by word, and describes the first difference.
 
-use super::Test;
+use std::sync::Arc;
+
 use crate::input::parse::{answers_in, one_line, words};
 use crate::problem::Problem;
 
@@ -119,12 +120,21 @@ pub(crate) fn quoted(answer: Option<&[u8]>) -> String {
     }
 }
 
+/// One input, and the output that it should give.
+#[derive(Clone)]
+pub(crate) struct Test {
+    pub(crate) input: Arc<Vec<u8>>,
+    pub(crate) expected: Vec<u8>,
+    /// If the problem is a built-in one, a message can name the case that is wrong.
+    pub(crate) problem: Option<Problem>,
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
 
     fn compare(problem: Option<Problem>, expected: &str, output: &[u8]) -> Option<String> {
-        let test = Test { input: Vec::new(), expected: expected.into(), problem };
+        let test = Test { input: Default::default(), expected: expected.into(), problem };
         first_difference(&test, output, LetterCase::Exact).map(|found| found.message)
     }
 

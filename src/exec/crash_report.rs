@@ -4,7 +4,7 @@
 const FRAMES: usize = 4;
 
 /// A fault that a language's runtime has reported.
-pub(super) struct RuntimeFault {
+pub(super) struct CrashReport {
     /// What went wrong, in the runtime's words.
     pub headline: String,
     /// Where in the program, if the headline does not say.
@@ -16,12 +16,12 @@ pub(super) struct RuntimeFault {
 }
 
 /// Undefined behaviour comes late in the list, because a program usually runs on after that report.
-pub(super) fn recognise(lines: &[String]) -> Option<RuntimeFault> {
+pub(super) fn recognise(lines: &[String]) -> Option<CrashReport> {
     let formats = [sanitizer, rust_panic, python, java, cpp_library, undefined_behaviour, other];
     formats.iter().find_map(|format| format(lines))
 }
 
-impl RuntimeFault {
+impl CrashReport {
     /// A fault that is identified by its `kind` and its place.
     fn new(headline: &str, kind: &str, place: Option<&str>, lines: Vec<usize>) -> Self {
         // The stack or the memory can run out at any line, so there the place is left out.
@@ -38,7 +38,7 @@ impl RuntimeFault {
 
 /// `==7==ERROR: AddressSanitizer: heap-buffer-overflow on address 0x60...`, and then frames such as
 /// `#0 0x55... in main a.cpp:5`.
-fn sanitizer(lines: &[String]) -> Option<RuntimeFault> {
+fn sanitizer(lines: &[String]) -> Option<CrashReport> {
     let (start, report) = lines.iter().enumerate().find_map(|(index, line)| {
         let (_, report) = line.split_once("ERROR: ").or_else(|| line.split_once("WARNING: "))?;
         report.split_once(": ")?.0.ends_with("Sanitizer").then_some((index, report))
@@ -59,11 +59,11 @@ fn sanitizer(lines: &[String]) -> Option<RuntimeFault> {
     let mut shown: Vec<_> = (start..first_frame).take(FRAMES).collect();
     shown.extend(frames.take(FRAMES).chain(own).map(|(index, _)| index));
     shown.extend([" is located ", "<== Memory access", "SUMMARY: "].into_iter().filter_map(find));
-    Some(RuntimeFault::new(headline, &without_digits(headline), own.map(|own| own.1), shown))
+    Some(CrashReport::new(headline, &without_digits(headline), own.map(|own| own.1), shown))
 }
 
 /// `thread 'main' panicked at a.rs:2:5:`, with the message on the next line.
-fn rust_panic(lines: &[String]) -> Option<RuntimeFault> {
+fn rust_panic(lines: &[String]) -> Option<CrashReport> {
     let start =
         lines.iter().position(|line| line.contains("' ") && line.contains(" panicked at "))?;
     let place = lines[start].split_once(" panicked at ")?.1.trim_end_matches(':');
@@ -74,11 +74,11 @@ fn rust_panic(lines: &[String]) -> Option<RuntimeFault> {
     let message = shown.get(1).map_or("", |&index| &lines[index]);
     // The message may quote the input. It is needed only where the place is in the library.
     let kind = if place.contains("/library/") { without_values(message) } else { "panic".into() };
-    Some(RuntimeFault::new(&format!("panicked: {message}"), &kind, Some(place), shown))
+    Some(CrashReport::new(&format!("panicked: {message}"), &kind, Some(place), shown))
 }
 
 /// Indented frames such as `File "a.py", line 3, in main`, and then `IndexError: ...`.
-fn python(lines: &[String]) -> Option<RuntimeFault> {
+fn python(lines: &[String]) -> Option<CrashReport> {
     let is_frame = |line: &String| line.starts_with("  File \"") && line.contains("\", line ");
     let frame = lines.iter().rposition(is_frame)?;
     let end = (frame..lines.len()).find(|&index| !lines[index].starts_with(' '))?;
@@ -87,11 +87,11 @@ fn python(lines: &[String]) -> Option<RuntimeFault> {
     let first_shown = frames.take(FRAMES - 1).last().unwrap_or(frame);
     let shown = start.into_iter().chain((first_shown..=end).rev().take(4 * FRAMES)).collect();
     let place = lines[frame].trim().trim_start_matches("File ").replace('"', "");
-    Some(RuntimeFault::new(&lines[end], before(&lines[end], ":"), Some(&place), shown))
+    Some(CrashReport::new(&lines[end], before(&lines[end], ":"), Some(&place), shown))
 }
 
 /// `Exception in thread "main" java.lang.X: ...`, and then frames such as `at Main.main(Main.java:3)`.
-fn java(lines: &[String]) -> Option<RuntimeFault> {
+fn java(lines: &[String]) -> Option<CrashReport> {
     let first = lines.iter().position(|line| line.contains("Exception in thread \""))?;
     let cause = (first..lines.len()).rfind(|&index| lines[index].starts_with("Caused by: "));
     let headline = match cause {
@@ -103,43 +103,43 @@ fn java(lines: &[String]) -> Option<RuntimeFault> {
         // Java leaves out the frames that a cause shares with the exception that wraps it.
         let outer = exception(lines, first, headline, first);
         fault.lines.extend(&outer.lines);
-        fault = RuntimeFault { lines: fault.lines, ..outer };
+        fault = CrashReport { lines: fault.lines, ..outer };
     }
     Some(fault)
 }
 
 /// An exception on the line `start`, with any frames below it. The line `also_shown` gives context.
-fn exception(lines: &[String], start: usize, headline: &str, also_shown: usize) -> RuntimeFault {
+fn exception(lines: &[String], start: usize, headline: &str, also_shown: usize) -> CrashReport {
     let frames = (start + 1..lines.len())
         .map_while(|index| Some((index, lines[index].trim_start().strip_prefix("at ")?)));
     let is_library = |frame: &str| frame.starts_with("java.") || frame.contains("node:");
     let own = frames.clone().find(|(_, frame)| !is_library(frame));
     let frames = frames.take(FRAMES).chain(own).map(|(index, _)| index);
     let shown = [also_shown, start].into_iter().chain(frames).collect();
-    RuntimeFault::new(headline, before(headline, ":"), own.map(|own| own.1), shown)
+    CrashReport::new(headline, before(headline, ":"), own.map(|own| own.1), shown)
 }
 
 /// A failed `assert`, an uncaught exception, or a check of libstdc++'s debug mode.
-fn cpp_library(lines: &[String]) -> Option<RuntimeFault> {
+fn cpp_library(lines: &[String]) -> Option<CrashReport> {
     lines.iter().enumerate().rev().find_map(|(index, line)| {
         let next = lines.get(index + 1).map_or("", |next| next.trim());
         if let Some((place, condition)) = line.split_once(": Assertion ") {
             // The line holds only source text, so its numbers are the same for every input.
             let place = place.split(": ").find(|part| part.ends_with(|c: char| c.is_ascii_digit()));
             let headline = format!("Assertion {condition}");
-            Some(RuntimeFault::new(&headline, &format!("assert {condition}"), place, vec![index]))
+            Some(CrashReport::new(&headline, &format!("assert {condition}"), place, vec![index]))
         } else if line.contains("terminate called ") {
             let what = next.strip_prefix("what():").map(str::trim);
             let headline = what.map_or(line.clone(), |what| format!("{line}: {what}"));
             let source = without_values(before(what.unwrap_or(""), ": "));
             let shown = (index..=index + usize::from(what.is_some())).collect();
             let thrown = &line[line.find("terminate called ")?..];
-            Some(RuntimeFault::new(&headline, &format!("{thrown} {source}"), None, shown))
+            Some(CrashReport::new(&headline, &format!("{thrown} {source}"), None, shown))
         } else if line.starts_with("Error: attempt to ") {
             let headline =
                 if line.ends_with('.') { line.clone() } else { format!("{line} {next}") };
             let kind = without_values(before(line, ","));
-            Some(RuntimeFault::new(&headline, &kind, None, vec![index, index + 1]))
+            Some(CrashReport::new(&headline, &kind, None, vec![index, index + 1]))
         } else {
             None
         }
@@ -147,18 +147,18 @@ fn cpp_library(lines: &[String]) -> Option<RuntimeFault> {
 }
 
 /// `a.cpp:5:3: runtime error: signed integer overflow: ...`
-fn undefined_behaviour(lines: &[String]) -> Option<RuntimeFault> {
+fn undefined_behaviour(lines: &[String]) -> Option<CrashReport> {
     lines.iter().enumerate().rev().find_map(|(index, line)| {
         let (place, what) =
             line.split_once(": runtime error: ").filter(|_| !line.starts_with("panic"))?;
         let kind = without_values(before(what, ":"));
-        Some(RuntimeFault::new(&format!("runtime error: {what}"), &kind, Some(place), vec![index]))
+        Some(CrashReport::new(&format!("runtime error: {what}"), &kind, Some(place), vec![index]))
     })
 }
 
 /// A line that starts with the name of an exception, as in JavaScript, or with a fixed phrase of
 /// the Go or Rust runtime.
-fn other(lines: &[String]) -> Option<RuntimeFault> {
+fn other(lines: &[String]) -> Option<CrashReport> {
     let phrases = ["panic: ", "fatal error: ", "fatal runtime error: ", "memory allocation of "];
     lines.iter().enumerate().rev().find_map(|(index, line)| {
         let name = before(line, ":");
@@ -171,7 +171,7 @@ fn other(lines: &[String]) -> Option<RuntimeFault> {
             return Some(exception(lines, index, line, index));
         }
         let is_known = phrases.iter().any(|phrase| line.starts_with(phrase));
-        is_known.then(|| RuntimeFault::new(line, &without_values(line), None, vec![index]))
+        is_known.then(|| CrashReport::new(line, &without_values(line), None, vec![index]))
     })
 }
 

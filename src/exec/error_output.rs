@@ -4,7 +4,7 @@
 //! puts it between the program's own debugging output and a long legend. So the usual formats are
 //! recognised, in [`super::crash_report`]. Of any other text, the first and the last lines are shown.
 
-use super::crash_report::{RuntimeFault, recognise, without_values};
+use super::crash_report::{CrashReport, recognise, without_values};
 use crate::support::units::lossless;
 
 /// A longer line is cut short.
@@ -30,7 +30,7 @@ const LOAD_FAILURES: [&str; 5] = [
 pub(crate) struct ErrorOutput {
     /// Without blank lines and colour codes.
     lines: Vec<String>,
-    fault: Option<RuntimeFault>,
+    fault: Option<CrashReport>,
 }
 
 impl ErrorOutput {
@@ -47,13 +47,13 @@ impl ErrorOutput {
     }
 
     /// Whether it holds a report in a known format, such as a traceback.
-    pub(crate) fn names_fault(&self) -> bool {
+    pub(crate) fn has_crash_report(&self) -> bool {
         self.fault.is_some()
     }
 
     /// Whether the program seems to have crashed or failed to load, whatever its exit status.
     pub(crate) fn shows_crash(&self) -> bool {
-        self.names_fault() || LOAD_FAILURES.iter().any(|failure| self.contains(failure))
+        self.has_crash_report() || LOAD_FAILURES.iter().any(|failure| self.contains(failure))
     }
 
     pub(crate) fn shows_failed_assertion(&self) -> bool {
@@ -62,7 +62,7 @@ impl ErrorOutput {
 
     /// The gist on one line, unless nothing was written.
     pub(crate) fn summary(&self) -> Option<String> {
-        if let Some(RuntimeFault { headline, place, .. }) = &self.fault {
+        if let Some(CrashReport { headline, place, .. }) = &self.fault {
             let place = place.as_ref().map(|place| format!(" (at {})", shortened(place)));
             return Some(shortened(headline.trim()) + &place.unwrap_or_default());
         }

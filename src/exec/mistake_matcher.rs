@@ -76,7 +76,7 @@ impl MistakeMatcher {
     }
 
     /// The mistakes that explain a wrong answer and fit everything else.
-    pub(crate) fn culprits(&self) -> Vec<&'static Mistake> {
+    pub(crate) fn matches(&self) -> Vec<&'static Mistake> {
         let has_simple = self.remaining().any(|mistake| !mistake.is_blend);
         let simplest = self.remaining().filter(|mistake| mistake.is_blend != has_simple);
         simplest.filter(|_| self.has_seen_error && !self.has_gaps).collect()
@@ -118,21 +118,21 @@ impl MistakeMatcher {
 mod tests {
     use super::*;
 
-    fn culprits(sketch: &str, output: &str) -> Vec<&'static str> {
+    fn matches(sketch: &str, output: &str) -> Vec<&'static str> {
         let problem = Problem::named("crafting-mines").unwrap();
         let (grid, mut matcher) = (Grid::sketch(sketch), MistakeMatcher::all(problem));
         let right = problem.trusted_answer(&grid, 0).unwrap();
         matcher.observe(&[grid], &[right], output.as_bytes());
-        matcher.culprits().iter().map(|mistake| mistake.name).collect()
+        matcher.matches().iter().map(|mistake| mistake.name).collect()
     }
 
     #[test]
     fn names_only_what_explains_a_wrong_answer() {
-        assert_eq!(culprits("@#x", "No Luck!"), ["capital-luck"]);
-        assert_eq!(culprits("@.x", "0 2 Blocks: 2"), ["row-first"]);
-        assert_eq!(culprits("@.x", "1 3 Blocks: 2"), ["literal-statement"]);
+        assert_eq!(matches("@#x", "No Luck!"), ["capital-luck"]);
+        assert_eq!(matches("@.x", "0 2 Blocks: 2"), ["row-first"]);
+        assert_eq!(matches("@.x", "1 3 Blocks: 2"), ["literal-statement"]);
         for unexplained in ["2 0 Blocks: 2", "2 0 Blocks: 9", "0 2 Blocks: 2 No luck!", ""] {
-            assert_eq!(culprits("@.x", unexplained), [""; 0]);
+            assert_eq!(matches("@.x", unexplained), [""; 0]);
         }
     }
 }

@@ -6,63 +6,36 @@ use std::time::Duration;
 use anyhow::Result;
 
 use super::checker::Checker;
-use super::comparison::{LetterCase, first_difference};
+use super::comparison::{LetterCase, Test, first_difference};
 use super::mistake_matcher::MistakeMatcher;
 use super::process::{Execution, ExitReason, ResourceLimits, Runner};
 use super::program::Program;
 use super::verdict::Ruling;
-use crate::grid::Grid;
-use crate::problem::{Answer, Problem};
+use crate::problem::Problem;
 
 /// An output may be this many bytes longer than twice the expected one.
 const SPARE_OUTPUT: usize = 8 << 20;
 
-/// One input, and the output that it should give.
-#[derive(Clone)]
-pub(crate) struct Test {
-    pub(crate) input: Vec<u8>,
-    pub(crate) expected: Vec<u8>,
-    /// If the problem is a built-in one, a message can name the case that is wrong.
-    pub(crate) problem: Option<Problem>,
-}
-
-impl Test {
-    /// The file that the contest would send for `grids`, whose right answers are `answers`.
-    pub(crate) fn of(problem: Problem, grids: &[Grid], answers: &[Answer]) -> Self {
-        let input = problem.input(grids).into_bytes();
-        Self { input, expected: problem.outputs(answers), problem: Some(problem) }
-    }
-
-    /// A test of a problem whose format gridmill does not know.
-    pub(crate) fn raw(input: Vec<u8>, expected: Vec<u8>) -> Self {
-        Self { input, expected, problem: None }
-    }
-}
-
 /// How an output is compared with the expected one.
 #[derive(Clone)]
-pub(crate) enum Comparator {
+pub(crate) enum Comparison {
     /// The words must be the same. Spaces and line ends do not matter.
-    Words,
-    /// The same, and neither does the case of ASCII letters.
-    WordsIgnoringCase,
+    Words(LetterCase),
     /// Another program decides.
     Checker(Arc<Checker>),
 }
 
-/// The settings that a problem file gives, for options that the command line leaves out.
-#[derive(Clone, Default)]
-pub(crate) struct RunDefaults {
-    pub(crate) time_limit: Option<Duration>,
-    pub(crate) memory_limit: Option<u64>,
-    pub(crate) checker: Option<Program>,
+impl Comparison {
+    pub(crate) fn checker(&self) -> Option<&Program> {
+        if let Self::Checker(checker) = self { Some(checker.tool.program()) } else { None }
+    }
 }
 
 /// A program under test, with its limits and the comparison that its outputs must pass.
 pub(crate) struct Tester {
     program: Program,
     limits: ResourceLimits,
-    comparator: Comparator,
+    comparison: Comparison,
     runner: Runner,
 }
 
@@ -75,9 +48,12 @@ impl Tester {
     pub(crate) fn new(
         program: Program,
         limits: ResourceLimits,
-        comparator: Comparator,
+        comparison: Comparison,
     ) -> Result<Self> {
-        Ok(Self { runner: Runner::new(&program)?, program, limits, comparator })
+        if let Comparison::Checker(checker) = &comparison {
+            checker.tool.prepare()?;
+        }
+        Ok(Self { runner: Runner::new(&program)?, program, limits, comparison })
     }
 
     pub(crate) fn program(&self) -> &Program {
@@ -100,11 +76,10 @@ impl Tester {
         let output_limit = 2 * test.expected.len() + SPARE_OUTPUT;
         let execution = self.runner.run(&self.program, &test.input, limits, output_limit)?;
         let output = &execution.stdout;
-        let mismatch = match &self.comparator {
+        let mismatch = match &self.comparison {
             _ if execution.exit_reason != ExitReason::Finished => None,
-            Comparator::Words => first_difference(test, output, LetterCase::Exact),
-            Comparator::WordsIgnoringCase => first_difference(test, output, LetterCase::Ignored),
-            Comparator::Checker(checker) => checker.check(test, output, self.limits.time)?,
+            &Comparison::Words(letter_case) => first_difference(test, output, letter_case),
+            Comparison::Checker(checker) => checker.check(test, output, self.limits.time)?,
         };
         let ruling = Ruling::on(&execution, limits, output_limit, mismatch);
         Ok(TestResult { execution, ruling })
@@ -123,11 +98,10 @@ impl Tester {
     /// A matcher for this program's outputs, which compares them as [`Self::test`] does.
     pub(crate) fn mistake_matcher(&self, problem: Problem) -> MistakeMatcher {
         let mut matcher = MistakeMatcher::all(problem);
-        match self.comparator {
-            Comparator::Words => {}
-            Comparator::WordsIgnoringCase => matcher.letter_case = LetterCase::Ignored,
+        match self.comparison {
+            Comparison::Words(letter_case) => matcher.letter_case = letter_case,
             // What a checker accepts need not be our answer, so a difference proves no mistake.
-            Comparator::Checker(_) => matcher.dismiss(),
+            Comparison::Checker(_) => matcher.dismiss(),
         }
         matcher
     }

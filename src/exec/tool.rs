@@ -1,9 +1,10 @@
 //! Runs a program that is trusted to work: a reference solution, a validator or a checker.
 
 use std::fmt;
+use std::sync::OnceLock;
 use std::time::Duration;
 
-use anyhow::{Result, anyhow};
+use anyhow::Result;
 
 use super::error_output::ErrorOutput;
 use super::process::{Clock, Crash, Execution, ExitReason, ResourceLimits, Runner};
@@ -58,17 +59,29 @@ impl ToolError {
 pub(crate) struct Tool {
     role: ToolRole,
     program: Program,
-    runner: Runner,
+    /// It is made when the tool is first needed.
+    runner: OnceLock<Result<Runner, String>>,
 }
 
 impl Tool {
     /// A time limit that no working tool should reach.
-    pub(crate) const USUAL_TIME: Duration = Duration::from_secs(30);
+    pub(crate) const DEFAULT_TIME: Duration = Duration::from_secs(30);
 
-    pub(crate) fn new(role: ToolRole, program: Program) -> Result<Self> {
-        let runner =
-            Runner::new(&program).map_err(|error| anyhow!("the {role} failed: {error:#}"))?;
-        Ok(Self { role, program, runner })
+    pub(crate) fn new(role: ToolRole, program: Program) -> Self {
+        Self { role, program, runner: OnceLock::new() }
+    }
+
+    /// Fails if the tool plainly cannot be started, so that this is known before any work is done.
+    pub(crate) fn prepare(&self) -> Result<(), ToolError> {
+        self.runner().map(drop)
+    }
+
+    fn runner(&self) -> Result<&Runner, ToolError> {
+        let failure = |error| format!("the {} failed: {error:#}", self.role);
+        let runner = self.runner.get_or_init(|| Runner::new(&self.program).map_err(failure));
+        runner
+            .as_ref()
+            .map_err(|message| ToolError { message: message.clone(), is_time_out: false })
     }
 
     pub(crate) fn program(&self) -> &Program {
@@ -112,7 +125,7 @@ impl Tool {
         time: Duration,
     ) -> Result<(i32, Execution), ToolError> {
         let limits = ResourceLimits { time, memory: MEMORY_LIMIT, clock: Clock::Wall };
-        let execution = (self.runner.run(command, input, limits, OUTPUT_LIMIT))
+        let execution = (self.runner()?.run(command, input, limits, OUTPUT_LIMIT))
             .map_err(|error| self.error(format_args!("failed: {error:#}")))?;
         match &execution.exit_reason {
             ExitReason::Finished => Ok((0, execution)),

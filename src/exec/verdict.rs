@@ -25,7 +25,7 @@ impl Verdict {
         Self::RuntimeError,
     ];
 
-    pub(crate) fn name(self) -> &'static str {
+    pub(crate) const fn name(self) -> &'static str {
         ["AC", "WA", "TLE", "MLE", "OLE", "RE"][self as usize]
     }
 }
@@ -51,7 +51,7 @@ pub(crate) struct CrashSignature {
 
 /// What must stay the same while a failing input is shrunk.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct FailureKind {
+pub(crate) struct RunOutcome {
     pub(crate) verdict: Verdict,
     pub(crate) crash: Option<CrashSignature>,
 }
@@ -88,7 +88,7 @@ impl Ruling {
             ruling.crash = Some(CrashSignature { ending: ending.clone(), fault: said.signature() });
         }
         // A fault can explain other verdicts too: an exception in a thread leaves exit status 0.
-        if ruling.crash.is_some() || said.names_fault() {
+        if ruling.crash.is_some() || said.has_crash_report() {
             ruling.message += &said.quotation();
             ruling.details = said.excerpt();
         }
@@ -102,8 +102,8 @@ impl Ruling {
         self.verdict == Verdict::Accepted
     }
 
-    pub(crate) fn kind(&self) -> FailureKind {
-        FailureKind { verdict: self.verdict, crash: self.crash.clone() }
+    pub(crate) fn kind(&self) -> RunOutcome {
+        RunOutcome { verdict: self.verdict, crash: self.crash.clone() }
     }
 }
 

@@ -4,6 +4,7 @@ use std::collections::VecDeque;
 use std::ops::Range;
 
 use super::Point;
+use super::geometry::Size;
 use crate::support::memory;
 
 /// Rows of 64-bit words, the leftmost cell in the lowest bit. Bits past the width are zero.
@@ -105,7 +106,7 @@ impl Bitmap {
         &self.words
     }
 
-    pub(super) fn words_mut(&mut self) -> &mut [u64] {
+    fn words_mut(&mut self) -> &mut [u64] {
         &mut self.words
     }
 
@@ -212,8 +213,8 @@ impl Bitmap {
     /// The region with the most cells; of several, the first in reading order.
     pub(crate) fn largest_region(&self) -> Self {
         let (mut rest, mut queue, mut seeds) = (self.clone(), VecDeque::new(), Vec::new());
-        let (mut left, mut most, mut largest, mut index) = (self.count(), 0, 0, 0);
-        while left > most {
+        let (mut left, mut max, mut largest, mut index) = (self.count(), 0, 0, 0);
+        while left > max {
             let word = rest.words()[index];
             if word == 0 {
                 index += 1;
@@ -222,8 +223,8 @@ impl Bitmap {
             let seed = 1 << word.trailing_zeros();
             let size = rest.drain(index, seed, &mut queue);
             left -= size;
-            if size > most {
-                (most, largest) = (size, seeds.len());
+            if size > max {
+                (max, largest) = (size, seeds.len());
             }
             seeds.push((index, seed));
         }
@@ -270,6 +271,18 @@ pub(crate) fn runs_through(word: u64, seeds: u64) -> u64 {
     upward(word, seeds) | upward(word.reverse_bits(), seeds.reverse_bits()).reverse_bits()
 }
 
+impl Size {
+    /// A bitmap of this size with no cell set.
+    pub(crate) fn empty(self) -> Bitmap {
+        Bitmap::empty(self.width, self.height)
+    }
+
+    /// A bitmap of this size with every cell set.
+    pub(crate) fn full(self) -> Bitmap {
+        Bitmap::full(self.width, self.height)
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use twox_hash::XxHash3_64;
@@ -283,14 +296,14 @@ mod tests {
             let is_open =
                 |at: Point| XxHash3_64::oneshot(&[at.x as u8, at.y as u8, width as u8]) % 10 < 6;
             let open = Bitmap::from_fn(width, 12, is_open);
-            let mut most = 0;
+            let mut max = 0;
             for origin in open.ones() {
                 let mut walked = Bitmap::empty(width, 12);
                 Bfs::visit_all(&open, origin, |point, _| walked.set(point, true));
                 assert_eq!(open.region(origin), walked);
-                most = most.max(walked.count());
+                max = max.max(walked.count());
             }
-            assert_eq!(open.largest_region().count(), most);
+            assert_eq!(open.largest_region().count(), max);
         }
     }
 }

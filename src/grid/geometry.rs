@@ -2,8 +2,6 @@
 
 use std::fmt;
 
-use super::Bitmap;
-
 /// A cell's column and row, from 0 at the top left. Points sort leftmost first, then topmost.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Point {
@@ -134,16 +132,6 @@ impl Size {
             let step = if is_whole_row { 1 } else { (self.width - 1).max(1) };
             (0..self.width).step_by(step).map(move |x| Point::new(x, y))
         })
-    }
-
-    /// A bitmap of this size with no cell set.
-    pub(crate) fn empty(self) -> Bitmap {
-        Bitmap::empty(self.width, self.height)
-    }
-
-    /// A bitmap of this size with every cell set.
-    pub(crate) fn full(self) -> Bitmap {
-        Bitmap::full(self.width, self.height)
     }
 }
 

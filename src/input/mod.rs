@@ -1,6 +1,13 @@
 //! From PATHs to cases: [`corpus`] finds and opens the files, [`decode`] turns their bytes into
 //! text, and [`parse`] reads the cases in that text.
 
+mod answer_file;
+mod chunks;
 pub(crate) mod corpus;
 pub(crate) mod decode;
+mod hashing;
 pub(crate) mod parse;
+
+pub(crate) use answer_file::{Check, Expectation, UNREADABLE_ANSWER};
+pub(crate) use chunks::{Boundaries, CaseSink, ChunkExtent, ChunkReader, OpenInput, ReadOptions};
+pub(crate) use hashing::{BytesRead, Digest, Hashing, InputHasher, Portion};

@@ -37,13 +37,12 @@ fn hard_cases(problem: Problem) -> HardCases {
     }
 }
 
-/// The scalar fallback, and every set of vector instructions that this machine can run.
+/// Every set of vector instructions that this machine can run.
 fn simd_levels() -> Vec<Level> {
     let best = Level::new();
-    let mut levels = vec![Level::fallback(), best];
+    let mut levels = vec![Level::baseline(), best];
     #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
     {
-        levels.extend(best.as_sse2().map(Level::Sse2));
         levels.extend(best.as_sse4_2().map(Level::Sse4_2));
         levels.extend(best.as_avx2().map(Level::Avx2));
     }
@@ -84,14 +83,14 @@ fn generated(problem: Problem, shape: &Shape, count: u64, extent: Extent) -> Vec
 }
 
 /// Thin random grids with lengths around a word's size, made without the project's generators.
-fn any_grid(most_targets: usize) -> impl Strategy<Value = Grid> {
+fn any_grid(max_targets: usize) -> impl Strategy<Value = Grid> {
     let width = prop::sample::select(vec![1, 2, 3, 7, 8, 9, 31, 32, 33, 63, 64, 65, 127, 128, 129]);
     (width, 1..=4_usize, any::<bool>(), 0..50_u8).prop_flat_map(
         move |(long, short, is_tall, walls)| {
             let (width, height) = if is_tall { (short, long) } else { (long, short) };
             let point = (0..width, 0..height).prop_map(|(x, y)| Point::new(x, y));
             let cells = prop::collection::vec(0..100_u8, width * height);
-            (cells, point.clone(), prop::collection::vec(point, 0..=most_targets)).prop_map(
+            (cells, point.clone(), prop::collection::vec(point, 0..=max_targets)).prop_map(
                 move |(cells, start, targets)| {
                     let mut grid = Grid::new(
                         Bitmap::from_fn(width, height, |at| cells[at.y * width + at.x] >= walls),

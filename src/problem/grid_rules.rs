@@ -118,10 +118,10 @@ impl GridRules {
         for piece in &self.pieces {
             let fixed = corners.iter().filter(|&&(_, symbol)| symbol == piece.symbol).count()
                 + if self.border == Some(piece.symbol) { border } else { 0 };
-            if fixed > piece.count.most {
+            if fixed > piece.count.max {
                 return false;
             }
-            needed = needed.saturating_add(piece.count.least.saturating_sub(fixed));
+            needed = needed.saturating_add(piece.count.min.saturating_sub(fixed));
         }
         needed <= size.area()
     }
@@ -145,8 +145,8 @@ impl GridRules {
         }
         for (NumberRule { name, range }, &value) in self.numbers.iter().zip(&grid.numbers) {
             if !range.contains(value) {
-                let Bounds { least, most } = range;
-                return of_case(format!("{name} is {value}, expected {least} to {most}"));
+                let Bounds { min, max } = range;
+                return of_case(format!("{name} is {value}, expected {min} to {max}"));
             }
         }
         self.check_fixed_cells(grid)?;
@@ -155,7 +155,7 @@ impl GridRules {
             if !count.contains(found) {
                 let (expected, shown) = (described(count), char::from(symbol));
                 let text = format!("this case has {found} of '{shown}', expected {expected}");
-                return Err(Violation { at: grid.find(symbol).nth(count.most), text });
+                return Err(Violation { at: grid.find(symbol).nth(count.max), text });
             }
         }
         Ok(())
@@ -202,11 +202,11 @@ impl GridRules {
 
 /// `3`, `1 to 1,000` or `2 or more`.
 fn described(range: Bounds<usize>) -> String {
-    let Bounds { least, most } = range.map(|end| grouped(end as u64));
-    match range.most {
-        usize::MAX => format!("{least} or more"),
-        _ if least == most => least,
-        _ => format!("{least} to {most}"),
+    let Bounds { min, max } = range.map(|end| grouped(end as u64));
+    match range.max {
+        usize::MAX => format!("{min} or more"),
+        _ if min == max => min,
+        _ => format!("{min} to {max}"),
     }
 }
 
@@ -221,15 +221,15 @@ pub(crate) struct LegalSizes {
 impl LegalSizes {
     /// `None` if no grid can meet `rules`.
     pub(crate) fn of(rules: &GridRules) -> Option<Self> {
-        let heights = rules.rows.least..=rules.rows.most;
+        let heights = rules.rows.min..=rules.rows.max;
         let heights: Vec<_> =
             heights.filter_map(|height| Some((height, widths(rules, height)?))).collect();
         let at_width = |end: fn(Bounds<usize>) -> usize| {
             heights.iter().map(move |&(height, widths)| Size::new(end(widths), height))
         };
-        let smallest = at_width(|widths| widths.least).min_by_key(|size| size.area())?;
+        let smallest = at_width(|widths| widths.min).min_by_key(|size| size.area())?;
         let largest =
-            at_width(|widths| widths.most).max_by_key(|size| (size.area(), size.short_side()))?;
+            at_width(|widths| widths.max).max_by_key(|size| (size.area(), size.short_side()))?;
         Some(Self { heights, smallest, largest })
     }
 
@@ -245,63 +245,63 @@ impl LegalSizes {
 
     /// The most rows or columns that any size has.
     pub(crate) fn longest_side(&self) -> usize {
-        let sides = self.heights.iter().map(|&(height, widths)| height.max(widths.most));
+        let sides = self.heights.iter().map(|&(height, widths)| height.max(widths.max));
         sides.max().unwrap_or(1)
     }
 
-    /// A legal size that is much like `wanted`, with no more than `most_cells` if any is that small.
-    pub(crate) fn nearest(&self, wanted: Size, most_cells: usize) -> Size {
-        let most_cells = most_cells.min(self.largest.area());
+    /// A legal size that is much like `wanted`, with no more than `max_cells` if any is that small.
+    pub(crate) fn nearest(&self, wanted: Size, max_cells: usize) -> Size {
+        let max_cells = max_cells.min(self.largest.area());
         let tallest = self.heights[self.heights.len() - 1].0;
         let (width, mut height) = (wanted.width.max(1), wanted.height.clamp(1, tallest));
-        if width * height > most_cells {
+        if width * height > max_cells {
             // Both sides shrink by the same factor. Whole numbers keep seeds the same everywhere.
-            height = (most_cells as u128 * height as u128 / width as u128).isqrt() as usize;
+            height = (max_cells as u128 * height as u128 / width as u128).isqrt() as usize;
         }
         let fitting =
-            self.heights.iter().filter(|(height, widths)| height * widths.least <= most_cells);
+            self.heights.iter().filter(|(height, widths)| height * widths.min <= max_cells);
         match fitting.min_by_key(|(legal, _)| legal.abs_diff(height)) {
             Some(&(height, widths)) => {
-                Size::new(widths.nearest(width.min(most_cells / height)), height)
+                Size::new(widths.clamp(width.min(max_cells / height)), height)
             }
             None => self.smallest,
         }
     }
 
     /// The size with the fewest rows and about `width` columns.
-    pub(crate) fn flattest(&self, width: usize, most_cells: usize) -> Size {
+    pub(crate) fn flattest(&self, width: usize, max_cells: usize) -> Size {
         let (height, widths) = self.heights[0];
-        Size::new(widths.nearest(width.min(most_cells / height)), height)
+        Size::new(widths.clamp(width.min(max_cells / height)), height)
     }
 
     /// The size with the fewest columns and about `height` rows.
-    pub(crate) fn narrowest(&self, height: usize, most_cells: usize) -> Size {
-        let sizes = self.heights.iter().map(|&(height, widths)| Size::new(widths.least, height));
+    pub(crate) fn narrowest(&self, height: usize, max_cells: usize) -> Size {
+        let sizes = self.heights.iter().map(|&(height, widths)| Size::new(widths.min, height));
         let rank =
-            |size: &Size| (size.width, size.height.abs_diff(height.min(most_cells / size.width)));
+            |size: &Size| (size.width, size.height.abs_diff(height.min(max_cells / size.width)));
         sizes.min_by_key(rank).unwrap_or(self.smallest)
     }
 }
 
 /// The widths that go with `height`, if there are any.
 fn widths(rules: &GridRules, height: usize) -> Option<Bounds<usize>> {
-    let by_cells = Bounds::new(rules.cells.least.div_ceil(height), rules.cells.most / height);
+    let by_cells = Bounds::new(rules.cells.min.div_ceil(height), rules.cells.max / height);
     let mut widths = rules.columns.intersection(by_cells);
     if rules.is_square {
         widths = widths.intersection(Bounds::exactly(height));
     }
     let has_room = |width| rules.has_room(Size::new(width, height));
-    if widths.is_empty() || !has_room(widths.most) {
+    if widths.is_empty() || !has_room(widths.max) {
         return None;
     }
     // A wider grid has more room, so a binary search finds the narrowest that has enough.
     let mut unknown = widths;
-    while unknown.least < unknown.most {
-        let middle = unknown.least.midpoint(unknown.most);
+    while unknown.min < unknown.max {
+        let middle = unknown.min.midpoint(unknown.max);
         match has_room(middle) {
-            true => unknown.most = middle,
-            false => unknown.least = middle + 1,
+            true => unknown.max = middle,
+            false => unknown.min = middle + 1,
         }
     }
-    Some(Bounds::new(unknown.least, widths.most))
+    Some(Bounds::new(unknown.min, widths.max))
 }

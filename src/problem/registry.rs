@@ -2,7 +2,8 @@
 
 use std::fmt;
 
-use super::{Answer, BeyondLimits, Format, Rules, Solver, SolverInfo, bomb_man, crafting_mines};
+use super::rules::Rules;
+use super::{Answer, BeyondLimits, Format, Solver, SolverInfo, bomb_man, crafting_mines};
 use crate::generators::{Family, SHARED_FAMILIES};
 use crate::grid::Grid;
 use crate::support::error::Error;
@@ -92,10 +93,14 @@ impl Problem {
         grids.iter().map(|grid| solver.solve(grid)).collect()
     }
 
-    /// The answer of the plainest solver that is likely to have it within `effort` nanoseconds.
-    pub(crate) fn trusted_answer(self, grid: &Grid, effort: u64) -> Result<Answer, BeyondLimits> {
+    /// The answer of the plainest solver that is likely to have it within `estimated_ns` nanoseconds.
+    pub(crate) fn trusted_answer(
+        self,
+        grid: &Grid,
+        estimated_ns: u64,
+    ) -> Result<Answer, BeyondLimits> {
         let mut affordable =
-            self.0.solvers()[1..].iter().filter(|info| (info.effort)(grid) <= effort);
+            self.0.solvers()[1..].iter().filter(|info| (info.estimated_ns)(grid) <= estimated_ns);
         let answer = affordable.find_map(|info| info.build().solve(grid).ok());
         answer.map_or_else(|| self.auto().build().solve(grid), Ok)
     }

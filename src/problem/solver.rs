@@ -127,7 +127,7 @@ pub(crate) struct SolverInfo {
     /// The method and the limits, in a line.
     pub(crate) about: &'static str,
     /// Roughly the nanoseconds that a case can take, to size batches and to spare slow solvers.
-    pub(crate) effort: fn(&Grid) -> u64,
+    pub(crate) estimated_ns: fn(&Grid) -> u64,
     /// Builds it for a set of vector instructions, which a plain solver ignores.
     pub(crate) build_on: fn(Level) -> Box<dyn Solver>,
 }

@@ -20,6 +20,8 @@ use crate::support::units::{counted, lossless};
 
 /// The most bytes that one row may have. A longer one is almost surely an unclosed quote.
 const MAX_ROW_BYTES: u64 = 16 << 20;
+/// It is added below the last line. Only a cell whose quote never closes can swallow it.
+const END_MARK: &[u8] = b"\0the end\0";
 /// A CSV that is read row by row.
 pub(crate) struct CsvReader {
     name: String,
@@ -27,6 +29,7 @@ pub(crate) struct CsvReader {
     reader: csv::Reader<io::Take<Box<dyn Read>>>,
     /// Whether the header ends in a carriage return. The parser then ends a row before its `\n`.
     has_carriage_returns: bool,
+    has_ended: bool,
     header: ByteRecord,
     record: ByteRecord,
 }
@@ -71,8 +74,14 @@ impl CsvReader {
             .buffer_capacity(64 << 10)
             .from_reader(text.take(MAX_ROW_BYTES));
         let (header, record) = Default::default();
-        let mut table =
-            Self { name: name.to_owned(), reader, has_carriage_returns, header, record };
+        let mut table = Self {
+            name: name.to_owned(),
+            reader,
+            has_carriage_returns,
+            has_ended: false,
+            header,
+            record,
+        };
         ensure!(table.advance()?, "{name} is empty");
         table.header = table.record.clone();
         Ok(table)
@@ -84,6 +93,11 @@ impl CsvReader {
 
     pub(crate) fn has(&self, column: &str) -> bool {
         self.indices(column).next().is_some()
+    }
+
+    /// Whether the header is exactly `columns`.
+    pub(crate) fn has_header(&self, columns: &[&str]) -> bool {
+        self.header == *columns
     }
 
     /// The column called `name`, which must be there.
@@ -120,17 +134,23 @@ impl CsvReader {
             let line = self.reader.position().line();
             let place = || format!("{}:{line}", self.name);
             self.reader.get_mut().set_limit(MAX_ROW_BYTES);
-            if !self.reader.read_byte_record(&mut self.record).with_context(place)? {
+            if self.has_ended
+                || !self.reader.read_byte_record(&mut self.record).with_context(place)?
+                || self.record.as_slice() == END_MARK
+            {
                 return Ok(false);
             }
-            // The text ends in a line end, so only a row with an open quote reads to the end of it.
-            match (self.reader.is_done(), self.reader.get_ref().limit()) {
-                (false, _) => {}
-                (true, 0) => {
-                    bail!("{}: the row does not end; is a closing quote missing?", place())
-                }
-                (true, _) => bail!("{}: a quote opens and never closes", self.place_before(0)),
-            }
+            self.has_ended = self.reader.get_ref().limit() == 0;
+            ensure!(
+                !self.has_ended,
+                "{}: the row does not end; is a closing quote missing?",
+                place()
+            );
+            ensure!(
+                !self.record.as_slice().ends_with(END_MARK),
+                "{}: a quote opens and never closes",
+                self.place_before(0)
+            );
             let is_hint = self.header.is_empty() && self.record.as_slice().starts_with(b"sep=");
             if !is_hint && !is_blank(self.record.as_slice()) && self.record != self.header {
                 return Ok(true);
@@ -254,7 +274,11 @@ fn find_layout(source: impl Read + Send + 'static) -> Result<(u8, bool, Box<dyn 
     let delimiter = b"|\t;,".iter().copied().max_by_key(uses).unwrap_or(b',');
     let has_carriage_returns = start.contains(&b'\r');
     let line_end: &[u8] = if has_carriage_returns { b"\r\n" } else { b"\n" };
-    Ok((delimiter, has_carriage_returns, Box::new(Cursor::new(start).chain(text).chain(line_end))))
+    Ok((
+        delimiter,
+        has_carriage_returns,
+        Box::new(Cursor::new(start).chain(text).chain(line_end).chain(END_MARK)),
+    ))
 }
 
 #[cfg(test)]

@@ -5,21 +5,22 @@ use std::io::{self, BufRead, BufReader, Read, Seek};
 use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
-use csv::StringRecord;
 
-use super::csv_writer::unguard;
-use super::fingerprint::{RowsSoFar, WatchedFile, format_1, hash_inputs, sum};
-use super::run::{RowsPerInput, Run, RunRequest};
-use super::run_file::{OTHER_CORPUS, RunFile};
+use super::case_row::{CaseColumns, CaseRow};
+use super::csv_reader::CsvReader;
+use super::fingerprint::{RowsSoFar, WatchedFile, format_1_fingerprint, hash_inputs, sum};
+use super::kind::Status;
+use super::run_file::{OTHER_CORPUS, RowsPerInput, RunFile, RunPlan};
 use super::shard::Selection;
+use crate::input::Hashing;
 use crate::input::corpus::Input;
 
 /// Gets each kept row with its input's number, and returns `None` if it is not a valid row.
-pub(super) type Replay<'a> = &'a mut dyn FnMut(usize, &StringRecord) -> Option<()>;
+pub(crate) type Replay<'a> = &'a mut dyn FnMut(usize, CaseRow) -> Option<()>;
 
 /// What is kept of an earlier run.
 #[derive(Default)]
-pub(super) struct Kept {
+pub(super) struct ResumeState {
     /// The bytes of the CSV that stay.
     pub(super) length: u64,
     pub(super) so_far: RowsSoFar,
@@ -30,13 +31,13 @@ pub(super) struct Kept {
 /// Fails, without changing any file, unless `csv` is an earlier attempt at the run that `wanted`
 /// describes. Moves `run` past the rows that are kept, and gives `wanted` their checkpoint.
 pub(super) fn resume(
-    request: &RunRequest,
+    plan: &RunPlan,
     path: &Path,
     csv: &File,
     wanted: &mut RunFile,
-    run: &mut Run,
+    run: &mut RunStart,
     replay: Replay,
-) -> Result<Kept> {
+) -> Result<ResumeState> {
     let earlier = RunFile::load(path)?;
     if let Some(reason) = earlier.difference(wanted).or_else(|| earlier.inconsistency()) {
         bail!("{reason}");
@@ -44,7 +45,7 @@ pub(super) fn resume(
     ensure!(earlier.shard == wanted.shard, "it is shard {}, not {}", earlier.shard, wanted.shard);
     ensure!(!wanted.has_read_a_pipe(), "nothing tells whether a pipe gives the same input again");
 
-    let (inputs, hashing, jobs) = (&request.corpus.inputs, run.hashing, request.jobs);
+    let (inputs, hashing, jobs) = (&plan.corpus.inputs, run.hashing, plan.jobs);
     let described =
         earlier.checkpoint.as_ref().map_or(inputs.len(), |c| c.inputs.min(inputs.len()));
     let done: Vec<usize> = (0..described).filter(|&input| run.selection.shares(input)).collect();
@@ -60,7 +61,7 @@ pub(super) fn resume(
             checkpoint
         }
         None => {
-            let fingerprint = format_1::fingerprint(inputs, hashing, jobs)?;
+            let fingerprint = format_1_fingerprint(inputs, hashing, jobs)?;
             ensure!(earlier.fingerprint == Some(fingerprint), OTHER_CORPUS);
             if !wanted.files.is_empty() {
                 run.warnings.push(format!(
@@ -75,8 +76,8 @@ pub(super) fn resume(
 
     // After a power cut the CSV can be ahead of its run file, and nothing vouches for those rows.
     let vouched_for = if earlier.finished { u64::MAX } else { checkpoint.rows };
-    let length = kept_length(csv, vouched_for, request.rows_per_input)?;
-    let rows = if length == 0 { 0 } else { replay_rows(csv, length, request, run, replay)? };
+    let length = kept_length(csv, vouched_for, plan.rows_per_input)?;
+    let rows = if length == 0 { 0 } else { replay_rows(path, csv, length, plan, run, replay)? };
     let (next_input, next_row) = run.selection.first;
     ensure!(next_input <= described, "it has more rows than its run wrote");
 
@@ -89,13 +90,13 @@ pub(super) fn resume(
         _ if next_input == described => watched,
         _ => watch(&inputs[next_input]),
     };
-    Ok(Kept { length, so_far: RowsSoFar::new(rows, next_input, sum(kept_hashes)), watched })
+    Ok(ResumeState { length, so_far: RowsSoFar::new(rows, next_input, sum(kept_hashes)), watched })
 }
 
-/// The bytes of the header and of at most `most_rows` whole rows. Where an input's rows are added
+/// The bytes of the header and of at most `max_rows` whole rows. Where an input's rows are added
 /// together, those of an incomplete input are left out.
-fn kept_length(csv: &File, most_rows: u64, rows_per_input: RowsPerInput) -> io::Result<u64> {
-    let (length, lines) = whole_lines(csv, most_rows.saturating_add(1))?;
+fn kept_length(csv: &File, max_rows: u64, rows_per_input: RowsPerInput) -> io::Result<u64> {
+    let (length, lines) = whole_lines(csv, max_rows.saturating_add(1))?;
     let surplus = match rows_per_input {
         RowsPerInput::Fixed(rows) => lines.saturating_sub(1) % rows as u64,
         RowsPerInput::OnePerCase { .. } => 0,
@@ -103,16 +104,16 @@ fn kept_length(csv: &File, most_rows: u64, rows_per_input: RowsPerInput) -> io::
     Ok(if surplus == 0 { length } else { whole_lines(csv, lines - surplus)?.0 })
 }
 
-/// The bytes and the number of the complete lines of `csv`, up to `most` of them. The header is a
+/// The bytes and the number of the complete lines of `csv`, up to `max` of them. The header is a
 /// line, and a line end inside quotes does not end one.
-pub(super) fn whole_lines(mut csv: &File, most: u64) -> io::Result<(u64, u64)> {
+pub(crate) fn whole_lines(mut csv: &File, max: u64) -> io::Result<(u64, u64)> {
     csv.rewind()?;
     let mut reader = BufReader::with_capacity(64 << 10, csv);
     let (mut offset, mut length, mut lines, mut quoted) = (0, 0, 0, false);
     while let piece @ [_, ..] = reader.fill_buf()? {
         for at in memchr::memchr2_iter(b'"', b'\n', piece) {
             quoted ^= piece[at] == b'"';
-            if piece[at] == b'\n' && !quoted && lines < most {
+            if piece[at] == b'\n' && !quoted && lines < max {
                 (length, lines) = (offset + at as u64 + 1, lines + 1);
             }
         }
@@ -126,42 +127,36 @@ pub(super) fn whole_lines(mut csv: &File, most: u64) -> io::Result<(u64, u64)> {
 /// Hands each row in the first `length` bytes to `replay`, moves the run's selection past them,
 /// and returns their number.
 fn replay_rows(
+    path: &Path,
     mut csv: &File,
     length: u64,
-    request: &RunRequest,
-    run: &mut Run,
+    plan: &RunPlan,
+    run: &mut RunStart,
     replay: Replay,
 ) -> Result<u64> {
     csv.rewind()?;
-    let mut reader = csv::Reader::from_reader(csv.take(length));
-    let header = reader.headers()?.clone();
-    ensure!(
-        request.headers.iter().any(|&known| header == *known),
-        "its header is not the one that this command writes"
-    );
-    run.columns = header.len();
-    let column = |name| header.iter().position(|column| column == name);
-    let (case_column, status_column) = (column("case"), column("status"));
-    let (inputs, selection) = (&request.corpus.inputs, &mut run.selection);
-    let mut row = StringRecord::new();
+    let mut reader = CsvReader::new(&path.to_string_lossy(), csv.try_clone()?.take(length))?;
+    let header = plan.headers.iter().find(|known| reader.has_header(known));
+    run.columns = header.context("its header is not the one that this command writes")?.len();
+    let columns = CaseColumns::find(&reader)?;
+
+    let (inputs, selection) = (&plan.corpus.inputs, &mut run.selection);
     let mut rows = 0;
-    while reader.read_record(&mut row)? {
+    while let Some(row) = reader.next_row() {
         rows += 1;
-        let name = unguard(&row[0]);
-        let input = match request.rows_per_input {
+        let unexpected = || format!("its row {rows} is not what this run would have written there");
+        let row = row.and_then(|row| columns.read(&row)).with_context(unexpected)?;
+        let name = &row.file;
+        let input = match plan.rows_per_input {
             RowsPerInput::Fixed(count) => {
                 let input = next_input(inputs, selection, selection.first.0, name);
                 input.inspect(|input| selection.first.0 = input + usize::from(rows % count == 0))
             }
             RowsPerInput::OnePerCase { .. } => {
-                let case = case_column.and_then(|column| row[column].parse().ok());
-                let is_fault = status_column.is_some_and(|column| &row[column] == "invalid");
-                pass_case(inputs, selection, name, case, is_fault)
+                pass_case(inputs, selection, name, row.case, row.status == Status::InvalidInput)
             }
         };
-        input.and_then(|input| replay(input, &row)).with_context(|| {
-            format!("its row {rows} is not what this run would have written there")
-        })?;
+        input.and_then(|input| replay(input, row)).with_context(unexpected)?;
     }
     Ok(rows as u64)
 }
@@ -195,4 +190,31 @@ fn next_input(inputs: &[Input], selection: &Selection, from: usize, name: &str) 
     let mut ours = (from..inputs.len()).filter(|&input| selection.shares(input));
     let is_named = |&input: &usize| inputs[input].name() == name;
     ours.find(|input| is_named(input) || !selection.is_split(*input)).filter(is_named)
+}
+
+/// Where a run begins.
+pub(crate) struct RunStart {
+    /// What is left to do.
+    pub(crate) selection: Selection,
+    /// What must be hashed while the inputs are read.
+    pub(crate) hashing: Hashing,
+    /// The number of rows that were kept from an earlier run.
+    pub(crate) resumed: u64,
+    /// How many columns the CSV has. It is fewer than usual if an earlier release began it.
+    pub(crate) columns: usize,
+    pub(crate) warnings: Vec<String>,
+}
+
+impl RunStart {
+    /// The start of a run that has no rows yet.
+    pub(crate) fn of(plan: &RunPlan) -> Self {
+        let may_split = matches!(plan.rows_per_input, RowsPerInput::OnePerCase { may_split: true });
+        Self {
+            selection: Selection::of_shard(plan.shard, &plan.corpus.inputs, may_split),
+            hashing: Hashing::default(),
+            resumed: 0,
+            columns: plan.headers[0].len(),
+            warnings: Vec::new(),
+        }
+    }
 }

@@ -7,56 +7,89 @@ use std::{fs, io};
 use anyhow::{Context, Result, bail, ensure};
 use serde::{Deserialize, Serialize};
 
-use super::fingerprint::{Checkpoint, FileHash};
+use super::fingerprint::{Checkpoint, FileHash, RowsSoFar, WatchedFile, hash_paths};
+use super::kind::CsvKind;
 use super::output::Output;
-use super::shard::Shard;
+use super::shard::{Selection, Shard};
+use crate::input::Hashing;
+use crate::input::corpus::Corpus;
 
 /// The format that is written. Every earlier one is still read.
-pub(super) const FORMAT: u32 = 2;
+const FORMAT: u32 = 2;
 
-pub(super) const OTHER_CORPUS: &str =
+pub(crate) const OTHER_CORPUS: &str =
     "it is of another corpus, or the inputs' paths or contents have changed";
 
 #[derive(Clone, Serialize, Deserialize)]
-pub(super) struct RunFile {
-    pub(super) format: u32,
-    pub(super) command: String,
+pub(crate) struct RunFile {
+    pub(crate) format: u32,
+    pub(crate) command: String,
     /// The options that shape the rows, by their flags' names. Those not given are left out.
-    pub(super) options: BTreeMap<String, String>,
+    pub(crate) options: BTreeMap<String, String>,
     /// The programs, and the other files besides the corpus that shape the rows.
     #[serde(default)]
-    pub(super) files: Vec<FileHash>,
-    pub(super) shard: Shard,
-    pub(super) inputs: usize,
+    pub(crate) files: Vec<FileHash>,
+    pub(crate) shard: Shard,
+    pub(crate) inputs: usize,
     /// A hash of the inputs' paths. Format 1 does not have it.
-    pub(super) paths: Option<String>,
+    pub(crate) paths: Option<String>,
     /// The inputs that the shards share case by case, counting from 0.
-    pub(super) split: Vec<usize>,
+    pub(crate) split: Vec<usize>,
     /// `None` if there is a row for each case, and in format 1.
-    pub(super) rows_per_input: Option<usize>,
+    pub(crate) rows_per_input: Option<usize>,
     /// What the rows so far were made from. `None` if an input is a pipe, and in format 1.
-    pub(super) checkpoint: Option<Checkpoint>,
+    pub(crate) checkpoint: Option<Checkpoint>,
     /// A file that changed during the run, so that the rows are not all from one version of it.
-    pub(super) changed: Option<String>,
+    pub(crate) changed: Option<String>,
     /// The hash of the whole corpus in this file's format. `None` if an input is a pipe, and in
     /// format 2 also until the run has finished.
-    pub(super) fingerprint: Option<String>,
+    pub(crate) fingerprint: Option<String>,
     /// A run that began in format 1 keeps that fingerprint too, to be merged with its old shards.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub(super) format_1_fingerprint: Option<String>,
-    pub(super) finished: bool,
+    pub(crate) format_1_fingerprint: Option<String>,
+    pub(crate) finished: bool,
     /// The rows of a finished run.
-    pub(super) rows: Option<u64>,
+    pub(crate) rows: Option<u64>,
 }
 
 impl RunFile {
-    pub(super) fn path(csv: &Path) -> PathBuf {
+    /// The run file of a run that is about to begin.
+    pub(crate) fn new(
+        plan: &RunPlan,
+        selection: &Selection,
+        hashing: Hashing,
+        files: &[WatchedFile],
+    ) -> Self {
+        let given =
+            |(name, value): &(&str, Option<String>)| Some(((*name).to_owned(), value.clone()?));
+        Self {
+            format: FORMAT,
+            command: plan.kind.command().to_owned(),
+            options: plan.options.iter().filter_map(given).collect(),
+            files: files.iter().map(WatchedFile::entry).collect(),
+            shard: plan.shard,
+            inputs: plan.corpus.inputs.len(),
+            paths: Some(hash_paths(&plan.corpus.inputs)),
+            split: selection.split.clone(),
+            rows_per_input: match plan.rows_per_input {
+                RowsPerInput::OnePerCase { .. } => None,
+                RowsPerInput::Fixed(rows) => Some(rows),
+            },
+            checkpoint: hashing.inputs.then(|| RowsSoFar::default().checkpoint()),
+            changed: None,
+            fingerprint: None,
+            format_1_fingerprint: None,
+            finished: false,
+            rows: None,
+        }
+    }
+    pub(crate) fn path(csv: &Path) -> PathBuf {
         let mut path = csv.as_os_str().to_owned();
         path.push(".json");
         path.into()
     }
 
-    pub(super) fn load(csv: &Path) -> Result<Self> {
+    pub(crate) fn load(csv: &Path) -> Result<Self> {
         #[derive(Deserialize)]
         struct Version {
             format: u32,
@@ -85,23 +118,34 @@ impl RunFile {
         Ok(file)
     }
 
-    pub(super) fn save(&self, output: &Output) -> Result<()> {
+    pub(crate) fn save(&self, output: &Output) -> Result<()> {
         Ok(output.save(&self.text()?)?)
     }
 
-    pub(super) fn text(&self) -> io::Result<Vec<u8>> {
+    /// The value that the run had for `--name`, which is empty for a flag.
+    pub(crate) fn option(&self, name: &str) -> Option<&str> {
+        self.options.get(name).map(String::as_str)
+    }
+
+    /// Whether both are shards of what appears to be one run.
+    pub(crate) fn is_sibling_of(&self, other: &Self) -> bool {
+        self.shard.count > 1
+            && (self.shard.count, self.inputs) == (other.shard.count, other.inputs)
+            && self.options == other.options
+    }
+    pub(crate) fn text(&self) -> io::Result<Vec<u8>> {
         let mut text = serde_json::to_vec_pretty(self)?;
         text.push(b'\n');
         Ok(text)
     }
 
     /// Whether an input was a pipe, whose contents cannot be compared with anything.
-    pub(super) fn has_read_a_pipe(&self) -> bool {
+    pub(crate) fn has_read_a_pipe(&self) -> bool {
         self.checkpoint.is_none() && self.fingerprint.is_none()
     }
 
     /// The fingerprint of the corpus as `format` defines it, if this file has it.
-    pub(super) fn fingerprint_in(&self, format: u32) -> Option<&String> {
+    pub(crate) fn fingerprint_in(&self, format: u32) -> Option<&String> {
         match format {
             _ if format == self.format => self.fingerprint.as_ref(),
             1 => self.format_1_fingerprint.as_ref(),
@@ -110,15 +154,15 @@ impl RunFile {
     }
 
     /// Why the rows cannot be used by any later run, if a file changed while they were made.
-    pub(super) fn inconsistency(&self) -> Option<String> {
+    pub(crate) fn inconsistency(&self) -> Option<String> {
         let file = self.changed.as_ref()?;
         Some(format!("{file} changed during the run, so the rows may be from two versions of it"))
     }
 
     /// How this run differs from `wanted`, other than in which shard it is and how far it got.
     /// What only one of the two files records cannot be compared, and is not a difference.
-    pub(super) fn difference(&self, wanted: &Self) -> Option<String> {
-        let flag = |file: &Self, name: &str| match file.options.get(name).map(String::as_str) {
+    pub(crate) fn difference(&self, wanted: &Self) -> Option<String> {
+        let flag = |file: &Self, name: &str| match file.option(name) {
             Some("") => format!("--{name}"),
             Some(value) => format!("--{name} {value}"),
             None => format!("no --{name}"),
@@ -174,4 +218,31 @@ impl RunFile {
             || (1..=FORMAT)
                 .any(|format| differ(self.fingerprint_in(format), wanted.fingerprint_in(format)))
     }
+}
+
+/// A run that is about to begin.
+pub(crate) struct RunPlan<'a> {
+    pub(crate) kind: CsvKind,
+    /// The header of a new CSV, and then those of earlier releases, which a resumed CSV may have.
+    pub(crate) headers: &'a [&'a [&'a str]],
+    /// The options that shape the rows: each flag's name, and its value if it was given.
+    pub(crate) options: Vec<(&'static str, Option<String>)>,
+    /// The files besides the corpus that shape the rows, such as a program and its arguments.
+    /// Paths that are not regular files are ignored.
+    pub(crate) files: Vec<PathBuf>,
+    pub(crate) corpus: &'a Corpus,
+    pub(crate) reads_answers: bool,
+    pub(crate) shard: Shard,
+    pub(crate) rows_per_input: RowsPerInput,
+    pub(crate) csv: Option<&'a Path>,
+    pub(crate) resume: bool,
+    pub(crate) jobs: usize,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum RowsPerInput {
+    /// A row for each case. `may_split` lets the cases of one input go to different shards.
+    OnePerCase { may_split: bool },
+    /// Exactly so many rows, which are added together.
+    Fixed(usize),
 }

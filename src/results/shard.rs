@@ -55,11 +55,11 @@ impl fmt::Display for Shard {
 /// The default selects everything. Inputs and rows count from 0 here.
 #[derive(Clone, Default)]
 pub(crate) struct Selection {
-    pub(super) shard: Shard,
+    pub(crate) shard: Shard,
     /// The inputs that are assigned case by case, in rising order.
-    pub(super) split: Vec<usize>,
+    pub(crate) split: Vec<usize>,
     /// The first input and row that an earlier run has not done.
-    pub(super) first: (usize, u64),
+    pub(crate) first: (usize, u64),
 }
 
 impl Selection {
@@ -69,9 +69,9 @@ impl Selection {
             let sizes: Vec<Option<u64>> = inputs.iter().map(Input::size).collect();
             let total =
                 sizes.iter().flatten().fold(0, |total: u64, &size| total.saturating_add(size));
-            let most = total / (SPLIT_DIVISOR * u64::from(shard.count));
+            let max = total / (SPLIT_DIVISOR * u64::from(shard.count));
             split.extend(
-                (0..inputs.len()).filter(|&index| sizes[index].is_none_or(|size| size > most)),
+                (0..inputs.len()).filter(|&index| sizes[index].is_none_or(|size| size > max)),
             );
             // Rows are told apart by name, so a file that is named twice stays whole.
             let mut names = HashSet::new();
@@ -103,7 +103,7 @@ impl Selection {
 
     /// The shard that a row belongs to.
     #[inline]
-    pub(super) fn owner(&self, input: usize, row: u64) -> u32 {
+    pub(crate) fn owner(&self, input: usize, row: u64) -> u32 {
         let count = u64::from(self.shard.count);
         if count == 1 {
             return 1;

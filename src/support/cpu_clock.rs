@@ -17,8 +17,9 @@ pub(crate) fn thread_cpu_time() -> Option<Duration> {
 pub(crate) struct CpuTimer(Instant, Option<Duration>);
 
 impl CpuTimer {
-    pub(crate) fn start() -> Self {
-        Self(Instant::now(), thread_cpu_time())
+    /// Without `uses_cpu_clock` it measures the wall time.
+    pub(crate) fn start(uses_cpu_clock: bool) -> Self {
+        Self(Instant::now(), thread_cpu_time().filter(|_| uses_cpu_clock))
     }
 
     pub(crate) fn elapsed(&self) -> Duration {

@@ -326,8 +326,8 @@ mod tests {
         }
 
         fn wait_for(&self, wanted: usize) {
-            let (mut count, patience) = (self.0.lock(), Duration::from_secs(60));
-            self.1.wait_while_for(&mut count, |n| *n < wanted, patience);
+            let (mut count, timeout) = (self.0.lock(), Duration::from_secs(60));
+            self.1.wait_while_for(&mut count, |n| *n < wanted, timeout);
             assert!(*count >= wanted, "the other threads stopped at {count} of {wanted}");
         }
     }

@@ -17,21 +17,22 @@ pub(crate) fn percentile<T>(
     })
 }
 
-/// Counts numbers by their first three digits: at most 900 counters for each power of ten.
+/// Counts numbers by their first `DIGITS` digits. With three, that is at most 900 counters for each
+/// power of ten.
 ///
 /// Decimal buckets lose nothing that the page prints, and line up with the bars of a histogram.
 #[derive(Default)]
-pub(crate) struct Distribution {
+pub(crate) struct Distribution<const DIGITS: u32 = 3> {
     buckets: BTreeMap<u64, u64>,
     count: u64,
     sum: u64,
     max: u64,
 }
 
-impl Distribution {
+impl<const DIGITS: u32> Distribution<DIGITS> {
     /// How far apart the buckets lie around `value`.
     pub(crate) fn resolution(value: u64) -> u64 {
-        10_u64.pow(value.max(1).ilog10().saturating_sub(2))
+        10_u64.pow(value.max(1).ilog10().saturating_sub(DIGITS - 1))
     }
 
     pub(crate) fn add(&mut self, value: u64) {
@@ -85,29 +86,32 @@ impl Extend<u64> for Distribution {
     }
 }
 
-/// The `LIMIT` items with the smallest keys so far.
-pub(crate) struct Smallest<K, T, const LIMIT: usize>(BTreeMap<K, T>);
+/// The `LIMIT` items with the smallest keys so far. Of equal keys, the earlier comes first.
+pub(crate) struct Smallest<K, T, const LIMIT: usize>(Vec<(K, T)>);
 
 impl<K, T, const LIMIT: usize> Default for Smallest<K, T, LIMIT> {
     fn default() -> Self {
-        Self(BTreeMap::new())
+        Self(Vec::new())
     }
 }
 
 impl<K: Ord, T, const LIMIT: usize> Smallest<K, T, LIMIT> {
     /// Few items are kept, so `make` is called only for those.
+    #[inline]
     pub(crate) fn offer(&mut self, key: K, make: impl FnOnce() -> T) {
-        if self.0.len() < LIMIT || self.0.last_key_value().is_some_and(|(last, _)| key < *last) {
-            self.0.insert(key, make());
-            if self.0.len() > LIMIT {
-                self.0.pop_last();
-            }
+        if self.0.get(LIMIT - 1).is_none_or(|(last, _)| key < *last) {
+            self.0.truncate(LIMIT - 1);
+            self.0.insert(self.0.partition_point(|(other, _)| *other <= key), (key, make()));
         }
     }
 
     /// From the smallest key up.
     pub(crate) fn items(&self) -> impl Iterator<Item = &T> + Clone {
-        self.0.values()
+        self.0.iter().map(|(_, item)| item)
+    }
+
+    pub(crate) fn entries(&self) -> &[(K, T)] {
+        &self.0
     }
 }
 
@@ -132,7 +136,7 @@ mod tests {
             mut values in prop::collection::vec(prop_oneof![0..2000_u64, any::<u64>()], 1..200),
             percent in 0..=100_usize,
         ) {
-            let mut distribution = Distribution::default();
+            let mut distribution = <Distribution>::default();
             distribution.extend(values.iter().copied());
             values.sort_unstable();
             let exact = values[(values.len() * percent).div_ceil(100).saturating_sub(1)];

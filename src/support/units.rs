@@ -112,12 +112,13 @@ pub(crate) fn printable(text: &str) -> Cow<'_, str> {
     if !text.contains(char::is_control) {
         return text.into();
     }
-    let spell = |c: char| if c.is_control() { c.escape_default().to_string() } else { c.into() };
-    text.chars().map(spell).collect()
+    let push_args =
+        |c: char| if c.is_control() { c.escape_default().to_string() } else { c.into() };
+    text.chars().map(push_args).collect()
 }
 
 /// Longer than any run, and short enough to be added to any instant.
-const LONGEST_TIME: Duration = Duration::from_secs(365 * 24 * 3600);
+const MAX_TIME: Duration = Duration::from_secs(365 * 24 * 3600);
 
 /// `500ms`, `1.5s`, `2m`; a bare number is seconds.
 pub(crate) fn time(text: &str) -> Result<Duration, &'static str> {
@@ -127,8 +128,7 @@ pub(crate) fn time(text: &str) -> Result<Duration, &'static str> {
     }
     let bare = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
     let time = bare.or_else(|| humantime::parse_duration(text).ok()).filter(|time| !time.is_zero());
-    time.map(|time| time.min(LONGEST_TIME))
-        .ok_or("expected a time above zero, such as 500ms, 2s or 5m")
+    time.map(|time| time.min(MAX_TIME)).ok_or("expected a time above zero, such as 500ms, 2s or 5m")
 }
 
 /// `256M`, `1.5GiB`. Each unit is 1024 of the one before.

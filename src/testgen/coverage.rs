@@ -66,7 +66,7 @@ impl Coverage {
 /// Whether a case is such an edge case, given its number in its file, its grid and its answer.
 type Predicate = Box<dyn Fn(u64, &Grid, Answer) -> bool + Send + Sync>;
 
-pub(super) struct NamedEdgeCase {
+struct NamedEdgeCase {
     pub(super) name: String,
     pub(super) holds: Predicate,
 }

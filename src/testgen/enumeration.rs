@@ -10,12 +10,12 @@ const MAX_AREA: usize = 20;
 /// target on each other cell.
 pub(crate) struct Enumeration {
     sizes: Vec<Size>,
-    most_targets: usize,
+    max_targets: usize,
 }
 
 impl Enumeration {
-    /// A grid with more than `most_targets` loses its last ones, and so repeats another.
-    pub(crate) fn up_to(largest: Size, most_targets: usize) -> Result<Self, Error> {
+    /// A grid with more than `max_targets` loses its last ones, and so repeats another.
+    pub(crate) fn up_to(largest: Size, max_targets: usize) -> Result<Self, Error> {
         if !(1..=MAX_AREA).contains(&largest.width.saturating_mul(largest.height)) {
             return Err(Error::new(format!(
                 "the grids of {largest} cannot all be tried; choose a size of 1 to {MAX_AREA} cells"
@@ -24,7 +24,7 @@ impl Enumeration {
         let corners = points(largest.width, largest.height);
         let mut sizes: Vec<Size> = corners.map(|at| Size::new(at.x + 1, at.y + 1)).collect();
         sizes.sort_by_key(|size| size.area());
-        Ok(Self { sizes, most_targets })
+        Ok(Self { sizes, max_targets })
     }
 
     pub(crate) fn count(&self) -> u64 {
@@ -43,7 +43,7 @@ impl Enumeration {
         let mut grid = Grid::new(size.full(), start);
         for point in grid.points().filter(|&point| point != start) {
             let target =
-                if grid.target_count() < self.most_targets { Cell::Target } else { Cell::Floor };
+                if grid.target_count() < self.max_targets { Cell::Target } else { Cell::Floor };
             grid.set(point, [Cell::Floor, target, Cell::Wall][(filling % 3) as usize]);
             filling /= 3;
         }

@@ -2,20 +2,20 @@
 
 use anyhow::Result;
 
-use super::any_generator::AnyGenerator;
+use super::case_generator::CaseGenerator;
 use super::generator::Extent;
 use super::shape::Shape;
-use crate::exec::Cases;
 use crate::generators::Sizing;
+use crate::task::Cases;
 
 /// An input holds cases of the largest size only up to about this many cells, and small ones after.
-const MOST_LARGE_CELLS: usize = 4_000_000;
+const MAX_LARGE_CELLS: usize = 4_000_000;
 
 /// A numbered list of inputs. Each family at the largest size alternates with the extremes that a
 /// built-in problem's suite has, such as the longest route or the widest search.
 pub(crate) struct Extremes {
     /// The generators of the suite's extremes. There are none if a shape was asked for.
-    aimed: Vec<AnyGenerator>,
+    aimed: Vec<CaseGenerator>,
     /// The numbers of the cases that give each family one turn.
     turns: Vec<u64>,
     cases_per_input: usize,
@@ -26,25 +26,25 @@ pub(crate) struct Extremes {
 impl Extremes {
     /// The extremes of `generator`, which was made for `shape`.
     pub(crate) fn of(
-        generator: &AnyGenerator,
+        generator: &CaseGenerator,
         shape: &Shape,
         cases_per_input: usize,
     ) -> Result<Self> {
-        let (problem, mut aimed) = (generator.problem(), Vec::new());
-        if let Some(built_in) = problem.built_in().filter(|_| shape.is_open()) {
+        let (task, mut aimed) = (&generator.task, Vec::new());
+        if let Some(built_in) = task.format.built_in().filter(|_| shape.is_open()) {
             let side = built_in.format().contest.side;
             let extremes = built_in.rules().catalogue().extremes.iter().rev();
             for extreme in extremes.filter(|extreme| extreme.size.long_side() == side) {
-                aimed.push(AnyGenerator::new(&problem, &Shape::of(extreme), generator.seed())?);
+                aimed.push(CaseGenerator::new(task, &Shape::of(extreme), generator.seed)?);
             }
         }
-        let mut turns: Vec<u64> = (1..=generator.families().len() as u64).collect();
+        let mut turns: Vec<u64> = (1..=generator.families.len() as u64).collect();
         // A single row or cell is not large, so those families come last.
         turns.sort_by_key(|&turn| {
             !matches!(generator.family_of(turn).sizing, Sizing::Any | Sizing::Largest)
         });
         let large_per_input =
-            (MOST_LARGE_CELLS / generator.largest_size().area()).clamp(1, cases_per_input);
+            (MAX_LARGE_CELLS / generator.sizes.max.area()).clamp(1, cases_per_input);
         Ok(Self { aimed, turns, cases_per_input, large_per_input })
     }
 
@@ -54,7 +54,7 @@ impl Extremes {
     }
 
     /// The `index`th input, from 0. Past [`Self::count`] they repeat, with other random choices.
-    pub(crate) fn input(&self, generator: &AnyGenerator, index: u64) -> Result<Cases> {
+    pub(crate) fn input(&self, generator: &CaseGenerator, index: u64) -> Result<Cases> {
         let (round, place) = (index / self.count(), (index % self.count()) as usize);
         let pairs = self.aimed.len().min(self.family_inputs());
         // An input of many cases holds every family, so it is the better one to begin with.

@@ -9,7 +9,7 @@ use crate::support::error::Error;
 use crate::support::units::{counted, grouped};
 
 /// Most cases have up to this many targets.
-const USUAL_TARGETS: usize = 8;
+const DEFAULT_TARGETS: usize = 8;
 
 /// How often a size is drawn before a family that fits none of them gets the largest.
 const SIZE_DRAWS: usize = 32;
@@ -88,15 +88,15 @@ impl Generator {
             Some(size) => size,
             None => self.draw_size(&mut rng, family, extent),
         };
-        let Bounds { least, most } = self.target_range(family, size);
-        let usual = USUAL_TARGETS.min(size.area().div_ceil(2)).clamp(least, most);
+        let Bounds { min, max } = self.target_range(family, size);
+        let usual = DEFAULT_TARGETS.min(size.area().div_ceil(2)).clamp(min, max);
         let targets = match extent {
-            Extent::Full if self.targets.is_some() => most,
-            _ if least < most && self.targets.is_some() => rng.between(least, most),
+            Extent::Full if self.targets.is_some() => max,
+            _ if min < max && self.targets.is_some() => rng.between(min, max),
             Extent::Full => usual,
             _ if family.sizing == Sizing::Largest => usual,
-            _ if rng.one_in(8) => rng.magnitude(most).clamp(least, most),
-            _ => rng.between(least.max(1).min(usual), usual),
+            _ if rng.one_in(8) => rng.magnitude(max).clamp(min, max),
+            _ => rng.between(min.max(1).min(usual), usual),
         };
         let place_pieces = self.problem.rules().catalogue().place_pieces;
         (family.build)(&mut GridBuilder { rng, size, targets, density: self.density, place_pieces })
@@ -106,23 +106,15 @@ impl Generator {
         &self.families
     }
 
-    pub(crate) fn problem(&self) -> Problem {
-        self.problem
-    }
-
-    pub(crate) fn seed(&self) -> u64 {
-        self.seed
-    }
-
     /// The smallest that a case can be.
     pub(crate) fn smallest_size(&self) -> Size {
-        self.size.map_or(Size::new(1, 1), |sizes| sizes.least)
+        self.size.map_or(Size::new(1, 1), |sizes| sizes.min)
     }
 
     /// The largest that a case can be.
     pub(crate) fn largest_size(&self) -> Size {
         let side = self.problem.format().contest.side;
-        self.size.map_or(Size::new(side, side), |sizes| sizes.most)
+        self.size.map_or(Size::new(side, side), |sizes| sizes.max)
     }
 
     fn draw_size(&self, rng: &mut StableRng, family: &Family, extent: Extent) -> Size {
@@ -130,9 +122,9 @@ impl Generator {
         for draw in 0..SIZE_DRAWS {
             let size = match (extent, self.size) {
                 (Extent::Full, _) => break,
-                (Extent::Varied, Some(Bounds { least, most })) => Size::new(
-                    rng.between(least.width, most.width),
-                    rng.between(least.height, most.height),
+                (Extent::Varied, Some(Bounds { min, max })) => Size::new(
+                    rng.between(min.width, max.width),
+                    rng.between(min.height, max.height),
                 ),
                 (Extent::Varied, None) => {
                     let side = rng.magnitude(limit).max(rng.magnitude(limit));
@@ -144,7 +136,7 @@ impl Generator {
                 }
             };
             let size = self.size.map_or(size, |sizes| family.sizing.within(size, sizes));
-            let is_crowded = self.targets.is_some_and(|counts| 2 * counts.least > size.area());
+            let is_crowded = self.targets.is_some_and(|counts| 2 * counts.min > size.area());
             if !is_crowded && !self.target_range(family, size).is_empty() {
                 return size;
             }
@@ -154,15 +146,15 @@ impl Generator {
 
     fn largest_size_of(&self, family: &Family) -> Size {
         match self.size {
-            Some(sizes) => family.sizing.within(sizes.most, sizes),
+            Some(sizes) => family.sizing.within(sizes.max, sizes),
             None => family.sizing.apply(self.largest_size(), self.largest_size().width),
         }
     }
 
     fn target_range(&self, family: &Family, size: Size) -> Bounds<usize> {
-        let (least, most) = (family.targets)(size).into_inner();
+        let (min, max) = (family.targets)(size).into_inner();
         let contest = Bounds::new(0, self.problem.format().contest.targets);
-        Bounds::new(least, most).intersection(self.targets.unwrap_or(contest))
+        Bounds::new(min, max).intersection(self.targets.unwrap_or(contest))
     }
 
     /// Fails, with the reason, unless `family` can have the size and the targets that were asked for.
@@ -176,8 +168,8 @@ impl Generator {
             _ if possible.is_empty() => format!("{size} is too small for it"),
             _ if !self.target_range(family, size).is_empty() => return Ok(()),
             _ => {
-                let (least, most) = (*possible.start(), counted(*possible.end() as u64, noun));
-                format!("at {size} it has from {least} to {most}")
+                let (min, max) = (*possible.start(), counted(*possible.end() as u64, noun));
+                format!("at {size} it has from {min} to {max}")
             }
         };
         Err(Error::new(format!("the family '{name}' does not fit: {complaint}")))
@@ -196,26 +188,26 @@ pub(super) fn family_in_turn(
 
 fn check_limits(problem: Problem, shape: &Shape) -> Result<(), Error> {
     let format = problem.format();
-    let (side, most) = (format.product.side, format.product.targets);
+    let (side, max) = (format.product.side, format.product.targets);
     let contest = Bounds::exactly(Size::new(format.contest.side, format.contest.side));
     let (sizes, targets) =
         (shape.size.unwrap_or(contest), shape.targets.unwrap_or(Bounds::exactly(0)));
     let asked = targets.map(|count| count as u64);
     let noun = format.target_noun;
-    Err(Error::new(if sizes.least.short_side() == 0 || sizes.most.long_side() > side {
+    Err(Error::new(if sizes.min.short_side() == 0 || sizes.max.long_side() > side {
         format!(
             "the size {sizes} is impossible: {problem} has sides from 1 to {}",
             grouped(side as u64)
         )
-    } else if targets.least >= sizes.most.area() {
+    } else if targets.min >= sizes.max.area() {
         format!(
             "{} has no room for {}: it has {} beside the start",
-            sizes.most,
-            counted(asked.least, noun),
-            counted(sizes.most.area() as u64 - 1, "cell")
+            sizes.max,
+            counted(asked.min, noun),
+            counted(sizes.max.area() as u64 - 1, "cell")
         )
-    } else if targets.most > most {
-        format!("{} are past {} limit of {most}", counted(asked.most, noun), format.product.owner)
+    } else if targets.max > max {
+        format!("{} are past {} limit of {max}", counted(asked.max, noun), format.product.owner)
     } else {
         return Ok(());
     }))

@@ -13,7 +13,7 @@ use crate::grid::{Point, Size, SymbolGrid};
 use crate::problem::{GridRules, LegalSizes};
 
 /// A repeated pattern usually has sides of up to this many cells.
-const USUAL_PERIOD: usize = 4;
+const DEFAULT_PERIOD: usize = 4;
 
 /// Changes the cases of one problem.
 pub(crate) struct Mutator<'a> {
@@ -55,8 +55,8 @@ impl Mutator<'_> {
                 let index = self.rng.below(grid.numbers.len());
                 let range = self.rules.numbers[index].range;
                 grid.numbers[index] = match self.rng.below(4) {
-                    0 => range.nearest(grid.numbers[index] / 2),
-                    1 => range.nearest(grid.numbers[index].saturating_mul(2)),
+                    0 => range.clamp(grid.numbers[index] / 2),
+                    1 => range.clamp(grid.numbers[index].saturating_mul(2)),
                     _ => interesting_number(&mut self.rng, range, grid.size()),
                 };
             }
@@ -67,8 +67,8 @@ impl Mutator<'_> {
     }
 
     fn change_cells(&mut self, grid: &mut SymbolGrid) {
-        let most = if self.rng.one_in(2) { 2 } else { grid.size().area() / 8 };
-        for _ in 0..self.rng.magnitude(most) {
+        let max = if self.rng.one_in(2) { 2 } else { grid.size().area() / 8 };
+        for _ in 0..self.rng.magnitude(max) {
             let at = self.point(grid.size());
             let symbol = self.symbol();
             grid.set(at, if symbol == grid.get(at) { self.symbol() } else { symbol });
@@ -198,8 +198,8 @@ impl Mutator<'_> {
     }
 
     fn period(&mut self) -> Size {
-        let most = if self.rng.one_in(4) { 4 * USUAL_PERIOD } else { USUAL_PERIOD };
-        Size::new(self.rng.between(1, most), self.rng.between(1, most))
+        let max = if self.rng.one_in(4) { 4 * DEFAULT_PERIOD } else { DEFAULT_PERIOD };
+        Size::new(self.rng.between(1, max), self.rng.between(1, max))
     }
 
     fn point(&mut self, size: Size) -> Point {
@@ -232,16 +232,15 @@ impl Block {
 #[cfg(test)]
 mod tests {
     use std::collections::HashSet;
-    use std::path::Path;
 
     use super::*;
-    use crate::problem::own::ProblemFile;
+    use crate::problem::GridFormat;
 
     #[test]
     fn a_long_walk_keeps_the_rules_and_reaches_their_ends() {
         let text = "header = '{rows} {columns} {K}'\nrows = [1, 12]\ncolumns = [1, 30]\ncells = [1, 200]\n\
                     floor = '.'\nwall = '#'\nborder = '+'\nnumbers.K = [2, 99]\npieces = { S = 1, o = [1, 5] }";
-        let rules = ProblemFile::parse(text, Path::new("a.toml")).unwrap().rules;
+        let rules = GridFormat::of(text).rules;
         let sizes = LegalSizes::of(&rules).unwrap();
         let mut mutator = Mutator { rules: &rules, sizes: &sizes, rng: StableRng::new(1, 2) };
         let mut grid = SymbolGrid::sketch("++++ +So+ ++++");

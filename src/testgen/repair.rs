@@ -12,7 +12,7 @@ pub(super) type Anchors = Vec<(u8, Point)>;
 /// The first of each piece of `grid`, as many as `rules` demand.
 pub(super) fn anchors(rules: &GridRules, grid: &SymbolGrid) -> Anchors {
     let needed =
-        |&Piece { symbol, count }| grid.find(symbol).take(count.least).map(move |at| (symbol, at));
+        |&Piece { symbol, count }| grid.find(symbol).take(count.min).map(move |at| (symbol, at));
     rules.pieces.iter().flat_map(needed).collect()
 }
 
@@ -35,11 +35,11 @@ pub(super) fn repaired(
     let mut shortages = Vec::new();
     for &Piece { symbol, count } in &rules.pieces {
         let found = repair.grid.count(symbol);
-        if found > count.most {
-            repair.remove(symbol, found - count.most, anchors);
+        if found > count.max {
+            repair.remove(symbol, found - count.max, anchors);
         }
-        repair.spare[usize::from(symbol)] = found.min(count.most).saturating_sub(count.least);
-        shortages.push((symbol, count.least.saturating_sub(found)));
+        repair.spare[usize::from(symbol)] = found.min(count.max).saturating_sub(count.min);
+        shortages.push((symbol, count.min.saturating_sub(found)));
     }
     for (symbol, missing) in shortages {
         repair.add(symbol, missing, anchors)?;
@@ -108,15 +108,14 @@ fn around(centre: Point) -> impl Iterator<Item = Point> {
 
 #[cfg(test)]
 mod tests {
-    use std::path::Path;
 
     use super::*;
-    use crate::problem::own::ProblemFile;
+    use crate::problem::GridFormat;
 
     fn repair(keys: &str, sketch: &str, anchors: &[(u8, Point)]) -> Option<SymbolGrid> {
         let text =
             format!("header='{{rows}} {{columns}}'\nrows=[1,9]\ncolumns=[1,9]\nfloor='.'\n{keys}");
-        let rules = ProblemFile::parse(&text, Path::new("a.toml")).unwrap().rules;
+        let rules = GridFormat::of(&text).rules;
         repaired(&rules, SymbolGrid::sketch(sketch), anchors)
     }
 

@@ -44,7 +44,7 @@ impl Shape {
     }
 
     /// Whether it leaves everything open.
-    pub(super) fn is_open(&self) -> bool {
+    pub(crate) fn is_open(&self) -> bool {
         self.families.is_empty()
             && self.size.is_none()
             && self.targets.is_none()
@@ -54,8 +54,8 @@ impl Shape {
     /// Whether the contest of `problem` could send such cases.
     pub(crate) fn is_within_contest(&self, problem: Problem) -> bool {
         let limits = problem.format().contest;
-        self.size.is_none_or(|sizes| sizes.most.long_side() <= limits.side)
-            && self.targets.is_none_or(|counts| counts.most <= limits.targets)
+        self.size.is_none_or(|sizes| sizes.max.long_side() <= limits.side)
+            && self.targets.is_none_or(|counts| counts.max <= limits.targets)
     }
 
     /// The density, if there is one. Some of the `chosen` families must take it; the error names

@@ -7,18 +7,20 @@
 //!
 //! A user's problem has no known mistakes, so its suite is each family, small and at full size.
 
+use std::sync::Arc;
+
 use anyhow::Result;
 
-use super::any_generator::AnyGenerator;
+use super::case_generator::CaseGenerator;
 use super::coverage::Coverage;
 use super::extremes::Extremes;
 use super::generator::{Extent, Generator};
 use super::own::own_families;
 use super::shape::Shape;
-use crate::exec::{AnyProblem, Cases};
 use crate::generators::StableRng;
 use crate::grid::Grid;
 use crate::problem::{Problem, Solver};
+use crate::task::{Cases, Task};
 
 const MAX_FILES: usize = 40;
 
@@ -35,18 +37,18 @@ const OWN_CASES_PER_FILE: usize = 10;
 const OWN_SMALL_SIDE: usize = 8;
 
 /// Each file's name and cases. No two files are the same.
-pub(crate) fn suite(problem: &AnyProblem, seed: u64) -> Result<Vec<(String, Cases)>> {
-    let Some(built_in) = problem.built_in() else { return own_suite(problem, seed) };
+pub(crate) fn suite(task: &Arc<Task>, seed: u64) -> Result<Vec<(String, Cases)>> {
+    let Some(built_in) = task.format.built_in() else { return own_suite(task, seed) };
     let files = built_in_suite(built_in, seed)?.into_iter();
     Ok(files.map(|(name, grids)| (name, Cases::BuiltIn(built_in, grids))).collect())
 }
 
-fn own_suite(problem: &AnyProblem, seed: u64) -> Result<Vec<(String, Cases)>> {
-    let per_file = problem.contest_rules().cases.nearest(OWN_CASES_PER_FILE);
+fn own_suite(task: &Arc<Task>, seed: u64) -> Result<Vec<(String, Cases)>> {
+    let per_file = task.format.cases_per_input().clamp(OWN_CASES_PER_FILE);
     let (mut small, mut large) = (Vec::new(), Vec::new());
     for (family, first) in own_families().zip((1..).step_by(per_file)) {
         let shape = Shape::default().family(family.name);
-        let generator = AnyGenerator::new(problem, &shape, seed)?;
+        let generator = CaseGenerator::new(task, &shape, seed)?;
         let requests: Vec<_> = (first..)
             .take(per_file)
             .map(|number| (number, Extent::About(OWN_SMALL_SIDE)))

@@ -6,6 +6,7 @@ use super::*;
 use crate::grid::{Bfs, Bitmap, Grid, Point, Size};
 use crate::problem::{Answer, Problem};
 use crate::support::bounds::Bounds;
+use crate::task::Task;
 
 fn bomb_man() -> Problem {
     Problem::named("bomb-man").unwrap()
@@ -278,7 +279,7 @@ fn seeds_give_the_bytes_that_they_always_gave() {
 #[test]
 fn a_suite_has_no_gap_and_no_file_twice() {
     for (problem, seed) in Problem::all().flat_map(|problem| [1, 2].map(|seed| (problem, seed))) {
-        let files = suite(&crate::exec::AnyProblem::BuiltIn(problem), seed).unwrap();
+        let files = suite(&Task::built_in(problem), seed).unwrap();
         let inputs: HashSet<_> = files.iter().map(|(_, cases)| cases.input()).collect();
         assert_eq!(inputs.len(), files.len());
         let mut coverage = crate::testgen::Coverage::none(problem);

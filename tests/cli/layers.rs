@@ -4,18 +4,19 @@ use std::fs;
 
 use crate::support::checkout;
 
-const LAYERS: [&str; 11] = [
+const LAYERS: [&str; 12] = [
     "support",
     "grid",
     "generators",
     "problem",
     "input",
-    "results",
     "exec",
-    "testgen",
+    "results",
     "draw",
-    "commands",
+    "task",
+    "testgen",
     "cli",
+    "commands",
 ];
 
 /// The first name of each `crate::` path in `source`, outside its tests and comments.

@@ -93,9 +93,9 @@ fn sums_up_a_mix_of_kinds() {
     assert_eq!((run.status, &*run.stderr), (0, "wrote a report of 9 rows to r.html\n"));
     run.assert_says("3 of 7 cases failed");
     run.assert_says("Cases 5 Failed 2 40.0% Solved 2 40.0% Unreachable 1 20.0%");
-    run.assert_says("auto 1 – 100 ns 200 ns 200 ns 300 ns 1 3 reference 0 50.0× on 1 case 5.00 µs");
+    run.assert_says("auto 1 – 100 ns 200 ns 200 ns 300 ns 1 3 reference 0 50.0x on 1 case 5.00 µs");
     run.assert_says("1.csv 1 3.00 ms 3.00 ms 3.00 ms 3.00 ms 1.00 MiB 2");
-    run.assert_says("maze auto 100 ns 300 ns – maze ./mine – 1.20 µs 3.00× too few rounds");
+    run.assert_says("maze auto 100 ns 300 ns – maze ./mine – 1.20 µs 3.00x too few rounds");
     run.assert_says("Every case is listed.");
     assert_eq!(run.charts(), 8);
 }
@@ -230,14 +230,14 @@ fn ratios_cover_only_the_cases_that_both_got_right() {
     let reference =
         solver_csv("reference", &[("solved", "4", 80), ("error", "", 1), ("error", "", 1)]);
     let page = report(&[&auto, &reference]);
-    page.assert_says("reference 2 8.00× on 1 case");
-    page.assert_says("a.in, case 1 reference 80 ns 10 ns 8.00×");
+    page.assert_says("reference 2 8.00x on 1 case");
+    page.assert_says("a.in, case 1 reference 80 ns 10 ns 8.00x");
     assert!(!page.html.contains("fastest"));
 
     let run = |verdict, time| generated(JUDGE, 1, |_| format!("a.in,{verdict},{time},1,1,"));
     let page = report(&[&run("RE", 1), &run("AC", 50), &run("AC", 100)]);
     page.assert_says("0.csv 1 – no file that both got right – – – – – 1");
-    page.assert_says("2.csv 0 2.00× on 1 file");
+    page.assert_says("2.csv 0 2.00x on 1 file");
 }
 
 #[test]
@@ -287,8 +287,8 @@ fn two_benchmark_runs_stand_side_by_side() {
     let run = |solve| bench_csv(&["maze"], &[("auto", 1000, solve)]);
     let page = report(&[&run(1000), &run(5000)]);
     page.assert_says("0.csv against 1.csv");
-    page.assert_says("walk, maze auto 200 ns 600 ns 3.00× slower");
-    report(&[&(run(1000) + &run(5000))]).assert_says("auto 200 ns 600 ns 3.00× slower");
+    page.assert_says("walk, maze auto 200 ns 600 ns 3.00x +200% slower");
+    report(&[&(run(1000) + &run(5000))]).assert_says("auto 200 ns 600 ns 3.00x +200% slower");
 }
 
 #[test]
@@ -300,7 +300,7 @@ fn a_benchmarks_ratio_is_the_one_that_bench_printed() {
         .stdout;
     let line = table.lines().find(|line| line.contains("dijkstra")).unwrap();
     let ratio = line.split(' ').find_map(|word| word.strip_suffix('x')).unwrap();
-    Page::of(&folder, "b.csv").assert_says(&format!(" {ratio}× "));
+    Page::of(&folder, "b.csv").assert_says(&format!(" {ratio}x "));
 }
 
 #[test]

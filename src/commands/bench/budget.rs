@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 const GRACE: Duration = Duration::from_millis(600);
 
 /// However many workloads share the time, a solver is not given up on sooner than this.
-const SHORTEST_ALLOWANCE: Duration = Duration::from_millis(100);
+const MIN_ALLOWANCE: Duration = Duration::from_millis(100);
 
 /// The time of a whole run, which covers reading, generating and solving as well as timing.
 #[derive(Clone, Copy)]
@@ -51,7 +51,7 @@ impl TimeShare {
     /// what is left, so that one slow solver cannot use up the time of the others.
     pub(super) fn deadline_for_one_of(self, tasks: usize) -> Instant {
         let fair = part_until(self.latest_end, tasks as u32);
-        fair.max(Instant::now() + SHORTEST_ALLOWANCE).min(self.budget.cutoff())
+        fair.max(Instant::now() + MIN_ALLOWANCE).min(self.budget.cutoff())
     }
 
     pub(super) fn time_left(self) -> Duration {

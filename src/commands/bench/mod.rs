@@ -1,128 +1,313 @@
-//! Times contestants against each other, so that the figures can be trusted.
+//! `gridmill bench` times contestants against each other, so that the figures can be trusted.
 //!
 //! A workload is warmed up and then timed in rounds. Each round takes one sample of every
 //! contestant, in an order that rotates, so whatever else the machine does affects all alike.
 //! Every timed answer is checked. The statistics are those of [`super::compare`].
 
-mod baseline;
 mod budget;
-mod builder;
-mod load;
-mod plan;
+mod library;
 mod rounds;
+pub(crate) mod summary;
 mod timer;
 mod warm_up;
 mod workload;
 
-use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Result, bail, ensure};
 
-use super::compare::Timings;
-use crate::exec::Tester;
-use crate::exec::contestant::Contestant;
-use crate::problem::{AUTO, Problem, REFERENCE};
-use crate::results::RowWriter;
-use crate::results::read::SampleRow;
-use crate::support::error::Error;
-use crate::support::pipeline::{Flow, Pipeline};
-pub(crate) use baseline::Baseline;
-pub(crate) use budget::TimeBudget;
-pub use builder::{Bench, BenchResult};
-pub(crate) use load::Loader;
-pub(crate) use plan::{GenerationPlan, USUAL_SEED};
-pub(crate) use rounds::WorkloadDetails;
-pub(crate) use workload::Workload;
+use super::compare::{Change, ChangeKind, Timings, changes_text, place, report_regressions};
+use crate::cli::{
+    Console, Context, Exit, ProgramArgs, ShapeArgs, TaskInputArgs, ToolArgs, Unit, table, values,
+};
+use crate::exec::Program;
+use crate::grid::Size;
+use crate::problem::{Problem, REFERENCE};
+use crate::results::output::OutputKind;
+use crate::results::{CsvKind, CsvReader, SampleColumns, StopReason};
+use crate::support::files::is_standard_stream;
+use crate::support::units::{counted, duration, lossless};
+use crate::task::{Contestant, Task, TaskSource};
+use budget::TimeBudget;
+pub use library::{Bench, BenchResult};
+use rounds::{Benchmark, Measurements};
+use timer::distinct_names;
+use workload::{DEFAULT_SEED, GenerationPlan, Workload, load};
 
-/// Workloads, each with the contestants that are to be timed on it.
-pub(crate) struct Benchmark<'a> {
-    entries: Vec<(Workload, Vec<Contestant<'a>>)>,
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  gridmill bench crafting-mines --family maze,open --csv before.csv
+  gridmill bench tests/ --solver auto --exec ./solution
+  gridmill bench bomb-man --sweep-targets 4,8,12,16
+  gridmill bench tests/ --raw --exec ./old --exec ./new
+  gridmill bench --baseline before.csv --threshold 5%")]
+pub(super) struct Args {
+    /// A problem or problem file to generate cases of, or files, folders and archives that are a workload each
+    /// [default: every problem]
+    #[arg(value_name = "PROBLEM|PATH")]
+    paths: Vec<PathBuf>,
+
+    /// A solver to time; repeat it for several [default: all but reference; only auto beside a program]
+    #[arg(long, value_name = "NAME", value_parser = values::solver(), value_delimiter = ',')]
+    solver: Vec<&'static str>,
+
+    /// A program to time, split into words and run without a shell; repeat it for several
+    #[arg(long, value_name = "CMD")]
+    exec: Vec<Program>,
+
+    /// Give the programs each input's bytes unread, and compare their words with its answer file
+    #[arg(long, requires_all = ["exec", "paths"], conflicts_with_all = ["solver", "problem"])]
+    raw: bool,
+
+    /// Stop after about this long, if the figures have not settled sooner
+    #[arg(long, value_name = "TIME", default_value = "30s", value_parser = values::time)]
+    time: Duration,
+
+    /// Time each of these sizes, to see how the cost grows
+    #[arg(long, value_name = "WxH,...", value_parser = values::size, value_delimiter = ',', conflicts_with = "size")]
+    sweep_size: Vec<Size>,
+
+    /// Time each of these numbers of crates or diamonds
+    #[arg(long, value_name = "N,...", value_delimiter = ',', conflicts_with = "targets")]
+    sweep_targets: Vec<usize>,
+
+    /// Write every sample as CSV; `-` is standard output
+    #[arg(long, value_name = "FILE")]
+    csv: Option<PathBuf>,
+
+    /// Compare with the CSV of an earlier run, and exit 1 if something has become slower
+    #[arg(long, value_name = "CSV")]
+    baseline: Option<PathBuf>,
+
+    /// How much slower than the baseline counts as a regression
+    #[arg(long, value_name = "PERCENT", default_value = "10%", value_parser = values::percentage, requires = "baseline")]
+    threshold: f64,
+
+    #[command(flatten)]
+    shape_args: ShapeArgs,
+
+    #[command(flatten)]
+    program_args: ProgramArgs,
+
+    #[command(flatten)]
+    input_args: TaskInputArgs,
+
+    #[command(flatten)]
+    tools: ToolArgs,
 }
 
-/// All that a benchmark found.
-#[derive(Default)]
-pub(crate) struct Measurements {
-    /// What the CSV records.
-    pub(crate) timings: Timings,
-    /// For each workload of `timings`, what only the table shows.
-    pub(crate) details: Vec<WorkloadDetails>,
+pub(super) fn run(args: &Args, context: &Context) -> Result<Exit> {
+    let (console, jobs) = (&context.console, context.given_jobs.unwrap_or(1));
+    let budget = TimeBudget::starting_now(args.time);
+
+    let baseline = args.baseline.as_deref().map(Baseline::read).transpose()?;
+    let (tasks, paths) = args.tasks(context)?;
+    let testers = context.testers(&tasks[0], &args.exec)?;
+    let contestants =
+        |task: &Task| Contestant::line_up(task, &args.solver, |&name| name != REFERENCE, &testers);
+    if !tasks[0].format.is_solvable() {
+        contestants(&tasks[0])?;
+    }
+    let corpus = |path: &PathBuf| {
+        context.corpus(std::slice::from_ref(path), &args.input_args.patterns, &tasks[0].format)
+    };
+    let corpora = paths.iter().map(corpus).collect::<Result<Vec<_>>>()?;
+    context.outputs().protect_inputs(args.baseline.clone());
+    let csv = args
+        .csv
+        .as_deref()
+        .map(|csv| context.outputs().claim(csv, OutputKind::Csv(CsvKind::Bench))?.create())
+        .transpose()?;
+
+    let mut workloads = if paths.is_empty() { args.generate(&tasks, console)? } else { Vec::new() };
+    for (index, (path, corpus)) in paths.iter().zip(corpora).enumerate() {
+        let name = lossless(path.as_os_str().as_encoded_bytes());
+        workloads.extend(load(
+            &tasks[0],
+            (&name, &corpus.inputs),
+            budget,
+            paths.len() - index,
+            console,
+        ));
+    }
+    ensure!(!workloads.is_empty(), "no case could be read, so there is nothing to time");
+    let benchmark = Benchmark::new(workloads, |workload| contestants(&workload.task))?;
+    baseline.iter().try_for_each(|baseline| baseline.ensure_overlap(&benchmark))?;
+    let bar = console.progress(Some(benchmark.workload_count() as u64), Unit::Share);
+    let measurements = benchmark.run(budget, jobs, || bar.inc(1))?;
+    csv.map_or(Ok(()), |csv| measurements.write_csv(csv)?.finish())?;
+    console.finish();
+
+    let changes = baseline.map(|baseline| baseline.changes(&measurements.timings));
+    let mut text = summary::text(&measurements);
+    if let Some(changes) = &changes {
+        text += "\n";
+        text += &changes_text("Against the baseline", changes, Some(args.threshold));
+    }
+    table::print_or_say(&text, args.csv.as_deref().is_some_and(is_standard_stream), console)?;
+    let settled = measurements.details.iter().filter(|details| details.is_settled).count();
+    console.say(format_args!(
+        "{} in {} with {}, {settled} settled within 2%",
+        counted(benchmark.workload_count() as u64, "workload"),
+        duration(console.began.elapsed()),
+        counted(jobs as u64, "job")
+    ));
+
+    let mut has_finding = report_stopped_contestants(&measurements, console);
+    if let Some(changes) = &changes {
+        has_finding |= report_regressions(changes, args.threshold, console);
+        has_finding |= report_new_refusals(changes, console);
+        if !has_finding {
+            Baseline::ensure_compared(changes)?;
+        }
+    }
+    Ok(Exit::of(has_finding))
 }
 
-impl<'a> Benchmark<'a> {
-    /// Times the named `solvers` and the programs of `testers`. Without names, all solvers but
-    /// the slow reference are timed, or beside a program only the fastest.
-    pub(crate) fn new(
-        workloads: Vec<Workload>,
-        solvers: &[&str],
-        testers: &'a [Tester],
-    ) -> Result<Self, Error> {
-        let line_up = |problem: Problem| {
-            let solvers = match (solvers, testers) {
-                ([], []) => problem.solvers().filter(|&name| name != REFERENCE).collect(),
-                ([], _) => vec![AUTO],
-                (named, _) => named.to_vec(),
-            };
-            Contestant::line_up(problem, &solvers, testers)
+impl Args {
+    /// The problems to generate cases of. Or else one problem, and the PATHs to read as its inputs.
+    fn tasks(&self, context: &Context) -> Result<(Vec<Arc<Task>>, &[PathBuf])> {
+        let task = |source| context.task(source, Some(&self.tools), Some(&self.program_args));
+        let given =
+            if self.raw { Some(&TaskSource::Raw) } else { self.input_args.problem.as_ref() };
+        let named = |path: &PathBuf| {
+            let built_in = || Problem::named(path.to_str()?).ok().filter(|_| !path.exists());
+            TaskSource::of_file(path).or_else(|| built_in().map(TaskSource::BuiltIn))
         };
-        Self::with(workloads, |workload| match workload.built_in() {
-            Some(problem) => line_up(problem),
-            None => Ok(testers.iter().map(Contestant::Program).collect()),
-        })
+        let sources: Vec<_> = self.paths.iter().filter_map(named).collect();
+        if sources.is_empty() {
+            let is_swept = !self.sweep_size.is_empty() || !self.sweep_targets.is_empty();
+            if let Some(path) = self.paths.first()
+                && (is_swept
+                    || !self.shape_args.shape().is_open()
+                    || self.shape_args.seed.is_some())
+            {
+                bail!(
+                    "the options that shape generated cases cannot be used with the PATH {}",
+                    path.display()
+                );
+            }
+            return Ok((vec![task(given)?], &self.paths));
+        }
+        ensure!(!self.raw, "give a PATH with the inputs to time the programs on");
+        ensure!(
+            sources.iter().all(|source| matches!(source, TaskSource::BuiltIn(_)))
+                || self.paths.len() == 1 && given.is_none(),
+            "give a problem file alone to generate its cases, or with --problem to read PATHs"
+        );
+        ensure!(sources.len() == self.paths.len(), "give either problems or PATHs, not both");
+        ensure!(
+            sources.iter().all(|source| given.is_none_or(|given| given == source)),
+            "--problem contradicts the problem that is named"
+        );
+        Ok((sources.iter().map(Some).map(task).collect::<Result<_>>()?, &[]))
     }
 
-    fn with(
-        workloads: Vec<Workload>,
-        contestants: impl Fn(&Workload) -> Result<Vec<Contestant<'a>>, Error>,
-    ) -> Result<Self, Error> {
-        let mut entries: Vec<(Workload, _)> = Vec::new();
-        for workload in workloads {
-            // The CSV could not tell two workloads of one name apart.
-            if entries.iter().all(|(earlier, _)| earlier.identity() != workload.identity()) {
-                let contestants = contestants(&workload)?;
-                entries.push((workload, contestants));
+    fn generate(&self, tasks: &[Arc<Task>], console: &Console) -> Result<Vec<Workload>> {
+        let plan = GenerationPlan {
+            shape: self.shape_args.shape(),
+            seed: self.shape_args.seed.unwrap_or(DEFAULT_SEED),
+            swept_sizes: &self.sweep_size,
+            swept_targets: &self.sweep_targets,
+        };
+        if tasks[0].name().is_empty() {
+            ensure!(
+                self.exec.is_empty(),
+                "say which problem the program solves, by its name or with --problem, or give a PATH"
+            );
+            return plan.workloads_of_any_problem(&self.solver);
+        }
+        let mut workloads = Vec::new();
+        for task in tasks {
+            workloads.extend(plan.workloads(task)?);
+            for name in plan.beyond_contest(task).iter().filter(|_| !self.exec.is_empty()) {
+                console.warn(format_args!(
+                    "{name} is beyond the contest's limits, which a program may rely on"
+                ));
             }
         }
-        Ok(Self { entries })
-    }
-
-    pub(crate) fn workload_count(&self) -> usize {
-        self.entries.len()
-    }
-
-    /// Times `jobs` workloads at a time, and calls `progress` after each.
-    pub(crate) fn run(
-        &self,
-        budget: TimeBudget,
-        jobs: usize,
-        progress: impl Fn() + Sync,
-    ) -> Result<Measurements> {
-        let measure = |(): &mut (), index: usize| {
-            let (workload, contestants) = &self.entries[index];
-            let turns_left = (self.entries.len() - index).div_ceil(jobs);
-            rounds::measure(workload, contestants, budget, turns_left as u32)
-        };
-        let mut measurements = Measurements::default();
-        let pipeline = Pipeline { jobs, sources: self.entries.len(), window: usize::MAX };
-        pipeline.map(
-            || (),
-            measure,
-            |measured| {
-                let (timings, details) = measured?;
-                measurements.timings.workloads.push(timings);
-                measurements.details.push(details);
-                progress();
-                Ok(Flow::Continue(()))
-            },
-        )?;
-        Ok(measurements)
+        Ok(workloads)
     }
 }
 
-impl Measurements {
-    pub(crate) fn write_csv<W: Write>(&self, out: W) -> io::Result<W> {
-        let mut rows = RowWriter::new(out);
-        rows.verbatim(SampleRow::COLUMNS)?;
-        self.timings.rows().try_for_each(|row| row.write(&mut rows))?;
-        rows.into_inner()
+/// Names the contestants that failed or ran out of time. True if one failed.
+fn report_stopped_contestants(measurements: &Measurements, console: &Console) -> bool {
+    let mut has_failure = false;
+    for (workload, contestant) in measurements.timings.entries() {
+        let Err(not_timed) = &contestant.samples else { continue };
+        let place = format!("{} on {}, {}", contestant.name, workload.problem, workload.name);
+        let message = &not_timed.message;
+        match not_timed.reason {
+            StopReason::Failed => {
+                console.finding("failed", format_args!("{place}: {message}"));
+                has_failure = true;
+            }
+            StopReason::OutOfTime => console.warn(format_args!("{place}: {message}")),
+            StopReason::Refused => {}
+        }
+    }
+    has_failure
+}
+
+/// Names the solvers that refuse a workload on which the baseline has their times. True if any.
+fn report_new_refusals(changes: &[Change], console: &Console) -> bool {
+    let mut has_refusal = false;
+    for change in changes.iter().filter(|change| change.kind() == ChangeKind::Differs) {
+        if let (Some(Ok(_)), Some(Err(not_timed))) = (&change.old, &change.new)
+            && not_timed.reason == StopReason::Refused
+        {
+            let place = place(change);
+            console.finding("regression", format_args!("{place}: {}", not_timed.message));
+            has_refusal = true;
+        }
+    }
+    has_refusal
+}
+
+/// The samples of an earlier run, to tell whether something has become slower.
+struct Baseline(Timings);
+
+impl Baseline {
+    fn read(path: &Path) -> Result<Self> {
+        let mut csv = CsvReader::open(path)?;
+        let columns = SampleColumns::find(&csv)?;
+        let rows = std::iter::from_fn(|| Some(csv.next_row()?.and_then(|row| columns.read(&row))));
+        Ok(Self(rows.collect::<Result<_>>()?))
+    }
+
+    /// Fails before any time is spent if there would be nothing to compare.
+    fn ensure_overlap(&self, benchmark: &Benchmark) -> Result<()> {
+        let has_any = benchmark.entries.iter().any(|(workload, contestants)| {
+            let names = distinct_names(contestants);
+            self.0.entries().any(|(old, contestant)| {
+                (&*old.problem, &*old.name) == workload.identity()
+                    && names.contains(&contestant.name)
+            })
+        });
+        ensure!(has_any, "the baseline has no contestant on any of these workloads");
+        Ok(())
+    }
+
+    /// A change for each contestant on each workload of `timings`. A run may repeat only a part
+    /// of its baseline, so the rest of the baseline is left out.
+    fn changes(&self, timings: &Timings) -> Vec<Change> {
+        let mut changes = Change::between(&self.0, timings);
+        changes.retain(|change| change.new.is_some());
+        changes
+    }
+
+    /// Fails if none of `changes` compares anything, as when all contestants ran out of time.
+    fn ensure_compared(changes: &[Change]) -> Result<()> {
+        let compares =
+            |it: &Change| matches!(it.kind(), ChangeKind::Timed(_) | ChangeKind::Differs);
+        ensure!(
+            changes.iter().any(compares),
+            "no contestant was timed on a workload in both runs, so nothing was compared with \
+             the baseline"
+        );
+        Ok(())
     }
 }

@@ -1,37 +1,40 @@
-//! Times all contestants on one workload, round after round, until the figures have settled.
+//! Times all contestants on each workload, round after round, until the figures have settled.
 
+use std::io::{self, Write};
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
 
-use super::budget::{TimeBudget, TimeShare};
+pub(super) use super::budget::TimeBudget;
+use super::budget::TimeShare;
 use super::timer::{Engine, Timer, distinct_names, time_parsing, time_program, time_solving};
 use super::warm_up::{TimedCases, out_of_time, warm_up};
-use super::workload::Workload;
-use crate::commands::compare::{ContestantTimings, Estimate, WorkloadTimings};
-use crate::exec::contestant::Contestant;
-use crate::results::read::{NotTimed, Sample, StopReason};
+pub(super) use super::workload::Workload;
+use crate::commands::compare::{ContestantTimings, Estimate, Timings, WorkloadTimings};
+use crate::results::{NotTimed, RowWriter, Sample, SampleRow, StopReason};
+use crate::support::pipeline::{Flow, Pipeline};
+use crate::task::Contestant;
 
 /// A sample repeats a short workload until the clock's resolution no longer matters.
-const SHORTEST_SAMPLE: Duration = Duration::from_millis(1);
-const MOST_ITERATIONS: u128 = 1000;
+const MIN_SAMPLE: Duration = Duration::from_millis(1);
+const MAX_ITERATIONS: u128 = 1000;
 
 /// Looking at the clock would be a visible part of a quicker case's time, so a solver whose cases
 /// take less than this on average is timed without a deadline.
 const WATCHED_CASE: Duration = Duration::from_micros(100);
 
-const FEWEST_SETTLED_ROUNDS: usize = 12;
-const MOST_ROUNDS: usize = 1000;
+const MIN_SETTLED_ROUNDS: usize = 12;
+const MAX_ROUNDS: usize = 1000;
 
 /// What is known of a workload beyond its samples.
-pub(crate) struct WorkloadDetails {
+pub(super) struct WorkloadDetails {
     /// How many different cases were timed.
-    pub(crate) cases: u64,
+    pub(super) cases: u64,
     /// How many more there was no time or room for.
-    pub(crate) left_out: u64,
-    pub(crate) is_settled: bool,
+    pub(super) left_out: u64,
+    pub(super) is_settled: bool,
     /// For each contestant, the time of its slowest case; for a program, of its slowest file.
-    pub(crate) slowest: Vec<Duration>,
+    pub(super) slowest: Vec<Duration>,
 }
 
 /// Times `contestants` on `workload`, in the first of `turns_left` shares of `budget`.
@@ -60,7 +63,7 @@ pub(super) fn measure(
         slowest.push(timer.slowest.max(Duration::from_nanos(median.ceil() as u64)));
         timings.push(contestant);
     }
-    let (problem, name) = (workload.problem.clone(), workload.name.clone());
+    let (problem, name) = (workload.task.name().to_owned(), workload.name.clone());
     let left_out = workload.case_count() - cases.count;
     Ok((
         WorkloadTimings { problem, name, contestants: timings },
@@ -72,9 +75,9 @@ pub(super) fn measure(
 fn run_rounds(timers: &mut [Timer], cases: &TimedCases, share: TimeShare) -> Result<bool> {
     let active = timers.iter().filter(|timer| timer.is_active());
     let mut round_time = active.map(|timer| timer.warm_up_time + cases.parse_time).sum();
-    for round in 1..=MOST_ROUNDS {
+    for round in 1..=MAX_ROUNDS {
         let began = Instant::now();
-        let is_needed = round <= Estimate::FEWEST_SAMPLES;
+        let is_needed = round <= Estimate::MIN_SAMPLES;
         let end = if is_needed { share.latest_end } else { share.planned_end };
         if began + round_time > end || !timers.iter().any(Timer::is_active) {
             break;
@@ -95,7 +98,7 @@ fn run_rounds(timers: &mut [Timer], cases: &TimedCases, share: TimeShare) -> Res
                 Err(not_timed) => timer.samples = Err(not_timed),
             }
         }
-        if round >= FEWEST_SETTLED_ROUNDS && timers.iter().all(is_settled) {
+        if round >= MIN_SETTLED_ROUNDS && timers.iter().all(is_settled) {
             return Ok(true);
         }
         round_time = began.elapsed();
@@ -113,12 +116,11 @@ fn take_sample(
     match &mut timer.engine {
         Engine::Solver(solver) => {
             let once = timer.warm_up_time.as_nanos().max(1);
-            let iterations = SHORTEST_SAMPLE.as_nanos().div_ceil(once).min(MOST_ITERATIONS) as u64;
+            let iterations = MIN_SAMPLE.as_nanos().div_ceil(once).min(MAX_ITERATIONS) as u64;
             let is_watched = once >= WATCHED_CASE.as_nanos() * u128::from(cases.count);
             let parse = Some(time_parsing(&cases.files, iterations));
             let checked = (&cases.grids[..], &cases.answers[..]);
-            let solve =
-                time_solving(solver.as_mut(), checked, iterations, is_watched.then_some(deadline));
+            let solve = time_solving(solver, checked, iterations, is_watched.then_some(deadline));
             Ok(solve.map(|solve| Sample { round, cases: cases.count * iterations, parse, solve }))
         }
         Engine::Program(tester) => {
@@ -140,4 +142,77 @@ fn take_sample(
 fn is_settled(timer: &Timer) -> bool {
     let times = timer.samples.iter().flatten().map(Sample::solving);
     Estimate::of(times).is_none_or(Estimate::is_settled)
+}
+
+/// Workloads, each with the contestants that are to be timed on it.
+pub(super) struct Benchmark<'a> {
+    pub(super) entries: Vec<(Workload, Vec<Contestant<'a>>)>,
+}
+
+/// All that a benchmark found.
+#[derive(Default)]
+pub(super) struct Measurements {
+    /// What the CSV records.
+    pub(super) timings: Timings,
+    /// For each workload of `timings`, what only the table shows.
+    pub(super) details: Vec<WorkloadDetails>,
+}
+
+impl<'a> Benchmark<'a> {
+    /// `contestants` gives those of each workload.
+    pub(super) fn new(
+        workloads: Vec<Workload>,
+        contestants: impl Fn(&Workload) -> Result<Vec<Contestant<'a>>>,
+    ) -> Result<Self> {
+        let mut entries: Vec<(Workload, _)> = Vec::new();
+        for workload in workloads {
+            // The CSV could not tell two workloads of one name apart.
+            if entries.iter().all(|(earlier, _)| earlier.identity() != workload.identity()) {
+                let contestants = contestants(&workload)?;
+                entries.push((workload, contestants));
+            }
+        }
+        Ok(Self { entries })
+    }
+
+    pub(super) fn workload_count(&self) -> usize {
+        self.entries.len()
+    }
+
+    /// Times `jobs` workloads at a time, and calls `progress` after each.
+    pub(super) fn run(
+        &self,
+        budget: TimeBudget,
+        jobs: usize,
+        progress: impl Fn() + Sync,
+    ) -> Result<Measurements> {
+        let work = |(): &mut (), index: usize| {
+            let (workload, contestants) = &self.entries[index];
+            let turns_left = (self.entries.len() - index).div_ceil(jobs);
+            measure(workload, contestants, budget, turns_left as u32)
+        };
+        let mut measurements = Measurements::default();
+        let pipeline = Pipeline { jobs, sources: self.entries.len(), window: usize::MAX };
+        pipeline.map(
+            || (),
+            work,
+            |measured| {
+                let (timings, details) = measured?;
+                measurements.timings.workloads.push(timings);
+                measurements.details.push(details);
+                progress();
+                Ok(Flow::Continue(()))
+            },
+        )?;
+        Ok(measurements)
+    }
+}
+
+impl Measurements {
+    pub(super) fn write_csv<W: Write>(&self, out: W) -> io::Result<W> {
+        let mut rows = RowWriter::new(out);
+        rows.verbatim(SampleRow::COLUMNS)?;
+        self.timings.rows().try_for_each(|row| row.write(&mut rows))?;
+        rows.into_inner()
+    }
 }

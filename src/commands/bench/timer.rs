@@ -7,14 +7,13 @@ use anyhow::Result;
 
 use super::budget::TimeBudget;
 use super::workload::TimedFile;
-use crate::exec::contestant::Contestant;
 use crate::exec::{Test, Tester, Verdict};
 use crate::grid::Grid;
 use crate::input::parse::{Buffer, Reader};
-use crate::problem::{Answer, Solver};
-use crate::results::read::{NotTimed, Sample, StopReason};
-use crate::support::deadline;
+use crate::problem::Answer;
+use crate::results::{NotTimed, Sample, StopReason};
 use crate::support::units::duration;
+use crate::task::{Attempt, Contestant, NoAnswer, ReadySolver};
 
 /// A contestant that is ready to run on one workload, with what is known of it so far.
 pub(super) struct Timer<'a> {
@@ -28,7 +27,7 @@ pub(super) struct Timer<'a> {
 }
 
 pub(super) enum Engine<'a> {
-    Solver(Box<dyn Solver>),
+    Solver(ReadySolver),
     Program(&'a Tester),
 }
 
@@ -62,29 +61,28 @@ pub(super) fn distinct_names(contestants: &[Contestant]) -> Vec<String> {
 
 /// The time that `solver` takes to go through `grids` `iterations` times.
 pub(super) fn time_solving(
-    solver: &mut dyn Solver,
+    solver: &mut ReadySolver,
     (grids, answers): (&[Grid], &[Answer]),
     iterations: u64,
     deadline: Option<Instant>,
 ) -> Result<Duration, NotTimed> {
-    deadline::until(deadline, || {
-        let began = Instant::now();
-        for _ in 0..iterations {
-            for (grid, &right) in grids.iter().zip(answers) {
-                let (reason, message) = match solver.solve(black_box(grid)) {
-                    Ok(answer) if answer == right => continue,
-                    Ok(answer) => (StopReason::Failed, format!("says {answer} instead of {right}")),
-                    Err(refusal) if refusal.is_time_up() => {
-                        let time = duration(began.elapsed());
-                        (StopReason::OutOfTime, format!("ran out of time after {time} on one case"))
-                    }
-                    Err(refusal) => (StopReason::Refused, refusal.to_string()),
-                };
-                return Err(NotTimed { reason, message, after: began.elapsed() });
+    let Attempt { answers: given, time } = solver.run(grids, iterations, deadline);
+    let (reason, message) = match given {
+        Ok(given) => {
+            match given.iter().zip(answers.iter().cycle()).find(|(answer, right)| answer != right) {
+                None => return Ok(time),
+                Some((answer, right)) => {
+                    (StopReason::Failed, format!("says {answer} instead of {right}"))
+                }
             }
         }
-        Ok(began.elapsed())
-    })
+        Err(NoAnswer::TimeUp) => {
+            (StopReason::OutOfTime, format!("ran out of time after {} on one case", duration(time)))
+        }
+        Err(NoAnswer::Refused(refusal)) => (StopReason::Refused, refusal.to_string()),
+        Err(NoAnswer::Panicked(panic)) => (StopReason::Failed, panic),
+    };
+    Err(NotTimed { reason, message, after: time })
 }
 
 /// The time of one process from its start to its end, by the clock that its limit goes by.

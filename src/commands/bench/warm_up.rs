@@ -9,11 +9,12 @@ use anyhow::Result;
 use super::budget::{TimeBudget, TimeShare};
 use super::timer::{Engine, Timer, time_parsing, time_program, time_solving};
 use super::workload::{Item, TimedFile, Workload};
-use crate::exec::{Cases, Test, ToolError};
+use crate::exec::ToolError;
 use crate::grid::Grid;
 use crate::problem::{Answer, Problem};
-use crate::results::read::{NotTimed, StopReason};
+use crate::results::{NotTimed, StopReason};
 use crate::support::deadline::{self, TimeUp};
+use crate::task::{Cases, Task};
 
 /// The warm-up takes no more cases once this many rounds over them would fill the time left.
 const ROUNDS_TO_LEAVE_TIME_FOR: u32 = 8;
@@ -22,7 +23,7 @@ const ROUNDS_TO_LEAVE_TIME_FOR: u32 = 8;
 const TIME_LEFT_PER_WARM_UP: u32 = 3;
 
 /// A right answer comes from the plainest solver that has it within about this many nanoseconds.
-const ORACLE_EFFORT: u64 = 500_000;
+const ORACLE_NS: u64 = 500_000;
 
 /// A case that is quicker than this is timed twice, as the first run may have had to fetch memory.
 const QUICK_CASE: Duration = Duration::from_millis(5);
@@ -72,7 +73,7 @@ pub(super) fn warm_up(
             // A huge first case may have taken more than this workload's share to generate.
             (began, warm_up.share) = (Instant::now(), budget.share(turns_left));
         }
-        if let Some(cause) = warm_up.add_item(item)? {
+        if let Some(cause) = warm_up.add_item(&workload.task, item)? {
             obstacle = cause;
             break;
         }
@@ -80,7 +81,7 @@ pub(super) fn warm_up(
             break;
         }
     }
-    if let Some(problem) = workload.built_in() {
+    if let Some(problem) = workload.task.format.built_in() {
         warm_up.finish_file(problem)?;
     }
     if warm_up.cases.count == 0 {
@@ -91,7 +92,7 @@ pub(super) fn warm_up(
 
 impl WarmUp<'_, '_> {
     /// Times the contestants on `item`, or returns why its right output is unknown.
-    fn add_item(&mut self, item: Item) -> Result<Option<NotTimed>> {
+    fn add_item(&mut self, task: &Task, item: Item) -> Result<Option<NotTimed>> {
         match item {
             Item::File(file) => self.add_file(file)?,
             Item::Cases(Cases::BuiltIn(problem, grids)) => {
@@ -104,7 +105,8 @@ impl WarmUp<'_, '_> {
             }
             Item::Cases(own) => {
                 let deadline = self.share.deadline_for_one_of(2);
-                let test = match own.test(deadline.saturating_duration_since(Instant::now())) {
+                let test = match task.test(&own, deadline.saturating_duration_since(Instant::now()))
+                {
                     Err(error) if error.downcast_ref().is_some_and(ToolError::is_time_out) => {
                         let advice = "give a smaller --size or a longer --time";
                         return Ok(Some(out_of_time(&format!("{error}; {advice}"))));
@@ -119,7 +121,7 @@ impl WarmUp<'_, '_> {
 
     fn right_answer(&self, problem: Problem, grid: &Grid) -> Result<Answer, NotTimed> {
         let deadline = Some(self.share.deadline_for_one_of(2));
-        deadline::until(deadline, || problem.trusted_answer(grid, ORACLE_EFFORT)).map_err(|cause| {
+        deadline::until(deadline, || problem.trusted_answer(grid, ORACLE_NS)).map_err(|cause| {
             if cause.is_time_up() {
                 return out_of_time("auto ran out of time while working out the right answer");
             }
@@ -137,9 +139,9 @@ impl WarmUp<'_, '_> {
             let timer = &mut self.timers[index];
             if let (Engine::Solver(solver), Ok(_)) = (&mut timer.engine, &timer.samples) {
                 let deadline = self.share.deadline_for_one_of(tasks);
-                let time = match time_solving(solver.as_mut(), case, 1, Some(deadline)) {
+                let time = match time_solving(solver, case, 1, Some(deadline)) {
                     Ok(first) if first < QUICK_CASE => {
-                        time_solving(solver.as_mut(), case, 1, None).map(|again| again.min(first))
+                        time_solving(solver, case, 1, None).map(|again| again.min(first))
                     }
                     other => other,
                 };
@@ -161,7 +163,7 @@ impl WarmUp<'_, '_> {
         if grids.is_empty() {
             return Ok(());
         }
-        let test = Arc::new(Test::of(problem, grids, answers));
+        let test = Arc::new(Cases::BuiltIn(problem, grids.to_vec()).test(problem.outputs(answers)));
         let file = TimedFile { test, cases: grids.len() as u64 };
         self.cases.parse_time += time_parsing(std::slice::from_ref(&file), 1);
         self.add_file(file)

@@ -1,34 +1,43 @@
-//! The cases that contestants are timed on.
+//! The cases that contestants are timed on: generated ones, with a workload for each family and
+//! step of a sweep, or those of a PATH, as far as the time and the room allow.
 
+use std::collections::BTreeMap;
+use std::iter;
 use std::sync::Arc;
+use std::time::Instant;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 
-use crate::exec::{Cases, Test};
-use crate::grid::Grid;
+use super::budget::TimeBudget;
+use crate::cli::Console;
+use crate::exec::Test;
+use crate::generators::Sizing;
+use crate::grid::Size;
+use crate::input::Hashing;
+use crate::input::corpus::Input;
 use crate::problem::Problem;
-use crate::testgen::{AnyGenerator, Extent};
+use crate::support::bounds::Bounds;
+use crate::support::units::counted;
+use crate::task::{Cases, Task, TestFile};
+use crate::testgen::{CaseGenerator, Extent, Shape};
 
 /// A generated workload has about this many cells, in at most this many cases. With only a few
 /// small cases, the processor would learn their branches.
 const GENERATED_CELLS: usize = 4_000_000;
 const GENERATED_CASES: usize = 200;
 
-pub(crate) struct Workload {
-    /// What the table and the CSV call the problem.
-    pub(super) problem: String,
+pub(super) struct Workload {
+    pub(super) task: Arc<Task>,
     /// A family with its shape, or a path.
     pub(super) name: String,
-    pub(super) source: Source,
+    pub(super) source: CaseOrigin,
     /// How many more cases were read than there was room for.
-    pub(super) unloaded: u64,
+    unloaded: u64,
 }
 
-pub(super) enum Source {
-    Generated(AnyGenerator),
-    Grids(Problem, Vec<Grid>),
-    /// Inputs and expected outputs as plain bytes. Only programs can be timed on them.
-    Files(Vec<TimedFile>),
+pub(crate) enum CaseOrigin {
+    Generated(CaseGenerator),
+    Loaded(Vec<Item>),
 }
 
 /// What a program is given in one run.
@@ -39,50 +48,43 @@ pub(super) struct TimedFile {
 }
 
 /// The step by which the warm-up goes through a workload.
+#[derive(Clone)]
 pub(super) enum Item {
     /// The cases of the smallest legal input, whose right output is still to be worked out.
     Cases(Cases),
     File(TimedFile),
 }
 
-impl Workload {
-    pub(super) fn generated(name: String, generator: AnyGenerator) -> Self {
-        let problem = generator.problem().name().to_owned();
-        Self { problem, name, source: Source::Generated(generator), unloaded: 0 }
+impl Item {
+    fn case_count(&self) -> u64 {
+        match self {
+            Self::Cases(cases) => cases.len() as u64,
+            Self::File(file) => file.cases,
+        }
     }
+}
 
+impl Workload {
     /// The problem's name and its own, by which a baseline is matched.
     pub(super) fn identity(&self) -> (&str, &str) {
-        (&self.problem, &self.name)
-    }
-
-    /// The problem, if it is one that has solvers.
-    pub(super) fn built_in(&self) -> Option<Problem> {
-        match &self.source {
-            Source::Generated(generator) => generator.problem().built_in(),
-            Source::Grids(problem, _) => Some(*problem),
-            Source::Files(_) => None,
-        }
+        (self.task.name(), &self.name)
     }
 
     pub(super) fn item_count(&self) -> usize {
         match &self.source {
-            Source::Generated(generator) => {
-                let cases =
-                    (GENERATED_CELLS / generator.largest_size().area()).min(GENERATED_CASES);
+            CaseOrigin::Generated(generator) => {
+                let cases = (GENERATED_CELLS / generator.sizes.max.area()).min(GENERATED_CASES);
                 (cases / cases_per_item(generator)).max(1)
             }
-            Source::Grids(_, grids) => grids.len(),
-            Source::Files(files) => files.len(),
+            CaseOrigin::Loaded(items) => items.len(),
         }
     }
 
     pub(super) fn case_count(&self) -> u64 {
         self.unloaded
             + match &self.source {
-                Source::Files(files) => files.iter().map(|file| file.cases).sum(),
-                Source::Grids(_, grids) => grids.len() as u64,
-                Source::Generated(it) => (self.item_count() * cases_per_item(it)) as u64,
+                CaseOrigin::Loaded(items) => items.iter().map(Item::case_count).sum(),
+                CaseOrigin::Generated(it) => (self.item_count() * cases_per_item(it)) as u64,
             }
     }
 
@@ -90,19 +92,192 @@ impl Workload {
     /// Generating keeps to the thread's deadline.
     pub(super) fn item(&self, index: usize) -> Result<Item> {
         Ok(match &self.source {
-            Source::Generated(generator) => {
+            CaseOrigin::Generated(generator) => {
                 let count = cases_per_item(generator);
                 let request = |case| ((index * count + case) as u64, Extent::Full);
                 Item::Cases(generator.cases(&(1..=count).map(request).collect::<Vec<_>>())?)
             }
-            Source::Grids(problem, grids) => {
-                Item::Cases(Cases::BuiltIn(*problem, vec![grids[index].clone()]))
-            }
-            Source::Files(files) => Item::File(files[index].clone()),
+            CaseOrigin::Loaded(items) => items[index].clone(),
         })
     }
 }
 
-fn cases_per_item(generator: &AnyGenerator) -> usize {
-    generator.problem().contest_rules().cases.least.max(1)
+fn cases_per_item(generator: &CaseGenerator) -> usize {
+    generator.task.format.cases_per_input().min.max(1)
+}
+
+/// Runs are meant to be compared, so by default they all have the same cases.
+pub(super) const DEFAULT_SEED: u64 = 1;
+
+/// The family of a sweep that names none.
+const SWEPT_FAMILY: &str = "noise";
+
+pub(super) struct GenerationPlan<'a> {
+    pub(super) shape: Shape,
+    pub(super) seed: u64,
+    pub(super) swept_sizes: &'a [Size],
+    pub(super) swept_targets: &'a [usize],
+}
+
+impl GenerationPlan<'_> {
+    /// The workloads of every built-in problem that has these `solvers` and can take this shape.
+    pub(super) fn workloads_of_any_problem(&self, solvers: &[&str]) -> Result<Vec<Workload>> {
+        let (mut workloads, mut complaints) = (Vec::new(), Vec::new());
+        for problem in Problem::all() {
+            let known = solvers.iter().try_for_each(|name| problem.solver_info(name).map(drop));
+            match known.map_err(Into::into).and_then(|()| self.workloads(&Task::built_in(problem)))
+            {
+                Ok(generated) => workloads.extend(generated),
+                Err(error) => complaints.push(error.to_string()),
+            }
+        }
+        complaints.dedup();
+        ensure!(!workloads.is_empty(), complaints.join("; and "));
+        Ok(workloads)
+    }
+    pub(super) fn workloads(&self, task: &Arc<Task>) -> Result<Vec<Workload>> {
+        let workload = |shape: Shape| {
+            let generator = CaseGenerator::new(task, &shape, self.seed)?;
+            Ok(Workload {
+                task: task.clone(),
+                name: name(task, &shape),
+                source: CaseOrigin::Generated(generator),
+                unloaded: 0,
+            })
+        };
+        self.shapes(task)?.into_iter().map(workload).collect()
+    }
+
+    /// The names of the workloads that the contest could not send.
+    pub(super) fn beyond_contest(&self, task: &Arc<Task>) -> Vec<String> {
+        let is_beyond =
+            |shape: &Shape| task.format.built_in().is_some_and(|it| !shape.is_within_contest(it));
+        let shapes = self.shapes(task).unwrap_or_default().into_iter();
+        shapes.filter(is_beyond).map(|shape| name(task, &shape)).collect()
+    }
+
+    fn shapes(&self, task: &Arc<Task>) -> Result<Vec<Shape>> {
+        let mut shapes = Vec::new();
+        for family in self.families(task)? {
+            for size in steps(self.swept_sizes, self.shape.size) {
+                for targets in steps(self.swept_targets, self.shape.targets) {
+                    let families = vec![family.clone()];
+                    shapes.push(Shape { families, size, targets, ..self.shape });
+                }
+            }
+        }
+        Ok(shapes)
+    }
+
+    fn families(&self, task: &Arc<Task>) -> Result<Vec<String>> {
+        if !self.shape.families.is_empty() {
+            return Ok(self.shape.families.clone());
+        }
+        if !self.swept_sizes.is_empty() || !self.swept_targets.is_empty() {
+            return Ok(vec![SWEPT_FAMILY.to_owned()]);
+        }
+        let mut families = CaseGenerator::new(task, &self.shape, self.seed)?.families;
+        // The other families have nothing to solve, or are one of these at a fixed size.
+        families.retain(|family| family.sizing == Sizing::Any && family.has_targets());
+        families.retain(|family| family.is_noisy || self.shape.density.is_none());
+        Ok(families.iter().map(|family| family.name.to_owned()).collect())
+    }
+}
+
+/// Each of the `swept` values or, without a sweep, the shape's own.
+fn steps<T: Copy + PartialEq>(swept: &[T], own: Option<Bounds<T>>) -> Vec<Option<Bounds<T>>> {
+    match swept {
+        [] => vec![own],
+        _ => swept.iter().map(|&value| Some(Bounds::exactly(value))).collect(),
+    }
+}
+
+/// The family and whatever else was asked for, so that a baseline matches only the same cases.
+/// `report` finds the steps of a sweep in these names. Stored CSVs have them, so they never change.
+fn name(task: &Arc<Task>, shape: &Shape) -> String {
+    let noun = task.format.built_in().map_or("target", |problem| problem.format().target_noun);
+    let mut words = shape.families.clone();
+    words.extend(shape.size.map(|size| size.to_string()));
+    words.extend(shape.targets.map(|counts| match counts.only() {
+        Some(count) => counted(count as u64, noun),
+        None => format!("{counts} {noun}s"),
+    }));
+    words.extend(shape.density.map(|share| format!("density {share}")));
+    words.join(" ")
+}
+
+/// The most that is kept of one PATH: cells of grids or bytes of files, and cases.
+const MAX_CELLS: usize = 1 << 27;
+const MAX_CASES: usize = 100_000;
+
+/// Reading all PATHs may take one of this many parts of the time.
+const READING_PARTS: u32 = 4;
+
+/// The workloads of the PATH called `name`, which is the first of `paths_left` to be read. Cases that
+/// solvers can answer make one for each problem. Other inputs make one of whole files.
+pub(super) fn load(
+    task: &Arc<Task>,
+    (name, inputs): (&str, &[Input]),
+    budget: TimeBudget,
+    paths_left: usize,
+    console: &Console,
+) -> Vec<Workload> {
+    let deadline = budget.share(READING_PARTS * paths_left as u32).deadline_for_one_of(1);
+    let mut loaded: BTreeMap<Option<usize>, Loaded> = BTreeMap::new();
+    'reading: for input in inputs {
+        let mut warn = |warning| console.warn(warning);
+        let items: Box<dyn Iterator<Item = _>> = if task.format.is_solvable() {
+            let item =
+                |case: Cases| (case.format().built_in(), case.cell_count(), Item::Cases(case));
+            Box::new(task.format.cases(input, &mut warn).map(move |case| case.map(item)))
+        } else {
+            let file = task.read_test(input, &mut Hashing::default().start(input), &mut warn);
+            Box::new(iter::once(file.map(|TestFile { test, cases, .. }| {
+                let size = test.input.len() + test.expected.len();
+                (
+                    None,
+                    size,
+                    Item::File(TimedFile { test: Arc::new(test), cases: cases.len() as u64 }),
+                )
+            })))
+        };
+        for item in items {
+            if !loaded.is_empty() && Instant::now() >= deadline {
+                console.warn(format_args!("there was time to read only the first cases of {name}; a longer --time allows more"));
+                break 'reading;
+            }
+            match item {
+                Ok((problem, size, item)) => {
+                    loaded.entry(problem.map(Problem::index)).or_default().add(size, item)
+                }
+                Err(error) => console.error(error.in_file(&input.name())),
+            }
+        }
+    }
+    let workload = |(problem, Loaded { items, unloaded, .. }): (Option<usize>, _)| {
+        let task = problem
+            .and_then(|index| Problem::all().nth(index))
+            .map_or(task.clone(), Task::built_in);
+        Workload { task, name: name.to_owned(), source: CaseOrigin::Loaded(items), unloaded }
+    };
+    loaded.into_iter().map(workload).collect()
+}
+
+/// Cases or files, up to the limits.
+#[derive(Default)]
+struct Loaded {
+    items: Vec<Item>,
+    size: usize,
+    unloaded: u64,
+}
+
+impl Loaded {
+    fn add(&mut self, size: usize, item: Item) {
+        if self.size < MAX_CELLS && self.items.len() < MAX_CASES {
+            self.size += size;
+            self.items.push(item);
+        } else {
+            self.unloaded += 1;
+        }
+    }
 }

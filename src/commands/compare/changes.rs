@@ -2,10 +2,16 @@
 
 use std::collections::HashMap;
 
-use super::stats::{Estimate, Trend};
-use super::timings::{ContestantTimings, Timings, WorkloadTimings};
-use crate::results::read::{NotTimed, StopReason};
+use anstyle::Style;
 
+use super::timings::{ContestantTimings, Timings, WorkloadTimings, trend_style};
+use super::{Estimate, Trend};
+use crate::cli::table::{Cell, Table};
+use crate::cli::{BAD, BOLD, Console, DIM, DOUBTFUL, PLAIN, breakdown};
+use crate::results::{NotTimed, StopReason};
+use crate::support::units::{factor, nanoseconds, percent_change};
+
+const CHANGE_HEADINGS: [&str; 7] = ["workload", "contestant", "old", "new", "ratio", "change", ""];
 /// One contestant on one workload, in two runs.
 pub(crate) struct Change {
     pub(crate) problem: String,
@@ -84,6 +90,24 @@ impl Change {
     pub(crate) fn is_regression(&self, threshold: f64) -> bool {
         self.kind() == ChangeKind::Timed(Trend::Slower) && self.ratio() > Some(1.0 + threshold)
     }
+
+    /// Its cells in a table, after those of the workload and the contestant.
+    pub(crate) fn cells(&self, threshold: Option<f64>) -> [Cell; 5] {
+        let [old, new] = [&self.old, &self.new].map(|side| match side {
+            Some(Ok(time)) => Cell::plain(nanoseconds(time.median)),
+            Some(Err(not_timed)) => Cell::plain(not_timed.reason.name()),
+            None => Cell::plain("none"),
+        });
+        let ratio =
+            |show: fn(f64) -> String| Cell::plain(self.ratio().map(show).unwrap_or_default());
+        [
+            old,
+            new,
+            ratio(|ratio| factor(ratio) + "x"),
+            ratio(percent_change),
+            verdict(self, threshold).into(),
+        ]
+    }
 }
 
 impl ChangeKind {
@@ -95,5 +119,68 @@ impl ChangeKind {
             Self::OnlyNew => "only in the new run",
             Self::NeitherTimed => "timed in neither run",
         }
+    }
+}
+
+/// A table of `changes` under `title`, and their counts. Where there is a `threshold`, a change is
+/// called slower only if it counts as a regression.
+pub(crate) fn changes_text(title: &str, changes: &[Change], threshold: Option<f64>) -> String {
+    let mut table = Table::default();
+    table.row(CHANGE_HEADINGS.map(|it| (DIM, it)));
+    let mut counts: Vec<(u64, &str, Style)> = Vec::new();
+    let mut previous = String::new();
+    for change in changes {
+        let workload = format!("{}, {}", change.problem, change.workload);
+        let (style, verdict) = verdict(change, threshold);
+        let names = [
+            (BOLD, if workload == previous { "" } else { &workload }),
+            (PLAIN, &change.contestant),
+        ];
+        table.row(names.map(Cell::from).into_iter().chain(change.cells(threshold)));
+        match counts.iter_mut().find(|(_, known, _)| *known == verdict) {
+            Some((count, ..)) => *count += 1,
+            None => counts.push((1, verdict, style)),
+        }
+        previous = workload;
+    }
+    format!(
+        "{BOLD}{title}{BOLD:#}: median time to parse and solve a case\n{}  In all: {}\n",
+        table.fitted_text("  ", 2, |column| (2..6).contains(&column)),
+        breakdown(counts)
+    )
+}
+
+/// Names each regression, and says how many changes could not be judged. True if there is one.
+pub(crate) fn report_regressions(changes: &[Change], threshold: f64, console: &Console) -> bool {
+    let too_few = ChangeKind::Timed(Trend::TooFewRounds);
+    let unjudged = changes.iter().filter(|change| change.kind() == too_few).count();
+    if unjudged > 0 {
+        console.warn(format_args!(
+            "{unjudged} of {} times could not be judged, which takes {} rounds in both runs; \
+             a longer --time gives more",
+            changes.len(),
+            Estimate::MIN_SAMPLES
+        ));
+    }
+    let regressions: Vec<_> = changes.iter().filter(|it| it.is_regression(threshold)).collect();
+    for change in &regressions {
+        let growth = 100.0 * (change.ratio().unwrap_or(1.0) - 1.0);
+        console.finding("regression", format_args!("{}: {growth:.0}% slower", place(change)));
+    }
+    !regressions.is_empty()
+}
+
+/// `auto on bomb-man, maze`.
+pub(crate) fn place(Change { contestant, problem, workload, .. }: &Change) -> String {
+    format!("{contestant} on {problem}, {workload}")
+}
+
+fn verdict(change: &Change, threshold: Option<f64>) -> (Style, &'static str) {
+    match (change.kind(), threshold) {
+        (_, Some(threshold)) if change.is_regression(threshold) => (BAD, "slower"),
+        (ChangeKind::Timed(Trend::Slower), Some(_)) => (DIM, "within the threshold"),
+        (ChangeKind::Timed(trend), _) => (trend_style(trend), trend.label()),
+        (kind @ ChangeKind::Differs, _) => (BAD, kind.label()),
+        (kind, _) => (DOUBTFUL, kind.label()),
     }
 }

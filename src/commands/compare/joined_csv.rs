@@ -4,8 +4,7 @@ use std::io::{self, Write};
 
 use super::cases::{comparable_times, ratio};
 use super::changes::Change;
-use crate::results::RowWriter;
-use crate::results::read::{CaseRow, CsvKind};
+use crate::results::{CaseRow, CsvKind, RowWriter};
 
 /// The columns that identify a row, and those that come twice, as `old_NAME` and `new_NAME`.
 fn columns(kind: CsvKind) -> (&'static [&'static str], &'static [&'static str]) {

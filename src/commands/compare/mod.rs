@@ -1,4 +1,4 @@
-//! Compares two runs: which results differ, and how the times have changed.
+//! `gridmill compare`: which results differ, and how the times have changed.
 //!
 //! `report` and `bench` build on the same parts, so that all three give the same figures.
 //!
@@ -11,52 +11,38 @@ mod cases;
 mod changes;
 mod join;
 mod joined_csv;
-mod result_csv;
-mod spill;
-mod stats;
 mod timings;
 
 use std::io::Write;
+use std::path::PathBuf;
 
-use anyhow::{Error, Result, ensure};
+use anyhow::{Result, ensure};
 
-use crate::results::RowWriter;
-use crate::results::read::CsvKind;
-pub(crate) use cases::{CaseComparison, CasePair, Examples, TimeComparison};
+use crate::cli::{Context, Exit, Unit, table, values};
+use crate::results::{CsvKind, Output, OutputKind, ReadEvent, ResultCsv, RowWriter};
+use crate::support::files::is_standard_stream;
+pub(crate) use cases::{CaseComparison, CasePair, TimeComparison};
+use cases::{ProgramPair, pair_programs};
 pub(crate) use changes::{Change, ChangeKind};
+pub(super) use changes::{changes_text, place, report_regressions};
 pub(crate) use join::{Entry, join};
-pub(crate) use result_csv::ResultCsv;
-pub(crate) use stats::{Estimate, Trend};
-pub(crate) use timings::{ContestantTimings, Timings, WorkloadTimings};
+pub(crate) use timings::{
+    ContestantTimings, Estimate, Timings, Trend, WorkloadTimings, trend_style,
+};
 
-pub(crate) enum Comparison {
+pub(crate) enum RunComparison {
     /// One for two runs of `solve`. For two runs of `judge`, one for each pair of programs.
     Cases(Vec<(ProgramPair, CaseComparison)>),
     Benchmarks(Vec<Change>),
 }
 
-/// The commands of two programs that are compared. `None` where a run has no counterpart.
-#[derive(Clone, Default)]
-pub(crate) struct ProgramPair {
-    pub(crate) old: Option<String>,
-    pub(crate) new: Option<String>,
-}
-
-/// What happens while CSVs are read.
-pub(crate) enum Event<'a> {
-    /// A row was read.
-    Row,
-    /// A row or a whole file could not be read, and is left out.
-    Fault(&'a Error),
-}
-
-impl Comparison {
+impl RunComparison {
     /// Compares `old` with `new`, and writes the joined rows to `joined`.
     pub(crate) fn of<W: Write>(
         old: &ResultCsv,
         new: &ResultCsv,
         mut joined: Option<&mut RowWriter<W>>,
-        observe: &dyn Fn(Event),
+        observe: &dyn Fn(ReadEvent),
     ) -> Result<Self> {
         ensure!(
             old.kind == new.kind,
@@ -107,7 +93,7 @@ impl Comparison {
     }
 
     /// Whether a result differs, or something in the old run is missing from the new one.
-    pub(crate) fn has_differences(&self) -> bool {
+    fn has_differences(&self) -> bool {
         match self {
             Self::Cases(pairs) => {
                 pairs.iter().any(|(_, cases)| cases.differing.count + cases.only_old.count > 0)
@@ -119,15 +105,69 @@ impl Comparison {
     }
 }
 
-/// Pairs the programs that have the same command, and then the others in their order.
-fn pair_programs(old: Vec<String>, new: Vec<String>) -> Vec<ProgramPair> {
-    let mut others = new.iter().filter(|program| !old.contains(program));
-    let mut pairs: Vec<_> = (old.iter())
-        .map(|program| {
-            let partner = if new.contains(program) { Some(program) } else { others.next() };
-            ProgramPair { old: Some(program.clone()), new: partner.cloned() }
-        })
-        .collect();
-    pairs.extend(others.map(|program| ProgramPair { old: None, new: Some(program.clone()) }));
-    pairs
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  gridmill compare before.csv after.csv --threshold 10%
+  gridmill compare alice.csv bob.csv --csv joined.csv
+
+Exit status: 1 if an answer or verdict differs, a case is missing from NEW, or NEW is slower than
+--threshold allows.")]
+pub(super) struct Args {
+    /// A CSV of solve, judge or bench; `-` is standard input
+    #[arg(value_name = "OLD.csv")]
+    old: PathBuf,
+
+    /// A CSV of the same command
+    #[arg(value_name = "NEW.csv")]
+    new: PathBuf,
+
+    /// Also exit 1 if NEW is slower than OLD by more than this
+    #[arg(long, value_name = "PERCENT", value_parser = values::percentage)]
+    threshold: Option<f64>,
+
+    /// Write the joined rows as CSV; `-` is standard output
+    #[arg(long, value_name = "FILE")]
+    csv: Option<PathBuf>,
+}
+
+pub(super) fn run(args: &Args, context @ Context { console, .. }: &Context) -> Result<Exit> {
+    let paths = [&args.old, &args.new];
+    ensure!(
+        !paths.iter().all(|path| is_standard_stream(path)),
+        "only one of the two CSVs can come from standard input"
+    );
+    let guard = context.outputs();
+    guard.protect_inputs(paths.into_iter().cloned());
+    let output =
+        args.csv.as_deref().map(|csv| guard.claim(csv, OutputKind::CompareCsv)).transpose()?;
+    let (old, new) = (ResultCsv::open(&args.old)?, ResultCsv::open(&args.new)?);
+    for csv in [&old, &new] {
+        if csv.summary().is_some_and(|run| !run.finished) {
+            console
+                .warn(format_args!("the run of {} was interrupted, or is not over yet", csv.name));
+        }
+    }
+    let mut joined = output.as_ref().map(Output::create).transpose()?.map(RowWriter::new);
+
+    let bar = console.progress(None, Unit::Items("rows"));
+    let comparison = RunComparison::of(&old, &new, joined.as_mut(), &|event| match event {
+        ReadEvent::Row => bar.inc(1),
+        ReadEvent::RowError(fault) => console.error(format_args!("{fault:#}")),
+    })?;
+    joined.map_or(Ok(()), |joined| joined.into_inner()?.finish())?;
+    console.finish();
+
+    let text = match &comparison {
+        RunComparison::Cases(pairs) => cases::text(&old, &new, pairs),
+        RunComparison::Benchmarks(changes) => {
+            changes_text(&cases::title(&old.name, &new.name), changes, args.threshold)
+        }
+    };
+    table::print_or_say(&text, args.csv.as_deref().is_some_and(is_standard_stream), console)?;
+    let is_slower = args.threshold.is_some_and(|threshold| match &comparison {
+        RunComparison::Cases(pairs) => cases::report_regressions(pairs, threshold, console),
+        RunComparison::Benchmarks(changes) => report_regressions(changes, threshold, console),
+    });
+    Ok(Exit::of(comparison.has_differences() || is_slower))
 }

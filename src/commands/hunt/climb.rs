@@ -5,21 +5,20 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
+use parking_lot::Mutex;
 
+use super::inputs::Hunt;
 use super::meter::{Cost, Measurement, Meter};
-use super::population::{Candidate, Population};
-use super::request::Hunt;
-use crate::commands::stress::Failure;
-use crate::exec::Cases;
+use crate::commands::stress::failure::Failure;
 use crate::generators::StableRng;
 use crate::grid::SymbolGrid;
 use crate::support::deadline;
+use crate::task::Cases;
 use crate::testgen::{Extent, Mutator};
-use parking_lot::Mutex;
 
 /// Generated cases get this share of the time, unless there have been this many sooner.
 const GENERATING_SHARE: f64 = 0.25;
-const MOST_GENERATED: u64 = 400;
+const MAX_GENERATED: u64 = 400;
 
 /// A case that seems slower than its rival is measured this many times more before it is believed.
 const REMEASUREMENTS: usize = 2;
@@ -40,7 +39,7 @@ pub(super) enum Discovery {
 pub(super) struct Climb<'a> {
     pub(super) hunt: &'a Hunt<'a>,
     began: Instant,
-    pub(super) population: Mutex<Population>,
+    population: Mutex<Population>,
     pub(super) discovery: Mutex<Option<Discovery>>,
     /// How many cases have been generated, and how many measured, changed ones included.
     pub(super) generated: AtomicU64,
@@ -63,6 +62,12 @@ impl<'a> Climb<'a> {
         self.began.elapsed().div_duration_f64(self.hunt.time)
     }
 
+    /// The cost of the slowest input so far, and that of the slowest generated one.
+    pub(super) fn best_costs(&self) -> Option<(Cost, Cost)> {
+        let population = self.population.lock();
+        Some((population.members().first()?.cost, population.slowest_generated.as_ref()?.cost))
+    }
+
     /// When the search ends. The rest of the time is for measuring the slowest cases again.
     pub(super) fn end(&self) -> Instant {
         let slowest =
@@ -73,11 +78,11 @@ impl<'a> Climb<'a> {
     /// Searches until the time is up, something is discovered or `after_step` returns false.
     pub(super) fn run(&self, thread: u64, after_step: impl Fn() -> bool) -> Result<()> {
         let Hunt { rules, sizes, generator, .. } = self.hunt;
-        let mut mutator = Mutator { rules, sizes, rng: StableRng::new(!generator.seed(), thread) };
+        let mut mutator = Mutator { rules, sizes, rng: StableRng::new(!generator.seed, thread) };
         let mut meter = self.meter();
         while self.discovery.lock().is_none() && Instant::now() < self.end() && after_step() {
             let is_generating = self.done() < GENERATING_SHARE
-                && self.generated.load(Ordering::Relaxed) < MOST_GENERATED;
+                && self.generated.load(Ordering::Relaxed) < MAX_GENERATED;
             let parents = self.population.lock().parents(&mut mutator.rng, self.done());
             deadline::until(Some(self.began + self.hunt.time), || {
                 match parents.filter(|_| !is_generating) {
@@ -91,6 +96,33 @@ impl<'a> Climb<'a> {
         Ok(())
     }
 
+    /// Measures the slowest few cases afresh, in turns and with nothing else running, so that a figure
+    /// that was only lucky is not the one that is reported. Returns the slowest, its cost, and the
+    /// cost of the slowest generated case.
+    pub(super) fn measure_finalists(&self) -> Result<Option<(Cases, Cost, Cost)>> {
+        let population = std::mem::take(&mut *self.population.lock());
+        let Some(generated) = &population.slowest_generated else { return Ok(None) };
+        let mut finalists = Vec::new();
+        for candidate in
+            std::iter::once(generated).chain(population.members().iter().take(FINALISTS))
+        {
+            finalists
+                .extend(self.hunt.input_of(&candidate.grid)?.map(|input| (input, None::<Cost>)));
+        }
+        let (began, mut meter, count) = (Instant::now(), self.meter(), finalists.len());
+        for turn in 0..FINAL_ROUNDS * count {
+            if turn >= 2 && began.elapsed() > FINAL_TIME {
+                break;
+            }
+            let (input, cost) = &mut finalists[turn % count];
+            *cost =
+                self.measure(&mut meter, input, false)?.into_iter().chain(*cost).reduce(Cost::min);
+        }
+        let generated = finalists.first().and_then(|(_, cost)| *cost);
+        let measured = finalists.into_iter().filter_map(|(input, cost)| Some((input, cost?)));
+        let slowest = measured.max_by(|(_, a), (_, b)| a.score().total_cmp(&b.score()));
+        Ok(slowest.zip(generated).map(|((input, cost), generated)| (input, cost, generated)))
+    }
     /// Two generated cases in three have the largest size. The others vary their pieces more.
     fn try_generated(&self, meter: &mut Meter) -> Result<()> {
         let Hunt { generator, extremes, .. } = self.hunt;
@@ -180,3 +212,86 @@ impl<'a> Climb<'a> {
         None
     }
 }
+
+/// How many cases are climbed from. More than one keeps the hunt from staying on the first hill.
+const SIZE: usize = 6;
+
+#[derive(Clone)]
+pub(super) struct Candidate {
+    pub(super) grid: Arc<SymbolGrid>,
+    pub(super) cost: Cost,
+    /// The number of the generated case that it descends from.
+    lineage: u64,
+}
+
+/// At most one case of each lineage, the slowest first.
+#[derive(Default)]
+pub(super) struct Population {
+    members: Vec<Candidate>,
+    /// The slowest of the generated cases, as it was before any change.
+    slowest_generated: Option<Candidate>,
+}
+
+impl Population {
+    pub(super) fn members(&self) -> &[Candidate] {
+        &self.members
+    }
+
+    /// The score that a newly generated case must beat to be kept.
+    fn score_to_beat(&self) -> f64 {
+        self.members.get(SIZE - 1).map_or(0.0, |last| last.cost.score())
+    }
+
+    fn add_generated(&mut self, candidate: Candidate) {
+        if self
+            .slowest_generated
+            .as_ref()
+            .is_none_or(|slowest| slowest.cost.score() < candidate.cost.score())
+        {
+            self.slowest_generated = Some(candidate.clone());
+        }
+        self.add(candidate);
+    }
+
+    /// Keeps `candidate` unless its lineage has a slower case.
+    pub(super) fn add(&mut self, candidate: Candidate) {
+        match self.members.iter_mut().find(|member| member.lineage == candidate.lineage) {
+            Some(member) if member.cost.score() > candidate.cost.score() => return,
+            Some(member) => *member = candidate,
+            None => self.members.push(candidate),
+        }
+        self.sort();
+    }
+
+    /// Takes in a further measurement of `grid`, if it is still a member.
+    pub(super) fn correct(&mut self, grid: &Arc<SymbolGrid>, cost: Cost) {
+        let all = self.members.iter_mut().chain(&mut self.slowest_generated);
+        all.filter(|member| Arc::ptr_eq(&member.grid, grid))
+            .for_each(|member| member.cost = member.cost.min(cost));
+        self.sort();
+    }
+
+    /// A case to change, and another to borrow from. The more of the hunt is `done`, from 0 to 1,
+    /// the likelier the first is the slowest.
+    pub(super) fn parents(&self, rng: &mut StableRng, done: f64) -> Option<(Candidate, Candidate)> {
+        let is_slowest = (rng.below(100) as f64) < 30.0 + 70.0 * done;
+        let first = if is_slowest { 0 } else { rng.below(self.members.len()) };
+        Some((
+            self.members.get(first)?.clone(),
+            self.members[rng.below(self.members.len())].clone(),
+        ))
+    }
+
+    fn sort(&mut self) {
+        self.members.sort_by(|a, b| b.cost.score().total_cmp(&a.cost.score()));
+        self.members.truncate(SIZE);
+    }
+}
+
+/// The final measurement takes this many rounds, or as many as fit into this time.
+const FINAL_ROUNDS: usize = 9;
+
+const FINAL_TIME: Duration = Duration::from_millis(700);
+
+/// How many of the slowest cases are in it, beside the slowest generated one.
+const FINALISTS: usize = 3;

@@ -1,21 +1,20 @@
 //! Measures how slow a program or a solver is on an input, and checks its answer while doing so.
 
-use std::hint::black_box;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
 
-use crate::commands::stress::{DiffTester, Failure, caught, run_program};
-use crate::exec::contestant::{Contestant, SolverFactory};
-use crate::exec::{Cases, Tester};
+use crate::commands::stress::DiffTester;
+use crate::commands::stress::failure::{Failure, run_program};
+use crate::exec::Tester;
 use crate::grid::Grid;
-use crate::problem::{Answer, Solver};
-use crate::support::cpu_clock::CpuTimer;
+use crate::problem::Answer;
 use crate::support::deadline::{self, TimeUp};
+use crate::task::{Attempt, Cases, Contestant, NoAnswer, ReadySolver, SolverFactory};
 
 /// A solver repeats a quick input for about this long, so that the clock's grain does not matter.
-const SHORTEST_TIMING: Duration = Duration::from_micros(300);
+const MIN_TIMING: Duration = Duration::from_micros(300);
 
 /// What one input costs.
 #[derive(Clone, Copy, Debug)]
@@ -54,20 +53,13 @@ pub(super) struct Meter<'a> {
     tester: &'a DiffTester<'a>,
     time_limit: Duration,
     /// The solver that is hunted, unless it is a program.
-    hunted: Option<Box<dyn Solver>>,
+    hunted: Option<ReadySolver>,
     /// A second solver, whose answers the hunted one must match.
-    second: Option<Box<dyn Solver>>,
+    second: Option<ReadySolver>,
     /// Whether the second solver is timed too.
     is_ratio: bool,
     /// Counts the inputs whose output could not be checked.
     unchecked: &'a AtomicU64,
-}
-
-enum Timing {
-    Answered(Vec<Answer>, Duration),
-    TimeOut,
-    Refused,
-    Panicked,
 }
 
 impl<'a> Meter<'a> {
@@ -93,31 +85,29 @@ impl<'a> Meter<'a> {
                 Err(other) => return Ok(other),
             },
             (_, None) => return Ok(Measurement::Refused),
-            (_, Some(solver)) => match time_solver(solver.as_mut(), grids, self.time_limit)? {
-                Timing::Answered(answers, time) => (Some(answers), time),
-                Timing::TimeOut => return Ok(Measurement::TimeOut),
-                Timing::Refused => return Ok(Measurement::Refused),
-                Timing::Panicked => return Ok(self.failure_of(cases)),
+            (_, Some(solver)) => match time_solver(solver, grids, self.time_limit)? {
+                Ok((answers, time)) => (Some(answers), time),
+                Err(NoAnswer::TimeUp) => return Ok(Measurement::TimeOut),
+                Err(NoAnswer::Refused(_)) => return Ok(Measurement::Refused),
+                Err(NoAnswer::Panicked(_)) => return Ok(self.failure_of(cases)),
             },
         };
         let is_needed = self.is_ratio || is_checked && answers.is_some();
         let second = self.second.as_mut().filter(|_| is_needed);
-        let against = match second
-            .map(|solver| time_solver(solver.as_mut(), grids, self.time_limit))
-            .transpose()?
-        {
-            Some(Timing::Answered(right, _)) if answers.is_some_and(|answers| answers != right) => {
-                return Ok(self.failure_of(cases));
-            }
-            Some(Timing::Panicked) => return Ok(self.failure_of(cases)),
-            Some(Timing::Answered(_, time)) => Some(time).filter(|_| self.is_ratio),
-            Some(_) if self.is_ratio => return Ok(Measurement::Refused),
-            Some(_) => {
-                self.unchecked.fetch_add(1, Ordering::Relaxed);
-                None
-            }
-            None => None,
-        };
+        let against =
+            match second.map(|solver| time_solver(solver, grids, self.time_limit)).transpose()? {
+                Some(Ok((right, _))) if answers.is_some_and(|answers| answers != right) => {
+                    return Ok(self.failure_of(cases));
+                }
+                Some(Err(NoAnswer::Panicked(_))) => return Ok(self.failure_of(cases)),
+                Some(Ok((_, time))) => Some(time).filter(|_| self.is_ratio),
+                Some(_) if self.is_ratio => return Ok(Measurement::Refused),
+                Some(_) => {
+                    self.unchecked.fetch_add(1, Ordering::Relaxed);
+                    None
+                }
+                None => None,
+            };
         Ok(Measurement::Cost(Cost { time, against }))
     }
 
@@ -129,8 +119,7 @@ impl<'a> Meter<'a> {
         is_checked: bool,
     ) -> Result<Result<Duration, Measurement>> {
         let oracle = &self.tester.oracle;
-        let can_check =
-            cases.problem().can_answer() && cases.largest_size().area() <= oracle.most_cells();
+        let can_check = oracle.can_answer() && cases.largest_size().area() <= oracle.max_cells();
         let test = if is_checked && can_check { oracle.test(cases)? } else { None };
         self.unchecked.fetch_add(u64::from(is_checked && test.is_none()), Ordering::Relaxed);
         Ok(match run_program(0, program, cases, test.as_ref())? {
@@ -147,35 +136,27 @@ impl<'a> Meter<'a> {
     }
 }
 
+/// The solver's answers and its time for them.
+type Timing = Result<(Vec<Answer>, Duration), NoAnswer>;
+
 /// It is an error if the thread's own deadline, which ends the whole hunt, comes first.
 fn time_solver(
-    solver: &mut dyn Solver,
+    solver: &mut ReadySolver,
     grids: &[Grid],
     time_limit: Duration,
 ) -> Result<Timing, TimeUp> {
-    let clock = CpuTimer::start();
-    let solve_all = || grids.iter().map(|grid| solver.solve(grid)).collect::<Result<Vec<_>, _>>();
-    let answers = match deadline::until(Some(Instant::now() + time_limit), || caught(solve_all)) {
-        Ok(Ok(answers)) => answers,
-        Ok(Err(refusal)) if refusal.is_time_up() => {
-            return deadline::check().map(|()| Timing::TimeOut);
-        }
-        Ok(Err(_)) => return Ok(Timing::Refused),
-        Err(_) => return Ok(Timing::Panicked),
-    };
-    let (once, clock) = (clock.elapsed(), CpuTimer::start());
-    let repeats = (SHORTEST_TIMING.as_nanos() / once.as_nanos().max(1)) as u32;
-    if repeats == 0 {
-        return Ok(Timing::Answered(answers, once));
+    let Attempt { answers, time } = solver.run(grids, 1, Instant::now().checked_add(time_limit));
+    let answers = answers.map(<[Answer]>::to_vec);
+    let timing =
+        answers.and_then(|answers| match (MIN_TIMING.as_nanos() / time.as_nanos().max(1)) as u32 {
+            0 => Ok((answers, time)),
+            passes => {
+                let again = solver.run(grids, passes.into(), None);
+                again.answers.map(|_| (answers, again.time / passes))
+            }
+        });
+    if let Err(NoAnswer::TimeUp) = timing {
+        deadline::check()?;
     }
-    let solve_again = || {
-        (0..repeats)
-            .flat_map(|_| grids)
-            .for_each(|grid| _ = black_box(solver.solve(black_box(grid))))
-    };
-    if caught(solve_again).is_err() {
-        return Ok(Timing::Panicked);
-    }
-    deadline::check()?;
-    Ok(Timing::Answered(answers, clock.elapsed() / repeats))
+    Ok(timing)
 }

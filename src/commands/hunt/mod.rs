@@ -1,4 +1,4 @@
-//! Searches for the input on which a program or a solver is slowest.
+//! `gridmill hunt` searches for the input on which a program or a solver is slowest.
 //!
 //! It measures generated cases of every family first, and keeps the slowest few. Then it climbs: it
 //! changes one of them at random, and keeps the change if the case has become slower. Timings are
@@ -6,141 +6,180 @@
 //! best few are measured side by side on one thread.
 
 mod climb;
+mod inputs;
 mod meter;
-mod population;
-mod request;
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use anyhow::{Context, Result};
-use rayon::prelude::*;
+use anyhow::{Context as _, Result};
 
-use super::stress::{Failure, is_time_up};
-use crate::exec::Cases;
-use crate::results::OutputGuard;
+use super::stress::{FailureAnalysis, describe_input, report, save};
+use crate::cli::values::{self, ProblemParser};
+use crate::cli::{BAD, BOLD, Console, Context, Exit, ProgramArgs, ShapeArgs, ToolArgs, table};
+use crate::exec::Program;
+use crate::problem::AUTO;
+use crate::support::pipeline::thread_pool;
+use crate::support::units::{counted, duration, factor, grouped, printable};
+use crate::task::{Contestant, TaskSource, is_time_up};
+use crate::testgen::CaseGenerator;
 use climb::{Climb, Discovery};
-pub(crate) use meter::Cost;
-pub(crate) use request::{Hunt, HuntRequest, Hunted};
+use inputs::Hunt;
+use meter::Cost;
 
-/// The final measurement takes this many rounds, or as many as fit into this time.
-const FINAL_ROUNDS: usize = 9;
-const FINAL_TIME: Duration = Duration::from_millis(700);
+#[derive(clap::Args)]
+#[command(group = clap::ArgGroup::new("hunted").args(["exec", "solver"]).required(true))]
+#[command(after_help = "\
+Examples:
+  gridmill hunt crafting-mines --exec ./solution
+  gridmill hunt bomb-man --size 10x10 --exec ./solution --time 2m --out slow
+  gridmill hunt crafting-mines --solver auto --against bfs")]
+pub(super) struct Args {
+    /// The problem to make cases of: its name, or a problem file that ends in .toml
+    #[arg(value_parser = ProblemParser)]
+    problem: TaskSource,
 
-/// How many of the slowest cases are in it, beside the slowest generated one.
-const FINALISTS: usize = 3;
+    /// The program to make slow, split into words and run without a shell
+    #[arg(long, value_name = "CMD")]
+    exec: Option<Program>,
 
-/// How far a hunt has come.
-pub(crate) struct HuntProgress {
-    /// The share of its time that has passed.
-    pub(crate) done: f64,
-    pub(crate) inputs: u64,
-    /// The cost of the slowest input, and that of the slowest generated one.
-    pub(crate) costs: Option<(Cost, Cost)>,
+    /// The solver to make slow
+    #[arg(long, value_name = "NAME", value_parser = values::solver())]
+    solver: Option<&'static str>,
+
+    /// Look for the largest ratio to this solver's time, instead of the longest time
+    #[arg(long, value_name = "SOLVER", value_parser = values::solver())]
+    against: Option<&'static str>,
+
+    /// How long to search
+    #[arg(long, value_name = "TIME", default_value = "30s", value_parser = values::time)]
+    time: Duration,
+
+    /// Where to save slowest.in and slowest.ans; earlier ones are kept under numbered names
+    #[arg(long, value_name = "DIR", default_value = ".")]
+    out: PathBuf,
+
+    #[command(flatten)]
+    shape_args: ShapeArgs,
+
+    #[command(flatten)]
+    program_args: ProgramArgs,
+
+    #[command(flatten)]
+    tools: ToolArgs,
 }
 
-pub(crate) struct HuntReport {
-    pub(crate) outcome: HuntOutcome,
-    /// How many inputs were measured, and how many of those came straight from the families.
-    pub(crate) inputs: u64,
-    pub(crate) generated: u64,
-    /// The inputs whose answers could not be checked.
-    pub(crate) unchecked: u64,
+pub(super) fn run(args: &Args, context: &Context) -> Result<Exit> {
+    let (console, jobs) = (&context.console, context.jobs());
+    let task = context.task(Some(&args.problem), Some(&args.tools), Some(&args.program_args))?;
+    let programs = context.testers(&task, args.exec.as_slice())?;
+    let hunted = match programs.first() {
+        Some(tester) => Contestant::Program(tester),
+        None => Contestant::listed(task.solvers()?.solver_info(args.solver.unwrap_or(AUTO))?),
+    };
+    let (shape, seed) = (args.shape_args.shape(), args.shape_args.seed()?);
+    let hunt = Hunt::new(
+        CaseGenerator::new(&task, &shape, seed)?,
+        &shape,
+        hunted,
+        args.against,
+        args.time,
+    )?;
+    args.shape_args.mention_seed(seed, console);
+
+    let climb = Climb::new(&hunt);
+    search(&climb, jobs, console)?;
+    let (slowest, name) = (climb.measure_finalists()?, printable(hunted.name()));
+    console.finish();
+    let discovery = climb.discovery.lock().take();
+    summarise(&climb, jobs, console);
+
+    let (cases, headline, exit) = match (discovery, slowest) {
+        (Some(Discovery::Failure(found)), _) => {
+            let analysis = FailureAnalysis::new(&hunt.tester, None, *found);
+            return report(analysis, None, &args.out, context, &|_| String::new());
+        }
+        (Some(Discovery::TimeOut(cases)), _) => {
+            let limit = duration(task.limits.time);
+            (
+                cases,
+                format!(
+                    "{BAD}TLE:{BAD:#} {name} broke the time limit of {limit} three times in a row"
+                ),
+                Exit::Finding,
+            )
+        }
+        (None, slowest) => {
+            let (cases, slowest, generated) =
+                slowest.context("no input could be measured; allow more time, or smaller cases")?;
+            let gain = factor(slowest.score() / generated.score());
+            let [slowest, generated] = [slowest, generated].map(|cost| args.describe(cost));
+            let headline = format!(
+                "{BOLD}slowest:{BOLD:#} {name} takes {slowest}\nthat is {gain}x the slowest of the families, which takes {generated}"
+            );
+            (cases, headline, Exit::Success)
+        }
+    };
+    let saved = save(&hunt.tester.oracle, &cases, None, (&args.out, "slowest"), context);
+    let place = saved.as_ref().map(|saved| format!("{saved}\n")).unwrap_or_default();
+    table::print(&format!("{headline}\n\n{}{place}", describe_input(&cases, 0)))?;
+    saved.map(|_| exit)
 }
 
-pub(crate) enum HuntOutcome {
-    /// The slowest input, its cost, and the cost of the slowest generated one.
-    Slowest(Cases, Cost, Cost),
-    /// An input that broke the time limit three times in a row.
-    TimeOut(Cases),
-    /// A wrong answer, a crash, or another broken limit.
-    Failure(Box<Failure>),
-}
-
-impl Hunt<'_> {
-    pub(crate) fn run(
-        &self,
-        jobs: usize,
-        progress: impl Fn(&HuntProgress) + Sync,
-    ) -> Result<HuntReport> {
-        let (climb, has_trouble) = (Climb::new(self), AtomicBool::new(false));
-        let after_step = || {
-            let population = climb.population.lock();
-            let costs = population.members().first().zip(population.slowest_generated.as_ref());
-            let costs = costs.map(|(slowest, generated)| (slowest.cost, generated.cost));
-            drop(population);
-            progress(&HuntProgress {
-                done: climb.done(),
-                inputs: climb.measured.load(Ordering::Relaxed),
-                costs,
+/// Climbs on `jobs` threads, until the time is up or something is discovered.
+fn search(climb: &Climb, jobs: usize, console: &Console) -> Result<()> {
+    let (show_progress, has_trouble) = (console.budget_progress(), AtomicBool::new(false));
+    let after_step = || {
+        if let Some((slowest, generated)) = climb.best_costs() {
+            show_progress(climb.done(), &|| {
+                let inputs = counted(climb.measured.load(Ordering::Relaxed), "input");
+                format!("{}, the families {}, {inputs}", brief(slowest), brief(generated))
             });
-            !has_trouble.load(Ordering::Relaxed)
-        };
-        let search = |thread| match climb.run(thread, after_step) {
+        }
+        !has_trouble.load(Ordering::Relaxed)
+    };
+    let outcomes =
+        thread_pool(jobs)?.broadcast(|thread| match climb.run(thread.index() as u64, after_step) {
             Err(error) if is_time_up(&error) => Ok(()),
             other => other.inspect_err(|_| has_trouble.store(true, Ordering::Relaxed)),
-        };
-        let threads = rayon::ThreadPoolBuilder::new().num_threads(jobs).build();
-        let threads = threads.with_context(|| format!("cannot start {jobs} threads"))?;
-        threads.install(|| (0..jobs as u64).into_par_iter().try_for_each(search))?;
+        });
+    outcomes.into_iter().collect()
+}
 
-        let slowest = self.measure_finalists(&climb)?;
-        let discovery = climb.discovery.lock().take();
-        let outcome = match (discovery, slowest) {
-            (Some(Discovery::TimeOut(cases)), _) => HuntOutcome::TimeOut(cases),
-            (Some(Discovery::Failure(failure)), _) => HuntOutcome::Failure(failure),
-            (None, slowest) => {
-                slowest.context("no input could be measured; allow more time, or smaller cases")?
+fn summarise(climb: &Climb, jobs: usize, console: &Console) {
+    let [inputs, generated, unchecked] = [&climb.measured, &climb.generated, &climb.unchecked]
+        .map(|count| count.load(Ordering::Relaxed));
+    climb.hunt.generator.many_rejections().inspect(|rejections| console.warn(rejections));
+    let (all, generated) = (counted(inputs, "input"), generated.min(inputs));
+    console.say(format_args!(
+        "{BOLD}{all}{BOLD:#}: {} from the families, {} by changing the slowest",
+        grouped(generated),
+        grouped(inputs - generated)
+    ));
+    if unchecked > 0 {
+        let inputs = counted(unchecked, "input");
+        console.warn(format_args!("the answers to {inputs} were not checked, since nothing could give the right ones in time"));
+    }
+    console.say(console.pace(jobs, inputs, "inputs"));
+}
+
+impl Args {
+    fn describe(&self, cost: Cost) -> String {
+        match cost.against.zip(self.against) {
+            Some((time, other)) => {
+                format!(
+                    "{}x the time of {other} ({} against {})",
+                    factor(cost.score()),
+                    duration(cost.time),
+                    duration(time)
+                )
             }
-        };
-        let [inputs, generated, unchecked] = [&climb.measured, &climb.generated, &climb.unchecked]
-            .map(|count| count.load(Ordering::Relaxed));
-        Ok(HuntReport { outcome, inputs, generated: generated.min(inputs), unchecked })
-    }
-
-    /// Saves `cases` as `slowest.in`, with their answer if it can be had. Returns the path, and
-    /// whether the answer is beside it.
-    pub(crate) fn save(
-        &self,
-        cases: &Cases,
-        guard: &mut OutputGuard,
-        folder: &Path,
-    ) -> Result<(PathBuf, bool)> {
-        let test = match cases.problem().can_answer() {
-            true => self.tester.oracle.test_patiently(cases),
-            false => Ok(None),
-        };
-        let answer = test.as_ref().ok().and_then(Option::as_ref).map(|test| &test.expected[..]);
-        let saved = guard.save_test(folder, "slowest", &cases.input(), answer)?;
-        Ok((saved.path, test?.is_some()))
-    }
-
-    /// Measures the slowest few cases afresh, in turns and with nothing else running, so that a
-    /// figure that was only lucky is not the one that is reported.
-    fn measure_finalists(&self, climb: &Climb) -> Result<Option<HuntOutcome>> {
-        let population = std::mem::take(&mut *climb.population.lock());
-        let Some(generated) = &population.slowest_generated else { return Ok(None) };
-        let mut finalists = Vec::new();
-        for candidate in
-            std::iter::once(generated).chain(population.members().iter().take(FINALISTS))
-        {
-            finalists.extend(self.input_of(&candidate.grid)?.map(|input| (input, None::<Cost>)));
+            None => format!("{} of CPU time", duration(cost.time)),
         }
-        let (began, mut meter, count) = (Instant::now(), climb.meter(), finalists.len());
-        for turn in 0..FINAL_ROUNDS * count {
-            if turn >= 2 && began.elapsed() > FINAL_TIME {
-                break;
-            }
-            let (input, cost) = &mut finalists[turn % count];
-            let measured = climb.measure(&mut meter, input, false)?;
-            *cost = measured.into_iter().chain(*cost).reduce(Cost::min);
-        }
-        let generated = finalists.first().and_then(|(_, cost)| *cost);
-        let measured = finalists.into_iter().filter_map(|(input, cost)| Some((input, cost?)));
-        let slowest = measured.max_by(|(_, a), (_, b)| a.score().total_cmp(&b.score()));
-        Ok(slowest
-            .zip(generated)
-            .map(|((input, cost), generated)| HuntOutcome::Slowest(input, cost, generated)))
     }
+}
+
+fn brief(cost: Cost) -> String {
+    cost.against.map_or_else(|| duration(cost.time), |_| factor(cost.score()) + "x")
 }

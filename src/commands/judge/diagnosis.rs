@@ -1,12 +1,14 @@
 //! Finds the known mistakes that would have printed everything that one program printed.
 
 use anyhow::Result;
+use parking_lot::Mutex;
 
-use super::JudgeRequest;
-use crate::exec::{MistakeMatcher, TestFile, Tester, Verdict};
+use crate::exec::{MistakeMatcher, Tester, Verdict};
+use crate::input::Hashing;
+use crate::input::corpus::Corpus;
 use crate::problem::{Mistake, Problem};
 use crate::support::pipeline::{Flow, Pipeline};
-use parking_lot::Mutex;
+use crate::task::{Task, TestFile};
 
 pub(super) struct Diagnosis {
     /// One for each built-in problem.
@@ -39,9 +41,14 @@ impl Diagnosis {
     }
 
     /// The mistakes that explain the wrong answers, and would have got the other files right.
-    pub(super) fn finish(self, request: &JudgeRequest) -> Result<Vec<&'static Mistake>> {
+    pub(super) fn finish(
+        self,
+        task: &Task,
+        corpus: &Corpus,
+        jobs: usize,
+    ) -> Result<Vec<&'static Mistake>> {
         let has_candidate =
-            |problem: Problem| !self.matchers.lock()[problem.index()].culprits().is_empty();
+            |problem: Problem| !self.matchers.lock()[problem.index()].matches().is_empty();
         let mut accepted = std::mem::take(&mut *self.accepted.lock());
         accepted.retain(|&(_, problem)| has_candidate(problem));
         let confirm = |(): &mut (), index: usize| {
@@ -49,25 +56,27 @@ impl Diagnosis {
             if !has_candidate(problem) {
                 return;
             }
-            match request.format.read(&request.corpus.inputs[input], &mut Vec::new()) {
+            let input = &corpus.inputs[input];
+            // Its warnings were shown when it was judged.
+            match task.read_test(input, &mut Hashing::default().start(input), &mut drop) {
                 Ok(file) if file.test.problem == Some(problem) => {
                     self.compare(problem, &file, &file.test.expected);
                 }
                 _ => self.matchers.lock()[problem.index()].dismiss(),
             }
         };
-        let pipeline = Pipeline { jobs: request.jobs, sources: accepted.len(), window: usize::MAX };
+        let pipeline = Pipeline { jobs, sources: accepted.len(), window: usize::MAX };
         pipeline.map(|| (), confirm, |()| Ok(Flow::Continue(())))?;
-        Ok(self.matchers.lock().iter().flat_map(MistakeMatcher::culprits).collect())
+        Ok(self.matchers.lock().iter().flat_map(MistakeMatcher::matches).collect())
     }
 
     /// Works on a copy of the matcher, so that the wrong solvers do not run under the lock.
     fn compare(&self, problem: Problem, file: &TestFile, output: &[u8]) {
         let mut matcher = self.matchers.lock()[problem.index()].clone();
         if matcher.remaining().next().is_some()
-            && let Some(right) = file.own_answers()
+            && let Some(((_, grids), right)) = file.cases.built_in().zip(file.own_answers())
         {
-            matcher.observe(&file.grids, right, output);
+            matcher.observe(grids, right, output);
         } else {
             matcher.dismiss();
         }

@@ -4,18 +4,20 @@
 //! `big/1.in.stderr`. With several programs, each has a folder of its own.
 
 use std::path::{Component, Path, PathBuf};
+use std::{fs, io};
 
 use anyhow::Result;
 
-use super::{JudgeRequest, Judgement};
 use crate::exec::{Execution, Program};
-use crate::results::{OutputGuard, OutputKind};
+use crate::input::corpus::Corpus;
+use crate::results::{JudgeRow, OutputGuard, OutputKind};
+use crate::support::files::write_failure;
 
 /// A program's folder is named after this many characters from the end of its command.
 const NAME_CHARACTERS: usize = 60;
 
 pub(super) struct KeptOutput<'a> {
-    guard: OutputGuard<'a>,
+    guard: &'a OutputGuard,
     /// One for each program.
     folders: Vec<PathBuf>,
     /// How many leading parts all the inputs' paths have in common.
@@ -23,33 +25,28 @@ pub(super) struct KeptOutput<'a> {
 }
 
 impl<'a> KeptOutput<'a> {
-    pub(super) fn new(folder: &Path, request: &JudgeRequest, guard: OutputGuard<'a>) -> Self {
-        let own_folder = |(number, program)| match request.testers.len() {
+    pub(super) fn new(
+        folder: &Path,
+        corpus: &Corpus,
+        programs: &[&Program],
+        guard: &'a OutputGuard,
+    ) -> io::Result<Self> {
+        fs::create_dir_all(folder).map_err(|error| write_failure(folder, &error))?;
+        let own_folder = |(number, program): (usize, &&Program)| match programs.len() {
             1 => folder.to_owned(),
             _ => folder.join(folder_name(number, program)),
         };
-        let mut names = request.corpus.inputs.iter().map(|input| PathBuf::from(&*input.name()));
-        let mut shared = names.next().unwrap_or_default();
-        shared.pop();
-        for name in names {
-            while !name.parent().is_some_and(|parent| parent.starts_with(&shared)) && shared.pop() {
-            }
-        }
-        let folders = (1..).zip(request.programs()).map(own_folder).collect();
-        Self { guard, folders, shared_parts: shared.components().count() }
+        let folders = (1..).zip(programs).map(own_folder).collect();
+        Ok(Self { guard, folders, shared_parts: corpus.common_folder().components().count() })
     }
 
     /// Saves the output of a run that has `failed`. For any other run, it removes what an earlier
     /// call of gridmill saved, which would now mislead.
-    pub(super) fn update(
-        &mut self,
-        judgement: &Judgement,
-        failed: Option<&Execution>,
-    ) -> Result<()> {
+    pub(super) fn update(&self, row: &JudgeRow, failed: Option<&Execution>) -> Result<()> {
         let streams =
             [("stdout", failed.map(|run| &run.stdout)), ("stderr", failed.map(|run| &run.stderr))];
         for (extension, bytes) in streams {
-            let path = self.path(judgement).with_added_extension(extension);
+            let path = self.path(row).with_added_extension(extension);
             if bytes.is_none() && !path.is_file() {
                 continue;
             }
@@ -63,15 +60,15 @@ impl<'a> KeptOutput<'a> {
     }
 
     /// The path without its extension. It cannot lead out of the program's folder.
-    fn path(&self, judgement: &Judgement) -> PathBuf {
-        let name = if judgement.file == "<stdin>" { "stdin" } else { &judgement.file };
+    fn path(&self, row: &JudgeRow) -> PathBuf {
+        let name = if row.file == "<stdin>" { "stdin" } else { &row.file };
         let parts =
             Path::new(name).components().skip(self.shared_parts).filter_map(|part| match part {
                 Component::Normal(part) => Some(part),
                 Component::ParentDir => Some("__".as_ref()),
                 _ => None,
             });
-        self.folders[judgement.program].join(parts.collect::<PathBuf>())
+        self.folders[row.program].join(parts.collect::<PathBuf>())
     }
 }
 

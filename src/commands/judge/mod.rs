@@ -1,203 +1,213 @@
-//! `judge`: runs programs on each file of a corpus, records their verdicts, and names their mistakes.
+//! `gridmill judge` runs programs on each file of a corpus, records their verdicts, and names their
+//! mistakes.
 
 mod diagnosis;
+mod findings;
 mod kept_output;
-mod row;
-mod score;
+mod scores;
 mod stage;
 
-use std::path::{Path, PathBuf};
-use std::sync::mpsc;
+use std::collections::HashSet;
+use std::path::PathBuf;
 use std::time::Duration;
-use std::{fs, thread};
+use std::{io, thread};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 
-use crate::exec::{InputFormat, Program, Tester};
-use crate::input::corpus::Corpus;
-use crate::results::{Published, ResultFile, RowsPerInput, Run, RunRequest, Shard};
-use crate::support::files::write_failure;
+use crate::cli::{
+    CommandLine, Context, Exit, ProgramArgs, ResultArgs, TaskInputArgs, ToolArgs, Unit,
+    name_mistakes, table,
+};
+use crate::exec::{Program, Tester};
+use crate::results::{CsvKind, JudgeRow, RowBuffer, RowsPerInput, RunLog, RunPlan, Shard};
+use crate::support::files::is_standard_stream;
+use crate::support::units::printable;
+use crate::task::TaskSource;
+use findings::Findings;
 use kept_output::KeptOutput;
-pub(crate) use row::{Judgement, Usage};
-pub(crate) use score::Score;
-use stage::JudgeStage;
-pub(crate) use stage::JudgedFile;
+use scores::Score;
+use stage::{Job, JudgeStage, JudgedFile};
 
 /// A scheduler that cancels a job may signal the deepest process first. If that is a child of the
 /// program, the run can fail in any manner, shortly before gridmill gets its own signal. So a
 /// failure is written to a CSV that can be resumed only once gridmill has outlived it by this long.
 const FAILURE_DELAY: Duration = Duration::from_millis(500);
 
-/// How many judged files may wait to be recorded before the workers pause.
-const WAITING_FILES: usize = 1024;
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  gridmill judge tests/ --exec ./solution
+  gridmill judge tests.zip --exec 'python3 solution.py' --time-limit 10s --csv verdicts.csv
+  gridmill judge tests/ --exec ./alice --exec ./bob --clock cpu --fail-fast
+  gridmill judge data/ --raw --exec ./solution --checker './validate {input} {answer} {feedback}'")]
+pub(super) struct Args {
+    /// Files, folders or archives; `-` is standard input
+    #[arg(value_name = "PATH", required = true)]
+    paths: Vec<PathBuf>,
 
-pub(crate) struct JudgeRequest<'a> {
-    pub(crate) corpus: &'a Corpus,
-    pub(crate) format: InputFormat,
-    pub(crate) testers: &'a [Tester],
-    /// The options that shape the verdicts, for the run file: each flag's name and its value.
-    pub(crate) options: Vec<(&'static str, Option<String>)>,
-    /// The files besides the programs' own that shape the verdicts, such as a checker.
-    pub(crate) other_files: Vec<PathBuf>,
-    pub(crate) shard: Shard,
-    pub(crate) csv: Option<&'a Path>,
-    pub(crate) resume: bool,
-    /// Whether each program stops at its first failure.
-    pub(crate) fail_fast: bool,
-    /// The folder for the output of the runs that fail.
-    pub(crate) keep_output: Option<&'a Path>,
-    pub(crate) jobs: usize,
+    /// A program to test, split into words and run without a shell; repeat it for several
+    #[arg(long, value_name = "CMD", required = true)]
+    exec: Vec<Program>,
+
+    /// Judge any problem: pass each input on unread, and compare with its answer file
+    #[arg(long, conflicts_with_all = ["problem", "reference"])]
+    raw: bool,
+
+    /// Stop each program at its first failure
+    #[arg(long)]
+    fail_fast: bool,
+
+    /// Save the standard output and error of each failing run in this folder
+    #[arg(long, value_name = "DIR")]
+    keep_output: Option<PathBuf>,
+
+    #[command(flatten)]
+    program_args: ProgramArgs,
+
+    #[command(flatten)]
+    result_args: ResultArgs,
+
+    #[command(flatten)]
+    input_args: TaskInputArgs,
+
+    #[command(flatten)]
+    tools: ToolArgs,
 }
 
-/// A run whose CSV is open, and whose earlier rows have been counted if it is resumed.
-pub(crate) struct JudgeRun<'a> {
-    request: &'a JudgeRequest<'a>,
-    run: Run<'a>,
-    /// The numbers of the inputs that are left to judge.
-    remaining: Vec<usize>,
-    scores: Vec<Score>,
-    kept_output: Option<KeptOutput<'a>>,
+pub(super) fn run(args: &Args, context: &Context) -> Result<Exit> {
+    let (console, jobs) = (&context.console, context.jobs());
+    let source = if args.raw { Some(&TaskSource::Raw) } else { args.input_args.problem.as_ref() };
+    let task = context.task(source, Some(&args.tools), Some(&args.program_args))?;
+    let testers = context.testers(&task, &args.exec)?;
+    let corpus = context.corpus(&args.paths, &args.input_args.patterns, &task.format)?;
+    let (fail_fast, keeps_output) = (args.fail_fast, args.keep_output.is_some());
+    let job =
+        Job { task: &task, corpus: &corpus, testers: &testers, fail_fast, keeps_output, jobs };
+    let plan = args.plan(&job)?;
+    // A wrong path must be noticed before the CSV is emptied, and before any program runs.
+    let programs: Vec<_> = testers.iter().map(Tester::program).collect();
+    let kept_output = args
+        .keep_output
+        .as_ref()
+        .map(|folder| KeptOutput::new(folder, &corpus, &programs, context.outputs()))
+        .transpose()?;
+
+    let mut scores: Vec<_> = testers.iter().map(Score::new).collect();
+    let mut turns = (0..scores.len()).cycle();
+    let (start, csv) = RunLog::begin(&plan, context.outputs(), &mut |_, row| {
+        let earlier = JudgeRow::of_row(row, turns.next()?)?;
+        scores[earlier.program].add(&earlier);
+        Some(())
+    })?;
+    start.warnings.iter().for_each(|warning| console.warn(warning));
+
+    let remaining: Vec<_> =
+        (0..corpus.inputs.len()).filter(|&input| start.selection.has_input(input)).collect();
+    let bar = console.progress(Some(remaining.len() as u64), Unit::Items("files"));
+    let push_options = |command: &mut CommandLine| {
+        args.tools.push_args(command);
+        args.program_args.push_args(&task, command);
+    };
+    let (mut findings, mut new_rows) = (Findings::new(&job, console, &push_options), 0);
+    let stage = JudgeStage::new(&job, &remaining, start.hashing, &scores);
+    stage.run(kept_output, |mut file| {
+        csv.as_ref().map_or(Ok(()), |csv| record(csv, &mut file, &programs, start.columns))?;
+        file.rows.iter().for_each(|row| scores[row.program].add(row));
+        new_rows += file.rows.len() as u64;
+        findings.show(&file);
+        bar.inc(1);
+        Ok(())
+    })?;
+    let files = start.resumed / scores.len() as u64 + remaining.len() as u64;
+    let is_complete = start.resumed + new_rows == files * scores.len() as u64;
+    csv.map(|csv| csv.finish(is_complete))
+        .transpose()?
+        .flatten()
+        .inspect(|warning| console.warn(warning));
+    // A named mistake must fit every output, and the outputs of an earlier run are gone.
+    if start.resumed == 0 {
+        for (score, diagnosis) in scores.iter_mut().zip(stage.into_diagnoses()) {
+            score.mistakes = diagnosis.finish(&task, &corpus, jobs)?;
+        }
+    }
+    console.finish();
+
+    let has_failure = scores.iter().any(|score| score.first_failure.is_some());
+    scores::summarise(console, &scores, files);
+    if let Some(folder) = args.keep_output.as_ref().filter(|_| has_failure) {
+        console.say(format_args!(
+            "the output of the failing runs is in {}",
+            printable(&folder.to_string_lossy())
+        ));
+    }
+    console.mention_resumed(start.resumed);
+    console.mention_passed_over(&corpus);
+    console.say(console.pace(jobs, new_rows, if scores.len() == 1 { "files" } else { "runs" }));
+    match &scores[..] {
+        [only] => name_mistakes(&only.mistakes).iter().for_each(|line| console.print_always(line)),
+        _ if plan.csv.is_some_and(is_standard_stream) => {
+            console.say(scores::table(&args.exec, &scores, files).trim_end())
+        }
+        _ => table::print(&scores::table(&args.exec, &scores, files))?,
+    }
+    Ok(if scores.iter().any(|score| score.invalid > 0) {
+        Exit::Trouble
+    } else {
+        Exit::of(has_failure)
+    })
 }
 
-pub(crate) struct JudgeSummary {
-    /// One for each program.
-    pub(crate) scores: Vec<Score>,
-    /// How many files each program has, including those that it skipped.
-    pub(crate) files: u64,
-    pub(crate) resumed_rows: u64,
-    pub(crate) new_rows: u64,
-    pub(crate) warnings: Vec<String>,
-}
-
-impl JudgeRequest<'_> {
-    pub(crate) fn begin(&self) -> Result<JudgeRun<'_>> {
+impl Args {
+    fn plan<'a>(&'a self, job: &Job<'a>) -> Result<RunPlan<'a>> {
+        let (shard, resume) = (self.result_args.shard.unwrap_or_default(), self.result_args.resume);
+        // One program may then lack rows for files that another has rows for.
+        let leaves_gaps = job.fail_fast && job.testers.len() > 1;
         ensure!(
-            !self.leaves_gaps() || !self.resume && self.shard == Shard::default(),
+            !leaves_gaps || !resume && shard == Shard::default(),
             "--fail-fast with several programs leaves gaps among the rows, so it cannot be \
              combined with --resume or --shard"
         );
-        // A wrong path must be noticed before the CSV is emptied, and before any program runs.
-        if let Some(folder) = self.keep_output {
-            fs::create_dir_all(folder).map_err(|error| write_failure(folder, &error))?;
-        }
-        let run_request = self.run_request();
-        let mut guard = run_request.guard();
-        let mut scores: Vec<_> = self.testers.iter().map(Score::new).collect();
-        let mut programs = (0..scores.len()).cycle();
-        let run = run_request.begin(&mut guard, |_, row| {
-            let earlier = Judgement::read(row, programs.next()?)?;
-            scores[earlier.program].add(&earlier);
-            Some(())
-        })?;
-        let kept_output = self.keep_output.map(|folder| KeptOutput::new(folder, self, guard));
-        let inputs = 0..self.corpus.inputs.len();
-        let remaining = inputs.filter(|&input| run.selection.has_input(input)).collect();
-        Ok(JudgeRun { request: self, run, remaining, scores, kept_output })
-    }
-
-    /// Whether one program may lack rows for files that another has rows for.
-    fn leaves_gaps(&self) -> bool {
-        self.fail_fast && self.testers.len() > 1
-    }
-
-    fn programs(&self) -> impl Iterator<Item = &Program> {
-        self.testers.iter().map(Tester::program)
-    }
-
-    fn files(&self) -> Vec<PathBuf> {
-        let mut files = Vec::new();
-        for file in self.programs().flat_map(Program::files).chain(self.other_files.clone()) {
-            if !files.contains(&file) {
-                files.push(file);
-            }
-        }
-        files
-    }
-
-    fn run_request(&self) -> RunRequest<'_> {
-        let commands: Vec<_> = self.programs().map(Program::typed).collect();
-        let mut options = self.options.clone();
-        options.push(("exec", Some(commands.join(" --exec "))));
-        options.push(("fail-fast", self.leaves_gaps().then(String::new)));
-        RunRequest {
-            command: "judge",
-            headers: &Judgement::HEADERS,
+        let programs = || job.testers.iter().map(Tester::program);
+        let mut options = self.program_args.as_typed(job.task);
+        options.extend([
+            ("problem", job.task.given()),
+            ("reference", self.tools.reference.as_ref().map(Program::to_string)),
+            ("raw", self.raw.then(String::new)),
+            ("exec", Some(programs().map(Program::typed).collect::<Vec<_>>().join(" --exec "))),
+            ("fail-fast", leaves_gaps.then(String::new)),
+        ]);
+        // Run files compare these by their places, so the order is part of the format.
+        let named = programs().chain(job.task.comparison.checker()).flat_map(Program::files);
+        let (mut files, mut seen): (Vec<_>, _) =
+            (named.chain(job.task.files()).collect(), HashSet::new());
+        files.retain(|file| seen.insert(file.clone()));
+        Ok(RunPlan {
+            kind: CsvKind::Judge,
+            headers: &JudgeRow::HEADERS,
             options,
-            files: self.files(),
-            corpus: self.corpus,
+            files,
+            corpus: job.corpus,
             reads_answers: true,
-            shard: self.shard,
-            rows_per_input: RowsPerInput::Fixed(self.testers.len()),
-            csv: self.csv,
-            resume: self.resume,
-            jobs: self.jobs,
-        }
+            shard,
+            rows_per_input: RowsPerInput::Fixed(job.testers.len()),
+            csv: self.result_args.csv.as_deref(),
+            resume,
+            jobs: job.jobs,
+        })
     }
 }
 
-impl JudgeRun<'_> {
-    pub(crate) fn warnings(&self) -> &[String] {
-        &self.run.warnings
+/// Adds the rows of `file` to a CSV that has so many `columns`.
+fn record(
+    csv: &RunLog,
+    file: &mut JudgedFile,
+    programs: &[&Program],
+    columns: usize,
+) -> io::Result<()> {
+    if file.rows.iter().any(JudgeRow::is_failure) && csv.is_kept() {
+        thread::sleep(FAILURE_DELAY.saturating_sub(file.finished_at.elapsed()));
     }
-
-    /// The rows on their way to the CSV, which an interruption must leave whole.
-    pub(crate) fn resumable(&self) -> Option<Published> {
-        self.run.csv.as_ref().and_then(ResultFile::resumable)
-    }
-
-    pub(crate) fn remaining_files(&self) -> u64 {
-        self.remaining.len() as u64
-    }
-
-    /// Judges the remaining files, and shows each to `observer` in input order.
-    pub(crate) fn finish(mut self, mut observer: impl FnMut(&JudgedFile)) -> Result<JudgeSummary> {
-        let (request, programs) = (self.request, self.scores.len() as u64);
-        let (remaining, kept_output) =
-            (std::mem::take(&mut self.remaining), self.kept_output.take());
-        let stage = JudgeStage::new(request, &remaining, self.run.hashing, &self.scores);
-        let mut new_rows = 0;
-        thread::scope(|scope| {
-            let (sender, receiver) = mpsc::sync_channel(WAITING_FILES);
-            let stage = &stage;
-            let judge = move || stage.run(kept_output, move |file| sender.send(file).is_ok());
-            let workers = thread::Builder::new().spawn_scoped(scope, judge);
-            let workers = workers.context("cannot start a thread")?;
-            for mut file in receiver {
-                self.record(&mut file)?;
-                new_rows += file.judgements.len() as u64;
-                observer(&file);
-            }
-            workers.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
-        })?;
-
-        let Self { run: Run { csv, resumed, .. }, mut scores, .. } = self;
-        let files = resumed / programs + remaining.len() as u64;
-        let is_complete = resumed + new_rows == files * programs;
-        let warnings = csv.map(if is_complete { ResultFile::finish } else { ResultFile::stop });
-        let warnings = warnings.transpose()?.unwrap_or_default();
-        // A named mistake must fit every output, and the outputs of an earlier run are gone.
-        if resumed == 0 {
-            for (score, diagnosis) in scores.iter_mut().zip(stage.into_diagnoses()) {
-                score.mistakes = diagnosis.finish(request)?;
-            }
-        }
-        Ok(JudgeSummary { scores, files, resumed_rows: resumed, new_rows, warnings })
-    }
-
-    fn record(&mut self, file: &mut JudgedFile) -> Result<()> {
-        let JudgedFile { input, judgements, bytes_read, finished_at, .. } = file;
-        if let Some(csv) = &mut self.run.csv {
-            if judgements.iter().any(Judgement::is_failure) && csv.resumable().is_some() {
-                thread::sleep(FAILURE_DELAY.saturating_sub(finished_at.elapsed()));
-            }
-            let (testers, columns) = (self.request.testers, self.run.columns);
-            csv.add(*input, std::mem::take(bytes_read), judgements.len() as u64, |rows| {
-                judgements
-                    .iter()
-                    .try_for_each(|row| row.write(rows, testers[row.program].program(), columns))
-            })?;
-        }
-        judgements.iter().for_each(|judgement| self.scores[judgement.program].add(judgement));
-        Ok(())
-    }
+    let mut text = RowBuffer::default();
+    file.rows.iter().try_for_each(|row| row.write(&mut text, programs[row.program], columns))?;
+    csv.add(file.input, std::mem::take(&mut file.bytes_read), file.rows.len() as u64, &text.take()?)
 }

@@ -1,26 +1,40 @@
 //! The parallel part of `judge`. Each file is read once, and each program's run on it is a separate
 //! piece of work, so that many programs on few files use every core too.
 
-use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, mpsc};
+use std::thread;
 use std::time::Instant;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 
 use super::diagnosis::Diagnosis;
 use super::kept_output::KeptOutput;
-use super::{JudgeRequest, Judgement, Score, Usage};
-use crate::exec::{Execution, TestFile, TestResult, Verdict};
+use super::scores::Score;
+use crate::exec::{Execution, TestResult, Tester, Verdict};
+use crate::input::corpus::Corpus;
 use crate::input::parse::Diagnostic;
+use crate::input::{BytesRead, Hashing};
 use crate::problem::Problem;
-use crate::results::{BytesRead, Hashing};
+use crate::results::{JudgeRow, Usage};
 use crate::support::pipeline::{Flow, Pipeline, Stage};
+use crate::task::{Task, TestFile};
 
 /// The most judgements that wait for a slow run before them. One that holds a program's output
 /// counts once more for every [`BYTES_PER_JUDGEMENT`] of it.
 const WAITING_JUDGEMENTS: usize = 1 << 14;
 const BYTES_PER_JUDGEMENT: usize = 4096;
 
+/// What a run of `judge` has to do.
+pub(super) struct Job<'a> {
+    pub(super) task: &'a Task,
+    pub(super) corpus: &'a Corpus,
+    pub(super) testers: &'a [Tester],
+    /// Whether each program stops at its first failure.
+    pub(super) fail_fast: bool,
+    pub(super) keeps_output: bool,
+    pub(super) jobs: usize,
+}
 /// What became of one input.
 pub(crate) struct JudgedFile {
     /// Its number in the corpus.
@@ -28,13 +42,13 @@ pub(crate) struct JudgedFile {
     pub(crate) problem: Option<Problem>,
     pub(crate) warnings: Vec<String>,
     /// One for each program, except those that `--fail-fast` has stopped.
-    pub(crate) judgements: Vec<Judgement>,
+    pub(crate) rows: Vec<JudgeRow>,
     pub(super) bytes_read: BytesRead,
     pub(super) finished_at: Instant,
 }
 
 pub(super) struct JudgeStage<'a> {
-    request: &'a JudgeRequest<'a>,
+    job: &'a Job<'a>,
     /// The numbers of the inputs to judge, in rising order.
     inputs: &'a [usize],
     hashing: Hashing,
@@ -44,18 +58,18 @@ pub(super) struct JudgeStage<'a> {
 }
 
 /// One program's run on one input, before it has started.
-pub(super) struct Task {
+pub(super) struct PendingRun {
     input: usize,
     program: usize,
     test: Arc<Result<TestFile, Diagnostic>>,
-    /// It is passed on from each program's task to the next, and ends up with the last.
+    /// It is passed on from each program's run to the next, and ends up with the last.
     file: Option<JudgedFile>,
 }
 
-pub(super) struct TaskResult {
+pub(super) struct FinishedRun {
     input: usize,
     /// `None` if the run was skipped.
-    judgement: Option<Judgement>,
+    row: Option<JudgeRow>,
     /// A run that failed, if its output is to be kept.
     execution: Option<Execution>,
     file: Option<JudgedFile>,
@@ -64,16 +78,16 @@ pub(super) struct TaskResult {
 impl<'a> JudgeStage<'a> {
     /// `scores` are those of the rows that were kept from an earlier run.
     pub(super) fn new(
-        request: &'a JudgeRequest<'a>,
+        job: &'a Job<'a>,
         inputs: &'a [usize],
         hashing: Hashing,
         scores: &[Score],
     ) -> Self {
-        let has_stopped = |score: &Score| request.fail_fast && score.first_failure.is_some();
+        let has_stopped = |score: &Score| job.fail_fast && score.first_failure.is_some();
         let skip_from = scores.iter().map(|score| if has_stopped(score) { 0 } else { usize::MAX });
-        let diagnoses = request.testers.iter().map(Diagnosis::new).collect();
+        let diagnoses = job.testers.iter().map(Diagnosis::new).collect();
         Self {
-            request,
+            job,
             inputs,
             hashing,
             skip_from: skip_from.map(AtomicUsize::new).collect(),
@@ -81,29 +95,47 @@ impl<'a> JudgeStage<'a> {
         }
     }
 
-    /// Gives `sink` each file in order, until it returns false or every program has stopped.
+    /// Gives `record` each file in order, on this thread, so that it can wait without holding up the
+    /// programs.
     pub(super) fn run(
         &self,
-        mut kept_output: Option<KeptOutput>,
+        kept_output: Option<KeptOutput>,
+        record: impl FnMut(JudgedFile) -> Result<()>,
+    ) -> Result<()> {
+        thread::scope(|scope| {
+            let (sender, receiver) = mpsc::sync_channel(WAITING_FILES);
+            let judge = move || self.judge(kept_output, move |file| sender.send(file).is_ok());
+            let workers = thread::Builder::new()
+                .spawn_scoped(scope, judge)
+                .context("cannot start a thread")?;
+            receiver.into_iter().try_for_each(record)?;
+            workers.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+        })
+    }
+
+    /// Gives `sink` each file in order, until it returns false or every program has stopped.
+    fn judge(
+        &self,
+        kept_output: Option<KeptOutput>,
         mut sink: impl FnMut(JudgedFile) -> bool + Send,
     ) -> Result<()> {
         let (sources, programs) = (self.inputs.len(), self.skip_from.len());
-        let jobs = self.request.jobs.min(sources * programs);
-        let mut judgements = Vec::new();
+        let jobs = self.job.jobs.min(sources * programs);
+        let mut rows = Vec::new();
         Pipeline { jobs, sources, window: WAITING_JUDGEMENTS }.run(self, |result| {
-            let TaskResult { input, judgement, execution, file } = result?;
+            let FinishedRun { input, row, execution, file } = result?;
             // A run may have started before an earlier one failed. Dropping it makes the rows the
             // same with any number of jobs.
-            if let Some(judgement) = judgement.filter(|found| !self.skips(found.program, input)) {
-                if let Some(kept) = &mut kept_output {
-                    kept.update(&judgement, execution.as_ref())?;
+            if let Some(row) = row.filter(|found| !self.skips(found.program, input)) {
+                if let Some(kept) = &kept_output {
+                    kept.update(&row, execution.as_ref())?;
                 }
-                judgements.push(judgement);
+                rows.push(row);
             }
             let Some(file) = file else { return Ok(Flow::Continue(())) };
-            let judgements = std::mem::take(&mut judgements);
-            let goes_on = !judgements.is_empty()
-                && sink(JudgedFile { judgements, finished_at: Instant::now(), ..file })
+            let rows = std::mem::take(&mut rows);
+            let goes_on = !rows.is_empty()
+                && sink(JudgedFile { rows, finished_at: Instant::now(), ..file })
                 && !(0..programs).all(|program| self.skips(program, input + 1));
             Ok(if goes_on { Flow::Continue(()) } else { Flow::Break(()) })
         })
@@ -117,18 +149,21 @@ impl<'a> JudgeStage<'a> {
         input >= self.skip_from[program].load(Ordering::Relaxed)
     }
 
-    fn perform(&self, Task { input, program, test, file }: Task) -> Result<TaskResult> {
-        let mut result = TaskResult { input, judgement: None, execution: None, file };
+    fn perform(
+        &self,
+        PendingRun { input, program, test, file }: PendingRun,
+    ) -> Result<FinishedRun> {
+        let mut result = FinishedRun { input, row: None, execution: None, file };
         if self.skips(program, input) {
             return Ok(result);
         }
-        let source = &self.request.corpus.inputs[input];
+        let source = &self.job.corpus.inputs[input];
         let outcome = match &*test {
             Err(fault) => Err(fault.clone()),
             Ok(test) => {
                 let TestResult { execution, mut ruling } =
-                    self.request.testers[program].test(&test.test)?;
-                if self.request.fail_fast && !ruling.is_accepted() {
+                    self.job.testers[program].test(&test.test)?;
+                if self.job.fail_fast && !ruling.is_accepted() {
                     self.skip_from[program].fetch_min(input + 1, Ordering::Relaxed);
                 }
                 let read_again = (!source.is_stream()).then_some(input);
@@ -141,49 +176,50 @@ impl<'a> JudgeStage<'a> {
                 if ruling.verdict == Verdict::WrongAnswer
                     && test.answer_file_is_suspect(&execution.stdout)
                 {
-                    ruling.message += Judgement::SUSPECT_ANSWER_FILE;
+                    ruling.message += JudgeRow::SUSPECT_ANSWER_FILE;
                 }
                 let usage = Usage::of(&execution);
-                if self.request.keep_output.is_some() && !ruling.is_accepted() {
+                if self.job.keeps_output && !ruling.is_accepted() {
                     result.execution = Some(execution);
                 }
                 Ok((ruling, usage))
             }
         };
-        result.judgement = Some(Judgement { file: source.name().into_owned(), program, outcome });
+        result.row = Some(JudgeRow { file: source.name().into_owned(), program, outcome });
         Ok(result)
     }
 }
 
 impl Stage for JudgeStage<'_> {
-    type Worker = Option<Task>;
-    type Source = Task;
-    type Output = Result<TaskResult>;
+    type Worker = Option<PendingRun>;
+    type Source = PendingRun;
+    type Output = Result<FinishedRun>;
 
     fn worker(&self) -> Self::Worker {
         None
     }
 
-    fn open(&self, _: &mut Self::Worker, index: usize) -> Task {
+    fn open(&self, _: &mut Self::Worker, index: usize) -> PendingRun {
         let (input, mut warnings) = (self.inputs[index], Vec::new());
-        let source = &self.request.corpus.inputs[input];
-        let (test, bytes_read) =
-            self.request.format.read_and_hash(source, self.hashing, &mut warnings);
+        let source = &self.job.corpus.inputs[input];
+        let mut hasher = self.hashing.start(source);
+        let test = self.job.task.read_test(source, &mut hasher, &mut |text| warnings.push(text));
+        let bytes_read = hasher.finish();
         let problem = test.as_ref().ok().and_then(|file| file.test.problem);
-        let (judgements, finished_at) = (Vec::new(), Instant::now());
-        let file = JudgedFile { input, problem, warnings, judgements, bytes_read, finished_at };
-        Task { input, program: 0, test: Arc::new(test), file: Some(file) }
+        let (rows, finished_at) = (Vec::new(), Instant::now());
+        let file = JudgedFile { input, problem, warnings, rows, bytes_read, finished_at };
+        PendingRun { input, program: 0, test: Arc::new(test), file: Some(file) }
     }
 
-    fn read(&self, worker: &mut Self::Worker, mut task: Task) -> Option<Task> {
-        let (input, program) = (task.input, task.program + 1);
-        let next = (program < self.skip_from.len()).then(|| Task {
+    fn read(&self, worker: &mut Self::Worker, mut run: PendingRun) -> Option<PendingRun> {
+        let (input, program) = (run.input, run.program + 1);
+        let next = (program < self.skip_from.len()).then(|| PendingRun {
             input,
             program,
-            test: task.test.clone(),
-            file: task.file.take(),
+            test: run.test.clone(),
+            file: run.file.take(),
         });
-        *worker = Some(task);
+        *worker = Some(run);
         next
     }
 
@@ -196,3 +232,6 @@ impl Stage for JudgeStage<'_> {
         1 + kept.map(|run| run.stdout.len() + run.stderr.len()).sum::<usize>() / BYTES_PER_JUDGEMENT
     }
 }
+
+/// How many judged files may wait to be recorded before the workers pause.
+const WAITING_FILES: usize = 1024;

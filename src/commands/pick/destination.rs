@@ -4,14 +4,15 @@ use std::fs;
 use std::io::{self, BufWriter, Seek, Write};
 use std::path::{Component, Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context as _, Result, ensure};
 use tempfile::SpooledTempFile;
 
-use super::{PickEvent, PickSummary, Picked};
-use crate::exec::{AnyProblem, Tool};
+use crate::cli::{Console, Context};
+use crate::exec::Tool;
 use crate::input::corpus::{Corpus, Input, test_stem};
-use crate::results::{Output, OutputGuard, OutputKind};
+use crate::results::{Output, OutputKind};
 use crate::support::units::counted;
+use crate::task::{Cases, InputFormat, Task};
 
 /// Up to this size, the cases for standard output wait in memory and not in a scratch file.
 const IN_MEMORY: usize = 4 << 20;
@@ -20,54 +21,61 @@ const IN_MEMORY: usize = 4 << 20;
 /// each, the name stays within the usual limit of 255.
 const NAME_CHARACTERS: usize = 52;
 
-type Reporter<'a> = &'a mut dyn FnMut(PickEvent);
-
 pub(super) trait Destination {
-    fn add(&mut self, picked: &Picked, report: Reporter) -> Result<()>;
-    fn finish(self: Box<Self>, summary: &mut PickSummary, report: Reporter) -> Result<()>;
+    /// Takes `case`, which is the `number`th of `input`. Returns false if it had that already.
+    fn add(&mut self, input: &Input, number: u64, case: &Cases) -> Result<bool>;
+
+    /// It is told how many `cases` it has been given.
+    fn finish(self: Box<Self>, _cases: u64) -> Result<()> {
+        Ok(())
+    }
 }
 
 /// An input may begin with its number of cases, so nothing is printed until all are known.
-pub(super) struct OneInput {
-    problem: Option<AnyProblem>,
+pub(super) struct OneInput<'a> {
+    console: &'a Console,
+    format: Option<InputFormat>,
     waiting: BufWriter<SpooledTempFile>,
 }
 
-impl OneInput {
-    pub(super) fn new() -> Self {
-        Self { problem: None, waiting: BufWriter::new(SpooledTempFile::new(IN_MEMORY)) }
+impl<'a> OneInput<'a> {
+    pub(super) fn new(console: &'a Console) -> Self {
+        Self { console, format: None, waiting: BufWriter::new(SpooledTempFile::new(IN_MEMORY)) }
     }
 }
 
 const SCRATCH_FAILURE: &str = "cannot keep the cases in a scratch file; TMPDIR says where";
 
-impl Destination for OneInput {
-    fn add(&mut self, picked: &Picked, _: Reporter) -> Result<()> {
-        let problem = picked.case.problem();
-        let first = self.problem.get_or_insert_with(|| problem.clone());
-        ensure!(
-            first.name() == problem.name(),
-            "{} is {} and the cases before it are {}, so they cannot be one input; give --out",
-            picked.input.name(),
-            problem.name(),
-            first.name()
+impl Destination for OneInput<'_> {
+    fn add(&mut self, input: &Input, _: u64, case: &Cases) -> Result<bool> {
+        let format = case.format();
+        let (first, this) = (
+            self.format.get_or_insert_with(|| format.clone()).problem_name(),
+            format.problem_name(),
         );
-        self.waiting.write_all(picked.text).context(SCRATCH_FAILURE)
+        ensure!(
+            first == this,
+            "{} is {this} and the cases before it are {first}, so they cannot be one input; give --out",
+            input.name()
+        );
+        let mut text = Vec::new();
+        case.write(&mut text);
+        self.waiting.write_all(&text).context(SCRATCH_FAILURE).map(|()| true)
     }
 
-    fn finish(mut self: Box<Self>, summary: &mut PickSummary, report: Reporter) -> Result<()> {
-        let Some(problem) = &self.problem else { return Ok(()) };
-        let most_cases = problem.contest_rules().cases.most as u64;
-        if summary.cases > most_cases {
-            report(PickEvent::Warning(format!(
+    fn finish(mut self: Box<Self>, cases: u64) -> Result<()> {
+        let Some(format) = &self.format else { return Ok(()) };
+        let max_cases = format.cases_per_input().max as u64;
+        if cases > max_cases {
+            self.console.warn(format_args!(
                 "the problem allows only {} in one input; --out writes a file for each",
-                counted(most_cases, "case")
-            )));
+                counted(max_cases, "case")
+            ));
         }
         self.waiting.rewind().context(SCRATCH_FAILURE)?;
         let mut stdout = Output::stdout().create()?;
         let mut opening = Vec::new();
-        problem.write_opening(summary.cases, &mut opening);
+        format.write_opening(cases, &mut opening);
         stdout.write_all(&opening)?;
         io::copy(self.waiting.get_mut(), &mut stdout)?;
         Ok(stdout.finish()?)
@@ -77,17 +85,21 @@ impl Destination for OneInput {
 /// Writes case 46 of `tests/big/1.in` as `big-1-case-46.in`, if all sources are in `tests`.
 pub(super) struct CaseFolder<'a> {
     path: &'a Path,
-    with_answers: bool,
+    /// It gives the answers, if they are wanted.
+    task: Option<&'a Task>,
     /// The deepest folder that holds all the sources. It is left out of the names.
     common: PathBuf,
-    guard: OutputGuard<'a>,
-    already_there: u64,
+    context: &'a Context,
 }
 
 impl<'a> CaseFolder<'a> {
-    pub(super) fn new(path: &'a Path, corpus: &'a Corpus, with_answers: bool) -> Self {
-        let guard = OutputGuard::reading(corpus, true);
-        Self { path, with_answers, common: corpus.common_folder(), guard, already_there: 0 }
+    pub(super) fn new(
+        path: &'a Path,
+        corpus: &Corpus,
+        task: Option<&'a Task>,
+        context: &'a Context,
+    ) -> Self {
+        Self { path, task, common: corpus.common_folder(), context }
     }
 
     /// The name is safe in a shell and in a package, whatever that of the source is.
@@ -138,33 +150,29 @@ impl<'a> CaseFolder<'a> {
         if path.exists() {
             return Ok(false);
         }
-        let output = self.guard.claim_distinct(path, kind)?;
+        let output = self.context.outputs().claim_distinct(path, kind)?;
         output.create_folders()?;
         output.save(text).map(|()| true)
     }
 }
 
 impl Destination for CaseFolder<'_> {
-    fn add(&mut self, picked: &Picked, report: Reporter) -> Result<()> {
-        let input = picked.case.input();
-        let solve = || picked.case.test(Tool::USUAL_TIME).map(|test| test.expected);
-        let answer = self.with_answers.then(solve).transpose().unwrap_or_else(|cause| {
-            let (name, case) = (picked.input.name(), picked.number);
-            report(PickEvent::Error(format!("{name}, case {case} gets no answer file: {cause:#}")));
+    fn add(&mut self, source: &Input, number: u64, case: &Cases) -> Result<bool> {
+        let answer =
+            self.task.map(|task| task.test(case, Tool::DEFAULT_TIME).map(|test| test.expected));
+        let answer = answer.transpose().unwrap_or_else(|cause| {
+            let name = source.name();
+            self.context
+                .console
+                .error(format_args!("{name}, case {number} gets no answer file: {cause:#}"));
             None
         });
-        let path =
-            self.choose_name(&self.stem(picked.input, picked.number), &input, answer.as_deref());
+        let input = case.input();
+        let path = self.choose_name(&self.stem(source, number), &input, answer.as_deref());
         let is_new = self.save_unless_there(&path, OutputKind::TestInput, &input)?;
-        self.already_there += u64::from(!is_new);
         if let Some(answer) = answer {
             self.save_unless_there(&path.with_extension("ans"), OutputKind::Answer, &answer)?;
         }
-        Ok(())
-    }
-
-    fn finish(self: Box<Self>, summary: &mut PickSummary, _: Reporter) -> Result<()> {
-        summary.already_there = self.already_there;
-        Ok(())
+        Ok(is_new)
     }
 }

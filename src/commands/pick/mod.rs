@@ -1,153 +1,197 @@
-//! Turns chosen cases of a corpus into inputs of their own.
+//! `gridmill pick` turns chosen cases of a corpus into inputs of their own.
 //!
 //! [`selection`] says which cases of which files are wanted. Each file is then read once, up to
 //! its last wanted case, and the cases go to a [`destination`] one at a time.
 
-mod case_numbers;
 mod destination;
 mod selection;
-mod slowest;
 
 use std::collections::HashSet;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use twox_hash::XxHash3_128;
 
-use crate::exec::{Cases, InputFormat};
+use crate::cli::{BOLD, Console, Context, Exit, TaskInputArgs, ToolArgs, Unit, values};
 use crate::input::corpus::Input;
-use crate::support::pipeline::Flow;
-use crate::support::units::counted;
-use case_numbers::CaseNumbers;
+use crate::support::files::is_standard_stream;
+use crate::support::units::{counted, grouped, printable};
+use crate::task::{Cases, InputFormat};
 use destination::{CaseFolder, Destination, OneInput};
-pub(crate) use selection::{RowFilter, Sources};
+use selection::{CaseNumbers, RowFilter, Sources};
 
-pub(crate) struct PickRequest<'a> {
-    pub(crate) sources: &'a Sources,
-    pub(crate) format: InputFormat,
-    /// Whether only the first of identical cases is kept.
-    pub(crate) unique: bool,
-    /// The folder for a file of each case. Without one, all go to standard output as one input.
-    pub(crate) out: Option<&'a Path>,
-    pub(crate) with_answers: bool,
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  gridmill pick big.in --case 46 > small.in
+  gridmill pick --results verdicts.csv --failed --out failed --with-answers
+  gridmill pick --results results.csv --slowest 10 --out slow
+  gridmill pick corpus --unique --out distinct")]
+pub(super) struct Args {
+    /// Files, folders or archives; `-` or none is standard input
+    #[arg(value_name = "PATH")]
+    paths: Vec<PathBuf>,
+
+    /// Take only this case of each file, counting from 1; repeat it for several
+    #[arg(long, value_name = "K", value_parser = values::count(), value_delimiter = ',')]
+    case: Vec<u64>,
+
+    /// Take the cases that the columns `file` and `case` of this CSV name; `-` is standard input
+    #[arg(long, value_name = "CSV", conflicts_with_all = ["paths", "case", "include", "exclude"])]
+    results: Option<PathBuf>,
+
+    /// Keep only the rows that are failures, such as wrong answers and time-outs
+    #[arg(long, requires = "results", conflicts_with = "paths")]
+    failed: bool,
+
+    /// Keep only the N slowest rows
+    #[arg(long, value_name = "N", value_parser = values::count())]
+    #[arg(requires = "results", conflicts_with = "paths")]
+    slowest: Option<u64>,
+
+    /// Keep only the first of identical cases
+    #[arg(long)]
+    unique: bool,
+
+    /// Write each case as a file in this folder, instead of printing all as one input
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+
+    /// Solve each case, and write its answer beside it
+    #[arg(long, requires = "out")]
+    with_answers: bool,
+
+    #[command(flatten)]
+    input_args: TaskInputArgs,
+
+    #[command(flatten)]
+    tools: ToolArgs,
 }
 
-/// What the user should hear of while the run goes on.
-pub(crate) enum PickEvent {
-    Warning(String),
-    /// A wanted case or its answer could not be had.
-    Error(String),
-    FinishedInput,
-}
-
-#[derive(Default)]
-pub(crate) struct PickSummary {
-    pub(crate) cases: u64,
-    /// The inputs that those cases came from.
-    pub(crate) files: u64,
-    /// The cases that `unique` left out.
-    pub(crate) repeats: u64,
-    /// Those of `cases` that the folder already had, under the same name.
-    pub(crate) already_there: u64,
-}
-
-impl PickRequest<'_> {
-    pub(crate) fn run(&self, report: &mut dyn FnMut(PickEvent)) -> Result<PickSummary> {
-        let destination: Box<dyn Destination> = match self.out {
-            Some(folder) => {
-                Box::new(CaseFolder::new(folder, &self.sources.corpus, self.with_answers))
-            }
-            None => Box::new(OneInput::new()),
-        };
-        let mut picker = Picker {
-            request: self,
-            destination,
-            report,
-            summary: PickSummary::default(),
-            seen: HashSet::new(),
-            text: Vec::new(),
-            most_cases: 0,
-        };
-        for (input, wanted) in self.sources.iter() {
-            picker.pick_from(input, wanted)?;
-            (picker.report)(PickEvent::FinishedInput);
-        }
-        if let Some(case) =
-            self.sources.numbers_for_all().and_then(|all| all.first_after(picker.most_cases))
-        {
-            (picker.report)(PickEvent::Error(format!("no input has a case {case}")));
-        }
-        picker.destination.finish(&mut picker.summary, picker.report)?;
-        Ok(picker.summary)
+pub(super) fn run(args: &Args, context @ Context { console, .. }: &Context) -> Result<Exit> {
+    let out = args.out.as_deref().filter(|folder| !is_standard_stream(folder));
+    ensure!(out.is_some() || !args.with_answers, "--with-answers needs --out to be a folder");
+    let task = context.task(args.input_args.problem.as_ref(), Some(&args.tools), None)?;
+    if args.with_answers {
+        task.ensure_answerable()?;
     }
+    let filter = RowFilter { failed: args.failed, slowest: args.slowest };
+    let sources = match &args.results {
+        Some(csv) => Sources::from_results(csv, filter, &task.format, context)?,
+        None => Sources::numbered(
+            context.corpus(&args.paths, &args.input_args.patterns, &task.format)?,
+            &args.case,
+        ),
+    };
+    let destination: Box<dyn Destination> = match out {
+        Some(folder) => Box::new(CaseFolder::new(
+            folder,
+            &sources.corpus,
+            args.with_answers.then_some(&task),
+            context,
+        )),
+        None => Box::new(OneInput::new(console)),
+    };
+    let (seen, counts) = (args.unique.then(HashSet::new), Counts::default());
+    let mut picker = Picker { console, format: &task.format, destination, seen, counts };
+    // A bar would be torn by cases on the same terminal.
+    let shows_bar = out.is_some() || !console.shares_terminal_with_results();
+    let bar = shows_bar
+        .then(|| console.progress(Some(sources.corpus.inputs.len() as u64), Unit::Items("files")));
+    let mut max_cases = 0;
+    for (input, wanted) in sources.iter() {
+        max_cases = max_cases.max(picker.pick_from(input, wanted, args.results.is_some())?);
+        bar.inspect(|bar| bar.inc(1));
+    }
+    if let Some(case) = sources.numbers_for_all().and_then(|all| all.first_after(max_cases)) {
+        console.error(format_args!("no input has a case {case}"));
+    }
+    picker.destination.finish(picker.counts.cases)?;
+    console.finish();
+    picker.counts.summarise(console, out);
+    console.mention_passed_over(&sources.corpus);
+    Ok(Exit::Success)
 }
 
 struct Picker<'a> {
-    request: &'a PickRequest<'a>,
+    console: &'a Console,
+    format: &'a InputFormat,
     destination: Box<dyn Destination + 'a>,
-    report: &'a mut dyn FnMut(PickEvent),
-    summary: PickSummary,
     /// A hash of each case that was picked, if repeats are to be left out.
-    seen: HashSet<u128>,
-    text: Vec<u8>,
-    /// The most cases that were read from one input.
-    most_cases: u64,
+    seen: Option<HashSet<u128>>,
+    counts: Counts,
+}
+
+#[derive(Default)]
+struct Counts {
+    cases: u64,
+    /// The inputs that those cases came from.
+    files: u64,
+    /// The cases that `--unique` left out.
+    repeats: u64,
+    /// Those of `cases` that the folder already had, under the same name.
+    already_there: u64,
 }
 
 impl Picker<'_> {
-    fn pick_from(&mut self, input: &Input, wanted: &CaseNumbers) -> Result<()> {
-        let (mut number, mut outcome, cases_before) = (0, Ok(()), self.summary.cases);
-        let diagnostics = self.request.format.for_each_case(input, |case| {
+    /// Returns how many cases it read.
+    fn pick_from(&mut self, input: &Input, wanted: &CaseNumbers, is_from_row: bool) -> Result<u64> {
+        let (console, format, name) = (self.console, self.format, input.name());
+        let (mut number, cases_before, mut is_sound) = (0, self.counts.cases, true);
+        for case in format.cases(input, &mut |warning| console.warn(warning)) {
+            let Ok(case) = case.inspect_err(|error| console.error(error.in_file(&name))) else {
+                is_sound = false;
+                break;
+            };
             number += 1;
             if wanted.contains(number) {
-                outcome = self.take(input, number, &case);
+                self.take(input, number, &case)?;
             }
-            let goes_on = outcome.is_ok() && wanted.has_more_after(number);
-            if goes_on { Flow::Continue(()) } else { Flow::Break(()) }
-        });
-        outcome?;
-        self.summary.files += u64::from(self.summary.cases > cases_before);
-        self.most_cases = self.most_cases.max(number);
-
-        let name = input.name();
-        for warning in &diagnostics.warnings {
-            (self.report)(PickEvent::Warning(warning.in_file(&name)));
+            if !wanted.has_more_after(number) {
+                break;
+            }
         }
-        if let Some(fault) = diagnostics.fault {
-            (self.report)(PickEvent::Error(fault.in_file(&name)));
-        } else if let Some(case) = wanted.first_after(number) {
+        self.counts.files += u64::from(self.counts.cases > cases_before);
+        if let Some(case) = wanted.first_after(number).filter(|_| is_sound) {
             let text =
                 format!("{name} has {}, so there is no case {case}", counted(number, "case"));
             // A row says that this very file has the case, while --case asks every file for it.
-            let is_from_row = self.request.sources.numbers_for_all().is_none();
-            (self.report)(if is_from_row {
-                PickEvent::Error(text)
-            } else {
-                PickEvent::Warning(text)
-            });
+            if is_from_row { console.error(text) } else { console.warn(text) }
         }
-        Ok(())
+        Ok(number)
     }
 
     fn take(&mut self, input: &Input, number: u64, case: &Cases) -> Result<()> {
-        self.text.clear();
-        case.write_case(0, &mut self.text);
-        if self.request.unique && !self.seen.insert(XxHash3_128::oneshot(&self.text)) {
-            self.summary.repeats += 1;
+        if self.seen.as_mut().is_some_and(|seen| !seen.insert(XxHash3_128::oneshot(&case.input())))
+        {
+            self.counts.repeats += 1;
             return Ok(());
         }
-        self.summary.cases += 1;
-        self.destination.add(&Picked { input, number, case, text: &self.text }, self.report)
+        self.counts.cases += 1;
+        self.counts.already_there += u64::from(!self.destination.add(input, number, case)?);
+        Ok(())
     }
 }
 
-/// A case on its way to the destination.
-struct Picked<'a> {
-    input: &'a Input,
-    /// Its place in `input`, counting from 1.
-    number: u64,
-    /// It holds this one case.
-    case: &'a Cases,
-    /// The case in the contest's exact form.
-    text: &'a [u8],
+impl Counts {
+    fn summarise(&self, console: &Console, out: Option<&Path>) {
+        if self.cases == 0 {
+            return console.say("picked no case, so nothing was written");
+        }
+        let (cases, files) = (counted(self.cases, "case"), counted(self.files, "file"));
+        let place = out.map(|folder| format!(" into {}", printable(&folder.to_string_lossy())));
+        console.say(format_args!(
+            "picked {BOLD}{cases}{BOLD:#} from {files}{}",
+            place.unwrap_or_default()
+        ));
+        if self.repeats > 0 {
+            console.say(format_args!("left out {}", counted(self.repeats, "repeated case")));
+        }
+        if self.already_there > 0 {
+            console.say(format_args!(
+                "the folder already had {} of them",
+                grouped(self.already_there)
+            ));
+        }
+    }
 }

@@ -1,20 +1,21 @@
 //! Which cases of which files are wanted.
 
 use std::cmp::Reverse;
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
+use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use anyhow::{Error, Result, anyhow, ensure};
 
-use super::case_numbers::CaseNumbers;
-use super::slowest::SlowestRows;
-use crate::input::corpus::{Corpus, Filter, Input, Recognition};
-use crate::results::CsvReader;
-use crate::results::read::CaseColumns;
+use crate::cli::{Context, Patterns};
+use crate::input::corpus::{Corpus, Input};
+use crate::results::{CaseColumns, CsvReader};
+use crate::task::InputFormat;
 
 /// The files to pick from, each with its wanted cases.
 pub(crate) struct Sources {
-    pub(crate) corpus: Corpus,
+    pub(super) corpus: Arc<Corpus>,
     wanted: Wanted,
 }
 
@@ -33,7 +34,7 @@ pub(crate) struct RowFilter {
 
 impl Sources {
     /// The cases with these `numbers` in every input, or all cases if there are no numbers.
-    pub(crate) fn numbered(corpus: Corpus, numbers: &[u64]) -> Self {
+    pub(crate) fn numbered(corpus: Arc<Corpus>, numbers: &[u64]) -> Self {
         let mut wanted = CaseNumbers::default();
         if numbers.is_empty() {
             wanted.add(None);
@@ -42,13 +43,14 @@ impl Sources {
         Self { corpus, wanted: Wanted::FromEveryInput(wanted.sorted()) }
     }
 
-    /// The cases that the rows of `csv` name. `complain` is told of each row that cannot be read.
-    pub(crate) fn from_results(
+    /// The cases that the rows of `csv` name.
+    pub(super) fn from_results(
         csv: &Path,
         filter: RowFilter,
-        recognition: Recognition,
-        mut complain: impl FnMut(Error),
+        format: &InputFormat,
+        context: &Context,
     ) -> Result<Self> {
+        let on_error = |error: Error| context.console.error(format_args!("{error:#}"));
         let mut csv = CsvReader::open(csv)?;
         let columns = CaseColumns::find(&csv)?;
         ensure!(
@@ -68,9 +70,9 @@ impl Sources {
         while let Some(row) = csv.next_row() {
             position += 1;
             match (row.and_then(|row| columns.read(&row)), &mut slowest) {
-                (Err(error), _) => complain(error),
+                (Err(error), _) => on_error(error),
                 (Ok(row), _) if row.case == Some(0) => {
-                    complain(anyhow!("{}: a row names case 0, but cases count from 1", row.file));
+                    on_error(anyhow!("{}: a row names case 0, but cases count from 1", row.file));
                 }
                 (Ok(row), _) if filter.failed && !row.status.is_failure() => {}
                 (Ok(row), None) => files.add(row.file, row.case),
@@ -84,7 +86,12 @@ impl Sources {
         for (file, case) in slowest.into_iter().flat_map(SlowestRows::into_csv_order) {
             files.add(file, case);
         }
-        let corpus = Corpus::find_with(&files.paths, &Filter::default(), recognition);
+        // No path would mean standard input.
+        let corpus = match files.paths.is_empty() {
+            true => Arc::default(),
+            false => context.find(&files.paths, &Patterns::default(), format)?,
+        };
+        context.outputs().protect_corpus(corpus.clone(), true);
         let numbers = files.numbers.into_iter().map(CaseNumbers::sorted).collect();
         Ok(Self { corpus, wanted: Wanted::ByPath(numbers) })
     }
@@ -124,5 +131,116 @@ impl WantedFiles {
             self.paths.len() - 1
         });
         self.numbers[index].add(case);
+    }
+}
+
+/// The wanted cases of one file. They are kept as ranges, so that a CSV with a row for each of
+/// millions of cases takes no memory.
+#[derive(Default)]
+pub(super) struct CaseNumbers {
+    is_all: bool,
+    ranges: Vec<RangeInclusive<u64>>,
+}
+
+impl CaseNumbers {
+    /// `None` stands for the whole file.
+    pub(super) fn add(&mut self, case: Option<u64>) {
+        match (case, self.ranges.last_mut()) {
+            (None, _) => self.is_all = true,
+            (Some(case), Some(last))
+                if (*last.start()..=last.end().saturating_add(1)).contains(&case) =>
+            {
+                *last = *last.start()..=case.max(*last.end());
+            }
+            (Some(case), _) => self.ranges.push(case..=case),
+        }
+    }
+
+    /// The same numbers in ranges that ascend and do not overlap, as the queries below need.
+    pub(super) fn sorted(mut self) -> Self {
+        self.ranges.sort_unstable_by_key(|range| *range.start());
+        self.ranges.dedup_by(|next, kept| {
+            let overlaps = next.start() <= kept.end();
+            if overlaps {
+                *kept = *kept.start()..=*next.end().max(kept.end());
+            }
+            overlaps
+        });
+        self
+    }
+
+    pub(super) fn contains(&self, case: u64) -> bool {
+        self.is_all || self.first_after(case - 1) == Some(case)
+    }
+
+    pub(super) fn has_more_after(&self, case: u64) -> bool {
+        self.is_all || self.first_after(case).is_some()
+    }
+
+    /// The lowest case above `case` that was asked for by its number.
+    pub(super) fn first_after(&self, case: u64) -> Option<u64> {
+        let range = self.ranges.get(self.ranges.partition_point(|range| *range.end() <= case))?;
+        Some((case + 1).max(*range.start()))
+    }
+}
+
+/// A file, and a case of it or `None` for all.
+type RowTarget = (String, Option<u64>);
+
+/// A row's time, and its position in the CSV. Of equally slow rows, the earlier ranks higher.
+type Rank = (u64, Reverse<u64>);
+
+/// The slowest rows so far. A case that has several rows, one for each program, counts once.
+struct SlowestRows {
+    max: u64,
+    ranking: BTreeSet<(Rank, RowTarget)>,
+    ranks: HashMap<RowTarget, Rank>,
+}
+
+impl SlowestRows {
+    pub(super) fn new(max: u64) -> Self {
+        Self { max, ranking: BTreeSet::new(), ranks: HashMap::new() }
+    }
+
+    pub(super) fn offer(&mut self, rank: Rank, target: RowTarget) {
+        let is_full = self.ranking.len() as u64 == self.max;
+        if is_full && self.ranking.first().is_some_and(|(lowest, _)| *lowest > rank)
+            || self.ranks.get(&target).is_some_and(|earlier| *earlier > rank)
+        {
+            return;
+        }
+        if let Some(earlier) = self.ranks.insert(target.clone(), rank) {
+            self.ranking.remove(&(earlier, target.clone()));
+        } else if is_full && let Some((_, fastest)) = self.ranking.pop_first() {
+            self.ranks.remove(&fastest);
+        }
+        self.ranking.insert((rank, target));
+    }
+
+    fn into_csv_order(self) -> impl Iterator<Item = RowTarget> {
+        let mut rows = Vec::from_iter(self.ranking);
+        rows.sort_unstable_by_key(|&((_, Reverse(position)), _)| position);
+        rows.into_iter().map(|(_, target)| target)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    proptest! {
+        #[test]
+        fn holds_exactly_the_numbers_that_were_added(added in prop::collection::vec(1..20_u64, 0..30)) {
+            let mut numbers = CaseNumbers::default();
+            added.iter().for_each(|&case| numbers.add(Some(case)));
+            let numbers = numbers.sorted();
+            for case in 1..22 {
+                prop_assert_eq!(numbers.contains(case), added.contains(&case));
+                let next = added.iter().copied().filter(|&later| later > case).min();
+                prop_assert_eq!(numbers.first_after(case), next);
+            }
+        }
     }
 }

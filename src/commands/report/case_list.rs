@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use super::text;
-use crate::results::read::{CaseRow, CsvKind, Status};
+use crate::results::{CaseRow, CsvKind, Status};
 use crate::support::stats::Smallest;
 use crate::support::units::{counted, grouped};
 

@@ -1,101 +1,73 @@
-//! Sums up the CSVs of `solve`, `judge` and `bench` in one HTML page.
+//! `gridmill report` sums up the CSVs of `solve`, `judge` and `bench` in one HTML page.
 //!
 //! A first pass over each CSV fills summaries of bounded size. Where several solvers or programs
 //! ran on one problem, a second pass joins their rows case by case, as `compare` does. The
 //! summaries then describe themselves in the terms of [`view`], which is all that the template knows.
 
-mod bench;
+mod benchmarks;
 mod case_list;
 mod chart;
-mod gaps;
-mod labels;
-mod matchup;
-mod page;
+pub(crate) mod page;
 mod pictures;
 mod sections;
 mod series;
-mod sources;
 mod text;
-mod totals;
 mod view;
 
-use std::cell::RefCell;
-use std::io::Write;
-use std::path::Path;
+use std::collections::HashSet;
+use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 
-use super::compare::{Event, ResultCsv};
-use crate::results::read::CsvKind;
-use bench::BenchRun;
-use case_list::CaseList;
-use page::Page;
-use series::ProblemResults;
-use sources::{Faults, ReportedCsv};
-use totals::CaseTotals;
+use crate::cli::{Context, Exit, Unit};
+use crate::results::{OutputKind, ReadEvent};
+use crate::support::files::{FileId, is_standard_stream};
+use crate::support::units::{counted, printable};
+use page::Report;
 
-/// What has been read so far.
-#[derive(Default)]
-pub(crate) struct Report {
-    sources: Vec<ReportedCsv>,
-    faults: Faults,
-    cases: CaseList,
-    solve: CaseTotals,
-    judge: CaseTotals,
-    problems: ProblemResults,
-    benchmarks: Vec<BenchRun>,
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  gridmill report results.csv --html report.html
+  gridmill report auto.csv reference.csv bench.csv --html compared.html
+  gridmill solve corpus --csv - | gridmill report - --html report.html")]
+pub(super) struct Args {
+    /// CSVs of solve, judge and bench, in any mix; `-` is standard input
+    #[arg(required = true, value_name = "CSV")]
+    csvs: Vec<PathBuf>,
+
+    /// The page to write; `-` is standard output
+    #[arg(long, value_name = "FILE")]
+    html: PathBuf,
 }
 
-impl Report {
-    /// Reads all that can be read of the CSVs at `paths`. The page names the rest.
-    pub(crate) fn of(paths: &[&Path], observe: &dyn Fn(Event)) -> Result<Self> {
-        let faults = RefCell::new(Faults::default());
-        let observe = |event: Event| {
-            if let Event::Fault(fault) = event {
-                faults.borrow_mut().add(fault);
-            }
-            observe(event);
-        };
-        let mut report = Self { problems: ProblemResults::new(paths.len() > 1), ..Self::default() };
-        for path in paths {
-            if let Err(fault) = ResultCsv::open(path).and_then(|csv| report.read(csv, &observe)) {
-                observe(Event::Fault(&fault));
-            }
-        }
-        report.faults = faults.take();
-        report.problems.match_up(&report.sources, &mut report.cases)?;
-        Ok(report)
-    }
+pub(super) fn run(args: &Args, context @ Context { console, .. }: &Context) -> Result<Exit> {
+    let guard = context.outputs();
+    guard.protect_inputs(args.csvs.iter().cloned());
+    let mut page = guard.claim(&args.html, OutputKind::Html)?.create()?;
 
-    pub(crate) fn rows(&self) -> u64 {
-        self.sources.iter().map(|source| source.rows).sum()
-    }
-
-    /// Whether some row or file could not be read.
-    pub(crate) fn has_faults(&self) -> bool {
-        self.faults.count > 0
-    }
-
-    pub(crate) fn write_html(&self, out: &mut impl Write) -> Result<()> {
-        Ok(out.write_all(Page::of(self)?.html()?.as_bytes())?)
-    }
-
-    fn read(&mut self, csv: ResultCsv, observe: &dyn Fn(Event)) -> Result<()> {
-        let (source, mut rows) = (self.sources.len(), 0);
-        if csv.kind == CsvKind::Bench {
-            let samples = csv.samples(observe)?.inspect(|_| rows += 1);
-            self.benchmarks.extend(BenchRun::all_in(&csv.name, samples));
+    let bar = console.progress(None, Unit::Items("rows"));
+    let (mut paths, mut seen) = (Vec::new(), HashSet::new());
+    for path in &args.csvs {
+        if FileId::of(path).is_some_and(|id| !seen.insert(id)) {
+            console.warn(format_args!("{} is named twice, and counted once", path.display()));
         } else {
-            let totals = if csv.kind == CsvKind::Solve { &mut self.solve } else { &mut self.judge };
-            for row in csv.cases(observe)? {
-                rows += 1;
-                totals.add(&row);
-                self.cases.add(csv.kind, source, &row);
-                self.problems.add(csv.kind, source, row);
-            }
+            paths.push(path.as_path());
         }
-        self.sources.push(ReportedCsv { csv, rows });
-        self.problems.finish_source(&self.sources);
-        Ok(())
     }
+    let report = Report::of(&paths, &|event| match event {
+        ReadEvent::Row => bar.inc(1),
+        ReadEvent::RowError(error) => console.error(format_args!("{error:#}")),
+    })?;
+    console.finish();
+    ensure!(report.rows() > 0 || !report.has_faults(), "no row could be read, so there is no page");
+
+    report.write_html(&mut page)?;
+    page.finish()?;
+    let name = match is_standard_stream(&args.html) {
+        true => "standard output".into(),
+        false => args.html.to_string_lossy(),
+    };
+    let rows = counted(report.rows(), "row");
+    console.say(format_args!("wrote a report of {rows} to {}", printable(&name)));
+    Ok(Exit::Success)
 }

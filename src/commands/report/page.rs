@@ -1,31 +1,35 @@
-//! All that `templates/report.html` is given.
+//! Reads the CSVs into summaries, and gives `templates/report.html` all that it shows.
 
+use std::cell::RefCell;
 use std::collections::{BTreeSet, HashMap};
+use std::io::Write;
+use std::path::Path;
 
 use anyhow::Result;
 use askama::Template;
 
-use super::case_list::{ListedCase, Listing};
-use super::labels::series_labels;
+use super::benchmarks::{self, BenchRun};
+use super::case_list::{CaseList, ListedCase, Listing};
+use super::chart::MAX_SERIES;
 use super::pictures::{CasePicture, pictures, show_command};
-use super::sources::ReportedCsv;
-use super::view::Part;
-use super::{Report, bench, gaps, sections, text};
-use crate::results::read::CsvKind;
+use super::series::{MAX_PROBLEMS, ProblemResults, ReportedCsv, RowErrors, series_labels};
+use super::view::{CaseTotals, Part};
+use super::{sections, text};
+use crate::results::{CsvKind, ReadEvent, ResultCsv, StopReason};
 use crate::support::units::{counted, grouped};
 
 const LISTED_SOURCES: usize = 100;
 const LISTED_BENCH_FAILURES: usize = 5;
 
 /// In bytes. Commands and pictures are added only as far as the page stays below this size.
-const LARGEST_PAGE: usize = 4_800_000;
+const MAX_PAGE_BYTES: usize = 4_800_000;
 /// The markup around a command, or around a picture with its caption, takes less than this.
 const COMMAND_MARKUP: usize = 60;
 const PICTURES_MARKUP: usize = 100_000;
 
 #[derive(Template)]
 #[template(path = "report.html")]
-pub(super) struct Page<'a> {
+struct Page<'a> {
     report: &'a Report,
     gaps: Vec<String>,
     parts: Vec<Part>,
@@ -52,7 +56,7 @@ impl<'a> Page<'a> {
             }
             parts.extend((rows > 0).then_some(part));
         }
-        parts.extend(bench::part(&report.benchmarks)?);
+        parts.extend(benchmarks::part(&report.benchmarks)?);
 
         let mut labels = HashMap::new();
         for group in groups {
@@ -61,14 +65,14 @@ impl<'a> Page<'a> {
                 labels.extend(series.sources.iter().map(|source| (key(source), label.clone())));
             }
         }
-        let (gaps, listed) = (gaps::gaps(report), report.cases.listed());
+        let (gaps, listed) = (gaps(report), report.cases.listed());
         Ok(Self { report, gaps, parts, listed, commands: vec![], pictures: vec![], labels })
     }
 
     /// Renders the page once to see how much room is left, and again with commands and pictures.
     pub(super) fn html(mut self) -> Result<String> {
         let sources = &self.report.sources;
-        let mut room = LARGEST_PAGE.saturating_sub(self.render()?.len());
+        let mut room = MAX_PAGE_BYTES.saturating_sub(self.render()?.len());
         for case in &self.listed {
             let command = show_command(case, sources);
             let size = command.as_ref().map_or(0, |it| text::size_in_html(it) + COMMAND_MARKUP);
@@ -104,12 +108,12 @@ impl<'a> Page<'a> {
     }
 
     fn bench_failure_count(&self) -> u64 {
-        bench::failures(&self.report.benchmarks).count() as u64
+        benchmarks::failures(&self.report.benchmarks).count() as u64
     }
 
     /// For the first failures in a benchmark: the contestant, the workload and the cause.
     fn bench_failures(&self) -> Vec<(String, String, String)> {
-        let failures = bench::failures(&self.report.benchmarks).take(LISTED_BENCH_FAILURES);
+        let failures = benchmarks::failures(&self.report.benchmarks).take(LISTED_BENCH_FAILURES);
         let described = failures.map(|(workload, contestant, failure)| {
             let place = text::name(&format!("{}, {}", workload.problem, workload.name));
             (text::name(&contestant.name), place, text::message(&failure.message))
@@ -142,5 +146,151 @@ impl<'a> Page<'a> {
 
     fn command_of(&self, case: &ListedCase) -> Option<String> {
         show_command(case, &self.report.sources)
+    }
+}
+
+/// More CSVs than this with the same gap are counted instead of named.
+const NAMED_SOURCES: usize = 3;
+
+/// What the CSVs do not cover. The headline says it, so that a partial run never looks clean. Each
+/// gap is a clause, such as `the run of a.csv was interrupted`.
+pub(super) fn gaps(report: &Report) -> Vec<String> {
+    let Report { sources, faults, solve, judge, problems, benchmarks, .. } = report;
+    let is_cut = |it: &ReportedCsv| it.csv.summary().and_then(|run| run.rows) > Some(it.rows);
+    let matchups = problems.groups.iter().flat_map(|group| &group.matchup);
+    let untimed = |reason| {
+        let contestants = benchmarks.iter().flat_map(|run| run.timings.entries());
+        let stopped = contestants.filter_map(|(_, contestant)| contestant.samples.as_ref().err());
+        stopped.filter(|not_timed| not_timed.reason == reason).count() as u64
+    };
+    let clause = |count: u64, noun: &str, words: &dyn Fn(String) -> String| {
+        (count > 0).then(|| words(counted(count, noun)))
+    };
+    let gaps = [
+        names(sources, |it| it.csv.summary().is_some_and(|run| !run.finished))
+            .map(|names| format!("the run of {names} was interrupted before its end")),
+        names(sources, is_cut)
+            .map(|names| format!("rows that the run wrote are missing from {names}")),
+        names(sources, |it| it.csv.run.is_err()).map(|names| {
+            format!("the run file of {names} cannot be read, so the run may not have finished")
+        }),
+        clause(missing_shards(sources), "shard", &|shards| format!("the run is missing {shards}")),
+        clause(solve.unchecked, "case", &|cases| {
+            format!("{cases} could not be checked, as the answer file is missing")
+        }),
+        clause(solve.invalid, "file", &|files| {
+            format!("{files} had bad input, and any cases after it were not read")
+        }),
+        clause(judge.invalid, "run", &|runs| format!("{runs} could not be judged")),
+        clause(matchups.map(|it| it.uneven_cases).sum(), "case", &|cases| {
+            format!("some solver or program was not run on {cases}")
+        }),
+        clause(untimed(StopReason::Refused), "benchmark timing", &|timings| {
+            format!("solvers refused the cases of {timings}")
+        }),
+        clause(untimed(StopReason::OutOfTime), "benchmark timing", &|timings| {
+            format!("the time ran out for {timings}")
+        }),
+        clause(problems.rows_left_out, "row", &|rows| {
+            format!(
+                "only the first {MAX_PROBLEMS} problems and {MAX_SERIES} solvers or programs of \
+                 each are compared, which leaves out {rows}"
+            )
+        }),
+        (faults.count > 0)
+            .then(|| format!("{} of the rows or files could not be read", grouped(faults.count))),
+    ];
+    gaps.into_iter().flatten().collect()
+}
+
+/// The CSVs that `have_gap`, or `None` if there is none.
+fn names(sources: &[ReportedCsv], have_gap: impl Fn(&ReportedCsv) -> bool) -> Option<String> {
+    let names: Vec<_> = sources.iter().filter(|it| have_gap(it)).map(|it| &it.csv.name).collect();
+    match names.len() {
+        0 => None,
+        1..=NAMED_SOURCES => {
+            Some(names.iter().map(|name| text::name(name)).collect::<Vec<_>>().join(" and "))
+        }
+        count => Some(counted(count as u64, "CSV")),
+    }
+}
+
+fn missing_shards(sources: &[ReportedCsv]) -> u64 {
+    let runs: Vec<_> = sources.iter().filter_map(|source| source.csv.summary()).collect();
+    let mut missing = 0;
+    for (index, run) in runs.iter().enumerate().filter(|(_, run)| run.shard.count > 1) {
+        // The first shard of each run does the counting for all.
+        if !runs[..index].iter().any(|earlier| earlier.is_sibling_of(run)) {
+            let siblings = runs.iter().filter(|other| other.is_sibling_of(run));
+            let present: BTreeSet<u32> = siblings.map(|other| other.shard.index).collect();
+            missing += u64::from(run.shard.count) - present.len() as u64;
+        }
+    }
+    missing
+}
+
+/// What has been read so far.
+#[derive(Default)]
+pub(crate) struct Report {
+    sources: Vec<ReportedCsv>,
+    faults: RowErrors,
+    cases: CaseList,
+    solve: CaseTotals,
+    judge: CaseTotals,
+    problems: ProblemResults,
+    benchmarks: Vec<BenchRun>,
+}
+
+impl Report {
+    /// Reads all that can be read of the CSVs at `paths`. The page names the rest.
+    pub(crate) fn of(paths: &[&Path], observe: &dyn Fn(ReadEvent)) -> Result<Self> {
+        let faults = RefCell::new(RowErrors::default());
+        let observe = |event: ReadEvent| {
+            if let ReadEvent::RowError(fault) = event {
+                faults.borrow_mut().add(fault);
+            }
+            observe(event);
+        };
+        let mut report = Self { problems: ProblemResults::new(paths.len() > 1), ..Self::default() };
+        for path in paths {
+            if let Err(fault) = ResultCsv::open(path).and_then(|csv| report.read(csv, &observe)) {
+                observe(ReadEvent::RowError(&fault));
+            }
+        }
+        report.faults = faults.take();
+        report.problems.match_up(&report.sources, &mut report.cases)?;
+        Ok(report)
+    }
+
+    pub(crate) fn rows(&self) -> u64 {
+        self.sources.iter().map(|source| source.rows).sum()
+    }
+
+    /// Whether some row or file could not be read.
+    pub(crate) fn has_faults(&self) -> bool {
+        self.faults.count > 0
+    }
+
+    pub(crate) fn write_html(&self, out: &mut impl Write) -> Result<()> {
+        Ok(out.write_all(Page::of(self)?.html()?.as_bytes())?)
+    }
+
+    fn read(&mut self, csv: ResultCsv, observe: &dyn Fn(ReadEvent)) -> Result<()> {
+        let (source, mut rows) = (self.sources.len(), 0);
+        if csv.kind == CsvKind::Bench {
+            let samples = csv.samples(observe)?.inspect(|_| rows += 1);
+            self.benchmarks.extend(BenchRun::all_in(&csv.name, samples));
+        } else {
+            let totals = if csv.kind == CsvKind::Solve { &mut self.solve } else { &mut self.judge };
+            for row in csv.cases(observe)? {
+                rows += 1;
+                totals.add(&row);
+                self.cases.add(csv.kind, source, &row);
+                self.problems.add(csv.kind, source, row);
+            }
+        }
+        self.sources.push(ReportedCsv { csv, rows });
+        self.problems.finish_source(&self.sources);
+        Ok(())
     }
 }

@@ -6,14 +6,14 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant, SystemTime};
 
 use super::case_list::{ListedCase, Listing};
-use super::sources::ReportedCsv;
+use super::series::ReportedCsv;
 use crate::draw::Picture;
 use crate::grid::Grid;
 use crate::input::corpus::{Corpus, Filter, Input};
 use crate::problem::Problem;
-use crate::results::read::{CaseRow, Status};
+use crate::results::{CaseRow, RunFile, Status};
 use crate::support::deadline;
-use crate::support::pipeline::Flow;
+use crate::task::InputFormat;
 
 /// How many failing cases get a picture, and how many slow ones.
 const PICTURES_OF_EACH: usize = 3;
@@ -25,10 +25,10 @@ const TIME_FOR_ONE: Duration = Duration::from_secs(1);
 const TIME_FOR_ALL: Duration = Duration::from_secs(4);
 
 /// A larger grid is drawn in blocks of several cells.
-const MOST_BLOCKS_PER_SIDE: usize = 200;
+const MAX_BLOCKS_PER_SIDE: usize = 200;
 
 /// A longer command is no use to a reader, and could make the page too large.
-const LONGEST_COMMAND: usize = 2048;
+const MAX_COMMAND: usize = 2048;
 
 pub(super) struct CasePicture<'a> {
     pub(super) case: &'a ListedCase,
@@ -41,8 +41,7 @@ pub(super) fn show_command(case: &ListedCase, sources: &[ReportedCsv]) -> Option
     // A terminal acts on pasted control characters even inside quotes, other than on a line end.
     let is_typable = !file.contains(|it: char| it.is_control() && it != '\n');
     let is_grid = run.is_none_or(|run| run.option("raw").is_none());
-    if matches!(&**file, "" | "<stdin>") || !is_typable || !is_grid || file.len() > LONGEST_COMMAND
-    {
+    if matches!(&**file, "" | "<stdin>") || !is_typable || !is_grid || file.len() > MAX_COMMAND {
         return None;
     }
     let path = if file.starts_with('-') { format!("./{file}") } else { file.clone() };
@@ -101,15 +100,15 @@ fn draw(case: &ListedCase, source: &ReportedCsv, id_prefix: &str) -> Option<Stri
     if !may_be_wrong && row.answer().is_some_and(|answer| answer != picture.answer()) {
         return None;
     }
-    picture.embedded_svg(MOST_BLOCKS_PER_SIDE, id_prefix).ok()
+    picture.embedded_svg(MAX_BLOCKS_PER_SIDE, id_prefix).ok()
 }
 
 /// The input of `row`, if it was last written before the run's results were.
 fn unchanged_input(row: &CaseRow, source: &ReportedCsv) -> Option<Input> {
     let modified = |path: &Path| fs::metadata(path).and_then(|found| found.modified()).ok();
     // A CSV may have been saved again since the run, which its run file has not.
-    let results = [Some(&source.csv.path), source.csv.summary().map(|run| &run.path)];
-    let ended = results.into_iter().flatten().filter_map(|path| modified(path)).min();
+    let results = [source.csv.path.clone(), RunFile::path(&source.csv.path)];
+    let ended = results.iter().filter_map(|path| modified(path)).min();
     // Results that come through a pipe are as new as can be.
     let ended = ended.unwrap_or_else(SystemTime::now);
 
@@ -126,12 +125,9 @@ fn unchanged_input(row: &CaseRow, source: &ReportedCsv) -> Option<Input> {
 
 /// The case that `row` names. A row of `judge` that names none stands for the only case of its file.
 fn read_case(input: &Input, row: &CaseRow) -> Option<(Problem, Grid)> {
-    let (mut number, mut found) = (0, None);
-    input.read_cases(Problem::named(&row.problem).ok(), |problem, grid| {
-        number += 1;
-        found = (number == row.case.unwrap_or(1)).then(|| (problem, grid.clone()));
-        let is_over = number >= row.case.unwrap_or(2) || deadline::check().is_err();
-        if is_over { Flow::Break(()) } else { Flow::Continue(()) }
-    });
-    found
+    let (format, mut ignore) = (InputFormat::BuiltIn(Problem::named(&row.problem).ok()), drop);
+    let mut cases = format.cases(input, &mut ignore).take_while(|_| deadline::check().is_ok());
+    let case = cases.nth(usize::try_from(row.case.unwrap_or(1).checked_sub(1)?).ok()?)?.ok()?;
+    let (problem, grids) = case.built_in()?;
+    (row.case.is_some() || cases.next().is_none()).then(|| (problem, grids[0].clone()))
 }

@@ -5,14 +5,12 @@ use std::cmp::Reverse;
 use anyhow::Result;
 
 use super::chart::{self, Figure};
-use super::labels::series_labels;
-use super::matchup::Matchup;
-use super::series::{ProblemGroup, Series};
-use super::sources::ReportedCsv;
+use super::series::{Matchup, ProblemGroup, ReportedCsv, Series, series_labels};
 use super::text::{self, ABSENT};
-use super::view::{Cell, Section};
+use super::view::Section;
+use crate::cli::table::Cell;
 use crate::commands::compare::CasePair;
-use crate::results::read::CsvKind;
+use crate::results::CsvKind;
 use crate::support::stats::Distribution;
 use crate::support::units::{Scale, bytes, counted};
 
@@ -66,12 +64,12 @@ impl Labelled<'_> {
             false => "Time to solve a case, without parsing it. Failed cases are left out.",
         }
         .to_owned();
-        if let Some(Matchup { yardstick, .. }) = self.group.matchup {
+        if let Some(Matchup { baseline, .. }) = self.group.matchup {
             columns.insert(2, "Ratio");
             explanation += &format!(
                 " The ratio divides the total time by that of {}, over the {}s that both got right. \
                  The other figures cover each one's own, so they may not be comparable.",
-                self.labels[yardstick],
+                self.labels[baseline],
                 self.noun()
             );
         }
@@ -116,7 +114,7 @@ impl Labelled<'_> {
         match times.ratio() {
             Some(ratio) => Cell::plain(text::ratio(ratio))
                 .with_remark(format!("on {}", counted(times.cases, noun))),
-            None if index == matchup.yardstick => Cell::plain(ABSENT),
+            None if index == matchup.baseline => Cell::plain(ABSENT),
             None => Cell::plain(ABSENT).with_remark(format!("no {noun} that both got right")),
         }
     }
@@ -145,16 +143,16 @@ impl Labelled<'_> {
         ])
     }
 
-    /// For each series against the yardstick: a scatter plot, and the cases that differ most.
+    /// For each series against the baseline: a scatter plot, and the cases that differ most.
     fn case_by_case(&self, matchup: &Matchup) -> Result<Option<Section>> {
-        let (yardstick, noun) = (&self.labels[matchup.yardstick], self.noun());
+        let (baseline, noun) = (&self.labels[matchup.baseline], self.noun());
         let compared = matchup.comparisons.iter().enumerate().filter(|(_, it)| it.times.cases > 0);
         let (mut rows, mut figures) = (Vec::new(), Vec::new());
         for (index, comparison) in compared.clone() {
             let (times, label) = (&comparison.times, &self.labels[index]);
             rows.extend(times.most_changed().map(|pair| self.difference_row(index, pair)));
             figures.extend(chart::scatter(
-                yardstick,
+                baseline,
                 (index, label),
                 times,
                 compared.clone().count(),
@@ -164,7 +162,7 @@ impl Labelled<'_> {
             title: format!("{}, {noun} by {noun}", self.title()),
             explanation: format!(
                 "Of the {noun}s that both got right, those where the time differs most from that \
-                 of {yardstick}."
+                 of {baseline}."
             ),
             columns: match self.is_judge() {
                 true => vec!["File", "Program", "Time", "Compared with", "Ratio"],

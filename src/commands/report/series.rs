@@ -1,17 +1,16 @@
 //! Sorts the rows of `solve` and `judge` by problem, and within it into series: one solver or
-//! program in one run.
+//! program in one run. The series of one problem are then compared case by case.
 
-use anyhow::Result;
+use anyhow::{Error, Result};
 
 use super::case_list::CaseList;
-use super::chart::{BySize, MOST_SERIES};
-use super::matchup::Matchup;
-use super::sources::ReportedCsv;
-use crate::commands::compare::Entry;
-use crate::results::read::{CaseRow, CsvKind, Status};
+use super::chart::{BySize, MAX_SERIES};
+use super::text::{self, shortened};
+use crate::commands::compare::{CaseComparison, Entry, join};
+use crate::results::{CaseRow, CsvKind, ReadEvent, ResultCsv, Status};
 use crate::support::stats::Distribution;
 
-pub(super) const MOST_PROBLEMS: usize = 6;
+pub(super) const MAX_PROBLEMS: usize = 6;
 
 #[derive(Default)]
 pub(super) struct ProblemResults {
@@ -63,7 +62,7 @@ impl ProblemResults {
         }
         let series = group_of(&mut self.unfinished, kind, &row.problem).and_then(|group| {
             let new = || Series::new(row.contestant.clone(), source);
-            find_or_add(&mut group.series, MOST_SERIES, |it| it.contestant == row.contestant, new)
+            find_or_add(&mut group.series, MAX_SERIES, |it| it.contestant == row.contestant, new)
         });
         let Some(series) = series else { return self.rows_left_out += 1 };
         series.add(&row);
@@ -83,7 +82,7 @@ impl ProblemResults {
                 };
                 match group.series.iter().position(|it| it.is_continued_by(&new, kind, sources)) {
                     Some(index) => group.series[index].merge(new),
-                    None if group.series.len() < MOST_SERIES => group.series.push(new),
+                    None if group.series.len() < MAX_SERIES => group.series.push(new),
                     None => self.rows_left_out += new.rows,
                 }
             }
@@ -156,7 +155,7 @@ fn group_of<'a>(
 ) -> Option<&'a mut ProblemGroup> {
     // The group of `judge` does not count toward the limit.
     let judged = groups.iter().filter(|group| group.kind == CsvKind::Judge).count();
-    let limit = if kind == CsvKind::Judge { usize::MAX } else { MOST_PROBLEMS + judged };
+    let limit = if kind == CsvKind::Judge { usize::MAX } else { MAX_PROBLEMS + judged };
     let new = || ProblemGroup { kind, problem: problem.into(), series: Vec::new(), matchup: None };
     find_or_add(groups, limit, |group| group.kind == kind && group.problem == problem, new)
 }
@@ -173,4 +172,113 @@ fn find_or_add<T>(
         items.push(new());
     }
     items.get_mut(index)
+}
+
+/// How the series of one problem compare.
+pub(super) struct Matchup {
+    /// The series that the others are compared with: the first that got any case right.
+    pub(super) baseline: usize,
+    /// For each series, how it compares with the baseline. The baseline's own is empty.
+    pub(super) comparisons: Vec<CaseComparison>,
+    /// How many cases some series has and another lacks.
+    pub(super) uneven_cases: u64,
+}
+
+impl Matchup {
+    /// Also adds the cases on which two answers differ to `cases`.
+    pub(super) fn of(
+        group: &ProblemGroup,
+        sources: &[ReportedCsv],
+        cases: &mut CaseList,
+    ) -> Result<Self> {
+        let baseline = group.series.iter().position(|it| it.failed < it.rows).unwrap_or(0);
+        let comparisons = group.series.iter().map(|_| CaseComparison::default()).collect();
+        let mut matchup = Self { baseline, comparisons, uneven_cases: 0 };
+        let labels = series_labels(group, sources);
+        let mut runs: Vec<_> = group.series.iter().map(|it| entries(group, it, sources)).collect();
+        join(&mut runs, &mut |entries| {
+            matchup.uneven_cases += u64::from(entries.iter().any(Option::is_none));
+            for (index, comparison) in matchup.comparisons.iter_mut().enumerate() {
+                if index != baseline {
+                    comparison.add(entries[baseline].as_deref(), entries[index].as_deref());
+                }
+            }
+            let answered = (entries.iter().enumerate())
+                .filter_map(|(index, entry)| Some((index, &entry.as_ref()?.row)))
+                .filter(|(_, row)| row.answer().is_some());
+            if let Some((index, first)) = answered.clone().next()
+                && answered.clone().any(|(_, row)| !row.has_same_result(first))
+            {
+                cases.add_disagreement(group.series[index].sources[0], first, || {
+                    let says =
+                        answered.map(|(by, row)| format!("{} says {}", labels[by], row.result()));
+                    says.collect::<Vec<_>>().join("; ")
+                });
+            }
+            Ok(())
+        })?;
+        Ok(matchup)
+    }
+}
+
+/// Reads the rows of `series` again. The first pass has reported whatever cannot be read.
+fn entries<'a>(
+    group: &'a ProblemGroup,
+    series: &'a Series,
+    sources: &'a [ReportedCsv],
+) -> impl Iterator<Item = Entry> {
+    let ignore: &dyn Fn(ReadEvent) = &|_| ();
+    let rows = series.sources.iter().flat_map(move |&it| sources[it].csv.cases(ignore)).flatten();
+    rows.filter(|row| row.problem == group.problem && row.contestant == series.contestant)
+        .zip(0..)
+        .map(|(row, position)| Entry::new(group.kind, 0, position, row))
+}
+
+const LISTED_FAULTS: usize = 10;
+
+/// A CSV that was read.
+pub(super) struct ReportedCsv {
+    pub(super) csv: ResultCsv,
+    pub(super) rows: u64,
+}
+
+/// The rows and files that could not be read.
+#[derive(Default)]
+pub(super) struct RowErrors {
+    pub(super) count: u64,
+    pub(super) first: Vec<String>,
+}
+
+impl ReportedCsv {
+    /// Whether the two are different shards of one run.
+    fn is_other_shard_than(&self, other: &Self) -> bool {
+        let runs = self.csv.summary().zip(other.csv.summary());
+        runs.is_some_and(|(ours, theirs)| ours.is_sibling_of(theirs) && ours.shard != theirs.shard)
+    }
+}
+
+impl RowErrors {
+    pub(super) fn add(&mut self, fault: &Error) {
+        self.count += 1;
+        if self.first.len() < LISTED_FAULTS {
+            self.first.push(text::message(&format!("{fault:#}")));
+        }
+    }
+}
+
+/// A name for each series of `group`: its contestant's, and its CSV's too where that is needed.
+pub(super) fn series_labels(group: &ProblemGroup, sources: &[ReportedCsv]) -> Vec<String> {
+    let contestants: Vec<&str> = group.series.iter().map(|it| &*it.contestant).collect();
+    let csvs: Vec<&str> = group.series.iter().map(|it| &*sources[it.sources[0]].csv.name).collect();
+    let (short_contestants, short_csvs) = (shortened(&contestants), shortened(&csvs));
+    let label = |index: usize| {
+        let (contestant, csv) = (&short_contestants[index], &short_csvs[index]);
+        let is_unique = contestants.iter().filter(|&&it| it == contestants[index]).count() == 1;
+        match contestant.is_empty() {
+            true => csv.clone(),
+            false if is_unique => contestant.clone(),
+            false => format!("{contestant} · {csv}"),
+        }
+    };
+    (0..contestants.len()).map(label).collect()
 }

@@ -1,4 +1,5 @@
-//! Text for the page: users' text, shortened so that the page stays small, and figures with their units.
+//! Text for the page: users' text, shortened so that the page stays small and names still differ,
+//! and figures with their units.
 
 use std::time::Duration;
 
@@ -68,9 +69,48 @@ pub(super) fn share(part: u64, whole: u64) -> String {
     }
 }
 
-/// `1.50×`.
+/// `1.50x`.
 pub(super) fn ratio(ratio: f64) -> String {
-    factor(ratio) + "×"
+    factor(ratio) + "x"
+}
+
+/// A name is shortened if it has more characters than this.
+const LONG_NAME: usize = 36;
+
+/// `names`, with the long ones cut down to where they differ from the others. Different names
+/// stay different.
+pub(super) fn shortened(names: &[&str]) -> Vec<String> {
+    let cut = |&name: &&str| {
+        let letters: Vec<char> = name.chars().collect();
+        if letters.len() <= LONG_NAME {
+            return label(name);
+        }
+        // Show the place where it parts from the name that is most like it.
+        let shared =
+            |other: &&&str| other.chars().zip(&letters).take_while(|(a, b)| a == *b).count();
+        let fork = names.iter().filter(|&&other| other != name).map(|it| shared(&it)).max();
+        let word = |fork: usize| {
+            let nearby = fork.saturating_sub(LONG_NAME / 2)..fork;
+            let boundary = nearby.clone().rfind(|&at| matches!(letters[at], '/' | '\\' | ' '));
+            boundary.map_or(nearby.start, |at| at + 1)
+        };
+        let start = fork.map_or(letters.len(), word).min(letters.len() - LONG_NAME);
+        let [before, after] = [start > 0, start + LONG_NAME < letters.len()].map(ellipsis);
+        let kept: String = letters[start..start + LONG_NAME].iter().collect();
+        label(&format!("{before}{kept}{after}"))
+    };
+    let cuts: Vec<String> = names.iter().map(cut).collect();
+    let numbered = |(index, cut): (usize, &String)| {
+        let first = names.iter().position(|&name| name == names[index]).unwrap_or(index);
+        let clashes =
+            cuts.iter().zip(names).any(|(other, &name)| other == cut && name != names[index]);
+        if clashes { format!("{cut} ({})", first + 1) } else { cut.clone() }
+    };
+    cuts.iter().enumerate().map(numbered).collect()
+}
+
+fn ellipsis(is_cut: bool) -> &'static str {
+    if is_cut { "…" } else { "" }
 }
 
 #[cfg(test)]
@@ -89,5 +129,19 @@ mod tests {
         assert_eq!(share(1, 1_000_000), "<0.1%");
         assert_eq!(share(999_999, 1_000_000), ">99.9%");
         assert_eq!(share(0, 0), "0.0%");
+    }
+
+    #[test]
+    fn long_names_keep_the_part_that_differs() {
+        let path =
+            |who| format!("/srv/course/students/{who}/grid-problems/week-12/results/verdicts.csv");
+        assert_eq!(
+            shortened(&[&path("alice"), &path("bob"), "short"]),
+            [
+                "…alice/grid-problems/week-12/results/…",
+                "…bob/grid-problems/week-12/results/ve…",
+                "short"
+            ]
+        );
     }
 }

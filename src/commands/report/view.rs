@@ -1,8 +1,12 @@
-//! The pieces that a page is made of.
+//! The pieces that a page is made of, and the totals at its top.
 
-use super::chart::{Figure, MOST_SERIES, color};
+use super::chart::{Figure, MAX_SERIES, color};
 use super::text::{self, ABSENT};
-use crate::support::units::grouped;
+use crate::cli::table::Cell;
+use crate::cli::{BAD, DIM, DOUBTFUL, GOOD, PLAIN};
+use crate::input::Check;
+use crate::results::{CaseRow, Status};
+use crate::support::units::{bytes, grouped};
 
 /// What the CSVs of one command add to the page.
 pub(super) struct Part {
@@ -38,26 +42,22 @@ pub(super) struct Section {
     pub(super) omissions: Vec<String>,
 }
 
-/// A name or a figure.
-#[derive(Default)]
-pub(super) struct Cell {
-    pub(super) text: String,
-    /// Small print beside the text.
-    pub(super) remark: Option<String>,
-    /// The colour that stands for this name in the charts.
-    pub(super) swatch: Option<String>,
-    /// A class of the style sheet.
-    pub(super) tone: &'static str,
-}
-
 impl Cell {
-    pub(super) fn plain(text: impl Into<String>) -> Self {
-        Self { text: text.into(), ..Self::default() }
-    }
-
     /// The `label` of the series with this `index`, and its colour if it has one.
     pub(super) fn series(index: usize, label: &str) -> Self {
-        Self { swatch: (index < MOST_SERIES).then(|| color(index)), ..Self::plain(label) }
+        Self { swatch: (index < MAX_SERIES).then(|| color(index)), ..Self::plain(label) }
+    }
+
+    /// A cell of a table that the terminal shows too, as the page shows it.
+    pub(super) fn on_page(self) -> Self {
+        let text = if self.text.is_empty() { ABSENT.to_owned() } else { self.text };
+        Self { text, remark: self.remark.as_deref().map(text::message), ..self }
+    }
+
+    /// The class of the style sheet that stands for its style.
+    pub(super) fn class(&self) -> &'static str {
+        let classes = [(BAD, "bad"), (GOOD, "good"), (DIM, "note"), (DOUBTFUL, "note")];
+        classes.into_iter().find(|&(style, _)| style == self.style).map_or("", |(_, class)| class)
     }
 
     pub(super) fn count(count: u64) -> Self {
@@ -66,7 +66,7 @@ impl Cell {
 
     /// A count that stands out unless it is zero.
     pub(super) fn failures(count: u64) -> Self {
-        Self { tone: if count > 0 { "bad" } else { "" }, ..Self::count(count) }
+        Self { style: if count > 0 { BAD } else { PLAIN }, ..Self::count(count) }
     }
 
     pub(super) fn measure(value: Option<u64>, format: fn(u64) -> String) -> Self {
@@ -77,12 +77,68 @@ impl Cell {
         Self::measure(nanoseconds, text::time)
     }
 
-    pub(super) fn with_remark(self, remark: String) -> Self {
-        Self { remark: Some(remark), ..self }
+    /// Adds the remark that this is `part` of `whole`.
+    fn with_share(self, part: u64, whole: u64) -> Self {
+        Self { remark: (part > 0).then(|| text::share(part, whole)), ..self }
+    }
+}
+
+#[derive(Default)]
+pub(super) struct CaseTotals {
+    pub(super) rows: u64,
+    pub(super) failed: u64,
+    /// The rows of `--check` that had no answer file.
+    pub(super) unchecked: u64,
+    /// The files that could not be read to their end.
+    pub(super) invalid: u64,
+    solved: u64,
+    unreachable: u64,
+    checked: u64,
+    parse_ns: u64,
+    time_ns: u64,
+    slowest_ns: Option<u64>,
+    peak_memory: Option<u64>,
+}
+
+impl CaseTotals {
+    pub(super) fn add(&mut self, row: &CaseRow) {
+        self.rows += 1;
+        self.failed += u64::from(row.status.is_failure());
+        self.solved += u64::from(row.status == Status::Solved);
+        self.unreachable += u64::from(row.status == Status::Unreachable);
+        self.invalid += u64::from(row.status == Status::InvalidInput);
+        self.checked += u64::from(row.check.is_some_and(|check| check != Check::Missing));
+        self.unchecked += u64::from(row.check == Some(Check::Missing));
+        self.parse_ns = self.parse_ns.saturating_add(row.parse_ns.unwrap_or(0));
+        self.time_ns = self.time_ns.saturating_add(row.time_ns.unwrap_or(0));
+        self.slowest_ns = self.slowest_ns.max(row.time_ns);
+        self.peak_memory = self.peak_memory.max(row.memory_bytes);
     }
 
-    /// Adds the remark that this is `part` of `whole`.
-    pub(super) fn with_share(self, part: u64, whole: u64) -> Self {
-        Self { remark: (part > 0).then(|| text::share(part, whole)), ..self }
+    pub(super) fn of_solve(&self) -> Vec<Total> {
+        let parsing = format!("+ {} parsing", text::time(self.parse_ns));
+        vec![
+            Total::new("Cases", Cell::count(self.rows)),
+            Total::new("Failed", Cell::failures(self.failed).with_share(self.failed, self.rows)),
+            Total::new("Solved", self.portion(self.solved)),
+            Total::new("Unreachable", self.portion(self.unreachable)),
+            Total::new("Answers checked", self.portion(self.checked)),
+            Total::new("Time solving", Cell::time(Some(self.time_ns)).with_remark(parsing)),
+        ]
+    }
+
+    pub(super) fn of_judge(&self) -> Vec<Total> {
+        vec![
+            Total::new("Runs", Cell::count(self.rows)),
+            Total::new("Failed", Cell::failures(self.failed).with_share(self.failed, self.rows)),
+            Total::new("Accepted", self.portion(self.rows - self.failed)),
+            Total::new("Slowest", Cell::time(self.slowest_ns)),
+            Total::new("Peak memory", Cell::measure(self.peak_memory, bytes)),
+            Total::new("Wall time", Cell::time(Some(self.time_ns))),
+        ]
+    }
+
+    fn portion(&self, count: u64) -> Cell {
+        Cell::count(count).with_share(count, self.rows)
     }
 }

@@ -2,14 +2,14 @@
 
 use std::path::PathBuf;
 
-use super::Settings;
 use super::chunk::Wanted;
 use super::progress::Progress;
-use super::solvers::SolverChoice;
+use super::solving::{Settings, SolverChoice};
 use super::stage::SolveStage;
+use crate::input::Hashing;
 use crate::input::corpus::{Corpus, Filter};
 use crate::problem::{Problem, Solver};
-use crate::results::{Hashing, Record, Selection};
+use crate::results::{Record, Selection};
 use crate::support::error::Error;
 use crate::support::pipeline::{Flow, all_cores};
 
@@ -82,7 +82,8 @@ impl<'a> Batch<'a> {
 
 #[cfg(test)]
 mod tests {
-    use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+    use std::sync::atomic::AtomicUsize;
+    use std::sync::atomic::Ordering::Relaxed;
 
     use super::*;
     use crate::grid::Grid;

@@ -1,13 +1,12 @@
-//! The results of some consecutive cases, formatted by the worker that solved them.
+//! The results of some consecutive cases, formatted by the worker that solved them, and their totals.
 
-use super::totals::Totals;
-use crate::results::{BytesRead, Check, Record, RowBuffer};
+use std::cmp::Reverse;
+use std::sync::Arc;
 
-/// A chunk ends at this much estimated work, in nanoseconds, so no case waits behind a slow one.
-pub(super) const CHUNK_EFFORT: u64 = 1_000_000;
-
-/// The most cases in a chunk, so that their grids stay in a core's own cache.
-pub(super) const CHUNK_CASES: usize = 1024;
+use crate::cli::Console;
+use crate::input::{Check, ChunkExtent};
+use crate::results::{Record, RowBuffer};
+use crate::support::stats::Smallest;
 
 /// The forms in which a run needs its results.
 #[derive(Clone, Copy, Default)]
@@ -23,29 +22,12 @@ pub(super) struct Wanted {
 pub(super) struct Chunk {
     /// The number of the input that the cases are from.
     pub(super) input: usize,
-    pub(super) ends_input: bool,
-    pub(super) boundaries: Boundaries,
-    /// How many bytes of the input the cases took.
-    pub(super) bytes: u64,
-    pub(super) read: BytesRead,
+    pub(super) extent: ChunkExtent,
     pub(super) totals: Totals,
     pub(super) messages: Vec<Message>,
     pub(super) csv: Vec<u8>,
     pub(super) answers: Vec<u8>,
     pub(super) records: Vec<Record>,
-}
-
-/// How it is known where a chunk begins and ends in its input.
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub(super) enum Boundaries {
-    /// The input was read in order.
-    #[default]
-    Known,
-    /// They were predicted from the headers, and the chunk ended as predicted. Its results are
-    /// right if those of the chunks before it are.
-    Predicted,
-    /// They were predicted, and the chunk was given up. Its cases will be read again in order.
-    Abandoned,
 }
 
 /// Something to tell the user about one case or file.
@@ -54,6 +36,16 @@ pub(crate) enum Message {
     /// An answer differs from the expected one.
     Wrong(String),
     Error(String),
+}
+
+impl Message {
+    pub(super) fn show(self, console: &Console) {
+        match self {
+            Self::Warning(text) => console.warn(text),
+            Self::Wrong(text) => console.finding("wrong", text),
+            Self::Error(text) => console.error(text),
+        }
+    }
 }
 
 impl Chunk {
@@ -84,17 +76,75 @@ impl Chunk {
     /// The chunk without any results. The part of the answer file that was read for it still
     /// counts, because that is not read again.
     pub(super) fn emptied(mut self) -> Self {
-        self.read.discard_input();
-        Self { input: self.input, read: self.read, ..Self::default() }
+        self.extent.read.discard_input();
+        let extent = ChunkExtent { read: self.extent.read, ..ChunkExtent::default() };
+        Self { input: self.input, extent, ..Self::default() }
     }
 
     /// Roughly the memory that it takes, in bytes.
     pub(super) fn weight(&self) -> usize {
         let items = self.records.capacity() + 2 * self.messages.len();
         size_of::<Self>()
-            + self.read.buffered()
+            + self.extent.read.buffered()
             + self.csv.capacity()
             + self.answers.capacity()
             + items * size_of::<Record>()
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct Totals {
+    /// By their places in `Status::OF_SOLVE`.
+    pub(crate) outcomes: [u64; 4],
+    pub(crate) passed: u64,
+    pub(crate) failed: u64,
+    pub(crate) missing: u64,
+    /// The rows without an answer.
+    pub(super) unanswered: u64,
+    has_unreadable_answer_file: bool,
+    /// The file and the number of the slowest cases, by their nanoseconds.
+    pub(crate) slowest: Smallest<Reverse<u64>, (Arc<str>, u64), 3>,
+}
+
+impl Totals {
+    #[inline]
+    pub(super) fn add(&mut self, record: &Record) {
+        self.outcomes[record.outcome.index()] += 1;
+        self.unanswered += u64::from(record.answer().is_none());
+        self.has_unreadable_answer_file |= record.check == Some(Check::Unreadable);
+        match record.check {
+            Some(Check::Pass) => self.passed += 1,
+            Some(Check::Fail | Check::Unreadable) => self.failed += 1,
+            Some(Check::Missing) => self.missing += 1,
+            None => {}
+        }
+        if let Some((measures, case)) = record.measures.zip(record.case)
+            && measures.solve_ns > 0
+        {
+            self.slowest.offer(Reverse(measures.solve_ns), || (record.file.clone(), case));
+        }
+    }
+
+    /// Adds the totals of the rows that follow these.
+    pub(super) fn append(&mut self, next: Self) {
+        self.outcomes.iter_mut().zip(next.outcomes).for_each(|(count, more)| *count += more);
+        self.passed += next.passed;
+        self.failed += next.failed;
+        self.missing += next.missing;
+        self.unanswered += next.unanswered;
+        self.has_unreadable_answer_file |= next.has_unreadable_answer_file;
+        next.slowest
+            .entries()
+            .iter()
+            .for_each(|(time, case)| self.slowest.offer(*time, || case.clone()));
+    }
+
+    pub(crate) fn rows(&self) -> u64 {
+        self.outcomes.iter().sum()
+    }
+
+    /// Whether an input, an answer file or a solver failed, as opposed to an answer being wrong.
+    pub(crate) fn has_trouble(&self) -> bool {
+        self.unanswered > 0 || self.has_unreadable_answer_file
     }
 }

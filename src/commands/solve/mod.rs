@@ -1,205 +1,302 @@
-//! `solve`: solves a corpus in parallel, across files and within them, and writes the results in
-//! input order with bounded memory.
+//! `gridmill solve` solves a corpus in parallel, across files and within them, and writes the
+//! results in input order with bounded memory.
 //!
-//! A worker thread takes a chunk of consecutive cases ([`stage`], [`ranges`]), solves and times
-//! them ([`solving`], [`stopwatch`]) and formats their results ([`chunk`]). Finished chunks are
-//! then written in order ([`outputs`]).
+//! A worker thread takes a chunk of consecutive cases ([`stage`]), solves and times them
+//! ([`solving`], [`stopwatch`]) and formats their results ([`chunk`]). Finished chunks are then
+//! written in order ([`outputs`]).
 
-mod answer_files;
 mod batch;
-mod check;
 mod chunk;
 mod outputs;
-mod profile;
 mod progress;
-mod ranges;
-mod reading;
-mod solvers;
 mod solving;
 mod stage;
 mod stopwatch;
-mod totals;
 
-use std::path::Path;
-use std::time::Duration;
+use std::path::PathBuf;
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::time::{Duration, Instant};
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
+use indicatif::ProgressBar;
 
+use crate::cli::{
+    BAD, BOLD, Console, Context, DOUBTFUL, Exit, GOOD, InputArgs, PLAIN, ResultArgs, Unit,
+    breakdown, values,
+};
 use crate::input::corpus::Corpus;
-use crate::problem::Problem;
-use crate::results::{Hashing, Published, Record, RowsPerInput, Run, RunRequest, Selection, Shard};
+use crate::problem::AUTO;
+use crate::results::{CsvKind, Record, RowsPerInput, RunLog, RunPlan, RunStart, Selection, Status};
 use crate::support::pipeline::Flow;
-use answer_files::AnswerFiles;
+use crate::support::units::{bytes, counted, duration, grouped, printable};
+use crate::task::InputFormat;
 pub use batch::Batch;
-pub(crate) use chunk::Message;
-use chunk::Wanted;
-use outputs::Outputs;
-pub(crate) use profile::Profile;
-pub(crate) use progress::Progress;
-use solvers::SolverChoice;
+use chunk::{Totals, Wanted};
+use outputs::{AnswerFiles, Outputs};
+use progress::{Profile, Progress};
+use solving::{Settings, SolverChoice};
 use stage::SolveStage;
-pub(crate) use totals::Totals;
 
-/// What is done with each case.
-#[derive(Clone, Copy, Default)]
-pub(crate) struct Settings {
-    /// Overrides the guess of the problem.
-    pub(crate) problem: Option<Problem>,
-    pub(crate) check: bool,
-    pub(crate) verify: bool,
-    pub(crate) time_limit: Option<Duration>,
-    /// How many more times it is solved after the first, to find its shortest time.
-    pub(crate) extra_attempts: u64,
+const REDRAW_INTERVAL: Duration = Duration::from_millis(100);
+
+/// The progress bar names a case that has been running for this long.
+const SLOW_CASE: Duration = Duration::from_secs(1);
+
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  gridmill solve < input.txt
+  gridmill solve tests/ more.zip --check --csv results.csv")]
+pub(super) struct Args {
+    /// Files, folders or archives, compressed or not; `-` or none is standard input
+    #[arg(value_name = "PATH")]
+    paths: Vec<PathBuf>,
+
+    /// Which solver to use; `gridmill list` describes them
+    #[arg(long, value_name = "NAME", default_value = AUTO, value_parser = values::solver())]
+    solver: &'static str,
+
+    /// Compare each answer with the one in the answer file beside its input
+    #[arg(long)]
+    check: bool,
+
+    /// Confirm each answer by playing out a best plan under the problem's rules
+    #[arg(long)]
+    verify: bool,
+
+    /// Write an answer file for each input into DIR, with the same folders as the inputs
+    #[arg(long, value_name = "DIR")]
+    answers: Option<PathBuf>,
+
+    /// Give up a case after this long, record an error for it, and go on [default: no limit]
+    #[arg(long, value_name = "TIME", value_parser = values::time)]
+    time_limit: Option<Duration>,
+
+    /// Solve each case N times, and record its shortest time
+    #[arg(long, value_name = "N", default_value_t = 1, value_parser = values::count())]
+    repeat: u64,
+
+    /// Measure the share of the work that only one thread can do at a time
+    #[arg(long, hide = true)]
+    serial_share: bool,
+
+    #[command(flatten)]
+    result_args: ResultArgs,
+
+    #[command(flatten)]
+    input_args: InputArgs,
 }
 
-pub(crate) struct SolveRequest<'a> {
-    pub(crate) corpus: &'a Corpus,
-    pub(crate) solver: &'static str,
-    pub(crate) settings: Settings,
-    /// The folder for answer files.
-    pub(crate) answers: Option<&'a Path>,
-    pub(crate) csv: Option<&'a Path>,
-    pub(crate) shard: Shard,
-    pub(crate) resume: bool,
-    pub(crate) jobs: usize,
-    /// Whether the caller wants to know the slowest cases. If nobody wants times, none are taken.
-    pub(crate) wants_slowest: bool,
+pub(super) fn run(args: &Args, context: &Context) -> Result<Exit> {
+    let (console, jobs, format) =
+        (&context.console, context.jobs(), InputFormat::BuiltIn(args.input_args.problem));
+    // Without `--check`, `--answers` may replace the answer files that lie beside the inputs.
+    let find = if args.check { Context::corpus } else { Context::find };
+    let corpus = find(context, &args.paths, &args.input_args.patterns, &format)?;
+    corpus.ensure_inputs()?;
+    let (start, mut outputs) = args.begin(&corpus, context)?;
+
+    let (progress, profile) = (Progress::default(), args.serial_share.then(Profile::default));
+    let (has_csv, prints_answers) = (args.result_args.csv.is_some(), args.prints_answers());
+    let stage = SolveStage {
+        inputs: &corpus.inputs,
+        selection: &start.selection,
+        solvers: &SolverChoice::named(args.solver),
+        settings: Settings {
+            problem: args.input_args.problem,
+            check: args.check,
+            verify: args.verify,
+            time_limit: args.time_limit,
+            extra_attempts: args.repeat - 1,
+        },
+        wanted: Wanted {
+            csv: has_csv,
+            answers: args.answers.is_some() || prints_answers,
+            records: false,
+            times: has_csv || !console.is_quiet(),
+        },
+        hashing: start.hashing,
+        jobs,
+        progress: &progress,
+        profile: profile.as_ref(),
+    };
+    // Answers that are printed on the same terminal would break up the bar.
+    let has_bar =
+        console.shows_progress() && !(prints_answers && console.shares_terminal_with_results());
+    let bar =
+        has_bar.then(|| console.progress(selected_bytes(&corpus, &start.selection), Unit::Bytes));
+    showing_progress(bar, &progress, &corpus, || {
+        stage.run(&mut |chunk| {
+            let bytes = chunk.extent.bytes;
+            if start.selection.has_input(chunk.input) {
+                outputs.add(chunk, console)?;
+            }
+            progress.advance(outputs.totals.rows(), bytes);
+            Ok(Flow::Continue(()))
+        })?;
+        outputs.finish(console)
+    })?;
+    console.finish();
+
+    let totals = &outputs.totals;
+    if !console.is_quiet() {
+        summarise(console, &outputs, args.check);
+        console.mention_resumed(start.resumed);
+        console.mention_passed_over(&corpus);
+        let rate = bytes((progress.bytes() as f64 / console.began.elapsed().as_secs_f64()) as u64);
+        console.say(format_args!(
+            "{}, {rate}/s",
+            console.pace(jobs, totals.rows() - start.resumed, "cases")
+        ));
+        mention_slowest(console, totals);
+    }
+    profile.iter().for_each(|profile| console.print_always(serial_share(profile)));
+    let has_checked = totals.passed + totals.failed > 0;
+    ensure!(
+        !args.check || has_checked || corpus.inputs.iter().any(|input| input.answer().is_some()),
+        "--check found no answer file beside any input"
+    );
+    Ok(if totals.has_trouble() { Exit::Trouble } else { Exit::of(totals.failed > 0) })
 }
 
-/// A run whose outputs are open, and whose earlier rows have been taken over.
-pub(crate) struct SolveRun<'a> {
-    request: &'a SolveRequest<'a>,
-    selection: Selection,
-    hashing: Hashing,
-    resumed: u64,
-    outputs: Outputs<'a>,
-}
-
-/// What a finished run did. The rows of an earlier run count as if they were new.
-pub(crate) struct Summary {
-    pub(crate) totals: Totals,
-    pub(crate) files: u64,
-    /// How many of the rows are from an earlier run.
-    pub(crate) resumed: u64,
-    /// How many answer files were written, if any were asked for.
-    pub(crate) answer_files: Option<u64>,
-    /// Whether answers were to be checked, and no input has an answer file.
-    pub(crate) had_nothing_to_check: bool,
-}
-
-impl SolveRequest<'_> {
+impl Args {
     /// Whether the answers go to standard output, which they do if nothing else is asked for.
-    pub(crate) fn prints_answers(&self) -> bool {
-        !self.writes_files() && !self.settings.check
+    fn prints_answers(&self) -> bool {
+        self.result_args.csv.is_none() && self.answers.is_none() && !self.check
     }
 
-    pub(crate) fn writes_files(&self) -> bool {
-        self.csv.is_some() || self.answers.is_some()
-    }
-
-    pub(crate) fn begin(&self) -> Result<SolveRun<'_>> {
-        let corpus = self.corpus;
-        let (request, mut outputs) = (self.run_request(), Outputs::default());
-        let mut guard = request.guard();
-        if let Some(folder) = self.answers {
-            let files = guard.claim_answers(corpus, folder)?;
+    /// Opens the outputs, and takes over the rows of an earlier run.
+    fn begin<'a>(
+        &'a self,
+        corpus: &'a Corpus,
+        context: &Context,
+    ) -> Result<(RunStart, Outputs<'a>)> {
+        let (plan, mut outputs) = (self.plan(corpus, context.jobs()), Outputs::default());
+        if let Some(folder) = &self.answers {
+            let files = context.outputs().claim_answers(corpus, folder)?;
             outputs.answer_files = Some(AnswerFiles::new(&corpus.inputs, files));
         }
         if self.prints_answers() {
             let has_headings = corpus.was_searched || corpus.inputs.len() > 1;
             outputs.print_answers(has_headings.then_some(&corpus.inputs));
         }
+        if plan.csv.is_none() {
+            return Ok((RunStart::of(&plan), outputs));
+        }
         let mut written = Ok(());
-        let run = request.begin(&mut guard, |input, row| {
-            let record = Record::read(row)?;
+        let (start, csv) = RunLog::begin(&plan, context.outputs(), &mut |input, row| {
+            let record = Record::of_row(row)?;
             if written.is_ok() {
                 written = outputs.add_earlier(input, &record);
             }
             Some(())
-        });
-        let Run { selection, csv, hashing, resumed, .. } = run?;
+        })?;
         written?;
         outputs.csv = csv;
-        Ok(SolveRun { request: self, selection, hashing, resumed, outputs })
+        Ok((start, outputs))
     }
 
-    fn run_request(&self) -> RunRequest<'_> {
-        let Settings { problem, check, verify, time_limit, extra_attempts } = self.settings;
-        RunRequest {
-            command: "solve",
+    fn plan<'a>(&'a self, corpus: &'a Corpus, jobs: usize) -> RunPlan<'a> {
+        RunPlan {
+            kind: CsvKind::Solve,
             headers: &[&Record::COLUMNS],
             options: vec![
                 ("solver", Some(self.solver.to_owned())),
-                ("problem", problem.map(|problem| problem.to_string())),
-                ("check", check.then(String::new)),
-                ("verify", verify.then(String::new)),
-                ("answers", self.answers.map(|_| String::new())),
-                ("time-limit", time_limit.map(|time| humantime::format_duration(time).to_string())),
-                ("repeat", (extra_attempts > 0).then(|| (extra_attempts + 1).to_string())),
+                ("problem", self.input_args.problem.map(|problem| problem.to_string())),
+                ("check", self.check.then(String::new)),
+                ("verify", self.verify.then(String::new)),
+                ("answers", self.answers.as_ref().map(|_| String::new())),
+                (
+                    "time-limit",
+                    self.time_limit.map(|time| humantime::format_duration(time).to_string()),
+                ),
+                ("repeat", (self.repeat > 1).then(|| self.repeat.to_string())),
             ],
             files: Vec::new(),
-            corpus: self.corpus,
-            reads_answers: check,
-            shard: self.shard,
+            corpus,
+            reads_answers: self.check,
+            shard: self.result_args.shard.unwrap_or_default(),
             // An answer file needs all the cases of its input.
             rows_per_input: RowsPerInput::OnePerCase { may_split: self.answers.is_none() },
-            csv: self.csv,
-            resume: self.resume,
-            jobs: self.jobs,
+            csv: self.result_args.csv.as_deref(),
+            resume: self.result_args.resume,
+            jobs,
         }
     }
 }
 
-impl SolveRun<'_> {
-    /// The inputs and cases that are left to do.
-    pub(crate) fn selection(&self) -> &Selection {
-        &self.selection
-    }
+fn selected_bytes(corpus: &Corpus, selection: &Selection) -> Option<u64> {
+    let mut selected =
+        corpus.inputs.iter().enumerate().filter(|&(index, _)| selection.has_input(index));
+    selected.try_fold(0, |total: u64, (_, input)| total.checked_add(input.size()?))
+}
 
-    /// The CSV's rows on their way to a file, which an interrupted run should leave whole.
-    pub(crate) fn resumable(&self) -> Option<Published> {
-        self.outputs.csv.as_ref()?.resumable()
-    }
-
-    /// Solves all that is left. `report` gets the warnings and errors in input order.
-    pub(crate) fn solve(
-        self,
-        progress: &Progress,
-        profile: Option<&Profile>,
-        report: &(dyn Fn(Message) + Sync),
-    ) -> Result<Summary> {
-        let Self { request, selection, hashing, resumed, mut outputs } = self;
-        let (inputs, settings) = (&request.corpus.inputs, request.settings);
-        let stage = SolveStage {
-            inputs,
-            selection: &selection,
-            solvers: &SolverChoice::named(request.solver),
-            settings,
-            wanted: Wanted {
-                csv: request.csv.is_some(),
-                answers: request.answers.is_some() || request.prints_answers(),
-                records: false,
-                times: request.csv.is_some() || request.wants_slowest,
-            },
-            hashing,
-            jobs: request.jobs,
-            progress,
-            profile,
-        };
-        stage.run(&mut |chunk| {
-            let bytes = chunk.bytes;
-            if selection.has_input(chunk.input) {
-                outputs.add(chunk, report)?;
+/// Does `work` while another thread redraws the bar, so that it moves even when no case finishes.
+fn showing_progress<T>(
+    bar: Option<&ProgressBar>,
+    progress: &Progress,
+    corpus: &Corpus,
+    work: impl FnOnce() -> T,
+) -> T {
+    let Some(bar) = bar else { return work() };
+    std::thread::scope(|scope| {
+        let (_while_working, finished) = mpsc::channel::<()>();
+        // Without a thread there is no bar, which is no reason to stop.
+        let _ = std::thread::Builder::new().spawn_scoped(scope, move || {
+            while finished.recv_timeout(REDRAW_INTERVAL) == Err(RecvTimeoutError::Timeout) {
+                bar.set_prefix(slow_case(progress, corpus).unwrap_or_default());
+                bar.set_message(format!("{}, ", counted(progress.rows(), "case")));
+                bar.set_position(progress.bytes());
             }
-            progress.advance(outputs.totals.rows(), bytes);
-            Ok(Flow::Continue(()))
-        })?;
-        outputs.finish(report)?;
-        let Outputs { totals, files, answer_files, .. } = outputs;
-        let had_nothing_to_check = settings.check
-            && totals.passed + totals.failed == 0
-            && inputs.iter().all(|input| input.answer().is_none());
-        let answer_files = answer_files.map(|files| files.written);
-        Ok(Summary { totals, files, resumed, answer_files, had_nothing_to_check })
+        });
+        work()
+    })
+}
+
+fn slow_case(progress: &Progress, corpus: &Corpus) -> Option<String> {
+    let running = progress.longest_running(Instant::now()).filter(|case| case.time >= SLOW_CASE)?;
+    let (file, seconds) = (corpus.inputs[running.input].name(), running.time.as_secs());
+    Some(format!("still solving {}, case {}, after {seconds} s", printable(&file), running.case))
+}
+
+fn summarise(
+    console: &Console,
+    Outputs { totals, files, answer_files, .. }: &Outputs,
+    checked: bool,
+) {
+    let styles = [GOOD, PLAIN, BAD, BAD];
+    let outcomes =
+        (0..4).map(|index| (totals.outcomes[index], Status::OF_SOLVE[index].0, styles[index]));
+    let (cases, files) = (counted(totals.rows(), "case"), counted(*files, "file"));
+    console.say(format_args!("{BOLD}{cases} in {files}{BOLD:#}: {}", breakdown(outcomes)));
+    if checked {
+        let checks = [
+            (totals.passed, "pass", GOOD),
+            (totals.failed, "fail", BAD),
+            (totals.missing, "missing", DOUBTFUL),
+        ];
+        console.say(format_args!("checks: {}", breakdown(checks)));
     }
+    if let Some(files) = answer_files {
+        console.say(format_args!("answer files: {}", grouped(files.written)));
+    }
+}
+
+fn mention_slowest(console: &Console, totals: &Totals) {
+    for (rank, (time, (file, case))) in
+        totals.slowest.entries().iter().enumerate().filter(|_| totals.rows() > 1)
+    {
+        let (label, time) =
+            (if rank == 0 { "slowest:" } else { "" }, duration(Duration::from_nanos(time.0)));
+        console.say(format_args!("{label:8} {time:>8}  {}, case {case}", printable(file)));
+    }
+}
+
+fn serial_share(profile: &Profile) -> String {
+    let times @ [reading, _, writing] = profile.times();
+    let all: Duration = times.iter().sum();
+    let [serial, reading, writing] =
+        [reading + writing, reading, writing].map(|time| 100.0 * time.div_duration_f64(all));
+    let all = duration(all);
+    format!("serial share: {serial:.1}% of {all} (reading {reading:.1}%, writing {writing:.1}%)")
 }

@@ -3,14 +3,16 @@
 //! Only one thread at a time can do this, so it does little more than copy the workers' text.
 
 use std::io::{self, Write};
+use std::path::Path;
 
 use anyhow::Result;
 
-use super::answer_files::AnswerFiles;
-use super::chunk::{Chunk, Message};
-use super::totals::Totals;
+use super::chunk::{Chunk, Message, Totals};
+use crate::cli::Console;
 use crate::input::corpus::Input;
-use crate::results::{LiveOutput, Record, ResultFile};
+use crate::results::output::LiveOutput;
+use crate::results::{AtomicFile, Output, Record, RunLog};
+use crate::support::files::FileId;
 use crate::support::units::printable;
 
 #[derive(Default)]
@@ -18,10 +20,10 @@ pub(super) struct Outputs<'a> {
     pub(super) totals: Totals,
     /// The inputs that have rows.
     pub(super) files: u64,
-    pub(super) csv: Option<ResultFile<'a>>,
+    pub(super) csv: Option<RunLog<'a>>,
     pub(super) answer_files: Option<AnswerFiles<'a>>,
     /// Where the answers are printed as the contest's judge expects them.
-    stdout: Option<LiveOutput>,
+    stdout: Option<LiveOutput<io::Stdout>>,
     /// The inputs, if their names are printed above their answers.
     headings: Option<&'a [Input]>,
     /// The input of the latest row.
@@ -30,7 +32,8 @@ pub(super) struct Outputs<'a> {
 
 impl<'a> Outputs<'a> {
     pub(super) fn print_answers(&mut self, headings: Option<&'a [Input]>) {
-        (self.stdout, self.headings) = (Some(LiveOutput::stdout()), headings);
+        (self.stdout, self.headings) =
+            (Some(LiveOutput::new(Path::new("-"), io::stdout())), headings);
     }
 
     /// Counts a row that the CSV already has, and writes its answer file again.
@@ -43,41 +46,45 @@ impl<'a> Outputs<'a> {
         files.add(input, record.answer().map(|_| &*text))
     }
 
-    pub(super) fn add(&mut self, chunk: Chunk, report: &dyn Fn(Message)) -> Result<()> {
-        let Chunk { input, totals, answers, .. } = chunk;
+    pub(super) fn add(&mut self, chunk: Chunk, console: &Console) -> Result<()> {
+        let Chunk { input, extent, totals, answers, .. } = chunk;
         if let Some(csv) = &mut self.csv {
-            csv.add_text(input, chunk.read, totals.rows(), &chunk.csv)?;
+            csv.add(input, extent.read, totals.rows(), &chunk.csv)?;
         }
-        chunk.messages.into_iter().for_each(report);
+        chunk.messages.into_iter().for_each(|message| message.show(console));
         let is_new_input = totals.rows() > 0 && self.note_row_of(input);
         if let Some(files) = &mut self.answer_files {
             if totals.rows() > 0 {
                 files.add(input, (totals.unanswered == 0).then_some(&answers))?;
             }
-            if chunk.ends_input {
+            if extent.ends_input {
                 files.end_input()?;
             }
-            files.messages.drain(..).for_each(report);
+            files.messages.drain(..).for_each(|message| message.show(console));
         }
         if let Some(stdout) = &mut self.stdout {
-            if let Some(inputs) = self.headings.filter(|_| is_new_input) {
-                writeln!(stdout, "==> {} <==", printable(&inputs[input].name()))?;
-            }
-            stdout.write_all(&answers)?;
-            stdout.flush()?;
+            let name = self.headings.filter(|_| is_new_input).map(|inputs| inputs[input].name());
+            stdout.add(|_, text| {
+                if let Some(name) = name {
+                    ["==> ", &printable(&name), " <==\n"]
+                        .iter()
+                        .for_each(|part| text.extend(part.as_bytes()));
+                }
+                text.extend_from_slice(&answers);
+            })?;
         }
         self.totals.append(totals);
         Ok(())
     }
 
-    pub(super) fn finish(&mut self, report: &dyn Fn(Message)) -> Result<()> {
+    pub(super) fn finish(&mut self, console: &Console) -> Result<()> {
         if let Some(files) = &mut self.answer_files {
             files.end_input()?;
-            files.messages.drain(..).for_each(report);
+            files.messages.drain(..).for_each(|message| message.show(console));
         }
-        self.stdout.take().map_or(Ok(()), LiveOutput::finish)?;
-        let warnings = self.csv.take().map(ResultFile::finish).transpose()?;
-        warnings.into_iter().flatten().map(Message::Warning).for_each(report);
+        self.stdout.take().map_or(Ok(()), |stdout| stdout.send())?;
+        let warning = self.csv.take().map(|csv| csv.finish(true)).transpose()?;
+        warning.flatten().inspect(|warning| console.warn(warning));
         Ok(())
     }
 
@@ -87,4 +94,75 @@ impl<'a> Outputs<'a> {
         self.files += u64::from(is_new);
         is_new
     }
+}
+
+/// `--answers`: for each input, a file with the output that the contest's judge expects. It takes
+/// answers in input order. An input in which any case has no answer gets no file.
+pub(super) struct AnswerFiles<'a> {
+    inputs: &'a [Input],
+    /// By input. One that cannot even be opened has none.
+    outputs: Vec<Option<Output>>,
+    /// The input whose answers came last, and its file unless a case had no answer.
+    current: Option<(usize, Option<AtomicFile>)>,
+    pub(super) written: u64,
+    /// What became of the files that earlier runs wrote for inputs that now have no answers.
+    pub(super) messages: Vec<Message>,
+}
+
+impl<'a> AnswerFiles<'a> {
+    pub(super) fn new(inputs: &'a [Input], outputs: Vec<Option<Output>>) -> Self {
+        Self { inputs, outputs, current: None, written: 0, messages: Vec::new() }
+    }
+
+    /// Adds the answers of an input's next cases. They are `None` if one of the cases has none.
+    pub(super) fn add(&mut self, input: usize, answers: Option<&[u8]>) -> io::Result<()> {
+        if self.current.as_ref().is_none_or(|(current, _)| *current != input) {
+            self.end_input()?;
+            let output = self.outputs[input].as_ref().filter(|_| answers.is_some());
+            self.current = Some((input, output.map(create).transpose()?));
+        }
+        match (&mut self.current, answers) {
+            (Some((_, Some(file))), Some(answers)) => file.write_all(answers)?,
+            _ => self.current = Some((input, None)),
+        }
+        Ok(())
+    }
+
+    /// Says that the input whose answers came last has no more cases.
+    fn end_input(&mut self) -> io::Result<()> {
+        match self.current.take() {
+            Some((_, Some(file))) => file.finish().map(|()| self.written += 1),
+            Some((input, None)) => self.remove_stale(input),
+            None => Ok(()),
+        }
+    }
+
+    /// An earlier run's file would pass for this run's. But a file beside its input may be the
+    /// official answer, which nothing could bring back, so that one stays.
+    fn remove_stale(&mut self, index: usize) -> io::Result<()> {
+        let Some(output) = self.outputs[index].as_ref().filter(|output| output.path().is_file())
+        else {
+            return Ok(());
+        };
+        let (input, shown) = (&self.inputs[index], output.path().display());
+        let name = input.name();
+        let folder = |file: &Path| FileId::of(&file.with_file_name("."));
+        self.messages.push(if folder(input.file()) == folder(output.path()) {
+            Message::Error(format!(
+                "{shown} is left as it was and may be out of date, because a case of {name} has \
+                 no answer"
+            ))
+        } else {
+            output.remove()?;
+            Message::Warning(format!(
+                "removed the old {shown}, because a case of {name} has no answer now"
+            ))
+        });
+        Ok(())
+    }
+}
+
+fn create(output: &Output) -> io::Result<AtomicFile> {
+    output.create_folders()?;
+    output.create()
 }

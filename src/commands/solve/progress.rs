@@ -1,7 +1,9 @@
-//! How far a run has got, for another thread to show.
+//! Watches a run: how far it has got, for another thread to show, and how much of its work only one
+//! thread can do at a time.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicU64, AtomicUsize};
 use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
@@ -77,6 +79,38 @@ impl CurrentCase {
         self.input.store(input, Relaxed);
         self.case.store(case.unwrap_or(0), Relaxed);
     }
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Phase {
+    /// Taking the next chunk from an input.
+    Reading,
+    /// All that a worker does with a chunk by itself.
+    Parallel,
+    /// Writing the results in order.
+    Writing,
+}
+
+/// The nanoseconds that all threads together have spent in each [`Phase`]. By Amdahl's law, the share
+/// that is not parallel limits what more cores can gain.
+#[derive(Default)]
+pub(crate) struct Profile([AtomicU64; 3]);
+
+impl Profile {
+    /// The time spent in reading, in parallel work and in writing.
+    pub(crate) fn times(&self) -> [Duration; 3] {
+        self.0.each_ref().map(|nanoseconds| Duration::from_nanos(nanoseconds.load(Relaxed)))
+    }
+}
+
+/// Does `work`, and counts its time if there is a `profile`.
+pub(super) fn measure<T>(profile: Option<&Profile>, phase: Phase, work: impl FnOnce() -> T) -> T {
+    let began = profile.map(|profile| (profile, Instant::now()));
+    let result = work();
+    if let Some((profile, began)) = began {
+        profile.0[phase as usize].fetch_add(began.elapsed().as_nanos() as u64, Relaxed);
+    }
+    result
 }
 
 #[cfg(test)]

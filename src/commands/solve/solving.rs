@@ -1,16 +1,17 @@
-//! Solves and times the cases of a chunk, and then verifies and checks their answers.
+//! Chooses the solvers of a run, solves and times the cases of a chunk, and then verifies and checks
+//! their answers.
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use super::Settings;
+use anyhow::Result;
+
 use super::progress::CurrentCase;
-use super::reading::{ParsedCase, ParsedCases};
-use super::stage::SolveStage;
 use super::stopwatch::{Lap, Stopwatch};
 use crate::grid::Grid;
+use crate::input::Expectation;
 use crate::input::parse::Diagnostic;
-use crate::problem::{Answer, BeyondLimits, Problem, Solver};
+use crate::problem::{AUTO, Answer, BeyondLimits, Problem, Solver, SolverInfo};
 use crate::results::{Outcome, Record};
 use crate::support::deadline;
 use crate::support::error::Error;
@@ -32,20 +33,21 @@ impl<'s> CaseSolver<'s> {
         Self { solvers, stopwatch: Stopwatch::new(), current, output: Vec::new() }
     }
 
-    /// Completes the records of `parsed`, which are cases of the input with the number `input`.
+    /// Completes the records of `parsed`.
     pub(super) fn solve_all(
         &mut self,
-        stage: &SolveStage<'_, 's>,
-        input: usize,
+        choice: &SolverChoice<'s>,
+        settings: &Settings,
+        wants_times: bool,
         parsed: &mut ParsedCases,
     ) {
-        let settings = &stage.settings;
+        let input = parsed.input;
         // All cases of an input are of one problem, and only the last can be a fault.
         let sound = parsed.cases.iter().take_while(|case| case.record.measures.is_some()).count();
         let cases = &mut parsed.cases[..sound];
         let Some(problem) = cases.first().and_then(|case| case.record.problem) else { return };
         let solver = match self.solvers[problem.index()]
-            .get_or_insert_with(|| stage.solvers.build(problem))
+            .get_or_insert_with(|| choice.build(problem))
         {
             Ok(solver) => solver.as_mut(),
             Err(lack) => {
@@ -53,12 +55,12 @@ impl<'s> CaseSolver<'s> {
             }
         };
 
-        let is_timed =
-            stage.wanted.times || settings.time_limit.is_some() || settings.extra_attempts > 0;
+        let is_timed = wants_times || settings.time_limit.is_some() || settings.extra_attempts > 0;
         if is_timed {
             // Under a time limit, a preemption must be noticed even in the smallest chunk.
-            let effort = if settings.time_limit.is_some() { u64::MAX } else { parsed.effort };
-            self.stopwatch.start(stage.solvers.is_built_in(problem), effort);
+            let estimated_ns =
+                if settings.time_limit.is_some() { u64::MAX } else { parsed.estimated_ns };
+            self.stopwatch.start(choice.is_built_in(problem), estimated_ns);
         }
         for (case, grid) in cases.iter_mut().zip(&parsed.grids) {
             self.current.set(input, case.record.case);
@@ -134,7 +136,8 @@ fn solve_timed(
     }
     let mut time = lap.time;
     if answer.is_ok() {
-        let is_retimed = settings.extra_attempts == 0 && stopwatch.wants_retiming(lap, case.effort);
+        let is_retimed =
+            settings.extra_attempts == 0 && stopwatch.wants_retiming(lap, case.estimated_ns);
         for _ in 0..settings.extra_attempts + u64::from(is_retimed) {
             let (again, lap) = attempt(stopwatch);
             if is_retimed {
@@ -185,6 +188,105 @@ fn time_limit_message(limit: Duration) -> String {
 fn fail(record: &mut Record, message: String) {
     record.outcome = Outcome::Error;
     record.diagnostic = Some(Diagnostic::general(message).into());
+}
+
+type Build<'a> = Box<dyn Fn() -> Box<dyn Solver + 'a> + Sync + 'a>;
+
+pub(super) struct SolverChoice<'a> {
+    name: &'static str,
+    /// By problem.
+    chosen: Vec<Chosen<'a>>,
+}
+
+enum Chosen<'a> {
+    Listed(&'static SolverInfo),
+    Custom(Build<'a>),
+    /// The chosen name is that of a solver that only another problem has.
+    Lacking(Error),
+}
+
+impl Default for SolverChoice<'_> {
+    fn default() -> Self {
+        Self::named(AUTO)
+    }
+}
+
+impl<'a> SolverChoice<'a> {
+    pub(super) fn named(name: &'static str) -> Self {
+        let choose = |problem: Problem| {
+            problem.solver_info(name).map_or_else(Chosen::Lacking, Chosen::Listed)
+        };
+        Self { name, chosen: Problem::all().map(choose).collect() }
+    }
+
+    pub(super) fn replace(
+        &mut self,
+        problem: Problem,
+        build: impl Fn() -> Box<dyn Solver + 'a> + Sync + 'a,
+    ) {
+        self.chosen[problem.index()] = Chosen::Custom(Box::new(build));
+    }
+
+    pub(super) fn name(&self) -> &'static str {
+        self.name
+    }
+
+    pub(super) fn build(&self, problem: Problem) -> Result<Box<dyn Solver + 'a>, Error> {
+        match &self.chosen[problem.index()] {
+            Chosen::Listed(info) => Ok(info.build()),
+            Chosen::Custom(build) => Ok(build()),
+            Chosen::Lacking(error) => Err(error.clone()),
+        }
+    }
+
+    pub(super) fn is_built_in(&self, problem: Problem) -> bool {
+        !matches!(self.chosen[problem.index()], Chosen::Custom(_))
+    }
+
+    /// Roughly the nanoseconds that `grid` takes. A solver that is not built in has no estimate of
+    /// its own, and is taken to be like `auto`.
+    #[inline]
+    pub(super) fn estimated_ns(&self, problem: Problem, grid: &Grid) -> u64 {
+        let info = match self.chosen[problem.index()] {
+            Chosen::Listed(info) => info,
+            Chosen::Custom(_) | Chosen::Lacking(_) => problem.auto(),
+        };
+        (info.estimated_ns)(grid)
+    }
+}
+
+/// A case, or a fault in the place of one.
+pub(super) struct ParsedCase {
+    /// It has no answer yet.
+    pub(super) record: Record,
+    pub(super) estimated_ns: u64,
+    pub(super) warnings: Vec<Diagnostic>,
+    pub(super) expectation: Option<Expectation>,
+    pub(super) is_last: bool,
+}
+
+/// What is done with each case.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Settings {
+    /// Overrides the guess of the problem.
+    pub(crate) problem: Option<Problem>,
+    pub(crate) check: bool,
+    pub(crate) verify: bool,
+    pub(crate) time_limit: Option<Duration>,
+    /// How many more times it is solved after the first, to find its shortest time.
+    pub(crate) extra_attempts: u64,
+}
+
+/// The cases of one chunk, between being read and being reported.
+#[derive(Default)]
+pub(super) struct ParsedCases {
+    /// The number of their input.
+    pub(super) input: usize,
+    pub(super) cases: Vec<ParsedCase>,
+    /// The grid of each case, and then spare ones whose memory is used again.
+    pub(super) grids: Vec<Grid>,
+    /// The estimated time to solve them all, in nanoseconds.
+    pub(super) estimated_ns: u64,
 }
 
 #[cfg(test)]

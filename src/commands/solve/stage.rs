@@ -1,30 +1,28 @@
-//! `solve` as a stage of the pipeline: which worker reads which part of an input, and when.
+//! `solve` as a stage of the pipeline: a worker reads a chunk of an input, solves its cases and
+//! formats their results.
 
-use std::fs::File;
-use std::io;
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use anyhow::Result;
-use rawzip::RangeReader;
 
-use super::Settings;
-use super::check::AnswerFile;
-use super::chunk::{Boundaries, CHUNK_CASES, CHUNK_EFFORT, Chunk, Message, Wanted};
-use super::profile::{Phase, Profile, measure};
-use super::progress::Progress;
-use super::ranges::{CaseRange, Ranges};
-use super::reading::ParsedCases;
-use super::solvers::SolverChoice;
-use super::solving::CaseSolver;
+use super::chunk::{Chunk, Message, Wanted};
+use super::progress::{Phase, Profile, Progress, measure};
+use super::solving::{CaseSolver, ParsedCase, ParsedCases, Settings, SolverChoice};
+use crate::grid::Grid;
 use crate::input::corpus::Input;
-use crate::input::parse::{Buffer, Reader};
+use crate::input::parse::{Diagnostic, Reader};
+use crate::input::{
+    Boundaries, CaseSink, ChunkReader, Expectation, Hashing, OpenInput, ReadOptions,
+};
 use crate::problem::Problem;
-use crate::results::{Hashing, InputHasher, RowBuffer, Selection};
+use crate::results::{Measures, Outcome, Record, RowBuffer, Selection};
 use crate::support::pipeline::{Flow, Pipeline, Stage};
 
 /// The most bytes of results that wait for a slow case before them.
 const WAITING_BYTES: usize = 16 << 20;
 
+#[derive(Clone, Copy)]
 pub(super) struct SolveStage<'a, 's> {
     pub(super) inputs: &'a [Input],
     pub(super) selection: &'a Selection,
@@ -37,41 +35,21 @@ pub(super) struct SolveStage<'a, 's> {
     pub(super) profile: Option<&'a Profile>,
 }
 
-pub(super) struct OpenInput<'a> {
-    index: usize,
-    hasher: InputHasher<'a>,
-    answers: AnswerFile,
-    cases: ReadingMode,
-}
-
-/// Where an input's next cases come from.
-enum ReadingMode {
-    /// One worker at a time parses some of them.
-    InOrder(Reader<'static>),
-    /// Each worker takes a range of the file, and parses it while others parse theirs.
-    InRanges(Ranges),
-    Unreadable(io::Error),
-}
-
-pub(super) struct Worker<'s> {
-    chunk: Chunk,
-    /// The part of a file that this worker has yet to parse.
-    range: Option<CaseRange>,
-    parsed: ParsedCases,
+pub(super) struct Worker<'a, 's> {
+    reader: ChunkReader<'a>,
+    parser: Parser<'a, 's>,
     solver: CaseSolver<'s>,
     rows: RowBuffer,
-    input_buffer: Buffer,
-    answer_buffer: Buffer,
 }
 
-impl SolveStage<'_, '_> {
+impl<'s> SolveStage<'_, 's> {
     /// Gives `sink` the chunks in input order.
     pub(super) fn run(&self, sink: &mut (dyn FnMut(Chunk) -> Result<Flow> + Send)) -> Result<()> {
         let pipeline =
             Pipeline { jobs: self.jobs, sources: self.inputs.len(), window: WAITING_BYTES };
         let mut is_discarding = false;
         pipeline.run(self, |chunk| {
-            is_discarding = match chunk.boundaries {
+            is_discarding = match chunk.extent.boundaries {
                 Boundaries::Known => false,
                 Boundaries::Predicted => is_discarding,
                 Boundaries::Abandoned => true,
@@ -81,116 +59,15 @@ impl SolveStage<'_, '_> {
         })
     }
 
-    fn open_cases(
+    fn finish_chunk(
         &self,
-        input: &Input,
-        hasher: &mut InputHasher,
-        buffer: &mut Buffer,
-    ) -> io::Result<ReadingMode> {
-        let forced = self.settings.problem;
-        // Ranges are parsed ahead of any fault before them, and a library user's solver must not be
-        // given cases that lie behind one.
-        let is_shared = self.jobs > 1 && Problem::all().all(|it| self.solvers.is_built_in(it));
-        let opened = input.regular_file().filter(|_| is_shared).map(File::open);
-        // If that fails, the ordinary way of opening fails too, and records it in the hash.
-        let source = match opened
-            .and_then(Result::ok)
-            .map(|file| (file.metadata().map_or(0, |it| it.len()), Arc::new(file.into())))
-        {
-            Some((length, file)) => match Ranges::new(&file, length, forced) {
-                Some(ranges) => return Ok(ReadingMode::InRanges(ranges)),
-                None => hasher.watch(Box::new(RangeReader::new(file, 0..u64::MAX)), 0..u64::MAX),
-            },
-            None => hasher.open()?,
-        };
-        Ok(ReadingMode::InOrder(Reader::with(source, forced, std::mem::take(buffer))))
-    }
+        Worker { reader, parser, solver, rows }: &mut Worker<'_, 's>,
+    ) -> Box<Chunk> {
+        let extent = reader.finish(parser);
 
-    /// Gives the worker its next chunk of `input`. Returns the input if it has more.
-    fn take_chunk<'a>(&self, worker: &mut Worker, input: OpenInput<'a>) -> Option<OpenInput<'a>> {
-        let OpenInput { index, mut hasher, mut answers, cases } = input;
-        let Worker { chunk, parsed, input_buffer, answer_buffer, .. } = worker;
-        chunk.input = index;
-        let mut reader = match cases {
-            ReadingMode::InOrder(reader) => reader,
-            ReadingMode::InRanges(mut ranges) => {
-                worker.range = ranges.next(|problem| {
-                    self.settings.check.then(|| answers.next(&mut hasher, problem, answer_buffer))
-                });
-                if worker.range.is_some() {
-                    chunk.read = hasher.take();
-                    return Some(OpenInput {
-                        index,
-                        hasher,
-                        answers,
-                        cases: ReadingMode::InRanges(ranges),
-                    });
-                }
-                let buffer = std::mem::take(input_buffer);
-                ranges.into_reader(&mut hasher, &mut answers, self.settings.problem, buffer)
-            }
-            ReadingMode::Unreadable(error) => {
-                parsed.begin(self, index);
-                parsed.add_unreadable(self, &error);
-                (chunk.read, chunk.ends_input) = (hasher.finish(), true);
-                return None;
-            }
-        };
-
-        parsed.begin(self, index);
-        let (is_stream, began_at) = (self.inputs[index].is_stream(), reader.window().progress());
-        let mut expect = |problem| Some(answers.next(&mut hasher, problem, answer_buffer));
-        while parsed.effort < CHUNK_EFFORT
-            && parsed.cases.len() < CHUNK_CASES
-            && !reader.is_finished()
-        {
-            let before = reader.window().buffered();
-            parsed.read_next(self, &mut reader, &mut expect);
-            // If a pipe has not delivered the next case, those that it has should not wait for it.
-            let left = reader.window().buffered();
-            if is_stream && left < before.abs_diff(left) + 16 {
-                break;
-            }
-        }
-        chunk.bytes = reader.window().progress().saturating_sub(began_at);
-        if !reader.is_finished() {
-            chunk.read = hasher.take();
-            return Some(OpenInput { index, hasher, answers, cases: ReadingMode::InOrder(reader) });
-        }
-        *input_buffer = reader.into_buffer();
-        answers.close(answer_buffer);
-        (chunk.read, chunk.ends_input) = (hasher.finish(), true);
-        None
-    }
-
-    fn parse_range(&self, worker: &mut Worker, range: CaseRange) {
-        let Worker { chunk, parsed, input_buffer, .. } = worker;
-        let mut hasher = self.hashing.start(&self.inputs[chunk.input]);
-        let mut reader =
-            range.reader(&mut hasher, self.settings.problem, std::mem::take(input_buffer));
-        let mut expectations = range.expectations.iter().cloned();
-        let effort_limit = range.effort_limit();
-        parsed.begin(self, chunk.input);
-        while reader.cases() < range.end.cases
-            && parsed.effort < effort_limit
-            && !reader.is_finished()
-        {
-            parsed.read_next(self, &mut reader, &mut |_| expectations.next());
-        }
-        if reader.bookmark() == Some(range.end) && parsed.effort < effort_limit {
-            (chunk.boundaries, chunk.bytes) = (Boundaries::Predicted, range.length());
-            chunk.read.append(hasher.take());
-            range.confirm(parsed.effort);
-        } else {
-            chunk.boundaries = Boundaries::Abandoned;
-            parsed.begin(self, chunk.input);
-        }
-        *input_buffer = reader.into_buffer();
-    }
-
-    fn finish_chunk(&self, worker: &mut Worker<'_>) -> Chunk {
-        let Worker { chunk, parsed, rows, .. } = worker;
-        for case in &mut parsed.cases {
+        let mut chunk = Box::new(Chunk { input: parser.chunk.input, extent, ..Chunk::default() });
+        solver.solve_all(self.solvers, &self.settings, self.wanted.times, &mut parser.chunk);
+        for case in &mut parser.chunk.cases {
             let warnings = case.warnings.iter().map(|warning| warning.in_file(&case.record.file));
             let of_answer_file =
                 case.expectation.as_mut().and_then(|expected| expected.warning.take());
@@ -198,64 +75,183 @@ impl SolveStage<'_, '_> {
             chunk.push(&case.record, self.wanted, rows);
         }
         chunk.csv = rows.take().unwrap_or_default();
-        std::mem::take(chunk)
+        chunk
     }
 }
 
 impl<'a, 's> Stage for SolveStage<'a, 's> {
-    type Worker = Worker<'s>;
-    /// The error holds the number of an input that is not selected.
-    type Source = Result<Box<OpenInput<'a>>, usize>;
+    type Worker = Worker<'a, 's>;
+    /// The input's number, and the input unless it is not selected.
+    type Source = (usize, Option<Box<OpenInput<'a>>>);
     /// A chunk is large, and the pipeline moves it several times.
     type Output = Box<Chunk>;
 
-    fn worker(&self) -> Worker<'s> {
+    fn worker(&self) -> Self::Worker {
+        let reader = ChunkReader::new(ReadOptions {
+            problem: self.settings.problem,
+            reads_answers: self.settings.check,
+            // Ranges are parser ahead of any fault before them, and a library user's solver must not
+            // be given cases that lie behind one.
+            allows_ranges: self.jobs > 1 && Problem::all().all(|it| self.solvers.is_built_in(it)),
+            hashing: self.hashing,
+        });
+        let parser = Parser {
+            stage: *self,
+            chunk: ParsedCases::default(),
+            name: Arc::default(),
+            clock: None,
+        };
         Worker {
-            chunk: Chunk::default(),
-            range: None,
-            parsed: ParsedCases::default(),
+            reader,
+            parser,
             solver: CaseSolver::new(self.progress.add_worker()),
             rows: RowBuffer::default(),
-            input_buffer: Buffer::default(),
-            answer_buffer: Buffer::default(),
         }
     }
 
-    fn open(&self, worker: &mut Worker, index: usize) -> Self::Source {
-        if !self.selection.has_input(index) {
-            return Err(index);
-        }
-        let input = &self.inputs[index];
-        let mut hasher = self.hashing.start(input);
-        let cases = self.open_cases(input, &mut hasher, &mut worker.input_buffer);
-        let cases = cases.unwrap_or_else(ReadingMode::Unreadable);
-        Ok(Box::new(OpenInput { index, hasher, answers: AnswerFile::default(), cases }))
+    fn open(&self, worker: &mut Self::Worker, index: usize) -> Self::Source {
+        (index, self.selection.has_input(index).then(|| worker.reader.open(&self.inputs[index])))
     }
 
-    fn read(&self, worker: &mut Worker, source: Self::Source) -> Option<Self::Source> {
-        match source {
-            Ok(input) => measure(self.profile, Phase::Reading, || self.take_chunk(worker, *input))
-                .map(|input| Ok(Box::new(input))),
-            Err(index) => {
-                worker.chunk.input = index;
-                worker.parsed.begin(self, index);
-                None
-            }
-        }
+    fn read(&self, worker: &mut Self::Worker, (index, open): Self::Source) -> Option<Self::Source> {
+        worker.parser.begin(index);
+        let rest =
+            measure(self.profile, Phase::Reading, || worker.reader.take(open?, &mut worker.parser));
+        rest.map(|open| (index, Some(open)))
     }
 
-    fn process(&self, worker: &mut Worker<'s>) -> Box<Chunk> {
-        measure(self.profile, Phase::Parallel, || {
-            if let Some(range) = worker.range.take() {
-                self.parse_range(worker, range);
-            }
-            worker.solver.solve_all(self, worker.chunk.input, &mut worker.parsed);
-            Box::new(self.finish_chunk(worker))
-        })
+    fn process(&self, worker: &mut Self::Worker) -> Box<Chunk> {
+        measure(self.profile, Phase::Parallel, || self.finish_chunk(worker))
     }
 
     fn weight(chunk: &Self::Output) -> usize {
         chunk.weight()
+    }
+}
+
+/// Grids with more cells give their memory back after use, unless they are a chunk's first.
+const KEPT_AREA: usize = 1 << 14;
+
+/// Parses the cases of a chunk into a worker's memory.
+struct Parser<'a, 's> {
+    stage: SolveStage<'a, 's>,
+    chunk: ParsedCases,
+    /// The input's name.
+    name: Arc<str>,
+    /// When the next case began to be parser, if times are taken.
+    clock: Option<Instant>,
+}
+
+impl CaseSink for Parser<'_, '_> {
+    /// Keeps the case only if it is selected.
+    #[inline]
+    fn read_next(
+        &mut self,
+        reader: &mut Reader,
+        expect: &mut dyn FnMut(Problem) -> Option<Expectation>,
+    ) {
+        if self.chunk.grids.len() == self.chunk.cases.len() {
+            self.chunk.grids.push(Grid::blank());
+        }
+        if self.chunk.cases.is_empty() && self.stage.wanted.times {
+            self.clock = Some(Instant::now());
+        }
+        let is_selected = self.stage.selection.has_row(self.chunk.input, reader.cases());
+        let waited = reader.window().waited();
+        let read = reader.read_into(&mut self.chunk.grids[self.chunk.cases.len()]);
+        let parse_time = self.lap().saturating_sub(reader.window().waited() - waited);
+        let warnings = reader.take_warnings();
+        let problem = match read {
+            Ok(Some(problem)) => problem,
+            Err(error) if is_selected => {
+                let record = self.record(error.case, reader.problem());
+                return self.push_fault(record, error.diagnostic, warnings);
+            }
+            Ok(None) | Err(_) => return,
+        };
+        let expectation = expect(problem);
+        if expectation.is_some() {
+            // Reading the answer file is not part of parsing the next case.
+            self.lap();
+        }
+        let grid = &self.chunk.grids[self.chunk.cases.len()];
+        if !is_selected {
+            self.chunk.estimated_ns += grid.area() as u64;
+            return;
+        }
+        let measures = Measures {
+            width: grid.width() as u32,
+            height: grid.height() as u32,
+            targets: grid.target_count() as u32,
+            parse_ns: parse_time.as_nanos() as u64,
+            solve_ns: 0,
+        };
+        let estimated_ns = self.stage.solvers.estimated_ns(problem, grid);
+        let attempts = self.stage.settings.extra_attempts.saturating_add(1);
+        self.chunk.estimated_ns =
+            self.chunk.estimated_ns.saturating_add(estimated_ns.saturating_mul(attempts));
+        let mut record = self.record(Some(reader.cases()), Some(problem));
+        record.measures = Some(measures);
+        let is_last = reader.is_finished();
+        self.chunk.cases.push(ParsedCase { record, estimated_ns, warnings, expectation, is_last });
+    }
+
+    fn add_unreadable(&mut self, error: &std::io::Error) {
+        if self.stage.selection.has_row(self.chunk.input, 0) {
+            let record = self.record(None, self.stage.settings.problem);
+            self.push_fault(record, Diagnostic::unreadable(error), Vec::new());
+        }
+    }
+
+    fn load(&self) -> (usize, u64) {
+        (self.chunk.cases.len(), self.chunk.estimated_ns)
+    }
+
+    fn clear(&mut self) {
+        let used = self.chunk.grids.iter_mut().take(self.chunk.cases.len() + 1).skip(1);
+        used.filter(|grid| grid.area() > KEPT_AREA).for_each(|grid| *grid = Grid::blank());
+        self.chunk.cases.clear();
+        self.chunk.estimated_ns = 0;
+    }
+}
+
+impl Parser<'_, '_> {
+    /// Makes it empty, for a chunk of the input with the number `input`.
+    fn begin(&mut self, input: usize) {
+        self.clear();
+        (self.chunk.input, self.name) = (input, self.stage.inputs[input].name().into());
+    }
+    fn push_fault(&mut self, mut record: Record, fault: Diagnostic, warnings: Vec<Diagnostic>) {
+        record.diagnostic = Some(fault.into());
+        self.chunk.cases.push(ParsedCase {
+            record,
+            estimated_ns: 0,
+            warnings,
+            expectation: None,
+            is_last: true,
+        });
+    }
+
+    #[inline]
+    fn record(&self, case: Option<u64>, problem: Option<Problem>) -> Record {
+        Record {
+            file: self.name.clone(),
+            case,
+            problem,
+            solver: self.stage.solvers.name(),
+            outcome: Outcome::Invalid,
+            measures: None,
+            check: None,
+            diagnostic: None,
+        }
+    }
+
+    /// The time since the last call.
+    #[inline]
+    fn lap(&mut self) -> Duration {
+        let Some(clock) = &mut self.clock else { return Duration::ZERO };
+        let before = std::mem::replace(clock, Instant::now());
+        *clock - before
     }
 }
 
@@ -283,7 +279,8 @@ mod tests {
         };
         let mut in_ranges = 0;
         let mut count = |chunk: Chunk| {
-            in_ranges += chunk.totals.rows() * u64::from(chunk.boundaries == Boundaries::Predicted);
+            in_ranges +=
+                chunk.totals.rows() * u64::from(chunk.extent.boundaries == Boundaries::Predicted);
             Ok(Flow::Continue(()))
         };
         stage.run(&mut count).unwrap();

@@ -30,14 +30,14 @@ const BUDGET_DIVISOR: i64 = 50;
 const FIRST_BUDGET: i64 = 50_000;
 
 /// The two clocks, so that tests can set them.
-pub(super) trait Clocks {
+trait Clocks {
     fn wall(&self) -> Instant;
 
     /// The time for which this thread has run, if the system tells.
     fn cpu(&self) -> Option<Duration>;
 }
 
-pub(super) struct SystemClocks;
+pub(crate) struct SystemClocks;
 
 pub(super) struct Stopwatch<C = SystemClocks> {
     clocks: C,
@@ -71,11 +71,12 @@ impl<C: Clocks> Stopwatch<C> {
     /// Begins the first lap of a chunk. A solver that is not built in may wait for other threads
     /// or have side effects, so it is timed by the wall clock alone and never asked twice.
     ///
-    /// A chunk that should take only `effort` nanoseconds, such as one small file, is not worth a
+    /// A chunk that should take only `estimated_ns` nanoseconds, such as one small file, is not worth a
     /// system call. If a case in it turns out long after all, it is an outlier and is solved again.
-    pub(super) fn start(&mut self, is_built_in: bool, effort: u64) {
+    pub(super) fn start(&mut self, is_built_in: bool, estimated_ns: u64) {
         self.may_retime = is_built_in;
-        let is_worth_a_mark = is_built_in && effort >= LONG.as_nanos() as u64 / SUSPECT_FACTOR;
+        let is_worth_a_mark =
+            is_built_in && estimated_ns >= LONG.as_nanos() as u64 / SUSPECT_FACTOR;
         self.set_mark(is_worth_a_mark.then(|| self.clocks.cpu()).flatten());
     }
 
@@ -96,14 +97,14 @@ impl<C: Clocks> Stopwatch<C> {
         lap
     }
 
-    /// Whether to solve the case of `lap` again. `effort` is its estimated time in nanoseconds.
+    /// Whether to solve the case of `lap` again. `estimated_ns` is its estimated time in nanoseconds.
     #[inline]
-    pub(super) fn wants_retiming(&self, lap: Lap, effort: u64) -> bool {
+    pub(super) fn wants_retiming(&self, lap: Lap, estimated_ns: u64) -> bool {
         let time = lap.time.as_nanos() as u64;
-        let is_outlier = lap.time >= LONG && time / SUSPECT_FACTOR > effort;
+        let is_outlier = lap.time >= LONG && time / SUSPECT_FACTOR > estimated_ns;
         (lap.was_preempted || is_outlier)
             && self.may_retime
-            && self.budget / BUDGET_DIVISOR >= time.min(effort) as i64
+            && self.budget / BUDGET_DIVISOR >= time.min(estimated_ns) as i64
     }
 
     /// Takes a second attempt out of the budget.

@@ -4,12 +4,12 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 
-use super::case_source::CaseSource;
-use super::diff_tester::{BatchResult, DiffTester};
-use super::fault::{Failure, Fault};
-use crate::exec::contestant::Contestant;
-use crate::exec::{Cases, ExitReason, MistakeMatcher, Verdict};
+use super::batches::CaseSource;
+use super::checks::{BatchResult, DiffTester};
+use super::failure::{Failure, FailureKind};
+use crate::exec::{ExitReason, MistakeMatcher, Verdict};
 use crate::problem::Mistake;
+use crate::task::Cases;
 
 /// One wrong answer can fit a mistake by chance. So a mistake must also fit the outputs for up to
 /// this many further batches, or for as many as take this long.
@@ -21,14 +21,11 @@ pub(super) struct Diagnosis(Option<MistakeMatcher>);
 
 impl Diagnosis {
     pub(super) fn new(tester: &DiffTester, failure: &Failure) -> Self {
-        Self(match (&failure.fault, failure.cases.built_in()) {
-            (&Fault::Program(index, ref kind), Some((problem, _)))
+        Self(match (&failure.kind, failure.cases.built_in()) {
+            (&FailureKind::Program(index, ref kind), Some((problem, _)))
                 if kind.verdict == Verdict::WrongAnswer =>
             {
-                match tester.contestants[index] {
-                    Contestant::Program(program) => Some(program.mistake_matcher(problem)),
-                    _ => None,
-                }
+                tester.contestants[index].program().map(|program| program.mistake_matcher(problem))
             }
             _ => None,
         })
@@ -59,7 +56,7 @@ impl Diagnosis {
         &mut self,
         tester: &DiffTester,
         origin: Option<(&CaseSource, u64)>,
-        fault: &Fault,
+        kind: &FailureKind,
     ) -> Result<Vec<&'static Mistake>> {
         if let Some((source, failed)) = origin {
             let began = Instant::now();
@@ -71,7 +68,7 @@ impl Diagnosis {
                 }
                 // A later file that cannot be read is no part of this failure.
                 let Ok(batch) = source.batch(later) else { continue };
-                self.observe(&batch.cases, &tester.test(&batch, Some(fault))?)?;
+                self.observe(&batch.cases, &tester.test(&batch, Some(kind))?)?;
             }
             for earlier in 0..failed {
                 let Some(matcher) = &mut self.0 else { break };
@@ -82,6 +79,6 @@ impl Diagnosis {
                 self.0.take_if(|matcher| matcher.remaining().next().is_none());
             }
         }
-        Ok(self.0.as_ref().map(MistakeMatcher::culprits).unwrap_or_default())
+        Ok(self.0.as_ref().map(MistakeMatcher::matches).unwrap_or_default())
     }
 }

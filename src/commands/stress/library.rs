@@ -4,17 +4,15 @@ use std::fmt;
 use std::time::Duration;
 
 use super::analysis::FailureAnalysis;
-use super::request::{CaseChoice, StressRequest};
-use super::search::Finding;
-use crate::exec::AnyProblem;
-use crate::exec::contestant::Contestant;
+use super::search::{CaseChoice, Finding, StressPlan};
 use crate::grid::Grid;
 use crate::problem::{AUTO, Problem, Solver};
 use crate::support::error::Error;
 use crate::support::pipeline::all_cores;
+use crate::task::{Contestant, Task};
 use crate::testgen::Shape;
 
-const USUAL_CASES: u64 = 2000;
+const DEFAULT_CASES: u64 = 2000;
 const SHRINK_TIME: Duration = Duration::from_secs(30);
 
 /// What the solver under test is called in messages.
@@ -61,7 +59,7 @@ impl<'a> Stress<'a> {
             build,
             shape: Shape::default(),
             seed: 1,
-            cases: USUAL_CASES,
+            cases: DEFAULT_CASES,
             jobs: all_cores(),
         }
     }
@@ -96,8 +94,8 @@ impl<'a> Stress<'a> {
     }
 
     fn search(&self) -> anyhow::Result<Option<Counterexample>> {
-        let mut run = StressRequest {
-            problem: AnyProblem::BuiltIn(self.problem),
+        let mut run = StressPlan {
+            task: Task::built_in(self.problem),
             solvers: &[AUTO],
             programs: &[],
             choice: CaseChoice::Random { shape: self.shape.clone(), seed: self.seed },
@@ -116,7 +114,7 @@ impl<'a> Stress<'a> {
         };
         let mut analysis = FailureAnalysis::new(&run.tester, Some((&run.source, batch)), failure);
         analysis.shrink(SHRINK_TIME)?;
-        let failure = analysis.into_failure();
+        let failure = analysis.failure;
         let grids = failure.cases.built_in().map(|(_, grids)| grids.to_vec()).unwrap_or_default();
         Ok(Some(Counterexample { problem: self.problem, grids, message: failure.message }))
     }

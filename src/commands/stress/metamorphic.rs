@@ -2,18 +2,16 @@
 //! the grid in a way whose effect on the answer is known. Each gives a complaint that reads on
 //! from the solver's name.
 
-use super::panics::caught;
-use crate::exec::contestant::SolverFactory;
 use crate::generators::StableRng;
 use crate::grid::{Cell, Grid, Symmetry};
-use crate::problem::Answer;
-use crate::problem::Problem;
+use crate::problem::{Answer, Problem};
+use crate::task::{NoAnswer, SolverFactory, caught};
 
 /// A thorough check removes up to this many walls, one at a time.
 const WALLS_TRIED: usize = 16;
 
 /// A solver's answer to a case.
-pub(super) struct Claim<'a> {
+pub(super) struct SolverAnswer<'a> {
     pub(super) solver: SolverFactory<'a>,
     pub(super) grid: &'a Grid,
     pub(super) answer: Answer,
@@ -21,7 +19,7 @@ pub(super) struct Claim<'a> {
     pub(super) is_thorough: bool,
 }
 
-impl Claim<'_> {
+impl SolverAnswer<'_> {
     /// The best plan, played by the literal rules, achieves the answer.
     pub(super) fn check_plan(&self, problem: Problem) -> Option<String> {
         match caught(|| problem.rules().replayed_answer(self.grid)).flatten() {
@@ -57,12 +55,10 @@ impl Claim<'_> {
 
     /// What the solver makes of `variation`, if that `is_wrong` or a panic.
     fn differs(&self, variation: &Grid, is_wrong: impl Fn(Answer) -> bool) -> Option<String> {
-        let mut solver = self.solver.build();
-        match caught(|| solver.solve(variation)) {
-            Ok(answer) => {
-                answer.ok().filter(|&answer| is_wrong(answer)).map(|answer| answer.to_string())
-            }
-            Err(panic) => Some(panic),
+        match self.solver.build().solve(variation) {
+            Ok(answer) => is_wrong(answer).then(|| answer.to_string()),
+            Err(NoAnswer::Panicked(panic)) => Some(panic),
+            Err(_) => None,
         }
     }
 

@@ -1,32 +1,238 @@
-//! Differential testing: contestants answer case after case, and the first failure is shrunk.
+//! `gridmill stress`: contestants answer case after case, and the first failure is shrunk.
 //!
 //! Cases are numbered, and tested in batches by solvers that are built for that batch. So a batch's
 //! outcome depends on nothing else, the first failure is the same with any number of threads, and
 //! state that one case leaves to the next can be found and shrunk like any other fault.
 
 mod analysis;
-mod case_source;
-mod counts;
+mod batches;
+mod checks;
 mod diagnosis;
-mod diff_tester;
-mod fault;
+pub(crate) mod failure;
 mod library;
 mod metamorphic;
-mod oracle;
-mod panics;
-mod request;
+mod report;
 mod search;
-mod solver_checks;
-mod statements;
 #[cfg(test)]
 mod tests;
 
-pub(crate) use analysis::{FailureAnalysis, FailureReport, Repetition};
-pub(crate) use counts::StressCounts;
-pub(crate) use diff_tester::{DiffTester, run_program};
-pub(crate) use fault::Failure;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use anyhow::{Result, ensure};
+
+use crate::cli::values::{self, ProblemParser};
+use crate::cli::{
+    BAD, BOLD, CommandLine, Console, Context, Exit, GOOD, Patterns, ProgramArgs, ShapeArgs,
+    ToolArgs,
+};
+use crate::exec::Program;
+use crate::support::units::{counted, duration, grouped, printable};
+use crate::task::{Task, TaskSource};
+pub(crate) use analysis::FailureAnalysis;
+pub(crate) use checks::DiffTester;
+use checks::StressCounts;
 pub use library::{Counterexample, Stress};
-pub(crate) use oracle::Oracle;
-pub(crate) use panics::caught;
-pub(crate) use request::{CaseChoice, StressRequest};
-pub(crate) use search::{Finding, StressRun, is_time_up};
+pub(crate) use report::{describe_input, report, save};
+use search::{CaseChoice, Finding, StressPlan, StressRun};
+
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  gridmill stress bomb-man --exec ./solution
+  gridmill stress minigolf.toml --exec ./fast
+  gridmill stress crafting-mines --exec ./solution --from tests/37.in
+  gridmill stress bomb-man --exhaustive --size 4x3")]
+pub(super) struct Args {
+    /// The problem to make cases of: its name, or a problem file that ends in .toml
+    #[arg(value_parser = ProblemParser)]
+    problem: TaskSource,
+
+    /// A program to test, split into words and run without a shell; repeat it for several
+    #[arg(long, value_name = "CMD")]
+    exec: Vec<Program>,
+
+    /// A solver to test; repeat it for several [default: all, but only auto beside a program]
+    #[arg(long, value_name = "NAME", value_parser = values::solver(), value_delimiter = ',')]
+    solver: Vec<&'static str>,
+
+    /// Stop after this many cases
+    #[arg(long, value_name = "N", value_parser = values::count())]
+    cases: Option<u64>,
+
+    /// Stop after this long [default: 10s, unless --cases, --from or --exhaustive ends the run]
+    #[arg(long, value_name = "TIME", value_parser = values::time)]
+    time: Option<Duration>,
+
+    /// Test the inputs in this file, folder or archive instead of random ones; repeat it for several
+    #[arg(long, value_name = "PATH")]
+    #[arg(conflicts_with_all = ["exhaustive", "family", "size", "targets", "density", "seed"])]
+    from: Vec<PathBuf>,
+
+    /// Test every grid up to --size [default: 3x3], instead of random ones
+    #[arg(long, conflicts_with_all = ["family", "targets", "density", "seed"])]
+    exhaustive: bool,
+
+    /// How long to shrink a failure [default: 5s, or more for a slow program or a time-out]
+    #[arg(long, value_name = "TIME", value_parser = values::time)]
+    shrink_time: Option<Duration>,
+
+    /// Where to save failure.in and failure.ans; earlier ones are kept under numbered names
+    #[arg(long, value_name = "DIR", default_value = ".")]
+    out: PathBuf,
+
+    #[command(flatten)]
+    shape_args: ShapeArgs,
+
+    #[command(flatten)]
+    program_args: ProgramArgs,
+
+    #[command(flatten)]
+    tools: ToolArgs,
+}
+
+pub(super) fn run(args: &Args, context: &Context) -> Result<Exit> {
+    let (console, jobs) = (&context.console, context.jobs());
+    let task = context.task(Some(&args.problem), Some(&args.tools), Some(&args.program_args))?;
+    let programs = context.testers(&task, &args.exec)?;
+    let corpus = (!args.from.is_empty())
+        .then(|| context.corpus(&args.from, &Patterns::default(), &task.format))
+        .transpose()?;
+    let choice = match &corpus {
+        Some(corpus) => CaseChoice::Files(corpus.inputs.clone()),
+        None if args.exhaustive => {
+            CaseChoice::Exhaustive(args.shape_args.size.map(|sizes| sizes.max))
+        }
+        None => {
+            CaseChoice::Random { shape: args.shape_args.shape(), seed: args.shape_args.seed()? }
+        }
+    };
+    let (solvers, cases, time) = (&args.solver[..], args.cases, args.time);
+    let run = StressPlan { task: task.clone(), solvers, programs: &programs, choice, cases, time }
+        .prepare()?;
+    run.source
+        .generator()
+        .inspect(|generator| args.shape_args.mention_seed(generator.seed, console));
+
+    let show_progress = console.budget_progress();
+    let (counts, finding) = run.search(jobs, |counts, done| {
+        show_progress(done, &|| counted(counts.cases, "case"));
+    })?;
+    console.finish();
+    summarise(console, &run, &counts, finding.is_some());
+    console.say(console.pace(jobs, counts.cases, "cases"));
+
+    let Some(Finding { batch, failure }) = finding else {
+        args.mention_gaps(console, &run, &counts);
+        ensure!(
+            counts.has_checked(),
+            "no answer was checked; allow more time, smaller cases or other solvers"
+        );
+        return Ok(Exit::Success);
+    };
+    let analysis = FailureAnalysis::new(&run.tester, Some((&run.source, batch)), failure);
+    report(analysis, args.shrink_time, &args.out, context, &|saved| {
+        format!(
+            "to find it again: {}\n",
+            printable(&args.command_line(&task, &run, batch, saved).to_string())
+        )
+    })
+}
+
+impl Args {
+    /// Warns of whatever the run could not cover.
+    fn mention_gaps(&self, console: &Console, run: &StressRun, counts: &StressCounts) {
+        for (contestant, own) in run.tester.contestants.iter().zip(&counts.contestants) {
+            let name = contestant.name();
+            if own.spared > 0 {
+                let cases = counted(own.spared, "case");
+                console.warn(format_args!(
+                    "{name} would have run out of time on {cases}, and was left out of those"
+                ));
+            }
+            // The time always ends during some case, which is worth a word only if that was a slow one.
+            if own.ran_out_of_time && counts.cases < FEW_CASES {
+                console.warn(format_args!(
+                    "{name} ran out of time, after it had answered {}",
+                    counted(own.answered, "case")
+                ));
+            } else if own.answered == 0 && counts.cases > 0 && self.solver.contains(&name) {
+                console.warn(format_args!("these cases are too large for {name}"));
+            }
+        }
+    }
+
+    /// The command that finds the failure again.
+    fn command_line(
+        &self,
+        task: &Task,
+        run: &StressRun,
+        batch: u64,
+        saved: Option<&Path>,
+    ) -> CommandLine {
+        let mut command = CommandLine::new("stress", task.given());
+        match saved.filter(|_| run.tester.oracle.too_slow_at().is_some()) {
+            // The sizes depended on the reference's speed, so the seed alone would not do.
+            Some(path) => command.values("from", [path.display()]),
+            None if !self.from.is_empty() => {
+                command.values("from", self.from.iter().map(|path| path.display()))
+            }
+            None => {
+                self.shape_args.push_args(
+                    run.source.generator().map(|generator| generator.seed),
+                    &mut command,
+                );
+                command.flag("exhaustive", self.exhaustive);
+                command.values("cases", [run.cases_through(batch)]);
+            }
+        }
+        command.values("solver", &self.solver);
+        command.values("exec", &self.exec);
+        self.tools.push_args(&mut command);
+        if !self.exec.is_empty() {
+            self.program_args.push_args(task, &mut command);
+        }
+        command
+    }
+}
+
+/// A run that got through fewer cases than this was held up by whoever ran out of time.
+const FEW_CASES: u64 = 100;
+
+fn summarise(console: &Console, run: &StressRun, counts: &StressCounts, has_failed: bool) {
+    let generator = run.source.generator();
+    generator
+        .and_then(|generator| generator.many_rejections())
+        .inspect(|rejections| console.warn(rejections));
+    let (style, outcome) = match (has_failed, counts.has_checked()) {
+        (true, _) => (BAD, "a failure"),
+        (false, true) => (GOOD, "no disagreement"),
+        (false, false) => (BAD, "nothing checked"),
+    };
+    console.say(format_args!(
+        "{BOLD}{}{BOLD:#}: {style}{outcome}{style:#}",
+        counted(counts.cases, "case")
+    ));
+    let seen = run.tester.contestants.iter().zip(&counts.contestants);
+    let seen: Vec<_> = seen
+        .map(|(who, own)| format!("{} ({})", printable(who.name()), grouped(own.answered)))
+        .collect();
+    console.say(format_args!("seen by: {}", seen.join(", ")));
+    if let Some(largest) = counts.largest {
+        let possible = generator
+            .map(|generator| generator.sizes.max)
+            .filter(|size| size.area() > largest.area());
+        let possible = possible.map(|size| format!(", of a possible {size}")).unwrap_or_default();
+        console.say(format_args!("largest case: {largest}{possible}"));
+    }
+    if let Some((size, time)) = run.tester.oracle.too_slow_at() {
+        let time = duration(time);
+        console.warn(format_args!("the reference was too slow at {size}, where it took over {time}, so the run kept to smaller cases"));
+    }
+    if run.tester.contestants.iter().any(|contestant| contestant.solver().is_some()) {
+        console.say(format_args!(
+            "plans replayed and metamorphic checks: {}",
+            grouped(counts.examined)
+        ));
+    }
+}

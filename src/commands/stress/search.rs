@@ -1,17 +1,22 @@
-//! Tests batch after batch on every core, until one fails or the run's budget is spent.
+//! Sets a stress run up, and tests batch after batch on every core, until one fails or the run's
+//! budget is spent.
 
+use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::{Duration, Instant};
 
-use anyhow::{Error, Result};
+use anyhow::{Context, Result, ensure};
 
-use super::case_source::CaseSource;
-use super::counts::StressCounts;
-use super::diff_tester::{BatchResult, DiffTester};
-use super::fault::Failure;
-use crate::problem::BeyondLimits;
-use crate::support::deadline::{self, TimeUp};
+use super::batches::CaseSource;
+use super::checks::{BatchResult, DiffTester, StressCounts};
+use super::failure::Failure;
+use crate::exec::{Tester, Tool};
+use crate::grid::Size;
+use crate::input::corpus::Input;
+use crate::support::deadline::{self};
 use crate::support::pipeline::{Flow, Pipeline};
+use crate::task::{Contestant, Oracle, Task, is_time_up};
+use crate::testgen::{Enumeration, Shape};
 
 /// A stress run that is ready to begin.
 pub(crate) struct StressRun<'a> {
@@ -83,19 +88,114 @@ impl StressRun<'_> {
         if !matches!(self.source, CaseSource::Files(..)) {
             let wanted = self.cases_through(number) - number * self.source.batch_size();
             if wanted < batch.cases.len() as u64 {
-                let fewest = batch.cases.problem().contest_rules().cases.least;
-                batch.cases.truncate(fewest.max(wanted as usize));
+                let fewest = batch.cases.format().cases_per_input().min;
+                batch.cases = batch.cases.resized(fewest.max(wanted as usize));
             }
         }
         let result = self.tester.test(&batch, None);
         self.source
             .generator()
-            .inspect(|generator| generator.limit_cells(self.tester.oracle.most_cells()));
+            .inspect(|generator| generator.limit_cells(self.tester.oracle.max_cells()));
         result
     }
 }
 
-/// Whether `error` only says that the thread's deadline has passed.
-pub(crate) fn is_time_up(error: &Error) -> bool {
-    error.is::<TimeUp>() || error.downcast_ref().is_some_and(BeyondLimits::is_time_up)
+/// How long a run takes if nothing else ends it.
+const DEFAULT_TIME: Duration = Duration::from_secs(10);
+
+const DEFAULT_EXHAUSTIVE_SIZE: Size = Size::new(3, 3);
+
+/// No one case should use more than this part of a run's time, in a solver or in a reference.
+const PARTS_OF_THE_TIME: u32 = 10;
+
+/// A reference may always take this long.
+const MIN_REFERENCE_TIME: Duration = Duration::from_secs(1);
+
+/// A reference that takes this many time limits on a tiny case has hung.
+const TIME_LIMITS_TO_HANG: u32 = 3;
+
+pub(crate) struct StressPlan<'a> {
+    pub(crate) task: Arc<Task>,
+    /// The solvers that were named, if any.
+    pub(crate) solvers: &'a [&'a str],
+    pub(crate) programs: &'a [Tester],
+    pub(crate) choice: CaseChoice,
+    pub(crate) cases: Option<u64>,
+    pub(crate) time: Option<Duration>,
+}
+
+/// Which cases to test.
+pub(crate) enum CaseChoice {
+    Random {
+        shape: Shape,
+        seed: u64,
+    },
+    /// Every grid up to a size.
+    Exhaustive(Option<Size>),
+    Files(Vec<Input>),
+}
+
+impl<'a> StressPlan<'a> {
+    pub(crate) fn prepare(self) -> Result<StressRun<'a>> {
+        let (task, has_programs) = (&self.task, !self.programs.is_empty());
+        let contestants = Contestant::line_up(task, self.solvers, |_| true, self.programs)?;
+        task.ensure_answerable()?;
+        let is_endless = matches!(self.choice, CaseChoice::Random { .. });
+        let ensure_sendable = |shape: &Shape| {
+            ensure!(
+                !has_programs
+                    || task
+                        .format
+                        .built_in()
+                        .is_none_or(|problem| shape.is_within_contest(problem)),
+                "a program gets only what the contest could send, and this shape is beyond its limits"
+            );
+            Ok(())
+        };
+        let source = match self.choice {
+            CaseChoice::Random { shape, seed } => {
+                ensure_sendable(&shape)?;
+                CaseSource::random(task, &shape, seed, has_programs)?
+            }
+            CaseChoice::Exhaustive(size) => {
+                let built_in =
+                    task.format.built_in().context("--exhaustive needs a built-in problem")?;
+                let size = size.unwrap_or(DEFAULT_EXHAUSTIVE_SIZE);
+                let max_targets =
+                    if has_programs { built_in.format().contest.targets } else { usize::MAX };
+                CaseSource::exhaustive(
+                    built_in,
+                    Enumeration::up_to(size, max_targets)?,
+                    has_programs,
+                )
+            }
+            CaseChoice::Files(inputs) => CaseSource::Files(task.clone(), inputs),
+        };
+
+        let time = self.time.or((is_endless && self.cases.is_none()).then_some(DEFAULT_TIME));
+        let time_limit = task.limits.time;
+        let oracle = match source.generator() {
+            Some(generator) => Oracle::new(
+                task.clone(),
+                time.map_or(time_limit, |time| time / PARTS_OF_THE_TIME).max(MIN_REFERENCE_TIME),
+                TIME_LIMITS_TO_HANG * time_limit.max(MIN_REFERENCE_TIME),
+                generator.sizes.min,
+            ),
+            // These inputs were chosen by the user, so they are all worth waiting for.
+            None => {
+                Oracle::new(task.clone(), Tool::DEFAULT_TIME, Tool::DEFAULT_TIME, Size::new(1, 1))
+            }
+        };
+        // A solver that was asked for by name is given every case, however long it takes.
+        let max_case_time = time
+            .filter(|_| self.solvers.is_empty())
+            .map(|time| (time / PARTS_OF_THE_TIME).max(MIN_REFERENCE_TIME / 4));
+        let cases = self.cases.into_iter().chain(source.case_count()).min().unwrap_or(u64::MAX);
+        Ok(StressRun {
+            tester: DiffTester { contestants, oracle, max_case_time },
+            source,
+            cases,
+            time,
+        })
+    }
 }

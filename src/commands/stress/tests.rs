@@ -1,12 +1,11 @@
 use std::time::Duration;
 
-use super::fault::Fault;
+use super::analysis::Repetition;
+use super::failure::{Failure, FailureKind};
 use super::*;
-use crate::exec::AnyProblem;
-use crate::exec::contestant::Contestant;
 use crate::grid::{Bfs, Grid};
-use crate::problem::Problem;
-use crate::problem::{Answer, BeyondLimits, Solver, SolverInfo};
+use crate::problem::{Answer, BeyondLimits, Problem, Solver, SolverInfo};
+use crate::task::Contestant;
 use crate::testgen::Shape;
 
 fn problem(index: usize) -> Problem {
@@ -14,7 +13,7 @@ fn problem(index: usize) -> Problem {
 }
 
 const fn wrong(build_on: fn(fearless_simd::Level) -> Box<dyn Solver>) -> SolverInfo {
-    SolverInfo { name: "wrong", about: "", effort: |_| 0, build_on }
+    SolverInfo { name: "wrong", about: "", estimated_ns: |_| 0, build_on }
 }
 
 /// A solver that gets the right answer, and then may `spoil` it.
@@ -37,8 +36,8 @@ fn one_more(answer: Answer) -> Answer {
 
 fn stress(problem: Problem, solvers: &[&'static SolverInfo], shape: &Shape) -> StressRun<'static> {
     let choice = CaseChoice::Random { shape: shape.clone(), seed: 3 };
-    let (problem, cases) = (AnyProblem::BuiltIn(problem), Some(20_000));
-    let request = StressRequest { problem, solvers: &[], programs: &[], choice, cases, time: None };
+    let (task, cases) = (Task::built_in(problem), Some(20_000));
+    let request = StressPlan { task, solvers: &[], programs: &[], choice, cases, time: None };
     let mut run = request.prepare().unwrap();
     run.tester.contestants = solvers.iter().copied().map(Contestant::listed).collect();
     run
@@ -47,11 +46,11 @@ fn stress(problem: Problem, solvers: &[&'static SolverInfo], shape: &Shape) -> S
 fn shrunk(stress: &StressRun) -> Failure {
     let Finding { failure, .. } =
         stress.search(2, |_, _| {}).unwrap().1.expect("nothing was found");
-    let fault = failure.fault.clone();
+    let fault = failure.kind.clone();
     let mut analysis = FailureAnalysis::new(&stress.tester, None, failure);
     assert_eq!(analysis.shrink(Duration::MAX).unwrap(), (Repetition::Reliable, true));
-    let failure = analysis.into_failure();
-    assert_eq!(failure.fault, fault);
+    let failure = analysis.failure;
+    assert_eq!(failure.kind, fault);
     failure
 }
 
@@ -83,7 +82,7 @@ fn each_wrong_solver_is_found_and_shrunk_to_30_cells() {
         // Starting large shows that it is the shrinking that makes the case small.
         for shape in [Shape::default(), Shape::default().size(12, 11)] {
             let failure = shrunk(&stress(problem, &[problem.auto(), solver], &shape));
-            assert_eq!((&failure.fault, failure.cases.len()), (&Fault::Disagreement(0, 1), 1));
+            assert_eq!((&failure.kind, failure.cases.len()), (&FailureKind::Disagreement(0, 1), 1));
             assert!(
                 cells(&failure) <= 30,
                 "{name}:\n{}",
@@ -110,7 +109,7 @@ fn a_panic_is_a_finding() {
         })
     });
     let failure = shrunk(&stress(problem(0), &[problem(0).auto(), &PANICKING], &Shape::default()));
-    assert_eq!((&failure.fault, cells(&failure)), (&Fault::Panic(1), 4));
+    assert_eq!((&failure.kind, cells(&failure)), (&FailureKind::Panic(1), 4));
     assert!(
         failure.message.starts_with("wrong panicked at")
             && failure.message.ends_with("three crates")
@@ -134,7 +133,7 @@ fn state_left_by_an_earlier_case_shrinks_to_two_cases() {
 fn a_lone_solver_is_held_to_its_plan() {
     static LATE: SolverInfo = wrong(|_| spoiling(1, |_, right| one_more(right)));
     let failure = shrunk(&stress(problem(1), &[&LATE], &Shape::default()));
-    assert_eq!((&failure.fault, cells(&failure)), (&Fault::Plan(0), 2));
+    assert_eq!((&failure.kind, cells(&failure)), (&FailureKind::Plan(0), 2));
 }
 
 #[test]
@@ -143,7 +142,7 @@ fn metamorphic_checks_need_no_second_solver() {
         spoiling(1, |grid, right| if grid.width() == 7 { one_more(right) } else { right })
     });
     let failure = shrunk(&stress(problem(1), &[&LOPSIDED], &Shape::default().size(3, 7)));
-    assert_eq!((&failure.fault, cells(&failure)), (&Fault::Turning(0), 7));
+    assert_eq!((&failure.kind, cells(&failure)), (&FailureKind::Turning(0), 7));
 
     static AGORAPHOBIC: SolverInfo = wrong(|_| {
         spoiling(1, |grid, right| {
@@ -157,7 +156,7 @@ fn metamorphic_checks_need_no_second_solver() {
     });
     let failure =
         shrunk(&stress(problem(1), &[&AGORAPHOBIC], &Shape::default().family("maze").size(9, 9)));
-    assert_eq!(failure.fault, Fault::WallRemoval(0));
+    assert_eq!(failure.kind, FailureKind::WallRemoval(0));
     assert!(cells(&failure) <= 30 && failure.message.contains("without the wall"));
 }
 

@@ -1,7 +1,6 @@
 //! Finds, orders, pairs and opens the files that PATHs stand for.
 
 mod archive;
-mod cases;
 mod entry;
 mod filter;
 mod input;
@@ -22,7 +21,6 @@ use crate::support::error::Error;
 use crate::support::files::is_stream;
 use crate::support::units::counted;
 use archive::Archive;
-pub(crate) use cases::{Diagnostics, starts_like_input};
 pub(crate) use filter::Filter;
 pub(crate) use input::Input;
 use input::{NOT_A_FILE, Origin};
@@ -171,7 +169,7 @@ impl Corpus {
 }
 
 /// The longest path that all `folders` begin with.
-pub(super) fn common_prefix(mut folders: impl Iterator<Item = PathBuf>) -> PathBuf {
+fn common_prefix(mut folders: impl Iterator<Item = PathBuf>) -> PathBuf {
     let mut common = folders.next().unwrap_or_default();
     for folder in folders {
         while !folder.starts_with(&common) && common.pop() {}
@@ -239,7 +237,7 @@ impl<'a> Search<'a> {
     }
 
     /// Searches the root, which is `folder` in `archive`.
-    pub(super) fn in_archive(mut self, archive: &Archive, folder: &Path) {
+    fn in_archive(mut self, archive: &Archive, folder: &Path) {
         self.add_archive(archive, self.root, folder);
         self.finish();
     }
@@ -339,4 +337,9 @@ impl<'a> Search<'a> {
         self.buffer = reader.into_buffer();
         verdict
     }
+}
+
+/// Whether `text` begins with the header and the first cell of some problem's case.
+pub(crate) fn starts_like_input(text: &[u8]) -> bool {
+    Reader::new(text).starts_like_input().unwrap_or(false)
 }

@@ -174,27 +174,27 @@ impl Header {
     }
 }
 
-/// The value of `number`, which is the `name` and must be from 1 to `most`.
+/// The value of `number`, which is the `name` and must be from 1 to `max`.
 #[inline]
 pub(super) fn positive(
     number: Number,
     name: &str,
-    most: u64,
+    max: u64,
     limits: &SizeLimits,
 ) -> Result<u64, Diagnostic> {
-    let value = u64::try_from(number.value).ok().filter(|value| (1..=most).contains(value));
-    value.ok_or_else(|| out_of_range(number, name, most, limits.owner))
+    let value = u64::try_from(number.value).ok().filter(|value| (1..=max).contains(value));
+    value.ok_or_else(|| out_of_range(number, name, max, limits.owner))
 }
 
 #[cold]
 fn out_of_range(
     Number { value, position }: Number,
     name: &str,
-    most: u64,
+    max: u64,
     owner: &str,
 ) -> Diagnostic {
     position.says(match value {
         ..1 => format!("the {name} is {value}, expected 1 or more"),
-        _ => format!("the {name} is {value}, past {owner} limit of {}", grouped(most)),
+        _ => format!("the {name} is {value}, past {owner} limit of {}", grouped(max)),
     })
 }

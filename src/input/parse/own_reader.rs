@@ -5,17 +5,17 @@ use super::scanner::Scanner;
 use super::strict::first_difference;
 use super::window::{Buffer, Source};
 use crate::grid::{MAX_SIDE, Size, SymbolGrid};
-use crate::problem::own::{HeaderField, HeaderPart, ProblemFile};
+use crate::problem::{GridFormat, HeaderField, HeaderPart};
 use crate::support::units::{counted, grouped};
 
 /// No whole number that fits in 64 bits is longer, sign included.
-const LONGEST_NUMBER: usize = 21;
+const MAX_NUMBER: usize = 21;
 
 /// Like the built-in reader, it forgives line ends, blank space and compression, and leaves the
 /// problem's ranges to [`check_own_exact_form`]. An error is the last item.
 pub(crate) struct OwnReader<'a> {
     scanner: Scanner<'a>,
-    problem: &'a ProblemFile,
+    problem: &'a GridFormat,
     /// By byte, whether the problem has it as a symbol.
     is_symbol: [bool; 256],
     /// How many cases the input holds. `None` until its beginning has been read.
@@ -35,7 +35,7 @@ struct Stated<'a> {
 }
 
 impl<'a> OwnReader<'a> {
-    pub(crate) fn new(source: Source<'a>, problem: &'a ProblemFile) -> Self {
+    pub(crate) fn new(source: Source<'a>, problem: &'a GridFormat) -> Self {
         let mut is_symbol = [false; 256];
         let symbols = problem.rules.free_symbols().chain(problem.rules.fixed_only_symbols());
         symbols.for_each(|symbol| is_symbol[usize::from(symbol)] = true);
@@ -129,10 +129,9 @@ impl<'a> OwnReader<'a> {
 
     fn read_number(&mut self, wanted: &str) -> Result<(i64, Position), Diagnostic> {
         self.scanner.skip_blanks()?;
-        let (position, ahead) = (self.scanner.position(), self.scanner.window.peek(LONGEST_NUMBER));
+        let (position, ahead) = (self.scanner.position(), self.scanner.window.peek(MAX_NUMBER));
         let sign = usize::from(ahead.starts_with(b"-") || ahead.starts_with(b"+"));
-        let digits =
-            ahead[sign..].iter().take(LONGEST_NUMBER).take_while(|byte| byte.is_ascii_digit());
+        let digits = ahead[sign..].iter().take(MAX_NUMBER).take_while(|byte| byte.is_ascii_digit());
         let length = sign + digits.count();
         let Some(value) = str::from_utf8(&ahead[..length]).ok().and_then(|text| text.parse().ok())
         else {
@@ -159,8 +158,8 @@ impl<'a> OwnReader<'a> {
         let rules = &self.problem.rules;
         let square_side = width.or(height).filter(|_| rules.is_square);
         Ok(Size::new(
-            width.or(square_side).unwrap_or(rules.columns.least),
-            height.or(square_side).unwrap_or(rules.rows.least),
+            width.or(square_side).unwrap_or(rules.columns.min),
+            height.or(square_side).unwrap_or(rules.rows.min),
         ))
     }
 
@@ -243,7 +242,7 @@ impl Iterator for OwnReader<'_> {
 
 /// The number of cases in `text` if it has the exact format and keeps every rule of `problem`.
 /// Otherwise, its first fault. The problem's validator is not run here.
-pub(crate) fn check_own_exact_form(text: &[u8], problem: &ProblemFile) -> Result<u64, Diagnostic> {
+pub(crate) fn check_own_exact_form(text: &[u8], problem: &GridFormat) -> Result<u64, Diagnostic> {
     let (mut reader, mut grids) = (OwnReader::new(Box::new(text), problem), Vec::new());
     while let Some(grid) = reader.next().transpose()? {
         let [case, Position { line, .. }] = reader.positions;

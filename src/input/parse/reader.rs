@@ -43,7 +43,7 @@ pub struct Reader<'a> {
 enum Next {
     Case,
     /// A fault of the whole file, which was found behind the last valid case.
-    Fault(Diagnostic),
+    Error(Diagnostic),
     End,
 }
 
@@ -140,7 +140,7 @@ impl<'a> Reader<'a> {
     pub(crate) fn read_into(&mut self, grid: &mut Grid) -> Result<Option<Problem>, ParseError> {
         let (case, diagnostic) = match std::mem::replace(&mut self.next, Next::End) {
             Next::End => return Ok(None),
-            Next::Fault(diagnostic) => (None, diagnostic),
+            Next::Error(diagnostic) => (None, diagnostic),
             Next::Case => match self.open().map(|problem| (problem, self.read_case(problem, grid)))
             {
                 Ok((problem, Ok(()))) => return Ok(Some(problem)),
@@ -219,7 +219,7 @@ impl<'a> Reader<'a> {
         let position = scanner.position();
         let expected = || counted(self.stated_cases.unwrap_or_default(), "case");
         let is_last = self.stated_cases == Some(cases);
-        Next::Fault(if scanner.at_end() {
+        Next::Error(if scanner.at_end() {
             match scanner.window.take_failure() {
                 Some(failure) => Diagnostic::unreadable(&failure),
                 None if is_last || self.stated_cases.is_none() => return Next::End,

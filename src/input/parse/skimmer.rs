@@ -93,10 +93,10 @@ impl Skimmer {
         })
     }
 
-    /// Moves past one case, and past more until there are `most_cases` or they have `enough_bytes`.
+    /// Moves past one case, and past more until there are `max_cases` or they have `enough_bytes`.
     /// It stops before a case that no clean header follows, such as the file's last, and returns
     /// `None` if it could not move at all.
-    pub(crate) fn advance(&mut self, most_cases: u64, enough_bytes: u64) -> Option<Bookmark> {
+    pub(crate) fn advance(&mut self, max_cases: u64, enough_bytes: u64) -> Option<Bookmark> {
         let (start, format) = (self.place, self.place.problem.format());
         loop {
             let offset = self.place.offset + self.case.bytes;
@@ -105,7 +105,7 @@ impl Skimmer {
             self.place.line += self.case.lines + blank.lines;
             self.place.cases += 1;
             self.case = case;
-            if self.place.cases - start.cases >= most_cases
+            if self.place.cases - start.cases >= max_cases
                 || self.place.offset - start.offset >= enough_bytes
             {
                 break;

@@ -190,7 +190,7 @@ proptest! {
     #[test]
     fn any_accepted_form_gives_the_same_cases((grids, bytes) in file(), sizes in sizes()) {
         let expected: Vec<_> = grids.into_iter().map(Ok).collect();
-        for level in [Level::new(), Level::fallback()] {
+        for level in [Level::new(), Level::baseline()] {
             prop_assert_eq!(&cases(Box::new(&*bytes), level).0, &expected);
             prop_assert_eq!(&cases(pieces(&bytes, &sizes), level).0, &expected);
         }
@@ -201,7 +201,7 @@ proptest! {
         // How much comes out of a corrupt gzip stream before it fails depends on the reads.
         prop_assume!(!bytes.starts_with(b"\x1F\x8B"));
         let whole = cases(Box::new(&*bytes), Level::new());
-        for level in [Level::new(), Level::fallback()] {
+        for level in [Level::new(), Level::baseline()] {
             prop_assert_eq!(&cases(pieces(&bytes, &sizes), level), &whole);
         }
         let whole = answers(Box::new(&*bytes), problem);

@@ -148,7 +148,7 @@ fn unreachable(builder: &mut GridBuilder) -> Grid {
 
 /// The most seconds that we know of within the contest's limits: 477. It is a tree whose branches
 /// are all walked twice but one, found by simulated annealing.
-const LONGEST_KNOWN: [&[u8; 20]; 20] = [
+const MAX_KNOWN: [&[u8; 20]; 20] = [
     b"...##...#...##...#x.",
     b".#.#..#.#.#.#..#.##.",
     b".#...#..#.#.#x#..#..",
@@ -190,7 +190,7 @@ fn longest(builder: &mut GridBuilder) -> Grid {
 }
 
 fn longest_known() -> Grid {
-    let symbol = |at: Point| LONGEST_KNOWN[at.y][at.x];
+    let symbol = |at: Point| MAX_KNOWN[at.y][at.x];
     let start = points(20, 20).find(|&at| symbol(at) == b'Y').unwrap_or_default();
     Grid::from_fn(20, 20, start, |at| match symbol(at) {
         b'#' => Cell::Wall,

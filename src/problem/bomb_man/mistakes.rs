@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 
 use super::plan::Game;
-use super::work::WorkMeter;
+use super::solvers::WorkMeter;
 use crate::grid::{Bfs, Cell, Direction, Grid, Point, set_bits};
 use crate::problem::{Answer, Mistake};
 use crate::support::deadline::{self, TimeUp};
@@ -134,19 +134,19 @@ const WORK_PER_PLACE: usize = 1000;
 /// crate.
 #[derive(Clone, Copy)]
 pub(super) struct Misreading {
-    pub(super) enters_crates: bool,
-    pub(super) enters_rubble: bool,
-    pub(super) enters_start: bool,
+    enters_crates: bool,
+    enters_rubble: bool,
+    enters_start: bool,
     /// Whether the last cell of a row counts as a neighbour of the first cell of the next.
-    pub(super) wraps: bool,
-    pub(super) bombs_on_rubble: bool,
-    pub(super) takes_one_crate: bool,
-    pub(super) bomb_seconds: usize,
+    wraps: bool,
+    bombs_on_rubble: bool,
+    takes_one_crate: bool,
+    bomb_seconds: usize,
     pub(super) blast: Blast,
 }
 
 /// The real rules, from which each mistake differs in a field or two.
-pub(super) const RIGHT: Misreading = Misreading {
+const RIGHT: Misreading = Misreading {
     enters_crates: false,
     enters_rubble: true,
     enters_start: true,

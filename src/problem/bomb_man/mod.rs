@@ -4,12 +4,9 @@ mod families;
 mod mistakes;
 mod plan;
 mod solvers;
-mod work;
 
-use super::{
-    Annotations, Answer, EdgeCase, Field, Format, Mistake, Rules, SizeLimits, SolverInfo, Symbols,
-    write_number,
-};
+use super::rules::{Annotations, EdgeCase, Rules};
+use super::{Answer, Field, Format, Mistake, SizeLimits, SolverInfo, Symbols, write_number};
 use crate::generators::Catalogue;
 use crate::grid::{Grid, Point};
 
@@ -97,7 +94,7 @@ const EDGE_CASES: &[EdgeCase] = &[
 ];
 
 /// Whether some crate cannot be bombed until another has been destroyed.
-pub(super) fn has_hidden_crate(grid: &Grid) -> bool {
+fn has_hidden_crate(grid: &Grid) -> bool {
     let free = grid.floor_bits().region(grid.start());
     grid.targets().any(|target| !target.neighbours().iter().any(|&at| free.get(at)))
 }

@@ -3,7 +3,8 @@
 
 use super::solvers;
 use crate::grid::{Bfs, Cell, Direction, Grid, Point};
-use crate::problem::{Annotations, Answer, BeyondLimits, Mark, Role};
+use crate::problem::rules::{Annotations, Mark, Role};
+use crate::problem::{Answer, BeyondLimits};
 use crate::support::deadline;
 
 /// The moves of a best solution, or `None` if there is none.

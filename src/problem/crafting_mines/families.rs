@@ -205,7 +205,7 @@ fn longest(builder: &mut GridBuilder) -> Grid {
 }
 
 /// From the middle of open ground, the queue grows to twice the side of the map.
-pub(super) fn far_diamonds(builder: &mut GridBuilder) -> Grid {
+fn far_diamonds(builder: &mut GridBuilder) -> Grid {
     let Size { width, height } = builder.size;
     with_farthest_diamonds(
         builder,
@@ -225,7 +225,7 @@ pub(super) fn far_diamonds(builder: &mut GridBuilder) -> Grid {
 ///     OO-OOOOOOO-OO
 ///     OO----S----OO      and the same below
 /// ```
-pub(super) fn h_tree(builder: &mut GridBuilder) -> Grid {
+fn h_tree(builder: &mut GridBuilder) -> Grid {
     let Size { width, height } = builder.size;
     let (middle, mut open) = (Point::new(width / 2, height / 2), builder.size.empty());
     // An H whose arms have length `a` fits a square of side 4a - 1, with all its smaller ones.

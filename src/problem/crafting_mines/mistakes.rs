@@ -4,7 +4,8 @@ use std::cmp::Reverse;
 
 use super::plan::nearest_diamonds;
 use crate::grid::{Bfs, Direction, Grid, Point};
-use crate::problem::{Answer, Mistake, Rules};
+use crate::problem::rules::Rules;
+use crate::problem::{Answer, Mistake};
 
 pub(super) const ALL: &[Mistake] = &[
     Mistake::in_solving(

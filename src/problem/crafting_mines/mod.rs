@@ -5,10 +5,8 @@ mod mistakes;
 mod plan;
 mod solvers;
 
-use super::{
-    Annotations, Answer, EdgeCase, Field, Format, Mistake, Rules, SizeLimits, SolverInfo, Symbols,
-    write_number,
-};
+use super::rules::{Annotations, EdgeCase, Rules};
+use super::{Answer, Field, Format, Mistake, SizeLimits, SolverInfo, Symbols, write_number};
 use crate::generators::Catalogue;
 use crate::grid::{Bfs, Grid};
 use plan::nearest_diamonds;

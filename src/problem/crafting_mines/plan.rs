@@ -1,7 +1,8 @@
 //! The way to the chosen diamond, its replay, and the diamonds that tie with it.
 
 use crate::grid::{Bfs, Direction, Grid, Point};
-use crate::problem::{Annotations, Answer, Mark, Role};
+use crate::problem::Answer;
+use crate::problem::rules::{Annotations, Mark, Role};
 
 /// The diamonds that take the fewest blocks, and the walk that found them.
 pub(super) fn nearest_diamonds(grid: &Grid) -> (Bfs, Vec<Point>) {

@@ -1,11 +1,15 @@
+use std::path::Path;
+
 use super::*;
-use crate::grid::Size;
+use crate::grid::{Size, SymbolGrid};
 use crate::problem::LegalSizes;
 
 const BASE: &str = "header = '{rows} {columns}'\nrows = [1, 9]\ncolumns = [1, 9]\nfloor = '.'\n";
 
-fn parse(text: &str) -> Result<ProblemFile, String> {
-    ProblemFile::parse(text, Path::new("maze.toml")).map_err(|error| error.to_string())
+fn parse(text: &str) -> Result<GridFormat, String> {
+    ProblemFile::parse(text, Path::new("maze.toml"))
+        .map(|file| file.grid)
+        .map_err(|error| error.to_string())
 }
 
 #[test]

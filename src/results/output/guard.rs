@@ -5,53 +5,82 @@ use std::collections::HashMap;
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Component, Path, PathBuf};
+use std::sync::{Arc, Weak};
 
+use parking_lot::Mutex;
+
+use super::draft::abandon_unfinished;
+use super::live::PendingRows;
 use super::{AtomicFile, Output, OutputKind};
 use crate::input::corpus::Corpus;
 use crate::support::files::{FileId, is_standard_stream, is_stream, write_failure};
 
-type Paths<'a> = Box<dyn Iterator<Item = PathBuf> + Send + 'a>;
-
 /// Hands out the [`Output`]s of one run. Tell it first which files the run needs.
 #[derive(Default)]
-pub(crate) struct OutputGuard<'a> {
-    /// Files to protect, with what they are. A corpus may have millions, so they are looked up
-    /// only when an output turns out to exist already.
-    pending: Vec<(&'static str, Paths<'a>)>,
+pub(crate) struct OutputGuard(Mutex<Files>);
+
+#[derive(Default)]
+struct Files {
+    /// Corpora to protect, and whether their answer files are read too. One may have millions of
+    /// files, so they are looked up only when an output turns out to exist already.
+    pending: Vec<(Arc<Corpus>, bool)>,
     protected: HashMap<FileId, &'static str>,
     /// The outputs so far, by their paths without links.
     claimed: HashMap<PathBuf, OutputKind>,
     /// The last output's folder, as given and without links. Most outputs share it.
     last_folder: Option<(PathBuf, PathBuf)>,
+    growing_csv: Option<GrowingCsv>,
 }
 
-impl<'a> OutputGuard<'a> {
-    /// A guard for a run that reads `corpus`, and its answer files if `with_answers`.
-    pub(crate) fn reading(corpus: &'a Corpus, with_answers: bool) -> Self {
-        let mut guard = Self::default();
-        guard.protect_inputs(corpus.files(with_answers));
-        guard
+/// A CSV that a run adds rows to.
+pub(crate) struct GrowingCsv {
+    pub(crate) rows: Weak<Mutex<PendingRows<dyn Write + Send>>>,
+    /// Whether another run could read the same input again, and so go on from these rows.
+    pub(crate) is_resumable: bool,
+}
+
+const INPUT: &str = "an input of this run";
+
+impl OutputGuard {
+    /// Protects the files of `corpus` under every name that they have.
+    pub(crate) fn protect_corpus(&self, corpus: Arc<Corpus>, with_answers: bool) {
+        self.0.lock().pending.push((corpus, with_answers));
     }
 
-    /// Protects files that the run reads, under every name that they have.
-    pub(crate) fn protect_inputs(&mut self, paths: impl Iterator<Item = PathBuf> + Send + 'a) {
-        self.pending.push(("an input of this run", Box::new(paths)));
+    /// Protects other files that the run reads.
+    pub(crate) fn protect_inputs(&self, paths: impl IntoIterator<Item = PathBuf>) {
+        self.0.lock().protect(paths, INPUT);
     }
 
     /// Protects the programs that the run starts, and the files that their commands name.
-    pub(crate) fn protect_programs(&mut self, paths: impl IntoIterator<Item = PathBuf>) {
-        let files = paths.into_iter().filter_map(|path| FileId::of(&path));
-        self.protected.extend(files.map(|id| (id, "part of a program that is being run")));
+    pub(crate) fn protect_programs(&self, paths: impl IntoIterator<Item = PathBuf>) {
+        self.0.lock().protect(paths, "part of a program that is being run");
+    }
+
+    pub(crate) fn watch(&self, csv: GrowingCsv) {
+        self.0.lock().growing_csv = Some(csv);
+    }
+
+    /// For an interrupted run: leaves whole rows in its CSV and no half-written file, and calls `end`
+    /// while nothing more can be written. If there is a CSV, `end` is told whether it can be resumed.
+    pub(crate) fn close(&self, end: impl FnOnce(Option<bool>)) {
+        let csv = self.0.lock().growing_csv.take();
+        let rows = csv.as_ref().and_then(|csv| csv.rows.upgrade());
+        let mut held = rows.as_ref().map(|rows| rows.lock());
+        held.iter_mut().for_each(|rows| rows.send());
+        let _no_more_drafts = abandon_unfinished();
+        end(csv.map(|csv| csv.is_resumable));
     }
 
     /// Permission to write `path`, or the reason why that would destroy something.
-    pub(crate) fn claim(&mut self, path: &Path, kind: OutputKind) -> io::Result<Output> {
+    pub(crate) fn claim(&self, path: &Path, kind: OutputKind) -> io::Result<Output> {
         let output = self.claim_distinct(path, kind)?;
         if is_stream(path) {
             return Ok(output);
         }
-        let place = self.without_links(path);
-        match self.claimed.insert(place, kind) {
+        let mut files = self.0.lock();
+        let place = files.without_links(path);
+        match files.claimed.insert(place, kind) {
             None => Ok(output),
             Some(other) => Err(io::Error::other(format!(
                 "{} cannot be both {} and {}; choose another name for one",
@@ -64,7 +93,7 @@ impl<'a> OutputGuard<'a> {
 
     /// Like [`Self::claim`], for one of any number of paths that are known to differ from all the
     /// run's other outputs. It is not remembered, so memory does not grow with them.
-    pub(crate) fn claim_distinct(&mut self, path: &Path, kind: OutputKind) -> io::Result<Output> {
+    pub(crate) fn claim_distinct(&self, path: &Path, kind: OutputKind) -> io::Result<Output> {
         let output = Output { path: path.to_owned(), kind };
         if let Some(role) = self.role_of(path) {
             return Err(output.refusal(role));
@@ -78,7 +107,7 @@ impl<'a> OutputGuard<'a> {
     /// Claims the answer file of each input of `corpus` that can have one, in a mirror of their
     /// tree in `folder`.
     pub(crate) fn claim_answers(
-        &mut self,
+        &self,
         corpus: &Corpus,
         folder: &Path,
     ) -> anyhow::Result<Vec<Option<Output>>> {
@@ -88,12 +117,20 @@ impl<'a> OutputGuard<'a> {
     }
 
     /// What the file at `path` is to this run, if it is protected.
-    pub(super) fn role_of(&mut self, path: &Path) -> Option<&'static str> {
+    fn role_of(&self, path: &Path) -> Option<&'static str> {
         let id = FileId::of(path).filter(|_| !is_standard_stream(path))?;
-        for (role, paths) in self.pending.drain(..) {
-            self.protected.extend(paths.filter_map(|path| Some((FileId::of(&path)?, role))));
+        let mut files = self.0.lock();
+        for (corpus, with_answers) in std::mem::take(&mut files.pending) {
+            files.protect(corpus.files(with_answers), INPUT);
         }
-        self.protected.get(&id).copied()
+        files.protected.get(&id).copied()
+    }
+}
+
+impl Files {
+    fn protect(&mut self, paths: impl IntoIterator<Item = PathBuf>, role: &'static str) {
+        self.protected
+            .extend(paths.into_iter().filter_map(|path| Some((FileId::of(&path)?, role))));
     }
 
     fn without_links(&mut self, path: &Path) -> PathBuf {
@@ -131,13 +168,13 @@ pub(crate) struct SavedTest {
     pub(crate) earlier: Option<PathBuf>,
 }
 
-impl OutputGuard<'_> {
+impl OutputGuard {
     /// Saves `NAME.in` and `NAME.ans` in `folder`, which is created if need be.
     ///
     /// A different test that has these names becomes `NAME-1`, `NAME-2` and so on. If this run
     /// reads that test, or it is a link, it stays, and the new one gets the numbered name instead.
     pub(crate) fn save_test(
-        &mut self,
+        &self,
         folder: &Path,
         name: &str,
         input: &[u8],
@@ -260,9 +297,9 @@ mod tests {
     #[test]
     fn a_test_that_the_run_reads_is_not_moved() {
         let folder = tempfile::tempdir().unwrap();
-        let mut guard = OutputGuard::default();
+        let guard = OutputGuard::default();
         let first = guard.save_test(folder.path(), "f", b"a", None).unwrap();
-        guard.protect_inputs([first.path].into_iter());
+        guard.protect_inputs([first.path]);
         guard.save_test(folder.path(), "f", b"b", None).unwrap();
         assert_eq!(contents(folder.path()), ["f-1.in=b", "f.in=a"]);
     }

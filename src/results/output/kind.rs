@@ -6,6 +6,7 @@ use std::path::Path;
 
 use crate::input::corpus::{Role, role_by_name, starts_like_input};
 use crate::input::decode::decode;
+use crate::results::kind::CsvKind;
 
 /// How much of a file is read to tell what it is.
 const HEAD_BYTES: u64 = 2048;
@@ -18,9 +19,7 @@ const PROGRAM_STARTS: [&str; 3] = ["#!/", "#! /", "\x7Felf"];
 pub(crate) enum OutputKind {
     TestInput,
     Answer,
-    SolveCsv,
-    JudgeCsv,
-    BenchCsv,
+    Csv(CsvKind),
     CompareCsv,
     RunFile,
     Html,
@@ -31,18 +30,13 @@ pub(crate) enum OutputKind {
 }
 
 impl OutputKind {
-    /// The kind of CSV that a command with a run file writes.
-    pub(crate) fn csv_of(command: &str) -> Self {
-        if command == "judge" { Self::JudgeCsv } else { Self::SolveCsv }
-    }
-
     pub(super) fn description(self) -> &'static str {
         match self {
             Self::TestInput => "a test input",
             Self::Answer => "an answer file",
-            Self::SolveCsv => "a CSV of solve",
-            Self::JudgeCsv => "a CSV of judge",
-            Self::BenchCsv => "a CSV of bench",
+            Self::Csv(CsvKind::Solve) => "a CSV of solve",
+            Self::Csv(CsvKind::Judge) => "a CSV of judge",
+            Self::Csv(CsvKind::Bench) => "a CSV of bench",
             Self::CompareCsv => "a CSV of compare",
             Self::RunFile => "a run file",
             Self::Html => "an HTML page",
@@ -101,12 +95,8 @@ impl OutputKind {
         let has = |wanted: &str| columns().any(|column| column == wanted);
         if has("ratio") && columns().any(|column| column.starts_with("old_")) {
             Some(Self::CompareCsv)
-        } else if has("workload") && has("contestant") {
-            Some(Self::BenchCsv)
-        } else if has("file") && has("verdict") {
-            Some(Self::JudgeCsv)
         } else {
-            (has("file") && has("status")).then_some(Self::SolveCsv)
+            CsvKind::likely(&has).map(Self::Csv)
         }
     }
 
@@ -114,7 +104,7 @@ impl OutputKind {
     /// `--html old.html` means to replace it, but `--html notes.txt` is more likely a slip.
     fn suits_name(self, path: &Path) -> bool {
         let endings: &[&str] = match self {
-            Self::SolveCsv | Self::JudgeCsv | Self::BenchCsv | Self::CompareCsv => &[".csv"],
+            Self::Csv(_) | Self::CompareCsv => &[".csv"],
             Self::RunFile => &[".csv.json"],
             Self::Html => &[".html", ".htm"],
             Self::Svg => &[".svg"],

@@ -12,8 +12,9 @@ mod draft;
 mod file;
 mod guard;
 mod kind;
+mod live;
 
-pub(crate) use draft::abandon_unfinished;
 pub(crate) use file::{AtomicFile, Output};
-pub(crate) use guard::{OutputGuard, SavedTest};
+pub(crate) use guard::{GrowingCsv, OutputGuard, SavedTest};
 pub(crate) use kind::OutputKind;
+pub(crate) use live::LiveOutput;

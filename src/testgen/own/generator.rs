@@ -9,23 +9,23 @@ use parking_lot::Mutex;
 
 use super::families::{MIX, emphasis, own_families, terrain};
 use super::pieces::Placement;
-use crate::exec::OwnProblem;
 use crate::generators::{Family, Probability, Sizing, StableRng};
 use crate::grid::{Bitmap, MAX_SIDE, Point, Size, SymbolGrid};
-use crate::problem::{GridRules, LegalSizes};
+use crate::problem::{GridFormat, GridRules, LegalSizes};
 use crate::support::bounds::Bounds;
 use crate::support::deadline;
 use crate::support::error::Error;
 use crate::support::units::{counted, grouped};
+use crate::task::Task;
 use crate::testgen::generator::{Extent, family_in_turn};
 use crate::testgen::shape::Shape;
 
 /// A case is given up after this many rejected candidates, or this many cells in them.
-const MOST_ATTEMPTS: u64 = 1000;
-const MOST_REJECTED_CELLS: usize = 200_000_000;
+const MAX_ATTEMPTS: u64 = 1000;
+const MAX_REJECTED_CELLS: usize = 200_000_000;
 
 /// A validator that has rejected this many candidates, and accepted none, is not asked again.
-const MOST_WITHOUT_SUCCESS: u64 = 300;
+const MAX_WITHOUT_SUCCESS: u64 = 300;
 
 /// After this many rejections the next family has its turn, since some may never be accepted.
 const ATTEMPTS_A_FAMILY: u64 = 4;
@@ -34,8 +34,9 @@ const ATTEMPTS_A_FAMILY: u64 = 4;
 const ATTEMPTS_A_SIZE: u64 = 40;
 
 pub(crate) struct OwnGenerator {
-    pub(crate) problem: Arc<OwnProblem>,
-    pub(crate) seed: u64,
+    task: Arc<Task>,
+    pub(crate) format: Arc<GridFormat>,
+    seed: u64,
     pub(crate) families: Vec<&'static Family>,
     /// The problem's sizes that the shape allows.
     pub(crate) sizes: LegalSizes,
@@ -43,14 +44,19 @@ pub(crate) struct OwnGenerator {
     counts: Option<Bounds<usize>>,
     density: Option<Probability>,
     /// No case is larger, unless none is this small. `stress` lowers it for a slow reference.
-    most_cells: AtomicUsize,
+    max_cells: AtomicUsize,
     rejections: Mutex<Rejections>,
 }
 
 impl OwnGenerator {
-    pub(crate) fn new(problem: Arc<OwnProblem>, shape: &Shape, seed: u64) -> Result<Self> {
+    pub(crate) fn new(
+        task: Arc<Task>,
+        format: Arc<GridFormat>,
+        shape: &Shape,
+        seed: u64,
+    ) -> Result<Self> {
         let family = |name: &str| {
-            let lack = format!("{} has no family", problem.file.name);
+            let lack = format!("{} has no family", format.name);
             let found = own_families().find(|family| family.name == name);
             found.ok_or_else(|| Error::unknown(&lack, name, own_families().map(|it| it.name)))
         };
@@ -58,14 +64,15 @@ impl OwnGenerator {
         let names = mix.chain(shape.families.iter().map(String::as_str));
         let families: Vec<_> = names.map(family).collect::<Result<_, _>>()?;
         Ok(Self {
-            sizes: sizes_of(&problem, shape)?,
+            sizes: sizes_of(&format, shape)?,
             has_size_range: shape.size.is_some(),
             counts: shape.targets,
             density: shape.wall_probability(&families, own_families())?,
-            problem,
+            task,
+            format,
             seed,
             families,
-            most_cells: AtomicUsize::new(usize::MAX),
+            max_cells: AtomicUsize::new(usize::MAX),
             rejections: Mutex::default(),
         })
     }
@@ -78,9 +85,9 @@ impl OwnGenerator {
             self.candidate(number, extent, 0)
         };
         let is_valid = |grids: &[SymbolGrid]| {
-            anyhow::Ok(self.problem.rejection(&self.input_with(grids))?.is_none())
+            anyhow::Ok(self.task.rejection(&self.input_with(grids))?.is_none())
         };
-        if !self.problem.has_validator() {
+        if self.task.validators.is_empty() {
             return requests.iter().map(first_try).collect();
         }
         // Usually one run of the validator settles a whole input.
@@ -93,7 +100,7 @@ impl OwnGenerator {
         }
         let accepted = requests.iter().map(|&(number, extent)| self.accepted_case(number, extent));
         let mut grids: Vec<_> = accepted.collect::<Result<_>>()?;
-        let fewest = self.problem.file.rules.cases.least;
+        let fewest = self.format.rules.cases.min;
         while grids.len() > 1 && !is_valid(&grids)? {
             ensure!(
                 grids.len() > fewest,
@@ -104,9 +111,9 @@ impl OwnGenerator {
         Ok(grids)
     }
 
-    /// From now on, cases have at most `most_cells` if the rules allow that.
-    pub(crate) fn limit_cells(&self, most_cells: usize) {
-        self.most_cells.fetch_min(most_cells, Ordering::Relaxed);
+    /// From now on, cases have at most `max_cells` if the rules allow that.
+    pub(crate) fn limit_cells(&self, max_cells: usize) {
+        self.max_cells.fetch_min(max_cells, Ordering::Relaxed);
     }
 
     pub(crate) fn rejections(&self) -> Rejections {
@@ -115,19 +122,19 @@ impl OwnGenerator {
 
     fn accepted_case(&self, number: u64, extent: Extent) -> Result<SymbolGrid> {
         let mut rejected_cells = 0;
-        for attempt in 0..MOST_ATTEMPTS {
+        for attempt in 0..MAX_ATTEMPTS {
             deadline::check()?;
             let grid = self.candidate(number, extent, attempt)?;
             let input = self.input_with(std::slice::from_ref(&grid));
-            let rejection = self.problem.rejection(&input)?;
+            let rejection = self.task.rejection(&input)?;
             let mut rejections = self.rejections.lock();
             rejections.candidates += 1;
             let Some(reason) = rejection else { return Ok(grid) };
             rejections.add(&input, reason);
             rejected_cells += grid.size().area();
             let never_accepts = rejections.rejected == rejections.candidates
-                && rejections.rejected >= MOST_WITHOUT_SUCCESS;
-            if never_accepts || rejected_cells > MOST_REJECTED_CELLS {
+                && rejections.rejected >= MAX_WITHOUT_SUCCESS;
+            if never_accepts || rejected_cells > MAX_REJECTED_CELLS {
                 break;
             }
         }
@@ -136,8 +143,8 @@ impl OwnGenerator {
 
     /// An input of `grids`, repeated if the problem demands more cases than that.
     fn input_with(&self, grids: &[SymbolGrid]) -> Vec<u8> {
-        let (file, mut text) = (&self.problem.file, Vec::new());
-        let count = grids.len().max(file.rules.cases.least);
+        let (file, mut text) = (&self.format, Vec::new());
+        let count = grids.len().max(file.rules.cases.min);
         file.write_opening(count as u64, &mut text);
         grids.iter().cycle().take(count).for_each(|grid| file.write_case(grid, &mut text));
         text
@@ -145,14 +152,14 @@ impl OwnGenerator {
 
     /// A case that keeps the rules that the keys state. Each `attempt` gives another.
     fn candidate(&self, number: u64, extent: Extent, attempt: u64) -> Result<SymbolGrid> {
-        let rules = &self.problem.file.rules;
+        let rules = &self.format.rules;
         let mut rng =
             StableRng::new(self.seed ^ attempt.wrapping_mul(0x9E37_79B9_7F4A_7C15), number);
         let turn = number.wrapping_add(attempt / ATTEMPTS_A_FAMILY);
         let family = family_in_turn(&self.families, self.seed, turn);
-        let most_cells = (self.sizes.largest().area() >> (attempt / ATTEMPTS_A_SIZE))
-            .min(self.most_cells.load(Ordering::Relaxed));
-        let size = self.draw_size(&mut rng, family.sizing, extent, most_cells);
+        let max_cells = (self.sizes.largest().area() >> (attempt / ATTEMPTS_A_SIZE))
+            .min(self.max_cells.load(Ordering::Relaxed));
+        let size = self.draw_size(&mut rng, family.sizing, extent, max_cells);
 
         // The terrain is made for the inside of a border, which would otherwise cut its corridors.
         let margin = usize::from(rules.border.is_some() && size.short_side() > 2);
@@ -173,18 +180,15 @@ impl OwnGenerator {
         rng: &mut StableRng,
         sizing: Sizing,
         extent: Extent,
-        most_cells: usize,
+        max_cells: usize,
     ) -> Size {
         let (sizes, longest) = (&self.sizes, self.sizes.longest_side());
-        let border = if self.problem.file.rules.border.is_some() { 2 } else { 0 };
+        let border = if self.format.rules.border.is_some() { 2 } else { 0 };
         let wanted = match extent {
             Extent::Full => Size::new(longest, longest),
             Extent::Varied if self.has_size_range => {
-                let (least, most) = (sizes.smallest(), sizes.largest());
-                Size::new(
-                    rng.between(least.width, most.width),
-                    rng.between(least.height, most.height),
-                )
+                let (min, max) = (sizes.smallest(), sizes.largest());
+                Size::new(rng.between(min.width, max.width), rng.between(min.height, max.height))
             }
             Extent::Varied | Extent::About(_) => {
                 let side = match extent {
@@ -193,32 +197,32 @@ impl OwnGenerator {
                 };
                 // Where even the smallest grid is large, sizes still vary, above that one.
                 let Size { width, height } = rng.size_with_long_side(side.max(1));
-                let extra = |least: usize| (least - 1).max(border);
-                let least = sizes.smallest().short_side();
-                Size::new(width + extra(least), height + extra(least))
+                let extra = |min: usize| (min - 1).max(border);
+                let min = sizes.smallest().short_side();
+                Size::new(width + extra(min), height + extra(min))
             }
         };
         match (sizing, extent) {
-            (Sizing::OneRow, _) => sizes.flattest(wanted.long_side(), most_cells),
-            (Sizing::OneColumn, _) => sizes.narrowest(wanted.long_side(), most_cells),
+            (Sizing::OneRow, _) => sizes.flattest(wanted.long_side(), max_cells),
+            (Sizing::OneColumn, _) => sizes.narrowest(wanted.long_side(), max_cells),
             (Sizing::OneCell, _) => sizes.smallest(),
             (Sizing::Largest, Extent::Varied | Extent::Full) => {
-                sizes.nearest(sizes.largest(), most_cells)
+                sizes.nearest(sizes.largest(), max_cells)
             }
-            (Sizing::Any | Sizing::Largest, _) => sizes.nearest(wanted, most_cells),
+            (Sizing::Any | Sizing::Largest, _) => sizes.nearest(wanted, max_cells),
         }
     }
 }
 
 /// The sizes that are legal and have the shape. Unlike a contest's limits, a problem file's rules
 /// cannot be exceeded, because its reference and its validator rely on them.
-fn sizes_of(problem: &OwnProblem, shape: &Shape) -> Result<LegalSizes> {
-    let (path, all) = (problem.path.display(), &problem.file.rules);
+fn sizes_of(format: &GridFormat, shape: &Shape) -> Result<LegalSizes> {
+    let (path, all) = (format.path.display(), &format.rules);
     let mut rules: GridRules =
         shape.size.map_or_else(|| all.clone(), |sizes| all.narrowed_to(sizes));
     if let Some(sizes) = shape.size {
         let limit = grouped(MAX_SIDE as u64);
-        let is_possible = sizes.least.short_side() > 0 && sizes.most.long_side() <= MAX_SIDE;
+        let is_possible = sizes.min.short_side() > 0 && sizes.max.long_side() <= MAX_SIDE;
         ensure!(
             is_possible,
             "the size {sizes} is impossible: gridmill takes sides from 1 to {limit}"
@@ -247,12 +251,12 @@ fn sizes_of(problem: &OwnProblem, shape: &Shape) -> Result<LegalSizes> {
 const SHOWN_BYTES: usize = 200;
 
 /// With fewer candidates than this, the rate says little.
-const FEWEST_TO_TELL: u64 = 10;
+const MIN_TO_TELL: u64 = 10;
 
 #[derive(Clone, Default)]
 pub(crate) struct Rejections {
     pub(super) candidates: u64,
-    pub(super) rejected: u64,
+    rejected: u64,
     /// The length of the shortest rejected input, its beginning, and the validator's reason.
     example: Option<(usize, String, String)>,
 }
@@ -269,7 +273,7 @@ impl Rejections {
 
     /// Whether most candidates were rejected, which the user should hear of.
     pub(crate) fn are_most(&self) -> bool {
-        self.candidates >= FEWEST_TO_TELL && 2 * self.rejected > self.candidates
+        self.candidates >= MIN_TO_TELL && 2 * self.rejected > self.candidates
     }
 }
 

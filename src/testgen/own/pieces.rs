@@ -97,15 +97,15 @@ impl Placement<'_> {
     fn painted(&mut self, open: &Bitmap) -> SymbolGrid {
         let (rules, size) = (self.rules, Size::new(open.width(), open.height()));
         // Without a wall, the terrain is drawn with a piece of which there may be any number.
-        let plentiful = rules.pieces.iter().filter(|piece| piece.count.most >= size.area());
+        let plentiful = rules.pieces.iter().filter(|piece| piece.count.max >= size.area());
         let plentiful: Vec<u8> = plentiful.map(|piece| piece.symbol).collect();
         let may_stand_in =
             !plentiful.is_empty() && self.counts.is_none() && self.emphasis != Emphasis::Least;
         let wall = rules.wall.or_else(|| may_stand_in.then(|| self.rng.pick(&plentiful)));
 
         let numbers = rules.numbers.iter().map(|number| match self.emphasis {
-            Emphasis::Least => number.range.least,
-            Emphasis::Most => number.range.most,
+            Emphasis::Least => number.range.min,
+            Emphasis::Most => number.range.max,
             _ => interesting_number(&mut self.rng, number.range, size),
         });
         let cells = vec![wall.unwrap_or(rules.floor); size.area()];
@@ -142,28 +142,26 @@ impl Placement<'_> {
                 .map(|end| end.saturating_sub(present))
         };
         let ranges: Vec<Bounds<usize>> = pieces.iter().map(allowed).collect();
-        let mut room = vacant.saturating_sub(ranges.iter().map(|range| range.least).sum());
+        let mut room = vacant.saturating_sub(ranges.iter().map(|range| range.min).sum());
         let varying = ranges.iter().filter(|range| range.only().is_none()).count();
         // The floor gets as large a share of the cells as each piece.
         let share = (places / (varying + 1)).max(1);
         let is_packed = self.rng.one_in(2);
 
-        let counts = ranges.into_iter().map(|Bounds { least, most }| {
-            let possible = most.min(least + room);
+        let counts = ranges.into_iter().map(|Bounds { min, max }| {
+            let possible = max.min(min + room);
             let count = match self.emphasis {
-                Emphasis::Least => least,
-                Emphasis::Most => possible.min(least.max(places / varying.max(1))),
-                _ if is_packed && most >= vacant => {
-                    self.rng.between(least, possible.min(2 * share))
-                }
+                Emphasis::Least => min,
+                Emphasis::Most => possible.min(min.max(places / varying.max(1))),
+                _ if is_packed && max >= vacant => self.rng.between(min, possible.min(2 * share)),
                 _ => {
-                    let most =
-                        if self.rng.one_in(4) { possible } else { possible.min(share).max(least) };
-                    let range = Bounds::new(least as i64, most as i64);
+                    let max =
+                        if self.rng.one_in(4) { possible } else { possible.min(share).max(min) };
+                    let range = Bounds::new(min as i64, max as i64);
                     interesting_number(&mut self.rng, range, grid.size()) as usize
                 }
             };
-            room -= count - least;
+            room -= count - min;
             count
         });
         pieces.iter().map(|piece| piece.symbol).zip(counts).collect()
@@ -173,11 +171,11 @@ impl Placement<'_> {
 /// One of `range`. Solutions go wrong at small values, at values near the grid's `size` and at the
 /// ends of a range, so those are the likeliest.
 pub(crate) fn interesting_number(rng: &mut StableRng, range: Bounds<i64>, size: Size) -> i64 {
-    let sign = if range.most <= 0 || range.least < 0 && rng.one_in(2) { -1 } else { 1 };
-    let smallest = range.nearest(0);
-    range.nearest(match rng.below(10) {
-        0 => range.least,
-        1 => range.most,
+    let sign = if range.max <= 0 || range.min < 0 && rng.one_in(2) { -1 } else { 1 };
+    let smallest = range.clamp(0);
+    range.clamp(match rng.below(10) {
+        0 => range.min,
+        1 => range.max,
         2..5 => smallest.saturating_add(sign * rng.below(5) as i64),
         5..8 => {
             let Size { width, height } = size;
@@ -187,9 +185,9 @@ pub(crate) fn interesting_number(rng: &mut StableRng, range: Bounds<i64>, size: 
             sign * (near + rng.below(3) - 1) as i64
         }
         8 => {
-            let bits = range.most.abs_diff(range.least).max(1).ilog2().min(62) as usize;
-            let most = 1 << rng.between(0, bits);
-            smallest.saturating_add(sign * rng.within(Bounds::new(0, most)))
+            let bits = range.max.abs_diff(range.min).max(1).ilog2().min(62) as usize;
+            let max = 1 << rng.between(0, bits);
+            smallest.saturating_add(sign * rng.within(Bounds::new(0, max)))
         }
         _ => rng.within(range),
     })

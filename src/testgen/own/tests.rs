@@ -1,14 +1,13 @@
 use std::collections::HashSet;
-use std::path::Path;
 use std::sync::Arc;
 
 use twox_hash::XxHash3_64;
 
 use super::*;
-use crate::exec::OwnProblem;
 use crate::grid::{Size, SymbolGrid};
 use crate::input::parse::{OwnReader, check_own_exact_form};
-use crate::problem::own::ProblemFile;
+use crate::problem::GridFormat;
+use crate::task::{InputFormat, Task};
 use crate::testgen::{Extent, Shape};
 
 /// Problem files that between them use every key that shapes a grid.
@@ -40,14 +39,15 @@ const PROBLEMS: [(&str, &str); 6] = [
     ("full", "rows = 2\ncolumns = 3\nfloor = '.'\nwall = '#'\npieces = { a = 4, b = [1, 2] }"),
 ];
 
-fn problem(name: &str) -> Arc<OwnProblem> {
+fn problem(name: &str) -> Arc<GridFormat> {
     let text = PROBLEMS.iter().find(|(known, _)| *known == name).unwrap().1;
-    Arc::new(OwnProblem::without_programs(ProblemFile::parse(text, Path::new("a.toml")).unwrap()))
+    Arc::new(GridFormat::of(text))
 }
 
-fn cases(problem: &Arc<OwnProblem>, shape: &Shape, count: u64, extent: Extent) -> Vec<SymbolGrid> {
+fn cases(problem: &Arc<GridFormat>, shape: &Shape, count: u64, extent: Extent) -> Vec<SymbolGrid> {
     let requests: Vec<_> = (1..=count).map(|number| (number, extent)).collect();
-    OwnGenerator::new(problem.clone(), shape, 5).unwrap().cases(&requests).unwrap()
+    let task = Arc::new(Task::of(InputFormat::Grid(problem.clone())));
+    OwnGenerator::new(task, problem.clone(), shape, 5).unwrap().cases(&requests).unwrap()
 }
 
 #[test]
@@ -64,13 +64,13 @@ fn every_case_is_valid_and_reads_back() {
         let problem = problem(name);
         for extent in [Extent::Varied, Extent::About(1), Extent::About(4), Extent::Full] {
             let grids = cases(&problem, &Shape::default(), 170, extent);
-            for grids in grids.chunks(problem.file.rules.cases.least) {
-                let input = problem.file.input(grids);
-                let checked = check_own_exact_form(&input, &problem.file);
+            for grids in grids.chunks(problem.rules.cases.min) {
+                let input = problem.input(grids);
+                let checked = check_own_exact_form(&input, &problem);
                 assert_eq!(checked, Ok(grids.len() as u64), "{}", String::from_utf8_lossy(&input));
                 let crlf = String::from_utf8(input).unwrap().replace('\n', "\r\n");
                 let read: Result<Vec<_>, _> =
-                    OwnReader::new(Box::new(crlf.as_bytes()), &problem.file).collect();
+                    OwnReader::new(Box::new(crlf.as_bytes()), &problem).collect();
                 assert_eq!(read.as_deref(), Ok(grids));
             }
         }
@@ -121,7 +121,7 @@ fn counts_reach_both_ends_unless_they_are_given() {
 fn seeds_give_the_bytes_that_they_always_gave() {
     let line = |(name, _): (&str, &str)| {
         let problem = problem(name);
-        let input = problem.file.input(&cases(&problem, &Shape::default(), 100, Extent::Varied));
+        let input = problem.input(&cases(&problem, &Shape::default(), 100, Extent::Varied));
         format!("{name} {:016x}", XxHash3_64::oneshot(&input))
     };
     assert_eq!(PROBLEMS.map(line).join("\n"), include_str!("golden.txt").trim_end());

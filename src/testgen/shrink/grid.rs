@@ -20,15 +20,15 @@ const SMALL_AREA: usize = 400;
 const CASES_TRIED_ALONE: usize = 64;
 
 /// Calls `fails` with ever smaller inputs; the last one that it confirms is the smallest. The
-/// failure showed on the `culprit`th of `grids`. Returns false if `deadline` came before the end.
+/// failure showed on the `failing_case`th of `grids`. Returns false if `deadline` came before the end.
 pub(crate) fn shrink(
     rules: &GridRules,
     grids: Vec<SymbolGrid>,
-    culprit: usize,
+    failing_case: usize,
     deadline: Option<Instant>,
     fails: &mut dyn FnMut(&[SymbolGrid]) -> Result<bool>,
 ) -> Result<bool> {
-    match (Shrinker { rules, grids, deadline, fails }).run(culprit) {
+    match (Shrinker { rules, grids, deadline, fails }).run(failing_case) {
         Ok(()) => Ok(true),
         Err(Stop::OutOfTime) => Ok(false),
         Err(Stop::Trouble(error)) => Err(error),
@@ -52,9 +52,9 @@ enum Stop {
 type Without<'a> = &'a dyn Fn(&[SymbolGrid], Range<usize>) -> Option<Vec<SymbolGrid>>;
 
 impl Shrinker<'_> {
-    fn run(&mut self, culprit: usize) -> Result<(), Stop> {
-        self.try_cases_alone(culprit)?;
-        let fewest_cases = self.rules.cases.least;
+    fn run(&mut self, failing_case: usize) -> Result<(), Stop> {
+        self.try_cases_alone(failing_case)?;
+        let fewest_cases = self.rules.cases.min;
         loop {
             let before = self.grids.clone();
             self.drop_runs(&<[SymbolGrid]>::len, &|grids, run| {
@@ -74,10 +74,10 @@ impl Shrinker<'_> {
     }
 
     /// Most failures need only one case, and a try that passes is cheap.
-    fn try_cases_alone(&mut self, culprit: usize) -> Result<(), Stop> {
+    fn try_cases_alone(&mut self, failing_case: usize) -> Result<(), Stop> {
         let count = self.grids.len();
         if count > 1 && self.rules.cases.contains(1) {
-            for case in (culprit..count).chain(0..culprit).take(CASES_TRIED_ALONE) {
+            for case in (failing_case..count).chain(0..failing_case).take(CASES_TRIED_ALONE) {
                 if self.try_input(vec![self.grids[case].clone()])? {
                     break;
                 }
@@ -147,7 +147,7 @@ impl Shrinker<'_> {
     /// Moves each number toward 0: first by doubling from there, and then by a binary search.
     fn lower_numbers(&mut self, case: usize) -> Result<(), Stop> {
         for (index, rule) in self.rules.numbers.iter().enumerate() {
-            let (goal, value) = (rule.range.nearest(0), self.grids[case].numbers[index]);
+            let (goal, value) = (rule.range.clamp(0), self.grids[case].numbers[index]);
             // Both are distances from the goal. Every distance below `untried` is taken to pass.
             let (mut untried, mut failing) = (0, value.abs_diff(goal));
             while untried < failing {
@@ -260,7 +260,7 @@ fn replaced(grids: &[SymbolGrid], case: usize, grid: SymbolGrid) -> Vec<SymbolGr
 }
 
 /// A grid with more bands than this has too many pairs of them to try.
-const MOST_BANDS: usize = 24;
+const MAX_BANDS: usize = 24;
 
 /// Neighbouring rows, or neighbouring columns, that are all alike.
 #[derive(Clone)]
@@ -297,7 +297,7 @@ pub(super) fn without(
 }
 
 /// `grid` with the piece `at` moved onto the floor next to it, if that is legal.
-pub(super) fn slid(
+fn slid(
     rules: &GridRules,
     grid: &SymbolGrid,
     at: Point,
@@ -313,19 +313,19 @@ pub(super) fn slid(
 
 /// The grids that lack lines in two places at once. A failure that needs two routes of equal
 /// length survives only a step that shortens both.
-pub(super) fn shortened_twice<'a>(
+fn shortened_twice<'a>(
     rules: &'a GridRules,
     grid: &'a SymbolGrid,
 ) -> impl Iterator<Item = SymbolGrid> + 'a {
     let mut bands = [true, false].map(|is_columns| bands(rules, grid, is_columns)).concat();
-    if bands.len() > MOST_BANDS {
+    if bands.len() > MAX_BANDS {
         bands.clear();
     }
     let mut cuts = Vec::new();
     for (index, first) in bands.iter().enumerate() {
         for second in &bands[index + 1..] {
-            let most = first.lines.len().min(second.lines.len());
-            let halves = std::iter::successors(Some(most), |&n| (n > 1).then_some(n / 2));
+            let max = first.lines.len().min(second.lines.len());
+            let halves = std::iter::successors(Some(max), |&n| (n > 1).then_some(n / 2));
             // A route that crosses a band both ways loses two steps with each of its lines.
             for (a, b) in halves.map(|count| (count, count)).chain([(1, 2), (2, 1)]) {
                 cuts.extend(first.part(a).zip(second.part(b)));

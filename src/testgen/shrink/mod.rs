@@ -1,5 +1,7 @@
 //! TODO
 
 mod grid;
+#[cfg(test)]
+mod tests;
 
 pub(crate) use grid::shrink;

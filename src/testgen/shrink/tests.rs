@@ -1,14 +1,17 @@
-use std::path::Path;
+use std::time::Instant;
+
+use anyhow::Result;
 
 use super::*;
-use crate::problem::own::ProblemFile;
+use crate::grid::{Point, Size, SymbolGrid};
+use crate::problem::{GridFormat, GridRules};
 use crate::testgen::repair::repaired;
 
 const SIDES: &str = "rows = [1, 1000]\ncolumns = [1, 1000]\nfloor = '.'\nwall = '#'\n";
 
 fn rules(header: &str, keys: &str) -> GridRules {
     let text = format!("header = '{header}'\n{SIDES}{keys}");
-    ProblemFile::parse(&text, Path::new("a.toml")).unwrap().rules
+    GridFormat::of(&text).rules
 }
 
 /// Shrinks `grids`, and asserts that every candidate keeps the rules.

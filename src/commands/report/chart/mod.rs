@@ -3,17 +3,11 @@
 //! Only the series have colours of their own. The style sheet colours the text and the rules,
 //! so that one picture serves light and dark.
 
-mod axis;
-mod bars;
+mod benchmarks;
 mod canvas;
-mod growth;
-mod histogram;
-mod scatter;
-mod sweep;
+mod cases;
 
-pub(super) use bars::{Bar, bars};
-pub(super) use canvas::{Figure, MOST_SERIES, color};
-pub(super) use growth::{BySize, growth};
-pub(super) use histogram::{answers, histograms};
-pub(super) use scatter::scatter;
-pub(super) use sweep::sweep;
+pub(crate) use benchmarks::Bar;
+pub(super) use benchmarks::{bars, sweep};
+pub(super) use canvas::{Figure, MAX_SERIES, color};
+pub(super) use cases::{BySize, answers, growth, histograms, scatter};

@@ -136,7 +136,7 @@ fn lost(error: io::Error) -> anyhow::Error {
 /// enough for the longest crash report that is common, a Java stack trace of 1,024 frames.
 const STDERR_END: usize = 128 << 10;
 
-pub(super) struct Capture {
+struct Capture {
     stdout: Pipe,
     stderr: Pipe,
     limit: usize,
@@ -161,7 +161,7 @@ impl Capture {
     }
 
     /// The program's standard output and error.
-    pub(super) fn writers(&self) -> [BorrowedFd<'_>; 2] {
+    fn writers(&self) -> [BorrowedFd<'_>; 2] {
         [self.stdout.writer.as_fd(), self.stderr.writer.as_fd()]
     }
 

@@ -104,7 +104,7 @@ impl ProcessTree {
 }
 
 /// Starts `program` as the leader of a new process group. The caller must reap it.
-pub(super) fn launch(program: &Program, [stdin, stdout, stderr]: [OwnedFd; 3]) -> io::Result<Pid> {
+fn launch(program: &Program, [stdin, stdout, stderr]: [OwnedFd; 3]) -> io::Result<Pid> {
     let path = program.locate(&program.name).ok_or(io::ErrorKind::NotFound)?;
     let arguments = program.arguments.iter().map(|word| word.as_os_str());
     let words: Vec<_> = iter::once(OsStr::new(&program.name)).chain(arguments).collect();

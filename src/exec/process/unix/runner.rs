@@ -59,12 +59,7 @@ impl Runner {
         Ok(Execution { exit_reason, stdout, stderr, wall, cpu, memory, waited, memory_cause })
     }
 
-    fn attempt(
-        &self,
-        request: &StartRequest,
-        input: &[u8],
-        output_limit: usize,
-    ) -> Result<Attempt> {
+    fn attempt(&self, request: &StartRequest, input: &[u8], output_limit: usize) -> Result<RawRun> {
         let stdin = as_file(input).context("cannot store the program's input")?;
         let idle = self.idle.lock().pop();
         let supervisor = idle.map_or_else(SupervisorHandle::start, Ok)?;
@@ -75,7 +70,7 @@ impl Runner {
         if !output.overflowed {
             self.idle.lock().push(supervisor);
         }
-        Ok(Attempt { measured, output, limits: request.limits })
+        Ok(RawRun { measured, output, limits: request.limits })
     }
 }
 
@@ -89,20 +84,17 @@ fn as_file(bytes: &[u8]) -> Result<File> {
 
 /// How often one run is repeated because it was disturbed. Without a bound, a program that suspends
 /// or kills itself would be repeated for ever.
-const MOST_REPEATS: usize = 3;
+const MAX_REPEATS: usize = 3;
 
 /// A run that was suspended for this long is repeated even if it passed, to get its true time.
 const NOTICEABLE_SUSPENSION: Duration = Duration::from_millis(750);
 
 /// Calls `attempt` until it gives a result that neither a suspension, a signal from outside nor
 /// gridmill's other programs can have caused.
-pub(super) fn trusted_attempt(
-    machine: &MachineLock,
-    attempt: impl Fn() -> Result<Attempt>,
-) -> Result<Attempt> {
-    let undisturbed = || -> Result<Attempt> {
+fn trusted_attempt(machine: &MachineLock, attempt: impl Fn() -> Result<RawRun>) -> Result<RawRun> {
+    let undisturbed = || -> Result<RawRun> {
         let mut latest = attempt()?;
-        for _ in 0..MOST_REPEATS {
+        for _ in 0..MAX_REPEATS {
             if !latest.was_suspended() && !latest.was_told_to_end() {
                 break;
             }
@@ -116,13 +108,13 @@ pub(super) fn trusted_attempt(
 }
 
 /// One run of a program, which may yet be repeated.
-pub(super) struct Attempt {
+pub(crate) struct RawRun {
     pub measured: ResourceUsage,
     pub output: Output,
     pub limits: ResourceLimits,
 }
 
-impl Attempt {
+impl RawRun {
     /// Limits come before crashes, because a program that broke one was usually killed for it.
     pub(super) fn exit_reason(&self) -> ExitReason {
         if self.measured.memory > self.limits.memory {
@@ -250,7 +242,7 @@ mod tests {
         ResourceLimits { time: Duration::from_secs(2), memory: 1000, clock: Clock::Wall };
 
     /// An attempt that took `seconds` of wall time and did nothing else.
-    fn attempt(seconds: u64) -> Attempt {
+    fn attempt(seconds: u64) -> RawRun {
         let measured =
             ResourceUsage { wall: Duration::from_secs(seconds), ..ResourceUsage::default() };
         let output = Output {
@@ -259,7 +251,7 @@ mod tests {
             overflowed: false,
             unattended: Duration::ZERO,
         };
-        Attempt { measured, output, limits: LIMITS }
+        RawRun { measured, output, limits: LIMITS }
     }
 
     #[test]
@@ -327,7 +319,7 @@ mod tests {
 
     /// The wall time of the attempt that counts, and how many were not needed. If `is_busy`,
     /// another run overlaps the first of the `attempts`.
-    fn choose(attempts: Vec<Attempt>, is_busy: bool) -> (u64, usize) {
+    fn choose(attempts: Vec<RawRun>, is_busy: bool) -> (u64, usize) {
         let (machine, count) = (MachineLock::new(), attempts.len());
         let attempts = RefCell::new(attempts.into_iter());
         let chosen = trusted_attempt(&machine, || {

@@ -36,7 +36,7 @@ const STARVED_AFTER: u32 = 20;
 /// A program that sleeps uses no CPU time, so the CPU clock needs a limit on wall time too. It is
 /// this many time limits, and at least this long.
 const IDLE_LIMITS: u32 = 5;
-const SHORTEST_IDLE_LIMIT: Duration = Duration::from_secs(5);
+const MIN_IDLE_LIMIT: Duration = Duration::from_secs(5);
 
 pub(super) fn run(
     request: &StartRequest,
@@ -100,7 +100,7 @@ fn time_out(
     let wall_allowance = match limits.clock {
         Clock::Wall => allowance,
         Clock::Cpu if cpu() > allowance => return Some(TimeOut::TooSlow),
-        Clock::Cpu => limits.time.saturating_mul(IDLE_LIMITS).max(SHORTEST_IDLE_LIMIT),
+        Clock::Cpu => limits.time.saturating_mul(IDLE_LIMITS).max(MIN_IDLE_LIMIT),
     };
     if wall.saturating_sub(waited) > wall_allowance {
         return Some(TimeOut::TooSlow);
@@ -175,18 +175,18 @@ impl Signals {
 
 /// glibc gives every thread a stack as large as the limit, and a stack larger than the machine's
 /// memory cannot be allocated. Removing the limit does not help: threads then get just 2 MiB.
-const LARGEST: u64 = 1 << 30;
+const MAX_STACK: u64 = 1 << 30;
 
 /// The stack limit that this process started with.
-pub(super) struct StackLimit(Rlimit);
+struct StackLimit(Rlimit);
 
 impl StackLimit {
-    pub(super) fn inherited() -> Self {
+    fn inherited() -> Self {
         Self(getrlimit(Resource::Stack))
     }
 
     /// Sets the limit that the next program inherits, given that program's memory limit.
-    pub(super) fn raise_for(&self, memory: u64) {
+    fn raise_for(&self, memory: u64) {
         // If this fails, the program still runs, with the limit that it would have in a shell.
         let _ = setrlimit(Resource::Stack, raised(self.0, wanted(memory)));
     }
@@ -206,7 +206,7 @@ pub(crate) fn stack_warning(memory: u64) -> Option<String> {
 
 fn wanted(memory: u64) -> u64 {
     // macOS wants whole pages.
-    memory.min(LARGEST).next_multiple_of(64 << 10)
+    memory.min(MAX_STACK).next_multiple_of(64 << 10)
 }
 
 /// As near to `wanted` as the hard limit allows, but never lower than before. `None` is no limit.
@@ -258,7 +258,7 @@ mod tests {
     fn follows_the_memory_limit_up_to_a_point() {
         assert_eq!(wanted(256 << 20), 256 << 20);
         assert_eq!(wanted((256 << 20) - 1), 256 << 20);
-        assert_eq!(wanted(u64::MAX), LARGEST);
+        assert_eq!(wanted(u64::MAX), MAX_STACK);
     }
 
     #[test]

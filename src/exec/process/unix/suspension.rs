@@ -12,7 +12,7 @@ use rustix::event::Timespec;
 pub(super) const TICK: Timespec = Timespec { tv_sec: 0, tv_nsec: 10_000_000 };
 
 /// Shorter gaps are normal on a busy machine. Mistaking one for a suspension only costs a rerun.
-const SHORTEST_GAP: Duration = Duration::from_millis(100);
+const MIN_GAP: Duration = Duration::from_millis(100);
 
 pub(super) struct SuspensionMeter {
     last_tick: Instant,
@@ -29,7 +29,7 @@ impl SuspensionMeter {
     pub(super) fn tick(&mut self, is_suspended: bool) -> Duration {
         let now = Instant::now();
         let gap = now - std::mem::replace(&mut self.last_tick, now);
-        if is_suspended || gap > SHORTEST_GAP {
+        if is_suspended || gap > MIN_GAP {
             self.total += gap;
         }
         self.total

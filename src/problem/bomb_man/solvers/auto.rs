@@ -35,15 +35,16 @@ use super::dijkstra::Dijkstra;
 use super::held_karp::{self, HeldKarp};
 use super::layout::Tour;
 use super::tree::TreeFormula;
-use super::{MAX_CRATES, check_size, for_each_set, search_work, table_work};
+use super::work::MAX_CRATES;
+use super::work::{check_size, for_each_set, search_work, table_work};
 use crate::grid::{Grid, Point};
 use crate::problem::{Answer, BeyondLimits, Solver};
 
 /// Up to this many crates, the table is faster than the pruned search.
-const MOST_FOR_TABLE: usize = 15;
+const MAX_FOR_TABLE: usize = 15;
 
 /// With up to this many cells x 2^crates, the textbook search ends before the others are set up.
-const MOST_STATES_OF_TINY: u64 = 80;
+const MAX_STATES_OF_TINY: u64 = 80;
 
 /// A table with many sites takes this many times the work of one with few.
 const WIDE_TABLE: u64 = 4;
@@ -52,7 +53,7 @@ const WIDE_TABLE: u64 = 4;
 const TEXTBOOK_SHARE: u64 = 8;
 
 /// The textbook search ends no case with less work, so a smaller share is not worth starting.
-const LEAST_TEXTBOOK_WORK: u64 = 1000;
+const MIN_TEXTBOOK_WORK: u64 = 1000;
 
 /// Crates that are all within this many steps get the textbook search with this much work. The more
 /// there are, the nearer they must be: their number times the steps may be at most `NEAR_PRODUCT`.
@@ -65,7 +66,7 @@ const NEAR_WORK: u64 = 2000;
 const CELLS_PER_NEAR_STEP: usize = 12;
 
 /// On a grid of up to this many cells, the distances are too cheap to matter.
-const MOST_CELLS_OF_SMALL: usize = 1024;
+const MAX_CELLS_OF_SMALL: usize = 1024;
 
 /// A gate has about four sites, and a search takes about four units of work for a cell.
 const WORK_PER_GATE_AND_CELL: u64 = 16;
@@ -95,7 +96,7 @@ impl Solver for Auto {
         if crates == 0 {
             return Ok(Answer::of_cost(Some(0)));
         }
-        if for_each_set(crates, grid.area() as u64) <= MOST_STATES_OF_TINY {
+        if for_each_set(crates, grid.area() as u64) <= MAX_STATES_OF_TINY {
             return self.textbook.solve(grid);
         }
         if let Some(answer) = self.tree.answer(grid) {
@@ -107,7 +108,7 @@ impl Solver for Auto {
             return Ok(answer);
         }
         let share = expected_work(crates) / TEXTBOOK_SHARE + gate_distance_work(grid);
-        if share >= LEAST_TEXTBOOK_WORK {
+        if share >= MIN_TEXTBOOK_WORK {
             // The textbook search would use up its share before it noticed a crate behind walls.
             let region = grid.region();
             if !grid.targets().all(|target| region.get(target)) {
@@ -117,7 +118,7 @@ impl Solver for Auto {
                 return Ok(answer);
             }
         }
-        if crates <= MOST_FOR_TABLE {
+        if crates <= MAX_FOR_TABLE {
             self.table.solve(grid)
         } else if crates <= held_karp::MAX_CRATES {
             match self.search.solve_within(grid, WIDE_TABLE * table_work(crates)) {
@@ -132,7 +133,7 @@ impl Solver for Auto {
 
 /// The work that a case usually takes once its distances are known.
 pub(super) fn expected_work(crates: usize) -> u64 {
-    if crates <= MOST_FOR_TABLE { table_work(crates) } else { search_work(crates) }
+    if crates <= MAX_FOR_TABLE { table_work(crates) } else { search_work(crates) }
 }
 
 /// Whether the textbook search may end sooner than the distances on this grid can be measured.
@@ -145,7 +146,7 @@ fn has_only_near_crates(grid: &Grid) -> bool {
 
 /// The most that the distances from the sites of gates can take, which is a search for each.
 fn gate_distance_work(grid: &Grid) -> u64 {
-    if grid.area() <= MOST_CELLS_OF_SMALL {
+    if grid.area() <= MAX_CELLS_OF_SMALL {
         return 0;
     }
     (gate_count(grid) * grid.area()) as u64 * WORK_PER_GATE_AND_CELL
@@ -159,7 +160,7 @@ fn gate_count(grid: &Grid) -> usize {
 
 /// The bomb sites of a best solution for a grid with crates, if there is one.
 pub(crate) fn best_tour(grid: &Grid) -> Result<Option<Tour>, BeyondLimits> {
-    if grid.target_count() <= MOST_FOR_TABLE {
+    if grid.target_count() <= MAX_FOR_TABLE {
         HeldKarp::on(Level::new()).tour(grid)
     } else {
         BranchAndBound::on(Level::new()).tour(grid)

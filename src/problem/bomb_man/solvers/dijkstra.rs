@@ -9,9 +9,9 @@
 use rustc_hash::FxHashMap;
 
 use super::layout::{Floor, neighbours};
-use super::{MAX_CRATES, check_size};
+use super::work::MAX_CRATES;
+use super::work::{WorkMeter, check_size};
 use crate::grid::{Grid, low_bits};
-use crate::problem::bomb_man::work::WorkMeter;
 use crate::problem::{Answer, BeyondLimits, Solver};
 use crate::support::deadline::TimeUp;
 use crate::support::memory;

@@ -2,8 +2,8 @@
 
 use std::collections::VecDeque;
 
+use super::work::WorkMeter;
 use crate::grid::{Cell, Grid, Point};
-use crate::problem::bomb_man::work::WorkMeter;
 use crate::problem::{Answer, BeyondLimits};
 use crate::support::memory;
 

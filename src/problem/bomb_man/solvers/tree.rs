@@ -22,8 +22,8 @@ use std::hint::select_unpredictable;
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, u32x8};
 
-use super::BOMB_SECONDS;
 use super::layout::{Floor, neighbours};
+use super::work::BOMB_SECONDS;
 use crate::grid::{Bitmap, Grid};
 use crate::problem::Answer;
 use crate::support::memory;

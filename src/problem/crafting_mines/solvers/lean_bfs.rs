@@ -196,11 +196,11 @@ impl LeanBfs {
 }
 
 /// A wall, or a cell that has been visited.
-pub(super) const CLOSED: u8 = 0;
-pub(super) const FLOOR: u8 = 1;
-pub(super) const DIAMOND: u8 = 2;
+const CLOSED: u8 = 0;
+const FLOOR: u8 = 1;
+const DIAMOND: u8 = 2;
 /// A cell of a row that is not unpacked yet.
-pub(super) const PACKED: u8 = 3;
+const PACKED: u8 = 3;
 
 /// The cells that one vector unpacks, and those that one word does in a narrower map.
 const VECTOR: usize = 32;

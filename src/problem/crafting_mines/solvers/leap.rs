@@ -30,8 +30,7 @@ use std::collections::BinaryHeap;
 
 use fearless_simd::{Level, dispatch};
 
-use super::marks::Marks;
-use super::search::{Search, Shortcut, Work};
+use super::search::{Marks, Search, Shortcut, Work};
 use crate::grid::{Direction, Grid, Point};
 use crate::problem::Answer;
 
@@ -134,7 +133,7 @@ impl Shortcut for Leap {
 /// The rows in a band of the summary.
 const BAND: usize = 16;
 
-pub(super) struct Corridors {
+struct Corridors {
     simd_level: Level,
     /// For each band, the columns in which a corridor runs through it. Empty until it is needed.
     through_band: Vec<u64>,

@@ -137,7 +137,7 @@ impl Layer {
 const BOTTOM_EDGE: u64 = TOP_EDGE << 56;
 
 #[derive(Default)]
-pub(super) struct Board {
+struct Board {
     frame: Frame,
     start_tile: usize,
     start_column: usize,
@@ -196,7 +196,7 @@ const ALONG: [Heading; 3] = [
 ];
 
 impl Board {
-    pub(super) fn lay_out(&mut self, simd_level: Level, grid: &Grid) {
+    fn lay_out(&mut self, simd_level: Level, grid: &Grid) {
         self.frame = Frame::of(grid);
         self.start_tile = self.frame.locate(grid.start()).0;
         self.start_column = self.start_tile % self.frame.stride;

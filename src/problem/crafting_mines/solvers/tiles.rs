@@ -54,7 +54,7 @@ impl Frame {
         Self { stride, rows: (top_margin + grid.height()).div_ceil(8) + 1, left_margin, top_margin }
     }
 
-    pub(super) fn tile_count(self) -> usize {
+    fn tile_count(self) -> usize {
         self.stride * self.rows + BATCH
     }
 

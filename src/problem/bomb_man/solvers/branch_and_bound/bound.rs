@@ -3,13 +3,13 @@
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, i32x8};
 
-use super::distances::{BOMB, INFINITE, LANES, SiteGraph};
+use super::distances::{BOMB, INFINITE, LANES, SiteGraph, Walk};
 use super::legs::Legs;
 use super::memories::{Memories, pack, unpack};
 use crate::grid::{low_bits, set_bits};
-use crate::problem::bomb_man::solvers::MAX_CRATES;
 use crate::problem::bomb_man::solvers::layout::subsets;
-use crate::problem::bomb_man::work::WorkMeter;
+use crate::problem::bomb_man::solvers::work::MAX_CRATES;
+use crate::problem::bomb_man::solvers::work::WorkMeter;
 use crate::support::deadline::TimeUp;
 
 /// A site has at most four crates beside it, and so this many subsets of them.
@@ -186,16 +186,16 @@ impl<'a> Bound<'a> {
 #[inline(always)]
 fn spread_to_subsets<S: Simd>(simd: S, costs: &mut [[i32; LANES]]) {
     for eight in costs.iter_mut() {
-        let mut least = i32x8::load_array_ref(simd, eight);
+        let mut min = i32x8::load_array_ref(simd, eight);
         for bit in [1, 2, 4] {
-            let lanes = least.to_array();
-            least = least.min(i32x8::from_fn(
+            let lanes = min.to_array();
+            min = min.min(i32x8::from_fn(
                 simd,
                 #[inline(always)]
                 |lane| lanes[lane | bit],
             ));
         }
-        *eight = least.to_array();
+        *eight = min.to_array();
     }
     for bit in 0..costs.len().ilog2() {
         for pair in costs.chunks_exact_mut(2 << bit) {
@@ -212,9 +212,6 @@ fn keep_least<S: Simd>(simd: S, costs: &mut [[i32; LANES]], others: &[[i32; LANE
             i32x8::load_array_ref(simd, costs).min(i32x8::load_array_ref(simd, others)).to_array();
     }
 }
-
-/// The bombs of a relaxed walk: each site, and the crates that it is credited with.
-pub(crate) type Walk = Vec<(usize, u64)>;
 
 impl Bound<'_> {
     /// The relaxed walk whose cost [`Self::fill`] has returned.

@@ -2,8 +2,7 @@
 
 use crate::grid::set_bits;
 use crate::problem::bomb_man::solvers::layout::{Distances, Layout, NO_ROUTE};
-use crate::problem::bomb_man::solvers::{BOMB_SECONDS, MAX_CRATES};
-use crate::problem::bomb_man::work::WorkMeter;
+use crate::problem::bomb_man::solvers::work::{BOMB_SECONDS, MAX_CRATES, WorkMeter};
 use crate::support::deadline::TimeUp;
 
 /// Costs are whole numbers of ticks, this many to a second, so that multipliers can be fractions
@@ -168,3 +167,6 @@ impl SiteGraph {
         Ok(())
     }
 }
+
+/// The bombs of a relaxed walk: each site, and the crates that it is credited with.
+pub(crate) type Walk = Vec<(usize, u64)>;

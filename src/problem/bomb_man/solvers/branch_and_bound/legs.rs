@@ -13,7 +13,7 @@ use std::ops::Range;
 use super::distances::{INFINITE, SiteGraph};
 use super::memories::{Memories, pack};
 use crate::problem::bomb_man::solvers::layout::subsets;
-use crate::problem::bomb_man::work::WorkMeter;
+use crate::problem::bomb_man::solvers::work::WorkMeter;
 use crate::support::deadline::TimeUp;
 
 /// The most legs between two sites. Further ones are merged, which only weakens the bound.

@@ -1,9 +1,8 @@
 //! Which crates each site remembers, and how a set of them becomes an index.
 
-use super::bound::Walk;
-use super::distances::SiteGraph;
+use super::distances::{SiteGraph, Walk};
 use crate::grid::set_bits;
-use crate::problem::bomb_man::solvers::MAX_CRATES;
+use crate::problem::bomb_man::solvers::work::MAX_CRATES;
 
 /// Each site begins by remembering this many of its nearest crates.
 const FIRST_SIZE: usize = 4;

@@ -71,12 +71,13 @@ mod search;
 use fearless_simd::Level;
 
 use super::layout::{Distances, Layout, Tour};
-use super::{MAX_CRATES, check_size};
+use super::work::MAX_CRATES;
+use super::work::{WorkMeter, check_size};
 use crate::grid::Grid;
-use crate::problem::bomb_man::work::WorkMeter;
 use crate::problem::{Answer, BeyondLimits, Solver};
 use distances::SiteGraph;
-use rounds::{Progress, Rounds};
+use rounds::Rounds;
+use search::Progress;
 
 /// The most work that a case gets.
 const MAX_WORK: u64 = 20_000_000_000;

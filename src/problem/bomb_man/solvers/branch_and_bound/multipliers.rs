@@ -7,10 +7,9 @@
 //! Floating point only steers this search. The bound is computed exactly, from multipliers that
 //! have been rounded to whole ticks, and it holds for any multipliers.
 
-use super::bound::Walk;
-use super::distances::{BOMB, INFINITE, SECOND, SiteGraph};
+use super::distances::{BOMB, INFINITE, SECOND, SiteGraph, Walk};
 use crate::grid::set_bits;
-use crate::problem::bomb_man::solvers::MAX_CRATES;
+use crate::problem::bomb_man::solvers::work::MAX_CRATES;
 
 /// The multipliers of all crates together then stay far from overflow, and far below [`INFINITE`].
 const LIMITS: (f64, f64) = (-(1 << 20) as f64, (1 << 22) as f64);

@@ -5,10 +5,9 @@ use fearless_simd::{Level, dispatch, i32x8};
 
 use super::bound::Bound;
 use super::distances::{BOMB, INFINITE, LANES, SECOND, SiteGraph};
-use super::rounds::Progress;
 use crate::grid::{low_bits, set_bits};
-use crate::problem::bomb_man::solvers::MAX_CRATES;
-use crate::problem::bomb_man::work::WorkMeter;
+use crate::problem::bomb_man::solvers::work::MAX_CRATES;
+use crate::problem::bomb_man::solvers::work::WorkMeter;
 use crate::support::deadline::TimeUp;
 
 /// A layer is trimmed to the width whenever it has grown to this many times that.
@@ -45,8 +44,8 @@ impl<'a> BeamSearch<'a> {
     pub(super) fn new(bound: &'a Bound<'a>, progress: &'a mut Progress, width: usize) -> Self {
         let graph = bound.graph;
         let layers = (0..=graph.crate_count).map(|_| Layer::default()).collect();
-        let most = width * graph.crate_count;
-        let trail = (Vec::with_capacity(most), Vec::with_capacity(most));
+        let max = width * graph.crate_count;
+        let trail = (Vec::with_capacity(max), Vec::with_capacity(max));
         Self { graph, bound, progress, width, layers, trail, walks: vec![0; graph.stride] }
     }
 
@@ -222,7 +221,7 @@ pub(super) struct State {
 pub(super) struct Layer {
     pub(super) states: Vec<State>,
     /// The least estimate of a state that was left out for lack of room.
-    pub(super) cut_off: i32,
+    cut_off: i32,
 }
 
 impl Default for Layer {
@@ -257,5 +256,47 @@ impl Layer {
             self.cut_off = self.cut_off.min(first_cut.estimate);
             states.truncate(width);
         }
+    }
+}
+
+/// What has been proved of the answer, in seconds.
+pub(super) struct Progress {
+    pub(super) lower: u32,
+    /// The cost of `tour`.
+    pub(super) upper: u32,
+    /// The sites of the best tour so far, which is empty at first.
+    pub(super) tour: Vec<u16>,
+}
+
+impl Progress {
+    /// More seconds than any tour that the search can find: 63 legs across the largest grid.
+    const NO_TOUR: u32 = 1 << 22;
+
+    pub(super) fn new() -> Self {
+        Self { lower: 0, upper: Self::NO_TOUR, tour: Vec::new() }
+    }
+
+    pub(super) fn has_tour(&self) -> bool {
+        !self.tour.is_empty()
+    }
+
+    pub(super) fn is_settled(&self) -> bool {
+        self.has_tour() && self.lower == self.upper
+    }
+
+    /// The least estimate, in ticks, that rules out a tour better than the best so far.
+    #[inline]
+    fn pruned_from(&self) -> i32 {
+        (self.upper as i32 - 1) * SECOND + 1
+    }
+
+    /// Notes that no tour, other than the best so far, costs less than `ticks`.
+    pub(super) fn raise_lower(&mut self, ticks: i32) {
+        let seconds = ticks.max(0).cast_unsigned().div_ceil(SECOND.cast_unsigned());
+        self.lower = self.lower.max(seconds.min(self.upper));
+    }
+
+    fn take_tour(&mut self, seconds: u32, tour: Vec<u16>) {
+        (self.upper, self.tour) = (seconds, tour);
     }
 }

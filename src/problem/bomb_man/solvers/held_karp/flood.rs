@@ -28,14 +28,14 @@ use fearless_simd::{Level, dispatch, u64x4};
 
 use super::row::{Lane, lanes_below, relaxed};
 use crate::grid::{low_bits, set_bits};
-use crate::problem::bomb_man::solvers::BOMB_SECONDS;
 use crate::problem::bomb_man::solvers::layout::Layout;
+use crate::problem::bomb_man::solvers::work::BOMB_SECONDS;
 use crate::support::memory;
 
 const MAX_CRATES: usize = 8;
 
 /// With fewer gates, the table is as fast.
-const FEWEST_GATES: usize = 4;
+const MIN_GATES: usize = 4;
 
 /// The crates are close together if no site is this much farther from the start than the nearest.
 const MAX_SPREAD: u32 = 16;
@@ -96,7 +96,7 @@ impl SetFlood {
         distances: &[[L; N]; N],
     ) -> bool {
         let (gates, sites) = (layout.gate_count(), layout.sites.len());
-        if layout.crates.len() > MAX_CRATES || gates < FEWEST_GATES {
+        if layout.crates.len() > MAX_CRATES || gates < MIN_GATES {
             return false;
         }
         let arrivals = from_start[gates..sites].iter().filter(|&&time| time != L::FAR);

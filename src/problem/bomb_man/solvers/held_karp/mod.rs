@@ -44,25 +44,23 @@ mod table;
 
 use fearless_simd::{Level, Simd, dispatch};
 
-use super::check_size;
 use super::layout::{Distances, Layout, NO_ROUTE, Tour};
+use super::work::{WorkMeter, check_size};
 use crate::grid::Grid;
-use crate::problem::bomb_man::work::WorkMeter;
 use crate::problem::{Answer, BeyondLimits, Solver};
 use crate::support::deadline::TimeUp;
 use crate::support::memory;
 use flood::SetFlood;
 use row::{Arena, Lane};
 use survey::{SMALL_SIDE, Survey};
-
-pub(super) const MAX_CRATES: usize = 20;
+pub(super) use table::MAX_CRATES;
 
 /// Twenty crates have at most 80 sites beside them. A gate needs a lane too, but shares a site,
 /// which saves half a lane. That makes 90, rounded up to whole vectors.
 const MAX_LANES: usize = 96;
 
 /// With fewer crates, searching from each is faster than sweeping for all of them at once.
-const FEWEST_SWEPT_CRATES: usize = 2;
+const MIN_SWEPT_CRATES: usize = 2;
 
 pub(super) struct HeldKarp {
     level: Level,
@@ -158,7 +156,7 @@ impl HeldKarp {
         let Self { layout, survey, distances, .. } = self;
         layout.floor.load(grid);
         self.is_swept = grid.width().max(grid.height()) <= SMALL_SIDE
-            && grid.target_count() >= FEWEST_SWEPT_CRATES;
+            && grid.target_count() >= MIN_SWEPT_CRATES;
         Ok(if self.is_swept {
             survey.take(grid, &layout.floor) && layout.choose_sites()
         } else {

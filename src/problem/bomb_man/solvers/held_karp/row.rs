@@ -60,7 +60,7 @@ pub(super) fn relaxed<S: Simd, L: Lane, const N: usize>(
 }
 
 #[inline(always)]
-pub(super) fn least<S: Simd, L: Lane, const N: usize>(simd: S, a: &[L; N], b: &[L; N]) -> [L; N] {
+pub(super) fn min<S: Simd, L: Lane, const N: usize>(simd: S, a: &[L; N], b: &[L; N]) -> [L; N] {
     lanewise(
         simd,
         a,

@@ -13,7 +13,7 @@
 
 use fearless_simd::Simd;
 
-use super::row::{Lane, least, relaxed, with_changes};
+use super::row::{Lane, min, relaxed, with_changes};
 use super::survey::{SMALL_SIDE, Survey};
 use crate::grid::low_bits;
 use crate::problem::bomb_man::solvers::layout::{Floor, Layout, neighbours};
@@ -111,7 +111,7 @@ fn scan_lines<S: Simd, L: Lane, const N: usize>(
         for (((cell, &toll), above), below) in
             line.iter_mut().zip(tolls).zip(&*above).zip(&below[1..])
         {
-            let across = relaxed(simd, cell, toll, &least(simd, above, below));
+            let across = relaxed(simd, cell, toll, &min(simd, above, below));
             carried = relaxed(simd, &across, toll, &carried);
             changes = with_changes(simd, &changes, cell, &carried);
             *cell = carried;
@@ -175,9 +175,9 @@ fn from_neighbours<S: Simd, L: Lane, const N: usize>(
 ) -> [L; N] {
     let middle = usize::from(stride);
     let [up, left, right, down] = neighbours(middle, middle);
-    let vertical = least(simd, &around[up], &around[down]);
-    let horizontal = least(simd, &around[left], &around[right]);
-    relaxed(simd, &around[middle], 1.into(), &least(simd, &vertical, &horizontal))
+    let vertical = min(simd, &around[up], &around[down]);
+    let horizontal = min(simd, &around[left], &around[right]);
+    relaxed(simd, &around[middle], 1.into(), &min(simd, &vertical, &horizontal))
 }
 
 /// The stride of a small grid, in a form that shows the compiler its range.

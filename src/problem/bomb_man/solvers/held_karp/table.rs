@@ -2,11 +2,10 @@
 
 use fearless_simd::Simd;
 
-use super::MAX_CRATES;
-use super::row::{Lane, VECTOR_BYTES, least, relaxed, sum};
+use super::row::{Lane, VECTOR_BYTES, min, relaxed, sum};
 use crate::grid::{Bfs, Grid, set_bits};
-use crate::problem::bomb_man::solvers::BOMB_SECONDS;
 use crate::problem::bomb_man::solvers::layout::{Layout, Tour, subsets};
+use crate::problem::bomb_man::solvers::work::BOMB_SECONDS;
 use crate::support::deadline::{self, TimeUp};
 
 /// The sets between two looks at the deadline.
@@ -52,7 +51,7 @@ pub(super) fn fill<S: Simd, L: Lane, const N: usize>(
             let gate = gates.trailing_zeros() as usize;
             let (below, above) = matrices.split_at_mut(depth);
             open_gate(simd, gate, &below[depth - 1], &mut above[0][..layout.sites.len()]);
-            bomb_costs[depth] = least(simd, &bomb_costs[depth - 1], &opened_costs[gate]);
+            bomb_costs[depth] = min(simd, &bomb_costs[depth - 1], &opened_costs[gate]);
         }
         let (distances, costs) = (&matrices[depth], &bomb_costs[depth]);
         // Without an open gate no bomb on one can be the last, and the rows only need clearing.
@@ -73,15 +72,15 @@ pub(super) fn fill<S: Simd, L: Lane, const N: usize>(
             let (mut placed, mut best) = (never, never);
             for gate in set_bits(gates as u64) {
                 let before = sum(simd, &times[set ^ 1 << (lone + gate)], &only_beside[gate]);
-                placed = least(simd, &placed, &before);
+                placed = min(simd, &placed, &before);
             }
             for gate in set_bits(gates as u64) {
                 let lanes = in_range::<N>(gate_sites[gate]);
-                best = least(simd, &best, &walk_on(simd, &placed, lanes, distances));
+                best = min(simd, &best, &walk_on(simd, &placed, lanes, distances));
             }
             // No bomb follows the last set, so its row holds only the times after the last bomb.
             let placed = if set == last_set { &never } else { &placed };
-            times[set] = least(simd, &sum(simd, &best, costs), placed);
+            times[set] = min(simd, &sum(simd, &best, costs), placed);
         }
         bomb_lone_crates(simd, lone_sites, distances, costs, &mut times[sets])?;
     }
@@ -141,7 +140,7 @@ fn bomb_run<S: Simd, L: Lane, const N: usize>(
     let (before, after) = rows.split_at_mut(rows.len() / 2);
     let lanes = in_range::<N>(sites);
     for (before, after) in before.iter().zip(after) {
-        *after = least(simd, after, &sum(simd, &walk_on(simd, before, lanes, distances), costs));
+        *after = min(simd, after, &sum(simd, &walk_on(simd, before, lanes, distances), costs));
     }
 }
 
@@ -156,7 +155,7 @@ fn walk_on<S: Simd, L: Lane, const N: usize>(
     // Two chains, so that the minimums need not wait for each other.
     let first = relaxed(simd, &sum(simd, &[row[a]; N], &distances[a]), row[b], &distances[b]);
     let second = relaxed(simd, &sum(simd, &[row[c]; N], &distances[c]), row[d], &distances[d]);
-    least(simd, &first, &second)
+    min(simd, &first, &second)
 }
 
 /// The lanes of `sites`, in a form that lets the compiler drop the bounds checks.
@@ -218,3 +217,5 @@ pub(super) fn trace(
     }
     Ok(layout.tour(grid, sites.into_iter().rev()))
 }
+
+pub(crate) const MAX_CRATES: usize = 20;

@@ -31,8 +31,7 @@ use std::hint::select_unpredictable;
 
 use super::{Layout, neighbours};
 use crate::grid::low_bits;
-use crate::problem::bomb_man::solvers::BOMB_SECONDS;
-use crate::problem::bomb_man::work::WorkMeter;
+use crate::problem::bomb_man::solvers::work::{BOMB_SECONDS, WorkMeter};
 use crate::support::deadline::TimeUp;
 use crate::support::memory;
 
@@ -119,29 +118,29 @@ impl Distances {
         layout: &mut Layout,
         work: &mut WorkMeter,
     ) -> Result<(), TimeUp> {
-        let most_cells = 2 * self.queued;
+        let max_cells = 2 * self.queued;
         let is_lone = |(_, origin): &(u32, Origin)| matches!(origin, Origin::LoneCrate(_));
         while let Some(index) = self.origins.iter().rposition(is_lone)
-            && self.measure_from(layout, self.origins[index].1, most_cells, work)?
+            && self.measure_from(layout, self.origins[index].1, max_cells, work)?
         {
             self.origins.remove(index);
         }
         Ok(())
     }
 
-    /// Measures the sites that `origin` covers. False if that would take more than `most_cells`.
+    /// Measures the sites that `origin` covers. False if that would take more than `max_cells`.
     fn measure_from(
         &mut self,
         layout: &mut Layout,
         origin: Origin,
-        most_cells: usize,
+        max_cells: usize,
         work: &mut WorkMeter,
     ) -> Result<bool, TimeUp> {
         let cell = match origin {
             Origin::Site(site) => layout.sites[site].cell,
             Origin::LoneCrate(cell) => cell,
         };
-        if !self.search(layout, cell, most_cells, work)? {
+        if !self.search(layout, cell, max_cells, work)? {
             return Ok(false);
         }
         if let Origin::Site(site) = origin {
@@ -184,12 +183,12 @@ impl Distances {
     }
 
     /// Searches until it has reached every site that is not yet measured. False if it cannot, or not
-    /// within `most_cells`.
+    /// within `max_cells`.
     fn search(
         &mut self,
         layout: &mut Layout,
         origin: usize,
-        most_cells: usize,
+        max_cells: usize,
         work: &mut WorkMeter,
     ) -> Result<bool, TimeUp> {
         self.arrivals.clear();
@@ -212,7 +211,7 @@ impl Distances {
         }
 
         let (mut head, mut ring_end, mut distance) = (1, tail, 1);
-        while head < tail.min(most_cells) && missing > 0 {
+        while head < tail.min(max_cells) && missing > 0 {
             let cell = queue[head] as usize;
             let (own, around) = (cells[cell], neighbours(cell, stride).map(|next| cells[next]));
             let mut sides = around.into_iter().fold(own, |all, next| all | next) & SIDES;

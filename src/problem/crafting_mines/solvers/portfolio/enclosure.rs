@@ -8,9 +8,8 @@ use std::collections::VecDeque;
 
 use fearless_simd::{Level, dispatch};
 
-use super::super::marks::{Marks, next_nonzero};
-use super::super::search::Work;
 use crate::grid::{Grid, runs_through};
+use crate::problem::crafting_mines::solvers::search::{Marks, Work, next_nonzero};
 
 /// The cost of taking one word from the queue.
 const WORD_WORK: Work = 15;

@@ -39,7 +39,7 @@
 //! map stops after its trial, and one that does finishes alone. The worst maps are those on which a
 //! shortcut barely breaks even and then fails near the end, so that the work is done twice.
 //!
-//! The only guess is the kind of [`terrain`], which chooses among the prices. A map that fools the
+//! The only guess is the kind of terrain, which chooses among the prices. A map that fools the
 //! sample gets prices that are a few times too high, or is left to `lean-bfs`.
 
 mod account;
@@ -68,7 +68,7 @@ const FIRST_TURN: Work = 3000;
 
 /// On a map of up to this many cells, the shortcuts' trials take longer than the textbook search
 /// needs to find a near diamond. So `lean_bfs` opens there, with this much work.
-const MOST_CELLS_FOR_OPENING: usize = 1 << 15;
+const MAX_CELLS_FOR_OPENING: usize = 1 << 15;
 const OPENING: Work = 600;
 
 pub(super) struct Portfolio {
@@ -141,7 +141,7 @@ impl Search for Portfolio {
 impl Portfolio {
     fn take_turn(&mut self, grid: &Grid, turn: Work) -> Option<Answer> {
         let textbook = &mut self.textbook;
-        if self.lean_bfs_work == 0 && grid.area() <= MOST_CELLS_FOR_OPENING {
+        if self.lean_bfs_work == 0 && grid.area() <= MAX_CELLS_FOR_OPENING {
             let opening = if Bitboard::applies_to(grid) { OPENING / 4 } else { OPENING };
             self.run_lean_bfs(grid, opening)
         } else if self.leap.has_credit(grid, textbook) {

@@ -23,8 +23,7 @@ fn lanes(width: usize, x: usize, y: usize) -> bool {
 }
 
 fn noise(percent: u64, x: usize, y: usize) -> bool {
-    x + y > 4
-        && xxhash_rust::xxh3::XxHash3_64::oneshot(&(x * SIDE + y).to_le_bytes()) % 100 < percent
+    x + y > 4 && twox_hash::XxHash3_64::oneshot(&(x * SIDE + y).to_le_bytes()) % 100 < percent
 }
 
 /// The work of `auto` as a share of the textbook's, after checking its answer. The textbook is

@@ -38,8 +38,7 @@ mod quadrant;
 
 use fearless_simd::{Level, dispatch};
 
-use super::marks::next_nonzero;
-use super::search::{Candidate, Search, Shortcut, Work, answer_of};
+use super::search::{Candidate, Search, Shortcut, Work, answer_of, next_nonzero};
 use crate::grid::{Grid, Point};
 use crate::problem::Answer;
 use mirror::{BAND, Mirror};
@@ -115,11 +114,11 @@ impl Shortcut for Sweep {
     fn proven_cells(&mut self) -> usize {
         let quadrants = &mut self.quadrants[..self.count];
         let bound = quadrants.iter().map(Quadrant::bound).min().unwrap_or(0);
-        let mut most = 0;
+        let mut max = 0;
         dispatch!(self.simd_level, simd => for quadrant in quadrants {
-            most = most.max(quadrant.cells_within(simd, bound, &mut self.work));
+            max = max.max(quadrant.cells_within(simd, bound, &mut self.work));
         });
-        most
+        max
     }
 }
 
@@ -149,8 +148,8 @@ fn find_diamonds(grid: &Grid, diamond_bands: &mut [bool]) -> [usize; 4] {
             Some(column * 64 + part(column, !rightward).checked_ilog2()? as usize)
         });
         for (side, x) in [(0, right), (LEFT, left)] {
-            let least = &mut nearest[side | if y < start.y { ABOVE } else { 0 }];
-            *least = x.map_or(*least, |x| start.manhattan(Point::new(x, y)).min(*least));
+            let min = &mut nearest[side | if y < start.y { ABOVE } else { 0 }];
+            *min = x.map_or(*min, |x| start.manhattan(Point::new(x, y)).min(*min));
         }
         next_row = y + 1;
     }

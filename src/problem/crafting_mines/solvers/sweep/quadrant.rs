@@ -20,7 +20,7 @@ const COUNT_WORK: Work = 20;
 const PASS_WORK: Work = 10;
 
 /// The horizon for a diamond next to the start.
-const LEAST_HORIZON: usize = 1024;
+const MIN_HORIZON: usize = 1024;
 
 #[derive(Default)]
 pub(super) struct Quadrant {
@@ -67,7 +67,7 @@ impl Quadrant {
     /// Takes note of the task. The set-up waits for the first pass, which may never be needed.
     pub(super) fn begin(&mut self, mirror: Mirror, nearest: usize) {
         (self.mirror, self.nearest) = (mirror, nearest);
-        self.horizon = mirror.horizon(2 * nearest + LEAST_HORIZON);
+        self.horizon = mirror.horizon(2 * nearest + MIN_HORIZON);
         (self.pass, self.has_begun, self.is_clipped, self.has_reached_all) =
             (0, false, false, false);
     }

@@ -54,7 +54,7 @@ const STEPS_WORK: Work = 80;
 const ARRIVAL_WORK: Work = 30;
 
 /// A maze that the textbook search finishes with less work than this is quicker to crawl through.
-const LEAST_SET_UP_WORK: Work = 5000;
+const MIN_SET_UP_WORK: Work = 5000;
 
 /// The solver of this name, which leaves any map but a lattice with few loops to [`Crawl`].
 pub(super) fn solver(simd_level: Level) -> Box<dyn Solver> {
@@ -162,7 +162,7 @@ impl Search for Walkers {
 impl Shortcut for Walkers {
     fn set_up_work(grid: &Grid) -> Work {
         let words = grid.height().div_ceil(2) * (grid.width() / 128 + 2);
-        (12 * words + 20 * grid.target_count()).max(LEAST_SET_UP_WORK)
+        (12 * words + 20 * grid.target_count()).max(MIN_SET_UP_WORK)
     }
 
     fn applies_to(grid: &Grid) -> bool {

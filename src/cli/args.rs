@@ -1,0 +1,261 @@
+//! The options that several commands share, so that each means the same everywhere, and command
+//! lines for the user to run.
+//!
+//! The structs of options have no doc comments, which clap would take for the command's description.
+
+use std::fmt;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::{Result, ensure};
+use clap::builder::TypedValueParser;
+use globset::Glob;
+use rand::TryRng;
+use rand::rngs::SysRng;
+
+use super::console::Console;
+use super::values::{self, ProblemParser};
+use crate::exec::{
+    Checker, Clock, Comparison, LetterCase, Program, ResourceLimits, Tool, ToolRole,
+};
+use crate::grid::Size;
+use crate::problem::Problem;
+use crate::results::Shard;
+use crate::support::bounds::Bounds;
+use crate::task::{Task, TaskSource};
+use crate::testgen::Shape;
+
+// Where a run's rows go, and which of them it does.
+#[derive(clap::Args)]
+#[command(next_help_heading = "Results")]
+pub(crate) struct ResultArgs {
+    /// Write the results as CSV; `-` is standard output
+    #[arg(long, value_name = "FILE")]
+    pub(crate) csv: Option<PathBuf>,
+
+    /// Do only the Ith of N balanced parts of the corpus, counting from 1
+    #[arg(long, value_name = "I/N")]
+    pub(crate) shard: Option<Shard>,
+
+    /// Go on from the rows that an interrupted run left in the CSV
+    #[arg(long, requires = "csv")]
+    pub(crate) resume: bool,
+}
+
+// How a program is run, and how its output is checked.
+#[derive(clap::Args)]
+#[command(next_help_heading = "Running programs")]
+pub(crate) struct ProgramArgs {
+    /// The time that a program may take for one file [default: 2s]
+    #[arg(long, value_name = "TIME", value_parser = values::time)]
+    time_limit: Option<Duration>,
+
+    /// The resident memory that a program may use [default: 256M]
+    #[arg(long, value_name = "SIZE", value_parser = values::memory)]
+    memory_limit: Option<u64>,
+
+    /// Which time the limit applies to; most contests count CPU time
+    #[arg(long, value_name = "CLOCK", default_value = "wall", value_parser = values::clock())]
+    clock: Clock,
+
+    /// Ignore the case of letters in outputs, as the ICPC default validator does
+    #[arg(long, conflicts_with = "checker")]
+    ignore_case: bool,
+
+    /// A program that decides whether an output is right. {input}, {output}, {answer} and
+    /// {feedback} become paths; if none appears, the first three are appended
+    #[arg(long, value_name = "CMD")]
+    checker: Option<Program>,
+}
+
+impl ProgramArgs {
+    /// Puts these options on top of what the problem itself says.
+    pub(super) fn apply(&self, task: &mut Task, console: &Console) {
+        task.limits.time = self.time_limit.unwrap_or(task.limits.time);
+        task.limits.memory = self.memory_limit.unwrap_or(task.limits.memory);
+        task.limits.clock = self.clock;
+        if let Some(checker) = &self.checker {
+            let checker = Checker::new(Tool::new(ToolRole::Checker, checker.clone()));
+            task.comparison = Comparison::Checker(Arc::new(checker));
+        }
+        match &mut task.comparison {
+            _ if !self.ignore_case => {}
+            Comparison::Words(letter_case) => *letter_case = LetterCase::Ignored,
+            Comparison::Checker(_) => {
+                console.warn("--ignore-case has no effect, because the problem has a checker")
+            }
+        }
+    }
+
+    /// Each option's name, and its value as it could be typed. The limits always have a value,
+    /// and the others only if they were given. A flag that is set has an empty one.
+    pub(crate) fn as_typed(&self, task: &Task) -> Vec<(&'static str, Option<String>)> {
+        let ResourceLimits { time, memory, clock } = task.limits;
+        let memory = match memory % (1 << 20) {
+            0 => format!("{}M", memory >> 20),
+            _ => format!("{}K", memory as f64 / 1024.0),
+        };
+        vec![
+            ("time-limit", Some(humantime::format_duration(time).to_string())),
+            ("memory-limit", Some(memory)),
+            ("clock", (clock != Clock::default()).then(|| clock.name().to_owned())),
+            ("ignore-case", self.ignore_case.then(String::new)),
+            ("checker", self.checker.as_ref().map(Program::to_string)),
+        ]
+    }
+
+    /// Adds these options to a command that is to be shown.
+    pub(crate) fn push_args(&self, task: &Task, command: &mut CommandLine) {
+        for (name, value) in self.as_typed(task) {
+            match value {
+                Some(value) if value.is_empty() => command.flag(name, true),
+                value => command.values(name, value),
+            }
+        }
+    }
+}
+
+// The programs that belong to a problem of the user's own.
+#[derive(clap::Args)]
+#[command(next_help_heading = "Own problems")]
+pub(crate) struct ToolArgs {
+    /// The program that gives the right output, in place of the problem file's `reference`
+    #[arg(long, value_name = "CMD")]
+    pub(crate) reference: Option<Program>,
+}
+
+impl ToolArgs {
+    pub(super) fn apply(&self, task: &mut Task) -> Result<()> {
+        if let Some(reference) = &self.reference {
+            ensure!(
+                !task.format.is_solvable(),
+                "--reference is for a problem file; gridmill solves the built-in problems itself"
+            );
+            task.reference = Some(Tool::new(ToolRole::Reference, reference.clone()));
+        }
+        Ok(())
+    }
+
+    /// Adds these options to a command that is to be shown.
+    pub(crate) fn push_args(&self, command: &mut CommandLine) {
+        command.values("reference", &self.reference);
+    }
+}
+
+// What generated cases look like.
+#[derive(clap::Args)]
+#[command(next_help_heading = "Shape")]
+pub(crate) struct ShapeArgs {
+    /// A kind of grid; repeat it for several [default: all; see `gridmill list`]
+    #[arg(long, value_name = "NAME", value_parser = values::family(), hide_possible_values = true)]
+    #[arg(value_delimiter = ',')]
+    pub(crate) family: Vec<&'static str>,
+
+    /// This width and height, or a range such as 5x5..20x20; it may exceed the contest's limits
+    #[arg(long, value_name = "WxH", value_parser = values::sizes)]
+    pub(crate) size: Option<Bounds<Size>>,
+
+    /// This many crates or diamonds, or a range such as 1..8
+    #[arg(long, value_name = "N", value_parser = values::counts)]
+    pub(crate) targets: Option<Bounds<usize>>,
+
+    /// The share of walls, from 0 to 1, in the families with random walls
+    #[arg(long, value_name = "P")]
+    density: Option<f64>,
+
+    /// The same seed gives the same cases, on any machine and in every release
+    #[arg(long, value_name = "N")]
+    pub(crate) seed: Option<u64>,
+}
+
+impl ShapeArgs {
+    pub(crate) fn shape(&self) -> Shape {
+        let families = self.family.iter().map(|&name| name.to_owned()).collect();
+        Shape { families, size: self.size, targets: self.targets, density: self.density }
+    }
+
+    /// The seed that was given, or else a random one.
+    pub(crate) fn seed(&self) -> Result<u64> {
+        Ok(self.seed.map_or_else(|| SysRng.try_next_u32().map(u64::from), Ok)?)
+    }
+
+    /// Prints a `seed` that was not given, even with `--quiet`, since nothing else would tell it.
+    pub(crate) fn mention_seed(&self, seed: u64, console: &Console) {
+        if self.seed.is_none() {
+            console.print_always(format_args!("seed {seed}"));
+        }
+    }
+
+    /// Adds these options to a command that is to be shown to the user.
+    pub(crate) fn push_args(&self, seed: Option<u64>, command: &mut CommandLine) {
+        command.values("family", &self.family);
+        command.values("size", self.size);
+        command.values("targets", self.targets);
+        command.values("density", self.density);
+        command.values("seed", seed);
+    }
+}
+
+// For the commands that need a solver, and so take only the built-in problems.
+#[derive(clap::Args)]
+#[command(next_help_heading = "Finding cases")]
+pub(crate) struct InputArgs {
+    /// Read every file as this problem, instead of recognising it
+    #[arg(long, value_name = "NAME", value_parser = ProblemParser.try_map(values::built_in))]
+    pub(crate) problem: Option<Problem>,
+
+    #[command(flatten)]
+    pub(crate) patterns: Patterns,
+}
+
+// For the commands that take a user's own problem too.
+#[derive(clap::Args)]
+#[command(next_help_heading = "Finding cases")]
+pub(crate) struct TaskInputArgs {
+    /// Read every file as this problem, instead of recognising it; or give a problem file that ends in .toml
+    #[arg(long, value_name = "NAME", value_parser = ProblemParser)]
+    pub(crate) problem: Option<TaskSource>,
+
+    #[command(flatten)]
+    pub(crate) patterns: Patterns,
+}
+
+#[derive(clap::Args, Default)]
+pub(crate) struct Patterns {
+    /// In folders and archives, take only the files that match
+    #[arg(long, value_name = "GLOB")]
+    pub(crate) include: Vec<Glob>,
+
+    /// In folders and archives, leave out the files that match
+    #[arg(long, value_name = "GLOB")]
+    pub(crate) exclude: Vec<Glob>,
+}
+
+/// A command line for the user to run, which displays quoted for a shell.
+pub(crate) struct CommandLine(Vec<String>);
+
+impl CommandLine {
+    /// `gridmill`, the `command`, and its `problem` if it has one.
+    pub(crate) fn new(command: &str, problem: Option<String>) -> Self {
+        Self(["gridmill".to_owned(), command.to_owned()].into_iter().chain(problem).collect())
+    }
+
+    /// Adds `--name value` for each of `values`.
+    pub(crate) fn values(&mut self, name: &str, values: impl IntoIterator<Item: fmt::Display>) {
+        for value in values {
+            self.0.extend([format!("--{name}"), value.to_string()]);
+        }
+    }
+
+    pub(crate) fn flag(&mut self, name: &str, is_set: bool) {
+        self.0.extend(is_set.then(|| format!("--{name}")));
+    }
+}
+
+impl fmt::Display for CommandLine {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        // Only a NUL cannot be quoted, and no argument holds one.
+        f.write_str(&shlex::try_join(self.0.iter().map(String::as_str)).unwrap_or_default())
+    }
+}

@@ -1,0 +1,187 @@
+//! What every command is given: the console, the output guard, and the handling of signals.
+//!
+//! A command gets its task, its programs and its corpus from here. That protects their files from
+//! being written over, and makes an interruption tidy up, so no command can forget either.
+
+use std::io::{self, IsTerminal};
+use std::path::PathBuf;
+use std::process::ExitCode;
+use std::sync::{Arc, Once};
+use std::thread;
+
+use anyhow::Result;
+use parking_lot::Mutex;
+use signal_hook::consts::{SIGINT, SIGTERM};
+
+use super::args::{Patterns, ProgramArgs, ToolArgs};
+use super::console::Console;
+use crate::exec::process::{stack_warning, stop_all};
+use crate::exec::{Program, Tester};
+use crate::input::corpus::{Corpus, Filter};
+use crate::results::output::OutputGuard;
+use crate::support::pipeline::all_cores;
+use crate::task::{InputFormat, Task, TaskSource};
+
+pub(crate) struct Context {
+    pub(crate) console: Arc<Console>,
+    /// `--jobs`, if it was given.
+    pub(crate) given_jobs: Option<usize>,
+    outputs: Arc<OutputGuard>,
+    signals: Once,
+}
+
+/// How a command ended. An error that it has shown makes any of these [`Self::Trouble`].
+#[derive(Clone, Copy)]
+pub(crate) enum Exit {
+    Success = 0,
+    Finding = 1,
+    Trouble = 2,
+    IcpcValid = 42,
+    IcpcInvalid = 43,
+}
+
+impl Exit {
+    pub(crate) fn of(has_finding: bool) -> Self {
+        if has_finding { Self::Finding } else { Self::Success }
+    }
+}
+
+/// Whichever thread ends the process takes this lock first, so that only one reports the end.
+static ENDING: Mutex<()> = Mutex::new(());
+
+impl Context {
+    pub(crate) fn new(quiet: bool, given_jobs: Option<usize>) -> Self {
+        // A write past `ulimit -f` should fail like any other, and not end the process. The signal
+        // is caught rather than ignored, because child processes would ignore it too.
+        #[cfg(unix)]
+        let _ = signal_hook::flag::register(signal_hook::consts::SIGXFSZ, Arc::default());
+        Self {
+            console: Arc::new(Console::new(quiet)),
+            given_jobs,
+            outputs: Arc::default(),
+            signals: Once::new(),
+        }
+    }
+
+    pub(crate) fn jobs(&self) -> usize {
+        self.given_jobs.unwrap_or_else(all_cores)
+    }
+
+    /// The only way to a file that is to be written.
+    pub(crate) fn outputs(&self) -> &OutputGuard {
+        // A run that neither writes a file nor starts a program is spared the thread.
+        #[cfg(unix)]
+        self.signals.call_once(|| self.tidy_up_on_interrupt());
+        &self.outputs
+    }
+
+    /// The problem that `source` names, with the options of the command on top.
+    pub(crate) fn task(
+        &self,
+        source: Option<&TaskSource>,
+        tools: Option<&ToolArgs>,
+        programs: Option<&ProgramArgs>,
+    ) -> Result<Arc<Task>> {
+        let mut task = Task::load(source)?;
+        tools.map_or(Ok(()), |tools| tools.apply(&mut task))?;
+        programs.inspect(|programs| programs.apply(&mut task, &self.console));
+        self.outputs().protect_programs(task.files());
+        Ok(Arc::new(task))
+    }
+
+    /// A tester for each of `programs`.
+    pub(crate) fn testers(&self, task: &Task, programs: &[Program]) -> Result<Vec<Tester>> {
+        self.outputs().protect_programs(programs.iter().flat_map(Program::files));
+        let tester =
+            |program: &Program| Tester::new(program.clone(), task.limits, task.comparison.clone());
+        let testers: Vec<_> = programs.iter().map(tester).collect::<Result<_>>()?;
+        if let Some(warning) = stack_warning(task.limits.memory).filter(|_| !testers.is_empty()) {
+            self.console.warn(warning);
+        }
+        Ok(testers)
+    }
+
+    /// The inputs in `paths`, of which there is at least one. No path means standard input.
+    pub(crate) fn corpus(
+        &self,
+        paths: &[PathBuf],
+        patterns: &Patterns,
+        format: &InputFormat,
+    ) -> Result<Arc<Corpus>> {
+        let corpus = self.find(paths, patterns, format)?;
+        corpus.ensure_inputs()?;
+        self.outputs.protect_corpus(corpus.clone(), true);
+        Ok(corpus)
+    }
+
+    /// Like [`Self::corpus`], but it may be empty, and its answer files may be replaced.
+    pub(crate) fn find(
+        &self,
+        paths: &[PathBuf],
+        patterns: &Patterns,
+        format: &InputFormat,
+    ) -> Result<Arc<Corpus>> {
+        let stdin = [PathBuf::from("-")];
+        if paths.is_empty() && io::stdin().is_terminal() {
+            self.console.say("reading standard input; end it with Ctrl-D, or give a PATH");
+        }
+        let (paths, filter) = (
+            if paths.is_empty() { &stdin } else { paths },
+            Filter::new(&patterns.include, &patterns.exclude)?,
+        );
+        let corpus = Arc::new(Corpus::find_with(paths, &filter, format.recognition()));
+        corpus.warnings.iter().for_each(|warning| self.console.warn(warning));
+        self.outputs.protect_corpus(corpus.clone(), false);
+        Ok(corpus)
+    }
+
+    /// Reports the `outcome` of the command, and gives the status to exit with.
+    pub(crate) fn finish(&self, outcome: Result<Exit>) -> ExitCode {
+        // An interruption that comes later must not speak after this.
+        std::mem::forget(ENDING.lock());
+        self.console.finish();
+        let exit = match outcome {
+            Ok(_) if self.console.has_errors() => Exit::Trouble,
+            Ok(exit) => exit,
+            Err(error) if is_closed_pipe(&error) => Exit::Success,
+            Err(error) => {
+                self.console.fatal(format_args!("{error:#}"));
+                Exit::Trouble
+            }
+        };
+        ExitCode::from(exit as u8)
+    }
+
+    /// From now on, Ctrl-C or a scheduler's `SIGTERM` leaves whole rows, no half-written file and no
+    /// running program, and says how to go on. The process then ends by the signal, as a shell expects.
+    #[cfg(unix)]
+    fn tidy_up_on_interrupt(&self) {
+        // Without the handler the signal just ends the process, which `--resume` recovers from too.
+        let Ok(mut signals) = signal_hook::iterator::Signals::new([SIGINT, SIGTERM]) else {
+            return;
+        };
+        let (console, outputs) = (self.console.clone(), self.outputs.clone());
+        let _ = thread::Builder::new().spawn(move || {
+            let Some(signal) = signals.forever().next() else { return };
+            outputs.close(|is_resumable| {
+                let _no_other_ending = ENDING.lock();
+                console.finish();
+                console.fatal(match is_resumable {
+Some(true) => "interrupted; the CSV holds whole rows, and the same command with --resume goes on \
+                                   from there",
+Some(false) => "interrupted; the CSV holds whole rows, but a run through a pipe or a standard \
+                                    stream cannot be resumed",
+None => "interrupted",
+});
+                stop_all();
+                let _ = signal_hook::low_level::emulate_default_handler(signal);
+            });
+        });
+    }
+}
+
+/// Whoever read our output has seen enough, which is no fault.
+fn is_closed_pipe(error: &anyhow::Error) -> bool {
+    let mut causes = error.chain().filter_map(|cause| cause.downcast_ref::<io::Error>());
+    causes.any(|cause| cause.kind() == io::ErrorKind::BrokenPipe)
+}

@@ -1,0 +1,85 @@
+//! Shows failures as they are found.
+
+use super::scores::describe;
+use super::stage::{Job, JudgedFile};
+use crate::cli::{BAD, CommandLine, Console, DIM};
+use crate::exec::verdict::RunOutcome;
+use crate::results::JudgeRow;
+use crate::support::units::printable;
+
+/// For each program, this many different kinds of failure are shown in full.
+const KINDS_IN_FULL: usize = 3;
+
+pub(super) struct Findings<'a> {
+    job: &'a Job<'a>,
+    console: &'a Console,
+    /// Adds the options of the run to a command that shrinks a failure.
+    push_options: &'a dyn Fn(&mut CommandLine),
+    /// For each program, the kinds of failure that have been shown in full.
+    shown: Vec<Vec<RunOutcome>>,
+}
+
+impl<'a> Findings<'a> {
+    pub(super) fn new(
+        job: &'a Job,
+        console: &'a Console,
+        push_options: &'a dyn Fn(&mut CommandLine),
+    ) -> Self {
+        Self { job, console, push_options, shown: vec![Vec::new(); job.testers.len()] }
+    }
+
+    pub(super) fn show(&mut self, file: &JudgedFile) {
+        file.warnings.iter().for_each(|warning| self.console.warn(warning));
+        match file.rows.first() {
+            // An input that cannot be read is the same fault for every program.
+            Some(JudgeRow { file, outcome: Err(fault), .. }) => {
+                self.console.error(fault.in_file(file))
+            }
+            _ => file.rows.iter().for_each(|row| self.show_failure(file, row)),
+        }
+    }
+
+    /// The first failure of each kind is shown with its details. Later ones get a line if there is
+    /// one program. With several, they would bury the rest, and the closing table counts them.
+    fn show_failure(&mut self, file: &JudgedFile, row: &JudgeRow) {
+        let (Ok((ruling, usage)), true) = (&row.outcome, row.is_failure()) else {
+            return;
+        };
+        let (console, programs) = (self.console, self.job.testers);
+        let (verdict, shown) = (ruling.verdict.name(), &mut self.shown[row.program]);
+        let mut line = format!("{}: {} ({})", row.file, ruling.message, describe(usage));
+        if programs.len() > 1 {
+            line = format!("{} on {line}", programs[row.program].program());
+        }
+        if shown.len() == KINDS_IN_FULL || shown.contains(&ruling.kind()) {
+            if programs.len() == 1 {
+                console.finding(verdict, line);
+            }
+            return;
+        }
+        shown.push(ruling.kind());
+        console.print_always(format_args!("{BAD}{verdict}:{BAD:#} {}", printable(&line)));
+        for detail in &ruling.details {
+            console.print_always(format_args!("  {DIM}|{DIM:#} {}", printable(detail)));
+        }
+        if shown.len() == 1
+            && let Some(command) = self.shrink_command(file, row)
+        {
+            console.say(format_args!("  to shrink it: {}", printable(&command.to_string())));
+        }
+    }
+
+    fn shrink_command(&self, file: &JudgedFile, row: &JudgeRow) -> Option<CommandLine> {
+        if self.job.corpus.inputs[file.input].is_stream() || !row.is_programs_fault() {
+            return None;
+        }
+        let problem = self.job.task.given().or(file.problem.map(|problem| problem.to_string()))?;
+        let mut command = CommandLine::new("stress", Some(problem));
+        // A path that starts with a dash would be taken for an option.
+        let prefix = if row.file.starts_with('-') { "./" } else { "" };
+        command.values("from", [format!("{prefix}{}", row.file)]);
+        command.values("exec", [self.job.testers[row.program].program()]);
+        (self.push_options)(&mut command);
+        Some(command)
+    }
+}

@@ -1,0 +1,288 @@
+//! Differential testing of one batch: every contestant answers it, until one of them fails.
+
+use std::time::Duration;
+
+use anyhow::Result;
+
+use super::batches::{CaseBatch, CheckLevel};
+use super::failure::{Failure, FailureKind, ProgramRun, run_program};
+use super::metamorphic::SolverAnswer;
+use crate::exec::{Tester, Verdict};
+use crate::grid::{Grid, Size};
+use crate::problem::{AUTO, Problem, REFERENCE};
+use crate::support::deadline;
+use crate::task::{Cases, Contestant, NoAnswer, Oracle, ReadySolver, SolverFactory};
+
+pub(crate) struct DiffTester<'a> {
+    pub(crate) contestants: Vec<Contestant<'a>>,
+    pub(crate) oracle: Oracle,
+    /// A solver is left out of a case that would probably take it longer than this.
+    pub(crate) max_case_time: Option<Duration>,
+}
+
+/// What became of a batch.
+pub(super) struct BatchResult {
+    pub(super) counts: StressCounts,
+    pub(super) failure: Option<Failure>,
+    /// The last program's run, if it did not fail.
+    pub(super) run: Option<ProgramRun>,
+    /// Whether the thread's deadline cut it short.
+    pub(super) is_time_up: bool,
+}
+
+impl DiffTester<'_> {
+    /// With a `focus`, only that fault is looked for, among the contestants that it involves.
+    pub(super) fn test(
+        &self,
+        batch: &CaseBatch,
+        focus: Option<&FailureKind>,
+    ) -> Result<BatchResult> {
+        let mut result = self.test_solvers(batch, focus);
+        let mut programs = self.programs(focus).peekable();
+        if result.failure.is_some() || result.is_time_up || programs.peek().is_none() {
+            return Ok(result);
+        }
+        // A crash or a broken limit shows without the right output, which may be slow to get.
+        let is_output_checked =
+            focus.is_none_or(|kind| kind.verdict() == Some(Verdict::WrongAnswer));
+        let test = match &batch.expected {
+            Some(expected) => Some(batch.cases.test(expected.clone())),
+            None if is_output_checked => self.oracle.test(&batch.cases)?,
+            None => None,
+        };
+        if test.is_none() && is_output_checked {
+            return Ok(result);
+        }
+        if batch.cases.built_in().is_none() {
+            batch.cases.sizes().for_each(|size| result.counts.add_case(size));
+        }
+        result.counts.compared = result.counts.cases;
+        for (index, tester) in programs {
+            result.counts.contestants[index].answered += result.counts.cases;
+            match run_program(index, tester, &batch.cases, test.as_ref())? {
+                Ok(run) => result.run = Some(run),
+                Err(failure) => {
+                    return Ok(BatchResult { failure: Some(*failure), run: None, ..result });
+                }
+            }
+        }
+        Ok(result)
+    }
+
+    /// The first failure of the solvers on `cases`, with every check.
+    pub(crate) fn solver_failure(&self, cases: &Cases) -> Option<Failure> {
+        self.test_solvers(&CaseBatch::thorough(cases.clone()), None).failure
+    }
+
+    /// Tests only the solvers. A user's own problem has none.
+    fn test_solvers(&self, batch: &CaseBatch, focus: Option<&FailureKind>) -> BatchResult {
+        let counts = StressCounts::new(self.contestants.len());
+        let mut result = BatchResult { counts, failure: None, run: None, is_time_up: false };
+        let Some((problem, grids)) = batch.cases.built_in() else { return result };
+        let solvers = self.involved(focus).filter_map(|(index, who)| {
+            who.solver().map(|factory| (index, factory, factory.build()))
+        });
+        let max_case_time = self.max_case_time.filter(|_| focus.is_none());
+        let mut checks = SolverChecks { problem, solvers: solvers.collect(), max_case_time, focus };
+        for (failing_case, grid) in grids.iter().enumerate() {
+            let check_level =
+                batch.check_levels.get(failing_case).copied().unwrap_or(CheckLevel::Full);
+            let checked = checks.check(grid, check_level, &mut result.counts);
+            if let Err(Interruption::TimeUp) = checked {
+                return BatchResult { is_time_up: true, ..result };
+            }
+            result.counts.add_case(grid.size());
+            if let Err(Interruption::Failure(kind, message)) = checked {
+                let cases = Cases::BuiltIn(problem, grids[..=failing_case].to_vec());
+                result.failure = Some(Failure { kind, cases, failing_case, message, run: None });
+                break;
+            }
+        }
+        result
+    }
+
+    fn involved(
+        &self,
+        focus: Option<&FailureKind>,
+    ) -> impl Iterator<Item = (usize, Contestant<'_>)> {
+        let all = self.contestants.iter().copied().enumerate();
+        all.filter(move |&(index, _)| focus.is_none_or(|kind| kind.involves(index)))
+    }
+
+    fn programs(&self, focus: Option<&FailureKind>) -> impl Iterator<Item = (usize, &Tester)> {
+        self.involved(focus).filter_map(|(index, contestant)| Some((index, contestant.program()?)))
+    }
+}
+
+/// The estimated nanoseconds that the `reference` solver may take for a case.
+const DEFAULT_BUDGET: u64 = 250_000;
+const FULL_BUDGET: u64 = 50_000_000;
+
+/// The solvers among the contestants. They are built once for a batch, and keep their state.
+struct SolverChecks<'a> {
+    pub(super) problem: Problem,
+    /// Each one's place among all contestants.
+    pub(super) solvers: Vec<(usize, SolverFactory<'a>, ReadySolver)>,
+    /// A solver is left out of a case that would probably take it longer than this.
+    pub(super) max_case_time: Option<Duration>,
+    /// If there is one, only this fault is looked for, and that thoroughly.
+    focus: Option<&'a FailureKind>,
+}
+
+/// Why the checks of a case did not pass.
+pub(super) enum Interruption {
+    Failure(FailureKind, String),
+    TimeUp,
+}
+
+impl SolverChecks<'_> {
+    pub(super) fn check(
+        &mut self,
+        grid: &Grid,
+        check_level: CheckLevel,
+        counts: &mut StressCounts,
+    ) -> Result<(), Interruption> {
+        let mut first: Option<(usize, SolverAnswer)> = None;
+        let mut is_compared = false;
+        for &mut (index, factory, ref mut solver) in &mut self.solvers {
+            let (name, own_counts) = (factory.name, &mut counts.contestants[index]);
+            if !is_affordable(factory, grid, check_level) {
+                continue;
+            }
+            if self.max_case_time.is_some_and(|max_case_time| {
+                name != AUTO && estimated_ns(factory, grid) > max_case_time
+            }) {
+                own_counts.spared += 1;
+                continue;
+            }
+            let answer = match solver.solve(grid) {
+                Ok(answer) => answer,
+                Err(NoAnswer::TimeUp) => {
+                    own_counts.ran_out_of_time = true;
+                    return Err(Interruption::TimeUp);
+                }
+                Err(NoAnswer::Refused(_)) => continue,
+                Err(NoAnswer::Panicked(panic)) => {
+                    return Err(Interruption::Failure(
+                        FailureKind::Panic(index),
+                        format!("{name} {panic}"),
+                    ));
+                }
+            };
+            own_counts.answered += 1;
+            is_compared = first.is_some();
+            let is_thorough = self.focus.is_some();
+            let (other, claim) = first.get_or_insert((
+                index,
+                SolverAnswer { solver: factory, grid, answer, is_thorough },
+            ));
+            if claim.answer != answer {
+                let message = format!(
+                    "{} says {}, and {name} says {answer}",
+                    claim.solver.name, claim.answer
+                );
+                return Err(Interruption::Failure(
+                    FailureKind::Disagreement(*other, index),
+                    message,
+                ));
+            }
+        }
+        counts.compared += u64::from(is_compared);
+        // Where nobody else could answer, the plan is all that there is to check against.
+        let is_alone = !is_compared && self.solvers.len() > 1;
+        if let Some((index, claim)) =
+            first.filter(|_| check_level > CheckLevel::Answers || is_alone)
+        {
+            self.examine(FailureKind::Plan(index), &claim, |claim| claim.check_plan(self.problem))?;
+            self.examine(FailureKind::Turning(index), &claim, SolverAnswer::check_turning)?;
+            self.examine(
+                FailureKind::WallRemoval(index),
+                &claim,
+                SolverAnswer::check_wall_removal,
+            )?;
+            counts.examined += 1;
+        }
+        Ok(())
+    }
+
+    fn examine<'c>(
+        &self,
+        kind: FailureKind,
+        claim: &SolverAnswer<'c>,
+        check: impl Fn(&SolverAnswer<'c>) -> Option<String>,
+    ) -> Result<(), Interruption> {
+        let complaint =
+            self.focus.is_none_or(|focus| *focus == kind).then(|| check(claim)).flatten();
+        // A check that was cut short says nothing about the solver, whatever it returned.
+        deadline::check().or(Err(Interruption::TimeUp))?;
+        complaint.map_or(Ok(()), |complaint| {
+            Err(Interruption::Failure(kind, format!("{} {complaint}", claim.solver.name)))
+        })
+    }
+}
+
+/// `reference` can take many seconds at full size, so it plays only where it is quick.
+pub(super) fn is_affordable(solver: SolverFactory, grid: &Grid, check_level: CheckLevel) -> bool {
+    let budget = if check_level == CheckLevel::Full { FULL_BUDGET } else { DEFAULT_BUDGET };
+    solver.name != REFERENCE || estimated_ns(solver, grid) <= Duration::from_nanos(budget)
+}
+
+fn estimated_ns(solver: SolverFactory, grid: &Grid) -> Duration {
+    Duration::from_nanos((solver.estimated_ns)(grid))
+}
+
+pub(crate) struct StressCounts {
+    pub(crate) cases: u64,
+    /// In the order of the contestants.
+    pub(crate) contestants: Vec<ContestantCounts>,
+    /// The cases whose plan was replayed, and which had the metamorphic checks.
+    pub(crate) examined: u64,
+    /// The cases in which some answer was compared with another.
+    pub(crate) compared: u64,
+    /// The size of the case with the most cells.
+    pub(crate) largest: Option<Size>,
+}
+
+#[derive(Clone, Copy, Default)]
+pub(crate) struct ContestantCounts {
+    pub(crate) answered: u64,
+    /// The cases that it was left out of, because each would have taken much of the run's time.
+    pub(crate) spared: u64,
+    /// Whether it was still working on a case when the time was up.
+    pub(crate) ran_out_of_time: bool,
+}
+
+impl StressCounts {
+    pub(super) fn new(contestants: usize) -> Self {
+        let contestants = vec![ContestantCounts::default(); contestants];
+        Self { cases: 0, contestants, examined: 0, compared: 0, largest: None }
+    }
+
+    pub(super) fn add_case(&mut self, size: Size) {
+        self.cases += 1;
+        self.note_size(size);
+    }
+
+    pub(super) fn add(&mut self, other: &Self) {
+        self.cases += other.cases;
+        self.examined += other.examined;
+        self.compared += other.compared;
+        other.largest.into_iter().for_each(|size| self.note_size(size));
+        for (ours, theirs) in self.contestants.iter_mut().zip(&other.contestants) {
+            ours.answered += theirs.answered;
+            ours.spared += theirs.spared;
+            ours.ran_out_of_time |= theirs.ran_out_of_time;
+        }
+    }
+
+    /// Whether any answer was held against something, so that "no disagreement" means anything.
+    pub(crate) fn has_checked(&self) -> bool {
+        self.compared > 0 || self.examined > 0
+    }
+
+    fn note_size(&mut self, size: Size) {
+        if self.largest.is_none_or(|largest| largest.area() < size.area()) {
+            self.largest = Some(size);
+        }
+    }
+}

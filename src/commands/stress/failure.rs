@@ -1,0 +1,114 @@
+//! What can go wrong in a stress run.
+
+use anyhow::Result;
+
+use crate::exec::verdict::RunOutcome;
+use crate::exec::{Test, TestResult, Tester, Verdict};
+use crate::task::Cases;
+
+/// A kind of failure, with the contestants that it involves. Shrinking keeps it the same.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum FailureKind {
+    Panic(usize),
+    Disagreement(usize, usize),
+    /// The best plan breaks a rule, or does not achieve this solver's answer.
+    Plan(usize),
+    /// Turning or mirroring the grid changes this solver's cost.
+    Turning(usize),
+    /// Removing a wall raises this solver's cost.
+    WallRemoval(usize),
+    /// A program gets a verdict other than `AC`.
+    Program(usize, RunOutcome),
+}
+
+impl FailureKind {
+    pub(super) fn involves(&self, contestant: usize) -> bool {
+        match *self {
+            Self::Disagreement(first, second) => contestant == first || contestant == second,
+            Self::Panic(one)
+            | Self::Plan(one)
+            | Self::Turning(one)
+            | Self::WallRemoval(one)
+            | Self::Program(one, _) => contestant == one,
+        }
+    }
+
+    /// The verdict, if it is a program that fails.
+    pub(super) fn verdict(&self) -> Option<Verdict> {
+        if let Self::Program(_, kind) = self { Some(kind.verdict) } else { None }
+    }
+}
+
+/// An input on which something went wrong.
+pub(crate) struct Failure {
+    pub(super) kind: FailureKind,
+    pub(crate) cases: Cases,
+    /// The index of the case on which it shows, as far as that is known.
+    pub(crate) failing_case: usize,
+    /// What happened, in a line.
+    pub(crate) message: String,
+    /// The run, if it is a program that fails.
+    pub(super) run: Option<ProgramRun>,
+}
+
+/// What a program did with a batch.
+pub(crate) struct ProgramRun {
+    /// `None` if its output was not checked.
+    pub(crate) expected: Option<Vec<u8>>,
+    pub(crate) result: TestResult,
+}
+
+impl Failure {
+    /// The first two solvers disagreed on `cases` or one panicked, and new ones of their kind do not.
+    pub(crate) fn unrepeated(cases: &Cases) -> Self {
+        let message =
+            "a solver that had seen earlier inputs panicked or disagreed with the other".to_owned();
+        Self {
+            kind: FailureKind::Disagreement(0, 1),
+            cases: cases.clone(),
+            failing_case: 0,
+            message,
+            run: None,
+        }
+    }
+
+    /// The lines of a program's standard error that show why it crashed.
+    pub(crate) fn details(&self) -> &[String] {
+        self.run.as_ref().map_or(&[], |run| &run.result.ruling.details)
+    }
+
+    /// The right output, if a reference or an answer file has given it.
+    pub(super) fn reference_output(&self) -> Option<Vec<u8>> {
+        self.run.as_ref()?.expected.clone().filter(|_| !self.cases.format().is_solvable())
+    }
+
+    pub(crate) fn is_time_out(&self) -> bool {
+        self.kind.verdict() == Some(Verdict::TimeLimit)
+    }
+}
+
+/// Runs the `index`th contestant, which is a program, on `cases`. Without a `test`, which holds
+/// their right output, any output passes.
+pub(crate) fn run_program(
+    index: usize,
+    tester: &Tester,
+    cases: &Cases,
+    test: Option<&Test>,
+) -> Result<Result<ProgramRun, Box<Failure>>> {
+    let result = match test {
+        Some(test) => tester.test(test)?,
+        None => tester.run_unchecked(&cases.input())?,
+    };
+    let run = ProgramRun { expected: test.map(|test| test.expected.clone()), result };
+    let ruling = &run.result.ruling;
+    if ruling.is_accepted() {
+        return Ok(Ok(run));
+    }
+    Ok(Err(Box::new(Failure {
+        kind: FailureKind::Program(index, ruling.kind()),
+        cases: cases.clone(),
+        failing_case: ruling.case.unwrap_or(1).clamp(1, cases.len()) - 1,
+        message: format!("{} gets {}: {}", tester.program(), ruling.verdict.name(), ruling.message),
+        run: Some(run),
+    })))
+}

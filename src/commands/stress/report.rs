@@ -1,0 +1,246 @@
+//! Saves a failing input, has it shrunk, and shows it with what each contestant makes of it.
+
+use std::fmt::{self, Write};
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use anstyle::Style;
+use anyhow::Result;
+
+use super::analysis::{FailureAnalysis, Repetition};
+use super::batches::CheckLevel;
+use super::checks::{DiffTester, is_affordable};
+use super::failure::{Failure, ProgramRun, run_program};
+use crate::cli::table::{self, Table};
+use crate::cli::{BAD, BOLD, Context, DOUBTFUL, Exit, name_mistakes};
+use crate::exec::{ExitReason, quoted};
+use crate::grid::Grid;
+use crate::input::parse::answers_in;
+use crate::results::output::SavedTest;
+use crate::support::deadline;
+use crate::support::units::{counted, duration, printable};
+use crate::task::{Cases, Contestant, NoAnswer, Oracle, SolverFactory};
+
+/// An input up to this long is printed whole.
+const PRINTED_BYTES: usize = 2000;
+const PRINTED_LINES: usize = 60;
+
+/// Where a test was saved.
+#[derive(Clone)]
+pub(crate) struct Saved {
+    pub(crate) path: PathBuf,
+    has_answer: bool,
+    /// Where the input that had this name before is now.
+    earlier: Option<PathBuf>,
+}
+
+/// Saves `cases` as `NAME.in` in `folder`, with their answer if that is `known` or can be had.
+pub(crate) fn save(
+    oracle: &Oracle,
+    cases: &Cases,
+    known: Option<Vec<u8>>,
+    (folder, name): (&Path, &str),
+    context: &Context,
+) -> Result<Saved> {
+    let answer = known.map_or_else(|| oracle.saved_answer(cases), |known| Ok(Some(known)));
+    let text = answer.as_ref().ok().and_then(Option::as_deref);
+    let SavedTest { path, earlier } =
+        context.outputs().save_test(folder, name, &cases.input(), text)?;
+    Ok(Saved { path, has_answer: answer?.is_some(), earlier })
+}
+
+/// Saves the failure as `failure.in` in `folder`, shrinks it, and prints it. `last_line` is given
+/// the path of the input as it was found. What went wrong on the way is returned after all that.
+pub(crate) fn report(
+    mut analysis: FailureAnalysis,
+    shrink_time: Option<Duration>,
+    folder: &Path,
+    context: &Context,
+    last_line: &dyn Fn(Option<&Path>) -> String,
+) -> Result<Exit> {
+    let (console, tester) = (&context.console, analysis.tester);
+    let save = |failure: &Failure| {
+        save(
+            &tester.oracle,
+            &failure.cases,
+            failure.reference_output(),
+            (folder, "failure"),
+            context,
+        )
+    };
+    let mut trouble = None;
+    let mut note = |error| _ = trouble.get_or_insert(error);
+
+    console.say(format_args!("shrinking {}", extent(&analysis.failure.cases)));
+    // If shrinking is cut off, this much is safe.
+    let mut saved = save(&analysis.failure).map_err(&mut note).ok();
+    let (found, budget) = (
+        analysis.failure.cases.input(),
+        shrink_time.unwrap_or_else(|| analysis.default_shrink_time()),
+    );
+    let (repetition, is_finished) =
+        analysis.shrink(budget).map_err(&mut note).unwrap_or((Repetition::Reliable, true));
+    if !is_finished {
+        console.warn(format_args!(
+            "shrinking stopped after {}; `stress --shrink-time` allows more",
+            duration(budget)
+        ));
+    }
+    let FailureAnalysis { failure, mut diagnosis, origin, .. } = analysis;
+    let mut unshrunk = None;
+    if let Some(whole) = saved.take_if(|_| failure.cases.input() != found)
+        && let Ok(shrunk) = save(&failure).map_err(&mut note)
+    {
+        unshrunk =
+            if shrunk.path == whole.path { shrunk.earlier.clone() } else { Some(whole.path) };
+        saved = Some(shrunk);
+    }
+    let mistakes = (repetition == Repetition::Reliable)
+        .then(|| diagnosis.confirmed(tester, origin, &failure.kind));
+    let mistakes = mistakes.transpose().map_err(&mut note).ok().flatten().unwrap_or_default();
+    let statements = statements(tester, &failure).map_err(&mut note).unwrap_or_default();
+
+    let mut text = describe(&failure, repetition, &statements);
+    name_mistakes(&mistakes).iter().for_each(|line| _ = writeln!(text, "{line}"));
+    saved.iter().for_each(|saved| _ = writeln!(text, "{saved}"));
+    if let Some(path) = &unshrunk {
+        let _ =
+            writeln!(text, "before it was shrunk, it was {}", printable(&path.to_string_lossy()));
+    }
+    let printed =
+        table::print(&(text + &last_line(unshrunk.or(saved.map(|it| it.path)).as_deref())));
+    trouble.map_or(Ok(()), Err)?;
+    printed?;
+    Ok(Exit::Finding)
+}
+
+fn describe(failure: &Failure, repetition: Repetition, statements: &[(String, String)]) -> String {
+    let mut text = format!("{BAD}failure:{BAD:#} {}\n", printable(&failure.message));
+    failure.details().iter().for_each(|line| _ = writeln!(text, "    {}", printable(line)));
+    match repetition {
+        Repetition::Reliable => {}
+        Repetition::Unreliable => {
+            _ = writeln!(
+                text,
+                "{DOUBTFUL}The failure did not repeat every time{DOUBTFUL:#} that its input was run again."
+            )
+        }
+        Repetition::Never(runs) => {
+            let _ = writeln!(
+                text,
+                "{DOUBTFUL}The failure did not repeat{DOUBTFUL:#} in {} of the same input, so it was not shrunk.\n\
+                 It may come from chance, uninitialised memory, leftover files or a busy machine.",
+                counted(runs.into(), "more run")
+            );
+        }
+    }
+    let _ = write!(text, "\n{}", describe_input(&failure.cases, failure.failing_case));
+
+    let mut table = Table::default();
+    statements
+        .iter()
+        .for_each(|(name, statement)| table.row([(BOLD, name), (Style::new(), statement)]));
+    text + &table.text("  ", |_| false) + "\n"
+}
+
+/// The text of `cases` if it is short, and a picture of the `shown` one. It ends in an empty line.
+pub(crate) fn describe_input(cases: &Cases, shown: usize) -> String {
+    let (input, mut text) = (cases.input(), String::new());
+    let is_printed = input.len() <= PRINTED_BYTES
+        && input.split_inclusive(|&byte| byte == b'\n').count() <= PRINTED_LINES;
+    if is_printed {
+        let _ = writeln!(text, "{}", String::from_utf8_lossy(&input));
+    }
+    // Without a plan to draw, a picture would show no more than the text above.
+    let has_plan = cases.format().is_solvable();
+    if let Some(picture) =
+        (has_plan || !is_printed).then(|| cases.picture(shown, table::viewport())).flatten()
+    {
+        if cases.len() > 1 {
+            let _ = writeln!(text, "The input has {}. This is case {}:", extent(cases), shown + 1);
+        }
+        let _ = writeln!(text, "{picture}");
+    }
+    text
+}
+
+/// It displays as the line that says where the input is.
+impl fmt::Display for Saved {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let answer = match self.has_answer {
+            true => "with its answer beside it",
+            false => "without an answer, since none could be worked out in time",
+        };
+        write!(f, "saved as {}, {answer}", printable(&self.path.to_string_lossy()))
+    }
+}
+
+/// `3 cases of 120 cells`.
+pub(crate) fn extent(cases: &Cases) -> String {
+    format!(
+        "{} of {}",
+        counted(cases.len() as u64, "case"),
+        counted(cases.cell_count() as u64, "cell")
+    )
+}
+
+/// A solver that takes longer than this over the failing input is not waited for.
+const SOLVER_TIME: Duration = Duration::from_secs(2);
+
+/// Each contestant's name with its statement, after that of a user's reference.
+pub(super) fn statements(tester: &DiffTester, failure: &Failure) -> Result<Vec<(String, String)>> {
+    let (cases, mut statements) = (&failure.cases, Vec::new());
+    statements.extend(
+        failure.reference_output().map(|output| ("expected".to_owned(), quoted(Some(&output)))),
+    );
+    for (index, &contestant) in tester.contestants.iter().enumerate() {
+        let statement = match (contestant, &failure.run, cases.built_in()) {
+            // The run that failed is the one to show, even if another would pass.
+            (Contestant::Program(_), Some(run), _) if failure.kind.involves(index) => {
+                of_run(run, failure)
+            }
+            (Contestant::Program(program), ..) => match run_program(index, program, cases, None)? {
+                Ok(run) => of_run(&run, failure),
+                Err(other) => other.run.map(|run| of_run(&run, failure)).unwrap_or_default(),
+            },
+            (Contestant::Solver(factory), _, Some((_, grids))) => {
+                of_solver(factory, &grids[..=failure.failing_case])
+            }
+            (_, _, None) => continue,
+        };
+        statements.push((contestant.name().to_owned(), statement));
+    }
+    Ok(statements)
+}
+
+fn of_run(ProgramRun { result, .. }: &ProgramRun, failure: &Failure) -> String {
+    let output = &result.execution.stdout[..];
+    match failure.cases.built_in() {
+        _ if result.execution.exit_reason != ExitReason::Finished => {
+            format!("gets {}", result.ruling.verdict.name())
+        }
+        Some((problem, _)) => {
+            format!("prints {}", quoted(answers_in(problem, output).nth(failure.failing_case)))
+        }
+        None => format!(
+            "prints {}",
+            quoted(Some(output).filter(|output| !output.trim_ascii().is_empty()))
+        ),
+    }
+}
+
+/// The answer to the last of `grids`, from a solver that has seen the others.
+fn of_solver(factory: SolverFactory, grids: &[Grid]) -> String {
+    let mut solver = factory.build();
+    let statement =
+        |grid| match is_affordable(factory, grid, CheckLevel::Full).then(|| solver.solve(grid)) {
+            Some(Ok(answer)) => format!("says {answer}"),
+            Some(Err(NoAnswer::Refused(refusal))) => refusal.to_string(),
+            Some(Err(NoAnswer::Panicked(panic))) => panic,
+            Some(Err(NoAnswer::TimeUp)) | None => "would take too long".to_owned(),
+        };
+    deadline::until(Some(Instant::now() + SOLVER_TIME), || {
+        grids.iter().map(statement).reduce(|_, last| last)
+    })
+    .unwrap_or_default()
+}

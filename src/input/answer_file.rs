@@ -1,0 +1,147 @@
+//! An input's answer file, read in step with its cases, and the check of an answer against it.
+
+use std::collections::VecDeque;
+
+use serde::{Deserialize, Serialize};
+
+use super::hashing::InputHasher;
+use super::parse::{AnswerReader, Buffer, Diagnostic, one_line, same_words};
+use crate::problem::Problem;
+
+/// An input's answer file, read in step with its cases. It is opened for the first of them,
+/// because only then is the problem known.
+#[derive(Default)]
+pub(crate) struct AnswerFile {
+    state: FileState,
+    /// What was read for cases that have to be read again. These come first.
+    returned: VecDeque<Expectation>,
+}
+
+#[derive(Default)]
+enum FileState {
+    #[default]
+    Unopened,
+    Missing,
+    Open {
+        name: String,
+        reader: Box<AnswerReader<'static>>,
+    },
+    Unreadable(String),
+}
+
+/// What the answer file says about one case.
+#[derive(Clone)]
+pub(crate) struct Expectation {
+    answer: Expected,
+    /// A warning about the answer file, which comes with its first case.
+    pub(crate) warning: Option<String>,
+}
+
+#[derive(Clone)]
+enum Expected {
+    /// There is no answer file.
+    Missing,
+    Words {
+        words: Vec<u8>,
+        is_followed: bool,
+    },
+    Unreadable(String),
+}
+
+impl AnswerFile {
+    pub(crate) fn next(
+        &mut self,
+        hasher: &mut InputHasher,
+        problem: Problem,
+        buffer: &mut Buffer,
+    ) -> Expectation {
+        if let Some(expectation) = self.returned.pop_front() {
+            return expectation;
+        }
+        let mut warning = None;
+        if matches!(self.state, FileState::Unopened) {
+            self.state = match hasher.open_answer() {
+                None => FileState::Missing,
+                Some((file, Err(error))) => {
+                    FileState::Unreadable(Diagnostic::unreadable(&error).in_file(&file.name()))
+                }
+                Some((file, Ok(source))) => {
+                    let name = file.name().into_owned();
+                    let reader = AnswerReader::new(source, problem, std::mem::take(buffer));
+                    warning = reader.warning.as_ref().map(|warning| warning.in_file(&name));
+                    FileState::Open { name, reader: Box::new(reader) }
+                }
+            };
+        }
+        let answer = match &mut self.state {
+            FileState::Unopened | FileState::Missing => Expected::Missing,
+            FileState::Unreadable(cause) => Expected::Unreadable(cause.clone()),
+            FileState::Open { name, reader } => {
+                let mut words = Vec::with_capacity(32);
+                match reader.read_into(&mut words) {
+                    Ok(()) => Expected::Words { words, is_followed: reader.has_more() },
+                    Err(fault) => Expected::Unreadable(fault.in_file(name)),
+                }
+            }
+        };
+        Expectation { answer, warning }
+    }
+
+    /// Makes [`Self::next`] give `expectations` again, after any that were returned before.
+    pub(crate) fn take_back(&mut self, expectations: &[Expectation]) {
+        self.returned.extend(expectations.iter().cloned());
+    }
+
+    /// Closes the file, and leaves its reader's memory in `buffer` for the next.
+    pub(crate) fn close(self, buffer: &mut Buffer) {
+        if let FileState::Open { reader, .. } = self.state {
+            *buffer = reader.into_buffer();
+        }
+    }
+}
+
+impl Expectation {
+    /// The result of comparing with `output`, and the reason for a failure.
+    pub(crate) fn compare(&self, output: &[u8], is_last_case: bool) -> (Check, Option<String>) {
+        let complaint = match &self.answer {
+            Expected::Missing => return (Check::Missing, None),
+            Expected::Unreadable(cause) => {
+                return (Check::Unreadable, Some(format!("{UNREADABLE_ANSWER}{cause}")));
+            }
+            Expected::Words { words, .. } if words.is_empty() => {
+                format!("no answer is listed for this case, got '{}'", one_line(output))
+            }
+            Expected::Words { words: expected, .. } if !same_words(expected, output) => {
+                format!("expected '{}', got '{}'", one_line(expected), one_line(output))
+            }
+            Expected::Words { is_followed: true, .. } if is_last_case => {
+                "answers are left over after this last case".to_owned()
+            }
+            Expected::Words { .. } => return (Check::Pass, None),
+        };
+        (Check::Fail, Some(complaint))
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) enum Check {
+    Pass,
+    Fail,
+    /// There is no answer file.
+    Missing,
+    /// The answer file cannot be read, which fails the case and is trouble too.
+    Unreadable,
+}
+
+/// How the message of a [`Check::Unreadable`] begins. Stored CSVs are read by it, so it stays.
+pub(crate) const UNREADABLE_ANSWER: &str = "the answer file ";
+
+impl Check {
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Self::Pass => "pass",
+            Self::Fail | Self::Unreadable => "fail",
+            Self::Missing => "missing",
+        }
+    }
+}

@@ -1,0 +1,377 @@
+//! Hashes an input and its answer file while a command reads them.
+//!
+//! Several threads can work out one hash together. A stream is divided into blocks of a fixed size.
+//! Each block is hashed together with its number, and the hashes are added up. So a thread can hash
+//! any range of the stream by itself. It only has to keep the bytes at the two ends of its range
+//! that do not fill a block, and these are hashed when neighbouring ranges are joined. The result
+//! does not depend on where the ranges end.
+//!
+//! This definition is part of the run file's format.
+
+use std::io::{self, ErrorKind, Read};
+use std::ops::Range;
+use std::sync::Arc;
+
+use parking_lot::Mutex;
+use twox_hash::XxHash3_128;
+
+use super::corpus::Input;
+use super::parse::Source;
+
+/// What a run has to hash. The default is nothing, for a run without a run file.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Hashing {
+    pub(crate) inputs: bool,
+    pub(crate) answers: bool,
+}
+
+/// Opens one input and its answer file, and hashes the bytes that are read from them.
+pub(crate) struct InputHasher<'a> {
+    hashing: Hashing,
+    input: &'a Input,
+    input_stream: Option<HashedStream>,
+    /// `None` until the answer file has been looked for, and `Some(None)` if there is none.
+    answer_stream: Option<Option<HashedStream>>,
+}
+
+/// The hashes of the bytes that some rows were made from.
+#[derive(Default)]
+pub(crate) struct BytesRead {
+    pub(crate) input: Option<Portion>,
+    pub(crate) answer: Option<Portion>,
+    /// Whether nothing more of this input follows.
+    pub(crate) is_last: bool,
+}
+
+/// A range of a stream, and whether the stream ended there.
+#[derive(Default)]
+pub(crate) struct Portion {
+    pub(crate) digest: Digest,
+    pub(crate) ending: Option<Ending>,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Ending {
+    Complete,
+    /// The stream could not be opened or read. An archive may still have a checksum of it.
+    Failed {
+        checksum: Option<u32>,
+    },
+}
+
+/// The reader and the hasher both hold it, so that the hash can be taken while reading goes on.
+#[derive(Clone)]
+struct HashedStream(Arc<Mutex<StreamState>>);
+
+struct StreamState {
+    source: Source<'static>,
+    portion: Portion,
+    /// Bytes from this offset on are passed on without being hashed.
+    limit: u64,
+    checksum: Option<u32>,
+}
+
+impl Hashing {
+    pub(crate) fn start(self, input: &Input) -> InputHasher<'_> {
+        InputHasher { hashing: self, input, input_stream: None, answer_stream: None }
+    }
+}
+
+impl InputHasher<'_> {
+    /// Opens the input, as [`Input::open`] does.
+    pub(crate) fn open(&mut self) -> io::Result<Source<'static>> {
+        let source = self.input.open();
+        if !self.hashing.inputs {
+            return source;
+        }
+        let (stream, source) = HashedStream::open(source, u64::MAX, self.input.checksum());
+        self.input_stream = Some(stream);
+        source
+    }
+
+    /// Hashes `range` of the input as it is read from `source`, which stands at the range's start.
+    pub(crate) fn watch(&mut self, source: Source<'static>, range: Range<u64>) -> Source<'static> {
+        if !self.hashing.inputs {
+            return source;
+        }
+        Box::new(self.input_stream.insert(HashedStream::new(source, range, None)).clone())
+    }
+
+    /// Finds and opens the input's answer file, if it has one.
+    pub(crate) fn open_answer(&mut self) -> Option<(Input, io::Result<Source<'static>>)> {
+        self.answer_stream = Some(None);
+        let answer = self.input.answer()?;
+        let mut source = answer.open();
+        if self.hashing.answers {
+            let stream;
+            (stream, source) = HashedStream::open(source, u64::MAX, answer.checksum());
+            self.answer_stream = Some(Some(stream));
+        }
+        Some((answer, source))
+    }
+
+    /// The hashes of what has been read since the last call.
+    pub(crate) fn take(&mut self) -> BytesRead {
+        let answer = self.answer_stream.as_ref().and_then(Option::as_ref);
+        BytesRead {
+            input: self.input_stream.as_ref().map(HashedStream::take_portion),
+            answer: answer.map(HashedStream::take_portion),
+            is_last: false,
+        }
+    }
+
+    /// Like [`Self::take`], but it first reads whatever is left of the two files. Every run thus
+    /// gets the same hash for an input, even if a fault stopped its reading early.
+    pub(crate) fn finish(mut self) -> BytesRead {
+        if self.hashing.inputs && self.input_stream.is_none() {
+            drop(self.open());
+        }
+        if self.hashing.answers && self.answer_stream.is_none() {
+            drop(self.open_answer());
+        }
+        let answer = self.answer_stream.iter().flatten();
+        self.input_stream.iter().chain(answer).for_each(|stream| stream.read_up_to(u64::MAX));
+        BytesRead { is_last: true, ..self.take() }
+    }
+}
+
+impl BytesRead {
+    /// Adds what was read next, or what was read of the other file.
+    pub(crate) fn append(&mut self, next: Self) {
+        for (ours, next) in [(&mut self.input, next.input), (&mut self.answer, next.answer)] {
+            match (ours, next) {
+                (Some(ours), Some(next)) => {
+                    ours.digest.append(next.digest);
+                    ours.ending = next.ending;
+                }
+                (ours @ None, next) => *ours = next,
+                (Some(_), None) => {}
+            }
+        }
+        self.is_last |= next.is_last;
+    }
+
+    /// Forgets the input's bytes, because no row was made from them and they will be read again.
+    pub(crate) fn discard_input(&mut self) {
+        self.input = None;
+    }
+
+    /// How many bytes it holds because they cannot be hashed yet.
+    pub(crate) fn buffered(&self) -> usize {
+        self.input.iter().chain(&self.answer).map(|portion| portion.digest.buffered()).sum()
+    }
+
+    /// What the whole of the run's input number `index` adds to a fingerprint.
+    pub(crate) fn value(&self, index: usize) -> u128 {
+        let value = |portion: &Option<Portion>| portion.as_ref().map_or(0, Portion::value);
+        combine([index as u128, value(&self.input), value(&self.answer)])
+    }
+}
+
+impl Portion {
+    /// Reads and hashes the first `length` bytes of `file`, or all of it for `u64::MAX`.
+    pub(crate) fn of(file: &Input, length: u64) -> Self {
+        let (stream, _) = HashedStream::open(file.open(), length, file.checksum());
+        stream.read_up_to(length);
+        stream.take_portion()
+    }
+
+    pub(crate) fn value(&self) -> u128 {
+        match self.ending {
+            // How much a damaged stream gives before it fails depends on the sizes of the reads.
+            Some(Ending::Failed { checksum }) => combine([checksum.map_or(u128::MAX, u128::from)]),
+            _ => self.digest.value(),
+        }
+    }
+}
+
+impl HashedStream {
+    fn new(source: Source<'static>, range: Range<u64>, checksum: Option<u32>) -> Self {
+        let portion = Portion { digest: Digest::starting_at(range.start), ending: None };
+        Self(Arc::new(Mutex::new(StreamState { source, portion, limit: range.end, checksum })))
+    }
+
+    /// The stream of a file's first `length` bytes, and `opened` again in a form that is hashed
+    /// when it is read. A failure to open the file is part of the hash.
+    fn open(
+        opened: io::Result<Source<'static>>,
+        length: u64,
+        checksum: Option<u32>,
+    ) -> (Self, io::Result<Source<'static>>) {
+        match opened {
+            Ok(source) => {
+                let stream = Self::new(source, 0..length, checksum);
+                (stream.clone(), Ok(Box::new(stream)))
+            }
+            Err(error) => {
+                let stream = Self::new(Box::new(io::empty()), 0..length, checksum);
+                stream.0.lock().portion.ending = Some(Ending::Failed { checksum });
+                (stream, Err(error))
+            }
+        }
+    }
+
+    fn take_portion(&self) -> Portion {
+        let portion = &mut self.0.lock().portion;
+        let next = Portion { digest: Digest::starting_at(portion.digest.end()), ..*portion };
+        std::mem::replace(portion, next)
+    }
+
+    fn read_up_to(&self, offset: u64) {
+        let mut state = self.0.lock();
+        let mut buffer = Vec::new();
+        while state.portion.ending.is_none() && state.portion.digest.end() < offset {
+            // Most files are small, and should not pay for clearing a large buffer.
+            buffer.resize((4 * buffer.len()).clamp(4 << 10, 64 << 10), 0);
+            // A failure is recorded as the stream's ending.
+            let _ = state.read(&mut buffer);
+        }
+    }
+}
+
+impl Read for HashedStream {
+    fn read(&mut self, out: &mut [u8]) -> io::Result<usize> {
+        self.0.lock().read(out)
+    }
+}
+
+impl Read for StreamState {
+    fn read(&mut self, out: &mut [u8]) -> io::Result<usize> {
+        // A file that grows after its end was seen must not give bytes that the hash lacks.
+        if self.portion.ending.is_some() || out.is_empty() {
+            return Ok(0);
+        }
+        let room = self.portion.digest.best_read(out.len());
+        let outcome = self.source.read(&mut out[..room]);
+        let Portion { digest, ending } = &mut self.portion;
+        let wanted = self.limit - digest.end();
+        match &outcome {
+            _ if wanted == 0 => {}
+            Ok(0) => *ending = Some(Ending::Complete),
+            Ok(count) => digest.update(&out[..wanted.min(*count as u64) as usize]),
+            Err(error) if error.kind() == ErrorKind::Interrupted => {}
+            Err(_) => *ending = Some(Ending::Failed { checksum: self.checksum }),
+        }
+        outcome
+    }
+}
+
+const BLOCK: usize = 8 << 10;
+
+/// The hash of one range of a stream.
+#[derive(Clone, Default)]
+pub(crate) struct Digest {
+    start: u64,
+    end: u64,
+    /// The bytes before the first block that begins inside the range.
+    head: Vec<u8>,
+    /// The sum of the hashes of the whole blocks.
+    sum: u128,
+    /// The bytes after the last whole block.
+    tail: Vec<u8>,
+}
+
+impl Digest {
+    /// The digest of an empty range that begins `offset` bytes into the stream.
+    fn starting_at(offset: u64) -> Self {
+        Self { start: offset, end: offset, ..Self::default() }
+    }
+
+    /// The offset just past the range.
+    pub(crate) fn end(&self) -> u64 {
+        self.end
+    }
+
+    /// The longest read of at most `room` bytes that ends where a block does, if there is one.
+    /// Whole blocks are hashed where they lie, while parts of blocks have to be copied.
+    fn best_read(&self, room: usize) -> usize {
+        let excess = ((self.end + room as u64) % BLOCK as u64) as usize;
+        if room > excess { room - excess } else { room }
+    }
+
+    /// How many bytes it holds because they do not fill a block.
+    pub(crate) fn buffered(&self) -> usize {
+        self.head.capacity() + self.tail.capacity()
+    }
+
+    /// Extends the range by the next `bytes` of the stream.
+    pub(crate) fn update(&mut self, mut bytes: &[u8]) {
+        while !bytes.is_empty() {
+            let number = self.end / BLOCK as u64;
+            let room = BLOCK - (self.end % BLOCK as u64) as usize;
+            let (piece, rest) = bytes.split_at(room.min(bytes.len()));
+            if number * (BLOCK as u64) < self.start {
+                self.head.extend_from_slice(piece);
+            } else if piece.len() == BLOCK {
+                self.sum = self.sum.wrapping_add(hash_block(number, piece));
+            } else {
+                self.tail.extend_from_slice(piece);
+                if piece.len() == room {
+                    self.sum = self.sum.wrapping_add(hash_block(number, &self.tail));
+                    self.tail.clear();
+                }
+            }
+            self.end += piece.len() as u64;
+            bytes = rest;
+        }
+    }
+
+    /// Extends the range by `next`, which begins where this one ends.
+    pub(crate) fn append(&mut self, next: Self) {
+        self.update(&next.head);
+        if next.end > self.end {
+            self.sum = self.sum.wrapping_add(next.sum);
+            (self.tail, self.end) = (next.tail, next.end);
+        }
+    }
+
+    /// The hash of a range that begins at the start of the stream.
+    pub(crate) fn value(&self) -> u128 {
+        self.sum.wrapping_add(hash_block(self.end / BLOCK as u64, &self.tail))
+    }
+}
+
+fn hash_block(number: u64, bytes: &[u8]) -> u128 {
+    combine([number.into(), XxHash3_128::oneshot(bytes)])
+}
+
+/// One hash of several numbers, which depends on their order.
+pub(crate) fn combine<const N: usize>(numbers: [u128; N]) -> u128 {
+    XxHash3_128::oneshot(numbers.map(u128::to_le_bytes).as_flattened())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn digest_of(stream: &[u8], range: std::ops::Range<usize>) -> Digest {
+        let mut digest = Digest::starting_at(range.start as u64);
+        stream[range].chunks(BLOCK + 1000).for_each(|piece| digest.update(piece));
+        digest
+    }
+
+    #[test]
+    fn ranges_that_end_anywhere_join_to_the_same_hash() {
+        let stream: Vec<u8> = (0..5 * BLOCK).map(|at| (at * at / 7) as u8).collect();
+        let cuts =
+            [0, 1, BLOCK - 1, BLOCK, BLOCK + 1, BLOCK + 9, 3 * BLOCK, 4 * BLOCK + 5, 5 * BLOCK];
+        for (index, &first) in cuts.iter().enumerate() {
+            for (index, &second) in cuts.iter().enumerate().skip(index) {
+                for &end in &cuts[index..] {
+                    let mut joined = digest_of(&stream, 0..first);
+                    joined.append(digest_of(&stream, first..second));
+                    joined.append(digest_of(&stream, second..end));
+                    assert_eq!(joined.value(), digest_of(&stream, 0..end).value());
+                }
+            }
+        }
+    }
+
+    #[test]
+    fn the_order_of_the_blocks_and_the_length_matter() {
+        let [a, b] = [[b'a'; BLOCK], [b'b'; BLOCK]];
+        let streams = [[a, b].concat(), [b, a].concat(), a.to_vec(), vec![0], Vec::new()];
+        let values = streams.each_ref().map(|stream| digest_of(stream, 0..stream.len()).value());
+        assert_eq!(std::collections::HashSet::from(values).len(), streams.len());
+    }
+}

@@ -1,0 +1,168 @@
+//! How the inputs of a user's own grid problem are written: the header, and the rows below it.
+
+use std::io::Write;
+use std::path::PathBuf;
+
+use crate::grid::SymbolGrid;
+use crate::problem::{GridRules, write_number};
+
+/// The lines of a header. There are none if it is empty.
+pub(crate) struct HeaderTemplate {
+    pub(crate) lines: Vec<Vec<HeaderPart>>,
+    /// The number of the first row and of the first column.
+    origin: usize,
+}
+
+pub(crate) enum HeaderPart {
+    Text(String),
+    /// A number, and its placeholder as the problem file spells it.
+    Field(HeaderField, String),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum HeaderField {
+    Rows,
+    Columns,
+    /// By its place among the rules' numbers.
+    Number(usize),
+    RowOf(u8),
+    ColumnOf(u8),
+    CountOf(u8),
+}
+
+impl HeaderTemplate {
+    /// The error says what is wrong with `template`.
+    pub(super) fn parse(template: &str, origin: usize, rules: &GridRules) -> Result<Self, String> {
+        // In a TOML string with single quotes, `\n` is still two characters.
+        let template = template.replace("\\n", "\n");
+        let lines = template.lines().map(|line| parse_line(line, rules));
+        Ok(Self { lines: lines.collect::<Result<_, _>>()?, origin })
+    }
+
+    pub(crate) fn has(&self, wanted: HeaderField) -> bool {
+        let mut parts = self.lines.iter().flatten();
+        parts.any(|part| matches!(part, HeaderPart::Field(field, _) if *field == wanted))
+    }
+
+    /// What `field` says of `grid`. `None` if it is the place of a piece that `grid` lacks.
+    pub(crate) fn value(&self, field: HeaderField, grid: &SymbolGrid) -> Option<i64> {
+        let value = match field {
+            HeaderField::Number(index) => return grid.numbers.get(index).copied(),
+            HeaderField::Rows => grid.size().height,
+            HeaderField::Columns => grid.size().width,
+            HeaderField::RowOf(symbol) => self.origin + grid.find(symbol).next()?.y,
+            HeaderField::ColumnOf(symbol) => self.origin + grid.find(symbol).next()?.x,
+            HeaderField::CountOf(symbol) => grid.count(symbol),
+        };
+        Some(value as i64)
+    }
+
+    pub(super) fn write(&self, grid: &SymbolGrid, out: &mut Vec<u8>) {
+        for line in &self.lines {
+            for part in line {
+                // Writing to a vector cannot fail.
+                let _ = match part {
+                    HeaderPart::Text(text) => out.write_all(text.as_bytes()),
+                    HeaderPart::Field(field, _) => {
+                        write!(out, "{}", self.value(*field, grid).unwrap_or_default())
+                    }
+                };
+            }
+            out.push(b'\n');
+        }
+    }
+}
+
+fn parse_line(mut line: &str, rules: &GridRules) -> Result<Vec<HeaderPart>, String> {
+    let mut parts = Vec::new();
+    while let Some((text, rest)) = line.split_once('{') {
+        parts.extend((!text.is_empty()).then(|| HeaderPart::Text(text.to_owned())));
+        // The search starts after the first character, which may be the piece '}'.
+        let skipped = usize::from(rest.starts_with("}."));
+        let end = rest[skipped..].find('}').ok_or("the header has a '{' that is never closed")?;
+        let name = &rest[..skipped + end];
+        parts.push(HeaderPart::Field(field_named(name, rules)?, format!("{{{name}}}")));
+        line = &rest[name.len() + 1..];
+        if line.starts_with(|next: char| next == '{' || next.is_ascii_digit()) {
+            return Err(format!("{{{name}}} would run into what follows it; put a space between"));
+        }
+    }
+    parts.extend((!line.is_empty()).then(|| HeaderPart::Text(line.to_owned())));
+    Ok(parts)
+}
+
+fn field_named(name: &str, rules: &GridRules) -> Result<HeaderField, String> {
+    if let Some(index) = rules.numbers.iter().position(|number| number.name == name) {
+        return Ok(HeaderField::Number(index));
+    }
+    let (field, symbol) = match name.as_bytes() {
+        b"rows" => return Ok(HeaderField::Rows),
+        b"columns" => return Ok(HeaderField::Columns),
+        &[symbol, b'.', b'r', b'o', b'w'] => (HeaderField::RowOf(symbol), symbol),
+        [symbol, rest @ ..] if rest == b".column" => (HeaderField::ColumnOf(*symbol), *symbol),
+        [symbol, rest @ ..] if rest == b".count" => (HeaderField::CountOf(*symbol), *symbol),
+        _ => {
+            return Err(format!(
+                "the header has {{{name}}}, expected {{rows}}, {{columns}}, a key of [numbers], or \
+                 a piece with .row, .column or .count"
+            ));
+        }
+    };
+    let shown = char::from(symbol);
+    if rules.free_symbols().chain(rules.fixed_only_symbols()).all(|known| known != symbol) {
+        return Err(format!("the header has {{{name}}}, but '{shown}' is not among the [pieces]"));
+    }
+    if field != HeaderField::CountOf(symbol) && !occurs_once(symbol, rules) {
+        return Err(format!(
+            "the header has {{{name}}}, so '{shown}' must occur exactly once; give it the count 1"
+        ));
+    }
+    Ok(field)
+}
+
+fn occurs_once(symbol: u8, rules: &GridRules) -> bool {
+    match rules.pieces.iter().find(|piece| piece.symbol == symbol) {
+        Some(piece) => piece.count.only() == Some(1),
+        None => {
+            rules.border != Some(symbol)
+                && rules.fixed_only_symbols().filter(|&fixed| fixed == symbol).count() == 1
+        }
+    }
+}
+
+/// The inputs that a problem file describes.
+pub(crate) struct GridFormat {
+    /// The problem's name.
+    pub(crate) name: String,
+    /// The problem file, for messages.
+    pub(crate) path: PathBuf,
+    /// Whether an input begins with its number of cases.
+    pub(crate) is_counted: bool,
+    pub(crate) header: HeaderTemplate,
+    pub(crate) rules: GridRules,
+}
+
+impl GridFormat {
+    /// Appends what comes before the first of an input's `cases`.
+    pub(crate) fn write_opening(&self, cases: u64, out: &mut Vec<u8>) {
+        if self.is_counted {
+            write_number(cases, b'\n', out);
+        }
+    }
+
+    pub(crate) fn write_case(&self, grid: &SymbolGrid, out: &mut Vec<u8>) {
+        self.header.write(grid, out);
+        for row in grid.rows() {
+            out.extend_from_slice(row);
+            out.push(b'\n');
+        }
+    }
+
+    /// A whole input that holds `grids`, in the exact format.
+    pub(crate) fn input(&self, grids: &[SymbolGrid]) -> Vec<u8> {
+        let mut text = Vec::new();
+        self.write_opening(grids.len() as u64, &mut text);
+        grids.iter().for_each(|grid| self.write_case(grid, &mut text));
+        text
+    }
+}

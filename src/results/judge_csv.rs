@@ -1,0 +1,98 @@
+//! What became of one program on one file, and its row in the CSV of `judge`.
+
+use std::io::{self, Write};
+use std::time::Duration;
+
+use super::RowWriter;
+use super::case_row::CaseRow;
+use crate::exec::{Clock, Execution, Program, Ruling};
+use crate::input::parse::Diagnostic;
+
+const COLUMNS: [&str; 8] =
+    ["file", "verdict", "wall_ns", "cpu_ns", "memory_bytes", "message", "program", "case"];
+
+/// A CSV with a run file of format 1 has only this many of the columns.
+const FORMAT_1_COLUMNS: usize = 6;
+
+pub(crate) struct JudgeRow {
+    pub(crate) file: String,
+    /// The program's position on the command line, from 0.
+    pub(crate) program: usize,
+    /// A file that cannot be read gets no verdict.
+    pub(crate) outcome: Result<(Ruling, Usage), Diagnostic>,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Usage {
+    pub(crate) wall: Duration,
+    pub(crate) cpu: Duration,
+    pub(crate) memory: u64,
+}
+
+impl Usage {
+    pub(crate) fn of(execution: &Execution) -> Self {
+        Self { wall: execution.wall, cpu: execution.cpu, memory: execution.memory }
+    }
+
+    pub(crate) fn time(&self, clock: Clock) -> Duration {
+        clock.choose(self.wall, self.cpu)
+    }
+}
+
+impl JudgeRow {
+    /// The header of a new CSV, and the shorter one that a resumed CSV may have.
+    pub(crate) const HEADERS: [&[&str]; 2] = [&COLUMNS, COLUMNS.split_at(FORMAT_1_COLUMNS).0];
+
+    pub(crate) const SUSPECT_ANSWER_FILE: &str =
+        "; gridmill agrees with the program, so check the answer file";
+
+    /// Whether it has a verdict other than `AC`.
+    pub(crate) fn is_failure(&self) -> bool {
+        self.outcome.as_ref().is_ok_and(|(ruling, _)| !ruling.is_accepted())
+    }
+
+    /// Whether it is a failure that the answer file is not to blame for.
+    pub(crate) fn is_programs_fault(&self) -> bool {
+        let is_suspect = |ruling: &Ruling| ruling.message.ends_with(Self::SUSPECT_ANSWER_FILE);
+        self.is_failure() && self.outcome.as_ref().is_ok_and(|(ruling, _)| !is_suspect(ruling))
+    }
+
+    /// Writes its row for a CSV that has so many `columns`.
+    pub(crate) fn write(
+        &self,
+        row: &mut RowWriter<impl Write>,
+        program: &Program,
+        columns: usize,
+    ) -> io::Result<()> {
+        let (verdict, usage, message, case) = match &self.outcome {
+            Ok((ruling, usage)) => {
+                (ruling.verdict.name(), Some(usage), ruling.message.clone(), ruling.case)
+            }
+            Err(fault) => ("", None, fault.to_string(), None),
+        };
+        row.text(&self.file);
+        row.text(verdict);
+        row.number(usage.map(|usage| usage.wall.as_nanos()));
+        row.number(usage.map(|usage| usage.cpu.as_nanos()));
+        row.number(usage.map(|usage| usage.memory));
+        row.text(&message);
+        if columns > FORMAT_1_COLUMNS {
+            row.text(program.typed());
+            row.number(case);
+        }
+        row.end()
+    }
+
+    /// Returns `None` if [`Self::write`] cannot have made `row`.
+    pub(crate) fn of_row(row: CaseRow, program: usize) -> Option<Self> {
+        let outcome = match row.status.verdict() {
+            None => Err(Diagnostic::general(row.message)),
+            Some(verdict) => {
+                let [wall, cpu] = [row.time_ns?, row.cpu_ns?].map(Duration::from_nanos);
+                let ruling = Ruling::new(verdict, row.message, row.case.map(|case| case as usize));
+                Ok((ruling, Usage { wall, cpu, memory: row.memory_bytes? }))
+            }
+        };
+        Some(Self { file: row.file, program, outcome })
+    }
+}

@@ -1,0 +1,26 @@
+//! One description of a problem, which every command that makes or runs tests works on.
+//!
+//! ```text
+//! a built-in name ─┐          Task
+//! a problem file ──┼───────▶    format       reads, writes and draws an input
+//! `--raw` ─────────┤            validators   say whether an input is a legal test
+//! flags, on top ───┘            reference    gives the right output, where no solver does
+//!                               comparison   words, or a checker
+//!                               limits
+//! ```
+//!
+//! A part may be absent, and a program among them is prepared only when a command first uses it.
+
+mod contestant;
+mod description;
+mod format;
+mod oracle;
+mod reader;
+
+pub(crate) use contestant::{
+    Attempt, Contestant, NoAnswer, ReadySolver, SolverFactory, caught, is_time_up,
+};
+pub(crate) use description::{Task, TaskSource};
+pub(crate) use format::{Cases, InputFormat};
+pub(crate) use oracle::{Oracle, TestFile};
+pub(crate) use reader::read_answer_file;

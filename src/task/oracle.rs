@@ -1,0 +1,199 @@
+//! Gives an input its right output: from its answer file, from a solver, or from the reference.
+
+use std::sync::{Arc, OnceLock};
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+use parking_lot::Mutex;
+
+use super::description::Task;
+use super::format::Cases;
+use super::reader::{Warn, read_answer_file};
+use crate::exec::{Test, Tool, ToolError};
+use crate::grid::Size;
+use crate::input::InputHasher;
+use crate::input::corpus::Input;
+use crate::input::parse::{Diagnostic, same_words};
+use crate::problem::{Answer, BeyondLimits};
+
+/// The nanoseconds that the plainest solver may take over the answers that are saved.
+const SAVED_ANSWER_NS: u64 = 200_000_000;
+
+/// A test that was read from a file.
+pub(crate) struct TestFile {
+    pub(crate) test: Test,
+    pub(crate) cases: Cases,
+    answers: OnceLock<Result<Vec<Answer>, BeyondLimits>>,
+}
+
+impl Task {
+    /// Fails unless there is a way to get the right output of any input.
+    pub(crate) fn ensure_answerable(&self) -> Result<()> {
+        if self.format.is_solvable() { Ok(()) } else { Ok(self.reference()?.prepare()?) }
+    }
+
+    /// `cases` with their right output. A reference may take `time` to give it.
+    pub(crate) fn test(&self, cases: &Cases, time: Duration) -> Result<Test> {
+        let expected = match cases.built_in() {
+            Some((problem, grids)) => problem.outputs(&problem.answers(grids)?),
+            None => self.reference()?.output(&cases.input(), time)?,
+        };
+        Ok(cases.test(expected))
+    }
+
+    /// Reads the input that `hasher` opens, and works out its right output unless it has an answer file.
+    pub(crate) fn read_test(
+        &self,
+        input: &Input,
+        hasher: &mut InputHasher,
+        warn: Warn,
+    ) -> Result<TestFile, Diagnostic> {
+        let cases = self.format.cases_from(input, hasher.open(), warn).whole()?;
+        let answers = OnceLock::new();
+        let expected = match (hasher.open_answer(), cases.built_in()) {
+            (Some((file, source)), _) => read_answer_file(&cases, &file, source, warn)?,
+            (None, Some((problem, grids))) => {
+                match answers.get_or_init(|| problem.answers(grids)) {
+                    Ok(answers) => problem.outputs(answers),
+                    Err(refusal) => return Err(Diagnostic::general(refusal.to_string())),
+                }
+            }
+            (None, None) => {
+                let cause =
+                    |error| Diagnostic::general(format!("it has no answer file, and {error:#}"));
+                self.test(&cases, Tool::DEFAULT_TIME).map_err(cause)?.expected
+            }
+        };
+        Ok(TestFile { test: cases.test(expected), cases, answers })
+    }
+
+    fn reference(&self) -> Result<&Tool> {
+        self.reference.as_ref().with_context(|| match self.given() {
+            Some(path) => format!(
+                "nothing gives the right output: add a `reference` to {path}, or give --reference"
+            ),
+            None => "with --raw gridmill cannot solve it".to_owned(),
+        })
+    }
+}
+
+impl Cases {
+    /// These cases as a test whose right output is `expected`.
+    pub(crate) fn test(&self, expected: Vec<u8>) -> Test {
+        Test { input: self.input(), expected, problem: self.format().built_in() }
+    }
+}
+
+impl TestFile {
+    /// Gridmill's own answers, if it can solve the cases. They are worked out on the first call.
+    pub(crate) fn own_answers(&self) -> Option<&[Answer]> {
+        let (problem, grids) = self.cases.built_in()?;
+        self.answers.get_or_init(|| problem.answers(grids)).as_deref().ok()
+    }
+
+    /// Whether `output` is what gridmill would print, while the answer file says otherwise.
+    pub(crate) fn answer_file_is_suspect(&self, output: &[u8]) -> bool {
+        let ours = self.test.problem.zip(self.own_answers());
+        ours.is_some_and(|(problem, answers)| same_words(&problem.outputs(answers), output))
+            && !same_words(&self.test.expected, output)
+    }
+}
+
+/// Gives the right outputs of a search, and learns which sizes are too much for the reference.
+///
+/// A reference is often a brute force. When it is too slow for an input, the oracle gives no
+/// output and lowers [`Self::max_cells`]. Only on a tiny input does a time-out mean that it hangs.
+pub(crate) struct Oracle {
+    pub(crate) task: Arc<Task>,
+    /// How long the reference may take before an input counts as too large for it.
+    default_time: Duration,
+    /// How long it may take on a tiny input.
+    max_time: Duration,
+    /// A case of up to this many cells is tiny.
+    tiny_cells: usize,
+    pace: Mutex<Pace>,
+}
+
+struct Pace {
+    /// The cells of the largest case that the reference has answered in time.
+    max_answered: usize,
+    max_cells: usize,
+    /// The smallest case for which it was too slow.
+    too_slow_at: Option<Size>,
+}
+
+impl Oracle {
+    /// `smallest` is the smallest size that a case can have.
+    pub(crate) fn new(
+        task: Arc<Task>,
+        default_time: Duration,
+        max_time: Duration,
+        smallest: Size,
+    ) -> Self {
+        let tiny_cells = (smallest.width + 2) * (smallest.height + 2);
+        let pace = Pace { max_answered: 0, max_cells: usize::MAX, too_slow_at: None };
+        Self {
+            task,
+            default_time,
+            max_time: max_time.max(default_time),
+            tiny_cells,
+            pace: Mutex::new(pace),
+        }
+    }
+
+    /// `cases` with their right output. `None` if the reference is too slow for them.
+    pub(crate) fn test(&self, cases: &Cases) -> Result<Option<Test>> {
+        let size = cases.largest_size();
+        if size.area() <= self.tiny_cells {
+            return self.task.test(cases, self.max_time).map(Some);
+        }
+        let test = without_time_out(self.task.test(cases, self.default_time))?;
+        let mut pace = self.pace.lock();
+        if test.is_some() {
+            pace.max_answered = pace.max_answered.max(size.area());
+        } else {
+            // Each time-out costs seconds, so the limit goes half way down on a logarithmic scale.
+            let safe = pace.max_answered.min(size.area() / 4).max(1);
+            let halfway = (safe as u64 * size.area() as u64).isqrt() as usize;
+            pace.max_cells = pace.max_cells.min(halfway.max(self.tiny_cells));
+            pace.too_slow_at =
+                pace.too_slow_at.into_iter().chain([size]).min_by_key(|size| size.area());
+        }
+        Ok(test)
+    }
+
+    /// The right output of `cases` for saving, which is worth a long wait and the plainest solver.
+    /// `None` if it cannot be had in time.
+    pub(crate) fn saved_answer(&self, cases: &Cases) -> Result<Option<Vec<u8>>> {
+        if let Some((problem, grids)) = cases.built_in() {
+            let estimated_ns = SAVED_ANSWER_NS / grids.len() as u64;
+            let answers: Result<Vec<_>, _> =
+                grids.iter().map(|grid| problem.trusted_answer(grid, estimated_ns)).collect();
+            return Ok(answers.ok().map(|answers| problem.outputs(&answers)));
+        }
+        let test =
+            self.can_answer().then(|| without_time_out(self.task.test(cases, self.max_time)));
+        Ok(test.transpose()?.flatten().map(|test| test.expected))
+    }
+
+    pub(crate) fn can_answer(&self) -> bool {
+        self.task.format.is_solvable() || self.task.reference.is_some()
+    }
+
+    /// Larger cases than this are not worth giving to the reference.
+    pub(crate) fn max_cells(&self) -> usize {
+        self.pace.lock().max_cells
+    }
+
+    /// The smallest size for which the reference was too slow, and the time that it had.
+    pub(crate) fn too_slow_at(&self) -> Option<(Size, Duration)> {
+        self.pace.lock().too_slow_at.map(|size| (size, self.default_time))
+    }
+}
+
+fn without_time_out(test: Result<Test>) -> Result<Option<Test>> {
+    match test {
+        Err(error) if error.downcast_ref().is_some_and(ToolError::is_time_out) => Ok(None),
+        other => other.map(Some),
+    }
+}

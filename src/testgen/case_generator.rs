@@ -1,0 +1,147 @@
+//! Makes the cases of a task, whichever way its inputs are generated.
+
+use std::collections::HashSet;
+use std::sync::{Arc, mpsc};
+use std::thread;
+use std::time::Instant;
+
+use anyhow::{Context, Result, ensure};
+use twox_hash::XxHash3_128;
+
+use super::generator::{Extent, Generator, family_in_turn};
+use super::own::{OwnGenerator, Rejections};
+use super::shape::Shape;
+use crate::generators::Family;
+use crate::grid::Size;
+use crate::problem::Problem;
+use crate::support::bounds::Bounds;
+use crate::support::deadline::{self, TimeUp};
+use crate::support::pipeline::{Flow, Pipeline};
+use crate::support::units::{counted, grouped};
+use crate::task::{Cases, InputFormat, Task};
+
+/// A case of more cells than this can take seconds to make.
+const SLOW_CELLS: usize = 1 << 20;
+
+#[derive(Clone)]
+pub(crate) struct CaseGenerator {
+    pub(crate) task: Arc<Task>,
+    pub(crate) seed: u64,
+    /// The families that take turns.
+    pub(crate) families: Vec<&'static Family>,
+    /// The sizes with the fewest and with the most cells that a case can have.
+    pub(crate) sizes: Bounds<Size>,
+    method: Method,
+}
+
+#[derive(Clone)]
+enum Method {
+    BuiltIn(Problem, Arc<Generator>),
+    Grid(Arc<OwnGenerator>),
+}
+
+impl CaseGenerator {
+    pub(crate) fn new(task: &Arc<Task>, shape: &Shape, seed: u64) -> Result<Self> {
+        let (families, sizes, method) = match &task.format {
+            InputFormat::Grid(format) => {
+                let generator = OwnGenerator::new(task.clone(), format.clone(), shape, seed)?;
+                let sizes = Bounds::new(generator.sizes.smallest(), generator.sizes.largest());
+                (generator.families.clone(), sizes, Method::Grid(generator.into()))
+            }
+            other => {
+                let problem = other.built_in().context("say which problem to make cases of")?;
+                let generator = Generator::new(problem, shape, seed)?;
+                let sizes = Bounds::new(generator.smallest_size(), generator.largest_size());
+                (generator.families().to_vec(), sizes, Method::BuiltIn(problem, generator.into()))
+            }
+        };
+        Ok(Self { task: task.clone(), seed, families, sizes, method })
+    }
+
+    /// One input of the requested cases, each given by its number from 1 and its extent. It may
+    /// hold only the first of them: see [`OwnGenerator::cases`]. It keeps to the thread's deadline.
+    pub(crate) fn cases(&self, requests: &[(u64, Extent)]) -> Result<Cases> {
+        let is_small = |&(_, extent): &(u64, Extent)| matches!(extent, Extent::About(side) if side * side <= SLOW_CELLS);
+        let is_quick = self.sizes.max.area() <= SLOW_CELLS
+            || self.sizes.min.area() <= SLOW_CELLS && requests.iter().all(is_small);
+        let Some(end) = deadline::current().filter(|_| !is_quick) else {
+            return self.make(requests);
+        };
+        // A family cannot be interrupted. So a huge grid is made on another thread, which is left
+        // to finish by itself if the deadline comes first.
+        let (generator, requests, (sender, receiver)) =
+            (self.clone(), requests.to_vec(), mpsc::channel());
+        thread::Builder::new().spawn(move || {
+            sender.send(deadline::until(Some(end), || generator.make(&requests))).is_ok()
+        })?;
+        receiver.recv_timeout(end.saturating_duration_since(Instant::now())).or(Err(TimeUp))?
+    }
+
+    /// The family whose turn the `number`th case is.
+    pub(crate) fn family_of(&self, number: u64) -> &'static Family {
+        family_in_turn(&self.families, self.seed, number)
+    }
+
+    /// Keeps later cases to `max_cells`, for a reference that is slow. A built-in problem needs none.
+    pub(crate) fn limit_cells(&self, max_cells: usize) {
+        if let Method::Grid(generator) = &self.method {
+            generator.limit_cells(max_cells);
+        }
+    }
+
+    /// What the validator has made of the candidates so far, if it has rejected most of them.
+    pub(crate) fn many_rejections(&self) -> Option<Rejections> {
+        let Method::Grid(generator) = &self.method else { return None };
+        Some(generator.rejections()).filter(Rejections::are_most)
+    }
+
+    fn make(&self, requests: &[(u64, Extent)]) -> Result<Cases> {
+        match &self.method {
+            Method::BuiltIn(problem, generator) => {
+                let case = |&(number, extent): &_| {
+                    deadline::check().map(|()| generator.case_of(number, extent))
+                };
+                Ok(Cases::BuiltIn(*problem, requests.iter().map(case).collect::<Result<_, _>>()?))
+            }
+            Method::Grid(generator) => {
+                Ok(Cases::Grid(generator.format.clone(), generator.cases(requests)?))
+            }
+        }
+    }
+}
+
+/// After this many repeats in a row, the shape is taken to have no further case. The second number
+/// is for a problem whose every case costs a run of its validator.
+const MAX_REPEATS: u64 = 50_000;
+const MAX_VALIDATED_REPEATS: u64 = 1000;
+
+/// The numbers of the first `count` cases that differ from all before them.
+///
+/// Only the numbers are kept, so that a corpus of any size fits in memory. Each case is therefore
+/// generated once here, and once more when it is written.
+pub(crate) fn unique_numbers(
+    generator: &CaseGenerator,
+    count: u64,
+    jobs: usize,
+) -> Result<Vec<u64>> {
+    let max_repeats =
+        if generator.task.validators.is_empty() { MAX_REPEATS } else { MAX_VALIDATED_REPEATS };
+    let hash = |text: &mut Vec<u8>, index: usize| {
+        text.clear();
+        generator.cases(&[(index as u64 + 1, Extent::Varied)])?.write(text);
+        anyhow::Ok((index as u64 + 1, XxHash3_128::oneshot(text)))
+    };
+    let (mut seen, mut numbers) = (HashSet::new(), Vec::new());
+    Pipeline { jobs, sources: usize::MAX, window: 64 * jobs }.map(Vec::new, hash, |hashed| {
+        let (number, hash) = hashed?;
+        numbers.extend(seen.insert(hash).then_some(number));
+        ensure!(
+            number - numbers.last().copied().unwrap_or(0) < max_repeats,
+            "found only {} of this shape, and {} are needed; ask for fewer, or widen the shape",
+            counted(numbers.len() as u64, "different case"),
+            grouped(count)
+        );
+        Ok(if numbers.len() as u64 == count { Flow::Break(()) } else { Flow::Continue(()) })
+    })?;
+    Ok(numbers)
+}
