@@ -30,7 +30,7 @@ const BUDGET_DIVISOR: i64 = 50;
 const FIRST_BUDGET: i64 = 50_000;
 
 /// The two clocks, so that tests can set them.
-trait Clocks {
+pub(super) trait Clocks {
     fn wall(&self) -> Instant;
 
     /// The time for which this thread has run, if the system tells.
