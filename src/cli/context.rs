@@ -6,7 +6,8 @@
 use std::io::{self, IsTerminal};
 use std::path::PathBuf;
 use std::process::ExitCode;
-use std::sync::{Arc, Once};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Once, OnceLock};
 use std::thread;
 
 use anyhow::Result;
@@ -19,6 +20,8 @@ use crate::exec::process::{stack_warning, stop_all};
 use crate::exec::{Program, Tester};
 use crate::input::corpus::{Corpus, Filter};
 use crate::results::output::OutputGuard;
+use crate::support::deadline;
+use crate::support::files::allow_open_files;
 use crate::support::pipeline::all_cores;
 use crate::task::{InputFormat, Task, TaskSource};
 
@@ -28,6 +31,9 @@ pub(crate) struct Context {
     pub(crate) given_jobs: Option<usize>,
     outputs: Arc<OutputGuard>,
     signals: Once,
+    interruption: Arc<Interruption>,
+    /// Their warnings are shown at the end, since their programs give more as they are used.
+    tasks: Mutex<Vec<Arc<Task>>>,
 }
 
 /// How a command ended. An error that it has shown makes any of these [`Self::Trouble`].
@@ -46,6 +52,16 @@ impl Exit {
     }
 }
 
+#[derive(Default)]
+struct Interruption {
+    /// Whether the first signal only ends the search, so that the command can save what it has.
+    ends_search: AtomicBool,
+    /// The signal that has done so.
+    signal: OnceLock<i32>,
+}
+
+/// A program has three streams, a socket, a supervisor that is being started, and its tools' files.
+const FILES_PER_JOB: usize = 16;
 /// Whichever thread ends the process takes this lock first, so that only one reports the end.
 static ENDING: Mutex<()> = Mutex::new(());
 
@@ -60,6 +76,8 @@ impl Context {
             given_jobs,
             outputs: Arc::default(),
             signals: Once::new(),
+            interruption: Arc::default(),
+            tasks: Mutex::default(),
         }
     }
 
@@ -86,7 +104,16 @@ impl Context {
         tools.map_or(Ok(()), |tools| tools.apply(&mut task))?;
         programs.inspect(|programs| programs.apply(&mut task, &self.console));
         self.outputs().protect_programs(task.files());
-        Ok(Arc::new(task))
+        allow_open_files(FILES_PER_JOB * self.jobs());
+        let task = Arc::new(task);
+        self.tasks.lock().push(task.clone());
+        Ok(task)
+    }
+
+    /// From now on, the first interruption only stops the programs and ends every deadline. The command
+    /// then saves what it has found, and the process ends by the signal after that.
+    pub(crate) fn save_before_ending(&self) {
+        self.interruption.ends_search.store(true, Ordering::Relaxed);
     }
 
     /// A tester for each of `programs`.
@@ -140,6 +167,16 @@ impl Context {
         // An interruption that comes later must not speak after this.
         std::mem::forget(ENDING.lock());
         self.console.finish();
+        self.tasks
+            .lock()
+            .iter()
+            .flat_map(|task| task.warnings())
+            .for_each(|it| self.console.warn(it));
+        #[cfg(unix)]
+        if let Some(&signal) = self.interruption.signal.get() {
+            self.console.fatal("interrupted");
+            let _ = signal_hook::low_level::emulate_default_handler(signal);
+        }
         let exit = match outcome {
             Ok(_) if self.console.has_errors() => Exit::Trouble,
             Ok(exit) => exit,
@@ -160,9 +197,19 @@ impl Context {
         let Ok(mut signals) = signal_hook::iterator::Signals::new([SIGINT, SIGTERM]) else {
             return;
         };
-        let (console, outputs) = (self.console.clone(), self.outputs.clone());
+        let (console, outputs, interruption) =
+            (self.console.clone(), self.outputs.clone(), self.interruption.clone());
         let _ = thread::Builder::new().spawn(move || {
-            let Some(signal) = signals.forever().next() else { return };
+            let ends_process = |&signal: &i32| {
+                let is_first = interruption.ends_search.load(Ordering::Relaxed)
+                    && interruption.signal.set(signal).is_ok();
+                if is_first {
+                    deadline::cut_short();
+                    stop_all();
+                }
+                !is_first
+            };
+            let Some(signal) = signals.forever().find(ends_process) else { return };
             outputs.close(|is_resumable| {
                 let _no_other_ending = ENDING.lock();
                 console.finish();

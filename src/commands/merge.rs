@@ -11,8 +11,10 @@ use csv::ByteRecord;
 
 use crate::cli::{Context, Exit};
 use crate::results::output::OutputKind;
-use crate::results::{Checkpoint, CsvKind, RowWriter, RunFile, Selection, Shard, whole_lines};
-use crate::support::files::is_stream;
+use crate::results::{
+    Checkpoint, CsvKind, RowWriter, RunFile, RunNotes, Selection, Shard, whole_lines,
+};
+use crate::support::files::{allow_open_files, is_stream};
 use crate::support::units::counted;
 
 #[derive(clap::Args)]
@@ -36,7 +38,8 @@ pub(super) fn run(args: &Args, context @ Context { console, .. }: &Context) -> R
         faults.into_iter().for_each(|fault| console.error(fault));
         anyhow!("nothing was merged")
     })?;
-    allow_many_open_files();
+    // All shards are open at once.
+    allow_open_files(shards.len());
     let mut readers = shards
         .iter()
         .map(|(path, run)| ShardReader::open(path, run))
@@ -65,7 +68,15 @@ pub(super) fn run(args: &Args, context @ Context { console, .. }: &Context) -> R
         let checkpoint =
             run.fingerprint_in(2).map(|hash| Checkpoint::finished(rows, run.inputs, hash.clone()));
         let (shard, split) = (Shard::default(), Vec::new());
-        RunFile { shard, split, checkpoint, rows: Some(rows), ..run.clone() }.save(&record)?;
+        RunFile {
+            shard,
+            split,
+            checkpoint,
+            rows: Some(rows),
+            notes: RunNotes::default(),
+            ..run.clone()
+        }
+        .save(&record)?;
     }
     if run.has_read_a_pipe() {
         console.warn("the shards read a pipe, so nothing shows that they had the same input");
@@ -73,17 +84,6 @@ pub(super) fn run(args: &Args, context @ Context { console, .. }: &Context) -> R
     let shards = counted(shards.len() as u64, "shard");
     console.say(format_args!("merged {} from {shards}", counted(rows, "row")));
     Ok(Exit::Success)
-}
-
-/// All shards are open at once, and a job array can have more than the usual limit allows.
-fn allow_many_open_files() {
-    #[cfg(unix)]
-    {
-        use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
-        let limit = getrlimit(Resource::Nofile);
-        // If this is refused, opening a shard says so.
-        let _ = setrlimit(Resource::Nofile, Rlimit { current: limit.maximum, ..limit });
-    }
 }
 
 fn interleave(

@@ -7,6 +7,7 @@ mod view;
 use crate::grid::{Bitmap, Grid, Point};
 use crate::problem::{Annotations, Answer, Problem, Role};
 use crate::support::units::{counted, grouped};
+pub(crate) use svg::EmbeddedPicture;
 pub(crate) use text::SymbolPicture;
 pub(crate) use view::Viewport;
 

@@ -41,6 +41,7 @@ struct Sheet<'a> {
     width: f64,
     height: f64,
     headline: String,
+    has_headline: bool,
     /// The board's place, the pixels of a block, and the board's size in blocks.
     origin: (f64, f64),
     block: f64,
@@ -58,6 +59,20 @@ struct Sheet<'a> {
     notes: Vec<Note>,
 }
 
+impl Sheet<'_> {
+    fn with_margins(self) -> Self {
+        Self { width: self.width + 2.0 * MARGIN, height: self.height + MARGIN, ..self }
+    }
+}
+
+/// A picture for an HTML page. Its words are apart, so that they stay legible when it is scaled down.
+pub(crate) struct EmbeddedPicture {
+    pub(crate) svg: String,
+    pub(crate) headline: String,
+    /// The id of each kind of mark in `svg`, and what it means.
+    pub(crate) legend: Vec<(String, &'static str)>,
+    pub(crate) notes: Vec<String>,
+}
 struct Piece {
     x: f64,
     y: f64,
@@ -75,37 +90,57 @@ struct Note {
 impl Picture<'_> {
     pub(crate) fn svg(&self) -> askama::Result<String> {
         let is_huge = self.grid.width().max(self.grid.height()) > MAX_CELLS_PER_SIDE;
-        self.draw_svg(if is_huge { MAX_BLOCKS_PER_SIDE } else { MAX_CELLS_PER_SIDE }, BOARD, "")
+        let view = self.view(if is_huge { MAX_BLOCKS_PER_SIDE } else { MAX_CELLS_PER_SIDE });
+        let mut sheet = self.board(&view, BOARD, MARGIN + 1.5 * LINE, "");
+        sheet.has_headline = true;
+        sheet.width = sheet.width.max(sheet.headline.len() as f64 * CHARACTER * 1.2);
+        self.add_legend(&mut sheet, &view);
+        sheet.with_margins().render()
     }
 
     /// A smaller picture, to be one of several in an HTML page.
-    pub(crate) fn embedded_svg(
+    pub(crate) fn embedded(
         &self,
-        most_blocks: usize,
+        max_blocks: usize,
         id_prefix: &str,
-    ) -> askama::Result<String> {
-        self.draw_svg(most_blocks, EMBEDDED_BOARD, id_prefix)
+    ) -> askama::Result<EmbeddedPicture> {
+        let view = self.view(max_blocks);
+        let svg = self.board(&view, EMBEDDED_BOARD, MARGIN, id_prefix).with_margins().render()?;
+        let legend = self
+            .legend_entries()
+            .into_iter()
+            .map(|(kind, _, meaning)| (format!("{id_prefix}{kind}"), meaning));
+        Ok(EmbeddedPicture {
+            svg,
+            headline: self.headline(),
+            legend: legend.collect(),
+            notes: self.notes(&view),
+        })
     }
 
-    /// The grid has at most `most_blocks` to a side, and is at least about `board` pixels across.
-    fn draw_svg(&self, most_blocks: usize, board: f64, id_prefix: &str) -> askama::Result<String> {
-        let view = View::whole(self, Viewport { columns: most_blocks, rows: most_blocks });
+    fn view(&self, max_blocks: usize) -> View {
+        View::whole(self, Viewport { columns: max_blocks, rows: max_blocks })
+    }
+
+    /// The grid alone, at least about `board` pixels across, and `top` pixels down.
+    fn board<'a>(&self, view: &View, board: f64, top: f64, id_prefix: &'a str) -> Sheet<'a> {
         let (columns, rows) = (view.width(), view.height());
         let block = (board / columns.max(rows) as f64).ceil().clamp(SMALLEST_BLOCK, LARGEST_BLOCK);
-        let (headline, origin) = (self.headline(), (MARGIN, MARGIN + 1.5 * LINE));
+        let (headline, origin) = (self.headline(), (MARGIN, top));
         let shades: Vec<usize> = points(columns, rows)
             .map(|at| shade(1.0 - view.share(self.grid.open_bits(), at)))
             .collect();
         let shade_at = |at: Point| shades[at.y * columns + at.x];
         let walls = (1..=SHADES)
-            .map(|shade| (shade as f64 / SHADES as f64, runs(&view, |at| shade_at(at) == shade)));
+            .map(|shade| (shade as f64 / SHADES as f64, runs(view, |at| shade_at(at) == shade)));
         let has_many_targets = self.grid.target_count() > MAX_PIECES;
         // A thick line would hide the walls of a maze that it winds through.
         let is_winding = self.annotations.moves.len() > 20 * view.scale * columns.max(rows);
         let route_pixels = if is_winding { 1.0 } else { SMALLEST_BLOCK };
         let mut sheet = Sheet {
             id_prefix,
-            width: (columns as f64 * block).max(headline.len() as f64 * CHARACTER * 1.2),
+            width: columns as f64 * block,
+            has_headline: false,
             height: origin.1 + rows as f64 * block + 0.5 * LINE,
             headline,
             origin,
@@ -115,10 +150,10 @@ impl Picture<'_> {
             has_lattice: block >= 12.0,
             // The region is drawn under the walls, so its runs can go on through them.
             region: self.region.as_ref().map_or_else(String::new, |region| {
-                runs(&view, |at| view.share(region, at) > 0.0 || shade_at(at) == SHADES)
+                runs(view, |at| view.share(region, at) > 0.0 || shade_at(at) == SHADES)
             }),
             walls: walls.filter(|(_, path)| !path.is_empty()).collect(),
-            targets: runs(&view, |at| {
+            targets: runs(view, |at| {
                 has_many_targets && view.share(self.grid.target_bits(), at) > 0.0
             }),
             route: line(self.route().map(|cell| view.block(cell))),
@@ -126,11 +161,8 @@ impl Picture<'_> {
             pieces: Vec::new(),
             notes: Vec::new(),
         };
-        self.add_pieces(&mut sheet, &view);
-        self.add_legend(&mut sheet, &view);
-        sheet.width += 2.0 * MARGIN;
-        sheet.height += MARGIN;
-        sheet.render()
+        self.add_pieces(&mut sheet, view);
+        sheet
     }
 
     fn add_pieces(&self, sheet: &mut Sheet, view: &View) {
@@ -156,7 +188,8 @@ impl Picture<'_> {
         }
     }
 
-    fn add_legend(&self, sheet: &mut Sheet, view: &View) {
+    /// The kind of each mark that occurs, an example of its label, and its meaning.
+    fn legend_entries(&self) -> Vec<(&'static str, &'static str, &'static str)> {
         let mut entries = vec![("start", "", "start")];
         entries
             .extend(self.legend().map(|(role, sample, meaning)| (kind_of(role), sample, meaning)));
@@ -166,8 +199,22 @@ impl Picture<'_> {
             self.problem.format().target_noun,
         )));
         entries.extend(self.region.as_ref().map(|_| ("region", "", "in reach")));
+        entries
+    }
+
+    /// The scale, and the plan.
+    fn notes(&self, view: &View) -> Vec<String> {
+        let scale = (view.scale > 1).then(|| {
+            format!("A block is {0}x{0} cells, shaded by its share of walls.", view.scale)
+        });
+        let steps =
+            self.steps(if self.annotations.moves.len() <= MAX_STEPS { MAX_STEPS } else { 0 });
+        scale.into_iter().chain(steps).collect()
+    }
+
+    fn add_legend(&self, sheet: &mut Sheet, view: &View) {
         let (mut x, y) = (MARGIN, sheet.height + 0.5 * LINE);
-        for (kind, sample, meaning) in entries {
+        for (kind, sample, meaning) in self.legend_entries() {
             sheet.pieces.push(Piece { x: x + 9.0, y, radius: 9.0, kind, label: number_in(sample) });
             sheet.notes.push(Note { x: x + LINE + 2.0, y, text: meaning.to_owned() });
             x += 1.5 * LINE + meaning.len() as f64 * CHARACTER;
@@ -175,14 +222,7 @@ impl Picture<'_> {
         sheet.width = sheet.width.max(x - 2.0 * MARGIN);
         sheet.height += 1.4 * LINE;
 
-        let mut lines = Vec::from_iter((view.scale > 1).then(|| {
-            format!("A block is {0}x{0} cells, shaded by its share of walls.", view.scale)
-        }));
-        lines.extend(self.steps(if self.annotations.moves.len() <= MAX_STEPS {
-            MAX_STEPS
-        } else {
-            0
-        }));
+        let lines = self.notes(view);
         let widest = (lines.iter().map(String::len).max().unwrap_or(0) + 3) as f64 * CHARACTER;
         sheet.width = sheet.width.max(widest);
         let rows = lines.len().div_ceil((sheet.width / widest) as usize);

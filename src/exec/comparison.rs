@@ -54,6 +54,13 @@ pub(crate) fn first_difference(
         return None;
     }
     let different = letter_case.first_different_words(&test.expected, output)?;
+    // An answer file may have no-break spaces for spaces, but a right output may also hold them.
+    let with_spaces = str::from_utf8(&test.expected).ok().filter(|text| text.contains('\u{A0}'));
+    if with_spaces
+        .is_some_and(|text| letter_case.same_words(text.replace('\u{A0}', " ").as_bytes(), output))
+    {
+        return None;
+    }
     let by_case = |problem| first_wrong_case(problem, &test.expected, output, letter_case);
     Some(test.problem.and_then(by_case).unwrap_or_else(|| wrong_word(output, different)))
 }
@@ -121,12 +128,16 @@ pub(crate) fn quoted(answer: Option<&[u8]>) -> String {
 }
 
 /// One input, and the output that it should give.
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub(crate) struct Test {
     pub(crate) input: Arc<Vec<u8>>,
     pub(crate) expected: Vec<u8>,
     /// If the problem is a built-in one, a message can name the case that is wrong.
     pub(crate) problem: Option<Problem>,
+    /// Whether the checker has accepted `expected`, so that it need not see that output again.
+    pub(crate) is_confirmed: bool,
+    /// What may explain a failure of a right program.
+    pub(crate) caveat: Option<String>,
 }
 
 #[cfg(test)]
@@ -134,7 +145,7 @@ mod tests {
     use super::*;
 
     fn compare(problem: Option<Problem>, expected: &str, output: &[u8]) -> Option<String> {
-        let test = Test { input: Default::default(), expected: expected.into(), problem };
+        let test = Test { expected: expected.into(), problem, ..Test::default() };
         first_difference(&test, output, LetterCase::Exact).map(|found| found.message)
     }
 

@@ -57,7 +57,13 @@ impl ErrorOutput {
     }
 
     pub(crate) fn shows_failed_assertion(&self) -> bool {
-        self.fault.as_ref().is_some_and(|fault| fault.headline.to_lowercase().contains("assert"))
+        let Some(CrashReport { headline, .. }) = &self.fault else { return false };
+        // Rust's `assert!` with a message looks like any panic, so all count but those of the language.
+        let accidents = ["index out of bounds", "attempt to ", "called `", "range ", "byte index"];
+        match headline.strip_prefix("panicked: ") {
+            Some(message) => !accidents.iter().any(|start| message.starts_with(start)),
+            None => headline.to_lowercase().contains("assert"),
+        }
     }
 
     /// The gist on one line, unless nothing was written.

@@ -16,7 +16,7 @@ mod tool;
 pub(crate) mod verdict;
 
 pub(crate) use checker::Checker;
-pub(crate) use comparison::{LetterCase, Test, quoted};
+pub(crate) use comparison::{LetterCase, Mismatch, Test, quoted};
 pub(crate) use mistake_matcher::MistakeMatcher;
 pub(crate) use process::{Clock, Execution, ExitReason, ResourceLimits};
 pub(crate) use program::Program;

@@ -3,15 +3,17 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 
 use super::checker::Checker;
 use super::comparison::{LetterCase, Test, first_difference};
 use super::mistake_matcher::MistakeMatcher;
 use super::process::{Execution, ExitReason, ResourceLimits, Runner};
 use super::program::Program;
+use super::tool::Tool;
 use super::verdict::Ruling;
 use crate::problem::Problem;
+use crate::support::units::duration;
 
 /// An output may be this many bytes longer than twice the expected one.
 const SPARE_OUTPUT: usize = 8 << 20;
@@ -26,8 +28,8 @@ pub(crate) enum Comparison {
 }
 
 impl Comparison {
-    pub(crate) fn checker(&self) -> Option<&Program> {
-        if let Self::Checker(checker) = self { Some(checker.tool.program()) } else { None }
+    pub(crate) fn checker(&self) -> Option<&Tool> {
+        if let Self::Checker(checker) = self { Some(&checker.tool) } else { None }
     }
 }
 
@@ -74,27 +76,43 @@ impl Tester {
     pub(crate) fn test_within(&self, test: &Test, time: Duration) -> Result<TestResult> {
         let limits = ResourceLimits { time, ..self.limits };
         let output_limit = 2 * test.expected.len() + SPARE_OUTPUT;
-        let execution = self.runner.run(&self.program, &test.input, limits, output_limit)?;
+        let execution = self.run(&test.input, limits, output_limit)?;
         let output = &execution.stdout;
         let mismatch = match &self.comparison {
             _ if execution.exit_reason != ExitReason::Finished => None,
             &Comparison::Words(letter_case) => first_difference(test, output, letter_case),
+            Comparison::Checker(_) if test.is_confirmed && *output == test.expected => None,
             Comparison::Checker(checker) => checker.check(test, output, self.limits.time)?,
         };
-        let ruling = Ruling::on(&execution, limits, output_limit, mismatch);
+        let mut ruling = Ruling::on(&execution, limits, output_limit, mismatch);
+        if let Some(caveat) = test.caveat.as_ref().filter(|_| !ruling.is_accepted()) {
+            ruling.message += &format!("; {caveat}");
+        }
         Ok(TestResult { execution, ruling })
     }
 
     /// Runs the program on an `input` whose right output is not known, so any output is accepted.
     pub(crate) fn run_unchecked(&self, input: &[u8]) -> Result<TestResult> {
         let output_limit = 2 * input.len() + SPARE_OUTPUT;
-        let execution = self.runner.run(&self.program, input, self.limits, output_limit)?;
+        let execution = self.run(input, self.limits, output_limit)?;
         Ok(TestResult {
             ruling: Ruling::on(&execution, self.limits, output_limit, None),
             execution,
         })
     }
 
+    fn run(&self, input: &[u8], limits: ResourceLimits, output_limit: usize) -> Result<Execution> {
+        let execution = self.runner.run(&self.program, input, limits, output_limit)?;
+        ensure!(
+            !execution.was_starved(limits),
+            "`{}` gets no verdict: it was within its CPU time, but spent {} of its {} waiting for a core; \
+             use fewer --jobs, or a machine that is less busy",
+            self.program,
+            duration(execution.waited),
+            duration(execution.wall)
+        );
+        Ok(execution)
+    }
     /// A matcher for this program's outputs, which compares them as [`Self::test`] does.
     pub(crate) fn mistake_matcher(&self, problem: Problem) -> MistakeMatcher {
         let mut matcher = MistakeMatcher::all(problem);

@@ -1,7 +1,7 @@
 //! Runs a program that is trusted to work: a reference solution, a validator or a checker.
 
 use std::fmt;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use anyhow::Result;
@@ -42,11 +42,13 @@ impl fmt::Display for ToolRole {
 }
 
 /// A tool has failed. The message names it by its role, so that nobody blames the tested program.
-#[derive(Debug, thiserror::Error)]
+#[derive(Clone, Debug, thiserror::Error)]
 #[error("{message}")]
 pub(crate) struct ToolError {
     message: String,
     is_time_out: bool,
+    /// The input on which it failed.
+    pub(crate) input: Option<Arc<Vec<u8>>>,
 }
 
 impl ToolError {
@@ -54,11 +56,17 @@ impl ToolError {
     pub(crate) fn is_time_out(&self) -> bool {
         self.is_time_out
     }
+
+    pub(crate) fn on_input(self, input: &Arc<Vec<u8>>) -> Self {
+        Self { input: Some(input.clone()), ..self }
+    }
 }
 
 pub(crate) struct Tool {
     role: ToolRole,
     program: Program,
+    /// Something doubtful that it has done. Only the first is kept.
+    warning: OnceLock<String>,
     /// It is made when the tool is first needed.
     runner: OnceLock<Result<Runner, String>>,
 }
@@ -68,7 +76,7 @@ impl Tool {
     pub(crate) const DEFAULT_TIME: Duration = Duration::from_secs(30);
 
     pub(crate) fn new(role: ToolRole, program: Program) -> Self {
-        Self { role, program, runner: OnceLock::new() }
+        Self { role, program, warning: OnceLock::new(), runner: OnceLock::new() }
     }
 
     /// Fails if the tool plainly cannot be started, so that this is known before any work is done.
@@ -79,58 +87,68 @@ impl Tool {
     fn runner(&self) -> Result<&Runner, ToolError> {
         let failure = |error| format!("the {} failed: {error:#}", self.role);
         let runner = self.runner.get_or_init(|| Runner::new(&self.program).map_err(failure));
-        runner
-            .as_ref()
-            .map_err(|message| ToolError { message: message.clone(), is_time_out: false })
+        runner.as_ref().map_err(|message| ToolError {
+            message: message.clone(),
+            is_time_out: false,
+            input: None,
+        })
     }
 
     pub(crate) fn program(&self) -> &Program {
         &self.program
     }
 
+    pub(crate) fn warning(&self) -> Option<&str> {
+        self.warning.get().map(String::as_str)
+    }
+
+    pub(crate) fn warn(&self, what_it_did: fmt::Arguments<'_>) {
+        self.warning.get_or_init(|| self.error(what_it_did).message);
+    }
+
     /// What the tool prints for `input`. It must exit with status 0 within `time`.
     pub(crate) fn output(&self, input: &[u8], time: Duration) -> Result<Vec<u8>, ToolError> {
-        match self.run(&self.program, input, time)? {
-            (0, execution) => Ok(execution.stdout),
-            (status, execution) => Err(self.crashed(&Crash::Status(status), &execution)),
+        let execution = self.run(&self.program, input, time)?;
+        match &execution.exit_reason {
+            ExitReason::Crashed(crash) => Err(self.crashed(crash, &execution)),
+            _ => Ok(execution.stdout),
         }
     }
 
     /// Whether the tool accepts `input`, which it does by exit status 0 or 42, and if not, why.
     ///
-    /// Many validators reject by a failed assertion. Any other uncaught error is a crash.
+    /// Many validators reject by a failed assertion or by `abort`. Any other uncaught error is a crash.
     pub(crate) fn validate(
         &self,
         input: &[u8],
         time: Duration,
     ) -> Result<Result<(), String>, ToolError> {
-        let (status, execution) = self.run(&self.program, input, time)?;
-        if status == 0 || status == ICPC_ACCEPTED {
-            return Ok(Ok(()));
-        }
-        let (crash, said) = (Crash::Status(status), ErrorOutput::read(&execution.stderr));
-        if status >= SHELL_FAILURE || said.shows_crash() && !said.shows_failed_assertion() {
-            return Err(self.crashed(&crash, &execution));
+        let execution = self.run(&self.program, input, time)?;
+        let crash = match &execution.exit_reason {
+            ExitReason::Crashed(crash) if *crash != Crash::Status(ICPC_ACCEPTED) => crash,
+            _ => return Ok(Ok(())),
+        };
+        let said = ErrorOutput::read(&execution.stderr);
+        let is_deliberate = matches!(*crash, Crash::Status(..SHELL_FAILURE)) || crash.is_abort();
+        if !is_deliberate || said.shows_crash() && !said.shows_failed_assertion() {
+            return Err(self.crashed(crash, &execution));
         }
         let reason = said.summary().or_else(|| ErrorOutput::read(&execution.stdout).summary());
         Ok(Err(reason.unwrap_or_else(|| crash.to_string())))
     }
 
-    /// Runs `command`, which is this tool with perhaps other arguments, and returns its exit
-    /// status. Ending by a signal or breaking a limit is an error.
+    /// Runs `command`, which is this tool with perhaps other arguments. Breaking a limit is an error.
     pub(super) fn run(
         &self,
         command: &Program,
         input: &[u8],
         time: Duration,
-    ) -> Result<(i32, Execution), ToolError> {
+    ) -> Result<Execution, ToolError> {
         let limits = ResourceLimits { time, memory: MEMORY_LIMIT, clock: Clock::Wall };
         let execution = (self.runner()?.run(command, input, limits, OUTPUT_LIMIT))
             .map_err(|error| self.error(format_args!("failed: {error:#}")))?;
         match &execution.exit_reason {
-            ExitReason::Finished => Ok((0, execution)),
-            &ExitReason::Crashed(Crash::Status(status)) => Ok((status, execution)),
-            ExitReason::Crashed(signal) => Err(self.crashed(signal, &execution)),
+            ExitReason::Finished | ExitReason::Crashed(_) => Ok(execution),
             ExitReason::TimeLimit => {
                 let error = self.error(format_args!("did not finish within {}", duration(time)));
                 Err(ToolError { is_time_out: true, ..error })
@@ -149,8 +167,8 @@ impl Tool {
         self.error(format_args!("failed with {crash}{}", said.quotation()))
     }
 
-    pub(super) fn error(&self, what_it_did: fmt::Arguments<'_>) -> ToolError {
+    pub(crate) fn error(&self, what_it_did: fmt::Arguments<'_>) -> ToolError {
         let message = format!("the {} `{}` {what_it_did}", self.role, self.program);
-        ToolError { message, is_time_out: false }
+        ToolError { message, is_time_out: false, input: None }
     }
 }

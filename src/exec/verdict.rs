@@ -113,7 +113,6 @@ fn time_out_reason(execution: &Execution, limits: ResourceLimits) -> String {
     let waiting = || format!("{} of its {} waiting for a core", duration(waited), duration(wall));
     match limits.clock {
         Clock::Cpu if cpu > limits.time => format!("past the CPU time limit of {limit}"),
-        Clock::Cpu if waited > wall / 2 => format!("killed, having spent {}", waiting()),
         Clock::Cpu => format!(
             "killed after {} of wall time, mostly asleep or blocked (the CPU time limit is {limit})",
             duration(wall)
@@ -155,10 +154,8 @@ mod tests {
 
     use super::*;
 
-    /// The message for a time-out under a limit of 2 s of wall time.
-    fn time_out(wall: u64, waited: u64) -> String {
-        let [time, wall, waited] = [2, wall, waited].map(Duration::from_secs);
-        let execution = Execution {
+    fn timed_out(wall: Duration, waited: Duration) -> Execution {
+        Execution {
             exit_reason: ExitReason::TimeLimit,
             stdout: Vec::new(),
             stderr: Vec::new(),
@@ -167,7 +164,13 @@ mod tests {
             memory: 0,
             waited,
             memory_cause: None,
-        };
+        }
+    }
+
+    /// The message for a time-out under a limit of 2 s of wall time.
+    fn time_out(wall: u64, waited: u64) -> String {
+        let [time, wall, waited] = [2, wall, waited].map(Duration::from_secs);
+        let execution = timed_out(wall, waited);
         Ruling::on(&execution, ResourceLimits { time, memory: 1, clock: Clock::Wall }, 0, None)
             .message
     }
@@ -177,5 +180,24 @@ mod tests {
         assert_eq!(time_out(4, 1), "past the time limit of 2.00 s");
         assert!(time_out(9, 6).contains("it spent 6.00 s of its 9.00 s waiting for a core"));
         assert!(time_out(3, 1).contains("--clock cpu"));
+    }
+
+    #[test]
+    fn only_waiting_for_a_core_within_the_cpu_time_is_starvation() {
+        let [time, wall] = [2, 40].map(Duration::from_secs);
+        let starved = |clock, cpu, waited| {
+            let [cpu, waited] = [cpu, waited].map(Duration::from_secs);
+            Execution { cpu, ..timed_out(wall, waited) }.was_starved(ResourceLimits {
+                time,
+                memory: 1,
+                clock,
+            })
+        };
+        assert!(starved(Clock::Cpu, 1, 39));
+        assert!(
+            !starved(Clock::Cpu, 3, 37)
+                && !starved(Clock::Cpu, 1, 0)
+                && !starved(Clock::Wall, 1, 39)
+        );
     }
 }

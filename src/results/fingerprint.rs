@@ -98,6 +98,10 @@ impl Checkpoint {
         Self { rows, inputs, hash: fingerprint, next: None }
     }
 
+    /// Whether `done` are the hashes of the inputs that the run read completely.
+    pub(super) fn has_sum(&self, done: &[u128]) -> bool {
+        hex(sum(done)) == self.hash
+    }
     /// Whether the files still hold the bytes that this checkpoint describes. `done` has the
     /// present hashes of the run's inputs that were read completely.
     pub(super) fn matches(&self, done: &[u128], inputs: &[Input], hashing: Hashing) -> bool {
@@ -111,7 +115,7 @@ impl Checkpoint {
                 && answer.is_some() == next.answer.is_some()
                 && answer.iter().zip(&next.answer).all(|(file, prefix)| begins_with(file, prefix))
         };
-        hex(sum(done)) == self.hash && self.next.iter().all(is_next_unchanged)
+        self.has_sum(done) && self.next.iter().all(is_next_unchanged)
     }
 }
 

@@ -25,7 +25,7 @@ pub(crate) use kind::{CsvKind, Status};
 pub(crate) use output::{AtomicFile, Output, OutputGuard, OutputKind};
 pub(crate) use result_csv::{ReadEvent, ResultCsv};
 pub(crate) use resume::{RunStart, whole_lines};
-pub(crate) use run_file::{RowsPerInput, RunFile, RunPlan};
+pub(crate) use run_file::{RowsPerInput, RunFile, RunNotes, RunPlan};
 pub(crate) use run_log::RunLog;
 pub(crate) use shard::{Selection, Shard};
 pub use solve_csv::Record;

@@ -10,10 +10,14 @@ use rawzip::{FileReader, RangeReader};
 
 use super::bench_csv::{SampleColumns, SampleRow};
 use super::case_row::{CaseColumns, CaseRow};
+use super::fingerprint::hash_inputs;
 use super::kind::CsvKind;
 use super::run_file::RunFile;
 use super::{CsvReader, Row};
+use crate::input::Hashing;
+use crate::input::corpus::{Corpus, Filter, Input, Recognition};
 use crate::support::files::is_standard_stream;
+use crate::support::pipeline::all_cores;
 use crate::support::units::lossless;
 
 /// More programs than this in one CSV mean that its `program` column holds something else.
@@ -33,6 +37,20 @@ pub(crate) struct ResultCsv {
 impl ResultCsv {
     /// Opens `path`, or standard input for `-`, and finds out which command wrote it.
     pub(crate) fn open(path: &Path) -> Result<Self> {
+        let mut csv = Self::of_any_kind(path)?;
+        let header = csv.reader()?;
+        csv.kind = CsvKind::of(&|name| header.has(name)).with_context(|| {
+            format!(
+                "{}: the first row is not a header of solve (with `status` and `solver`), \
+                 judge (`verdict`, `wall_ns`) or bench (`workload`, `contestant`)",
+                csv.name
+            )
+        })?;
+        Ok(csv)
+    }
+
+    /// Opens a CSV that may have lost columns, and so need not show its kind.
+    pub(crate) fn of_any_kind(path: &Path) -> Result<Self> {
         let name = match is_standard_stream(path) {
             true => "<stdin>".to_owned(),
             false => lossless(path.as_os_str().as_encoded_bytes()).into_owned(),
@@ -43,16 +61,51 @@ impl ResultCsv {
         } else {
             RunFile::path(path).is_file().then(|| RunFile::load(path)).transpose()
         };
-        let mut csv = Self { path: path.to_owned(), name, kind: CsvKind::Solve, run, copy };
-        let header = csv.reader()?;
-        csv.kind = CsvKind::of(&|name| header.has(name)).with_context(|| {
-            format!(
-                "{}: the first row is not a header of solve (with `status` and `solver`), \
-                 judge (`verdict`, `wall_ns`) or bench (`workload`, `contestant`)",
-                csv.name
-            )
-        })?;
-        Ok(csv)
+        Ok(Self { path: path.to_owned(), name, kind: CsvKind::Solve, run, copy })
+    }
+
+    /// What to say if its run did not reach its end.
+    pub(crate) fn shortfall(&self) -> Option<String> {
+        Some(format!("the run of {} {}", self.name, self.summary()?.shortfall()?))
+    }
+
+    /// Whether `input` was written after these results were.
+    pub(crate) fn is_older_than(&self, input: &Input) -> bool {
+        let modified = |path: &Path| fs::metadata(path).and_then(|found| found.modified()).ok();
+        // A CSV may have been saved again since the run, which its run file has not. Results that come
+        // through a pipe are as new as can be.
+        let ended = [self.path.clone(), RunFile::path(&self.path)]
+            .iter()
+            .filter_map(|path| modified(path))
+            .min();
+        !input.is_stream() && self.copy.is_none() && modified(input.file()) > ended
+    }
+
+    /// Whether the files that the rows name, taken from `folder`, still hold the bytes that the run
+    /// read. `None` if the run file cannot tell, or that takes reading more than `max_bytes`.
+    pub(crate) fn has_same_inputs_in(&self, folder: &Path, max_bytes: u64) -> Option<bool> {
+        let run = self.summary().filter(|run| run.shard.count == 1)?;
+        let (checkpoint, mut csv) = (run.checkpoint.as_ref()?, self.reader().ok()?);
+        let (column, mut paths) = (csv.column("file").ok()?, Vec::new());
+        while let Some(row) = csv.next_row() {
+            let path = folder.join(&*row.ok()?.text(column));
+            paths.extend((paths.last() != Some(&path)).then_some(path));
+        }
+        let inputs = Corpus::find_with(
+            paths.get(..checkpoint.inputs)?,
+            &Filter::default(),
+            Recognition::ByName,
+        )
+        .inputs;
+        let size = inputs.iter().try_fold(0, |sum: u64, input| sum.checked_add(input.size()?))?;
+        let (all, hashing) = (
+            Vec::from_iter(0..inputs.len()),
+            Hashing { inputs: true, answers: run.reads_answers() },
+        );
+        let hashes = (size <= max_bytes && !all.is_empty())
+            .then(|| hash_inputs(&inputs, &all, hashing, all_cores()))?
+            .ok()?;
+        Some(checkpoint.has_sum(&hashes))
     }
 
     pub(crate) fn summary(&self) -> Option<&RunFile> {
@@ -100,7 +153,7 @@ impl ResultCsv {
         Ok(programs)
     }
 
-    fn reader(&self) -> Result<CsvReader> {
+    pub(crate) fn reader(&self) -> Result<CsvReader> {
         match &self.copy {
             Some(file) => CsvReader::new(&self.name, RangeReader::new(file.clone(), 0..u64::MAX)),
             None => CsvReader::open(&self.path),

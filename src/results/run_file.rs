@@ -50,6 +50,19 @@ pub(crate) struct RunFile {
     pub(crate) finished: bool,
     /// The rows of a finished run.
     pub(crate) rows: Option<u64>,
+    #[serde(flatten)]
+    pub(crate) notes: RunNotes,
+}
+
+/// What `judge` knows at its end that its rows do not show. Resuming and merging ignore it.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub(crate) struct RunNotes {
+    /// Whether `--fail-fast` left inputs out.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) stopped_at_failure: bool,
+    /// By program, the names of the known mistakes that its outputs match.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub(crate) mistakes: BTreeMap<String, Vec<String>>,
 }
 
 impl RunFile {
@@ -81,6 +94,7 @@ impl RunFile {
             format_1_fingerprint: None,
             finished: false,
             rows: None,
+            notes: RunNotes::default(),
         }
     }
     pub(crate) fn path(csv: &Path) -> PathBuf {
@@ -122,6 +136,34 @@ impl RunFile {
         Ok(output.save(&self.text()?)?)
     }
 
+    /// Why the run lacks rows, as words that follow "the run".
+    pub(crate) fn shortfall(&self) -> Option<&'static str> {
+        match self.finished {
+            true => None,
+            false if self.notes.stopped_at_failure => Some("stopped early because of --fail-fast"),
+            false => Some("was interrupted before its end"),
+        }
+    }
+
+    /// Whether its inputs were judged as bytes, and not as cases.
+    pub(crate) fn is_raw(&self) -> bool {
+        self.option("raw").is_some()
+    }
+    /// Whether the hashes cover the answer files too.
+    pub(crate) fn reads_answers(&self) -> bool {
+        self.command == CsvKind::Judge.command() || self.option("check").is_some()
+    }
+
+    /// Whether the two runs are known to have read different bytes.
+    pub(crate) fn has_other_contents_than(&self, other: &Self) -> bool {
+        let differ = |format| {
+            self.fingerprint_in(format)
+                .zip(other.fingerprint_in(format))
+                .is_some_and(|(a, b)| a != b)
+        };
+        // Format 1 hashed the paths too, which may be spelled in another way.
+        self.reads_answers() == other.reads_answers() && differ(FORMAT)
+    }
     /// The value that the run had for `--name`, which is empty for a flag.
     pub(crate) fn option(&self, name: &str) -> Option<&str> {
         self.options.get(name).map(String::as_str)

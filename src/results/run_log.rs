@@ -12,10 +12,10 @@ use anyhow::{Context, Result, bail, ensure};
 use super::fingerprint::{RowsSoFar, WatchedFile, format_1_fingerprint, hash_inputs};
 use super::output::{GrowingCsv, LiveOutput, Output, OutputGuard, OutputKind};
 use super::resume::{Replay, ResumeState, RunStart, resume};
-use super::run_file::{RunFile, RunPlan};
+use super::run_file::{RunFile, RunNotes, RunPlan};
 use crate::input::corpus::Input;
 use crate::input::{BytesRead, Hashing};
-use crate::support::files::{is_stream, leads_to_file, write_failure};
+use crate::support::files::{close, is_stream, leads_to_file, write_failure};
 
 pub(crate) struct RunLog<'a> {
     output: LiveOutput<Destination>,
@@ -95,6 +95,15 @@ impl<'a> RunLog<'a> {
         })
     }
 
+    /// Adds `notes` to the run file, if there is one.
+    pub(crate) fn annotate(&self, notes: RunNotes) -> io::Result<()> {
+        self.output.send()?;
+        self.output.add(|destination, _| {
+            let Destination::File(_, run_file) = destination else { return Ok(()) };
+            run_file.contents.notes = notes;
+            run_file.save()
+        })?
+    }
     /// Whether the rows end up in a file, from which a later run may go on.
     pub(crate) fn is_kept(&self) -> bool {
         leads_to_file(self.path)
@@ -128,7 +137,12 @@ impl<'a> RunLog<'a> {
             *fingerprint = format_1_fingerprint(inputs, *hashing, *jobs)?;
         }
         (contents.finished, contents.rows) = (true, Some(run_file.so_far.rows));
-        Ok(run_file.save()?)
+        run_file.save()?;
+        Ok(run_file
+            .file
+            .try_clone()
+            .and_then(close)
+            .map_err(|error| write_failure(&run_file.path, &error))?)
     }
 }
 

@@ -5,12 +5,23 @@
 //! millisecond or more often. Without a limit, that costs one load and no look at the clock.
 
 use std::cell::Cell;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Instant;
 
 thread_local! {
     static DEADLINE: Cell<Option<Instant>> = const { Cell::new(None) };
 }
 
+static IS_CUT_SHORT: AtomicBool = AtomicBool::new(false);
+
+/// Makes every deadline of every thread count as passed, from now on.
+pub(crate) fn cut_short() {
+    IS_CUT_SHORT.store(true, Ordering::Relaxed);
+}
+
+pub(crate) fn is_cut_short() -> bool {
+    IS_CUT_SHORT.load(Ordering::Relaxed)
+}
 /// The deadline has passed, so the work was given up.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("ran out of time")]
@@ -41,7 +52,7 @@ pub(crate) fn current() -> Option<Instant> {
 #[inline]
 pub(crate) fn check() -> Result<(), TimeUp> {
     match DEADLINE.get() {
-        Some(deadline) if Instant::now() >= deadline => Err(TimeUp),
+        Some(deadline) if Instant::now() >= deadline || is_cut_short() => Err(TimeUp),
         _ => Ok(()),
     }
 }

@@ -70,3 +70,32 @@ pub(crate) fn is_plain_name(name: &str) -> bool {
     let is_forbidden = |character: char| character.is_control() || "/\\:".contains(character);
     !name.is_empty() && !name.starts_with(['.', '-']) && !name.contains(is_forbidden)
 }
+
+/// Raises the limit on open files, as far as the system allows, to make room for `count` more.
+pub(crate) fn allow_open_files(count: usize) {
+    #[cfg(unix)]
+    {
+        use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
+
+        let (limit, wanted) = (getrlimit(Resource::Nofile), count as u64 + 64);
+        let current =
+            limit.current.map(|soft| soft.max(wanted.min(limit.maximum.unwrap_or(wanted))));
+        // If this is refused, opening a file says so.
+        let _ = setrlimit(Resource::Nofile, Rlimit { current, ..limit });
+    }
+    #[cfg(not(unix))]
+    let _ = count;
+}
+
+/// Closes `file`. NFS reports a full quota only then, and dropping the file would hide that.
+pub(crate) fn close(file: File) -> io::Result<()> {
+    #[cfg(unix)]
+    #[expect(unsafe_code, reason = "the standard library ignores the result of `close`")]
+    // SAFETY: `into_raw_fd` gives up the descriptor, so it is open and nothing else closes it.
+    if unsafe { libc::close(std::os::fd::IntoRawFd::into_raw_fd(file)) } != 0 {
+        return Err(io::Error::last_os_error());
+    }
+    #[cfg(not(unix))]
+    drop(file);
+    Ok(())
+}

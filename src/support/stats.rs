@@ -17,6 +17,11 @@ pub(crate) fn percentile<T>(
     })
 }
 
+pub(crate) fn geometric_mean(values: &[f64]) -> Option<f64> {
+    let logarithms: f64 = values.iter().map(|value| value.ln()).sum();
+    (!values.is_empty()).then(|| (logarithms / values.len() as f64).exp())
+}
+
 /// Counts numbers by their first `DIGITS` digits. With three, that is at most 900 counters for each
 /// power of ten.
 ///

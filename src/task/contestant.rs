@@ -191,5 +191,8 @@ pub(crate) fn caught<T>(work: impl FnOnce() -> T) -> Result<T, String> {
 
 /// Whether `error` only says that the thread's deadline has passed.
 pub(crate) fn is_time_up(error: &anyhow::Error) -> bool {
-    error.is::<TimeUp>() || error.downcast_ref().is_some_and(BeyondLimits::is_time_up)
+    // An interruption also kills the programs that are running.
+    deadline::is_cut_short()
+        || error.is::<TimeUp>()
+        || error.downcast_ref().is_some_and(BeyondLimits::is_time_up)
 }

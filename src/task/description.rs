@@ -40,6 +40,7 @@ pub(crate) struct Task {
     pub(crate) reference: Option<Tool>,
     pub(crate) comparison: Comparison,
     pub(crate) limits: ResourceLimits,
+    file_warnings: Vec<String>,
 }
 
 impl TaskSource {
@@ -73,6 +74,7 @@ impl Task {
             reference: None,
             comparison,
             limits: DEFAULT_LIMITS,
+            file_warnings: Vec::new(),
         }
     }
 
@@ -98,6 +100,7 @@ impl Task {
             Ok(program.map(|program| Tool::new(role, program.in_folder(&folder))))
         };
         let mut task = Self::of(InputFormat::Grid(Arc::new(file.grid)));
+        task.file_warnings = file.warnings;
         task.reference = tool(ToolRole::Reference, file.reference)?;
         task.validators.extend(tool(ToolRole::Validator, file.validator)?);
         if let Some(checker) = tool(ToolRole::Checker, file.checker)? {
@@ -127,9 +130,17 @@ impl Task {
 
     /// The files that define it. A run's results depend on them all, and no output may replace one.
     pub(crate) fn files(&self) -> Vec<PathBuf> {
-        let tools = self.reference.iter().chain(&self.validators).map(Tool::program);
-        let programs = tools.chain(self.comparison.checker()).flat_map(Program::files);
+        let programs = self.tools().flat_map(|tool| tool.program().files());
         self.path().map(Path::to_owned).into_iter().chain(programs).collect()
+    }
+
+    /// What is doubtful about its file, or about what its programs have done so far.
+    pub(crate) fn warnings(&self) -> impl Iterator<Item = &str> {
+        self.file_warnings.iter().map(String::as_str).chain(self.tools().filter_map(Tool::warning))
+    }
+
+    fn tools(&self) -> impl Iterator<Item = &Tool> {
+        self.reference.iter().chain(&self.validators).chain(self.comparison.checker())
     }
 
     /// The built-in problem whose solvers answer its cases. It is an error if there is none.
@@ -142,7 +153,10 @@ impl Task {
     /// Why a validator rejects `input`. `None` if all accept it, or if there is none.
     pub(crate) fn rejection(&self, input: &[u8]) -> Result<Option<String>> {
         for validator in &self.validators {
-            if let Err(reason) = validator.validate(input, Tool::DEFAULT_TIME)? {
+            let verdict = validator.validate(input, Tool::DEFAULT_TIME);
+            if let Err(reason) =
+                verdict.map_err(|error| error.on_input(&Arc::new(input.to_vec())))?
+            {
                 return Ok(Some(reason));
             }
         }

@@ -40,6 +40,11 @@ impl InputFormat {
         matches!(self, Self::BuiltIn(_))
     }
 
+    /// Whether an input can be divided into cases.
+    pub(crate) fn has_cases(&self) -> bool {
+        !matches!(self, Self::Text)
+    }
+
     pub(crate) fn problem_name(&self) -> &str {
         match self {
             Self::BuiltIn(problem) => problem.map_or("", Problem::name),

@@ -3,18 +3,19 @@
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 use parking_lot::Mutex;
 
 use super::description::Task;
 use super::format::Cases;
 use super::reader::{Warn, read_answer_file};
-use crate::exec::{Test, Tool, ToolError};
+use crate::exec::{Comparison, Mismatch, Test, Tool, ToolError};
 use crate::grid::Size;
 use crate::input::InputHasher;
 use crate::input::corpus::Input;
 use crate::input::parse::{Diagnostic, same_words};
 use crate::problem::{Answer, BeyondLimits};
+use crate::support::units::counted;
 
 /// The nanoseconds that the plainest solver may take over the answers that are saved.
 const SAVED_ANSWER_NS: u64 = 200_000_000;
@@ -34,11 +35,31 @@ impl Task {
 
     /// `cases` with their right output. A reference may take `time` to give it.
     pub(crate) fn test(&self, cases: &Cases, time: Duration) -> Result<Test> {
-        let expected = match cases.built_in() {
-            Some((problem, grids)) => problem.outputs(&problem.answers(grids)?),
-            None => self.reference()?.output(&cases.input(), time)?,
-        };
-        Ok(cases.test(expected))
+        if let Some((problem, grids)) = cases.built_in() {
+            return Ok(cases.test(problem.outputs(&problem.answers(grids)?)));
+        }
+        let (reference, input) = (self.reference()?, cases.input());
+        let mut test =
+            cases.test(reference.output(&input, time).map_err(|error| error.on_input(&input))?);
+        if test.expected.trim_ascii().is_empty() {
+            reference.warn(format_args!("printed nothing for an input"));
+        }
+        if let Comparison::Checker(checker) = &self.comparison {
+            if let Err(error) = checker.tool.prepare() {
+                reference.warn(format_args!("was not checked, because {error}"));
+            } else if let Some(Mismatch { message, .. }) =
+                checker.check(&test, &test.expected, self.limits.time)?
+            {
+                bail!(
+                    reference
+                        .error(format_args!("gives an output that is rejected: {message}"))
+                        .on_input(&input)
+                );
+            } else {
+                test.is_confirmed = true;
+            }
+        }
+        Ok(test)
     }
 
     /// Reads the input that `hasher` opens, and works out its right output unless it has an answer file.
@@ -80,7 +101,15 @@ impl Task {
 impl Cases {
     /// These cases as a test whose right output is `expected`.
     pub(crate) fn test(&self, expected: Vec<u8>) -> Test {
-        Test { input: self.input(), expected, problem: self.format().built_in() }
+        let problem = self.format().built_in();
+        let sent = problem
+            .map(|problem| problem.format().contest.cases)
+            .filter(|&sent| self.len() as u64 > sent);
+        let caveat = sent.map(|sent| {
+let (found, sent) = (counted(self.len() as u64, "case"), counted(sent, "case"));
+format!("the file has {found}, but the contest sends at most {sent} in one, so the program may be right; `gridmill pick --out` splits it")
+});
+        Test { input: self.input(), expected, problem, is_confirmed: false, caveat }
     }
 }
 

@@ -105,14 +105,21 @@ pub(crate) fn read_answer_file(
     source: io::Result<Source>,
     warn: Warn,
 ) -> Result<Vec<u8>, Diagnostic> {
-    let expected = read_whole(source.and_then(decode).map(|decoded| decoded.text)).and_then(
-        |text| match cases.built_in() {
-            Some((problem, grids)) => answers_of(text, problem, grids.len(), |warning| {
-                warn(warning.in_file(&file.name()))
-            }),
-            None => Ok(text),
-        },
-    );
+    let expected =
+        read_whole(source.and_then(decode).map(|decoded| decoded.text)).and_then(|mut text| {
+            match cases.built_in() {
+                Some((problem, grids)) => answers_of(text, problem, grids.len(), |warning| {
+                    warn(warning.in_file(&file.name()))
+                }),
+                None => {
+                    // Old editors end a file with Ctrl-Z.
+                    let end =
+                        text.trim_ascii_end().strip_suffix(b"\x1A").map_or(text.len(), <[u8]>::len);
+                    text.truncate(end);
+                    Ok(text)
+                }
+            }
+        });
     expected.map_err(|error| {
         Diagnostic::general(format!("the answer file {}", error.in_file(&file.name())))
     })

@@ -20,6 +20,8 @@ use crate::support::pipeline::{Flow, Pipeline};
 use crate::support::units::{counted, grouped};
 use crate::task::{Cases, InputFormat, Task};
 
+/// An input that must hold many cases gets smaller ones, so that it has no more cells than this.
+const MAX_INPUT_CELLS: usize = 1 << 25;
 /// A case of more cells than this can take seconds to make.
 const SLOW_CELLS: usize = 1 << 20;
 
@@ -80,6 +82,17 @@ impl CaseGenerator {
     /// The family whose turn the `number`th case is.
     pub(crate) fn family_of(&self, number: u64) -> &'static Family {
         family_in_turn(&self.families, self.seed, number)
+    }
+
+    /// The same generator, for a search that holds several whole inputs in memory.
+    pub(crate) fn within_memory(mut self) -> Self {
+        if let (Method::Grid(generator), cases @ 2..) =
+            (&self.method, self.task.format.cases_per_input().min)
+        {
+            generator.limit_cells(MAX_INPUT_CELLS / cases);
+            self.sizes.max = generator.sizes.nearest(self.sizes.max, MAX_INPUT_CELLS / cases);
+        }
+        self
     }
 
     /// Keeps later cases to `max_cells`, for a reference that is slow. A built-in problem needs none.

@@ -2,14 +2,14 @@
 
 use crate::support::{Folder, MINE, column, rows};
 
-const SMALL: &str = "bench bomb-man --family open --size 5x5 --time 1s";
+const SMALL: &str = "bench bomb-man --family open --size 5x5 --time 1m";
 const HEADER: &str = "problem,workload,contestant,round,cases,parse_ns,solve_ns";
 
 #[test]
 fn the_table_and_the_samples_cover_each_contestant_on_each_workload() {
     let folder = Folder::new();
     let run = folder
-        .run("bench --family maze,open --size 9x9 --time 1s --csv b.csv")
+        .run("bench --family maze,open --size 9x9 --time 1m --csv b.csv")
         .exits(0)
         .says("4 workloads");
     let run = run
@@ -32,7 +32,7 @@ fn a_path_is_a_workload_for_each_of_its_problems() {
     let folder = Folder::with_samples();
     folder.write("samples/bad.in", "?");
     let run = folder
-        .run("bench samples --solver auto,auto --time 1s --csv -")
+        .run("bench samples --solver auto,auto --time 1m --csv -")
         .exits(2)
         .says("bad.in:1:1");
     let firsts: Vec<_> = run.rows().into_iter().filter(|row| row["round"] == "1").collect();
@@ -44,7 +44,7 @@ fn a_path_is_a_workload_for_each_of_its_problems() {
 #[test]
 fn a_sweep_has_a_workload_for_each_step() {
     let run = Folder::new()
-        .run("bench --problem bomb-man --sweep-size 6,8x4 --sweep-targets 1,3 --time 300ms");
+        .run("bench --problem bomb-man --sweep-size 6,8x4 --sweep-targets 1,3 --time 1m");
     run.exits(0).prints("noise 6x6 1 crate").prints("noise 8x4 3 crates").says("4 workloads");
 }
 
@@ -169,7 +169,7 @@ fn a_programs_answers_are_checked_and_its_start_is_mentioned() {
 fn any_problem_is_timed_with_raw_and_judged_by_a_checker() {
     let folder = Folder::with(&[("t/1.in", "one two\n"), ("t/1.ans", "one\ntwo\n")]);
     let bench = |options: &str| {
-        folder.run(&format!("bench t --raw --time 300ms --time-limit 60s --exec cat {options}"))
+        folder.run(&format!("bench t --raw --time 1m --time-limit 60s --exec cat {options}"))
     };
     let rows =
         bench("--exec 'echo one' --csv -").exits(1).says("failed: echo one on raw, t").rows();

@@ -106,8 +106,9 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<Exit> {
     let baseline = args.baseline.as_deref().map(Baseline::read).transpose()?;
     let (tasks, paths) = args.tasks(context)?;
     let testers = context.testers(&tasks[0], &args.exec)?;
-    let contestants =
-        |task: &Task| Contestant::line_up(task, &args.solver, |&name| name != REFERENCE, &testers);
+    let contestants = |task: &Task| {
+        Contestant::line_up(task, &args.solvers_of(task), |&name| name != REFERENCE, &testers)
+    };
     if !tasks[0].format.is_solvable() {
         contestants(&tasks[0])?;
     }
@@ -134,6 +135,7 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<Exit> {
         ));
     }
     ensure!(!workloads.is_empty(), "no case could be read, so there is nothing to time");
+    args.keep_to_named_solvers(&mut workloads, console)?;
     let benchmark = Benchmark::new(workloads, |workload| contestants(&workload.task))?;
     baseline.iter().try_for_each(|baseline| baseline.ensure_overlap(&benchmark))?;
     let bar = console.progress(Some(benchmark.workload_count() as u64), Unit::Share);
@@ -206,6 +208,35 @@ impl Args {
         Ok((sources.iter().map(Some).map(task).collect::<Result<_>>()?, &[]))
     }
 
+    /// Of several named solvers, each is for the problems that have it.
+    fn solvers_of(&self, task: &Task) -> Vec<&'static str> {
+        let mut names = self.solver.clone();
+        if let Some(problem) = task.format.built_in().filter(|_| names.len() > 1) {
+            names.retain(|name| problem.solver_info(name).is_ok());
+        }
+        names
+    }
+
+    /// Leaves out the workloads that have none of the named solvers. Every name must be of some use.
+    fn keep_to_named_solvers(
+        &self,
+        workloads: &mut Vec<Workload>,
+        console: &Console,
+    ) -> Result<()> {
+        for name in &self.solver {
+            let is_used = workloads.iter().any(|it| self.solvers_of(&it.task).contains(name));
+            ensure!(is_used, "no problem of these workloads has the solver '{name}'");
+        }
+        let lacks_solvers =
+            |it: &mut Workload| !self.solver.is_empty() && self.solvers_of(&it.task).is_empty();
+        for workload in workloads.extract_if(.., lacks_solvers) {
+            let (problem, name) = workload.identity();
+            console.warn(format_args!(
+                "{problem}, {name} is left out, since it has none of these solvers"
+            ));
+        }
+        Ok(())
+    }
     fn generate(&self, tasks: &[Arc<Task>], console: &Console) -> Result<Vec<Workload>> {
         let plan = GenerationPlan {
             shape: self.shape_args.shape(),

@@ -6,6 +6,7 @@ use super::rounds::{Measurements, WorkloadDetails};
 use crate::cli::table::{Cell, Table};
 use crate::cli::{BOLD, DIM, breakdown};
 use crate::commands::compare::{Estimate, Trend, WorkloadTimings, trend_style};
+use crate::support::stats::geometric_mean;
 use crate::support::units::{counted, duration, factor, grouped, printable};
 
 const HEADINGS: [&str; 10] = [
@@ -98,7 +99,7 @@ fn conclusion(workloads: &[Measured], index: usize) -> Option<String> {
     if ratios.len() < 2 {
         return None;
     }
-    let mean = (ratios.iter().map(|it| it.median.ln()).sum::<f64>() / ratios.len() as f64).exp();
+    let mean = geometric_mean(&ratios.iter().map(|it| it.median).collect::<Vec<_>>())?;
     let counts = Trend::ALL.map(|trend| {
         let count = ratios.iter().filter(|ratio| ratio.trend() == trend).count();
         (count as u64, trend.label(), trend_style(trend))

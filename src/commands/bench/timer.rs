@@ -12,6 +12,7 @@ use crate::grid::Grid;
 use crate::input::parse::{Buffer, Reader};
 use crate::problem::Answer;
 use crate::results::{NotTimed, Sample, StopReason};
+use crate::support::cpu_clock::CpuTimer;
 use crate::support::units::duration;
 use crate::task::{Attempt, Contestant, NoAnswer, ReadySolver};
 
@@ -117,6 +118,7 @@ pub(super) fn time_program(
 /// The time to parse `files` `iterations` times. As in `solve`, fetching the text is not counted.
 pub(super) fn time_parsing(files: &[TimedFile], iterations: u64) -> Duration {
     let (mut grid, mut buffer, mut time) = (Grid::blank(), Buffer::default(), Duration::ZERO);
+    let (wall, cpu) = (Instant::now(), CpuTimer::start(true));
     for TimedFile { test, .. } in (0..iterations).flat_map(|_| files) {
         let mut reader = Reader::with(Box::new(&test.input[..]), test.problem, buffer);
         let began = Instant::now();
@@ -124,5 +126,7 @@ pub(super) fn time_parsing(files: &[TimedFile], iterations: u64) -> Duration {
         time += began.elapsed().saturating_sub(reader.window().waited());
         buffer = reader.into_buffer();
     }
-    time
+    // The CPU clock is too slow to read for each file, so the share that was spent running is applied.
+    let (cpu, wall) = (cpu.elapsed(), wall.elapsed());
+    if cpu < wall { time.mul_f64(cpu.div_duration_f64(wall)) } else { time }
 }

@@ -120,11 +120,15 @@ pub(super) struct GenerationPlan<'a> {
 }
 
 impl GenerationPlan<'_> {
-    /// The workloads of every built-in problem that has these `solvers` and can take this shape.
+    /// The workloads of every built-in problem that has one of these `solvers` and can take this shape.
     pub(super) fn workloads_of_any_problem(&self, solvers: &[&str]) -> Result<Vec<Workload>> {
         let (mut workloads, mut complaints) = (Vec::new(), Vec::new());
         for problem in Problem::all() {
-            let known = solvers.iter().try_for_each(|name| problem.solver_info(name).map(drop));
+            let known = solvers
+                .iter()
+                .map(|name| problem.solver_info(name).map(drop))
+                .reduce(|a, b| a.or(b))
+                .unwrap_or(Ok(()));
             match known.map_err(Into::into).and_then(|()| self.workloads(&Task::built_in(problem)))
             {
                 Ok(generated) => workloads.extend(generated),
@@ -137,7 +141,7 @@ impl GenerationPlan<'_> {
     }
     pub(super) fn workloads(&self, task: &Arc<Task>) -> Result<Vec<Workload>> {
         let workload = |shape: Shape| {
-            let generator = CaseGenerator::new(task, &shape, self.seed)?;
+            let generator = CaseGenerator::new(task, &shape, self.seed)?.within_memory();
             Ok(Workload {
                 task: task.clone(),
                 name: name(task, &shape),

@@ -6,6 +6,7 @@ use std::fmt::Write;
 use super::join::Entry;
 use crate::cli::table::Table;
 use crate::cli::{BAD, BOLD, Console, DIM, DOUBTFUL, GOOD, PLAIN, breakdown};
+use crate::input::Check;
 use crate::results::{CaseRow, CsvKind, ResultCsv};
 use crate::support::stats::Smallest;
 use crate::support::units::{counted, factor, grouped, nanoseconds, percent_change, printable};
@@ -32,6 +33,10 @@ pub(crate) struct CaseComparison {
     pub(crate) shared: u64,
     /// The shared cases whose answer or verdict differs.
     pub(crate) differing: Examples<CasePair>,
+    /// The shared cases that have no answer or verdict in either run, for the same reason.
+    unanswered: u64,
+    /// The shared cases whose rows show different grids.
+    pub(super) other_inputs: u64,
     pub(crate) only_old: Examples<CaseRow>,
     pub(crate) only_new: Examples<CaseRow>,
     pub(crate) times: TimeComparison,
@@ -58,9 +63,14 @@ impl CaseComparison {
         match (old, new) {
             (Some(old), Some(new)) => {
                 self.shared += 1;
-                if !old.row.has_same_result(&new.row) {
-                    self.differing.add(old.position, || CasePair::of(old, new));
+                match Agreement::of(&old.row, &new.row) {
+                    Agreement::Differs => {
+                        self.differing.add(old.position, || CasePair::of(old, new))
+                    }
+                    Agreement::Unanswered => self.unanswered += 1,
+                    Agreement::Same => {}
                 }
+                self.other_inputs += u64::from(inputs_differ(&old.row, &new.row));
                 self.times.add(old, new);
             }
             (Some(old), None) => self.only_old.add(old.position, || old.row.clone()),
@@ -123,15 +133,33 @@ impl CasePair {
         let (old_ns, new_ns) = self.times();
         ratio(old_ns, new_ns)
     }
+}
 
-    /// Whether the rows show that the two runs were given different grids under one name.
-    fn inputs_differ(&self) -> bool {
-        let sizes = self.old.size.zip(self.new.size);
-        let targets = self.old.targets.zip(self.new.targets);
-        sizes.is_some_and(|(old, new)| old != new) || targets.is_some_and(|(old, new)| old != new)
+/// How the two rows of one case compare.
+pub(super) enum Agreement {
+    Same,
+    Differs,
+    Unanswered,
+}
+
+impl Agreement {
+    pub(super) fn of(old: &CaseRow, new: &CaseRow) -> Self {
+        let checks = [old.check, new.check];
+        let has_other_check =
+            checks.contains(&Some(Check::Pass)) && checks.contains(&Some(Check::Fail));
+        match old.has_same_result(new) && !has_other_check {
+            false => Self::Differs,
+            true if old.is_unanswered() => Self::Unanswered,
+            true => Self::Same,
+        }
     }
 }
 
+/// Whether the rows show that the two runs were given different grids under one name.
+fn inputs_differ(old: &CaseRow, new: &CaseRow) -> bool {
+    let (sizes, targets) = (old.size.zip(new.size), old.targets.zip(new.targets));
+    sizes.is_some_and(|(old, new)| old != new) || targets.is_some_and(|(old, new)| old != new)
+}
 /// The times of two rows of one case, if both got it right.
 pub(super) fn comparable_times(old: &CaseRow, new: &CaseRow) -> Option<(u64, u64)> {
     let are_right = !old.status.is_failure() && !new.status.is_failure();
@@ -199,11 +227,16 @@ pub(super) fn report_regressions(
 }
 
 fn section(kind: CsvKind, cases: &CaseComparison) -> String {
-    let CaseComparison { shared, differing, only_old, only_new, times } = cases;
+    let CaseComparison { shared, differing, unanswered, only_old, only_new, times, .. } = cases;
     let (noun, result) =
         if kind == CsvKind::Judge { ("file", "verdict") } else { ("case", "answer") };
     let (same, different) = (format!("with the same {result}"), format!("whose {result} differs"));
-    let counts = [(differing.count, &*different, BAD), (shared - differing.count, &*same, GOOD)];
+    let neither = format!("with no {result} in either run");
+    let counts = [
+        (differing.count, &*different, BAD),
+        (*unanswered, &*neither, DOUBTFUL),
+        (shared - differing.count - unanswered, &*same, GOOD),
+    ];
     let mut text = format!("  {} in both", counted(*shared, noun));
     if *shared > 0 {
         text += &format!(": {}", breakdown(counts));
@@ -213,12 +246,18 @@ fn section(kind: CsvKind, cases: &CaseComparison) -> String {
     if differing.count > 0 {
         let heading = format!("{BAD}{} {different}{BAD:#}", counted(differing.count, noun));
         text += &listing(&heading, differing, &[noun, "old", "new", ""], |pair| {
-            let remark = match (pair.inputs_differ(), &*pair.new.message) {
+            let remark = match (inputs_differ(&pair.old, &pair.new), &*pair.new.message) {
                 (true, _) => "the two runs read different grids",
                 (false, "") => &pair.old.message,
                 (false, message) => message,
             };
-            vec![place(kind, &pair.old), pair.old.result(), pair.new.result(), remark.to_owned()]
+            let [old, new] = [&pair.old, &pair.new].map(|row| match row.check {
+                Some(check) if pair.old.check != pair.new.check => {
+                    format!("{} (check: {})", row.result(), check.name())
+                }
+                _ => row.result(),
+            });
+            vec![place(kind, &pair.old), old, new, remark.to_owned()]
         });
     }
     for (only, run, style) in [(only_old, "old", BAD), (only_new, "new", DOUBTFUL)] {

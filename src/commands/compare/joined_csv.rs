@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use super::cases::{comparable_times, ratio};
+use super::cases::{Agreement, comparable_times, ratio};
 use super::changes::Change;
 use crate::results::{CaseRow, CsvKind, RowWriter};
 
@@ -52,8 +52,11 @@ pub(super) fn write_case(
     let times = old.zip(new).and_then(|(old, new)| comparable_times(old, new));
     write_decimal(times.map(|(old_ns, new_ns)| ratio(old_ns, new_ns)), out);
     out.text(match (old, new) {
-        (Some(old), Some(new)) if old.has_same_result(new) => "same",
-        (Some(_), Some(_)) => "differs",
+        (Some(old), Some(new)) => match Agreement::of(old, new) {
+            Agreement::Same => "same",
+            Agreement::Differs => "differs",
+            Agreement::Unanswered => "no result in either run",
+        },
         (Some(_), None) => "only in the old run",
         (None, _) => "only in the new run",
     });

@@ -92,16 +92,32 @@ impl RunComparison {
         Ok(Self::Cases(pairs.into_iter().zip(comparisons).collect()))
     }
 
+    fn shows_other_inputs(&self) -> bool {
+        matches!(self, Self::Cases(pairs) if pairs.iter().any(|(_, cases)| cases.other_inputs > 0))
+    }
+
+    fn has_times(&self) -> bool {
+        match self {
+            Self::Cases(pairs) => pairs.iter().any(|(_, cases)| cases.times.cases > 0),
+            Self::Benchmarks(changes) => changes.iter().any(|it| it.ratio().is_some()),
+        }
+    }
+
+    fn has_other_results(&self) -> bool {
+        match self {
+            Self::Cases(pairs) => pairs.iter().any(|(_, cases)| cases.differing.count > 0),
+            Self::Benchmarks(changes) => changes.iter().any(|it| it.kind() == ChangeKind::Differs),
+        }
+    }
     /// Whether a result differs, or something in the old run is missing from the new one.
     fn has_differences(&self) -> bool {
-        match self {
-            Self::Cases(pairs) => {
-                pairs.iter().any(|(_, cases)| cases.differing.count + cases.only_old.count > 0)
+        self.has_other_results()
+            || match self {
+                Self::Cases(pairs) => pairs.iter().any(|(_, cases)| cases.only_old.count > 0),
+                Self::Benchmarks(changes) => {
+                    changes.iter().any(|it| it.kind() == ChangeKind::OnlyOld)
+                }
             }
-            Self::Benchmarks(changes) => changes
-                .iter()
-                .any(|it| matches!(it.kind(), ChangeKind::Differs | ChangeKind::OnlyOld)),
-        }
     }
 }
 
@@ -143,10 +159,7 @@ pub(super) fn run(args: &Args, context @ Context { console, .. }: &Context) -> R
         args.csv.as_deref().map(|csv| guard.claim(csv, OutputKind::CompareCsv)).transpose()?;
     let (old, new) = (ResultCsv::open(&args.old)?, ResultCsv::open(&args.new)?);
     for csv in [&old, &new] {
-        if csv.summary().is_some_and(|run| !run.finished) {
-            console
-                .warn(format_args!("the run of {} was interrupted, or is not over yet", csv.name));
-        }
+        csv.shortfall().inspect(|shortfall| console.warn(shortfall));
     }
     let mut joined = output.as_ref().map(Output::create).transpose()?.map(RowWriter::new);
 
@@ -165,6 +178,15 @@ pub(super) fn run(args: &Args, context @ Context { console, .. }: &Context) -> R
         }
     };
     table::print_or_say(&text, args.csv.as_deref().is_some_and(is_standard_stream), console)?;
+    if old.summary().zip(new.summary()).is_some_and(|(old, new)| old.has_other_contents_than(new))
+        || comparison.shows_other_inputs()
+    {
+        console.warn("the two runs are of different corpora: some input or answer file differs");
+    }
+    ensure!(
+        args.threshold.is_none() || comparison.has_times() || comparison.has_other_results(),
+        "the two runs have no time in common, so nothing was held to --threshold"
+    );
     let is_slower = args.threshold.is_some_and(|threshold| match &comparison {
         RunComparison::Cases(pairs) => cases::report_regressions(pairs, threshold, console),
         RunComparison::Benchmarks(changes) => report_regressions(changes, threshold, console),

@@ -16,13 +16,16 @@ use crate::support::deadline;
 use crate::task::Cases;
 use crate::testgen::{Extent, Mutator};
 
-/// Generated cases get this share of the time, unless there have been this many sooner.
+/// Once every family has had a turn, generated cases get this share of the time, unless there have
+/// been this many sooner.
 const GENERATING_SHARE: f64 = 0.25;
 const MAX_GENERATED: u64 = 400;
 
 /// A case that seems slower than its rival is measured this many times more before it is believed.
 const REMEASUREMENTS: usize = 2;
 
+/// A time from this long on is not much changed by noise.
+const STEADY_TIME: Duration = Duration::from_millis(20);
 /// A time-out is confirmed by this many more in a row.
 const CONFIRMING_TIME_OUTS: usize = 2;
 
@@ -62,6 +65,11 @@ impl<'a> Climb<'a> {
         self.began.elapsed().div_duration_f64(self.hunt.time)
     }
 
+    /// How many of the families and the other extremes have not had a turn.
+    pub(super) fn untried_extremes(&self) -> u64 {
+        self.hunt.extremes.count().saturating_sub(self.generated.load(Ordering::Relaxed))
+    }
+
     /// The cost of the slowest input so far, and that of the slowest generated one.
     pub(super) fn best_costs(&self) -> Option<(Cost, Cost)> {
         let population = self.population.lock();
@@ -80,9 +88,14 @@ impl<'a> Climb<'a> {
         let Hunt { rules, sizes, generator, .. } = self.hunt;
         let mut mutator = Mutator { rules, sizes, rng: StableRng::new(!generator.seed, thread) };
         let mut meter = self.meter();
-        while self.discovery.lock().is_none() && Instant::now() < self.end() && after_step() {
-            let is_generating = self.done() < GENERATING_SHARE
-                && self.generated.load(Ordering::Relaxed) < MAX_GENERATED;
+        while self.discovery.lock().is_none()
+            && !deadline::is_cut_short()
+            && Instant::now() < self.end()
+            && after_step()
+        {
+            let generated = self.generated.load(Ordering::Relaxed);
+            let is_generating = generated < self.hunt.extremes.count()
+                || self.done() < GENERATING_SHARE && generated < MAX_GENERATED;
             let parents = self.population.lock().parents(&mut mutator.rng, self.done());
             deadline::until(Some(self.began + self.hunt.time), || {
                 match parents.filter(|_| !is_generating) {
@@ -102,12 +115,15 @@ impl<'a> Climb<'a> {
     pub(super) fn measure_finalists(&self) -> Result<Option<(Cases, Cost, Cost)>> {
         let population = std::mem::take(&mut *self.population.lock());
         let Some(generated) = &population.slowest_generated else { return Ok(None) };
+        if deadline::is_cut_short() {
+            let slowest = population.members().first().unwrap_or(generated);
+            return Ok(Some((slowest.input.as_ref().clone(), slowest.cost, generated.cost)));
+        }
         let mut finalists = Vec::new();
         for candidate in
             std::iter::once(generated).chain(population.members().iter().take(FINALISTS))
         {
-            finalists
-                .extend(self.hunt.input_of(&candidate.grid)?.map(|input| (input, None::<Cost>)));
+            finalists.push((candidate.input.as_ref().clone(), None::<Cost>));
         }
         let (began, mut meter, count) = (Instant::now(), self.meter(), finalists.len());
         for turn in 0..FINAL_ROUNDS * count {
@@ -123,19 +139,22 @@ impl<'a> Climb<'a> {
         let slowest = measured.max_by(|(_, a), (_, b)| a.score().total_cmp(&b.score()));
         Ok(slowest.zip(generated).map(|((input, cost), generated)| (input, cost, generated)))
     }
-    /// Two generated cases in three have the largest size. The others vary their pieces more.
+    /// The extremes come first. After them two generated cases in three have the largest size, and the
+    /// others vary their pieces more.
     fn try_generated(&self, meter: &mut Meter) -> Result<()> {
         let Hunt { generator, extremes, .. } = self.hunt;
         let number = self.generated.fetch_add(1, Ordering::Relaxed);
-        let cases = match number % 3 {
-            2 => generator.cases(&[(1 + number / 3, Extent::Varied)])?,
-            _ => extremes.input(generator, number - number / 3)?,
+        let cases = match number.checked_sub(extremes.count()) {
+            Some(later) if later % 3 == 2 => generator.cases(&[(1 + later / 3, Extent::Varied)])?,
+            later => extremes.input(generator, number - later.unwrap_or(0) / 3)?,
         };
-        for grid in cases.to_symbols() {
+        // An input may have to hold many cases, and one of each is enough to start from.
+        for grid in cases.to_symbols().into_iter().take(1) {
             let rival = self.population.lock().score_to_beat();
-            if let Some(cost) = self.cost_above(meter, &grid, rival)? {
+            if let Some((input, cost)) = self.cost_above(meter, &grid, rival)? {
                 self.population.lock().add_generated(Candidate {
                     grid: Arc::new(grid),
+                    input,
                     cost,
                     lineage: number,
                 });
@@ -152,36 +171,44 @@ impl<'a> Climb<'a> {
         other: &Candidate,
     ) -> Result<()> {
         let Some(child) = mutator.mutated(&parent.grid, &other.grid) else { return Ok(()) };
-        if let Some(cost) = self.cost_above(meter, &child, parent.cost.score())? {
+        if let Some((input, cost)) = self.cost_above(meter, &child, parent.cost.score())? {
             self.population.lock().add(Candidate {
                 grid: Arc::new(child),
+                input,
                 cost,
                 lineage: parent.lineage,
             });
         } else if mutator.rng.one_in(CHILDREN_A_REMEASUREMENT)
-            && let Some(input) = self.hunt.input_of(&parent.grid)?
-            && let Some(cost) = self.measure(meter, &input, false)?
+            && let Some(cost) = self.measure(meter, &parent.input, false)?
         {
             self.population.lock().correct(&parent.grid, cost);
         }
         Ok(())
     }
 
-    /// The cost of `grid`, if its score is above `rival` every time that it is measured.
-    fn cost_above(&self, meter: &mut Meter, grid: &SymbolGrid, rival: f64) -> Result<Option<Cost>> {
+    /// The input of `grid` and its cost, if its score is above `rival` every time that it is measured.
+    fn cost_above(
+        &self,
+        meter: &mut Meter,
+        grid: &SymbolGrid,
+        rival: f64,
+    ) -> Result<Option<(Arc<Cases>, Cost)>> {
         let Some(input) = self.hunt.input_of(grid)? else { return Ok(None) };
         self.measured.fetch_add(1, Ordering::Relaxed);
         let mut cost = self.measure(meter, &input, true)?;
         for _ in 0..REMEASUREMENTS {
-            // Near the end a second look would overrun the time, and the final rounds give it one.
-            let Some(so_far) =
-                cost.filter(|cost| cost.score() > rival && Instant::now() < self.end())
-            else {
+            // Near the end a second look would overrun the time, and the final rounds give it one. A slow
+            // case must not get one while families wait for their turn.
+            let has_time = |cost: &Cost| {
+                Instant::now() < self.end()
+                    && (cost.time < STEADY_TIME || self.untried_extremes() == 0)
+            };
+            let Some(so_far) = cost.filter(|cost| cost.score() > rival && has_time(cost)) else {
                 break;
             };
             cost = self.measure(meter, &input, false)?.map(|again| so_far.min(again));
         }
-        Ok(cost.filter(|cost| cost.score() > rival))
+        Ok(cost.filter(|cost| cost.score() > rival).map(|cost| (Arc::new(input), cost)))
     }
 
     /// Measures `input` once. A failure, or a time-out that repeats, becomes the hunt's discovery.
@@ -219,6 +246,8 @@ const SIZE: usize = 6;
 #[derive(Clone)]
 pub(super) struct Candidate {
     pub(super) grid: Arc<SymbolGrid>,
+    /// The input that stands for the grid.
+    input: Arc<Cases>,
     pub(super) cost: Cost,
     /// The number of the generated case that it descends from.
     lineage: u64,

@@ -63,6 +63,9 @@ impl<'a> Hunt<'a> {
         }
         (rules.rows, rules.columns) =
             (rules.rows.intersection(widest.rows), rules.columns.intersection(widest.columns));
+        if rules.cases.min > 1 {
+            rules.cells.max = rules.cells.max.min(generator.sizes.max.area());
+        }
         let oracle =
             Oracle::new(task.clone(), REFERENCE_TIME, MAX_REFERENCE_TIME, generator.sizes.min);
         Ok(Hunt {

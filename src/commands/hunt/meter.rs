@@ -40,7 +40,7 @@ impl Cost {
 
 pub(super) enum Measurement {
     Cost(Cost),
-    /// The hunted program or solver broke the time limit.
+    /// The hunted program or solver took one and a half times the limit.
     TimeOut,
     /// It gave a wrong answer, crashed or broke another limit.
     Failure(Box<Failure>),
@@ -124,8 +124,11 @@ impl<'a> Meter<'a> {
         self.unchecked.fetch_add(u64::from(is_checked && test.is_none()), Ordering::Relaxed);
         Ok(match run_program(0, program, cases, test.as_ref())? {
             Ok(run) => Ok(run.result.execution.cpu),
-            Err(failure) if failure.is_time_out() => Err(Measurement::TimeOut),
-            Err(failure) => Err(Measurement::Failure(failure)),
+            Err(failure) => match failure.execution().filter(|_| failure.is_time_out()) {
+                Some(run) if run.is_clearly_too_slow(program.limits()) => Err(Measurement::TimeOut),
+                Some(run) => Ok(run.cpu),
+                None => Err(Measurement::Failure(failure)),
+            },
         })
     }
 
@@ -145,7 +148,8 @@ fn time_solver(
     grids: &[Grid],
     time_limit: Duration,
 ) -> Result<Timing, TimeUp> {
-    let Attempt { answers, time } = solver.run(grids, 1, Instant::now().checked_add(time_limit));
+    let Attempt { answers, time } =
+        solver.run(grids, 1, Instant::now().checked_add(time_limit.saturating_add(time_limit / 2)));
     let answers = answers.map(<[Answer]>::to_vec);
     let timing =
         answers.and_then(|answers| match (MIN_TIMING.as_nanos() / time.as_nanos().max(1)) as u32 {

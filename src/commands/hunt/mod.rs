@@ -15,7 +15,7 @@ use std::time::Duration;
 
 use anyhow::{Context as _, Result};
 
-use super::stress::{FailureAnalysis, describe_input, report, save};
+use super::stress::{FailureAnalysis, describe_input, report, save, save_trouble};
 use crate::cli::values::{self, ProblemParser};
 use crate::cli::{BAD, BOLD, Console, Context, Exit, ProgramArgs, ShapeArgs, ToolArgs, table};
 use crate::exec::Program;
@@ -71,6 +71,11 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: &Args, context: &Context) -> Result<Exit> {
+    context.outputs().ensure_writable(&args.out)?;
+    hunt(args, context).map_err(|error| save_trouble(error, &args.out, context))
+}
+
+fn hunt(args: &Args, context: &Context) -> Result<Exit> {
     let (console, jobs) = (&context.console, context.jobs());
     let task = context.task(Some(&args.problem), Some(&args.tools), Some(&args.program_args))?;
     let programs = context.testers(&task, args.exec.as_slice())?;
@@ -80,7 +85,7 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<Exit> {
     };
     let (shape, seed) = (args.shape_args.shape(), args.shape_args.seed()?);
     let hunt = Hunt::new(
-        CaseGenerator::new(&task, &shape, seed)?,
+        CaseGenerator::new(&task, &shape, seed)?.within_memory(),
         &shape,
         hunted,
         args.against,
@@ -89,11 +94,18 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<Exit> {
     args.shape_args.mention_seed(seed, console);
 
     let climb = Climb::new(&hunt);
+    context.save_before_ending();
     search(&climb, jobs, console)?;
     let (slowest, name) = (climb.measure_finalists()?, printable(hunted.name()));
     console.finish();
     let discovery = climb.discovery.lock().take();
     summarise(&climb, jobs, console);
+    if let (None, untried @ 1..) = (&discovery, climb.untried_extremes()) {
+        console.warn(format_args!(
+            "{} of the families and extremes had no turn; a longer --time allows more",
+            grouped(untried)
+        ));
+    }
 
     let (cases, headline, exit) = match (discovery, slowest) {
         (Some(Discovery::Failure(found)), _) => {
@@ -105,7 +117,7 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<Exit> {
             (
                 cases,
                 format!(
-                    "{BAD}TLE:{BAD:#} {name} broke the time limit of {limit} three times in a row"
+                    "{BAD}TLE:{BAD:#} {name} took 1.5 times the time limit of {limit} three times in a row"
                 ),
                 Exit::Finding,
             )

@@ -18,8 +18,10 @@ use crate::cli::{
     CommandLine, Context, Exit, ProgramArgs, ResultArgs, TaskInputArgs, ToolArgs, Unit,
     name_mistakes, table,
 };
-use crate::exec::{Program, Tester};
-use crate::results::{CsvKind, JudgeRow, RowBuffer, RowsPerInput, RunLog, RunPlan, Shard};
+use crate::exec::{Program, Tester, Tool};
+use crate::results::{
+    CsvKind, JudgeRow, RowBuffer, RowsPerInput, RunLog, RunNotes, RunPlan, Shard,
+};
 use crate::support::files::is_standard_stream;
 use crate::support::units::printable;
 use crate::task::TaskSource;
@@ -120,15 +122,19 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<Exit> {
     })?;
     let files = start.resumed / scores.len() as u64 + remaining.len() as u64;
     let is_complete = start.resumed + new_rows == files * scores.len() as u64;
-    csv.map(|csv| csv.finish(is_complete))
-        .transpose()?
-        .flatten()
-        .inspect(|warning| console.warn(warning));
     // A named mistake must fit every output, and the outputs of an earlier run are gone.
     if start.resumed == 0 {
         for (score, diagnosis) in scores.iter_mut().zip(stage.into_diagnoses()) {
             score.mistakes = diagnosis.finish(&task, &corpus, jobs)?;
         }
+    }
+    if let Some(csv) = csv {
+        let names =
+            |score: &Score| score.mistakes.iter().map(|it| it.name.to_owned()).collect::<Vec<_>>();
+        let named = programs.iter().zip(&scores).filter(|(_, score)| !score.mistakes.is_empty());
+        let mistakes = named.map(|(program, score)| (program.to_string(), names(score))).collect();
+        csv.annotate(RunNotes { stopped_at_failure: !is_complete, mistakes })?;
+        csv.finish(is_complete)?.inspect(|warning| console.warn(warning));
     }
     console.finish();
 
@@ -177,7 +183,9 @@ impl Args {
             ("fail-fast", leaves_gaps.then(String::new)),
         ]);
         // Run files compare these by their places, so the order is part of the format.
-        let named = programs().chain(job.task.comparison.checker()).flat_map(Program::files);
+        let named = programs()
+            .chain(job.task.comparison.checker().map(Tool::program))
+            .flat_map(Program::files);
         let (mut files, mut seen): (Vec<_>, _) =
             (named.chain(job.task.files()).collect(), HashSet::new());
         files.retain(|file| seen.insert(file.clone()));

@@ -1,18 +1,20 @@
 //! Where picked cases go: into one input on standard output, or into a file each.
 
+use std::collections::HashMap;
 use std::fs;
 use std::io::{self, BufWriter, Seek, Write};
 use std::path::{Component, Path, PathBuf};
 
-use anyhow::{Context as _, Result, ensure};
+use anyhow::{Context as _, Result, anyhow, ensure};
 use tempfile::SpooledTempFile;
+use twox_hash::XxHash3_128;
 
 use crate::cli::{Console, Context};
 use crate::exec::Tool;
 use crate::input::corpus::{Corpus, Input, test_stem};
 use crate::results::{Output, OutputKind};
 use crate::support::units::counted;
-use crate::task::{Cases, InputFormat, Task};
+use crate::task::{Cases, InputFormat, Task, read_answer_file};
 
 /// Up to this size, the cases for standard output wait in memory and not in a scratch file.
 const IN_MEMORY: usize = 4 << 20;
@@ -48,7 +50,7 @@ const SCRATCH_FAILURE: &str = "cannot keep the cases in a scratch file; TMPDIR s
 
 impl Destination for OneInput<'_> {
     fn add(&mut self, input: &Input, _: u64, case: &Cases) -> Result<bool> {
-        let format = case.format();
+        let (format, is_first) = (case.format(), self.format.is_none());
         let (first, this) = (
             self.format.get_or_insert_with(|| format.clone()).problem_name(),
             format.problem_name(),
@@ -57,6 +59,10 @@ impl Destination for OneInput<'_> {
             first == this,
             "{} is {this} and the cases before it are {first}, so they cannot be one input; give --out",
             input.name()
+        );
+        ensure!(
+            is_first || format.has_cases(),
+            "these files were judged whole, so they cannot be one input; give --out"
         );
         let mut text = Vec::new();
         case.write(&mut text);
@@ -89,9 +95,18 @@ pub(super) struct CaseFolder<'a> {
     task: Option<&'a Task>,
     /// The deepest folder that holds all the sources. It is left out of the names.
     common: PathBuf,
+    /// For each stem that several tests want, the hashes of the inputs under its numbered names. Without
+    /// it, each further test would have to read all those files again.
+    taken: HashMap<String, TakenNames>,
     context: &'a Context,
 }
 
+#[derive(Default)]
+struct TakenNames {
+    /// The names up to this number are not free.
+    count: u64,
+    by_hash: HashMap<u128, u64>,
+}
 impl<'a> CaseFolder<'a> {
     pub(super) fn new(
         path: &'a Path,
@@ -99,11 +114,11 @@ impl<'a> CaseFolder<'a> {
         task: Option<&'a Task>,
         context: &'a Context,
     ) -> Self {
-        Self { path, task, common: corpus.common_folder(), context }
+        Self { path, task, common: corpus.common_folder(), taken: HashMap::new(), context }
     }
 
     /// The name is safe in a shell and in a package, whatever that of the source is.
-    fn stem(&self, source: &Input, case: u64) -> String {
+    fn stem(&self, source: &Input, case: Option<u64>) -> String {
         let path = test_stem(Path::new(&*source.name()));
         let below = path.strip_prefix(&self.common).unwrap_or(&path).components();
         let parts = below.filter(|part| matches!(part, Component::Normal(_)));
@@ -115,17 +130,28 @@ impl<'a> CaseFolder<'a> {
             .flat_map(|word| word.chars().chain(['-']))
             .collect();
         let tail = String::from_iter(&name[name.len().saturating_sub(NAME_CHARACTERS)..]);
-        format!("{}case-{case}", tail.trim_start_matches('-'))
+        match (tail.trim_matches('-'), case) {
+            ("", case) => format!("case-{}", case.unwrap_or(1)),
+            (name, Some(case)) => format!("{name}-case-{case}"),
+            (name, None) => name.to_owned(),
+        }
     }
 
     /// The first of `stem`, `stem-2` and so on that is free, or that already has this very test.
-    fn choose_name(&self, stem: &str, input: &[u8], answer: Option<&[u8]>) -> PathBuf {
+    fn choose_name(&mut self, stem: &str, input: &[u8], answer: Option<&[u8]>) -> PathBuf {
         let is_free = |path: &Path| path.symlink_metadata().is_err();
         let holds = |path: &Path, text: &[u8]| {
             path.is_file() && fs::read(path).is_ok_and(|found| found == text)
         };
-        let mut path = self.path.join(format!("{stem}.in"));
-        for attempt in 2_u64.. {
+        let mut taken = self.taken.remove(stem).unwrap_or_default();
+        let known = taken.by_hash.get(&XxHash3_128::oneshot(input)).copied();
+        let mut path = PathBuf::new();
+        for number in known.into_iter().chain(taken.count + 1..) {
+            path = self.path.join(if number == 1 {
+                format!("{stem}.in")
+            } else {
+                format!("{stem}-{number}.in")
+            });
             let beside = path.with_extension("ans");
             let fits = match holds(&path, input) {
                 true => answer.is_none_or(|answer| is_free(&beside) || holds(&beside, answer)),
@@ -135,7 +161,12 @@ impl<'a> CaseFolder<'a> {
             if fits {
                 break;
             }
-            path = self.path.join(format!("{stem}-{attempt}.in"));
+            let found = path.is_file().then(|| fs::read(&path).ok()).flatten();
+            taken.by_hash.extend(found.map(|text| (XxHash3_128::oneshot(&text), number)));
+            taken.count = taken.count.max(number);
+        }
+        if taken.count > 0 {
+            self.taken.insert(stem.to_owned(), taken);
         }
         path
     }
@@ -159,7 +190,12 @@ impl<'a> CaseFolder<'a> {
 impl Destination for CaseFolder<'_> {
     fn add(&mut self, source: &Input, number: u64, case: &Cases) -> Result<bool> {
         let answer =
-            self.task.map(|task| task.test(case, Tool::DEFAULT_TIME).map(|test| test.expected));
+            self.task.map(|task| match source.answer().filter(|_| !task.format.has_cases()) {
+                // A whole file is copied with the answer that it was judged by.
+                Some(file) => read_answer_file(case, &file, file.open(), &mut drop)
+                    .map_err(|error| anyhow!("{error}")),
+                None => task.test(case, Tool::DEFAULT_TIME).map(|test| test.expected),
+            });
         let answer = answer.transpose().unwrap_or_else(|cause| {
             let name = source.name();
             self.context
@@ -168,7 +204,11 @@ impl Destination for CaseFolder<'_> {
             None
         });
         let input = case.input();
-        let path = self.choose_name(&self.stem(source, number), &input, answer.as_deref());
+        let path = self.choose_name(
+            &self.stem(source, case.format().has_cases().then_some(number)),
+            &input,
+            answer.as_deref(),
+        );
         let is_new = self.save_unless_there(&path, OutputKind::TestInput, &input)?;
         if let Some(answer) = answer {
             self.save_unless_there(&path.with_extension("ans"), OutputKind::Answer, &answer)?;

@@ -6,6 +6,7 @@
 mod destination;
 mod selection;
 
+use std::cell::OnceCell;
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
@@ -14,9 +15,10 @@ use twox_hash::XxHash3_128;
 
 use crate::cli::{BOLD, Console, Context, Exit, TaskInputArgs, ToolArgs, Unit, values};
 use crate::input::corpus::Input;
+use crate::results::{CaseRow, ResultCsv, RunFile};
 use crate::support::files::is_standard_stream;
 use crate::support::units::{counted, grouped, printable};
-use crate::task::{Cases, InputFormat};
+use crate::task::{Cases, InputFormat, TaskSource};
 use destination::{CaseFolder, Destination, OneInput};
 use selection::{CaseNumbers, RowFilter, Sources};
 
@@ -71,12 +73,16 @@ pub(super) struct Args {
 pub(super) fn run(args: &Args, context @ Context { console, .. }: &Context) -> Result<Exit> {
     let out = args.out.as_deref().filter(|folder| !is_standard_stream(folder));
     ensure!(out.is_some() || !args.with_answers, "--with-answers needs --out to be a folder");
-    let task = context.task(args.input_args.problem.as_ref(), Some(&args.tools), None)?;
-    if args.with_answers {
+    let results = args.results.as_deref().map(ResultCsv::of_any_kind).transpose()?;
+    let is_raw = results.as_ref().and_then(ResultCsv::summary).is_some_and(RunFile::is_raw);
+    let source = args.input_args.problem.as_ref().or(is_raw.then_some(&TaskSource::Raw));
+    let task = context.task(source, Some(&args.tools), None)?;
+    if args.with_answers && task.format.has_cases() {
         task.ensure_answerable()?;
     }
+    context.outputs().protect_inputs(args.results.clone());
     let filter = RowFilter { failed: args.failed, slowest: args.slowest };
-    let sources = match &args.results {
+    let sources = match &results {
         Some(csv) => Sources::from_results(csv, filter, &task.format, context)?,
         None => Sources::numbered(
             context.corpus(&args.paths, &args.input_args.patterns, &task.format)?,
@@ -98,8 +104,22 @@ pub(super) fn run(args: &Args, context @ Context { console, .. }: &Context) -> R
     let shows_bar = out.is_some() || !console.shares_terminal_with_results();
     let bar = shows_bar
         .then(|| console.progress(Some(sources.corpus.inputs.len() as u64), Unit::Items("files")));
-    let mut max_cases = 0;
+    let (mut max_cases, same_inputs) = (0, OnceCell::new());
     for (input, wanted) in sources.iter() {
+        // A copy of a file is newer too, so the run file has the last word if it can tell.
+        if let Some(csv) = results.as_ref().filter(|csv| csv.is_older_than(input)) {
+            let (name, results) = (input.name(), &csv.name);
+            match same_inputs.get_or_init(|| csv.has_same_inputs_in(Path::new(""), u64::MAX)) {
+                Some(true) => {}
+                Some(false) => {
+                    console.error(format_args!("{name} seems to have changed since the run of {results}, so nothing is picked from it"));
+                    continue;
+                }
+                None => console.warn(format_args!(
+                    "{name} is newer than {results}, and may have changed since"
+                )),
+            }
+        }
         max_cases = max_cases.max(picker.pick_from(input, wanted, args.results.is_some())?);
         bar.inspect(|bar| bar.inc(1));
     }
@@ -108,7 +128,7 @@ pub(super) fn run(args: &Args, context @ Context { console, .. }: &Context) -> R
     }
     picker.destination.finish(picker.counts.cases)?;
     console.finish();
-    picker.counts.summarise(console, out);
+    picker.counts.summarise(console, out, results.and_then(|csv| csv.shortfall()));
     console.mention_passed_over(&sources.corpus);
     Ok(Exit::Success)
 }
@@ -144,6 +164,17 @@ impl Picker<'_> {
                 break;
             };
             number += 1;
+            let contradicts = |row: &CaseRow| {
+                row.case == Some(number)
+                    && case.built_in().is_some_and(|(_, grids)| row.contradicts(&grids[0]))
+            };
+            if wanted.rows.iter().any(contradicts) {
+                console.error(format_args!(
+                    "{name} has changed: its case {number} is not the one that the row describes"
+                ));
+                is_sound = false;
+                break;
+            }
             if wanted.contains(number) {
                 self.take(input, number, &case)?;
             }
@@ -174,14 +205,17 @@ impl Picker<'_> {
 }
 
 impl Counts {
-    fn summarise(&self, console: &Console, out: Option<&Path>) {
+    fn summarise(&self, console: &Console, out: Option<&Path>, shortfall: Option<String>) {
+        let shortfall = shortfall
+            .map(|it| format!("; but {}, so it lacks rows", printable(&it)))
+            .unwrap_or_default();
         if self.cases == 0 {
-            return console.say("picked no case, so nothing was written");
+            return console.say(format_args!("picked no case, so nothing was written{shortfall}"));
         }
         let (cases, files) = (counted(self.cases, "case"), counted(self.files, "file"));
         let place = out.map(|folder| format!(" into {}", printable(&folder.to_string_lossy())));
         console.say(format_args!(
-            "picked {BOLD}{cases}{BOLD:#} from {files}{}",
+            "picked {BOLD}{cases}{BOLD:#} from {files}{}{shortfall}",
             place.unwrap_or_default()
         ));
         if self.repeats > 0 {

@@ -3,16 +3,17 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeSet, HashMap};
 use std::ops::RangeInclusive;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use anyhow::{Error, Result, anyhow, ensure};
 
 use crate::cli::{Context, Patterns};
 use crate::input::corpus::{Corpus, Input};
-use crate::results::{CaseColumns, CsvReader};
+use crate::results::{CaseColumns, CaseRow, ResultCsv};
 use crate::task::InputFormat;
 
+const MAX_KEPT_ROWS: usize = 4;
 /// The files to pick from, each with its wanted cases.
 pub(crate) struct Sources {
     pub(super) corpus: Arc<Corpus>,
@@ -43,15 +44,15 @@ impl Sources {
         Self { corpus, wanted: Wanted::FromEveryInput(wanted.sorted()) }
     }
 
-    /// The cases that the rows of `csv` name.
+    /// The cases that the rows of `results` name.
     pub(super) fn from_results(
-        csv: &Path,
+        results: &ResultCsv,
         filter: RowFilter,
         format: &InputFormat,
         context: &Context,
     ) -> Result<Self> {
         let on_error = |error: Error| context.console.error(format_args!("{error:#}"));
-        let mut csv = CsvReader::open(csv)?;
+        let mut csv = results.reader()?;
         let columns = CaseColumns::find(&csv)?;
         ensure!(
             !filter.failed || columns.tell_failures(),
@@ -75,16 +76,16 @@ impl Sources {
                     on_error(anyhow!("{}: a row names case 0, but cases count from 1", row.file));
                 }
                 (Ok(row), _) if filter.failed && !row.status.is_failure() => {}
-                (Ok(row), None) => files.add(row.file, row.case),
+                (Ok(row), None) => files.add(&row),
                 (Ok(row), Some(slowest)) => {
                     if let Some(time) = row.time_ns {
-                        slowest.offer((time, Reverse(position)), (row.file, row.case));
+                        slowest.offer((time, Reverse(position)), (row.file.clone(), row.case), row);
                     }
                 }
             }
         }
-        for (file, case) in slowest.into_iter().flat_map(SlowestRows::into_csv_order) {
-            files.add(file, case);
+        for row in slowest.into_iter().flat_map(SlowestRows::into_csv_order) {
+            files.add(&row);
         }
         // No path would mean standard input.
         let corpus = match files.paths.is_empty() {
@@ -124,13 +125,17 @@ struct WantedFiles {
 }
 
 impl WantedFiles {
-    fn add(&mut self, file: String, case: Option<u64>) {
-        let index = *self.indices.entry(file.into()).or_insert_with_key(|path| {
+    fn add(&mut self, row: &CaseRow) {
+        let index = *self.indices.entry(row.file.clone().into()).or_insert_with_key(|path| {
             self.paths.push(path.clone());
             self.numbers.push(CaseNumbers::default());
             self.paths.len() - 1
         });
-        self.numbers[index].add(case);
+        let numbers = &mut self.numbers[index];
+        numbers.add(row.case);
+        if numbers.rows.len() < MAX_KEPT_ROWS && row.size.is_some() {
+            numbers.rows.push(row.clone());
+        }
     }
 }
 
@@ -140,6 +145,8 @@ impl WantedFiles {
 pub(super) struct CaseNumbers {
     is_all: bool,
     ranges: Vec<RangeInclusive<u64>>,
+    /// The first rows that asked for them, to see whether the file still fits.
+    pub(super) rows: Vec<CaseRow>,
 }
 
 impl CaseNumbers {
@@ -194,7 +201,7 @@ type Rank = (u64, Reverse<u64>);
 struct SlowestRows {
     max: u64,
     ranking: BTreeSet<(Rank, RowTarget)>,
-    ranks: HashMap<RowTarget, Rank>,
+    ranks: HashMap<RowTarget, (Rank, CaseRow)>,
 }
 
 impl SlowestRows {
@@ -202,14 +209,14 @@ impl SlowestRows {
         Self { max, ranking: BTreeSet::new(), ranks: HashMap::new() }
     }
 
-    pub(super) fn offer(&mut self, rank: Rank, target: RowTarget) {
+    pub(super) fn offer(&mut self, rank: Rank, target: RowTarget, row: CaseRow) {
         let is_full = self.ranking.len() as u64 == self.max;
         if is_full && self.ranking.first().is_some_and(|(lowest, _)| *lowest > rank)
-            || self.ranks.get(&target).is_some_and(|earlier| *earlier > rank)
+            || self.ranks.get(&target).is_some_and(|(earlier, _)| *earlier > rank)
         {
             return;
         }
-        if let Some(earlier) = self.ranks.insert(target.clone(), rank) {
+        if let Some((earlier, _)) = self.ranks.insert(target.clone(), (rank, row)) {
             self.ranking.remove(&(earlier, target.clone()));
         } else if is_full && let Some((_, fastest)) = self.ranking.pop_first() {
             self.ranks.remove(&fastest);
@@ -217,10 +224,10 @@ impl SlowestRows {
         self.ranking.insert((rank, target));
     }
 
-    fn into_csv_order(self) -> impl Iterator<Item = RowTarget> {
-        let mut rows = Vec::from_iter(self.ranking);
+    fn into_csv_order(self) -> impl Iterator<Item = CaseRow> {
+        let mut rows = Vec::from_iter(self.ranks.into_values());
         rows.sort_unstable_by_key(|&((_, Reverse(position)), _)| position);
-        rows.into_iter().map(|(_, target)| target)
+        rows.into_iter().map(|(_, row)| row)
     }
 }
 

@@ -10,6 +10,7 @@ use super::view::{Part, Section, Total};
 use crate::cli::table::Cell;
 use crate::commands::compare::{Change, ContestantTimings, Timings, WorkloadTimings};
 use crate::results::{NotTimed, SampleRow, StopReason};
+use crate::support::stats::geometric_mean;
 use crate::support::units::counted;
 
 /// These limits are shared by all sections, and keep the page small.
@@ -108,6 +109,20 @@ pub(super) fn failures(
     })
 }
 
+/// Who is faster by the geometric mean of `ratios`, each of which is of one `noun`.
+fn speed_sentence(
+    name: &str,
+    baseline: &str,
+    ratios: impl Iterator<Item = f64>,
+    noun: &str,
+) -> Option<String> {
+    let ratios: Vec<_> = ratios.collect();
+    let (sentence, count) = (
+        text::who_is_faster(name, baseline, geometric_mean(&ratios)?),
+        counted(ratios.len() as u64, noun),
+    );
+    Some(format!("{sentence}, in the geometric mean of {count}."))
+}
 fn rows_omission(rows: usize) -> Option<String> {
     (rows > 0).then(|| format!("Left out: {} of the table.", counted(rows as u64, "row")))
 }
@@ -146,8 +161,24 @@ fn one_run(title: String, workloads: &[&WorkloadTimings], room: &mut Room) -> Re
         (contestants.len() > MAX_SERIES)
             .then(|| format!("Only the first {MAX_SERIES} contestants are in the charts.")),
     ];
+    let conclusion = |(name, label): (&&str, &String)| {
+        // Only the workloads on which the first contestant is the baseline can be pooled.
+        let compared = workloads
+            .iter()
+            .filter(|it| it.baseline().is_some_and(|first| first.name == contestants[0]));
+        let ratios = compared.filter_map(|it| {
+            Some(it.ratio(it.contestants.iter().find(|who| who.name == *name)?)?.median)
+        });
+        speed_sentence(label, &labels[0], ratios, "workload")
+    };
     Ok(Section {
         title,
+        conclusions: contestants
+            .iter()
+            .zip(&labels)
+            .take(MAX_SERIES)
+            .filter_map(conclusion)
+            .collect(),
         explanation:
             "Median time per case. A ratio is against the first contestant that was timed \
                       on the workload, and counts parsing only where a program is compared, whose \
@@ -233,6 +264,12 @@ fn two_runs(names: [&str; 2], changes: &[Change], room: &mut Room) -> Result<Sec
     let [old, new] = names;
     Ok(Section {
         title: format!("{old} against {new}"),
+        conclusions: Vec::from_iter(speed_sentence(
+            new,
+            old,
+            changes.iter().filter_map(Change::ratio),
+            "timing",
+        )),
         explanation: format!(
             "Median time to parse and solve a case in the old run, {old}, and the new run, {new}."
         ),

@@ -37,6 +37,7 @@ struct Page<'a> {
     /// For each of `listed`, as far as there is room.
     commands: Vec<Option<String>>,
     pictures: Vec<CasePicture<'a>>,
+    missing_pictures: usize,
     /// The label of each series, by its CSV, its problem and its contestant.
     labels: HashMap<(usize, &'a str, &'a str), String>,
 }
@@ -66,7 +67,16 @@ impl<'a> Page<'a> {
             }
         }
         let (gaps, listed) = (gaps(report), report.cases.listed());
-        Ok(Self { report, gaps, parts, listed, commands: vec![], pictures: vec![], labels })
+        Ok(Self {
+            report,
+            gaps,
+            parts,
+            listed,
+            commands: vec![],
+            pictures: vec![],
+            missing_pictures: 0,
+            labels,
+        })
     }
 
     /// Renders the page once to see how much room is left, and again with commands and pictures.
@@ -79,7 +89,8 @@ impl<'a> Page<'a> {
             self.commands.push(command.filter(|_| size <= room));
             room = room.checked_sub(size).unwrap_or(room);
         }
-        self.pictures = pictures(&self.listed, sources, room.saturating_sub(PICTURES_MARKUP));
+        (self.pictures, self.missing_pictures) =
+            pictures(&self.listed, sources, room.saturating_sub(PICTURES_MARKUP));
         Ok(self.render()?)
     }
 
@@ -87,11 +98,20 @@ impl<'a> Page<'a> {
     fn headline(&self) -> String {
         let Report { solve, judge, cases, benchmarks, .. } = self.report;
         let (failed, all) = (solve.failed + judge.failed, solve.rows + judge.rows);
+        // A case has a row for each solver or program that was run on it.
+        let has_one_series =
+            self.report.problems.groups.iter().all(|group| group.series.len() == 1);
+        let noun = match (solve.rows, judge.rows) {
+            (_, 0) if has_one_series => "case",
+            (0, _) if has_one_series => "file",
+            (0, _) => "run",
+            _ => "result",
+        };
         let (disagreements, bench_failures) = (cases.disagreements(), self.bench_failure_count());
         let findings = [
             (disagreements > 0)
                 .then(|| format!("Answers differ on {}", counted(disagreements, "case"))),
-            (failed > 0).then(|| format!("{} of {} failed", grouped(failed), counted(all, "case"))),
+            (failed > 0).then(|| format!("{} of {} failed", grouped(failed), counted(all, noun))),
             (bench_failures > 0)
                 .then(|| format!("{} in the benchmark", counted(bench_failures, "failure"))),
         ];
@@ -102,8 +122,8 @@ impl<'a> Page<'a> {
             _ if !findings.is_empty() => findings.join("; "),
             _ if self.parts.is_empty() => "No results".to_owned(),
             0 => counted(samples, "benchmark sample"),
-            _ if self.gaps.is_empty() => format!("No failure in {}", counted(all, "case")),
-            _ => format!("Incomplete results for {}", counted(all, "case")),
+            _ if self.gaps.is_empty() => format!("No failure in {}", counted(all, noun)),
+            _ => format!("Incomplete results for {}", counted(all, noun)),
         }
     }
 
@@ -166,9 +186,22 @@ pub(super) fn gaps(report: &Report) -> Vec<String> {
     let clause = |count: u64, noun: &str, words: &dyn Fn(String) -> String| {
         (count > 0).then(|| words(counted(count, noun)))
     };
+    let shortfall = |stopped_at_failure: bool| {
+        let cause = |it: &ReportedCsv| {
+            it.csv
+                .summary()
+                .filter(|run| run.notes.stopped_at_failure == stopped_at_failure)?
+                .shortfall()
+        };
+        Some(format!(
+            "the run of {} {}",
+            names(sources, |it| cause(it).is_some())?,
+            sources.iter().find_map(cause)?
+        ))
+    };
     let gaps = [
-        names(sources, |it| it.csv.summary().is_some_and(|run| !run.finished))
-            .map(|names| format!("the run of {names} was interrupted before its end")),
+        shortfall(false),
+        shortfall(true),
         names(sources, is_cut)
             .map(|names| format!("rows that the run wrote are missing from {names}")),
         names(sources, |it| it.csv.run.is_err()).map(|names| {

@@ -1,17 +1,17 @@
 //! Leads from a listed case back to its grid: the command that shows it, and for a few cases the
 //! picture itself.
 
-use std::fs;
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
-use std::time::{Duration, Instant, SystemTime};
+use std::time::{Duration, Instant};
 
 use super::case_list::{ListedCase, Listing};
 use super::series::ReportedCsv;
-use crate::draw::Picture;
+use crate::draw::{EmbeddedPicture, Picture};
 use crate::grid::Grid;
 use crate::input::corpus::{Corpus, Filter, Input};
 use crate::problem::Problem;
-use crate::results::{CaseRow, RunFile, Status};
+use crate::results::{CaseRow, ResultCsv, RunFile, Status};
 use crate::support::deadline;
 use crate::task::InputFormat;
 
@@ -24,6 +24,8 @@ const ATTEMPTS_OF_EACH: usize = 24;
 const TIME_FOR_ONE: Duration = Duration::from_secs(1);
 const TIME_FOR_ALL: Duration = Duration::from_secs(4);
 
+/// A larger corpus is not read to see whether it is unchanged.
+const MAX_HASHED_BYTES: u64 = 256 << 20;
 /// A larger grid is drawn in blocks of several cells.
 const MAX_BLOCKS_PER_SIDE: usize = 200;
 
@@ -32,7 +34,7 @@ const MAX_COMMAND: usize = 2048;
 
 pub(super) struct CasePicture<'a> {
     pub(super) case: &'a ListedCase,
-    pub(super) svg: String,
+    pub(super) picture: EmbeddedPicture,
 }
 
 /// The command that draws `case`, quoted for a POSIX shell. `None` if there is no such command.
@@ -40,7 +42,7 @@ pub(super) fn show_command(case: &ListedCase, sources: &[ReportedCsv]) -> Option
     let (file, run) = (&case.row.file, sources[case.source].csv.summary());
     // A terminal acts on pasted control characters even inside quotes, other than on a line end.
     let is_typable = !file.contains(|it: char| it.is_control() && it != '\n');
-    let is_grid = run.is_none_or(|run| run.option("raw").is_none());
+    let is_grid = run.is_none_or(|run| !run.is_raw());
     if matches!(&**file, "" | "<stdin>") || !is_typable || !is_grid || file.len() > MAX_COMMAND {
         return None;
     }
@@ -52,75 +54,86 @@ pub(super) fn show_command(case: &ListedCase, sources: &[ReportedCsv]) -> Option
     shlex::try_join(words).ok()
 }
 
-/// Pictures of the first failing and the slowest of `listed`, of at most `room` bytes in all.
+/// Pictures of the first failing and the slowest of `listed`, of at most `room` bytes in all. Also
+/// returns how many of those that were wanted are missing.
 pub(super) fn pictures<'a>(
     listed: &[&'a ListedCase],
     sources: &[ReportedCsv],
     mut room: usize,
-) -> Vec<CasePicture<'a>> {
+) -> (Vec<CasePicture<'a>>, usize) {
     let end = Instant::now() + TIME_FOR_ALL;
     let (mut pictures, mut tried) = (Vec::new(), Vec::new());
+    let (mut folders, mut missing) = (HashMap::new(), 0);
     for is_failing in [true, false] {
+        let (drawn_before, tried_before) = (pictures.len(), tried.len());
         let (wanted, attempts) =
             (pictures.len() + PICTURES_OF_EACH, tried.len() + ATTEMPTS_OF_EACH);
         for &case in listed.iter().filter(|case| case.listing.is_failure() == is_failing) {
             let place = (&case.row.file, case.row.case);
-            if case.row.status == Status::InvalidInput || tried.contains(&place) {
+            let source = &sources[case.source].csv;
+            if case.row.status == Status::InvalidInput
+                || source.summary().is_some_and(RunFile::is_raw)
+                || tried.contains(&place)
+            {
                 continue;
             }
-            if pictures.len() == wanted || tried.len() == attempts || Instant::now() >= end {
+            if pictures.len() == wanted || tried.len() == attempts {
                 break;
             }
             tried.push(place);
             let id_prefix = format!("picture{}-", pictures.len());
-            let svg = deadline::until(Some(end.min(Instant::now() + TIME_FOR_ONE)), || {
-                draw(case, &sources[case.source], &id_prefix)
+            let folders = folders.entry(case.source).or_insert_with(|| folders_of(source));
+            let picture = deadline::until(Some(end.min(Instant::now() + TIME_FOR_ONE)), || {
+                draw(case, source, folders, &id_prefix)
             });
-            if let Some(svg) = svg.filter(|svg| svg.len() <= room / 2) {
-                room -= svg.len();
-                pictures.push(CasePicture { case, svg });
+            if let Some(picture) = picture.filter(|it| it.svg.len() <= room / 2) {
+                room -= picture.svg.len();
+                pictures.push(CasePicture { case, picture });
             }
         }
+        missing +=
+            (tried.len() - tried_before).min(PICTURES_OF_EACH) - (pictures.len() - drawn_before);
     }
-    pictures
+    (pictures, missing)
+}
+
+/// Where the relative paths of `csv` may start, and whether its run file vouches for that.
+fn folders_of(csv: &ResultCsv) -> Vec<(PathBuf, bool)> {
+    let mut folders = vec![csv.path.parent().unwrap_or(Path::new("")).to_owned(), PathBuf::new()];
+    folders.dedup();
+    let verdicts = folders
+        .into_iter()
+        .map(|folder| (csv.has_same_inputs_in(&folder, MAX_HASHED_BYTES), folder));
+    let verdicts: Vec<_> = verdicts.collect();
+    match verdicts.iter().find(|(is_same, _)| *is_same == Some(true)) {
+        Some((_, folder)) => vec![(folder.clone(), true)],
+        None => verdicts.into_iter().map(|(_, folder)| (folder, false)).collect(),
+    }
 }
 
 /// `None` unless the input is still there and, as far as can be told, as it was in the run.
-fn draw(case: &ListedCase, source: &ReportedCsv, id_prefix: &str) -> Option<String> {
+fn draw(
+    case: &ListedCase,
+    csv: &ResultCsv,
+    folders: &[(PathBuf, bool)],
+    id_prefix: &str,
+) -> Option<EmbeddedPicture> {
     let row = &case.row;
-    let (problem, grid) = read_case(&unchanged_input(row, source)?, row)?;
-    let size = (grid.width() as u64, grid.height() as u64);
-    if row.size.is_some_and(|it| it != size)
-        || row.targets.is_some_and(|it| it != grid.target_count() as u64)
-    {
-        return None;
-    }
+    // A row of `judge` says nothing of its grid, so a guess is trusted only beside the CSV.
+    let guesses =
+        if row.size.is_some() || Path::new(&row.file).is_absolute() { folders.len() } else { 1 };
+    let (problem, grid) = folders.iter().take(guesses).find_map(|(folder, is_certain)| {
+        let path = Some(folder.join(&row.file)).filter(|path| !path.is_dir())?;
+        let [input] = Corpus::find(&[path], &Filter::default()).inputs.try_into().ok()?;
+        let is_unchanged = !input.is_stream() && (*is_certain || !csv.is_older_than(&input));
+        is_unchanged.then(|| read_case(&input, row))?.filter(|(_, grid)| !row.contradicts(grid))
+    })?;
     let picture = Picture::of(problem, &grid).ok()?;
     let may_be_wrong = case.listing == Listing::Disagreement || row.status.is_failure();
     if !may_be_wrong && row.answer().is_some_and(|answer| answer != picture.answer()) {
         return None;
     }
-    picture.embedded_svg(MAX_BLOCKS_PER_SIDE, id_prefix).ok()
-}
-
-/// The input of `row`, if it was last written before the run's results were.
-fn unchanged_input(row: &CaseRow, source: &ReportedCsv) -> Option<Input> {
-    let modified = |path: &Path| fs::metadata(path).and_then(|found| found.modified()).ok();
-    // A CSV may have been saved again since the run, which its run file has not.
-    let results = [source.csv.path.clone(), RunFile::path(&source.csv.path)];
-    let ended = results.iter().filter_map(|path| modified(path)).min();
-    // Results that come through a pipe are as new as can be.
-    let ended = ended.unwrap_or_else(SystemTime::now);
-
-    // A relative path starts where the run was made: here, or most likely where its CSV is.
-    let beside_csv = source.csv.path.parent().map(|folder| folder.join(&row.file));
-    [Some(PathBuf::from(&row.file)), beside_csv].into_iter().flatten().find_map(|path| {
-        if path.is_dir() {
-            return None;
-        }
-        let [input] = Corpus::find(&[path], &Filter::default()).inputs.try_into().ok()?;
-        (!input.is_stream() && modified(input.file())? <= ended).then_some(input)
-    })
+    picture.embedded(MAX_BLOCKS_PER_SIDE, id_prefix).ok()
 }
 
 /// The case that `row` names. A row of `judge` that names none stands for the only case of its file.

@@ -10,6 +10,7 @@ use super::text::{self, ABSENT};
 use super::view::Section;
 use crate::cli::table::Cell;
 use crate::commands::compare::CasePair;
+use crate::problem::{Mistake, Problem};
 use crate::results::CsvKind;
 use crate::support::stats::Distribution;
 use crate::support::units::{Scale, bytes, counted};
@@ -75,6 +76,7 @@ impl Labelled<'_> {
         }
         Ok(Section {
             title: self.title(),
+            conclusions: self.conclusions(),
             explanation,
             columns,
             name_columns: 1,
@@ -84,6 +86,32 @@ impl Labelled<'_> {
         })
     }
 
+    /// Who is faster, and which known mistakes the programs make.
+    fn conclusions(&self) -> Vec<String> {
+        let mut sentences = Vec::new();
+        for (index, (series, label)) in self.group.series.iter().zip(&self.labels).enumerate() {
+            if let Some(Matchup { baseline, comparisons, .. }) = &self.group.matchup
+                && let Some(ratio) = comparisons[index].times.ratio()
+            {
+                let cases = counted(comparisons[index].times.cases, self.noun());
+                sentences.push(format!(
+                    "{}, on the {cases} that both got right.",
+                    text::who_is_faster(label, &self.labels[*baseline], ratio)
+                ));
+            }
+            let run = self.sources[series.sources[0]].csv.summary();
+            let names = run.and_then(|run| run.notes.mistakes.get(&series.contestant));
+            let known = Problem::all().flat_map(|problem| problem.rules().mistakes());
+            for Mistake { name, about, .. } in known
+                .filter(|it| names.is_some_and(|names| names.iter().any(|name| name == it.name)))
+            {
+                sentences.push(format!(
+                    "The outputs of {label} match the known mistake {name}: it {about}."
+                ));
+            }
+        }
+        sentences
+    }
     fn overview_row(&self, index: usize) -> Vec<Cell> {
         let (series, label) = (&self.group.series[index], &self.labels[index]);
         let mut name = Cell::series(index, label);
@@ -160,6 +188,7 @@ impl Labelled<'_> {
         }
         Ok((!figures.is_empty()).then(|| Section {
             title: format!("{}, {noun} by {noun}", self.title()),
+            conclusions: Vec::new(),
             explanation: format!(
                 "Of the {noun}s that both got right, those where the time differs most from that \
                  of {baseline}."

@@ -1,6 +1,8 @@
 //! Sorts the rows of `solve` and `judge` by problem, and within it into series: one solver or
 //! program in one run. The series of one problem are then compared case by case.
 
+use std::collections::HashSet;
+
 use anyhow::{Error, Result};
 
 use super::case_list::CaseList;
@@ -47,7 +49,7 @@ pub(super) struct Series {
     pub(super) answers: Distribution,
     pub(super) by_size: BySize,
     /// Hashes of its cases, to tell whether another CSV repeats one of them.
-    cases: Vec<u64>,
+    cases: HashSet<u64>,
 }
 
 impl ProblemResults {
@@ -67,15 +69,14 @@ impl ProblemResults {
         let Some(series) = series else { return self.rows_left_out += 1 };
         series.add(&row);
         if self.may_pool && kind == CsvKind::Solve {
-            series.cases.push(Entry::new(kind, 0, 0, row).key as u64);
+            series.cases.insert(Entry::new(kind, 0, 0, row).key as u64);
         }
     }
 
     /// Files the series of the last of `sources` with those of the earlier ones.
     pub(super) fn finish_source(&mut self, sources: &[ReportedCsv]) {
         for ProblemGroup { kind, problem, series, .. } in std::mem::take(&mut self.unfinished) {
-            for mut new in series {
-                new.cases.sort_unstable();
+            for new in series {
                 let Some(group) = group_of(&mut self.groups, kind, &problem) else {
                     self.rows_left_out += new.rows;
                     continue;
@@ -91,7 +92,10 @@ impl ProblemResults {
 
     /// Compares the series of each problem case by case, and adds their disagreements to `cases`.
     pub(super) fn match_up(&mut self, sources: &[ReportedCsv], cases: &mut CaseList) -> Result<()> {
-        self.groups.iter_mut().flat_map(|it| &mut it.series).for_each(|it| it.cases = Vec::new());
+        self.groups
+            .iter_mut()
+            .flat_map(|it| &mut it.series)
+            .for_each(|it| it.cases = HashSet::new());
         for group in self.groups.iter_mut().filter(|group| group.series.len() > 1) {
             group.matchup = Some(Matchup::of(group, sources, cases)?);
         }
@@ -128,7 +132,7 @@ impl Series {
             && match kind {
                 // Two people's programs can have the same command, so it takes run files to tell.
                 CsvKind::Judge => self.sources.iter().all(is_other_shard),
-                _ => later.cases.iter().all(|case| self.cases.binary_search(case).is_err()),
+                _ => later.cases.iter().all(|case| !self.cases.contains(case)),
             }
     }
 
@@ -142,9 +146,7 @@ impl Series {
         self.memory.merge(&other.memory);
         self.answers.merge(&other.answers);
         self.by_size.merge(&other.by_size);
-        // The stable sort finds the two sorted runs, and merges them in linear time.
         self.cases.extend(other.cases);
-        self.cases.sort();
     }
 }
 

@@ -74,6 +74,15 @@ pub(super) fn ratio(ratio: f64) -> String {
     factor(ratio) + "x"
 }
 
+/// Who is faster, if `name` takes `ratio` times as long as `baseline`.
+pub(super) fn who_is_faster(name: &str, baseline: &str, ratio: f64) -> String {
+    match ratio {
+        0.95..1.05 => format!("{name} is about as fast as {baseline}"),
+        ..1.0 => format!("{name} is {} as fast as {baseline}", self::ratio(1.0 / ratio)),
+        _ => format!("{baseline} is {} as fast as {name}", self::ratio(ratio)),
+    }
+}
+
 /// A name is shortened if it has more characters than this.
 const LONG_NAME: usize = 36;
 

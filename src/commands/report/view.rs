@@ -32,6 +32,8 @@ impl Total {
 /// A table, and charts below it.
 pub(super) struct Section {
     pub(super) title: String,
+    /// What the figures amount to, in sentences.
+    pub(super) conclusions: Vec<String>,
     pub(super) explanation: String,
     pub(super) columns: Vec<&'static str>,
     /// How many columns at the left hold names. The others hold figures.

@@ -28,10 +28,6 @@ const REPEATS_TRIED: u32 = 3;
 const LARGE_CELLS: usize = 2500;
 const SMALLER_BATCHES_TRIED: u64 = 40;
 
-/// A shrunk time-out must still be running at this multiple of the time limit, which is when a
-/// program is killed. One that is only just over the limit would pass on another day.
-const TIME_OUT_MARGIN: f64 = 1.49;
-
 pub(crate) struct FailureAnalysis<'a> {
     pub(super) tester: &'a DiffTester<'a>,
     /// The run's cases and the number of the batch that failed, if it came from a stress run.
@@ -74,7 +70,7 @@ impl<'a> FailureAnalysis<'a> {
             Err(error) if is_time_up(&error) => false,
             other => other?,
         };
-        let is_reliable = misses == 0 && self.repeated()?.is_some();
+        let is_reliable = misses == 0 && (deadline::is_cut_short() || self.repeated()?.is_some());
         Ok((if is_reliable { Repetition::Reliable } else { Repetition::Unreliable }, is_finished))
     }
 
@@ -122,10 +118,7 @@ impl<'a> FailureAnalysis<'a> {
 
     fn has_margin(&self, failure: &Failure) -> bool {
         let (Some(limits), Some(run)) = (self.time_out_limits(), &failure.run) else { return true };
-        let execution = &run.result.execution;
-        let own_time =
-            execution.time(limits.clock).min(execution.wall.saturating_sub(execution.waited));
-        own_time.max(execution.cpu) >= limits.time.mul_f64(TIME_OUT_MARGIN)
+        run.result.execution.is_clearly_too_slow(limits)
     }
 
     /// The limits of the program, if the failure is its time-out.

@@ -54,6 +54,8 @@ pub(super) struct CaseBatch {
     pub(super) check_levels: Vec<CheckLevel>,
     /// The right output, if an answer file gives it.
     pub(super) expected: Option<Vec<u8>>,
+    /// About the file that it was read from.
+    pub(super) warnings: Vec<String>,
 }
 
 /// How much checking a case gets. The dearer checks take a sample, so that the cheap ones see more.
@@ -70,7 +72,7 @@ pub(super) enum CheckLevel {
 impl CaseBatch {
     /// A batch in which every case gets every check.
     pub(super) fn thorough(cases: Cases) -> Self {
-        Self { cases, check_levels: Vec::new(), expected: None }
+        Self { cases, check_levels: Vec::new(), expected: None, warnings: Vec::new() }
     }
 }
 
@@ -81,7 +83,7 @@ impl CaseSource {
         seed: u64,
         has_programs: bool,
     ) -> Result<Self> {
-        let generator = CaseGenerator::new(task, shape, seed)?;
+        let generator = CaseGenerator::new(task, shape, seed)?.within_memory();
         let by_cells = (BATCH_CELLS / generator.sizes.min.area()).max(1);
         let batch_size = batch_size(&task.format, has_programs, by_cells);
         let extremes =
@@ -154,12 +156,14 @@ fn batch_size(format: &InputFormat, has_programs: bool, max: usize) -> usize {
 
 /// A user's own input must be valid, since shrinking could not make a legal test of it otherwise.
 fn read_batch(task: &Arc<Task>, input: &Input) -> Result<CaseBatch> {
+    let mut warnings = Vec::new();
+    let mut warn = |warning| warnings.push(warning);
     let in_input = |error: Diagnostic| anyhow!(error.in_file(&input.name()));
-    let cases = task.format.cases(input, &mut drop).whole().map_err(in_input)?;
+    let cases = task.format.cases(input, &mut warn).whole().map_err(in_input)?;
     // An answer file spares a run of the reference. A solver is quick, and is trusted more.
     let answer = input.answer().filter(|_| !task.format.is_solvable());
     let expected = answer
-        .map(|file| read_answer_file(&cases, &file, file.open(), &mut drop))
+        .map(|file| read_answer_file(&cases, &file, file.open(), &mut warn))
         .transpose()
         .map_err(in_input)?;
     if let Some(cause) =
@@ -167,7 +171,7 @@ fn read_batch(task: &Arc<Task>, input: &Input) -> Result<CaseBatch> {
     {
         bail!("{} is not a valid input: {cause}", input.name());
     }
-    Ok(CaseBatch { expected, ..CaseBatch::thorough(cases) })
+    Ok(CaseBatch { expected, warnings, ..CaseBatch::thorough(cases) })
 }
 
 impl RandomCases {
@@ -177,7 +181,7 @@ impl RandomCases {
         if let Some(extremes) = self.extremes_in(number) {
             let cases = extremes.input(&self.generator, earlier_extremes)?;
             let check_levels = vec![CheckLevel::Answers; cases.len()];
-            return Ok(CaseBatch { cases, check_levels, expected: None });
+            return Ok(CaseBatch { check_levels, ..CaseBatch::thorough(cases) });
         }
         let indices =
             ((number - earlier_extremes) * self.batch_size as u64..).take(self.batch_size);
@@ -187,7 +191,7 @@ impl RandomCases {
                 ((index + 1, extent), check_level)
             })
             .unzip();
-        Ok(CaseBatch { cases: self.generator.cases(&requests)?, check_levels, expected: None })
+        Ok(CaseBatch { check_levels, ..CaseBatch::thorough(self.generator.cases(&requests)?) })
     }
 
     /// The extremes, if the `number`th batch is one of them.

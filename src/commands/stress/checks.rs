@@ -51,12 +51,14 @@ impl DiffTester<'_> {
             None => None,
         };
         if test.is_none() && is_output_checked {
+            result.counts.unanswered = 1;
             return Ok(result);
         }
         if batch.cases.built_in().is_none() {
             batch.cases.sizes().for_each(|size| result.counts.add_case(size));
         }
-        result.counts.compared = result.counts.cases;
+        (result.counts.compared, result.counts.checked) =
+            (result.counts.cases, result.counts.cases);
         for (index, tester) in programs {
             result.counts.contestants[index].answered += result.counts.cases;
             match run_program(index, tester, &batch.cases, test.as_ref())? {
@@ -201,7 +203,9 @@ impl SolverChecks<'_> {
                 SolverAnswer::check_wall_removal,
             )?;
             counts.examined += 1;
+            counts.checked += u64::from(!is_compared);
         }
+        counts.checked += u64::from(is_compared);
         Ok(())
     }
 
@@ -239,6 +243,12 @@ pub(crate) struct StressCounts {
     pub(crate) examined: u64,
     /// The cases in which some answer was compared with another.
     pub(crate) compared: u64,
+    /// The cases that had either kind of check.
+    pub(crate) checked: u64,
+    /// The batches that were tested to their end.
+    pub(crate) batches: u64,
+    /// The inputs that were left out, because the reference was too slow for them.
+    pub(crate) unanswered: u64,
     /// The size of the case with the most cells.
     pub(crate) largest: Option<Size>,
 }
@@ -255,7 +265,16 @@ pub(crate) struct ContestantCounts {
 impl StressCounts {
     pub(super) fn new(contestants: usize) -> Self {
         let contestants = vec![ContestantCounts::default(); contestants];
-        Self { cases: 0, contestants, examined: 0, compared: 0, largest: None }
+        Self {
+            cases: 0,
+            contestants,
+            examined: 0,
+            compared: 0,
+            checked: 0,
+            batches: 0,
+            unanswered: 0,
+            largest: None,
+        }
     }
 
     pub(super) fn add_case(&mut self, size: Size) {
@@ -267,6 +286,9 @@ impl StressCounts {
         self.cases += other.cases;
         self.examined += other.examined;
         self.compared += other.compared;
+        self.checked += other.checked;
+        self.batches += other.batches;
+        self.unanswered += other.unanswered;
         other.largest.into_iter().for_each(|size| self.note_size(size));
         for (ours, theirs) in self.contestants.iter_mut().zip(&other.contestants) {
             ours.answered += theirs.answered;
@@ -277,7 +299,7 @@ impl StressCounts {
 
     /// Whether any answer was held against something, so that "no disagreement" means anything.
     pub(crate) fn has_checked(&self) -> bool {
-        self.compared > 0 || self.examined > 0
+        self.checked > 0
     }
 
     fn note_size(&mut self, size: Size) {

@@ -2,6 +2,7 @@
 
 use anyhow::Result;
 
+use crate::exec::process::Execution;
 use crate::exec::verdict::RunOutcome;
 use crate::exec::{Test, TestResult, Tester, Verdict};
 use crate::task::Cases;
@@ -75,6 +76,10 @@ impl Failure {
     /// The lines of a program's standard error that show why it crashed.
     pub(crate) fn details(&self) -> &[String] {
         self.run.as_ref().map_or(&[], |run| &run.result.ruling.details)
+    }
+
+    pub(crate) fn execution(&self) -> Option<&Execution> {
+        self.run.as_ref().map(|run| &run.result.execution)
     }
 
     /// The right output, if a reference or an answer file has given it.

@@ -104,7 +104,7 @@ impl<'a> Stress<'a> {
         }
         .prepare()?;
         run.tester.contestants.push(Contestant::custom(SOLVER_NAME, &*self.build));
-        let (counts, finding) = run.search(self.jobs, |_, _| {})?;
+        let (counts, finding) = run.search(self.jobs, |_, _| {}, &drop)?;
         let Some(Finding { batch, failure }) = finding else {
             anyhow::ensure!(
                 counts.compared > 0,

@@ -23,8 +23,8 @@ use anyhow::{Result, ensure};
 
 use crate::cli::values::{self, ProblemParser};
 use crate::cli::{
-    BAD, BOLD, CommandLine, Console, Context, Exit, GOOD, Patterns, ProgramArgs, ShapeArgs,
-    ToolArgs,
+    BAD, BOLD, CommandLine, Console, Context, DOUBTFUL, Exit, GOOD, Patterns, ProgramArgs,
+    ShapeArgs, ToolArgs,
 };
 use crate::exec::Program;
 use crate::support::units::{counted, duration, grouped, printable};
@@ -33,7 +33,7 @@ pub(crate) use analysis::FailureAnalysis;
 pub(crate) use checks::DiffTester;
 use checks::StressCounts;
 pub use library::{Counterexample, Stress};
-pub(crate) use report::{describe_input, report, save};
+pub(crate) use report::{describe_input, report, save, save_trouble};
 use search::{CaseChoice, Finding, StressPlan, StressRun};
 
 #[derive(clap::Args)]
@@ -92,6 +92,17 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: &Args, context: &Context) -> Result<Exit> {
+    match context.outputs().ensure_writable(&args.out) {
+        // Most runs save nothing, so a current folder that cannot be written does not stop one.
+        Err(error) if args.out == Path::new(".") => {
+            context.console.warn(format_args!("{error}; a failure will not be saved"))
+        }
+        writable => writable?,
+    }
+    stress(args, context).map_err(|error| save_trouble(error, &args.out, context))
+}
+
+fn stress(args: &Args, context: &Context) -> Result<Exit> {
     let (console, jobs) = (&context.console, context.jobs());
     let task = context.task(Some(&args.problem), Some(&args.tools), Some(&args.program_args))?;
     let programs = context.testers(&task, &args.exec)?;
@@ -115,9 +126,9 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<Exit> {
         .inspect(|generator| args.shape_args.mention_seed(generator.seed, console));
 
     let show_progress = console.budget_progress();
-    let (counts, finding) = run.search(jobs, |counts, done| {
-        show_progress(done, &|| counted(counts.cases, "case"));
-    })?;
+    let progress =
+        |counts: &StressCounts, done| show_progress(done, &|| counted(counts.cases, "case"));
+    let (counts, finding) = run.search(jobs, progress, &|warning| console.warn(warning))?;
     console.finish();
     summarise(console, &run, &counts, finding.is_some());
     console.say(console.pace(jobs, counts.cases, "cases"));
@@ -209,8 +220,30 @@ fn summarise(console: &Console, run: &StressRun, counts: &StressCounts, has_fail
         (false, true) => (GOOD, "no disagreement"),
         (false, false) => (BAD, "nothing checked"),
     };
+    let unchecked = counts.cases.saturating_sub(counts.checked);
+    let gaps = [
+        run.shortfall(counts),
+        (counts.unanswered > 0).then(|| {
+            format!(
+                "the reference was too slow for {}",
+                counted(counts.unanswered, "further input")
+            )
+        }),
+        (unchecked > 0 && counts.has_checked()).then(|| {
+            format!(
+                "{} of them were not checked, since no two solvers answered",
+                grouped(unchecked)
+            )
+        }),
+    ];
+    let gaps: Vec<_> = gaps.into_iter().flatten().filter(|_| !has_failed).collect();
+    let gaps = if gaps.is_empty() {
+        String::new()
+    } else {
+        format!(", but {DOUBTFUL}{}{DOUBTFUL:#}", gaps.join(", and "))
+    };
     console.say(format_args!(
-        "{BOLD}{}{BOLD:#}: {style}{outcome}{style:#}",
+        "{BOLD}{}{BOLD:#}: {style}{outcome}{style:#}{gaps}",
         counted(counts.cases, "case")
     ));
     let seen = run.tester.contestants.iter().zip(&counts.contestants);

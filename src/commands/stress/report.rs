@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use anstyle::Style;
-use anyhow::Result;
+use anyhow::{Result, anyhow};
 
 use super::analysis::{FailureAnalysis, Repetition};
 use super::batches::CheckLevel;
@@ -13,13 +13,14 @@ use super::checks::{DiffTester, is_affordable};
 use super::failure::{Failure, ProgramRun, run_program};
 use crate::cli::table::{self, Table};
 use crate::cli::{BAD, BOLD, Context, DOUBTFUL, Exit, name_mistakes};
-use crate::exec::{ExitReason, quoted};
+use crate::exec::{ExitReason, ToolError, quoted};
 use crate::grid::Grid;
 use crate::input::parse::answers_in;
 use crate::results::output::SavedTest;
 use crate::support::deadline;
 use crate::support::units::{counted, duration, printable};
 use crate::task::{Cases, Contestant, NoAnswer, Oracle, SolverFactory};
+use anyhow::Error;
 
 /// An input up to this long is printed whole.
 const PRINTED_BYTES: usize = 2000;
@@ -46,9 +47,20 @@ pub(crate) fn save(
     let text = answer.as_ref().ok().and_then(Option::as_deref);
     let SavedTest { path, earlier } =
         context.outputs().save_test(folder, name, &cases.input(), text)?;
-    Ok(Saved { path, has_answer: answer?.is_some(), earlier })
+    let answer = if deadline::is_cut_short() { answer.unwrap_or_default() } else { answer? };
+    Ok(Saved { path, has_answer: answer.is_some(), earlier })
 }
 
+/// If `error` is that of a reference, a checker or a validator, saves the input that it failed on.
+pub(crate) fn save_trouble(error: Error, folder: &Path, context: &Context) -> Error {
+    let Some(input) = error.downcast_ref().and_then(|error: &ToolError| error.input.clone()) else {
+        return error;
+    };
+    match context.outputs().save_test(folder, "trouble", &input, None) {
+        Ok(saved) => anyhow!("{error:#}; the input is saved as {}", saved.path.display()),
+        Err(cause) => anyhow!("{error:#}; the input is lost: {cause}"),
+    }
+}
 /// Saves the failure as `failure.in` in `folder`, shrinks it, and prints it. `last_line` is given
 /// the path of the input as it was found. What went wrong on the way is returned after all that.
 pub(crate) fn report(
@@ -72,7 +84,8 @@ pub(crate) fn report(
     let mut note = |error| _ = trouble.get_or_insert(error);
 
     console.say(format_args!("shrinking {}", extent(&analysis.failure.cases)));
-    // If shrinking is cut off, this much is safe.
+    context.save_before_ending();
+    // If the process is killed while it shrinks, this much is safe.
     let mut saved = save(&analysis.failure).map_err(&mut note).ok();
     let (found, budget) = (
         analysis.failure.cases.input(),
@@ -80,7 +93,7 @@ pub(crate) fn report(
     );
     let (repetition, is_finished) =
         analysis.shrink(budget).map_err(&mut note).unwrap_or((Repetition::Reliable, true));
-    if !is_finished {
+    if !is_finished && !deadline::is_cut_short() {
         console.warn(format_args!(
             "shrinking stopped after {}; `stress --shrink-time` allows more",
             duration(budget)

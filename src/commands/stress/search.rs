@@ -13,8 +13,9 @@ use super::failure::Failure;
 use crate::exec::{Tester, Tool};
 use crate::grid::Size;
 use crate::input::corpus::Input;
-use crate::support::deadline::{self};
+use crate::support::deadline;
 use crate::support::pipeline::{Flow, Pipeline};
+use crate::support::units::{counted, grouped};
 use crate::task::{Contestant, Oracle, Task, is_time_up};
 use crate::testgen::{Enumeration, Shape};
 
@@ -41,6 +42,7 @@ impl StressRun<'_> {
         &self,
         jobs: usize,
         mut progress: impl FnMut(&StressCounts, f64) + Send,
+        warn: &(dyn Fn(String) + Sync),
     ) -> Result<(StressCounts, Option<Finding>)> {
         let began = Instant::now();
         let end = self.time.map(|time| began + time);
@@ -49,7 +51,7 @@ impl StressRun<'_> {
         let test = |(): &mut (), batch: usize| {
             let batch = batch as u64;
             let is_wanted = batch < first_unwanted.load(Ordering::Relaxed);
-            let result = is_wanted.then(|| deadline::until(end, || self.test_batch(batch)));
+            let result = is_wanted.then(|| deadline::until(end, || self.test_batch(batch, warn)));
             let result =
                 result.filter(|result| !result.as_ref().is_err_and(is_time_up)).transpose();
             if !matches!(result, Ok(Some(BatchResult { failure: None, .. }))) {
@@ -67,6 +69,7 @@ impl StressRun<'_> {
             |(batch, result)| {
                 let Some(result) = result? else { return Ok(Flow::Break(())) };
                 counts.add(&result.counts);
+                counts.batches += u64::from(!result.is_time_up);
                 let of_time = self.time.map_or(0.0, |time| began.elapsed().div_duration_f64(time));
                 progress(&counts, of_time.max((batch + 1) as f64 / batches as f64));
                 finding = result.failure.map(|failure| Finding { batch, failure });
@@ -82,9 +85,22 @@ impl StressRun<'_> {
         self.cases.min((batch + 1).saturating_mul(self.source.batch_size()))
     }
 
-    fn test_batch(&self, number: u64) -> Result<BatchResult> {
+    /// How much of a source that has an end was left out, as words for the summary.
+    pub(crate) fn shortfall(&self, counts: &StressCounts) -> Option<String> {
+        let (done, all, noun) = match &self.source {
+            CaseSource::Files(_, inputs) => {
+                (counts.batches - counts.unanswered, inputs.len() as u64, "file")
+            }
+            source => (counts.cases, source.case_count()?, "grid"),
+        };
+        (done < all)
+            .then(|| format!("only {} of {} were tested", grouped(done), counted(all, noun)))
+    }
+
+    fn test_batch(&self, number: u64, warn: &dyn Fn(String)) -> Result<BatchResult> {
         deadline::check()?;
         let mut batch = self.source.batch(number)?;
+        batch.warnings.drain(..).for_each(warn);
         if !matches!(self.source, CaseSource::Files(..)) {
             let wanted = self.cases_through(number) - number * self.source.batch_size();
             if wanted < batch.cases.len() as u64 {

@@ -45,7 +45,7 @@ fn stress(problem: Problem, solvers: &[&'static SolverInfo], shape: &Shape) -> S
 
 fn shrunk(stress: &StressRun) -> Failure {
     let Finding { failure, .. } =
-        stress.search(2, |_, _| {}).unwrap().1.expect("nothing was found");
+        stress.search(2, |_, _| {}, &drop).unwrap().1.expect("nothing was found");
     let fault = failure.kind.clone();
     let mut analysis = FailureAnalysis::new(&stress.tester, None, failure);
     assert_eq!(analysis.shrink(Duration::MAX).unwrap(), (Repetition::Reliable, true));
@@ -96,7 +96,7 @@ fn each_wrong_solver_is_found_and_shrunk_to_30_cells() {
 fn a_fault_that_needs_a_large_grid_is_found_early() {
     let (problem, _, overflowing) = with_mistake::<0, 11>();
     let stress = stress(problem, &[problem.auto(), overflowing], &Shape::default());
-    let (counts, found) = stress.search(1, |_, _| {}).unwrap();
+    let (counts, found) = stress.search(1, |_, _| {}, &drop).unwrap();
     assert!(found.is_some() && counts.cases <= 80);
 }
 
@@ -169,7 +169,7 @@ fn the_first_failure_does_not_depend_on_the_jobs() {
     });
     let stress = stress(problem(0), &[problem(0).auto(), &RARE], &Shape::default());
     let first = |jobs| {
-        let (counts, found) = stress.search(jobs, |_, _| {}).unwrap();
+        let (counts, found) = stress.search(jobs, |_, _| {}, &drop).unwrap();
         found.map(|found| (counts.cases, found.batch, found.failure.cases.input())).unwrap()
     };
     assert!(first(1).1 > 2);
@@ -188,6 +188,6 @@ fn a_solver_that_waits_for_the_deadline_is_named_and_is_no_failure() {
     });
     let mut run = stress(problem(0), &[&ENDLESS], &Shape::default());
     run.time = Some(Duration::from_secs(1));
-    let (counts, found) = run.search(1, |_, _| {}).unwrap();
+    let (counts, found) = run.search(1, |_, _| {}, &drop).unwrap();
     assert!(found.is_none() && !counts.has_checked() && counts.contestants[0].ran_out_of_time);
 }

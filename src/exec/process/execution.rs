@@ -74,6 +74,19 @@ impl Execution {
     pub(crate) fn time(&self, clock: Clock) -> Duration {
         clock.choose(self.wall, self.cpu)
     }
+
+    /// Whether it was killed within its CPU time, because the machine gave it too little of a core.
+    pub(crate) fn was_starved(&self, limits: ResourceLimits) -> bool {
+        let is_within = limits.clock == Clock::Cpu && self.cpu <= limits.time;
+        self.exit_reason == ExitReason::TimeLimit && is_within && self.waited > self.wall / 2
+    }
+
+    /// Whether it was still running when a program is killed, at one and a half times the limit. A run
+    /// that is only just over the limit would pass on another day.
+    pub(crate) fn is_clearly_too_slow(&self, limits: ResourceLimits) -> bool {
+        let own_time = self.time(limits.clock).min(self.wall.saturating_sub(self.waited));
+        own_time.max(self.cpu).as_secs_f64() >= 1.49 * limits.time.as_secs_f64()
+    }
 }
 
 /// How a run ended. Where several apply, it is the first of these.
@@ -94,6 +107,13 @@ pub(crate) enum Crash {
     Signal(i32),
 }
 
+impl Crash {
+    /// Whether it is an end by `abort`, directly or as a shell passes it on.
+    pub(crate) fn is_abort(&self) -> bool {
+        const SIGABRT: i32 = 6;
+        matches!(*self, Self::Signal(SIGABRT)) || *self == Self::Status(128 + SIGABRT)
+    }
+}
 impl fmt::Display for Crash {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match *self {

@@ -14,6 +14,9 @@ use crate::input::decode::Source;
 
 pub(super) type SharedReader = Arc<dyn ReaderAt + Send + Sync>;
 
+/// Gives what a tar archive unpacks to.
+pub(super) type Unpacker = Arc<dyn Fn() -> io::Result<SharedReader> + Send + Sync>;
+
 /// A file in an archive. An entry of a zip holds no open file, so that any number of archives can
 /// be listed and then read in parallel.
 #[derive(Clone)]
@@ -23,8 +26,8 @@ pub(crate) struct Entry {
     pub(crate) size: u64,
     /// Only a zip keeps a checksum of each entry.
     pub(crate) crc: Option<u32>,
-    /// What a tar archive was unpacked to. The offsets are in this, and otherwise in `archive`.
-    pub(super) unpacked: Option<SharedReader>,
+    /// In a tar archive, the offsets are in what this gives, and otherwise in `archive`.
+    pub(super) unpacked: Option<Unpacker>,
     pub(super) stored_at: Range<u64>,
     pub(super) is_deflated: bool,
 }
@@ -33,7 +36,7 @@ impl Entry {
     /// An entry that is stored as it is.
     pub(super) fn plain(
         archive: Arc<Path>,
-        unpacked: Option<SharedReader>,
+        unpacked: Option<Unpacker>,
         stored_at: Range<u64>,
     ) -> Self {
         let size = stored_at.end - stored_at.start;
@@ -52,7 +55,7 @@ impl Entry {
 
     pub(super) fn stored_bytes(&self) -> io::Result<Section> {
         let whole = match &self.unpacked {
-            Some(unpacked) => unpacked.clone(),
+            Some(unpack) => unpack()?,
             None => Arc::new(FileReader::from(File::open(&self.archive)?)),
         };
         Ok(Section { whole, range: self.stored_at.clone() })

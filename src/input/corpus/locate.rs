@@ -7,7 +7,7 @@ use std::collections::HashMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::archive::{Archive, lookup_key};
+use super::archive::{Archive, RecentTars, lookup_key};
 use super::input::{Input, Origin, STDIN_NAME};
 use super::names::{is_tar, is_zip, path_from_bytes};
 use crate::support::files::is_standard_stream;
@@ -23,6 +23,7 @@ pub(super) enum Location<'a> {
 pub(super) struct Locator {
     /// Each is listed once, however many PATHs lead into it.
     archives: HashMap<PathBuf, Archive>,
+    recent_tars: RecentTars,
     has_stdin: bool,
 }
 
@@ -46,7 +47,10 @@ impl Locator {
     }
 
     fn locate_in_archive(&mut self, file: &Path, path: &Path) -> Location<'_> {
-        let archive = self.archives.entry(file.to_owned()).or_insert_with(|| Archive::open(file));
+        let archive = self
+            .archives
+            .entry(file.to_owned())
+            .or_insert_with(|| Archive::open(file, &self.recent_tars));
         let name = lookup_key(path.strip_prefix(file).unwrap_or(path));
         let unescaped = unescape(&name).filter(|_| !archive.has(&name));
         let name = unescaped.unwrap_or(name);

@@ -20,7 +20,7 @@ use super::parse::{Buffer, Reader};
 use crate::support::error::Error;
 use crate::support::files::is_stream;
 use crate::support::units::counted;
-use archive::Archive;
+use archive::{Archive, RecentTars};
 pub(crate) use filter::Filter;
 pub(crate) use input::Input;
 use input::{NOT_A_FILE, Origin};
@@ -228,7 +228,11 @@ impl<'a> Search<'a> {
                 // Opening a pipe would wait for ever.
                 self.consider(Input::broken(path, NOT_A_FILE), role, area);
             } else if is_zip(&path) && area.admits(&path, role) {
-                self.add_archive(&Archive::open(&path), &path, Path::new(""));
+                self.add_archive(
+                    &Archive::open(&path, &RecentTars::default()),
+                    &path,
+                    Path::new(""),
+                );
             } else {
                 self.consider(Input { path, origin: Origin::File }, role, area);
             }

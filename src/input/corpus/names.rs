@@ -15,6 +15,9 @@ const ANSWER_CAPITALS: [&str; 2] = ["ANS", "OUT"];
 /// Each pair is a folder of inputs and the folder of their answers.
 const FOLDER_PAIRS: [[&str; 2]; 2] = [["input", "output"], ["in", "out"]];
 
+/// Each pair is a part of an input's name, and what its answer has there. `/` is the name's start.
+const NAME_PAIRS: [[&str; 2]; 4] =
+    [["/input", "/output"], ["/I.", "/O."], [".in.", ".out."], [".in.", ".ans."]];
 /// Tells whether there is a file or a folder at a path, on the disk or in an archive.
 pub(super) type Exists<'a> = &'a dyn Fn(&Path) -> bool;
 
@@ -48,13 +51,14 @@ pub(super) fn role(path: &Path, exists: Exists) -> Role {
             FOLDER_PAIRS.iter().filter_map(|[input, output]| swap_folder(&plain, output, input));
         inputs.any(|input| exists(&input) || exists(&input.with_extension("in")))
     };
-    if has_extension(&plain, "in") {
+    let has_partner = |side: usize| renamed(&plain, side).any(|other| exists(&other));
+    if has_extension(&plain, "in")
+        || has_extension(&plain, "inp") && plain_answer_names(path).any(|it| exists(&it))
+    {
         Role::Input
     } else if ANSWER_EXTENSIONS.iter().any(|answer| has_extension(&plain, answer))
-        || name.strip_prefix("output").is_some_and(|_| {
-            numbered("output", ".txt")
-                || exists(&plain.with_file_name(name.replacen("output", "input", 1)))
-        })
+        || numbered("output", ".txt")
+        || has_partner(1)
         || answers_an_input()
     {
         Role::Answer
@@ -89,16 +93,14 @@ fn plain_answer_names(path: &Path) -> impl Iterator<Item = PathBuf> {
         .filter_map(|[input, output]| swap_folder(&plain, input, output))
         .collect();
     let beside = |input: &Path| {
-        let renamed =
-            input.file_name().and_then(OsStr::to_str).and_then(|name| name.strip_prefix("input"));
-        let renamed = renamed.map(|rest| input.with_file_name(format!("output{rest}")));
         let stem = stem(input);
-        let is_capitals = input.extension().is_some_and(|extension| extension == "IN");
+        let is_capitals =
+            input.extension().is_some_and(|extension| extension == "IN" || extension == "INP");
         ANSWER_EXTENSIONS
             .into_iter()
             .chain(ANSWER_CAPITALS.into_iter().filter(move |_| is_capitals))
             .map(move |answer| stem.with_added_extension(answer))
-            .chain(renamed)
+            .chain(renamed(input, 0).collect::<Vec<_>>())
     };
     let elsewhere = swapped.into_iter().flat_map(move |input| {
         // `in/1.txt` has `out/1.txt`, but a `.in` file is never an answer.
@@ -108,6 +110,14 @@ fn plain_answer_names(path: &Path) -> impl Iterator<Item = PathBuf> {
     beside(&plain).chain(elsewhere)
 }
 
+/// The names of the partner of `path`, which is an input if `side` is 0 and an answer if it is 1.
+fn renamed(path: &Path, side: usize) -> impl Iterator<Item = PathBuf> {
+    let name = format!("/{}", path.file_name().and_then(OsStr::to_str).unwrap_or_default());
+    NAME_PAIRS.into_iter().filter_map(move |pair| {
+        let (before, after) = name.rsplit_once(pair[side])?;
+        Some(path.with_file_name(&format!("{before}{}{after}", pair[1 - side])[1..]))
+    })
+}
 /// The name under which gridmill writes the answer of the input at `path`.
 pub(super) fn written_answer(path: &Path) -> PathBuf {
     test_stem(path).with_added_extension("ans")
@@ -123,7 +133,8 @@ pub(super) fn is_hidden(name: &OsStr) -> bool {
 }
 
 pub(super) fn is_zip(path: &Path) -> bool {
-    has_extension(path, "zip")
+    // A Kattis problem package is a zip under another name.
+    has_extension(path, "zip") || has_extension(path, "kpp")
 }
 
 /// It includes `.tar.bz2`, so that the message about one can say why it is not read.
@@ -162,9 +173,9 @@ pub(super) fn without_compression(path: &Path) -> PathBuf {
     if is_compressed { path.with_extension("") } else { path.to_owned() }
 }
 
-/// An answer's extension replaces only `.in` and `.txt`, so `main.cpp` does not pair with `main.out`.
+/// An answer's extension replaces only `.in`, `.inp` and `.txt`, so `main.cpp` does not pair with `main.out`.
 fn stem(path: &Path) -> PathBuf {
-    match has_extension(path, "in") || has_extension(path, "txt") {
+    match ["in", "inp", "txt"].iter().any(|extension| has_extension(path, extension)) {
         true => path.with_extension(""),
         false => path.to_owned(),
     }
@@ -224,6 +235,9 @@ mod tests {
             ["a.in", "a.ans.gz"],
             ["A.IN", "A.OUT"],
             ["01", "01.a"],
+            ["maze.inp", "maze.out"],
+            ["t/I.1", "t/O.1"],
+            ["maze.in.1", "maze.out.1"],
             ["big.txt", "big.ans"],
             ["input01.txt", "output01.txt"],
             ["input_a.txt", "output_a.txt"],

@@ -3,6 +3,7 @@
 //! This format is released: a file that is read today must mean the same in every later release.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 use std::path::Path;
 use std::time::Duration;
 
@@ -26,6 +27,7 @@ pub(crate) struct ProblemFile {
     pub(crate) validator: Option<String>,
     pub(crate) time_limit: Option<Duration>,
     pub(crate) memory_limit: Option<u64>,
+    pub(crate) warnings: Vec<String>,
 }
 
 impl ProblemFile {
@@ -33,18 +35,50 @@ impl ProblemFile {
     ///
     /// The error begins `path:line:column:`, which editors and terminals can follow.
     pub(crate) fn parse(text: &str, path: &Path) -> Result<Self, Error> {
-        let keys = toml::from_str::<Keys>(text).map_err(|error| KeyError {
-            offset: error.span().map_or(0, |span| span.start),
-            text: error.message().replace(" field ", " key "),
-        });
-        keys.and_then(|keys| keys.into_problem(path)).map_err(|KeyError { offset, text: cause }| {
+        let in_file = |KeyError { offset, text: cause }| {
             let before = &text[..text.floor_char_boundary(offset)];
             let line = 1 + before.matches('\n').count();
             let column =
                 1 + before.chars().rev().take_while(|&character| character != '\n').count();
-            Error::new(format!("{}:{line}:{column}: {cause}", path.display()))
-        })
+            format!("{}:{line}:{column}: {cause}", path.display())
+        };
+        let keys = toml::from_str::<Keys>(text).map_err(|error| {
+            let offset = error.span().map_or(0, |span| span.start);
+            let hint = unquoted_symbols(text)
+                .find(|(line, symbol)| line.contains(&offset) && *symbol != '#');
+            let hint =
+                hint.map(|(_, symbol)| format!("; {}", how_to_quote(symbol))).unwrap_or_default();
+            KeyError { offset, text: error.message().replace(" field ", " key ") + &hint }
+        });
+        let file = keys
+            .and_then(|keys| keys.into_problem(path))
+            .map_err(|error| Error::new(in_file(error)))?;
+        let comments = unquoted_symbols(text).filter(|(_, symbol)| *symbol == '#');
+        let warning = |(line, _): (Range<usize>, _)| KeyError {
+            offset: line.start,
+            text: format!("this line is a comment, and does nothing; {}", how_to_quote('#')),
+        };
+        Ok(Self { warnings: comments.map(warning).map(in_file).collect(), ..file })
     }
+}
+
+/// The lines that give a count to a symbol that TOML does not take as a key, each with that symbol.
+fn unquoted_symbols(text: &str) -> impl Iterator<Item = (Range<usize>, char)> {
+    text.split_inclusive('\n').filter_map(|line| {
+        let mut characters = line.trim_start().chars();
+        let symbol =
+            characters.next().filter(|&it| it.is_ascii_punctuation() && !"_-".contains(it))?;
+        let count = characters.as_str().trim_start().strip_prefix('=')?.trim_start();
+        let start = line.as_ptr().addr() - text.as_ptr().addr();
+        count
+            .starts_with(|it: char| it.is_ascii_digit() || "[\"'".contains(it))
+            .then_some((start..start + line.len(), symbol))
+    })
+}
+
+fn how_to_quote(symbol: char) -> String {
+    let quote = if symbol == '\'' { '"' } else { '\'' };
+    format!("to name the symbol, put it in quotes: {quote}{symbol}{quote} = ...")
 }
 
 #[cfg(test)]
@@ -121,6 +155,7 @@ impl Keys {
             validator: optional_command("validator", &self.validator)?,
             time_limit: self.time_limit.as_ref().map(time).transpose()?,
             memory_limit: self.memory_limit.as_ref().map(memory).transpose()?,
+            warnings: Vec::new(),
         })
     }
 

@@ -12,7 +12,7 @@ use std::path::{Path, PathBuf};
 use parking_lot::Mutex;
 use twox_hash::XxHash3_64;
 
-use crate::support::files::is_named_by;
+use crate::support::files::{close, is_named_by};
 
 /// The drafts that this process is writing.
 static DRAFTS: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
@@ -52,12 +52,23 @@ impl Draft {
         drafts.push(path.clone());
         drop(drafts);
         let draft = Self { path, destination, file, is_published: false };
+        if let Ok(replaced) = fs::metadata(&draft.destination) {
+            // Not every file system has permissions.
+            let _ = draft.file.set_permissions(replaced.permissions());
+        }
         Ok((draft.file.try_clone()?, draft))
     }
 
+    /// Fails unless all that was written has reached the file system.
+    pub(super) fn confirm(&self) -> io::Result<()> {
+        close(self.file.try_clone()?)
+    }
     /// Gives the draft the output's name.
     pub(super) fn publish(mut self) -> io::Result<()> {
         let mut drafts = DRAFTS.lock();
+        // Under its own name, an exclusive lock would make it look like a live run's CSV.
+        #[cfg(unix)]
+        let _ = self.file.try_lock_shared();
         if !is_named_by(&self.file, &self.path) {
             return Err(io::Error::other("its draft was removed while it was being written"));
         }
@@ -90,9 +101,8 @@ fn create_locked(path: &Path) -> io::Result<Option<File>> {
         Err(error) if error.kind() == ErrorKind::AlreadyExists => return Ok(None),
         created => created?,
     };
-    // The lock is shared, since an exclusive one on the published file would look like a live
-    // run's. On Windows a shared lock would stop our own writes.
-    let locked = if cfg!(windows) { file.try_lock() } else { file.try_lock_shared() };
+    // On Windows and on SMB mounts, a shared lock would stop our own writes.
+    let locked = file.try_lock();
     // Until it was locked, another run could take it for abandoned.
     let is_ours = !matches!(locked, Err(TryLockError::WouldBlock)) && is_named_by(&file, path);
     Ok(is_ours.then_some(file))

@@ -150,7 +150,11 @@ impl Write for AtomicFile {
     }
 
     fn flush(&mut self) -> io::Result<()> {
-        self.writer.flush().map_err(|error| write_failure(&self.output.path, &error))
+        let confirm = || self.draft.as_ref().map_or(Ok(()), Draft::confirm);
+        self.writer
+            .flush()
+            .and_then(|()| confirm())
+            .map_err(|error| write_failure(&self.output.path, &error))
     }
 }
 

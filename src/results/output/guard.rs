@@ -169,6 +169,12 @@ pub(crate) struct SavedTest {
 }
 
 impl OutputGuard {
+    /// Fails if [`Self::save_test`] could not write into `folder`. It leaves nothing behind.
+    pub(crate) fn ensure_writable(&self, folder: &Path) -> io::Result<()> {
+        let existing = folder.ancestors().find(|above| above.symlink_metadata().is_ok());
+        let tried = tempfile::tempfile_in(existing.unwrap_or(Path::new(".")));
+        tried.map(drop).map_err(|error| write_failure(folder, &error.kind().into()))
+    }
     /// Saves `NAME.in` and `NAME.ans` in `folder`, which is created if need be.
     ///
     /// A different test that has these names becomes `NAME-1`, `NAME-2` and so on. If this run

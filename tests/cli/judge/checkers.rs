@@ -104,7 +104,7 @@ fn a_checker_sees_only_finished_runs_and_the_answer_file_as_it_is() {
 #[test]
 fn stress_and_bench_use_the_checker_too() {
     let folder = with_solution("echo anything");
-    for command in ["stress bomb-man --cases 3 --size 3x3", "bench t --time 10ms"] {
+    for command in ["stress bomb-man --cases 3 --size 3x3", "bench t --time 1m"] {
         let run = |checker| {
             folder.run(&format!(
                 "{command} --exec 'sh solution.sh' --time-limit 60s --checker {checker}"

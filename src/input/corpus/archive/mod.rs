@@ -4,16 +4,17 @@ mod members;
 mod tar;
 mod zip;
 
-use super::entry::Entry;
 use std::collections::{HashMap, HashSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use super::entry::Entry;
 use super::input::{Input, Origin};
 use super::names::{answer_names, is_tar, is_zip};
 pub(crate) use members::lookup_key;
 use members::{Member, Members, resolve_links};
+pub(crate) use tar::RecentTars;
 
 /// The files of an archive, by their paths within it.
 #[derive(Default)]
@@ -26,9 +27,9 @@ pub(crate) struct Archive {
 
 impl Archive {
     /// Lists the archive at `path`, whose name tells its format.
-    pub(super) fn open(path: &Path) -> Self {
+    pub(super) fn open(path: &Path, recent: &RecentTars) -> Self {
         let mut members = Vec::new();
-        let listed = list(&path.into(), &mut members);
+        let listed = list(&path.into(), recent, &mut members);
         let resolved = resolve_links(&mut members);
         let mut archive = Self { fault: listed.and(resolved).err(), ..Self::default() };
         for (name, member) in members {
@@ -82,12 +83,12 @@ impl Archive {
     }
 }
 
-fn list(path: &Arc<Path>, members: &mut Members) -> Result<(), String> {
+fn list(path: &Arc<Path>, recent: &RecentTars, members: &mut Members) -> Result<(), String> {
     if !is_tar(path) {
         let length = fs::metadata(path).map_err(|error| error.to_string())?.len();
         return zip::list(&Entry::plain(path.clone(), None, 0..length), members);
     }
-    for (name, member) in tar::unpack(path)? {
+    for (name, member) in tar::unpack(path, recent)? {
         match member {
             // A search of the unpacked folder would go into it.
             Member::File(entry) if is_zip(&name) => {

@@ -3,14 +3,16 @@
 //! A tar archive has no index, and a compressed one can only be read from its start. Inputs are
 //! read in sorted order and on many threads, so its files are first copied into one scratch file.
 //! That file has no name, so nothing is left behind and no entry's name is ever a path on the disk.
+//!
+//! Only the latest few archives stay unpacked. An earlier one is unpacked again when it is read.
 
 use std::cell::Cell;
-use std::collections::HashMap;
+use std::collections::{HashMap, VecDeque};
 use std::fs::File;
 use std::io::{self, BufReader, BufWriter, Read, Seek, SeekFrom, Write};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 
 use parking_lot::Mutex;
 use rawzip::ReaderAt;
@@ -18,7 +20,7 @@ use tar::EntryType;
 use tempfile::SpooledTempFile;
 
 use super::members::{Member, Members, lookup_key, member_name};
-use crate::input::corpus::entry::{Entry, SharedReader};
+use crate::input::corpus::entry::{Entry, Unpacker};
 use crate::input::corpus::input::NOT_A_FILE;
 use crate::input::corpus::names::has_extension;
 use crate::input::decode::{Source, decompress};
@@ -35,6 +37,7 @@ const MAX_METADATA: u64 = 16 << 20;
 /// Up to this size the scratch file is kept in memory.
 const IN_MEMORY: usize = 4 << 20;
 
+const KEPT_UNPACKED: usize = 4;
 /// A member whose bytes are still being written.
 #[derive(Clone)]
 enum Unpacked {
@@ -44,7 +47,45 @@ enum Unpacked {
 
 /// The members of the archive at `path`. A checksum covers the whole archive, so after a fault
 /// none of them can be trusted.
-pub(super) fn unpack(path: &Arc<Path>) -> Result<Members, String> {
+pub(super) fn unpack(path: &Arc<Path>, recent: &RecentTars) -> Result<Members, String> {
+    let (found, scratch) = read_archive(path)?;
+    let (archive, recent, length) = (path.clone(), recent.clone(), scratch.1);
+    let latest = Mutex::new(recent.keep(scratch));
+    let unpacker: Unpacker = Arc::new(move || {
+        let mut latest = latest.lock();
+        if let Some(scratch) = latest.upgrade() {
+            return Ok(scratch);
+        }
+        let (_, scratch) = read_archive(&archive).map_err(io::Error::other)?;
+        if scratch.1 != length {
+            return Err(io::Error::other("the tar archive has changed since it was listed"));
+        }
+        *latest = recent.keep(scratch.clone());
+        Ok(scratch)
+    });
+    let finish = |member| match member {
+        Unpacked::File(range) => {
+            Member::File(Entry::plain(path.clone(), Some(unpacker.clone()), range))
+        }
+        Unpacked::Other(member) => member,
+    };
+    Ok(found.into_iter().map(|(name, member)| (name, finish(member))).collect())
+}
+
+/// The scratch files of the archives that were unpacked last.
+#[derive(Clone, Default)]
+pub(crate) struct RecentTars(Arc<Mutex<VecDeque<Arc<FinishedScratch>>>>);
+
+impl RecentTars {
+    fn keep(&self, scratch: Arc<FinishedScratch>) -> Weak<FinishedScratch> {
+        let (mut recent, weak) = (self.0.lock(), Arc::downgrade(&scratch));
+        recent.push_front(scratch);
+        recent.truncate(KEPT_UNPACKED);
+        weak
+    }
+}
+
+fn read_archive(path: &Path) -> Result<(HashMap<PathBuf, Unpacked>, Arc<FinishedScratch>), String> {
     if has_extension(path, "bz2") {
         return Err("it is compressed with bzip2, expected gzip, xz, zstd or none".to_owned());
     }
@@ -53,14 +94,7 @@ pub(super) fn unpack(path: &Arc<Path>) -> Result<Members, String> {
     let mut scratch = Scratch { file: BufWriter::new(SpooledTempFile::new(IN_MEMORY)), length: 0 };
     let found = read_members(bytes, &mut scratch)?;
     let file = scratch.file.into_inner().map_err(|error| scratch_failure(error.error()))?;
-    let shared: SharedReader = Arc::new(FinishedScratch(Mutex::new(file)));
-    let finish = |member| match member {
-        Unpacked::File(range) => {
-            Member::File(Entry::plain(path.clone(), Some(shared.clone()), range))
-        }
-        Unpacked::Other(member) => member,
-    };
-    Ok(found.into_iter().map(|(name, member)| (name, finish(member))).collect())
+    Ok((found, Arc::new(FinishedScratch(Mutex::new(file), scratch.length))))
 }
 
 /// As in unpacking to a folder, a later entry replaces an earlier one of the same name.
@@ -134,8 +168,8 @@ impl Scratch {
     }
 }
 
-/// The scratch file once it is written, for any number of threads to read.
-struct FinishedScratch(Mutex<SpooledTempFile>);
+/// The scratch file once it is written, and its length, for any number of threads to read.
+struct FinishedScratch(Mutex<SpooledTempFile>, u64);
 
 impl ReaderAt for FinishedScratch {
     fn read_at(&self, out: &mut [u8], offset: u64) -> io::Result<usize> {
