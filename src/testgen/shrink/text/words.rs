@@ -1,0 +1,147 @@
+//! A text as lines of words, and changes to it that leave the rest of its whitespace as it was.
+
+use std::ops::Range;
+
+/// A text of less than 4 GiB. Lines and words are numbered from 0 through the whole text.
+pub(super) struct Text<'a> {
+    pub(super) bytes: &'a [u8],
+    /// Where each word starts, and then where the text ends.
+    words: Vec<u32>,
+    /// The first byte and the first word of each line, and then the same for the end of the text.
+    lines: Vec<(u32, u32)>,
+}
+
+impl<'a> Text<'a> {
+    pub(super) fn new(bytes: &'a [u8]) -> Self {
+        let (mut words, mut lines, mut previous) = (Vec::new(), Vec::new(), b'\n');
+        for (at, &byte) in (0..).zip(bytes) {
+            if previous == b'\n' {
+                lines.push((at, words.len() as u32));
+            }
+            if previous.is_ascii_whitespace() && !byte.is_ascii_whitespace() {
+                words.push(at);
+            }
+            previous = byte;
+        }
+        lines.push((bytes.len() as u32, words.len() as u32));
+        words.push(bytes.len() as u32);
+        Self { bytes, words, lines }
+    }
+
+    pub(super) fn line_count(&self) -> usize {
+        self.lines.len() - 1
+    }
+
+    pub(super) fn word_count(&self) -> usize {
+        self.words.len() - 1
+    }
+
+    pub(super) fn words_of(&self, line: usize) -> Range<usize> {
+        self.lines[line].1 as usize..self.lines[line + 1].1 as usize
+    }
+
+    /// How many words `line` has.
+    pub(super) fn width(&self, line: usize) -> usize {
+        self.words_of(line).len()
+    }
+
+    pub(super) fn bytes_of(&self, lines: Range<usize>) -> Range<usize> {
+        self.lines[lines.start].0 as usize..self.lines[lines.end].0 as usize
+    }
+
+    pub(super) fn word(&self, word: usize) -> &'a [u8] {
+        self.bytes[self.words[word] as usize..self.words[word + 1] as usize].trim_ascii_end()
+    }
+
+    pub(super) fn number(&self, word: usize) -> Option<i64> {
+        integer(self.word(word))
+    }
+
+    /// The number at `position` in `line`, if there is one that could count something.
+    pub(super) fn count_at(&self, line: usize, position: usize) -> Option<usize> {
+        self.number(self.words_of(line).nth(position)?)?.try_into().ok()
+    }
+
+    fn span(&self, word: usize) -> Range<usize> {
+        let start = self.words[word] as usize;
+        start..start + self.word(word).len()
+    }
+}
+
+/// Reads an integer in its usual spelling. A word such as `007` is more likely a string of digits.
+pub(super) fn integer(word: &[u8]) -> Option<i64> {
+    let digits = word.strip_prefix(b"-").unwrap_or(word);
+    if word != b"0" && !matches!(digits, [b'1'..=b'9', ..]) {
+        return None;
+    }
+    let size = digits.iter().try_fold(0_i64, |size, &digit| {
+        size.checked_mul(10)?.checked_add(digit.is_ascii_digit().then(|| i64::from(digit - b'0'))?)
+    })?;
+    Some(if digits.len() < word.len() { -size } else { size })
+}
+
+/// At most `most` evenly spaced members of `range`, with its first and last among them. Guesses
+/// look at no more than that, so that they take little time on a large text.
+pub(super) fn sample(range: Range<usize>, most: usize) -> impl Iterator<Item = usize> + Clone {
+    let taken = range.len().min(most);
+    (0..taken).map(move |index| range.start + index * (range.len() - 1) / (taken - 1).max(1))
+}
+
+/// Changes to a text, which may be made in any order.
+pub(super) struct Draft<'a> {
+    text: &'a Text<'a>,
+    pub(super) dropped_lines: Vec<bool>,
+    pub(super) dropped_words: Vec<bool>,
+    /// Each replaced word, and where its new spelling is in `spellings`.
+    replaced: Vec<(u32, Range<u32>)>,
+    spellings: Vec<u8>,
+}
+
+impl<'a> Draft<'a> {
+    pub(super) fn new(text: &'a Text<'a>) -> Self {
+        let dropped_lines = vec![false; text.line_count()];
+        let dropped_words = vec![false; text.word_count()];
+        Self { text, dropped_lines, dropped_words, replaced: Vec::new(), spellings: Vec::new() }
+    }
+
+    /// Of several replacements of one word, the last holds.
+    pub(super) fn replace(&mut self, word: usize, spelling: &[u8]) {
+        let start = self.spellings.len() as u32;
+        self.spellings.extend_from_slice(spelling);
+        self.replaced.push((word as u32, start..self.spellings.len() as u32));
+    }
+
+    pub(super) fn set(&mut self, word: usize, number: impl itoa::Integer) {
+        self.replace(word, itoa::Buffer::new().format(number).as_bytes());
+    }
+
+    pub(super) fn finish(mut self) -> Vec<u8> {
+        self.replaced.sort_unstable_by_key(|(word, spelling)| (*word, spelling.start));
+        let (text, mut replaced) = (self.text, self.replaced.iter().peekable());
+        let mut out = Vec::new();
+        for line in (0..text.line_count()).filter(|&line| !self.dropped_lines[line]) {
+            let (bytes, words) = (text.bytes_of(line..line + 1), text.words_of(line));
+            let mut is_first = true;
+            for word in words.clone().filter(|&word| !self.dropped_words[word]) {
+                // The first word that stays takes over the line's indentation.
+                out.extend_from_slice(match std::mem::take(&mut is_first) {
+                    true => &text.bytes[bytes.start..text.span(words.start).start],
+                    false => &text.bytes[text.span(word - 1).end..text.span(word).start],
+                });
+                let mut spelling = text.word(word);
+                while let Some((at, new)) = replaced.next_if(|(at, _)| *at as usize <= word) {
+                    if *at as usize == word {
+                        spelling = &self.spellings[new.start as usize..new.end as usize];
+                    }
+                }
+                out.extend_from_slice(spelling);
+            }
+            let tail = words.last().map_or(bytes.start, |word| text.span(word).end);
+            out.extend_from_slice(&text.bytes[tail..bytes.end]);
+        }
+        if !text.bytes.ends_with(b"\n") && out.pop_if(|byte| *byte == b'\n').is_some() {
+            out.pop_if(|byte| *byte == b'\r');
+        }
+        out
+    }
+}
