@@ -87,7 +87,7 @@ impl Divider<'_> {
         }
         let (mut line, mut starts, mut widths) = (self.first, Vec::new(), [None; 2]);
         // A single line that is left over is a sentinel.
-        while line + usize::from(self.count.is_none()) < end {
+        while line < end.saturating_sub(usize::from(self.count.is_none())) {
             self.steps_left = self.steps_left.checked_sub(1)?;
             starts.push(line as u32);
             if parts.is_empty() {

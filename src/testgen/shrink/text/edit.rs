@@ -2,7 +2,7 @@
 //! list or the numbers of a column, and is tried on large blocks of them before small ones.
 
 use std::hash::{BuildHasher, Hash};
-use std::iter::successors;
+
 use std::ops::Range;
 
 use rustc_hash::FxBuildHasher;
@@ -44,8 +44,9 @@ impl<'a> Edit<'a> {
         let mut blocks: Vec<_> = match pass {
             0 if !self.drops => std::iter::once(0..items).collect(),
             // Programs are quick on a short start of a list, and one success saves many halvings.
-            0 => successors(Some(1_usize), |kept| kept.checked_mul(4))
-                .take_while(|&kept| kept < half && kept <= 1 << 20)
+            0 => [1, 4, 32, 1024]
+                .into_iter()
+                .filter(|&kept| kept < half)
                 .map(|kept| kept..items)
                 .chain([half..items, 0..half])
                 .collect(),
@@ -91,8 +92,8 @@ impl Items {
         }
     }
 
-    pub(super) fn with(&self, block: Range<usize>) -> Self {
-        let mut ranges: Vec<_> = self.ranges().chain([block]).collect();
+    pub(super) fn with(&self, more: impl IntoIterator<Item = Range<usize>>) -> Self {
+        let mut ranges: Vec<_> = self.ranges().chain(more).collect();
         ranges.sort_by_key(|range| range.start);
         let mut union = Self::default();
         ranges.into_iter().for_each(|range| union.push(range));

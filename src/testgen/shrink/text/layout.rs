@@ -17,6 +17,13 @@ const MAX_SECTIONS: usize = 40;
 /// A line of more words than this is a list, and not a header or a record with fields.
 pub(super) const MAX_FIELDS: usize = 8;
 
+/// The cost of a line whose size no count explains, such as a header.
+const UNEXPLAINED: usize = 30;
+/// The cost of a fit that is often a coincidence, as that of a short list is.
+const BY_CHANCE: usize = 20;
+/// The cost of a count that an earlier section uses too.
+const USED_AGAIN: usize = 12;
+
 /// How a size may follow from a count n, as in n − 1 edges or a border around n rows, with the cost.
 const SCALES: [(Scale, usize); 8] = [
     (Scale::SAME, 0),
@@ -41,6 +48,17 @@ impl Scale {
 
     fn of(self, count: usize) -> Option<usize> {
         count.checked_mul(self.factor)?.checked_add_signed(self.extra)
+    }
+
+    /// An extra entry comes first. Where one is lacking, it is that of the first item.
+    pub(super) fn entries_of(self, items: Range<usize>) -> Range<usize> {
+        let start = (items.start * self.factor).saturating_add_signed(self.extra.signum());
+        start..start + items.len() * self.factor
+    }
+
+    pub(super) fn items_of(self, entries: Range<usize>) -> Range<usize> {
+        let item = |entry: usize| entry.saturating_add_signed(-self.extra.signum()) / self.factor;
+        item(entries.start)..item(entries.end - 1) + 1
     }
 }
 
@@ -112,7 +130,12 @@ impl Section {
         }
     }
 
-    fn uses(&self, count: Field) -> bool {
+    /// What gives the number of its entries: its lines, or else the words of its only line.
+    pub(super) fn size(&self) -> Option<Size> {
+        if self.is_run() { self.rule.height } else { self.row_size() }
+    }
+
+    pub(super) fn uses(&self, count: Field) -> bool {
         [self.rule.height, self.row_size()].iter().flatten().any(|size| size.count == count)
     }
 
@@ -130,11 +153,53 @@ impl Section {
     }
 }
 
+/// The words at one position in the lines of a section, or those of its lists.
+#[derive(PartialEq)]
+pub(super) struct Column {
+    /// Its first word.
+    pub(super) field: Field,
+    /// Whether it is a single word that is not in a list.
+    pub(super) is_alone: bool,
+    /// A sample of its integers.
+    pub(super) numbers: Vec<i64>,
+    /// A sample of its other words.
+    pub(super) strings: Vec<usize>,
+}
+
 pub(super) struct Layout {
     pub(super) sections: Vec<Section>,
+    pub(super) columns: Vec<Column>,
 }
 
 impl Layout {
+    fn new(text: &Text, sections: Vec<Section>) -> Self {
+        let mut columns = Vec::new();
+        for (index, section) in sections.iter().enumerate() {
+            for position in 0..=section.last_column() {
+                let is_string = matches!(section.rule.row, Row::Characters { position: it, .. } if it == position);
+                let (mut numbers, mut strings) = (Vec::new(), Vec::new());
+                let lines = sample(section.lines.clone(), 100);
+                for word in lines.flat_map(|line| sample(section.column(text, line, position), 100))
+                {
+                    match text.number(word).filter(|_| !is_string) {
+                        Some(number) => numbers.push(number),
+                        None => strings.push(word),
+                    }
+                }
+                if !numbers.is_empty() || !strings.is_empty() {
+                    let field = Field { section: index, position };
+                    let is_alone = !section.is_run() && position < section.last_column();
+                    columns.push(Column { field, is_alone, numbers, strings });
+                }
+            }
+        }
+        Self { sections, columns }
+    }
+
+    pub(super) fn rules(&self) -> Vec<Rule> {
+        self.sections.iter().map(|section| section.rule).collect()
+    }
+
     /// The numbers that stand alone, with their values.
     pub(super) fn fields(&self, text: &Text) -> Vec<(Field, usize)> {
         let sections = self.sections.iter().enumerate();
@@ -175,7 +240,7 @@ pub(super) fn guess(text: &Text, trusted: &[Rule]) -> Vec<Layout> {
         let mut sections: Vec<_> = path.map(|step| steps[step].0.clone()).collect();
         sections.reverse();
         if line == end {
-            layouts.push(Layout { sections });
+            layouts.push(Layout::new(text, sections));
             continue;
         }
         let is_given_up = sections.len() >= MAX_SECTIONS || steps.len() > 20_000;
@@ -183,7 +248,7 @@ pub(super) fn guess(text: &Text, trusted: &[Rule]) -> Vec<Layout> {
             if !is_given_up || section.lines.end == end {
                 let is_counted = section.rule.height.is_some() || section.lines.len() == 1;
                 let is_trusted = is_counted && trusted.get(sections.len()) == Some(&section.rule);
-                let price = if is_trusted { price / 3 } else { price };
+                let price = if is_trusted { price / 4 } else { price };
                 queue.push(Reverse((cost + price, Some(steps.len()))));
                 steps.push((section, last));
             }
@@ -211,30 +276,32 @@ impl Reader<'_> {
         let counts: Vec<Count> = (nearest.enumerate())
             .map(|(rank, (field, value))| {
                 let is_used = before.iter().any(|section| section.uses(field));
-                (field, value, rank + if is_used { 5 } else { 0 })
+                (field, value, rank + if is_used { USED_AGAIN } else { 0 })
             })
             .collect();
         let changes = &self.changes[self.changes.partition_point(|&at| at as usize <= line)..];
         let alike = changes[0] as usize - line;
 
-        let mut heights = vec![(1, None, 20)];
+        let mut heights = vec![(1, None, 0)];
         for &(count, value, price) in &counts {
-            for (scale, more) in SCALES {
+            // Another count may give the lines of each record, as for the layers of a box. Blank
+            // lines may come between those.
+            let others = counts.iter().filter(|it| it.0 != count && it.1 > 2 && value > 2).take(3);
+            let layers = others.flat_map(|&(_, lines, _)| {
+                [(0, 0), (1, 0), (1, -1)].map(|(gap, extra)| Scale { factor: lines + gap, extra })
+            });
+            for (scale, more) in SCALES.into_iter().chain(layers.map(|it| (it, UNEXPLAINED))) {
                 if let Some(height) = scale.of(value).filter(|&it| it > 0 && it <= end - line) {
-                    let by_chance = if height == 1 { 2 } else { 0 };
-                    heights.push((
-                        height,
-                        Some(Size { count, scale }),
-                        20 + price + more + by_chance,
-                    ));
+                    let by_chance = if height == 1 { BY_CHANCE / 2 } else { 0 };
+                    heights.push((height, Some(Size { count, scale }), price + more + by_chance));
                 }
             }
         }
         if alike > 1 {
-            heights.push((alike, None, 60));
+            heights.push((alike, None, 2 * UNEXPLAINED));
         }
         if changes.len() > 1 {
-            heights.push((end - line, None, 40 + 30 * changes.len().min(MAX_SECTIONS)));
+            heights.push((end - line, None, UNEXPLAINED * (2 + changes.len().min(MAX_SECTIONS))));
         }
         let mut sections = Vec::new();
         for (height, size, price) in heights {
@@ -258,37 +325,41 @@ impl Reader<'_> {
     ) -> Vec<(Row, usize)> {
         let (text, width) = (self.text, self.text.width(lines.start));
         let some_lines = sample(lines.clone(), 16);
-        let has_own_length = |first: &usize| {
-            let fits =
-                |line| text.count_at(line, first - 1) == text.width(line).checked_sub(*first);
-            some_lines.clone().all(|line| text.width(line) >= *first && fits(line))
-        };
         let mut rows = Vec::new();
-        if lines.len() > 1 {
-            let price = if is_even { 11 } else { 4 };
-            rows.extend((1..4).filter(has_own_length).map(|first| (Row::Ragged { first }, price)));
+        for first in (1..4).filter(|_| lines.len() > 1) {
+            let fits = |line| {
+                text.count_at(line, first - 1).is_some_and(|it| first + it == text.width(line))
+            };
+            if some_lines.clone().all(fits) {
+                rows.push((Row::Ragged { first }, if is_even { BY_CHANCE } else { 0 }));
+            }
         }
+        let is_wide = some_lines.clone().any(|line| text.width(line) > MAX_FIELDS);
         if !is_even {
-            let is_wide = some_lines.clone().any(|line| text.width(line) > MAX_FIELDS);
-            rows.push((Row::Fields, if is_wide { 40 } else { 24 }));
-            rows.push((Row::Ragged { first: 0 }, 36));
+            rows.push((Row::Fields, if is_wide { 2 * UNEXPLAINED } else { BY_CHANCE }));
+            rows.push((Row::Ragged { first: 0 }, UNEXPLAINED + BY_CHANCE));
             return rows;
         }
-        rows.push(if width > MAX_FIELDS {
-            (Row::Ragged { first: 0 }, 40)
-        } else {
-            (Row::Fields, 10)
+        let is_header = lines.len() == 1 && height.is_none() && width > 0;
+        rows.push(match is_wide {
+            true => (Row::Ragged { first: 0 }, 2 * UNEXPLAINED),
+            false => {
+                (Row::Fields, if is_header { UNEXPLAINED } else { (3 * width).min(BY_CHANCE) })
+            }
         });
 
         let sizes = |length: usize, position: usize| {
             let own = (0..position).filter(|_| lines.len() == 1).filter_map(move |position| {
-                Some((Field { section, position }, text.count_at(lines.start, position)?, 6))
+                Some((
+                    Field { section, position },
+                    text.count_at(lines.start, position)?,
+                    BY_CHANCE,
+                ))
             });
-            let counts = counts.iter().copied().chain(own);
-            counts.flat_map(move |(count, value, price)| {
+            counts.iter().copied().chain(own).flat_map(move |(count, value, price)| {
                 let is_used = height.is_some_and(|height| height.count == count);
-                // A short row fits some count by chance.
-                let price = price + if is_used { 5 } else { 0 } + if length < 3 { 10 } else { 0 };
+                let price =
+                    price + if is_used { 4 } else { 0 } + if length < 3 { BY_CHANCE } else { 0 };
                 let fitting = SCALES.into_iter().filter(move |it| it.0.of(value) == Some(length));
                 fitting.map(move |(scale, more)| (Size { count, scale }, price + more))
             })
@@ -296,17 +367,19 @@ impl Reader<'_> {
         for first in 0..width.min(4) {
             for (size, price) in sizes(width - first, first) {
                 let is_odd = first > 0 && size.count.section != section;
-                rows.push((Row::Words { first, size }, price + if is_odd { 20 } else { 0 }));
+                rows.push((
+                    Row::Words { first, size },
+                    price + if is_odd { UNEXPLAINED } else { 0 },
+                ));
             }
-            let length = |line: usize| text.word(text.words_of(line).start + first).len();
-            if length(lines.start) > 1
-                && some_lines.clone().all(|it| length(it) == length(lines.start))
-            {
-                let is_number = text.number(text.words_of(lines.start).start + first).is_some();
-                let by_chance = if is_number { 6 + 10 * usize::from(width > 1) } else { 0 };
-                rows.extend(sizes(length(lines.start), first).map(|(size, price)| {
-                    (Row::Characters { position: first, size }, price + by_chance)
-                }));
+            let word = |line: usize| text.words_of(line).start + first;
+            let length = text.word(word(lines.start)).len();
+            if length > 1 && some_lines.clone().all(|line| text.word(word(line)).len() == length) {
+                let is_number = some_lines.clone().all(|line| text.number(word(line)).is_some());
+                // A string leaves the words around it unexplained.
+                let more = if is_number { BY_CHANCE } else { 0 } + (width - 1).min(2) * BY_CHANCE;
+                let row = |size| Row::Characters { position: first, size };
+                rows.extend(sizes(length, first).map(|(size, price)| (row(size), price + more)));
             }
         }
         rows

@@ -11,7 +11,7 @@ use super::words::{Draft, Text, sample};
 /// This many of the longest lines are also shortened one at a time.
 const LINES_TRIED_ALONE: usize = 24;
 
-#[derive(Clone)]
+#[derive(Clone, Copy, PartialEq)]
 pub(super) enum Entries {
     Lines,
     /// In each line, the words from this position on.
@@ -36,13 +36,8 @@ impl List {
 
     /// The entries that belong to the items `gone`, if there are `length` in all.
     fn entries_of(&self, gone: &Items, length: usize) -> impl Iterator<Item = Range<usize>> {
-        let Scale { factor, extra } = self.scale;
-        let entries = gone.ranges().map(move |items| {
-            // An extra entry comes first. Where one is lacking, it is that of the first item.
-            let start = (items.start * factor).saturating_add_signed(extra.signum());
-            start..length.min(start + items.len() * factor)
-        });
-        entries.take_while(move |entries| entries.start < length)
+        let entries = gone.ranges().map(|items| self.scale.entries_of(items));
+        entries.take_while(move |it| it.start < length).map(move |it| it.start..it.end.min(length))
     }
 
     pub(super) fn drop(&self, text: &Text, gone: &Items, draft: &mut Draft) {
@@ -164,7 +159,7 @@ impl Dimension {
             }
             let Entries::Characters(position) = self.lists[0].entries else { return None };
             let mut draft = Draft::new(text);
-            self.drop(text, &Items::default().with(0..gone / factor), &mut draft);
+            self.drop(text, &Items::default().with(std::iter::once(0..gone / factor)), &mut draft);
             draft.replace(text.words_of(self.lists[0].lines.start).start + position, &kept);
             Some(draft.finish())
         })
@@ -251,16 +246,22 @@ pub(super) fn edits<'a>(text: &'a Text, layout: &Layout) -> Vec<Edit<'a>> {
     }
 
     add(("all lines", 0, 0), 8, end, None, List::new(0..end, Entries::Lines));
-    // A count that the layout does not explain may still count some of the lines or words after it.
-    let unexplained =
-        layout.fields(text).into_iter().filter(|it| it.1 > 1 && !layout.is_count(it.0));
-    for (field, _) in unexplained.take(4) {
-        let (count, line) = (layout.word(text, field), layout.sections[field.section].lines.start);
+    // If every layout is wrong, a number may still count some of the lines or words after it.
+    let first_line = (0..end.min(1)).flat_map(|line| text.words_of(line).take(3));
+    let mut counts: Vec<_> = first_line.map(|word| (word, 0)).collect();
+    counts.extend(
+        layout.fields(text).into_iter().map(|(field, _)| {
+            (layout.word(text, field), layout.sections[field.section].lines.start)
+        }),
+    );
+    counts.sort_unstable();
+    counts.dedup();
+    counts.retain(|&(count, _)| text.number(count) > Some(1));
+    for (index, (count, line)) in counts.into_iter().enumerate().take(6) {
         let lines = List::new(line + 1..end, Entries::Lines);
-        add(("lines after", field.section, field.position), 16, end - line - 1, Some(count), lines);
+        add(("lines after", index, 0), 16, end - line - 1, Some(count), lines);
         let words = List::new(line..end, Entries::WordsFrom(count + 1));
-        let items = text.word_count() - count - 1;
-        add(("words after", field.section, field.position), 16, items, Some(count), words);
+        add(("words after", index, 0), 16, text.word_count() - count - 1, Some(count), words);
     }
     edits
 }

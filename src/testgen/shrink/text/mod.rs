@@ -9,6 +9,7 @@ mod edit;
 mod layout;
 mod lists;
 mod references;
+mod renumber;
 #[cfg(test)]
 mod tests;
 mod trials;
@@ -24,6 +25,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use edit::{Edit, Items, PROBING_PASS};
 use trials::Trials;
 use words::Text;
+
+/// Fewer layouts are tried when the likeliest one has already helped.
+const LAYOUTS_ONCE_CONFIRMED: usize = 3;
 
 /// Tells the shrinker which texts are inputs, and which of those fail. An error from either method
 /// ends the shrinking.
@@ -62,7 +66,7 @@ struct Shrinker<'a, J: TextJudge> {
     trials: Trials<'a, J>,
     /// By the edit's key.
     records: FxHashMap<u64, Record>,
-    /// The layout that last helped. In a small text, many others fit by chance.
+    /// A layout that has helped. It is kept while it fits, as others fit a small text by chance.
     trusted: Vec<layout::Rule>,
 }
 
@@ -93,7 +97,11 @@ impl<J: TextJudge> Shrinker<'_, J> {
     fn improve(&mut self) -> Result<bool> {
         let bytes = self.trials.best.clone();
         let text = Text::new(&bytes);
-        let layouts = layout::guess(&text, &self.trusted);
+        let mut layouts = layout::guess(&text, &self.trusted);
+        let is_confirmed = layouts[0].rules() == self.trusted;
+        if is_confirmed {
+            layouts.truncate(LAYOUTS_ONCE_CONFIRMED);
+        }
         let mut edits = cases::edits(&text);
         for (rank, layout) in layouts.iter().enumerate() {
             edits.extend(references::edits(&text, layout, rank));
@@ -120,8 +128,8 @@ impl<J: TextJudge> Shrinker<'_, J> {
             record.pass += u32::from(!has_helped);
             self.records.insert(edit.key, record);
             if has_helped {
-                if let Some(layout) = edit.layout {
-                    self.trusted = layout.sections.iter().map(|section| section.rule).collect();
+                if let Some(layout) = edit.layout.filter(|_| !is_confirmed) {
+                    self.trusted = layout.rules();
                 }
                 return Ok(true);
             }
@@ -142,13 +150,13 @@ impl<J: TextJudge> Shrinker<'_, J> {
         // A candidate takes as long to make as the text was when the pass began, so a pass ends
         // early when the text has become much shorter.
         while self.trials.best.len() >= length / 2 {
-            let make = |number: usize| apply(&chosen.with(blocks[number].clone()));
+            let make = |number: usize| apply(&chosen.with([blocks[number].clone()]));
             let outcome = self.trials.adopt_first(blocks.len(), &make)?;
             record.was_valid |= outcome.any_valid;
             record.was_invalid |= !outcome.any_valid;
             let Some(number) = outcome.adopted else { break };
             record.has_helped = true;
-            (chosen, blocks) = (chosen.with(blocks[number].clone()), &blocks[number + 1..]);
+            (chosen, blocks) = (chosen.with([blocks[number].clone()]), &blocks[number + 1..]);
         }
         Ok(chosen.len() > 0)
     }

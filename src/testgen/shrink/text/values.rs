@@ -1,12 +1,16 @@
 //! Makes numbers smaller and strings plainer. That shortens the text a little, and often lets more
 //! entries be dropped.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 
 use super::edit::{Edit, Items};
-use super::layout::{Field, Layout, Row};
+use super::layout::{Column, Field, Layout};
 use super::trials::weight;
 use super::words::{Draft, Text, integer, sample};
+
+/// Words are renamed only in a text of at most this many.
+const MAX_RENAMED_WORDS: usize = 200;
 
 /// A way to move a number toward 0, and how unlikely it is to help.
 type Lowering = (fn(i64) -> i64, usize);
@@ -25,6 +29,10 @@ const LOWERINGS: [Lowering; 6] = [
 fn just_below(size: i64) -> i64 {
     let unit = if size <= 20 { 1 } else { 10_i64.pow((size - 1).ilog10()) };
     (size - 1).max(0) / unit * unit
+}
+
+fn whole_part(word: &[u8]) -> &[u8] {
+    &word[..memchr::memchr(b'.', word).unwrap_or(word.len())]
 }
 
 /// Some columns of a layout, whose words are the items of an edit.
@@ -60,7 +68,7 @@ impl<'a> Group<'a> {
     /// Lowers the whole part of the `chosen` numbers.
     fn lowered(&self, chosen: &Items, lower: impl Fn(i64) -> i64) -> Option<Vec<u8>> {
         self.changed(|index, old, new| {
-            let (whole, fraction) = old.split_at(memchr::memchr(b'.', old).unwrap_or(old.len()));
+            let (whole, fraction) = old.split_at(whole_part(old).len());
             if chosen.contains(index)
                 && let Some(value) = integer(whole)
             {
@@ -93,18 +101,17 @@ impl<'a> Group<'a> {
         self.lowered(all, |value| if value >= least { value - least + 1 } else { value })
     }
 
-    fn number_edits(&self, key: (usize, usize), doubt: usize, edits: &mut Vec<Edit<'a>>) {
+    fn number_edits(&self, edits: &mut Vec<Edit<'a>>) {
         let items = self.spans().map(|span| span.len()).sum();
         let mut add =
             |name: usize,
-             more: usize,
+             doubt: usize,
              is_whole: bool,
              apply: Box<dyn Fn(&Self, &Items) -> Option<Vec<u8>> + Sync>| {
                 let group = self.clone();
-                let mut edit =
-                    Edit::new(("numbers", key, name), doubt * more, items, move |chosen| {
-                        apply(&group, chosen)
-                    });
+                let mut edit = Edit::new((&self.columns, name), doubt, items, move |chosen| {
+                    apply(&group, chosen)
+                });
                 edit.drops = false;
                 // Parts of a group are tried with the columns that they are in.
                 if is_whole || self.columns.len() > 1 {
@@ -115,10 +122,10 @@ impl<'a> Group<'a> {
         add(10, 3, true, Box::new(|group, all| group.ranked(all, 1)));
         add(11, 6, true, Box::new(|group, all| group.ranked(all, 2)));
         add(12, 8, true, Box::new(Self::shifted));
-        for (name, (lower, more)) in LOWERINGS.into_iter().enumerate() {
+        for (name, (lower, doubt)) in LOWERINGS.into_iter().enumerate() {
             add(
                 name,
-                more,
+                doubt,
                 false,
                 Box::new(move |group, chosen| {
                     group.lowered(chosen, |value| value.signum() * lower(value.abs()))
@@ -128,9 +135,9 @@ impl<'a> Group<'a> {
     }
 
     /// The edit that turns characters into `plain`.
-    fn character_edit(self, key: (usize, usize), plain: u8) -> Edit<'a> {
+    fn character_edit(self, plain: u8) -> Edit<'a> {
         let items = self.spans().flatten().map(|word| self.text.word(word).len()).sum();
-        let edit = Edit::new(("characters", key), 16, items, move |chosen| {
+        let edit = Edit::new(("characters", self.columns[0]), 16, items, move |chosen| {
             let mut at = 0;
             self.changed(|_, old, new| {
                 new.extend(
@@ -145,41 +152,48 @@ impl<'a> Group<'a> {
     }
 }
 
+/// The edit that gives each distinct word a short name, the same wherever the word occurs.
+fn renaming<'a>(text: &'a Text) -> Edit<'a> {
+    let is_name = |word: &&[u8]| word.len() > 1 && word.iter().any(u8::is_ascii_alphabetic);
+    let words = (0..text.word_count()).map(|word| text.word(word));
+    let names = Vec::from_iter(BTreeSet::from_iter(words.clone().filter(is_name)));
+    let edit = Edit::new("names", 12, names.len(), move |chosen| {
+        let mut draft = Draft::new(text);
+        let mut free = (b'a'..=b'z')
+            .filter(|letter| words.clone().all(|word| !word.eq_ignore_ascii_case(&[*letter])));
+        let letters: Vec<_> = (0..names.len())
+            .map(|name| free.by_ref().take(chosen.contains(name).into()).next())
+            .collect();
+        for (at, word) in words.clone().enumerate() {
+            if let Some(letter) = names.binary_search(&word).ok().and_then(|name| letters[name]) {
+                let is_capital = word[0].is_ascii_uppercase();
+                draft.replace(at, &[if is_capital { letter.to_ascii_uppercase() } else { letter }]);
+            }
+        }
+        Some(draft.finish())
+    });
+    Edit { drops: false, max_blocks: 32, ..edit }
+}
+
 pub(super) fn edits<'a>(text: &'a Text, layout: &'a Layout) -> Vec<Edit<'a>> {
     let group = |columns| Group { text, layout, columns };
-    let (mut edits, mut everywhere) = (Vec::new(), Vec::new());
-    for (index, section) in layout.sections.iter().enumerate() {
-        let mut in_section = Vec::new();
-        for position in 0..=section.last_column() {
-            let (field, key) = (Field { section: index, position }, (index, position));
-            let lines = sample(section.lines.clone(), 32);
-            let words = lines.flat_map(|line| sample(section.column(text, line, position), 32));
-            let words: Vec<_> = words.map(|word| text.word(word)).collect();
-            let is_decimal =
-                |word: &[u8]| word.split(|&byte| byte == b'.').next().and_then(integer).is_some();
-            let is_string =
-                matches!(section.rule.row, Row::Characters { position: it, .. } if it == position);
-            if is_string || words.iter().any(|word| integer(word).is_none()) {
-                let bytes =
-                    words.iter().flat_map(|word| sample(0..word.len(), 64).map(|at| word[at]));
-                let plain = match words.iter().all(|word| is_decimal(word)) {
-                    true => Some(b'0'),
-                    false => bytes.min_by_key(|&byte| weight(byte)),
-                };
-                edits.extend(plain.map(|plain| group(vec![field]).character_edit(key, plain)));
-            }
-            if !is_string && words.iter().any(|word| is_decimal(word)) {
-                // The layout may be wrong about a count.
-                let is_count = layout.is_count(field);
-                group(vec![field]).number_edits(key, if is_count { 8 } else { 1 }, &mut edits);
-                in_section.extend((!is_count).then_some(field));
-            }
-        }
-        everywhere.extend_from_slice(&in_section);
-        if in_section.len() > 1 {
-            group(in_section).number_edits((index, usize::MAX), 1, &mut edits);
+    let (mut edits, mut numeric) = (Vec::new(), Vec::new());
+    for Column { field, numbers, strings, .. } in &layout.columns {
+        let strings = strings.iter().map(|&word| text.word(word));
+        let has_fractions =
+            strings.clone().any(|word| word.contains(&b'.') && integer(whole_part(word)).is_some());
+        let bytes = strings.flat_map(|word| sample(0..word.len(), 64).map(|at| word[at]));
+        let plain = if has_fractions { Some(b'0') } else { bytes.min_by_key(|&byte| weight(byte)) };
+        edits.extend(plain.map(|plain| group(vec![*field]).character_edit(plain)));
+        if (has_fractions || !numbers.is_empty()) && !layout.is_count(*field) {
+            numeric.push(*field);
         }
     }
-    group(everywhere).number_edits((usize::MAX, 0), 1, &mut edits);
+    // Numbers that are compared with each other must often fall together.
+    let sections = numeric.chunk_by(|a, b| a.section == b.section);
+    for columns in [&numeric[..]].into_iter().chain(sections).chain(numeric.chunks(1)) {
+        group(columns.to_vec()).number_edits(&mut edits);
+    }
+    edits.extend((text.word_count() <= MAX_RENAMED_WORDS).then(|| renaming(text)));
     edits
 }

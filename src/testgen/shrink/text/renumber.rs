@@ -1,0 +1,302 @@
+//! Drops items that other numbers refer to, and keeps those references valid.
+
+use std::ops::Range;
+
+use rustc_hash::FxHashMap;
+
+use super::edit::Items;
+use super::layout::{Field, Layout, Row, Section, Size};
+use super::lists::{Dimension, Entries, List};
+use super::words::{Draft, Text};
+
+/// What becomes of a reference to an item that is dropped.
+#[derive(Clone, Copy, PartialEq, Hash)]
+pub(super) enum Dangling {
+    /// It refers to the nearest item before that one. The ends of a range stay in order.
+    Moves,
+    /// Its entry goes too. That leaves a subgraph, or a shorter permutation.
+    Goes,
+    /// It refers to a neighbour in the graph that this section holds, and the loops and double
+    /// edges that result go. That contracts edges, so a connected graph stays connected.
+    Merges(usize),
+}
+
+/// One guess of which numbers refer to the items that `counts` count.
+#[derive(Clone)]
+pub(super) struct Renumbering<'a> {
+    pub(super) text: &'a Text<'a>,
+    pub(super) layout: &'a Layout,
+    pub(super) counts: Vec<Field>,
+    pub(super) items: usize,
+    /// For each section, a bit for each column that holds references.
+    pub(super) masks: Vec<u8>,
+    /// The number of the first item.
+    pub(super) base: i64,
+    /// The number that stands for no item, as for the parent of a root.
+    pub(super) none: Option<i64>,
+    pub(super) dangling: Dangling,
+}
+
+/// A word, the entry of its section's list that it is in, and the item that it refers to.
+struct Reference {
+    word: usize,
+    entry: Option<usize>,
+    item: usize,
+}
+
+/// The items that one candidate lacks.
+struct Removal<'a> {
+    gone: &'a Items,
+    /// For each item, the one that it is merged into. Empty if none are merged.
+    merged: Vec<u32>,
+}
+
+impl Removal<'_> {
+    fn target(&self, item: usize) -> usize {
+        self.merged.get(item).map_or(item, |&root| root as usize)
+    }
+}
+
+impl Renumbering<'_> {
+    /// The ways to treat dangling references that make sense for these columns.
+    pub(super) fn treatments(&self) -> Vec<Dangling> {
+        let lists = (0..self.masks.len()).filter(|&index| self.is_in_list(index));
+        let is_graph = |&index: &usize| self.has_pairs(index) || self.first_owner(index).is_some();
+        // Merging takes memory for each item.
+        let graphs = lists.clone().filter(is_graph).filter(|_| self.items <= self.text.bytes.len());
+        let goes = lists.take(1).map(|_| Dangling::Goes);
+        graphs.take(3).map(Dangling::Merges).chain([Dangling::Moves]).chain(goes).collect()
+    }
+
+    /// Drops the items `gone`. Other lists may lose entries as a result, and for each count of such
+    /// a list, this returns the items that are still to be dropped.
+    pub(super) fn drop(&self, gone: &Items, draft: &mut Draft) -> Vec<(Field, Items)> {
+        let removal = Removal { gone, merged: self.merged(gone) };
+        let mut dimension = Dimension::of(self.text, self.layout, &self.counts);
+        let mut losses: Vec<(Field, Items)> = Vec::new();
+        for (index, section) in self.layout.sections.iter().enumerate() {
+            if self.masks[index] == 0 {
+                continue;
+            }
+            self.renumber(index, &removal, draft);
+            if self.is_ragged(index) && self.dangling != Dangling::Moves {
+                self.rewrite_ragged(index, &removal, draft);
+            } else if self.loses_entries(index) {
+                let lost = self.lost_entries(index, &removal);
+                match section.size().filter(|size| !self.counts.contains(&size.count)) {
+                    Some(Size { count, scale }) => {
+                        let lost = lost.ranges().map(|entries| scale.items_of(entries));
+                        match losses.iter_mut().find(|loss| loss.0 == count) {
+                            Some((_, items)) => *items = items.with(lost),
+                            None => losses.push((count, Items::default().with(lost))),
+                        }
+                    }
+                    // These entries go in place of those at the positions of the dropped items.
+                    None => {
+                        let entries = match section.is_run() {
+                            true => Entries::Lines,
+                            false => Entries::Words(section.last_column()),
+                        };
+                        dimension
+                            .lists
+                            .retain(|it| it.lines != section.lines || it.entries != entries);
+                        List::new(section.lines.clone(), entries).drop(self.text, &lost, draft);
+                    }
+                }
+            }
+        }
+        dimension.drop(self.text, gone, draft);
+        losses
+    }
+
+    fn section(&self, index: usize) -> &Section {
+        &self.layout.sections[index]
+    }
+
+    /// Whether the `index`th section has references in the entries of a list.
+    fn is_in_list(&self, index: usize) -> bool {
+        let section = self.section(index);
+        self.masks[index] >> if section.is_run() { 0 } else { section.last_column() } != 0
+    }
+
+    fn is_ragged(&self, index: usize) -> bool {
+        self.section(index).is_run() && matches!(self.section(index).rule.row, Row::Ragged { .. })
+    }
+
+    /// If the `index`th section has an entry for each item, the item of its first entry.
+    fn first_owner(&self, index: usize) -> Option<usize> {
+        let Size { count, scale } = self.section(index).size()?;
+        let is_own = self.counts.contains(&count) && scale.factor == 1 && scale.extra <= 0;
+        is_own.then_some(scale.extra.unsigned_abs())
+    }
+
+    /// Whether each line of the `index`th section names the two ends of an edge.
+    fn has_pairs(&self, index: usize) -> bool {
+        let names_children = self.none.is_some() && self.first_owner(index) == Some(0);
+        let has_two = self.section(index).is_run() && self.masks[index].count_ones() > 1;
+        has_two && !self.is_ragged(index) && !names_children
+    }
+
+    /// Whether the references in the `index`th section decide which of its entries go.
+    fn loses_entries(&self, index: usize) -> bool {
+        let is_subset = !self.section(index).is_run() && self.first_owner(index).is_none();
+        match self.dangling {
+            Dangling::Moves => false,
+            Dangling::Goes => self.is_in_list(index),
+            Dangling::Merges(graph) if graph == index => self.has_pairs(index),
+            Dangling::Merges(_) => self.is_in_list(index) && is_subset,
+        }
+    }
+
+    fn references(&self, index: usize, line: usize) -> impl Iterator<Item = Reference> {
+        let (section, mask) = (self.section(index), self.masks[index]);
+        let last = section.last_column();
+        let words = self.text.words_of(line).enumerate();
+        words.filter(move |(position, _)| mask >> last.min(*position) & 1 == 1).filter_map(
+            move |(position, word)| {
+                let item = usize::try_from(self.text.number(word)? - self.base).ok()?;
+                let entry = match section.is_run() {
+                    true => Some(line - section.lines.start),
+                    false => position.checked_sub(last),
+                };
+                (item < self.items).then_some(Reference { word, entry, item })
+            },
+        )
+    }
+
+    fn all_references(&self, index: usize) -> impl Iterator<Item = Reference> {
+        self.section(index).lines.clone().flat_map(move |line| self.references(index, line))
+    }
+
+    /// Calls `visit` with the entry and the ends of each edge of the graph in the `index`th section.
+    /// An edge is a pair on a line, or else an entry's own item and one that it refers to.
+    fn for_each_edge(&self, index: usize, mut visit: impl FnMut(usize, usize, usize)) {
+        if let Some(first) = self.first_owner(index).filter(|_| !self.has_pairs(index)) {
+            for Reference { entry, item, .. } in self.all_references(index) {
+                entry.inspect(|&entry| visit(entry, first + entry, item));
+            }
+            return;
+        }
+        for (entry, line) in self.section(index).lines.clone().enumerate() {
+            let mut ends = self.references(index, line);
+            if let (Some(a), Some(b)) = (ends.next(), ends.next()) {
+                visit(entry, a.item, b.item);
+            }
+        }
+    }
+
+    /// A union-find in which an item that stays is always a root.
+    fn merged(&self, gone: &Items) -> Vec<u32> {
+        fn root(parents: &mut [u32], mut item: usize) -> usize {
+            while parents[item] as usize != item {
+                parents[item] = parents[parents[item] as usize];
+                item = parents[item] as usize;
+            }
+            item
+        }
+        let Dangling::Merges(graph) = self.dangling else { return Vec::new() };
+        let mut parents: Vec<u32> = (0..self.items as u32).collect();
+        // Edges are first followed forward only, so that a child is merged into its parent.
+        for is_backward in [false, true] {
+            self.for_each_edge(graph, |_, a, b| {
+                let (from, to) = if is_backward { (b, a) } else { (a, b) };
+                let (from, to) = (root(&mut parents, from), root(&mut parents, to));
+                if gone.contains(from) {
+                    parents[from] = to as u32;
+                }
+            });
+        }
+        for item in 0..parents.len() {
+            parents[item] = root(&mut parents, item) as u32;
+        }
+        parents
+    }
+
+    /// The number that refers to `item` once the removal is done.
+    fn new_number(&self, item: usize, removal: &Removal) -> i64 {
+        let item = removal.target(item);
+        item.saturating_sub(removal.gone.below(item + 1)) as i64 + self.base
+    }
+
+    fn renumber(&self, index: usize, removal: &Removal, draft: &mut Draft) {
+        let owner = self.first_owner(index).filter(|_| self.dangling == Dangling::Merges(index));
+        for Reference { word, entry, item } in self.all_references(index) {
+            // An item whose child was merged into it has no child there any more.
+            let own = owner.zip(entry).map(|(first, entry)| first + entry);
+            let none = self.none.filter(|_| own != Some(item) && own == Some(removal.target(item)));
+            let number = none.unwrap_or_else(|| self.new_number(item, removal));
+            if number != item as i64 + self.base {
+                draft.set(word, number);
+            }
+        }
+    }
+
+    /// The entries of the `index`th section that dangle, or that merging made loops or doubles.
+    fn lost_entries(&self, index: usize, removal: &Removal) -> Items {
+        let (mut lost, mut seen) = (Items::default(), FxHashMap::default());
+        let mut check = |entry: usize, a: usize, b: Option<usize>| {
+            let (new_a, new_b) = (removal.target(a), b.map(|b| removal.target(b)));
+            let mut is_lost = removal.gone.contains(new_a);
+            if self.dangling != Dangling::Goes {
+                // Loops and doubles that the text had before are allowed, so they stay.
+                let has_moved = (new_a, new_b) != (a, b);
+                let (a, b) = (new_a as u32, new_b.map_or(u32::MAX, |b| b as u32));
+                let double = seen.insert((a.min(b), a.max(b)), has_moved);
+                is_lost |= a == b && has_moved || double.is_some_and(|other| other || has_moved);
+            }
+            if is_lost {
+                lost.push(entry..entry + 1);
+            }
+        };
+        if self.dangling == Dangling::Merges(index) {
+            self.for_each_edge(index, |entry, a, b| check(entry, a, Some(b)));
+        } else {
+            for Reference { entry, item, .. } in self.all_references(index) {
+                entry.inspect(|&entry| check(entry, item, None));
+            }
+        }
+        lost
+    }
+
+    /// Drops dangling references from a section with a list on each line. If those are adjacency
+    /// lists, an item takes over the neighbours of those that are merged into it.
+    fn rewrite_ragged(&self, index: usize, removal: &Removal, draft: &mut Draft) {
+        let section = self.section(index);
+        let owner = self.first_owner(index).filter(|_| self.dangling == Dangling::Merges(index));
+        let mut edges = Vec::new();
+        if owner.is_some() {
+            self.for_each_edge(index, |_, a, b| {
+                edges.push([a, b].map(|it| removal.target(it) as u32))
+            });
+            edges.retain(|&[a, b]| a != b && !removal.gone.contains(b as usize));
+            edges.sort_unstable();
+            edges.dedup();
+        }
+        let mut edges = edges.into_iter().map(|edge| edge.map(|it| it as usize)).peekable();
+        for (entry, line) in section.lines.clone().enumerate() {
+            let list: Range<usize> = section.column(self.text, line, section.last_column());
+            let (mut length, mut last_dropped) = (list.len(), None);
+            for Reference { word, item, .. } in self.references(index, line) {
+                if list.contains(&word) && (owner.is_some() || removal.gone.contains(item)) {
+                    (draft.dropped_words[word], last_dropped) = (true, Some(word));
+                    length -= 1;
+                }
+            }
+            // The new neighbours take the place of one of the old ones.
+            let mut neighbours = String::new();
+            while let Some([_, to]) =
+                edges.next_if(|edge| Some(edge[0]) == owner.map(|it| it + entry))
+            {
+                neighbours += &format!(" {}", self.new_number(to, removal));
+                length += 1;
+            }
+            if let Some(word) = last_dropped.filter(|_| !neighbours.is_empty()) {
+                draft.dropped_words[word] = false;
+                draft.replace(word, neighbours.trim_start().as_bytes());
+            }
+            if list.start > self.text.words_of(line).start {
+                draft.set(list.start - 1, length);
+            }
+        }
+    }
+}
