@@ -17,7 +17,7 @@ use rand::rngs::SysRng;
 use super::console::Console;
 use super::values::{self, ProblemParser};
 use crate::exec::{
-    Checker, Clock, Comparison, LetterCase, Program, ResourceLimits, Tool, ToolRole,
+    Checker, Clock, Comparison, LetterCase, Program, ResourceLimits, Tool, ToolRole, WordRules,
 };
 use crate::grid::Size;
 use crate::problem::Problem;
@@ -26,6 +26,10 @@ use crate::support::bounds::Bounds;
 use crate::task::{Task, TaskSource};
 use crate::testgen::Shape;
 
+/// Options that go on top of what the problem itself says.
+pub(crate) trait TaskOptions {
+    fn apply(&self, task: &mut Task, console: &Console) -> Result<()>;
+}
 // Where a run's rows go, and which of them it does.
 #[derive(clap::Args)]
 #[command(next_help_heading = "Results")]
@@ -47,21 +51,25 @@ pub(crate) struct ResultArgs {
 #[derive(clap::Args)]
 #[command(next_help_heading = "Running programs")]
 pub(crate) struct ProgramArgs {
-    /// The time that a program may take for one file [default: 2s]
+    /// The time that a program may take for one file [default: the problem's, or 2s]
     #[arg(long, value_name = "TIME", value_parser = values::time)]
     time_limit: Option<Duration>,
 
-    /// The resident memory that a program may use [default: 256M]
+    /// The resident memory that a program may use [default: the problem's, or 256M]
     #[arg(long, value_name = "SIZE", value_parser = values::memory)]
     memory_limit: Option<u64>,
 
-    /// Which time the limit applies to; most contests count CPU time
-    #[arg(long, value_name = "CLOCK", default_value = "wall", value_parser = values::clock())]
-    clock: Clock,
+    /// Which time the limit applies to; most contests count CPU time [default: wall; cpu in a package]
+    #[arg(long, value_name = "CLOCK", value_parser = values::clock())]
+    clock: Option<Clock>,
 
     /// Ignore the case of letters in outputs, as the ICPC default validator does
     #[arg(long, conflicts_with = "checker")]
     ignore_case: bool,
+
+    /// Accept a number that is within this of the right one, absolutely or relatively
+    #[arg(long, value_name = "EPS", value_parser = values::tolerance, conflicts_with = "checker")]
+    float_tolerance: Option<f64>,
 
     /// A program that decides whether an output is right. {input}, {output}, {answer} and
     /// {feedback} become paths; if none appears, the first three are appended
@@ -69,45 +77,71 @@ pub(crate) struct ProgramArgs {
     checker: Option<Program>,
 }
 
-impl ProgramArgs {
-    /// Puts these options on top of what the problem itself says.
-    pub(super) fn apply(&self, task: &mut Task, console: &Console) {
-        task.limits.time = self.time_limit.unwrap_or(task.limits.time);
-        task.limits.memory = self.memory_limit.unwrap_or(task.limits.memory);
-        task.limits.clock = self.clock;
+impl TaskOptions for ProgramArgs {
+    fn apply(&self, task: &mut Task, console: &Console) -> Result<()> {
+        let limits = &mut task.stated_limits;
+        limits.time = self.time_limit.unwrap_or(limits.time);
+        limits.memory = self.memory_limit.unwrap_or(limits.memory);
+        limits.clock = self.clock.unwrap_or(limits.clock);
+        task.derived_time.take_if(|_| self.time_limit.is_some());
+        if self.float_tolerance.is_some() {
+            task.comparison =
+                Comparison::Words(WordRules::default().with_tolerance(self.float_tolerance));
+        }
         if let Some(checker) = &self.checker {
             let checker = Checker::new(Tool::new(ToolRole::Checker, checker.clone()));
             task.comparison = Comparison::Checker(Arc::new(checker));
         }
         match &mut task.comparison {
             _ if !self.ignore_case => {}
-            Comparison::Words(letter_case) => *letter_case = LetterCase::Ignored,
+            Comparison::Words(rules) => rules.letter_case = LetterCase::Ignored,
             Comparison::Checker(_) => {
                 console.warn("--ignore-case has no effect, because the problem has a checker")
             }
         }
+        Ok(())
     }
+}
 
-    /// Each option's name, and its value as it could be typed. The limits always have a value,
+impl ProgramArgs {
+    /// Each option's name, and its value as it could be typed. The limits have a value once it is known,
     /// and the others only if they were given. A flag that is set has an empty one.
     pub(crate) fn as_typed(&self, task: &Task) -> Vec<(&'static str, Option<String>)> {
-        let ResourceLimits { time, memory, clock } = task.limits;
+        let ResourceLimits { time, memory, clock } = task.limits();
         let memory = match memory % (1 << 20) {
             0 => format!("{}M", memory >> 20),
             _ => format!("{}K", memory as f64 / 1024.0),
         };
         vec![
-            ("time-limit", Some(humantime::format_duration(time).to_string())),
+            (
+                "time-limit",
+                (!task.is_time_open()).then(|| humantime::format_duration(time).to_string()),
+            ),
             ("memory-limit", Some(memory)),
-            ("clock", (clock != Clock::default()).then(|| clock.name().to_owned())),
+            (
+                "clock",
+                (clock != Clock::default() || task.package.is_some())
+                    .then(|| clock.name().to_owned()),
+            ),
             ("ignore-case", self.ignore_case.then(String::new)),
+            ("float-tolerance", self.float_tolerance.map(|tolerance| format!("{tolerance:e}"))),
             ("checker", self.checker.as_ref().map(Program::to_string)),
         ]
     }
 
     /// Adds these options to a command that is to be shown.
     pub(crate) fn push_args(&self, task: &Task, command: &mut CommandLine) {
-        for (name, value) in self.as_typed(task) {
+        // A package gives the same limits again.
+        let is_implied = |name| {
+            task.package.is_some()
+                && match name {
+                    "time-limit" => self.time_limit.is_none(),
+                    "memory-limit" => self.memory_limit.is_none(),
+                    other => other == "clock" && self.clock.is_none(),
+                }
+        };
+        for (name, value) in self.as_typed(task).into_iter().filter(|&(name, _)| !is_implied(name))
+        {
             match value {
                 Some(value) if value.is_empty() => command.flag(name, true),
                 value => command.values(name, value),
@@ -116,17 +150,54 @@ impl ProgramArgs {
     }
 }
 
-// The programs that belong to a problem of the user's own.
+// The programs that make tests of a problem of the user's own.
 #[derive(clap::Args)]
 #[command(next_help_heading = "Own problems")]
 pub(crate) struct ToolArgs {
-    /// The program that gives the right output, in place of the problem file's `reference`
+    /// A program that prints one input. {seed} and {size} become numbers; without {seed}, the seed is
+    /// appended
+    #[arg(long, value_name = "CMD")]
+    pub(crate) generator: Option<Program>,
+
+    #[command(flatten)]
+    pub(crate) reference_args: ReferenceArgs,
+
+    #[command(flatten)]
+    pub(crate) validator_args: ValidatorArgs,
+}
+
+impl TaskOptions for ToolArgs {
+    fn apply(&self, task: &mut Task, console: &Console) -> Result<()> {
+        if let Some(generator) = &self.generator {
+            task.generator = Some(Tool::new(ToolRole::Generator, generator.clone()));
+            if task.given().is_none() {
+                task.name = "generated".to_owned();
+            }
+        }
+        self.reference_args.apply(task, console)?;
+        self.validator_args.apply(task, console)
+    }
+}
+
+impl ToolArgs {
+    /// Adds these options to a command that is to be shown. One that `reads_files` needs no generator.
+    pub(crate) fn push_args(&self, reads_files: bool, command: &mut CommandLine) {
+        command.values("generator", self.generator.iter().filter(|_| !reads_files));
+        command.values("reference", &self.reference_args.reference);
+        command.values("validator", &self.validator_args.validator);
+    }
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Own problems")]
+pub(crate) struct ReferenceArgs {
+    /// The program that gives the right output, in place of the problem's own
     #[arg(long, value_name = "CMD")]
     pub(crate) reference: Option<Program>,
 }
 
-impl ToolArgs {
-    pub(super) fn apply(&self, task: &mut Task) -> Result<()> {
+impl TaskOptions for ReferenceArgs {
+    fn apply(&self, task: &mut Task, _: &Console) -> Result<()> {
         if let Some(reference) = &self.reference {
             ensure!(
                 !task.format.is_solvable(),
@@ -136,10 +207,20 @@ impl ToolArgs {
         }
         Ok(())
     }
+}
 
-    /// Adds these options to a command that is to be shown.
-    pub(crate) fn push_args(&self, command: &mut CommandLine) {
-        command.values("reference", &self.reference);
+#[derive(clap::Args)]
+#[command(next_help_heading = "Own problems")]
+pub(crate) struct ValidatorArgs {
+    /// A program that reads an input and exits with 0 or 42 if it is valid, in place of the problem's own
+    #[arg(long, value_name = "CMD")]
+    pub(crate) validator: Option<Program>,
+}
+
+impl TaskOptions for ValidatorArgs {
+    fn apply(&self, task: &mut Task, _: &Console) -> Result<()> {
+        self.validator.iter().for_each(|validator| task.set_validator(validator.clone()));
+        Ok(())
     }
 }
 
@@ -152,7 +233,8 @@ pub(crate) struct ShapeArgs {
     #[arg(value_delimiter = ',')]
     pub(crate) family: Vec<&'static str>,
 
-    /// This width and height, or a range such as 5x5..20x20; it may exceed the contest's limits
+    /// This width and height, or a range such as 5x5..20x20; it may exceed the contest's limits. For a
+    /// generator, the numbers that {size} runs through [default: 1..100]
     #[arg(long, value_name = "WxH", value_parser = values::sizes)]
     pub(crate) size: Option<Bounds<Size>>,
 
@@ -188,9 +270,12 @@ impl ShapeArgs {
     }
 
     /// Adds these options to a command that is to be shown to the user.
-    pub(crate) fn push_args(&self, seed: Option<u64>, command: &mut CommandLine) {
+    pub(crate) fn push_args(&self, task: &Task, seed: Option<u64>, command: &mut CommandLine) {
         command.values("family", &self.family);
-        command.values("size", self.size);
+        match task.generator {
+            Some(_) => command.values("size", self.size.map(|sizes| sizes.map(|size| size.width))),
+            None => command.values("size", self.size),
+        }
         command.values("targets", self.targets);
         command.values("density", self.density);
         command.values("seed", seed);

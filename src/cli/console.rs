@@ -138,6 +138,12 @@ impl Console {
         self.print(line);
     }
 
+    /// Lines that another program has printed, below the message that they belong to.
+    pub(crate) fn quote(&self, lines: &[String]) {
+        lines
+            .iter()
+            .for_each(|line| self.print(format_args!("  {DIM}|{DIM:#} {}", printable(line))));
+    }
     /// The error that ended the run, which is always shown.
     pub(crate) fn fatal(&self, message: impl Display) {
         self.labelled(BAD, "error", message);

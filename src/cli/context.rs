@@ -14,15 +14,16 @@ use anyhow::Result;
 use parking_lot::Mutex;
 use signal_hook::consts::{SIGINT, SIGTERM};
 
-use super::args::{Patterns, ProgramArgs, ToolArgs};
-use super::console::Console;
-use crate::exec::process::{stack_warning, stop_all};
-use crate::exec::{Program, Tester};
+use super::args::{Patterns, TaskOptions};
+use super::console::{Console, DOUBTFUL};
+use super::programs::compiler_output;
+use crate::exec::process::stop_all;
 use crate::input::corpus::{Corpus, Filter};
 use crate::results::output::OutputGuard;
 use crate::support::deadline;
 use crate::support::files::allow_open_files;
 use crate::support::pipeline::all_cores;
+use crate::support::units::printable;
 use crate::task::{InputFormat, Task, TaskSource};
 
 pub(crate) struct Context {
@@ -34,6 +35,8 @@ pub(crate) struct Context {
     interruption: Arc<Interruption>,
     /// Their warnings are shown at the end, since their programs give more as they are used.
     tasks: Mutex<Vec<Arc<Task>>>,
+    /// What a package asks for and the run does not do. It is named below the summary.
+    pub(super) unfollowed: Mutex<Vec<String>>,
 }
 
 /// How a command ended. An error that it has shown makes any of these [`Self::Trouble`].
@@ -78,6 +81,7 @@ impl Context {
             signals: Once::new(),
             interruption: Arc::default(),
             tasks: Mutex::default(),
+            unfollowed: Mutex::default(),
         }
     }
 
@@ -97,13 +101,13 @@ impl Context {
     pub(crate) fn task(
         &self,
         source: Option<&TaskSource>,
-        tools: Option<&ToolArgs>,
-        programs: Option<&ProgramArgs>,
+        options: &[&dyn TaskOptions],
     ) -> Result<Arc<Task>> {
+        // A package may make a temporary folder, which an interruption must remove.
+        let outputs = self.outputs();
         let mut task = Task::load(source)?;
-        tools.map_or(Ok(()), |tools| tools.apply(&mut task))?;
-        programs.inspect(|programs| programs.apply(&mut task, &self.console));
-        self.outputs().protect_programs(task.files());
+        options.iter().try_for_each(|options| options.apply(&mut task, &self.console))?;
+        outputs.protect_programs(task.files());
         allow_open_files(FILES_PER_JOB * self.jobs());
         let task = Arc::new(task);
         self.tasks.lock().push(task.clone());
@@ -114,18 +118,6 @@ impl Context {
     /// then saves what it has found, and the process ends by the signal after that.
     pub(crate) fn save_before_ending(&self) {
         self.interruption.ends_search.store(true, Ordering::Relaxed);
-    }
-
-    /// A tester for each of `programs`.
-    pub(crate) fn testers(&self, task: &Task, programs: &[Program]) -> Result<Vec<Tester>> {
-        self.outputs().protect_programs(programs.iter().flat_map(Program::files));
-        let tester =
-            |program: &Program| Tester::new(program.clone(), task.limits, task.comparison.clone());
-        let testers: Vec<_> = programs.iter().map(tester).collect::<Result<_>>()?;
-        if let Some(warning) = stack_warning(task.limits.memory).filter(|_| !testers.is_empty()) {
-            self.console.warn(warning);
-        }
-        Ok(testers)
     }
 
     /// The inputs in `paths`, of which there is at least one. No path means standard input.
@@ -167,6 +159,12 @@ impl Context {
         // An interruption that comes later must not speak after this.
         std::mem::forget(ENDING.lock());
         self.console.finish();
+        for clause in self.unfollowed.lock().iter().filter(|_| outcome.is_ok()) {
+            self.console.print_always(format_args!(
+                "{DOUBTFUL}not followed:{DOUBTFUL:#} {}",
+                printable(clause)
+            ));
+        }
         self.tasks
             .lock()
             .iter()
@@ -183,6 +181,7 @@ impl Context {
             Err(error) if is_closed_pipe(&error) => Exit::Success,
             Err(error) => {
                 self.console.fatal(format_args!("{error:#}"));
+                self.console.quote(compiler_output(&error));
                 Exit::Trouble
             }
         };

@@ -5,13 +5,17 @@ pub(crate) mod allocator;
 mod args;
 mod console;
 mod context;
+mod packages;
+mod programs;
 pub(crate) mod table;
 pub(crate) mod values;
 
 pub(crate) use args::{
-    CommandLine, InputArgs, Patterns, ProgramArgs, ResultArgs, ShapeArgs, TaskInputArgs, ToolArgs,
+    CommandLine, InputArgs, Patterns, ProgramArgs, ReferenceArgs, ResultArgs, ShapeArgs,
+    TaskInputArgs, ToolArgs, ValidatorArgs,
 };
 pub(crate) use console::{
     BAD, BOLD, Console, DIM, DOUBTFUL, GOOD, PLAIN, Unit, breakdown, name_mistakes,
 };
 pub(crate) use context::{Context, Exit};
+pub(crate) use packages::PackagePart;

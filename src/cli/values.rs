@@ -9,9 +9,10 @@ use clap::error::{ContextKind, ContextValue};
 
 use crate::exec::process::Clock;
 use crate::grid::Size;
+use crate::input::corpus::PackageRoot;
 use crate::problem::Problem;
 use crate::support::bounds::Bounds;
-pub(crate) use crate::support::units::{memory, time};
+pub(crate) use crate::support::units::{memory, time, tolerance};
 use crate::task::TaskSource;
 use crate::testgen::own_families;
 
@@ -65,7 +66,7 @@ pub(crate) fn percentage(text: &str) -> Result<f64, &'static str> {
     percent.map(|percent| percent / 100.0).ok_or("expected a percentage, such as 10%")
 }
 
-/// Takes a name or a path that ends in `.toml`, and offers the names in help and completions.
+/// Takes a name, a path that ends in `.toml` or that of a package, and offers the names in help and completions.
 #[derive(Clone)]
 pub(crate) struct ProblemParser;
 
@@ -81,13 +82,15 @@ impl TypedValueParser for ProblemParser {
         if let Some(file) = TaskSource::of_file(Path::new(value)) {
             return Ok(file);
         }
-        problem().parse_ref(command, argument, value).map(TaskSource::BuiltIn).map_err(
-            |mut error| {
-                let tip = "for a problem of your own, give its file, which ends in .toml";
-                error.insert(ContextKind::Suggested, ContextValue::StyledStrs(vec![tip.into()]));
-                error
-            },
-        )
+        let package = || {
+            PackageRoot::at(Path::new(value))
+                .filter(|_| argument.is_some_and(clap::Arg::is_positional))
+        };
+        problem().parse_ref(command, argument, value).map(TaskSource::BuiltIn).or_else(|mut error| {
+let tip = "for a problem of your own, give its file, which ends in .toml; a package goes without --problem";
+error.insert(ContextKind::Suggested, ContextValue::StyledStrs(vec![tip.into()]));
+package().map(TaskSource::Package).ok_or(error)
+})
     }
 
     fn possible_values(&self) -> Option<Box<dyn Iterator<Item = PossibleValue> + '_>> {

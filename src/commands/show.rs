@@ -41,7 +41,7 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: &Args, context @ Context { console, .. }: &Context) -> Result<Exit> {
-    let task = context.task(args.input_args.problem.as_ref(), None, None)?;
+    let task = context.task(args.input_args.problem.as_ref(), &[])?;
     let corpus = context.corpus(
         std::slice::from_ref(&args.path),
         &args.input_args.patterns,

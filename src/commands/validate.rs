@@ -3,23 +3,29 @@
 use std::io::Read;
 use std::path::PathBuf;
 
-use anyhow::{Context as _, Result};
+use anyhow::{Context as _, Result, ensure};
 
-use crate::cli::{BAD, BOLD, Context, Exit, GOOD, TaskInputArgs, Unit, breakdown};
+use crate::cli::{
+    BAD, BOLD, Context, Exit, GOOD, PackagePart, TaskInputArgs, Unit, ValidatorArgs, breakdown,
+};
+use crate::exec::Tool;
 use crate::input::corpus::Input;
+use crate::input::corpus::PackageRoot;
 use crate::input::decode::decompress;
 use crate::input::parse::Diagnostic;
 use crate::support::pipeline::{Flow, Pipeline};
 use crate::support::units::counted;
-use crate::task::Task;
+use crate::task::{Task, TaskSource};
 
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
   gridmill validate data/secret
+  gridmill validate contest/maze
+  gridmill validate tests/ --validator valid.py
   gridmill validate --icpc --problem bomb-man < 1.in")]
 pub(super) struct Args {
-    /// Files, folders or archives; `-` is standard input
+    /// Files, folders, archives or a package; `-` is standard input
     #[arg(value_name = "PATH", required_unless_present = "icpc")]
     paths: Vec<PathBuf>,
 
@@ -29,12 +35,27 @@ pub(super) struct Args {
 
     #[command(flatten)]
     input_args: TaskInputArgs,
+
+    #[command(flatten)]
+    validator_args: ValidatorArgs,
 }
 
 pub(super) fn run(args: &Args, context: &Context) -> Result<Exit> {
     let console = &context.console;
-    let task = context.task(args.input_args.problem.as_ref(), None, None)?;
+    let packages = PackageRoot::of_each(&args.paths);
+    let source = TaskSource::of_paths(args.input_args.problem.as_ref(), &packages);
+    let source = source.or(args.validator_args.validator.as_ref().map(|_| TaskSource::Raw));
+    let task = context.task(source.as_ref(), &[&args.validator_args])?;
+    context.introduce(&task, &[PackagePart::Validators, PackagePart::Tests])?;
     let corpus = context.corpus(&args.paths, &args.input_args.patterns, &task.format)?;
+    context.warn_of_ignored_packages(&task, &packages, &corpus, PackagePart::Validators)?;
+    let unused = task.package.iter().flat_map(|package| &package.rules.unused_validators);
+    let causes: String = unused.map(|cause| format!("; {cause}")).collect();
+    ensure!(
+        task.format.has_cases() || !task.validators.is_empty(),
+        "nothing was checked, because {task} has no validator that can be run{causes}"
+    );
+    task.validators.iter().try_for_each(Tool::prepare)?;
     let files = corpus.inputs.len();
     let bar = console.progress(Some(files as u64), Unit::Items("files"));
     let (mut valid, mut invalid, mut unreadable, mut cases) = (0, 0, 0, 0);
@@ -61,7 +82,11 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<Exit> {
         },
     )?;
     console.finish();
-    let with_cases = format!("valid, with {}", counted(cases, "case"));
+    let with_cases = if task.format.has_cases() {
+        format!("valid, with {}", counted(cases, "case"))
+    } else {
+        "valid".to_owned()
+    };
     let counts =
         [(invalid, "invalid", BAD), (unreadable, "unreadable", BAD), (valid, &with_cases, GOOD)];
     let files = counted(files as u64, "file");
@@ -89,7 +114,7 @@ fn check(task: &Task, input: &Input, is_icpc: bool) -> Result<Result<u64, Diagno
     let mut text = Vec::new();
     bytes.take(task.format.max_valid_bytes()).read_to_end(&mut text).context("cannot be read")?;
     let cases = task.format.check_exact_form(&text);
-    let rejection = if cases.is_ok() { task.rejection(&text)? } else { None };
+    let rejection = if cases.is_ok() { task.rejection_of_file(input, &text)? } else { None };
     Ok(rejection.map_or(cases, |reason| {
         Err(Diagnostic::general(format!("the validator rejects it: {reason}")))
     }))

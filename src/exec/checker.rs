@@ -22,7 +22,7 @@ use super::comparison::{Mismatch, Test};
 use super::error_output::ErrorOutput;
 use super::process::{Crash, Execution, ExitReason, ScratchFolder};
 use super::program::Program;
-use super::tool::{ICPC_ACCEPTED, Tool, ToolError};
+use super::tool::{Convention, ICPC_ACCEPTED, Tool, ToolError};
 
 /// Each placeholder, and its path within the scratch folder. The ICPC convention is that the
 /// feedback folder's path ends in a slash.
@@ -44,7 +44,8 @@ const NONSENSE: &[u8] = b"gridmill wrote this nonsense, -7x9, to see that the ch
 /// testlib's exit status for a number of points.
 const POINTS: i32 = 7;
 /// testlib's "wrong answer" and "presentation error", and ICPC's "wrong answer".
-const REJECTED: [i32; 3] = [1, 2, 43];
+const REJECTED: [i32; 3] = [1, 2, ICPC_REJECTED];
+const ICPC_REJECTED: i32 = 43;
 
 /// A checker has hung if it takes this many of the program's time limits, and at least this long.
 const TIME_LIMITS: u32 = 5;
@@ -96,9 +97,17 @@ impl Checker {
         Ok(rejection.map(|message| Mismatch { message, case: None }))
     }
 
+    fn is_of_icpc_package(&self) -> bool {
+        self.tool.convention == Convention::Icpc
+    }
     fn rejection(&self, question: Question) -> Result<Option<String>, ToolError> {
         let (response, right) = (self.ask(question)?, question.about(&question.test.expected));
         let is_rejected = match response.status() {
+            Some(ICPC_ACCEPTED) if self.is_of_icpc_package() => false,
+            Some(ICPC_REJECTED) if self.is_of_icpc_package() => true,
+            _ if self.is_of_icpc_package() => {
+                return Err(self.failure(&response, ", and not with 42 or 43"));
+            }
             // testlib's `_pc` exits with the share that it gives, which may be any status.
             _ if response.is_partial() => true,
             Some(0 | ICPC_ACCEPTED) if response.score().is_some_and(|score| score < 1.0) => {
@@ -155,7 +164,8 @@ impl Checker {
             None => (accepted, self.ask(accepted)?),
         };
         let (is_icpc, nonsense) = (response.status() == Some(ICPC_ACCEPTED), right.about(NONSENSE));
-        let may_append = !has_placeholders(self.tool.program());
+        let may_append =
+            self.tool.convention == Convention::Unknown && !has_placeholders(self.tool.program());
         // An ICPC validator reads the output, and takes its second argument for the answer.
         let halves = [Question { stdin: NONSENSE, ..right }, Question { file: NONSENSE, ..right }];
         let accepts_as = |question, form| {
@@ -182,8 +192,11 @@ impl Checker {
         let folder = write_files(question.test, question.file).map_err(|error| {
             self.tool.error(format_args!("cannot be given its temporary files: {error}"))
         })?;
-        let command = with_paths(self.tool.program(), question.form, folder.path());
-        let execution = self.tool.run(&command, question.stdin, question.time)?;
+        let form = if self.is_of_icpc_package() { ICPC_FORM } else { question.form };
+        let mut arguments = with_paths(self.tool.program(), form, folder.path());
+        let flags = question.test.flags.arguments.iter().filter(|_| self.is_of_icpc_package());
+        arguments.extend(flags.map(OsString::from));
+        let execution = self.tool.run(&arguments, question.stdin, question.time)?;
         let mut feedback = Vec::new();
         // Most checkers write no such file.
         let _ = File::open(folder.path().join("feedback/judgemessage.txt"))
@@ -271,18 +284,15 @@ fn write_files(test: &Test, output: &[u8]) -> io::Result<ScratchFolder> {
 }
 
 fn has_placeholders(checker: &Program) -> bool {
-    let mut words = checker.arguments.iter().map(|word| word.to_string_lossy());
-    words.any(|word| PLACEHOLDERS.iter().any(|(key, _)| word.contains(key)))
+    PLACEHOLDERS.iter().any(|(key, _)| checker.has_placeholder(key))
 }
 
-/// `checker` with its placeholders replaced by paths in `folder`. If it has none, `form` is appended.
-fn with_paths(checker: &Program, form: [&str; 3], folder: &Path) -> Program {
-    let mut command = checker.clone();
-    if !has_placeholders(checker) {
-        command.arguments.extend(form.map(OsString::from));
-    }
-    command.arguments.iter_mut().for_each(|word| *word = fill(&word.to_string_lossy(), folder));
-    command
+/// The arguments of `checker`, with paths in `folder` for its placeholders. If it has none, `form`
+/// is appended.
+fn with_paths(checker: &Program, form: [&str; 3], folder: &Path) -> Vec<OsString> {
+    let appended = form.into_iter().filter(|_| !has_placeholders(checker)).map(Into::into);
+    let words = checker.arguments.iter().map(|word| word.to_string_lossy()).chain(appended);
+    words.map(|word| fill(&word, folder)).collect()
 }
 
 fn fill(word: &str, folder: &Path) -> OsString {
@@ -303,7 +313,7 @@ mod tests {
     use super::*;
 
     fn arguments(line: &str) -> Vec<OsString> {
-        with_paths(&line.parse().unwrap(), TESTLIB_FORM, Path::new("/t {input}")).arguments
+        with_paths(&line.parse().unwrap(), TESTLIB_FORM, Path::new("/t {input}"))
     }
 
     #[test]

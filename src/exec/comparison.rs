@@ -4,38 +4,126 @@ use std::sync::Arc;
 
 use crate::input::parse::{answers_in, one_line, words};
 use crate::problem::Problem;
+use crate::support::units;
 
 const QUOTED_BYTES: usize = 80;
 
 /// Whether the case of ASCII letters matters in a comparison.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Default, PartialEq)]
 pub(crate) enum LetterCase {
+    #[default]
     Exact,
     Ignored,
 }
 
-impl LetterCase {
-    pub(super) fn same_words(self, first: &[u8], second: &[u8]) -> bool {
-        self.first_different_words(first, second).is_none()
+/// How far a number may be from the expected one. It need only be within one of the two.
+#[derive(Clone, Copy, Default, PartialEq)]
+struct Tolerance {
+    absolute: f64,
+    relative: f64,
+}
+
+/// When two outputs count as the same. By default their words must be, and spaces do not matter.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(crate) struct WordRules {
+    pub(crate) letter_case: LetterCase,
+    tolerance: Option<Tolerance>,
+    is_space_sensitive: bool,
+}
+
+/// What a package says about checking one test.
+#[derive(Clone, Default)]
+pub(crate) struct CheckFlags {
+    pub(crate) arguments: Vec<String>,
+    /// What they mean where there is no checker to pass them to.
+    pub(crate) words: WordRules,
+}
+
+impl WordRules {
+    /// The rules of the ICPC default output validator with these `flags`.
+    pub(crate) fn of_icpc_flags(flags: &[String]) -> Result<Self, String> {
+        let (mut rules, mut flags) =
+            (Self { letter_case: LetterCase::Ignored, ..Self::default() }, flags.iter());
+        while let Some(flag) = flags.next() {
+            let (is_absolute, is_relative) = match flag.as_str() {
+                "case_sensitive" => {
+                    rules.letter_case = LetterCase::Exact;
+                    continue;
+                }
+                "space_change_sensitive" => {
+                    rules.is_space_sensitive = true;
+                    continue;
+                }
+                "float_tolerance" => (true, true),
+                "float_absolute_tolerance" => (true, false),
+                "float_relative_tolerance" => (false, true),
+                _ => return Err(format!("the default output validator has no flag '{flag}'")),
+            };
+            let given = units::tolerance(flags.next().map_or("", String::as_str))
+                .map_err(|cause| format!("after {flag}, {cause}"))?;
+            let tolerance = rules.tolerance.get_or_insert_default();
+            tolerance.absolute = if is_absolute { given } else { tolerance.absolute };
+            tolerance.relative = if is_relative { given } else { tolerance.relative };
+        }
+        Ok(rules)
+    }
+
+    /// These rules with an absolute and relative `tolerance`, if there is one.
+    pub(crate) fn with_tolerance(self, tolerance: Option<f64>) -> Self {
+        let tolerance = tolerance.map(|it| Tolerance { absolute: it, relative: it });
+        Self { tolerance: tolerance.or(self.tolerance), ..self }
+    }
+    pub(crate) fn has_tolerance(self) -> bool {
+        self.tolerance.is_some()
+    }
+    /// These rules, and those of `test` wherever these leave the default.
+    pub(super) fn over(self, test: Self) -> Self {
+        let letter_case = if self.letter_case == LetterCase::Ignored {
+            self.letter_case
+        } else {
+            test.letter_case
+        };
+        Self { letter_case, tolerance: self.tolerance.or(test.tolerance), ..test }
+    }
+
+    pub(super) fn same_words(self, expected: &[u8], output: &[u8]) -> bool {
+        self.first_different_words(expected, output).is_none()
     }
 
     /// The first two words that differ. A text that has ended gives `None` for its word.
     fn first_different_words<'a>(
         self,
-        first: &'a [u8],
-        second: &'a [u8],
+        expected: &'a [u8],
+        output: &'a [u8],
     ) -> Option<[Option<&'a [u8]>; 2]> {
-        let (mut first, mut second) = (words(first), words(second));
+        let (mut expected, mut output) = (words(expected), words(output));
         loop {
-            match [first.next(), second.next()] {
+            match [expected.next(), output.next()] {
                 [None, None] => return None,
-                [Some(one), Some(other)]
-                    if one == other || self == Self::Ignored && one.eq_ignore_ascii_case(other) => {
-                }
+                [Some(wanted), Some(word)] if wanted == word || self.is_as_good(wanted, word) => {}
                 different => return Some(different),
             }
         }
     }
+
+    fn is_as_good(self, wanted: &[u8], word: &[u8]) -> bool {
+        match self.tolerance.and_then(|tolerance| Some((tolerance, number(wanted)?))) {
+            Some((Tolerance { absolute, relative }, wanted)) => number(word).is_some_and(|found| {
+                (found - wanted).abs() <= absolute.max(relative * wanted.abs())
+            }),
+            None => self.letter_case == LetterCase::Ignored && wanted.eq_ignore_ascii_case(word),
+        }
+    }
+}
+
+fn number(word: &[u8]) -> Option<f64> {
+    str::from_utf8(word).ok()?.parse().ok().filter(|value: &f64| value.is_finite())
+}
+
+/// What comes before, between and after the words of `text`.
+fn spaces(text: &[u8]) -> impl Iterator<Item = &[u8]> {
+    let pieces = text.split(|byte| !byte.is_ascii_whitespace()).enumerate();
+    pieces.filter(|(place, piece)| *place == 0 || !piece.is_empty()).map(|(_, piece)| piece)
 }
 
 /// Why an output is wrong.
@@ -45,23 +133,23 @@ pub(crate) struct Mismatch {
     pub(crate) case: Option<usize>,
 }
 
-pub(crate) fn first_difference(
-    test: &Test,
-    output: &[u8],
-    letter_case: LetterCase,
-) -> Option<Mismatch> {
+pub(crate) fn first_difference(test: &Test, output: &[u8], rules: WordRules) -> Option<Mismatch> {
     if test.expected == output {
         return None;
     }
-    let different = letter_case.first_different_words(&test.expected, output)?;
+    let Some(different) = rules.first_different_words(&test.expected, output) else {
+        let differs = rules.is_space_sensitive && !spaces(&test.expected).eq(spaces(output));
+        let message = "the words are right, but the spaces or line ends differ".to_owned();
+        return differs.then_some(Mismatch { message, case: None });
+    };
     // An answer file may have no-break spaces for spaces, but a right output may also hold them.
     let with_spaces = str::from_utf8(&test.expected).ok().filter(|text| text.contains('\u{A0}'));
     if with_spaces
-        .is_some_and(|text| letter_case.same_words(text.replace('\u{A0}', " ").as_bytes(), output))
+        .is_some_and(|text| rules.same_words(text.replace('\u{A0}', " ").as_bytes(), output))
     {
         return None;
     }
-    let by_case = |problem| first_wrong_case(problem, &test.expected, output, letter_case);
+    let by_case = |problem| first_wrong_case(problem, &test.expected, output, rules);
     Some(test.problem.and_then(by_case).unwrap_or_else(|| wrong_word(output, different)))
 }
 
@@ -69,13 +157,13 @@ fn first_wrong_case(
     problem: Problem,
     expected: &[u8],
     output: &[u8],
-    letter_case: LetterCase,
+    rules: WordRules,
 ) -> Option<Mismatch> {
     let (mut expected, mut received) = (answers_in(problem, expected), answers_in(problem, output));
     (1..).find_map(|case| {
         let message = match (expected.next(), received.next()) {
             (None, None) => return Some(None),
-            (Some(expected), Some(received)) if letter_case.same_words(expected, received) => {
+            (Some(expected), Some(received)) if rules.same_words(expected, received) => {
                 return None;
             }
             (None, extra) => {
@@ -138,6 +226,7 @@ pub(crate) struct Test {
     pub(crate) is_confirmed: bool,
     /// What may explain a failure of a right program.
     pub(crate) caveat: Option<String>,
+    pub(crate) flags: CheckFlags,
 }
 
 #[cfg(test)]
@@ -146,7 +235,7 @@ mod tests {
 
     fn compare(problem: Option<Problem>, expected: &str, output: &[u8]) -> Option<String> {
         let test = Test { expected: expected.into(), problem, ..Test::default() };
-        first_difference(&test, output, LetterCase::Exact).map(|found| found.message)
+        first_difference(&test, output, WordRules::default()).map(|found| found.message)
     }
 
     #[test]
@@ -180,5 +269,38 @@ mod tests {
             message,
             format!("line 1, word 1, from byte 481: expected '{dots}#', got '{dots}x'")
         );
+    }
+
+    #[test]
+    fn follows_the_flags_of_the_icpc_default_validator() {
+        let accepts = |flags: &str, expected: &str, output: &str| {
+            let flags: Vec<_> = flags.split_whitespace().map(str::to_owned).collect();
+            let test = Test { expected: expected.into(), ..Test::default() };
+            first_difference(&test, output.as_bytes(), WordRules::of_icpc_flags(&flags).unwrap())
+                .is_none()
+        };
+        assert!(accepts("", "YES\n", " yes") && !accepts("case_sensitive", "YES", "yes"));
+        assert!(
+            accepts("float_tolerance 1e-6", "0.5 x", "0.500000 X") && !accepts("", "0.5", "0.50")
+        );
+        assert!(
+            accepts("float_relative_tolerance 0.01", "200", "2.01e2")
+                && !accepts("float_absolute_tolerance 0.01", "200", "201")
+        );
+        assert!(
+            accepts("float_absolute_tolerance 0.01", "0", "-.001")
+                && !accepts("float_relative_tolerance 0.01", "0", "-.001")
+        );
+        assert!(["nan", "inf", "1x", ""].iter().all(|word| !accepts(
+            "float_tolerance 9",
+            "1",
+            word
+        )));
+        assert!(accepts("space_change_sensitive", "a  b\n", "A  b\n"));
+        assert!(["a b\n", "a  b", " a  b\n"].iter().all(|text| !accepts(
+            "space_change_sensitive",
+            "a  b\n",
+            text
+        )));
     }
 }

@@ -4,7 +4,7 @@
 //! program's outputs, a mistake that remains is probably the program's. Given the right outputs of
 //! a test set, this is mutation testing: a mistake that remains is one that the tests do not catch.
 
-use super::comparison::LetterCase;
+use super::comparison::WordRules;
 use crate::grid::Grid;
 use crate::input::parse::answers_in;
 use crate::problem::{Answer, Mistake, Problem};
@@ -17,7 +17,7 @@ pub(crate) struct MistakeMatcher {
     /// Whether some case was too large for the solver of a remaining mistake.
     pub(crate) has_gaps: bool,
     has_seen_error: bool,
-    pub(crate) letter_case: LetterCase,
+    pub(crate) rules: WordRules,
 }
 
 impl MistakeMatcher {
@@ -28,7 +28,7 @@ impl MistakeMatcher {
             variants,
             has_gaps: false,
             has_seen_error: false,
-            letter_case: LetterCase::Exact,
+            rules: WordRules::default(),
         }
     }
 
@@ -91,7 +91,7 @@ impl MistakeMatcher {
             let answers = (mistake.solve)(grid, right);
             let fits = |(variant, &answer)| match mistake.write {
                 Some(write) => {
-                    self.letter_case.same_words(write(variant, case, answer).as_bytes(), printed)
+                    self.rules.same_words(write(variant, case, answer).as_bytes(), printed)
                 }
                 None => self.prints(case, answer, printed),
             };
@@ -110,7 +110,7 @@ impl MistakeMatcher {
     }
 
     fn prints(&self, case: u64, answer: Answer, printed: &[u8]) -> bool {
-        self.letter_case.same_words(self.problem.output(case, answer).as_bytes(), printed)
+        self.rules.same_words(self.problem.output(case, answer).as_bytes(), printed)
     }
 }
 

@@ -2,24 +2,29 @@
 //!
 //! A [`Tester`] runs the program under test on a [`Test`] and gives a verdict. `judge`, `stress`,
 //! `bench` and `hunt` all go through it. A [`Tool`] runs a program that is trusted, such as a
-//! reference solution, whose failure is an error and never a verdict.
+//! reference solution, whose failure is an error and never a verdict. Either may be given
+//! as a source file, which is built when it is first needed.
 
 mod checker;
 mod comparison;
 mod crash_report;
 mod error_output;
+mod executable;
 mod mistake_matcher;
 pub(crate) mod process;
 mod program;
+mod source;
 mod tester;
 mod tool;
 pub(crate) mod verdict;
 
 pub(crate) use checker::Checker;
-pub(crate) use comparison::{LetterCase, Mismatch, Test, quoted};
+pub(crate) use comparison::{CheckFlags, LetterCase, Mismatch, Test, WordRules, quoted};
+pub(crate) use executable::{BuildError, COMPILE_TIME};
 pub(crate) use mistake_matcher::MistakeMatcher;
 pub(crate) use process::{Clock, Execution, ExitReason, ResourceLimits};
 pub(crate) use program::Program;
+pub(crate) use source::is_source_name;
 pub(crate) use tester::{Comparison, TestResult, Tester};
-pub(crate) use tool::{Tool, ToolError, ToolRole};
+pub(crate) use tool::{Convention, Tool, ToolError, ToolRole};
 pub(crate) use verdict::{Ruling, Verdict};

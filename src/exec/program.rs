@@ -2,9 +2,13 @@
 //! records their fingerprints, so that results from before and after a rebuild are never mixed, and
 //! it refuses to write over them.
 
+use super::source::Source;
 use std::ffi::{OsStr, OsString};
+use std::fs::File;
+use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
+use std::time::Duration;
 use std::{env, fmt};
 
 use serde::{Deserialize, Serialize};
@@ -18,9 +22,80 @@ pub(crate) struct Program {
     pub(crate) arguments: Vec<OsString>,
     /// Where it runs. Empty means the current folder.
     pub(super) folder: OsString,
+    /// How long its compiler may take, if it is part of a package.
+    #[serde(skip)]
+    pub(super) compile_time: Option<Duration>,
 }
 
 impl Program {
+    /// The file or folder at `path` in a package, which is called `label` in messages and results.
+    pub(crate) fn of_package(label: String, path: &Path, compile_time: Duration) -> Self {
+        let name = path.to_string_lossy().into_owned();
+        Self {
+            typed: label,
+            name,
+            arguments: Vec::new(),
+            folder: OsString::new(),
+            compile_time: Some(compile_time),
+        }
+    }
+
+    pub(crate) fn is_of_package(&self) -> bool {
+        self.compile_time.is_some()
+    }
+
+    /// The same program with other `arguments`, which it also displays.
+    pub(crate) fn with_arguments(&self, arguments: impl IntoIterator<Item = String>) -> Self {
+        let first = if self.is_of_package() { &self.typed } else { &self.name };
+        let words: Vec<String> = [first.clone()].into_iter().chain(arguments).collect();
+        Self {
+            typed: join(&words),
+            arguments: words[1..].iter().map(OsString::from).collect(),
+            ..self.clone()
+        }
+    }
+
+    /// The command of these `words`, which runs in the same folder and displays as this one does.
+    pub(crate) fn with_words(&self, mut arguments: Vec<OsString>) -> Self {
+        let name = arguments.remove(0).to_string_lossy().into_owned();
+        Self { name, arguments, ..self.clone() }
+    }
+
+    /// If the command begins with a folder, a command for each entry of it, by name.
+    pub(crate) fn entries(&self) -> Option<std::io::Result<Vec<Self>>> {
+        let is_in_path = !self.name.contains('/') && self.locate(&self.name).is_some();
+        let folder = Some(self.resolve(&self.name)).filter(|path| path.is_dir() && !is_in_path)?;
+        let arguments = || self.arguments.iter().map(|word| word.to_string_lossy().into_owned());
+        let entry = |name: OsString| {
+            let name = Path::new(&self.name).join(name).to_string_lossy().into_owned();
+            Self { name, ..self.clone() }.with_arguments(arguments())
+        };
+        Some(entry_names(&folder).map(|names| names.into_iter().map(entry).collect()))
+    }
+
+    /// Its first word, if that is a file, which a later command can name in the same way.
+    pub(crate) fn first_file(&self) -> Option<PathBuf> {
+        Some(self.resolve(&self.name)).filter(|path| path.is_file())
+    }
+
+    pub(crate) fn has_placeholder(&self, placeholder: &str) -> bool {
+        self.arguments.iter().any(|word| word.to_string_lossy().contains(placeholder))
+    }
+    /// What `--exec` would take for it, if anything. `package` is the one that it may be part of.
+    pub(crate) fn as_exec(&self, package: Option<&Path>) -> Option<String> {
+        let Some(package) = package.filter(|_| self.is_of_package()) else {
+            return self.entries().is_none().then(|| self.typed.clone());
+        };
+        let path = Path::new(&self.name).strip_prefix(std::path::absolute(package).ok()?).ok()?;
+        Some(package.join(path))
+            .filter(|path| path.is_file())
+            .map(|path| join(&[path.display().to_string()]))
+    }
+
+    /// Whether its first word is a command of this machine.
+    pub(crate) fn is_installed(&self) -> bool {
+        self.locate(&self.name).is_some()
+    }
     pub(crate) fn typed(&self) -> &str {
         &self.typed
     }
@@ -52,6 +127,28 @@ impl Program {
     }
 }
 
+/// `words` as a shell would take them.
+fn join(words: &[String]) -> String {
+    shlex::try_join(words.iter().map(String::as_str)).unwrap_or_else(|_| words.join(" "))
+}
+
+/// The names in `folder` that are not hidden, in order.
+fn entry_names(folder: &Path) -> std::io::Result<Vec<OsString>> {
+    let mut names: Vec<_> =
+        folder.read_dir()?.map(|entry| Ok(entry?.file_name())).collect::<std::io::Result<_>>()?;
+    names.retain(|name| !name.as_encoded_bytes().starts_with(b".") && name != "__pycache__");
+    names.sort();
+    Ok(names)
+}
+
+/// As much of a file as the system reads of a `#!` line, or nothing if it cannot be read.
+pub(super) fn head(path: &Path) -> Vec<u8> {
+    let mut head = Vec::new();
+    if path.is_file() {
+        let _ = File::open(path).and_then(|file| file.take(256).read_to_end(&mut head));
+    }
+    head
+}
 pub(super) fn is_executable(path: &Path) -> bool {
     #[cfg(unix)]
     let is_permitted = rustix::fs::access(path, rustix::fs::Access::EXEC_OK).is_ok();
@@ -69,7 +166,13 @@ impl FromStr for Program {
         let mut words = words.into_iter();
         let name = words.next().filter(|name| !name.is_empty()).ok_or("the command is empty")?;
         let arguments = words.map(OsString::from).collect();
-        Ok(Self { typed: line.to_owned(), name, arguments, folder: OsString::new() })
+        Ok(Self {
+            typed: line.to_owned(),
+            name,
+            arguments,
+            folder: OsString::new(),
+            compile_time: None,
+        })
     }
 }
 
@@ -80,7 +183,7 @@ impl fmt::Display for Program {
 }
 
 impl Program {
-    /// The existing files that the command names, each once, starting with the executable.
+    /// The existing files that the command names, each once, starting with the executable or the source.
     pub(crate) fn files(&self) -> Vec<PathBuf> {
         let arguments: Vec<&str> = self.arguments.iter().filter_map(|word| word.to_str()).collect();
         let mut named: Vec<PathBuf> = self.locate(&self.name).into_iter().collect();
@@ -96,8 +199,9 @@ impl Program {
         if self.is_jvm() {
             named.extend(class_files(&arguments));
         }
-        let mut files = Vec::new();
-        for path in named.iter().map(|path| self.resolve(path)) {
+        let (sources, mut files) = (Source::of(self).map(|source| source.files()), Vec::new());
+        for path in sources.into_iter().flatten().chain(named.iter().map(|path| self.resolve(path)))
+        {
             if path.is_file() && !path.starts_with("/dev") && !files.contains(&path) {
                 files.push(path);
             }

@@ -1,14 +1,19 @@
 //! Runs a program on a test, and rules on the run.
 
+use parking_lot::Mutex;
+use std::collections::HashMap;
+use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 use std::time::Duration;
+use twox_hash::XxHash3_64;
 
 use anyhow::{Result, ensure};
 
 use super::checker::Checker;
-use super::comparison::{LetterCase, Test, first_difference};
+use super::comparison::{Test, WordRules, first_difference};
+use super::executable::Executable;
 use super::mistake_matcher::MistakeMatcher;
-use super::process::{Execution, ExitReason, ResourceLimits, Runner};
+use super::process::{Execution, ExitReason, ResourceLimits};
 use super::program::Program;
 use super::tool::Tool;
 use super::verdict::Ruling;
@@ -18,11 +23,13 @@ use crate::support::units::duration;
 /// An output may be this many bytes longer than twice the expected one.
 const SPARE_OUTPUT: usize = 8 << 20;
 
+/// A wrong output is remembered only up to this size, so a run with a longer one is repeated.
+const MAX_REMEMBERED_OUTPUT: usize = 1 << 20;
 /// How an output is compared with the expected one.
 #[derive(Clone)]
 pub(crate) enum Comparison {
-    /// The words must be the same. Spaces and line ends do not matter.
-    Words(LetterCase),
+    /// Word by word. A test's own flags fill in what these rules leave at the default.
+    Words(WordRules),
     /// Another program decides.
     Checker(Arc<Checker>),
 }
@@ -38,24 +45,40 @@ pub(crate) struct Tester {
     program: Program,
     limits: ResourceLimits,
     comparison: Comparison,
-    runner: Runner,
+    /// The most bytes that it may print, if the problem says.
+    output_limit: Option<usize>,
+    executable: Executable,
+    /// The results of [`Self::test_once`], by a hash of the test. A run in progress holds its lock.
+    results: Mutex<HashMap<u64, Arc<Mutex<Option<TestResult>>>>>,
 }
 
+#[derive(Clone)]
 pub(crate) struct TestResult {
     pub(crate) execution: Execution,
     pub(crate) ruling: Ruling,
 }
 
 impl Tester {
+    /// Builds `program` if it is a source.
     pub(crate) fn new(
         program: Program,
         limits: ResourceLimits,
+        output_limit: Option<usize>,
         comparison: Comparison,
     ) -> Result<Self> {
-        if let Comparison::Checker(checker) = &comparison {
-            checker.tool.prepare()?;
-        }
-        Ok(Self { runner: Runner::new(&program)?, program, limits, comparison })
+        let executable = Executable::new(&program, limits.memory)?;
+        Ok(Self {
+            program,
+            limits,
+            comparison,
+            output_limit,
+            executable,
+            results: Mutex::default(),
+        })
+    }
+
+    pub(crate) fn set_time_limit(&mut self, time: Duration) {
+        self.limits.time = time;
     }
 
     pub(crate) fn program(&self) -> &Program {
@@ -72,15 +95,34 @@ impl Tester {
         self.test_within(test, self.limits.time)
     }
 
+    /// Like [`Self::test`], but a test that equals an earlier one gets that one's result. Packages
+    /// often have a test in several groups. An accepted result lacks the program's output.
+    pub(crate) fn test_once(&self, test: &Test) -> Result<TestResult> {
+        let mut hasher = XxHash3_64::new();
+        (&test.input, &test.expected, &test.flags.arguments).hash(&mut hasher);
+        let slot = self.results.lock().entry(hasher.finish()).or_default().clone();
+        let mut slot = slot.lock();
+        if let Some(result) = &*slot {
+            return Ok(result.clone());
+        }
+        let mut result = self.test(test)?;
+        if result.ruling.is_accepted() {
+            (result.execution.stdout, result.execution.stderr) = Default::default();
+        }
+        *slot = (result.execution.stdout.len() <= MAX_REMEMBERED_OUTPUT).then(|| result.clone());
+        Ok(result)
+    }
     /// Like [`Self::test`], with `time` in place of the usual time limit.
     pub(crate) fn test_within(&self, test: &Test, time: Duration) -> Result<TestResult> {
         let limits = ResourceLimits { time, ..self.limits };
-        let output_limit = 2 * test.expected.len() + SPARE_OUTPUT;
+        let output_limit = self.output_limit.unwrap_or(2 * test.expected.len() + SPARE_OUTPUT);
         let execution = self.run(&test.input, limits, output_limit)?;
         let output = &execution.stdout;
         let mismatch = match &self.comparison {
             _ if execution.exit_reason != ExitReason::Finished => None,
-            &Comparison::Words(letter_case) => first_difference(test, output, letter_case),
+            Comparison::Words(rules) => {
+                first_difference(test, output, rules.over(test.flags.words))
+            }
             Comparison::Checker(_) if test.is_confirmed && *output == test.expected => None,
             Comparison::Checker(checker) => checker.check(test, output, self.limits.time)?,
         };
@@ -93,7 +135,7 @@ impl Tester {
 
     /// Runs the program on an `input` whose right output is not known, so any output is accepted.
     pub(crate) fn run_unchecked(&self, input: &[u8]) -> Result<TestResult> {
-        let output_limit = 2 * input.len() + SPARE_OUTPUT;
+        let output_limit = self.output_limit.unwrap_or(2 * input.len() + SPARE_OUTPUT);
         let execution = self.run(input, self.limits, output_limit)?;
         Ok(TestResult {
             ruling: Ruling::on(&execution, self.limits, output_limit, None),
@@ -102,7 +144,8 @@ impl Tester {
     }
 
     fn run(&self, input: &[u8], limits: ResourceLimits, output_limit: usize) -> Result<Execution> {
-        let execution = self.runner.run(&self.program, input, limits, output_limit)?;
+        let execution =
+            self.executable.run(&self.program.arguments, input, limits, output_limit)?;
         ensure!(
             !execution.was_starved(limits),
             "`{}` gets no verdict: it was within its CPU time, but spent {} of its {} waiting for a core; \
@@ -117,7 +160,7 @@ impl Tester {
     pub(crate) fn mistake_matcher(&self, problem: Problem) -> MistakeMatcher {
         let mut matcher = MistakeMatcher::all(problem);
         match self.comparison {
-            Comparison::Words(letter_case) => matcher.letter_case = letter_case,
+            Comparison::Words(rules) => matcher.rules = rules,
             // What a checker accepts need not be our answer, so a difference proves no mistake.
             Comparison::Checker(_) => matcher.dismiss(),
         }

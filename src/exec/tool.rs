@@ -1,5 +1,7 @@
-//! Runs a program that is trusted to work: a reference solution, a validator or a checker.
+//! Runs a program that is trusted to work: a reference solution, a generator, a validator or a
+//! checker.
 
+use std::ffi::OsString;
 use std::fmt;
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
@@ -7,7 +9,8 @@ use std::time::Duration;
 use anyhow::Result;
 
 use super::error_output::ErrorOutput;
-use super::process::{Clock, Crash, Execution, ExitReason, ResourceLimits, Runner};
+use super::executable::{BuildError, Executable};
+use super::process::{Clock, Crash, Execution, ExitReason, ResourceLimits};
 use super::program::Program;
 use crate::support::units::{bytes, duration};
 
@@ -29,6 +32,19 @@ pub(crate) enum ToolRole {
     Validator,
     /// Says whether an output is right.
     Checker,
+    /// Prints an input.
+    Generator,
+}
+
+/// How a validator or a checker is called, and how it gives its answer.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Convention {
+    /// Nobody has said, so each of the usual answers is understood.
+    Unknown,
+    /// It is given its test's flags, and accepts only by exit status 42.
+    Icpc,
+    /// A validator is given its test's flags, and accepts only by exit status 0.
+    Testlib,
 }
 
 impl fmt::Display for ToolRole {
@@ -37,6 +53,7 @@ impl fmt::Display for ToolRole {
             Self::Reference => "reference",
             Self::Validator => "validator",
             Self::Checker => "checker",
+            Self::Generator => "generator",
         })
     }
 }
@@ -49,9 +66,14 @@ pub(crate) struct ToolError {
     is_time_out: bool,
     /// The input on which it failed.
     pub(crate) input: Option<Arc<Vec<u8>>>,
+    /// What the compiler said, if it did not compile.
+    pub(crate) details: Vec<String>,
 }
 
 impl ToolError {
+    fn new(message: String) -> Self {
+        Self { message, is_time_out: false, input: None, details: Vec::new() }
+    }
     /// Whether the tool was only too slow, and so might succeed on a smaller input.
     pub(crate) fn is_time_out(&self) -> bool {
         self.is_time_out
@@ -62,13 +84,15 @@ impl ToolError {
     }
 }
 
+#[derive(Clone)]
 pub(crate) struct Tool {
     role: ToolRole,
     program: Program,
+    pub(super) convention: Convention,
     /// Something doubtful that it has done. Only the first is kept.
-    warning: OnceLock<String>,
+    warning: Arc<OnceLock<String>>,
     /// It is made when the tool is first needed.
-    runner: OnceLock<Result<Runner, String>>,
+    executable: Arc<OnceLock<Result<Executable, ToolError>>>,
 }
 
 impl Tool {
@@ -76,22 +100,37 @@ impl Tool {
     pub(crate) const DEFAULT_TIME: Duration = Duration::from_secs(30);
 
     pub(crate) fn new(role: ToolRole, program: Program) -> Self {
-        Self { role, program, warning: OnceLock::new(), runner: OnceLock::new() }
+        Self {
+            role,
+            program,
+            convention: Convention::Unknown,
+            warning: Arc::default(),
+            executable: Arc::default(),
+        }
     }
 
+    pub(crate) fn following(self, convention: Convention) -> Self {
+        Self { convention, ..self }
+    }
+
+    /// The same tool with other `arguments`. It is not built a second time.
+    pub(crate) fn with_arguments(&self, arguments: impl IntoIterator<Item = String>) -> Self {
+        Self { program: self.program.with_arguments(arguments), ..self.clone() }
+    }
     /// Fails if the tool plainly cannot be started, so that this is known before any work is done.
     pub(crate) fn prepare(&self) -> Result<(), ToolError> {
-        self.runner().map(drop)
+        self.executable().map(drop)
     }
 
-    fn runner(&self) -> Result<&Runner, ToolError> {
-        let failure = |error| format!("the {} failed: {error:#}", self.role);
-        let runner = self.runner.get_or_init(|| Runner::new(&self.program).map_err(failure));
-        runner.as_ref().map_err(|message| ToolError {
-            message: message.clone(),
-            is_time_out: false,
-            input: None,
-        })
+    fn executable(&self) -> Result<&Executable, ToolError> {
+        let failure = |error: anyhow::Error| ToolError {
+            details: error
+                .downcast_ref()
+                .map_or(Vec::new(), |error: &BuildError| error.details.clone()),
+            ..ToolError::new(format!("the {} failed: {error:#}", self.role))
+        };
+        let build = || Executable::new(&self.program, MEMORY_LIMIT).map_err(failure);
+        self.executable.get_or_init(build).as_ref().map_err(ToolError::clone)
     }
 
     pub(crate) fn program(&self) -> &Program {
@@ -108,44 +147,52 @@ impl Tool {
 
     /// What the tool prints for `input`. It must exit with status 0 within `time`.
     pub(crate) fn output(&self, input: &[u8], time: Duration) -> Result<Vec<u8>, ToolError> {
-        let execution = self.run(&self.program, input, time)?;
+        let execution = self.run(&self.program.arguments, input, time)?;
         match &execution.exit_reason {
             ExitReason::Crashed(crash) => Err(self.crashed(crash, &execution)),
             _ => Ok(execution.stdout),
         }
     }
 
-    /// Whether the tool accepts `input`, which it does by exit status 0 or 42, and if not, why.
+    /// Whether the tool accepts `input` from a test with these `flags`, and if not, why.
     ///
-    /// Many validators reject by a failed assertion or by `abort`. Any other uncaught error is a crash.
+    /// Without a convention, it accepts by exit status 0 or 42. Many validators reject by a failed
+    /// assertion or by `abort`, and any other uncaught error is then a crash.
     pub(crate) fn validate(
         &self,
         input: &[u8],
-        time: Duration,
+        flags: &[String],
     ) -> Result<Result<(), String>, ToolError> {
-        let execution = self.run(&self.program, input, time)?;
+        let flags =
+            flags.iter().filter(|_| self.convention != Convention::Unknown).map(OsString::from);
+        let arguments: Vec<_> = self.program.arguments.iter().cloned().chain(flags).collect();
+        let execution = self.run(&arguments, input, Self::DEFAULT_TIME)?;
         let crash = match &execution.exit_reason {
-            ExitReason::Crashed(crash) if *crash != Crash::Status(ICPC_ACCEPTED) => crash,
-            _ => return Ok(Ok(())),
+            ExitReason::Crashed(crash) => crash,
+            _ => &Crash::Status(0),
         };
         let said = ErrorOutput::read(&execution.stderr);
         let is_deliberate = matches!(*crash, Crash::Status(..SHELL_FAILURE)) || crash.is_abort();
-        if !is_deliberate || said.shows_crash() && !said.shows_failed_assertion() {
-            return Err(self.crashed(crash, &execution));
+        let has_crashed = !is_deliberate || said.shows_crash() && !said.shows_failed_assertion();
+        match (self.convention, crash) {
+            (Convention::Unknown | Convention::Icpc, Crash::Status(ICPC_ACCEPTED))
+            | (Convention::Unknown | Convention::Testlib, Crash::Status(0)) => return Ok(Ok(())),
+            (Convention::Unknown, _) if has_crashed => return Err(self.crashed(crash, &execution)),
+            _ => {}
         }
         let reason = said.summary().or_else(|| ErrorOutput::read(&execution.stdout).summary());
         Ok(Err(reason.unwrap_or_else(|| crash.to_string())))
     }
 
-    /// Runs `command`, which is this tool with perhaps other arguments. Breaking a limit is an error.
+    /// Runs the tool with these `arguments` in place of its own. Breaking a limit is an error.
     pub(super) fn run(
         &self,
-        command: &Program,
+        arguments: &[OsString],
         input: &[u8],
         time: Duration,
     ) -> Result<Execution, ToolError> {
         let limits = ResourceLimits { time, memory: MEMORY_LIMIT, clock: Clock::Wall };
-        let execution = (self.runner()?.run(command, input, limits, OUTPUT_LIMIT))
+        let execution = (self.executable()?.run(arguments, input, limits, OUTPUT_LIMIT))
             .map_err(|error| self.error(format_args!("failed: {error:#}")))?;
         match &execution.exit_reason {
             ExitReason::Finished | ExitReason::Crashed(_) => Ok(execution),
@@ -168,7 +215,6 @@ impl Tool {
     }
 
     pub(crate) fn error(&self, what_it_did: fmt::Arguments<'_>) -> ToolError {
-        let message = format!("the {} `{}` {what_it_did}", self.role, self.program);
-        ToolError { message, is_time_out: false, input: None }
+        ToolError::new(format!("the {} `{}` {what_it_did}", self.role, self.program))
     }
 }

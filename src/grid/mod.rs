@@ -17,6 +17,9 @@ pub(crate) use symmetry::Symmetry;
 /// The most rows or columns of any grid.
 pub(crate) const MAX_SIDE: usize = 16_384;
 
+/// The most cells of a problem file's grid, whose sides may be longer.
+pub(crate) const MAX_CELLS: usize = MAX_SIDE * MAX_SIDE;
+
 /// What stands on a cell. The start is floor.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Cell {

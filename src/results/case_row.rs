@@ -81,7 +81,7 @@ impl CaseRow {
 
     /// Whether it has neither an answer nor a verdict.
     pub(crate) fn is_unanswered(&self) -> bool {
-        matches!(self.status, Status::SolverError | Status::InvalidInput)
+        matches!(self.status, Status::SolverError | Status::InvalidInput | Status::Skipped)
     }
 
     /// Whether the row cannot be about `grid`.

@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use super::RowWriter;
 use super::case_row::CaseRow;
+use super::kind::Status;
 use crate::exec::{Clock, Execution, Program, Ruling};
 use crate::input::parse::Diagnostic;
 
@@ -18,8 +19,14 @@ pub(crate) struct JudgeRow {
     pub(crate) file: String,
     /// The program's position on the command line, from 0.
     pub(crate) program: usize,
-    /// A file that cannot be read gets no verdict.
-    pub(crate) outcome: Result<(Ruling, Usage), Diagnostic>,
+    pub(crate) outcome: Result<(Ruling, Usage), NoVerdict>,
+}
+
+pub(crate) enum NoVerdict {
+    /// The file cannot be read.
+    Invalid(Diagnostic),
+    /// See [`Status::Skipped`].
+    Skipped,
 }
 
 #[derive(Clone, Copy)]
@@ -68,7 +75,10 @@ impl JudgeRow {
             Ok((ruling, usage)) => {
                 (ruling.verdict.name(), Some(usage), ruling.message.clone(), ruling.case)
             }
-            Err(fault) => ("", None, fault.to_string(), None),
+            Err(NoVerdict::Invalid(fault)) => ("", None, fault.to_string(), None),
+            Err(NoVerdict::Skipped) => {
+                (Status::SKIPPED, None, "not run, after a failure in this group".to_owned(), None)
+            }
         };
         row.text(&self.file);
         row.text(verdict);
@@ -86,7 +96,8 @@ impl JudgeRow {
     /// Returns `None` if [`Self::write`] cannot have made `row`.
     pub(crate) fn of_row(row: CaseRow, program: usize) -> Option<Self> {
         let outcome = match row.status.verdict() {
-            None => Err(Diagnostic::general(row.message)),
+            None if row.status == Status::Skipped => Err(NoVerdict::Skipped),
+            None => Err(NoVerdict::Invalid(Diagnostic::general(row.message))),
             Some(verdict) => {
                 let [wall, cpu] = [row.time_ns?, row.cpu_ns?].map(Duration::from_nanos);
                 let ruling = Ruling::new(verdict, row.message, row.case.map(|case| case as usize));

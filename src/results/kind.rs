@@ -60,6 +60,8 @@ pub(crate) enum Status {
     Solved,
     Unreachable,
     Accepted,
+    /// A package's submission was not run, because it had failed in that group as expected.
+    Skipped,
 }
 
 impl Status {
@@ -71,8 +73,9 @@ impl Status {
         ("error", Self::SolverError),
     ];
 
+    pub(super) const SKIPPED: &str = "skipped";
     /// The words in the `verdict` column of `judge`. A file that cannot be read has no verdict.
-    pub(super) const OF_JUDGE: [(&str, Self); 7] = [
+    pub(super) const OF_JUDGE: [(&str, Self); 8] = [
         (Verdict::Accepted.name(), Self::Accepted),
         (Verdict::WrongAnswer.name(), Self::WrongAnswer),
         (Verdict::TimeLimit.name(), Self::TimeLimit),
@@ -80,11 +83,12 @@ impl Status {
         (Verdict::OutputLimit.name(), Self::OutputLimit),
         (Verdict::RuntimeError.name(), Self::RuntimeError),
         ("", Self::InvalidInput),
+        (Self::SKIPPED, Self::Skipped),
     ];
 
     /// The one definition of a failure. An unreachable goal is an answer, not a failure.
     pub(crate) fn is_failure(self) -> bool {
-        !matches!(self, Self::Solved | Self::Unreachable | Self::Accepted)
+        !matches!(self, Self::Solved | Self::Unreachable | Self::Accepted | Self::Skipped)
     }
 
     pub(crate) fn verdict(self) -> Option<Verdict> {
@@ -103,6 +107,7 @@ impl Status {
             Self::Solved => "solved",
             Self::Unreachable => "unreachable",
             Self::Accepted => "accepted",
+            Self::Skipped => Self::SKIPPED,
         }
     }
 }

@@ -20,7 +20,7 @@ pub(crate) use case_row::{CaseColumns, CaseRow};
 pub(crate) use csv_reader::{CsvReader, Row};
 pub(crate) use csv_writer::{RowBuffer, RowWriter};
 pub(crate) use fingerprint::Checkpoint;
-pub(crate) use judge_csv::{JudgeRow, Usage};
+pub(crate) use judge_csv::{JudgeRow, NoVerdict, Usage};
 pub(crate) use kind::{CsvKind, Status};
 pub(crate) use output::{AtomicFile, Output, OutputGuard, OutputKind};
 pub(crate) use result_csv::{ReadEvent, ResultCsv};

@@ -142,6 +142,12 @@ pub(crate) fn memory(text: &str) -> Result<u64, &'static str> {
     bytes.ok_or("expected a size with its unit, such as 256M or 1.5G")
 }
 
+/// How far a number in an output may be from the right one.
+pub(crate) fn tolerance(text: &str) -> Result<f64, &'static str> {
+    let value = text.parse().ok().filter(|value| (0.0..f64::INFINITY).contains(value));
+    value.ok_or("expected a tolerance of 0 or more, such as 1e-6")
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

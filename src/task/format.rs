@@ -8,6 +8,7 @@ use crate::input::corpus::Recognition;
 use crate::input::parse::{Diagnostic, check_exact_form, check_own_exact_form};
 use crate::problem::{Format, GridFormat, GridRules, Problem, SizeLimits};
 use crate::support::bounds::Bounds;
+use crate::support::units::counted;
 
 #[derive(Clone)]
 pub(crate) enum InputFormat {
@@ -68,6 +69,10 @@ impl InputFormat {
         self.rules(|format| &format.product)
     }
 
+    /// A size of [`Cases::sizes`] as words.
+    pub(crate) fn describe(&self, size: Size) -> String {
+        if self.has_cases() { size.to_string() } else { counted(size.area() as u64, "byte") }
+    }
     /// How many cases a program may be sent in one input.
     pub(crate) fn cases_per_input(&self) -> Bounds<usize> {
         self.contest_rules().map_or(Bounds::exactly(1), |rules| rules.cases)

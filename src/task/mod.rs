@@ -2,7 +2,8 @@
 //!
 //! ```text
 //! a built-in name ─┐          Task
-//! a problem file ──┼───────▶    format       reads, writes and draws an input
+//! a problem file ──┤            format       reads, writes and draws an input
+//! a package ───────┼───────▶    generator    a program that makes inputs
 //! `--raw` ─────────┤            validators   say whether an input is a legal test
 //! flags, on top ───┘            reference    gives the right output, where no solver does
 //!                               comparison   words, or a checker
@@ -15,6 +16,7 @@ mod contestant;
 mod description;
 mod format;
 mod oracle;
+mod package;
 mod reader;
 
 pub(crate) use contestant::{
@@ -23,4 +25,5 @@ pub(crate) use contestant::{
 pub(crate) use description::{Task, TaskSource};
 pub(crate) use format::{Cases, InputFormat};
 pub(crate) use oracle::{Oracle, TestFile};
+pub(crate) use package::{Expectation, Package, TimeLimit};
 pub(crate) use reader::read_answer_file;

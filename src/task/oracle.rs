@@ -8,8 +8,9 @@ use parking_lot::Mutex;
 
 use super::description::Task;
 use super::format::Cases;
+use super::package::Package;
 use super::reader::{Warn, read_answer_file};
-use crate::exec::{Comparison, Mismatch, Test, Tool, ToolError};
+use crate::exec::{CheckFlags, Comparison, Mismatch, Test, Tool, ToolError};
 use crate::grid::Size;
 use crate::input::InputHasher;
 use crate::input::corpus::Input;
@@ -35,12 +36,16 @@ impl Task {
 
     /// `cases` with their right output. A reference may take `time` to give it.
     pub(crate) fn test(&self, cases: &Cases, time: Duration) -> Result<Test> {
+        self.test_with(cases, self.check_flags(None), time)
+    }
+
+    fn test_with(&self, cases: &Cases, flags: CheckFlags, time: Duration) -> Result<Test> {
         if let Some((problem, grids)) = cases.built_in() {
-            return Ok(cases.test(problem.outputs(&problem.answers(grids)?)));
+            return Ok(cases.test(problem.outputs(&problem.answers(grids)?), flags));
         }
         let (reference, input) = (self.reference()?, cases.input());
-        let mut test =
-            cases.test(reference.output(&input, time).map_err(|error| error.on_input(&input))?);
+        let mut test = cases
+            .test(reference.output(&input, time).map_err(|error| error.on_input(&input))?, flags);
         if test.expected.trim_ascii().is_empty() {
             reference.warn(format_args!("printed nothing for an input"));
         }
@@ -48,7 +53,7 @@ impl Task {
             if let Err(error) = checker.tool.prepare() {
                 reference.warn(format_args!("was not checked, because {error}"));
             } else if let Some(Mismatch { message, .. }) =
-                checker.check(&test, &test.expected, self.limits.time)?
+                checker.check(&test, &test.expected, self.limits().time)?
             {
                 bail!(
                     reference
@@ -70,7 +75,7 @@ impl Task {
         warn: Warn,
     ) -> Result<TestFile, Diagnostic> {
         let cases = self.format.cases_from(input, hasher.open(), warn).whole()?;
-        let answers = OnceLock::new();
+        let (answers, flags) = (OnceLock::new(), self.check_flags(Some(input)));
         let expected = match (hasher.open_answer(), cases.built_in()) {
             (Some((file, source)), _) => read_answer_file(&cases, &file, source, warn)?,
             (None, Some((problem, grids))) => {
@@ -82,25 +87,26 @@ impl Task {
             (None, None) => {
                 let cause =
                     |error| Diagnostic::general(format!("it has no answer file, and {error:#}"));
-                self.test(&cases, Tool::DEFAULT_TIME).map_err(cause)?.expected
+                self.test_with(&cases, flags.clone(), Tool::DEFAULT_TIME).map_err(cause)?.expected
             }
         };
-        Ok(TestFile { test: cases.test(expected), cases, answers })
+        Ok(TestFile { test: cases.test(expected, flags), cases, answers })
     }
 
     fn reference(&self) -> Result<&Tool> {
+        self.package.as_ref().map_or(Ok(()), Package::ensure_judgeable)?;
         self.reference.as_ref().with_context(|| match self.given() {
-            Some(path) => format!(
-                "nothing gives the right output: add a `reference` to {path}, or give --reference"
-            ),
-            None => "with --raw gridmill cannot solve it".to_owned(),
-        })
+Some(path) if self.package.is_some() => format!("nothing gives the right output: {path} has no accepted submission that can be run here, so give --reference"),
+Some(path) => format!("nothing gives the right output: add a `reference` to {path}, or give --reference"),
+None if self.generator.is_some() => "nothing gives the right output: give --reference".to_owned(),
+None => "with --raw gridmill cannot solve it".to_owned(),
+})
     }
 }
 
 impl Cases {
     /// These cases as a test whose right output is `expected`.
-    pub(crate) fn test(&self, expected: Vec<u8>) -> Test {
+    pub(crate) fn test(&self, expected: Vec<u8>, flags: CheckFlags) -> Test {
         let problem = self.format().built_in();
         let sent = problem
             .map(|problem| problem.format().contest.cases)
@@ -109,7 +115,7 @@ impl Cases {
 let (found, sent) = (counted(self.len() as u64, "case"), counted(sent, "case"));
 format!("the file has {found}, but the contest sends at most {sent} in one, so the program may be right; `gridmill pick --out` splits it")
 });
-        Test { input: self.input(), expected, problem, is_confirmed: false, caveat }
+        Test { input: self.input(), expected, problem, is_confirmed: false, caveat, flags }
     }
 }
 
@@ -159,7 +165,9 @@ impl Oracle {
         max_time: Duration,
         smallest: Size,
     ) -> Self {
-        let tiny_cells = (smallest.width + 2) * (smallest.height + 2);
+        // A text of a few bytes may ask for any amount of work.
+        let tiny_cells =
+            if task.format.has_cases() { (smallest.width + 2) * (smallest.height + 2) } else { 0 };
         let pace = Pace { max_answered: 0, max_cells: usize::MAX, too_slow_at: None };
         Self {
             task,
@@ -170,13 +178,19 @@ impl Oracle {
         }
     }
 
-    /// `cases` with their right output. `None` if the reference is too slow for them.
-    pub(crate) fn test(&self, cases: &Cases) -> Result<Option<Test>> {
+    /// `cases` with their right output. `None` if the reference is too slow for them, which is an
+    /// error instead if they are tiny or `is_smallest` says that no input can be smaller.
+    pub(crate) fn test(
+        &self,
+        cases: &Cases,
+        flags: CheckFlags,
+        is_smallest: bool,
+    ) -> Result<Option<Test>> {
         let size = cases.largest_size();
-        if size.area() <= self.tiny_cells {
-            return self.task.test(cases, self.max_time).map(Some);
+        if is_smallest || size.area() <= self.tiny_cells {
+            return self.task.test_with(cases, flags, self.max_time).map(Some);
         }
-        let test = without_time_out(self.task.test(cases, self.default_time))?;
+        let test = without_time_out(self.task.test_with(cases, flags, self.default_time))?;
         let mut pace = self.pace.lock();
         if test.is_some() {
             pace.max_answered = pace.max_answered.max(size.area());

@@ -1,5 +1,6 @@
 //! Reads the cases of an input, and its answer file, for every command but `solve`.
 
+use std::borrow::Cow;
 use std::io::{self, Read};
 use std::sync::Arc;
 
@@ -19,7 +20,7 @@ pub(crate) type Warn<'a> = &'a mut dyn FnMut(String);
 
 /// The cases of one input, one at a time. An error is the last item.
 pub(crate) struct CaseReader<'a> {
-    input: &'a Input,
+    name: Cow<'a, str>,
     parser: Parser<'a>,
     warn: Warn<'a>,
 }
@@ -36,10 +37,27 @@ impl InputFormat {
         self.cases_from(input, input.open(), warn)
     }
 
+    /// The cases in what a generator has printed.
+    pub(crate) fn parse(&self, text: Arc<Vec<u8>>) -> Result<Cases, Diagnostic> {
+        if !self.has_cases() {
+            return Ok(Cases::Text(text));
+        }
+        self.read(Cow::default(), Ok(Box::new(io::Cursor::new(text.to_vec()))), &mut drop).whole()
+    }
+
     /// The same, for an `input` that is already open as `source`.
     pub(super) fn cases_from<'a>(
         &'a self,
         input: &'a Input,
+        source: io::Result<Source<'static>>,
+        warn: Warn<'a>,
+    ) -> CaseReader<'a> {
+        self.read(input.name(), source, warn)
+    }
+
+    fn read<'a>(
+        &'a self,
+        name: Cow<'a, str>,
         source: io::Result<Source<'static>>,
         warn: Warn<'a>,
     ) -> CaseReader<'a> {
@@ -51,9 +69,9 @@ impl InputFormat {
             (Self::Grid(format), Ok(source)) => {
                 Parser::Grid(OwnReader::new(source, format), format)
             }
-            (Self::Text, Ok(source)) => Parser::Whole(Some(read_raw(input, source))),
+            (Self::Text, Ok(source)) => Parser::Whole(Some(read_raw(&name, source))),
         };
-        CaseReader { input, parser, warn }
+        CaseReader { name, parser, warn }
     }
 }
 
@@ -66,7 +84,7 @@ impl Iterator for CaseReader<'_> {
                 let mut grid = Grid::blank();
                 let read = reader.read_into(&mut grid).map_err(|error| error.diagnostic);
                 for warning in reader.take_warnings() {
-                    (self.warn)(warning.in_file(&self.input.name()));
+                    (self.warn)(warning.in_file(&self.name));
                 }
                 Some(read.transpose()?.map(|problem| Cases::BuiltIn(problem, vec![grid])))
             }
@@ -87,8 +105,8 @@ impl CaseReader<'_> {
     }
 }
 
-fn read_raw(input: &Input, source: Source) -> Result<Cases, Diagnostic> {
-    let name = input.name().to_ascii_lowercase();
+fn read_raw(name: &str, source: Source) -> Result<Cases, Diagnostic> {
+    let name = name.to_ascii_lowercase();
     let extension = name.rsplit_once('.').map_or("", |(_, extension)| extension);
     // Any bytes may be a raw input, so only its name can tell that it is compressed.
     let source = match Compression::EXTENSIONS.contains(&extension) {

@@ -5,11 +5,12 @@ use std::sync::{Arc, mpsc};
 use std::thread;
 use std::time::Instant;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use twox_hash::XxHash3_128;
 
 use super::generator::{Extent, Generator, family_in_turn};
 use super::own::{OwnGenerator, Rejections};
+use super::program::ProgramGenerator;
 use super::shape::Shape;
 use crate::generators::Family;
 use crate::grid::Size;
@@ -29,7 +30,7 @@ const SLOW_CELLS: usize = 1 << 20;
 pub(crate) struct CaseGenerator {
     pub(crate) task: Arc<Task>,
     pub(crate) seed: u64,
-    /// The families that take turns.
+    /// The families that take turns. A user's generator has none.
     pub(crate) families: Vec<&'static Family>,
     /// The sizes with the fewest and with the most cells that a case can have.
     pub(crate) sizes: Bounds<Size>,
@@ -40,17 +41,28 @@ pub(crate) struct CaseGenerator {
 enum Method {
     BuiltIn(Problem, Arc<Generator>),
     Grid(Arc<OwnGenerator>),
+    Program(Arc<ProgramGenerator>),
 }
 
 impl CaseGenerator {
     pub(crate) fn new(task: &Arc<Task>, shape: &Shape, seed: u64) -> Result<Self> {
-        let (families, sizes, method) = match &task.format {
-            InputFormat::Grid(format) => {
+        let (families, sizes, method) = match (&task.generator, &task.format) {
+            (Some(tool), _) => {
+                let generator = ProgramGenerator::new(task.clone(), tool.clone(), shape, seed)?;
+                // Nothing tells how large its cases will be.
+                (Vec::new(), Bounds::exactly(Size::new(1, 1)), Method::Program(generator.into()))
+            }
+            (None, InputFormat::Text) => bail!("nothing makes inputs of {task}; give --generator"),
+            (None, InputFormat::Grid(format)) => {
                 let generator = OwnGenerator::new(task.clone(), format.clone(), shape, seed)?;
                 let sizes = Bounds::new(generator.sizes.smallest(), generator.sizes.largest());
                 (generator.families.clone(), sizes, Method::Grid(generator.into()))
             }
-            other => {
+            (None, other) => {
+                ensure!(
+                    task.validators.is_empty(),
+                    "gridmill's own cases of {task} do not follow a validator; give --generator"
+                );
                 let problem = other.built_in().context("say which problem to make cases of")?;
                 let generator = Generator::new(problem, shape, seed)?;
                 let sizes = Bounds::new(generator.smallest_size(), generator.largest_size());
@@ -79,6 +91,10 @@ impl CaseGenerator {
         receiver.recv_timeout(end.saturating_duration_since(Instant::now())).or(Err(TimeUp))?
     }
 
+    /// The user's generator, if that makes the inputs. It makes one whole input for each request.
+    pub(crate) fn program(&self) -> Option<&ProgramGenerator> {
+        if let Method::Program(generator) = &self.method { Some(generator) } else { None }
+    }
     /// The family whose turn the `number`th case is.
     pub(crate) fn family_of(&self, number: u64) -> &'static Family {
         family_in_turn(&self.families, self.seed, number)
@@ -102,10 +118,15 @@ impl CaseGenerator {
         }
     }
 
-    /// What the validator has made of the candidates so far, if it has rejected most of them.
-    pub(crate) fn many_rejections(&self) -> Option<Rejections> {
-        let Method::Grid(generator) = &self.method else { return None };
-        Some(generator.rejections()).filter(Rejections::are_most)
+    /// A warning for the end of a run, if the validator has rejected most of the candidates. A user's
+    /// generator is tried for ignoring its seed, which becomes one of the task's warnings.
+    pub(crate) fn review(&self) -> Option<Rejections> {
+        match &self.method {
+            Method::Grid(generator) => Some(generator.rejections()).filter(Rejections::are_most),
+            // The run's result stands, whether or not these further inputs can be made.
+            Method::Program(generator) => generator.check_seed().ok().and(None),
+            Method::BuiltIn(..) => None,
+        }
     }
 
     fn make(&self, requests: &[(u64, Extent)]) -> Result<Cases> {
@@ -119,12 +140,16 @@ impl CaseGenerator {
             Method::Grid(generator) => {
                 Ok(Cases::Grid(generator.format.clone(), generator.cases(requests)?))
             }
+            Method::Program(generator) => {
+                let &(number, extent) = requests.first().context("no input was asked for")?;
+                generator.input(number, generator.size_of(number, extent))
+            }
         }
     }
 }
 
 /// After this many repeats in a row, the shape is taken to have no further case. The second number
-/// is for a problem whose every case costs a run of its validator.
+/// is for a problem whose every case costs a run of a program.
 const MAX_REPEATS: u64 = 50_000;
 const MAX_VALIDATED_REPEATS: u64 = 1000;
 
@@ -137,8 +162,11 @@ pub(crate) fn unique_numbers(
     count: u64,
     jobs: usize,
 ) -> Result<Vec<u64>> {
-    let max_repeats =
-        if generator.task.validators.is_empty() { MAX_REPEATS } else { MAX_VALIDATED_REPEATS };
+    let max_repeats = if generator.task.validators.is_empty() && generator.program().is_none() {
+        MAX_REPEATS
+    } else {
+        MAX_VALIDATED_REPEATS
+    };
     let hash = |text: &mut Vec<u8>, index: usize| {
         text.clear();
         generator.cases(&[(index as u64 + 1, Extent::Varied)])?.write(text);

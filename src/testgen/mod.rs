@@ -7,6 +7,7 @@ mod extremes;
 mod generator;
 mod mutate;
 mod own;
+mod program;
 mod repair;
 mod shape;
 mod shrink;
@@ -24,6 +25,7 @@ pub(crate) use mutate::Mutator;
 #[cfg(fuzzing)]
 pub use own::fuzzing::try_problem_file;
 pub(crate) use own::own_families;
+pub(crate) use program::ProgramGenerator;
 pub use shape::Shape;
-pub(crate) use shrink::shrink;
+pub(crate) use shrink::{TextJudge, shrink_grids, shrink_text};
 pub(crate) use suite::suite;

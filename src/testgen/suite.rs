@@ -9,7 +9,7 @@
 
 use std::sync::Arc;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 
 use super::case_generator::CaseGenerator;
 use super::coverage::Coverage;
@@ -38,6 +38,10 @@ const OWN_SMALL_SIDE: usize = 8;
 
 /// Each file's name and cases. No two files are the same.
 pub(crate) fn suite(task: &Arc<Task>, seed: u64) -> Result<Vec<(String, Cases)>> {
+    ensure!(
+        task.generator.is_none(),
+        "a suite is made of gridmill's own families, and not by a generator"
+    );
     let Some(built_in) = task.format.built_in() else { return own_suite(task, seed) };
     let files = built_in_suite(built_in, seed)?.into_iter();
     Ok(files.map(|(name, grids)| (name, Cases::BuiltIn(built_in, grids))).collect())

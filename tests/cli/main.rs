@@ -7,6 +7,8 @@ mod compression;
 mod faults;
 mod forms;
 mod generate;
+#[cfg(any(target_os = "linux", target_os = "macos"))]
+mod generators;
 mod hunt;
 #[cfg(unix)]
 mod interrupted;
@@ -22,6 +24,8 @@ mod manual;
 mod odd_files;
 #[cfg(any(target_os = "linux", target_os = "macos"))]
 mod own_problems;
+#[cfg(any(target_os = "linux", target_os = "macos"))]
+mod packages;
 mod packing;
 mod pick;
 mod ranges;
@@ -30,6 +34,8 @@ mod resume;
 mod shards;
 mod show;
 mod solve;
+#[cfg(any(target_os = "linux", target_os = "macos"))]
+mod sources;
 mod stale;
 #[cfg(unix)]
 mod stored_run;

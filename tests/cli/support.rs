@@ -10,6 +10,8 @@ use tempfile::TempDir;
 
 pub const GRIDMILL: &str = env!("CARGO_BIN_EXE_gridmill");
 
+/// The tests share their builds, and leave the user's own cache alone.
+const CACHE: &str = env!("CARGO_TARGET_TMPDIR");
 /// A Bomb man file, and its answers.
 pub const BOMBS: [&str; 2] = ["2\n1 3\nYxx\n1 3\nY#x\n", "Case #1: 5\nCase #2: -1\n"];
 
@@ -97,7 +99,10 @@ impl Folder {
     /// The program in this folder, with `arguments` split as a shell would.
     pub fn command(&self, arguments: &str) -> Command {
         let mut command = Command::new(GRIDMILL);
-        command.current_dir(&self.0).args(shlex::split(arguments).unwrap());
+        command
+            .current_dir(&self.0)
+            .env("XDG_CACHE_HOME", CACHE)
+            .args(shlex::split(arguments).unwrap());
         command
     }
 
@@ -114,7 +119,11 @@ impl Folder {
         let programs = Path::new(GRIDMILL).parent().unwrap().display();
         let path = format!("{programs}:{}", std::env::var("PATH").unwrap());
         let mut command = Command::new("sh");
-        command.current_dir(&self.0).env("PATH", path).args(["-c", script]);
+        command
+            .current_dir(&self.0)
+            .env("XDG_CACHE_HOME", CACHE)
+            .env("PATH", path)
+            .args(["-c", script]);
         Run::of(command, "")
     }
 }

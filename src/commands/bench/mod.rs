@@ -20,16 +20,19 @@ use anyhow::{Result, bail, ensure};
 
 use super::compare::{Change, ChangeKind, Timings, changes_text, place, report_regressions};
 use crate::cli::{
-    Console, Context, Exit, ProgramArgs, ShapeArgs, TaskInputArgs, ToolArgs, Unit, table, values,
+    Console, Context, Exit, PackagePart, ProgramArgs, ShapeArgs, TaskInputArgs, ToolArgs, Unit,
+    table, values,
 };
 use crate::exec::Program;
 use crate::grid::Size;
+use crate::input::corpus::PackageRoot;
 use crate::problem::{Problem, REFERENCE};
 use crate::results::output::OutputKind;
 use crate::results::{CsvKind, CsvReader, SampleColumns, StopReason};
 use crate::support::files::is_standard_stream;
 use crate::support::units::{counted, duration, lossless};
 use crate::task::{Contestant, Task, TaskSource};
+use crate::testgen::CaseGenerator;
 use budget::TimeBudget;
 pub use library::{Bench, BenchResult};
 use rounds::{Benchmark, Measurements};
@@ -45,7 +48,7 @@ Examples:
   gridmill bench tests/ --raw --exec ./old --exec ./new
   gridmill bench --baseline before.csv --threshold 5%")]
 pub(super) struct Args {
-    /// A problem or problem file to generate cases of, or files, folders and archives that are a workload each
+    /// A problem or problem file to generate cases of, or files, folders, archives and packages that are a workload each
     /// [default: every problem]
     #[arg(value_name = "PROBLEM|PATH")]
     paths: Vec<PathBuf>,
@@ -54,7 +57,8 @@ pub(super) struct Args {
     #[arg(long, value_name = "NAME", value_parser = values::solver(), value_delimiter = ',')]
     solver: Vec<&'static str>,
 
-    /// A program to time, split into words and run without a shell; repeat it for several
+    /// A program to time: a source file, a command that runs without a shell, or a folder of programs;
+    /// repeat it for several
     #[arg(long, value_name = "CMD")]
     exec: Vec<Program>,
 
@@ -101,11 +105,13 @@ pub(super) struct Args {
 
 pub(super) fn run(args: &Args, context: &Context) -> Result<Exit> {
     let (console, jobs) = (&context.console, context.given_jobs.unwrap_or(1));
-    let budget = TimeBudget::starting_now(args.time);
-
     let baseline = args.baseline.as_deref().map(Baseline::read).transpose()?;
-    let (tasks, paths) = args.tasks(context)?;
-    let testers = context.testers(&tasks[0], &args.exec)?;
+    let packages = PackageRoot::of_each(&args.paths);
+    let (tasks, paths) = args.tasks(context, &packages)?;
+    context.introduce(&tasks[0], &[PackagePart::Judging])?;
+    let mut testers = context.testers(&tasks[0], &args.exec)?;
+    context.derive_time_limit(&tasks[0], &mut testers)?;
+    let budget = TimeBudget::starting_now(args.time);
     let contestants = |task: &Task| {
         Contestant::line_up(task, &args.solvers_of(task), |&name| name != REFERENCE, &testers)
     };
@@ -116,6 +122,10 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<Exit> {
         context.corpus(std::slice::from_ref(path), &args.input_args.patterns, &tasks[0].format)
     };
     let corpora = paths.iter().map(corpus).collect::<Result<Vec<_>>>()?;
+    for (path, corpus) in paths.iter().zip(&corpora).filter(|_| !testers.is_empty()) {
+        context.ensure_no_sources(std::slice::from_ref(path), corpus)?;
+        context.warn_of_ignored_packages(&tasks[0], &packages, corpus, PackagePart::Judging)?;
+    }
     context.outputs().protect_inputs(args.baseline.clone());
     let csv = args
         .csv
@@ -136,10 +146,12 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<Exit> {
     }
     ensure!(!workloads.is_empty(), "no case could be read, so there is nothing to time");
     args.keep_to_named_solvers(&mut workloads, console)?;
+    let generators: Vec<_> = workloads.iter().filter_map(Workload::generator).cloned().collect();
     let benchmark = Benchmark::new(workloads, |workload| contestants(&workload.task))?;
     baseline.iter().try_for_each(|baseline| baseline.ensure_overlap(&benchmark))?;
     let bar = console.progress(Some(benchmark.workload_count() as u64), Unit::Share);
     let measurements = benchmark.run(budget, jobs, || bar.inc(1))?;
+    generators.iter().filter_map(CaseGenerator::review).for_each(|warning| console.warn(warning));
     csv.map_or(Ok(()), |csv| measurements.write_csv(csv)?.finish())?;
     console.finish();
 
@@ -171,8 +183,13 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<Exit> {
 
 impl Args {
     /// The problems to generate cases of. Or else one problem, and the PATHs to read as its inputs.
-    fn tasks(&self, context: &Context) -> Result<(Vec<Arc<Task>>, &[PathBuf])> {
-        let task = |source| context.task(source, Some(&self.tools), Some(&self.program_args));
+    fn tasks(
+        &self,
+        context: &Context,
+        packages: &[Option<PackageRoot>],
+    ) -> Result<(Vec<Arc<Task>>, &[PathBuf])> {
+        let task =
+            |source: Option<&TaskSource>| context.task(source, &[&self.tools, &self.program_args]);
         let given =
             if self.raw { Some(&TaskSource::Raw) } else { self.input_args.problem.as_ref() };
         let named = |path: &PathBuf| {
@@ -181,6 +198,17 @@ impl Args {
         };
         let sources: Vec<_> = self.paths.iter().filter_map(named).collect();
         if sources.is_empty() {
+            // Solvers are timed on a package's inputs alone, and need none of its rules.
+            let source =
+                TaskSource::of_paths(given, if self.exec.is_empty() { &[] } else { packages });
+            if self.tools.generator.is_some() {
+                let is_package = matches!(source, Some(TaskSource::Package(_)));
+                ensure!(
+                    self.paths.is_empty() || is_package,
+                    "give either --generator or PATHs, not both"
+                );
+                return Ok((vec![task(Some(source.as_ref().unwrap_or(&TaskSource::Raw)))?], &[]));
+            }
             let is_swept = !self.sweep_size.is_empty() || !self.sweep_targets.is_empty();
             if let Some(path) = self.paths.first()
                 && (is_swept
@@ -192,7 +220,7 @@ impl Args {
                     path.display()
                 );
             }
-            return Ok((vec![task(given)?], &self.paths));
+            return Ok((vec![task(source.as_ref())?], &self.paths));
         }
         ensure!(!self.raw, "give a PATH with the inputs to time the programs on");
         ensure!(
@@ -244,7 +272,7 @@ impl Args {
             swept_sizes: &self.sweep_size,
             swept_targets: &self.sweep_targets,
         };
-        if tasks[0].name().is_empty() {
+        if tasks[0].name.is_empty() {
             ensure!(
                 self.exec.is_empty(),
                 "say which problem the program solves, by its name or with --problem, or give a PATH"

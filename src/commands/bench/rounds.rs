@@ -63,7 +63,7 @@ pub(super) fn measure(
         slowest.push(timer.slowest.max(Duration::from_nanos(median.ceil() as u64)));
         timings.push(contestant);
     }
-    let (problem, name) = (workload.task.name().to_owned(), workload.name.clone());
+    let (problem, name) = (workload.task.name.clone(), workload.name.clone());
     let left_out = workload.case_count() - cases.count;
     Ok((
         WorkloadTimings { problem, name, contestants: timings },

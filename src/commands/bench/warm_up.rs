@@ -9,6 +9,7 @@ use anyhow::Result;
 use super::budget::{TimeBudget, TimeShare};
 use super::timer::{Engine, Timer, time_parsing, time_program, time_solving};
 use super::workload::{Item, TimedFile, Workload};
+use crate::exec::CheckFlags;
 use crate::exec::ToolError;
 use crate::grid::Grid;
 use crate::problem::{Answer, Problem};
@@ -163,7 +164,10 @@ impl WarmUp<'_, '_> {
         if grids.is_empty() {
             return Ok(());
         }
-        let test = Arc::new(Cases::BuiltIn(problem, grids.to_vec()).test(problem.outputs(answers)));
+        let test = Arc::new(
+            Cases::BuiltIn(problem, grids.to_vec())
+                .test(problem.outputs(answers), CheckFlags::default()),
+        );
         let file = TimedFile { test, cases: grids.len() as u64 };
         self.cases.parse_time += time_parsing(std::slice::from_ref(&file), 1);
         self.add_file(file)

@@ -67,9 +67,12 @@ impl Item {
 impl Workload {
     /// The problem's name and its own, by which a baseline is matched.
     pub(super) fn identity(&self) -> (&str, &str) {
-        (self.task.name(), &self.name)
+        (&self.task.name, &self.name)
     }
 
+    pub(super) fn generator(&self) -> Option<&CaseGenerator> {
+        if let CaseOrigin::Generated(generator) = &self.source { Some(generator) } else { None }
+    }
     pub(super) fn item_count(&self) -> usize {
         match &self.source {
             CaseOrigin::Generated(generator) => {
@@ -103,12 +106,18 @@ impl Workload {
 }
 
 fn cases_per_item(generator: &CaseGenerator) -> usize {
-    generator.task.format.cases_per_input().min.max(1)
+    if generator.program().is_some() {
+        1
+    } else {
+        generator.task.format.cases_per_input().min.max(1)
+    }
 }
 
 /// Runs are meant to be compared, so by default they all have the same cases.
 pub(super) const DEFAULT_SEED: u64 = 1;
 
+/// What stands for the family in the name of a workload that a user's generator makes.
+const GENERATOR_WORKLOAD: &str = "generator";
 /// The family of a sweep that names none.
 const SWEPT_FAMILY: &str = "noise";
 
@@ -154,8 +163,12 @@ impl GenerationPlan<'_> {
 
     /// The names of the workloads that the contest could not send.
     pub(super) fn beyond_contest(&self, task: &Arc<Task>) -> Vec<String> {
-        let is_beyond =
-            |shape: &Shape| task.format.built_in().is_some_and(|it| !shape.is_within_contest(it));
+        let is_beyond = |shape: &Shape| {
+            task.format
+                .built_in()
+                .filter(|_| task.generator.is_none())
+                .is_some_and(|it| !shape.is_within_contest(it))
+        };
         let shapes = self.shapes(task).unwrap_or_default().into_iter();
         shapes.filter(is_beyond).map(|shape| name(task, &shape)).collect()
     }
@@ -165,7 +178,11 @@ impl GenerationPlan<'_> {
         for family in self.families(task)? {
             for size in steps(self.swept_sizes, self.shape.size) {
                 for targets in steps(self.swept_targets, self.shape.targets) {
-                    let families = vec![family.clone()];
+                    let families = if task.generator.is_some() {
+                        self.shape.families.clone()
+                    } else {
+                        vec![family.clone()]
+                    };
                     shapes.push(Shape { families, size, targets, ..self.shape });
                 }
             }
@@ -174,6 +191,9 @@ impl GenerationPlan<'_> {
     }
 
     fn families(&self, task: &Arc<Task>) -> Result<Vec<String>> {
+        if task.generator.is_some() {
+            return Ok(vec![GENERATOR_WORKLOAD.to_owned()]);
+        }
         if !self.shape.families.is_empty() {
             return Ok(self.shape.families.clone());
         }
@@ -199,6 +219,10 @@ fn steps<T: Copy + PartialEq>(swept: &[T], own: Option<Bounds<T>>) -> Vec<Option
 /// The family and whatever else was asked for, so that a baseline matches only the same cases.
 /// `report` finds the steps of a sweep in these names. Stored CSVs have them, so they never change.
 fn name(task: &Arc<Task>, shape: &Shape) -> String {
+    if task.generator.is_some() {
+        let size = shape.size.map(|sizes| format!(" size {}", sizes.map(|size| size.width)));
+        return format!("{GENERATOR_WORKLOAD}{}", size.unwrap_or_default());
+    }
     let noun = task.format.built_in().map_or("target", |problem| problem.format().target_noun);
     let mut words = shape.families.clone();
     words.extend(shape.size.map(|size| size.to_string()));

@@ -51,7 +51,8 @@ impl FilePlan<'_> {
     /// `None` where a validator and a reference need a whole file at once.
     pub(super) fn cases_per_chunk(generator: &CaseGenerator) -> Option<u64> {
         let by_cells = (CHUNK_CELLS / generator.sizes.max.area()).clamp(1, MAX_CHUNK_CASES);
-        generator.task.format.is_solvable().then_some(by_cells as u64)
+        (generator.task.format.is_solvable() && generator.program().is_none())
+            .then_some(by_cells as u64)
     }
 
     /// Gives `sink` every chunk of every file, in order.
@@ -86,22 +87,27 @@ impl FilePlan<'_> {
         range: Range<u64>,
         solver: &mut Option<Box<dyn Solver>>,
     ) -> Result<FileChunk> {
-        let (cases, count) = ((self.make)(file, range.clone())?, range.end - range.start);
+        let (cases, wanted) = ((self.make)(file, range.clone())?, range.end - range.start);
+        // A user's generator decides for itself how many cases its input holds.
+        let (count, is_generated) = (cases.len() as u64, self.task.generator.is_some());
         ensure!(
-            cases.len() as u64 == count,
-            "the validator accepts these cases alone, but not {count} in one file; lower --cases-per-file"
+            count == wanted || is_generated,
+            "the validator accepts these cases alone, but not {wanted} in one file; lower --cases-per-file"
         );
         let ends_file = range.end == (self.cases)(file);
         let mut chunk = FileChunk { file, cases: count, ends_file, ..FileChunk::default() };
         if range.start == 0 {
-            self.task.format.write_opening((self.cases)(file), &mut chunk.input);
+            self.task.format.write_opening(
+                if is_generated { count } else { (self.cases)(file) },
+                &mut chunk.input,
+            );
         }
         cases.write(&mut chunk.input);
         match cases.built_in() {
             _ if !self.with_answers => {}
             Some((problem, grids)) => {
                 let solver = solver.get_or_insert_with(|| problem.auto().build());
-                for (case, grid) in range.zip(grids) {
+                for (case, grid) in (range.start..).zip(grids) {
                     let answer = solver.solve(grid)?;
                     problem.rules().write_answer(case + 1, answer, &mut chunk.output);
                     chunk.answers.push(answer);

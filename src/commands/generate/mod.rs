@@ -1,6 +1,7 @@
 //! `gridmill gen` writes generated cases to a folder or to standard output.
 
 mod files;
+mod spread;
 
 use std::io::Write;
 use std::ops::Range;
@@ -10,17 +11,14 @@ use std::sync::Arc;
 use anyhow::{Context as _, Result, anyhow, ensure};
 
 use crate::cli::values::{self, ProblemParser};
-use crate::cli::{
-    BOLD, CommandLine, Console, Context, Exit, GOOD, PLAIN, ShapeArgs, ToolArgs, Unit, breakdown,
-};
+use crate::cli::{BOLD, CommandLine, Context, Exit, PackagePart, ShapeArgs, ToolArgs, Unit};
 use crate::results::Output;
 use crate::support::files::{is_plain_name, is_standard_stream};
-use crate::support::stats::Distribution;
-use crate::support::units::{bytes, counted, grouped, printable};
+use crate::support::units::{bytes, counted, printable};
 use crate::task::{Cases, Task, TaskSource};
-use crate::testgen::{CaseGenerator, Extent, suite, unique_numbers};
-use files::FileChunk;
+use crate::testgen::{CaseGenerator, Extent, ProgramGenerator, suite, unique_numbers};
 pub(crate) use files::{ANSWER_EXTENSIONS, FilePlan, Folder, FolderPlan};
+use spread::AnswerSpread;
 
 const DEFAULT_SUITE_SEED: u64 = 1;
 
@@ -30,11 +28,13 @@ Examples:
   gridmill gen bomb-man --files 200 --cases-per-file 50 --out corpus --with-answers
   gridmill gen bomb-man --size 5x5..9x9 --targets 1..4 --unique --prefix small --out corpus
   gridmill gen crafting-mines --family maze --size 1000x1000 --seed 7 > maze.in
-  gridmill gen minigolf.toml --suite --out data/secret --with-answers")]
+  gridmill gen minigolf.toml --suite --out data/secret --with-answers
+  gridmill gen --generator 'gen.py {seed} {size}' --size 1..1000 --files 20 --out tests")]
 pub(super) struct Args {
-    /// The problem to make cases of: its name, or a problem file that ends in .toml
-    #[arg(value_parser = ProblemParser)]
-    problem: TaskSource,
+    /// The problem to make cases of: its name, a problem file that ends in .toml, or a package. It may
+    /// be left out with --generator
+    #[arg(value_parser = ProblemParser, required_unless_present = "generator")]
+    problem: Option<TaskSource>,
 
     /// The folder to write into [default: one file to standard output]
     #[arg(long, value_name = "DIR")]
@@ -90,8 +90,13 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: &Args, context: &Context) -> Result<Exit> {
-    let (task, folder) =
-        (context.task(Some(&args.problem), Some(&args.tools), None)?, args.folder()?);
+    let source = args.problem.as_ref().unwrap_or(&TaskSource::Raw);
+    let (task, folder) = (context.task(Some(source), &[&args.tools])?, args.folder()?);
+    context.introduce(&task, &[PackagePart::Validators, PackagePart::Reference])?;
+    ensure!(
+        task.generator.is_none() || args.cases_per_file.is_none(),
+        "a generator prints a whole file, so --cases-per-file has no effect"
+    );
     let seed = if args.suite {
         args.shape_args.seed.unwrap_or(DEFAULT_SUITE_SEED)
     } else {
@@ -99,6 +104,7 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<Exit> {
     };
     let cases_per_file = args
         .cases_per_file
+        .or(task.generator.as_ref().map(|_| 1))
         .unwrap_or(task.format.cases_per_input().clamp(DEFAULT_CASES_PER_FILE) as u64);
     let writer = Writer { args, context, task: &task, folder, seed, cases_per_file };
     if writer.answer_extension().is_some() {
@@ -140,7 +146,9 @@ impl Writer<'_> {
         let (args, console) = (self.args, &self.context.console);
         let generator = CaseGenerator::new(self.task, &args.shape_args.shape(), self.seed)?;
         args.shape_args.mention_seed(self.seed, console);
-        if let Some(rules) = self.task.format.widest_rules() {
+        if let Some(rules) =
+            self.task.format.widest_rules().filter(|_| generator.program().is_none())
+        {
             let count = usize::try_from(self.cases_per_file).unwrap_or(usize::MAX);
             rules
                 .check_case_count(count)
@@ -160,8 +168,8 @@ impl Writer<'_> {
         let make = |file: u64, cases: Range<u64>| -> Result<Cases> {
             let number =
                 |index: u64| numbers.as_ref().map_or(index + 1, |numbers| numbers[index as usize]);
-            let requests =
-                cases.map(|case| (number(skipped + file * per_file + case), Extent::Varied));
+            let request = |index: u64| (number(index), self.extent_of(index, &generator));
+            let requests = cases.map(|case| request(skipped + file * per_file + case));
             generator.cases(&requests.collect::<Vec<_>>())
         };
         let plan = FilePlan {
@@ -179,7 +187,7 @@ impl Writer<'_> {
             &|file| format!("{}-{:0digits$}", self.prefix(), file + 1),
             self.prefix(),
         )?;
-        generator.many_rejections().inspect(|rejections| console.warn(rejections));
+        generator.review().inspect(|rejections| console.warn(rejections));
         Ok(())
     }
 
@@ -211,9 +219,10 @@ impl Writer<'_> {
             (self.folder.map(create).transpose()?, Output::stdout().create()?);
         let shows_bar = folder.is_some() || !console.shares_terminal_with_results();
         let bar = shows_bar.then(|| console.progress(Some(total), Unit::Items("cases")));
-        let (mut spread, mut size) = (AnswerSpread::default(), 0);
+        let (mut spread, mut size, mut written) = (AnswerSpread::default(), 0, 0);
         plan.write(jobs, |chunk| {
-            spread.add(&chunk);
+            spread.add(&chunk, self.answer_extension().is_some());
+            written += chunk.cases;
             size += chunk.input.len() as u64;
             bar.inspect(|bar| bar.inc(chunk.cases));
             folder
@@ -226,10 +235,10 @@ impl Writer<'_> {
         if folder.as_ref().is_some_and(|folder| folder.had_record) {
             console.warn("files of the earlier corpus that are not replaced stay, and are no longer recorded");
         }
-        let (cases, files) = (counted(total, "case"), counted(plan.files, "file"));
+        let (cases, files) = (counted(written, "case"), counted(plan.files, "file"));
         console.say(format_args!("{BOLD}{cases} in {files}{BOLD:#}, {}", bytes(size)));
         spread.describe(self.task, console);
-        console.say(console.pace(jobs, total, "cases"));
+        console.say(console.pace(jobs, written, "cases"));
         if let Some(folder) = folder {
             console.say(format_args!(
                 "the command is recorded in {}",
@@ -239,8 +248,20 @@ impl Writer<'_> {
         Ok(())
     }
 
+    /// How large the `index`th case is, from 0. The files of a user's generator are spread over its sizes.
+    fn extent_of(&self, index: u64, generator: &CaseGenerator) -> Extent {
+        let Some(sizes) =
+            generator.program().filter(|_| !self.args.unique).map(ProgramGenerator::size_range)
+        else {
+            return Extent::Varied;
+        };
+        let last = u128::from(self.args.files.unwrap_or(1) - 1);
+        let above =
+            ((sizes.max - sizes.min) as u128 * u128::from(index).min(last)).checked_div(last);
+        above.map_or(Extent::Full, |above| Extent::About(sizes.min + above as usize))
+    }
     fn prefix(&self) -> &str {
-        self.args.prefix.as_deref().unwrap_or(self.task.name())
+        self.args.prefix.as_deref().unwrap_or(&self.task.name)
     }
 
     /// The extension of the answer files, if there are to be any.
@@ -273,14 +294,17 @@ impl Writer<'_> {
         let problem = path.map(|path| path.display().to_string()).or(self.task.given());
         let mut command = CommandLine::new("gen", problem);
         command.flag("suite", args.suite);
-        args.shape_args.push_args(Some(self.seed), &mut command);
+        args.shape_args.push_args(self.task, Some(self.seed), &mut command);
         command.values("files", args.files);
-        command.values("cases-per-file", (!args.suite).then_some(self.cases_per_file));
+        command.values(
+            "cases-per-file",
+            (!args.suite && self.task.generator.is_none()).then_some(self.cases_per_file),
+        );
         command.values("prefix", &args.prefix);
         command.flag("unique", args.unique);
         command.flag("with-answers", args.with_answers);
         command.values("answer-extension", &args.answer_extension);
-        args.tools.push_args(&mut command);
+        args.tools.push_args(false, &mut command);
         command.values("out", ["."]);
         Ok(command)
     }
@@ -314,38 +338,3 @@ fn prefix(text: &str) -> Result<String, &'static str> {
 
 /// A file has this many cases, unless the problem allows fewer or demands more.
 const DEFAULT_CASES_PER_FILE: usize = 10;
-
-/// How the answers of a corpus are spread.
-#[derive(Default)]
-struct AnswerSpread {
-    /// A cost has at most ten digits, so these are exact.
-    costs: Distribution<10>,
-    unreachable: u64,
-}
-
-impl AnswerSpread {
-    fn add(&mut self, chunk: &FileChunk) {
-        for answer in &chunk.answers {
-            match answer.cost() {
-                Some(cost) => self.costs.add(cost.into()),
-                None => self.unreachable += 1,
-            }
-        }
-    }
-
-    fn describe(&self, task: &Task, console: &Console) {
-        let Some(problem) = task.format.built_in() else { return };
-        let counts =
-            [(self.costs.count(), "solved", GOOD), (self.unreachable, "unreachable", PLAIN)];
-        console.say(format_args!("answers: {}", breakdown(counts)));
-        if self.costs.count() > 1 {
-            let [min, lower, median, upper, max] = [0, 25, 50, 75, 100]
-                .map(|percent| grouped(self.costs.percentile(percent).unwrap_or(0)));
-            let (noun, distinct) =
-                (problem.format().cost_noun, grouped(self.costs.buckets().count() as u64));
-            console.say(format_args!(
-"{noun}s: from {min} to {max}, the middle half from {lower} to {upper}, median {median}; {distinct} different"
-));
-        }
-    }
-}

@@ -7,14 +7,14 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 use parking_lot::Mutex;
 
-use super::inputs::Hunt;
+use super::inputs::{GridSearch, Hunt};
 use super::meter::{Cost, Measurement, Meter};
 use crate::commands::stress::failure::Failure;
 use crate::generators::StableRng;
 use crate::grid::SymbolGrid;
 use crate::support::deadline;
 use crate::task::Cases;
-use crate::testgen::{Extent, Mutator};
+use crate::testgen::{Extent, Extremes, Mutator};
 
 /// Once every family has had a turn, generated cases get this share of the time, unless there have
 /// been this many sooner.
@@ -67,7 +67,11 @@ impl<'a> Climb<'a> {
 
     /// How many of the families and the other extremes have not had a turn.
     pub(super) fn untried_extremes(&self) -> u64 {
-        self.hunt.extremes.count().saturating_sub(self.generated.load(Ordering::Relaxed))
+        self.hunt
+            .grids
+            .as_ref()
+            .map_or(0, |grids| grids.extremes.count())
+            .saturating_sub(self.generated.load(Ordering::Relaxed))
     }
 
     /// The cost of the slowest input so far, and that of the slowest generated one.
@@ -85,8 +89,12 @@ impl<'a> Climb<'a> {
 
     /// Searches until the time is up, something is discovered or `after_step` returns false.
     pub(super) fn run(&self, thread: u64, after_step: impl Fn() -> bool) -> Result<()> {
-        let Hunt { rules, sizes, generator, .. } = self.hunt;
-        let mut mutator = Mutator { rules, sizes, rng: StableRng::new(!generator.seed, thread) };
+        let rng = StableRng::new(!self.hunt.generator.seed, thread);
+        let mut mutator = self.hunt.grids.as_ref().map(|GridSearch { rules, sizes, .. }| Mutator {
+            rules,
+            sizes,
+            rng,
+        });
         let mut meter = self.meter();
         while self.discovery.lock().is_none()
             && !deadline::is_cut_short()
@@ -94,13 +102,15 @@ impl<'a> Climb<'a> {
             && after_step()
         {
             let generated = self.generated.load(Ordering::Relaxed);
-            let is_generating = generated < self.hunt.extremes.count()
+            let is_generating = self.untried_extremes() > 0
                 || self.done() < GENERATING_SHARE && generated < MAX_GENERATED;
-            let parents = self.population.lock().parents(&mut mutator.rng, self.done());
+            let parents = mutator
+                .as_mut()
+                .and_then(|it| self.population.lock().parents(&mut it.rng, self.done()));
             deadline::until(Some(self.began + self.hunt.time), || {
-                match parents.filter(|_| !is_generating) {
-                    Some((parent, other)) => {
-                        self.try_child(&mut meter, &mut mutator, &parent, &other)
+                match mutator.as_mut().zip(parents).filter(|_| !is_generating) {
+                    Some((mutator, (parent, other))) => {
+                        self.try_child(&mut meter, mutator, &parent, &other)
                     }
                     None => self.try_generated(&mut meter),
                 }
@@ -142,23 +152,29 @@ impl<'a> Climb<'a> {
     /// The extremes come first. After them two generated cases in three have the largest size, and the
     /// others vary their pieces more.
     fn try_generated(&self, meter: &mut Meter) -> Result<()> {
-        let Hunt { generator, extremes, .. } = self.hunt;
-        let number = self.generated.fetch_add(1, Ordering::Relaxed);
-        let cases = match number.checked_sub(extremes.count()) {
-            Some(later) if later % 3 == 2 => generator.cases(&[(1 + later / 3, Extent::Varied)])?,
-            later => extremes.input(generator, number - later.unwrap_or(0) / 3)?,
+        let (generator, number) =
+            (&self.hunt.generator, self.generated.fetch_add(1, Ordering::Relaxed));
+        let extremes = self.hunt.grids.as_ref().map(|grids| &grids.extremes);
+        let cases = match (number.checked_sub(extremes.map_or(0, Extremes::count)), extremes) {
+            (Some(later), _) if later % 3 == 2 => {
+                generator.cases(&[(1 + later / 3, Extent::Varied)])?
+            }
+            (later, Some(extremes)) => {
+                extremes.input(generator, number - later.unwrap_or(0) / 3)?
+            }
+            (_, None) => generator.cases(&[(1 + number, Extent::Full)])?,
         };
         // An input may have to hold many cases, and one of each is enough to start from.
-        for grid in cases.to_symbols().into_iter().take(1) {
-            let rival = self.population.lock().score_to_beat();
-            if let Some((input, cost)) = self.cost_above(meter, &grid, rival)? {
-                self.population.lock().add_generated(Candidate {
-                    grid: Arc::new(grid),
-                    input,
-                    cost,
-                    lineage: number,
-                });
-            }
+        let grid = extremes.and_then(|_| cases.to_symbols().into_iter().next());
+        let input = grid.as_ref().map_or(Ok(Some(cases)), |grid| self.hunt.input_of(grid))?;
+        let rival = self.population.lock().score_to_beat();
+        if let Some((input, cost)) = self.cost_above(meter, input, rival)? {
+            self.population.lock().add_generated(Candidate {
+                grid: grid.map(Arc::new),
+                input,
+                cost,
+                lineage: number,
+            });
         }
         Ok(())
     }
@@ -170,10 +186,15 @@ impl<'a> Climb<'a> {
         parent: &Candidate,
         other: &Candidate,
     ) -> Result<()> {
-        let Some(child) = mutator.mutated(&parent.grid, &other.grid) else { return Ok(()) };
-        if let Some((input, cost)) = self.cost_above(meter, &child, parent.cost.score())? {
+        let parents = parent.grid.as_ref().zip(other.grid.as_ref());
+        let Some(child) = parents.and_then(|(parent, other)| mutator.mutated(parent, other)) else {
+            return Ok(());
+        };
+        if let Some((input, cost)) =
+            self.cost_above(meter, self.hunt.input_of(&child)?, parent.cost.score())?
+        {
             self.population.lock().add(Candidate {
-                grid: Arc::new(child),
+                grid: Some(Arc::new(child)),
                 input,
                 cost,
                 lineage: parent.lineage,
@@ -181,19 +202,19 @@ impl<'a> Climb<'a> {
         } else if mutator.rng.one_in(CHILDREN_A_REMEASUREMENT)
             && let Some(cost) = self.measure(meter, &parent.input, false)?
         {
-            self.population.lock().correct(&parent.grid, cost);
+            self.population.lock().correct(&parent.input, cost);
         }
         Ok(())
     }
 
-    /// The input of `grid` and its cost, if its score is above `rival` every time that it is measured.
+    /// `input` with its cost, if there is one and its score is above `rival` every time that it is measured.
     fn cost_above(
         &self,
         meter: &mut Meter,
-        grid: &SymbolGrid,
+        input: Option<Cases>,
         rival: f64,
     ) -> Result<Option<(Arc<Cases>, Cost)>> {
-        let Some(input) = self.hunt.input_of(grid)? else { return Ok(None) };
+        let Some(input) = input else { return Ok(None) };
         self.measured.fetch_add(1, Ordering::Relaxed);
         let mut cost = self.measure(meter, &input, true)?;
         for _ in 0..REMEASUREMENTS {
@@ -245,7 +266,8 @@ const SIZE: usize = 6;
 
 #[derive(Clone)]
 pub(super) struct Candidate {
-    pub(super) grid: Arc<SymbolGrid>,
+    /// `None` for an input of a user's generator, which is never changed.
+    grid: Option<Arc<SymbolGrid>>,
     /// The input that stands for the grid.
     input: Arc<Cases>,
     pub(super) cost: Cost,
@@ -292,10 +314,10 @@ impl Population {
         self.sort();
     }
 
-    /// Takes in a further measurement of `grid`, if it is still a member.
-    pub(super) fn correct(&mut self, grid: &Arc<SymbolGrid>, cost: Cost) {
+    /// Takes in a further measurement of `input`, if it is still a member.
+    pub(super) fn correct(&mut self, input: &Arc<Cases>, cost: Cost) {
         let all = self.members.iter_mut().chain(&mut self.slowest_generated);
-        all.filter(|member| Arc::ptr_eq(&member.grid, grid))
+        all.filter(|member| Arc::ptr_eq(&member.input, input))
             .for_each(|member| member.cost = member.cost.min(cost));
         self.sort();
     }

@@ -23,15 +23,20 @@ pub(crate) struct Hunt<'a> {
     /// Its first contestant is the hunted one. The second, if any, is timed or checks the answers.
     pub(super) tester: DiffTester<'a>,
     pub(super) generator: CaseGenerator,
-    pub(super) extremes: Extremes,
-    /// What every case must keep to: the shape, and otherwise the contest's limits.
-    pub(super) rules: GridRules,
-    pub(super) sizes: LegalSizes,
+    /// `None` with a user's generator, whose inputs may keep rules that a change would break.
+    pub(super) grids: Option<GridSearch>,
     pub(super) is_ratio: bool,
     pub(super) time: Duration,
     pub(super) time_limit: Duration,
 }
 
+/// The grids that a hunt starts from, and what their changes must keep to.
+pub(super) struct GridSearch {
+    pub(super) extremes: Extremes,
+    /// The shape, and otherwise the contest's limits.
+    pub(super) rules: GridRules,
+    pub(super) sizes: LegalSizes,
+}
 impl<'a> Hunt<'a> {
     /// A hunt for a slow input of `hunted`, or for its largest ratio to the solver `against`.
     pub(super) fn new(
@@ -50,7 +55,27 @@ impl<'a> Hunt<'a> {
         if let Some(name) = second {
             contestants.push(Contestant::listed(task.solvers()?.solver_info(name)?));
         }
-        let rules = task.format.contest_rules().zip(task.format.widest_rules());
+        let oracle =
+            Oracle::new(task.clone(), REFERENCE_TIME, MAX_REFERENCE_TIME, generator.sizes.min);
+        Ok(Hunt {
+            tester: DiffTester { contestants, oracle, max_case_time: None },
+            grids: generator
+                .program()
+                .is_none()
+                .then(|| GridSearch::new(&generator, shape))
+                .transpose()?,
+            is_ratio: against.is_some(),
+            time,
+            time_limit: task.limits().time,
+            generator,
+        })
+    }
+}
+
+impl GridSearch {
+    fn new(generator: &CaseGenerator, shape: &Shape) -> Result<Self> {
+        let format = &generator.task.format;
+        let rules = format.contest_rules().zip(format.widest_rules());
         let (mut rules, widest) = rules.context("a hunt needs a grid problem")?;
         if let Some(sizes) = shape.size {
             (rules.rows, rules.columns) =
@@ -66,18 +91,8 @@ impl<'a> Hunt<'a> {
         if rules.cases.min > 1 {
             rules.cells.max = rules.cells.max.min(generator.sizes.max.area());
         }
-        let oracle =
-            Oracle::new(task.clone(), REFERENCE_TIME, MAX_REFERENCE_TIME, generator.sizes.min);
-        Ok(Hunt {
-            tester: DiffTester { contestants, oracle, max_case_time: None },
-            extremes: Extremes::of(&generator, shape, 1)?,
-            sizes: LegalSizes::of(&rules).context("no grid has this shape")?,
-            is_ratio: against.is_some(),
-            time,
-            time_limit: task.limits.time,
-            generator,
-            rules,
-        })
+        let sizes = LegalSizes::of(&rules).context("no grid has this shape")?;
+        Ok(Self { extremes: Extremes::of(generator, shape, 1)?, rules, sizes })
     }
 }
 
@@ -92,7 +107,7 @@ impl Hunt<'_> {
     /// The slowest input of a program holds its slowest case as often as an input may. That also
     /// lifts the cost of a small case above the noise of starting the program.
     pub(super) fn input_of(&self, grid: &SymbolGrid) -> Result<Option<Cases>> {
-        let allowed = self.rules.cases;
+        let allowed = self.generator.task.format.cases_per_input();
         let wanted = match self.tester.contestants[0].program().is_some() {
             true => MAX_COPIES.min(MAX_COPIED_CELLS / grid.size().area()),
             false => 1,

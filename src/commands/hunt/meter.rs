@@ -120,7 +120,11 @@ impl<'a> Meter<'a> {
     ) -> Result<Result<Duration, Measurement>> {
         let oracle = &self.tester.oracle;
         let can_check = oracle.can_answer() && cases.largest_size().area() <= oracle.max_cells();
-        let test = if is_checked && can_check { oracle.test(cases)? } else { None };
+        let test = if is_checked && can_check {
+            oracle.test(cases, oracle.task.check_flags(None), false)?
+        } else {
+            None
+        };
         self.unchecked.fetch_add(u64::from(is_checked && test.is_none()), Ordering::Relaxed);
         Ok(match run_program(0, program, cases, test.as_ref())? {
             Ok(run) => Ok(run.result.execution.cpu),

@@ -13,11 +13,13 @@ use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
-use anyhow::{Context as _, Result};
+use anyhow::{Context as _, Result, ensure};
 
 use super::stress::{FailureAnalysis, describe_input, report, save, save_trouble};
 use crate::cli::values::{self, ProblemParser};
-use crate::cli::{BAD, BOLD, Console, Context, Exit, ProgramArgs, ShapeArgs, ToolArgs, table};
+use crate::cli::{
+    BAD, BOLD, Console, Context, Exit, PackagePart, ProgramArgs, ShapeArgs, ToolArgs, table,
+};
 use crate::exec::Program;
 use crate::problem::AUTO;
 use crate::support::pipeline::thread_pool;
@@ -34,13 +36,15 @@ use meter::Cost;
 Examples:
   gridmill hunt crafting-mines --exec ./solution
   gridmill hunt bomb-man --size 10x10 --exec ./solution --time 2m --out slow
-  gridmill hunt crafting-mines --solver auto --against bfs")]
+  gridmill hunt crafting-mines --solver auto --against bfs
+  gridmill hunt --generator 'gen.py {seed} {size}' --size 100000 --exec sol.cpp")]
 pub(super) struct Args {
-    /// The problem to make cases of: its name, or a problem file that ends in .toml
-    #[arg(value_parser = ProblemParser)]
-    problem: TaskSource,
+    /// The problem to make cases of: its name, a problem file that ends in .toml, or a package. It may
+    /// be left out with --generator
+    #[arg(value_parser = ProblemParser, required_unless_present = "generator")]
+    problem: Option<TaskSource>,
 
-    /// The program to make slow, split into words and run without a shell
+    /// The program to make slow: a source file, or a command that runs without a shell
     #[arg(long, value_name = "CMD")]
     exec: Option<Program>,
 
@@ -77,20 +81,26 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<Exit> {
 
 fn hunt(args: &Args, context: &Context) -> Result<Exit> {
     let (console, jobs) = (&context.console, context.jobs());
-    let task = context.task(Some(&args.problem), Some(&args.tools), Some(&args.program_args))?;
-    let programs = context.testers(&task, args.exec.as_slice())?;
+    let source = args.problem.as_ref().unwrap_or(&TaskSource::Raw);
+    let task = context.task(Some(source), &[&args.tools, &args.program_args])?;
+    context.introduce(
+        &task,
+        &[PackagePart::Judging, PackagePart::Validators, PackagePart::Reference],
+    )?;
+    let mut programs = context.testers(&task, args.exec.as_slice())?;
+    ensure!(
+        programs.len() <= 1,
+        "a hunt is after one program, and this folder holds {}",
+        programs.len()
+    );
+    let (shape, seed) = (args.shape_args.shape(), args.shape_args.seed()?);
+    let generator = CaseGenerator::new(&task, &shape, seed)?.within_memory();
+    context.derive_time_limit(&task, &mut programs)?;
     let hunted = match programs.first() {
         Some(tester) => Contestant::Program(tester),
         None => Contestant::listed(task.solvers()?.solver_info(args.solver.unwrap_or(AUTO))?),
     };
-    let (shape, seed) = (args.shape_args.shape(), args.shape_args.seed()?);
-    let hunt = Hunt::new(
-        CaseGenerator::new(&task, &shape, seed)?.within_memory(),
-        &shape,
-        hunted,
-        args.against,
-        args.time,
-    )?;
+    let hunt = Hunt::new(generator, &shape, hunted, args.against, args.time)?;
     args.shape_args.mention_seed(seed, console);
 
     let climb = Climb::new(&hunt);
@@ -113,7 +123,7 @@ fn hunt(args: &Args, context: &Context) -> Result<Exit> {
             return report(analysis, None, &args.out, context, &|_| String::new());
         }
         (Some(Discovery::TimeOut(cases)), _) => {
-            let limit = duration(task.limits.time);
+            let limit = duration(task.limits().time);
             (
                 cases,
                 format!(
@@ -127,9 +137,12 @@ fn hunt(args: &Args, context: &Context) -> Result<Exit> {
                 slowest.context("no input could be measured; allow more time, or smaller cases")?;
             let gain = factor(slowest.score() / generated.score());
             let [slowest, generated] = [slowest, generated].map(|cost| args.describe(cost));
-            let headline = format!(
-                "{BOLD}slowest:{BOLD:#} {name} takes {slowest}\nthat is {gain}x the slowest of the families, which takes {generated}"
-            );
+            let mut headline = format!("{BOLD}slowest:{BOLD:#} {name} takes {slowest}");
+            if hunt.grids.is_some() {
+                headline += &format!(
+                    "\nthat is {gain}x the slowest of the families, which takes {generated}"
+                );
+            }
             (cases, headline, Exit::Success)
         }
     };
@@ -162,13 +175,17 @@ fn search(climb: &Climb, jobs: usize, console: &Console) -> Result<()> {
 fn summarise(climb: &Climb, jobs: usize, console: &Console) {
     let [inputs, generated, unchecked] = [&climb.measured, &climb.generated, &climb.unchecked]
         .map(|count| count.load(Ordering::Relaxed));
-    climb.hunt.generator.many_rejections().inspect(|rejections| console.warn(rejections));
+    climb.hunt.generator.review().inspect(|rejections| console.warn(rejections));
     let (all, generated) = (counted(inputs, "input"), generated.min(inputs));
-    console.say(format_args!(
-        "{BOLD}{all}{BOLD:#}: {} from the families, {} by changing the slowest",
-        grouped(generated),
-        grouped(inputs - generated)
-    ));
+    let origins = match climb.hunt.grids {
+        Some(_) => format!(
+            "{} from the families, {} by changing the slowest",
+            grouped(generated),
+            grouped(inputs - generated)
+        ),
+        None => "all from the generator".to_owned(),
+    };
+    console.say(format_args!("{BOLD}{all}{BOLD:#}: {origins}"));
     if unchecked > 0 {
         let inputs = counted(unchecked, "input");
         console.warn(format_args!("the answers to {inputs} were not checked, since nothing could give the right ones in time"));

@@ -2,9 +2,9 @@
 
 use super::scores::describe;
 use super::stage::{Job, JudgedFile};
-use crate::cli::{BAD, CommandLine, Console, DIM};
+use crate::cli::{BAD, CommandLine, Console};
 use crate::exec::verdict::RunOutcome;
-use crate::results::JudgeRow;
+use crate::results::{JudgeRow, NoVerdict};
 use crate::support::units::printable;
 
 /// For each program, this many different kinds of failure are shown in full.
@@ -32,7 +32,7 @@ impl<'a> Findings<'a> {
         file.warnings.iter().for_each(|warning| self.console.warn(warning));
         match file.rows.first() {
             // An input that cannot be read is the same fault for every program.
-            Some(JudgeRow { file, outcome: Err(fault), .. }) => {
+            Some(JudgeRow { file, outcome: Err(NoVerdict::Invalid(fault)), .. }) => {
                 self.console.error(fault.in_file(file))
             }
             _ => file.rows.iter().for_each(|row| self.show_failure(file, row)),
@@ -45,6 +45,14 @@ impl<'a> Findings<'a> {
         let (Ok((ruling, usage)), true) = (&row.outcome, row.is_failure()) else {
             return;
         };
+        if self
+            .job
+            .groups
+            .as_ref()
+            .is_some_and(|it| it.permits(row.program, file.input, ruling.verdict))
+        {
+            return;
+        }
         let (console, programs) = (self.console, self.job.testers);
         let (verdict, shown) = (ruling.verdict.name(), &mut self.shown[row.program]);
         let mut line = format!("{}: {} ({})", row.file, ruling.message, describe(usage));
@@ -59,9 +67,7 @@ impl<'a> Findings<'a> {
         }
         shown.push(ruling.kind());
         console.print_always(format_args!("{BAD}{verdict}:{BAD:#} {}", printable(&line)));
-        for detail in &ruling.details {
-            console.print_always(format_args!("  {DIM}|{DIM:#} {}", printable(detail)));
-        }
+        console.quote(&ruling.details);
         if shown.len() == 1
             && let Some(command) = self.shrink_command(file, row)
         {
@@ -78,7 +84,10 @@ impl<'a> Findings<'a> {
         // A path that starts with a dash would be taken for an option.
         let prefix = if row.file.starts_with('-') { "./" } else { "" };
         command.values("from", [format!("{prefix}{}", row.file)]);
-        command.values("exec", [self.job.testers[row.program].program()]);
+        command.values(
+            "exec",
+            [self.job.testers[row.program].program().as_exec(self.job.task.path())?],
+        );
         (self.push_options)(&mut command);
         Some(command)
     }

@@ -3,6 +3,7 @@
 
 mod diagnosis;
 mod findings;
+mod groups;
 mod kept_output;
 mod scores;
 mod stage;
@@ -12,20 +13,22 @@ use std::path::PathBuf;
 use std::time::Duration;
 use std::{io, thread};
 
-use anyhow::{Result, ensure};
+use anyhow::{Context as _, Result, ensure};
 
 use crate::cli::{
-    CommandLine, Context, Exit, ProgramArgs, ResultArgs, TaskInputArgs, ToolArgs, Unit,
-    name_mistakes, table,
+    CommandLine, Context, Exit, PackagePart, ProgramArgs, ReferenceArgs, ResultArgs, TaskInputArgs,
+    Unit, name_mistakes, table, values,
 };
-use crate::exec::{Program, Tester, Tool};
+use crate::exec::{BuildError, Program, Tester, Tool};
+use crate::input::corpus::PackageRoot;
 use crate::results::{
-    CsvKind, JudgeRow, RowBuffer, RowsPerInput, RunLog, RunNotes, RunPlan, Shard,
+    CsvKind, JudgeRow, RowBuffer, RowsPerInput, RunFile, RunLog, RunNotes, RunPlan, Shard,
 };
 use crate::support::files::is_standard_stream;
-use crate::support::units::printable;
-use crate::task::TaskSource;
+use crate::support::units::{counted, printable};
+use crate::task::{Expectation, Task, TaskSource};
 use findings::Findings;
+use groups::{Groups, Standing};
 use kept_output::KeptOutput;
 use scores::Score;
 use stage::{Job, JudgeStage, JudgedFile};
@@ -38,17 +41,19 @@ const FAILURE_DELAY: Duration = Duration::from_millis(500);
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
-  gridmill judge tests/ --exec ./solution
+  gridmill judge tests/ --exec sol.cpp
+  gridmill judge contest/maze
   gridmill judge tests.zip --exec 'python3 solution.py' --time-limit 10s --csv verdicts.csv
-  gridmill judge tests/ --exec ./alice --exec ./bob --clock cpu --fail-fast
+  gridmill judge tests/ --exec submissions/ --clock cpu --fail-fast
   gridmill judge data/ --raw --exec ./solution --checker './validate {input} {answer} {feedback}'")]
 pub(super) struct Args {
-    /// Files, folders or archives; `-` is standard input
+    /// Files, folders, archives or a package; `-` is standard input
     #[arg(value_name = "PATH", required = true)]
     paths: Vec<PathBuf>,
 
-    /// A program to test, split into words and run without a shell; repeat it for several
-    #[arg(long, value_name = "CMD", required = true)]
+    /// A program to test: a source file, a command that runs without a shell, or a folder of programs;
+    /// repeat it for several [default: a package's submissions]
+    #[arg(long, value_name = "CMD")]
     exec: Vec<Program>,
 
     /// Judge any problem: pass each input on unread, and compare with its answer file
@@ -73,18 +78,42 @@ pub(super) struct Args {
     input_args: TaskInputArgs,
 
     #[command(flatten)]
-    tools: ToolArgs,
+    tools: ReferenceArgs,
 }
 
 pub(super) fn run(args: &Args, context: &Context) -> Result<Exit> {
     let (console, jobs) = (&context.console, context.jobs());
-    let source = if args.raw { Some(&TaskSource::Raw) } else { args.input_args.problem.as_ref() };
-    let task = context.task(source, Some(&args.tools), Some(&args.program_args))?;
-    let testers = context.testers(&task, &args.exec)?;
+    let (packages, earlier_run) = (PackageRoot::of_each(&args.paths), args.earlier_run());
+    let given = if args.raw { Some(&TaskSource::Raw) } else { args.input_args.problem.as_ref() };
+    // A run that began without a package's rules goes on without them.
+    let follows_package = earlier_run.as_ref().is_none_or(|run| run.option("package").is_some());
+    let source = TaskSource::of_paths(given, if follows_package { &packages } else { &[] });
+    let task = context.task(source.as_ref(), &[&args.tools, &args.program_args])?;
+    if let Some(time) = earlier_run.and_then(|run| values::time(run.option("time-limit")?).ok()) {
+        // Deriving it again could give another.
+        task.derived_time.as_ref().map(|derived| derived.set(time));
+    }
+    context.introduce(&task, &[PackagePart::Judging, PackagePart::Tests])?;
     let corpus = context.corpus(&args.paths, &args.input_args.patterns, &task.format)?;
+    context.ensure_no_sources(&args.paths, &corpus)?;
+    context.warn_of_ignored_packages(&task, &packages, &corpus, PackagePart::Judging)?;
+    let Entrants { mut testers, expectations, unbuilt } = args.entrants(&task, context)?;
+    context.derive_time_limit(&task, &mut testers)?;
+
+    let groups = task
+        .package
+        .as_ref()
+        .map(|package| Groups::new(package, &corpus, expectations, testers.len()));
     let (fail_fast, keeps_output) = (args.fail_fast, args.keep_output.is_some());
-    let job =
-        Job { task: &task, corpus: &corpus, testers: &testers, fail_fast, keeps_output, jobs };
+    let job = Job {
+        task: &task,
+        corpus: &corpus,
+        testers: &testers,
+        groups,
+        fail_fast,
+        keeps_output,
+        jobs,
+    };
     let plan = args.plan(&job)?;
     // A wrong path must be noticed before the CSV is emptied, and before any program runs.
     let programs: Vec<_> = testers.iter().map(Tester::program).collect();
@@ -96,9 +125,10 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<Exit> {
 
     let mut scores: Vec<_> = testers.iter().map(Score::new).collect();
     let mut turns = (0..scores.len()).cycle();
-    let (start, csv) = RunLog::begin(&plan, context.outputs(), &mut |_, row| {
+    let (start, csv) = RunLog::begin(&plan, context.outputs(), &mut |input, row| {
         let earlier = JudgeRow::of_row(row, turns.next()?)?;
         scores[earlier.program].add(&earlier);
+        job.groups.iter().for_each(|groups| groups.add(input, &earlier));
         Some(())
     })?;
     start.warnings.iter().for_each(|warning| console.warn(warning));
@@ -107,14 +137,17 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<Exit> {
         (0..corpus.inputs.len()).filter(|&input| start.selection.has_input(input)).collect();
     let bar = console.progress(Some(remaining.len() as u64), Unit::Items("files"));
     let push_options = |command: &mut CommandLine| {
-        args.tools.push_args(command);
+        command.values("reference", &args.tools.reference);
         args.program_args.push_args(&task, command);
     };
     let (mut findings, mut new_rows) = (Findings::new(&job, console, &push_options), 0);
     let stage = JudgeStage::new(&job, &remaining, start.hashing, &scores);
     stage.run(kept_output, |mut file| {
         csv.as_ref().map_or(Ok(()), |csv| record(csv, &mut file, &programs, start.columns))?;
-        file.rows.iter().for_each(|row| scores[row.program].add(row));
+        for row in &file.rows {
+            scores[row.program].add(row);
+            job.groups.iter().for_each(|groups| groups.add(file.input, row));
+        }
         new_rows += file.rows.len() as u64;
         findings.show(&file);
         bar.inc(1);
@@ -129,8 +162,9 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<Exit> {
         }
     }
     if let Some(csv) = csv {
-        let names =
-            |score: &Score| score.mistakes.iter().map(|it| it.name.to_owned()).collect::<Vec<_>>();
+        let names = |score: &Score| {
+            score.mistake_names().into_iter().map(str::to_owned).collect::<Vec<_>>()
+        };
         let named = programs.iter().zip(&scores).filter(|(_, score)| !score.mistakes.is_empty());
         let mistakes = named.map(|(program, score)| (program.to_string(), names(score))).collect();
         csv.annotate(RunNotes { stopped_at_failure: !is_complete, mistakes })?;
@@ -139,7 +173,26 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<Exit> {
     console.finish();
 
     let has_failure = scores.iter().any(|score| score.first_failure.is_some());
-    scores::summarise(console, &scores, files);
+    let has_invalid = scores.iter().any(|score| score.invalid > 0);
+    let has_all_tests = task.package.as_ref().is_some_and(|package| {
+        package.tests.len() as u64 == files && package.rules.missing_tests.is_none()
+    });
+    let standings = job
+        .groups
+        .as_ref()
+        .map(|groups| groups.standings(has_all_tests && is_complete && !has_invalid))
+        .unwrap_or_default();
+    match &standings[..] {
+        [] => scores::summarise(console, &scores, files),
+        _ => scores::summarise_submissions(console, &scores, &standings, files),
+    }
+    if !unbuilt.is_empty() {
+        let count = counted(unbuilt.len() as u64, "program");
+        console.say(format_args!(
+            "{count} could not be built, and got no verdicts: {}",
+            printable(&unbuilt.join(", "))
+        ));
+    }
     if let Some(folder) = args.keep_output.as_ref().filter(|_| has_failure) {
         console.say(format_args!(
             "the output of the failing runs is in {}",
@@ -149,21 +202,81 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<Exit> {
     console.mention_resumed(start.resumed);
     console.mention_passed_over(&corpus);
     console.say(console.pace(jobs, new_rows, if scores.len() == 1 { "files" } else { "runs" }));
-    match &scores[..] {
-        [only] => name_mistakes(&only.mistakes).iter().for_each(|line| console.print_always(line)),
-        _ if plan.csv.is_some_and(is_standard_stream) => {
-            console.say(scores::table(&args.exec, &scores, files).trim_end())
+    let text = match (&job.groups, &scores[..]) {
+        (Some(groups), _) => Some(groups.table(&testers, &scores, &standings)),
+        (None, [only]) => {
+            name_mistakes(&only.mistakes).iter().for_each(|line| console.print_always(line));
+            None
         }
-        _ => table::print(&scores::table(&args.exec, &scores, files))?,
-    }
-    Ok(if scores.iter().any(|score| score.invalid > 0) {
-        Exit::Trouble
-    } else {
-        Exit::of(has_failure)
+        (None, _) => Some(scores::table(&testers, &scores, files)),
+    };
+    text.map_or(Ok(()), |text| {
+        table::print_or_say(&text, plan.csv.is_some_and(is_standard_stream), console)
+    })?;
+    Ok(match &standings[..] {
+        _ if has_invalid => Exit::Trouble,
+        [] => Exit::of(has_failure),
+        _ => Exit::of(standings.iter().any(|standing| matches!(standing, Standing::Unexpected(_)))),
     })
 }
 
+/// The programs of a run.
+struct Entrants<'a> {
+    testers: Vec<Tester>,
+    /// For each tester, if they are a package's submissions.
+    expectations: Vec<&'a Expectation>,
+    /// The names of the sources that did not compile.
+    unbuilt: Vec<String>,
+}
+
 impl Args {
+    /// The run that `--resume` goes on from. If its run file is damaged, resuming says so later.
+    fn earlier_run(&self) -> Option<RunFile> {
+        RunFile::load(self.result_args.csv.as_deref().filter(|_| self.result_args.resume)?).ok()
+    }
+
+    /// Builds the programs of `--exec`, or else the package's submissions.
+    fn entrants<'a>(&self, task: &'a Task, context: &Context) -> Result<Entrants<'a>> {
+        let (mut programs, mut expectations) = (context.expand(&self.exec)?, Vec::new());
+        if programs.is_empty() {
+            let package = task.package.as_ref().context("give a program with --exec; only a package that is given alone has submissions of its own")?;
+            for submission in &package.rules.submissions {
+                match submission.program.missing_language() {
+                    Some(cause) => context.mention_unfollowed(format!(
+                        "the submission {} was not judged: {cause}",
+                        submission.program
+                    )),
+                    None => {
+                        programs.push(submission.program.clone());
+                        expectations.push(&submission.expectation);
+                    }
+                }
+            }
+            ensure!(
+                !programs.is_empty(),
+                "{task} has no submission that can be run here; give a program with --exec"
+            );
+        }
+        // A package has answer files, so its reference is seldom needed.
+        let reference = task.reference.iter().filter(|_| task.package.is_none());
+        let tools: Vec<_> = task.comparison.checker().into_iter().chain(reference).collect();
+        let mut entrants =
+            Entrants { testers: Vec::new(), expectations: Vec::new(), unbuilt: Vec::new() };
+        for (index, tester) in context.build(task, &programs, &tools)?.into_iter().enumerate() {
+            match tester {
+                Err(error) if error.is::<BuildError>() => {
+                    context.show_error(&error);
+                    entrants.unbuilt.push(programs[index].to_string());
+                }
+                tester => {
+                    entrants.testers.push(tester?);
+                    entrants.expectations.extend(expectations.get(index));
+                }
+            }
+        }
+        ensure!(!entrants.testers.is_empty(), "no program could be built, so nothing was judged");
+        Ok(entrants)
+    }
     fn plan<'a>(&'a self, job: &Job<'a>) -> Result<RunPlan<'a>> {
         let (shard, resume) = (self.result_args.shard.unwrap_or_default(), self.result_args.resume);
         // One program may then lack rows for files that another has rows for.
@@ -176,9 +289,9 @@ impl Args {
         let programs = || job.testers.iter().map(Tester::program);
         let mut options = self.program_args.as_typed(job.task);
         options.extend([
-            ("problem", job.task.given()),
+            (if job.task.package.is_some() { "package" } else { "problem" }, job.task.given()),
             ("reference", self.tools.reference.as_ref().map(Program::to_string)),
-            ("raw", self.raw.then(String::new)),
+            ("raw", (!job.task.format.has_cases()).then(String::new)),
             ("exec", Some(programs().map(Program::typed).collect::<Vec<_>>().join(" --exec "))),
             ("fail-fast", leaves_gaps.then(String::new)),
         ]);

@@ -1,12 +1,13 @@
 //! Each program's results, added up over the files, and the closing summary and table.
 
+use super::groups::Standing;
 use anstyle::Style;
 
 use crate::cli::table::Table;
 use crate::cli::{BAD, BOLD, Console, DIM, DOUBTFUL, GOOD, breakdown};
-use crate::exec::{Clock, Program, Tester, Verdict};
+use crate::exec::{Clock, Tester, Verdict};
 use crate::problem::Mistake;
-use crate::results::{JudgeRow, Usage};
+use crate::results::{JudgeRow, NoVerdict, Usage};
 use crate::support::units::{bytes, counted, duration, grouped, printable};
 
 pub(super) fn describe(usage: &Usage) -> String {
@@ -30,6 +31,33 @@ pub(super) fn summarise(console: &Console, scores: &[Score], count: u64) {
     }
 }
 
+/// The summary of a package's own submissions.
+pub(super) fn summarise_submissions(
+    console: &Console,
+    scores: &[Score],
+    standings: &[Standing],
+    files: u64,
+) {
+    let count = |wanted: Standing| standings.iter().filter(|&it| *it == wanted).count() as u64;
+    let (all, expected, undecided) =
+        (standings.len() as u64, count(Standing::AsExpected), count(Standing::Undecided));
+    let counts = breakdown([
+        (all - expected - undecided, "not as expected", BAD),
+        (undecided, "not shown by these tests", DOUBTFUL),
+        (expected, "as expected", GOOD),
+    ]);
+    console.say(format_args!(
+        "{BOLD}{} on {}{BOLD:#}: {counts}",
+        counted(all, "submission"),
+        counted(files, "test")
+    ));
+    if let skipped @ 1.. = scores.iter().map(|score| files - score.files()).sum() {
+        console.say(format_args!(
+            "skipped {}, each after the submission had failed in that group",
+            counted(skipped, "run")
+        ));
+    }
+}
 /// How many of the `files` had each outcome, with the outcome's name and style.
 fn counts(score: &Score, files: u64) -> Vec<(u64, &'static str, Style)> {
     let style = |verdict| if verdict == Verdict::Accepted { GOOD } else { BAD };
@@ -39,8 +67,8 @@ fn counts(score: &Score, files: u64) -> Vec<(u64, &'static str, Style)> {
     verdicts.into_iter().chain(others).collect()
 }
 
-/// A row for each program. Below it, each known mistake in the table is explained once.
-pub(super) fn table(programs: &[Program], scores: &[Score], count: u64) -> String {
+/// A row for each program, with its counts of verdicts.
+pub(super) fn table(testers: &[Tester], scores: &[Score], count: u64) -> String {
     let rows: Vec<_> = scores.iter().map(|score| counts(score, count)).collect();
     let is_shown =
         |&column: &usize| column < Verdict::ALL.len() || rows.iter().any(|row| row[column].0 > 0);
@@ -51,29 +79,32 @@ pub(super) fn table(programs: &[Program], scores: &[Score], count: u64) -> Strin
     let header =
         ["program"].into_iter().chain(names).chain(["slowest", "first failure", "known mistake"]);
     table.row(header.map(|name| (BOLD, name)));
-    let mut legend = Vec::new();
-    for ((program, score), row) in programs.iter().zip(scores).zip(&rows) {
+    for ((tester, score), row) in testers.iter().zip(scores).zip(&rows) {
         let counts = columns.iter().map(|&column| match row[column] {
             (0, ..) => (DIM, grouped(0)),
             (count, _, style) => (style, grouped(count)),
         });
-        let mistakes: Vec<_> = score.mistakes.iter().map(|mistake| mistake.name).collect();
         let texts = [
             score.slowest.as_ref().map(|(usage, _)| duration(usage.time(score.clock))),
             score.first_failure.clone(),
-            Some(mistakes.join(" or ")),
+            Some(score.mistake_names().join(" or ")),
         ];
         let texts = texts.map(|text| (Style::new(), text.unwrap_or_default()));
-        table.row([(Style::new(), program.to_string())].into_iter().chain(counts).chain(texts));
-        legend.extend(score.mistakes.iter().map(|mistake| (mistake.name, mistake.about)));
+        table.row(
+            [(Style::new(), tester.program().to_string())].into_iter().chain(counts).chain(texts),
+        );
     }
-    legend.sort_unstable();
-    legend.dedup();
+    table.text("", |column| (1..=columns.len() + 1).contains(&column)) + &legend(scores)
+}
 
-    let mut text = table.text("", |column| (1..=columns.len() + 1).contains(&column));
-    text.extend((!legend.is_empty()).then_some('\n'));
-    text.extend(legend.iter().map(|(name, about)| format!("{BOLD}{name}{BOLD:#}: it {about}\n")));
-    text
+/// Explains each known mistake of a table once.
+pub(super) fn legend(scores: &[Score]) -> String {
+    let mistakes = scores.iter().flat_map(|score| &score.mistakes);
+    let mut lines: Vec<_> =
+        mistakes.map(|it| format!("{BOLD}{}{BOLD:#}: it {}\n", it.name, it.about)).collect();
+    lines.sort_unstable();
+    lines.dedup();
+    if lines.is_empty() { String::new() } else { format!("\n{}", lines.concat()) }
 }
 
 #[derive(Default)]
@@ -100,13 +131,21 @@ impl Score {
         self.verdicts[verdict as usize]
     }
 
-    /// How many files it has a row for.
+    pub(super) fn mistake_names(&self) -> Vec<&'static str> {
+        self.mistakes.iter().map(|mistake| mistake.name).collect()
+    }
+
+    /// How many files it has not skipped.
     pub(super) fn files(&self) -> u64 {
         self.verdicts.iter().sum::<u64>() + self.invalid
     }
 
     pub(super) fn add(&mut self, row: &JudgeRow) {
-        let Ok((ruling, usage)) = &row.outcome else { return self.invalid += 1 };
+        let (ruling, usage) = match &row.outcome {
+            Ok(outcome) => outcome,
+            Err(NoVerdict::Invalid(_)) => return self.invalid += 1,
+            Err(NoVerdict::Skipped) => return,
+        };
         let (file, clock) = (&row.file, self.clock);
         self.verdicts[ruling.verdict as usize] += 1;
         if !ruling.is_accepted() {

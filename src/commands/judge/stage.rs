@@ -9,6 +9,7 @@ use std::time::Instant;
 use anyhow::{Context, Result};
 
 use super::diagnosis::Diagnosis;
+use super::groups::Groups;
 use super::kept_output::KeptOutput;
 use super::scores::Score;
 use crate::exec::{Execution, TestResult, Tester, Verdict};
@@ -16,7 +17,7 @@ use crate::input::corpus::Corpus;
 use crate::input::parse::Diagnostic;
 use crate::input::{BytesRead, Hashing};
 use crate::problem::Problem;
-use crate::results::{JudgeRow, Usage};
+use crate::results::{JudgeRow, NoVerdict, Usage};
 use crate::support::pipeline::{Flow, Pipeline, Stage};
 use crate::task::{Task, TestFile};
 
@@ -30,6 +31,8 @@ pub(super) struct Job<'a> {
     pub(super) task: &'a Task,
     pub(super) corpus: &'a Corpus,
     pub(super) testers: &'a [Tester],
+    /// `None` unless the task is a package.
+    pub(super) groups: Option<Groups<'a>>,
     /// Whether each program stops at its first failure.
     pub(super) fail_fast: bool,
     pub(super) keeps_output: bool,
@@ -123,10 +126,13 @@ impl<'a> JudgeStage<'a> {
         let jobs = self.job.jobs.min(sources * programs);
         let mut rows = Vec::new();
         Pipeline { jobs, sources, window: WAITING_JUDGEMENTS }.run(self, |result| {
-            let FinishedRun { input, row, execution, file } = result?;
+            let FinishedRun { input, row, mut execution, file } = result?;
             // A run may have started before an earlier one failed. Dropping it makes the rows the
             // same with any number of jobs.
-            if let Some(row) = row.filter(|found| !self.skips(found.program, input)) {
+            if let Some(mut row) = row.filter(|found| !self.skips(found.program, input)) {
+                if row.outcome.is_ok() && self.has_left(row.program, input) {
+                    (row.outcome, execution) = (Err(NoVerdict::Skipped), None);
+                }
                 if let Some(kept) = &kept_output {
                     kept.update(&row, execution.as_ref())?;
                 }
@@ -149,6 +155,9 @@ impl<'a> JudgeStage<'a> {
         input >= self.skip_from[program].load(Ordering::Relaxed)
     }
 
+    fn has_left(&self, program: usize, input: usize) -> bool {
+        self.job.groups.as_ref().is_some_and(|groups| groups.has_left(program, input))
+    }
     fn perform(
         &self,
         PendingRun { input, program, test, file }: PendingRun,
@@ -159,10 +168,16 @@ impl<'a> JudgeStage<'a> {
         }
         let source = &self.job.corpus.inputs[input];
         let outcome = match &*test {
-            Err(fault) => Err(fault.clone()),
+            Err(fault) => Err(NoVerdict::Invalid(fault.clone())),
+            Ok(_) if self.has_left(program, input) => Err(NoVerdict::Skipped),
             Ok(test) => {
-                let TestResult { execution, mut ruling } =
-                    self.job.testers[program].test(&test.test)?;
+                let (tester, groups) = (&self.job.testers[program], self.job.groups.as_ref());
+                let TestResult { execution, mut ruling } = if groups.is_some() {
+                    tester.test_once(&test.test)
+                } else {
+                    tester.test(&test.test)
+                }?;
+                groups.inspect(|groups| groups.leave_if_settled(program, input, ruling.verdict));
                 if self.job.fail_fast && !ruling.is_accepted() {
                     self.skip_from[program].fetch_min(input + 1, Ordering::Relaxed);
                 }

@@ -13,7 +13,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, ensure};
 use twox_hash::XxHash3_128;
 
-use crate::cli::{BOLD, Console, Context, Exit, TaskInputArgs, ToolArgs, Unit, values};
+use crate::cli::{BOLD, Console, Context, Exit, ReferenceArgs, TaskInputArgs, Unit, values};
 use crate::input::corpus::Input;
 use crate::results::{CaseRow, ResultCsv, RunFile};
 use crate::support::files::is_standard_stream;
@@ -67,7 +67,7 @@ pub(super) struct Args {
     input_args: TaskInputArgs,
 
     #[command(flatten)]
-    tools: ToolArgs,
+    tools: ReferenceArgs,
 }
 
 pub(super) fn run(args: &Args, context @ Context { console, .. }: &Context) -> Result<Exit> {
@@ -76,7 +76,7 @@ pub(super) fn run(args: &Args, context @ Context { console, .. }: &Context) -> R
     let results = args.results.as_deref().map(ResultCsv::of_any_kind).transpose()?;
     let is_raw = results.as_ref().and_then(ResultCsv::summary).is_some_and(RunFile::is_raw);
     let source = args.input_args.problem.as_ref().or(is_raw.then_some(&TaskSource::Raw));
-    let task = context.task(source, Some(&args.tools), None)?;
+    let task = context.task(source, &[&args.tools])?;
     if args.with_answers && task.format.has_cases() {
         task.ensure_answerable()?;
     }

@@ -95,6 +95,7 @@ pub(super) struct CaseTotals {
     pub(super) invalid: u64,
     solved: u64,
     unreachable: u64,
+    skipped: u64,
     checked: u64,
     parse_ns: u64,
     time_ns: u64,
@@ -108,6 +109,7 @@ impl CaseTotals {
         self.failed += u64::from(row.status.is_failure());
         self.solved += u64::from(row.status == Status::Solved);
         self.unreachable += u64::from(row.status == Status::Unreachable);
+        self.skipped += u64::from(row.status == Status::Skipped);
         self.invalid += u64::from(row.status == Status::InvalidInput);
         self.checked += u64::from(row.check.is_some_and(|check| check != Check::Missing));
         self.unchecked += u64::from(row.check == Some(Check::Missing));
@@ -130,10 +132,11 @@ impl CaseTotals {
     }
 
     pub(super) fn of_judge(&self) -> Vec<Total> {
+        let skipped = (self.skipped > 0).then(|| format!("{} skipped", grouped(self.skipped)));
         vec![
-            Total::new("Runs", Cell::count(self.rows)),
+            Total::new("Runs", Cell { remark: skipped, ..Cell::count(self.rows) }),
             Total::new("Failed", Cell::failures(self.failed).with_share(self.failed, self.rows)),
-            Total::new("Accepted", self.portion(self.rows - self.failed)),
+            Total::new("Accepted", self.portion(self.rows - self.failed - self.skipped)),
             Total::new("Slowest", Cell::time(self.slowest_ns)),
             Total::new("Peak memory", Cell::measure(self.peak_memory, bytes)),
             Total::new("Wall time", Cell::time(Some(self.time_ns))),

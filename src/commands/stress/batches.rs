@@ -10,14 +10,15 @@
 
 use std::sync::Arc;
 
-use anyhow::{Result, anyhow, bail};
+use anyhow::{Context, Result, anyhow, bail};
 
+use crate::exec::CheckFlags;
 use crate::generators::StableRng;
 use crate::input::corpus::Input;
 use crate::input::parse::Diagnostic;
 use crate::problem::Problem;
 use crate::task::{Cases, InputFormat, Task, read_answer_file};
-use crate::testgen::{CaseGenerator, Enumeration, Extent, Extremes, Shape};
+use crate::testgen::{CaseGenerator, Enumeration, Extent, Extremes, ProgramGenerator, Shape};
 
 /// The ramp's first sides. Each later one is three times the one before.
 const RAMP: [usize; 3] = [3, 5, 8];
@@ -34,6 +35,8 @@ const EXTREME_EVERY: u64 = 3;
 
 pub(crate) enum CaseSource {
     Random(RandomCases),
+    /// Each input of the user's generator is a batch.
+    Generated(CaseGenerator),
     /// Every grid up to a size, in batches of so many.
     Exhaustive(Problem, Enumeration, usize),
     /// Each file is a batch.
@@ -56,8 +59,18 @@ pub(super) struct CaseBatch {
     pub(super) expected: Option<Vec<u8>>,
     /// About the file that it was read from.
     pub(super) warnings: Vec<String>,
+    /// How its output is checked, if it is a package's test or was shrunk from one.
+    pub(super) flags: Option<CheckFlags>,
+    /// How the user's generator made it, if that did.
+    pub(super) generated: Option<Generated>,
 }
 
+#[derive(Clone)]
+pub(super) struct Generated {
+    pub(super) command: String,
+    pub(super) size: usize,
+    pub(super) is_smallest: bool,
+}
 /// How much checking a case gets. The dearer checks take a sample, so that the cheap ones see more.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum CheckLevel {
@@ -72,10 +85,27 @@ pub(super) enum CheckLevel {
 impl CaseBatch {
     /// A batch in which every case gets every check.
     pub(super) fn thorough(cases: Cases) -> Self {
-        Self { cases, check_levels: Vec::new(), expected: None, warnings: Vec::new() }
+        Self {
+            cases,
+            check_levels: Vec::new(),
+            expected: None,
+            warnings: Vec::new(),
+            flags: None,
+            generated: None,
+        }
+    }
+    /// The `number`th input of `generator`, from 1, with this `size`.
+    pub(super) fn generated(
+        generator: &ProgramGenerator,
+        number: u64,
+        size: usize,
+    ) -> Result<Self> {
+        let command = generator.command(number, size).program().to_string();
+        let generated =
+            Generated { command, size, is_smallest: size == generator.size_range().min };
+        Ok(Self { generated: Some(generated), ..Self::thorough(generator.input(number, size)?) })
     }
 }
-
 impl CaseSource {
     pub(crate) fn random(
         task: &Arc<Task>,
@@ -84,6 +114,9 @@ impl CaseSource {
         has_programs: bool,
     ) -> Result<Self> {
         let generator = CaseGenerator::new(task, shape, seed)?.within_memory();
+        if generator.program().is_some() {
+            return Ok(Self::Generated(generator));
+        }
         let by_cells = (BATCH_CELLS / generator.sizes.min.area()).max(1);
         let batch_size = batch_size(&task.format, has_programs, by_cells);
         let extremes =
@@ -100,7 +133,16 @@ impl CaseSource {
     }
 
     pub(crate) fn generator(&self) -> Option<&CaseGenerator> {
-        if let Self::Random(random) = self { Some(&random.generator) } else { None }
+        match self {
+            Self::Random(RandomCases { generator, .. }) | Self::Generated(generator) => {
+                Some(generator)
+            }
+            _ => None,
+        }
+    }
+
+    pub(super) fn program(&self) -> Option<&ProgramGenerator> {
+        self.generator()?.program()
     }
 
     /// How many cases there are, if that is known and they end.
@@ -121,7 +163,7 @@ impl CaseSource {
             Self::Random(RandomCases { batch_size, .. }) | Self::Exhaustive(_, _, batch_size) => {
                 *batch_size as u64
             }
-            Self::Files(..) => 1,
+            Self::Files(..) | Self::Generated(_) => 1,
         }
     }
 
@@ -136,6 +178,14 @@ impl CaseSource {
     pub(super) fn batch(&self, number: u64) -> Result<CaseBatch> {
         match self {
             Self::Random(random) => random.batch(number),
+            Self::Generated(_) => {
+                let generator = self.program().context("the generator is not a program")?;
+                CaseBatch::generated(
+                    generator,
+                    number + 1,
+                    generator.size_of(number + 1, Extent::Varied),
+                )
+            }
             Self::Exhaustive(problem, all, size) => {
                 let grids =
                     (number * *size as u64..).take(*size).map_while(|index| all.grid(index));
@@ -166,12 +216,18 @@ fn read_batch(task: &Arc<Task>, input: &Input) -> Result<CaseBatch> {
         .map(|file| read_answer_file(&cases, &file, file.open(), &mut warn))
         .transpose()
         .map_err(in_input)?;
-    if let Some(cause) =
-        cases.violation().map_or_else(|| task.rejection(&cases.input()), |cause| Ok(Some(cause)))?
+    if let Some(cause) = cases
+        .violation()
+        .map_or_else(|| task.rejection_of_file(input, &cases.input()), |cause| Ok(Some(cause)))?
     {
         bail!("{} is not a valid input: {cause}", input.name());
     }
-    Ok(CaseBatch { expected, warnings, ..CaseBatch::thorough(cases) })
+    Ok(CaseBatch {
+        expected,
+        warnings,
+        flags: Some(task.check_flags(Some(input))),
+        ..CaseBatch::thorough(cases)
+    })
 }
 
 impl RandomCases {

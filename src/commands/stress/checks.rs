@@ -37,6 +37,16 @@ impl DiffTester<'_> {
         batch: &CaseBatch,
         focus: Option<&FailureKind>,
     ) -> Result<BatchResult> {
+        let mut result = self.test_contestants(batch, focus)?;
+        result.failure.iter_mut().for_each(|failure| failure.generated = batch.generated.clone());
+        Ok(result)
+    }
+
+    fn test_contestants(
+        &self,
+        batch: &CaseBatch,
+        focus: Option<&FailureKind>,
+    ) -> Result<BatchResult> {
         let mut result = self.test_solvers(batch, focus);
         let mut programs = self.programs(focus).peekable();
         if result.failure.is_some() || result.is_time_up || programs.peek().is_none() {
@@ -45,9 +55,11 @@ impl DiffTester<'_> {
         // A crash or a broken limit shows without the right output, which may be slow to get.
         let is_output_checked =
             focus.is_none_or(|kind| kind.verdict() == Some(Verdict::WrongAnswer));
+        let flags = batch.flags.clone().unwrap_or_else(|| self.oracle.task.check_flags(None));
+        let is_smallest = batch.generated.as_ref().is_some_and(|it| it.is_smallest);
         let test = match &batch.expected {
-            Some(expected) => Some(batch.cases.test(expected.clone())),
-            None if is_output_checked => self.oracle.test(&batch.cases)?,
+            Some(expected) => Some(batch.cases.test(expected.clone(), flags)),
+            None if is_output_checked => self.oracle.test(&batch.cases, flags, is_smallest)?,
             None => None,
         };
         if test.is_none() && is_output_checked {
@@ -96,7 +108,14 @@ impl DiffTester<'_> {
             result.counts.add_case(grid.size());
             if let Err(Interruption::Failure(kind, message)) = checked {
                 let cases = Cases::BuiltIn(problem, grids[..=failing_case].to_vec());
-                result.failure = Some(Failure { kind, cases, failing_case, message, run: None });
+                result.failure = Some(Failure {
+                    kind,
+                    cases,
+                    failing_case,
+                    message,
+                    run: None,
+                    generated: None,
+                });
                 break;
             }
         }

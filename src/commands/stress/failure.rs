@@ -1,10 +1,11 @@
 //! What can go wrong in a stress run.
 
+use super::batches::Generated;
 use anyhow::Result;
 
 use crate::exec::process::Execution;
 use crate::exec::verdict::RunOutcome;
-use crate::exec::{Test, TestResult, Tester, Verdict};
+use crate::exec::{CheckFlags, Test, TestResult, Tester, Verdict};
 use crate::task::Cases;
 
 /// A kind of failure, with the contestants that it involves. Shrinking keeps it the same.
@@ -50,12 +51,15 @@ pub(crate) struct Failure {
     pub(crate) message: String,
     /// The run, if it is a program that fails.
     pub(super) run: Option<ProgramRun>,
+    /// How the user's generator made the input, unless it has been edited since.
+    pub(super) generated: Option<Generated>,
 }
 
 /// What a program did with a batch.
 pub(crate) struct ProgramRun {
     /// `None` if its output was not checked.
     pub(crate) expected: Option<Vec<u8>>,
+    pub(super) flags: Option<CheckFlags>,
     pub(crate) result: TestResult,
 }
 
@@ -70,6 +74,7 @@ impl Failure {
             failing_case: 0,
             message,
             run: None,
+            generated: None,
         }
     }
 
@@ -104,7 +109,8 @@ pub(crate) fn run_program(
         Some(test) => tester.test(test)?,
         None => tester.run_unchecked(&cases.input())?,
     };
-    let run = ProgramRun { expected: test.map(|test| test.expected.clone()), result };
+    let (expected, flags) = test.map(|test| (test.expected.clone(), test.flags.clone())).unzip();
+    let run = ProgramRun { expected, flags, result };
     let ruling = &run.result.ruling;
     if ruling.is_accepted() {
         return Ok(Ok(run));
@@ -115,5 +121,6 @@ pub(crate) fn run_program(
         failing_case: ruling.case.unwrap_or(1).clamp(1, cases.len()) - 1,
         message: format!("{} gets {}: {}", tester.program(), ruling.verdict.name(), ruling.message),
         run: Some(run),
+        generated: None,
     })))
 }

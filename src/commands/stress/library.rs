@@ -113,7 +113,7 @@ impl<'a> Stress<'a> {
             return Ok(None);
         };
         let mut analysis = FailureAnalysis::new(&run.tester, Some((&run.source, batch)), failure);
-        analysis.shrink(SHRINK_TIME)?;
+        analysis.shrink(SHRINK_TIME, self.jobs)?;
         let failure = analysis.failure;
         let grids = failure.cases.built_in().map(|(_, grids)| grids.to_vec()).unwrap_or_default();
         Ok(Some(Counterexample { problem: self.problem, grids, message: failure.message }))

@@ -17,16 +17,18 @@ mod search;
 mod tests;
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Result, ensure};
 
 use crate::cli::values::{self, ProblemParser};
 use crate::cli::{
-    BAD, BOLD, CommandLine, Console, Context, DOUBTFUL, Exit, GOOD, Patterns, ProgramArgs,
-    ShapeArgs, ToolArgs,
+    BAD, BOLD, CommandLine, Console, Context, DOUBTFUL, Exit, GOOD, PackagePart, Patterns,
+    ProgramArgs, ShapeArgs, ToolArgs,
 };
-use crate::exec::Program;
+use crate::exec::{Program, Tester};
+use crate::input::corpus::{Input, PackageRoot};
 use crate::support::units::{counted, duration, grouped, printable};
 use crate::task::{Task, TaskSource};
 pub(crate) use analysis::FailureAnalysis;
@@ -39,16 +41,20 @@ use search::{CaseChoice, Finding, StressPlan, StressRun};
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
-  gridmill stress bomb-man --exec ./solution
+  gridmill stress bomb-man --exec sol.cpp
+  gridmill stress --generator 'gen.py {seed} {size}' --reference brute.py --exec sol.cpp
+  gridmill stress contest/maze --exec greedy.cpp
   gridmill stress minigolf.toml --exec ./fast
   gridmill stress crafting-mines --exec ./solution --from tests/37.in
   gridmill stress bomb-man --exhaustive --size 4x3")]
 pub(super) struct Args {
-    /// The problem to make cases of: its name, or a problem file that ends in .toml
-    #[arg(value_parser = ProblemParser)]
-    problem: TaskSource,
+    /// The problem: its name, a problem file that ends in .toml, or a package. It may be left out with
+    /// --generator, or with --from and --reference
+    #[arg(value_parser = ProblemParser, required_unless_present_any = ["generator", "from"])]
+    problem: Option<TaskSource>,
 
-    /// A program to test, split into words and run without a shell; repeat it for several
+    /// A program to test: a source file, a command that runs without a shell, or a folder of programs;
+    /// repeat it for several
     #[arg(long, value_name = "CMD")]
     exec: Vec<Program>,
 
@@ -66,14 +72,14 @@ pub(super) struct Args {
 
     /// Test the inputs in this file, folder or archive instead of random ones; repeat it for several
     #[arg(long, value_name = "PATH")]
-    #[arg(conflicts_with_all = ["exhaustive", "family", "size", "targets", "density", "seed"])]
+    #[arg(conflicts_with_all = ["exhaustive", "family", "size", "targets", "density", "seed", "generator"])]
     from: Vec<PathBuf>,
 
     /// Test every grid up to --size [default: 3x3], instead of random ones
-    #[arg(long, conflicts_with_all = ["family", "targets", "density", "seed"])]
+    #[arg(long, conflicts_with_all = ["family", "targets", "density", "seed", "generator"])]
     exhaustive: bool,
 
-    /// How long to shrink a failure [default: 5s, or more for a slow program or a time-out]
+    /// How long to shrink a failure [default: 5s for grids and 45s for text, or more for a slow program]
     #[arg(long, value_name = "TIME", value_parser = values::time)]
     shrink_time: Option<Duration>,
 
@@ -103,24 +109,41 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<Exit> {
 }
 
 fn stress(args: &Args, context: &Context) -> Result<Exit> {
+    ensure!(
+        args.problem.is_some()
+            || args.tools.generator.is_some()
+            || args.tools.reference_args.reference.is_some(),
+        "give the problem, or --reference for the right outputs of the inputs that --from gives"
+    );
+    let source = args.problem.as_ref().unwrap_or(&TaskSource::Raw);
+    let task = context.task(Some(source), &[&args.tools, &args.program_args])?;
+    context.introduce(
+        &task,
+        &[PackagePart::Judging, PackagePart::Validators, PackagePart::Reference],
+    )?;
+    let choice = args.choice(&task, context)?;
+    let mut programs = context.testers(&task, &args.exec)?;
+    loop {
+        if let Some(exit) = search_and_report(args, context, &task, &programs, choice.clone())? {
+            return Ok(exit);
+        }
+        context.derive_time_limit(&task, &mut programs)?;
+    }
+}
+
+/// Deriving a package's time limit takes long, and most runs can do without it. So this returns `None`
+/// if a program breaks the lowest limit that there could be, and the true one is needed after all.
+fn search_and_report(
+    args: &Args,
+    context: &Context,
+    task: &Arc<Task>,
+    programs: &[Tester],
+    choice: CaseChoice,
+) -> Result<Option<Exit>> {
     let (console, jobs) = (&context.console, context.jobs());
-    let task = context.task(Some(&args.problem), Some(&args.tools), Some(&args.program_args))?;
-    let programs = context.testers(&task, &args.exec)?;
-    let corpus = (!args.from.is_empty())
-        .then(|| context.corpus(&args.from, &Patterns::default(), &task.format))
-        .transpose()?;
-    let choice = match &corpus {
-        Some(corpus) => CaseChoice::Files(corpus.inputs.clone()),
-        None if args.exhaustive => {
-            CaseChoice::Exhaustive(args.shape_args.size.map(|sizes| sizes.max))
-        }
-        None => {
-            CaseChoice::Random { shape: args.shape_args.shape(), seed: args.shape_args.seed()? }
-        }
-    };
     let (solvers, cases, time) = (&args.solver[..], args.cases, args.time);
-    let run = StressPlan { task: task.clone(), solvers, programs: &programs, choice, cases, time }
-        .prepare()?;
+    let run =
+        StressPlan { task: task.clone(), solvers, programs, choice, cases, time }.prepare()?;
     run.source
         .generator()
         .inspect(|generator| args.shape_args.mention_seed(generator.seed, console));
@@ -129,6 +152,9 @@ fn stress(args: &Args, context: &Context) -> Result<Exit> {
     let progress =
         |counts: &StressCounts, done| show_progress(done, &|| counted(counts.cases, "case"));
     let (counts, finding) = run.search(jobs, progress, &|warning| console.warn(warning))?;
+    if task.is_time_open() && finding.as_ref().is_some_and(|it| it.failure.is_time_out()) {
+        return Ok(None);
+    }
     console.finish();
     summarise(console, &run, &counts, finding.is_some());
     console.say(console.pace(jobs, counts.cases, "cases"));
@@ -139,18 +165,51 @@ fn stress(args: &Args, context: &Context) -> Result<Exit> {
             counts.has_checked(),
             "no answer was checked; allow more time, smaller cases or other solvers"
         );
-        return Ok(Exit::Success);
+        return Ok(Some(Exit::Success));
     };
     let analysis = FailureAnalysis::new(&run.tester, Some((&run.source, batch)), failure);
     report(analysis, args.shrink_time, &args.out, context, &|saved| {
         format!(
             "to find it again: {}\n",
-            printable(&args.command_line(&task, &run, batch, saved).to_string())
+            printable(&args.command_line(task, &run, batch, saved).to_string())
         )
     })
+    .map(Some)
 }
 
 impl Args {
+    fn choice(&self, task: &Task, context: &Context) -> Result<CaseChoice> {
+        let shape = self.shape_args.shape();
+        if !self.from.is_empty() {
+            let corpus = context.corpus(&self.from, &Patterns::default(), &task.format)?;
+            context.warn_of_ignored_packages(
+                task,
+                &PackageRoot::of_each(&self.from),
+                &corpus,
+                PackagePart::Judging,
+            )?;
+            return Ok(CaseChoice::Files(corpus.inputs.clone()));
+        }
+        Ok(match task.package.as_ref().filter(|_| task.generator.is_none()) {
+            _ if self.exhaustive => CaseChoice::Exhaustive(shape.size.map(|sizes| sizes.max)),
+            None => CaseChoice::Random { shape, seed: self.shape_args.seed()? },
+            Some(package) => {
+                ensure!(
+                    shape.is_open(),
+                    "a package's own tests have no shape to set; give --generator"
+                );
+                package.rules.missing_tests.iter().for_each(|error| context.console.error(error));
+                let corpus = context.corpus(
+                    std::slice::from_ref(&package.root.path),
+                    &Patterns::default(),
+                    &task.format,
+                )?;
+                let mut tests = corpus.inputs.clone();
+                tests.sort_by_cached_key(Input::size);
+                CaseChoice::Files(tests)
+            }
+        })
+    }
     /// Warns of whatever the run could not cover.
     fn mention_gaps(&self, console: &Console, run: &StressRun, counts: &StressCounts) {
         for (contestant, own) in run.tester.contestants.iter().zip(&counts.contestants) {
@@ -182,14 +241,17 @@ impl Args {
         saved: Option<&Path>,
     ) -> CommandLine {
         let mut command = CommandLine::new("stress", task.given());
-        match saved.filter(|_| run.tester.oracle.too_slow_at().is_some()) {
+        let saved = saved.filter(|_| run.tester.oracle.too_slow_at().is_some());
+        match saved {
             // The sizes depended on the reference's speed, so the seed alone would not do.
             Some(path) => command.values("from", [path.display()]),
             None if !self.from.is_empty() => {
                 command.values("from", self.from.iter().map(|path| path.display()))
             }
+            None if task.package.is_some() && task.generator.is_none() && !self.exhaustive => {}
             None => {
                 self.shape_args.push_args(
+                    task,
                     run.source.generator().map(|generator| generator.seed),
                     &mut command,
                 );
@@ -199,7 +261,7 @@ impl Args {
         }
         command.values("solver", &self.solver);
         command.values("exec", &self.exec);
-        self.tools.push_args(&mut command);
+        self.tools.push_args(saved.is_some(), &mut command);
         if !self.exec.is_empty() {
             self.program_args.push_args(task, &mut command);
         }
@@ -211,9 +273,9 @@ impl Args {
 const FEW_CASES: u64 = 100;
 
 fn summarise(console: &Console, run: &StressRun, counts: &StressCounts, has_failed: bool) {
-    let generator = run.source.generator();
+    let (generator, format) = (run.source.generator(), &run.tester.oracle.task.format);
     generator
-        .and_then(|generator| generator.many_rejections())
+        .and_then(|generator| generator.review())
         .inspect(|rejections| console.warn(rejections));
     let (style, outcome) = match (has_failed, counts.has_checked()) {
         (true, _) => (BAD, "a failure"),
@@ -253,13 +315,14 @@ fn summarise(console: &Console, run: &StressRun, counts: &StressCounts, has_fail
     console.say(format_args!("seen by: {}", seen.join(", ")));
     if let Some(largest) = counts.largest {
         let possible = generator
+            .filter(|generator| generator.program().is_none())
             .map(|generator| generator.sizes.max)
             .filter(|size| size.area() > largest.area());
         let possible = possible.map(|size| format!(", of a possible {size}")).unwrap_or_default();
-        console.say(format_args!("largest case: {largest}{possible}"));
+        console.say(format_args!("largest case: {}{possible}", format.describe(largest)));
     }
     if let Some((size, time)) = run.tester.oracle.too_slow_at() {
-        let time = duration(time);
+        let (size, time) = (format.describe(size), duration(time));
         console.warn(format_args!("the reference was too slow at {size}, where it took over {time}, so the run kept to smaller cases"));
     }
     if run.tester.contestants.iter().any(|contestant| contestant.solver().is_some()) {

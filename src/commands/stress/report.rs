@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use anstyle::Style;
-use anyhow::{Result, anyhow};
+use anyhow::{Error, Result, anyhow};
 
 use super::analysis::{FailureAnalysis, Repetition};
 use super::batches::CheckLevel;
@@ -18,9 +18,8 @@ use crate::grid::Grid;
 use crate::input::parse::answers_in;
 use crate::results::output::SavedTest;
 use crate::support::deadline;
-use crate::support::units::{counted, duration, printable};
+use crate::support::units::{counted, duration, lossless, printable};
 use crate::task::{Cases, Contestant, NoAnswer, Oracle, SolverFactory};
-use anyhow::Error;
 
 /// An input up to this long is printed whole.
 const PRINTED_BYTES: usize = 2000;
@@ -91,15 +90,23 @@ pub(crate) fn report(
         analysis.failure.cases.input(),
         shrink_time.unwrap_or_else(|| analysis.default_shrink_time()),
     );
-    let (repetition, is_finished) =
-        analysis.shrink(budget).map_err(&mut note).unwrap_or((Repetition::Reliable, true));
-    if !is_finished && !deadline::is_cut_short() {
+    let (repetition, is_finished) = analysis
+        .shrink(budget, context.jobs())
+        .map_err(&mut note)
+        .unwrap_or((Repetition::Reliable, true));
+    if !is_finished && !deadline::is_cut_short() && analysis.failure.cases.format().has_cases() {
         console.warn(format_args!(
             "shrinking stopped after {}; `stress --shrink-time` allows more",
             duration(budget)
         ));
     }
-    let FailureAnalysis { failure, mut diagnosis, origin, .. } = analysis;
+    let FailureAnalysis { failure, mut diagnosis, origin, trouble: on_edited_text, .. } = analysis;
+    if let Some(error) = on_edited_text {
+        console.warn(format_args!(
+            "on an edited input that the validator accepts, {:#}",
+            save_trouble(error, folder, context)
+        ));
+    }
     let mut unshrunk = None;
     if let Some(whole) = saved.take_if(|_| failure.cases.input() != found)
         && let Ok(shrunk) = save(&failure).map_err(&mut note)
@@ -115,6 +122,25 @@ pub(crate) fn report(
 
     let mut text = describe(&failure, repetition, &statements);
     name_mistakes(&mistakes).iter().for_each(|line| _ = writeln!(text, "{line}"));
+    if !failure.cases.format().has_cases() && !matches!(repetition, Repetition::Never(_)) {
+        let end = match (is_finished, tester.oracle.task.validators.is_empty()) {
+            (false, _) => "no time was left to go on, and --shrink-time allows more",
+            (true, true) => {
+                "there is no validator, so the text was not edited; give --validator to shrink it further"
+            }
+            (true, false) => "no edit helps any more",
+        };
+        let _ = writeln!(
+            text,
+            "shrunk from {} to {}; {end}",
+            counted(found.len() as u64, "byte"),
+            extent(&failure.cases)
+        );
+    }
+    failure
+        .generated
+        .iter()
+        .for_each(|it| _ = writeln!(text, "made by: {}", printable(&it.command)));
     saved.iter().for_each(|saved| _ = writeln!(text, "{saved}"));
     if let Some(path) = &unshrunk {
         let _ =
@@ -162,7 +188,9 @@ pub(crate) fn describe_input(cases: &Cases, shown: usize) -> String {
     let is_printed = input.len() <= PRINTED_BYTES
         && input.split_inclusive(|&byte| byte == b'\n').count() <= PRINTED_LINES;
     if is_printed {
-        let _ = writeln!(text, "{}", String::from_utf8_lossy(&input));
+        // A generator may print anything, and a terminal would obey its control characters.
+        lossless(&input).lines().for_each(|line| _ = writeln!(text, "{}", printable(line)));
+        text.push('\n');
     }
     // Without a plan to draw, a picture would show no more than the text above.
     let has_plan = cases.format().is_solvable();
@@ -188,8 +216,11 @@ impl fmt::Display for Saved {
     }
 }
 
-/// `3 cases of 120 cells`.
+/// `3 cases of 120 cells`, or `500 bytes`.
 pub(crate) fn extent(cases: &Cases) -> String {
+    if !cases.format().has_cases() {
+        return cases.format().describe(cases.largest_size());
+    }
     format!(
         "{} of {}",
         counted(cases.len() as u64, "case"),

@@ -73,7 +73,9 @@ impl StressRun<'_> {
                 let of_time = self.time.map_or(0.0, |time| began.elapsed().div_duration_f64(time));
                 progress(&counts, of_time.max((batch + 1) as f64 / batches as f64));
                 finding = result.failure.map(|failure| Finding { batch, failure });
-                let is_over = finding.is_some() || result.is_time_up || counts.cases >= self.cases;
+                // With a generator, `--cases` counts its inputs, however many cases each holds.
+                let has_enough = counts.cases >= self.cases && self.source.program().is_none();
+                let is_over = finding.is_some() || result.is_time_up || has_enough;
                 Ok(if is_over { Flow::Break(()) } else { Flow::Continue(()) })
             },
         )?;
@@ -101,7 +103,7 @@ impl StressRun<'_> {
         deadline::check()?;
         let mut batch = self.source.batch(number)?;
         batch.warnings.drain(..).for_each(warn);
-        if !matches!(self.source, CaseSource::Files(..)) {
+        if !matches!(self.source, CaseSource::Files(..) | CaseSource::Generated(_)) {
             let wanted = self.cases_through(number) - number * self.source.batch_size();
             if wanted < batch.cases.len() as u64 {
                 let fewest = batch.cases.format().cases_per_input().min;
@@ -109,6 +111,11 @@ impl StressRun<'_> {
             }
         }
         let result = self.tester.test(&batch, None);
+        if let Some((generator, generated)) = self.source.program().zip(batch.generated)
+            && result.as_ref().is_ok_and(|result| result.counts.unanswered > 0)
+        {
+            generator.keep_below(generated.size);
+        }
         self.source
             .generator()
             .inspect(|generator| generator.limit_cells(self.tester.oracle.max_cells()));
@@ -141,6 +148,7 @@ pub(crate) struct StressPlan<'a> {
 }
 
 /// Which cases to test.
+#[derive(Clone)]
 pub(crate) enum CaseChoice {
     Random {
         shape: Shape,
@@ -170,7 +178,9 @@ impl<'a> StressPlan<'a> {
         };
         let source = match self.choice {
             CaseChoice::Random { shape, seed } => {
-                ensure_sendable(&shape)?;
+                if task.generator.is_none() {
+                    ensure_sendable(&shape)?;
+                }
                 CaseSource::random(task, &shape, seed, has_programs)?
             }
             CaseChoice::Exhaustive(size) => {
@@ -189,7 +199,7 @@ impl<'a> StressPlan<'a> {
         };
 
         let time = self.time.or((is_endless && self.cases.is_none()).then_some(DEFAULT_TIME));
-        let time_limit = task.limits.time;
+        let time_limit = task.limits().time;
         let oracle = match source.generator() {
             Some(generator) => Oracle::new(
                 task.clone(),

@@ -48,7 +48,7 @@ fn shrunk(stress: &StressRun) -> Failure {
         stress.search(2, |_, _| {}, &drop).unwrap().1.expect("nothing was found");
     let fault = failure.kind.clone();
     let mut analysis = FailureAnalysis::new(&stress.tester, None, failure);
-    assert_eq!(analysis.shrink(Duration::MAX).unwrap(), (Repetition::Reliable, true));
+    assert_eq!(analysis.shrink(Duration::MAX, 1).unwrap(), (Repetition::Reliable, true));
     let failure = analysis.failure;
     assert_eq!(failure.kind, fault);
     failure

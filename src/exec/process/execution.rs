@@ -44,7 +44,7 @@ pub(crate) struct ResourceLimits {
 }
 
 /// What a program did with one input.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Execution {
     pub exit_reason: ExitReason,
     /// Standard output, up to the output limit.

@@ -25,7 +25,7 @@ pub(super) use system::Runner;
 pub(crate) use system::{serve_if_asked, stack_warning};
 
 pub(crate) use execution::{Clock, Crash, Execution, ExitReason, MemoryCause, ResourceLimits};
-pub(super) use scratch::ScratchFolder;
+pub(crate) use scratch::ScratchFolder;
 #[cfg(any(target_os = "linux", target_os = "macos"))]
 use unix as system;
 #[cfg(not(any(target_os = "linux", target_os = "macos")))]

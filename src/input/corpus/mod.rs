@@ -28,6 +28,7 @@ use locate::{Location, Locator, undo_printing};
 pub(crate) use names::{Role, role_by_name, test_stem};
 use names::{is_gen_record, is_hidden, is_tar, is_zip, natural_order, role};
 use package::{Area, Areas};
+pub(crate) use package::{Layout, PackageRoot};
 
 /// How a search tells inputs from the other files in a folder or an archive.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -46,6 +47,8 @@ pub(crate) struct Corpus {
     pub(crate) inputs: Vec<Input>,
     /// About tar archives that were not read, and patterns that matched nothing.
     pub(crate) warnings: Vec<String>,
+    /// The packages that a search of a folder or an archive has come upon.
+    pub(crate) packages: Vec<PackageRoot>,
     /// Whether some PATH was a folder or an archive.
     pub(crate) was_searched: bool,
     /// How many files were not recognised as inputs or answers.
@@ -237,7 +240,16 @@ impl<'a> Search<'a> {
                 self.consider(Input { path, origin: Origin::File }, role, area);
             }
         }
+        self.note_packages(&areas, Path::to_owned);
         self.finish();
+    }
+
+    fn note_packages(&mut self, areas: &Areas, spelled: impl Fn(&Path) -> PathBuf) {
+        let roots = areas.packages().map(|(folder, layout)| PackageRoot {
+            path: spelled(folder).components().collect(),
+            layout,
+        });
+        self.corpus.packages.extend(roots);
     }
 
     /// Searches the root, which is `folder` in `archive`.
@@ -271,6 +283,7 @@ impl<'a> Search<'a> {
                 self.consider(input, role(name, &exists), areas.of_file(name));
             }
         }
+        self.note_packages(&areas, |root| path.join(root.strip_prefix(folder).unwrap_or(root)));
     }
 
     fn add_unreachable(&mut self, error: &walkdir::Error, areas: &mut Areas) {

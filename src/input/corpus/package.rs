@@ -1,4 +1,4 @@
-//! Problem packages, in which only the tests are inputs.
+//! Where problem packages are, and which of their files are tests.
 //!
 //! A package also holds files that look like inputs and are not: invalid ones for testing its
 //! validator, examples for its statement, and attachments. Two layouts are known.
@@ -6,10 +6,16 @@
 //! - The ICPC format has `problem.yaml`, and `.in` files below `data/sample` and `data/secret`.
 //! - Polygon has `problem.xml`, and a folder of numbered files for each test set, usually `tests`.
 
-use std::collections::HashMap;
-use std::path::{Path, PathBuf};
+use std::collections::{BTreeMap, HashMap};
+use std::io;
+use std::path::{Component, Path, PathBuf};
+use walkdir::WalkDir;
 
+use super::input::{Input, Origin};
+use super::locate::{Location, Locator};
+use super::names::is_hidden;
 use super::names::{Exists, Role, has_extension, is_zip, without_compression};
+use super::normalised;
 
 /// DOMjudge also takes packages that have only its own file.
 const ICPC_MARKERS: [&str; 2] = ["problem.yaml", "domjudge-problem.ini"];
@@ -54,6 +60,13 @@ impl Area {
         }
     }
 
+    fn layout(self) -> Option<Layout> {
+        match self {
+            Self::IcpcRoot => Some(Layout::Icpc),
+            Self::PolygonRoot => Some(Layout::Polygon),
+            _ => None,
+        }
+    }
     pub(super) fn may_hold_tests(self) -> bool {
         matches!(self, Self::NoPackage | Self::IcpcTests | Self::PolygonTests)
     }
@@ -100,5 +113,116 @@ impl<'a> Areas<'a> {
 
     pub(super) fn of_file(&mut self, file: &Path) -> Area {
         file.parent().map_or(Area::NoPackage, |folder| self.of(folder))
+    }
+
+    /// The package that `folder` is, or whose tests it holds, with its layout.
+    fn package_of<'p>(&mut self, folder: &'p Path) -> Option<(&'p Path, Layout)> {
+        let mut areas = folder.ancestors().map(|above| (above, self.of(above)));
+        let (root, area) = areas.find(|(_, area)| {
+            !matches!(area, Area::IcpcData | Area::IcpcTests | Area::PolygonTests)
+        })?;
+        Some((root, area.layout()?))
+    }
+
+    /// The packages at or below the root of the search, as far as it has got.
+    pub(super) fn packages(&self) -> impl Iterator<Item = (&Path, Layout)> {
+        self.known.iter().filter_map(|(folder, area)| Some((&**folder, area.layout()?)))
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Layout {
+    Icpc,
+    Polygon,
+}
+
+/// The top folder of a package, on the disk or in an archive.
+#[derive(Clone, PartialEq, Eq)]
+pub(crate) struct PackageRoot {
+    /// It is spelled as the PATH that led to it was, where that is possible.
+    pub(crate) path: PathBuf,
+    pub(crate) layout: Layout,
+}
+
+impl PackageRoot {
+    /// For each of `paths`, the package that it is or among whose tests it lies. An archive that holds
+    /// one folder stands for that folder.
+    pub(crate) fn of_each(paths: &[PathBuf]) -> Vec<Option<Self>> {
+        let here = std::env::current_dir().unwrap_or_default();
+        let (mut locator, mut on_disk) =
+            (Locator::default(), Areas { exists: &Path::exists, known: HashMap::new() });
+        let of = |path: &PathBuf| {
+            let (path, is_folder) = match locator.locate(path) {
+                Location::Input(Input { origin: Origin::Entry { .. }, .. }) => {
+                    (path.parent()?, true)
+                }
+                Location::Input(Input { origin: Origin::File, .. }) => (path.as_path(), false),
+                Location::Input(_) => return None,
+                Location::Folder | Location::InArchive(..) => (path.as_path(), true),
+            };
+            if let Location::InArchive(archive, folder) = locator.locate(path) {
+                let top = archive.only_folder().filter(|_| folder.as_os_str().is_empty());
+                let exists = |name: &Path| archive.has(name);
+                let mut areas = Areas { exists: &exists, known: HashMap::new() };
+                let (root, layout) =
+                    areas.package_of(&folder).or_else(|| areas.package_of(top?))?;
+                let file = path.ancestors().nth(folder.components().count())?;
+                return Some(Self { path: file.join(root).components().collect(), layout });
+            }
+            let whole = normalised(&here, path);
+            let (root, layout) =
+                on_disk.package_of(if is_folder { &whole } else { whole.parent()? })?;
+            // A file at the top of a package is none of its tests.
+            if !is_folder && whole.parent() == Some(root) {
+                return None;
+            }
+            let spelled =
+                path.ancestors().find(|above| normalised(&here, above) == root).unwrap_or(root);
+            let spelled = if spelled.as_os_str().is_empty() { Path::new(".") } else { spelled };
+            Some(Self { path: spelled.components().collect(), layout })
+        };
+        paths.iter().map(of).collect()
+    }
+
+    /// The package that `path` itself is.
+    pub(crate) fn at(path: &Path) -> Option<Self> {
+        let here = std::env::current_dir().ok()?;
+        let root = Self::of_each(&[path.to_owned()]).pop()??;
+        normalised(&here, &root.path).starts_with(normalised(&here, path)).then_some(root)
+    }
+
+    /// The path of `input` within the package, if it lies there.
+    pub(crate) fn place_of(&self, input: &Input) -> Option<PathBuf> {
+        let here = std::env::current_dir().ok()?;
+        let whole = normalised(&here, &input.path);
+        whole.strip_prefix(normalised(&here, &self.path)).ok().map(Path::to_owned)
+    }
+
+    /// Every file of the package, by its path within it. Hidden folders are left out.
+    pub(crate) fn files(&self) -> io::Result<BTreeMap<PathBuf, Input>> {
+        let mut locator = Locator::default();
+        if let Location::InArchive(archive, folder) = locator.locate(&self.path) {
+            let file = |name: &Path| {
+                Some((name.strip_prefix(&folder).ok()?.to_owned(), archive.input(name)?))
+            };
+            let stays_inside =
+                |name: &&Path| name.components().all(|part| part != Component::ParentDir);
+            return Ok(archive.names().filter(stays_inside).filter_map(file).collect());
+        }
+        self.path.read_dir()?;
+        let walk = WalkDir::new(&self.path).follow_links(true).min_depth(1).into_iter();
+        let entries =
+            walk.filter_entry(|entry| !entry.file_type().is_dir() || !is_hidden(entry.file_name()));
+        let files = entries
+            .flatten()
+            .filter(|entry| entry.file_type().is_file())
+            .map(walkdir::DirEntry::into_path);
+        let file = |path: PathBuf| {
+            Some((
+                path.strip_prefix(&self.path).ok()?.to_owned(),
+                Input { path, origin: Origin::File },
+            ))
+        };
+        Ok(files.filter_map(file).collect())
     }
 }

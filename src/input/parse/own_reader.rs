@@ -4,7 +4,7 @@ use super::error::{Diagnostic, Position, describe};
 use super::scanner::Scanner;
 use super::strict::first_difference;
 use super::window::{Buffer, Source};
-use crate::grid::{MAX_SIDE, Size, SymbolGrid};
+use crate::grid::{MAX_CELLS, MAX_SIDE, Size, SymbolGrid};
 use crate::problem::{GridFormat, HeaderField, HeaderPart};
 use crate::support::units::{counted, grouped};
 
@@ -148,9 +148,9 @@ impl<'a> OwnReader<'a> {
                 return Ok(None);
             };
             let complaint = match usize::try_from(value) {
-                Ok(side @ 1..=MAX_SIDE) => return Ok(Some(side)),
+                Ok(side @ 1..=MAX_CELLS) => return Ok(Some(side)),
                 Ok(0) | Err(_) => "expected 1 or more".to_owned(),
-                Ok(_) => format!("past gridmill's limit of {}", grouped(MAX_SIDE as u64)),
+                Ok(_) => format!("past gridmill's limit of {} cells", grouped(MAX_CELLS as u64)),
             };
             Err(position.says(format!("{placeholder} is {value}, {complaint}")))
         };
@@ -172,12 +172,10 @@ impl<'a> OwnReader<'a> {
                 let text = format!("too few rows: expected {expected}, found {y}");
                 return Err(self.scanner.position().says(text));
             }
-            let ahead = self.scanner.window.peek(width + 1);
-            let is_symbol = |byte: &&u8| self.is_symbol[usize::from(**byte)];
-            let length = ahead.iter().take(width + 1).take_while(is_symbol).count();
-            let is_too_long = length > width && ahead[width] != b' ';
-            cells.extend_from_slice(&ahead[..length.min(width)]);
-            self.scanner.advance(length.min(width));
+            let length = self.read_symbols(width, &mut cells);
+            let next = self.scanner.window.peek(1).first();
+            let is_too_long =
+                next.is_some_and(|&byte| self.is_symbol[usize::from(byte)] && byte != b' ');
             let expected = counted(width as u64, "cell");
             let complaint = match self.scanner.word_byte() {
                 _ if is_too_long => format!("row {} is too long: expected {expected}", y + 1),
@@ -195,6 +193,20 @@ impl<'a> OwnReader<'a> {
         Ok(cells)
     }
 
+    /// Appends up to `max` symbols to `cells`, and returns how many. A row may be longer than the window.
+    fn read_symbols(&mut self, max: usize, cells: &mut Vec<u8>) -> usize {
+        let start = cells.len();
+        loop {
+            let ahead = self.scanner.window.peek(1);
+            let wanted = ahead.iter().take(start + max - cells.len());
+            let length = wanted.take_while(|&&byte| self.is_symbol[usize::from(byte)]).count();
+            if length == 0 {
+                return cells.len() - start;
+            }
+            cells.extend_from_slice(&ahead[..length]);
+            self.scanner.advance(length);
+        }
+    }
     /// Where the space is a symbol, those at the beginning of the next line are cells.
     fn skip_to_next_row(&mut self) -> Result<(), Diagnostic> {
         if !self.is_symbol[usize::from(b' ')] {

@@ -12,7 +12,7 @@ use toml::{Spanned, Value};
 
 use super::GridFormat;
 use super::format::{HeaderField, HeaderTemplate};
-use crate::grid::MAX_SIDE;
+use crate::grid::MAX_CELLS;
 use crate::problem::{GridRules, LegalSizes, NumberRule, Piece};
 use crate::support::bounds::Bounds;
 use crate::support::error::Error;
@@ -21,7 +21,11 @@ use crate::support::units::{self, grouped};
 
 /// What a problem file says. Its commands are still text here.
 pub(crate) struct ProblemFile {
-    pub(crate) grid: GridFormat,
+    pub(crate) name: String,
+    /// `None` if the file has only commands, so that its inputs are any text.
+    pub(crate) grid: Option<GridFormat>,
+    pub(crate) generator: Option<String>,
+    pub(crate) float_tolerance: Option<f64>,
     pub(crate) reference: Option<String>,
     pub(crate) checker: Option<String>,
     pub(crate) validator: Option<String>,
@@ -84,7 +88,7 @@ fn how_to_quote(symbol: char) -> String {
 #[cfg(test)]
 impl GridFormat {
     pub(crate) fn of(text: &str) -> Self {
-        ProblemFile::parse(text, Path::new("a.toml")).unwrap().grid
+        ProblemFile::parse(text, Path::new("a.toml")).unwrap().grid.unwrap()
     }
 }
 type Text = Spanned<String>;
@@ -95,11 +99,11 @@ struct Keys {
     name: Option<Text>,
     header: Option<Text>,
     origin: Option<Spanned<i64>>,
-    rows: Spanned<Value>,
-    columns: Spanned<Value>,
+    rows: Option<Spanned<Value>>,
+    columns: Option<Spanned<Value>>,
     cells: Option<Spanned<Value>>,
     cases: Option<Spanned<Value>>,
-    floor: Text,
+    floor: Option<Text>,
     wall: Option<Text>,
     border: Option<Text>,
     #[serde(default)]
@@ -108,6 +112,8 @@ struct Keys {
     numbers: BTreeMap<Text, Spanned<Value>>,
     #[serde(default)]
     pieces: BTreeMap<Text, Spanned<Value>>,
+    generator: Option<Text>,
+    float_tolerance: Option<Spanned<Value>>,
     reference: Option<Text>,
     checker: Option<Text>,
     validator: Option<Text>,
@@ -115,7 +121,7 @@ struct Keys {
     memory_limit: Option<Spanned<Value>>,
 }
 
-#[derive(Default, Deserialize)]
+#[derive(Default, PartialEq, Deserialize)]
 #[serde(deny_unknown_fields, rename_all = "kebab-case")]
 struct Corners {
     top_left: Option<Text>,
@@ -124,6 +130,8 @@ struct Corners {
     bottom_right: Option<Text>,
 }
 
+/// The legal sizes are listed by their heights, which takes time and memory for each.
+const MAX_ROWS: usize = 1 << 22;
 const FROM_ONE: Bounds<usize> = Bounds::new(1, usize::MAX);
 const FROM_ZERO: Bounds<usize> = Bounds::new(0, usize::MAX);
 
@@ -132,9 +140,9 @@ const MISPLACED: &str = "if it is a key of the whole file, move it above the fir
 
 impl Keys {
     fn into_problem(self, path: &Path) -> KeyResult<ProblemFile> {
-        let mut rules = self.rules()?;
-        let header = self.header(&mut rules)?;
-        self.ensure_some_grid_fits(&rules)?;
+        if let Some(tolerance) = self.float_tolerance.as_ref().filter(|_| self.checker.is_some()) {
+            return Err(error_at(tolerance, "a tolerance has no effect beside a checker"));
+        }
         if let Some(name) = self.name.as_ref().filter(|name| !is_plain_name(name.get_ref())) {
             return Err(error_at(name, "the name goes into file names, so it must be a plain one"));
         }
@@ -143,13 +151,10 @@ impl Keys {
         let stem = path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
         let name = self.name.as_ref().map_or(stem, |name| name.get_ref().clone());
         Ok(ProblemFile {
-            grid: GridFormat {
-                name,
-                path: path.to_owned(),
-                is_counted: self.cases.is_some(),
-                header,
-                rules,
-            },
+            grid: self.describes_grid().then(|| self.grid(&name, path)).transpose()?,
+            name,
+            generator: optional_command("generator", &self.generator)?,
+            float_tolerance: self.float_tolerance.as_ref().map(tolerance).transpose()?,
             reference: optional_command("reference", &self.reference)?,
             checker: optional_command("checker", &self.checker)?,
             validator: optional_command("validator", &self.validator)?,
@@ -159,20 +164,53 @@ impl Keys {
         })
     }
 
+    /// A file describes a grid unless it has a command, or a tolerance, and no key of a grid.
+    fn describes_grid(&self) -> bool {
+        let commands = [&self.generator, &self.reference, &self.checker, &self.validator];
+        commands.iter().all(|command| command.is_none()) && self.float_tolerance.is_none()
+            || [&self.rows, &self.columns, &self.cells, &self.cases].iter().any(|key| key.is_some())
+            || [&self.header, &self.floor, &self.wall, &self.border].iter().any(|key| key.is_some())
+            || self.origin.is_some()
+            || self.corners != Corners::default()
+            || !self.numbers.is_empty()
+            || !self.pieces.is_empty()
+    }
+
+    fn grid(&self, name: &str, path: &Path) -> KeyResult<GridFormat> {
+        let mut rules = self.rules()?;
+        let header = self.header(&mut rules)?;
+        if rules.rows.max.saturating_mul(rules.columns.max).min(rules.cells.max) > MAX_CELLS {
+            let limit = grouped(MAX_CELLS as u64);
+            let text = format!(
+                "a grid could have more cells than gridmill's limit of {limit}; limit them with the key `cells`"
+            );
+            return Err(error_at(required("rows", &self.rows)?, text));
+        }
+        self.ensure_some_grid_fits(&rules)?;
+        Ok(GridFormat {
+            name: name.to_owned(),
+            path: path.to_owned(),
+            is_counted: self.cases.is_some(),
+            header,
+            rules,
+        })
+    }
+
     fn rules(&self) -> KeyResult<GridRules> {
-        let side = Bounds::new(1, MAX_SIDE);
+        let (rows, columns) = (required("rows", &self.rows)?, required("columns", &self.columns)?);
         let optional_counts = |key, value: &Option<Spanned<Value>>| {
             value.as_ref().map(|value| counts(key, value, FROM_ONE)).transpose()
         };
         let optional_symbol = |text: &Option<Text>| text.as_ref().map(symbol).transpose();
-        let (floor, wall) = (symbol(&self.floor)?, optional_symbol(&self.wall)?);
+        let (floor, wall) =
+            (symbol(required("floor", &self.floor)?)?, optional_symbol(&self.wall)?);
         if let Some(text) = self.wall.as_ref().filter(|_| wall == Some(floor)) {
             return Err(error_at(text, "the wall and the floor must be different symbols"));
         }
         let Corners { top_left, top_right, bottom_left, bottom_right } = &self.corners;
         Ok(GridRules {
-            rows: counts("rows", &self.rows, side)?,
-            columns: counts("columns", &self.columns, side)?,
+            rows: counts("rows", rows, Bounds::new(1, MAX_ROWS))?,
+            columns: counts("columns", columns, Bounds::new(1, MAX_CELLS))?,
             cells: optional_counts("cells", &self.cells)?.unwrap_or(FROM_ONE),
             is_square: false,
             cases: optional_counts("cases", &self.cases)?.unwrap_or(Bounds::exactly(1)),
@@ -316,6 +354,9 @@ fn error_at<T>(value: &Spanned<T>, text: impl Into<String>) -> KeyError {
     KeyError { offset: value.span().start, text: text.into() }
 }
 
+fn required<'a, T>(key: &str, value: &'a Option<T>) -> KeyResult<&'a T> {
+    value.as_ref().ok_or_else(|| KeyError { offset: 0, text: format!("missing key `{key}`") })
+}
 /// `[min, max]`, or one number for both.
 fn range(key: &str, value: &Spanned<Value>) -> KeyResult<Bounds<i64>> {
     let range = match value.get_ref() {
@@ -392,6 +433,9 @@ fn memory(value: &Spanned<Value>) -> KeyResult<u64> {
     units::memory(&as_typed(value.get_ref())).map_err(|cause| error_at(value, cause))
 }
 
+fn tolerance(value: &Spanned<Value>) -> KeyResult<f64> {
+    units::tolerance(&as_typed(value.get_ref())).map_err(|cause| error_at(value, cause))
+}
 fn as_typed(value: &Value) -> String {
     match value {
         Value::String(text) => text.clone(),

@@ -8,7 +8,7 @@ const BASE: &str = "header = '{rows} {columns}'\nrows = [1, 9]\ncolumns = [1, 9]
 
 fn parse(text: &str) -> Result<GridFormat, String> {
     ProblemFile::parse(text, Path::new("maze.toml"))
-        .map(|file| file.grid)
+        .map(|file| file.grid.unwrap())
         .map_err(|error| error.to_string())
 }
 

@@ -19,7 +19,8 @@ const MAX_CELLS: usize = 10_000;
 ///
 /// If a generated input breaks the file's own rules.
 pub fn try_problem_file(text: &str, input: &[u8]) -> bool {
-    let Ok(ProblemFile { grid: file, .. }) = ProblemFile::parse(text, Path::new("fuzzed.toml"))
+    let Ok(ProblemFile { grid: Some(file), .. }) =
+        ProblemFile::parse(text, Path::new("fuzzed.toml"))
     else {
         return false;
     };

@@ -10,7 +10,7 @@ use parking_lot::Mutex;
 use super::families::{MIX, emphasis, own_families, terrain};
 use super::pieces::Placement;
 use crate::generators::{Family, Probability, Sizing, StableRng};
-use crate::grid::{Bitmap, MAX_SIDE, Point, Size, SymbolGrid};
+use crate::grid::{Bitmap, Point, Size, SymbolGrid};
 use crate::problem::{GridFormat, GridRules, LegalSizes};
 use crate::support::bounds::Bounds;
 use crate::support::deadline;
@@ -221,12 +221,7 @@ fn sizes_of(format: &GridFormat, shape: &Shape) -> Result<LegalSizes> {
     let mut rules: GridRules =
         shape.size.map_or_else(|| all.clone(), |sizes| all.narrowed_to(sizes));
     if let Some(sizes) = shape.size {
-        let limit = grouped(MAX_SIDE as u64);
-        let is_possible = sizes.min.short_side() > 0 && sizes.max.long_side() <= MAX_SIDE;
-        ensure!(
-            is_possible,
-            "the size {sizes} is impossible: gridmill takes sides from 1 to {limit}"
-        );
+        ensure!(sizes.min.short_side() > 0, "the size {sizes} is impossible: a side is at least 1");
     }
     if let Some(counts) = shape.targets {
         let mut varying =

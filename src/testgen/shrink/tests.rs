@@ -26,7 +26,7 @@ fn smallest(
         assert!(candidate.iter().all(|grid| rules.check(grid).is_ok()));
         Ok(fails(candidate).then(|| last = candidate.to_vec()).is_some())
     };
-    assert!(shrink(rules, grids, 0, None, &mut test).unwrap());
+    assert!(shrink_grids(rules, grids, 0, None, &mut test).unwrap());
     last
 }
 
@@ -81,5 +81,5 @@ fn a_tie_between_two_long_routes_becomes_a_short_one() {
 fn stops_at_the_deadline() {
     let mut never = |_: &[SymbolGrid]| -> Result<bool> { panic!("tried after the deadline") };
     let (rules, grids) = (rules("{rows} {columns}", ""), vec![SymbolGrid::sketch("..#")]);
-    assert!(!shrink(&rules, grids, 0, Some(Instant::now()), &mut never).unwrap());
+    assert!(!shrink_grids(&rules, grids, 0, Some(Instant::now()), &mut never).unwrap());
 }

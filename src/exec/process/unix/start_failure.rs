@@ -1,36 +1,25 @@
 //! Says why a program cannot be started, and what to do about it.
 //!
 //! The system's own error often misleads. It is "No such file or directory" for a script whose
-//! interpreter is missing, and "Permission denied" for a source file that was never compiled.
+//! interpreter is missing, and "Permission denied" for a source file in a language that gridmill does not build.
 
-use std::fs::File;
-use std::io::Read;
 use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
 use anyhow::{Error, Result, anyhow};
 
-use crate::exec::program::{Program, is_executable};
+use crate::exec::program::{Program, head, is_executable};
 
 /// By extension, how to run a source file. `{}` stands for its name.
-const SOURCE_FILES: [(&[&str], &str); 13] = [
-    (&["cpp", "cc", "cxx", "c++", "C"], "compile it (g++ -O2 -o sol {}), then give ./sol"),
-    (&["c"], "compile it (gcc -O2 -o sol {}), then give ./sol"),
-    (&["rs"], "compile it (rustc -O -o sol {}), then give ./sol"),
-    (&["go"], "compile it (go build -o sol {}), then give ./sol"),
-    (&["hs", "kt", "cs", "pas", "scala", "ml", "swift"], "compile it, then give the result"),
-    (&["java"], "compile it (javac {}), then give 'java -cp FOLDER CLASS'"),
+const SOURCE_FILES: [(&[&str], &str); 7] = [
+    (&["c", "cpp", "cc", "rs", "go", "java", "kt", "py", "js"], "give {}"),
+    (&["hs", "cs", "pas", "scala", "ml", "swift"], "compile it, then give the result"),
     (&["class"], "give 'java -cp FOLDER CLASS'"),
     (&["jar"], "give 'java -jar {}'"),
-    (&["py"], "give 'python3 {}'"),
-    (&["js"], "give 'node {}'"),
     (&["rb"], "give 'ruby {}'"),
     (&["pl"], "give 'perl {}'"),
     (&["sh"], "give 'sh {}'"),
 ];
-
-/// The system reads no more than this of a `#!` line.
-const HEAD_BYTES: u64 = 256;
 
 /// Fails if it is clear without trying that `program` cannot be started.
 pub(super) fn check(program: &Program) -> Result<()> {
@@ -159,11 +148,4 @@ fn how_to_run(name: &str) -> Option<String> {
     let extension = Path::new(name).extension()?.to_str()?;
     let (_, advice) = SOURCE_FILES.iter().find(|(known, _)| known.contains(&extension))?;
     Some(advice.replace("{}", name))
-}
-
-/// The first bytes of a file, or none if it cannot be read.
-fn head(path: &Path) -> Vec<u8> {
-    let mut head = Vec::new();
-    let _ = File::open(path).and_then(|file| file.take(HEAD_BYTES).read_to_end(&mut head));
-    head
 }

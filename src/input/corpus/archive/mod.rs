@@ -11,7 +11,7 @@ use std::sync::Arc;
 
 use super::entry::Entry;
 use super::input::{Input, Origin};
-use super::names::{answer_names, is_tar, is_zip};
+use super::names::{answer_names, is_hidden, is_tar, is_zip};
 pub(crate) use members::lookup_key;
 use members::{Member, Members, resolve_links};
 pub(crate) use tar::RecentTars;
@@ -64,6 +64,13 @@ impl Archive {
         self.files.keys().map(PathBuf::as_path)
     }
 
+    /// The folder at its top, if all its files are in that one. macOS adds a folder of its own.
+    pub(super) fn only_folder(&self) -> Option<&Path> {
+        let tops = self.names().filter_map(|name| name.iter().next());
+        let mut tops = tops.filter(|&top| !is_hidden(top) && top != "__MACOSX");
+        let first = tops.next()?;
+        tops.all(|top| top == first).then_some(Path::new(first))
+    }
     pub(super) fn has_folder(&self, name: &Path) -> bool {
         self.folders.contains(name)
     }

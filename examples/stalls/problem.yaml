@@ -1,0 +1,2 @@
+name: Stalls
+license: unknown

@@ -1,0 +1,146 @@
+//! The files of a package, whether it is a folder or lies in an archive.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs;
+use std::io::Read;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use anyhow::{Context, Result, ensure};
+
+use crate::exec::process::ScratchFolder;
+use crate::exec::{COMPILE_TIME, Program};
+use crate::input::corpus::{Input, PackageRoot};
+use crate::input::decode::decode;
+use crate::support::units::{bytes, lossless};
+
+/// No file of rules and no source is larger, so that a small archive cannot fill the memory.
+const MAX_FILE_BYTES: u64 = 64 << 20;
+
+pub(super) struct Contents {
+    root: PathBuf,
+    /// By their paths within the package.
+    files: BTreeMap<PathBuf, Input>,
+    /// Where the programs run, and where they are copied to if they cannot be built in place.
+    scratch: Option<ScratchFolder>,
+    /// The files on the disk that [`Self::text`] has read.
+    pub(super) files_read: Vec<PathBuf>,
+    pub(super) compile_time: Duration,
+    /// Each text to replace in sources, with what replaces it.
+    pub(super) constants: Vec<(String, String)>,
+}
+
+impl Contents {
+    pub(super) fn list(root: &PackageRoot) -> Result<Self> {
+        let files = root.files().with_context(|| format!("cannot read {}", root.path.display()))?;
+        Ok(Self {
+            root: root.path.clone(),
+            files,
+            scratch: None,
+            files_read: Vec::new(),
+            compile_time: COMPILE_TIME,
+            constants: Vec::new(),
+        })
+    }
+
+    /// The paths of the files at or below `place`.
+    pub(super) fn below<'a>(
+        &'a self,
+        place: &'a (impl AsRef<Path> + ?Sized),
+    ) -> impl Iterator<Item = &'a PathBuf> {
+        let place = place.as_ref();
+        self.files
+            .range(place.to_owned()..)
+            .map(|(path, _)| path)
+            .take_while(move |path| path.starts_with(place))
+    }
+
+    pub(super) fn has(&self, place: impl AsRef<Path>) -> bool {
+        self.below(&place).any(|path| !is_hidden(path))
+    }
+
+    /// The files and folders directly in `folder`.
+    pub(super) fn entries(&self, folder: impl AsRef<Path>) -> BTreeSet<PathBuf> {
+        let paths = self.below(&folder).filter(|path| !is_hidden(path));
+        paths
+            .filter_map(|path| path.ancestors().find(|it| it.parent() == Some(folder.as_ref())))
+            .map(Path::to_owned)
+            .collect()
+    }
+
+    /// The name of the file at `place` in messages.
+    pub(super) fn name(&self, place: impl AsRef<Path>) -> String {
+        self.root.join(place).display().to_string()
+    }
+
+    /// The text of the file at `place`, if there is one.
+    pub(super) fn text(&mut self, place: impl AsRef<Path>) -> Result<Option<String>> {
+        let Some(file) = self.files.get(place.as_ref()) else { return Ok(None) };
+        let text = read(file, || Ok(decode(file.open()?)?.text))?;
+        if !self.files_read.iter().any(|read| read == file.file()) {
+            self.files_read.push(file.file().to_owned());
+        }
+        Ok(Some(self.with_constants(lossless(&text).into_owned())))
+    }
+
+    /// The file or folder at `place` as a program called `label`. `support` is the folder that holds
+    /// it and whatever it may include.
+    pub(super) fn program(
+        &mut self,
+        label: String,
+        place: &Path,
+        support: &Path,
+    ) -> Result<Program> {
+        let scratch = match &mut self.scratch {
+            Some(scratch) => scratch,
+            none => none.insert(ScratchFolder::new().context("cannot make a temporary folder")?),
+        }
+        .path()
+        .to_owned();
+        let (copy, work) = (scratch.join("package"), scratch.join("work"));
+        fs::create_dir_all(&work)?;
+        let is_in_place = self.root.is_dir() && self.constants.is_empty();
+        if !is_in_place && !copy.join(support).exists() {
+            self.below(support).try_for_each(|path| self.copy(path, &copy.join(path)))?;
+        }
+        let path = std::path::absolute(if is_in_place { &self.root } else { &copy }.join(place))?;
+        Ok(Program::of_package(label, &path, self.compile_time).in_folder(&work))
+    }
+
+    fn copy(&self, place: &Path, to: &Path) -> Result<()> {
+        let file = &self.files[place];
+        let contents = match String::from_utf8(read(file, || file.open())?) {
+            Ok(text) => self.with_constants(text).into_bytes(),
+            Err(other) => other.into_bytes(),
+        };
+        to.parent().map_or(Ok(()), fs::create_dir_all)?;
+        fs::write(to, &contents).with_context(|| format!("cannot unpack {}", file.name()))?;
+        // A zip need not say which of its files are executable.
+        #[cfg(unix)]
+        if contents.starts_with(b"#!") {
+            fs::set_permissions(to, std::os::unix::fs::PermissionsExt::from_mode(0o700))?;
+        }
+        Ok(())
+    }
+
+    fn with_constants(&self, text: String) -> String {
+        self.constants.iter().fold(text, |text, (name, value)| text.replace(name, value))
+    }
+}
+
+fn is_hidden(place: &Path) -> bool {
+    place.iter().any(|part| part.as_encoded_bytes().starts_with(b".") || part == "__pycache__")
+}
+
+fn read<R: Read>(file: &Input, open: impl Fn() -> std::io::Result<R>) -> Result<Vec<u8>> {
+    let mut contents = Vec::new();
+    let read = open().and_then(|source| source.take(MAX_FILE_BYTES + 1).read_to_end(&mut contents));
+    let size = read.with_context(|| format!("cannot read {}", file.name()))?;
+    ensure!(
+        size as u64 <= MAX_FILE_BYTES,
+        "{} is larger than gridmill's limit of {}",
+        file.name(),
+        bytes(MAX_FILE_BYTES)
+    );
+    Ok(contents)
+}
