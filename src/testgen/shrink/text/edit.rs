@@ -10,7 +10,10 @@ use rustc_hash::FxBuildHasher;
 use super::layout::Layout;
 
 /// An edit's items are never split into more blocks than this.
-pub(super) const MAX_BLOCKS: usize = 512;
+const MAX_BLOCKS: usize = 512;
+
+/// Items to try at once, as two ranges. The second is usually empty.
+pub(super) type Block = [Range<usize>; 2];
 
 type Apply<'a> = Box<dyn Fn(&Items) -> Option<Vec<u8>> + Sync + 'a>;
 
@@ -23,6 +26,7 @@ pub(super) struct Edit<'a> {
     pub(super) max_blocks: usize,
     /// For an edit that drops items, the layout that it relies on.
     pub(super) layout: Option<&'a Layout>,
+    /// Whether it drops its items. Otherwise it only changes them.
     pub(super) drops: bool,
     pub(super) apply: Apply<'a>,
 }
@@ -38,43 +42,48 @@ impl<'a> Edit<'a> {
         Self { key, doubt, items, max_blocks: MAX_BLOCKS, layout: None, drops: true, apply }
     }
 
-    /// The blocks of items to try in the `pass`th pass, or `None` after the last pass.
-    pub(super) fn blocks(&self, pass: u32) -> Option<Vec<Range<usize>>> {
+    /// The blocks of items to try in the `pass`th pass, or `None` after the last pass. Until the edit
+    /// `was_valid`, that is, gave a valid text, little is spent on it.
+    pub(super) fn blocks(&self, pass: u32, was_valid: bool) -> Option<Vec<Block>> {
         let (items, half) = (self.items, self.items / 2);
-        let mut blocks: Vec<_> = match pass {
-            0 if !self.drops => std::iter::once(0..items).collect(),
+        let block = |range| [range, 0..0];
+        let mut blocks: Vec<_> = match (pass, self.drops, was_valid) {
+            (0, false, _) => vec![block(0..items)],
+            (1, false, _) => Vec::new(),
             // Programs are quick on a short start of a list, and one success saves many halvings.
-            0 => [1, 4, 32, 1024]
-                .into_iter()
-                .filter(|&kept| kept < half)
-                .map(|kept| kept..items)
-                .chain([half..items, 0..half])
-                .collect(),
-            // Small changes tell whether the edit can give a valid text at all. They are in several
-            // places, since a border or a grid's only exit cannot go.
-            PROBING_PASS => {
-                let single = [items.saturating_sub(1), half, 1].map(|at| at..at + 1);
-                single.into_iter().chain(std::iter::once(half / 2..half / 2 + 2)).collect()
+            (0, true, _) => {
+                let rests =
+                    [1, 4, 32, 1024].into_iter().filter(|&it| it < half).map(|it| it..items);
+                rests.chain([half..items, 0..half]).map(block).collect()
             }
+            // Small changes tell whether the guess is right at all. They are in several places,
+            // since a border or a grid's only exit cannot go.
+            (1, true, false) => {
+                let single = [items.saturating_sub(1), half, 1].map(|at| block(at..at + 1));
+                single.into_iter().chain([block(half / 2..half / 2 + 2)]).collect()
+            }
+            // Cutting both ends keeps a palindrome, and keeps the middle where it is.
+            (1, true, true) => {
+                let cuts = [items / 4, items / 16, 1].into_iter().filter(|&cut| cut < half);
+                cuts.map(|cut| [0..cut, items - cut..items]).collect()
+            }
+            (_, true, false) => return None,
             _ => {
                 // Powers of two keep a length even, or a multiple of four, if it has to be.
                 let length = items.checked_next_power_of_two()?.checked_shr(pass)?;
-                let length = if pass == PROBING_PASS + 1 { length.max(1) } else { length };
+                let length = if pass == 2 { length.max(1) } else { length };
                 if length == 0 || items / length > self.max_blocks {
                     return None;
                 }
                 // From the end, since later entries tend to depend on earlier ones.
                 let ends = (1..=items).rev().step_by(length);
-                ends.map(|end| end.saturating_sub(length)..end).collect()
+                ends.map(|end| block(end.saturating_sub(length)..end)).collect()
             }
         };
-        blocks.retain(|block| !block.is_empty() && block.end <= items);
+        blocks.retain(|[first, _]| !first.is_empty() && first.end <= items);
         Some(blocks)
     }
 }
-
-/// The pass that is only for an edit that has not yet given a valid text.
-pub(super) const PROBING_PASS: u32 = 1;
 
 /// A set of items, which are numbered from 0.
 #[derive(Default)]
@@ -93,7 +102,7 @@ impl Items {
     }
 
     pub(super) fn with(&self, more: impl IntoIterator<Item = Range<usize>>) -> Self {
-        let mut ranges: Vec<_> = self.ranges().chain(more).collect();
+        let mut ranges: Vec<_> = self.ranges().chain(more).filter(|it| !it.is_empty()).collect();
         ranges.sort_by_key(|range| range.start);
         let mut union = Self::default();
         ranges.into_iter().for_each(|range| union.push(range));

@@ -132,7 +132,10 @@ impl Section {
 
     /// What gives the number of its entries: its lines, or else the words of its only line.
     pub(super) fn size(&self) -> Option<Size> {
-        if self.is_run() { self.rule.height } else { self.row_size() }
+        match self.rule.row {
+            Row::Words { size, .. } if !self.is_run() => Some(size),
+            _ => self.rule.height,
+        }
     }
 
     pub(super) fn uses(&self, count: Field) -> bool {

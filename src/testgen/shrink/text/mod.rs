@@ -22,12 +22,15 @@ use std::collections::BinaryHeap;
 use anyhow::{Result, ensure};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use edit::{Edit, Items, PROBING_PASS};
+use edit::{Block, Edit, Items};
 use trials::Trials;
 use words::Text;
 
 /// Fewer layouts are tried when the likeliest one has already helped.
 const LAYOUTS_ONCE_CONFIRMED: usize = 3;
+
+/// Below this many bytes, too little is left to gain from an edit that has only given invalid texts.
+const SHORT_TEXT: usize = 100;
 
 /// Tells the shrinker which texts are inputs, and which of those fail. An error from either method
 /// ends the shrinking.
@@ -53,7 +56,7 @@ pub(crate) fn shrink_text<J: TextJudge>(
     loop {
         // Edits that did not help may do so once the text has changed. They start again when all
         // have had their last pass, or sooner if half of the text is gone.
-        shrinker.records.values_mut().for_each(|record| record.pass = 0);
+        shrinker.records.values_mut().for_each(|it| (it.pass, it.blocks_tried) = (0, 0));
         let length = shrinker.trials.best.len();
         if !shrinker.improve()? {
             return Ok(());
@@ -75,20 +78,20 @@ struct Shrinker<'a, J: TextJudge> {
 struct Record {
     /// The next one to make.
     pass: u32,
+    /// Since the edit last started again from its first pass.
+    blocks_tried: usize,
+    /// How often it started again and gave only invalid texts.
+    invalid_rounds: u32,
     was_valid: bool,
-    was_invalid: bool,
     has_helped: bool,
 }
 
 impl Record {
-    /// Roughly how many candidates the next pass would try for each success.
+    /// Roughly how many candidates the next pass takes for each success. An edit that helps only a
+    /// little at a time becomes ever dearer, so that others get their turn.
     fn cost(self, edit: &Edit) -> usize {
-        let doubt = match self {
-            Self { has_helped: true, .. } if edit.drops => 1,
-            Self { was_invalid: true, was_valid: false, .. } => 8 * edit.doubt,
-            _ => 2 * edit.doubt,
-        };
-        doubt << self.pass.saturating_sub(1).min(16) << self.pass.min(1)
+        let doubt = if self.has_helped && edit.drops { 1 } else { 2 * edit.doubt };
+        (doubt << self.pass.min(16)) + self.blocks_tried / 2
     }
 }
 
@@ -119,13 +122,15 @@ impl<J: TextJudge> Shrinker<'_, J> {
         while let Some(Reverse((_, index))) = queue.pop() {
             let edit = &edits[index];
             let mut record = self.records.get(&edit.key).copied().unwrap_or_default();
-            if record.pass == PROBING_PASS && (record.was_valid || !edit.drops) {
-                record.pass += 1;
-            }
-            let is_wrong = edit.drops && record.pass > PROBING_PASS && !record.was_valid;
-            let Some(blocks) = edit.blocks(record.pass).filter(|_| !is_wrong) else { continue };
+            let is_given_up = record.invalid_rounds >= 2 && bytes.len() < SHORT_TEXT;
+            let blocks = edit.blocks(record.pass, record.was_valid);
+            let Some(blocks) = blocks.filter(|_| record.was_valid || !is_given_up) else {
+                continue;
+            };
             let has_helped = self.make_pass(edit, &blocks, &mut record)?;
+            record.invalid_rounds += u32::from(record.pass == 1 && !record.was_valid);
             record.pass += u32::from(!has_helped);
+            record.blocks_tried += blocks.len();
             self.records.insert(edit.key, record);
             if has_helped {
                 if let Some(layout) = edit.layout.filter(|_| !is_confirmed) {
@@ -143,20 +148,20 @@ impl<J: TextJudge> Shrinker<'_, J> {
     fn make_pass(
         &mut self,
         edit: &Edit,
-        mut blocks: &[std::ops::Range<usize>],
+        mut blocks: &[Block],
         record: &mut Record,
     ) -> Result<bool> {
         let (length, apply, mut chosen) = (self.trials.best.len(), &edit.apply, Items::default());
         // A candidate takes as long to make as the text was when the pass began, so a pass ends
         // early when the text has become much shorter.
         while self.trials.best.len() >= length / 2 {
-            let make = |number: usize| apply(&chosen.with([blocks[number].clone()]));
+            let make = |number: usize| apply(&chosen.with(blocks[number].clone()));
             let outcome = self.trials.adopt_first(blocks.len(), &make)?;
             record.was_valid |= outcome.any_valid;
-            record.was_invalid |= !outcome.any_valid;
+
             let Some(number) = outcome.adopted else { break };
             record.has_helped = true;
-            (chosen, blocks) = (chosen.with([blocks[number].clone()]), &blocks[number + 1..]);
+            (chosen, blocks) = (chosen.with(blocks[number].clone()), &blocks[number + 1..]);
         }
         Ok(chosen.len() > 0)
     }

@@ -1,8 +1,6 @@
 //! Drops items that other numbers refer to, and keeps those references valid.
 
-use std::ops::Range;
-
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::edit::Items;
 use super::layout::{Field, Layout, Row, Section, Size};
@@ -61,7 +59,9 @@ impl Renumbering<'_> {
     /// The ways to treat dangling references that make sense for these columns.
     pub(super) fn treatments(&self) -> Vec<Dangling> {
         let lists = (0..self.masks.len()).filter(|&index| self.is_in_list(index));
-        let is_graph = |&index: &usize| self.has_pairs(index) || self.first_owner(index).is_some();
+        let is_graph = |&index: &usize| {
+            self.has_pairs(index) || self.is_ragged(index) || self.first_owner(index).is_some()
+        };
         // Merging takes memory for each item.
         let graphs = lists.clone().filter(is_graph).filter(|_| self.items <= self.text.bytes.len());
         let goes = lists.take(1).map(|_| Dangling::Goes);
@@ -79,29 +79,28 @@ impl Renumbering<'_> {
                 continue;
             }
             self.renumber(index, &removal, draft);
-            if self.is_ragged(index) && self.dangling != Dangling::Moves {
-                self.rewrite_ragged(index, &removal, draft);
-            } else if self.loses_entries(index) {
-                let lost = self.lost_entries(index, &removal);
-                match section.size().filter(|size| !self.counts.contains(&size.count)) {
-                    Some(Size { count, scale }) => {
-                        let lost = lost.ranges().map(|entries| scale.items_of(entries));
-                        match losses.iter_mut().find(|loss| loss.0 == count) {
-                            Some((_, items)) => *items = items.with(lost),
-                            None => losses.push((count, Items::default().with(lost))),
-                        }
+            let lost = match self.dangling {
+                Dangling::Moves => None,
+                _ if self.is_ragged(index) => self.rewrite_ragged(index, &removal, draft),
+                _ => self.loses_entries(index).then(|| self.lost_entries(index, &removal)),
+            };
+            let Some(lost) = lost else { continue };
+            match section.size().filter(|size| !self.counts.contains(&size.count)) {
+                Some(Size { count, scale }) => {
+                    let lost = lost.ranges().map(|entries| scale.items_of(entries));
+                    match losses.iter_mut().find(|loss| loss.0 == count) {
+                        Some((_, items)) => *items = items.with(lost),
+                        None => losses.push((count, Items::default().with(lost))),
                     }
-                    // These entries go in place of those at the positions of the dropped items.
-                    None => {
-                        let entries = match section.is_run() {
-                            true => Entries::Lines,
-                            false => Entries::Words(section.last_column()),
-                        };
-                        dimension
-                            .lists
-                            .retain(|it| it.lines != section.lines || it.entries != entries);
-                        List::new(section.lines.clone(), entries).drop(self.text, &lost, draft);
-                    }
+                }
+                // These entries go in place of those at the positions of the dropped items.
+                None => {
+                    let entries = match section.is_run() {
+                        true => Entries::Lines,
+                        false => Entries::Words(section.last_column()),
+                    };
+                    dimension.lists.retain(|it| it.lines != section.lines || it.entries != entries);
+                    List::new(section.lines.clone(), entries).drop(self.text, &lost, draft);
                 }
             }
         }
@@ -141,10 +140,8 @@ impl Renumbering<'_> {
     fn loses_entries(&self, index: usize) -> bool {
         let is_subset = !self.section(index).is_run() && self.first_owner(index).is_none();
         match self.dangling {
-            Dangling::Moves => false,
-            Dangling::Goes => self.is_in_list(index),
             Dangling::Merges(graph) if graph == index => self.has_pairs(index),
-            Dangling::Merges(_) => self.is_in_list(index) && is_subset,
+            dangling => self.is_in_list(index) && (is_subset || dangling == Dangling::Goes),
         }
     }
 
@@ -169,7 +166,7 @@ impl Renumbering<'_> {
     }
 
     /// Calls `visit` with the entry and the ends of each edge of the graph in the `index`th section.
-    /// An edge is a pair on a line, or else an entry's own item and one that it refers to.
+    /// An edge joins an entry's own item to one that it refers to, or else neighbours on a line.
     fn for_each_edge(&self, index: usize, mut visit: impl FnMut(usize, usize, usize)) {
         if let Some(first) = self.first_owner(index).filter(|_| !self.has_pairs(index)) {
             for Reference { entry, item, .. } in self.all_references(index) {
@@ -178,10 +175,12 @@ impl Renumbering<'_> {
             return;
         }
         for (entry, line) in self.section(index).lines.clone().enumerate() {
-            let mut ends = self.references(index, line);
-            if let (Some(a), Some(b)) = (ends.next(), ends.next()) {
+            // A third number is more likely a weight, unless the line is a list, such as a route.
+            let most = if self.is_ragged(index) { usize::MAX } else { 2 };
+            self.references(index, line).take(most).reduce(|a, b| {
                 visit(entry, a.item, b.item);
-            }
+                b
+            });
         }
     }
 
@@ -258,11 +257,12 @@ impl Renumbering<'_> {
         lost
     }
 
-    /// Drops dangling references from a section with a list on each line. If those are adjacency
-    /// lists, an item takes over the neighbours of those that are merged into it.
-    fn rewrite_ragged(&self, index: usize, removal: &Removal, draft: &mut Draft) {
-        let section = self.section(index);
-        let owner = self.first_owner(index).filter(|_| self.dangling == Dangling::Merges(index));
+    /// Drops dangling references from a section with a list on each line. Returns the lines whose
+    /// lists are then too short to mean anything, unless there has to be a line for each item.
+    fn rewrite_ragged(&self, index: usize, removal: &Removal, draft: &mut Draft) -> Option<Items> {
+        let (section, is_graph) = (self.section(index), self.dangling == Dangling::Merges(index));
+        let owner = self.first_owner(index).filter(|_| is_graph);
+        // In adjacency lists, an item takes over the neighbours of those that are merged into it.
         let mut edges = Vec::new();
         if owner.is_some() {
             self.for_each_edge(index, |_, a, b| {
@@ -273,20 +273,24 @@ impl Renumbering<'_> {
             edges.dedup();
         }
         let mut edges = edges.into_iter().map(|edge| edge.map(|it| it as usize)).peekable();
+        let mut lost = Items::default();
         for (entry, line) in section.lines.clone().enumerate() {
-            let list: Range<usize> = section.column(self.text, line, section.last_column());
+            let list = section.column(self.text, line, section.last_column());
             let (mut length, mut last_dropped) = (list.len(), None);
+            let mut seen = FxHashSet::default();
             for Reference { word, item, .. } in self.references(index, line) {
-                if list.contains(&word) && (owner.is_some() || removal.gone.contains(item)) {
+                let item = removal.target(item);
+                let is_double = |seen: &mut FxHashSet<_>| is_graph && !seen.insert(item);
+                if list.contains(&word)
+                    && (owner.is_some() || removal.gone.contains(item) || is_double(&mut seen))
+                {
                     (draft.dropped_words[word], last_dropped) = (true, Some(word));
                     length -= 1;
                 }
             }
             // The new neighbours take the place of one of the old ones.
-            let mut neighbours = String::new();
-            while let Some([_, to]) =
-                edges.next_if(|edge| Some(edge[0]) == owner.map(|it| it + entry))
-            {
+            let (own, mut neighbours) = (owner.map(|first| first + entry), String::new());
+            while let Some([_, to]) = edges.next_if(|edge| Some(edge[0]) == own) {
                 neighbours += &format!(" {}", self.new_number(to, removal));
                 length += 1;
             }
@@ -297,6 +301,10 @@ impl Renumbering<'_> {
             if list.start > self.text.words_of(line).start {
                 draft.set(list.start - 1, length);
             }
+            if length < list.len().min(if is_graph { 2 } else { 1 }) {
+                lost.push(entry..entry + 1);
+            }
         }
+        self.first_owner(index).is_none().then_some(lost)
     }
 }

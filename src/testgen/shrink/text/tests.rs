@@ -459,7 +459,7 @@ fn counted_cases(input: &mut Input) -> Option<bool> {
 
 #[test]
 fn several_cases() {
-    check(&format!("40\n{}", graph_cases(40)), 30, counted_cases);
+    check(&format!("40\n{}", graph_cases(40)), 34, counted_cases);
 }
 
 #[test]
