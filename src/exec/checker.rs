@@ -102,8 +102,10 @@ impl Checker {
             // testlib's `_pc` exits with the share that it gives, which may be any status.
             _ if response.is_partial() => true,
             Some(0 | ICPC_ACCEPTED) if response.score().is_some_and(|score| score < 1.0) => {
-                // A checker may print a number for other reasons, but then also for the right output.
+                // A checker may print a number for other reasons. It then does so for the right output
+                // too, and rejects nonsense by its exit status.
                 self.ask(right)?.score() == Some(1.0)
+                    || self.ask(question.about(NONSENSE)).is_ok_and(|it| it.status() == Some(0))
             }
             Some(0 | ICPC_ACCEPTED) => false,
             // An interpreter also exits with 1 or 2 when the script is broken. If the checker crashes

@@ -115,10 +115,6 @@ impl<'a> Climb<'a> {
     pub(super) fn measure_finalists(&self) -> Result<Option<(Cases, Cost, Cost)>> {
         let population = std::mem::take(&mut *self.population.lock());
         let Some(generated) = &population.slowest_generated else { return Ok(None) };
-        if deadline::is_cut_short() {
-            let slowest = population.members().first().unwrap_or(generated);
-            return Ok(Some((slowest.input.as_ref().clone(), slowest.cost, generated.cost)));
-        }
         let mut finalists = Vec::new();
         for candidate in
             std::iter::once(generated).chain(population.members().iter().take(FINALISTS))
@@ -131,8 +127,12 @@ impl<'a> Climb<'a> {
                 break;
             }
             let (input, cost) = &mut finalists[turn % count];
-            *cost =
-                self.measure(&mut meter, input, false)?.into_iter().chain(*cost).reduce(Cost::min);
+            let measured = self.measure(&mut meter, input, false);
+            if deadline::is_cut_short() {
+                let slowest = population.members().first().unwrap_or(generated);
+                return Ok(Some((slowest.input.as_ref().clone(), slowest.cost, generated.cost)));
+            }
+            *cost = measured?.into_iter().chain(*cost).reduce(Cost::min);
         }
         let generated = finalists.first().and_then(|(_, cost)| *cost);
         let measured = finalists.into_iter().filter_map(|(input, cost)| Some((input, cost?)));

@@ -160,7 +160,8 @@ fn time_solver(
             }
         });
     if let Err(NoAnswer::TimeUp) = timing {
-        deadline::check()?;
+        // The final measurements have no deadline that an interruption could end.
+        if deadline::is_cut_short() { Err(TimeUp) } else { deadline::check() }?;
     }
     Ok(timing)
 }

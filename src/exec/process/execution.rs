@@ -85,7 +85,10 @@ impl Execution {
     /// that is only just over the limit would pass on another day.
     pub(crate) fn is_clearly_too_slow(&self, limits: ResourceLimits) -> bool {
         let own_time = self.time(limits.clock).min(self.wall.saturating_sub(self.waited));
-        own_time.max(self.cpu).as_secs_f64() >= 1.49 * limits.time.as_secs_f64()
+        // By the CPU clock, a time-out within the limit is that of a program that hangs asleep.
+        let is_blocked = limits.clock == Clock::Cpu && self.cpu <= limits.time;
+        is_blocked && self.exit_reason == ExitReason::TimeLimit
+            || own_time.max(self.cpu).as_secs_f64() >= 1.49 * limits.time.as_secs_f64()
     }
 }
 
