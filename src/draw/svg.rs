@@ -73,6 +73,7 @@ pub(crate) struct EmbeddedPicture {
     pub(crate) legend: Vec<(String, &'static str)>,
     pub(crate) notes: Vec<String>,
 }
+
 struct Piece {
     x: f64,
     y: f64,

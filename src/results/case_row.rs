@@ -89,6 +89,7 @@ impl CaseRow {
         self.size.is_some_and(|it| it != (grid.width() as u64, grid.height() as u64))
             || self.targets.is_some_and(|it| it != grid.target_count() as u64)
     }
+
     /// Whether two rows have the same answer or, where there is none, the same status.
     pub(crate) fn has_same_result(&self, other: &Self) -> bool {
         match (self.is_answered, other.is_answered) {

@@ -22,6 +22,7 @@ use crate::support::units::{counted, lossless};
 const MAX_ROW_BYTES: u64 = 16 << 20;
 /// It is added below the last line. Only a cell whose quote never closes can swallow it.
 const END_MARK: &[u8] = b"\0the end\0";
+
 /// A CSV that is read row by row.
 pub(crate) struct CsvReader {
     name: String,

@@ -102,6 +102,7 @@ impl Checkpoint {
     pub(super) fn has_sum(&self, done: &[u128]) -> bool {
         hex(sum(done)) == self.hash
     }
+
     /// Whether the files still hold the bytes that this checkpoint describes. `done` has the
     /// present hashes of the run's inputs that were read completely.
     pub(super) fn matches(&self, done: &[u128], inputs: &[Input], hashing: Hashing) -> bool {
@@ -134,10 +135,10 @@ pub(super) fn hash_inputs(
 }
 
 /// One hash of the names of all inputs, in their order.
-pub(super) fn hash_paths(inputs: &[Input]) -> String {
+pub(super) fn hash_names(names: impl IntoIterator<Item: AsRef<str>>) -> String {
     let mut hash = XxHash3_128::new();
-    for input in inputs {
-        hash.write(input.name().as_bytes());
+    for name in names {
+        hash.write(name.as_ref().as_bytes());
         hash.write(b"\0");
     }
     hex(hash.finish_128())

@@ -10,7 +10,7 @@ use rawzip::{FileReader, RangeReader};
 
 use super::bench_csv::{SampleColumns, SampleRow};
 use super::case_row::{CaseColumns, CaseRow};
-use super::fingerprint::hash_inputs;
+use super::fingerprint::{hash_inputs, hash_names};
 use super::kind::CsvKind;
 use super::run_file::RunFile;
 use super::{CsvReader, Row};
@@ -35,6 +35,9 @@ pub(crate) struct ResultCsv {
 }
 
 impl ResultCsv {
+    /// A corpus of up to this size is worth reading just to see that it is unchanged.
+    pub(crate) const QUICKLY_HASHED: u64 = 256 << 20;
+
     /// Opens `path`, or standard input for `-`, and finds out which command wrote it.
     pub(crate) fn open(path: &Path) -> Result<Self> {
         let mut csv = Self::of_any_kind(path)?;
@@ -86,17 +89,18 @@ impl ResultCsv {
     pub(crate) fn has_same_inputs_in(&self, folder: &Path, max_bytes: u64) -> Option<bool> {
         let run = self.summary().filter(|run| run.shard.count == 1)?;
         let (checkpoint, mut csv) = (run.checkpoint.as_ref()?, self.reader().ok()?);
-        let (column, mut paths) = (csv.column("file").ok()?, Vec::new());
+        let (column, mut names) = (csv.column("file").ok()?, Vec::new());
         while let Some(row) = csv.next_row() {
-            let path = folder.join(&*row.ok()?.text(column));
-            paths.extend((paths.last() != Some(&path)).then_some(path));
+            let name = row.ok()?.text(column).into_owned();
+            names.extend((names.last() != Some(&name)).then_some(name));
         }
-        let inputs = Corpus::find_with(
-            paths.get(..checkpoint.inputs)?,
-            &Filter::default(),
-            Recognition::ByName,
-        )
-        .inputs;
+        // The hashes depend on the order of the inputs, which is lost if the rows were sorted.
+        if run.finished && run.paths != Some(hash_names(&names)) {
+            return None;
+        }
+        let paths: Vec<_> =
+            names.get(..checkpoint.inputs)?.iter().map(|it| folder.join(it)).collect();
+        let inputs = Corpus::find_with(&paths, &Filter::default(), Recognition::ByName).inputs;
         let size = inputs.iter().try_fold(0, |sum: u64, input| sum.checked_add(input.size()?))?;
         let (all, hashing) = (
             Vec::from_iter(0..inputs.len()),

@@ -7,7 +7,7 @@ use std::{fs, io};
 use anyhow::{Context, Result, bail, ensure};
 use serde::{Deserialize, Serialize};
 
-use super::fingerprint::{Checkpoint, FileHash, RowsSoFar, WatchedFile, hash_paths};
+use super::fingerprint::{Checkpoint, FileHash, RowsSoFar, WatchedFile, hash_names};
 use super::kind::CsvKind;
 use super::output::Output;
 use super::shard::{Selection, Shard};
@@ -82,7 +82,7 @@ impl RunFile {
             files: files.iter().map(WatchedFile::entry).collect(),
             shard: plan.shard,
             inputs: plan.corpus.inputs.len(),
-            paths: Some(hash_paths(&plan.corpus.inputs)),
+            paths: Some(hash_names(plan.corpus.inputs.iter().map(|input| input.name()))),
             split: selection.split.clone(),
             rows_per_input: match plan.rows_per_input {
                 RowsPerInput::OnePerCase { .. } => None,
@@ -97,6 +97,7 @@ impl RunFile {
             notes: RunNotes::default(),
         }
     }
+
     pub(crate) fn path(csv: &Path) -> PathBuf {
         let mut path = csv.as_os_str().to_owned();
         path.push(".json");
@@ -149,6 +150,7 @@ impl RunFile {
     pub(crate) fn is_raw(&self) -> bool {
         self.option("raw").is_some()
     }
+
     /// Whether the hashes cover the answer files too.
     pub(crate) fn reads_answers(&self) -> bool {
         self.command == CsvKind::Judge.command() || self.option("check").is_some()
@@ -164,6 +166,7 @@ impl RunFile {
         // Format 1 hashed the paths too, which may be spelled in another way.
         self.reads_answers() == other.reads_answers() && differ(FORMAT)
     }
+
     /// The value that the run had for `--name`, which is empty for a flag.
     pub(crate) fn option(&self, name: &str) -> Option<&str> {
         self.options.get(name).map(String::as_str)
@@ -175,6 +178,7 @@ impl RunFile {
             && (self.shard.count, self.inputs) == (other.shard.count, other.inputs)
             && self.options == other.options
     }
+
     pub(crate) fn text(&self) -> io::Result<Vec<u8>> {
         let mut text = serde_json::to_vec_pretty(self)?;
         text.push(b'\n');

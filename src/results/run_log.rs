@@ -104,6 +104,7 @@ impl<'a> RunLog<'a> {
             run_file.save()
         })?
     }
+
     /// Whether the rows end up in a file, from which a later run may go on.
     pub(crate) fn is_kept(&self) -> bool {
         leads_to_file(self.path)

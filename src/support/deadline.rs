@@ -22,6 +22,7 @@ pub(crate) fn cut_short() {
 pub(crate) fn is_cut_short() -> bool {
     IS_CUT_SHORT.load(Ordering::Relaxed)
 }
+
 /// The deadline has passed, so the work was given up.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("ran out of time")]

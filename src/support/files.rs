@@ -38,6 +38,7 @@ pub(crate) fn is_named_by(file: &File, path: &Path) -> bool {
             fs::metadata(path).is_ok_and(|found| FileId::from_metadata(&found) == open)
         })
     }
+
     #[cfg(not(unix))]
     {
         let _ = (file, path);
@@ -83,6 +84,7 @@ pub(crate) fn allow_open_files(count: usize) {
         // If this is refused, opening a file says so.
         let _ = setrlimit(Resource::Nofile, Rlimit { current, ..limit });
     }
+
     #[cfg(not(unix))]
     let _ = count;
 }
@@ -95,6 +97,7 @@ pub(crate) fn close(file: File) -> io::Result<()> {
     if unsafe { libc::close(std::os::fd::IntoRawFd::into_raw_fd(file)) } != 0 {
         return Err(io::Error::last_os_error());
     }
+
     #[cfg(not(unix))]
     drop(file);
     Ok(())

@@ -88,6 +88,7 @@ pub(crate) fn prefer_huge_pages<T>(table: &mut Vec<T>) {
         let _ =
             unsafe { rustix::mm::madvise(first_page, length, rustix::mm::Advice::LinuxHugepage) };
     }
+
     #[cfg(not(target_os = "linux"))]
     let _ = (table, HUGE);
 }
@@ -102,6 +103,7 @@ pub(crate) fn prefetch<T>(item: &T) {
         use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
         _mm_prefetch::<_MM_HINT_T0>(std::ptr::from_ref(item).cast());
     }
+
     #[cfg(not(target_arch = "x86_64"))]
     let _ = item;
 }

@@ -237,6 +237,7 @@ impl Args {
         }
         Ok(())
     }
+
     fn generate(&self, tasks: &[Arc<Task>], console: &Console) -> Result<Vec<Workload>> {
         let plan = GenerationPlan {
             shape: self.shape_args.shape(),

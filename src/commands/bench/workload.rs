@@ -139,6 +139,7 @@ impl GenerationPlan<'_> {
         ensure!(!workloads.is_empty(), complaints.join("; and "));
         Ok(workloads)
     }
+
     pub(super) fn workloads(&self, task: &Arc<Task>) -> Result<Vec<Workload>> {
         let workload = |shape: Shape| {
             let generator = CaseGenerator::new(task, &shape, self.seed)?.within_memory();

@@ -160,6 +160,7 @@ fn inputs_differ(old: &CaseRow, new: &CaseRow) -> bool {
     let (sizes, targets) = (old.size.zip(new.size), old.targets.zip(new.targets));
     sizes.is_some_and(|(old, new)| old != new) || targets.is_some_and(|(old, new)| old != new)
 }
+
 /// The times of two rows of one case, if both got it right.
 pub(super) fn comparable_times(old: &CaseRow, new: &CaseRow) -> Option<(u64, u64)> {
     let are_right = !old.status.is_failure() && !new.status.is_failure();

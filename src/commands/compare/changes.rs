@@ -12,6 +12,7 @@ use crate::results::{NotTimed, StopReason};
 use crate::support::units::{factor, nanoseconds, percent_change};
 
 const CHANGE_HEADINGS: [&str; 7] = ["workload", "contestant", "old", "new", "ratio", "change", ""];
+
 /// One contestant on one workload, in two runs.
 pub(crate) struct Change {
     pub(crate) problem: String,

@@ -109,6 +109,7 @@ impl RunComparison {
             Self::Benchmarks(changes) => changes.iter().any(|it| it.kind() == ChangeKind::Differs),
         }
     }
+
     /// Whether a result differs, or something in the old run is missing from the new one.
     fn has_differences(&self) -> bool {
         self.has_other_results()

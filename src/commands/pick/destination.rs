@@ -107,6 +107,7 @@ struct TakenNames {
     count: u64,
     by_hash: HashMap<u128, u64>,
 }
+
 impl<'a> CaseFolder<'a> {
     pub(super) fn new(
         path: &'a Path,

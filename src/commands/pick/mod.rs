@@ -6,7 +6,7 @@
 mod destination;
 mod selection;
 
-use std::cell::OnceCell;
+use std::borrow::Cow;
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
@@ -51,6 +51,10 @@ pub(super) struct Args {
     #[arg(requires = "results", conflicts_with = "paths")]
     slowest: Option<u64>,
 
+    /// Copy whole files of any problem; a CSV of `judge --raw` that has its run file implies this
+    #[arg(long, conflicts_with_all = ["problem", "reference", "case"])]
+    raw: bool,
+
     /// Keep only the first of identical cases
     #[arg(long)]
     unique: bool,
@@ -74,7 +78,8 @@ pub(super) fn run(args: &Args, context @ Context { console, .. }: &Context) -> R
     let out = args.out.as_deref().filter(|folder| !is_standard_stream(folder));
     ensure!(out.is_some() || !args.with_answers, "--with-answers needs --out to be a folder");
     let results = args.results.as_deref().map(ResultCsv::of_any_kind).transpose()?;
-    let is_raw = results.as_ref().and_then(ResultCsv::summary).is_some_and(RunFile::is_raw);
+    let is_raw =
+        args.raw || results.as_ref().and_then(ResultCsv::summary).is_some_and(RunFile::is_raw);
     let source = args.input_args.problem.as_ref().or(is_raw.then_some(&TaskSource::Raw));
     let task = context.task(source, Some(&args.tools), None)?;
     if args.with_answers && task.format.has_cases() {
@@ -104,22 +109,11 @@ pub(super) fn run(args: &Args, context @ Context { console, .. }: &Context) -> R
     let shows_bar = out.is_some() || !console.shares_terminal_with_results();
     let bar = shows_bar
         .then(|| console.progress(Some(sources.corpus.inputs.len() as u64), Unit::Items("files")));
-    let (mut max_cases, same_inputs) = (0, OnceCell::new());
-    for (input, wanted) in sources.iter() {
-        // A copy of a file is newer too, so the run file has the last word if it can tell.
-        if let Some(csv) = results.as_ref().filter(|csv| csv.is_older_than(input)) {
-            let (name, results) = (input.name(), &csv.name);
-            match same_inputs.get_or_init(|| csv.has_same_inputs_in(Path::new(""), u64::MAX)) {
-                Some(true) => {}
-                Some(false) => {
-                    console.error(format_args!("{name} seems to have changed since the run of {results}, so nothing is picked from it"));
-                    continue;
-                }
-                None => console.warn(format_args!(
-                    "{name} is newer than {results}, and may have changed since"
-                )),
-            }
-        }
+    let inputs = &sources.corpus.inputs;
+    let changed =
+        results.as_ref().map(|csv| changed_inputs(csv, inputs, console)).unwrap_or_default();
+    let mut max_cases = 0;
+    for (input, wanted) in sources.iter().filter(|(input, _)| !changed.contains(&input.name())) {
         max_cases = max_cases.max(picker.pick_from(input, wanted, args.results.is_some())?);
         bar.inspect(|bar| bar.inc(1));
     }
@@ -131,6 +125,38 @@ pub(super) fn run(args: &Args, context @ Context { console, .. }: &Context) -> R
     picker.counts.summarise(console, out, results.and_then(|csv| csv.shortfall()));
     console.mention_passed_over(&sources.corpus);
     Ok(Exit::Success)
+}
+
+/// The names of the `inputs` that are no longer those of the run of `csv`. It reports them, and warns
+/// where it cannot be sure.
+fn changed_inputs<'a>(
+    csv: &ResultCsv,
+    inputs: &'a [Input],
+    console: &Console,
+) -> HashSet<Cow<'a, str>> {
+    let newer = inputs.iter().filter(|input| csv.is_older_than(input)).map(Input::name);
+    let (newer, results) = (Vec::from_iter(newer), &csv.name);
+    // A copy of a file is newer too, and a file that was moved into its place need not be. So the run
+    // file has the last word, though it can tell only of the corpus as a whole.
+    let max_bytes = if newer.is_empty() { ResultCsv::QUICKLY_HASHED } else { u64::MAX };
+    match csv.has_same_inputs_in(Path::new(""), max_bytes) {
+        Some(true) => {}
+        Some(false) if newer.is_empty() => console
+            .warn(format_args!("some input or answer file has changed since the run of {results}")),
+        Some(false) => {
+            for name in &newer {
+                console.error(format_args!(
+                    "{name} seems to have changed since the run of {results}, so nothing is picked from it"
+                ));
+            }
+            return HashSet::from_iter(newer);
+        }
+        None => newer.iter().for_each(|name| {
+            console
+                .warn(format_args!("{name} is newer than {results}, and may have changed since"));
+        }),
+    }
+    HashSet::new()
 }
 
 struct Picker<'a> {

@@ -13,7 +13,9 @@ use crate::input::corpus::{Corpus, Input};
 use crate::results::{CaseColumns, CaseRow, ResultCsv};
 use crate::task::InputFormat;
 
+/// So many rows of each file are held against its cases.
 const MAX_KEPT_ROWS: usize = 4;
+
 /// The files to pick from, each with its wanted cases.
 pub(crate) struct Sources {
     pub(super) corpus: Arc<Corpus>,

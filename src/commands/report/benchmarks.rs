@@ -123,6 +123,7 @@ fn speed_sentence(
     );
     Some(format!("{sentence}, in the geometric mean of {count}."))
 }
+
 fn rows_omission(rows: usize) -> Option<String> {
     (rows > 0).then(|| format!("Left out: {} of the table.", counted(rows as u64, "row")))
 }

@@ -24,8 +24,6 @@ const ATTEMPTS_OF_EACH: usize = 24;
 const TIME_FOR_ONE: Duration = Duration::from_secs(1);
 const TIME_FOR_ALL: Duration = Duration::from_secs(4);
 
-/// A larger corpus is not read to see whether it is unchanged.
-const MAX_HASHED_BYTES: u64 = 256 << 20;
 /// A larger grid is drawn in blocks of several cells.
 const MAX_BLOCKS_PER_SIDE: usize = 200;
 
@@ -97,35 +95,42 @@ pub(super) fn pictures<'a>(
     (pictures, missing)
 }
 
-/// Where the relative paths of `csv` may start, and whether its run file vouches for that.
-fn folders_of(csv: &ResultCsv) -> Vec<(PathBuf, bool)> {
+/// Where the relative paths of `csv` may start. With each is whether it holds the very corpus of the
+/// run, if the run file can tell.
+fn folders_of(csv: &ResultCsv) -> Vec<(PathBuf, Option<bool>)> {
     let mut folders = vec![csv.path.parent().unwrap_or(Path::new("")).to_owned(), PathBuf::new()];
     folders.dedup();
-    let verdicts = folders
-        .into_iter()
-        .map(|folder| (csv.has_same_inputs_in(&folder, MAX_HASHED_BYTES), folder));
-    let verdicts: Vec<_> = verdicts.collect();
-    match verdicts.iter().find(|(is_same, _)| *is_same == Some(true)) {
-        Some((_, folder)) => vec![(folder.clone(), true)],
-        None => verdicts.into_iter().map(|(_, folder)| (folder, false)).collect(),
+    let mut guesses = Vec::new();
+    for folder in folders {
+        match csv.has_same_inputs_in(&folder, ResultCsv::QUICKLY_HASHED) {
+            Some(true) => return vec![(folder, Some(true))],
+            is_same => guesses.push((folder, is_same)),
+        }
     }
+    guesses
 }
 
 /// `None` unless the input is still there and, as far as can be told, as it was in the run.
 fn draw(
     case: &ListedCase,
     csv: &ResultCsv,
-    folders: &[(PathBuf, bool)],
+    folders: &[(PathBuf, Option<bool>)],
     id_prefix: &str,
 ) -> Option<EmbeddedPicture> {
     let row = &case.row;
-    // A row of `judge` says nothing of its grid, so a guess is trusted only beside the CSV.
+    // A row of `judge` says nothing of its grid, so a guess is trusted only beside the CSV, and only if
+    // the run file does not speak against it.
     let guesses =
         if row.size.is_some() || Path::new(&row.file).is_absolute() { folders.len() } else { 1 };
-    let (problem, grid) = folders.iter().take(guesses).find_map(|(folder, is_certain)| {
+    let (problem, grid) = folders.iter().take(guesses).find_map(|(folder, is_same)| {
         let path = Some(folder.join(&row.file)).filter(|path| !path.is_dir())?;
         let [input] = Corpus::find(&[path], &Filter::default()).inputs.try_into().ok()?;
-        let is_unchanged = !input.is_stream() && (*is_certain || !csv.is_older_than(&input));
+        let is_unchanged = match is_same {
+            _ if input.is_stream() => false,
+            Some(true) => true,
+            Some(false) if row.size.is_none() => false,
+            _ => !csv.is_older_than(&input),
+        };
         is_unchanged.then(|| read_case(&input, row))?.filter(|(_, grid)| !row.contradicts(grid))
     })?;
     let picture = Picture::of(problem, &grid).ok()?;

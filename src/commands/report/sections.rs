@@ -101,10 +101,12 @@ impl Labelled<'_> {
             }
             let run = self.sources[series.sources[0]].csv.summary();
             let names = run.and_then(|run| run.notes.mistakes.get(&series.contestant));
-            let known = Problem::all().flat_map(|problem| problem.rules().mistakes());
-            for Mistake { name, about, .. } in known
-                .filter(|it| names.is_some_and(|names| names.iter().any(|name| name == it.name)))
-            {
+            // Two problems may have a mistake of the same name, and then it means the same.
+            let known = |name: &String| {
+                let mut all = Problem::all().flat_map(|problem| problem.rules().mistakes());
+                all.find(|mistake| mistake.name == name)
+            };
+            for Mistake { name, about, .. } in names.into_iter().flatten().filter_map(known) {
                 sentences.push(format!(
                     "The outputs of {label} match the known mistake {name}: it {about}."
                 ));
@@ -112,6 +114,7 @@ impl Labelled<'_> {
         }
         sentences
     }
+
     fn overview_row(&self, index: usize) -> Vec<Cell> {
         let (series, label) = (&self.group.series[index], &self.labels[index]);
         let mut name = Cell::series(index, label);

@@ -18,6 +18,7 @@ const FOLDER_PAIRS: [[&str; 2]; 2] = [["input", "output"], ["in", "out"]];
 /// Each pair is a part of an input's name, and what its answer has there. `/` is the name's start.
 const NAME_PAIRS: [[&str; 2]; 4] =
     [["/input", "/output"], ["/I.", "/O."], [".in.", ".out."], [".in.", ".ans."]];
+
 /// Tells whether there is a file or a folder at a path, on the disk or in an archive.
 pub(super) type Exists<'a> = &'a dyn Fn(&Path) -> bool;
 
@@ -96,11 +97,16 @@ fn plain_answer_names(path: &Path) -> impl Iterator<Item = PathBuf> {
         let stem = stem(input);
         let is_capitals =
             input.extension().is_some_and(|extension| extension == "IN" || extension == "INP");
+        // Stored corpora have `maze.inp.ans` too.
+        let unreplaced = has_extension(input, "inp").then(|| input.to_owned());
         ANSWER_EXTENSIONS
             .into_iter()
             .chain(ANSWER_CAPITALS.into_iter().filter(move |_| is_capitals))
             .map(move |answer| stem.with_added_extension(answer))
             .chain(renamed(input, 0).collect::<Vec<_>>())
+            .chain(unreplaced.into_iter().flat_map(|whole| {
+                ANSWER_EXTENSIONS.map(|answer| whole.with_added_extension(answer))
+            }))
     };
     let elsewhere = swapped.into_iter().flat_map(move |input| {
         // `in/1.txt` has `out/1.txt`, but a `.in` file is never an answer.
@@ -118,6 +124,7 @@ fn renamed(path: &Path, side: usize) -> impl Iterator<Item = PathBuf> {
         Some(path.with_file_name(&format!("{before}{}{after}", pair[1 - side])[1..]))
     })
 }
+
 /// The name under which gridmill writes the answer of the input at `path`.
 pub(super) fn written_answer(path: &Path) -> PathBuf {
     test_stem(path).with_added_extension("ans")

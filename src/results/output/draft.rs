@@ -63,6 +63,7 @@ impl Draft {
     pub(super) fn confirm(&self) -> io::Result<()> {
         close(self.file.try_clone()?)
     }
+
     /// Gives the draft the output's name.
     pub(super) fn publish(mut self) -> io::Result<()> {
         let mut drafts = DRAFTS.lock();

@@ -175,6 +175,7 @@ impl OutputGuard {
         let tried = tempfile::tempfile_in(existing.unwrap_or(Path::new(".")));
         tried.map(drop).map_err(|error| write_failure(folder, &error.kind().into()))
     }
+
     /// Saves `NAME.in` and `NAME.ans` in `folder`, which is created if need be.
     ///
     /// A different test that has these names becomes `NAME-1`, `NAME-2` and so on. If this run

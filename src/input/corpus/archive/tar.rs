@@ -37,7 +37,9 @@ const MAX_METADATA: u64 = 16 << 20;
 /// Up to this size the scratch file is kept in memory.
 const IN_MEMORY: usize = 4 << 20;
 
+/// How many archives stay unpacked.
 const KEPT_UNPACKED: usize = 4;
+
 /// A member whose bytes are still being written.
 #[derive(Clone)]
 enum Unpacked {
