@@ -102,7 +102,7 @@ check("every chart has marks and labels", async (page) => {
 });
 
 check("failures come first", async (page) => {
-  assert.match(await page.locator("h1").innerText(), /^8 of 1,203 cases failed\nNot everything is covered: 1 file had bad/);
+  assert.match(await page.locator("h1").innerText(), /^8 of 1,203 results failed\nNot everything is covered: 1 file had bad/);
   assert.equal(await page.locator("h2").first().textContent(), "Failures");
   const outcomes = (await column(page, "Outcome")).slice(5, 9);
   assert.deepEqual(outcomes, ["wrong answer", "invalid input", "time limit", "solved"]);
@@ -179,6 +179,11 @@ check(
     const scatter = page.locator("figure", { hasText: "mine against auto" });
     assert.equal(await scatter.locator("circle:visible").count(), 18);
     assert.equal(await page.locator(".picture .route:visible").count(), 4);
+    const picture = page.locator(".picture").first();
+    assert.match(await picture.locator("h3").innerText(), /^bomb-man, 20x20 with 7 crates/);
+    assert.equal(await picture.locator(".legend li").first().innerText(), "start");
+    assert(await picture.locator(".legend .mark").first().isVisible());
+    assert.match(await picture.locator(".steps li").first().innerText(), /place bomb 1/);
 
     await page.locator("#cases .show").first().click();
     const command = await page.evaluate(() => String(getSelection()));
@@ -191,14 +196,16 @@ check(
 check(
   "programs are told apart, benchmark runs stand side by side, and a sweep is one chart",
   async (page) => {
-    assert.match(await page.locator("h1").innerText(), /^30 of 90 cases failed; 2 failures in the benchmark/);
+    assert.match(await page.locator("h1").innerText(), /^30 of 90 runs failed; 2 failures in the benchmark/);
     /** @param {string} title @param {string} column */
     const cells = (title, column) =>
       page.locator("section", { hasText: title }).first().locator(`[data-title="${column}"] span`).allTextContents();
     const [crash, alice, bob] = await cells("Wall time and peak memory", "Program");
     assert.match(`${crash} ${alice} ${bob}`, /^.\/crash .\/solution · alice.* .\/solution · bob/);
     assert.match((await cells("Wall time and peak memory", "Ratio")).join(), /^–,–,[23]\.\d\dx$/);
-    assert.deepEqual((await cells("before.csv against after.csv", "Ratio")).slice(0, 2), ["3.00x", "1.00×"]);
+    assert.deepEqual((await cells("before.csv against after.csv", "Ratio")).slice(0, 2), ["3.00x", "1.00x"]);
+    assert.deepEqual((await cells("before.csv against after.csv", "Change")).slice(0, 2), ["+200%", "+0%"]);
+    assert(await page.getByText("before.csv is 1.73x as fast as after.csv").isVisible());
     const sweeps = page.locator("figure", { hasText: "noise: time against size" });
     assert.equal(await sweeps.count(), 2);
     assert.deepEqual(await sweeps.first().locator(".legend li").allTextContents(), ["auto", "./mine"]);

@@ -1,6 +1,6 @@
 //! `bench`. No test here depends on how long anything takes.
 
-use crate::support::{Folder, MINE, column, rows};
+use crate::support::{Folder, MINE, Run, column, rows};
 
 const SMALL: &str = "bench bomb-man --family open --size 5x5 --time 1m";
 const HEADER: &str = "problem,workload,contestant,round,cases,parse_ns,solve_ns";
@@ -42,6 +42,25 @@ fn a_path_is_a_workload_for_each_of_its_problems() {
 }
 
 #[test]
+fn each_named_solver_is_timed_on_the_problems_that_have_it() {
+    let folder = Folder::with_samples();
+    let bench = |options: &str| folder.run(&format!("bench {options} --time 1m --csv -"));
+    let timed = |run: Run| {
+        let firsts = run.exits(0).rows().into_iter().filter(|row| row["round"] == "1");
+        Vec::from_iter(firsts.map(|row| format!("{} {}", row["problem"], row["contestant"])))
+    };
+    for workloads in ["samples", "--family open --size 5x5"] {
+        let run = bench(&format!("{workloads} --solver dijkstra,bfs"));
+        assert_eq!(timed(run), ["bomb-man dijkstra", "crafting-mines bfs"]);
+    }
+    let run =
+        bench("samples --solver dijkstra,held-karp").says("crafting-mines, samples is left out");
+    assert_eq!(timed(run), ["bomb-man dijkstra", "bomb-man held-karp"]);
+    bench("samples --solver dijkstra").exits(2).says("has no solver 'dijkstra'");
+    bench("samples/bomb-man --solver dijkstra,bfs").exits(2).says("has the solver 'bfs'");
+}
+
+#[test]
 fn a_sweep_has_a_workload_for_each_step() {
     let run = Folder::new()
         .run("bench --problem bomb-man --sweep-size 6,8x4 --sweep-targets 1,3 --time 1m");
@@ -77,7 +96,7 @@ fn a_problems_name_is_a_problem_unless_a_file_has_it() {
     assert!(!run.stdout.contains("crafting-mines"));
     folder.run("bench bomb-man --problem crafting-mines").exits(2).says("contradicts");
     folder.write("bomb-man", MINE[0]);
-    folder.run("bench bomb-man --time 300ms").exits(0).prints("crafting-mines: ");
+    folder.run("bench bomb-man --solver auto --time 1m").exits(0).prints("crafting-mines: ");
     folder.run("bench bomb-man --family open").exits(2).says("cannot be used with the PATH");
 }
 

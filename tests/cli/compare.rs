@@ -123,3 +123,41 @@ fn what_cannot_be_compared_is_trouble() {
     torn.run("compare old.csv absent.csv").exits(2).says("cannot read absent.csv");
     torn.run("compare - -").exits(2).says("only one");
 }
+
+#[test]
+fn cases_without_an_answer_are_not_the_same_and_a_lost_check_differs() {
+    let error = "a.in,1,bomb-man,auto,error,,,,5,5,1,10,1,,too many crates".to_owned();
+    let run =
+        |check| csv(SOLVE, [error.clone(), solved(2, 5, 1).replace("1,,", &format!("1,{check},"))]);
+    let same = folder(&run("pass"), &run("pass")).run("compare old.csv new.csv --csv -").exits(0);
+    let rows = same.says("1 with no answer in either run, 1 with the same answer").rows();
+    assert_eq!(column(&rows, "result"), ["no result in either run", "same"]);
+    let lost = folder(&run("pass"), &run("fail")).run("compare old.csv new.csv").exits(1);
+    lost.prints("5 (check: pass)  5 (check: fail)");
+}
+
+#[test]
+fn runs_of_different_corpora_get_a_warning() {
+    let folder = Folder::new();
+    // The size, the crates and the answer are all the same.
+    for (name, grid) in [("old", "1 2\nYx\n"), ("again", "1 2\nYx\n"), ("new", "1 2\nxY\n")] {
+        folder.write("a.in", grid);
+        folder.run(&format!("solve a.in --csv {name}.csv")).exits(0);
+    }
+    folder.run("compare old.csv again.csv").exits(0).never_says("warning");
+    folder.run("compare old.csv new.csv").exits(0).says("different corpora");
+    // Without a run file, the rows can still show it.
+    let wider = folder.read("old.csv").replace(",2,1,1,", ",3,1,1,");
+    folder.feed("compare old.csv -", wider).exits(0).says("different corpora");
+}
+
+#[test]
+fn a_threshold_that_no_time_was_held_to_is_trouble() {
+    let sample = "walk,maze,auto,1,10,5,5,timed,".to_owned();
+    for (header, row) in
+        [(SOLVE, solved(1, 4, 100)), (JUDGE, "a.in,AC,1,1,1,,./a,".into()), (BENCH, sample)]
+    {
+        let run = folder(header, &csv(header, [row])).run("compare old.csv new.csv --threshold 5%");
+        run.exits(2).says("nothing was held to --threshold");
+    }
+}

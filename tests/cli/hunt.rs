@@ -30,7 +30,7 @@ fn a_request_that_cannot_be_met_says_why() {
 
 #[cfg(any(target_os = "linux", target_os = "macos"))]
 mod programs {
-    use crate::support::Folder;
+    use crate::support::{Folder, Run};
 
     #[test]
     fn a_confirmed_time_out_ends_the_hunt() {
@@ -50,5 +50,48 @@ mod programs {
         );
         run.exits(1).prints("gets WA");
         assert!(folder.read("failure.ans").contains("Blocks: "));
+    }
+
+    #[test]
+    fn a_folder_that_cannot_be_written_is_noticed_before_anything_runs() {
+        let folder = Folder::with(&[("file", "")]);
+        for command in ["hunt", "stress"] {
+            let run =
+                folder.run(&format!("{command} bomb-man --exec 'touch ran' --out file/below"));
+            run.exits(2).says("cannot write file/below");
+        }
+        assert_eq!(folder.files(""), ["file"]);
+    }
+
+    /// Hunts a right program that begins with `script`, in which `$run` counts its runs from 1.
+    fn hunt(script: &str, options: &str) -> (Folder, Run) {
+        let script = format!("echo >> runs; run=$(wc -l < runs); {script}; gridmill solve -q");
+        let folder = Folder::with(&[("s.sh", &script)]);
+        let hunt = "gridmill hunt crafting-mines --exec 'sh s.sh' --size 3x3 --time 4m -j 1";
+        let run = folder.shell(&format!("echo $$ > job; exec {hunt} {options}"));
+        (folder, run)
+    }
+
+    #[test]
+    fn an_interrupted_hunt_saves_the_slowest_input_so_far() {
+        let interrupt = "[ $run -ge 5 ] && kill -INT $(cat job) && exec sleep 400";
+        let (folder, run) = hunt(interrupt, "--time-limit 1m");
+        run.exits(-1).prints("saved as slowest.in").says("interrupted").says("had no turn");
+        folder.run("solve slowest.in --check").exits(0).says("1 pass");
+    }
+
+    #[test]
+    fn a_run_that_only_just_breaks_the_limit_does_not_end_the_hunt() {
+        // It burns CPU time until the system tells it that a second is used up.
+        let burn = "sh -c 'ulimit -S -t 1; trap exit XCPU; while :; do :; done'";
+        let script = format!("[ $run -ge 4 ] && kill -INT $(cat job) && exec sleep 400; {burn}");
+        let (_, run) = hunt(&script, "--clock cpu --time-limit 900ms");
+        // A slow program is not measured twice while other families wait for their turn.
+        run.exits(-1).prints("slowest: ").says("by too little").says("4 from the families");
+    }
+
+    #[test]
+    fn a_program_that_hangs_asleep_is_a_time_out_by_the_cpu_clock_too() {
+        hunt("exec sleep 400", "--clock cpu --time-limit 500ms").1.exits(1).prints("TLE: sh s.sh");
     }
 }

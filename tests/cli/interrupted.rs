@@ -218,3 +218,16 @@ fn two_runs_cannot_write_one_csv() {
     assert!(first.finish().0.success());
     assert_eq!(rows(&folder.read("r.csv")).len(), 3);
 }
+
+/// An SMB mount refuses writes to a file that has a shared lock.
+#[test]
+fn a_draft_is_written_under_an_exclusive_lock() {
+    let folder = Folder::new();
+    fs::create_dir(folder.path("o")).unwrap();
+    let mut running = Running::start(folder.command("solve --answers o"));
+    running.child.stdin.as_mut().unwrap().write_all(cases(3000).as_bytes()).unwrap();
+    let draft = || Some(folder.path("o").join(folder.files("o").pop()?));
+    wait_until(|| draft().is_some_and(|path| path.metadata().unwrap().len() > 0));
+    let locked = File::open(draft().unwrap()).unwrap().try_lock_shared();
+    assert!(matches!(locked, Err(fs::TryLockError::WouldBlock)));
+}

@@ -155,6 +155,27 @@ fn inputs_and_outputs_by_folder_or_by_name() {
 }
 
 #[test]
+fn the_names_of_olympiad_tests() {
+    for [input, answer] in [
+        ["maze.inp", "maze.out"],
+        ["MAZE.INP", "MAZE.OUT"],
+        ["maze.inp", "maze.inp.ans"],
+        ["I.1", "O.1"],
+        ["maze.in.1", "maze.out.1"],
+    ] {
+        assert_finds(&[(input, MINE[0]), (answer, MINE[1])], "", &[input]);
+    }
+}
+
+#[test]
+fn a_kpp_file_is_a_zip() {
+    let folder = Folder::new();
+    folder.write("p.kpp", zip(DEFLATED, &[("1.in", MINE[0]), ("1.ans", MINE[1])]));
+    let rows = folder.run("solve p.kpp --check --csv -").exits(0).rows();
+    assert_eq!([&rows[0]["file"], &rows[0]["check"]], ["p.kpp/1.in", "pass"]);
+}
+
+#[test]
 fn what_a_mac_adds_is_never_an_input() {
     let files = [
         ("tests/1.in", MINE[0]),

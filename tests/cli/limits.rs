@@ -1,7 +1,7 @@
 //! Refusals past the limits, and flat memory below them. Only Linux enforces the caps used here.
 
-use crate::packing::{DEFLATED, gzip, zip};
-use crate::support::{Folder, Run};
+use crate::packing::{DEFLATED, gzip, tar, zip};
+use crate::support::{Folder, MINE, Run};
 
 /// Runs `script` with 1 GB of address space for each process.
 fn capped(folder: &Folder, script: &str) -> Run {
@@ -71,4 +71,13 @@ fn two_million_cases_fit_into_64_mib() {
 fn many_threads_do_not_use_up_the_cap() {
     let folder = Folder::with(&[("a.in", &"1 2\nYx\n".repeat(100_000))]);
     capped(&folder, "gridmill solve -j64 a.in --csv /dev/null").exits(0).says("100,000 solved");
+}
+
+#[test]
+fn many_tar_archives_fit_into_64_mib() {
+    let files =
+        [("1.in", MINE[0].into()), ("1.ans", MINE[1].into()), ("filler", " ".repeat(3 << 20))];
+    let (folder, archive) = (Folder::new(), gzip(tar(&files)));
+    (0..40).for_each(|number| folder.write(format!("{number}.tgz"), &archive));
+    folder.shell("ulimit -d 65536; gridmill solve -j2 *.tgz --check").exits(0).says("40 pass");
 }

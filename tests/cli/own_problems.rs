@@ -138,7 +138,8 @@ fn a_slow_reference_keeps_the_run_to_smaller_cases() {
     let folder = with_problem("", &[("slow.sh", slow)]);
     let options = "--reference 'sh slow.sh' --time-limit 3s --cases 12 --seed 1 -j 1";
     let run = folder.run(&format!("stress p/walls.toml {RIGHT} {options}"));
-    run.exits(0).says("the reference was too slow at 1000x1000").says("of a possible 1000x1000");
+    let run = run.exits(0).says("no disagreement, but the reference was too slow for");
+    run.says("the reference was too slow at 1000x1000").says("of a possible 1000x1000");
 }
 
 #[test]
@@ -185,4 +186,104 @@ fn a_request_that_cannot_be_met_says_why() {
     ] {
         folder.run(command).exits(2).says(cause);
     }
+}
+
+#[test]
+fn a_validator_may_reject_by_an_assertion() {
+    let rust = r#"fn main() {
+        let text = std::io::read_to_string(std::io::stdin()).unwrap();
+        assert!(!text.contains("SG"), "S touches G");
+        assert_ne!(text.as_bytes()[9], 0);
+    }"#;
+    let c = "grep -q SG || exit 0; echo \"v: v.c:9: main: Assertion \\`apart' failed.\" >&2; kill -ABRT $$";
+    for (validator, reason) in [("./v", "S touches G"), ("sh v.sh", "Assertion `apart' failed")] {
+        let scripts =
+            [("p/v.rs", rust), ("p/v.sh", c), ("a.in", "1 3 1\nSG.\n"), ("b.in", "1 3 1\nS.G\n")];
+        let folder = with_problem(&format!("validator = '{validator}'"), &scripts);
+        let validate = |files| folder.run(&format!("validate {files} --problem p/walls.toml"));
+        if validator == "./v" {
+            folder.shell("rustc p/v.rs -o p/v").exits(0);
+            folder.write("short.in", "1 2 1\nGS\n");
+            validate("short.in").exits(2).says("index out of bounds");
+        }
+        validate("a.in b.in").exits(1).says(reason).says("1 invalid, 1 valid");
+    }
+}
+
+#[test]
+fn a_reference_that_its_checker_rejects_is_trouble() {
+    let checker =
+        [("p/c.sh", "grep -qx yes $2 || { echo say yes >&2; exit 1; }"), ("a.in", "1 2 1\nSG\n")];
+    let folder = with_problem("checker = 'sh c.sh'", &checker);
+    for command in [
+        "gen p/walls.toml --size 3x3 --with-answers --out c",
+        "pick a.in --problem p/walls.toml --with-answers --out c",
+        "judge a.in --problem p/walls.toml --exec 'echo yes'",
+        "bench a.in --problem p/walls.toml --exec 'echo yes'",
+        "stress p/walls.toml --exec 'echo yes' --cases 1",
+        "hunt p/walls.toml --exec 'echo yes' --size 3x3 --time 4m",
+    ] {
+        let run = folder.run(command).exits(2).says("the checker says: say yes");
+        run.says("the reference `sh reference.sh` gives an output that is rejected");
+    }
+    assert!(folder.files("c").iter().all(|name| !name.ends_with(".ans")));
+}
+
+#[test]
+fn a_reference_that_prints_nothing_gets_a_warning() {
+    let generate = |reference| {
+        let options = format!("--size 3x3 --with-answers --out c --reference {reference}");
+        with_problem("", &[]).run(&format!("gen p/walls.toml {options}")).exits(0)
+    };
+    generate("true").says("warning: the reference `true` printed nothing");
+    generate("cat").never_says("warning");
+}
+
+#[test]
+fn the_input_that_a_tool_fails_on_is_saved() {
+    let checker = "cp $1 seen; echo out of ideas > $3/judgemessage.txt; exit 3";
+    for command in ["stress --cases 1", "hunt --time 4m"] {
+        for (keys, options, cause) in [
+            ("checker = 'sh c.sh {input} {answer} {feedback}'", "", "says: out of ideas"),
+            ("", "--reference 'sh -c \"cat > p/seen; exit 3\"'", "the reference `sh -c"),
+        ] {
+            let folder = with_problem(keys, &[("p/c.sh", checker)]);
+            let run = folder
+                .run(&format!("{command} p/walls.toml {RIGHT} --size 3x3 -j 1 --out o {options}"));
+            run.exits(2).says(cause).says("the input is saved as o/trouble.in");
+            assert_eq!(folder.read("o/trouble.in"), folder.read("p/seen"));
+        }
+    }
+}
+
+#[test]
+fn a_reference_that_is_not_built_stops_only_what_runs_it() {
+    let problem = format!("reference = './absent'\nchecker = './absent'\n{KEYS}");
+    let folder = Folder::with(&[("p.toml", &problem), ("a.in", "1 2 1\nSG\n")]);
+    for command in ["validate", "show", "pick"] {
+        folder.run(&format!("{command} a.in --problem p.toml")).exits(0);
+    }
+    folder.run("gen p.toml --size 3x3").exits(0);
+    folder.run("gen p.toml --with-answers --out c").exits(2).says("cannot start `./absent`");
+}
+
+#[test]
+fn a_symbol_that_needs_quotes_gets_a_hint() {
+    let generate = |line: &str| {
+        let keys = "header = '{rows} {columns}'\nrows = 3\ncolumns = 3\nfloor = '.'\n[pieces]\n";
+        Folder::with(&[("p.toml", &format!("{keys}{line}\n"))]).run("gen p.toml")
+    };
+    generate("# = [3, 5]").exits(0).says("p.toml:6:1: this line is a comment").says("'#' = ...");
+    generate("* = 1").exits(2).says("p.toml:6:1").says("put it in quotes: '*' = ...");
+    generate("# S = 1\n'#' = [3, 5]").exits(0).never_says("warning");
+}
+
+#[test]
+fn an_input_that_must_hold_many_cases_gets_smaller_ones() {
+    // The reference sees the first input of the hunt, and ends it.
+    let folder = with_problem("cases = 10000", &[]);
+    let hunt = format!("gridmill hunt p/walls.toml {RIGHT} --reference false --time 4m -j 1");
+    folder.shell(&format!("ulimit -d 1000000; {hunt}")).exits(2).says("saved as trouble.in");
+    let input = folder.read("trouble.in");
+    assert!(input.starts_with("10000\n") && input.len() < 40 << 20);
 }

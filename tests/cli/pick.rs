@@ -128,3 +128,79 @@ fn the_cases_of_a_problem_file_get_their_answers_from_its_reference() {
         ["1\n1 2\n#.\n", "#.\n"]
     );
 }
+
+#[test]
+fn an_input_that_has_changed_since_its_results_is_not_picked_from() {
+    let (old, new) = ("1\n1 2\nYx\n", "1\n1 2\nxY\n");
+    let folder = Folder::with(&[("a.in", old)]);
+    folder.run("solve a.in --csv r.csv").exits(0);
+    let pick = |text, is_newer| {
+        folder.write_dated("a.in", text, is_newer);
+        folder.run("pick --results r.csv")
+    };
+    assert_eq!(pick(old, true).exits(0).never_says("warning").stdout, old);
+    assert_eq!(pick(new, true).exits(2).says("a.in seems to have changed").stdout, "");
+    pick(new, false).exits(0).says("warning: some input or answer file has changed");
+    assert_eq!(pick("1 3\nY.x\n", false).exits(2).says("a.in has changed").stdout, "");
+    std::fs::remove_file(folder.path("r.csv.json")).unwrap();
+    pick(new, true).exits(0).says("warning: a.in is newer than r.csv");
+}
+
+#[test]
+fn sorted_results_are_not_taken_for_a_changed_corpus() {
+    let folder = Folder::with(&[("a.in", "1 1\nY\n"), ("b.in", "1 2\nYx\n")]);
+    folder.run("solve a.in b.in --csv r.csv").exits(0);
+    let csv = folder.read("r.csv");
+    let lines: Vec<_> = csv.lines().collect();
+    folder.write("r.csv", [lines[0], lines[2], lines[1]].join("\n"));
+    folder
+        .run("pick --results r.csv")
+        .exits(0)
+        .never_says("warning")
+        .prints("2\n1 2\nYx\n1 1\nY\n");
+}
+
+#[test]
+fn picking_nothing_from_an_interrupted_run_says_that_it_lacks_rows() {
+    let folder = Folder::with(&[("a.in", BOMBS[0])]);
+    folder.run("solve a.in --csv r.csv").exits(0);
+    let run_file = folder.read("r.csv.json");
+    folder.write("r.csv.json", run_file.replace("\"finished\": true", "\"finished\": false"));
+    let run = folder.run("pick --results r.csv --failed").exits(0).says("picked no case");
+    run.says("the run of r.csv was interrupted before its end");
+}
+
+#[cfg(any(target_os = "linux", target_os = "macos"))]
+#[test]
+fn the_files_of_a_raw_run_are_copied_whole() {
+    let folder =
+        Folder::with(&[("t/1.in", "a"), ("t/1.ans", "a"), ("t/2.in", "b \r\n"), ("t/2.ans", "c")]);
+    folder.run("judge t --raw --exec cat --time-limit 60s --csv v.csv").exits(1);
+    folder
+        .run("pick --results v.csv --failed --out f --with-answers")
+        .exits(0)
+        .never_says("warning");
+    assert_eq!(
+        tree(&folder, "f"),
+        [("2.ans", "c"), ("2.in", "b \r\n")].map(|(a, b)| (a.into(), b.into()))
+    );
+    folder.run("pick --results v.csv").exits(2).says("cannot be one input");
+    let run = folder.feed("pick --results - --failed --raw", folder.read("v.csv")).exits(0);
+    assert_eq!(run.stdout, "b \r\n");
+}
+
+#[test]
+fn paths_that_end_alike_get_numbered_names_and_keep_them() {
+    let folder = Folder::new();
+    let input = |number: usize| format!("1\n1 {}\nY{}\n", number + 1, "x".repeat(number));
+    (1..=9).for_each(|number| {
+        folder.write(format!("t/{number}/{}.in", "a".repeat(60)), input(number))
+    });
+    folder.run("pick t --out o").exits(0);
+    folder.run("pick t/9 t/3 t/5 --out o").exits(0).says("the folder already had 3 of them");
+    let files = folder.files("o");
+    assert_eq!(files.len(), 9);
+    assert!(
+        files[7].ends_with("a-case-1-9.in") && folder.read(&format!("o/{}", files[7])) == input(9)
+    );
+}

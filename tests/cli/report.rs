@@ -1,8 +1,6 @@
 //! `gridmill report`, from CSVs to the page's text. `.ci/browser` tries the page in a browser.
 
 use std::fmt::Write;
-use std::fs::File;
-use std::time::{Duration, SystemTime};
 
 use crate::support::{BOMBS, Folder, MINE};
 
@@ -91,11 +89,11 @@ fn generated(sample: &str, count: u64, row: impl Fn(u64) -> String) -> String {
 fn sums_up_a_mix_of_kinds() {
     let run = report(&[SOLVE, JUDGE, BENCH]);
     assert_eq!((run.status, &*run.stderr), (0, "wrote a report of 9 rows to r.html\n"));
-    run.assert_says("3 of 7 cases failed");
+    run.assert_says("3 of 7 results failed");
     run.assert_says("Cases 5 Failed 2 40.0% Solved 2 40.0% Unreachable 1 20.0%");
     run.assert_says("auto 1 – 100 ns 200 ns 200 ns 300 ns 1 3 reference 0 50.0x on 1 case 5.00 µs");
     run.assert_says("1.csv 1 3.00 ms 3.00 ms 3.00 ms 3.00 ms 1.00 MiB 2");
-    run.assert_says("maze auto 100 ns 300 ns – maze ./mine – 1.20 µs 3.00x too few rounds");
+    run.assert_says("maze auto 100 ns 300 ns – – maze ./mine – 1.20 µs 3.00x too few rounds");
     run.assert_says("Every case is listed.");
     assert_eq!(run.charts(), 8);
 }
@@ -193,7 +191,7 @@ fn extreme_numbers_are_drawn() {
 #[test]
 fn works_in_a_pipe() {
     let run =
-        Folder::new().feed("report -q - --html -", SOLVE).exits(0).prints("2 of 5 cases failed");
+        Folder::new().feed("report -q - --html -", SOLVE).exits(0).prints("2 of 5 results failed");
     assert!(run.stdout.starts_with("<!doctype html>") && run.stderr.is_empty());
     run.prints("reference against auto");
 }
@@ -220,7 +218,7 @@ fn different_answers_come_first_even_if_no_row_failed() {
     // The first solver has no answer that the other two could differ from.
     let refusing = solver_csv("reference", &[("solved", "4", 1), ("error", "", 1)]);
     let page = report(&[&refusing, &answering("auto", "5"), &answering("bfs", "6")]);
-    assert_eq!(page.headline(), "Answers differ on 1 case; 1 of 6 cases failed");
+    assert_eq!(page.headline(), "Answers differ on 1 case; 1 of 6 results failed");
 }
 
 #[test]
@@ -371,12 +369,82 @@ fn a_case_is_drawn_only_while_its_input_is_unchanged() {
     assert_eq!(page.pictures(), 2);
     page.assert_says("crafting-mines, 3x2 with 1 diamond: 4 blocks");
 
-    let rewrite = |name, text: &str, time| {
-        folder.write(name, text);
-        File::options().append(true).open(folder.path(name)).unwrap().set_modified(time).unwrap();
+    folder.write_dated("a.in", MINE[0], true);
+    assert_eq!(Page::of(&folder, "r.csv").pictures(), 2);
+    folder.write_dated("b.in", &MINE[0].replace('O', "-"), false);
+    let page = Page::of(&folder, "r.csv");
+    assert_eq!(page.pictures(), 0);
+    page.assert_says("Left out: 2 pictures.");
+}
+
+#[test]
+fn a_pictures_title_and_legend_are_html() {
+    let folder = Folder::with(&[("a.in", MINE[0])]);
+    folder.run("solve a.in --csv r.csv").exits(0);
+    let html = Page::of(&folder, "r.csv").html;
+    let picture = html.split_once("card picture").unwrap().1.split_once("</figure>").unwrap().0;
+    assert!(picture.contains("<h3>crafting-mines, 3x2 with 1 diamond: 4 blocks"), "{picture}");
+    assert!(picture.contains("</svg>start</li>") && !picture.contains("<text"), "{picture}");
+}
+
+#[test]
+#[cfg(any(target_os = "linux", target_os = "macos"))]
+fn another_file_of_the_same_name_is_never_drawn_under_a_verdict() {
+    let folder = Folder::with(&[("run/a.in", MINE[0])]);
+    folder.write_dated("a.in", "1 1 0 0\nS\n", false);
+    folder.shell("cd run; gridmill judge a.in --exec true --time-limit 60s --csv v.csv").exits(1);
+    let page = Page::of(&folder, "run/v.csv");
+    page.assert_says("crafting-mines, 3x2");
+    assert_eq!(page.pictures(), 1);
+    folder.shell("cp run/v.csv* .; rm run/a.in").exits(0);
+    for csv in ["v.csv", "run/v.csv"] {
+        let page = Page::of(&folder, csv);
+        assert_eq!(page.pictures(), 0);
+        page.assert_says("Left out: 1 picture.");
+    }
+}
+
+#[test]
+#[cfg(any(target_os = "linux", target_os = "macos"))]
+fn a_page_of_judge_counts_runs_and_names_the_mistake_and_fail_fast() {
+    let folder = Folder::with(&[("t/1.in", "1 1 0 0\nS\n"), ("t/2.in", "2 1 0 0\nS-\n")]);
+    let page = |options| {
+        folder
+            .run(&format!("judge t --exec 'echo No Luck!' --time-limit 60s --csv v.csv {options}"))
+            .exits(1);
+        Page::of(&folder, "v.csv")
     };
-    rewrite("a.in", MINE[0], SystemTime::now() + Duration::from_secs(60));
-    assert_eq!(Page::of(&folder, "r.csv").pictures(), 1);
-    rewrite("b.in", &MINE[0].replace('O', "-"), SystemTime::UNIX_EPOCH);
-    assert_eq!(Page::of(&folder, "r.csv").pictures(), 0);
+    let both = page("--exec 'echo No luck!'");
+    assert_eq!(both.headline(), "2 of 4 runs failed");
+    both.assert_says(
+        "The outputs of echo No Luck! match the known mistake capital-luck: it prints",
+    );
+    assert_eq!(
+        page("--fail-fast").headline(),
+        "1 of 1 file failed Not everything is covered: the run of v.csv stopped early because of --fail-fast."
+    );
+}
+
+#[test]
+fn a_sentence_says_who_is_faster() {
+    let run = |solver, time| solver_csv(solver, &[("solved", "4", time)]);
+    let page =
+        report(&[&run("auto", 100), &run("slow", 4120), &run("quick", 50), &run("alike", 101)]);
+    page.assert_says("auto is 41.2x as fast as slow, on the 1 case that both got right.");
+    page.assert_says("quick is 2.00x as fast as auto,");
+    page.assert_says("alike is about as fast as auto,");
+    let bench = bench_csv(&["maze", "open"], &[("auto", 0, 100), ("dijkstra", 0, 900)]);
+    report(&[&bench])
+        .assert_says("auto is 9.00x as fast as dijkstra, in the geometric mean of 2 workloads.");
+}
+
+#[test]
+fn many_shards_are_pooled_and_a_repeated_one_is_not() {
+    let shard = |n| {
+        generated(SOLVE, 2, |case| format!("{n}.in,{},walk,auto,solved,4,,,5,5,1,10,9,,", case + 1))
+    };
+    let shards: Vec<_> = (0..50).chain([25]).map(shard).collect();
+    let shards: Vec<_> = shards.iter().map(String::as_str).collect();
+    assert_eq!(report(&shards[..50]).headline(), "No failure in 100 cases");
+    assert!(report(&shards).headline().contains("was not run on 98 cases"));
 }

@@ -20,7 +20,8 @@ fn the_real_solvers_agree() {
         .says("1,606 cases")
         .says("reference (1,606)")
         .says("largest case: 3x2");
-    folder.run("stress bomb-man --time 1s").exits(0).says("no disagreement");
+    // How many cases fit into the time is up to the machine, but the run must end.
+    folder.run("stress bomb-man --time 1s").never_says("a failure").says("seen by");
     assert_eq!(folder.files("."), [""; 0]);
 }
 
@@ -40,6 +41,16 @@ fn a_solver_is_spared_cases_that_would_take_the_whole_time() {
     // On a busy machine not even `auto` may get through a case, and then it is the one named.
     assert!(run.stderr.contains("out of time"), "{}", run.stderr);
     assert!(!run.stderr.contains("a failure"), "{}", run.stderr);
+}
+
+#[test]
+fn the_summary_says_what_was_left_out() {
+    let folder = Folder::with(&[("t/1.in", "Title\n1 2\nYx\n"), ("t/2.in", "1 1\nY\n")]);
+    let stress = |options| folder.run(&format!("stress bomb-man {options}")).exits(0);
+    stress("--from t").says("2 cases: no disagreement\n").says("t/1.in:1:1: dropped a title");
+    stress("--from t --cases 1").says("no disagreement, but only 1 of 2 files were tested");
+    stress("--exhaustive --size 3x2 --cases 10").says("but only 10 of 1,606 grids were tested");
+    stress("--solver reference --cases 99 --seed 1").says("of them were not checked");
 }
 
 #[test]
@@ -182,10 +193,7 @@ mod programs {
 
     #[test]
     fn a_failure_is_reported_even_if_it_cannot_be_saved() {
-        stress("bomb-man", "true", "--out s.sh/nowhere")
-            .1
-            .exits(2)
-            .prints("gets WA")
-            .says("cannot write");
+        let (_, run) = stress("bomb-man", "touch taken", "--cases 1 --out taken/below");
+        run.exits(2).prints("gets WA").says("cannot write");
     }
 }

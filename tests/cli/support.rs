@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
 use tempfile::TempDir;
 
@@ -84,6 +84,14 @@ impl Folder {
         fs::write(path, content).unwrap();
     }
 
+    /// Writes a file that seems to be from long after any run, or from long before.
+    pub fn write_dated(&self, name: &str, content: &str, is_newer: bool) {
+        self.write(name, content);
+        let time =
+            if is_newer { SystemTime::now() + 100 * TIME_OUT } else { SystemTime::UNIX_EPOCH };
+        fs::File::options().append(true).open(self.path(name)).unwrap().set_modified(time).unwrap();
+    }
+
     #[track_caller]
     pub fn read(&self, name: &str) -> String {
         fs::read_to_string(self.path(name)).unwrap()
@@ -149,6 +157,13 @@ impl Run {
     #[track_caller]
     pub fn says(self, words: &str) -> Self {
         assert!(self.stderr.contains(words), "`{words}` is not in:\n{:.3000}", self.stderr);
+        self
+    }
+
+    /// Asserts that standard error does not hold `words`.
+    #[track_caller]
+    pub fn never_says(self, words: &str) -> Self {
+        assert!(!self.stderr.contains(words), "`{words}` is in:\n{:.3000}", self.stderr);
         self
     }
 

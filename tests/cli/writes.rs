@@ -111,7 +111,8 @@ fn folder_with_outputs() -> Folder {
         ln -s s/bomb-man/1.ans link.csv; cp s/bomb-man/1.in grid.csv
         gridmill solve s --csv solve.csv
         tr , ';' < solve.csv > resaved.csv
-        gridmill judge s/bomb-man --exec 'gridmill solve -q' --csv judge.csv
+        sed 's/$/,verdict/' solve.csv > marked.csv
+        gridmill judge s/bomb-man --exec 'gridmill solve -q' --time-limit 60s --csv judge.csv
         gridmill report solve.csv --html page.html
         gridmill show s/bomb-man/1.in --svg picture.svg";
     folder.shell(script).exits(0);
@@ -136,6 +137,8 @@ fn no_output_destroys_a_file_of_another_kind() {
         ("judge s --exec ./sol --csv sol", "is part of a program that is being run"),
         ("judge s --exec 'cat table.csv' --csv table.csv", "is part of a program"),
         ("judge s --exec ./sol --csv resaved.csv", "is a CSV of solve"),
+        ("judge s --exec ./sol --csv marked.csv", "is a CSV of solve"),
+        ("bench s --exec ./sol --checker 'cat table.csv' --csv table.csv", "is part of a program"),
         ("report --html judge.csv solve.csv", "is a CSV of judge"),
         ("report solve.csv --html picture.svg", "is an SVG picture"),
         ("show s/bomb-man/1.in --svg s/crafting-mines/1.in", "is a test input"),
@@ -161,7 +164,7 @@ fn an_output_replaces_an_earlier_one_of_its_kind() {
         "solve s --csv empty",
         "solve s --csv results.out",
         "merge solve.csv --csv resaved.csv",
-        "judge s/bomb-man --exec 'gridmill solve -q' --csv judge.csv",
+        "judge s/bomb-man --exec 'gridmill solve -q' --time-limit 60s --csv judge.csv",
         "report judge.csv --html page.html",
         "report judge.csv --html page",
         "show s/crafting-mines/1.in --svg picture.svg",
@@ -211,4 +214,35 @@ fn two_runs_never_share_a_draft_and_that_of_a_killed_run_is_cleared() {
     assert_eq!(folder.files("o").len(), 2);
     folder.shell("gridmill solve - --answers o < whole.in").exits(0);
     assert_eq!(folder.files("o"), ["stdin.ans"]);
+}
+
+#[test]
+fn a_replaced_file_keeps_its_permissions() {
+    let folder = Folder::with(&[("a.in", MINE[0])]);
+    let write =
+        "gridmill solve a.in --csv r.csv --answers . && gridmill report r.csv --html r.html";
+    let files = "a.ans r.csv r.csv.json r.html";
+    let run = folder
+        .shell(&format!("umask 022; {write} && chmod 600 {files} && {write} && ls -l {files}"));
+    assert_eq!(run.exits(0).stdout.matches("-rw-------").count(), 4);
+}
+
+#[test]
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+fn an_error_from_closing_a_draft_is_trouble_and_the_old_file_stays() {
+    // This is how NFS reports a full quota.
+    let library = r#"
+        extern "C" { fn __close(file: i32) -> i32; fn __errno_location() -> *mut i32; }
+        #[no_mangle] unsafe extern "C" fn close(file: i32) -> i32 {
+            let path = std::fs::read_link(format!("/proc/self/fd/{}", file)).unwrap_or_default();
+            let status = __close(file);
+            if !path.to_string_lossy().contains(".gridmill-") { return status; }
+            *__errno_location() = 28;
+            -1
+        }"#;
+    let folder = Folder::with(&[("full.rs", library), ("a.in", MINE[0]), ("o/a.ans", "earlier")]);
+    folder.shell("rustc --crate-type cdylib full.rs").exits(0);
+    let run = folder.shell("LD_PRELOAD=./libfull.so gridmill solve a.in --answers o");
+    run.exits(2).says("cannot write o/a.ans: No space left on device");
+    assert_eq!(tree(&folder, "o"), [("a.ans".into(), "earlier".into())]);
 }

@@ -114,3 +114,71 @@ fn stress_and_bench_use_the_checker_too() {
         run("false").exits(1);
     }
 }
+
+/// Judges a program that prints `output`, where the answer is 5.
+fn check_output(output: &str, script: &str, arguments: &str) -> Run {
+    let solution = format!("echo {output}");
+    let folder = Folder::with(&[("t/1.in", "1\n"), ("t/1.ans", "5\n"), ("solution.sh", &solution)]);
+    check(&folder, script, arguments)
+}
+
+const ICPC: &str = "{input} {answer} {feedback}";
+
+#[test]
+fn a_checker_that_is_called_by_another_convention_is_trouble() {
+    let icpc = r#"cmp -s - "$2" && exit 42; exit 43"#;
+    let run = check_output("777", icpc, "").exits(2);
+    assert!(run.says(&format!("{ICPC}'")).rows().is_empty());
+    check_output("777", icpc, ICPC).exits(1).says("1 WA");
+    check_output("5", icpc, ICPC).exits(0).never_says("warning");
+
+    // It reads only the output, which CMS gives last.
+    let cms = r#"grep -qx 5 "$3" && echo 1 || echo 0"#;
+    check_output("777", cms, "").exits(2).says("{input} {answer} {output}'");
+    check_output("777", cms, "{input} {answer} {output}").exits(1).says("1 WA");
+}
+
+#[test]
+fn exit_status_0_of_an_icpc_validator_is_a_malfunction() {
+    let script = r#"cmp -s - "$2" && exit 42; exit 0"#;
+    let run = check_output("777", script, ICPC).exits(2).says("accepts the right output by 42");
+    assert!(run.rows().is_empty());
+    check_output("5", script, ICPC).exits(0).says("1 AC");
+}
+
+#[test]
+fn a_score_below_1_or_a_partial_result_is_never_accepted() {
+    let cms = r#"cmp -s "$2" "$3" && echo 1.0 || echo 0.0"#;
+    check_output("777", cms, "").exits(1).says("1 WA");
+    check_output("5", cms, "").exits(0).never_says("warning");
+    // The answer file is only a hint to this one, and no right output.
+    let hinted = r#"grep -qx 'yes 5' "$2" && echo 1 || echo 0.5"#;
+    check_output("777", hinted, "").exits(1).says("the checker says: 0.5");
+    check_output("yes 5", hinted, "").exits(0).never_says("warning");
+
+    check_output("777", "echo 'partially correct (0)' >&2", "").exits(1).says("1 WA");
+    check_output("777", "echo 'partially correct (30)' >&2; exit 30", "").exits(1).says("1 WA");
+    let run = check_output("777", "echo points 0.5 >&2; exit 7", "").exits(2);
+    assert!(run.says("points are not supported").rows().is_empty());
+}
+
+#[test]
+fn a_checker_may_print_a_number_or_accept_everything() {
+    check_output("5", r#"cmp -s "$2" "$3" && echo 0"#, "").exits(0).never_says("warning");
+    check_output("5", r#"cmp -s "$2" "$3" && exit 42; exit 43"#, "").exits(0).never_says("warning");
+    let run = check_output("777", "true", "").exits(0).says("1 AC");
+    run.says("warning: the checker `sh check.sh ` accepts an output of nonsense");
+}
+
+#[test]
+fn a_raw_answer_file_may_end_in_ctrl_z_and_have_no_break_spaces() {
+    let folder = with_solution("echo 1 2");
+    for answer in ["1 2\r\n\x1A", "1 2\x1A\n", "1\u{A0}2\u{A0}\n"] {
+        folder.write("t/1.ans", answer);
+        judge(&folder, "--raw").exits(0);
+    }
+    folder.write("solution.sh", "cat t/1.ans");
+    judge(&folder, "--raw").exits(0);
+    folder.write("solution.sh", "echo 12");
+    judge(&folder, "--raw").exits(1);
+}

@@ -88,3 +88,23 @@ fn a_time_out_on_a_crowded_core_says_that_it_waited() {
         status=$?; touch over; wait; exit $status";
     folder.shell(script).exits(1).says("TLE").says("waiting for a core");
 }
+
+#[test]
+fn many_jobs_get_the_open_files_that_they_need() {
+    // No run ends before all have begun.
+    let wait = "touch at.$$; until set -- at.*; [ $# -ge 16 ]; do sleep 0.1; done";
+    let folder = with_solution(&format!("{wait}; {RIGHT}"));
+    (2..=16).for_each(|file| folder.write(format!("t/{file}.in"), BOMBS[0]));
+    let judge = "gridmill judge t --exec 'sh solution.sh' -j 16 --time-limit 60s";
+    folder.shell(&format!("ulimit -S -n 40; {judge}")).exits(0).says("16 AC");
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn the_core_limit_is_the_one_that_also_stops_a_piped_dump() {
+    let folder = with_solution(&format!("grep core /proc/self/limits > core; {RIGHT}"));
+    judge(&folder, "").exits(0);
+    // Nothing can raise a hard limit of 0.
+    let limit = if folder.shell("ulimit -H -c").stdout == "0\n" { "0" } else { "1" };
+    assert_eq!(folder.read("core").split_whitespace().nth(4), Some(limit));
+}

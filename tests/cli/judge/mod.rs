@@ -153,3 +153,12 @@ fn the_first_failure_comes_with_the_command_that_shrinks_it() {
     );
     assert_eq!(run.stderr.matches("gridmill stress").count(), 1);
 }
+
+#[test]
+fn a_failure_on_more_cases_than_the_contest_sends_says_so() {
+    let folder =
+        Folder::with(&[("t/1.in", &MINE[0].repeat(2)), ("solution.sh", "echo 2 0 Blocks: 4")]);
+    judge(&folder, "").exits(1).says("the file has 2 cases, but the contest sends at most 1 case");
+    folder.write("t/1.in", "1 1 0 0\nS\n");
+    judge(&folder, "").exits(1).never_says("the contest sends");
+}
