@@ -91,7 +91,9 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<Exit> {
         [(invalid, "invalid", BAD), (unreadable, "unreadable", BAD), (valid, &with_cases, GOOD)];
     let files = counted(files as u64, "file");
     console.say(format_args!("{BOLD}{files}{BOLD:#}: {}", breakdown(counts)));
-    console.mention_passed_over(&corpus);
+    if task.package.is_none() {
+        console.mention_passed_over(&corpus);
+    }
     Ok(match Exit::of(invalid > 0) {
         Exit::Success if args.icpc => Exit::IcpcValid,
         Exit::Finding if args.icpc => Exit::IcpcInvalid,

@@ -93,9 +93,10 @@ impl ProgramGenerator {
         }
     }
 
-    /// From now on, the sizes that take turns stay well below `size`.
+    /// From now on, the sizes that take turns go up to half of `size`. Just below it, the reference
+    /// would take nearly all the time.
     pub(crate) fn keep_below(&self, size: usize) {
-        let usable = self.sizes.partition_point(|&it| it < size - size / 8);
+        let usable = self.sizes.partition_point(|&it| it <= size / 2);
         self.usable.fetch_min(usable.max(1), Ordering::Relaxed);
     }
 

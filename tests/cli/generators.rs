@@ -83,7 +83,7 @@ fn the_seeds_and_sizes_never_change() {
     folder.run("gen --generator 'echo {size}' --seed 7 --size 10..30 --files 3 --out t").exits(0);
     let files: Vec<_> =
         (1..=3).map(|file| folder.read(&format!("t/generated-00{file}.in"))).collect();
-    assert_eq!(files, ["10 SEED\n", "20 SEED\n", "30 SEED\n"]);
+    assert_eq!(files, ["10 238387459\n", "20 2094747417\n", "30 1491480448\n"]);
     folder.run("gen --generator 'echo {seed}' --size 5").exits(2).says("has no {size}");
 }
 

@@ -191,6 +191,29 @@ fn submissions_yaml_replaces_and_adds_requirements() {
 }
 
 #[test]
+fn submissions_yaml_may_choose_the_entry_point() {
+    let folder = package(&[
+        (
+            "submissions/submissions.yaml",
+            "accepted/*:\n  authors: A\naccepted/two:\n  entrypoint: right.rs\n",
+        ),
+        ("submissions/accepted/one.rs", "fn main() { print!(\"YES\") }"),
+        ("submissions/accepted/two/main.rs", "fn main() {}"),
+        ("submissions/accepted/two/right.rs", "fn main() { print!(\"YES\") }"),
+    ]);
+    folder.run("judge p").exits(0).says("2 as expected");
+}
+
+#[test]
+fn the_first_failure_of_a_group_is_the_first_by_name() {
+    let folder = package(&[("submissions/rejected/a.sh", "read n; [ $n = 10 ]")]);
+    for test in ["2", "10"] {
+        add(&folder, &format!("data/secret/{test}.in"), test);
+        add(&folder, &format!("data/secret/{test}.ans"), "YES");
+    }
+    assert_eq!(row(&folder.run("judge p").exits(0), "rejected/a.sh")[..2], ["RE", "WA"]);
+}
+#[test]
 fn a_time_limit_is_derived_by_the_rule_of_the_format() {
     let folder = package(&[
         ("problem.yaml", "limits:\n  time_resolution: 100\n"),

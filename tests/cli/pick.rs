@@ -185,7 +185,7 @@ fn the_files_of_a_raw_run_are_copied_whole() {
         [("2.ans", "c"), ("2.in", "b \r\n")].map(|(a, b)| (a.into(), b.into()))
     );
     folder.run("pick --results v.csv").exits(2).says("cannot be one input");
-    let run = folder.feed("pick --results - --failed --raw", folder.read("v.csv")).exits(0);
+    let run = folder.run("pick --results v.csv --failed").exits(0);
     assert_eq!(run.stdout, "b \r\n");
 }
 

@@ -1,5 +1,8 @@
 //! A package's test groups: how each program does in them, which runs a submission may skip, and
 //! whether it is what the package expects.
+//!
+//! The ICPC format orders tests by name, letter by letter, while a corpus is in natural order. So
+//! a group's first failure is the first by name, and only a test that is later in both orders is skipped.
 
 use std::collections::HashMap;
 
@@ -21,8 +24,8 @@ pub(super) struct Groups<'a> {
     tests: Vec<(&'a str, usize)>,
     /// For each program, if the package's own submissions are judged.
     expectations: Vec<&'a Expectation>,
-    /// The input at whose failure a submission has left a part of a group.
-    left_at: Mutex<HashMap<Part, usize>>,
+    /// The inputs whose failures let a submission leave a part of a group.
+    left_at: Mutex<HashMap<Part, Vec<usize>>>,
     /// For each program, the inputs that it has a verdict on.
     verdicts: Mutex<Vec<Vec<(usize, Verdict)>>>,
 }
@@ -70,18 +73,14 @@ impl<'a> Groups<'a> {
         if let Some((expectation, part)) = self.part(program, input)
             && expectation.is_settled_by(self.tests[input].0, verdict)
         {
-            self.left_at
-                .lock()
-                .entry(part)
-                .and_modify(|first| *first = input.min(*first))
-                .or_insert(input);
+            self.left_at.lock().entry(part).or_default().push(input);
         }
     }
 
     pub(super) fn has_left(&self, program: usize, input: usize) -> bool {
-        self.part(program, input).is_some_and(|(_, part)| {
-            self.left_at.lock().get(&part).is_some_and(|&first| first < input)
-        })
+        let Some((_, part)) = self.part(program, input) else { return false };
+        let is_earlier = |&failed: &usize| failed < input && self.tests[failed] < self.tests[input];
+        self.left_at.lock().get(&part).is_some_and(|failures| failures.iter().any(is_earlier))
     }
 
     /// Whether the package expects or allows this verdict, so that it is no finding.
@@ -130,11 +129,12 @@ impl<'a> Groups<'a> {
         table.row(["program"].into_iter().chain(groups).chain(last).map(|name| (BOLD, name)));
         for (program, verdicts) in self.verdicts.lock().iter().enumerate() {
             let (score, mut firsts) = (&scores[program], vec![None; self.names.len()]);
-            for &(input, verdict) in verdicts {
-                let first = &mut firsts[self.tests[input].1];
-                if first.is_none_or(|(_, earlier)| earlier == Verdict::Accepted) {
-                    *first = Some((input, verdict));
-                }
+            let rank = |&(input, verdict): &(usize, Verdict)| {
+                (verdict == Verdict::Accepted, self.tests[input].0)
+            };
+            for &result in verdicts {
+                let first = &mut firsts[self.tests[result.0].1];
+                *first = first.take().into_iter().chain([result]).min_by_key(rank);
             }
             let cell = |first: Option<(usize, Verdict)>| match first {
                 None => (DIM, "-".to_owned()),

@@ -200,7 +200,9 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<Exit> {
         ));
     }
     console.mention_resumed(start.resumed);
-    console.mention_passed_over(&corpus);
+    if task.package.is_none() {
+        console.mention_passed_over(&corpus);
+    }
     console.say(console.pace(jobs, new_rows, if scores.len() == 1 { "files" } else { "runs" }));
     let text = match (&job.groups, &scores[..]) {
         (Some(groups), _) => Some(groups.table(&testers, &scores, &standings)),

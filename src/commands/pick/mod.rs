@@ -51,10 +51,6 @@ pub(super) struct Args {
     #[arg(requires = "results", conflicts_with = "paths")]
     slowest: Option<u64>,
 
-    /// Copy whole files of any problem; a CSV of `judge --raw` that has its run file implies this
-    #[arg(long, conflicts_with_all = ["problem", "reference", "case"])]
-    raw: bool,
-
     /// Keep only the first of identical cases
     #[arg(long)]
     unique: bool,
@@ -78,8 +74,7 @@ pub(super) fn run(args: &Args, context @ Context { console, .. }: &Context) -> R
     let out = args.out.as_deref().filter(|folder| !is_standard_stream(folder));
     ensure!(out.is_some() || !args.with_answers, "--with-answers needs --out to be a folder");
     let results = args.results.as_deref().map(ResultCsv::of_any_kind).transpose()?;
-    let is_raw =
-        args.raw || results.as_ref().and_then(ResultCsv::summary).is_some_and(RunFile::is_raw);
+    let is_raw = results.as_ref().and_then(ResultCsv::summary).is_some_and(RunFile::is_raw);
     let source = args.input_args.problem.as_ref().or(is_raw.then_some(&TaskSource::Raw));
     let task = context.task(source, &[&args.tools])?;
     if args.with_answers && task.format.has_cases() {

@@ -252,9 +252,10 @@ None => self.rules.unused_validators.push(format!("the validator {script} was no
                 }
                 is_model |= node.get("model_solution")?.text()? == "true";
                 is_timed &= node.get("use_for_time_limit")?.text()? != "false";
-                place = Some(place.join(node.get("entrypoint")?.text()?))
-                    .filter(|file| is_script(file) && self.contents.has(file))
-                    .unwrap_or(place);
+                let entry_point = PathBuf::from(node.get("entrypoint")?.text()?);
+                if is_script(&entry_point) && self.contents.has(place.join(&entry_point)) {
+                    place.push(entry_point);
+                }
             }
             let program = self.contents.program(
                 name.to_string_lossy().into_owned(),
