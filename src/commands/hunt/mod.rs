@@ -135,7 +135,7 @@ fn hunt(args: &Args, context: &Context) -> Result<Exit> {
         (None, slowest) => {
             let (cases, slowest, generated) =
                 slowest.context("no input could be measured; allow more time, or smaller cases")?;
-            if slowest.time > task.limits.time {
+            if slowest.time > task.limits().time {
                 console.warn("the slowest input breaks the time limit, but by too little to do so every time");
             }
             let gain = factor(slowest.score() / generated.score());
