@@ -39,8 +39,12 @@ pub(super) fn edits<'a>(text: &'a Text) -> Vec<Edit<'a>> {
     let count = is_counted.then(|| text.count_at(0, 0)).flatten().filter(|&count| count > 1);
     for count in count.map(Some).into_iter().chain([None]) {
         let first = usize::from(count.is_some());
-        let mut divider =
-            Divider { text, first, count, steps_left: 8 * text.line_count() + 20_000 };
+        let mut divider = Divider {
+            text,
+            first,
+            count,
+            steps_left: (8 * text.line_count()).clamp(20_000, 1 << 22),
+        };
         let single = parts.iter().map(|&part| vec![part]);
         let double = parts.iter().flat_map(|&a| parts.iter().map(move |&b| vec![a, b]));
         // No parts at all stands for cases that start at each line that is as wide as the first.

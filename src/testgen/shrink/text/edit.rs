@@ -28,6 +28,8 @@ pub(super) struct Edit<'a> {
     pub(super) layout: Option<&'a Layout>,
     /// Whether it drops its items. Otherwise it only changes them.
     pub(super) drops: bool,
+    /// Whether it drops some of the text. Otherwise it only makes numbers or words smaller.
+    pub(super) is_shortening: bool,
     pub(super) apply: Apply<'a>,
 }
 
@@ -39,7 +41,16 @@ impl<'a> Edit<'a> {
         apply: impl Fn(&Items) -> Option<Vec<u8>> + Sync + 'a,
     ) -> Self {
         let (key, apply) = (FxBuildHasher.hash_one(key), Box::new(apply));
-        Self { key, doubt, items, max_blocks: MAX_BLOCKS, layout: None, drops: true, apply }
+        Self {
+            key,
+            doubt,
+            items,
+            max_blocks: MAX_BLOCKS,
+            layout: None,
+            drops: true,
+            is_shortening: true,
+            apply,
+        }
     }
 
     /// The blocks of items to try in the `pass`th pass, or `None` after the last pass. Until the edit

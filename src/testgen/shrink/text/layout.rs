@@ -11,7 +11,7 @@ use rustc_hash::FxHashMap;
 
 use super::words::{Text, sample};
 
-const MAX_LAYOUTS: usize = 8;
+const MAX_LAYOUTS: usize = 24;
 const MAX_SECTIONS: usize = 40;
 
 /// A line of more words than this is a list, and not a header or a record with fields.

@@ -22,7 +22,7 @@ pub(super) enum Entries {
     WordsFrom(usize),
 }
 
-#[derive(Clone)]
+#[derive(Clone, PartialEq)]
 pub(super) struct List {
     pub(super) lines: Range<usize>,
     pub(super) entries: Entries,
@@ -78,7 +78,7 @@ impl List {
 }
 
 /// Some items, the counts that give their number, and the lists with an entry for each of them.
-#[derive(Clone)]
+#[derive(Clone, PartialEq)]
 pub(super) struct Dimension {
     pub(super) items: usize,
     pub(super) counts: Vec<usize>,

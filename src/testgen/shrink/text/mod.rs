@@ -26,10 +26,7 @@ use edit::{Block, Edit, Items};
 use trials::Trials;
 use words::Text;
 
-/// Fewer layouts are tried when the likeliest one has already helped.
-const LAYOUTS_ONCE_CONFIRMED: usize = 3;
-
-/// Below this many bytes, too little is left to gain from an edit that has only given invalid texts.
+/// Below this many bytes, too little is left to gain from an edit that keeps giving invalid texts.
 const SHORT_TEXT: usize = 100;
 
 /// Tells the shrinker which texts are inputs, and which of those fail. An error from either method
@@ -56,7 +53,7 @@ pub(crate) fn shrink_text<J: TextJudge>(
     loop {
         // Edits that did not help may do so once the text has changed. They start again when all
         // have had their last pass, or sooner if half of the text is gone.
-        shrinker.records.values_mut().for_each(|it| (it.pass, it.blocks_tried) = (0, 0));
+        shrinker.records.values_mut().for_each(|record| record.pass = 0);
         let length = shrinker.trials.best.len();
         if !shrinker.improve()? {
             return Ok(());
@@ -78,20 +75,21 @@ struct Shrinker<'a, J: TextJudge> {
 struct Record {
     /// The next one to make.
     pass: u32,
-    /// Since the edit last started again from its first pass.
-    blocks_tried: usize,
-    /// How often it started again and gave only invalid texts.
-    invalid_rounds: u32,
+    /// The blocks that it was tried on since it last made the text much shorter.
+    wasted: usize,
     was_valid: bool,
-    has_helped: bool,
+    /// Whether it has ever made the text much shorter.
+    is_proven: bool,
 }
 
 impl Record {
-    /// Roughly how many candidates the next pass takes for each success. An edit that helps only a
-    /// little at a time becomes ever dearer, so that others get their turn.
-    fn cost(self, edit: &Edit) -> usize {
-        let doubt = if self.has_helped && edit.drops { 1 } else { 2 * edit.doubt };
-        (doubt << self.pass.min(16)) + self.blocks_tried / 2
+    /// Roughly how many candidates the next pass takes for each success, on a text of `length` bytes.
+    fn cost(self, edit: &Edit, length: usize) -> usize {
+        // Smaller numbers can turn a failure that a short text would show into one that needs a long
+        // text, so they wait until dropping entries has had its chance.
+        let is_early = !edit.is_shortening && length >= SHORT_TEXT;
+        let doubt = if self.is_proven { 1 } else { 2 * edit.doubt * if is_early { 8 } else { 1 } };
+        doubt * ((1 << self.pass.min(16)) + self.wasted / 2)
     }
 }
 
@@ -100,37 +98,37 @@ impl<J: TextJudge> Shrinker<'_, J> {
     fn improve(&mut self) -> Result<bool> {
         let bytes = self.trials.best.clone();
         let text = Text::new(&bytes);
-        let mut layouts = layout::guess(&text, &self.trusted);
+        let layouts = layout::guess(&text, &self.trusted);
         let is_confirmed = layouts[0].rules() == self.trusted;
-        if is_confirmed {
-            layouts.truncate(LAYOUTS_ONCE_CONFIRMED);
-        }
+
         let mut edits = cases::edits(&text);
-        for (rank, layout) in layouts.iter().enumerate() {
-            edits.extend(references::edits(&text, layout, rank));
-        }
+        edits.extend(references::edits(&text, &layouts));
         edits.extend(lists::edits(&text, &layouts[0]));
         edits.extend(values::edits(&text, &layouts[0]));
         let mut keys = FxHashSet::default();
         edits.retain(|edit| keys.insert(edit.key));
 
-        let mut queue = BinaryHeap::new();
-        for (index, edit) in edits.iter().enumerate() {
-            let record = self.records.get(&edit.key).copied().unwrap_or_default();
-            queue.push(Reverse((record.cost(edit), index)));
-        }
+        let record = |shrinker: &Self, edit: &Edit| {
+            shrinker.records.get(&edit.key).copied().unwrap_or_default()
+        };
+        let costs = edits.iter().map(|edit| record(self, edit).cost(edit, bytes.len()));
+        let mut queue: BinaryHeap<_> = costs.zip(0..).map(Reverse).collect();
         while let Some(Reverse((_, index))) = queue.pop() {
-            let edit = &edits[index];
-            let mut record = self.records.get(&edit.key).copied().unwrap_or_default();
-            let is_given_up = record.invalid_rounds >= 2 && bytes.len() < SHORT_TEXT;
-            let blocks = edit.blocks(record.pass, record.was_valid);
-            let Some(blocks) = blocks.filter(|_| record.was_valid || !is_given_up) else {
+            let (edit, mut record): (&Edit, _) = (&edits[index], record(self, &edits[index]));
+            let is_hopeless = !record.was_valid
+                && record.wasted * edit.doubt >= 48
+                && record.wasted >= 10
+                && bytes.len() < SHORT_TEXT;
+            let Some(blocks) = edit.blocks(record.pass, record.was_valid).filter(|_| !is_hopeless)
+            else {
                 continue;
             };
             let has_helped = self.make_pass(edit, &blocks, &mut record)?;
-            record.invalid_rounds += u32::from(record.pass == 1 && !record.was_valid);
-            record.pass += u32::from(!has_helped);
-            record.blocks_tried += blocks.len();
+            let is_much = bytes.len() - self.trials.best.len() > bytes.len() / 16;
+            record.is_proven |= is_much && edit.is_shortening;
+            record.wasted = if is_much { 0 } else { record.wasted + blocks.len() };
+            // A number may fall many times before the text is any shorter.
+            record.pass += u32::from(!is_much && (edit.is_shortening || !has_helped));
             self.records.insert(edit.key, record);
             if has_helped {
                 if let Some(layout) = edit.layout.filter(|_| !is_confirmed) {
@@ -138,7 +136,7 @@ impl<J: TextJudge> Shrinker<'_, J> {
                 }
                 return Ok(true);
             }
-            queue.push(Reverse((record.cost(edit), index)));
+            queue.push(Reverse((record.cost(edit, bytes.len()), index)));
         }
         Ok(false)
     }
@@ -160,7 +158,7 @@ impl<J: TextJudge> Shrinker<'_, J> {
             record.was_valid |= outcome.any_valid;
 
             let Some(number) = outcome.adopted else { break };
-            record.has_helped = true;
+
             (chosen, blocks) = (chosen.with(blocks[number].clone()), &blocks[number + 1..]);
         }
         Ok(chosen.len() > 0)

@@ -11,31 +11,52 @@ use super::lists::Dimension;
 use super::renumber::{Dangling, Renumbering};
 use super::words::{Draft, Text};
 
-/// The edits that drop what the counts of `layout` count, if it is the `rank`th likeliest.
-pub(super) fn edits<'a>(text: &'a Text, layout: &'a Layout, rank: usize) -> Vec<Edit<'a>> {
-    let (rules, mut edits) = (FxBuildHasher.hash_one(layout.rules()), Vec::new());
-    for counts in count_groups(text, layout, rank) {
-        let dimension = Dimension::of(text, layout, &counts);
-        let lines = dimension.lists.iter().map(|list| list.lines.clone());
-        let is_minor =
-            lines.map(|it| text.bytes_of(it).len()).sum::<usize>() < text.bytes.len() / 8;
-        let doubt = (1 + 2 * rank) * counts.len().min(2) * if is_minor { 3 } else { 1 };
-        let items = dimension.items;
-        if !dimension.lists.is_empty() {
-            edits.extend(dimension.edits(text, (rules, &counts), doubt));
+/// Beyond those of the likeliest layout, this many different dimensions are tried.
+const MAX_OTHER_DIMENSIONS: usize = 10;
+
+/// The edits that drop what the counts of `layouts` count.
+pub(super) fn edits<'a>(text: &'a Text, layouts: &'a [Layout]) -> Vec<Edit<'a>> {
+    let (mut edits, mut seen, mut others) = (Vec::new(), Vec::new(), 0);
+    for (rank, layout) in layouts.iter().enumerate() {
+        for counts in count_groups(text, layout, rank) {
+            // Most layouts agree on most counts.
+            let dimension = Dimension::of(text, layout, &counts);
+            if others < MAX_OTHER_DIMENSIONS && !seen.contains(&dimension) {
+                seen.push(dimension.clone());
+                others += usize::from(rank > 0);
+                edits.extend(dimension_edits(text, layout, &counts, dimension, others));
+            }
         }
-        let choices = choices(layout, &counts, items).into_iter().enumerate();
-        for (index, (name, columns)) in choices.take(if rank == 0 { usize::MAX } else { 2 }) {
-            let guesses = renumberings(text, layout, &counts, items, &columns);
-            for (later, guess) in guesses.take(if index < 3 { 2 } else { 1 }).enumerate() {
-                for dangling in guess.treatments() {
-                    let key = (rules, &counts, name, guess.base, dangling);
-                    let doubt = doubt * (1 + index) * (1 + 2 * later);
-                    let mut edit = edit(Renumbering { dangling, ..guess.clone() }, key, doubt);
-                    // A bound on coordinates can be far larger than the text.
-                    edit.max_blocks = edit.max_blocks.min(text.word_count());
-                    edits.push(edit);
-                }
+    }
+    edits
+}
+
+/// The edits that drop items of `dimension`. Its `rank` is 0 if it is of the likeliest layout.
+fn dimension_edits<'a>(
+    text: &'a Text,
+    layout: &'a Layout,
+    counts: &[Field],
+    dimension: Dimension,
+    rank: usize,
+) -> Vec<Edit<'a>> {
+    let (items, has_lists) = (dimension.items, !dimension.lists.is_empty());
+    let bytes = dimension.lists.iter().map(|list| text.bytes_of(list.lines.clone()).len());
+    let is_minor = bytes.sum::<usize>() < text.bytes.len() / 8;
+    let doubt = (1 + rank) * counts.len().min(2) * if is_minor { 3 } else { 1 };
+    let key = FxBuildHasher.hash_one((layout.rules(), counts));
+    let mut edits = if has_lists { dimension.edits(text, key, doubt) } else { Vec::new() };
+    let choices = choices(layout, counts, items).into_iter().enumerate();
+    for (index, (name, columns)) in choices.take(if rank == 0 { usize::MAX } else { 2 }) {
+        let guesses = renumberings(text, layout, counts, items, &columns);
+        for (later, guess) in guesses.take(if index < 3 { 2 } else { 1 }).enumerate() {
+            for dangling in guess.treatments() {
+                let key = (key, name, guess.base, dangling);
+                let doubt = doubt * (1 + index) * (1 + 2 * later);
+                let mut edit = edit(Renumbering { dangling, ..guess.clone() }, key, doubt);
+                // A bound on coordinates can be far larger than the text.
+                edit.max_blocks = edit.max_blocks.min(text.word_count());
+                edit.is_shortening = has_lists || dangling != Dangling::Moves;
+                edits.push(edit);
             }
         }
     }

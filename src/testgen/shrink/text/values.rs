@@ -112,7 +112,7 @@ impl<'a> Group<'a> {
                 let mut edit = Edit::new((&self.columns, name), doubt, items, move |chosen| {
                     apply(&group, chosen)
                 });
-                edit.drops = false;
+
                 // Parts of a group are tried with the columns that they are in.
                 if is_whole || self.columns.len() > 1 {
                     edit.max_blocks = 0;
@@ -137,7 +137,7 @@ impl<'a> Group<'a> {
     /// The edit that turns characters into `plain`.
     fn character_edit(self, plain: u8) -> Edit<'a> {
         let items = self.spans().flatten().map(|word| self.text.word(word).len()).sum();
-        let edit = Edit::new(("characters", self.columns[0]), 16, items, move |chosen| {
+        Edit::new(("characters", self.columns[0]), 16, items, move |chosen| {
             let mut at = 0;
             self.changed(|_, old, new| {
                 new.extend(
@@ -147,8 +147,7 @@ impl<'a> Group<'a> {
                 );
                 at += old.len();
             })
-        });
-        Edit { drops: false, ..edit }
+        })
     }
 }
 
@@ -172,7 +171,7 @@ fn renaming<'a>(text: &'a Text) -> Edit<'a> {
         }
         Some(draft.finish())
     });
-    Edit { drops: false, max_blocks: 32, ..edit }
+    Edit { max_blocks: 32, ..edit }
 }
 
 pub(super) fn edits<'a>(text: &'a Text, layout: &'a Layout) -> Vec<Edit<'a>> {
@@ -195,5 +194,6 @@ pub(super) fn edits<'a>(text: &'a Text, layout: &'a Layout) -> Vec<Edit<'a>> {
         group(columns.to_vec()).number_edits(&mut edits);
     }
     edits.extend((text.word_count() <= MAX_RENAMED_WORDS).then(|| renaming(text)));
+    edits.iter_mut().for_each(|edit| (edit.drops, edit.is_shortening) = (false, false));
     edits
 }
