@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use rustc_hash::FxBuildHasher;
 
-use super::layout::Layout;
+use super::layout::Rule;
 
 /// An edit's items are never split into more blocks than this.
 const MAX_BLOCKS: usize = 512;
@@ -24,8 +24,8 @@ pub(super) struct Edit<'a> {
     pub(super) doubt: usize,
     pub(super) items: usize,
     pub(super) max_blocks: usize,
-    /// For an edit that drops items, the layout that it relies on.
-    pub(super) layout: Option<&'a Layout>,
+    /// The rules that it relies on, each with the index of its section.
+    pub(super) rules: Vec<(usize, Rule)>,
     /// Whether it drops its items. Otherwise it only changes them.
     pub(super) drops: bool,
     /// Whether it drops some of the text. Otherwise it only makes numbers or words smaller.
@@ -46,7 +46,7 @@ impl<'a> Edit<'a> {
             doubt,
             items,
             max_blocks: MAX_BLOCKS,
-            layout: None,
+            rules: Vec::new(),
             drops: true,
             is_shortening: true,
             apply,

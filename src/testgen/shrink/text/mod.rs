@@ -6,8 +6,10 @@
 
 mod cases;
 mod edit;
+mod guess;
 mod layout;
 mod lists;
+mod loose;
 mod references;
 mod renumber;
 #[cfg(test)]
@@ -49,7 +51,8 @@ pub(crate) fn shrink_text<J: TextJudge>(
 ) -> Result<()> {
     ensure!(text.len() < 1 << 31, "an input of 2 GiB or more cannot be shrunk");
     let trials = Trials::new(text, judge, jobs, adopt);
-    let mut shrinker = Shrinker { trials, records: FxHashMap::default(), trusted: Vec::new() };
+    let mut shrinker =
+        Shrinker { trials, records: FxHashMap::default(), trusted: FxHashMap::default() };
     loop {
         // Edits that did not help may do so once the text has changed. They start again when all
         // have had their last pass, or sooner if half of the text is gone.
@@ -66,8 +69,8 @@ struct Shrinker<'a, J: TextJudge> {
     trials: Trials<'a, J>,
     /// By the edit's key.
     records: FxHashMap<u64, Record>,
-    /// A layout that has helped. It is kept while it fits, as others fit a small text by chance.
-    trusted: Vec<layout::Rule>,
+    /// For each section, the rule that last helped much. Many others fit a small text by chance.
+    trusted: FxHashMap<usize, layout::Rule>,
 }
 
 /// How an edit has done so far.
@@ -97,13 +100,13 @@ impl<J: TextJudge> Shrinker<'_, J> {
     /// Makes passes, the cheapest first, until one helps. Returns false if none is left.
     fn improve(&mut self) -> Result<bool> {
         let bytes = self.trials.best.clone();
-        let text = Text::new(&bytes);
-        let layouts = layout::guess(&text, &self.trusted);
-        let is_confirmed = layouts[0].rules() == self.trusted;
+        let mut text = Text::new(&bytes);
+        let layouts = guess::layouts(&text, &self.trusted);
+        text.totals = layouts[0].totals(&text);
 
         let mut edits = cases::edits(&text);
         edits.extend(references::edits(&text, &layouts));
-        edits.extend(lists::edits(&text, &layouts[0]));
+        edits.extend(loose::edits(&text, &layouts[0]));
         edits.extend(values::edits(&text, &layouts[0]));
         let mut keys = FxHashSet::default();
         edits.retain(|edit| keys.insert(edit.key));
@@ -131,8 +134,8 @@ impl<J: TextJudge> Shrinker<'_, J> {
             record.pass += u32::from(!is_much && (edit.is_shortening || !has_helped));
             self.records.insert(edit.key, record);
             if has_helped {
-                if let Some(layout) = edit.layout.filter(|_| !is_confirmed) {
-                    self.trusted = layout.rules();
+                if is_much {
+                    self.trusted.extend(edit.rules.iter().copied());
                 }
                 return Ok(true);
             }

@@ -7,7 +7,7 @@ use rustc_hash::FxBuildHasher;
 
 use super::edit::Edit;
 use super::layout::{Column, Field, Layout};
-use super::lists::Dimension;
+use super::lists::{Dimension, Entries, List};
 use super::renumber::{Dangling, Renumbering};
 use super::words::{Draft, Text};
 
@@ -28,6 +28,15 @@ pub(super) fn edits<'a>(text: &'a Text, layouts: &'a [Layout]) -> Vec<Edit<'a>> 
             }
         }
     }
+    // Queries may refer to the characters of a string whose length is not stated.
+    for line in (0..text.line_count().min(4)).filter(|&line| text.width(line) == 1) {
+        let word = text.words_of(line).start;
+        if text.number(word).is_none() {
+            let lists = vec![List::new(line..line + 1, Entries::Characters(0))];
+            let dimension = Dimension { items: text.word(word).len(), counts: Vec::new(), lists };
+            edits.extend(dimension_edits(text, &layouts[0], &[], dimension, 1));
+        }
+    }
     edits
 }
 
@@ -42,12 +51,17 @@ fn dimension_edits<'a>(
     let (items, has_lists) = (dimension.items, !dimension.lists.is_empty());
     let bytes = dimension.lists.iter().map(|list| text.bytes_of(list.lines.clone()).len());
     let is_minor = bytes.sum::<usize>() < text.bytes.len() / 8;
-    let doubt = (1 + rank) * counts.len().min(2) * if is_minor { 3 } else { 1 };
-    let key = FxBuildHasher.hash_one((layout.rules(), counts));
-    let mut edits = if has_lists { dimension.edits(text, key, doubt) } else { Vec::new() };
+    let doubt = (1 + rank) * counts.len().clamp(1, 2) * if is_minor { 3 } else { 1 };
+    let all_rules: Vec<_> = layout.sections.iter().map(|section| section.rule).collect();
+    let key = FxBuildHasher.hash_one((
+        all_rules,
+        counts,
+        if counts.is_empty() { dimension.lists[0].lines.start } else { 0 },
+    ));
+    let mut edits = if has_lists { dimension.clone().edits(text, key, doubt) } else { Vec::new() };
     let choices = choices(layout, counts, items).into_iter().enumerate();
     for (index, (name, columns)) in choices.take(if rank == 0 { usize::MAX } else { 2 }) {
-        let guesses = renumberings(text, layout, counts, items, &columns);
+        let guesses = renumberings(text, layout, counts, &dimension, &columns);
         for (later, guess) in guesses.take(if index < 3 { 2 } else { 1 }).enumerate() {
             for dangling in guess.treatments() {
                 let key = (key, name, guess.base, dangling);
@@ -60,12 +74,15 @@ fn dimension_edits<'a>(
             }
         }
     }
-    edits.iter_mut().for_each(|edit| edit.layout = Some(layout));
+    let sections = layout.sections.iter().enumerate();
+    let counted = sections.filter(|(_, section)| counts.iter().any(|&it| section.uses(it)));
+    let rules: Vec<_> = counted.map(|(index, section)| (index, section.rule)).collect();
+    edits.iter_mut().for_each(|edit| edit.rules.clone_from(&rules));
     edits
 }
 
 fn edit<'a>(guess: Renumbering<'a>, key: impl std::hash::Hash, doubt: usize) -> Edit<'a> {
-    let Renumbering { text, layout, items, .. } = guess;
+    let (text, layout, items) = (guess.text, guess.layout, guess.dimension.items);
     Edit::new(key, doubt, items, move |gone| {
         (gone.len() < items).then_some(())?;
         let mut draft = Draft::new(text);
@@ -80,7 +97,7 @@ fn edit<'a>(guess: Renumbering<'a>, key: impl std::hash::Hash, doubt: usize) -> 
             let is_later = |it: &&Column| !layout.sections[it.field.section].uses(count);
             let columns: Vec<_> =
                 columns.filter(is_later).filter(|it| fits(it, dimension.items)).collect();
-            renumberings(text, layout, &[count], dimension.items, &columns)
+            renumberings(text, layout, &[count], &dimension, &columns)
                 .next()?
                 .drop(&lost, &mut draft);
         }
@@ -125,7 +142,7 @@ fn choices<'a>(
     };
     let mut columns: Vec<_> = layout.columns.iter().filter(|it| reaches(it, 0)).collect();
     columns.retain(|it| {
-        it.field.section >= counts[0].section
+        counts.first().is_none_or(|first| it.field.section >= first.section)
             && !counts.contains(&it.field)
             && !layout.is_count(it.field)
     });
@@ -161,20 +178,21 @@ fn renumberings<'a>(
     text: &'a Text,
     layout: &'a Layout,
     counts: &[Field],
-    items: usize,
+    dimension: &Dimension,
     columns: &[&Column],
 ) -> impl Iterator<Item = Renumbering<'a>> {
     let mut masks = vec![0_u8; layout.sections.len()];
     columns.iter().for_each(|it| masks[it.field.section] |= 1 << it.field.position);
     let numbers = columns.iter().filter(|it| !it.is_alone).flat_map(|it| &it.numbers).copied();
     let least = numbers.clone().min();
-    let bases: &[i64] = match (numbers.clone().any(|it| it == items as i64), least) {
+    let bases: &[i64] = match (numbers.clone().any(|it| it == dimension.items as i64), least) {
         (true, _) => &[1],
         (false, Some(..=0)) => &[0, 1],
         (false, _) => &[1, 0],
     };
     bases.iter().map(move |&base| {
         let (counts, masks, none) = (counts.to_vec(), masks.clone(), least.filter(|&it| it < base));
-        Renumbering { text, layout, counts, items, masks, base, none, dangling: Dangling::Moves }
+        let (dimension, dangling) = (dimension.clone(), Dangling::Moves);
+        Renumbering { text, layout, counts, dimension, masks, base, none, dangling }
     })
 }

@@ -19,13 +19,13 @@ pub(super) enum Dangling {
     Merges(usize),
 }
 
-/// One guess of which numbers refer to the items that `counts` count.
+/// One guess of which numbers refer to the items of a dimension.
 #[derive(Clone)]
 pub(super) struct Renumbering<'a> {
     pub(super) text: &'a Text<'a>,
     pub(super) layout: &'a Layout,
     pub(super) counts: Vec<Field>,
-    pub(super) items: usize,
+    pub(super) dimension: Dimension,
     /// For each section, a bit for each column that holds references.
     pub(super) masks: Vec<u8>,
     /// The number of the first item.
@@ -63,7 +63,10 @@ impl Renumbering<'_> {
             self.has_pairs(index) || self.is_ragged(index) || self.first_owner(index).is_some()
         };
         // Merging takes memory for each item.
-        let graphs = lists.clone().filter(is_graph).filter(|_| self.items <= self.text.bytes.len());
+        let graphs = lists
+            .clone()
+            .filter(is_graph)
+            .filter(|_| self.dimension.items <= self.text.bytes.len());
         let goes = lists.take(1).map(|_| Dangling::Goes);
         graphs.take(3).map(Dangling::Merges).chain([Dangling::Moves]).chain(goes).collect()
     }
@@ -72,7 +75,7 @@ impl Renumbering<'_> {
     /// a list, this returns the items that are still to be dropped.
     pub(super) fn drop(&self, gone: &Items, draft: &mut Draft) -> Vec<(Field, Items)> {
         let removal = Removal { gone, merged: self.merged(gone) };
-        let mut dimension = Dimension::of(self.text, self.layout, &self.counts);
+        let mut dimension = self.dimension.clone();
         let mut losses: Vec<(Field, Items)> = Vec::new();
         for (index, section) in self.layout.sections.iter().enumerate() {
             if self.masks[index] == 0 {
@@ -156,7 +159,7 @@ impl Renumbering<'_> {
                     true => Some(line - section.lines.start),
                     false => position.checked_sub(last),
                 };
-                (item < self.items).then_some(Reference { word, entry, item })
+                (item < self.dimension.items).then_some(Reference { word, entry, item })
             },
         )
     }
@@ -194,7 +197,7 @@ impl Renumbering<'_> {
             item
         }
         let Dangling::Merges(graph) = self.dangling else { return Vec::new() };
-        let mut parents: Vec<u32> = (0..self.items as u32).collect();
+        let mut parents: Vec<u32> = (0..self.dimension.items as u32).collect();
         // Edges are first followed forward only, so that a child is merged into its parent.
         for is_backward in [false, true] {
             self.for_each_edge(graph, |_, a, b| {

@@ -9,23 +9,38 @@ pub(super) struct Text<'a> {
     words: Vec<u32>,
     /// The first byte and the first word of each line, and then the same for the end of the text.
     lines: Vec<(u32, u32)>,
+    /// A comma if commas separate words, and otherwise a space.
+    separator: u8,
+    /// Every draft keeps these true.
+    pub(super) totals: Vec<Total>,
+}
+
+/// A word whose value is the sum of the words `parts`, which are in order, divided by `divisor`.
+pub(super) struct Total {
+    pub(super) word: usize,
+    pub(super) parts: Vec<u32>,
+    pub(super) divisor: i128,
 }
 
 impl<'a> Text<'a> {
     pub(super) fn new(bytes: &'a [u8]) -> Self {
+        let follows_digit = |at: usize| at > 0 && bytes[at - 1].is_ascii_digit();
+        let separator =
+            if memchr::memchr_iter(b',', bytes).all(follows_digit) { b',' } else { b' ' };
+        let is_gap = |byte: u8| byte.is_ascii_whitespace() || byte == separator;
         let (mut words, mut lines, mut previous) = (Vec::new(), Vec::new(), b'\n');
         for (at, &byte) in (0..).zip(bytes) {
             if previous == b'\n' {
                 lines.push((at, words.len() as u32));
             }
-            if previous.is_ascii_whitespace() && !byte.is_ascii_whitespace() {
+            if is_gap(previous) && !is_gap(byte) {
                 words.push(at);
             }
             previous = byte;
         }
         lines.push((bytes.len() as u32, words.len() as u32));
         words.push(bytes.len() as u32);
-        Self { bytes, words, lines }
+        Self { bytes, words, lines, separator, totals: Vec::new() }
     }
 
     pub(super) fn line_count(&self) -> usize {
@@ -50,7 +65,10 @@ impl<'a> Text<'a> {
     }
 
     pub(super) fn word(&self, word: usize) -> &'a [u8] {
-        self.bytes[self.words[word] as usize..self.words[word + 1] as usize].trim_ascii_end()
+        let padded =
+            self.bytes[self.words[word] as usize..self.words[word + 1] as usize].trim_ascii_end();
+        // A separator comes right after a digit, so there is at most one.
+        padded.strip_suffix(&[self.separator]).unwrap_or(padded)
     }
 
     pub(super) fn number(&self, word: usize) -> Option<i64> {
@@ -115,8 +133,35 @@ impl<'a> Draft<'a> {
         self.replace(word, itoa::Buffer::new().format(number).as_bytes());
     }
 
+    /// What `word` is replaced by, once the replacements are sorted.
+    fn replacement(&self, word: u32) -> Option<&[u8]> {
+        let (at, new) = self.replaced[..self.replaced.partition_point(|it| it.0 <= word)].last()?;
+        (*at == word).then(|| &self.spellings[new.start as usize..new.end as usize])
+    }
+
+    fn update(&mut self, total: &Total) {
+        let (text, mut line, mut sum) = (self.text, 0, 0);
+        for &part in &total.parts {
+            while text.words_of(line).end <= part as usize {
+                line += 1;
+            }
+            if !self.dropped_lines[line] && !self.dropped_words[part as usize] {
+                let spelling = self.replacement(part).unwrap_or(text.word(part as usize));
+                sum += integer(spelling).map_or(0, i128::from);
+            }
+        }
+        self.set(total.word, sum / total.divisor);
+    }
+
     pub(super) fn finish(mut self) -> Vec<u8> {
-        self.replaced.sort_unstable_by_key(|(word, spelling)| (*word, spelling.start));
+        self.replaced.sort_by_key(|it| it.0);
+        for total in &self.text.totals {
+            // An edit of the total itself shows whether it only was one by chance.
+            if self.replacement(total.word as u32).is_none() {
+                self.update(total);
+                self.replaced.sort_by_key(|it| it.0);
+            }
+        }
         let (text, mut replaced) = (self.text, self.replaced.iter().peekable());
         let mut out = Vec::new();
         for line in (0..text.line_count()).filter(|&line| !self.dropped_lines[line]) {

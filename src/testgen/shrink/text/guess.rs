@@ -1,0 +1,230 @@
+//! Guesses which numbers of a text are counts, and what they count.
+//!
+//! Each way to read a section has a cost, which is low if an earlier number explains its size. A
+//! shortest-path search through the lines finds the cheapest layouts.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+use std::ops::Range;
+
+use rustc_hash::FxHashMap;
+
+use super::layout::{Field, Layout, MAX_FIELDS, Row, Rule, Scale, Section, Size};
+use super::words::{Text, sample};
+
+const MAX_LAYOUTS: usize = 24;
+const MAX_SECTIONS: usize = 40;
+
+/// The cost of a line whose size no count explains, such as a header.
+const UNEXPLAINED: usize = 30;
+/// The cost of a fit that is often a coincidence, as that of a short list is.
+const BY_CHANCE: usize = 20;
+/// The cost of a count that an earlier section uses too.
+const USED_AGAIN: usize = 12;
+
+/// How a size may follow from a count n, as in n − 1 edges or a border around n rows, with the cost.
+const SCALES: [(Scale, usize); 8] = [
+    (Scale::SAME, 0),
+    (Scale { factor: 1, extra: -1 }, 8),
+    (Scale { factor: 1, extra: 1 }, 18),
+    (Scale { factor: 2, extra: 0 }, 18),
+    (Scale { factor: 1, extra: 2 }, 24),
+    (Scale { factor: 3, extra: 0 }, 26),
+    (Scale { factor: 2, extra: 1 }, 26),
+    (Scale { factor: 2, extra: -1 }, 28),
+];
+
+/// At least one layout, the likeliest first. Rules that are as in `trusted` are preferred.
+pub(super) fn layouts(text: &Text, trusted: &FxHashMap<usize, Rule>) -> Vec<Layout> {
+    let end = text.line_count();
+    let differs = |line: &usize| *line == end || text.width(*line) != text.width(*line - 1);
+    let changes = (1..=end).filter(differs).map(|line| line as u32).collect();
+    let reader = Reader { text, changes };
+    // Each section that was considered, and the index here of the one before it.
+    let mut steps: Vec<(Section, Option<usize>)> = Vec::new();
+    let mut queue = BinaryHeap::from([Reverse((0, None::<usize>))]);
+    let (mut visits, mut layouts) = (FxHashMap::<usize, usize>::default(), Vec::new());
+    while layouts.len() < MAX_LAYOUTS
+        && let Some(Reverse((cost, last))) = queue.pop()
+    {
+        let line = last.map_or(0, |last| steps[last].0.lines.end);
+        let visits = visits.entry(line).or_default();
+        *visits += 1;
+        if *visits > MAX_LAYOUTS {
+            continue;
+        }
+        let path = std::iter::successors(last, |&step| steps[step].1);
+        let mut sections: Vec<_> = path.map(|step| steps[step].0.clone()).collect();
+        sections.reverse();
+        if line == end {
+            layouts.push(Layout::new(text, sections));
+            continue;
+        }
+        let is_given_up = sections.len() >= MAX_SECTIONS || steps.len() > 20_000;
+        for (section, price) in reader.next_sections(&sections, line) {
+            if !is_given_up || section.lines.end == end {
+                let is_trusted = trusted.get(&sections.len()) == Some(&section.rule);
+                let price = if is_trusted { price / 4 } else { price };
+                queue.push(Reverse((cost + price, Some(steps.len()))));
+                steps.push((section, last));
+            }
+        }
+    }
+    layouts
+}
+
+struct Reader<'a> {
+    text: &'a Text<'a>,
+    /// The lines that are not as wide as the one before, and then the end of the text.
+    changes: Vec<u32>,
+}
+
+/// A number that could be a count, its value, and the cost of taking it for one.
+type Count = (Field, usize, usize);
+
+impl Reader<'_> {
+    /// The ways to read a section from `line` on, after the sections `before`, with their costs.
+    fn next_sections(&self, before: &[Section], line: usize) -> Vec<(Section, usize)> {
+        let (text, end) = (self.text, self.text.line_count());
+        // Counts tend to be near what they count, to be in the same order, and to be used once.
+        let nearest = before.iter().enumerate().rev();
+        let nearest = nearest.flat_map(|(index, section)| section.counts(text, index)).take(10);
+        let counts: Vec<Count> = (nearest.enumerate())
+            .map(|(rank, (field, value))| {
+                let is_used = before.iter().any(|section| section.uses(field));
+                (field, value, rank + if is_used { USED_AGAIN } else { 0 })
+            })
+            .collect();
+        let changes = &self.changes[self.changes.partition_point(|&at| at as usize <= line)..];
+        let alike = changes[0] as usize - line;
+
+        let mut heights = vec![(1, None, 0)];
+        for &(count, value, price) in &counts {
+            for (scale, more) in SCALES {
+                if let Some(height) = scale.of(value).filter(|&it| it > 0 && it <= end - line) {
+                    let by_chance = if height == 1 { BY_CHANCE } else { 0 };
+                    heights.push((height, Some(Size { count, scale }), price + more + by_chance));
+                }
+            }
+        }
+        if alike > 1 {
+            heights.push((alike, None, 2 * UNEXPLAINED));
+        }
+        if changes.len() > 1 {
+            heights.push((end - line, None, 3 * UNEXPLAINED));
+        }
+        let mut sections = Vec::new();
+        for (height, size, price) in heights {
+            let lines = line..line + height;
+            let rows = match changes.partition_point(|&at| (at as usize) < lines.end) {
+                0 => self.even_rows(&lines, size, &counts, before.len()),
+                changes => self.uneven_rows(&lines, size, changes),
+            };
+            for (row, more) in rows.into_iter().chain(self.own_lengths(&lines, height <= alike)) {
+                let section = Section { lines: lines.clone(), rule: Rule { height: size, row } };
+                sections.push((section, price + more));
+            }
+        }
+        sections
+    }
+
+    /// The ways to read `lines` as lists that each come after their length.
+    fn own_lengths(
+        &self,
+        lines: &Range<usize>,
+        is_even: bool,
+    ) -> impl Iterator<Item = (Row, usize)> {
+        let fits = |first: usize, line| {
+            self.text
+                .count_at(line, first - 1)
+                .is_some_and(|it| first + it == self.text.width(line))
+        };
+        (1..4)
+            .filter(move |&first| {
+                lines.len() > 1 && sample(lines.clone(), 16).all(|it| fits(first, it))
+            })
+            .map(move |first| (Row::Ragged { first }, if is_even { BY_CHANCE } else { 0 }))
+    }
+
+    /// The ways to read `lines`, whose width changes `changes` times, with their costs.
+    fn uneven_rows(
+        &self,
+        lines: &Range<usize>,
+        height: Option<Size>,
+        changes: usize,
+    ) -> Vec<(Row, usize)> {
+        let (text, some_lines) = (self.text, sample(lines.clone(), 16));
+        // Each change may be a header, unless something explains the widths: the type that a query
+        // starts with, or a line's place in its record.
+        let kind = |line| text.words_of(line).next().map(|word| text.word(word));
+        let mut kinds: Vec<_> = some_lines.clone().map(|it| (kind(it), text.width(it))).collect();
+        kinds.sort_unstable();
+        kinds.dedup();
+        let has_types = kinds.len() <= 5 && kinds.windows(2).all(|pair| pair[0].0 != pair[1].0);
+        let period = height.map_or(1, |height| height.scale.factor);
+        let first_like = |line: usize| lines.start + (line - lines.start) % period;
+        let repeats = lines.len() > period
+            && some_lines.clone().all(|line| text.width(line) == text.width(first_like(line)));
+        let is_wide = some_lines.clone().any(|line| text.width(line) > MAX_FIELDS);
+        let is_explained = (has_types || repeats) && (changes > 2 || lines.len() < 6 && !is_wide);
+        let price = if is_explained { BY_CHANCE } else { UNEXPLAINED * changes.min(MAX_SECTIONS) };
+
+        let [fields, lists] = if is_wide { [price + 10, price] } else { [price, price + 10] };
+        vec![(Row::Fields, fields), (Row::Ragged { first: 0 }, lists)]
+    }
+
+    /// The ways to read `lines`, which are equally wide and the `section`th, with their costs.
+    fn even_rows(
+        &self,
+        lines: &Range<usize>,
+        height: Option<Size>,
+        counts: &[Count],
+        section: usize,
+    ) -> Vec<(Row, usize)> {
+        let (text, width) = (self.text, self.text.width(lines.start));
+        let some_lines = sample(lines.clone(), 16);
+        let is_header = lines.len() == 1 && height.is_none() && width > 0;
+        let mut rows = vec![match width > MAX_FIELDS {
+            true => (Row::Ragged { first: 0 }, 2 * UNEXPLAINED),
+            false => {
+                (Row::Fields, if is_header { UNEXPLAINED } else { (3 * width).min(BY_CHANCE) })
+            }
+        }];
+
+        let sizes = |length: usize, position: usize| {
+            let own = (0..position).filter(|_| lines.len() == 1).filter_map(move |position| {
+                Some((
+                    Field { section, position },
+                    text.count_at(lines.start, position)?,
+                    BY_CHANCE,
+                ))
+            });
+            counts.iter().copied().chain(own).flat_map(move |(count, value, price)| {
+                let is_used = height.is_some_and(|height| height.count == count);
+                let price =
+                    price + if is_used { 4 } else { 0 } + if length < 3 { BY_CHANCE } else { 0 };
+                let fitting = SCALES.into_iter().filter(move |it| it.0.of(value) == Some(length));
+                fitting.map(move |(scale, more)| (Size { count, scale }, price + more))
+            })
+        };
+        for first in 0..width.min(4) {
+            for (size, price) in sizes(width - first, first) {
+                let is_odd = first > 0 && size.count.section != section;
+                rows.push((
+                    Row::Words { first, size },
+                    price + if is_odd { UNEXPLAINED } else { 0 },
+                ));
+            }
+            let word = |line: usize| text.words_of(line).start + first;
+            let length = text.word(word(lines.start)).len();
+            if length > 1 && some_lines.clone().all(|line| text.word(word(line)).len() == length) {
+                let is_number = some_lines.clone().all(|line| text.number(word(line)).is_some());
+                // A string leaves the words around it unexplained.
+                let more = if is_number { BY_CHANCE } else { 0 } + (width - 1).min(2) * BY_CHANCE;
+                let row = |size| Row::Characters { position: first, size };
+                rows.extend(sizes(length, first).map(|(size, price)| (row(size), price + more)));
+            }
+        }
+        rows
+    }
+}
