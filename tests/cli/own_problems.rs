@@ -87,7 +87,10 @@ fn validate_points_at_the_broken_rule() {
         ("2 3 1\nS.G\n", "a.in:3:1: too few rows"),
         ("1 3 1\nS.G\nx\n", "a.in:3:1: expected the end of the file"),
         ("1 3 1\r\nS.G\r\n", "a.in:1:6: expected a line end"),
-        ("1 99999 1\nS.G\n", "a.in:1:3: {columns} is 99999, past gridmill's limit of 16,384"),
+        (
+            "1 999999999 1\nS.G\n",
+            "a.in:1:3: {columns} is 999999999, past gridmill's limit of 268,435,456",
+        ),
         ("1 3 1\nSG.\n", "a.in: the validator rejects it: SG."),
     ] {
         folder.write("a.in", text);
@@ -176,7 +179,7 @@ fn a_request_that_cannot_be_met_says_why() {
         ("gen absent.toml", "cannot read the problem file absent.toml"),
         ("gen walls", "ends in .toml"),
         ("gen p/walls.toml --size 1x1", "allow no grid of 1x1"),
-        ("gen p/walls.toml --size 16385x1", "sides from 1 to 16,384"),
+        ("gen p/walls.toml --size 0x1", "a side is at least 1"),
         ("gen p/walls.toml --cases-per-file 2", "2 cases, expected 1"),
         ("gen p/walls.toml --targets 2", "has none"),
         ("gen bomb-man --reference true", "--reference is for a problem file"),

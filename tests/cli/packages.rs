@@ -108,7 +108,7 @@ fn a_run_of_a_package_is_resumed_sharded_reported_and_picked_from() {
     folder.run("merge 1.csv 2.csv --csv merged.csv").exits(0);
     assert_eq!(rows(&folder.read("merged.csv")).len(), 12);
     folder.run("judge p/data/secret/a").exits(0).prints("not shown by these tests");
-    folder.run("report all.csv --out all.html").exits(0);
+    folder.run("report all.csv --html all.html").exits(0);
     assert!(folder.read("all.html").contains("1 skipped"));
     assert_eq!(folder.run("pick p --results all.csv --failed").exits(0).stdout, "4\n");
 }

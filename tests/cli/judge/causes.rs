@@ -98,9 +98,8 @@ fn a_failure_to_start_names_the_real_cause_and_the_way_out() {
         ("bare", "echo\n", 0o755, "without a #! line"),
         ("foreign", "MZ\0\0", 0o755, "not built for this system"),
         ("plain", "#!/bin/sh\n", 0o644, "chmod +x ./plain"),
-        ("sol.cpp", "int main() {}\n", 0o644, "compile it (g++ -O2 -o sol ./sol.cpp)"),
-        ("sol.rs", "fn main() {}\n", 0o755, "compile it (rustc"),
-        ("sol.py", "print(1)\n", 0o644, "give 'python3 ./sol.py'"),
+        ("sol.hs", "main = pure ()\n", 0o755, "compile it, then give the result"),
+        ("sol.rb", "puts 1\n", 0o644, "give 'ruby ./sol.rb'"),
     ];
     for (name, text, mode, cause) in files {
         // A shell makes the copy. A file that this process wrote could still be open in a child
@@ -110,7 +109,8 @@ fn a_failure_to_start_names_the_real_cause_and_the_way_out() {
         fs::set_permissions(folder.path(name), Permissions::from_mode(mode)).unwrap();
         folder.run(&format!("judge t --exec ./{name}")).exits(2).says(cause);
     }
-    folder.run("judge t --exec sol.cpp").exits(2).says("it is a source file");
+    folder.run("judge t --exec sol.rb").exits(2).says("it is a source file");
+    folder.write("sol.cpp", "");
     folder.run("judge t --exec ./sol").exits(2).says("but there is ./sol.cpp");
     folder.run("judge t --exec bare").exits(2).says("write ./bare");
 }
