@@ -1,4 +1,4 @@
-//! A contest solution of Crafting Mines with a mistake in it, for `docs/judging.md` to find.
+//! A contest solution of Crafting Mines with a mistake in it, for `docs/stress.md` to find.
 //!
 //! It passes all five samples. It does not use gridmill, and trusts its input as a contestant would.
 

@@ -58,9 +58,10 @@ fn run_examples(page: &str, mut after_each: impl FnMut(&str, &str, &Folder)) {
             shlex::try_quote(checkout("examples").to_str().unwrap()).unwrap()
         ))
         .exits(0);
-    for line in blocks(page, "sh").flat_map(str::lines) {
+    let script = blocks(page, "sh").collect::<String>().replace("\\\n", "");
+    for line in script.lines() {
         let line = line.replacen("cargo run --release --", "gridmill", 1);
-        if ["gridmill ", "rustc ", "cp ", "mkdir "].iter().any(|start| line.starts_with(start)) {
+        if ["gridmill ", "cp "].iter().any(|start| line.starts_with(start)) {
             let run = folder.shell(&line);
             let status = i32::from(line.ends_with("# exits 1"));
             assert_eq!(run.status, status, "{line}\n{}", run.stderr);
