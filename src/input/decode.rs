@@ -16,7 +16,7 @@ use ruzstd::decoding::{BlockDecodingStrategy, FrameDecoder};
 /// Any stream of bytes.
 pub(crate) type Source<'a> = Box<dyn Read + Send + 'a>;
 
-/// The space in which UTF-16 is converted. It is small, because every file pays for clearing it.
+/// The space in which UTF-16 is converted. It is small, because plain text pays for clearing it too.
 const CONVERSION_BUFFER: usize = 512;
 
 /// A stream that is ready to be read as text.
@@ -27,6 +27,15 @@ pub(crate) struct Decoded<'a> {
     pub(crate) compression: Option<Compression>,
     /// How many of the stored bytes have been read so far.
     pub(crate) stored_bytes: Arc<AtomicU64>,
+}
+
+/// Whether a stream that begins with `head` is sure to come out of [`decode`] unchanged. Setting up
+/// the decoders takes longer than parsing a small file.
+pub(crate) fn is_plain(head: &[u8]) -> bool {
+    // A byte-order mark is not ASCII.
+    head.first().is_none_or(|first| {
+        first.is_ascii() && MAGIC_NUMBERS.iter().all(|(magic, _)| magic[0] != *first)
+    })
 }
 
 /// Reads the first bytes of `source` to see how it is stored.

@@ -20,6 +20,27 @@ fn every_solver_passes_the_samples() {
 }
 
 #[test]
+fn each_problem_of_a_mixed_corpus_can_have_its_own_solver() {
+    let folder = Folder::with(&[("t/1.in", BOMBS[0]), ("t/2.in", MINE[0])]);
+    for (names, status, solvers) in [
+        ("dijkstra,bfs", 0, ["dijkstra", "dijkstra", "bfs"]),
+        ("bfs,dijkstra", 0, ["dijkstra", "dijkstra", "bfs"]),
+        ("bfs,auto", 0, ["auto", "auto", "bfs"]),
+        ("dijkstra", 2, ["dijkstra"; 3]),
+    ] {
+        let rows = folder.run(&format!("solve t --solver {names} --csv -")).exits(status).rows();
+        assert_eq!(column(&rows, "solver"), solvers);
+        assert_eq!(rows[2]["status"], if status == 0 { "solved" } else { "error" });
+    }
+    let refused = folder.run("solve t --solver dijkstra,held-karp").exits(2);
+    assert_eq!(refused.says("bomb-man would have both dijkstra and held-karp").stdout, "");
+
+    folder.run("solve t --solver dijkstra,bfs --csv r.csv").exits(0);
+    folder.run("solve t --solver dijkstra,bfs --csv r.csv --resume").exits(0);
+    folder.run("solve t --solver dijkstra,crawl --csv r.csv --resume").exits(2).says("--solver");
+}
+
+#[test]
 fn one_input_prints_exactly_what_the_judge_expects() {
     for [input, answer] in [BOMBS, MINE] {
         let folder = Folder::with(&[("a.in", input)]);

@@ -52,9 +52,10 @@ pub(super) struct Args {
     #[arg(value_name = "PATH")]
     paths: Vec<PathBuf>,
 
-    /// Which solver to use; `gridmill list` describes them
+    /// Which solver to use, or one for each problem, as in dijkstra,bfs; `gridmill list` describes them
     #[arg(long, value_name = "NAME", default_value = AUTO, value_parser = values::solver())]
-    solver: &'static str,
+    #[arg(value_delimiter = ',', action = clap::ArgAction::Set)]
+    solver: Vec<&'static str>,
 
     /// Compare each answer with the one in the answer file beside its input
     #[arg(long)]
@@ -90,6 +91,7 @@ pub(super) struct Args {
 pub(super) fn run(args: &Args, context: &Context) -> Result<Exit> {
     let (console, jobs, format) =
         (&context.console, context.jobs(), InputFormat::BuiltIn(args.input_args.problem));
+    let solvers = SolverChoice::named(&args.solver)?;
     // Without `--check`, `--answers` may replace the answer files that lie beside the inputs.
     let find = if args.check { Context::corpus } else { Context::find };
     let corpus = find(context, &args.paths, &args.input_args.patterns, &format)?;
@@ -101,7 +103,7 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<Exit> {
     let stage = SolveStage {
         inputs: &corpus.inputs,
         selection: &start.selection,
-        solvers: &SolverChoice::named(args.solver),
+        solvers: &solvers,
         settings: Settings {
             problem: args.input_args.problem,
             check: args.check,
@@ -201,7 +203,7 @@ impl Args {
             kind: CsvKind::Solve,
             headers: &[&Record::COLUMNS],
             options: vec![
-                ("solver", Some(self.solver.to_owned())),
+                ("solver", Some(self.solver.join(","))),
                 ("problem", self.input_args.problem.map(|problem| problem.to_string())),
                 ("check", self.check.then(String::new)),
                 ("verify", self.verify.then(String::new)),

@@ -4,7 +4,7 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 
 use super::progress::CurrentCase;
 use super::stopwatch::{Lap, Stopwatch};
@@ -193,7 +193,8 @@ fn fail(record: &mut Record, message: String) {
 type Build<'a> = Box<dyn Fn() -> Box<dyn Solver + 'a> + Sync + 'a>;
 
 pub(super) struct SolverChoice<'a> {
-    name: &'static str,
+    /// What the rows say if their problem is unknown, or has none of the named solvers.
+    first_name: &'static str,
     /// By problem.
     chosen: Vec<Chosen<'a>>,
 }
@@ -201,22 +202,41 @@ pub(super) struct SolverChoice<'a> {
 enum Chosen<'a> {
     Listed(&'static SolverInfo),
     Custom(Build<'a>),
-    /// The chosen name is that of a solver that only another problem has.
+    /// The chosen names are those of solvers that only other problems have.
     Lacking(Error),
 }
 
 impl Default for SolverChoice<'_> {
     fn default() -> Self {
-        Self::named(AUTO)
+        let chosen = Problem::all().map(|problem| Chosen::Listed(problem.auto())).collect();
+        Self { first_name: AUTO, chosen }
     }
 }
 
 impl<'a> SolverChoice<'a> {
-    pub(super) fn named(name: &'static str) -> Self {
+    /// Gives each problem the first of `names` that it has. A name that is left over is refused,
+    /// since whoever gave it expects it to run.
+    pub(super) fn named(names: &[&'static str]) -> Result<Self> {
+        let first_name = names.first().copied().unwrap_or(AUTO);
         let choose = |problem: Problem| {
-            problem.solver_info(name).map_or_else(Chosen::Lacking, Chosen::Listed)
+            let found = names.iter().find_map(|name| problem.solver_info(name).ok());
+            let found = found.map_or_else(|| problem.solver_info(first_name), Ok);
+            found.map_or_else(Chosen::Lacking, Chosen::Listed)
         };
-        Self { name, chosen: Problem::all().map(choose).collect() }
+        let choice = Self { first_name, chosen: Problem::all().map(choose).collect() };
+        for &name in names {
+            let mut owners = Problem::all().filter(|problem| problem.solver_info(name).is_ok());
+            if owners.clone().all(|problem| choice.name(Some(problem)) != name)
+                && let Some(problem) = owners.next()
+            {
+                let taken = choice.name(Some(problem));
+                bail!(
+                    "--solver takes one solver for each problem, and {problem} would have both \
+                     {taken} and {name}"
+                );
+            }
+        }
+        Ok(choice)
     }
 
     pub(super) fn replace(
@@ -227,8 +247,13 @@ impl<'a> SolverChoice<'a> {
         self.chosen[problem.index()] = Chosen::Custom(Box::new(build));
     }
 
-    pub(super) fn name(&self) -> &'static str {
-        self.name
+    /// The name in the rows of `problem`.
+    #[inline]
+    pub(super) fn name(&self, problem: Option<Problem>) -> &'static str {
+        match problem.map(|problem| &self.chosen[problem.index()]) {
+            Some(Chosen::Listed(info)) => info.name,
+            _ => self.first_name,
+        }
     }
 
     pub(super) fn build(&self, problem: Problem) -> Result<Box<dyn Solver + 'a>, Error> {

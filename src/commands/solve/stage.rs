@@ -90,7 +90,7 @@ impl<'a, 's> Stage for SolveStage<'a, 's> {
         let reader = ChunkReader::new(ReadOptions {
             problem: self.settings.problem,
             reads_answers: self.settings.check,
-            // Ranges are parser ahead of any fault before them, and a library user's solver must not
+            // Ranges are parsed ahead of any fault before them, and a library user's solver must not
             // be given cases that lie behind one.
             allows_ranges: self.jobs > 1 && Problem::all().all(|it| self.solvers.is_built_in(it)),
             hashing: self.hashing,
@@ -138,7 +138,7 @@ struct Parser<'a, 's> {
     chunk: ParsedCases,
     /// The input's name.
     name: Arc<str>,
-    /// When the next case began to be parser, if times are taken.
+    /// When the next case began to be parsed, if times are taken.
     clock: Option<Instant>,
 }
 
@@ -238,7 +238,7 @@ impl Parser<'_, '_> {
             file: self.name.clone(),
             case,
             problem,
-            solver: self.stage.solvers.name(),
+            solver: self.stage.solvers.name(problem),
             outcome: Outcome::Invalid,
             measures: None,
             check: None,

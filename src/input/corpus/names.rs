@@ -185,8 +185,10 @@ pub(super) fn natural_order(a: &[u8], b: &[u8]) -> Ordering {
     let digits = |text: &[u8]| text.iter().take_while(|byte| byte.is_ascii_digit()).count();
     let number_start =
         same - a[..same].iter().rev().take_while(|byte| byte.is_ascii_digit()).count();
-    let [a_number, b_number] = [a, b].map(|text| &text[number_start..same + digits(&text[same..])]);
-    if a_number.is_empty() || b_number.is_empty() || a_number == b_number {
+    let a_number = &a[number_start..same + digits(&a[same..])];
+    let b_number = &b[number_start..same + digits(&b[same..])];
+    // Digits of the same count are in the order of their values.
+    if a_number.is_empty() || b_number.is_empty() || a_number.len() == b_number.len() {
         let rank =
             |text: &[u8]| text.get(same).map(|&byte| (!std::path::is_separator(byte.into()), byte));
         return rank(a).cmp(&rank(b));

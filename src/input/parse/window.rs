@@ -1,12 +1,12 @@
 //! A sliding window over the text of a stream.
 
-use std::io::{self, ErrorKind};
+use std::io::{self, Cursor, ErrorKind, Read};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::{Duration, Instant};
 
 pub(crate) use crate::input::decode::Source;
-use crate::input::decode::decode;
+use crate::input::decode::{decode, is_plain};
 
 /// The window holds the longest row many times over, and is still small enough to stay in a core's
 /// own cache between being read and being parsed.
@@ -39,7 +39,7 @@ pub(crate) struct Window<'a> {
     pub(super) origin: u64,
     /// The bytes of text that the stream has given so far.
     delivered: u64,
-    /// The bytes taken from the original stream, once it has been begun.
+    /// The bytes taken from the original stream, if it is being decoded.
     stored_bytes: Option<Arc<AtomicU64>>,
     waited: Duration,
 }
@@ -71,8 +71,13 @@ impl<'a> Window<'a> {
 
     /// From here on the window holds text, and not the stored bytes. Call it before any reading.
     pub(super) fn begin(&mut self) {
-        let began = Instant::now();
-        match decode(std::mem::replace(&mut self.source, Box::new(io::empty()))) {
+        if is_plain(self.peek(1)) {
+            return;
+        }
+        let (began, head) = (Instant::now(), Cursor::new(self.ready().to_vec()));
+        let rest = std::mem::replace(&mut self.source, Box::new(io::empty()));
+        (self.end, self.delivered) = (self.start, 0);
+        match decode(Box::new(head.chain(rest))) {
             Ok(decoded) => {
                 self.source = decoded.text;
                 self.is_compressed = decoded.compression.is_some();
@@ -80,9 +85,6 @@ impl<'a> Window<'a> {
             }
             Err(error) => (self.failure, self.exhausted) = (Some(error), true),
         }
-        // The decoder gives the three bytes that it has looked at by themselves. Reading past them
-        // here spares every small file two more rounds of timing.
-        self.read_until(4);
         self.waited += began.elapsed();
     }
 
