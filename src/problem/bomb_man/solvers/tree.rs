@@ -19,10 +19,9 @@
 
 use std::hint::select_unpredictable;
 
-use fearless_simd::prelude::*;
-use fearless_simd::{Level, dispatch, u32x8};
+use fearless_simd::{Level, Simd, dispatch};
 
-use super::layout::{Floor, neighbours};
+use super::layout::{Cells, Floor, SMALL_SIDE, neighbours};
 use super::work::BOMB_SECONDS;
 use crate::grid::{Bitmap, Grid};
 use crate::problem::Answer;
@@ -40,7 +39,7 @@ impl TreeFormula {
 
     /// The answer for a grid with crates, unless a loop may matter.
     pub(super) fn answer(&mut self, grid: &Grid) -> Option<Answer> {
-        if grid.width().max(grid.height()) <= SIDE {
+        if grid.width().max(grid.height()) <= SMALL_SIDE {
             small_tree_seconds(self.level, grid).map(|seconds| Answer::of_cost(Some(seconds)))
         } else {
             self.large.answer(grid)
@@ -54,14 +53,11 @@ fn tour_seconds(covered: u32, farthest: u32, sites: u32) -> u32 {
     2 * covered - farthest + u32::from(BOMB_SECONDS) * sites
 }
 
-pub(super) const SIDE: usize = 32;
-
 /// The answer for a small grid with crates, if the routes to them form one tree.
 ///
-/// It measures a tree of up to 32x32 cells with bit operations. Each row is a lane of 32 bits, so
-/// the whole grid is four vectors. Peeling off the dead ends leaves the routes to the crates, and
-/// one flood over those finds the sites and the distance. What the peeling leaves is a tree if the
-/// flood reaches all of it, and it has one pair of neighbours fewer than cells.
+/// Peeling off the dead ends leaves the routes to the crates, and one flood over those finds the
+/// sites and the distance. What the peeling leaves is a tree if the flood reaches all of it, and it
+/// has one pair of neighbours fewer than cells.
 fn small_tree_seconds(level: Level, grid: &Grid) -> Option<u32> {
     dispatch!(level, simd => {
         if has_pairs_of_a_tree(grid.open_bits()) { measure(simd, grid) } else { None }
@@ -83,23 +79,8 @@ fn has_pairs_of_a_tree(open: &Bitmap) -> bool {
 
 #[inline(always)]
 fn measure<S: Simd>(simd: S, grid: &Grid) -> Option<u32> {
-    let mut start = [0; SIDE];
-    start[grid.start().y] = 1 << grid.start().x;
-    let (start, crates) = (Cells::of(simd, &start), Cells::of(simd, grid.target_bits().words()));
-
-    let none = Cells::of(simd, &[]);
-    let mut routes = Cells::of(simd, grid.open_bits().words());
-    loop {
-        let before = routes;
-        for _ in 0..8 {
-            let [up, left, right, down] = routes.shifted();
-            let has_two_neighbours = up & down | left & right | (up | down) & (left | right);
-            routes = routes & (has_two_neighbours | crates | start);
-        }
-        if (before ^ routes).is_empty() {
-            break;
-        }
-    }
+    let [start, crates, open] = Cells::of_grid(simd, grid);
+    let (none, routes) = (Cells::of(simd, &[]), open.without_dead_ends(crates | start));
 
     // Rings of equal distance, gathered by that distance modulo 4.
     let (mut rings, mut ring, mut unreached) = ([none; 4], start, routes ^ start);
@@ -121,73 +102,6 @@ fn measure<S: Simd>(simd: S, grid: &Grid) -> Option<u32> {
     (unreached.is_empty() && routes.pairs() + 1 == routes.count())
         .then(|| tour_seconds(on_a_route.count() - 1, passed - 2, sites.count()))
 }
-
-/// A set of cells: a lane for each row.
-#[derive(Clone, Copy)]
-struct Cells<S: Simd>([u32x8<S>; SIDE / 8]);
-
-impl<S: Simd> Cells<S> {
-    #[inline(always)]
-    fn of(simd: S, rows: &[u64]) -> Self {
-        let mut lanes = [0; SIDE];
-        lanes.iter_mut().zip(rows).for_each(|(lane, &row)| *lane = row as u32);
-        let [a, b, c, d] = bytemuck::cast::<_, [[u32; 8]; 4]>(lanes);
-        Self([a.simd_into(simd), b.simd_into(simd), c.simd_into(simd), d.simd_into(simd)])
-    }
-
-    /// The cells moved up, left, right and down.
-    #[inline(always)]
-    fn shifted(self) -> [Self; 4] {
-        let [a, b, c, d] = self.0;
-        let none = u32x8::splat(a.simd, 0);
-        [
-            Self([a.slide::<1>(b), b.slide::<1>(c), c.slide::<1>(d), d.slide::<1>(none)]),
-            Self([a >> 1, b >> 1, c >> 1, d >> 1]),
-            Self([a << 1, b << 1, c << 1, d << 1]),
-            Self([none.slide::<7>(a), a.slide::<7>(b), b.slide::<7>(c), c.slide::<7>(d)]),
-        ]
-    }
-
-    #[inline(always)]
-    fn neighbours(self) -> Self {
-        let [up, left, right, down] = self.shifted();
-        up | left | right | down
-    }
-
-    #[inline(always)]
-    fn is_empty(self) -> bool {
-        let [a, b, c, d] = self.0;
-        (a | b | c | d).simd_eq(0).all_true()
-    }
-
-    #[inline(always)]
-    fn count(self) -> u32 {
-        self.0.iter().flat_map(|rows| rows.as_slice()).map(|row| row.count_ones()).sum()
-    }
-
-    /// How many pairs of neighbours there are.
-    #[inline(always)]
-    fn pairs(self) -> u32 {
-        let [up, left, ..] = self.shifted();
-        (self & up).count() + (self & left).count()
-    }
-}
-
-macro_rules! row_by_row {
-    ($($name:ident $method:ident),*) => {$(
-        impl<S: Simd> std::ops::$name for Cells<S> {
-            type Output = Self;
-
-            #[inline(always)]
-            fn $method(self, Self([e, f, g, h]): Self) -> Self {
-                let [a, b, c, d] = self.0;
-                Self([a.$method(e), b.$method(f), c.$method(g), d.$method(h)])
-            }
-        }
-    )*};
-}
-
-row_by_row!(BitAnd bitand, BitOr bitor, BitXor bitxor);
 
 // The bits of a cell's byte. The sum of four bytes counts the queued cells in its high half.
 const UNQUEUED: u8 = 1;

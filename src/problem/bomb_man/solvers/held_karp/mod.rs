@@ -44,7 +44,7 @@ mod table;
 
 use fearless_simd::{Level, Simd, dispatch};
 
-use super::layout::{Distances, Layout, NO_ROUTE, Tour};
+use super::layout::{Distances, Layout, NO_ROUTE, SMALL_SIDE, Tour};
 use super::work::{WorkMeter, check_size};
 use crate::grid::Grid;
 use crate::problem::{Answer, BeyondLimits, Solver};
@@ -52,7 +52,7 @@ use crate::support::deadline::TimeUp;
 use crate::support::memory;
 use flood::SetFlood;
 use row::{Arena, Lane};
-use survey::{SMALL_SIDE, Survey};
+use survey::Survey;
 pub(super) use table::MAX_CRATES;
 
 /// Twenty crates have at most 80 sites beside them. A gate needs a lane too, but shares a site,
@@ -154,12 +154,12 @@ impl HeldKarp {
     /// reach.
     fn prepare(&mut self, grid: &Grid) -> Result<bool, TimeUp> {
         let Self { layout, survey, distances, .. } = self;
-        layout.floor.load(grid);
         self.is_swept = grid.width().max(grid.height()) <= SMALL_SIDE
             && grid.target_count() >= MIN_SWEPT_CRATES;
         Ok(if self.is_swept {
-            survey.take(grid, &layout.floor) && layout.choose_sites()
+            survey.take(self.level, grid, &mut layout.floor) && layout.choose_sites()
         } else {
+            layout.floor.load(grid);
             layout.choose_sites() && distances.measure(layout, &mut WorkMeter::default())?
         })
     }

@@ -2,11 +2,10 @@
 
 use std::hint::select_unpredictable;
 
-use crate::grid::Grid;
-use crate::problem::bomb_man::solvers::layout::{Floor, neighbours};
+use fearless_simd::{Level, Simd, dispatch};
 
-/// The longest side of a grid that is swept.
-pub(super) const SMALL_SIDE: usize = 32;
+use crate::grid::Grid;
+use crate::problem::bomb_man::solvers::layout::{Cells, Floor, neighbours};
 
 #[derive(Default)]
 pub(super) struct Survey {
@@ -21,14 +20,21 @@ pub(super) struct Survey {
 }
 
 impl Survey {
-    /// Surveys `grid`, which `floor` has loaded. False if walls keep some crate out of reach.
-    pub(super) fn take(&mut self, grid: &Grid, floor: &Floor) -> bool {
+    /// Surveys `grid`, and has `floor` load it. False if walls keep some crate out of reach.
+    pub(super) fn take(&mut self, level: Level, grid: &Grid, floor: &mut Floor) -> bool {
         self.is_roomy = 3 * grid.open_bits().count() >= 2 * grid.area();
         if self.is_roomy {
             self.order.clear();
             self.radius = 0;
-            return reaches_all_targets(grid);
+            floor.load(grid);
+            return dispatch!(level, simd => reaches_all_crates(simd, grid));
         }
+        // No route leads through a dead end, and in a maze they are much of the floor.
+        let routes = dispatch!(level, simd => {
+            let [start, crates, open] = Cells::of_grid(simd, grid);
+            open.without_dead_ends(start | crates).rows()
+        });
+        floor.load_part(grid, &routes[..grid.height()]);
         self.order_cells(floor);
         floor.crates.iter().all(|&cell| self.unvisited[cell] == 0)
     }
@@ -54,22 +60,17 @@ impl Survey {
     }
 }
 
-/// Floods a roomy grid, whose rows are a word each, down and up until every crate is reached or
-/// nothing changes.
-fn reaches_all_targets(grid: &Grid) -> bool {
-    let (open, targets) = (grid.open_bits().words(), grid.target_bits().words());
-    let mut reached = [0; SMALL_SIDE];
-    reached[grid.start().y] = 1 << grid.start().x;
+/// Floods a small grid until every crate is reached or nothing changes.
+#[inline(always)]
+fn reaches_all_crates<S: Simd>(simd: S, grid: &Grid) -> bool {
+    let [mut reached, crates, open] = Cells::of_grid(simd, grid);
     loop {
-        let (before, mut carried) = (reached, 0);
-        for y in (0..open.len()).chain((0..open.len()).rev()) {
-            // A carry fills each run to the right. To the left it spreads three cells a visit.
-            let seeds = (reached[y] | carried) & open[y];
-            carried = ((open[y] + seeds) ^ open[y]) & open[y] | seeds;
-            reached[y] = (0..3).fold(carried, |cells, _| cells | cells >> 1 & open[y]);
+        let before = reached;
+        for _ in 0..8 {
+            reached = reached | reached.neighbours() & open;
         }
-        let has_all = targets.iter().zip(reached).all(|(targets, reached)| targets & !reached == 0);
-        if has_all || reached == before {
+        let has_all = (crates & reached ^ crates).is_empty();
+        if has_all || (before ^ reached).is_empty() {
             return has_all;
         }
     }

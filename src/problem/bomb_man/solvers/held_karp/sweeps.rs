@@ -14,9 +14,9 @@
 use fearless_simd::Simd;
 
 use super::row::{Lane, min, relaxed, with_changes};
-use super::survey::{SMALL_SIDE, Survey};
+use super::survey::Survey;
 use crate::grid::low_bits;
-use crate::problem::bomb_man::solvers::layout::{Floor, Layout, neighbours};
+use crate::problem::bomb_man::solvers::layout::{Floor, Layout, SMALL_SIDE, neighbours};
 
 /// Searching from one crate costs about as much as this many passes over the grid.
 const PASSES_PER_CRATE: usize = 4;
@@ -112,8 +112,8 @@ fn scan_lines<S: Simd, L: Lane, const N: usize>(
             line.iter_mut().zip(tolls).zip(&*above).zip(&below[1..])
         {
             let across = relaxed(simd, cell, toll, &min(simd, above, below));
+            changes = with_changes(simd, &changes, cell, &across);
             carried = relaxed(simd, &across, toll, &carried);
-            changes = with_changes(simd, &changes, cell, &carried);
             *cell = carried;
         }
         if changes != none || unscanned >> y & 1 == 1 {

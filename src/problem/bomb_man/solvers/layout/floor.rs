@@ -17,6 +17,11 @@ pub(crate) struct Floor {
 impl Floor {
     /// Replaces the contents by those of `grid`.
     pub(crate) fn load(&mut self, grid: &Grid) {
+        self.load_part(grid, grid.open_bits().words());
+    }
+
+    /// The same, if only the cells in the words `open` count as open.
+    pub(crate) fn load_part(&mut self, grid: &Grid, open: &[u64]) {
         self.stride = grid.width() + 1;
         self.start = self.cell(grid.start());
         self.crates.clear();
@@ -25,7 +30,7 @@ impl Floor {
         let cells = self.stride * (grid.height() + 2);
         self.open.clear();
         self.open.resize(cells + 8, 0);
-        let rows = grid.open_bits().words().chunks_exact(grid.open_bits().stride());
+        let rows = open.chunks_exact(grid.open_bits().stride());
         for (y, words) in rows.enumerate() {
             // The last eight bytes may spill into the next row. They are zero there, and that row
             // is written later.

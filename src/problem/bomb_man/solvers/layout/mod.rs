@@ -15,9 +15,11 @@
 //!     . s . . s . s .       s  the sites
 //! ```
 
+mod cells;
 mod distances;
 mod floor;
 
+pub(super) use cells::{Cells, SMALL_SIDE};
 pub(super) use distances::{Distances, NO_ROUTE};
 pub(super) use floor::{Floor, neighbours};
 
@@ -120,20 +122,22 @@ impl Layout {
             site_numbers[gate.cell] = sites.len() as u16;
         }
         crates.iter_mut().enumerate().all(|(bit, target)| {
-            let mut found = 0;
+            // The open neighbours are gathered without a branch, since walls cannot be predicted.
+            let (mut beside, mut found) = ([0; 4], 0);
             for cell in floor.neighbours(target.cell) {
-                if floor.open[cell] == 1 {
-                    if site_numbers[cell] == 0 {
-                        sites.push(Site { cell, blast: 0 });
-                        site_numbers[cell] = sites.len() as u16;
-                    }
-                    let site = site_numbers[cell] - 1;
-                    sites[usize::from(site)].blast |= 1 << bit;
-                    target.sites[found..].fill(site);
-                    found += 1;
-                }
+                beside[found % 4] = cell;
+                found += usize::from(floor.open[cell]);
             }
-            found > 0
+            for &cell in &beside[..found] {
+                if site_numbers[cell] == 0 {
+                    sites.push(Site { cell, blast: 0 });
+                    site_numbers[cell] = sites.len() as u16;
+                }
+                sites[usize::from(site_numbers[cell]) - 1].blast |= 1 << bit;
+            }
+            let Some(last) = found.checked_sub(1) else { return false };
+            target.sites = std::array::from_fn(|side| site_numbers[beside[side.min(last)]] - 1);
+            true
         })
     }
 }
