@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use serde::{Deserialize, Serialize};
 
 use super::hashing::InputHasher;
-use super::parse::{AnswerReader, Buffer, Diagnostic, one_line, same_words};
+use super::parse::{AnswerReader, Buffer, CleanAnswer, Diagnostic, one_line, same_words};
 use crate::problem::Problem;
 
 /// An input's answer file, read in step with its cases. It is opened for the first of them,
@@ -41,6 +41,8 @@ pub(crate) struct Expectation {
 enum Expected {
     /// There is no answer file.
     Missing,
+    /// More answers follow it.
+    Clean(CleanAnswer),
     Words {
         words: Vec<u8>,
         is_followed: bool,
@@ -49,7 +51,23 @@ enum Expected {
 }
 
 impl AnswerFile {
+    #[inline]
     pub(crate) fn next(
+        &mut self,
+        hasher: &mut InputHasher,
+        problem: Problem,
+        buffer: &mut Buffer,
+    ) -> Expectation {
+        if self.returned.is_empty()
+            && let FileState::Open { reader, .. } = &mut self.state
+            && let Some(answer) = reader.read_clean()
+        {
+            return Expectation { answer: Expected::Clean(answer), warning: None };
+        }
+        self.next_in_any_form(hasher, problem, buffer)
+    }
+
+    fn next_in_any_form(
         &mut self,
         hasher: &mut InputHasher,
         problem: Problem,
@@ -92,10 +110,10 @@ impl AnswerFile {
         self.returned.extend(expectations.iter().cloned());
     }
 
-    /// Closes the file, and leaves its reader's memory in `buffer` for the next.
-    pub(crate) fn close(self, buffer: &mut Buffer) {
-        if let FileState::Open { reader, .. } = self.state {
-            *buffer = reader.into_buffer();
+    /// Leaves its reader's memory in `buffer` for the next file. Nothing may be read afterwards.
+    pub(crate) fn close(&mut self, buffer: &mut Buffer) {
+        if let FileState::Open { reader, .. } = &mut self.state {
+            *buffer = reader.take_buffer();
         }
     }
 }
@@ -103,21 +121,22 @@ impl AnswerFile {
 impl Expectation {
     /// The result of comparing with `output`, and the reason for a failure.
     pub(crate) fn compare(&self, output: &[u8], is_last_case: bool) -> (Check, Option<String>) {
-        let complaint = match &self.answer {
+        let (expected, is_followed) = match &self.answer {
             Expected::Missing => return (Check::Missing, None),
             Expected::Unreadable(cause) => {
                 return (Check::Unreadable, Some(format!("{UNREADABLE_ANSWER}{cause}")));
             }
-            Expected::Words { words, .. } if words.is_empty() => {
-                format!("no answer is listed for this case, got '{}'", one_line(output))
-            }
-            Expected::Words { words: expected, .. } if !same_words(expected, output) => {
-                format!("expected '{}', got '{}'", one_line(expected), one_line(output))
-            }
-            Expected::Words { is_followed: true, .. } if is_last_case => {
-                "answers are left over after this last case".to_owned()
-            }
-            Expected::Words { .. } => return (Check::Pass, None),
+            Expected::Clean(answer) => (answer.text(), true),
+            Expected::Words { words, is_followed } => (&words[..], *is_followed),
+        };
+        let complaint = if expected.is_empty() {
+            format!("no answer is listed for this case, got '{}'", one_line(output))
+        } else if expected != output && !same_words(expected, output) {
+            format!("expected '{}', got '{}'", one_line(expected), one_line(output))
+        } else if is_followed && is_last_case {
+            "answers are left over after this last case".to_owned()
+        } else {
+            return (Check::Pass, None);
         };
         (Check::Fail, Some(complaint))
     }

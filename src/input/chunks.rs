@@ -19,6 +19,7 @@ use super::answer_file::{AnswerFile, Expectation};
 use super::corpus::Input;
 use super::hashing::{BytesRead, Hashing, InputHasher};
 use super::parse::{Bookmark, Buffer, HEADER_ROOM, Reader, Skimmer, Source};
+use super::regular_file::RegularFile;
 use crate::problem::Problem;
 
 /// A chunk ends at this much estimated work, in nanoseconds, so no case waits behind a slow one.
@@ -138,11 +139,10 @@ impl<'a> ChunkReader<'a> {
                 return Some(open);
             }
         }
-        let OpenInput { hasher, answers, mode, .. } = *open;
         match mode {
-            Ok(ReadingMode::InOrder(reader)) => self.input_buffer = reader.into_buffer(),
+            Ok(ReadingMode::InOrder(reader)) => self.input_buffer = reader.take_buffer(),
             Ok(ReadingMode::InRanges(_)) => {}
-            Err(error) => sink.add_unreadable(&error),
+            Err(error) => sink.add_unreadable(error),
         }
         answers.close(&mut self.answer_buffer);
         (self.extent.read, self.extent.ends_input) = (hasher.finish(), true);
@@ -162,10 +162,12 @@ impl<'a> ChunkReader<'a> {
         let opened = input.regular_file().filter(|_| self.options.allows_ranges).map(File::open);
         // If that fails, the ordinary way of opening fails too, and records it in the hash.
         let source = match opened.and_then(Result::ok) {
+            Some(file) if file.metadata().is_ok_and(|found| found.len() < MIN_FILE_BYTES) => {
+                hasher.watch(Box::new(RegularFile::new(file)), 0..u64::MAX)
+            }
             Some(file) => {
-                let is_large = file.metadata().is_ok_and(|found| found.len() >= MIN_FILE_BYTES);
                 let file = Arc::new(FileReader::from(file));
-                if let Some(ranges) = is_large.then(|| Ranges::new(&file, forced)).flatten() {
+                if let Some(ranges) = Ranges::new(&file, forced) {
                     return Ok(ReadingMode::InRanges(ranges));
                 }
                 hasher.watch(Box::new(RangeReader::new(file, 0..u64::MAX)), 0..u64::MAX)
@@ -228,6 +230,7 @@ fn read_in_order(
     }
     reader.window().progress().saturating_sub(began_at)
 }
+
 /// Hands out the ranges of one file.
 struct Ranges {
     file: Arc<FileReader>,
@@ -242,7 +245,7 @@ struct Ranges {
 
 struct Unconfirmed {
     start: Option<Bookmark>,
-    expectations: Arc<[Expectation]>,
+    expectations: Arc<Vec<Expectation>>,
     /// Gets the size for later ranges, or is disconnected if the range is given up.
     confirmation: Receiver<u64>,
 }
@@ -253,7 +256,7 @@ struct CaseRange {
     start: Option<Bookmark>,
     end: Bookmark,
     /// One for each case if answers are checked, and otherwise none.
-    expectations: Arc<[Expectation]>,
+    expectations: Arc<Vec<Expectation>>,
     confirmation: SyncSender<u64>,
 }
 
@@ -287,7 +290,9 @@ impl Ranges {
         let end = self.skimmer.advance(CHUNK_CASES as u64, self.range_bytes)?;
         let start = self.next.replace(end);
         let cases = start.map_or(0, |start| start.cases)..end.cases;
-        let expectations: Arc<[_]> = cases.map_while(|_| expect(end.problem)).collect();
+        let mut expectations = Vec::with_capacity(cases.size_hint().0);
+        expectations.extend(cases.map_while(|_| expect(end.problem)));
+        let expectations = Arc::new(expectations);
         let (sender, confirmation) = sync_channel(1);
         self.unconfirmed.push_back(Unconfirmed {
             start,

@@ -122,7 +122,7 @@ impl InputHasher<'_> {
 
     /// Like [`Self::take`], but it first reads whatever is left of the two files. Every run thus
     /// gets the same hash for an input, even if a fault stopped its reading early.
-    pub(crate) fn finish(mut self) -> BytesRead {
+    pub(crate) fn finish(&mut self) -> BytesRead {
         if self.hashing.inputs && self.input_stream.is_none() {
             drop(self.open());
         }

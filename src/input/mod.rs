@@ -7,6 +7,7 @@ pub(crate) mod corpus;
 pub(crate) mod decode;
 mod hashing;
 pub(crate) mod parse;
+mod regular_file;
 
 pub(crate) use answer_file::{Check, Expectation, UNREADABLE_ANSWER};
 pub(crate) use chunks::{Boundaries, CaseSink, ChunkExtent, ChunkReader, OpenInput, ReadOptions};

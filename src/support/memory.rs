@@ -79,7 +79,9 @@ pub(crate) fn zeroed_at_least<T: Clone + Default>(table: &mut Vec<T>, length: us
 pub(crate) fn prefer_huge_pages<T>(table: &mut Vec<T>) {
     #[cfg(target_os = "linux")]
     if let bytes @ HUGE.. = table.capacity() * size_of::<T>() {
-        let page = rustix::param::page_size();
+        #[expect(unsafe_code, reason = "rustix's way to the page size crashes under Valgrind")]
+        // SAFETY: it takes an integer, and only reads a constant of the system.
+        let page = unsafe { libc::sysconf(libc::_SC_PAGESIZE) }.max(1) as usize;
         let start = table.as_mut_ptr().cast::<std::ffi::c_void>();
         let first_page = start.map_addr(|address| address / page * page);
         let length = bytes + start.addr() % page;

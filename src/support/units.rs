@@ -109,7 +109,9 @@ pub(crate) fn lossless(bytes: &[u8]) -> Cow<'_, str> {
 
 /// `text` with its control characters spelled out, so that it cannot drive a terminal.
 pub(crate) fn printable(text: &str) -> Cow<'_, str> {
-    if !text.contains(char::is_control) {
+    // Nearly every name is printable ASCII, which needs no decoding to tell.
+    let is_plain = text.bytes().fold(true, |is_plain, byte| is_plain & matches!(byte, b' '..=b'~'));
+    if is_plain || !text.contains(char::is_control) {
         return text.into();
     }
     let push_args =

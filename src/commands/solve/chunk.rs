@@ -73,12 +73,13 @@ impl Chunk {
         }
     }
 
-    /// The chunk without any results. The part of the answer file that was read for it still
-    /// counts, because that is not read again.
-    pub(super) fn emptied(mut self) -> Self {
-        self.extent.read.discard_input();
-        let extent = ChunkExtent { read: self.extent.read, ..ChunkExtent::default() };
-        Self { input: self.input, extent, ..Self::default() }
+    /// Drops all results. The part of the answer file that was read for it still counts, because
+    /// that is not read again.
+    pub(super) fn discard(&mut self) {
+        let mut read = std::mem::take(&mut self.extent.read);
+        read.discard_input();
+        let extent = ChunkExtent { read, ..ChunkExtent::default() };
+        *self = Self { input: self.input, extent, ..Self::default() };
     }
 
     /// Roughly the memory that it takes, in bytes.
@@ -126,7 +127,7 @@ impl Totals {
     }
 
     /// Adds the totals of the rows that follow these.
-    pub(super) fn append(&mut self, next: Self) {
+    pub(super) fn append(&mut self, next: &Self) {
         self.outcomes.iter_mut().zip(next.outcomes).for_each(|(count, more)| *count += more);
         self.passed += next.passed;
         self.failed += next.failed;

@@ -46,16 +46,16 @@ impl<'a> Outputs<'a> {
         files.add(input, record.answer().map(|_| &*text))
     }
 
-    pub(super) fn add(&mut self, chunk: Chunk, console: &Console) -> Result<()> {
-        let Chunk { input, extent, totals, answers, .. } = chunk;
+    pub(super) fn add(&mut self, chunk: &mut Chunk, console: &Console) -> Result<()> {
+        let &mut Chunk { input, ref mut extent, ref totals, ref answers, .. } = chunk;
         if let Some(csv) = &mut self.csv {
-            csv.add(input, extent.read, totals.rows(), &chunk.csv)?;
+            csv.add(input, std::mem::take(&mut extent.read), totals.rows(), &chunk.csv)?;
         }
-        chunk.messages.into_iter().for_each(|message| message.show(console));
+        chunk.messages.drain(..).for_each(|message| message.show(console));
         let is_new_input = totals.rows() > 0 && self.note_row_of(input);
         if let Some(files) = &mut self.answer_files {
             if totals.rows() > 0 {
-                files.add(input, (totals.unanswered == 0).then_some(&answers))?;
+                files.add(input, (totals.unanswered == 0).then_some(answers))?;
             }
             if extent.ends_input {
                 files.end_input()?;
@@ -70,7 +70,7 @@ impl<'a> Outputs<'a> {
                         .iter()
                         .for_each(|part| text.extend(part.as_bytes()));
                 }
-                text.extend_from_slice(&answers);
+                text.extend_from_slice(answers);
             })?;
         }
         self.totals.append(totals);

@@ -22,6 +22,9 @@ use crate::support::pipeline::{Flow, Pipeline, Stage};
 /// The most bytes of results that wait for a slow case before them.
 const WAITING_BYTES: usize = 16 << 20;
 
+/// Room for the text of a usual answer.
+const ANSWER_BYTES: usize = 24;
+
 #[derive(Clone, Copy)]
 pub(super) struct SolveStage<'a, 's> {
     pub(super) inputs: &'a [Input],
@@ -44,18 +47,20 @@ pub(super) struct Worker<'a, 's> {
 
 impl<'s> SolveStage<'_, 's> {
     /// Gives `sink` the chunks in input order.
-    pub(super) fn run(&self, sink: &mut (dyn FnMut(Chunk) -> Result<Flow> + Send)) -> Result<()> {
+    pub(super) fn run(&self, sink: &mut (dyn FnMut(&mut Chunk) -> Result<Flow> + Send)) -> Result<()> {
         let pipeline =
             Pipeline { jobs: self.jobs, sources: self.inputs.len(), window: WAITING_BYTES };
         let mut is_discarding = false;
-        pipeline.run(self, |chunk| {
+        pipeline.run(self, |mut chunk| {
             is_discarding = match chunk.extent.boundaries {
                 Boundaries::Known => false,
                 Boundaries::Predicted => is_discarding,
                 Boundaries::Abandoned => true,
             };
-            let chunk = if is_discarding { chunk.emptied() } else { *chunk };
-            measure(self.profile, Phase::Writing, || sink(chunk))
+            if is_discarding {
+                chunk.discard();
+            }
+            measure(self.profile, Phase::Writing, || sink(&mut chunk))
         })
     }
 
@@ -63,9 +68,12 @@ impl<'s> SolveStage<'_, 's> {
         &self,
         Worker { reader, parser, solver, rows }: &mut Worker<'_, 's>,
     ) -> Box<Chunk> {
-        let extent = reader.finish(parser);
-
-        let mut chunk = Box::new(Chunk { input: parser.chunk.input, extent, ..Chunk::default() });
+        let mut chunk = Box::<Chunk>::default();
+        chunk.extent = reader.finish(parser);
+        chunk.input = parser.chunk.input;
+        if self.wanted.answers {
+            chunk.answers.reserve(ANSWER_BYTES * parser.chunk.cases.len());
+        }
         solver.solve_all(self.solvers, &self.settings, self.wanted.times, &mut parser.chunk);
         for case in &mut parser.chunk.cases {
             let warnings = case.warnings.iter().map(|warning| warning.in_file(&case.record.file));
@@ -74,7 +82,9 @@ impl<'s> SolveStage<'_, 's> {
             chunk.messages.extend(warnings.chain(of_answer_file).map(Message::Warning));
             chunk.push(&case.record, self.wanted, rows);
         }
-        chunk.csv = rows.take().unwrap_or_default();
+        if self.wanted.csv {
+            chunk.csv = rows.take().unwrap_or_default();
+        }
         chunk
     }
 }
@@ -221,6 +231,7 @@ impl Parser<'_, '_> {
         self.clear();
         (self.chunk.input, self.name) = (input, self.stage.inputs[input].name().into());
     }
+
     fn push_fault(&mut self, mut record: Record, fault: Diagnostic, warnings: Vec<Diagnostic>) {
         record.diagnostic = Some(fault.into());
         self.chunk.cases.push(ParsedCase {
@@ -278,7 +289,7 @@ mod tests {
             profile: None,
         };
         let mut in_ranges = 0;
-        let mut count = |chunk: Chunk| {
+        let mut count = |chunk: &mut Chunk| {
             in_ranges +=
                 chunk.totals.rows() * u64::from(chunk.extent.boundaries == Boundaries::Predicted);
             Ok(Flow::Continue(()))

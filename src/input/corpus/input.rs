@@ -8,6 +8,7 @@ use std::path::{Component, Path, PathBuf};
 use super::entry::Entry;
 use super::names::{answer_names, written_answer};
 use crate::input::decode::Source;
+use crate::input::regular_file::RegularFile;
 use crate::support::units::lossless;
 
 /// A file that can be opened for reading. An answer file is one too.
@@ -47,7 +48,8 @@ impl Input {
 
     pub(crate) fn open(&self) -> io::Result<Source<'static>> {
         Ok(match &self.origin {
-            Origin::File | Origin::Stream => Box::new(File::open(&self.path)?),
+            Origin::File => Box::new(RegularFile::new(File::open(&self.path)?)),
+            Origin::Stream => Box::new(File::open(&self.path)?),
             Origin::Stdin => Box::new(io::stdin()),
             Origin::Entry { entry, .. } => entry.open()?,
             Origin::Broken(cause) => return Err(io::Error::other(&**cause)),

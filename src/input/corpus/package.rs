@@ -73,12 +73,14 @@ impl Area {
 pub(super) struct Areas<'a> {
     exists: Exists<'a>,
     known: HashMap<PathBuf, Area>,
+    /// The folder of the latest file, with its separator. Most files share it.
+    latest: Option<(Vec<u8>, Area)>,
 }
 
 impl<'a> Areas<'a> {
     /// `whole_root` is `root` with all the folders above it, since it may be part of a package.
     pub(super) fn new(root: &Path, whole_root: &Path, exists: Exists<'a>) -> Self {
-        let mut areas = Self { exists, known: HashMap::new() };
+        let mut areas = Self { exists, known: HashMap::new(), latest: None };
         let area = match areas.of(whole_root) {
             // Whoever names `data/invalid_input` wants its files.
             Area::NotTests => Area::NoPackage,
@@ -99,6 +101,14 @@ impl<'a> Areas<'a> {
     }
 
     pub(super) fn of_file(&mut self, file: &Path) -> Area {
-        file.parent().map_or(Area::NoPackage, |folder| self.of(folder))
+        let path = file.as_os_str().as_encoded_bytes();
+        let name = path.iter().rposition(|&byte| std::path::is_separator(byte.into()));
+        let folder = &path[..name.map_or(0, |separator| separator + 1)];
+        if let Some((_, area)) = self.latest.as_ref().filter(|(latest, _)| latest == folder) {
+            return *area;
+        }
+        let area = file.parent().map_or(Area::NoPackage, |folder| self.of(folder));
+        self.latest = Some((folder.to_vec(), area));
+        area
     }
 }

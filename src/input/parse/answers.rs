@@ -1,9 +1,13 @@
 //! Splits answer files and programs' outputs into the answers of their cases.
 
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch, u8x64};
+
 use super::error::{Diagnostic, visible};
 use super::header::skip_titles;
-use super::scanner::Scanner;
+use super::scanner::{Scanner, WORD_PREVIEW};
 use super::window::{Buffer, Source};
+use crate::grid::low_bits;
 use crate::problem::Problem;
 use crate::support::units::lossless;
 
@@ -93,6 +97,7 @@ pub(crate) fn answers_in(problem: Problem, output: &[u8]) -> impl Iterator<Item 
 /// Reads an answer file in any form that an input may have.
 pub(crate) struct AnswerReader<'a> {
     scanner: Scanner<'a>,
+    level: Level,
     problem: Problem,
     /// A fault ends the file, and is reported for every later case.
     fault: Option<Diagnostic>,
@@ -110,7 +115,20 @@ impl<'a> AnswerReader<'a> {
                 Ok(warning) => (warning, None),
                 Err(fault) => (None, Some(fault)),
             };
-        Self { scanner, problem, fault, warning }
+        Self { scanner, level: Level::new(), problem, fault, warning }
+    }
+
+    /// The next case's answer, if it is short, has lines of plain ASCII to itself, and is not the
+    /// last. Only one thread at a time can read the file, so nearly all answers take this fast path.
+    #[inline]
+    pub(crate) fn read_clean(&mut self) -> Option<CleanAnswer> {
+        let window = &self.scanner.window;
+        let text = window.with_overhang().first_chunk().filter(|_| self.fault.is_none())?;
+        let (length, lines) = dispatch!(self.level, simd => measure_clean(simd, self.problem, text))
+            .filter(|&(length, _)| length < window.buffered())?;
+        let answer = CleanAnswer { text: *text.first_chunk()?, length: length as u8 };
+        self.scanner.advance_lines(length, lines);
+        Some(answer)
     }
 
     /// Appends the next case's words to `out`, with a space between them; nothing at the end.
@@ -125,8 +143,9 @@ impl<'a> AnswerReader<'a> {
         self.fault.is_none() && !self.scanner.at_end()
     }
 
-    pub(crate) fn into_buffer(self) -> Buffer {
-        self.scanner.window.into_buffer()
+    /// Nothing may be read afterwards.
+    pub(crate) fn take_buffer(&mut self) -> Buffer {
+        self.scanner.window.take_buffer()
     }
 
     fn read_words(&mut self, out: &mut Vec<u8>) -> Result<(), Diagnostic> {
@@ -140,6 +159,39 @@ impl<'a> AnswerReader<'a> {
             .take_failure()
             .map_or(Ok(()), |failure| Err(Diagnostic::unreadable(&failure)))
     }
+}
+
+/// The text of an answer that needs no memory of its own.
+#[derive(Clone)]
+pub(crate) struct CleanAnswer {
+    text: [u8; WORD_PREVIEW],
+    length: u8,
+}
+
+impl CleanAnswer {
+    pub(crate) fn text(&self) -> &[u8] {
+        &self.text[..self.length.into()]
+    }
+}
+
+/// The bytes and the lines of the clean answer at the start of `text`, up to the next word.
+#[inline(always)]
+fn measure_clean<S: Simd>(simd: S, problem: Problem, text: &[u8; 64]) -> Option<(usize, usize)> {
+    let block = u8x64::load_array_ref(simd, text);
+    let graphic = (block - b'!').simd_le(b'~' - b'!').to_bitmask();
+    let line_feeds = block.simd_eq(b'\n').to_bitmask();
+    let returns = block.simd_eq(b'\r').to_bitmask() & line_feeds >> 1;
+    let clean = graphic | line_feeds | returns | block.simd_eq(b' ').to_bitmask();
+
+    let first_word = str::from_utf8(&text[..graphic.trailing_ones() as usize]).ok()?;
+    let mut word_starts = graphic & !(graphic << 1);
+    for _ in 0..problem.rules().answer_words(first_word)? {
+        word_starts &= word_starts.wrapping_sub(1);
+    }
+    let length = word_starts.trailing_zeros() as usize;
+    let is_clean = length <= WORD_PREVIEW.min(clean.trailing_ones() as usize)
+        && line_feeds << 1 >> length & 1 == 1;
+    is_clean.then_some((length, (line_feeds & low_bits(length)).count_ones() as usize))
 }
 
 /// Every case of a built-in problem has an answer, so a file without any is broken.
@@ -163,4 +215,46 @@ pub(crate) fn same_words(first: &[u8], second: &[u8]) -> bool {
 /// The words of `text` on one line, for a message.
 pub(crate) fn one_line(text: &[u8]) -> String {
     visible(&lossless(&words(text).collect::<Vec<_>>().join(&b' ')))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Each answer's words or fault, and the place after it.
+    fn read_all(problem: Problem, text: &[u8], clean_answers: Option<&mut usize>) -> Vec<String> {
+        let mut reader = AnswerReader::new(Box::new(text), problem, Buffer::default());
+        let (mut all, mut count) = (Vec::new(), 0);
+        while reader.has_more() {
+            let mut words = Vec::new();
+            let fault = match clean_answers.as_ref().and_then(|_| reader.read_clean()) {
+                Some(answer) => {
+                    (words, count) = (answer.text().to_vec(), count + 1);
+                    None
+                }
+                None => reader.read_into(&mut words).err(),
+            };
+            all.push(format!("{} {fault:?} {:?}", one_line(&words), reader.scanner.position()));
+        }
+        clean_answers.into_iter().for_each(|total| *total += count);
+        all
+    }
+
+    #[test]
+    fn the_fast_path_reads_what_the_scanner_reads() {
+        let texts = ["Case #1: 5\nCase #2: -1\r\n", "2 0\nBlocks: 4\nNo luck!\r\n"];
+        let oddities: [&[u8]; 9] =
+            [b" ", b"\n", b"\r", b"\t", b"\x1A", b"\xC2\xA0", b"\0", b"\x7F", &[b'7'; 41]];
+        for (problem, text) in Problem::all().zip(texts) {
+            let (text, mut clean_answers) = (text.repeat(2).into_bytes(), 0);
+            read_all(problem, &text, Some(&mut clean_answers));
+            assert_eq!(clean_answers, 3);
+            for (oddity, at) in oddities.iter().flat_map(|it| (0..text.len()).map(move |at| (it, at))) {
+                for rest in [&text[at..], &text[at + 1..], &[]] {
+                    let text = [&text[..at], oddity, rest].concat();
+                    assert_eq!(read_all(problem, &text, Some(&mut 0)), read_all(problem, &text, None));
+                }
+            }
+        }
+    }
 }

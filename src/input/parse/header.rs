@@ -72,11 +72,12 @@ pub(super) fn read_opening(
 }
 
 fn refuse_archive(scanner: &mut Scanner) -> Option<&'static str> {
-    if scanner.word().starts_with(b"PK\x03\x04") {
+    let word = scanner.word();
+    if word.starts_with(b"PK\x03\x04") {
         return Some("this is a zip archive, which is read only from a file named *.zip");
     }
     // Only a name padded with NULs is worth waiting for more of a pipe.
-    let is_tar = scanner.word().contains(&0)
+    let is_tar = word.contains(&0)
         && scanner.window.peek(TAR_MAGIC.end).get(TAR_MAGIC) == Some(b"ustar");
     is_tar
         .then_some("this is a tar archive, which is read only from a PATH named *.tar or the like")

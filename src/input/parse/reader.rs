@@ -120,8 +120,13 @@ impl<'a> Reader<'a> {
         &self.scanner.window
     }
 
-    pub(crate) fn into_buffer(self) -> Buffer {
-        self.scanner.window.into_buffer()
+    pub(crate) fn into_buffer(mut self) -> Buffer {
+        self.take_buffer()
+    }
+
+    /// Like [`Self::into_buffer`], which moves the whole reader. Nothing may be read afterwards.
+    pub(crate) fn take_buffer(&mut self) -> Buffer {
+        self.scanner.window.take_buffer()
     }
 
     /// Whether the input starts like one: with a known layout, and then a cell.

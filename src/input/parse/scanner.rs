@@ -8,7 +8,7 @@ use super::window::{Buffer, Source, Window};
 const MAX_FILLER: usize = 16 << 20;
 
 /// How much of a word is looked at to tell what it is.
-const WORD_PREVIEW: usize = 40;
+pub(super) const WORD_PREVIEW: usize = 40;
 
 /// A number with fewer digits than this cannot overflow.
 const SHORT_NUMBER: usize = 16;

@@ -65,8 +65,10 @@ impl<'a> Window<'a> {
         }
     }
 
-    pub(crate) fn into_buffer(self) -> Buffer {
-        Buffer(self.buffer)
+    /// Ends the stream, and gives up the memory.
+    pub(super) fn take_buffer(&mut self) -> Buffer {
+        (self.start, self.end, self.exhausted) = (0, 0, true);
+        Buffer(std::mem::take(&mut self.buffer))
     }
 
     /// From here on the window holds text, and not the stored bytes. Call it before any reading.
