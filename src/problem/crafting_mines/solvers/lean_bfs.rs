@@ -27,7 +27,7 @@ use std::ops::Range;
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, mask8x32, u8x32};
 
-use super::search::{Frontier, Search, Work};
+use super::search::{Search, Work};
 use crate::grid::{Grid, Point};
 use crate::problem::Answer;
 use crate::support::memory;
@@ -68,8 +68,11 @@ impl Search for LeanBfs {
     fn begin(&mut self, grid: &Grid) {
         self.stride = stride(grid);
         memory::zeroed_at_least(&mut self.cells, self.stride * (grid.height() + 2));
-        self.unpacked = grid.start().y + 1..grid.start().y + 1;
-        self.queue[0] = self.close(grid, grid.start());
+        let Point { x, y } = grid.start();
+        self.unpacked = y + 1..y + 1;
+        self.unpack_around(grid, y + 1);
+        self.cells[(y + 1) * self.stride + x] = CLOSED;
+        self.queue[0] = (y * self.stride + x) as u64;
         (self.head, self.tail) = (0, 1);
     }
 
@@ -97,21 +100,8 @@ impl Search for LeanBfs {
 
 impl LeanBfs {
     /// The distance of the next cell in the queue.
-    pub(super) fn distance(&self) -> usize {
+    fn distance(&self) -> usize {
         (self.queue[self.head] / ONE_BLOCK) as usize
-    }
-
-    /// Goes on from where another breadth-first search has got to, which is farther than this one.
-    pub(super) fn skip_to(&mut self, grid: &Grid, frontier: &Frontier) {
-        for &point in &frontier.behind {
-            self.close(grid, point);
-        }
-        self.queue.clear();
-        for &point in &frontier.cells {
-            let cell = self.close(grid, point);
-            self.queue.push(frontier.distance as u64 * ONE_BLOCK + cell);
-        }
-        (self.head, self.tail) = (0, self.queue.len());
     }
 
     /// Expands entries until the head gets to `stop` or to the tail, and returns `CLOSED`. It stops
@@ -165,15 +155,6 @@ impl LeanBfs {
     fn point(&self, entry: u64) -> Point {
         let cell = entry as u32 as usize;
         Point::new(cell % self.stride, cell / self.stride)
-    }
-
-    /// Marks `point` as visited, and returns its cell.
-    fn close(&mut self, grid: &Grid, point: Point) -> u64 {
-        if !self.unpacked.contains(&(point.y + 1)) {
-            self.unpack_around(grid, point.y + 1);
-        }
-        self.cells[(point.y + 1) * self.stride + point.x] = CLOSED;
-        (point.y * self.stride + point.x) as u64
     }
 
     /// Extends the unpacked rows to some rows on both sides of `row`.

@@ -95,16 +95,6 @@ pub(super) trait Shortcut: Search {
     fn proven_cells(&mut self) -> usize;
 }
 
-/// How far a breadth-first search has got, in a form from which another can go on.
-#[derive(Default)]
-pub(super) struct Frontier {
-    pub(super) distance: usize,
-    /// All cells at that distance that may lead farther. No diamond is that near.
-    pub(super) cells: Vec<Point>,
-    /// Nearer cells, which keep the search that goes on from turning back.
-    pub(super) behind: Vec<Point>,
-}
-
 /// A bit for each cell, laid out like the map's words. Clearing costs only as much as marking did.
 #[derive(Default)]
 pub(super) struct Marks {

@@ -57,11 +57,6 @@ impl Codes {
         self.blocks.len()
     }
 
-    /// Whether the search has cleared the code of a cell that it has queued.
-    pub(super) fn is_visited(&self, number: usize) -> bool {
-        self.codes[number] == KNOWN
-    }
-
     /// The number of the first cell of the start's colour from `point` on.
     pub(super) fn number(&self, point: Point) -> usize {
         (point.y * self.stride + point.x + 1 - self.colour) / 2

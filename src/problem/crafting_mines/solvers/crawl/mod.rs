@@ -27,7 +27,7 @@ mod codes;
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, u32x4};
 
-use super::search::{Frontier, Search, Shortcut, Work};
+use super::search::{Search, Shortcut, Work};
 use crate::grid::{Grid, set_bits};
 use crate::problem::Answer;
 use crate::support::memory;
@@ -152,26 +152,6 @@ impl Shortcut for Crawl {
 }
 
 impl Crawl {
-    /// The distance of the cells in the queue.
-    pub(super) fn distance(&self) -> usize {
-        2 * self.cursor.ring
-    }
-
-    /// Describes the ring at which it has paused. Returns false if the search is about to end there.
-    pub(super) fn write_frontier(&self, grid: &Grid, frontier: &mut Frontier) -> bool {
-        frontier.distance = self.distance();
-        frontier.cells.clear();
-        frontier.behind.clear();
-        for &entry in &self.queue[self.cursor.head..self.cursor.tail] {
-            let (point, (dx, dy)) = (self.codes.point(cell(entry)), HOPS[(entry & BACK) as usize]);
-            frontier.behind.push(point.shifted(dx, dy));
-            if !self.codes.is_visited(cell(entry)) {
-                frontier.cells.push(point);
-            }
-        }
-        !frontier.cells.is_empty() && !frontier.cells.iter().any(|&point| grid.is_target(point))
-    }
-
     /// Goes on until the head gets to `stop`, the tail, a diamond or a cell without a code.
     #[inline(always)]
     fn advance<S: Simd, const IS_WIDE: bool>(&mut self, simd: S, stop: usize) {

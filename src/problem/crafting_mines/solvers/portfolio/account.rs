@@ -53,7 +53,6 @@ struct Ledger {
     share: Work,
     proven_cells: usize,
     has_run_since_count: bool,
-    has_run_out: bool,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -74,13 +73,8 @@ impl<S: Shortcut> Account<S> {
         self.ledger = Ledger::default();
     }
 
-    /// The search, once it has begun on this map.
-    pub(super) fn search(&self) -> Option<&S> {
-        (self.ledger.stage == Stage::Running).then_some(&self.search)
-    }
-
     pub(super) fn work(&self) -> Work {
-        self.search().map_or(0, S::work)
+        if self.ledger.stage == Stage::Running { self.search.work() } else { 0 }
     }
 
     /// What the cells that a running search has proven would cost the textbook search.
@@ -109,7 +103,6 @@ impl<S: Shortcut> Account<S> {
         // Counting the proven cells takes time, so it waits until the credit runs out.
         if !self.can_afford_turn() && std::mem::take(&mut self.ledger.has_run_since_count) {
             let (price, ledger) = (textbook.price(grid, self.prices), &mut self.ledger);
-            let price = if ledger.has_run_out { price * 3 / 4 } else { price };
             let advance = S::cells_in_advance(grid);
             let new_cells =
                 (self.search.proven_cells() + advance).saturating_sub(ledger.proven_cells);
@@ -118,13 +111,11 @@ impl<S: Shortcut> Account<S> {
                 S::trial_work(grid) + price * advance + SAVINGS_A_CELL * ledger.proven_cells;
             ledger.limit = (ledger.limit + price * new_cells).min(self.search.work() + savings);
         }
-        self.ledger.has_run_out |= !self.can_afford_turn();
         self.can_afford_turn()
     }
 
-    /// A turn that adds little to the work so far is not worth the count that follows it.
     fn can_afford_turn(&self) -> bool {
-        self.ledger.limit > self.search.work() + self.search.work() / 16
+        self.ledger.limit > self.search.work()
     }
 
     /// Runs the search for `turn`, or until its credit runs out.

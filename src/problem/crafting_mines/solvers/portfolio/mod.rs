@@ -11,15 +11,14 @@
 //!
 //! ```text
 //!    leap       breaks even in straight and diagonal corridors
-//!    sweep      on open ground, in rooms and in caves (up to 64x64 cells, the bitboard instead)
+//!    sweep      on open ground, in rooms and in caves
 //!    walkers    in mazes on a lattice
 //!    crawl      in other winding passages
-//!    lean-bfs   is the textbook search, needs no credit, and goes on from where crawl has got to
+//!    lean-bfs   is the textbook search, and needs no credit
 //! ```
 //!
 //! A flood fill on the side notices diamonds that are all walled in. A map of up to 32x32 cells
-//! goes straight to a search in the registers. Other small maps begin with a moment of `lean-bfs`,
-//! in case a diamond is near.
+//! goes straight to a search in the registers.
 //!
 //! # Why no map is slow
 //!
@@ -28,8 +27,7 @@
 //!
 //! - `lean-bfs` visits at most the same `V` cells.
 //! - A shortcut earns a fixed price for each proven cell, and there are only `V` cells to prove. It
-//!   can save little, so an easy beginning does not pay for a hopeless end. After it has once run
-//!   out of credit its price is cut, so that it does not limp along beside `lean-bfs`.
+//!   can save little, so an easy beginning does not pay for a hopeless end.
 //! - Each shortcut gets a trial, and 1/64 of the work of the breadth-first searches, so that a bad
 //!   beginning does not rule it out. All trials together cost at most `A / 2` nanoseconds and a
 //!   few microseconds, and a fifth of that on a large map. A costly set-up waits until the textbook is known to need as much work.
@@ -43,7 +41,6 @@
 //! sample gets prices that are a few times too high, or is left to `lean-bfs`.
 
 mod account;
-mod bitboard;
 mod enclosure;
 mod small;
 #[cfg(test)]
@@ -54,27 +51,20 @@ use fearless_simd::{Level, dispatch};
 use super::crawl::Crawl;
 use super::lean_bfs::LeanBfs;
 use super::leap::Leap;
-use super::search::{Frontier, Search, Shortcut, Work};
+use super::search::{Search, Work};
 use super::sweep::Sweep;
 use super::walkers::Walkers;
 use crate::grid::Grid;
 use crate::problem::Answer;
 use account::{Account, Textbook};
-use bitboard::Bitboard;
 use enclosure::Enclosure;
 
 /// The shortest turn. Later turns are half as long as all the work before them.
 const FIRST_TURN: Work = 3000;
 
-/// On a map of up to this many cells, the shortcuts' trials take longer than the textbook search
-/// needs to find a near diamond. So `lean_bfs` opens there, with this much work.
-const MAX_CELLS_FOR_OPENING: usize = 1 << 15;
-const OPENING: Work = 600;
-
 pub(super) struct Portfolio {
     simd_level: Level,
     leap: Account<Leap>,
-    bitboard: Account<Bitboard>,
     sweep: Account<Sweep>,
     walkers: Account<Walkers>,
     crawl: Account<Crawl>,
@@ -83,8 +73,6 @@ pub(super) struct Portfolio {
     lean_bfs_work: Work,
     textbook: Textbook,
     enclosure: Enclosure,
-    /// Memory for handing over from `crawl` to `lean_bfs`.
-    frontier: Frontier,
 }
 
 impl Search for Portfolio {
@@ -96,7 +84,6 @@ impl Search for Portfolio {
             // What a proven cell earns on regular, roomy and narrow terrain: about what the next
             // best search would spend on it.
             leap: Account::new(simd_level, [4, 2, 2]),
-            bitboard: Account::new(simd_level, [3, 8, 5]),
             sweep: Account::new(simd_level, [3, 8, 2]),
             walkers: Account::new(simd_level, [0, 5, 5]),
             crawl: Account::new(simd_level, [0, 7, 9]),
@@ -104,13 +91,11 @@ impl Search for Portfolio {
             lean_bfs_work: 0,
             textbook: Textbook::default(),
             enclosure: Enclosure::default(),
-            frontier: Frontier::default(),
         }
     }
 
     fn begin(&mut self, _: &Grid) {
         self.leap.reset();
-        self.bitboard.reset();
         self.sweep.reset();
         self.walkers.reset();
         self.crawl.reset();
@@ -141,14 +126,9 @@ impl Search for Portfolio {
 impl Portfolio {
     fn take_turn(&mut self, grid: &Grid, turn: Work) -> Option<Answer> {
         let textbook = &mut self.textbook;
-        if self.lean_bfs_work == 0 && grid.area() <= MAX_CELLS_FOR_OPENING {
-            let opening = if Bitboard::applies_to(grid) { OPENING / 4 } else { OPENING };
-            self.run_lean_bfs(grid, opening)
-        } else if self.leap.has_credit(grid, textbook) {
+        if self.leap.has_credit(grid, textbook) {
             self.leap.run(grid, turn)
-        } else if self.bitboard.has_credit(grid, textbook) {
-            self.bitboard.run(grid, turn)
-        } else if !Bitboard::applies_to(grid) && self.sweep.has_credit(grid, textbook) {
+        } else if self.sweep.has_credit(grid, textbook) {
             self.sweep.run(grid, turn)
         } else if self.walkers.has_credit(grid, textbook) {
             self.walkers.run(grid, turn)
@@ -166,12 +146,6 @@ impl Portfolio {
         if self.lean_bfs_work == 0 {
             self.lean_bfs.begin(grid);
         }
-        if let Some(crawl) = self.crawl.search()
-            && crawl.distance() > self.lean_bfs.distance()
-            && crawl.write_frontier(grid, &mut self.frontier)
-        {
-            self.lean_bfs.skip_to(grid, &self.frontier);
-        }
         self.lean_bfs_work += turn;
         self.textbook.note_work(self.lean_bfs_work);
         self.lean_bfs.run(grid, turn)
@@ -179,7 +153,6 @@ impl Portfolio {
 
     fn work(&self) -> Work {
         let shortcuts = self.leap.work()
-            + self.bitboard.work()
             + self.sweep.work()
             + self.walkers.work()
             + self.crawl.work();
