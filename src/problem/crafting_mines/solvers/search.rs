@@ -72,11 +72,6 @@ pub(super) trait Shortcut: Search {
     /// The work that it needs before it can be expected to break even, beyond that of `begin`.
     fn trial_work(grid: &Grid) -> Work;
 
-    /// Cells that it is paid for in advance, because it proves the first ones late.
-    fn cells_in_advance(_grid: &Grid) -> usize {
-        0
-    }
-
     /// The work of `begin` and `applies_to`, if that is more than a glance at the map's words.
     fn set_up_work(_grid: &Grid) -> Work {
         0

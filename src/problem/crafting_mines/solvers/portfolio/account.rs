@@ -12,6 +12,11 @@ const SHARE: usize = 64;
 /// Before its first step, the textbook search has to lay the map out in memory.
 const CELLS_LAID_OUT_A_NANOSECOND: usize = 16;
 
+/// A search that proves its first cells late is paid in advance for one cell of the map in this
+/// many, and for at most so many.
+const ADVANCE_SHARE: usize = 32;
+const MAX_ADVANCE: usize = 4000;
+
 /// The credit that it can keep for later, for each cell that it has proven.
 const SAVINGS_A_CELL: Work = 1;
 
@@ -41,6 +46,7 @@ impl Textbook {
 pub(super) struct Account<S> {
     search: S,
     prices: Prices,
+    advance_prices: Prices,
     ledger: Ledger,
 }
 
@@ -49,9 +55,9 @@ struct Ledger {
     stage: Stage,
     /// The work up to which the search may go on.
     limit: Work,
-    /// The share and the proven cells that `limit` includes.
+    /// The share and the earnings that `limit` includes.
     share: Work,
-    proven_cells: usize,
+    earned: Work,
     has_run_since_count: bool,
 }
 
@@ -64,8 +70,8 @@ enum Stage {
 }
 
 impl<S: Shortcut> Account<S> {
-    pub(super) fn new(simd_level: Level, prices: Prices) -> Self {
-        Self { search: S::new(simd_level), prices, ledger: Ledger::default() }
+    pub(super) fn new(simd_level: Level, prices: Prices, advance_prices: Prices) -> Self {
+        Self { search: S::new(simd_level), prices, advance_prices, ledger: Ledger::default() }
     }
 
     /// Forgets the last map.
@@ -102,14 +108,13 @@ impl<S: Shortcut> Account<S> {
         self.ledger.limit += share - std::mem::replace(&mut self.ledger.share, share);
         // Counting the proven cells takes time, so it waits until the credit runs out.
         if !self.can_afford_turn() && std::mem::take(&mut self.ledger.has_run_since_count) {
-            let (price, ledger) = (textbook.price(grid, self.prices), &mut self.ledger);
-            let advance = S::cells_in_advance(grid);
-            let new_cells =
-                (self.search.proven_cells() + advance).saturating_sub(ledger.proven_cells);
-            ledger.proven_cells += new_cells;
-            let savings =
-                S::trial_work(grid) + price * advance + SAVINGS_A_CELL * ledger.proven_cells;
-            ledger.limit = (ledger.limit + price * new_cells).min(self.search.work() + savings);
+            let cells_in_advance = (grid.area() / ADVANCE_SHARE).min(MAX_ADVANCE);
+            let advance = cells_in_advance * textbook.price(grid, self.advance_prices);
+            let (cells, ledger) = (self.search.proven_cells(), &mut self.ledger);
+            let earned = ledger.earned.max(advance + cells * textbook.price(grid, self.prices));
+            let savings = S::trial_work(grid) + advance + SAVINGS_A_CELL * cells;
+            ledger.limit += earned - std::mem::replace(&mut ledger.earned, earned);
+            ledger.limit = ledger.limit.min(self.search.work() + savings);
         }
         self.can_afford_turn()
     }

@@ -82,11 +82,12 @@ impl Search for Portfolio {
         Self {
             simd_level,
             // What a proven cell earns on regular, roomy and narrow terrain: about what the next
-            // best search would spend on it.
-            leap: Account::new(simd_level, [4, 2, 2]),
-            sweep: Account::new(simd_level, [3, 8, 2]),
-            walkers: Account::new(simd_level, [0, 5, 5]),
-            crawl: Account::new(simd_level, [0, 7, 9]),
+            // best search would spend on it. In regular lanes the sweep can keep up for long and
+            // then fail, so there it earns only what may be wasted, and more in advance.
+            leap: Account::new(simd_level, [4, 2, 2], [0; 3]),
+            sweep: Account::new(simd_level, [1, 8, 2], [12, 8, 2]),
+            walkers: Account::new(simd_level, [0, 5, 5], [0; 3]),
+            crawl: Account::new(simd_level, [0, 5, 6], [0; 3]),
             lean_bfs: LeanBfs::new(simd_level),
             lean_bfs_work: 0,
             textbook: Textbook::default(),

@@ -100,11 +100,6 @@ impl Shortcut for Sweep {
         grid.area() / 64 + 400
     }
 
-    /// The first passes run far ahead of the bound.
-    fn cells_in_advance(grid: &Grid) -> usize {
-        (grid.area() / 32).min(4000)
-    }
-
     fn work(&self) -> Work {
         self.work
     }
