@@ -4,15 +4,15 @@
 //! |---|---|
 //! | Tiny | the textbook search, [`Dijkstra`] |
 //! | No loop matters | the [formula for trees](super::tree) |
-//! | All crates are near the start | a moment of [`Dijkstra`] |
-//! | The textbook search ends within a part of the work expected below | [`Dijkstra`] |
+//! | The textbook search ends within a short trial | [`Dijkstra`] |
 //! | Few crates | the [table](HeldKarp) |
 //! | Many crates | the [pruned search](BranchAndBound) |
 //!
 //! # Why there are no cliffs
 //!
 //! The textbook search is fast when it has few states to visit: when the crates are near the
-//! start, or can be taken in only a few orders. Whatever the grid, the work here stays within a
+//! start, or can be taken in only a few orders. So it gets one trial, which is a moment if all crates
+//! are near, and otherwise a part of the work that is expected. The work here then stays within a
 //! small multiple of that search's, plus the cost of a contest-size case, which is about 20 µs:
 //!
 //! - The formula looks once at the cells that are no farther from the start than its answer, and
@@ -20,7 +20,7 @@
 //! - The [distances](super::layout::Distances) take linear time, and visit only cells that the
 //!   textbook search visits too. Small grids are swept instead, for a limited number of passes.
 //!   Crates that share a site need several searches where the textbook needs one, so on a large
-//!   grid the textbook is first given as much work as those searches may take.
+//!   grid the textbook's trial grows by the work that those searches may take.
 //! - The table's work depends on the number of crates alone. Beyond the contest's size, the textbook
 //!   search is tried first for an eighth of it. So either that ends and the case has cost no more
 //!   than it, or the textbook needs at least a ninth of what the case costs.
@@ -37,7 +37,7 @@ use super::layout::Tour;
 use super::tree::TreeFormula;
 use super::work::MAX_CRATES;
 use super::work::{check_size, for_each_set, search_work, table_work};
-use crate::grid::{Grid, Point};
+use crate::grid::{Bitmap, Grid, Point};
 use crate::problem::{Answer, BeyondLimits, Solver};
 
 /// Up to this many crates, the table is faster than the pruned search.
@@ -102,21 +102,16 @@ impl Solver for Auto {
         if let Some(answer) = self.tree.answer(grid) {
             return Ok(answer);
         }
-        if has_only_near_crates(grid)
-            && let Some(answer) = self.textbook.solve_within(grid, NEAR_WORK)?
+        let share = expected_work(crates) / TEXTBOOK_SHARE + gate_distance_work(grid);
+        // The textbook search would use up a large share before it noticed a crate behind walls.
+        if share > NEAR_WORK && grid.target_bits().clone().without(&grid.region()).count() > 0 {
+            return Ok(Answer::Unreachable);
+        }
+        let trial = if has_only_near_crates(grid) { share.max(NEAR_WORK) } else { share };
+        if trial >= MIN_TEXTBOOK_WORK
+            && let Some(answer) = self.textbook.solve_within(grid, trial)?
         {
             return Ok(answer);
-        }
-        let share = expected_work(crates) / TEXTBOOK_SHARE + gate_distance_work(grid);
-        if share >= MIN_TEXTBOOK_WORK {
-            // The textbook search would use up its share before it noticed a crate behind walls.
-            let region = grid.region();
-            if !grid.targets().all(|target| region.get(target)) {
-                return Ok(Answer::Unreachable);
-            }
-            if let Some(answer) = self.textbook.solve_within(grid, share)? {
-                return Ok(answer);
-            }
         }
         if crates <= MAX_FOR_TABLE {
             self.table.solve(grid)
@@ -144,12 +139,23 @@ fn has_only_near_crates(grid: &Grid) -> bool {
         && (are_within(NEAR_PRODUCT / crates) || 4 * gate_count(grid) >= 3 * crates)
 }
 
-/// The most that the distances from the sites of gates can take, which is a search for each.
+/// The most that the distances from the sites of gates can take, which is a search for each. A
+/// search ends when it has found all crates, so in a single cluster it costs next to nothing.
 fn gate_distance_work(grid: &Grid) -> u64 {
-    if grid.area() <= MAX_CELLS_OF_SMALL {
+    let gates = if grid.area() > MAX_CELLS_OF_SMALL { gate_count(grid) } else { 0 };
+    if gates == 0 || is_one_cluster(grid) {
         return 0;
     }
-    (gate_count(grid) * grid.area()) as u64 * WORK_PER_GATE_AND_CELL
+    (gates * grid.area()) as u64 * WORK_PER_GATE_AND_CELL
+}
+
+/// Whether the crates are connected within a small square around the first.
+fn is_one_cluster(grid: &Grid) -> bool {
+    let Some(first) = grid.targets().next() else { return true };
+    let (dx, dy) = (first.x as isize - NEAR as isize, first.y as isize - NEAR as isize);
+    let square = Bitmap::from_fn(2 * NEAR + 1, 2 * NEAR + 1, |at| grid.is_open(at.shifted(dx, dy)));
+    let connected = square.region(Point::new(NEAR, NEAR));
+    grid.targets().all(|target| connected.get(target.shifted(-dx, -dy)))
 }
 
 /// The crates that would share a site with another if there were no walls.

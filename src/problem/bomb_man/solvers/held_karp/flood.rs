@@ -137,7 +137,9 @@ impl SetFlood {
             colour.routes.clear();
             colour.bombs = [None; MAX_CRATES];
         }
-        let diagonal = |cell| layout.floor.point(cell).x + layout.floor.point(cell).y;
+        // A division in 32 bits is the faster.
+        let stride = layout.floor.stride as u32;
+        let diagonal = |cell: usize| (cell as u32 % stride + cell as u32 / stride) as usize;
         let offset = diagonal(layout.floor.start) + first_arrival as usize + 1;
         let mut odd_sites = 0;
         for (index, site) in layout.sites.iter().enumerate() {

@@ -71,12 +71,10 @@ pub(super) fn fill<S: Simd, L: Lane, const N: usize>(
             }
             let (mut placed, mut best) = (never, never);
             for gate in set_bits(gates as u64) {
-                let before = sum(simd, &times[set ^ 1 << (lone + gate)], &only_beside[gate]);
-                placed = min(simd, &placed, &before);
-            }
-            for gate in set_bits(gates as u64) {
+                let before = &times[set ^ 1 << (lone + gate)];
+                placed = min(simd, &placed, &sum(simd, before, &only_beside[gate]));
                 let lanes = in_range::<N>(gate_sites[gate]);
-                best = min(simd, &best, &walk_on(simd, &placed, lanes, distances));
+                best = min(simd, &best, &walk_on(simd, before, lanes, distances));
             }
             // No bomb follows the last set, so its row holds only the times after the last bomb.
             let placed = if set == last_set { &never } else { &placed };

@@ -122,22 +122,20 @@ impl Layout {
             site_numbers[gate.cell] = sites.len() as u16;
         }
         crates.iter_mut().enumerate().all(|(bit, target)| {
-            // The open neighbours are gathered without a branch, since walls cannot be predicted.
-            let (mut beside, mut found) = ([0; 4], 0);
+            let mut found = 0;
             for cell in floor.neighbours(target.cell) {
-                beside[found % 4] = cell;
-                found += usize::from(floor.open[cell]);
-            }
-            for &cell in &beside[..found] {
-                if site_numbers[cell] == 0 {
-                    sites.push(Site { cell, blast: 0 });
-                    site_numbers[cell] = sites.len() as u16;
+                if floor.open[cell] == 1 {
+                    if site_numbers[cell] == 0 {
+                        sites.push(Site { cell, blast: 0 });
+                        site_numbers[cell] = sites.len() as u16;
+                    }
+                    let site = site_numbers[cell] - 1;
+                    sites[usize::from(site)].blast |= 1 << bit;
+                    target.sites[found..].fill(site);
+                    found += 1;
                 }
-                sites[usize::from(site_numbers[cell]) - 1].blast |= 1 << bit;
             }
-            let Some(last) = found.checked_sub(1) else { return false };
-            target.sites = std::array::from_fn(|side| site_numbers[beside[side.min(last)]] - 1);
-            true
+            found > 0
         })
     }
 }
