@@ -47,7 +47,10 @@ pub(super) struct Worker<'a, 's> {
 
 impl<'s> SolveStage<'_, 's> {
     /// Gives `sink` the chunks in input order.
-    pub(super) fn run(&self, sink: &mut (dyn FnMut(&mut Chunk) -> Result<Flow> + Send)) -> Result<()> {
+    pub(super) fn run(
+        &self,
+        sink: &mut (dyn FnMut(&mut Chunk) -> Result<Flow> + Send),
+    ) -> Result<()> {
         let pipeline =
             Pipeline { jobs: self.jobs, sources: self.inputs.len(), window: WAITING_BYTES };
         let mut is_discarding = false;

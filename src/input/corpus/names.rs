@@ -183,17 +183,18 @@ fn swap_folder(path: &Path, from: &str, to: &str) -> Option<PathBuf> {
 pub(super) fn natural_order(a: &[u8], b: &[u8]) -> Ordering {
     let same = shared_bytes(a, b);
     let digits = |text: &[u8]| text.iter().take_while(|byte| byte.is_ascii_digit()).count();
-    let number_start =
-        same - a[..same].iter().rev().take_while(|byte| byte.is_ascii_digit()).count();
-    let a_number = &a[number_start..same + digits(&a[same..])];
-    let b_number = &b[number_start..same + digits(&b[same..])];
-    // Digits of the same count are in the order of their values.
-    if a_number.is_empty() || b_number.is_empty() || a_number.len() == b_number.len() {
-        let rank =
-            |text: &[u8]| text.get(same).map(|&byte| (!std::path::is_separator(byte.into()), byte));
-        return rank(a).cmp(&rank(b));
+    let (a_digits, b_digits) = (digits(&a[same..]), digits(&b[same..]));
+    // Numbers of the same length are in the order of their bytes.
+    if a_digits != b_digits {
+        let start = same - a[..same].iter().rev().take_while(|byte| byte.is_ascii_digit()).count();
+        let (a_number, b_number) = (&a[start..same + a_digits], &b[start..same + b_digits]);
+        if !a_number.is_empty() && !b_number.is_empty() {
+            return value(a_number).cmp(&value(b_number));
+        }
     }
-    value(a_number).cmp(&value(b_number))
+    let rank =
+        |text: &[u8]| text.get(same).map(|&byte| (!std::path::is_separator(byte.into()), byte));
+    rank(a).cmp(&rank(b))
 }
 
 /// Orders digits by their value at any length, and then `01` before `1`.

@@ -124,8 +124,9 @@ impl<'a> AnswerReader<'a> {
     pub(crate) fn read_clean(&mut self) -> Option<CleanAnswer> {
         let window = &self.scanner.window;
         let text = window.with_overhang().first_chunk().filter(|_| self.fault.is_none())?;
-        let (length, lines) = dispatch!(self.level, simd => measure_clean(simd, self.problem, text))
-            .filter(|&(length, _)| length < window.buffered())?;
+        let (length, lines) =
+            dispatch!(self.level, simd => measure_clean(simd, self.problem, text))
+                .filter(|&(length, _)| length < window.buffered())?;
         let answer = CleanAnswer { text: *text.first_chunk()?, length: length as u8 };
         self.scanner.advance_lines(length, lines);
         Some(answer)
@@ -249,10 +250,15 @@ mod tests {
             let (text, mut clean_answers) = (text.repeat(2).into_bytes(), 0);
             read_all(problem, &text, Some(&mut clean_answers));
             assert_eq!(clean_answers, 3);
-            for (oddity, at) in oddities.iter().flat_map(|it| (0..text.len()).map(move |at| (it, at))) {
+            for (oddity, at) in
+                oddities.iter().flat_map(|it| (0..text.len()).map(move |at| (it, at)))
+            {
                 for rest in [&text[at..], &text[at + 1..], &[]] {
                     let text = [&text[..at], oddity, rest].concat();
-                    assert_eq!(read_all(problem, &text, Some(&mut 0)), read_all(problem, &text, None));
+                    assert_eq!(
+                        read_all(problem, &text, Some(&mut 0)),
+                        read_all(problem, &text, None)
+                    );
                 }
             }
         }

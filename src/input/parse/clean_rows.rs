@@ -114,7 +114,7 @@ pub(super) fn read<S: Simd>(
     taken
 }
 
-/// Several rows that fit into one block of 64 bytes, each with its line feed.
+/// As many rows as fit into one block of 64 bytes, each with its line feed.
 #[derive(Clone, Copy)]
 struct ShortLines {
     width: usize,
@@ -131,7 +131,7 @@ impl ShortLines {
             lines.line_feeds |= 1 << (lines.bytes() + width);
             lines.count += 1;
         }
-        (lines.count > 1).then_some(lines)
+        (lines.count > 0).then_some(lines)
     }
 
     #[inline(always)]
@@ -161,7 +161,7 @@ impl ShortLines {
         let (count, in_row) = (found.count_ones() as usize, low_bits(self.width));
         for (open, targets) in open[..self.count].iter_mut().zip(targets) {
             (*open, *targets) = (passable & in_row, found & in_row);
-            (passable, found) = (passable >> (self.width + 1), found >> (self.width + 1));
+            (passable, found) = (passable >> self.width >> 1, found >> self.width >> 1);
         }
         Some(count)
     }

@@ -77,8 +77,8 @@ fn refuse_archive(scanner: &mut Scanner) -> Option<&'static str> {
         return Some("this is a zip archive, which is read only from a file named *.zip");
     }
     // Only a name padded with NULs is worth waiting for more of a pipe.
-    let is_tar = word.contains(&0)
-        && scanner.window.peek(TAR_MAGIC.end).get(TAR_MAGIC) == Some(b"ustar");
+    let is_tar =
+        word.contains(&0) && scanner.window.peek(TAR_MAGIC.end).get(TAR_MAGIC) == Some(b"ustar");
     is_tar
         .then_some("this is a tar archive, which is read only from a PATH named *.tar or the like")
 }

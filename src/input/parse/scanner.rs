@@ -185,6 +185,12 @@ impl<'a> Scanner<'a> {
     }
 
     fn any_number_ahead(&mut self) -> Option<(Number, usize)> {
+        // What follows a header is a row, which need not be read to its end.
+        if let [b'-' | b'+', first, ..] | [first, _, ..] = self.window.ready()
+            && !first.is_ascii_digit()
+        {
+            return None;
+        }
         let position = self.position;
         let word = self.word();
         let digits = word.strip_prefix(b"-").or(word.strip_prefix(b"+")).unwrap_or(word);

@@ -42,6 +42,17 @@ pub(crate) struct Skimmer {
     /// The latest header that was found, and the extent of its case.
     place: Bookmark,
     case: TextLength,
+    /// The latest header that was read in full.
+    pattern: Option<Pattern>,
+}
+
+/// What a header has in common with the others whose cases are as long. Most files have only a few
+/// sizes, and comparing with this is far quicker than reading the numbers.
+#[derive(Clone, Copy)]
+struct Pattern {
+    text: u128,
+    /// All of the width and the height, and of the rest enough to tell a digit from a blank.
+    mask: u128,
 }
 
 /// A length of text.
@@ -58,6 +69,8 @@ struct NumberLine {
     /// In bytes, with the line end.
     length: usize,
     line_end: usize,
+    /// The bytes of the first two numbers, which are the width and the height of a header.
+    size_length: usize,
 }
 
 impl Skimmer {
@@ -90,6 +103,7 @@ impl Skimmer {
             buffer_offset: 0,
             place,
             case,
+            pattern: None,
         })
     }
 
@@ -99,12 +113,16 @@ impl Skimmer {
     pub(crate) fn advance(&mut self, max_cases: u64, enough_bytes: u64) -> Option<Bookmark> {
         let (start, format) = (self.place, self.place.problem.format());
         loop {
-            let offset = self.place.offset + self.case.bytes;
-            let Some((blank, case)) = find_header(self.text_at(offset), format) else { break };
+            let (offset, lines) = (self.place.offset + self.case.bytes, self.case.lines);
+            let (pattern, text) = (self.pattern, self.text_at(offset));
+            let mut blank = TextLength { bytes: 0, lines: 0 };
+            if !pattern.is_some_and(|pattern| pattern.fits(text)) {
+                let Some(found) = find_header(text, format) else { break };
+                (blank, self.case, self.pattern) = found;
+            }
             self.place.offset = offset + blank.bytes;
-            self.place.line += self.case.lines + blank.lines;
+            self.place.line += lines + blank.lines;
             self.place.cases += 1;
-            self.case = case;
             if self.place.cases - start.cases >= max_cases
                 || self.place.offset - start.offset >= enough_bytes
             {
@@ -128,21 +146,38 @@ impl Skimmer {
     }
 }
 
-/// The empty lines at the start of `text`, and the case whose header follows them.
+/// The empty lines at the start of `text`, the case whose header follows them, and its pattern.
 #[inline]
-fn find_header(text: &[u8], format: &Format) -> Option<(TextLength, TextLength)> {
+fn find_header(text: &[u8], format: &Format) -> Option<(TextLength, TextLength, Option<Pattern>)> {
     let (mut rest, mut lines) = (text, 0);
     while let [b'\n', after @ ..] | [b'\r', b'\n', after @ ..] = rest {
         (rest, lines) = (after, lines + 1);
     }
     let blank = TextLength { bytes: (text.len() - rest.len()) as u64, lines };
-    Some((blank, NumberLine::read(rest)?.case(format)?))
+    let header = NumberLine::read(rest)?;
+    Some((blank, header.case(format)?, Pattern::of(&header, rest)))
+}
+
+impl Pattern {
+    /// `None` if `header`, which begins `text`, is unusually long.
+    #[inline]
+    fn of(header: &NumberLine, text: &[u8]) -> Option<Self> {
+        let first_bytes = |count| Some(u128::MAX >> (8 * size_of::<u128>().checked_sub(count)?));
+        let high_halves = first_bytes(header.length)? & u128::from_le_bytes([0xF0; _]);
+        let mask = first_bytes(header.size_length)? | high_halves;
+        Some(Self { text: u128::from_le_bytes(*text.first_chunk()?), mask })
+    }
+
+    #[inline]
+    fn fits(self, text: &[u8]) -> bool {
+        text.first_chunk().is_some_and(|&it| (u128::from_le_bytes(it) ^ self.text) & self.mask == 0)
+    }
 }
 
 impl NumberLine {
     #[inline]
     fn read(text: &[u8]) -> Option<Self> {
-        let (mut values, mut at) = ([0_u32; 4], 0);
+        let (mut values, mut at, mut size_length) = ([0_u32; 4], 0, 0);
         for index in 0..values.len() {
             let (start, mut value) = (at, 0_u32);
             while let digit @ b'0'..=b'9' = *text.get(at)? {
@@ -150,6 +185,7 @@ impl NumberLine {
                 at += 1;
             }
             values[index] = value;
+            size_length = if index < 2 { at } else { size_length };
             let line_end = match text[at..] {
                 _ if at == start => return None,
                 [b' ', ..] => 0,
@@ -158,7 +194,8 @@ impl NumberLine {
                 _ => return None,
             };
             if line_end > 0 {
-                return Some(Self { values, count: index + 1, length: at + line_end, line_end });
+                let (count, length) = (index + 1, at + line_end);
+                return Some(Self { values, count, length, line_end, size_length });
             }
             at += 1;
         }

@@ -153,10 +153,8 @@ impl Portfolio {
     }
 
     fn work(&self) -> Work {
-        let shortcuts = self.leap.work()
-            + self.sweep.work()
-            + self.walkers.work()
-            + self.crawl.work();
+        let shortcuts =
+            self.leap.work() + self.sweep.work() + self.walkers.work() + self.crawl.work();
         shortcuts + self.lean_bfs_work
     }
 }
