@@ -22,7 +22,7 @@ const TERRAINS: [&str; 6] = ["noise", "percolation", "braided", "caves", "rooms"
 /// Its name, width, height and start, and each cell's symbol: `#` a wall, `*` a target, `.` floor.
 struct Cliff(&'static str, usize, usize, (usize, usize), fn(usize, usize) -> char);
 
-const MAPS: [Cliff; 13] = [
+const MAPS: [Cliff; 14] = [
     Cliff("sealed-start", 1000, 1000, (0, 0), |x, y| match x.max(y) {
         100 => '#',
         101.. if one_in(1100, x, y) => '*',
@@ -60,12 +60,17 @@ const MAPS: [Cliff; 13] = [
         };
         symbol((x, y) == (0, 119), is_wall)
     }),
+    // The sweep nearly keeps up in the wide lanes, and fails in the last tenth.
+    Cliff("wide-then-narrow", 1000, 1000, (0, 0), |x, y| {
+        let period = if x < 900 { 20 } else { 2 };
+        symbol((x, y) == (998, 500), x % period == period - 1 && y != [999, 0][x / period % 2])
+    }),
     // Here the cost of each file outweighs the search.
     Cliff("tiny-sealed", 32, 32, (0, 0), |x, y| symbol((x, y) == (31, 31), x.max(y) == 4)),
     Cliff("one-column", 1, 16_384, (0, 0), |_, y| symbol(y == 16_383, false)),
 ];
 
-const BOMB_GRIDS: [Cliff; 6] = [
+const BOMB_GRIDS: [Cliff; 7] = [
     Cliff("staircase", 256, 256, (0, 0), |x, y| {
         let is_open = matches!(x + y, 254 | 255) || x + y < 255 && (y == 0 || x % 2 == 0);
         symbol((x, y) == (0, 255), !is_open)
@@ -77,6 +82,10 @@ const BOMB_GRIDS: [Cliff; 6] = [
     // Two bombs end these, while the distances are measured over a whole grid of the contest's size.
     Cliff("near-clusters", 20, 20, (9, 9), |x, y| two_clusters(x, y, 14)),
     Cliff("clusters-apart", 20, 20, (9, 9), |x, y| two_clusters(x, y, 18)),
+    // The gates look like one cluster, but each search between them goes around the wall.
+    Cliff("split-cluster", 64, 64, (1, 2), |x, y| {
+        symbol(matches!((x, y), (1 | 3, 1 | 3) | (0 | 4, 2)), x == 2 && y < 63)
+    }),
     Cliff("corner-pairs", 256, 256, (0, 0), |x, y| {
         symbol(matches!((x, y), (2 | 4, 2) | (251 | 253, 253)), false)
     }),

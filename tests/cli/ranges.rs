@@ -39,6 +39,8 @@ fn a_clean_file_gives_the_same_results() {
         (text.clone(), 0),
         (text.replace('\n', "\r\n"), 0),
         (maps().join("\n\n"), 0),
+        // Headers that repeat are recognised by a pattern, which the change of size must break.
+        (["3 2 0 0\nS-*\n---\n", "3 1 2 0\n*-S\n"].map(|map| map.repeat(6000)).concat(), 0),
         (text.trim_end().to_owned(), 0),
         (format!("{CASES}\n{text}"), 0),
         (format!("{}\n{text}", CASES + 1), 2),

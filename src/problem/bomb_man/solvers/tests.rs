@@ -92,6 +92,19 @@ fn distances_on_grids_too_large_to_sweep_agree_with_the_textbook() {
 }
 
 #[test]
+fn dead_ends_that_are_peeled_off_change_no_answer() {
+    let mut rng = StableRng::new(2, 0);
+    let narrow = |mut grid: Grid| {
+        for point in grid.points().filter(|_| rng.below(4) == 0) {
+            grid.set(point, if grid.is_target(point) { Cell::Target } else { Cell::Wall });
+        }
+        grid
+    };
+    let grids = random_grids(1500, &[(5, 5), (32, 3), (3, 32), (9, 7)], 2..=6);
+    assert_agree(&["dijkstra", "held-karp"], &grids.into_iter().map(narrow).collect::<Vec<_>>());
+}
+
+#[test]
 fn searches_take_over_where_sweeps_do_not_settle() {
     // The route along the diagonal leads toward the start and away from it at every step.
     let staircase = Grid::from_fn(32, 32, Point::new(0, 0), |Point { x, y }| match x + y {
@@ -121,6 +134,80 @@ fn past_twenty_crates_the_search_agrees_with_the_textbook_on_narrow_grids() {
         }
     }
     assert!(compared >= 20, "{compared}");
+}
+
+/// Open grids with 21 or 22 crates, and the answers that [`by_every_set`] gives.
+const OPEN_GRIDS: [(u32, &str); 4] = [
+    (
+        77,
+        "....x.......... ............x.. ............... ............... ...........x...
+         ......x........ ..x............ x.............. ......x........ .x.............
+         ...x.....xx.... .....x.x..@..x. .xxx.......x.x. .....x.x.......",
+    ),
+    (
+        91,
+        "x...........#.. x...@.......... .............x. ..#x......#.... .x...#......#..
+         x...xx..#x..#.. ............... .x.x.#.x#...x.. .#.x...x#...... ...x......#x..#
+         x##...#........ ............#.. ...x...#.x#.... ...x..#..#.....",
+    ),
+    (43, ".xx...@ ..xx..x x.....x xx.x... x.xx.x. x.xx... xxx..x."),
+    (
+        59,
+        "xx......x. .x....x..x ...xx..... x...x.x.xx .......... .......x.x ......xx..
+         .x....x..x ........@. .x.....x..",
+    ),
+];
+
+#[test]
+fn past_twenty_crates_the_search_gives_the_known_answers_on_open_grids() {
+    for (seconds, sketch) in OPEN_GRIDS {
+        assert_eq!(cost("branch-and-bound", &Grid::sketch(sketch)), Some(seconds), "{sketch}");
+    }
+}
+
+#[test]
+#[ignore = "it takes a gigabyte, and minutes without --release"]
+fn the_known_answers_on_open_grids_are_right() {
+    for (seconds, sketch) in OPEN_GRIDS {
+        assert_eq!(by_every_set(&Grid::sketch(sketch)), Some(seconds), "{sketch}");
+    }
+}
+
+/// The answer by a method that shares nothing with the solvers, for grids of up to 15x14 and tours
+/// of under 255 seconds. For each set of destroyed crates it keeps the seconds that are left of 255
+/// on each cell, and spreads them over the floor. It takes 256 bytes for each set.
+fn by_every_set(grid: &Grid) -> Option<u32> {
+    let cell = |at: Point| 16 * (at.y + 1) + at.x;
+    let crates: Vec<usize> = grid.targets().map(cell).collect();
+    let (mut open, mut blasts) = ([0_u8; 256], [0_usize; 256]);
+    grid.points().filter(|&at| grid.is_open(at)).for_each(|at| open[cell(at)] = u8::MAX);
+    for (bit, &at) in crates.iter().enumerate() {
+        [at - 16, at - 1, at + 1, at + 16].into_iter().for_each(|it| blasts[it] |= 1 << bit);
+    }
+    let sites: Vec<usize> = (0..256).filter(|&at| blasts[at] != 0).collect();
+    let mut table = vec![0_u8; 256 << crates.len()];
+    let table = table.as_chunks_mut::<256>().0;
+    table[0][cell(grid.start())] = u8::MAX;
+    for set in 0..table.len() - 1 {
+        for (bit, &at) in crates.iter().enumerate() {
+            open[at] = if set >> bit & 1 == 1 { u8::MAX } else { 0 };
+        }
+        let (mut left, mut before) = (table[set], [0; 256]);
+        while left != before {
+            before = left;
+            for at in 16..240 {
+                let beside =
+                    before[at - 16].max(before[at - 1]).max(before[at + 1]).max(before[at + 16]);
+                left[at] = before[at].max(beside.saturating_sub(1) & open[at]);
+            }
+        }
+        for &at in sites.iter().filter(|&&at| blasts[at] & !set != 0) {
+            let after = &mut table[set | blasts[at]][at];
+            *after = left[at].saturating_sub(2).max(*after);
+        }
+    }
+    let most = *table.last()?.iter().max()?;
+    (most > 0).then_some(u32::from(u8::MAX - most))
 }
 
 #[test]

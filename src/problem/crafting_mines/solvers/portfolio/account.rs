@@ -12,9 +12,9 @@ const SHARE: usize = 64;
 /// Before its first step, the textbook search has to lay the map out in memory.
 const CELLS_LAID_OUT_A_NANOSECOND: usize = 16;
 
-/// A search that proves its first cells late is paid in advance for one cell of the map in this
-/// many, and for at most so many.
-const ADVANCE_SHARE: usize = 32;
+/// A search that proves its first cells late is paid in advance for one in this many cells of the
+/// largest square in the map, and for at most so many.
+const ADVANCE_SHARE: usize = 64;
 const MAX_ADVANCE: usize = 4000;
 
 /// The credit that it can keep for later, for each cell that it has proven.
@@ -108,7 +108,8 @@ impl<S: Shortcut> Account<S> {
         self.ledger.limit += share - std::mem::replace(&mut self.ledger.share, share);
         // Counting the proven cells takes time, so it waits until the credit runs out.
         if !self.can_afford_turn() && std::mem::take(&mut self.ledger.has_run_since_count) {
-            let cells_in_advance = (grid.area() / ADVANCE_SHARE).min(MAX_ADVANCE);
+            let cells_in_advance =
+                (grid.width().min(grid.height()).pow(2) / ADVANCE_SHARE).min(MAX_ADVANCE);
             let advance = cells_in_advance * textbook.price(grid, self.advance_prices);
             let (cells, ledger) = (self.search.proven_cells(), &mut self.ledger);
             let earned = ledger.earned.max(advance + cells * textbook.price(grid, self.prices));

@@ -30,7 +30,8 @@
 //!   can save little, so an easy beginning does not pay for a hopeless end.
 //! - Each shortcut gets a trial, and 1/64 of the work of the breadth-first searches, so that a bad
 //!   beginning does not rule it out. All trials together cost at most `A / 2` nanoseconds and a
-//!   few microseconds, and a fifth of that on a large map. A costly set-up waits until the textbook is known to need as much work.
+//!   few microseconds, and a fifth of that on a large map. A costly set-up waits until the textbook
+//!   is known to need as much work.
 //! - The flood fill gets at most an eighth of what the others spend.
 //!
 //! So the total is at most a fixed multiple of `V + A` on every map. A shortcut that does not suit a
@@ -84,7 +85,7 @@ impl Search for Portfolio {
             // What a proven cell earns on regular, roomy and narrow terrain: about what the next
             // best search would spend on it. In regular lanes the sweep can keep up for long and
             // then fail, so there it earns only what may be wasted, and more in advance.
-            leap: Account::new(simd_level, [4, 2, 2], [0; 3]),
+            leap: Account::new(simd_level, [3, 2, 2], [0; 3]),
             sweep: Account::new(simd_level, [1, 8, 2], [12, 8, 2]),
             walkers: Account::new(simd_level, [0, 5, 5], [0; 3]),
             crawl: Account::new(simd_level, [0, 5, 6], [0; 3]),
