@@ -72,11 +72,6 @@ pub(super) trait Shortcut: Search {
     /// The work that it needs before it can be expected to break even, beyond that of `begin`.
     fn trial_work(grid: &Grid) -> Work;
 
-    /// Cells that it is paid for in advance, because it proves the first ones late.
-    fn cells_in_advance(_grid: &Grid) -> usize {
-        0
-    }
-
     /// The work of `begin` and `applies_to`, if that is more than a glance at the map's words.
     fn set_up_work(_grid: &Grid) -> Work {
         0
@@ -93,16 +88,6 @@ pub(super) trait Shortcut: Search {
     /// A number of cells that it has shown to be no farther from the start than the answer. The
     /// textbook search has to visit every one of those. Counting them may add to the work.
     fn proven_cells(&mut self) -> usize;
-}
-
-/// How far a breadth-first search has got, in a form from which another can go on.
-#[derive(Default)]
-pub(super) struct Frontier {
-    pub(super) distance: usize,
-    /// All cells at that distance that may lead farther. No diamond is that near.
-    pub(super) cells: Vec<Point>,
-    /// Nearer cells, which keep the search that goes on from turning back.
-    pub(super) behind: Vec<Point>,
 }
 
 /// A bit for each cell, laid out like the map's words. Clearing costs only as much as marking did.

@@ -15,9 +15,11 @@
 //!     . s . . s . s .       s  the sites
 //! ```
 
+mod cells;
 mod distances;
 mod floor;
 
+pub(super) use cells::{Cells, SMALL_SIDE};
 pub(super) use distances::{Distances, NO_ROUTE};
 pub(super) use floor::{Floor, neighbours};
 
