@@ -30,6 +30,7 @@ const TEXT_SHRINK_TIME: Duration = Duration::from_secs(45);
 /// the failure. Their numbers start far above those of the run itself.
 const SEEDS_A_ROUND: usize = 200;
 const FIRST_SHRINKING_NUMBER: u64 = 1 << 62;
+
 /// A failure that this many further runs do not show again did not repeat.
 const REPEATS_TRIED: u32 = 3;
 
@@ -99,7 +100,7 @@ impl<'a> FailureAnalysis<'a> {
             other => other?,
         }
         let Some(rules) = format.widest_rules() else {
-            return if can_edit { self.edit_text(end, jobs) } else { Ok(()) }.map(|()| true);
+            return if can_edit { self.edit_text(jobs) } else { Ok(()) }.map(|()| true);
         };
         shrink_grids(
             &rules,
@@ -154,9 +155,9 @@ impl<'a> FailureAnalysis<'a> {
         Ok(())
     }
 
-    fn edit_text(&mut self, end: Option<Instant>, jobs: usize) -> Result<()> {
+    fn edit_text(&mut self, jobs: usize) -> Result<()> {
         self.tester.oracle.task.validators.iter().try_for_each(Tool::prepare)?;
-        let judge = EditedTexts { retest: self.retester(), end, trouble: Mutex::default() };
+        let judge = EditedTexts { retest: self.retester(), trouble: Mutex::default() };
         let result = shrink_text(&self.failure.cases.input(), &judge, jobs, &mut |failure| {
             self.failure = failure
         });
@@ -173,6 +174,7 @@ impl<'a> FailureAnalysis<'a> {
             time_out_limits: self.time_out_limits(),
         }
     }
+
     fn look_among_smaller_batches(&mut self) -> Result<()> {
         let Some((source @ CaseSource::Random(_), first)) = self.origin else { return Ok(()) };
         for number in (first + 1..).take(SMALLER_BATCHES_TRIED as usize) {
@@ -265,10 +267,9 @@ impl Retester<'_> {
     }
 }
 
-/// Answers the questions of the text shrinker, until `end`.
+/// Answers the questions of the text shrinker.
 struct EditedTexts<'a> {
     retest: Retester<'a>,
-    end: Option<Instant>,
     trouble: Mutex<Option<Error>>,
 }
 
@@ -276,7 +277,7 @@ impl TextJudge for EditedTexts<'_> {
     type Failure = Failure;
 
     fn is_valid(&self, text: &[u8]) -> Result<bool> {
-        deadline::until(self.end, || self.retest.tester.oracle.task.accepts_any_text(text))
+        self.retest.tester.oracle.task.accepts_any_text(text)
     }
 
     fn failure(&self, text: &[u8]) -> Result<Option<Failure>> {

@@ -91,9 +91,13 @@ pub(super) struct Areas<'a> {
 }
 
 impl<'a> Areas<'a> {
+    fn unrooted(exists: Exists<'a>) -> Self {
+        Self { exists, known: HashMap::new(), latest: None }
+    }
+
     /// `whole_root` is `root` with all the folders above it, since it may be part of a package.
     pub(super) fn new(root: &Path, whole_root: &Path, exists: Exists<'a>) -> Self {
-        let mut areas = Self { exists, known: HashMap::new(), latest: None };
+        let mut areas = Self::unrooted(exists);
         let area = match areas.of(whole_root) {
             // Whoever names `data/invalid_input` wants its files.
             Area::NotTests => Area::NoPackage,
@@ -159,8 +163,7 @@ impl PackageRoot {
     /// one folder stands for that folder.
     pub(crate) fn of_each(paths: &[PathBuf]) -> Vec<Option<Self>> {
         let here = std::env::current_dir().unwrap_or_default();
-        let (mut locator, mut on_disk) =
-            (Locator::default(), Areas { exists: &Path::exists, known: HashMap::new() });
+        let (mut locator, mut on_disk) = (Locator::default(), Areas::unrooted(&Path::exists));
         let of = |path: &PathBuf| {
             let (path, is_folder) = match locator.locate(path) {
                 Location::Input(Input { origin: Origin::Entry { .. }, .. }) => {
@@ -173,7 +176,7 @@ impl PackageRoot {
             if let Location::InArchive(archive, folder) = locator.locate(path) {
                 let top = archive.only_folder().filter(|_| folder.as_os_str().is_empty());
                 let exists = |name: &Path| archive.has(name);
-                let mut areas = Areas { exists: &exists, known: HashMap::new() };
+                let mut areas = Areas::unrooted(&exists);
                 let (root, layout) =
                     areas.package_of(&folder).or_else(|| areas.package_of(top?))?;
                 let file = path.ancestors().nth(folder.components().count())?;

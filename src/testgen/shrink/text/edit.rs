@@ -23,7 +23,7 @@ pub(super) struct Edit<'a> {
     /// Grows with how unlikely the edit is to help. The likeliest have 1.
     pub(super) doubt: usize,
     pub(super) items: usize,
-    pub(super) max_blocks: usize,
+    pub(super) shortest_block: usize,
     /// The rules that it relies on, each with the index of its section.
     pub(super) rules: Vec<(usize, Rule)>,
     /// Whether it drops its items. Otherwise it only changes them.
@@ -45,7 +45,7 @@ impl<'a> Edit<'a> {
             key,
             doubt,
             items,
-            max_blocks: MAX_BLOCKS,
+            shortest_block: 1,
             rules: Vec::new(),
             drops: true,
             is_shortening: true,
@@ -83,7 +83,7 @@ impl<'a> Edit<'a> {
                 // Powers of two keep a length even, or a multiple of four, if it has to be.
                 let length = items.checked_next_power_of_two()?.checked_shr(pass)?;
                 let length = if pass == 2 { length.max(1) } else { length };
-                if length == 0 || items / length > self.max_blocks {
+                if length < self.shortest_block.max(1) || items / length > MAX_BLOCKS {
                     return None;
                 }
                 // From the end, since later entries tend to depend on earlier ones.
@@ -91,7 +91,7 @@ impl<'a> Edit<'a> {
                 ends.map(|end| block(end.saturating_sub(length)..end)).collect()
             }
         };
-        blocks.retain(|[first, _]| !first.is_empty() && first.end <= items);
+        blocks.retain(|[first, _]| first.len() >= self.shortest_block.max(1) && first.end <= items);
         Some(blocks)
     }
 }

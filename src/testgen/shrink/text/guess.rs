@@ -22,7 +22,7 @@ const BY_CHANCE: usize = 20;
 /// The cost of a count that an earlier section uses too.
 const USED_AGAIN: usize = 12;
 
-/// How a size may follow from a count n, as in n − 1 edges or a border around n rows, with the cost.
+/// How a size may follow from a count n, as for n − 1 edges or n rows in a border, with the cost.
 const SCALES: [(Scale, usize); 8] = [
     (Scale::SAME, 0),
     (Scale { factor: 1, extra: -1 }, 8),
@@ -60,6 +60,7 @@ pub(super) fn layouts(text: &Text, trusted: &FxHashMap<usize, Rule>) -> Vec<Layo
             layouts.push(Layout::new(text, sections));
             continue;
         }
+        // What is left of a long file of cases stays one section, until other edits drop cases.
         let is_given_up = sections.len() >= MAX_SECTIONS || steps.len() > 20_000;
         for (section, price) in reader.next_sections(&sections, line) {
             if !is_given_up || section.lines.end == end {
@@ -102,7 +103,8 @@ impl Reader<'_> {
         for &(count, value, price) in &counts {
             for (scale, more) in SCALES {
                 if let Some(height) = scale.of(value).filter(|&it| it > 0 && it <= end - line) {
-                    let by_chance = if height == 1 { BY_CHANCE } else { 0 };
+                    let is_small = height == 1 || value < 4 && scale != Scale::SAME;
+                    let by_chance = if is_small { BY_CHANCE } else { 0 };
                     heights.push((height, Some(Size { count, scale }), price + more + by_chance));
                 }
             }
@@ -160,15 +162,14 @@ impl Reader<'_> {
         let mut kinds: Vec<_> = some_lines.clone().map(|it| (kind(it), text.width(it))).collect();
         kinds.sort_unstable();
         kinds.dedup();
-        let has_types = kinds.len() <= 5 && kinds.windows(2).all(|pair| pair[0].0 != pair[1].0);
+        let has_types = kinds.len() <= some_lines.clone().count().div_ceil(2)
+            && kinds.windows(2).all(|pair| pair[0].0 != pair[1].0);
         let period = height.map_or(1, |height| height.scale.factor);
         let first_like = |line: usize| lines.start + (line - lines.start) % period;
-        let repeats = lines.len() > period
-            && some_lines.clone().all(|line| text.width(line) == text.width(first_like(line)));
-        let is_wide = some_lines.clone().any(|line| text.width(line) > MAX_FIELDS);
-        let is_explained = (has_types || repeats) && (changes > 2 || lines.len() < 6 && !is_wide);
+        let repeats = some_lines.clone().all(|it| text.width(it) == text.width(first_like(it)));
+        let is_explained = (has_types || repeats) && changes > 2;
         let price = if is_explained { BY_CHANCE } else { UNEXPLAINED * changes.min(MAX_SECTIONS) };
-
+        let is_wide = some_lines.clone().any(|line| text.width(line) > MAX_FIELDS);
         let [fields, lists] = if is_wide { [price + 10, price] } else { [price, price + 10] };
         vec![(Row::Fields, fields), (Row::Ragged { first: 0 }, lists)]
     }
@@ -193,11 +194,8 @@ impl Reader<'_> {
 
         let sizes = |length: usize, position: usize| {
             let own = (0..position).filter(|_| lines.len() == 1).filter_map(move |position| {
-                Some((
-                    Field { section, position },
-                    text.count_at(lines.start, position)?,
-                    BY_CHANCE,
-                ))
+                let value = text.count_at(lines.start, position)?;
+                Some((Field { section, position }, value, BY_CHANCE))
             });
             counts.iter().copied().chain(own).flat_map(move |(count, value, price)| {
                 let is_used = height.is_some_and(|height| height.count == count);
@@ -209,11 +207,10 @@ impl Reader<'_> {
         };
         for first in 0..width.min(4) {
             for (size, price) in sizes(width - first, first) {
+                // Words before a list are usually there to give its length.
                 let is_odd = first > 0 && size.count.section != section;
-                rows.push((
-                    Row::Words { first, size },
-                    price + if is_odd { UNEXPLAINED } else { 0 },
-                ));
+                let more = if is_odd { UNEXPLAINED } else { 0 };
+                rows.push((Row::Words { first, size }, price + more));
             }
             let word = |line: usize| text.words_of(line).start + first;
             let length = text.word(word(lines.start)).len();

@@ -28,7 +28,7 @@ use edit::{Block, Edit, Items};
 use trials::Trials;
 use words::Text;
 
-/// Below this many bytes, too little is left to gain from an edit that keeps giving invalid texts.
+/// A text of fewer bytes than this is easy to read, so there is little left to gain.
 const SHORT_TEXT: usize = 100;
 
 /// Tells the shrinker which texts are inputs, and which of those fail. An error from either method
@@ -42,7 +42,8 @@ pub(crate) trait TextJudge: Sync {
 }
 
 /// Calls `adopt`, on the calling thread, with each ever smaller failure; the last is the smallest.
-/// Returns when no edit helps any more. The failures are the same for any number of `jobs`.
+/// Returns when no edit helps any more, or fails at the thread's deadline. The failures are the same
+/// for any number of `jobs`.
 pub(crate) fn shrink_text<J: TextJudge>(
     text: &[u8],
     judge: &J,
@@ -86,10 +87,16 @@ struct Record {
 }
 
 impl Record {
-    /// Roughly how many candidates the next pass takes for each success, on a text of `length` bytes.
+    /// Whether `edit` is not worth its next pass on a text of `length` bytes.
+    fn is_hopeless(self, edit: &Edit, length: usize) -> bool {
+        let patience = (48 / edit.doubt).max(if edit.doubt > 24 { 2 } else { 10 });
+        length < SHORT_TEXT && edit.drops && !self.was_valid && self.wasted >= patience
+    }
+
+    /// Roughly how many candidates the next pass takes for each success.
     fn cost(self, edit: &Edit, length: usize) -> usize {
-        // Smaller numbers can turn a failure that a short text would show into one that needs a long
-        // text, so they wait until dropping entries has had its chance.
+        // Smaller numbers can hide a bug that a short text would show, and leave only one that needs
+        // a long text. So they wait until dropping entries has had its chance.
         let is_early = !edit.is_shortening && length >= SHORT_TEXT;
         let doubt = if self.is_proven { 1 } else { 2 * edit.doubt * if is_early { 8 } else { 1 } };
         doubt * ((1 << self.pass.min(16)) + self.wasted / 2)
@@ -99,11 +106,10 @@ impl Record {
 impl<J: TextJudge> Shrinker<'_, J> {
     /// Makes passes, the cheapest first, until one helps. Returns false if none is left.
     fn improve(&mut self) -> Result<bool> {
-        let bytes = self.trials.best.clone();
+        let (bytes, length) = (self.trials.best.clone(), self.trials.best.len());
         let mut text = Text::new(&bytes);
         let layouts = guess::layouts(&text, &self.trusted);
         text.totals = layouts[0].totals(&text);
-
         let mut edits = cases::edits(&text);
         edits.extend(references::edits(&text, &layouts));
         edits.extend(loose::edits(&text, &layouts[0]));
@@ -111,37 +117,35 @@ impl<J: TextJudge> Shrinker<'_, J> {
         let mut keys = FxHashSet::default();
         edits.retain(|edit| keys.insert(edit.key));
 
-        let record = |shrinker: &Self, edit: &Edit| {
-            shrinker.records.get(&edit.key).copied().unwrap_or_default()
-        };
-        let costs = edits.iter().map(|edit| record(self, edit).cost(edit, bytes.len()));
-        let mut queue: BinaryHeap<_> = costs.zip(0..).map(Reverse).collect();
+        let costs = edits.iter().map(|edit| self.record(edit).cost(edit, length));
+        let mut queue: BinaryHeap<_> = costs.zip(0_usize..).map(Reverse).collect();
         while let Some(Reverse((_, index))) = queue.pop() {
-            let (edit, mut record): (&Edit, _) = (&edits[index], record(self, &edits[index]));
-            let is_hopeless = !record.was_valid
-                && record.wasted * edit.doubt >= 48
-                && record.wasted >= 10
-                && bytes.len() < SHORT_TEXT;
-            let Some(blocks) = edit.blocks(record.pass, record.was_valid).filter(|_| !is_hopeless)
-            else {
+            let (edit, mut record) = (&edits[index], self.record(&edits[index]));
+            let blocks = edit.blocks(record.pass, record.was_valid);
+            let Some(blocks) = blocks.filter(|_| !record.is_hopeless(edit, length)) else {
                 continue;
             };
             let has_helped = self.make_pass(edit, &blocks, &mut record)?;
-            let is_much = bytes.len() - self.trials.best.len() > bytes.len() / 16;
-            record.is_proven |= is_much && edit.is_shortening;
-            record.wasted = if is_much { 0 } else { record.wasted + blocks.len() };
-            // A number may fall many times before the text is any shorter.
-            record.pass += u32::from(!is_much && (edit.is_shortening || !has_helped));
+            if length - self.trials.best.len() > length / 16 {
+                record.is_proven |= edit.is_shortening;
+                record.wasted = 0;
+                self.trusted.extend(edit.rules.iter().copied());
+            } else {
+                record.wasted += blocks.len();
+                // A number may fall many times before the text is any shorter.
+                record.pass += u32::from(edit.drops || !has_helped);
+            }
             self.records.insert(edit.key, record);
             if has_helped {
-                if is_much {
-                    self.trusted.extend(edit.rules.iter().copied());
-                }
                 return Ok(true);
             }
-            queue.push(Reverse((record.cost(edit, bytes.len()), index)));
+            queue.push(Reverse((record.cost(edit, length), index)));
         }
         Ok(false)
+    }
+
+    fn record(&self, edit: &Edit) -> Record {
+        self.records.get(&edit.key).copied().unwrap_or_default()
     }
 
     /// Tries `edit` on each of `blocks`, together with those on which it has succeeded. Returns
@@ -159,9 +163,7 @@ impl<J: TextJudge> Shrinker<'_, J> {
             let make = |number: usize| apply(&chosen.with(blocks[number].clone()));
             let outcome = self.trials.adopt_first(blocks.len(), &make)?;
             record.was_valid |= outcome.any_valid;
-
             let Some(number) = outcome.adopted else { break };
-
             (chosen, blocks) = (chosen.with(blocks[number].clone()), &blocks[number + 1..]);
         }
         Ok(chosen.len() > 0)

@@ -6,7 +6,7 @@ use std::hash::BuildHasher;
 use rustc_hash::FxBuildHasher;
 
 use super::edit::Edit;
-use super::layout::{Column, Field, Layout};
+use super::layout::{Column, Field, Layout, Section};
 use super::lists::{Dimension, Entries, List};
 use super::renumber::{Dangling, Renumbering};
 use super::words::{Draft, Text};
@@ -59,24 +59,33 @@ fn dimension_edits<'a>(
         if counts.is_empty() { dimension.lists[0].lines.start } else { 0 },
     ));
     let mut edits = if has_lists { dimension.clone().edits(text, key, doubt) } else { Vec::new() };
+    let most_choices = match rank {
+        0 if has_lists || layout.sections.len() <= 3 => usize::MAX,
+        _ => 2,
+    };
     let choices = choices(layout, counts, items).into_iter().enumerate();
-    for (index, (name, columns)) in choices.take(if rank == 0 { usize::MAX } else { 2 }) {
+    for (index, (name, columns)) in choices.take(most_choices) {
         let guesses = renumberings(text, layout, counts, &dimension, &columns);
         for (later, guess) in guesses.take(if index < 3 { 2 } else { 1 }).enumerate() {
             for dangling in guess.treatments() {
                 let key = (key, name, guess.base, dangling);
                 let doubt = doubt * (1 + index) * (1 + 2 * later);
                 let mut edit = edit(Renumbering { dangling, ..guess.clone() }, key, doubt);
-                // A bound on coordinates can be far larger than the text.
-                edit.max_blocks = edit.max_blocks.min(text.word_count());
+                // A bound on coordinates can be huge, and must not fall by one at a time.
+                edit.shortest_block = if has_lists { 1 } else { items / text.word_count().max(16) };
                 edit.is_shortening = has_lists || dangling != Dangling::Moves;
                 edits.push(edit);
             }
         }
     }
-    let sections = layout.sections.iter().enumerate();
-    let counted = sections.filter(|(_, section)| counts.iter().any(|&it| section.uses(it)));
-    let rules: Vec<_> = counted.map(|(index, section)| (index, section.rule)).collect();
+    let last = layout.sections.iter().rposition(|it| counts.iter().any(|&count| it.uses(count)));
+    let sections = layout.sections.iter().enumerate().take(last.map_or(0, |last| last + 1));
+    // Success says little about the lists of other counts, but much about the headers on the way.
+    let is_relied_on = |it: &Section| {
+        it.size().is_none() && !it.is_run() || counts.iter().any(|&count| it.uses(count))
+    };
+    let rules: Vec<_> =
+        sections.filter(|it| is_relied_on(it.1)).map(|it| (it.0, it.1.rule)).collect();
     edits.iter_mut().for_each(|edit| edit.rules.clone_from(&rules));
     edits
 }

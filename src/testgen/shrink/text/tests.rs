@@ -2,12 +2,14 @@ use std::collections::BTreeSet;
 use std::ops::RangeInclusive;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering};
+use std::time::Instant;
 
 use anyhow::{Result, bail};
 use rustc_hash::FxHashSet;
 
 use super::trials::is_smaller;
 use super::{TextJudge, shrink_text};
+use crate::support::deadline;
 
 /// Judges by a function that gives `None` for an invalid text, and otherwise whether it fails.
 struct Judge<F> {
@@ -578,6 +580,15 @@ fn an_error_ends_the_shrinking() {
         assert_eq!(result.unwrap_err().to_string(), "out of time");
         assert!(judge.validated.lock().unwrap().len() <= 7 + jobs);
     }
+}
+
+#[test]
+fn nothing_is_tried_after_the_deadline() {
+    let judge = Judge::new(|_: &[u8]| Some(false));
+    let shrink = || shrink_text(graph_cases(9).as_bytes(), &judge, 3, &mut |_| ());
+    let error = deadline::until(Some(Instant::now()), shrink).unwrap_err();
+    assert!(error.is::<deadline::TimeUp>());
+    assert!(judge.validated.lock().unwrap().is_empty());
 }
 
 #[test]

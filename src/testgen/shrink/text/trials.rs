@@ -1,15 +1,14 @@
 //! Puts candidates to the judge: on several threads, the validator first, and none twice.
 
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::collections::hash_map::Entry;
 
 use anyhow::Result;
+use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 use twox_hash::XxHash3_128;
 
 use super::TextJudge;
-
-/// The judge is asked something at least once for this many bytes of text that are edited.
-const BYTES_BETWEEN_QUESTIONS: usize = 16 << 20;
+use crate::support::deadline;
 
 /// The order of characters from plain to unusual. A dot is the empty cell of most grids.
 pub(super) fn weight(byte: u8) -> u16 {
@@ -45,7 +44,6 @@ struct Known<F> {
     /// Failing texts that are not adopted, as when a thread ran ahead. They are kept in case an
     /// edit makes them again, so that the result is the same for any number of threads.
     failing: FxHashMap<u128, (Vec<u8>, F)>,
-    bytes_since_question: usize,
 }
 
 /// What the threads share while they try one series of candidates.
@@ -67,8 +65,7 @@ impl<'a, J: TextJudge> Trials<'a, J> {
         jobs: usize,
         adopt: &'a mut dyn FnMut(J::Failure),
     ) -> Self {
-        let (validity, failing) = Default::default();
-        let known = Known { validity, failing, bytes_since_question: 0 };
+        let known = Known { validity: FxHashMap::default(), failing: FxHashMap::default() };
         Self { judge, jobs, adopt, best: text.to_vec(), known }
     }
 
@@ -77,12 +74,11 @@ impl<'a, J: TextJudge> Trials<'a, J> {
         let known = &mut self.known;
         let series = Series { known, next: 0, made: Vec::new(), is_over: false, error: None };
         let (series, judge, best) = (Mutex::new(series), self.judge, &self.best);
-        let lock = || series.lock().unwrap_or_else(PoisonError::into_inner);
-        let take = || lock().take(count, make, best);
+        let (take, end) = (|| series.lock().take(count, make, best), deadline::current());
         let work = |first| {
             let mut next: Option<(u128, Vec<u8>)> = first;
             while let Some((hash, text)) = next {
-                ask(judge, hash, text, lock);
+                ask(judge, hash, text, &series);
                 next = take();
             }
         };
@@ -90,13 +86,12 @@ impl<'a, J: TextJudge> Trials<'a, J> {
         if let first @ Some(_) = take() {
             std::thread::scope(|scope| {
                 for _ in 1..self.jobs.min(count) {
-                    scope.spawn(|| work(take()));
+                    scope.spawn(|| deadline::until(end, || work(take())));
                 }
                 work(first);
             });
         }
-        let Series { made, error, .. } =
-            series.into_inner().unwrap_or_else(PoisonError::into_inner);
+        let Series { made, error, .. } = series.into_inner();
         let mut outcome = Outcome { adopted: None, any_valid: false };
         for (number, hash) in made {
             let Some(is_valid) = self.known.validity[&hash] else { break };
@@ -113,17 +108,12 @@ impl<'a, J: TextJudge> Trials<'a, J> {
 }
 
 /// Has `text` judged, and takes the lock only to record the result.
-fn ask<'a, 'b: 'a, J: TextJudge<Failure: 'b>>(
-    judge: &J,
-    hash: u128,
-    text: Vec<u8>,
-    lock: impl Fn() -> MutexGuard<'a, Series<'b, J::Failure>>,
-) {
+fn ask<J: TextJudge>(judge: &J, hash: u128, text: Vec<u8>, series: &Mutex<Series<J::Failure>>) {
     let result = judge.is_valid(&text).and_then(|is_valid| match is_valid {
         true => Ok((true, judge.failure(&text)?)),
         false => Ok((false, None)),
     });
-    let mut series = lock();
+    let mut series = series.lock();
     match result {
         Ok((is_valid, failure)) => {
             series.known.validity.insert(hash, Some(is_valid));
@@ -143,34 +133,23 @@ impl<F> Series<'_, F> {
     /// The next text that nobody has tried, and its hash.
     fn take(&mut self, count: usize, make: Make, best: &[u8]) -> Option<(u128, Vec<u8>)> {
         while !self.is_over && self.next < count {
-            // Guesses that differ often make the same candidates. The judge can only stop us when
-            // it is asked, so a long stretch of those is interrupted with a short start of the text.
-            if self.known.bytes_since_question > BYTES_BETWEEN_QUESTIONS {
-                self.known.bytes_since_question = 0;
-                let mut starts = (0..best.len()).map(|length| &best[..length]);
-                if let Some(start) = starts.find(|start| self.claim(XxHash3_128::oneshot(start))) {
-                    return Some((XxHash3_128::oneshot(start), start.to_vec()));
-                }
+            // Guesses that differ often make the same candidates, so the judge may go unasked for long.
+            if let Err(time_up) = deadline::check() {
+                self.error.get_or_insert(time_up.into());
+                break;
             }
             let number = self.next;
             self.next += 1;
-            self.known.bytes_since_question += best.len();
+
             let Some(text) = make(number).filter(|text| is_smaller(text, best)) else { continue };
             let hash = XxHash3_128::oneshot(&text);
             self.made.push((number, hash));
-            if self.claim(hash) {
-                self.known.bytes_since_question = 0;
+            if let Entry::Vacant(untried) = self.known.validity.entry(hash) {
+                untried.insert(None);
                 return Some((hash, text));
             }
             self.is_over = self.known.failing.contains_key(&hash);
         }
         None
-    }
-
-    /// Returns whether the text with this hash is new. From now on it is not.
-    fn claim(&mut self, hash: u128) -> bool {
-        let before = self.known.validity.len();
-        self.known.validity.entry(hash).or_insert(None);
-        self.known.validity.len() > before
     }
 }

@@ -115,7 +115,7 @@ impl<'a> Group<'a> {
 
                 // Parts of a group are tried with the columns that they are in.
                 if is_whole || self.columns.len() > 1 {
-                    edit.max_blocks = 0;
+                    edit.shortest_block = items;
                 }
                 edits.push(edit);
             };
@@ -156,7 +156,7 @@ fn renaming<'a>(text: &'a Text) -> Edit<'a> {
     let is_name = |word: &&[u8]| word.len() > 1 && word.iter().any(u8::is_ascii_alphabetic);
     let words = (0..text.word_count()).map(|word| text.word(word));
     let names = Vec::from_iter(BTreeSet::from_iter(words.clone().filter(is_name)));
-    let edit = Edit::new("names", 12, names.len(), move |chosen| {
+    Edit::new("names", 12, names.len(), move |chosen| {
         let mut draft = Draft::new(text);
         let mut free = (b'a'..=b'z')
             .filter(|letter| words.clone().all(|word| !word.eq_ignore_ascii_case(&[*letter])));
@@ -170,8 +170,7 @@ fn renaming<'a>(text: &'a Text) -> Edit<'a> {
             }
         }
         Some(draft.finish())
-    });
-    Edit { max_blocks: 32, ..edit }
+    })
 }
 
 pub(super) fn edits<'a>(text: &'a Text, layout: &'a Layout) -> Vec<Edit<'a>> {

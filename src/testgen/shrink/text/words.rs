@@ -65,8 +65,12 @@ impl<'a> Text<'a> {
     }
 
     pub(super) fn word(&self, word: usize) -> &'a [u8] {
-        let padded =
-            self.bytes[self.words[word] as usize..self.words[word + 1] as usize].trim_ascii_end();
+        let padded = &self.bytes[self.words[word] as usize..self.words[word + 1] as usize];
+        // Either the word or the whitespace after it may be long, so both ends are searched from.
+        let padded = match padded.iter().take(32).position(u8::is_ascii_whitespace) {
+            Some(length) => &padded[..length],
+            None => padded.trim_ascii_end(),
+        };
         // A separator comes right after a digit, so there is at most one.
         padded.strip_suffix(&[self.separator]).unwrap_or(padded)
     }
