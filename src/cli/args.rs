@@ -30,6 +30,15 @@ use crate::testgen::Shape;
 pub(crate) trait TaskOptions {
     fn apply(&self, task: &mut Task, console: &Console) -> Result<()>;
 }
+
+/// The programs that a search tests.
+impl TaskOptions for Vec<Program> {
+    fn apply(&self, task: &mut Task, _: &Console) -> Result<()> {
+        task.avoid_as_reference(self);
+        Ok(())
+    }
+}
+
 // Where a run's rows go, and which of them it does.
 #[derive(clap::Args)]
 #[command(next_help_heading = "Results")]
@@ -201,7 +210,7 @@ impl TaskOptions for ReferenceArgs {
         if let Some(reference) = &self.reference {
             ensure!(
                 !task.format.is_solvable(),
-                "--reference is for a problem file; gridmill solves the built-in problems itself"
+                "--reference is for other problems; gridmill solves the built-in problems itself"
             );
             task.reference = Some(Tool::new(ToolRole::Reference, reference.clone()));
         }

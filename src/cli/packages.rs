@@ -40,12 +40,17 @@ impl Context {
         for part in parts {
             match part {
                 PackagePart::Tests => {
-                    rules.missing_tests.iter().for_each(|error| self.console.error(error))
+                    rules.missing_tests.iter().for_each(|error| self.console.error(error));
                 }
                 PackagePart::Judging => {
                     say("outputs", comparison(task, package));
                     say("limits", limits(task));
-                    unfollowed.extend(rules.unfollowed.iter().cloned());
+                    let bare = package.tests.iter().filter(|test| test.answer().is_none()).count();
+if let Some(reference) = task.reference.as_ref().filter(|_| bare > 0) {
+    let (tests, program) = (counted(bare as u64, "test"), reference.program());
+    say("answers", format!("from {program}, for {tests} without an answer file"));
+}
+unfollowed.extend(rules.unfollowed.iter().cloned());
                 }
                 PackagePart::Validators => {
                     say("validators", names(&task.validators));

@@ -77,6 +77,11 @@ impl Build<'_> {
         if let Some(cause) = self.program.missing_language() {
             return Err(self.error(format!("cannot be run: {cause}"), &[]));
         }
+        // The older package formats start such a program at its first file.
+        if self.source.lacks_entry_point() && !self.program.is_of_package() {
+            let cause = "is taken for one program, but none of its files is called main";
+            return Err(self.error(cause.to_owned(), &[]));
+        }
         let (cache, key) = (cache_folder()?, self.key()?);
         let [out, lock, done] =
             ["", ".lock", ".done"].map(|end| cache.join(format!("{key:016x}{end}")));

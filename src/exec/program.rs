@@ -2,7 +2,7 @@
 //! records their fingerprints, so that results from before and after a rebuild are never mixed, and
 //! it refuses to write over them.
 
-use super::source::Source;
+
 use std::ffi::{OsStr, OsString};
 use std::fs::File;
 use std::io::Read;
@@ -12,6 +12,9 @@ use std::time::Duration;
 use std::{env, fmt};
 
 use serde::{Deserialize, Serialize};
+
+use super::source::Source;
+use crate::support::files::is_litter;
 
 /// A program with its arguments. It displays as it was typed.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -78,6 +81,12 @@ impl Program {
         Some(self.resolve(&self.name)).filter(|path| path.is_file())
     }
 
+    /// Whether both run the same file with the same arguments.
+    pub(crate) fn is_same(&self, other: &Self) -> bool {
+        let file = |program: &Self| program.first_file()?.canonicalize().ok();
+        file(self).is_some() && file(self) == file(other) && self.arguments == other.arguments
+    }
+
     pub(crate) fn has_placeholder(&self, placeholder: &str) -> bool {
         self.arguments.iter().any(|word| word.to_string_lossy().contains(placeholder))
     }
@@ -136,7 +145,7 @@ fn join(words: &[String]) -> String {
 fn entry_names(folder: &Path) -> std::io::Result<Vec<OsString>> {
     let mut names: Vec<_> =
         folder.read_dir()?.map(|entry| Ok(entry?.file_name())).collect::<std::io::Result<_>>()?;
-    names.retain(|name| !name.as_encoded_bytes().starts_with(b".") && name != "__pycache__");
+    names.retain(|name| !is_litter(name));
     names.sort();
     Ok(names)
 }

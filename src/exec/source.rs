@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use walkdir::WalkDir;
 
 use super::program::{Program, head, is_executable};
+use crate::support::files::is_litter;
 
 pub(super) struct Language {
     pub(super) name: &'static str,
@@ -31,7 +32,7 @@ const LANGUAGES: [Language; 8] = [
         compiler: "c++",
         variables: Some(["CXX", "CXXFLAGS"]),
         version: Some("--version"),
-        compile: "-O2 -std=gnu++20 -pthread -o {out}/program {sources} {flags}",
+        compile: "-O2 -std=gnu++20 -DONLINE_JUDGE -pthread -o {out}/program {sources} {flags}",
         run: "{out}/program",
     },
     Language {
@@ -40,7 +41,7 @@ const LANGUAGES: [Language; 8] = [
         compiler: "cc",
         variables: Some(["CC", "CFLAGS"]),
         version: Some("--version"),
-        compile: "-O2 -std=gnu17 -o {out}/program {sources} {flags} -lm",
+        compile: "-O2 -std=gnu17 -DONLINE_JUDGE -o {out}/program {sources} {flags} -lm",
         run: "{out}/program",
     },
     Language {
@@ -169,25 +170,25 @@ impl Source {
 
     fn of_folder(folder: &Path) -> Option<Self> {
         let walk = WalkDir::new(folder).follow_links(true).min_depth(1).sort_by_file_name();
-        let is_shown = |name: &[u8]| !name.starts_with(b".") && name != b"__pycache__";
-        let entries =
-            walk.into_iter().filter_entry(|it| is_shown(it.file_name().as_encoded_bytes()));
+        let entries = walk.into_iter().filter_entry(|it| !is_litter(it.file_name()));
         let files =
             entries.take(MAX_FOLDER_ENTRIES).flatten().filter(|it| it.file_type().is_file());
         let own_files: Vec<_> = files.map(walkdir::DirEntry::into_path).collect();
         if ["build", "run"].iter().any(|script| folder.join(script).is_file()) {
             return Some(Self { language: &SCRIPTED, sources: vec![folder.to_owned()], own_files });
         }
-        let is_main = |path: &Path| {
-            let stem = path.file_stem().unwrap_or_default();
-            stem.eq_ignore_ascii_case("main") || stem == "__main__"
-        };
         let mut sources: Vec<_> =
             own_files.iter().filter(|it| is_source_name(it)).cloned().collect();
         sources.sort_by_key(|path| (!is_main(path), rank(path)));
         let language = Language::of(sources.first()?)?;
         sources.retain(|path| Language::of(path).is_some_and(|it| it.name == language.name));
         Some(Self { language, sources, own_files })
+    }
+
+    /// Whether it has several files that could each be where it starts.
+    pub(super) fn lacks_entry_point(&self) -> bool {
+        let starts_at_a_file = self.language.compile.contains("{main}");
+        starts_at_a_file && self.sources.len() > 1 && !is_main(&self.sources[0])
     }
 
     /// Its own files, and the local ones that they include or import.
@@ -219,6 +220,11 @@ impl Source {
     }
 }
 
+fn is_main(path: &Path) -> bool {
+    let stem = path.file_stem().unwrap_or_default();
+    stem.eq_ignore_ascii_case("main") || stem == "__main__"
+}
+
 /// The place of a file's language among the [`LANGUAGES`].
 fn rank(path: &Path) -> Option<usize> {
     let name = Language::of(path)?.name;
@@ -232,8 +238,7 @@ fn imported_names(file: &Path) -> Vec<String> {
     let extension = file.extension().unwrap_or_default().to_string_lossy();
     for line in text.lines().filter(|line| IMPORT_WORDS.iter().any(|word| line.contains(word))) {
         names.extend(line.split(['"', '\'', '<', '>']).skip(1).step_by(2).map(str::to_owned));
-        for module in line.split([' ', ',', ';']).filter(|word| !word.is_empty()) {
-            names.extend([format!("{module}.{extension}"), format!("{module}/mod.{extension}")]);
+        for module in line.split([' ', ',', ';']).filter(|word| !word.is_empty()) { let module = module.trim_start_matches('.').replace('.', "/"); names.extend([format!("{module}.{extension}"), format!("{module}/mod.{extension}")]);
         }
     }
     names

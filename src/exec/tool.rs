@@ -64,7 +64,8 @@ impl fmt::Display for ToolRole {
 pub(crate) struct ToolError {
     message: String,
     is_time_out: bool,
-    /// The input on which it failed.
+ has_started: bool,
+ /// The input on which it failed.
     pub(crate) input: Option<Arc<Vec<u8>>>,
     /// What the compiler said, if it did not compile.
     pub(crate) details: Vec<String>,
@@ -72,15 +73,16 @@ pub(crate) struct ToolError {
 
 impl ToolError {
     fn new(message: String) -> Self {
-        Self { message, is_time_out: false, input: None, details: Vec::new() }
+        Self { message, is_time_out: false, has_started: true, input: None, details: Vec::new() }
     }
     /// Whether the tool was only too slow, and so might succeed on a smaller input.
     pub(crate) fn is_time_out(&self) -> bool {
         self.is_time_out
     }
 
+    /// No input is to blame if the tool could not even be started.
     pub(crate) fn on_input(self, input: &Arc<Vec<u8>>) -> Self {
-        Self { input: Some(input.clone()), ..self }
+        Self { input: self.has_started.then(|| input.clone()), ..self }
     }
 }
 
@@ -123,7 +125,7 @@ impl Tool {
     }
 
     fn executable(&self) -> Result<&Executable, ToolError> {
-        let failure = |error: anyhow::Error| ToolError {
+        let failure = |error: anyhow::Error| ToolError { has_started: false,
             details: error
                 .downcast_ref()
                 .map_or(Vec::new(), |error: &BuildError| error.details.clone()),
@@ -177,7 +179,8 @@ impl Tool {
         match (self.convention, crash) {
             (Convention::Unknown | Convention::Icpc, Crash::Status(ICPC_ACCEPTED))
             | (Convention::Unknown | Convention::Testlib, Crash::Status(0)) => return Ok(Ok(())),
-            (Convention::Unknown, _) if has_crashed => return Err(self.crashed(crash, &execution)),
+            (Convention::Icpc, Crash::Status(0)) => return Ok(Err("exit status 0, and not 42".to_owned())),
+(Convention::Unknown, _) if has_crashed => return Err(self.crashed(crash, &execution)),
             _ => {}
         }
         let reason = said.summary().or_else(|| ErrorOutput::read(&execution.stdout).summary());

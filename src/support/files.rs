@@ -102,3 +102,9 @@ pub(crate) fn close(file: File) -> io::Result<()> {
     drop(file);
     Ok(())
 }
+
+/// Whether a file or folder among programs is hidden, or was left there by running one.
+pub(crate) fn is_litter(name: &std::ffi::OsStr) -> bool {
+    name.as_encoded_bytes().starts_with(b".") || name == "__pycache__"
+}
+

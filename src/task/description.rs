@@ -167,7 +167,7 @@ impl Task {
             let name = package.root.path.file_stem().and_then(|name| name.to_str());
             task.name = name.filter(|name| is_plain_name(name)).unwrap_or("package").to_owned();
             task.reference =
-                package.reference().map(|program| Tool::new(ToolRole::Reference, program.clone()));
+                package.reference(&[]);
         }
         let rules = &package.rules;
         task.validators = rules.validators.clone();
@@ -193,6 +193,13 @@ impl Task {
             clock: Clock::Cpu,
         };
         Self { package: Some(package), ..task }
+    }
+
+    /// Chooses a package's reference again, so that it is none of the `tested` programs.
+    pub(crate) fn avoid_as_reference(&mut self, tested: &[Program]) {
+        if let Some(package) = self.package.as_ref().filter(|_| self.reference.is_some()) {
+            self.reference = package.reference(tested);
+        }
     }
 
     /// Puts `validator` in place of the problem's own.

@@ -96,7 +96,7 @@ impl Task {
     fn reference(&self) -> Result<&Tool> {
         self.package.as_ref().map_or(Ok(()), Package::ensure_judgeable)?;
         self.reference.as_ref().with_context(|| match self.given() {
-Some(path) if self.package.is_some() => format!("nothing gives the right output: {path} has no accepted submission that can be run here, so give --reference"),
+Some(path) if self.package.is_some() => format!("nothing gives the right output: {path} has no accepted submission that can be run here and is not itself tested, so give --reference"),
 Some(path) => format!("nothing gives the right output: add a `reference` to {path}, or give --reference"),
 None if self.generator.is_some() => "nothing gives the right output: give --reference".to_owned(),
 None => "with --raw gridmill cannot solve it".to_owned(),

@@ -71,6 +71,15 @@ fn a_faulty_generator_is_trouble_with_its_command_line() {
 }
 
 #[test]
+fn a_validator_that_does_not_compile_is_shown_with_the_message_of_its_compiler() {
+    let folder = Folder::new();
+    folder.write("bad.rs", "fn main() { misspelt }");
+    let stress = "stress --generator echo --reference cat --exec cat --validator bad.rs";
+    folder.run(stress).exits(2).says("cannot find value");
+    assert!(!folder.path("trouble.in").exists());
+}
+
+#[test]
 fn a_generator_that_ignores_its_seed_gets_a_warning() {
     stress_with("echo 1", "").1.exits(0).says("ignores its seed: 6 seeds all gave the same input");
     stress_with("echo $$", "").1.exits(0).says("the same seed gave two different inputs");

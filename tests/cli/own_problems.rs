@@ -182,7 +182,7 @@ fn a_request_that_cannot_be_met_says_why() {
         ("gen p/walls.toml --size 0x1", "a side is at least 1"),
         ("gen p/walls.toml --cases-per-file 2", "2 cases, expected 1"),
         ("gen p/walls.toml --targets 2", "has none"),
-        ("gen bomb-man --reference true", "--reference is for a problem file"),
+        ("gen bomb-man --reference true", "--reference is for other problems"),
         ("stress p/walls.toml", "--exec"),
         ("stress bare.toml --exec true", "add a `reference` to bare.toml"),
         ("hunt p/walls.toml --solver auto", "has no solvers"),

@@ -77,6 +77,53 @@ fn every_submission_is_held_to_its_folder_group_by_group() {
 }
 
 #[test]
+fn fail_fast_still_finds_a_submission_that_never_fails() {
+    let folder = grouped();
+    add(&folder, "submissions/wrong_answer/right.sh", "echo YES");
+    folder.run("judge p --fail-fast").exits(1).prints("no: it never gets WA");
+}
+
+#[test]
+fn a_submission_is_never_its_own_reference() {
+    let folder = grouped();
+    let stress = "stress p --generator 'echo 7' --cases 1 --exec p/submissions/accepted/no.sh";
+    add(&folder, "submissions/accepted/no.sh", "echo no");
+    folder.run(stress).exits(1).says("reference: accepted/yes.sh");
+    fs::remove_file(folder.path("p/submissions/accepted/yes.sh")).unwrap();
+    folder.run(stress).exits(2).says("is not itself tested");
+}
+
+#[test]
+fn answers_that_a_submission_gives_are_announced() {
+    let folder = grouped();
+    add(&folder, "data/secret/b/4.in", "1\n");
+    folder.run("judge p").exits(0).says("from accepted/yes.sh, for 1 test without an answer file");
+}
+
+#[test]
+fn a_generated_input_is_checked_with_the_flags_of_the_last_group() {
+    let folder = grouped();
+    add(&folder, "data/secret/b/testdata.yaml", "output_validator_flags: float_tolerance 0.1\n");
+    folder.run("stress p --generator 'echo 7' --cases 1 --reference 'echo 50' --exec 'echo 49'").exits(0);
+}
+
+#[test]
+fn a_misspelt_rule_is_named() {
+    let folder = grouped();
+    add(&folder, "problem.yaml", &format!("{LIMITED}  memroy: 5\n"));
+    let entries = "acepted: {}\naccepted:\n  permited: [WA]\n  secret/c: {permitted: [WA]}\n";
+    add(&folder, "submissions/submissions.yaml", entries);
+    let run = folder.run("judge p").exits(0).says("problem.yaml:3: the key 'memroy' is unknown");
+    let run = run.says(":1: 'acepted' matches nothing").says(":3: the key 'permited' is unknown");
+    run.says(":4: 'secret/c' matches nothing");
+}
+
+#[test]
+fn the_tests_of_any_package_can_be_picked() {
+    grouped().run("pick p --unique --out picked").exits(0).says("picked 5");
+}
+
+#[test]
 fn a_repeated_test_is_run_once_and_still_gets_its_row() {
     let folder = grouped();
     folder.write("note", format!("cat >> '{}'; echo YES", folder.path("seen").display()));
@@ -339,6 +386,12 @@ fn a_polygon_package_is_judged_by_its_tags_and_must_have_its_tests() {
     }
     assert_eq!(row(&folder.run("judge p").exits(0), "solutions/one.sh")[..2], ["AC", "WA"]);
     folder.run("validate p").exits(0);
+    let grader = r#"<files><file><assets><asset name="solution"/></assets></file></files><assets>"#;
+    add(&folder, "problem.xml", &description(2).replace("<assets>", grader));
+    folder.run("judge p").exits(0).says("its grader was not added");
+    let apart = "<answer-path-pattern>ans/%02d</answer-path-pattern><tests>";
+    add(&folder, "problem.xml", &description(2).replace("<tests>", apart));
+    folder.run("judge p").exits(2).says("problem.xml:2: gridmill expects each answer beside");
     add(&folder, "problem.xml", &description(48));
     folder.run("judge p").exits(2).says("declares 48 tests, and the package lacks 46");
 }

@@ -79,6 +79,12 @@ fn a_folder_stands_for_its_programs_and_one_that_does_not_compile_gets_no_verdic
 }
 
 #[test]
+fn a_folder_of_independent_programs_is_not_taken_for_one() {
+    let folder = with_test(&[("all/good/a.rs", PRINTS_FIVE), ("all/good/b.rs", PRINTS_FIVE)]);
+    judge(&folder, "", "--exec all").exits(2).says("none of its files is called main");
+}
+
+#[test]
 fn a_missing_compiler_is_named() {
     let folder = with_test(&[("sol.c", "")]);
     folder

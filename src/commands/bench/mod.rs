@@ -108,7 +108,7 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<Exit> {
     let baseline = args.baseline.as_deref().map(Baseline::read).transpose()?;
     let packages = PackageRoot::of_each(&args.paths);
     let (tasks, paths) = args.tasks(context, &packages)?;
-    context.introduce(&tasks[0], &[PackagePart::Judging])?;
+    context.introduce(&tasks[0], &[PackagePart::Judging, PackagePart::Tests])?;
     let mut testers = context.testers(&tasks[0], &args.exec)?;
     context.derive_time_limit(&tasks[0], &mut testers)?;
     let budget = TimeBudget::starting_now(args.time);

@@ -191,7 +191,7 @@ fn summarise(climb: &Climb, jobs: usize, console: &Console) {
     console.say(format_args!("{BOLD}{all}{BOLD:#}: {origins}"));
     if unchecked > 0 {
         let inputs = counted(unchecked, "input");
-        console.warn(format_args!("the answers to {inputs} were not checked, since nothing could give the right ones in time"));
+        console.warn(format_args!("the answers to {inputs} were not checked, since there was no reference, or it was too slow"));
     }
     console.say(console.pace(jobs, inputs, "inputs"));
 }

@@ -96,18 +96,19 @@ impl<'a> Groups<'a> {
         }
     }
 
-    /// The standing of each submission, given whether the run had `all` the package's tests.
-    pub(super) fn standings(&self, all: bool) -> Vec<Standing> {
-        let standing = |(expectation, verdicts): (&&Expectation, &Vec<(usize, Verdict)>)| {
-            let verdicts: Vec<_> =
-                verdicts.iter().map(|&(input, verdict)| (self.tests[input].0, verdict)).collect();
-            match expectation.difference(&verdicts, all) {
+    /// The standing of each submission, given whether it `had_all` the package's tests.
+    pub(super) fn standings(&self, had_all: impl Fn(usize) -> bool) -> Vec<Standing> {
+        let verdicts = self.verdicts.lock();
+        let standing = |(program, expectation): (usize, &&Expectation)| {
+            let named = |&(input, verdict): &(usize, Verdict)| (self.tests[input].0, verdict);
+            let verdicts: Vec<_> = verdicts[program].iter().map(named).collect();
+            match expectation.difference(&verdicts, had_all(program)) {
                 Some(difference) => Standing::Unexpected(difference),
                 None if expectation.difference(&verdicts, true).is_some() => Standing::Undecided,
                 None => Standing::AsExpected,
             }
         };
-        self.expectations.iter().zip(&*self.verdicts.lock()).map(standing).collect()
+        self.expectations.iter().enumerate().map(standing).collect()
     }
 
     /// A row for each program, with its first failure in each group.

@@ -177,11 +177,9 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<Exit> {
     let has_all_tests = task.package.as_ref().is_some_and(|package| {
         package.tests.len() as u64 == files && package.rules.missing_tests.is_none()
     });
-    let standings = job
-        .groups
-        .as_ref()
-        .map(|groups| groups.standings(has_all_tests && is_complete && !has_invalid))
-        .unwrap_or_default();
+    // `--fail-fast` stops only the programs that fail.
+let had_all = |program: usize| has_all_tests && !has_invalid && (is_complete || scores[program].first_failure.is_none());
+let standings = job.groups.as_ref().map(|groups| groups.standings(had_all)).unwrap_or_default();
     match &standings[..] {
         [] => scores::summarise(console, &scores, files),
         _ => scores::summarise_submissions(console, &scores, &standings, files),

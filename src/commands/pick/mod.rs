@@ -14,7 +14,7 @@ use anyhow::{Result, ensure};
 use twox_hash::XxHash3_128;
 
 use crate::cli::{BOLD, Console, Context, Exit, ReferenceArgs, TaskInputArgs, Unit, values};
-use crate::input::corpus::Input;
+use crate::input::corpus::{Input, PackageRoot};
 use crate::results::{CaseRow, ResultCsv, RunFile};
 use crate::support::files::is_standard_stream;
 use crate::support::units::{counted, grouped, printable};
@@ -76,7 +76,8 @@ pub(super) fn run(args: &Args, context @ Context { console, .. }: &Context) -> R
     let results = args.results.as_deref().map(ResultCsv::of_any_kind).transpose()?;
     let is_raw = results.as_ref().and_then(ResultCsv::summary).is_some_and(RunFile::is_raw);
     let source = args.input_args.problem.as_ref().or(is_raw.then_some(&TaskSource::Raw));
-    let task = context.task(source, &[&args.tools])?;
+    let source = TaskSource::of_paths(source, &PackageRoot::of_each(&args.paths));
+let task = context.task(source.as_ref(), &[&args.tools])?;
     if args.with_answers && task.format.has_cases() {
         task.ensure_answerable()?;
     }

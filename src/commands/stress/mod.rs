@@ -116,7 +116,7 @@ fn stress(args: &Args, context: &Context) -> Result<Exit> {
         "give the problem, or --reference for the right outputs of the inputs that --from gives"
     );
     let source = args.problem.as_ref().unwrap_or(&TaskSource::Raw);
-    let task = context.task(Some(source), &[&args.tools, &args.program_args])?;
+    let task = context.task(Some(source), &[&args.exec, &args.tools, &args.program_args])?;
     context.introduce(
         &task,
         &[PackagePart::Judging, PackagePart::Validators, PackagePart::Reference],

@@ -130,12 +130,11 @@ pub(crate) fn report(
             }
             (true, false) => "no edit helps any more",
         };
-        let _ = writeln!(
-            text,
-            "shrunk from {} to {}; {end}",
-            counted(found.len() as u64, "byte"),
-            extent(&failure.cases)
-        );
+        let (before, after) = (counted(found.len() as u64, "byte"), extent(&failure.cases));
+let _ = match failure.cases.input() == found {
+    true => writeln!(text, "not shrunk from its {before}; {end}"),
+    false => writeln!(text, "shrunk from {before} to {after}; {end}"),
+};
     }
     failure
         .generated
@@ -210,7 +209,7 @@ impl fmt::Display for Saved {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let answer = match self.has_answer {
             true => "with its answer beside it",
-            false => "without an answer, since none could be worked out in time",
+            false => "without an answer, since nothing could work one out in time",
         };
         write!(f, "saved as {}, {answer}", printable(&self.path.to_string_lossy()))
     }

@@ -77,8 +77,8 @@ fn a_wrong_file_gets_its_line_and_cause() {
         ("{rows} {columns}", "", "the number of rows varies"),
         (
             "rows = [1, 9]",
-            "rows = [1, 16385]",
-            "2:8: rows goes up to 16,385, past gridmill's limit",
+            "rows = [1, 4194305]",
+"2:8: rows goes up to 4,194,305, past gridmill's limit",
         ),
         ("floor = '.'", "", "missing key `floor`"),
     ] {

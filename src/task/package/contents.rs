@@ -12,6 +12,7 @@ use crate::exec::process::ScratchFolder;
 use crate::exec::{COMPILE_TIME, Program};
 use crate::input::corpus::{Input, PackageRoot};
 use crate::input::decode::decode;
+use crate::support::files::is_litter;
 use crate::support::units::{bytes, lossless};
 
 /// No file of rules and no source is larger, so that a small archive cannot fill the memory.
@@ -129,7 +130,7 @@ impl Contents {
 }
 
 fn is_hidden(place: &Path) -> bool {
-    place.iter().any(|part| part.as_encoded_bytes().starts_with(b".") || part == "__pycache__")
+    place.iter().any(is_litter)
 }
 
 fn read<R: Read>(file: &Input, open: impl Fn() -> std::io::Result<R>) -> Result<Vec<u8>> {

@@ -36,13 +36,22 @@ const UNFOLLOWED_FOLDERS: [(&str, &str); 3] = [
     ("static_validator", "its static validator was not run"),
 ];
 
+/// The keys that the format has for the limits, and for a submission.
+const LIMIT_KEYS: &str = "time_limit time_multiplier time_multipliers time_resolution \
+    time_safety_margin memory output code compilation_time compilation_memory validation_time \
+    validation_memory validation_output validation_passes";
+const SUBMISSION_KEYS: &str =
+    "language entrypoint authors model_solution permitted required score message use_for_time_limit";
+
 /// The names of a group's file of settings. The first is that of the older versions.
 const GROUP_FILES: [&str; 2] = ["testdata.yaml", "test_group.yaml"];
 
 struct Reader<'a> {
     contents: &'a mut Contents,
     rules: Rules,
-    is_legacy: bool,
+/// Such as `secret/large/07`.
+test_names: &'a [PathBuf],
+is_legacy: bool,
     /// Whether a submission can lose points without failing a test.
     has_own_scores: bool,
     /// The file name of each of the validators, or `None` if it takes no flags.
@@ -55,8 +64,9 @@ pub(super) fn read(
     places: &[PathBuf],
 ) -> Result<(Rules, Vec<TestSettings>)> {
     let metadata = Document::read(contents, "problem.yaml")?;
-    let mut reader = Reader {
-        contents,
+    let name = |place: &PathBuf| place.with_extension("").iter().skip(1).collect();
+let test_names: Vec<_> = places.iter().map(name).collect();
+let mut reader = Reader { contents, test_names: &test_names,
         rules: Rules::default(),
         is_legacy: true,
         has_own_scores: false,
@@ -89,11 +99,11 @@ impl Reader<'_> {
             || self.contents.has("graders")
             || is("scoring") && self.contents.has("output_validator");
         if is("scoring") {
-            self.unfollowed("points were not computed");
+            self.rules.leave_out("points were not computed");
         }
         for (folder, clause) in UNFOLLOWED_FOLDERS {
             if self.contents.has(folder) {
-                self.unfollowed(clause);
+                self.rules.leave_out(clause);
             }
         }
         for (name, constant) in top.get("constants")?.entries()? {
@@ -112,7 +122,8 @@ impl Reader<'_> {
     }
 
     fn read_limits(&mut self, limits: Node) -> Result<()> {
-        let seconds = |key| anyhow::Ok(limits.get(key)?.number()?.map(Duration::from_secs_f64));
+        self.mention_unknown_keys(limits, LIMIT_KEYS)?;
+let seconds = |key| anyhow::Ok(limits.get(key)?.number()?.map(Duration::from_secs_f64));
         let mebibytes = |key, default| {
             anyhow::Ok((limits.get(key)?.number()?.unwrap_or(default) * f64::from(1 << 20)) as u64)
         };
@@ -161,12 +172,9 @@ impl Reader<'_> {
         };
         let mut places = self.contents.entries("output_validators");
         places.extend(self.contents.has("output_validator").then(|| "output_validator".into()));
-        let mut places = places
-            .into_iter()
-            .filter(|_| is_custom || !self.is_legacy)
-            .collect::<Vec<_>>()
-            .into_iter();
-        match places.next() {
+        let is_used = is_custom || !self.is_legacy;
+let mut places = places.into_iter().filter(|_| is_used);
+match places.next() {
             Some(place) => {
                 self.rules.checker = Some(
                     Tool::new(ToolRole::Checker, self.program(&place)?).following(Convention::Icpc),
@@ -179,7 +187,7 @@ impl Reader<'_> {
             None => {}
         }
         places.for_each(|place| {
-            self.unfollowed(&format!("its further checker {} was not run", place.display()))
+            self.rules.leave_out(format!("its further checker {} was not run", place.display()))
         });
         Ok(())
     }
@@ -217,60 +225,68 @@ None => self.rules.unused_validators.push(format!("the validator {script} was no
 
     fn read_submissions(&mut self) -> Result<()> {
         let document = Document::read(self.contents, "submissions/submissions.yaml")?;
+        let folders = self.contents.entries("submissions");
+        let places = folders.iter().flat_map(|folder| self.contents.entries(folder));
+        let names: Vec<PathBuf> = places
+            .filter(|place| !is_support_file(place))
+            .map(|place| place.iter().skip(1).collect())
+            .collect();
         let mut entries = Vec::new();
         for (glob, node) in document.top().entries()? {
-            entries.push((glob, Pattern::new(glob).map_err(|error| node.error(error))?, node));
+            entries.push((glob, self.pattern(glob, node, &names)?, node));
         }
-        let folders = self.contents.entries("submissions");
-        let places: Vec<_> =
-            folders.iter().flat_map(|folder| self.contents.entries(folder)).collect();
-        for mut place in places.into_iter().filter(|place| !is_support_file(place)) {
-            let name = place.iter().skip(1).collect::<PathBuf>();
-            let folder = name.parent().unwrap_or(&name).to_string_lossy();
-            let (mut requirements, mut is_model, mut is_timed) =
-                (vec![self.requirement_of_folder(&folder)], false, true);
-            for &(glob, _, node) in entries.iter().filter(|(_, pattern, _)| pattern.matches(&name))
-            {
-                // Only a folder's own name replaces what that folder means.
-                let base = if glob == folder {
-                    requirements.remove(0)
-                } else {
-                    Requirement::permitting(&FAILURES)
-                };
-                let at = if glob == folder { 0 } else { requirements.len() };
-                requirements.insert(at, self.requirement(node, base)?);
-                for (tests, group) in node
-                    .entries()?
-                    .into_iter()
-                    .filter(|(key, node)| node.is_map() && *key != "authors")
-                {
-                    let tests = Some(Pattern::new(tests).map_err(|error| group.error(error))?);
-                    requirements.push(self.requirement(
-                        group,
-                        Requirement { tests, ..Requirement::permitting(&FAILURES) },
-                    )?);
-                }
-                is_model |= node.get("model_solution")?.text()? == "true";
-                is_timed &= node.get("use_for_time_limit")?.text()? != "false";
-                let entry_point = PathBuf::from(node.get("entrypoint")?.text()?);
-                if is_script(&entry_point) && self.contents.has(place.join(&entry_point)) {
-                    place.push(entry_point);
-                }
-            }
-            let program = self.contents.program(
-                name.to_string_lossy().into_owned(),
-                &place,
-                Path::new("submissions"),
-            )?;
-            self.rules.submissions.push(Submission {
-                program,
-                expectation: Expectation(requirements),
-                is_model,
-                is_timed,
-            });
+        for name in &names {
+            let own = entries.iter().filter(|(_, pattern, _)| pattern.matches(name));
+            let submission = self.submission(name, own.map(|&(glob, _, node)| (glob, node)))?;
+            self.rules.submissions.push(submission);
         }
         self.rules.submissions.sort_by_key(|submission| !submission.expectation.is_accepted());
         Ok(())
+    }
+
+    /// The submission called `name`, with the `entries` of `submissions.yaml` that are about it.
+    fn submission<'n>(
+        &mut self,
+        name: &Path,
+        entries: impl Iterator<Item = (&'n str, Node<'n>)>,
+    ) -> Result<Submission> {
+        let folder = name.parent().unwrap_or(name).to_string_lossy();
+        let mut requirements = vec![self.requirement_of_folder(&folder)];
+        let mut place = Path::new("submissions").join(name);
+        let (mut is_model, mut is_timed) = (false, true);
+        for (glob, node) in entries {
+            // Only a folder's own name replaces what that folder means.
+            if glob == folder {
+                requirements[0] = self.requirement(node, requirements[0].clone())?;
+            } else {
+                requirements.push(self.requirement(node, Requirement::permitting(&FAILURES))?);
+            }
+            for (key, group) in node.entries()? {
+                if group.is_map() && key != "authors" {
+                    let tests = Some(self.pattern(key, group, self.test_names)?);
+                    let base = Requirement { tests, ..Requirement::permitting(&FAILURES) };
+                    requirements.push(self.requirement(group, base)?);
+                }
+            }
+            is_model |= node.get("model_solution")?.text()? == "true";
+            is_timed &= node.get("use_for_time_limit")?.text()? != "false";
+            let entry_point = PathBuf::from(node.get("entrypoint")?.text()?);
+            if is_script(&entry_point) && self.contents.has(place.join(&entry_point)) {
+                place.push(entry_point);
+            }
+        }
+        let label = name.to_string_lossy().into_owned();
+        let program = self.contents.program(label, &place, Path::new("submissions"))?;
+        Ok(Submission { program, expectation: Expectation(requirements), is_model, is_timed })
+    }
+
+    /// The `glob` that is the key of `node`. If it matches none of `names`, it is probably misspelt.
+    fn pattern(&mut self, glob: &str, node: Node, names: &[PathBuf]) -> Result<Pattern> {
+        let pattern = Pattern::new(glob).map_err(|error| node.error(error))?;
+        if !names.iter().any(|name| pattern.matches(name)) {
+            self.rules.leave_out(node.error(format_args!("'{glob}' matches nothing")).to_string());
+        }
+        Ok(pattern)
     }
 
     fn requirement_of_folder(&self, folder: &str) -> Requirement {
@@ -292,9 +308,10 @@ None => self.rules.unused_validators.push(format!("the validator {script} was no
 
     /// `base`, with what `node` says in place of its own verdicts.
     fn requirement(&mut self, node: Node, base: Requirement) -> Result<Requirement> {
-        for key in ["score", "message"] {
+        self.mention_unknown_keys(node, SUBMISSION_KEYS)?;
+for key in ["score", "message"] {
             if node.get(key)?.is_present() {
-                self.unfollowed(&format!("the key '{key}' of submissions.yaml was not checked"));
+                self.rules.leave_out(format!("the key '{key}' of submissions.yaml was not checked"));
             }
         }
         Ok(Requirement {
@@ -304,12 +321,8 @@ None => self.rules.unused_validators.push(format!("the validator {script} was no
         })
     }
 
-    /// Each key of a test comes from its own file, or else from that of the nearest folder above it.
-    fn read_settings(
-        &mut self,
-        common_flags: Node,
-        places: &[PathBuf],
-    ) -> Result<Vec<TestSettings>> {
+    /// The files of settings below `data`, each by the folder or the test that it is about.
+    fn read_settings_files(&mut self) -> Result<BTreeMap<PathBuf, Document>> {
         let is_yaml =
             |path: &&PathBuf| path.extension().is_some_and(|extension| extension == "yaml");
         let mut documents = BTreeMap::new();
@@ -327,12 +340,15 @@ None => self.rules.unused_validators.push(format!("the validator {script} was no
                 documents.insert(owner, Document::read(self.contents, &path)?);
             }
         }
-        if self
-            .contents
-            .below("data")
-            .any(|path| path.parent().and_then(Path::extension).is_some_and(|it| it == "files"))
-        {
-            self.unfollowed("the further files of its tests were not given to the programs");
+        Ok(documents)
+    }
+
+    /// Each key of a test comes from its own file, or else from that of the nearest folder above it.
+    fn read_settings(&mut self, common_flags: Node, places: &[PathBuf]) -> Result<Vec<TestSettings>> {
+        let documents = self.read_settings_files()?;
+        let is_further = |path: &PathBuf| path.parent().and_then(Path::extension).is_some_and(|it| it == "files");
+        if self.contents.below("data").any(is_further) {
+            self.rules.leave_out("the further files of its tests were not given to the programs");
         }
         let mut settings_of = |test: &Path| {
             let find = |keys: &[&'static str]| -> Result<Option<Node>> {
@@ -343,7 +359,7 @@ None => self.rules.unused_validators.push(format!("the validator {script} was no
             };
             if find(&["args"])?.map(Node::words).transpose()?.is_some_and(|words| !words.is_empty())
             {
-                self.unfollowed("the 'args' of its tests were not given to the programs");
+                self.rules.leave_out("the 'args' of its tests were not given to the programs");
             }
             let name = test.iter().skip(1).collect::<PathBuf>();
             let subfolder = name.parent().unwrap_or(&name).iter().take(2).collect::<PathBuf>();
@@ -368,9 +384,14 @@ None => self.rules.unused_validators.push(format!("the validator {script} was no
                     .collect::<Result<_>>()?,
             })
         };
-        let settings = places.iter().map(|place| settings_of(&place.with_extension(""))).collect();
+        let settings = places.iter().map(|place| settings_of(&place.with_extension("")));
+        let settings: Vec<_> = settings.collect::<Result<_>>()?;
         self.rules.default_settings = settings_of(Path::new("data/secret"))?;
-        settings
+        // Each group may state the flags by itself, and the last is usually the most general.
+        if let Some(last) = settings.last() {
+            self.rules.default_settings.check_flags = last.check_flags.clone();
+        }
+        Ok(settings)
     }
 
     fn check_flags<'n>(&self, nodes: impl Iterator<Item = Node<'n>>) -> Result<CheckFlags> {
@@ -394,10 +415,14 @@ None => self.rules.unused_validators.push(format!("the validator {script} was no
         )
     }
 
-    fn unfollowed(&mut self, clause: &str) {
-        if !self.rules.unfollowed.iter().any(|known| known == clause) {
-            self.rules.unfollowed.push(clause.to_owned());
+    /// Names each key of `node` that is not `known`, since a misspelt rule would change verdicts.
+    fn mention_unknown_keys(&mut self, node: Node, known: &str) -> Result<()> {
+        for (key, value) in node.entries()? {
+            if !value.is_map() && !known.split(' ').any(|name| name == key) {
+                self.rules.leave_out(value.error(format_args!("the key '{key}' is unknown")).to_string());
+            }
         }
+        Ok(())
     }
 }
 

@@ -15,7 +15,7 @@ use std::time::Duration;
 
 use anyhow::{Result, bail};
 
-use crate::exec::{CheckFlags, Program, Tool};
+use crate::exec::{CheckFlags, Program, Tool, ToolRole};
 use crate::input::corpus::{Corpus, Filter, Input, Layout, PackageRoot, Recognition};
 use crate::support::units::{bytes, duration};
 use contents::Contents;
@@ -147,13 +147,14 @@ impl Package {
             .map(|submission| &submission.program)
     }
 
-    /// The accepted submission that is likely to be the quickest to give right outputs.
-    pub(super) fn reference(&self) -> Option<&Program> {
-        let best = self.accepted().min_by_key(|it| (!it.is_model, it.program.language_rank()));
-        best.map(|submission| &submission.program)
-    }
+    /// The accepted submission that is likely to be the quickest to give right outputs. It is none
+    /// of the `tested` programs, since a program always agrees with itself.
+    pub(super) fn reference(&self, tested: &[Program]) -> Option<Tool> {
+        let others = self.accepted().filter(|it| !tested.iter().any(|x| x.is_same(&it.program)));
+        let best = others.min_by_key(|it| (!it.is_model, it.program.language_rank()));
+        best.map(|submission| Tool::new(ToolRole::Reference, submission.program.clone())) }
 
-    /// Its rules for judging, each as a phrase, for a run that does not follow them.
+/// Its rules for judging, each as a phrase, for a run that does not follow them.
     pub(crate) fn judging_rules(&self) -> Vec<String> {
         let Rules { checker, time_limit, memory_limit, .. } = &self.rules;
         let comparison = match checker {
@@ -192,6 +193,15 @@ impl Package {
 }
 
 impl Rules {
+    /// Adds `clause` to what is not followed, unless it is there already.
+    fn leave_out(&mut self, clause: impl Into<String>) {
+        let clause = clause.into();
+        if !self.unfollowed.contains(&clause) {
+            self.unfollowed.push(clause);
+        }
+    }
+
+
     /// Adds `validator` if this machine can run it, and returns whether it can.
     fn add_validator(&mut self, validator: Tool) -> bool {
         let lack = validator.program().missing_language();

@@ -48,6 +48,11 @@ pub(super) fn read(
     for assets in children(top, "assets") {
         reader.read_assets(assets)?;
     }
+    for file in children(top, "files").flat_map(|files| files.descendants()) {
+        if file.has_tag_name("asset") && file.attribute("name") == Some("solution") {
+            reader.rules.leave_out("its grader was not added to the programs");
+        }
+    }
     for judging in children(top, "judging") {
         reader.read_kind(judging);
         for set in children(judging, "testset") {
@@ -65,9 +70,7 @@ impl Reader<'_> {
         let files =
             ["input-file", "output-file"].into_iter().filter_map(|key| judging.attribute(key));
         for file in files.filter(|file| !["", "stdin", "stdout"].contains(file)) {
-            self.rules
-                .unfollowed
-                .push(format!("the programs got a standard stream in place of its file {file}"));
+            self.rules.leave_out(format!("the programs got a standard stream in place of its file {file}"));
         }
     }
 
@@ -103,7 +106,10 @@ impl Reader<'_> {
                 "rejected" | "failed" => Requirement::failing(&FAILURES, &[]),
                 _ => return Err(self.error(solution, &format!("the tag '{tag}' is unknown"))),
             };
-            let (program, expectation) = (self.program(solution)?, Expectation(vec![requirement]));
+            if children(solution, "extra-tags").any(|tags| tags.first_element_child().is_some()) {
+    self.rules.leave_out("the solutions' tags for single groups were not checked");
+}
+let (program, expectation) = (self.program(solution)?, Expectation(vec![requirement]));
             self.rules.submissions.push(Submission {
                 program,
                 expectation,
@@ -125,8 +131,12 @@ impl Reader<'_> {
         }
         let pattern =
             children(set, "input-path-pattern").find_map(|node| node.text()).unwrap_or_default();
-        let tests: Vec<_> =
-            children(set, "tests").flat_map(|list| children(list, "test")).collect();
+        if let Some(answers) = children(set, "answer-path-pattern").next()
+    && answers.text().map(str::trim) != Some(&format!("{}.a", pattern.trim()))
+{
+    return Err(self.error(answers, "gridmill expects each answer beside its input, as NAME.a"));
+}
+let tests: Vec<_> = children(set, "tests").flat_map(|list| children(list, "test")).collect();
         let declared = self.number(set, "test-count")?.unwrap_or(tests.len() as u64);
         let mut shipped = 0;
         for test in settings {
@@ -153,15 +163,8 @@ impl Reader<'_> {
                 "the set '{name}' declares {all}, and the package lacks {lacking} of them; Polygon's full package has the generated tests"
             );
             let message = self.error(set, &cause).to_string();
-            self.rules.missing_tests = Some(
-                self.rules
-                    .missing_tests
-                    .take()
-                    .into_iter()
-                    .chain([message])
-                    .collect::<Vec<_>>()
-                    .join("; "),
-            );
+            let earlier = self.rules.missing_tests.take().map(|earlier| earlier + "; ");
+self.rules.missing_tests = Some(earlier.unwrap_or_default() + &message);
         }
         Ok(())
     }

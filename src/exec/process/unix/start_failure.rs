@@ -80,7 +80,7 @@ fn not_found(program: &Program) -> String {
         let source = format!("{name}.{extension}");
         let advice = how_to_run(&source).unwrap_or_default();
         format!("there is no such file, but there is {source}; {advice}")
-    } else if name.contains('/') {
+    } else if name.contains('/') || source_advice(name).is_some() {
         let place = program.resolve(name);
         match program.folder.is_empty() {
             true => "there is no such file".into(),

@@ -31,6 +31,9 @@ use words::Text;
 /// A text of fewer bytes than this is easy to read, so there is little left to gain.
 const SHORT_TEXT: usize = 100;
 
+/// One of fewer than this is not worth a second search with fresh guesses.
+const TINY_TEXT: usize = 40;
+
 /// Tells the shrinker which texts are inputs, and which of those fail. An error from either method
 /// ends the shrinking.
 pub(crate) trait TextJudge: Sync {
@@ -60,7 +63,12 @@ pub(crate) fn shrink_text<J: TextJudge>(
         shrinker.records.values_mut().for_each(|record| record.pass = 0);
         let length = shrinker.trials.best.len();
         if !shrinker.improve()? {
-            return Ok(());
+            if shrinker.trusted.is_empty() || length < TINY_TEXT {
+                return Ok(());
+            }
+            // A rule that helped with one count may hide another count.
+            shrinker.trusted.clear();
+            shrinker.records.clear();
         }
         while shrinker.trials.best.len() > length / 2 && shrinker.improve()? {}
     }

@@ -294,6 +294,22 @@ fn grid_with_a_border_and_two_pieces() {
 }
 
 #[test]
+fn grids_whose_header_does_not_count_the_walls() {
+    fn has_a_mark(input: &mut Input, side: fn(i64) -> i64) -> Option<bool> {
+        let [height, width] = input.fields(ANY)?;
+        let rows = input.strings(side(height), side(width))?;
+        require(rows.iter().all(|row| row.starts_with('#') && row.ends_with('#')))?;
+        require([rows[0], rows[rows.len() - 1]].concat().bytes().all(|it| it == b'#'))?;
+        Some(rows.concat().contains('X'))
+    }
+    let mut rows: Vec<_> = (0..41).map(|y| format!("#{}#\n", string(y, 59, "..#"))).collect();
+    (rows[0], rows[40]) = ("#".repeat(61) + "\n", "#".repeat(61) + "\n");
+    rows[7].replace_range(41..42, "X");
+    check(&format!("39 59\n{}", rows.concat()), 16, |input| has_a_mark(input, |n| n + 2));
+    check(&format!("20 30\n{}", rows.concat()), 16, |input| has_a_mark(input, |n| 2 * n + 1));
+}
+
+#[test]
 fn grid_with_queries_about_cells() {
     let grid = lines(30, |y| string(y, 45, "01") + "\n");
     let queries = lines(60, |at| row([pick(at, 1..=30), pick(-at, 1..=45)]));
