@@ -1,6 +1,7 @@
 //! A contest solution of Crafting Mines with a mistake in it, for `docs/stress.md` to find.
 //!
-//! It passes all five samples. It does not use gridmill, and trusts its input as a contestant would.
+//! It passes all five samples. It does not use gridmill, and trusts its input as a contestant
+//! would.
 
 use std::collections::VecDeque;
 use std::error::Error;

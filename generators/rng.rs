@@ -94,7 +94,8 @@ impl StableRng {
         bound: usize,
         count: usize,
     ) -> impl Iterator<Item = usize> + use<> {
-        // Floyd's algorithm: if the drawn number is taken already, the highest one is taken instead.
+        // Floyd's algorithm: if the drawn number is taken already, the highest one is taken
+        // instead.
         let mut taken = vec![0_u64; bound.div_ceil(64)];
         for highest in bound.saturating_sub(count)..bound {
             let drawn = self.between(0, highest);

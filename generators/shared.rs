@@ -47,7 +47,8 @@ fn on_noise(builder: &mut GridBuilder) -> Grid {
     builder.on_terrain(GridBuilder::noise)
 }
 
-/// Random walls would cut a single row into tiny parts, so it gets at most one, and only now and then.
+/// Random walls would cut a single row into tiny parts, so it gets at most one, and only now and
+/// then.
 fn line(builder: &mut GridBuilder) -> Grid {
     let mut grid = builder.on_terrain(|builder| builder.size.full());
     if builder.rng.one_in(4) {

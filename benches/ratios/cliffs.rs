@@ -10,7 +10,8 @@ use twox_hash::XxHash3_64;
 use crate::harness::{Harness, gridmill, run};
 use crate::solving::compare;
 
-/// A map is named this often, up to about this many bytes, so that starting the process counts little.
+/// A map is named this often, up to about this many bytes, so that starting the process counts
+/// little.
 const MOST_REPEATS: usize = 400;
 const MOST_BYTES: usize = 30_000_000;
 
@@ -79,7 +80,8 @@ const BOMB_GRIDS: [Cliff; 7] = [
         symbol((x, y) == (40, 30), x.min(y) > 0 && one_in(5, x, y))
     }),
     Cliff("near-crates", 256, 256, (0, 0), |x, y| symbol(x == 2 && y < 3, false)),
-    // Two bombs end these, while the distances are measured over a whole grid of the contest's size.
+    // Two bombs end these, while the distances are measured over a whole grid of the contest's
+    // size.
     Cliff("near-clusters", 20, 20, (9, 9), |x, y| two_clusters(x, y, 14)),
     Cliff("clusters-apart", 20, 20, (9, 9), |x, y| two_clusters(x, y, 18)),
     // The gates look like one cluster, but each search between them goes around the wall.

@@ -16,7 +16,8 @@ pub(crate) fn tune() {
 }
 
 /// Some schedulers cap a job's memory with `ulimit -v`. glibc reserves 64 MiB of addresses for each
-/// thread's heap, so idle threads could use up the cap. This lets the heaps reserve a quarter of it.
+/// thread's heap, so idle threads could use up the cap. This lets the heaps reserve a quarter of
+/// it.
 fn share_address_space() {
     if let Some(cap) = rustix::process::getrlimit(rustix::process::Resource::As).current {
         let heaps = (cap / (4 * (64 << 20))).clamp(1, 1024) as libc::c_int;

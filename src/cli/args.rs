@@ -1,7 +1,8 @@
 //! The options that several commands share, so that each means the same everywhere, and command
 //! lines for the user to run.
 //!
-//! The structs of options have no doc comments, which clap would take for the command's description.
+//! The structs of options have no doc comments, which clap would take for the command's
+//! description.
 
 use std::fmt;
 use std::path::PathBuf;
@@ -68,7 +69,8 @@ pub(crate) struct ProgramArgs {
     #[arg(long, value_name = "SIZE", value_parser = values::memory)]
     memory_limit: Option<u64>,
 
-    /// Which time the limit applies to; most contests count CPU time [default: wall; cpu in a package]
+    /// Which time the limit applies to; most contests count CPU time [default: wall; cpu in a
+    /// package]
     #[arg(long, value_name = "CLOCK", value_parser = values::clock())]
     clock: Option<Clock>,
 
@@ -113,8 +115,8 @@ impl TaskOptions for ProgramArgs {
 }
 
 impl ProgramArgs {
-    /// Each option's name, and its value as it could be typed. The limits have a value once it is known,
-    /// and the others only if they were given. A flag that is set has an empty one.
+    /// Each option's name, and its value as it could be typed. The limits have a value once it is
+    /// known, and the others only if they were given. A flag that is set has an empty one.
     pub(crate) fn as_typed(&self, task: &Task) -> Vec<(&'static str, Option<String>)> {
         let ResourceLimits { time, memory, clock } = task.limits();
         let memory = match memory % (1 << 20) {
@@ -163,8 +165,8 @@ impl ProgramArgs {
 #[derive(clap::Args)]
 #[command(next_help_heading = "Own problems")]
 pub(crate) struct ToolArgs {
-    /// A program that prints one input. {seed} and {size} become numbers; without {seed}, the seed is
-    /// appended
+    /// A program that prints one input. {seed} and {size} become numbers; without {seed}, the seed
+    /// is appended
     #[arg(long, value_name = "CMD")]
     pub(crate) generator: Option<Program>,
 
@@ -189,7 +191,8 @@ impl TaskOptions for ToolArgs {
 }
 
 impl ToolArgs {
-    /// Adds these options to a command that is to be shown. One that `reads_files` needs no generator.
+    /// Adds these options to a command that is to be shown. One that `reads_files` needs no
+    /// generator.
     pub(crate) fn push_args(&self, reads_files: bool, command: &mut CommandLine) {
         command.values("generator", self.generator.iter().filter(|_| !reads_files));
         command.values("reference", &self.reference_args.reference);
@@ -221,7 +224,8 @@ impl TaskOptions for ReferenceArgs {
 #[derive(clap::Args)]
 #[command(next_help_heading = "Own problems")]
 pub(crate) struct ValidatorArgs {
-    /// A program that reads an input and exits with 0 or 42 if it is valid, in place of the problem's own
+    /// A program that reads an input and exits with 0 or 42 if it is valid, in place of the
+    /// problem's own
     #[arg(long, value_name = "CMD")]
     pub(crate) validator: Option<Program>,
 }
@@ -242,8 +246,8 @@ pub(crate) struct ShapeArgs {
     #[arg(value_delimiter = ',')]
     pub(crate) family: Vec<&'static str>,
 
-    /// This width and height, or a range such as 5x5..20x20; it may exceed the contest's limits. For a
-    /// generator, the numbers that {size} runs through [default: 1..100]
+    /// This width and height, or a range such as 5x5..20x20; it may exceed the contest's limits.
+    /// For a generator, the numbers that {size} runs through [default: 1..100]
     #[arg(long, value_name = "WxH", value_parser = values::sizes)]
     pub(crate) size: Option<Bounds<Size>>,
 
@@ -307,7 +311,8 @@ pub(crate) struct InputArgs {
 #[derive(clap::Args)]
 #[command(next_help_heading = "Finding cases")]
 pub(crate) struct TaskInputArgs {
-    /// Read every file as this problem, instead of recognising it; or give a problem file that ends in .toml
+    /// Read every file as this problem, instead of recognising it; or give a problem file that ends
+    /// in .toml
     #[arg(long, value_name = "NAME", value_parser = ProblemParser)]
     pub(crate) problem: Option<TaskSource>,
 

@@ -95,8 +95,8 @@ impl Console {
         &self.bar
     }
 
-    /// Starts a bar for a search with a budget. The returned function takes the share that is spent,
-    /// and a way to describe the state, which is used only if the bar is shown.
+    /// Starts a bar for a search with a budget. The returned function takes the share that is
+    /// spent, and a way to describe the state, which is used only if the bar is shown.
     pub(crate) fn budget_progress(&self) -> impl Fn(f64, &dyn Fn() -> String) + Sync {
         const STEPS: f64 = 1000.0;
         let bar = self.progress(Some(STEPS as u64), Unit::Share);
@@ -144,6 +144,7 @@ impl Console {
             .iter()
             .for_each(|line| self.print(format_args!("  {DIM}|{DIM:#} {}", printable(line))));
     }
+
     /// The error that ended the run, which is always shown.
     pub(crate) fn fatal(&self, message: impl Display) {
         self.labelled(BAD, "error", message);

@@ -114,8 +114,8 @@ impl Context {
         Ok(task)
     }
 
-    /// From now on, the first interruption only stops the programs and ends every deadline. The command
-    /// then saves what it has found, and the process ends by the signal after that.
+    /// From now on, the first interruption only stops the programs and ends every deadline. The
+    /// command then saves what it has found, and the process ends by the signal after that.
     pub(crate) fn save_before_ending(&self) {
         self.interruption.ends_search.store(true, Ordering::Relaxed);
     }
@@ -188,8 +188,9 @@ impl Context {
         ExitCode::from(exit as u8)
     }
 
-    /// From now on, Ctrl-C or a scheduler's `SIGTERM` leaves whole rows, no half-written file and no
-    /// running program, and says how to go on. The process then ends by the signal, as a shell expects.
+    /// From now on, Ctrl-C or a scheduler's `SIGTERM` leaves whole rows, no half-written file and
+    /// no running program, and says how to go on. The process then ends by the signal, as a shell
+    /// expects.
     #[cfg(unix)]
     fn tidy_up_on_interrupt(&self) {
         // Without the handler the signal just ends the process, which `--resume` recovers from too.
@@ -213,12 +214,16 @@ impl Context {
                 let _no_other_ending = ENDING.lock();
                 console.finish();
                 console.fatal(match is_resumable {
-Some(true) => "interrupted; the CSV holds whole rows, and the same command with --resume goes on \
-                                   from there",
-Some(false) => "interrupted; the CSV holds whole rows, but a run through a pipe or a standard \
-                                    stream cannot be resumed",
-None => "interrupted",
-});
+                    Some(true) => {
+                        "interrupted; the CSV holds whole rows, and the same command with \
+                         --resume goes on from there"
+                    }
+                    Some(false) => {
+                        "interrupted; the CSV holds whole rows, but a run through a pipe or a \
+                         standard stream cannot be resumed"
+                    }
+                    None => "interrupted",
+                });
                 stop_all();
                 let _ = signal_hook::low_level::emulate_default_handler(signal);
             });

@@ -46,11 +46,14 @@ impl Context {
                     say("outputs", comparison(task, package));
                     say("limits", limits(task));
                     let bare = package.tests.iter().filter(|test| test.answer().is_none()).count();
-if let Some(reference) = task.reference.as_ref().filter(|_| bare > 0) {
-    let (tests, program) = (counted(bare as u64, "test"), reference.program());
-    say("answers", format!("from {program}, for {tests} without an answer file"));
-}
-unfollowed.extend(rules.unfollowed.iter().cloned());
+                    if let Some(reference) = task.reference.as_ref().filter(|_| bare > 0) {
+                        let (tests, program) = (counted(bare as u64, "test"), reference.program());
+                        say(
+                            "answers",
+                            format!("from {program}, for {tests} without an answer file"),
+                        );
+                    }
+                    unfollowed.extend(rules.unfollowed.iter().cloned());
                 }
                 PackagePart::Validators => {
                     say("validators", names(&task.validators));
@@ -153,7 +156,8 @@ fn limits(task: &Task) -> String {
         (duration(time), bytes(memory), if clock == Clock::Cpu { "CPU" } else { "wall" });
     match task.is_time_open() {
         true => format!(
-            "{memory}, and at least {time} of {clock} time, as derived from the accepted submissions"
+            "{memory}, and at least {time} of {clock} time, as derived from the accepted \
+             submissions"
         ),
         false => format!("{memory}, and {time} of {clock} time"),
     }

@@ -19,7 +19,8 @@ use crate::task::{Package, Task, TimeLimit};
 const MAX_ACCEPTED_TIME: Duration = Duration::from_secs(60);
 
 impl Context {
-    /// A tester for each program that `given` stands for. The task's own programs are built beside them.
+    /// A tester for each program that `given` stands for. The task's own programs are built beside
+    /// them.
     pub(crate) fn testers(&self, task: &Task, given: &[Program]) -> Result<Vec<Tester>> {
         self.build(task, &self.expand(given)?, &task.tools().collect::<Vec<_>>())?
             .into_iter()
@@ -53,8 +54,8 @@ impl Context {
         Ok(programs)
     }
 
-    /// For each of `programs` a tester, or why it cannot be run. The `tools` are built meanwhile, but
-    /// only the checker must work now: any other fails when it is first used.
+    /// For each of `programs` a tester, or why it cannot be run. The `tools` are built meanwhile,
+    /// but only the checker must work now: any other fails when it is first used.
     pub(crate) fn build(
         &self,
         task: &Task,
@@ -95,8 +96,9 @@ impl Context {
         Ok(testers)
     }
 
-    /// Gives the task and `testers` their time limit, if the package leaves that to be derived from its
-    /// accepted submissions. Those among `testers` remember their runs, so that none is made twice.
+    /// Gives the task and `testers` their time limit, if the package leaves that to be derived from
+    /// its accepted submissions. Those among `testers` remember their runs, so that none is made
+    /// twice.
     pub(crate) fn derive_time_limit(&self, task: &Task, testers: &mut [Tester]) -> Result<()> {
         let Some((package, derived)) = task.package.as_ref().zip(task.derived_time.as_ref()) else {
             return Ok(());
@@ -125,14 +127,20 @@ impl Context {
         let mut timed: Vec<_> = testers.iter_mut().filter(is_timed).chain(&mut built).collect();
         timed.iter_mut().for_each(|tester| tester.set_time_limit(MAX_ACCEPTED_TIME));
         let slowest = self.slowest_run(task, package, &timed)?;
-        let (time, place) = slowest.context("no accepted submission could be timed, so no time limit can be derived; give --time-limit")?;
+        let (time, place) = slowest.context(
+            "no accepted submission could be timed, so no time limit can be derived; give \
+             --time-limit",
+        )?;
 
         let steps = (time.as_secs_f64() * factor / step.as_secs_f64()).ceil().max(1.0);
         let limit = *derived.get_or_init(|| step.mul_f64(steps));
         testers.iter_mut().for_each(|tester| tester.set_time_limit(limit));
         let (limit, time, step, place) =
             (duration(limit), duration(time), duration(step), printable(&place));
-        self.console.say(format_args!("time limit: {limit}, which is {factor} times the {time} of {place}, rounded up to a multiple of {step}"));
+        self.console.say(format_args!(
+            "time limit: {limit}, which is {factor} times the {time} of {place}, rounded up to a \
+             multiple of {step}"
+        ));
         Ok(())
     }
 
@@ -173,7 +181,7 @@ impl Context {
         Ok(slowest)
     }
 
-    /// Refuses a source file that was given as a PATH. That is what a shell makes of `--exec subs/*`.
+    /// Refuses a source file that was given as a PATH, as a shell does with `--exec subs/*`.
     pub(crate) fn ensure_no_sources(&self, paths: &[PathBuf], corpus: &Corpus) -> Result<()> {
         for (path, inputs) in paths.iter().zip(corpus.inputs_by_path()) {
             if let [input] = inputs
@@ -186,7 +194,8 @@ impl Context {
                     .filter(|folder| !folder.as_os_str().is_empty())
                     .unwrap_or(".".as_ref());
                 bail!(
-                    "{} is a source file, and not a test; repeat --exec for each program, or give their folder as --exec {}",
+                    "{} is a source file, and not a test; repeat --exec for each program, or \
+                     give their folder as --exec {}",
                     path.display(),
                     folder.display()
                 );

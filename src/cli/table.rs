@@ -93,6 +93,7 @@ impl<T: AsRef<str>> From<(Style, T)> for Cell {
         Self { text: printable(text.as_ref()).into_owned(), style, ..Self::default() }
     }
 }
+
 /// Rows of cells in columns that are as wide as they need to be.
 #[derive(Default)]
 pub(crate) struct Table {
@@ -110,7 +111,8 @@ impl Table {
         self.rows.push(cells.into_iter().map(Into::into).collect());
     }
 
-    /// The columns that are `flush_right` line up like numbers. A row's last cell may be any length.
+    /// The columns that are `flush_right` line up like numbers. A row's last cell may be any
+    /// length.
     pub(crate) fn text(&self, indent: &str, flush_right: impl Fn(usize) -> bool) -> String {
         self.laid_out(indent, &self.widths(), &flush_right)
     }

@@ -66,7 +66,8 @@ pub(crate) fn percentage(text: &str) -> Result<f64, &'static str> {
     percent.map(|percent| percent / 100.0).ok_or("expected a percentage, such as 10%")
 }
 
-/// Takes a name, a path that ends in `.toml` or that of a package, and offers the names in help and completions.
+/// Takes a name, a path that ends in `.toml` or that of a package, and offers the names in help and
+/// completions.
 #[derive(Clone)]
 pub(crate) struct ProblemParser;
 
@@ -86,11 +87,13 @@ impl TypedValueParser for ProblemParser {
             PackageRoot::at(Path::new(value))
                 .filter(|_| argument.is_some_and(clap::Arg::is_positional))
         };
-        problem().parse_ref(command, argument, value).map(TaskSource::BuiltIn).or_else(|mut error| {
-let tip = "for a problem of your own, give its file, which ends in .toml; a package goes without --problem";
-error.insert(ContextKind::Suggested, ContextValue::StyledStrs(vec![tip.into()]));
-package().map(TaskSource::Package).ok_or(error)
-})
+        let built_in = problem().parse_ref(command, argument, value);
+        built_in.map(TaskSource::BuiltIn).or_else(|mut error| {
+            let tip = "for a problem of your own, give its file, which ends in .toml; a package \
+                       goes without --problem";
+            error.insert(ContextKind::Suggested, ContextValue::StyledStrs(vec![tip.into()]));
+            package().map(TaskSource::Package).ok_or(error)
+        })
     }
 
     fn possible_values(&self) -> Option<Box<dyn Iterator<Item = PossibleValue> + '_>> {
@@ -132,8 +135,8 @@ pub(super) fn built_in(choice: TaskSource) -> Result<Problem, &'static str> {
     match choice {
         TaskSource::BuiltIn(problem) => Ok(problem),
         _ => Err(
-            "gridmill has no solver or known mistakes for a problem file; use `gridmill judge` to run \
-             a program on its tests, and `gridmill validate` to check them",
+            "gridmill has no solver or known mistakes for a problem file; use `gridmill judge` \
+             to run a program on its tests, and `gridmill validate` to check them",
         ),
     }
 }

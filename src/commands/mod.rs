@@ -97,6 +97,7 @@ pub fn main() -> ExitCode {
     if let Some(exit) = crate::exec::process::serve_if_asked() {
         return exit;
     }
+
     #[cfg(all(target_os = "linux", target_env = "gnu"))]
     crate::cli::allocator::tune();
     let cli = parse_arguments();

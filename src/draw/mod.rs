@@ -1,4 +1,5 @@
-//! Draws a case with its best plan, as text or as SVG. The problem supplies only its [`Annotations`].
+//! Draws a case with its best plan, as text or as SVG. The problem supplies only its
+//! [`Annotations`].
 
 mod svg;
 mod text;

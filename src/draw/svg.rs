@@ -1,4 +1,5 @@
-//! The picture as SVG. All walls of one shade are strokes of a single path, which keeps a large maze small.
+//! The picture as SVG. All walls of one shade are strokes of a single path, which keeps a large
+//! maze small.
 
 use std::fmt::Write;
 
@@ -65,7 +66,8 @@ impl Sheet<'_> {
     }
 }
 
-/// A picture for an HTML page. Its words are apart, so that they stay legible when it is scaled down.
+/// A picture for an HTML page. Its words are apart, so that they stay legible when it is scaled
+/// down.
 pub(crate) struct EmbeddedPicture {
     pub(crate) svg: String,
     pub(crate) headline: String,

@@ -240,7 +240,8 @@ impl<'a> SymbolPicture<'a> {
         if scale > 1 {
             let _ = writeln!(
                 text,
-                "{FAINT}showing blocks of {scale}x{scale} cells, each by its rarest piece or its commonest symbol{FAINT:#}"
+                "{FAINT}showing blocks of {scale}x{scale} cells, each by its rarest piece or its \
+                 commonest symbol{FAINT:#}"
             );
         }
         text

@@ -100,6 +100,7 @@ impl Checker {
     fn is_of_icpc_package(&self) -> bool {
         self.tool.convention == Convention::Icpc
     }
+
     fn rejection(&self, question: Question) -> Result<Option<String>, ToolError> {
         let (response, right) = (self.ask(question)?, question.about(&question.test.expected));
         let is_rejected = match response.status() {
@@ -111,14 +112,14 @@ impl Checker {
             // testlib's `_pc` exits with the share that it gives, which may be any status.
             _ if response.is_partial() => true,
             Some(0 | ICPC_ACCEPTED) if response.score().is_some_and(|score| score < 1.0) => {
-                // A checker may print a number for other reasons. It then does so for the right output
-                // too, and rejects nonsense by its exit status.
+                // A checker may print a number for other reasons. It then does so for the right
+                // output too, and rejects nonsense by its exit status.
                 self.ask(right)?.score() == Some(1.0)
                     || self.ask(question.about(NONSENSE)).is_ok_and(|it| it.status() == Some(0))
             }
             Some(0 | ICPC_ACCEPTED) => false,
-            // An interpreter also exits with 1 or 2 when the script is broken. If the checker crashes
-            // on the expected output too, then the program's output was not the cause.
+            // An interpreter also exits with 1 or 2 when the script is broken. If the checker
+            // crashes on the expected output too, then the program's output was not the cause.
             Some(status)
                 if REJECTED.contains(&status)
                     && !(response.shows_crash() && self.ask(right)?.shows_crash()) =>

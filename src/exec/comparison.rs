@@ -73,9 +73,11 @@ impl WordRules {
         let tolerance = tolerance.map(|it| Tolerance { absolute: it, relative: it });
         Self { tolerance: tolerance.or(self.tolerance), ..self }
     }
+
     pub(crate) fn has_tolerance(self) -> bool {
         self.tolerance.is_some()
     }
+
     /// These rules, and those of `test` wherever these leave the default.
     pub(super) fn over(self, test: Self) -> Self {
         let letter_case = if self.letter_case == LetterCase::Ignored {

@@ -90,7 +90,8 @@ fn python(lines: &[String]) -> Option<CrashReport> {
     Some(CrashReport::new(&lines[end], before(&lines[end], ":"), Some(&place), shown))
 }
 
-/// `Exception in thread "main" java.lang.X: ...`, and then frames such as `at Main.main(Main.java:3)`.
+/// `Exception in thread "main" java.lang.X: ...`, and then frames such as `at
+/// Main.main(Main.java:3)`.
 fn java(lines: &[String]) -> Option<CrashReport> {
     let first = lines.iter().position(|line| line.contains("Exception in thread \""))?;
     let cause = (first..lines.len()).rfind(|&index| lines[index].starts_with("Caused by: "));

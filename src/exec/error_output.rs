@@ -2,7 +2,8 @@
 //!
 //! The line that names a fault can be anywhere: Python prints it last, Java first, and a sanitizer
 //! puts it between the program's own debugging output and a long legend. So the usual formats are
-//! recognised, in [`super::crash_report`]. Of any other text, the first and the last lines are shown.
+//! recognised, in [`super::crash_report`]. Of any other text, the first and the last lines are
+//! shown.
 
 use super::crash_report::{CrashReport, recognise, without_values};
 use crate::support::units::lossless;
@@ -58,7 +59,8 @@ impl ErrorOutput {
 
     pub(crate) fn shows_failed_assertion(&self) -> bool {
         let Some(CrashReport { headline, .. }) = &self.fault else { return false };
-        // Rust's `assert!` with a message looks like any panic, so all count but those of the language.
+        // Rust's `assert!` with a message looks like any panic, so all count but those of the
+        // language.
         let accidents = ["index out of bounds", "attempt to ", "called `", "range ", "byte index"];
         match headline.strip_prefix("panicked: ") {
             Some(message) => !accidents.iter().any(|start| message.starts_with(start)),
@@ -91,7 +93,8 @@ impl ErrorOutput {
         self.summary().map(|summary| format!("; it said: {summary}")).unwrap_or_default()
     }
 
-    /// The lines that show the fault, with `...` for each gap. One line alone is left to the summary.
+    /// The lines that show the fault, with `...` for each gap. One line alone is left to the
+    /// summary.
     pub(crate) fn excerpt(&self) -> Vec<String> {
         let count = self.lines.len();
         let mut shown = match &self.fault {
@@ -182,7 +185,8 @@ Shadow byte legend (one shadow byte represents 8 application bytes):
 
     fn rust(place: &str, message: &str, thread: u32) -> String {
         format!(
-            "\nthread 'main' ({thread}) panicked at {place}:\n{message}\nnote: run with `RUST_BACKTRACE=1`"
+            "\nthread 'main' ({thread}) panicked at {place}:\n{message}\nnote: run with \
+             `RUST_BACKTRACE=1`"
         )
     }
 

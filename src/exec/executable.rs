@@ -1,4 +1,5 @@
-//! Makes a program ready to run. A source is built first, and the build is kept in the user's cache.
+//! Makes a program ready to run. A source is built first, and the build is kept in the user's
+//! cache.
 //!
 //! A build's folder is named by a hash of all that went into it, so nothing there is ever out of
 //! date, and the cache may be emptied between runs. A lock keeps two runs from making the same one.
@@ -109,7 +110,8 @@ impl Build<'_> {
         Ok(self.program.with_words(self.words(self.source.language.run, &out, memory_limit)))
     }
 
-    /// A hash of the compiler, its flags and the source's files. Where the files lie is no part of it.
+    /// A hash of the compiler, its flags and the source's files. Where the files lie is no part of
+    /// it.
     fn key(&self) -> Result<u64> {
         let (language, mut hasher) = (self.source.language, XxHash3_64::new());
         let [compiler, flags] = language.compiler_and_flags();

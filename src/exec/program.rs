@@ -2,7 +2,6 @@
 //! records their fingerprints, so that results from before and after a rebuild are never mixed, and
 //! it refuses to write over them.
 
-
 use std::ffi::{OsStr, OsString};
 use std::fs::File;
 use std::io::Read;
@@ -90,6 +89,7 @@ impl Program {
     pub(crate) fn has_placeholder(&self, placeholder: &str) -> bool {
         self.arguments.iter().any(|word| word.to_string_lossy().contains(placeholder))
     }
+
     /// What `--exec` would take for it, if anything. `package` is the one that it may be part of.
     pub(crate) fn as_exec(&self, package: Option<&Path>) -> Option<String> {
         let Some(package) = package.filter(|_| self.is_of_package()) else {
@@ -105,6 +105,7 @@ impl Program {
     pub(crate) fn is_installed(&self) -> bool {
         self.locate(&self.name).is_some()
     }
+
     pub(crate) fn typed(&self) -> &str {
         &self.typed
     }
@@ -158,6 +159,7 @@ pub(super) fn head(path: &Path) -> Vec<u8> {
     }
     head
 }
+
 pub(super) fn is_executable(path: &Path) -> bool {
     #[cfg(unix)]
     let is_permitted = rustix::fs::access(path, rustix::fs::Access::EXEC_OK).is_ok();
@@ -192,7 +194,8 @@ impl fmt::Display for Program {
 }
 
 impl Program {
-    /// The existing files that the command names, each once, starting with the executable or the source.
+    /// The existing files that the command names, each once, starting with the executable or the
+    /// source.
     pub(crate) fn files(&self) -> Vec<PathBuf> {
         let arguments: Vec<&str> = self.arguments.iter().filter_map(|word| word.to_str()).collect();
         let mut named: Vec<PathBuf> = self.locate(&self.name).into_iter().collect();

@@ -20,7 +20,8 @@ pub(super) struct Language {
     pub(super) version: Option<&'static str>,
     /// The compiler's arguments. `{out}` is an empty folder, and `{main}` the first of `{sources}`.
     pub(super) compile: &'static str,
-    /// The command that runs the result. `{heap}` is a size that keeps a JVM within its memory limit.
+    /// The command that runs the result. `{heap}` is a size that keeps a JVM within its memory
+    /// limit.
     pub(super) run: &'static str,
 }
 
@@ -78,7 +79,8 @@ const LANGUAGES: [Language; 8] = [
         variables: None,
         version: None,
         compile: "{sources} -include-runtime -d {out}/program.jar",
-        run: "java -Dfile.encoding=UTF-8 -XX:+UseSerialGC -Xss64m -Xmx{heap} -jar {out}/program.jar",
+        run: "java -Dfile.encoding=UTF-8 -XX:+UseSerialGC -Xss64m -Xmx{heap} -jar \
+             {out}/program.jar",
     },
     Language {
         name: "JavaScript",
@@ -238,7 +240,9 @@ fn imported_names(file: &Path) -> Vec<String> {
     let extension = file.extension().unwrap_or_default().to_string_lossy();
     for line in text.lines().filter(|line| IMPORT_WORDS.iter().any(|word| line.contains(word))) {
         names.extend(line.split(['"', '\'', '<', '>']).skip(1).step_by(2).map(str::to_owned));
-        for module in line.split([' ', ',', ';']).filter(|word| !word.is_empty()) { let module = module.trim_start_matches('.').replace('.', "/"); names.extend([format!("{module}.{extension}"), format!("{module}/mod.{extension}")]);
+        for module in line.split([' ', ',', ';']).filter(|word| !word.is_empty()) {
+            let module = module.trim_start_matches('.').replace('.', "/");
+            names.extend([format!("{module}.{extension}"), format!("{module}/mod.{extension}")]);
         }
     }
     names

@@ -112,6 +112,7 @@ impl Tester {
         *slot = (result.execution.stdout.len() <= MAX_REMEMBERED_OUTPUT).then(|| result.clone());
         Ok(result)
     }
+
     /// Like [`Self::test`], with `time` in place of the usual time limit.
     pub(crate) fn test_within(&self, test: &Test, time: Duration) -> Result<TestResult> {
         let limits = ResourceLimits { time, ..self.limits };
@@ -148,14 +149,15 @@ impl Tester {
             self.executable.run(&self.program.arguments, input, limits, output_limit)?;
         ensure!(
             !execution.was_starved(limits),
-            "`{}` gets no verdict: it was within its CPU time, but spent {} of its {} waiting for a core; \
-             use fewer --jobs, or a machine that is less busy",
+            "`{}` gets no verdict: it was within its CPU time, but spent {} of its {} waiting \
+             for a core; use fewer --jobs, or a machine that is less busy",
             self.program,
             duration(execution.waited),
             duration(execution.wall)
         );
         Ok(execution)
     }
+
     /// A matcher for this program's outputs, which compares them as [`Self::test`] does.
     pub(crate) fn mistake_matcher(&self, problem: Problem) -> MistakeMatcher {
         let mut matcher = MistakeMatcher::all(problem);

@@ -64,8 +64,8 @@ impl fmt::Display for ToolRole {
 pub(crate) struct ToolError {
     message: String,
     is_time_out: bool,
- has_started: bool,
- /// The input on which it failed.
+    has_started: bool,
+    /// The input on which it failed.
     pub(crate) input: Option<Arc<Vec<u8>>>,
     /// What the compiler said, if it did not compile.
     pub(crate) details: Vec<String>,
@@ -75,6 +75,7 @@ impl ToolError {
     fn new(message: String) -> Self {
         Self { message, is_time_out: false, has_started: true, input: None, details: Vec::new() }
     }
+
     /// Whether the tool was only too slow, and so might succeed on a smaller input.
     pub(crate) fn is_time_out(&self) -> bool {
         self.is_time_out
@@ -119,13 +120,15 @@ impl Tool {
     pub(crate) fn with_arguments(&self, arguments: impl IntoIterator<Item = String>) -> Self {
         Self { program: self.program.with_arguments(arguments), ..self.clone() }
     }
+
     /// Fails if the tool plainly cannot be started, so that this is known before any work is done.
     pub(crate) fn prepare(&self) -> Result<(), ToolError> {
         self.executable().map(drop)
     }
 
     fn executable(&self) -> Result<&Executable, ToolError> {
-        let failure = |error: anyhow::Error| ToolError { has_started: false,
+        let failure = |error: anyhow::Error| ToolError {
+            has_started: false,
             details: error
                 .downcast_ref()
                 .map_or(Vec::new(), |error: &BuildError| error.details.clone()),
@@ -179,8 +182,10 @@ impl Tool {
         match (self.convention, crash) {
             (Convention::Unknown | Convention::Icpc, Crash::Status(ICPC_ACCEPTED))
             | (Convention::Unknown | Convention::Testlib, Crash::Status(0)) => return Ok(Ok(())),
-            (Convention::Icpc, Crash::Status(0)) => return Ok(Err("exit status 0, and not 42".to_owned())),
-(Convention::Unknown, _) if has_crashed => return Err(self.crashed(crash, &execution)),
+            (Convention::Icpc, Crash::Status(0)) => {
+                return Ok(Err("exit status 0, and not 42".to_owned()));
+            }
+            (Convention::Unknown, _) if has_crashed => return Err(self.crashed(crash, &execution)),
             _ => {}
         }
         let reason = said.summary().or_else(|| ErrorOutput::read(&execution.stdout).summary());

@@ -114,7 +114,8 @@ fn time_out_reason(execution: &Execution, limits: ResourceLimits) -> String {
     match limits.clock {
         Clock::Cpu if cpu > limits.time => format!("past the CPU time limit of {limit}"),
         Clock::Cpu => format!(
-            "killed after {} of wall time, mostly asleep or blocked (the CPU time limit is {limit})",
+            "killed after {} of wall time, mostly asleep or blocked (the CPU time limit is \
+             {limit})",
             duration(wall)
         ),
         Clock::Wall if waited > wall / 2 || wall.saturating_sub(waited) <= limits.time => format!(

@@ -66,7 +66,8 @@ impl Bfs {
         Route { origin, steps: bfs.route(bfs.spare[0]) }
     }
 
-    /// Goes on until a ring holds `wanted` cells, and returns those. It is empty if none is in reach.
+    /// Goes on until a ring holds `wanted` cells, and returns those. It is empty if none is in
+    /// reach.
     pub(crate) fn nearest(&mut self, wanted: impl Fn(Point) -> bool) -> Vec<Point> {
         while !self.ring.iter().any(|&point| wanted(point)) && self.advance() {}
         self.ring.iter().copied().filter(|&point| wanted(point)).collect()

@@ -329,7 +329,8 @@ impl CaseRange {
         MAX_RANGE_NS.max(MAX_NS_PER_BYTE * self.length())
     }
 
-    /// Says that the reader arrived at [`Self::end`], and that the cases have so much `estimated_ns`.
+    /// Says that the reader arrived at [`Self::end`], and that the cases have so much
+    /// `estimated_ns`.
     fn confirm(self, estimated_ns: u64) {
         let bytes = self.length();
         let fitting = bytes.saturating_mul(CHUNK_NS) / estimated_ns.max(1);

@@ -16,7 +16,8 @@ use ruzstd::decoding::{BlockDecodingStrategy, FrameDecoder};
 /// Any stream of bytes.
 pub(crate) type Source<'a> = Box<dyn Read + Send + 'a>;
 
-/// The space in which UTF-16 is converted. It is small, because plain text pays for clearing it too.
+/// The space in which UTF-16 is converted. It is small, because plain text pays for clearing it
+/// too.
 const CONVERSION_BUFFER: usize = 512;
 
 /// A stream that is ready to be read as text.

@@ -1,4 +1,5 @@
-//! Where a case is solved: the traits [`Rules`](rules::Rules) and [`Solver`], and a folder for each problem.
+//! Where a case is solved: the traits [`Rules`](rules::Rules) and [`Solver`], and a folder for each
+//! problem.
 
 mod bomb_man;
 #[cfg(test)]

@@ -93,7 +93,8 @@ impl Problem {
         grids.iter().map(|grid| solver.solve(grid)).collect()
     }
 
-    /// The answer of the plainest solver that is likely to have it within `estimated_ns` nanoseconds.
+    /// The answer of the plainest solver that is likely to have it within `estimated_ns`
+    /// nanoseconds.
     pub(crate) fn trusted_answer(
         self,
         grid: &Grid,

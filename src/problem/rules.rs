@@ -1,5 +1,5 @@
-//! What a built-in problem must provide: the trait [`Rules`], with its known mistakes, its edge cases
-//! and the annotations of a plan.
+//! What a built-in problem must provide: the trait [`Rules`], with its known mistakes, its edge
+//! cases and the annotations of a plan.
 
 use super::Answer;
 use super::format::Format;

@@ -1,4 +1,5 @@
-//! A row of `solve` or `judge` as it is read back: the result of one contestant on one case or file.
+//! A row of `solve` or `judge` as it is read back: the result of one contestant on one case or
+//! file.
 //!
 //! The CSV may have been through a spreadsheet or a database, so columns are found by name.
 

@@ -176,7 +176,8 @@ impl CsvReader {
     fn place_before(&self, line_ends: u64) -> String {
         let inner = memchr::memchr_iter(b'\n', self.record.as_slice()).count() as u64;
         let position = self.reader.position();
-        // The parser counts only `\n`, so where lines end in a lone CR the rows are counted instead.
+        // The parser counts only `\n`, so where lines end in a lone CR the rows are counted
+        // instead.
         let line = position.line().saturating_sub(inner + line_ends).max(position.record());
         format!("{}:{line}", self.name)
     }

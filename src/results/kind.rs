@@ -13,8 +13,8 @@ pub(crate) enum CsvKind {
 }
 
 impl CsvKind {
-    /// The kind of a whole CSV that `has` certain columns. It goes by pairs of them, since a user may
-    /// have added a `status` or `verdict` of their own.
+    /// The kind of a whole CSV that `has` certain columns. It goes by pairs of them, since a user
+    /// may have added a `status` or `verdict` of their own.
     pub(crate) fn of(has: &dyn Fn(&str) -> bool) -> Option<Self> {
         let pairs = [
             (["workload", "contestant"], Self::Bench),

@@ -75,8 +75,8 @@ impl ResultCsv {
     /// Whether `input` was written after these results were.
     pub(crate) fn is_older_than(&self, input: &Input) -> bool {
         let modified = |path: &Path| fs::metadata(path).and_then(|found| found.modified()).ok();
-        // A CSV may have been saved again since the run, which its run file has not. Results that come
-        // through a pipe are as new as can be.
+        // A CSV may have been saved again since the run, which its run file has not. Results that
+        // come through a pipe are as new as can be.
         let ended = [self.path.clone(), RunFile::path(&self.path)]
             .iter()
             .filter_map(|path| modified(path))

@@ -126,7 +126,8 @@ impl Record {
         row.end()
     }
 
-    /// As much of a record as a resumed run needs. `None` if [`Self::write`] cannot have made `row`.
+    /// As much of a record as a resumed run needs. `None` if [`Self::write`] cannot have made
+    /// `row`.
     pub(crate) fn of_row(row: CaseRow) -> Option<Self> {
         let outcome = match (row.answer(), row.status) {
             (Some(answer), _) => Outcome::Answered(answer),

@@ -107,4 +107,3 @@ pub(crate) fn close(file: File) -> io::Result<()> {
 pub(crate) fn is_litter(name: &std::ffi::OsStr) -> bool {
     name.as_encoded_bytes().starts_with(b".") || name == "__pycache__"
 }
-

@@ -81,7 +81,8 @@ impl Pipeline {
         shared.sink.into_inner().1
     }
 
-    /// Like [`Self::run`], for sources of one part each: `sink` gets `work(0)`, `work(1)` and so on.
+    /// Like [`Self::run`], for sources of one part each: `sink` gets `work(0)`, `work(1)` and so
+    /// on.
     pub(crate) fn map<W, O: Send>(
         self,
         worker: impl Fn() -> W + Sync,

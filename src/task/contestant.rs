@@ -126,8 +126,8 @@ impl<'a> Contestant<'a> {
         })
     }
 
-    /// The `named` solvers of `task`, and then the programs. Without names, the solvers are all that
-    /// are `wanted`, but beside a program only the fastest.
+    /// The `named` solvers of `task`, and then the programs. Without names, the solvers are all
+    /// that are `wanted`, but beside a program only the fastest.
     pub(crate) fn line_up(
         task: &Task,
         named: &[&str],

@@ -166,8 +166,7 @@ impl Task {
         if problem.is_none() {
             let name = package.root.path.file_stem().and_then(|name| name.to_str());
             task.name = name.filter(|name| is_plain_name(name)).unwrap_or("package").to_owned();
-            task.reference =
-                package.reference(&[]);
+            task.reference = package.reference(&[]);
         }
         let rules = &package.rules;
         task.validators = rules.validators.clone();
@@ -277,8 +276,8 @@ impl Task {
             .with_context(|| format!("{self} has no solvers; give a program with --exec"))
     }
 
-    /// Why a validator rejects `input`. `None` if all accept it, or if there is none. In a package it
-    /// is enough that they accept it with the flags of any one test.
+    /// Why a validator rejects `input`. `None` if all accept it, or if there is none. In a package
+    /// it is enough that they accept it with the flags of any one test.
     pub(crate) fn rejection(&self, input: &[u8]) -> Result<Option<String>> {
         let (first, mut reason) = (self.last_flag_set.load(Ordering::Relaxed), None);
         for set in (first..self.flag_sets.len()).chain(0..first) {

@@ -73,6 +73,7 @@ impl InputFormat {
     pub(crate) fn describe(&self, size: Size) -> String {
         if self.has_cases() { size.to_string() } else { counted(size.area() as u64, "byte") }
     }
+
     /// How many cases a program may be sent in one input.
     pub(crate) fn cases_per_input(&self) -> Bounds<usize> {
         self.contest_rules().map_or(Bounds::exactly(1), |rules| rules.cases)
@@ -104,7 +105,8 @@ impl InputFormat {
         if self.is_solvable() { MAX_CONTEST_BYTES } else { 1 << 30 }
     }
 
-    /// The number of cases in `text` if it keeps to the format byte for byte, or else its first error.
+    /// The number of cases in `text` if it keeps to the format byte for byte, or else its first
+    /// error.
     pub(crate) fn check_exact_form(&self, text: &[u8]) -> Result<u64, Diagnostic> {
         match self {
             Self::BuiltIn(problem) => check_exact_form(text, *problem),

@@ -67,7 +67,8 @@ impl Task {
         Ok(test)
     }
 
-    /// Reads the input that `hasher` opens, and works out its right output unless it has an answer file.
+    /// Reads the input that `hasher` opens, and works out its right output unless it has an answer
+    /// file.
     pub(crate) fn read_test(
         &self,
         input: &Input,
@@ -95,12 +96,18 @@ impl Task {
 
     fn reference(&self) -> Result<&Tool> {
         self.package.as_ref().map_or(Ok(()), Package::ensure_judgeable)?;
-        self.reference.as_ref().with_context(|| match self.given() {
-Some(path) if self.package.is_some() => format!("nothing gives the right output: {path} has no accepted submission that can be run here and is not itself tested, so give --reference"),
-Some(path) => format!("nothing gives the right output: add a `reference` to {path}, or give --reference"),
-None if self.generator.is_some() => "nothing gives the right output: give --reference".to_owned(),
-None => "with --raw gridmill cannot solve it".to_owned(),
-})
+        self.reference.as_ref().with_context(|| {
+            let advice = match self.given() {
+                Some(path) if self.package.is_some() => format!(
+                    "{path} has no accepted submission that can be run here and is not itself \
+                     tested, so "
+                ),
+                Some(path) => format!("add a `reference` to {path}, or "),
+                None if self.generator.is_some() => String::new(),
+                None => return "with --raw gridmill cannot solve it".to_owned(),
+            };
+            format!("nothing gives the right output: {advice}give --reference")
+        })
     }
 }
 
@@ -112,9 +119,12 @@ impl Cases {
             .map(|problem| problem.format().contest.cases)
             .filter(|&sent| self.len() as u64 > sent);
         let caveat = sent.map(|sent| {
-let (found, sent) = (counted(self.len() as u64, "case"), counted(sent, "case"));
-format!("the file has {found}, but the contest sends at most {sent} in one, so the program may be right; `gridmill pick --out` splits it")
-});
+            let (found, sent) = (counted(self.len() as u64, "case"), counted(sent, "case"));
+            format!(
+                "the file has {found}, but the contest sends at most {sent} in one, so the \
+                 program may be right; `gridmill pick --out` splits it"
+            )
+        });
         Test { input: self.input(), expected, problem, is_confirmed: false, caveat, flags }
     }
 }

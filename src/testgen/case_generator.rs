@@ -75,7 +75,10 @@ impl CaseGenerator {
     /// One input of the requested cases, each given by its number from 1 and its extent. It may
     /// hold only the first of them: see [`OwnGenerator::cases`]. It keeps to the thread's deadline.
     pub(crate) fn cases(&self, requests: &[(u64, Extent)]) -> Result<Cases> {
-        let is_small = |&(_, extent): &(u64, Extent)| matches!(extent, Extent::About(side) if side * side <= SLOW_CELLS);
+        let is_small = |&(_, extent): &(u64, Extent)| match extent {
+            Extent::About(side) => side * side <= SLOW_CELLS,
+            _ => false,
+        };
         let is_quick = self.sizes.max.area() <= SLOW_CELLS
             || self.sizes.min.area() <= SLOW_CELLS && requests.iter().all(is_small);
         let Some(end) = deadline::current().filter(|_| !is_quick) else {
@@ -95,6 +98,7 @@ impl CaseGenerator {
     pub(crate) fn program(&self) -> Option<&ProgramGenerator> {
         if let Method::Program(generator) = &self.method { Some(generator) } else { None }
     }
+
     /// The family whose turn the `number`th case is.
     pub(crate) fn family_of(&self, number: u64) -> &'static Family {
         family_in_turn(&self.families, self.seed, number)
@@ -111,15 +115,16 @@ impl CaseGenerator {
         self
     }
 
-    /// Keeps later cases to `max_cells`, for a reference that is slow. A built-in problem needs none.
+    /// Keeps later cases to `max_cells`, for a reference that is slow. A built-in problem needs
+    /// none.
     pub(crate) fn limit_cells(&self, max_cells: usize) {
         if let Method::Grid(generator) = &self.method {
             generator.limit_cells(max_cells);
         }
     }
 
-    /// A warning for the end of a run, if the validator has rejected most of the candidates. A user's
-    /// generator is tried for ignoring its seed, which becomes one of the task's warnings.
+    /// A warning for the end of a run, if the validator has rejected most of the candidates. A
+    /// user's generator is tried for ignoring its seed, which becomes one of the task's warnings.
     pub(crate) fn review(&self) -> Option<Rejections> {
         match &self.method {
             Method::Grid(generator) => Some(generator.rejections()).filter(Rejections::are_most),

@@ -157,7 +157,8 @@ impl Generator {
         Bounds::new(min, max).intersection(self.targets.unwrap_or(contest))
     }
 
-    /// Fails, with the reason, unless `family` can have the size and the targets that were asked for.
+    /// Fails, with the reason, unless `family` can have the size and the targets that were asked
+    /// for.
     fn admits(&self, family: &Family) -> Result<(), Error> {
         let (name, noun) = (family.name, self.problem.format().target_noun);
         let size = self.largest_size_of(family);

@@ -1,4 +1,5 @@
-//! Makes tests: turns a seed and a shape into cases, files and suites, and shrinks or mutates cases.
+//! Makes tests: turns a seed and a shape into cases, files and suites, and shrinks or mutates
+//! cases.
 
 mod case_generator;
 mod coverage;

@@ -136,7 +136,8 @@ impl Mutator<'_> {
         }
     }
 
-    /// Moves one piece whose count may vary, or clears a block of it, or scatters more over a block.
+    /// Moves one piece whose count may vary, or clears a block of it, or scatters more over a
+    /// block.
     fn change_pieces(&mut self, grid: &mut SymbolGrid) {
         let (symbol, block) = (self.varying_piece(), self.block(grid.size()));
         let found: Vec<Point> = grid.find(symbol).collect();
@@ -238,8 +239,9 @@ mod tests {
 
     #[test]
     fn a_long_walk_keeps_the_rules_and_reaches_their_ends() {
-        let text = "header = '{rows} {columns} {K}'\nrows = [1, 12]\ncolumns = [1, 30]\ncells = [1, 200]\n\
-                    floor = '.'\nwall = '#'\nborder = '+'\nnumbers.K = [2, 99]\npieces = { S = 1, o = [1, 5] }";
+        let text = "header = '{rows} {columns} {K}'\nrows = [1, 12]\ncolumns = [1, 30]\ncells = [1, \
+             200]\nfloor = '.'\nwall = '#'\nborder = '+'\nnumbers.K = [2, 99]\npieces = { S = 1, \
+             o = [1, 5] }";
         let rules = GridFormat::of(text).rules;
         let sizes = LegalSizes::of(&rules).unwrap();
         let mut mutator = Mutator { rules: &rules, sizes: &sizes, rng: StableRng::new(1, 2) };

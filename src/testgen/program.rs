@@ -41,7 +41,8 @@ impl ProgramGenerator {
     pub(super) fn new(task: Arc<Task>, tool: Tool, shape: &Shape, seed: u64) -> Result<Self> {
         ensure!(
             Shape { size: None, ..shape.clone() }.is_open(),
-            "--family, --targets and --density shape gridmill's own grids, and not those of a generator"
+            "--family, --targets and --density shape gridmill's own grids, and not those of a \
+             generator"
         );
         let has_size = tool.program().has_placeholder("{size}");
         let Bounds { min, max } = match shape.size {
@@ -134,8 +135,8 @@ impl ProgramGenerator {
         Ok(cases)
     }
 
-    /// Warns unless the inputs follow from the seed. A small size may allow only one input, so this is
-    /// tried at the largest that the run has used.
+    /// Warns unless the inputs follow from the seed. A small size may allow only one input, so this
+    /// is tried at the largest that the run has used.
     pub(super) fn check_seed(&self) -> Result<(), ToolError> {
         let Some((size, number, hash)) = *self.largest.lock() else { return Ok(()) };
         let is_same = |number| {
@@ -144,7 +145,10 @@ impl ProgramGenerator {
                 .map(|text| XxHash3_128::oneshot(&text) == hash)
         };
         if !is_same(number)? {
-            self.tool.warn(format_args!("ignores its seed: the same seed gave two different inputs, so this run cannot be repeated"));
+            self.tool.warn(format_args!(
+                "ignores its seed: the same seed gave two different inputs, so this run cannot \
+                 be repeated"
+            ));
         } else if (1..=SEEDS_COMPARED)
             .all(|later| is_same(number.wrapping_add(later)).unwrap_or(false))
         {

@@ -68,7 +68,8 @@ fn own_suite(task: &Arc<Task>, seed: u64) -> Result<Vec<(String, Cases)>> {
 /// All its files have as many cases as the contest allows.
 fn built_in_suite(problem: Problem, seed: u64) -> Result<Vec<(String, Vec<Grid>)>> {
     let (per_file, catalogue) = (problem.format().contest.cases, problem.rules().catalogue());
-    // A family that is not in the mix is among the extremes, so that earlier files keep their seeds.
+    // A family that is not in the mix is among the extremes, so that earlier files keep their
+    // seeds.
     let families = problem.families().filter(|family| catalogue.mix.contains(&family.name));
     let families =
         families.map(|family| (family.name.to_owned(), Shape::default().family(family.name)));

@@ -100,7 +100,8 @@ fn a_problems_name_is_a_problem_unless_a_file_has_it() {
     folder.run("bench bomb-man --family open").exits(2).says("cannot be used with the PATH");
 }
 
-/// A baseline for [`SMALL`] with `rounds` samples, each of these `cases`, `parse_ns` and `solve_ns`.
+/// A baseline for [`SMALL`] with `rounds` samples, each of these `cases`, `parse_ns` and
+/// `solve_ns`.
 fn baseline(contestant: &str, rounds: u32, cells: &str) -> String {
     let row = |round| format!("bomb-man,open 5x5,{contestant},{round},{cells}\n");
     format!("{HEADER}\n{}", (1..=rounds).map(row).collect::<String>())

@@ -3,7 +3,8 @@
 use crate::packing::{COMPRESSORS, DEFLATED, LINK_TO, STORED, tar, zip};
 use crate::support::{BOMBS, Folder, MINE, column};
 
-/// Asserts that `files`, loose or in any archive, give `inputs` in this order, and that each passes.
+/// Asserts that `files`, loose or in any archive, give `inputs` in this order, and that each
+/// passes.
 #[track_caller]
 fn assert_finds(files: &[(&str, &str)], options: &str, inputs: &[&str]) {
     let folder = Folder::new();

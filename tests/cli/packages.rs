@@ -104,7 +104,9 @@ fn answers_that_a_submission_gives_are_announced() {
 fn a_generated_input_is_checked_with_the_flags_of_the_last_group() {
     let folder = grouped();
     add(&folder, "data/secret/b/testdata.yaml", "output_validator_flags: float_tolerance 0.1\n");
-    folder.run("stress p --generator 'echo 7' --cases 1 --reference 'echo 50' --exec 'echo 49'").exits(0);
+    folder
+        .run("stress p --generator 'echo 7' --cases 1 --reference 'echo 50' --exec 'echo 49'")
+        .exits(0);
 }
 
 #[test]
@@ -157,7 +159,7 @@ fn a_run_of_a_package_is_resumed_sharded_reported_and_picked_from() {
     folder.run("judge p/data/secret/a").exits(0).prints("not shown by these tests");
     folder.run("report all.csv --html all.html").exits(0);
     assert!(folder.read("all.html").contains("1 skipped"));
-    assert_eq!(folder.run("pick p --results all.csv --failed").exits(0).stdout, "4\n");
+    assert_eq!(folder.run("pick --results all.csv --failed").exits(0).stdout, "4\n");
 }
 
 #[test]

@@ -48,17 +48,18 @@ Examples:
   gridmill bench tests/ --raw --exec ./old --exec ./new
   gridmill bench --baseline before.csv --threshold 5%")]
 pub(super) struct Args {
-    /// A problem or problem file to generate cases of, or files, folders, archives and packages that are a workload each
-    /// [default: every problem]
+    /// A problem or problem file to generate cases of, or files, folders, archives and packages
+    /// that are a workload each [default: every problem]
     #[arg(value_name = "PROBLEM|PATH")]
     paths: Vec<PathBuf>,
 
-    /// A solver to time; repeat it for several [default: all but reference; only auto beside a program]
+    /// A solver to time; repeat it for several [default: all but reference; only auto beside a
+    /// program]
     #[arg(long, value_name = "NAME", value_parser = values::solver(), value_delimiter = ',')]
     solver: Vec<&'static str>,
 
-    /// A program to time: a source file, a command that runs without a shell, or a folder of programs;
-    /// repeat it for several
+    /// A program to time: a source file, a command that runs without a shell, or a folder of
+    /// programs; repeat it for several
     #[arg(long, value_name = "CMD")]
     exec: Vec<Program>,
 
@@ -71,7 +72,8 @@ pub(super) struct Args {
     time: Duration,
 
     /// Time each of these sizes, to see how the cost grows
-    #[arg(long, value_name = "WxH,...", value_parser = values::size, value_delimiter = ',', conflicts_with = "size")]
+    #[arg(long, value_name = "WxH,...", value_parser = values::size, value_delimiter = ',')]
+    #[arg(conflicts_with = "size")]
     sweep_size: Vec<Size>,
 
     /// Time each of these numbers of crates or diamonds
@@ -87,7 +89,8 @@ pub(super) struct Args {
     baseline: Option<PathBuf>,
 
     /// How much slower than the baseline counts as a regression
-    #[arg(long, value_name = "PERCENT", default_value = "10%", value_parser = values::percentage, requires = "baseline")]
+    #[arg(long, value_name = "PERCENT", default_value = "10%", value_parser = values::percentage)]
+    #[arg(requires = "baseline")]
     threshold: f64,
 
     #[command(flatten)]
@@ -245,7 +248,8 @@ impl Args {
         names
     }
 
-    /// Leaves out the workloads that have none of the named solvers. Every name must be of some use.
+    /// Leaves out the workloads that have none of the named solvers. Every name must be of some
+    /// use.
     fn keep_to_named_solvers(
         &self,
         workloads: &mut Vec<Workload>,
@@ -276,7 +280,8 @@ impl Args {
         if tasks[0].name.is_empty() {
             ensure!(
                 self.exec.is_empty(),
-                "say which problem the program solves, by its name or with --problem, or give a PATH"
+                "say which problem the program solves, by its name or with --problem, or give a \
+                 PATH"
             );
             return plan.workloads_of_any_problem(&self.solver);
         }

@@ -126,7 +126,8 @@ pub(super) fn time_parsing(files: &[TimedFile], iterations: u64) -> Duration {
         time += began.elapsed().saturating_sub(reader.window().waited());
         buffer = reader.into_buffer();
     }
-    // The CPU clock is too slow to read for each file, so the share that was spent running is applied.
+    // The CPU clock is too slow to read for each file, so the share that was spent running is
+    // applied.
     let (cpu, wall) = (cpu.elapsed(), wall.elapsed());
     if cpu < wall { time.mul_f64(cpu.div_duration_f64(wall)) } else { time }
 }

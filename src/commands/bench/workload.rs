@@ -73,6 +73,7 @@ impl Workload {
     pub(super) fn generator(&self) -> Option<&CaseGenerator> {
         if let CaseOrigin::Generated(generator) = &self.source { Some(generator) } else { None }
     }
+
     pub(super) fn item_count(&self) -> usize {
         match &self.source {
             CaseOrigin::Generated(generator) => {
@@ -129,7 +130,8 @@ pub(super) struct GenerationPlan<'a> {
 }
 
 impl GenerationPlan<'_> {
-    /// The workloads of every built-in problem that has one of these `solvers` and can take this shape.
+    /// The workloads of every built-in problem that has one of these `solvers` and can take this
+    /// shape.
     pub(super) fn workloads_of_any_problem(&self, solvers: &[&str]) -> Result<Vec<Workload>> {
         let (mut workloads, mut complaints) = (Vec::new(), Vec::new());
         for problem in Problem::all() {
@@ -242,8 +244,8 @@ const MAX_CASES: usize = 100_000;
 /// Reading all PATHs may take one of this many parts of the time.
 const READING_PARTS: u32 = 4;
 
-/// The workloads of the PATH called `name`, which is the first of `paths_left` to be read. Cases that
-/// solvers can answer make one for each problem. Other inputs make one of whole files.
+/// The workloads of the PATH called `name`, which is the first of `paths_left` to be read. Cases
+/// that solvers can answer make one for each problem. Other inputs make one of whole files.
 pub(super) fn load(
     task: &Arc<Task>,
     (name, inputs): (&str, &[Input]),
@@ -272,7 +274,10 @@ pub(super) fn load(
         };
         for item in items {
             if !loaded.is_empty() && Instant::now() >= deadline {
-                console.warn(format_args!("there was time to read only the first cases of {name}; a longer --time allows more"));
+                console.warn(format_args!(
+                    "there was time to read only the first cases of {name}; a longer --time \
+                     allows more"
+                ));
                 break 'reading;
             }
             match item {

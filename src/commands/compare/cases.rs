@@ -1,4 +1,5 @@
-//! Compares two runs of `solve` or `judge` case by case, in bounded memory, and sets them side by side.
+//! Compares two runs of `solve` or `judge` case by case, in bounded memory, and sets them side by
+//! side.
 
 use std::cmp::Reverse;
 use std::fmt::Write;
@@ -297,8 +298,8 @@ fn times_text(kind: CsvKind, noun: &str, times: &TimeComparison) -> String {
         return format!("\n  There is no {noun} that both got right, so no time is compared.\n");
     };
     let mut text = format!(
-        "\n  {BOLD}The new run takes {}x the time of the old{BOLD:#} ({}) on the {} that both got right\n    \
-         {} against {} in all; the geometric mean of the {noun}s' ratios is {}x\n",
+        "\n  {BOLD}The new run takes {}x the time of the old{BOLD:#} ({}) on the {} that both \
+         got right\n    {} against {} in all; the geometric mean of the {noun}s' ratios is {}x\n",
         factor(ratio),
         percent_change(ratio),
         counted(times.cases, noun),

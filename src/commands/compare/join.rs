@@ -253,7 +253,8 @@ mod tests {
             runs in prop::array::uniform2(prop::collection::vec(0..20_u64, 0..30)),
             memory_limit in prop_oneof![Just(3000), Just(usize::MAX)],
         ) {
-            // By case: how often it came from both runs, from the first alone, from the second alone.
+            // By case: how often it came from both runs, from the first alone, from the second
+            // alone.
             let mut found = [[0; 3]; 20];
             join_within(memory_limit, &mut runs.each_ref().map(|run| entries(run)), &mut |group| {
                 let case = |run: usize| Some(group[run].as_ref()?.row.case? as usize);

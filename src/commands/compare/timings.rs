@@ -99,7 +99,8 @@ impl WorkloadTimings {
         Estimate::of(ours.filter_map(|sample| Some(time(sample) / theirs.get(&sample.round)?)))
     }
 
-    /// The cells of `contestant` under parse, solve, ratio and result. The ratio's remark is its interval.
+    /// The cells of `contestant` under parse, solve, ratio and result. The ratio's remark is its
+    /// interval.
     pub(crate) fn cells(&self, contestant: &ContestantTimings) -> [Cell; 4] {
         let median = |time: Option<Estimate>| {
             Cell::plain(time.map(|it| nanoseconds(it.median)).unwrap_or_default())

@@ -1,5 +1,5 @@
-//! Makes the text of whole files on many threads, in order and in bounded memory, and puts them into
-//! a folder, each whole or not at all, with a record of the command that made them.
+//! Makes the text of whole files on many threads, in order and in bounded memory, and puts them
+//! into a folder, each whole or not at all, with a record of the command that made them.
 
 use std::fs;
 use std::io::Write;
@@ -92,7 +92,8 @@ impl FilePlan<'_> {
         let (count, is_generated) = (cases.len() as u64, self.task.generator.is_some());
         ensure!(
             count == wanted || is_generated,
-            "the validator accepts these cases alone, but not {wanted} in one file; lower --cases-per-file"
+            "the validator accepts these cases alone, but not {wanted} in one file; lower \
+             --cases-per-file"
         );
         let ends_file = range.end == (self.cases)(file);
         let mut chunk = FileChunk { file, cases: count, ends_file, ..FileChunk::default() };
@@ -206,7 +207,8 @@ impl<'a> Folder<'a> {
         }
         // Both are on the disk before either gets its name, so that a full disk leaves neither.
         [Some(&mut input), answer.as_mut()].into_iter().flatten().try_for_each(Write::flush)?;
-        // The record waits until now, so that a run that could write nothing does not block the next.
+        // The record waits until now, so that a run that could write nothing does not block the
+        // next.
         if chunk.file == 0 {
             let command = format!("{}\n", self.plan.command);
             self.guard

@@ -31,8 +31,8 @@ Examples:
   gridmill gen minigolf.toml --suite --out data/secret --with-answers
   gridmill gen --generator 'gen.py {seed} {size}' --size 1..1000 --files 20 --out tests")]
 pub(super) struct Args {
-    /// The problem to make cases of: its name, a problem file that ends in .toml, or a package. It may
-    /// be left out with --generator
+    /// The problem to make cases of: its name, a problem file that ends in .toml, or a package. It
+    /// may be left out with --generator
     #[arg(value_parser = ProblemParser, required_unless_present = "generator")]
     problem: Option<TaskSource>,
 
@@ -48,7 +48,8 @@ pub(super) struct Args {
     #[arg(long, value_name = "N", value_parser = values::count())]
     cases_per_file: Option<u64>,
 
-    /// Begin the files' names with this, so that several calls can fill one folder [default: the problem's name]
+    /// Begin the files' names with this, so that several calls can fill one folder [default: the
+    /// problem's name]
     #[arg(long, value_name = "NAME", value_parser = prefix)]
     prefix: Option<String>,
 
@@ -65,7 +66,8 @@ pub(super) struct Args {
     answer_extension: Option<String>,
 
     /// Write at most 40 named files that reach the extremes and catch every known mistake
-    #[arg(long, conflicts_with_all = ["family", "size", "targets", "density", "files", "cases_per_file", "unique"])]
+    #[arg(long, conflicts_with_all = ["family", "size", "targets", "density"])]
+    #[arg(conflicts_with_all = ["files", "cases_per_file", "unique"])]
     suite: bool,
 
     /// Replace files that are there already
@@ -191,7 +193,8 @@ impl Writer<'_> {
         Ok(())
     }
 
-    /// Writes the `total` cases of `plan`, and then the summary. The record is named after `corpus`.
+    /// Writes the `total` cases of `plan`, and then the summary. The record is named after
+    /// `corpus`.
     fn write(
         &self,
         plan: &FilePlan,
@@ -233,7 +236,10 @@ impl Writer<'_> {
         console.finish();
 
         if folder.as_ref().is_some_and(|folder| folder.had_record) {
-            console.warn("files of the earlier corpus that are not replaced stay, and are no longer recorded");
+            console.warn(
+                "files of the earlier corpus that are not replaced stay, and are no longer \
+                 recorded",
+            );
         }
         let (cases, files) = (counted(written, "case"), counted(plan.files, "file"));
         console.say(format_args!("{BOLD}{cases} in {files}{BOLD:#}, {}", bytes(size)));
@@ -248,7 +254,8 @@ impl Writer<'_> {
         Ok(())
     }
 
-    /// How large the `index`th case is, from 0. The files of a user's generator are spread over its sizes.
+    /// How large the `index`th case is, from 0. The files of a user's generator are spread over its
+    /// sizes.
     fn extent_of(&self, index: u64, generator: &CaseGenerator) -> Extent {
         let Some(sizes) =
             generator.program().filter(|_| !self.args.unique).map(ProgramGenerator::size_range)
@@ -260,6 +267,7 @@ impl Writer<'_> {
             ((sizes.max - sizes.min) as u128 * u128::from(index).min(last)).checked_div(last);
         above.map_or(Extent::Full, |above| Extent::About(sizes.min + above as usize))
     }
+
     fn prefix(&self) -> &str {
         self.args.prefix.as_deref().unwrap_or(&self.task.name)
     }

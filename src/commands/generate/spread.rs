@@ -55,13 +55,20 @@ impl AnswerSpread {
         } else if let Some((count, answer)) = commonest {
             let (different, count) = (grouped(self.written.len() as u64), counted(*count, "time"));
             let least = if self.written.len() == MAX_DIFFERENT { "at least " } else { "" };
-            console.say(format_args!("answers: {least}{different} different among {}; the commonest, {answer}, comes {count}", grouped(self.total)));
+            console.say(format_args!(
+                "answers: {least}{different} different among {}; the commonest, {answer}, comes \
+                 {count}",
+                grouped(self.total)
+            ));
         }
         if let Some((count, answer)) =
             commonest.filter(|(count, _)| self.total >= MIN_TO_WARN && 2 * count > self.total)
         {
             let (count, total) = (grouped(*count), grouped(self.total));
-            console.warn(format_args!("{count} of the {total} answers are the same, {answer}, so these tests may catch little"));
+            console.warn(format_args!(
+                "{count} of the {total} answers are the same, {answer}, so these tests may catch \
+                 little"
+            ));
         }
     }
 
@@ -82,7 +89,8 @@ impl AnswerSpread {
                 .map(|percent| grouped(self.costs.percentile(percent).unwrap_or(0)));
             let distinct = grouped(self.costs.buckets().count() as u64);
             console.say(format_args!(
-"{noun}s: from {min} to {max}, the middle half from {lower} to {upper}, median {median}; {distinct} different"
+"{noun}s: from {min} to {max}, the middle half from {lower} to {upper}, median {median}; \
+ {distinct} different"
 ));
         }
     }

@@ -119,9 +119,9 @@ impl<'a> Climb<'a> {
         Ok(())
     }
 
-    /// Measures the slowest few cases afresh, in turns and with nothing else running, so that a figure
-    /// that was only lucky is not the one that is reported. Returns the slowest, its cost, and the
-    /// cost of the slowest generated case.
+    /// Measures the slowest few cases afresh, in turns and with nothing else running, so that a
+    /// figure that was only lucky is not the one that is reported. Returns the slowest, its cost,
+    /// and the cost of the slowest generated case.
     pub(super) fn measure_finalists(&self) -> Result<Option<(Cases, Cost, Cost)>> {
         let population = std::mem::take(&mut *self.population.lock());
         let Some(generated) = &population.slowest_generated else { return Ok(None) };
@@ -149,8 +149,9 @@ impl<'a> Climb<'a> {
         let slowest = measured.max_by(|(_, a), (_, b)| a.score().total_cmp(&b.score()));
         Ok(slowest.zip(generated).map(|((input, cost), generated)| (input, cost, generated)))
     }
-    /// The extremes come first. After them two generated cases in three have the largest size, and the
-    /// others vary their pieces more.
+
+    /// The extremes come first. After them two generated cases in three have the largest size, and
+    /// the others vary their pieces more.
     fn try_generated(&self, meter: &mut Meter) -> Result<()> {
         let (generator, number) =
             (&self.hunt.generator, self.generated.fetch_add(1, Ordering::Relaxed));
@@ -207,7 +208,8 @@ impl<'a> Climb<'a> {
         Ok(())
     }
 
-    /// `input` with its cost, if there is one and its score is above `rival` every time that it is measured.
+    /// `input` with its cost, if there is one and its score is above `rival` every time that it is
+    /// measured.
     fn cost_above(
         &self,
         meter: &mut Meter,
@@ -218,8 +220,8 @@ impl<'a> Climb<'a> {
         self.measured.fetch_add(1, Ordering::Relaxed);
         let mut cost = self.measure(meter, &input, true)?;
         for _ in 0..REMEASUREMENTS {
-            // Near the end a second look would overrun the time, and the final rounds give it one. A slow
-            // case must not get one while families wait for their turn.
+            // Near the end a second look would overrun the time, and the final rounds give it one.
+            // A slow case must not get one while families wait for their turn.
             let has_time = |cost: &Cost| {
                 Instant::now() < self.end()
                     && (cost.time < STEADY_TIME || self.untried_extremes() == 0)

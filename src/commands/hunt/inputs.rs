@@ -10,7 +10,8 @@ use crate::problem::{AUTO, GridRules, LegalSizes, Problem, REFERENCE};
 use crate::task::{Cases, Contestant, Oracle};
 use crate::testgen::{CaseGenerator, Extremes, Shape};
 
-/// A program's input repeats its case this often, if the rules allow it and the cells are few enough.
+/// A program's input repeats its case this often, if the rules allow it and the cells are few
+/// enough.
 const MAX_COPIES: usize = 1000;
 const MAX_COPIED_CELLS: usize = 4_000_000;
 
@@ -37,6 +38,7 @@ pub(super) struct GridSearch {
     pub(super) rules: GridRules,
     pub(super) sizes: LegalSizes,
 }
+
 impl<'a> Hunt<'a> {
     /// A hunt for a slow input of `hunted`, or for its largest ratio to the solver `against`.
     pub(super) fn new(
@@ -96,7 +98,8 @@ impl GridSearch {
     }
 }
 
-/// The solver that checks the answers of `hunted`: the fastest, or the textbook one for the fastest.
+/// The solver that checks the answers of `hunted`: the fastest, or the textbook one for the
+/// fastest.
 fn checking_solver(problem: Problem, hunted: &str) -> Option<&'static str> {
     problem.solvers().find(|&name| name != hunted && (name == AUTO || name != REFERENCE))
 }

@@ -39,8 +39,8 @@ Examples:
   gridmill hunt crafting-mines --solver auto --against bfs
   gridmill hunt --generator 'gen.py {seed} {size}' --size 100000 --exec sol.cpp")]
 pub(super) struct Args {
-    /// The problem to make cases of: its name, a problem file that ends in .toml, or a package. It may
-    /// be left out with --generator
+    /// The problem to make cases of: its name, a problem file that ends in .toml, or a package. It
+    /// may be left out with --generator
     #[arg(value_parser = ProblemParser, required_unless_present = "generator")]
     problem: Option<TaskSource>,
 
@@ -127,7 +127,8 @@ fn hunt(args: &Args, context: &Context) -> Result<Exit> {
             (
                 cases,
                 format!(
-                    "{BAD}TLE:{BAD:#} {name} took 1.5 times the time limit of {limit} three times in a row"
+                    "{BAD}TLE:{BAD:#} {name} took 1.5 times the time limit of {limit} three \
+                     times in a row"
                 ),
                 Exit::Finding,
             )
@@ -136,7 +137,10 @@ fn hunt(args: &Args, context: &Context) -> Result<Exit> {
             let (cases, slowest, generated) =
                 slowest.context("no input could be measured; allow more time, or smaller cases")?;
             if slowest.time > task.limits().time {
-                console.warn("the slowest input breaks the time limit, but by too little to do so every time");
+                console.warn(
+                    "the slowest input breaks the time limit, but by too little to do so every \
+                     time",
+                );
             }
             let gain = factor(slowest.score() / generated.score());
             let [slowest, generated] = [slowest, generated].map(|cost| args.describe(cost));
@@ -191,7 +195,10 @@ fn summarise(climb: &Climb, jobs: usize, console: &Console) {
     console.say(format_args!("{BOLD}{all}{BOLD:#}: {origins}"));
     if unchecked > 0 {
         let inputs = counted(unchecked, "input");
-        console.warn(format_args!("the answers to {inputs} were not checked, since there was no reference, or it was too slow"));
+        console.warn(format_args!(
+            "the answers to {inputs} were not checked, since there was no reference, or it was \
+             too slow"
+        ));
     }
     console.say(console.pace(jobs, inputs, "inputs"));
 }

@@ -2,7 +2,8 @@
 //! whether it is what the package expects.
 //!
 //! The ICPC format orders tests by name, letter by letter, while a corpus is in natural order. So
-//! a group's first failure is the first by name, and only a test that is later in both orders is skipped.
+//! a group's first failure is the first by name, and only a test that is later in both orders is
+//! skipped.
 
 use std::collections::HashMap;
 

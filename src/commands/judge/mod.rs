@@ -51,8 +51,8 @@ pub(super) struct Args {
     #[arg(value_name = "PATH", required = true)]
     paths: Vec<PathBuf>,
 
-    /// A program to test: a source file, a command that runs without a shell, or a folder of programs;
-    /// repeat it for several [default: a package's submissions]
+    /// A program to test: a source file, a command that runs without a shell, or a folder of
+    /// programs; repeat it for several [default: a package's submissions]
     #[arg(long, value_name = "CMD")]
     exec: Vec<Program>,
 
@@ -178,8 +178,10 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<Exit> {
         package.tests.len() as u64 == files && package.rules.missing_tests.is_none()
     });
     // `--fail-fast` stops only the programs that fail.
-let had_all = |program: usize| has_all_tests && !has_invalid && (is_complete || scores[program].first_failure.is_none());
-let standings = job.groups.as_ref().map(|groups| groups.standings(had_all)).unwrap_or_default();
+    let had_all = |program: usize| {
+        has_all_tests && !has_invalid && (is_complete || scores[program].first_failure.is_none())
+    };
+    let standings = job.groups.as_ref().map(|groups| groups.standings(had_all)).unwrap_or_default();
     match &standings[..] {
         [] => scores::summarise(console, &scores, files),
         _ => scores::summarise_submissions(console, &scores, &standings, files),
@@ -239,7 +241,10 @@ impl Args {
     fn entrants<'a>(&self, task: &'a Task, context: &Context) -> Result<Entrants<'a>> {
         let (mut programs, mut expectations) = (context.expand(&self.exec)?, Vec::new());
         if programs.is_empty() {
-            let package = task.package.as_ref().context("give a program with --exec; only a package that is given alone has submissions of its own")?;
+            let package = task.package.as_ref().context(
+                "give a program with --exec; only a package that is given alone has submissions \
+                 of its own",
+            )?;
             for submission in &package.rules.submissions {
                 match submission.program.missing_language() {
                     Some(cause) => context.mention_unfollowed(format!(
@@ -277,6 +282,7 @@ impl Args {
         ensure!(!entrants.testers.is_empty(), "no program could be built, so nothing was judged");
         Ok(entrants)
     }
+
     fn plan<'a>(&'a self, job: &Job<'a>) -> Result<RunPlan<'a>> {
         let (shard, resume) = (self.result_args.shard.unwrap_or_default(), self.result_args.resume);
         // One program may then lack rows for files that another has rows for.

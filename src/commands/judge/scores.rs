@@ -58,6 +58,7 @@ pub(super) fn summarise_submissions(
         ));
     }
 }
+
 /// How many of the `files` had each outcome, with the outcome's name and style.
 fn counts(score: &Score, files: u64) -> Vec<(u64, &'static str, Style)> {
     let style = |verdict| if verdict == Verdict::Accepted { GOOD } else { BAD };

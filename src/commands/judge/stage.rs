@@ -38,6 +38,7 @@ pub(super) struct Job<'a> {
     pub(super) keeps_output: bool,
     pub(super) jobs: usize,
 }
+
 /// What became of one input.
 pub(crate) struct JudgedFile {
     /// Its number in the corpus.
@@ -98,8 +99,8 @@ impl<'a> JudgeStage<'a> {
         }
     }
 
-    /// Gives `record` each file in order, on this thread, so that it can wait without holding up the
-    /// programs.
+    /// Gives `record` each file in order, on this thread, so that it can wait without holding up
+    /// the programs.
     pub(super) fn run(
         &self,
         kept_output: Option<KeptOutput>,
@@ -158,6 +159,7 @@ impl<'a> JudgeStage<'a> {
     fn has_left(&self, program: usize, input: usize) -> bool {
         self.job.groups.as_ref().is_some_and(|groups| groups.has_left(program, input))
     }
+
     fn perform(
         &self,
         PendingRun { input, program, test, file }: PendingRun,

@@ -57,7 +57,8 @@ impl Destination for OneInput<'_> {
         );
         ensure!(
             first == this,
-            "{} is {this} and the cases before it are {first}, so they cannot be one input; give --out",
+            "{} is {this} and the cases before it are {first}, so they cannot be one input; give \
+             --out",
             input.name()
         );
         ensure!(
@@ -95,8 +96,8 @@ pub(super) struct CaseFolder<'a> {
     task: Option<&'a Task>,
     /// The deepest folder that holds all the sources. It is left out of the names.
     common: PathBuf,
-    /// For each stem that several tests want, the hashes of the inputs under its numbered names. Without
-    /// it, each further test would have to read all those files again.
+    /// For each stem that several tests want, the hashes of the inputs under its numbered names.
+    /// Without it, each further test would have to read all those files again.
     taken: HashMap<String, TakenNames>,
     context: &'a Context,
 }

@@ -77,7 +77,7 @@ pub(super) fn run(args: &Args, context @ Context { console, .. }: &Context) -> R
     let is_raw = results.as_ref().and_then(ResultCsv::summary).is_some_and(RunFile::is_raw);
     let source = args.input_args.problem.as_ref().or(is_raw.then_some(&TaskSource::Raw));
     let source = TaskSource::of_paths(source, &PackageRoot::of_each(&args.paths));
-let task = context.task(source.as_ref(), &[&args.tools])?;
+    let task = context.task(source.as_ref(), &[&args.tools])?;
     if args.with_answers && task.format.has_cases() {
         task.ensure_answerable()?;
     }
@@ -123,8 +123,8 @@ let task = context.task(source.as_ref(), &[&args.tools])?;
     Ok(Exit::Success)
 }
 
-/// The names of the `inputs` that are no longer those of the run of `csv`. It reports them, and warns
-/// where it cannot be sure.
+/// The names of the `inputs` that are no longer those of the run of `csv`. It reports them, and
+/// warns where it cannot be sure.
 fn changed_inputs<'a>(
     csv: &ResultCsv,
     inputs: &'a [Input],
@@ -132,8 +132,8 @@ fn changed_inputs<'a>(
 ) -> HashSet<Cow<'a, str>> {
     let newer = inputs.iter().filter(|input| csv.is_older_than(input)).map(Input::name);
     let (newer, results) = (Vec::from_iter(newer), &csv.name);
-    // A copy of a file is newer too, and a file that was moved into its place need not be. So the run
-    // file has the last word, though it can tell only of the corpus as a whole.
+    // A copy of a file is newer too, and a file that was moved into its place need not be. So the
+    // run file has the last word, though it can tell only of the corpus as a whole.
     let max_bytes = if newer.is_empty() { ResultCsv::QUICKLY_HASHED } else { u64::MAX };
     match csv.has_same_inputs_in(Path::new(""), max_bytes) {
         Some(true) => {}
@@ -142,7 +142,8 @@ fn changed_inputs<'a>(
         Some(false) => {
             for name in &newer {
                 console.error(format_args!(
-                    "{name} seems to have changed since the run of {results}, so nothing is picked from it"
+                    "{name} seems to have changed since the run of {results}, so nothing is \
+                     picked from it"
                 ));
             }
             return HashSet::from_iter(newer);

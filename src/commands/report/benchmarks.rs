@@ -182,8 +182,8 @@ fn one_run(title: String, workloads: &[&WorkloadTimings], room: &mut Room) -> Re
             .collect(),
         explanation:
             "Median time per case. A ratio is against the first contestant that was timed \
-                      on the workload, and counts parsing only where a program is compared, whose \
-                      time includes it."
+             on the workload, and counts parsing only where a program is compared, whose \
+             time includes it."
                 .to_owned(),
         columns: vec!["Workload", "Contestant", "Parse", "Solve", "Ratio", "Result"],
         name_columns: 2,

@@ -2,7 +2,8 @@
 //!
 //! A first pass over each CSV fills summaries of bounded size. Where several solvers or programs
 //! ran on one problem, a second pass joins their rows case by case, as `compare` does. The
-//! summaries then describe themselves in the terms of [`view`], which is all that the template knows.
+//! summaries then describe themselves in the terms of [`view`], which is all that the template
+//! knows.
 
 mod benchmarks;
 mod case_list;

@@ -95,8 +95,8 @@ pub(super) fn pictures<'a>(
     (pictures, missing)
 }
 
-/// Where the relative paths of `csv` may start. With each is whether it holds the very corpus of the
-/// run, if the run file can tell.
+/// Where the relative paths of `csv` may start. With each is whether it holds the very corpus of
+/// the run, if the run file can tell.
 fn folders_of(csv: &ResultCsv) -> Vec<(PathBuf, Option<bool>)> {
     let mut folders = vec![csv.path.parent().unwrap_or(Path::new("")).to_owned(), PathBuf::new()];
     folders.dedup();
@@ -118,8 +118,8 @@ fn draw(
     id_prefix: &str,
 ) -> Option<EmbeddedPicture> {
     let row = &case.row;
-    // A row of `judge` says nothing of its grid, so a guess is trusted only beside the CSV, and only if
-    // the run file does not speak against it.
+    // A row of `judge` says nothing of its grid, so a guess is trusted only beside the CSV, and
+    // only if the run file does not speak against it.
     let guesses =
         if row.size.is_some() || Path::new(&row.file).is_absolute() { folders.len() } else { 1 };
     let (problem, grid) = folders.iter().take(guesses).find_map(|(folder, is_same)| {
@@ -141,7 +141,8 @@ fn draw(
     picture.embedded(MAX_BLOCKS_PER_SIDE, id_prefix).ok()
 }
 
-/// The case that `row` names. A row of `judge` that names none stands for the only case of its file.
+/// The case that `row` names. A row of `judge` that names none stands for the only case of its
+/// file.
 fn read_case(input: &Input, row: &CaseRow) -> Option<(Problem, Grid)> {
     let (format, mut ignore) = (InputFormat::BuiltIn(Problem::named(&row.problem).ok()), drop);
     let mut cases = format.cases(input, &mut ignore).take_while(|_| deadline::check().is_ok());

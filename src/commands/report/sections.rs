@@ -68,8 +68,8 @@ impl Labelled<'_> {
         if let Some(Matchup { baseline, .. }) = self.group.matchup {
             columns.insert(2, "Ratio");
             explanation += &format!(
-                " The ratio divides the total time by that of {}, over the {}s that both got right. \
-                 The other figures cover each one's own, so they may not be comparable.",
+                " The ratio divides the total time by that of {}, over the {}s that both got \
+                 right. The other figures cover each one's own, so they may not be comparable.",
                 self.labels[baseline],
                 self.noun()
             );

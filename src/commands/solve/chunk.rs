@@ -1,4 +1,5 @@
-//! The results of some consecutive cases, formatted by the worker that solved them, and their totals.
+//! The results of some consecutive cases, formatted by the worker that solved them, and their
+//! totals.
 
 use std::cmp::Reverse;
 use std::sync::Arc;

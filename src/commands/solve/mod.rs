@@ -52,7 +52,8 @@ pub(super) struct Args {
     #[arg(value_name = "PATH")]
     paths: Vec<PathBuf>,
 
-    /// Which solver to use, or one for each problem, as in dijkstra,bfs; `gridmill list` describes them
+    /// Which solver to use, or one for each problem, as in dijkstra,bfs; `gridmill list` describes
+    /// them
     #[arg(long, value_name = "NAME", default_value = AUTO, value_parser = values::solver())]
     #[arg(value_delimiter = ',', action = clap::ArgAction::Set)]
     solver: Vec<&'static str>,

@@ -91,8 +91,8 @@ pub(super) enum Phase {
     Writing,
 }
 
-/// The nanoseconds that all threads together have spent in each [`Phase`]. By Amdahl's law, the share
-/// that is not parallel limits what more cores can gain.
+/// The nanoseconds that all threads together have spent in each [`Phase`]. By Amdahl's law, the
+/// share that is not parallel limits what more cores can gain.
 #[derive(Default)]
 pub(crate) struct Profile([AtomicU64; 3]);
 

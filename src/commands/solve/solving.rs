@@ -1,5 +1,5 @@
-//! Chooses the solvers of a run, solves and times the cases of a chunk, and then verifies and checks
-//! their answers.
+//! Chooses the solvers of a run, solves and times the cases of a chunk, and then verifies and
+//! checks their answers.
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};

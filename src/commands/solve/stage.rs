@@ -103,8 +103,8 @@ impl<'a, 's> Stage for SolveStage<'a, 's> {
         let reader = ChunkReader::new(ReadOptions {
             problem: self.settings.problem,
             reads_answers: self.settings.check,
-            // Ranges are parsed ahead of any fault before them, and a library user's solver must not
-            // be given cases that lie behind one.
+            // Ranges are parsed ahead of any fault before them, and a library user's solver must
+            // not be given cases that lie behind one.
             allows_ranges: self.jobs > 1 && Problem::all().all(|it| self.solvers.is_built_in(it)),
             hashing: self.hashing,
         });

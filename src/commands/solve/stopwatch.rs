@@ -71,8 +71,9 @@ impl<C: Clocks> Stopwatch<C> {
     /// Begins the first lap of a chunk. A solver that is not built in may wait for other threads
     /// or have side effects, so it is timed by the wall clock alone and never asked twice.
     ///
-    /// A chunk that should take only `estimated_ns` nanoseconds, such as one small file, is not worth a
-    /// system call. If a case in it turns out long after all, it is an outlier and is solved again.
+    /// A chunk that should take only `estimated_ns` nanoseconds, such as one small file, is not
+    /// worth a system call. If a case in it turns out long after all, it is an outlier and is
+    /// solved again.
     pub(super) fn start(&mut self, is_built_in: bool, estimated_ns: u64) {
         self.may_retime = is_built_in;
         let is_worth_a_mark =
@@ -97,7 +98,8 @@ impl<C: Clocks> Stopwatch<C> {
         lap
     }
 
-    /// Whether to solve the case of `lap` again. `estimated_ns` is its estimated time in nanoseconds.
+    /// Whether to solve the case of `lap` again. `estimated_ns` is its estimated time in
+    /// nanoseconds.
     #[inline]
     pub(super) fn wants_retiming(&self, lap: Lap, estimated_ns: u64) -> bool {
         let time = lap.time.as_nanos() as u64;

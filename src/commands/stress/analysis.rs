@@ -283,7 +283,8 @@ impl TextJudge for EditedTexts<'_> {
     fn failure(&self, text: &[u8]) -> Result<Option<Failure>> {
         match self.retest.smaller_failure(CaseBatch::thorough(Cases::Text(Arc::new(text.to_vec()))))
         {
-            // Validators are often looser than their problems, and that should not end the shrinking.
+            // Validators are often looser than their problems, and that should not end the
+            // shrinking.
             Err(error) if error.is::<ToolError>() && !is_time_up(&error) => {
                 self.trouble.lock().get_or_insert(error);
                 Ok(None)

@@ -71,6 +71,7 @@ pub(super) struct Generated {
     pub(super) size: usize,
     pub(super) is_smallest: bool,
 }
+
 /// How much checking a case gets. The dearer checks take a sample, so that the cheap ones see more.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum CheckLevel {
@@ -94,6 +95,7 @@ impl CaseBatch {
             generated: None,
         }
     }
+
     /// The `number`th input of `generator`, from 1, with this `size`.
     pub(super) fn generated(
         generator: &ProgramGenerator,
@@ -106,6 +108,7 @@ impl CaseBatch {
         Ok(Self { generated: Some(generated), ..Self::thorough(generator.input(number, size)?) })
     }
 }
+
 impl CaseSource {
     pub(crate) fn random(
         task: &Arc<Task>,

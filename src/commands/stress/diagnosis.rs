@@ -16,7 +16,8 @@ use crate::task::Cases;
 const CONFIRMING_BATCHES: u64 = 200;
 const CONFIRMING_TIME: Duration = Duration::from_secs(3);
 
-/// `None` once no known mistake is left, or if the failure is not a built-in problem's wrong answer.
+/// `None` once no known mistake is left, or if the failure is not a built-in problem's wrong
+/// answer.
 pub(super) struct Diagnosis(Option<MistakeMatcher>);
 
 impl Diagnosis {

@@ -64,7 +64,8 @@ pub(crate) struct ProgramRun {
 }
 
 impl Failure {
-    /// The first two solvers disagreed on `cases` or one panicked, and new ones of their kind do not.
+    /// The first two solvers disagreed on `cases` or one panicked, and new ones of their kind do
+    /// not.
     pub(crate) fn unrepeated(cases: &Cases) -> Self {
         let message =
             "a solver that had seen earlier inputs panicked or disagreed with the other".to_owned();

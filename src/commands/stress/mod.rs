@@ -48,13 +48,13 @@ Examples:
   gridmill stress crafting-mines --exec ./solution --from tests/37.in
   gridmill stress bomb-man --exhaustive --size 4x3")]
 pub(super) struct Args {
-    /// The problem: its name, a problem file that ends in .toml, or a package. It may be left out with
-    /// --generator, or with --from and --reference
+    /// The problem: its name, a problem file that ends in .toml, or a package. It may be left out
+    /// with --generator, or with --from and --reference
     #[arg(value_parser = ProblemParser, required_unless_present_any = ["generator", "from"])]
     problem: Option<TaskSource>,
 
-    /// A program to test: a source file, a command that runs without a shell, or a folder of programs;
-    /// repeat it for several
+    /// A program to test: a source file, a command that runs without a shell, or a folder of
+    /// programs; repeat it for several
     #[arg(long, value_name = "CMD")]
     exec: Vec<Program>,
 
@@ -70,16 +70,19 @@ pub(super) struct Args {
     #[arg(long, value_name = "TIME", value_parser = values::time)]
     time: Option<Duration>,
 
-    /// Test the inputs in this file, folder or archive instead of random ones; repeat it for several
+    /// Test the inputs in this file, folder or archive instead of random ones; repeat it for
+    /// several
     #[arg(long, value_name = "PATH")]
-    #[arg(conflicts_with_all = ["exhaustive", "family", "size", "targets", "density", "seed", "generator"])]
+    #[arg(conflicts_with_all = ["exhaustive", "family", "size", "targets", "density"])]
+    #[arg(conflicts_with_all = ["seed", "generator"])]
     from: Vec<PathBuf>,
 
     /// Test every grid up to --size [default: 3x3], instead of random ones
     #[arg(long, conflicts_with_all = ["family", "targets", "density", "seed", "generator"])]
     exhaustive: bool,
 
-    /// How long to shrink a failure [default: 5s for grids and 45s for text, or more for a slow program]
+    /// How long to shrink a failure [default: 5s for grids and 45s for text, or more for a slow
+    /// program]
     #[arg(long, value_name = "TIME", value_parser = values::time)]
     shrink_time: Option<Duration>,
 
@@ -131,8 +134,9 @@ fn stress(args: &Args, context: &Context) -> Result<Exit> {
     }
 }
 
-/// Deriving a package's time limit takes long, and most runs can do without it. So this returns `None`
-/// if a program breaks the lowest limit that there could be, and the true one is needed after all.
+/// Deriving a package's time limit takes long, and most runs can do without it. So this returns
+/// `None` if a program breaks the lowest limit that there could be, and the true one is needed
+/// after all.
 fn search_and_report(
     args: &Args,
     context: &Context,
@@ -210,6 +214,7 @@ impl Args {
             }
         })
     }
+
     /// Warns of whatever the run could not cover.
     fn mention_gaps(&self, console: &Console, run: &StressRun, counts: &StressCounts) {
         for (contestant, own) in run.tester.contestants.iter().zip(&counts.contestants) {
@@ -220,7 +225,8 @@ impl Args {
                     "{name} would have run out of time on {cases}, and was left out of those"
                 ));
             }
-            // The time always ends during some case, which is worth a word only if that was a slow one.
+            // The time always ends during some case, which is worth a word only if that was a slow
+            // one.
             if own.ran_out_of_time && counts.cases < FEW_CASES {
                 console.warn(format_args!(
                     "{name} ran out of time, after it had answered {}",
@@ -323,7 +329,10 @@ fn summarise(console: &Console, run: &StressRun, counts: &StressCounts, has_fail
     }
     if let Some((size, time)) = run.tester.oracle.too_slow_at() {
         let (size, time) = (format.describe(size), duration(time));
-        console.warn(format_args!("the reference was too slow at {size}, where it took over {time}, so the run kept to smaller cases"));
+        console.warn(format_args!(
+            "the reference was too slow at {size}, where it took over {time}, so the run kept to \
+             smaller cases"
+        ));
     }
     if run.tester.contestants.iter().any(|contestant| contestant.solver().is_some()) {
         console.say(format_args!(

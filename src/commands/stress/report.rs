@@ -60,6 +60,7 @@ pub(crate) fn save_trouble(error: Error, folder: &Path, context: &Context) -> Er
         Err(cause) => anyhow!("{error:#}; the input is lost: {cause}"),
     }
 }
+
 /// Saves the failure as `failure.in` in `folder`, shrinks it, and prints it. `last_line` is given
 /// the path of the input as it was found. What went wrong on the way is returned after all that.
 pub(crate) fn report(
@@ -126,15 +127,16 @@ pub(crate) fn report(
         let end = match (is_finished, tester.oracle.task.validators.is_empty()) {
             (false, _) => "no time was left to go on, and --shrink-time allows more",
             (true, true) => {
-                "there is no validator, so the text was not edited; give --validator to shrink it further"
+                "there is no validator, so the text was not edited; give --validator to shrink \
+                 it further"
             }
             (true, false) => "no edit helps any more",
         };
         let (before, after) = (counted(found.len() as u64, "byte"), extent(&failure.cases));
-let _ = match failure.cases.input() == found {
-    true => writeln!(text, "not shrunk from its {before}; {end}"),
-    false => writeln!(text, "shrunk from {before} to {after}; {end}"),
-};
+        let _ = match failure.cases.input() == found {
+            true => writeln!(text, "not shrunk from its {before}; {end}"),
+            false => writeln!(text, "shrunk from {before} to {after}; {end}"),
+        };
     }
     failure
         .generated
@@ -160,14 +162,16 @@ fn describe(failure: &Failure, repetition: Repetition, statements: &[(String, St
         Repetition::Unreliable => {
             _ = writeln!(
                 text,
-                "{DOUBTFUL}The failure did not repeat every time{DOUBTFUL:#} that its input was run again."
+                "{DOUBTFUL}The failure did not repeat every time{DOUBTFUL:#} that its input was \
+                 run again."
             )
         }
         Repetition::Never(runs) => {
             let _ = writeln!(
                 text,
-                "{DOUBTFUL}The failure did not repeat{DOUBTFUL:#} in {} of the same input, so it was not shrunk.\n\
-                 It may come from chance, uninitialised memory, leftover files or a busy machine.",
+                "{DOUBTFUL}The failure did not repeat{DOUBTFUL:#} in {} of the same input, so it \
+                 was not shrunk.\nIt may come from chance, uninitialised memory, leftover files \
+                 or a busy machine.",
                 counted(runs.into(), "more run")
             );
         }

@@ -172,7 +172,8 @@ impl<'a> StressPlan<'a> {
                         .format
                         .built_in()
                         .is_none_or(|problem| shape.is_within_contest(problem)),
-                "a program gets only what the contest could send, and this shape is beyond its limits"
+                "a program gets only what the contest could send, and this shape is beyond its \
+                 limits"
             );
             Ok(())
         };

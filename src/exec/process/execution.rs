@@ -81,8 +81,8 @@ impl Execution {
         self.exit_reason == ExitReason::TimeLimit && is_within && self.waited > self.wall / 2
     }
 
-    /// Whether it was still running when a program is killed, at one and a half times the limit. A run
-    /// that is only just over the limit would pass on another day.
+    /// Whether it was still running when a program is killed, at one and a half times the limit. A
+    /// run that is only just over the limit would pass on another day.
     pub(crate) fn is_clearly_too_slow(&self, limits: ResourceLimits) -> bool {
         let own_time = self.time(limits.clock).min(self.wall.saturating_sub(self.waited));
         // By the CPU clock, a time-out within the limit is that of a program that hangs asleep.
@@ -117,6 +117,7 @@ impl Crash {
         matches!(*self, Self::Signal(SIGABRT)) || *self == Self::Status(128 + SIGABRT)
     }
 }
+
 impl fmt::Display for Crash {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match *self {

@@ -68,7 +68,8 @@ pub(super) fn role(path: &Path, exists: Exists) -> Role {
     } else if !exists(&stem(&plain).with_added_extension("in"))
         && plain_answer_names(path).any(|answer| exists(&answer))
     {
-        // A file with an answer is an input, but beside `1.in`, `1.ans` is not the answer of `1.txt`.
+        // A file with an answer is an input, but beside `1.in`, `1.ans` is not the answer of
+        // `1.txt`.
         Role::Input
     } else {
         Role::Unknown
@@ -180,7 +181,8 @@ pub(super) fn without_compression(path: &Path) -> PathBuf {
     if is_compressed { path.with_extension("") } else { path.to_owned() }
 }
 
-/// An answer's extension replaces only `.in`, `.inp` and `.txt`, so `main.cpp` does not pair with `main.out`.
+/// An answer's extension replaces only `.in`, `.inp` and `.txt`, so `main.cpp` does not pair with
+/// `main.out`.
 fn stem(path: &Path) -> PathBuf {
     match ["in", "inp", "txt"].iter().any(|extension| has_extension(path, extension)) {
         true => path.with_extension(""),

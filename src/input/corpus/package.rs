@@ -67,6 +67,7 @@ impl Area {
             _ => None,
         }
     }
+
     pub(super) fn may_hold_tests(self) -> bool {
         matches!(self, Self::NoPackage | Self::IcpcTests | Self::PolygonTests)
     }
@@ -159,8 +160,8 @@ pub(crate) struct PackageRoot {
 }
 
 impl PackageRoot {
-    /// For each of `paths`, the package that it is or among whose tests it lies. An archive that holds
-    /// one folder stands for that folder.
+    /// For each of `paths`, the package that it is or among whose tests it lies. An archive that
+    /// holds one folder stands for that folder.
     pub(crate) fn of_each(paths: &[PathBuf]) -> Vec<Option<Self>> {
         let here = std::env::current_dir().unwrap_or_default();
         let (mut locator, mut on_disk) = (Locator::default(), Areas::unrooted(&Path::exists));

@@ -119,7 +119,8 @@ impl<'a> AnswerReader<'a> {
     }
 
     /// The next case's answer, if it is short, has lines of plain ASCII to itself, and is not the
-    /// last. Only one thread at a time can read the file, so nearly all answers take this fast path.
+    /// last. Only one thread at a time can read the file, so nearly all answers take this fast
+    /// path.
     #[inline]
     pub(crate) fn read_clean(&mut self) -> Option<CleanAnswer> {
         let window = &self.scanner.window;

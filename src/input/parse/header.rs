@@ -90,7 +90,8 @@ fn is_row_of_zeros(scanner: &mut Scanner, numbers: &[Number]) -> bool {
         && scanner.number_ahead().is_some_and(|(number, _)| number.value == 0)
 }
 
-/// Drops the lines that start with a letter and whose first word `is_title`; warns if there are any.
+/// Drops the lines that start with a letter and whose first word `is_title`; warns if there are
+/// any.
 pub(super) fn skip_titles(
     scanner: &mut Scanner,
     is_title: impl Fn(&[u8]) -> bool,

@@ -193,7 +193,8 @@ impl<'a> OwnReader<'a> {
         Ok(cells)
     }
 
-    /// Appends up to `max` symbols to `cells`, and returns how many. A row may be longer than the window.
+    /// Appends up to `max` symbols to `cells`, and returns how many. A row may be longer than the
+    /// window.
     fn read_symbols(&mut self, max: usize, cells: &mut Vec<u8>) -> usize {
         let start = cells.len();
         loop {
@@ -207,6 +208,7 @@ impl<'a> OwnReader<'a> {
             self.scanner.advance(length);
         }
     }
+
     /// Where the space is a symbol, those at the beginning of the next line are cells.
     fn skip_to_next_row(&mut self) -> Result<(), Diagnostic> {
         if !self.is_symbol[usize::from(b' ')] {

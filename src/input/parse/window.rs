@@ -47,7 +47,8 @@ pub(crate) struct Window<'a> {
 impl<'a> Window<'a> {
     pub(crate) fn new(source: Source<'a>, Buffer(mut buffer): Buffer) -> Self {
         if buffer.is_empty() {
-            // Memory that is allocated as zeros costs nothing until a file is long enough to use it.
+            // Memory that is allocated as zeros costs nothing until a file is long enough to use
+            // it.
             buffer = vec![0; CAPACITY + ALIGNMENT + OVERHANG];
         }
         Self {
@@ -126,7 +127,8 @@ impl<'a> Window<'a> {
         self.failure.take()
     }
 
-    /// Reads on in a compressed stream, whose damage can show as bad text before its checksum comes.
+    /// Reads on in a compressed stream, whose damage can show as bad text before its checksum
+    /// comes.
     pub(super) fn look_for_corruption(&mut self) {
         let until = self.delivered + CORRUPTION_LOOKAHEAD;
         while self.is_compressed && !self.exhausted && self.delivered < until {
@@ -166,7 +168,8 @@ impl<'a> Window<'a> {
         self.waited += began.elapsed();
     }
 
-    /// Moves the unread text to the front, and reads until it has `wanted` bytes or the stream ends.
+    /// Moves the unread text to the front, and reads until it has `wanted` bytes or the stream
+    /// ends.
     fn read_until(&mut self, wanted: usize) {
         let offset = (self.origin + self.consumed()) as usize;
         let start = offset.wrapping_sub(self.buffer.as_ptr().addr()) % ALIGNMENT;

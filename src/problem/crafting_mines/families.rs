@@ -121,7 +121,8 @@ fn ties(builder: &mut GridBuilder) -> Grid {
     builder.scatter(grid, ring)
 }
 
-/// The diamonds are in adjacent columns, so only a solver that compares columns first gets it right.
+/// The diamonds are in adjacent columns, so only a solver that compares columns first gets it
+/// right.
 fn far_ties(builder: &mut GridBuilder) -> Grid {
     let Size { width, height } = builder.size;
     let (x, reach) = (builder.rng.below(width - 1), height / 2);

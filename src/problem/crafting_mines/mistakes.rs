@@ -10,7 +10,8 @@ use crate::problem::{Answer, Mistake};
 pub(super) const ALL: &[Mistake] = &[
     Mistake::in_solving(
         "row-first",
-        "prints the row before the column, as the statement says; the samples have the column first",
+        "prints the row before the column, as the statement says; the samples have the column \
+         first",
         |_, right| vec![row_first(right)],
     ),
     Mistake::in_printing(

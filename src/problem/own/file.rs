@@ -91,6 +91,7 @@ impl GridFormat {
         ProblemFile::parse(text, Path::new("a.toml")).unwrap().grid.unwrap()
     }
 }
+
 type Text = Spanned<String>;
 
 #[derive(Deserialize)]
@@ -182,7 +183,8 @@ impl Keys {
         if rules.rows.max.saturating_mul(rules.columns.max).min(rules.cells.max) > MAX_CELLS {
             let limit = grouped(MAX_CELLS as u64);
             let text = format!(
-                "a grid could have more cells than gridmill's limit of {limit}; limit them with the key `cells`"
+                "a grid could have more cells than gridmill's limit of {limit}; limit them with \
+                 the key `cells`"
             );
             return Err(error_at(required("rows", &self.rows)?, text));
         }
@@ -357,6 +359,7 @@ fn error_at<T>(value: &Spanned<T>, text: impl Into<String>) -> KeyError {
 fn required<'a, T>(key: &str, value: &'a Option<T>) -> KeyResult<&'a T> {
     value.as_ref().ok_or_else(|| KeyError { offset: 0, text: format!("missing key `{key}`") })
 }
+
 /// `[min, max]`, or one number for both.
 fn range(key: &str, value: &Spanned<Value>) -> KeyResult<Bounds<i64>> {
     let range = match value.get_ref() {
@@ -436,6 +439,7 @@ fn memory(value: &Spanned<Value>) -> KeyResult<u64> {
 fn tolerance(value: &Spanned<Value>) -> KeyResult<f64> {
     units::tolerance(&as_typed(value.get_ref())).map_err(|cause| error_at(value, cause))
 }
+
 fn as_typed(value: &Value) -> String {
     match value {
         Value::String(text) => text.clone(),

@@ -78,7 +78,7 @@ fn a_wrong_file_gets_its_line_and_cause() {
         (
             "rows = [1, 9]",
             "rows = [1, 4194305]",
-"2:8: rows goes up to 4,194,305, past gridmill's limit",
+            "2:8: rows goes up to 4,194,305, past gridmill's limit",
         ),
         ("floor = '.'", "", "missing key `floor`"),
     ] {

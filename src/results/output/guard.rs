@@ -61,8 +61,9 @@ impl OutputGuard {
         self.0.lock().growing_csv = Some(csv);
     }
 
-    /// For an interrupted run: leaves whole rows in its CSV and no half-written file, and calls `end`
-    /// while nothing more can be written. If there is a CSV, `end` is told whether it can be resumed.
+    /// For an interrupted run: leaves whole rows in its CSV and no half-written file, and calls
+    /// `end` while nothing more can be written. If there is a CSV, `end` is told whether it can be
+    /// resumed.
     pub(crate) fn close(&self, end: impl FnOnce(Option<bool>)) {
         let csv = self.0.lock().growing_csv.take();
         let rows = csv.as_ref().and_then(|csv| csv.rows.upgrade());

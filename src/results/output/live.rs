@@ -10,7 +10,8 @@ use parking_lot::Mutex;
 
 use crate::support::files::write_failure;
 
-/// Once so much text is waiting, it is written at once. Each write also brings a run file up to date.
+/// Once so much text is waiting, it is written at once. Each write also brings a run file up to
+/// date.
 const WRITE_SIZE: usize = 256 << 10;
 
 /// The longest that a result waits in memory, which is the most work that a kill can lose.

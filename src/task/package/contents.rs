@@ -84,8 +84,8 @@ impl Contents {
         Ok(Some(self.with_constants(lossless(&text).into_owned())))
     }
 
-    /// The file or folder at `place` as a program called `label`. `support` is the folder that holds
-    /// it and whatever it may include.
+    /// The file or folder at `place` as a program called `label`. `support` is the folder that
+    /// holds it and whatever it may include.
     pub(super) fn program(
         &mut self,
         label: String,

@@ -45,7 +45,8 @@ impl Pattern {
 }
 
 impl Requirement {
-    /// Some test gets one of `required`, and the others `AC` or one of those that are `also` permitted.
+    /// Some test gets one of `required`, and the others `AC` or one of those that are `also`
+    /// permitted.
     pub(super) fn failing(required: &[Verdict], also: &[Verdict]) -> Self {
         Self {
             tests: None,
@@ -74,7 +75,8 @@ impl Expectation {
         self.covering(test).all(|it| it.permitted.contains(&verdict))
     }
 
-    /// Which of its requirements are about `test`. Tests with the same scope can stand in for each other.
+    /// Which of its requirements are about `test`. Tests with the same scope can stand in for each
+    /// other.
     pub(crate) fn scope(&self, test: &str) -> Vec<bool> {
         self.0.iter().map(|it| it.covers(test)).collect()
     }
@@ -87,8 +89,8 @@ impl Expectation {
         verdict != Accepted && may_fail && (is_enough || !self.permits(test, verdict))
     }
 
-    /// How the `verdicts`, each with its test, differ from what is expected. Unless they are `all`, a
-    /// required verdict may yet come from another test.
+    /// How the `verdicts`, each with its test, differ from what is expected. Unless they are `all`,
+    /// a required verdict may yet come from another test.
     pub(crate) fn difference(&self, verdicts: &[(&str, Verdict)], all: bool) -> Option<String> {
         if let Some((test, verdict)) =
             verdicts.iter().find(|&&(test, verdict)| !self.permits(test, verdict))

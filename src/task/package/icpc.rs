@@ -40,8 +40,8 @@ const UNFOLLOWED_FOLDERS: [(&str, &str); 3] = [
 const LIMIT_KEYS: &str = "time_limit time_multiplier time_multipliers time_resolution \
     time_safety_margin memory output code compilation_time compilation_memory validation_time \
     validation_memory validation_output validation_passes";
-const SUBMISSION_KEYS: &str =
-    "language entrypoint authors model_solution permitted required score message use_for_time_limit";
+const SUBMISSION_KEYS: &str = "language entrypoint authors model_solution permitted required \
+    score message use_for_time_limit";
 
 /// The names of a group's file of settings. The first is that of the older versions.
 const GROUP_FILES: [&str; 2] = ["testdata.yaml", "test_group.yaml"];
@@ -49,9 +49,9 @@ const GROUP_FILES: [&str; 2] = ["testdata.yaml", "test_group.yaml"];
 struct Reader<'a> {
     contents: &'a mut Contents,
     rules: Rules,
-/// Such as `secret/large/07`.
-test_names: &'a [PathBuf],
-is_legacy: bool,
+    /// Such as `secret/large/07`.
+    test_names: &'a [PathBuf],
+    is_legacy: bool,
     /// Whether a submission can lose points without failing a test.
     has_own_scores: bool,
     /// The file name of each of the validators, or `None` if it takes no flags.
@@ -65,8 +65,10 @@ pub(super) fn read(
 ) -> Result<(Rules, Vec<TestSettings>)> {
     let metadata = Document::read(contents, "problem.yaml")?;
     let name = |place: &PathBuf| place.with_extension("").iter().skip(1).collect();
-let test_names: Vec<_> = places.iter().map(name).collect();
-let mut reader = Reader { contents, test_names: &test_names,
+    let test_names: Vec<_> = places.iter().map(name).collect();
+    let mut reader = Reader {
+        contents,
+        test_names: &test_names,
         rules: Rules::default(),
         is_legacy: true,
         has_own_scores: false,
@@ -87,7 +89,10 @@ impl Reader<'_> {
         let version = if node.is_present() { node.text()? } else { LEGACY_VERSIONS[0].to_owned() };
         self.is_legacy = LEGACY_VERSIONS.contains(&&*version);
         if !self.is_legacy && !LATER_VERSIONS.contains(&version.trim_end_matches("-draft")) {
-            return Err(node.error(format_args!("the format '{version}' is unknown; gridmill reads legacy, legacy-icpc, 2023-07 and 2025-09")));
+            return Err(node.error(format_args!(
+                "the format '{version}' is unknown; gridmill reads legacy, legacy-icpc, 2023-07 \
+                 and 2025-09"
+            )));
         }
         self.rules.format = format!("the ICPC format {version}");
 
@@ -123,7 +128,7 @@ impl Reader<'_> {
 
     fn read_limits(&mut self, limits: Node) -> Result<()> {
         self.mention_unknown_keys(limits, LIMIT_KEYS)?;
-let seconds = |key| anyhow::Ok(limits.get(key)?.number()?.map(Duration::from_secs_f64));
+        let seconds = |key| anyhow::Ok(limits.get(key)?.number()?.map(Duration::from_secs_f64));
         let mebibytes = |key, default| {
             anyhow::Ok((limits.get(key)?.number()?.unwrap_or(default) * f64::from(1 << 20)) as u64)
         };
@@ -173,8 +178,8 @@ let seconds = |key| anyhow::Ok(limits.get(key)?.number()?.map(Duration::from_sec
         let mut places = self.contents.entries("output_validators");
         places.extend(self.contents.has("output_validator").then(|| "output_validator".into()));
         let is_used = is_custom || !self.is_legacy;
-let mut places = places.into_iter().filter(|_| is_used);
-match places.next() {
+        let mut places = places.into_iter().filter(|_| is_used);
+        match places.next() {
             Some(place) => {
                 self.rules.checker = Some(
                     Tool::new(ToolRole::Checker, self.program(&place)?).following(Convention::Icpc),
@@ -215,12 +220,15 @@ match places.next() {
         let command =
             |name: &str| script.with_words(vec![name.into(), path.clone().into(), "-".into()]);
         match ["checktestdata", "pyctd"].map(command).into_iter().find(Program::is_installed) {
-Some(command) => {
-self.rules.validators.push(Tool::new(ToolRole::Validator, command));
-self.validator_names.push(None);
-}
-None => self.rules.unused_validators.push(format!("the validator {script} was not run: it needs checktestdata or pyctd, and neither is installed")),
-}
+            Some(command) => {
+                self.rules.validators.push(Tool::new(ToolRole::Validator, command));
+                self.validator_names.push(None);
+            }
+            None => self.rules.unused_validators.push(format!(
+                "the validator {script} was not run: it needs checktestdata or pyctd, and neither \
+                 is installed"
+            )),
+        }
     }
 
     fn read_submissions(&mut self) -> Result<()> {
@@ -280,7 +288,8 @@ None => self.rules.unused_validators.push(format!("the validator {script} was no
         Ok(Submission { program, expectation: Expectation(requirements), is_model, is_timed })
     }
 
-    /// The `glob` that is the key of `node`. If it matches none of `names`, it is probably misspelt.
+    /// The `glob` that is the key of `node`. If it matches none of `names`, it is probably
+    /// misspelt.
     fn pattern(&mut self, glob: &str, node: Node, names: &[PathBuf]) -> Result<Pattern> {
         let pattern = Pattern::new(glob).map_err(|error| node.error(error))?;
         if !names.iter().any(|name| pattern.matches(name)) {
@@ -309,9 +318,12 @@ None => self.rules.unused_validators.push(format!("the validator {script} was no
     /// `base`, with what `node` says in place of its own verdicts.
     fn requirement(&mut self, node: Node, base: Requirement) -> Result<Requirement> {
         self.mention_unknown_keys(node, SUBMISSION_KEYS)?;
-for key in ["score", "message"] {
+        for key in ["score", "message"] {
             if node.get(key)?.is_present() {
-                self.rules.leave_out(format!("the key '{key}' of submissions.yaml was not checked"));
+                self.rules.leave_out(format!(
+                    "the key '{key}' of \
+                     submissions.yaml was not checked"
+                ));
             }
         }
         Ok(Requirement {
@@ -343,10 +355,17 @@ for key in ["score", "message"] {
         Ok(documents)
     }
 
-    /// Each key of a test comes from its own file, or else from that of the nearest folder above it.
-    fn read_settings(&mut self, common_flags: Node, places: &[PathBuf]) -> Result<Vec<TestSettings>> {
+    /// Each key of a test comes from its own file, or else from that of the nearest folder above
+    /// it.
+    fn read_settings(
+        &mut self,
+        common_flags: Node,
+        places: &[PathBuf],
+    ) -> Result<Vec<TestSettings>> {
         let documents = self.read_settings_files()?;
-        let is_further = |path: &PathBuf| path.parent().and_then(Path::extension).is_some_and(|it| it == "files");
+        let is_further = |path: &PathBuf| {
+            path.parent().and_then(Path::extension).is_some_and(|it| it == "files")
+        };
         if self.contents.below("data").any(is_further) {
             self.rules.leave_out("the further files of its tests were not given to the programs");
         }
@@ -419,7 +438,8 @@ for key in ["score", "message"] {
     fn mention_unknown_keys(&mut self, node: Node, known: &str) -> Result<()> {
         for (key, value) in node.entries()? {
             if !value.is_map() && !known.split(' ').any(|name| name == key) {
-                self.rules.leave_out(value.error(format_args!("the key '{key}' is unknown")).to_string());
+                self.rules
+                    .leave_out(value.error(format_args!("the key '{key}' is unknown")).to_string());
             }
         }
         Ok(())
@@ -433,7 +453,8 @@ fn flags_for(node: Node, name: &Path) -> Result<Vec<String>> {
     }
     let is_named =
         |key: &str| Path::new(key) == name || name.file_stem().is_some_and(|stem| stem == key);
-    // The legacy form has the keys `name` and `flags`, and the later one has a key for each validator.
+    // The legacy form has the keys `name` and `flags`, and the later one has a key for each
+    // validator.
     let is_legacy_form = is_named(&node.get("name")?.text()?);
     let own = node
         .entries()?

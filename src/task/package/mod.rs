@@ -57,7 +57,8 @@ pub(crate) struct Rules {
 #[derive(Clone, Copy)]
 pub(crate) enum TimeLimit {
     Stated(Duration),
-    /// The slowest run of an accepted submission times `factor`, rounded up to a multiple of `step`.
+    /// The slowest run of an accepted submission times `factor`, rounded up to a multiple of
+    /// `step`.
     Derived {
         factor: f64,
         step: Duration,
@@ -152,9 +153,10 @@ impl Package {
     pub(super) fn reference(&self, tested: &[Program]) -> Option<Tool> {
         let others = self.accepted().filter(|it| !tested.iter().any(|x| x.is_same(&it.program)));
         let best = others.min_by_key(|it| (!it.is_model, it.program.language_rank()));
-        best.map(|submission| Tool::new(ToolRole::Reference, submission.program.clone())) }
+        best.map(|submission| Tool::new(ToolRole::Reference, submission.program.clone()))
+    }
 
-/// Its rules for judging, each as a phrase, for a run that does not follow them.
+    /// Its rules for judging, each as a phrase, for a run that does not follow them.
     pub(crate) fn judging_rules(&self) -> Vec<String> {
         let Rules { checker, time_limit, memory_limit, .. } = &self.rules;
         let comparison = match checker {
@@ -200,7 +202,6 @@ impl Rules {
             self.unfollowed.push(clause);
         }
     }
-
 
     /// Adds `validator` if this machine can run it, and returns whether it can.
     fn add_validator(&mut self, validator: Tool) -> bool {

@@ -70,7 +70,10 @@ impl Reader<'_> {
         let files =
             ["input-file", "output-file"].into_iter().filter_map(|key| judging.attribute(key));
         for file in files.filter(|file| !["", "stdin", "stdout"].contains(file)) {
-            self.rules.leave_out(format!("the programs got a standard stream in place of its file {file}"));
+            self.rules.leave_out(format!(
+                "the programs got a standard stream in \
+                 place of its file {file}"
+            ));
         }
     }
 
@@ -107,9 +110,9 @@ impl Reader<'_> {
                 _ => return Err(self.error(solution, &format!("the tag '{tag}' is unknown"))),
             };
             if children(solution, "extra-tags").any(|tags| tags.first_element_child().is_some()) {
-    self.rules.leave_out("the solutions' tags for single groups were not checked");
-}
-let (program, expectation) = (self.program(solution)?, Expectation(vec![requirement]));
+                self.rules.leave_out("the solutions' tags for single groups were not checked");
+            }
+            let (program, expectation) = (self.program(solution)?, Expectation(vec![requirement]));
             self.rules.submissions.push(Submission {
                 program,
                 expectation,
@@ -132,11 +135,14 @@ let (program, expectation) = (self.program(solution)?, Expectation(vec![requirem
         let pattern =
             children(set, "input-path-pattern").find_map(|node| node.text()).unwrap_or_default();
         if let Some(answers) = children(set, "answer-path-pattern").next()
-    && answers.text().map(str::trim) != Some(&format!("{}.a", pattern.trim()))
-{
-    return Err(self.error(answers, "gridmill expects each answer beside its input, as NAME.a"));
-}
-let tests: Vec<_> = children(set, "tests").flat_map(|list| children(list, "test")).collect();
+            && answers.text().map(str::trim) != Some(&format!("{}.a", pattern.trim()))
+        {
+            return Err(
+                self.error(answers, "gridmill expects each answer beside its input, as NAME.a")
+            );
+        }
+        let tests: Vec<_> =
+            children(set, "tests").flat_map(|list| children(list, "test")).collect();
         let declared = self.number(set, "test-count")?.unwrap_or(tests.len() as u64);
         let mut shipped = 0;
         for test in settings {
@@ -160,11 +166,12 @@ let tests: Vec<_> = children(set, "tests").flat_map(|list| children(list, "test"
         if shipped < declared {
             let (all, lacking) = (counted(declared, "test"), grouped(declared - shipped));
             let cause = format!(
-                "the set '{name}' declares {all}, and the package lacks {lacking} of them; Polygon's full package has the generated tests"
+                "the set '{name}' declares {all}, and the package lacks {lacking} of them; \
+                 Polygon's full package has the generated tests"
             );
             let message = self.error(set, &cause).to_string();
             let earlier = self.rules.missing_tests.take().map(|earlier| earlier + "; ");
-self.rules.missing_tests = Some(earlier.unwrap_or_default() + &message);
+            self.rules.missing_tests = Some(earlier.unwrap_or_default() + &message);
         }
         Ok(())
     }

@@ -20,7 +20,8 @@ const SMALL_AREA: usize = 400;
 const CASES_TRIED_ALONE: usize = 64;
 
 /// Calls `fails` with ever smaller inputs; the last one that it confirms is the smallest. The
-/// failure showed on the `failing_case`th of `grids`. Returns false if `deadline` came before the end.
+/// failure showed on the `failing_case`th of `grids`. Returns false if `deadline` came before the
+/// end.
 pub(crate) fn shrink_grids(
     rules: &GridRules,
     grids: Vec<SymbolGrid>,

@@ -43,7 +43,8 @@ pub(crate) fn histograms(
     }))
 }
 
-/// The outline of the histogram of `values` in per cent, over `bins` equal parts of the logarithmic axis `x`.
+/// The outline of the histogram of `values` in per cent, over `bins` equal parts of the logarithmic
+/// axis `x`.
 fn outline(values: &Distribution, x: &Axis, bins: usize) -> Vec<(f64, f64)> {
     let mut shares = vec![0.0; bins];
     for (value, count) in values.buckets() {

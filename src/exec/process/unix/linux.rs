@@ -1,4 +1,5 @@
-//! The parts that are specific to Linux. A run's processes are all the descendants of the supervisor.
+//! The parts that are specific to Linux. A run's processes are all the descendants of the
+//! supervisor.
 //!
 //! A process may vanish while `/proc` is being read, so whatever cannot be read counts as nothing.
 

@@ -1,4 +1,5 @@
-//! The parts that are specific to macOS. A run's processes are those in the program's process group.
+//! The parts that are specific to macOS. A run's processes are those in the program's process
+//! group.
 
 use std::fs::File;
 use std::path::PathBuf;

@@ -1,7 +1,8 @@
 //! Says why a program cannot be started, and what to do about it.
 //!
 //! The system's own error often misleads. It is "No such file or directory" for a script whose
-//! interpreter is missing, and "Permission denied" for a source file in a language that gridmill does not build.
+//! interpreter is missing, and "Permission denied" for a source file in a language that gridmill
+//! does not build.
 
 use std::os::unix::fs::PermissionsExt;
 use std::path::Path;

@@ -122,8 +122,9 @@ fn serve() -> io::Result<()> {
     let socket = UnixStream::from(io::stdin().as_fd().try_clone_to_owned()?);
     let signals = Signals::catch()?;
     os::adopt_orphans()?;
-    // Programs inherit this limit. A thousand crashes should not leave a thousand core files. One byte
-    // is too little for a file, and unlike 0 it also stops Linux from piping the dump to a program.
+    // Programs inherit this limit. A thousand crashes should not leave a thousand core files. One
+    // byte is too little for a file, and unlike 0 it also stops Linux from piping the dump to a
+    // program.
     let core = Some(getrlimit(Resource::Core).maximum.unwrap_or(1).min(1));
     setrlimit(Resource::Core, Rlimit { current: core, maximum: core })?;
     let stack_limit = StackLimit::inherited();

@@ -71,6 +71,7 @@ impl Archive {
         let first = tops.next()?;
         tops.all(|top| top == first).then_some(Path::new(first))
     }
+
     pub(super) fn has_folder(&self, name: &Path) -> bool {
         self.folders.contains(name)
     }

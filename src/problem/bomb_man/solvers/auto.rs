@@ -11,9 +11,10 @@
 //! # Why there are no cliffs
 //!
 //! The textbook search is fast when it has few states to visit: when the crates are near the
-//! start, or can be taken in only a few orders. So it gets one trial, which is a moment if all crates
-//! are near, and otherwise a part of the work that is expected. The work here then stays within a
-//! small multiple of that search's, plus the cost of a contest-size case, which is about 20 µs:
+//! start, or can be taken in only a few orders. So it gets one trial, which is a moment if all
+//! crates are near, and otherwise a part of the work that is expected. The work here then stays
+//! within a small multiple of that search's, plus the cost of a contest-size case, which is about
+//! 20 µs:
 //!
 //! - The formula looks once at the cells that are no farther from the start than its answer, and
 //!   gives up at the first loop.
@@ -21,9 +22,9 @@
 //!   textbook search visits too. Small grids are swept instead, for a limited number of passes.
 //!   Crates that share a site need several searches where the textbook needs one, so on a large
 //!   grid the textbook's trial grows by the work that those searches may take.
-//! - The table's work depends on the number of crates alone. Beyond the contest's size, the textbook
-//!   search is tried first for an eighth of it. So either that ends and the case has cost no more
-//!   than it, or the textbook needs at least a ninth of what the case costs.
+//! - The table's work depends on the number of crates alone. Beyond the contest's size, the
+//!   textbook search is tried first for an eighth of it. So either that ends and the case has cost
+//!   no more than it, or the textbook needs at least a ninth of what the case costs.
 //! - The pruned search is tried after the textbook in the same way. Its states are a part of the
 //!   textbook's, and it spends about as long on its bound as on them. Where the table can take the
 //!   case, the search gets the work of a wide table, and the table finishes it otherwise.

@@ -209,7 +209,8 @@ pub(super) fn unpack<S: Simd>(
     if stride == WORD {
         for (row, bytes) in (first_row..).zip(cells.as_chunks_mut::<WORD>().0) {
             let spread = |words: &[u64]| {
-                // The product has the seven bits again every seven places: one in each byte's bit 0.
+                // The product has the seven bits again every seven places: one in each byte's bit
+                // 0.
                 let bits = words.get(row.wrapping_sub(1)).copied().unwrap_or(0);
                 (bits * 0x0000_0408_1020_4081) & 0x0001_0101_0101_0101
             };

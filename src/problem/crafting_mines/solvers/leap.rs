@@ -230,7 +230,8 @@ fn end_of_staircase(grid: &Grid, first: Point, dy: isize) -> Point {
     let dx = if is_open(grid, first.shifted(1, 0)) { 1 } else { -1 };
     let (open, diamonds) = (grid.open_bits().words(), grid.target_bits().words());
     let row_bits = 64 * grid.open_bits().stride();
-    // A stair is two open cells between two walls. `bit` is the place of its left wall in the words.
+    // A stair is two open cells between two walls. `bit` is the place of its left wall in the
+    // words.
     let is_stair = |bit: usize| {
         let four_cells = |words: &[u64]| match bit % 64 {
             shift @ ..=60 => words[bit / 64] >> shift & 0b1111,

@@ -22,7 +22,8 @@ use search::Search;
 pub(super) const ALL: &[SolverInfo] = &[
     SolverInfo {
         name: AUTO,
-        about: "the default: leap, sweep, walkers or crawl while one proves faster than lean-bfs, so that no map is slow",
+        about: "the default: leap, sweep, walkers or crawl while one proves faster than lean-bfs, \
+             so that no map is slow",
         estimated_ns: |grid| estimated_ns(grid, 1),
         build_on: portfolio::Portfolio::solver,
     },
@@ -40,13 +41,15 @@ pub(super) const ALL: &[SolverInfo] = &[
     },
     SolverInfo {
         name: "lean-bfs",
-        about: "the textbook search with less set-up and fewer branches, never slow; no limit of its own",
+        about: "the textbook search with less set-up and fewer branches, never slow; no limit of \
+             its own",
         estimated_ns: |grid| estimated_ns(grid, 3),
         build_on: lean_bfs::LeanBfs::solver,
     },
     SolverInfo {
         name: "crawl",
-        about: "breadth first, two steps at a time and without branches, good in mazes; no limit of its own",
+        about: "breadth first, two steps at a time and without branches, good in mazes; no limit of \
+             its own",
         estimated_ns: |grid| estimated_ns(grid, 3),
         build_on: crawl::Crawl::solver,
     },
@@ -64,19 +67,22 @@ pub(super) const ALL: &[SolverInfo] = &[
     },
     SolverInfo {
         name: "leap",
-        about: "Dijkstra that leaps along straight and diagonal corridors, slow elsewhere; no limit of its own",
+        about: "Dijkstra that leaps along straight and diagonal corridors, slow elsewhere; no limit \
+             of its own",
         estimated_ns: |grid| estimated_ns(grid, 60),
         build_on: leap::Leap::solver,
     },
     SolverInfo {
         name: "sweep",
-        about: "A* by passes over rows of bits, best on open ground and slow in mazes; no limit of its own",
+        about: "A* by passes over rows of bits, best on open ground and slow in mazes; no limit of \
+             its own",
         estimated_ns: |grid| estimated_ns(grid, 20),
         build_on: sweep::Sweep::solver,
     },
     SolverInfo {
         name: "walkers",
-        about: "Dijkstra over the junctions of a maze on a lattice, and crawl on any other map; no limit of its own",
+        about: "Dijkstra over the junctions of a maze on a lattice, and crawl on any other map; no \
+             limit of its own",
         estimated_ns: |grid| estimated_ns(grid, 20),
         build_on: walkers::solver,
     },

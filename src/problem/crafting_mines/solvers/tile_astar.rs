@@ -205,8 +205,8 @@ impl Board {
         memory::zeroed_at_least(&mut self.stack, self.free.len());
     }
 
-    /// Fills from `source` and from the neighbours of `frontier`, and adds the cells that it reaches
-    /// to `patches`. Returns whether it got to the start.
+    /// Fills from `source` and from the neighbours of `frontier`, and adds the cells that it
+    /// reaches to `patches`. Returns whether it got to the start.
     #[inline(always)]
     pub(super) fn fill(
         &mut self,
@@ -278,7 +278,8 @@ impl Filler<'_> {
         self.stack_len += usize::from((pending == 0) & (reached != 0));
     }
 
-    /// Spreads a tile's pending cells as far as they get within it, and returns all that it reached.
+    /// Spreads a tile's pending cells as far as they get within it, and returns all that it
+    /// reached.
     #[inline(always)]
     fn fill_tile(&mut self, tile: usize, across: &Heading, along: &Heading) -> u64 {
         let free = self.free[tile];

@@ -117,7 +117,8 @@ impl Frame {
     }
 }
 
-/// Interleaves the two halves of 128 bytes. Three such shuffles turn 8 lines of 16 bytes into 16 tiles.
+/// Interleaves the two halves of 128 bytes. Three such shuffles turn 8 lines of 16 bytes into 16
+/// tiles.
 #[inline(always)]
 fn perfect_shuffle<S: Simd>([a, b, c, d, e, f, g, h]: [u8x16<S>; 8]) -> [u8x16<S>; 8] {
     let ((a, e), (b, f)) = (a.interleave(e), b.interleave(f));

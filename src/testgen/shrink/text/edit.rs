@@ -53,8 +53,8 @@ impl<'a> Edit<'a> {
         }
     }
 
-    /// The blocks of items to try in the `pass`th pass, or `None` after the last pass. Until the edit
-    /// `was_valid`, that is, gave a valid text, little is spent on it.
+    /// The blocks of items to try in the `pass`th pass, or `None` after the last pass. Until the
+    /// edit `was_valid`, that is, gave a valid text, little is spent on it.
     pub(super) fn blocks(&self, pass: u32, was_valid: bool) -> Option<Vec<Block>> {
         let (items, half) = (self.items, self.items / 2);
         let block = |range| [range, 0..0];

@@ -220,12 +220,12 @@ impl Reader<'_> {
                 let more = if is_number { BY_CHANCE } else { 0 } + (width - 1).min(2) * BY_CHANCE;
                 let row = |size| Row::Characters { position: first, size };
                 let strings = sizes(length, first).map(|(size, price)| (row(size), price + more));
-let known = rows.len();
-rows.extend(strings);
-// A long string seldom fits a count by chance, so it should not stay unexplained.
-if rows.len() > known && length > MAX_FIELDS && !is_number {
-    rows[0].1 = 2 * UNEXPLAINED;
-}
+                let known = rows.len();
+                rows.extend(strings);
+                // A long string seldom fits a count by chance, so it should not stay unexplained.
+                if rows.len() > known && length > MAX_FIELDS && !is_number {
+                    rows[0].1 = 2 * UNEXPLAINED;
+                }
             }
         }
         rows

@@ -154,7 +154,10 @@ impl Layout {
         let mut columns = Vec::new();
         for (index, section) in sections.iter().enumerate() {
             for position in 0..=section.last_column() {
-                let is_string = matches!(section.rule.row, Row::Characters { position: it, .. } if it == position);
+                let is_string = match section.rule.row {
+                    Row::Characters { position: string, .. } => string == position,
+                    _ => false,
+                };
                 let (mut numbers, mut strings) = (Vec::new(), Vec::new());
                 let lines = sample(section.lines.clone(), 100);
                 for word in lines.flat_map(|line| sample(section.column(text, line, position), 100))

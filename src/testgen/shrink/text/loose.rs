@@ -157,8 +157,8 @@ fn after_numbers(text: &Text, layout: &Layout, edits: &mut Edits) {
         let items = text.number(count).unwrap_or(0) as usize;
         let lists = [(lines, end - line - 1), (words(next), text.word_count() - next)];
         for (kind, (list, length)) in lists.into_iter().enumerate().filter(|it| it.1.1 > items) {
-            // Each item may have many entries, as a layer of a box does. The last may lack the blank
-            // line that separates the others.
+            // Each item may have many entries, as a layer of a box does. The last may lack the
+            // blank line that separates the others.
             for extra in [0, -1] {
                 let whole = length.saturating_add_signed(-extra);
                 if whole % items == 0 && (kind == 0 || extra == 0) {

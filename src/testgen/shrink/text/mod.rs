@@ -45,8 +45,8 @@ pub(crate) trait TextJudge: Sync {
 }
 
 /// Calls `adopt`, on the calling thread, with each ever smaller failure; the last is the smallest.
-/// Returns when no edit helps any more, or fails at the thread's deadline. The failures are the same
-/// for any number of `jobs`.
+/// Returns when no edit helps any more, or fails at the thread's deadline. The failures are the
+/// same for any number of `jobs`.
 pub(crate) fn shrink_text<J: TextJudge>(
     text: &[u8],
     judge: &J,
@@ -103,8 +103,8 @@ impl Record {
 
     /// Roughly how many candidates the next pass takes for each success.
     fn cost(self, edit: &Edit, length: usize) -> usize {
-        // Smaller numbers can hide a bug that a short text would show, and leave only one that needs
-        // a long text. So they wait until dropping entries has had its chance.
+        // Smaller numbers can hide a bug that a short text would show, and leave only one that
+        // needs a long text. So they wait until dropping entries has had its chance.
         let is_early = !edit.is_shortening && length >= SHORT_TEXT;
         let doubt = if self.is_proven { 1 } else { 2 * edit.doubt * if is_early { 8 } else { 1 } };
         doubt * ((1 << self.pass.min(16)) + self.wasted / 2)

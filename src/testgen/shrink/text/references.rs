@@ -182,7 +182,8 @@ fn choices<'a>(
     choices
 }
 
-/// The guesses that `columns` refer to items that are numbered from 0 or from 1, the likelier first.
+/// The guesses that `columns` refer to items that are numbered from 0 or from 1, the likelier
+/// first.
 fn renumberings<'a>(
     text: &'a Text,
     layout: &'a Layout,

@@ -168,8 +168,9 @@ impl Renumbering<'_> {
         self.section(index).lines.clone().flat_map(move |line| self.references(index, line))
     }
 
-    /// Calls `visit` with the entry and the ends of each edge of the graph in the `index`th section.
-    /// An edge joins an entry's own item to one that it refers to, or else neighbours on a line.
+    /// Calls `visit` with the entry and the ends of each edge of the graph in the `index`th
+    /// section. An edge joins an entry's own item to one that it refers to, or else neighbours on a
+    /// line.
     fn for_each_edge(&self, index: usize, mut visit: impl FnMut(usize, usize, usize)) {
         if let Some(first) = self.first_owner(index).filter(|_| !self.has_pairs(index)) {
             for Reference { entry, item, .. } in self.all_references(index) {

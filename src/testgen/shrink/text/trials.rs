@@ -133,7 +133,8 @@ impl<F> Series<'_, F> {
     /// The next text that nobody has tried, and its hash.
     fn take(&mut self, count: usize, make: Make, best: &[u8]) -> Option<(u128, Vec<u8>)> {
         while !self.is_over && self.next < count {
-            // Guesses that differ often make the same candidates, so the judge may go unasked for long.
+            // Guesses that differ often make the same candidates, so the judge may go unasked for
+            // long.
             if let Err(time_up) = deadline::check() {
                 self.error.get_or_insert(time_up.into());
                 break;

@@ -78,8 +78,8 @@ impl<'a> Group<'a> {
         })
     }
 
-    /// Moves the numbers as near to 0 as they can be in the same order and with the same signs, with
-    /// gaps of up to `gap` between them.
+    /// Moves the numbers as near to 0 as they can be in the same order and with the same signs,
+    /// with gaps of up to `gap` between them.
     fn ranked(&self, all: &Items, gap: i64) -> Option<Vec<u8>> {
         let numbers = self.spans().flatten().filter_map(|word| self.text.number(word));
         let mut sizes: Vec<i64> = numbers.map(i64::abs).chain([0]).collect();

@@ -8,7 +8,8 @@
 //!
 //! The bound comes from an easier game. A *relaxed walk* goes from site to site, and each of its
 //! bombs is *credited* with some of the crates beside it. It need not take every crate once: it
-//! only has to collect as many credits as there are crates. Two things keep it close to a real tour:
+//! only has to collect as many credits as there are crates. Two things keep it close to a real
+//! tour:
 //!
 //! - Each crate has a price, its *multiplier*. The walk earns that with each credit, and the bound
 //!   adds the prices of all standing crates back. Crates that the walk avoids are made dearer.
@@ -21,10 +22,10 @@
 //!   remembered as gone    1   0 1   0         bound = walk[5][site 7][1010] + the five prices
 //! ```
 //!
-//! The solver works in [`rounds`]. Each improves the [`multipliers`], [searches](search) with a limited
-//! number of states for each count of standing crates, and enlarges the [`memories`] where relaxed
-//! walks took a crate twice. Each round takes about twice the work of the one before, until the
-//! lower bound meets the best tour.
+//! The solver works in [`rounds`]. Each improves the [`multipliers`], [searches](search) with a
+//! limited number of states for each count of standing crates, and enlarges the [`memories`] where
+//! relaxed walks took a crate twice. Each round takes about twice the work of the one before, until
+//! the lower bound meets the best tour.
 //!
 //! # Why it is right
 //!
@@ -40,21 +41,21 @@
 //!    since that would bring a bomb forward at no cost. So the distances may leave those out.
 //! 2. *Forced bombs.* A standing crate forces a bomb at a site beside it if every standing crate
 //!    that could share a bomb with it is beside that site too. No shortest walk of one of its legs
-//!    passes such a site: a bomb there would cost two seconds, and make the later bomb on that crate
-//!    needless, which saves two. Destroying crates sooner only opens gates sooner.
+//!    passes such a site: a bomb there would cost two seconds, and make the later bomb on that
+//!    crate needless, which saves two. Destroying crates sooner only opens gates sooner.
 //! 3. *Dominance.* Of two states with the same standing crates, one is dropped if the other can
 //!    walk to its site and still be no later.
 //! 4. *Width.* A tour through a state that was cut off costs at least that state's estimate. So the
 //!    least such estimate, or else the best tour, is a lower bound on the answer.
 //!
-//! **The bound is admissible.** The earliest tour is itself a relaxed walk, if each bomb is credited
-//! with what it really destroys. For each of its legs the [`legs`] of the relaxation hold one that
-//! is no longer: the route through no gate, or else the route whose last gate is the same, with all
-//! gates before that one open. Such a leg claims only crates to be gone that really are: that gate,
-//! those beside and under the previous site, and by rule 2 those that would have forced a bomb on
-//! the way. So a site remembers only destroyed crates, and no real credit is ever forbidden. The
-//! tour credits each standing crate exactly once, so the prices cancel, whatever they are. Hence
-//! the cheapest relaxed walk plus the prices is at most the tour's cost.
+//! **The bound is admissible.** The earliest tour is itself a relaxed walk, if each bomb is
+//! credited with what it really destroys. For each of its legs the [`legs`] of the relaxation hold
+//! one that is no longer: the route through no gate, or else the route whose last gate is the same,
+//! with all gates before that one open. Such a leg claims only crates to be gone that really are:
+//! that gate, those beside and under the previous site, and by rule 2 those that would have forced
+//! a bomb on the way. So a site remembers only destroyed crates, and no real credit is ever
+//! forbidden. The tour credits each standing crate exactly once, so the prices cancel, whatever
+//! they are. Hence the cheapest relaxed walk plus the prices is at most the tour's cost.
 //!
 //! **Nothing is rounded away.** Costs and prices are whole ticks of 1/64 second, and are only added
 //! and compared. A tour takes whole seconds, so a state is kept exactly if its estimate is at most

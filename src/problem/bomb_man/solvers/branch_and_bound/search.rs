@@ -49,7 +49,8 @@ impl<'a> BeamSearch<'a> {
         Self { graph, bound, progress, width, layers, trail, walks: vec![0; graph.stride] }
     }
 
-    /// Improves the progress as far as the width allows. It gives up once `work` passes `most_work`.
+    /// Improves the progress as far as the width allows. It gives up once `work` passes
+    /// `most_work`.
     pub(super) fn run(
         mut self,
         level: Level,

@@ -86,7 +86,8 @@ struct Colour {
 }
 
 impl SetFlood {
-    /// Takes in the distances with all gates closed, in rows of up to 64 lanes. Returns false if the case does not suit.
+    /// Takes in the distances with all gates closed, in rows of up to 64 lanes. Returns false if
+    /// the case does not suit.
     #[inline(always)]
     pub(super) fn prepare<S: Simd, L: Lane, const N: usize>(
         &mut self,

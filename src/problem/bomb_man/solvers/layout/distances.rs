@@ -182,8 +182,8 @@ impl Distances {
         self.is_measured[site] = true;
     }
 
-    /// Searches until it has reached every site that is not yet measured. False if it cannot, or not
-    /// within `max_cells`.
+    /// Searches until it has reached every site that is not yet measured. False if it cannot, or
+    /// not within `max_cells`.
     fn search(
         &mut self,
         layout: &mut Layout,

@@ -3,8 +3,8 @@
 //! # The idea
 //!
 //! Each fast search is very slow on some maps, and any guess from a look at the map can be wrong.
-//! So nothing here depends on a guess. A search from the start can *prove* that certain cells are no
-//! farther than the answer, and the textbook search would have to visit all of those. A shortcut
+//! So nothing here depends on a guess. A search from the start can *prove* that certain cells are
+//! no farther than the answer, and the textbook search would have to visit all of those. A shortcut
 //! earns what they would have cost, and may go on only while it has spent less than it has earned.
 //!
 //! The rule, in [`Portfolio::take_turn`], is to run the first of these that has credit:
@@ -34,9 +34,9 @@
 //!   is known to need as much work.
 //! - The flood fill gets at most an eighth of what the others spend.
 //!
-//! So the total is at most a fixed multiple of `V + A` on every map. A shortcut that does not suit a
-//! map stops after its trial, and one that does finishes alone. The worst maps are those on which a
-//! shortcut barely breaks even and then fails near the end, so that the work is done twice.
+//! So the total is at most a fixed multiple of `V + A` on every map. A shortcut that does not suit
+//! a map stops after its trial, and one that does finishes alone. The worst maps are those on which
+//! a shortcut barely breaks even and then fails near the end, so that the work is done twice.
 //!
 //! The only guess is the kind of terrain, which chooses among the prices. A map that fools the
 //! sample gets prices that are a few times too high, or is left to `lean-bfs`.

@@ -3,8 +3,8 @@
 //! # The idea
 //!
 //! Suppose that the diamonds lie right of and below the start. Call a step right or down *forward*,
-//! and a step left or up *backward*. A route with `k` backward steps to a cell that lies `dx` to the
-//! right and `dy` down is `dx + dy + 2k` blocks long, so only the backward steps need counting.
+//! and a step left or up *backward*. A route with `k` backward steps to a cell that lies `dx` to
+//! the right and `dy` down is `dx + dy + 2k` blocks long, so only the backward steps need counting.
 //!
 //! Keep a bit for each cell that has been reached. Pass `k` goes through the rows from the top, and
 //! adds what one more backward step and then any number of forward steps can reach. Steps down cost
@@ -29,8 +29,8 @@
 //!
 //! By induction, after pass `k` the reached cells are those that have a route with at most `k`
 //! backward steps. So the pass that first reaches a diamond gives its exact distance, and the
-//! diamonds of a quadrant that are not reached yet are at least its bound away. The search ends when
-//! every bound is above the best distance found, so it has seen all diamonds that tie.
+//! diamonds of a quadrant that are not reached yet are at least its bound away. The search ends
+//! when every bound is above the best distance found, so it has seen all diamonds that tie.
 
 mod blocks;
 mod mirror;
@@ -51,7 +51,8 @@ pub(super) struct Sweep {
     quadrants: [Quadrant; 4],
     count: usize,
     best: Option<Candidate>,
-    /// For each band of rows, whether it has a diamond. The blocks of other bands need no search for one.
+    /// For each band of rows, whether it has a diamond. The blocks of other bands need no search
+    /// for one.
     diamond_bands: Vec<bool>,
     work: Work,
 }

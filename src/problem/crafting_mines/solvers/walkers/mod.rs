@@ -3,8 +3,9 @@
 //! # The idea
 //!
 //! Once its short dead ends are gone (see [`lattice`]), a maze is long corridors between few
-//! junctions. Following a corridor is a chain of loads in which each has to wait for the one before.
-//! So eight *walkers* follow eight corridors in step, and the processor overlaps their waiting.
+//! junctions. Following a corridor is a chain of loads in which each has to wait for the one
+//! before. So eight *walkers* follow eight corridors in step, and the processor overlaps their
+//! waiting.
 //!
 //! A walker is one word, and a step is one addition from a table, with no branch and no store:
 //!
@@ -22,9 +23,10 @@
 //! # Why it is right
 //!
 //! No shortest route to a diamond enters a dead end that holds neither the start nor a diamond.
-//! Walkers arrive out of order, so a junction sends out new ones whenever it is reached by a shorter
-//! route. When no walker is left that is as near as the best diamond, every junction that near has
-//! its true distance, and every diamond that near has been seen from a node on it or beside it.
+//! Walkers arrive out of order, so a junction sends out new ones whenever it is reached by a
+//! shorter route. When no walker is left that is as near as the best diamond, every junction that
+//! near has its true distance, and every diamond that near has been seen from a node on it or
+//! beside it.
 
 mod lattice;
 
@@ -193,7 +195,8 @@ impl Shortcut for Walkers {
 }
 
 impl Walkers {
-    /// Moves all walkers on. Returns a bit for each that has come to a stop or is too far to matter.
+    /// Moves all walkers on. Returns a bit for each that has come to a stop or is too far to
+    /// matter.
     #[inline(always)]
     fn walk(&mut self) -> u64 {
         let (codes, steps) = (self.lattice.codes(), &self.steps);
