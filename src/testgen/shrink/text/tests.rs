@@ -622,7 +622,7 @@ fn any_bytes_can_be_shrunk() {
         // The verdicts are arbitrary, to reach guesses that no real validator would accept.
         let judge = Judge::new(|other: &[u8]| {
             let hash = twox_hash::XxHash3_128::oneshot(other);
-            if other == text { Some(true) } else { (hash % 4 > 0).then_some(hash % 64 == 1) }
+            if other == text { Some(true) } else { (hash & 3 > 0).then_some(hash % 64 == 1) }
         });
         Judge { max_questions: usize::MAX, ..judge }.steps(&text, 1);
     }

@@ -102,36 +102,27 @@ impl<'a> Group<'a> {
     }
 
     fn number_edits(&self, edits: &mut Vec<Edit<'a>>) {
-        let items = self.spans().map(|span| span.len()).sum();
-        let mut add =
-            |name: usize,
-             doubt: usize,
-             is_whole: bool,
-             apply: Box<dyn Fn(&Self, &Items) -> Option<Vec<u8>> + Sync>| {
-                let group = self.clone();
-                let mut edit = Edit::new((&self.columns, name), doubt, items, move |chosen| {
-                    apply(&group, chosen)
-                });
-
-                // Parts of a group are tried with the columns that they are in.
-                if is_whole || self.columns.len() > 1 {
-                    edit.shortest_block = items;
-                }
-                edits.push(edit);
-            };
-        add(10, 3, true, Box::new(|group, all| group.ranked(all, 1)));
-        add(11, 6, true, Box::new(|group, all| group.ranked(all, 2)));
-        add(12, 8, true, Box::new(Self::shifted));
+        let whole = |edit: Edit<'a>| Edit { shortest_block: edit.items, ..edit };
+        edits.push(whole(self.number_edit(10, 3, |group, all| group.ranked(all, 1))));
+        edits.push(whole(self.number_edit(11, 6, |group, all| group.ranked(all, 2))));
+        edits.push(whole(self.number_edit(12, 8, Self::shifted)));
         for (name, (lower, doubt)) in LOWERINGS.into_iter().enumerate() {
-            add(
-                name,
-                doubt,
-                false,
-                Box::new(move |group, chosen| {
-                    group.lowered(chosen, |value| value.signum() * lower(value.abs()))
-                }),
-            );
+            let edit = self.number_edit(name, doubt, move |group, chosen| {
+                group.lowered(chosen, |value| value.signum() * lower(value.abs()))
+            });
+            // Parts of a group are tried with the columns that they are in.
+            edits.push(if self.columns.len() > 1 { whole(edit) } else { edit });
         }
+    }
+
+    fn number_edit(
+        &self,
+        name: usize,
+        doubt: usize,
+        apply: impl Fn(&Self, &Items) -> Option<Vec<u8>> + Sync + 'a,
+    ) -> Edit<'a> {
+        let (group, items) = (self.clone(), self.spans().map(|span| span.len()).sum());
+        Edit::new((&self.columns, name), doubt, items, move |chosen| apply(&group, chosen))
     }
 
     /// The edit that turns characters into `plain`.
