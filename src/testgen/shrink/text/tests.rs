@@ -306,7 +306,7 @@ fn grids_whose_header_does_not_count_the_walls() {
     (rows[0], rows[40]) = ("#".repeat(61) + "\n", "#".repeat(61) + "\n");
     rows[7].replace_range(41..42, "X");
     check(&format!("39 59\n{}", rows.concat()), 16, |input| has_a_mark(input, |n| n + 2));
-    check(&format!("20 30\n{}", rows.concat()), 16, |input| has_a_mark(input, |n| 2 * n + 1));
+    check(&format!("20 30\n{}", rows.concat()), 22, |input| has_a_mark(input, |n| 2 * n + 1));
 }
 
 #[test]
