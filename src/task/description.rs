@@ -28,6 +28,10 @@ const MAX_FILE_BYTES: u64 = 1 << 20;
 
 /// A package is of a built-in problem if one of its first so many tests is.
 const TESTS_RECOGNISED: usize = 3;
+
+/// An edited text of more bytes than this is validated only with the likeliest flags.
+const LONG_TEXT: usize = 2000;
+
 const DEFAULT_LIMITS: ResourceLimits =
     ResourceLimits { time: Duration::from_secs(2), memory: 256 << 20, clock: Clock::Wall };
 
@@ -58,7 +62,8 @@ pub(crate) struct Task {
     /// stated one is the lowest that could be derived.
     pub(crate) derived_time: Option<OnceLock<Duration>>,
     pub(crate) package: Option<Package>,
-    /// Each set of the validators' flags that some test of the package has.
+    /// Each set of the validators' flags that some test of the package has. That of the last test
+    /// comes first, since it is usually the most general.
     flag_sets: Vec<Vec<Vec<String>>>,
     /// The set that last let an input through, which is likely to suit the next one.
     last_flag_set: AtomicUsize,
@@ -170,8 +175,9 @@ impl Task {
         }
         let rules = &package.rules;
         task.validators = rules.validators.clone();
-        if !package.tests.is_empty() {
+        if let Some(last) = package.tests.last() {
             task.flag_sets = package.distinct(|settings| settings.validator_flags.clone());
+            task.flag_sets.sort_by_key(|set| *set != package.settings(Some(last)).validator_flags);
         }
         if let Some(checker) = &rules.checker {
             task.comparison = Comparison::Checker(Arc::new(Checker::new(checker.clone())));
@@ -279,8 +285,14 @@ impl Task {
     /// Why a validator rejects `input`. `None` if all accept it, or if there is none. In a package
     /// it is enough that they accept it with the flags of any one test.
     pub(crate) fn rejection(&self, input: &[u8]) -> Result<Option<String>> {
+        self.rejection_among(input, self.flag_sets.len())
+    }
+
+    /// The same with only `count` sets of flags, the likeliest first.
+    fn rejection_among(&self, input: &[u8], count: usize) -> Result<Option<String>> {
         let (first, mut reason) = (self.last_flag_set.load(Ordering::Relaxed), None);
-        for set in (first..self.flag_sets.len()).chain(0..first) {
+        let others = (0..self.flag_sets.len()).filter(|&set| set != first);
+        for set in [first].into_iter().chain(others).take(count) {
             let Some(rejection) = self.rejection_with(input, &self.flag_sets[set])? else {
                 self.last_flag_set.store(set, Ordering::Relaxed);
                 return Ok(None);
@@ -301,7 +313,9 @@ impl Task {
     /// Whether the validators accept a text that may be far from any input. Few are written to cope
     /// with that, so a crash counts as a rejection.
     pub(crate) fn accepts_any_text(&self, text: &[u8]) -> Result<bool> {
-        let rejection = self.rejection(text);
+        // Most such texts are invalid, and trying every group's flags on a long one takes seconds.
+        let sets = if text.len() > LONG_TEXT { 2 } else { self.flag_sets.len() };
+        let rejection = self.rejection_among(text, sets);
         deadline::check()?;
         Ok(matches!(rejection, Ok(None)))
     }

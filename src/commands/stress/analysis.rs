@@ -10,7 +10,7 @@ use super::batches::{CaseBatch, CaseSource};
 use super::checks::{BatchResult, DiffTester};
 use super::diagnosis::Diagnosis;
 use super::failure::{Failure, FailureKind};
-use crate::exec::{CheckFlags, ResourceLimits, Tester, Tool, ToolError};
+use crate::exec::{CheckFlags, ResourceLimits, Tester, ToolError};
 use crate::support::deadline;
 use crate::support::pipeline::{Flow, Pipeline};
 use crate::task::{Cases, is_time_up};
@@ -156,7 +156,8 @@ impl<'a> FailureAnalysis<'a> {
     }
 
     fn edit_text(&mut self, jobs: usize) -> Result<()> {
-        self.tester.oracle.task.validators.iter().try_for_each(Tool::prepare)?;
+        // This finds the flags that suit the input, and shows whether the validators work at all.
+        self.tester.oracle.task.accepts(&self.failure.cases)?;
         let judge = EditedTexts { retest: self.retester(), trouble: Mutex::default() };
         let result = shrink_text(&self.failure.cases.input(), &judge, jobs, &mut |failure| {
             self.failure = failure
