@@ -121,9 +121,9 @@ pub(super) fn time_parsing(files: &[TimedFile], iterations: u64) -> Duration {
     let (wall, cpu) = (Instant::now(), CpuTimer::start(true));
     for TimedFile { test, .. } in (0..iterations).flat_map(|_| files) {
         let mut reader = Reader::with(Box::new(&test.input[..]), test.problem, buffer);
-        let began = Instant::now();
+        let (waited, began) = (reader.waited(), Instant::now());
         while let Ok(Some(_)) = reader.read_into(black_box(&mut grid)) {}
-        time += began.elapsed().saturating_sub(reader.window().waited());
+        time += began.elapsed().saturating_sub(reader.waited() - waited);
         buffer = reader.into_buffer();
     }
     // The CPU clock is too slow to read for each file, so the share that was spent running is

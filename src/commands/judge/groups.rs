@@ -162,7 +162,7 @@ impl<'a> Groups<'a> {
                 cells.chain([plain(slowest.unwrap_or_default())]).chain(standing).chain(mistakes),
             );
         }
-        table.text("", |column| column == self.names.len() + 1) + &legend(scores)
+        table.fitted_text("", 1, |column| column == self.names.len() + 1) + &legend(scores)
     }
 
     fn part(&self, program: usize, input: usize) -> Option<(&Expectation, Part)> {

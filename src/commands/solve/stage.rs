@@ -170,9 +170,10 @@ impl CaseSink for Parser<'_, '_> {
             self.clock = Some(Instant::now());
         }
         let is_selected = self.stage.selection.has_row(self.chunk.input, reader.cases());
-        let waited = reader.window().waited();
+        let waited = self.clock.map(|_| reader.waited());
         let read = reader.read_into(&mut self.chunk.grids[self.chunk.cases.len()]);
-        let parse_time = self.lap().saturating_sub(reader.window().waited() - waited);
+        let parse_time = waited
+            .map_or(Duration::ZERO, |waited| self.lap().saturating_sub(reader.waited() - waited));
         let warnings = reader.take_warnings();
         let problem = match read {
             Ok(Some(problem)) => problem,

@@ -1,6 +1,7 @@
 //! The cases of one input, one after another.
 
 use std::io::Read;
+use std::time::Duration;
 
 use fearless_simd::Level;
 
@@ -118,6 +119,12 @@ impl<'a> Reader<'a> {
     #[inline]
     pub(crate) fn window(&self) -> &Window<'a> {
         &self.scanner.window
+    }
+
+    /// The time spent in reading and decoding since this was first called.
+    #[inline]
+    pub(crate) fn waited(&mut self) -> Duration {
+        *self.scanner.window.waited.get_or_insert_default()
     }
 
     pub(crate) fn into_buffer(mut self) -> Buffer {

@@ -41,7 +41,9 @@ pub(crate) struct Window<'a> {
     delivered: u64,
     /// The bytes taken from the original stream, if it is being decoded.
     stored_bytes: Option<Arc<AtomicU64>>,
-    waited: Duration,
+    /// The time spent in reading and decoding, once somebody wants it. Looking at the clock is a
+    /// good part of what a small file costs.
+    pub(super) waited: Option<Duration>,
 }
 
 impl<'a> Window<'a> {
@@ -62,7 +64,7 @@ impl<'a> Window<'a> {
             origin: 0,
             delivered: 0,
             stored_bytes: None,
-            waited: Duration::ZERO,
+            waited: None,
         }
     }
 
@@ -77,10 +79,10 @@ impl<'a> Window<'a> {
         if is_plain(self.peek(1)) {
             return;
         }
-        let (began, head) = (Instant::now(), Cursor::new(self.ready().to_vec()));
+        let head = Cursor::new(self.ready().to_vec());
         let rest = std::mem::replace(&mut self.source, Box::new(io::empty()));
         (self.end, self.delivered) = (self.start, 0);
-        match decode(Box::new(head.chain(rest))) {
+        match self.timed(|_| decode(Box::new(head.chain(rest)))) {
             Ok(decoded) => {
                 self.source = decoded.text;
                 self.is_compressed = decoded.compression.is_some();
@@ -88,7 +90,6 @@ impl<'a> Window<'a> {
             }
             Err(error) => (self.failure, self.exhausted) = (Some(error), true),
         }
-        self.waited += began.elapsed();
     }
 
     /// The next bytes, as far as they have been read already.
@@ -137,12 +138,6 @@ impl<'a> Window<'a> {
         }
     }
 
-    /// The time spent in reading and decoding so far.
-    #[inline]
-    pub(crate) fn waited(&self) -> Duration {
-        self.waited
-    }
-
     /// How many bytes can be consumed without reading.
     #[inline]
     pub(crate) fn buffered(&self) -> usize {
@@ -163,9 +158,15 @@ impl<'a> Window<'a> {
 
     #[cold]
     fn fill(&mut self, wanted: usize) {
+        self.timed(|window| window.read_until(wanted));
+    }
+
+    fn timed<T>(&mut self, read: impl FnOnce(&mut Self) -> T) -> T {
+        let Some(waited) = self.waited else { return read(self) };
         let began = Instant::now();
-        self.read_until(wanted);
-        self.waited += began.elapsed();
+        let result = read(self);
+        self.waited = Some(waited + began.elapsed());
+        result
     }
 
     /// Moves the unread text to the front, and reads until it has `wanted` bytes or the stream

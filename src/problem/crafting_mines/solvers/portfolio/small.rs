@@ -25,7 +25,7 @@
 use fearless_simd::prelude::*;
 use fearless_simd::{u16x16, u32x16};
 
-use crate::grid::{Grid, Point};
+use crate::grid::{Bitmap, Grid, Point};
 use crate::problem::Answer;
 
 const LANES: usize = 16;
@@ -43,6 +43,14 @@ pub(super) fn solve<S: Simd>(simd: S, grid: &Grid) -> Answer {
     }
 }
 
+/// The rows of `bits` in an array of fixed length, which can be loaded without a test for each.
+#[inline(always)]
+fn padded(bits: &Bitmap) -> [u64; 2 * LANES] {
+    let mut rows = [0; 2 * LANES];
+    rows[..bits.words().len()].copy_from_slice(bits.words());
+    rows
+}
+
 /// Row `y` is in lane `y / N` of vector `y % N`.
 #[inline(always)]
 fn search<S: Simd, V: SimdInt<S, Element: Into<u64>>, const N: usize>(
@@ -52,10 +60,10 @@ fn search<S: Simd, V: SimdInt<S, Element: Into<u64>>, const N: usize>(
 ) -> Answer {
     let (start, none) = (grid.start(), V::splat(simd, narrow(0)));
     let [mut open, mut diamonds, mut reached] = [[none; N]; 3];
+    let (open_rows, diamond_rows) = (padded(grid.open_bits()), padded(grid.target_bits()));
     for index in 0..N {
-        let row = |rows: &[u64], lane| narrow(rows.get(N * lane + index).copied().unwrap_or(0));
-        open[index] = V::from_fn(simd, |lane| row(grid.open_bits().words(), lane));
-        diamonds[index] = V::from_fn(simd, |lane| row(grid.target_bits().words(), lane));
+        open[index] = V::from_fn(simd, |lane| narrow(open_rows[N * lane + index]));
+        diamonds[index] = V::from_fn(simd, |lane| narrow(diamond_rows[N * lane + index]));
         let rows = V::from_fn(simd, |lane| narrow((N * lane + index) as u64));
         let is_start_row = rows.simd_eq(V::splat(simd, narrow(start.y as u64)));
         reached[index] = is_start_row.select(V::splat(simd, narrow(1 << start.x)), none);
