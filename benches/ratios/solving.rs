@@ -154,6 +154,20 @@ pub fn small(harness: &Harness) -> Result<()> {
     let rate = Figure::of(&runs, |[ours, _]| files.len() as f64 / ours.cpu).median;
     let cost = Figure::of(&runs, |[ours, reading]| ours.cpu / reading.cpu);
     println!("20,000 small files to CSV: {rate:.0} a second, {cost} the CPU time of cat");
+
+    let recipes =
+        (0..5000).map(|file| recipe("mines", "sparse", &[harness.seed * 100_000 + file, 16, 16]));
+    let files = harness.corpus("tiny", recipes)?;
+    let runs = harness.repeat(|| {
+        time_side_by_side([
+            harness.baseline("crafting_mines", &files),
+            gridmill("solve -q -j 1", files[0].parent()),
+            gridmill("solve -q -j 1", &files),
+        ])
+    })?;
+    let [folder, named] =
+        [1, 2].map(|ours| Figure::of(&runs, |times| times[0].cpu / times[ours].cpu));
+    println!("5,000 files of one 16x16 map against C++: {folder} as a folder, {named} by name");
     Ok(())
 }
 

@@ -182,14 +182,12 @@ impl Tool {
         match (self.convention, crash) {
             (Convention::Unknown | Convention::Icpc, Crash::Status(ICPC_ACCEPTED))
             | (Convention::Unknown | Convention::Testlib, Crash::Status(0)) => return Ok(Ok(())),
-            (Convention::Icpc, Crash::Status(0)) => {
-                return Ok(Err("exit status 0, and not 42".to_owned()));
-            }
             (Convention::Unknown, _) if has_crashed => return Err(self.crashed(crash, &execution)),
             _ => {}
         }
         let reason = said.summary().or_else(|| ErrorOutput::read(&execution.stdout).summary());
-        Ok(Err(reason.unwrap_or_else(|| crash.to_string())))
+        let wanted = if self.convention == Convention::Icpc { ", and not 42" } else { "" };
+        Ok(Err(reason.unwrap_or_else(|| format!("{crash}{wanted}"))))
     }
 
     /// Runs the tool with these `arguments` in place of its own. Breaking a limit is an error.

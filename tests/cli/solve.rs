@@ -25,6 +25,7 @@ fn each_problem_of_a_mixed_corpus_can_have_its_own_solver() {
     for (names, status, solvers) in [
         ("dijkstra,bfs", 0, ["dijkstra", "dijkstra", "bfs"]),
         ("bfs,dijkstra", 0, ["dijkstra", "dijkstra", "bfs"]),
+        ("auto,bfs", 0, ["auto", "auto", "bfs"]),
         ("bfs,auto", 0, ["auto", "auto", "bfs"]),
         ("dijkstra", 2, ["dijkstra"; 3]),
     ] {

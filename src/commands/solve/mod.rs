@@ -79,7 +79,7 @@ pub(super) struct Args {
     repeat: u64,
 
     /// Measure the share of the work that only one thread can do at a time
-    #[arg(long, hide = true)]
+    #[arg(long)]
     serial_share: bool,
 
     #[command(flatten)]

@@ -214,20 +214,21 @@ impl Default for SolverChoice<'_> {
 }
 
 impl<'a> SolverChoice<'a> {
-    /// Gives each problem the first of `names` that it has. A name that is left over is refused,
-    /// since whoever gave it expects it to run.
+    /// Gives each problem one of `names`, and prefers a name that only it has. A name that is left
+    /// over is refused, since whoever gave it expects it to run.
     pub(super) fn named(names: &[&'static str]) -> Result<Self> {
         let first_name = names.first().copied().unwrap_or(AUTO);
+        let owners = |name| Problem::all().filter(move |problem| problem.solver_info(name).is_ok());
         let choose = |problem: Problem| {
-            let found = names.iter().find_map(|name| problem.solver_info(name).ok());
+            let own = names.iter().filter_map(|name| problem.solver_info(name).ok());
+            let found = own.min_by_key(|info| owners(info.name).count());
             let found = found.map_or_else(|| problem.solver_info(first_name), Ok);
             found.map_or_else(Chosen::Lacking, Chosen::Listed)
         };
         let choice = Self { first_name, chosen: Problem::all().map(choose).collect() };
         for &name in names {
-            let mut owners = Problem::all().filter(|problem| problem.solver_info(name).is_ok());
-            if owners.clone().all(|problem| choice.name(Some(problem)) != name)
-                && let Some(problem) = owners.next()
+            if owners(name).all(|problem| choice.name(Some(problem)) != name)
+                && let Some(problem) = owners(name).next()
             {
                 let taken = choice.name(Some(problem));
                 bail!(

@@ -279,7 +279,8 @@ mod tests {
     #[test]
     fn a_large_file_is_read_in_ranges() {
         let file = tempfile::NamedTempFile::new().unwrap();
-        std::fs::write(&file, "3 2 0 0\nSO*\n---\n".repeat(20_000)).unwrap();
+        let maps = ["3 2 0 0\nSO*\n---\n", "3 2 0 0\r\nSO*\r\n---\r\n"];
+        std::fs::write(&file, maps.map(|map| map.repeat(10_000)).concat()).unwrap();
         let corpus = Corpus::find(&[file.path().to_owned()], &Filter::default());
         let stage = SolveStage {
             inputs: &corpus.inputs,

@@ -51,7 +51,7 @@ pub(crate) struct Skimmer {
 #[derive(Clone, Copy)]
 struct Pattern {
     text: u128,
-    /// All of the width and the height, and of the rest enough to tell a digit from a blank.
+    /// All of the width, the height and the line end, and enough of the rest to tell it is digits.
     mask: u128,
 }
 
@@ -164,7 +164,8 @@ impl Pattern {
     fn of(header: &NumberLine, text: &[u8]) -> Option<Self> {
         let first_bytes = |count| Some(u128::MAX >> (8 * size_of::<u128>().checked_sub(count)?));
         let high_halves = first_bytes(header.length)? & u128::from_le_bytes([0xF0; _]);
-        let mask = first_bytes(header.size_length)? | high_halves;
+        let line_end = first_bytes(header.length)? ^ first_bytes(header.length - header.line_end)?;
+        let mask = first_bytes(header.size_length)? | high_halves | line_end;
         Some(Self { text: u128::from_le_bytes(*text.first_chunk()?), mask })
     }
 

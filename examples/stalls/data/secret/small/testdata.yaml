@@ -1,1 +1,1 @@
-input_validator_flags: 15
+input_validator_flags: '15'
