@@ -95,7 +95,7 @@ pub(crate) trait Rules: Sync {
 
     fn format(&self) -> &'static Format;
 
-    /// [`AUTO`] comes first, and then the others from the plainest to the cleverest.
+    /// `auto` comes first, and then the others from the plainest to the cleverest.
     fn solvers(&self) -> &'static [SolverInfo];
 
     /// Appends what the contest's judge expects for the `case`th case of a file, from 1.
