@@ -12,6 +12,7 @@ use std::thread;
 
 use anyhow::Result;
 use parking_lot::Mutex;
+#[cfg(unix)]
 use signal_hook::consts::{SIGINT, SIGTERM};
 
 use super::args::{Patterns, TaskOptions};
