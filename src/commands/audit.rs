@@ -7,7 +7,7 @@ use std::fmt::Write;
 use std::path::PathBuf;
 
 use anstyle::Style;
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use parking_lot::Mutex;
 use twox_hash::XxHash3_128;
 
@@ -45,6 +45,7 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<Exit> {
     let audits = audit(&corpus.inputs, &format, context)?;
 
     console.finish();
+    ensure!(!audits.is_empty(), "no case could be read, so nothing was audited");
     table::print(&audits.iter().map(describe).collect::<Vec<_>>().join("\n"))?;
     console.mention_passed_over(&corpus);
     let lacking: Vec<&Audit> =

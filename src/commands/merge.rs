@@ -73,7 +73,7 @@ pub(super) fn run(args: &Args, context @ Context { console, .. }: &Context) -> R
             split,
             checkpoint,
             rows: Some(rows),
-            notes: RunNotes::default(),
+            notes: RunNotes { unbuilt: run.notes.unbuilt.clone(), ..RunNotes::default() },
             ..run.clone()
         }
         .save(&record)?;

@@ -80,7 +80,7 @@ pub(super) fn run(args: &Args, context @ Context { console, .. }: &Context) -> R
 
 fn find_case(input: &Input, format: &InputFormat, args: &Args, console: &Console) -> Result<Cases> {
     let mut passed = 0;
-    for case in format.cases(input, &mut |warning| console.warn(warning)) {
+    for case in format.verified_cases(input, &mut |warning| console.warn(warning)) {
         let case = case.map_err(|error| anyhow!(error.in_file(&input.name())))?;
         passed += 1;
         if passed == args.case {

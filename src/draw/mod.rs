@@ -29,10 +29,6 @@ impl<'a> Picture<'a> {
         Ok(Self { problem, grid, answer, annotations, region })
     }
 
-    pub(crate) fn answer(&self) -> Answer {
-        self.answer
-    }
-
     /// `bomb-man, 5x3 with 2 crates: 9 seconds`.
     fn headline(&self) -> String {
         let (format, grid) = (self.problem.format(), self.grid);

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::csv_reader::{Column, CsvReader, Row};
 use super::kind::{CsvKind, Status};
 use crate::exec::verdict::Verdict;
-use crate::grid::{Grid, Point};
+use crate::grid::Point;
 use crate::input::Check;
 use crate::problem::Answer;
 
@@ -83,12 +83,6 @@ impl CaseRow {
     /// Whether it has neither an answer nor a verdict.
     pub(crate) fn is_unanswered(&self) -> bool {
         matches!(self.status, Status::SolverError | Status::InvalidInput | Status::Skipped)
-    }
-
-    /// Whether the row cannot be about `grid`.
-    pub(crate) fn contradicts(&self, grid: &Grid) -> bool {
-        self.size.is_some_and(|it| it != (grid.width() as u64, grid.height() as u64))
-            || self.targets.is_some_and(|it| it != grid.target_count() as u64)
     }
 
     /// Whether two rows have the same answer or, where there is none, the same status.

@@ -10,14 +10,10 @@ use rawzip::{FileReader, RangeReader};
 
 use super::bench_csv::{SampleColumns, SampleRow};
 use super::case_row::{CaseColumns, CaseRow};
-use super::fingerprint::{hash_inputs, hash_names};
 use super::kind::CsvKind;
 use super::run_file::RunFile;
 use super::{CsvReader, Row};
-use crate::input::Hashing;
-use crate::input::corpus::{Corpus, Filter, Input, Recognition};
 use crate::support::files::is_standard_stream;
-use crate::support::pipeline::all_cores;
 use crate::support::units::lossless;
 
 /// More programs than this in one CSV mean that its `program` column holds something else.
@@ -35,9 +31,6 @@ pub(crate) struct ResultCsv {
 }
 
 impl ResultCsv {
-    /// A corpus of up to this size is worth reading just to see that it is unchanged.
-    pub(crate) const QUICKLY_HASHED: u64 = 256 << 20;
-
     /// Opens `path`, or standard input for `-`, and finds out which command wrote it.
     pub(crate) fn open(path: &Path) -> Result<Self> {
         let mut csv = Self::of_any_kind(path)?;
@@ -72,44 +65,8 @@ impl ResultCsv {
         Some(format!("the run of {} {}", self.name, self.summary()?.shortfall()?))
     }
 
-    /// Whether `input` was written after these results were.
-    pub(crate) fn is_older_than(&self, input: &Input) -> bool {
-        let modified = |path: &Path| fs::metadata(path).and_then(|found| found.modified()).ok();
-        // A CSV may have been saved again since the run, which its run file has not. Results that
-        // come through a pipe are as new as can be.
-        let ended = [self.path.clone(), RunFile::path(&self.path)]
-            .iter()
-            .filter_map(|path| modified(path))
-            .min();
-        !input.is_stream() && self.copy.is_none() && modified(input.file()) > ended
-    }
-
-    /// Whether the files that the rows name, taken from `folder`, still hold the bytes that the run
-    /// read. `None` if the run file cannot tell, or that takes reading more than `max_bytes`.
-    pub(crate) fn has_same_inputs_in(&self, folder: &Path, max_bytes: u64) -> Option<bool> {
-        let run = self.summary().filter(|run| run.shard.count == 1)?;
-        let (checkpoint, mut csv) = (run.checkpoint.as_ref()?, self.reader().ok()?);
-        let (column, mut names) = (csv.column("file").ok()?, Vec::new());
-        while let Some(row) = csv.next_row() {
-            let name = row.ok()?.text(column).into_owned();
-            names.extend((names.last() != Some(&name)).then_some(name));
-        }
-        // The hashes depend on the order of the inputs, which is lost if the rows were sorted.
-        if run.finished && run.paths != Some(hash_names(&names)) {
-            return None;
-        }
-        let paths: Vec<_> =
-            names.get(..checkpoint.inputs)?.iter().map(|it| folder.join(it)).collect();
-        let inputs = Corpus::find_with(&paths, &Filter::default(), Recognition::ByName).inputs;
-        let size = inputs.iter().try_fold(0, |sum: u64, input| sum.checked_add(input.size()?))?;
-        let (all, hashing) = (
-            Vec::from_iter(0..inputs.len()),
-            Hashing { inputs: true, answers: run.reads_answers() },
-        );
-        let hashes = (size <= max_bytes && !all.is_empty())
-            .then(|| hash_inputs(&inputs, &all, hashing, all_cores()))?
-            .ok()?;
-        Some(checkpoint.has_sum(&hashes))
+    pub(super) fn came_through_pipe(&self) -> bool {
+        self.copy.is_some()
     }
 
     pub(crate) fn summary(&self) -> Option<&RunFile> {

@@ -54,7 +54,7 @@ pub(crate) struct RunFile {
     pub(crate) notes: RunNotes,
 }
 
-/// What `judge` knows at its end that its rows do not show. Resuming and merging ignore it.
+/// What `judge` knows at its end that its rows do not show.
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct RunNotes {
     /// Whether `--fail-fast` left inputs out.
@@ -63,6 +63,12 @@ pub(crate) struct RunNotes {
     /// By program, the names of the known mistakes that its outputs match.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub(crate) mistakes: BTreeMap<String, Vec<String>>,
+    /// The programs that did not compile, and so have no rows.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) unbuilt: Vec<String>,
+    /// Each submission of a package, with the reason if it is not as expected.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub(crate) standings: BTreeMap<String, Option<String>>,
 }
 
 impl RunFile {

@@ -37,6 +37,13 @@ impl InputFormat {
         self.cases_from(input, input.open(), warn)
     }
 
+    /// Like [`Self::cases`], but a file whose checksum fails gives no case at all.
+    pub(crate) fn verified_cases<'a>(&'a self, input: &'a Input, warn: Warn<'a>) -> CaseReader<'a> {
+        // A file without cases is read to its end anyway.
+        let source = if self.has_cases() { input.open_verified() } else { input.open() };
+        self.cases_from(input, source, warn)
+    }
+
     /// The cases in what a generator has printed.
     pub(crate) fn parse(&self, text: Arc<Vec<u8>>) -> Result<Cases, Diagnostic> {
         if !self.has_cases() {

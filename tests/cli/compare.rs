@@ -129,15 +129,18 @@ fn cases_without_an_answer_are_not_the_same_and_a_lost_check_differs() {
     let error = "a.in,1,bomb-man,auto,error,,,,5,5,1,10,1,,too many crates".to_owned();
     let run =
         |check| csv(SOLVE, [error.clone(), solved(2, 5, 1).replace("1,,", &format!("1,{check},"))]);
-    let same = folder(&run("pass"), &run("pass")).run("compare old.csv new.csv --csv -").exits(0);
-    let rows = same.says("1 with no answer in either run, 1 with the same answer").rows();
+    let same = folder(&run("pass"), &run("pass")).run("compare old.csv new.csv --csv -").exits(2);
+    let rows = same
+        .says("neither run has a result for 1 case")
+        .says("1 with no answer in either run, 1 with the same answer")
+        .rows();
     assert_eq!(column(&rows, "result"), ["no result in either run", "same"]);
     let lost = folder(&run("pass"), &run("fail")).run("compare old.csv new.csv").exits(1);
     lost.prints("5 (check: pass)  5 (check: fail)");
 }
 
 #[test]
-fn runs_of_different_corpora_get_a_warning() {
+fn runs_of_different_corpora_are_trouble() {
     let folder = Folder::new();
     // The size, the crates and the answer are all the same.
     for (name, grid) in [("old", "1 2\nYx\n"), ("again", "1 2\nYx\n"), ("new", "1 2\nxY\n")] {
@@ -145,10 +148,10 @@ fn runs_of_different_corpora_get_a_warning() {
         folder.run(&format!("solve a.in --csv {name}.csv")).exits(0);
     }
     folder.run("compare old.csv again.csv").exits(0).never_says("warning");
-    folder.run("compare old.csv new.csv").exits(0).says("different corpora");
+    folder.run("compare old.csv new.csv").exits(2).says("different corpora");
     // Without a run file, the rows can still show it.
     let wider = folder.read("old.csv").replace(",2,1,1,", ",3,1,1,");
-    folder.feed("compare old.csv -", wider).exits(0).says("different corpora");
+    folder.feed("compare old.csv -", wider).exits(2).says("different corpora");
 }
 
 #[test]
@@ -160,4 +163,23 @@ fn a_threshold_that_no_time_was_held_to_is_trouble() {
         let run = folder(header, &csv(header, [row])).run("compare old.csv new.csv --threshold 5%");
         run.exits(2).says("nothing was held to --threshold");
     }
+}
+
+#[test]
+fn finding_no_difference_takes_two_finished_runs_with_a_case_in_common() {
+    let one = csv(SOLVE, [solved(1, 4, 100)]);
+    folder(SOLVE, &one).run("compare old.csv new.csv").exits(2).says("no case in common");
+
+    let folder = Folder::with(&[("a.in", "1 2\nYx\n")]);
+    folder.run("solve a.in --csv r.csv").exits(0);
+    let run_file = folder.read("r.csv.json");
+    folder.write("r.csv.json", run_file.replace("\"finished\": true", "\"finished\": false"));
+    folder.run("compare r.csv r.csv").exits(2).says("the run of r.csv was interrupted");
+}
+
+#[test]
+fn a_time_with_too_few_rounds_does_not_pass_a_threshold() {
+    let once = |time| csv(BENCH, [format!("walk,maze,auto,1,10,5,{time},timed,")]);
+    let run = folder(&once(5), &once(5000)).run("compare old.csv new.csv --threshold 5%");
+    run.exits(2).says("too few rounds to be held to --threshold");
 }

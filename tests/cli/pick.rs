@@ -56,16 +56,20 @@ fn failed_cases_become_tests_wherever_their_files_are() {
 #[test]
 fn the_slowest_rows_are_distinct_cases() {
     let folder = Folder::with(&[("a.in", &cases(5))]);
+    folder.run("solve a.in --csv r.csv").exits(0);
     let csv = "solve_ns;case;file\n5;1;a.in\n90;4;a.in\n80;4;a.in\n;5;a.in\n7.0;2;a.in\n7;3;a.in\n";
-    let run = folder.feed("pick --results - --slowest 2", csv).exits(0);
+    folder.write("r.csv", csv);
+    let run = folder.run("pick --results r.csv --slowest 2").exits(0);
     assert_eq!(run.stdout, format!("2\n{}{}", case(2), case(4)));
 }
 
 #[test]
 fn a_row_without_a_case_is_the_whole_file() {
     let folder = Folder::with(&[("a.in", BOMBS[0]), ("b.in", &cases(3)), ("c.in", &cases(9))]);
-    let csv = "file,verdict,case\na.in,TLE,\nb.in,WA,3\nc.in,AC,\n";
-    let run = folder.feed("pick --results - --failed", csv).exits(0);
+    folder.run("solve . --csv r.csv").exits(0);
+    let csv = "file,verdict,case\n./a.in,TLE,\n./b.in,WA,3\n./c.in,AC,\n";
+    folder.write("r.csv", csv);
+    let run = folder.run("pick --results r.csv --failed").exits(0);
     assert_eq!(run.stdout, format!("3{}{}", &BOMBS[0][1..], case(3)));
     assert_eq!(folder.feed("pick --results -", "file\na.in\n").exits(0).stdout, BOMBS[0]);
 }
@@ -139,11 +143,44 @@ fn an_input_that_has_changed_since_its_results_is_not_picked_from() {
         folder.run("pick --results r.csv")
     };
     assert_eq!(pick(old, true).exits(0).never_says("warning").stdout, old);
-    assert_eq!(pick(new, true).exits(2).says("a.in seems to have changed").stdout, "");
-    pick(new, false).exits(0).says("warning: some input or answer file has changed");
-    assert_eq!(pick("1 3\nY.x\n", false).exits(2).says("a.in has changed").stdout, "");
+    for is_newer in [true, false] {
+        assert_eq!(pick(new, is_newer).exits(2).says("has changed since the run").stdout, "");
+    }
     std::fs::remove_file(folder.path("r.csv.json")).unwrap();
-    pick(new, true).exits(0).says("warning: a.in is newer than r.csv");
+    assert_eq!(pick(new, true).exits(2).says("has changed since r.csv was written").stdout, "");
+}
+
+#[test]
+fn without_a_run_file_a_case_must_fit_its_row() {
+    let folder = Folder::with(&[("a.in", "1 3\nYxx\n")]);
+    let csv = folder.run("solve a.in --csv -").exits(0).stdout;
+    folder.feed("pick --results -", &*csv).exits(0).prints("Yxx");
+    // One has another size, and one only another answer.
+    for other in ["1 4\nYxx.\n", "1 3\nxYx\n"] {
+        folder.write("a.in", other);
+        let run = folder.feed("pick --results -", &*csv).exits(2).says("a.in has changed");
+        assert_eq!(run.stdout, "");
+    }
+    let verdicts = "file,verdict,wall_ns\na.in,WA,5\n";
+    let run = folder.feed("pick --results -", verdicts).exits(2).says("neither a run file nor");
+    assert_eq!(run.stdout, "");
+}
+
+#[test]
+fn no_case_comes_from_a_file_whose_checksum_fails() {
+    let mut damaged = gzip(cases(20_000));
+    let checksum = damaged.len() - 8;
+    damaged[checksum] ^= 1;
+    let folder = Folder::new();
+    folder.write("a.in.gz", &damaged);
+    for command in ["pick a.in.gz --case 1", "pick --case 1", "show a.in.gz", "show -"] {
+        let run = folder.feed(command, damaged.clone()).exits(2).says("cut or corrupt");
+        assert_eq!(run.stdout, "");
+    }
+    folder.run("solve a.in.gz --csv r.csv").exits(2);
+    let page = folder.run("report r.csv --html -").exits(0).prints("Left out:").stdout;
+    assert!(!page.contains("card picture"));
+    assert_eq!(folder.feed("pick --case 2", gzip(cases(3))).stdout, format!("1\n{}", case(2)));
 }
 
 #[test]
@@ -166,7 +203,7 @@ fn picking_nothing_from_an_interrupted_run_says_that_it_lacks_rows() {
     folder.run("solve a.in --csv r.csv").exits(0);
     let run_file = folder.read("r.csv.json");
     folder.write("r.csv.json", run_file.replace("\"finished\": true", "\"finished\": false"));
-    let run = folder.run("pick --results r.csv --failed").exits(0).says("picked no case");
+    let run = folder.run("pick --results r.csv --failed").exits(2).says("picked no case");
     run.says("the run of r.csv was interrupted before its end");
 }
 

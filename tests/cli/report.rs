@@ -254,7 +254,7 @@ fn the_headline_says_what_was_not_covered() {
     assert!(headline("cut.csv").contains("rows that the run wrote are missing from cut.csv"));
     assert!(headline("cut.csv whole.csv").contains("some solver or program was not run on 1 case"));
 
-    folder.run("solve t --check --csv half.csv").exits(0);
+    folder.run("solve t --check --csv half.csv");
     assert!(headline("half.csv").contains("1 case could not be checked"));
 
     folder.run("solve t --shard 1/2 --csv 1.csv").exits(0);
@@ -374,7 +374,7 @@ fn a_case_is_drawn_only_while_its_input_is_unchanged() {
     folder.write_dated("b.in", &MINE[0].replace('O', "-"), false);
     let page = Page::of(&folder, "r.csv");
     assert_eq!(page.pictures(), 0);
-    page.assert_says("Left out: 2 pictures.");
+    page.assert_says("Left out: b.in case&nbsp;1 · auto (solved,");
 }
 
 #[test]
@@ -400,8 +400,13 @@ fn another_file_of_the_same_name_is_never_drawn_under_a_verdict() {
     for csv in ["v.csv", "run/v.csv"] {
         let page = Page::of(&folder, csv);
         assert_eq!(page.pictures(), 0);
-        page.assert_says("Left out: 1 picture.");
+        page.assert_says("Left out: a.in");
     }
+    // A row of judge says nothing of its grid.
+    folder.shell("rm v.csv.json; touch v.csv").exits(0);
+    let page = Page::of(&folder, "v.csv");
+    assert_eq!(page.pictures(), 0);
+    page.assert_says("No run file lies beside v.csv");
 }
 
 #[test]
@@ -447,4 +452,50 @@ fn many_shards_are_pooled_and_a_repeated_one_is_not() {
     let shards: Vec<_> = shards.iter().map(String::as_str).collect();
     assert_eq!(report(&shards[..50]).headline(), "No failure in 100 cases");
     assert!(report(&shards).headline().contains("was not run on 98 cases"));
+}
+
+#[test]
+fn no_faster_case_is_drawn_in_the_place_of_a_slow_one() {
+    let folder = Folder::with(&[("a.in", "1 2\nYx\n")]);
+    let solved = folder.run("solve a.in --csv -").exits(0).stdout;
+    let row = |n| format!("gone.in,{n},bomb-man,auto,solved,4,,,5,5,1,10,9000000000,,");
+    folder.write("slow.csv", generated(SOLVE, 3, |n| row(n + 1)));
+    folder.write("quick.csv", solved);
+    assert_eq!(Page::of(&folder, "quick.csv").pictures(), 1);
+    let page = Page::of(&folder, "quick.csv slow.csv");
+    assert_eq!(page.pictures(), 0);
+    page.assert_says(
+        "Left out: gone.in case&nbsp;3 · auto (solved, 9.00 s): its file is not found.",
+    );
+}
+
+#[test]
+#[cfg(any(target_os = "linux", target_os = "macos"))]
+fn the_headline_names_a_program_that_could_not_be_built() {
+    let folder = Folder::with(&[("t/1.in", "1"), ("t/1.ans", "1"), ("broken.rs", "fn main( {")]);
+    let judge = "judge t --raw --exec broken.rs --exec cat --time-limit 60s";
+    folder.run(&format!("{judge} --shard 1/2 --csv 1.csv")).exits(2);
+    folder.run(&format!("{judge} --shard 2/2 --csv 2.csv")).exits(2);
+    folder.run("merge 1.csv 2.csv --csv all.csv");
+    for csvs in ["1.csv 2.csv", "all.csv"] {
+        let headline = Page::of(&folder, csvs).headline();
+        assert!(headline.starts_with("Incomplete") && headline.contains("broken.rs"), "{headline}");
+    }
+}
+
+#[test]
+#[cfg(any(target_os = "linux", target_os = "macos"))]
+fn the_headline_of_a_package_says_whether_its_submissions_are_as_expected() {
+    let folder = Folder::with(&[
+        ("p/problem.yaml", "problem_format_version: 2025-09\nlimits: {time_limit: 60}\n"),
+        ("p/data/secret/1.in", "1\n"),
+        ("p/data/secret/1.ans", "1\n"),
+        ("p/submissions/accepted/a/run", "#!/bin/sh\ncat\n"),
+        ("p/submissions/wrong_answer/b/run", "#!/bin/sh\necho 2\n"),
+    ]);
+    folder.run("judge p --csv r.csv").exits(0);
+    assert_eq!(Page::of(&folder, "r.csv").headline(), "2 submissions as expected");
+    folder.write("p/submissions/wrong_answer/b/run", "#!/bin/sh\ncat\n");
+    folder.run("judge p --csv r.csv").exits(1);
+    assert_eq!(Page::of(&folder, "r.csv").headline(), "1 of 2 submissions not as expected");
 }

@@ -36,6 +36,8 @@ pub(crate) struct CaseComparison {
     pub(crate) differing: Examples<CasePair>,
     /// The shared cases that have no answer or verdict in either run, for the same reason.
     unanswered: u64,
+    /// Those of `unanswered` that failed, and were not just skipped.
+    pub(super) failed_in_both: u64,
     /// The shared cases whose rows show different grids.
     pub(super) other_inputs: u64,
     pub(crate) only_old: Examples<CaseRow>,
@@ -68,7 +70,10 @@ impl CaseComparison {
                     Agreement::Differs => {
                         self.differing.add(old.position, || CasePair::of(old, new))
                     }
-                    Agreement::Unanswered => self.unanswered += 1,
+                    Agreement::Unanswered => {
+                        self.unanswered += 1;
+                        self.failed_in_both += u64::from(old.row.status.is_failure());
+                    }
                     Agreement::Same => {}
                 }
                 self.other_inputs += u64::from(inputs_differ(&old.row, &new.row));
@@ -216,7 +221,7 @@ pub(super) fn report_regressions(
     for (programs, CaseComparison { times, .. }) in pairs {
         let name = programs.new.as_deref().filter(|it| !it.is_empty()).unwrap_or("the new run");
         match times.ratio() {
-            None => console.warn(format_args!("{name} has no time to hold to --threshold")),
+            None => {}
             Some(ratio) if times.is_regression(threshold) => {
                 let growth = 100.0 * (ratio - 1.0);
                 console.finding("regression", format_args!("{name} is {growth:.1}% slower"));

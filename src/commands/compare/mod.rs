@@ -21,6 +21,7 @@ use anyhow::{Result, ensure};
 use crate::cli::{Context, Exit, Unit, table, values};
 use crate::results::{CsvKind, Output, OutputKind, ReadEvent, ResultCsv, RowWriter};
 use crate::support::files::is_standard_stream;
+use crate::support::units::counted;
 pub(crate) use cases::{CaseComparison, CasePair, TimeComparison};
 use cases::{ProgramPair, pair_programs};
 pub(crate) use changes::{Change, ChangeKind};
@@ -92,35 +93,59 @@ impl RunComparison {
         Ok(Self::Cases(pairs.into_iter().zip(comparisons).collect()))
     }
 
-    fn shows_other_inputs(&self) -> bool {
-        matches!(self, Self::Cases(pairs) if pairs.iter().any(|(_, cases)| cases.other_inputs > 0))
-    }
-
-    fn has_times(&self) -> bool {
+    /// Why some result or time was not compared. Times count only if there is a threshold.
+    fn gaps(&self, has_threshold: bool) -> Vec<String> {
+        const NO_TIME: &str =
+            "the two runs have no time in common, so nothing was held to --threshold";
+        let mut gaps = Vec::new();
         match self {
-            Self::Cases(pairs) => pairs.iter().any(|(_, cases)| cases.times.cases > 0),
-            Self::Benchmarks(changes) => changes.iter().any(|it| it.ratio().is_some()),
+            Self::Cases(pairs) => {
+                let total = |count: fn(&CaseComparison) -> u64| -> u64 {
+                    pairs.iter().map(|(_, cases)| count(cases)).sum()
+                };
+                if has_threshold && total(|cases| cases.times.cases) == 0 {
+                    gaps.push(NO_TIME.to_owned());
+                } else if total(|cases| cases.shared) == 0 {
+                    gaps.push("the two runs have no case in common".to_owned());
+                }
+                if total(|cases| cases.other_inputs) > 0 {
+                    gaps.push(OTHER_CORPORA.to_owned());
+                }
+                if let failed @ 1.. = total(|cases| cases.failed_in_both) {
+                    gaps.push(format!("neither run has a result for {}", counted(failed, "case")));
+                }
+            }
+            Self::Benchmarks(changes) => {
+                let has = |kind| changes.iter().any(|change| change.kind() == kind);
+                if changes.iter().all(|change| change.ratio().is_none()) {
+                    let gap =
+                        if has_threshold { NO_TIME } else { "the two runs have no time in common" };
+                    gaps.push(gap.to_owned());
+                } else if has_threshold && has(ChangeKind::Timed(Trend::TooFewRounds)) {
+                    gaps.push(
+                        "some times have too few rounds to be held to --threshold".to_owned(),
+                    );
+                }
+            }
         }
-    }
-
-    fn has_other_results(&self) -> bool {
-        match self {
-            Self::Cases(pairs) => pairs.iter().any(|(_, cases)| cases.differing.count > 0),
-            Self::Benchmarks(changes) => changes.iter().any(|it| it.kind() == ChangeKind::Differs),
-        }
+        gaps
     }
 
     /// Whether a result differs, or something in the old run is missing from the new one.
     fn has_differences(&self) -> bool {
-        self.has_other_results()
-            || match self {
-                Self::Cases(pairs) => pairs.iter().any(|(_, cases)| cases.only_old.count > 0),
-                Self::Benchmarks(changes) => {
-                    changes.iter().any(|it| it.kind() == ChangeKind::OnlyOld)
-                }
+        match self {
+            Self::Cases(pairs) => {
+                pairs.iter().any(|(_, cases)| cases.differing.count + cases.only_old.count > 0)
             }
+            Self::Benchmarks(changes) => changes
+                .iter()
+                .any(|change| matches!(change.kind(), ChangeKind::Differs | ChangeKind::OnlyOld)),
+        }
     }
 }
+
+const OTHER_CORPORA: &str =
+    "the two runs are of different corpora: some input or answer file differs";
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -129,7 +154,7 @@ Examples:
   gridmill compare alice.csv bob.csv --csv joined.csv
 
 Exit status: 1 if an answer or verdict differs, a case is missing from NEW, or NEW is slower than
---threshold allows.")]
+--threshold allows. Otherwise 2 if something could not be compared, as after an interrupted run.")]
 pub(super) struct Args {
     /// A CSV of solve, judge or bench; `-` is standard input
     #[arg(value_name = "OLD.csv")]
@@ -159,9 +184,6 @@ pub(super) fn run(args: &Args, context @ Context { console, .. }: &Context) -> R
     let output =
         args.csv.as_deref().map(|csv| guard.claim(csv, OutputKind::CompareCsv)).transpose()?;
     let (old, new) = (ResultCsv::open(&args.old)?, ResultCsv::open(&args.new)?);
-    for csv in [&old, &new] {
-        csv.shortfall().inspect(|shortfall| console.warn(shortfall));
-    }
     let mut joined = output.as_ref().map(Output::create).transpose()?.map(RowWriter::new);
 
     let bar = console.progress(None, Unit::Items("rows"));
@@ -179,18 +201,24 @@ pub(super) fn run(args: &Args, context @ Context { console, .. }: &Context) -> R
         }
     };
     table::print_or_say(&text, args.csv.as_deref().is_some_and(is_standard_stream), console)?;
-    if old.summary().zip(new.summary()).is_some_and(|(old, new)| old.has_other_contents_than(new))
-        || comparison.shows_other_inputs()
-    {
-        console.warn("the two runs are of different corpora: some input or answer file differs");
-    }
-    ensure!(
-        args.threshold.is_none() || comparison.has_times() || comparison.has_other_results(),
-        "the two runs have no time in common, so nothing was held to --threshold"
-    );
     let is_slower = args.threshold.is_some_and(|threshold| match &comparison {
         RunComparison::Cases(pairs) => cases::report_regressions(pairs, threshold, console),
         RunComparison::Benchmarks(changes) => report_regressions(changes, threshold, console),
     });
-    Ok(Exit::of(comparison.has_differences() || is_slower))
+    let has_finding = comparison.has_differences() || is_slower;
+
+    let mut gaps = comparison.gaps(args.threshold.is_some());
+    gaps.extend([&old, &new].into_iter().filter_map(ResultCsv::shortfall));
+    if let Some((old, new)) = old.summary().zip(new.summary())
+        && old.paths == new.paths
+        && old.has_other_contents_than(new)
+        && !gaps.iter().any(|gap| gap == OTHER_CORPORA)
+    {
+        gaps.push(OTHER_CORPORA.to_owned());
+    }
+    // A difference stands whatever else is unknown. To find none, everything must be compared.
+    for gap in gaps {
+        if has_finding { console.warn(gap) } else { console.error(gap) }
+    }
+    Ok(Exit::of(has_finding))
 }

@@ -161,16 +161,6 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<Exit> {
             score.mistakes = diagnosis.finish(&task, &corpus, jobs)?;
         }
     }
-    if let Some(csv) = csv {
-        let names = |score: &Score| {
-            score.mistake_names().into_iter().map(str::to_owned).collect::<Vec<_>>()
-        };
-        let named = programs.iter().zip(&scores).filter(|(_, score)| !score.mistakes.is_empty());
-        let mistakes = named.map(|(program, score)| (program.to_string(), names(score))).collect();
-        csv.annotate(RunNotes { stopped_at_failure: !is_complete, mistakes })?;
-        csv.finish(is_complete)?.inspect(|warning| console.warn(warning));
-    }
-    console.finish();
 
     let has_failure = scores.iter().any(|score| score.first_failure.is_some());
     let has_invalid = scores.iter().any(|score| score.invalid > 0);
@@ -182,6 +172,26 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<Exit> {
         has_all_tests && !has_invalid && (is_complete || scores[program].first_failure.is_none())
     };
     let standings = job.groups.as_ref().map(|groups| groups.standings(had_all)).unwrap_or_default();
+    if let Some(csv) = csv {
+        let names = |score: &Score| {
+            score.mistake_names().into_iter().map(str::to_owned).collect::<Vec<_>>()
+        };
+        let named = programs.iter().zip(&scores).filter(|(_, score)| !score.mistakes.is_empty());
+        let mistakes = named.map(|(program, score)| (program.to_string(), names(score))).collect();
+        let standings = programs.iter().zip(&standings).map(|(program, standing)| match standing {
+            Standing::Unexpected(why) => (program.typed().to_owned(), Some(why.clone())),
+            _ => (program.typed().to_owned(), None),
+        });
+        csv.annotate(RunNotes {
+            stopped_at_failure: !is_complete,
+            mistakes,
+            unbuilt: unbuilt.clone(),
+            standings: standings.collect(),
+        })?;
+        csv.finish(is_complete)?.inspect(|warning| console.warn(warning));
+    }
+    console.finish();
+
     match &standings[..] {
         [] => scores::summarise(console, &scores, files),
         _ => scores::summarise_submissions(console, &scores, &standings, files),

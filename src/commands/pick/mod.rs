@@ -6,7 +6,6 @@
 mod destination;
 mod selection;
 
-use std::borrow::Cow;
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
@@ -15,12 +14,12 @@ use twox_hash::XxHash3_128;
 
 use crate::cli::{BOLD, Console, Context, Exit, ReferenceArgs, TaskInputArgs, Unit, values};
 use crate::input::corpus::{Input, PackageRoot};
-use crate::results::{CaseRow, ResultCsv, RunFile};
+use crate::results::{CaseDescription, Proof, Provenance, ResultCsv, RunFile};
 use crate::support::files::is_standard_stream;
 use crate::support::units::{counted, grouped, printable};
 use crate::task::{Cases, InputFormat, TaskSource};
 use destination::{CaseFolder, Destination, OneInput};
-use selection::{CaseNumbers, RowFilter, Sources};
+use selection::{RowFilter, Sources, WantedCases};
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -105,55 +104,48 @@ pub(super) fn run(args: &Args, context @ Context { console, .. }: &Context) -> R
     let shows_bar = out.is_some() || !console.shares_terminal_with_results();
     let bar = shows_bar
         .then(|| console.progress(Some(sources.corpus.inputs.len() as u64), Unit::Items("files")));
-    let inputs = &sources.corpus.inputs;
-    let changed =
-        results.as_ref().map(|csv| changed_inputs(csv, inputs, console)).unwrap_or_default();
+    let provenance = results.as_ref().map(|csv| Provenance::new(csv, Path::new("")));
     let mut max_cases = 0;
-    for (input, wanted) in sources.iter().filter(|(input, _)| !changed.contains(&input.name())) {
-        max_cases = max_cases.max(picker.pick_from(input, wanted, args.results.is_some())?);
+    for (input, wanted) in sources.iter() {
+        let proof = provenance.as_ref().map(|it| prove(it, input, wanted, sources.has_results));
+        match proof.transpose() {
+            Ok(proof) => max_cases = max_cases.max(picker.pick_from(input, wanted, proof)?),
+            Err(cause) => {
+                console.error(format_args!("nothing is picked from {}: {cause}", input.name()));
+            }
+        }
         bar.inspect(|bar| bar.inc(1));
     }
-    if let Some(case) = sources.numbers_for_all().and_then(|all| all.first_after(max_cases)) {
+    if let Some(shortfall) = results.as_ref().and_then(ResultCsv::shortfall) {
+        console.error(format_args!("{shortfall}, so rows that you want may be missing"));
+    }
+    if let Some(case) = sources.numbers_for_all().and_then(|all| all.first_after(max_cases))
+        && !console.has_errors()
+    {
         console.error(format_args!("no input has a case {case}"));
     }
     picker.destination.finish(picker.counts.cases)?;
     console.finish();
-    picker.counts.summarise(console, out, results.and_then(|csv| csv.shortfall()));
+    picker.counts.summarise(console, out);
     console.mention_passed_over(&sources.corpus);
     Ok(Exit::Success)
 }
 
-/// The names of the `inputs` that are no longer those of the run of `csv`. It reports them, and
-/// warns where it cannot be sure.
-fn changed_inputs<'a>(
-    csv: &ResultCsv,
-    inputs: &'a [Input],
-    console: &Console,
-) -> HashSet<Cow<'a, str>> {
-    let newer = inputs.iter().filter(|input| csv.is_older_than(input)).map(Input::name);
-    let (newer, results) = (Vec::from_iter(newer), &csv.name);
-    // A copy of a file is newer too, and a file that was moved into its place need not be. So the
-    // run file has the last word, though it can tell only of the corpus as a whole.
-    let max_bytes = if newer.is_empty() { ResultCsv::QUICKLY_HASHED } else { u64::MAX };
-    match csv.has_same_inputs_in(Path::new(""), max_bytes) {
-        Some(true) => {}
-        Some(false) if newer.is_empty() => console
-            .warn(format_args!("some input or answer file has changed since the run of {results}")),
-        Some(false) => {
-            for name in &newer {
-                console.error(format_args!(
-                    "{name} seems to have changed since the run of {results}, so nothing is \
-                     picked from it"
-                ));
-            }
-            return HashSet::from_iter(newer);
-        }
-        None => newer.iter().for_each(|name| {
-            console
-                .warn(format_args!("{name} is newer than {results}, and may have changed since"));
-        }),
-    }
-    HashSet::new()
+/// How the `wanted` cases of `input` can be shown to be those of their rows. A CSV that only lists
+/// files and cases, and so has no results, asks for whatever has those names.
+fn prove(
+    provenance: &Provenance,
+    input: &Input,
+    wanted: &WantedCases,
+    has_results: bool,
+) -> Result<Proof> {
+    let proof = provenance.of(input)?;
+    ensure!(
+        proof == Proof::Hash || wanted.are_described() || !has_results,
+        "neither a run file nor the rows show that it is the file that the run read; keep the run \
+         file beside the CSV, or keep only the columns `file` and `case` to take it as it is now"
+    );
+    Ok(proof)
 }
 
 struct Picker<'a> {
@@ -177,31 +169,40 @@ struct Counts {
 }
 
 impl Picker<'_> {
-    /// Returns how many cases it read.
-    fn pick_from(&mut self, input: &Input, wanted: &CaseNumbers, is_from_row: bool) -> Result<u64> {
-        let (console, format, name) = (self.console, self.format, input.name());
-        let (mut number, cases_before, mut is_sound) = (0, self.counts.cases, true);
-        for case in format.cases(input, &mut |warning| console.warn(warning)) {
+    /// Returns how many cases it read. There is a `proof` if rows have asked for the cases.
+    fn pick_from(
+        &mut self,
+        input: &Input,
+        wanted: &WantedCases,
+        proof: Option<Proof>,
+    ) -> Result<u64> {
+        let console = self.console;
+        let name = input.name();
+        let cases_before = self.counts.cases;
+        let mut number = 0;
+        let mut is_sound = true;
+        for case in self.format.verified_cases(input, &mut |warning| console.warn(warning)) {
             let Ok(case) = case.inspect_err(|error| console.error(error.in_file(&name))) else {
                 is_sound = false;
                 break;
             };
             number += 1;
-            let contradicts = |row: &CaseRow| {
-                row.case == Some(number)
-                    && case.built_in().is_some_and(|(_, grids)| row.contradicts(&grids[0]))
+            let requests = wanted.with_number(number);
+            let mut descriptions = requests.iter().filter_map(|request| request.description);
+            let fits = |description: CaseDescription| {
+                case.built_in().is_some_and(|(problem, grids)| description.fits(problem, &grids[0]))
             };
-            if wanted.rows.iter().any(contradicts) {
+            if proof == Some(Proof::Description) && !descriptions.all(fits) {
                 console.error(format_args!(
                     "{name} has changed: its case {number} is not the one that the row describes"
                 ));
                 is_sound = false;
                 break;
             }
-            if wanted.contains(number) {
+            if wanted.is_all || !requests.is_empty() {
                 self.take(input, number, &case)?;
             }
-            if !wanted.has_more_after(number) {
+            if !wanted.is_all && wanted.first_after(number).is_none() {
                 break;
             }
         }
@@ -210,7 +211,7 @@ impl Picker<'_> {
             let text =
                 format!("{name} has {}, so there is no case {case}", counted(number, "case"));
             // A row says that this very file has the case, while --case asks every file for it.
-            if is_from_row { console.error(text) } else { console.warn(text) }
+            if proof.is_some() { console.error(text) } else { console.warn(text) }
         }
         Ok(number)
     }
@@ -228,17 +229,14 @@ impl Picker<'_> {
 }
 
 impl Counts {
-    fn summarise(&self, console: &Console, out: Option<&Path>, shortfall: Option<String>) {
-        let shortfall = shortfall
-            .map(|it| format!("; but {}, so it lacks rows", printable(&it)))
-            .unwrap_or_default();
+    fn summarise(&self, console: &Console, out: Option<&Path>) {
         if self.cases == 0 {
-            return console.say(format_args!("picked no case, so nothing was written{shortfall}"));
+            return console.say("picked no case, so nothing was written");
         }
         let (cases, files) = (counted(self.cases, "case"), counted(self.files, "file"));
         let place = out.map(|folder| format!(" into {}", printable(&folder.to_string_lossy())));
         console.say(format_args!(
-            "picked {BOLD}{cases}{BOLD:#} from {files}{}{shortfall}",
+            "picked {BOLD}{cases}{BOLD:#} from {files}{}",
             place.unwrap_or_default()
         ));
         if self.repeats > 0 {

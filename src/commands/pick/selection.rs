@@ -2,7 +2,6 @@
 
 use std::cmp::Reverse;
 use std::collections::{BTreeSet, HashMap};
-use std::ops::RangeInclusive;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -10,22 +9,21 @@ use anyhow::{Error, Result, anyhow, ensure};
 
 use crate::cli::{Context, Patterns};
 use crate::input::corpus::{Corpus, Input};
-use crate::results::{CaseColumns, CaseRow, ResultCsv};
+use crate::results::{CaseColumns, CaseDescription, CaseRow, ResultCsv};
 use crate::task::InputFormat;
-
-/// So many rows of each file are held against its cases.
-const MAX_KEPT_ROWS: usize = 4;
 
 /// The files to pick from, each with its wanted cases.
 pub(crate) struct Sources {
     pub(super) corpus: Arc<Corpus>,
     wanted: Wanted,
+    /// Whether the cases are wanted for their results, and not just named by a list.
+    pub(super) has_results: bool,
 }
 
 enum Wanted {
-    FromEveryInput(CaseNumbers),
+    FromEveryInput(WantedCases),
     /// For each of the corpus's PATHs.
-    ByPath(Vec<CaseNumbers>),
+    ByPath(Vec<WantedCases>),
 }
 
 /// Which rows of a CSV are kept. The default keeps all.
@@ -38,12 +36,9 @@ pub(crate) struct RowFilter {
 impl Sources {
     /// The cases with these `numbers` in every input, or all cases if there are no numbers.
     pub(crate) fn numbered(corpus: Arc<Corpus>, numbers: &[u64]) -> Self {
-        let mut wanted = CaseNumbers::default();
-        if numbers.is_empty() {
-            wanted.add(None);
-        }
-        numbers.iter().for_each(|&number| wanted.add(Some(number)));
-        Self { corpus, wanted: Wanted::FromEveryInput(wanted.sorted()) }
+        let numbered = numbers.iter().map(|&number| WantedCase { number, description: None });
+        let wanted = WantedCases { is_all: numbers.is_empty(), numbered: numbered.collect() };
+        Self { corpus, wanted: Wanted::FromEveryInput(wanted.sorted()), has_results: false }
     }
 
     /// The cases that the rows of `results` name.
@@ -95,11 +90,11 @@ impl Sources {
             false => context.find(&files.paths, &Patterns::default(), format)?,
         };
         context.outputs().protect_corpus(corpus.clone(), true);
-        let numbers = files.numbers.into_iter().map(CaseNumbers::sorted).collect();
-        Ok(Self { corpus, wanted: Wanted::ByPath(numbers) })
+        let wanted = Wanted::ByPath(files.cases.into_iter().map(WantedCases::sorted).collect());
+        Ok(Self { corpus, wanted, has_results: columns.tell_failures() || columns.have_times() })
     }
 
-    pub(super) fn iter(&self) -> impl Iterator<Item = (&Input, &CaseNumbers)> {
+    pub(super) fn iter(&self) -> impl Iterator<Item = (&Input, &WantedCases)> {
         self.corpus.inputs_by_path().enumerate().flat_map(|(path, inputs)| {
             let numbers = match &self.wanted {
                 Wanted::FromEveryInput(numbers) => numbers,
@@ -110,7 +105,7 @@ impl Sources {
     }
 
     /// The wanted cases, if they are the same for every input.
-    pub(super) fn numbers_for_all(&self) -> Option<&CaseNumbers> {
+    pub(super) fn numbers_for_all(&self) -> Option<&WantedCases> {
         match &self.wanted {
             Wanted::FromEveryInput(numbers) => Some(numbers),
             Wanted::ByPath(_) => None,
@@ -122,7 +117,7 @@ impl Sources {
 #[derive(Default)]
 struct WantedFiles {
     paths: Vec<PathBuf>,
-    numbers: Vec<CaseNumbers>,
+    cases: Vec<WantedCases>,
     indices: HashMap<PathBuf, usize>,
 }
 
@@ -130,66 +125,55 @@ impl WantedFiles {
     fn add(&mut self, row: &CaseRow) {
         let index = *self.indices.entry(row.file.clone().into()).or_insert_with_key(|path| {
             self.paths.push(path.clone());
-            self.numbers.push(CaseNumbers::default());
+            self.cases.push(WantedCases::default());
             self.paths.len() - 1
         });
-        let numbers = &mut self.numbers[index];
-        numbers.add(row.case);
-        if numbers.rows.len() < MAX_KEPT_ROWS && row.size.is_some() {
-            numbers.rows.push(row.clone());
+        let cases = &mut self.cases[index];
+        match row.case {
+            Some(number) => {
+                cases.numbered.push(WantedCase { number, description: CaseDescription::of(row) });
+            }
+            None => cases.is_all = true,
         }
     }
 }
 
-/// The wanted cases of one file. They are kept as ranges, so that a CSV with a row for each of
-/// millions of cases takes no memory.
+/// The wanted cases of one file.
 #[derive(Default)]
-pub(super) struct CaseNumbers {
-    is_all: bool,
-    ranges: Vec<RangeInclusive<u64>>,
-    /// The first rows that asked for them, to see whether the file still fits.
-    pub(super) rows: Vec<CaseRow>,
+pub(super) struct WantedCases {
+    pub(super) is_all: bool,
+    /// Those that were asked for by their numbers. A case is here once for each row that names it.
+    numbered: Vec<WantedCase>,
 }
 
-impl CaseNumbers {
-    /// `None` stands for the whole file.
-    pub(super) fn add(&mut self, case: Option<u64>) {
-        match (case, self.ranges.last_mut()) {
-            (None, _) => self.is_all = true,
-            (Some(case), Some(last))
-                if (*last.start()..=last.end().saturating_add(1)).contains(&case) =>
-            {
-                *last = *last.start()..=case.max(*last.end());
-            }
-            (Some(case), _) => self.ranges.push(case..=case),
-        }
-    }
+pub(super) struct WantedCase {
+    number: u64,
+    pub(super) description: Option<CaseDescription>,
+}
 
-    /// The same numbers in ranges that ascend and do not overlap, as the queries below need.
-    pub(super) fn sorted(mut self) -> Self {
-        self.ranges.sort_unstable_by_key(|range| *range.start());
-        self.ranges.dedup_by(|next, kept| {
-            let overlaps = next.start() <= kept.end();
-            if overlaps {
-                *kept = *kept.start()..=*next.end().max(kept.end());
-            }
-            overlaps
-        });
+impl WantedCases {
+    /// The same cases by rising numbers, as the queries below need them.
+    fn sorted(mut self) -> Self {
+        self.numbered.sort_unstable_by_key(|case| case.number);
         self
     }
 
-    pub(super) fn contains(&self, case: u64) -> bool {
-        self.is_all || self.first_after(case - 1) == Some(case)
+    /// Whether a row describes each of the cases.
+    pub(super) fn are_described(&self) -> bool {
+        !self.is_all && self.numbered.iter().all(|case| case.description.is_some())
     }
 
-    pub(super) fn has_more_after(&self, case: u64) -> bool {
-        self.is_all || self.first_after(case).is_some()
+    /// The requests for the case with this `number`.
+    pub(super) fn with_number(&self, number: u64) -> &[WantedCase] {
+        let start = self.numbered.partition_point(|case| case.number < number);
+        let end = self.numbered.partition_point(|case| case.number <= number);
+        &self.numbered[start..end]
     }
 
-    /// The lowest case above `case` that was asked for by its number.
-    pub(super) fn first_after(&self, case: u64) -> Option<u64> {
-        let range = self.ranges.get(self.ranges.partition_point(|range| *range.end() <= case))?;
-        Some((case + 1).max(*range.start()))
+    /// The lowest case above `number` that was asked for by its number.
+    pub(super) fn first_after(&self, number: u64) -> Option<u64> {
+        let next = self.numbered.partition_point(|case| case.number <= number);
+        self.numbered.get(next).map(|case| case.number)
     }
 }
 
@@ -242,11 +226,10 @@ mod tests {
     proptest! {
         #[test]
         fn holds_exactly_the_numbers_that_were_added(added in prop::collection::vec(1..20_u64, 0..30)) {
-            let mut numbers = CaseNumbers::default();
-            added.iter().for_each(|&case| numbers.add(Some(case)));
-            let numbers = numbers.sorted();
+            let numbered = added.iter().map(|&number| WantedCase { number, description: None });
+            let numbers = WantedCases { is_all: false, numbered: numbered.collect() }.sorted();
             for case in 1..22 {
-                prop_assert_eq!(numbers.contains(case), added.contains(&case));
+                prop_assert_eq!(!numbers.with_number(case).is_empty(), added.contains(&case));
                 let next = added.iter().copied().filter(|&later| later > case).min();
                 prop_assert_eq!(numbers.first_after(case), next);
             }

@@ -1,7 +1,7 @@
 //! Reads the CSVs into summaries, and gives `templates/report.html` all that it shows.
 
 use std::cell::RefCell;
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::io::Write;
 use std::path::Path;
 
@@ -15,7 +15,7 @@ use super::pictures::{CasePicture, pictures, show_command};
 use super::series::{MAX_PROBLEMS, ProblemResults, ReportedCsv, RowErrors, series_labels};
 use super::view::{CaseTotals, Part};
 use super::{sections, text};
-use crate::results::{CsvKind, ReadEvent, ResultCsv, StopReason};
+use crate::results::{CsvKind, ReadEvent, ResultCsv, RunFile, StopReason};
 use crate::support::units::{counted, grouped};
 
 const LISTED_SOURCES: usize = 100;
@@ -37,7 +37,6 @@ struct Page<'a> {
     /// For each of `listed`, as far as there is room.
     commands: Vec<Option<String>>,
     pictures: Vec<CasePicture<'a>>,
-    missing_pictures: usize,
     /// The label of each series, by its CSV, its problem and its contestant.
     labels: HashMap<(usize, &'a str, &'a str), String>,
 }
@@ -67,16 +66,7 @@ impl<'a> Page<'a> {
             }
         }
         let (gaps, listed) = (gaps(report), report.cases.listed());
-        Ok(Self {
-            report,
-            gaps,
-            parts,
-            listed,
-            commands: vec![],
-            pictures: vec![],
-            missing_pictures: 0,
-            labels,
-        })
+        Ok(Self { report, gaps, parts, listed, commands: vec![], pictures: vec![], labels })
     }
 
     /// Renders the page once to see how much room is left, and again with commands and pictures.
@@ -89,8 +79,7 @@ impl<'a> Page<'a> {
             self.commands.push(command.filter(|_| size <= room));
             room = room.checked_sub(size).unwrap_or(room);
         }
-        (self.pictures, self.missing_pictures) =
-            pictures(&self.listed, sources, room.saturating_sub(PICTURES_MARKUP));
+        self.pictures = pictures(&self.listed, sources, room.saturating_sub(PICTURES_MARKUP));
         Ok(self.render()?)
     }
 
@@ -108,7 +97,15 @@ impl<'a> Page<'a> {
             _ => "result",
         };
         let (disagreements, bench_failures) = (cases.disagreements(), self.bench_failure_count());
+        let unexpected = self.unexpected().count() as u64;
+        // A package says which of its submissions must fail, so their failures are no findings.
+        let submissions = self.report.submissions();
+        let failed = failed - self.report.failures_of_submissions;
         let findings = [
+            (unexpected > 0).then(|| {
+                let all = counted(submissions.len() as u64, "submission");
+                format!("{} of {all} not as expected", grouped(unexpected))
+            }),
             (disagreements > 0)
                 .then(|| format!("Answers differ on {}", counted(disagreements, "case"))),
             (failed > 0).then(|| format!("{} of {} failed", grouped(failed), counted(all, noun))),
@@ -122,9 +119,22 @@ impl<'a> Page<'a> {
             _ if !findings.is_empty() => findings.join("; "),
             _ if self.parts.is_empty() => "No results".to_owned(),
             0 => counted(samples, "benchmark sample"),
-            _ if self.gaps.is_empty() => format!("No failure in {}", counted(all, noun)),
-            _ => format!("Incomplete results for {}", counted(all, noun)),
+            _ if !self.gaps.is_empty() => format!("Incomplete results for {}", counted(all, noun)),
+            _ if submissions.is_empty() => format!("No failure in {}", counted(all, noun)),
+            _ => format!("{} as expected", counted(submissions.len() as u64, "submission")),
         }
+    }
+
+    /// Each submission that is not as its package expects, and why.
+    fn unexpected(&self) -> impl Iterator<Item = (String, String)> {
+        let submissions = self.report.submissions().into_iter();
+        submissions.filter_map(|(name, why)| Some((text::name(name), text::message(why?))))
+    }
+
+    /// The CSVs of `solve` and `judge` that have no run file, if there are any.
+    fn without_run_file(&self) -> Option<String> {
+        let lacks = |csv: &ResultCsv| csv.kind != CsvKind::Bench && matches!(csv.run, Ok(None));
+        names(&self.report.sources, |source| lacks(&source.csv))
     }
 
     fn bench_failure_count(&self) -> u64 {
@@ -199,7 +209,13 @@ pub(super) fn gaps(report: &Report) -> Vec<String> {
             sources.iter().find_map(cause)?
         ))
     };
+    let runs = sources.iter().filter_map(|source| source.csv.summary());
+    let unbuilt: BTreeSet<_> = runs.flat_map(|run| &run.notes.unbuilt).collect();
+    let named: Vec<_> = unbuilt.iter().take(LISTED_SOURCES).map(|it| text::name(it)).collect();
     let gaps = [
+        clause(unbuilt.len() as u64, "program", &|programs| {
+            format!("{programs} could not be built: {}", named.join(", "))
+        }),
         shortfall(false),
         shortfall(true),
         names(sources, is_cut)
@@ -272,6 +288,8 @@ pub(crate) struct Report {
     judge: CaseTotals,
     problems: ProblemResults,
     benchmarks: Vec<BenchRun>,
+    /// How many of the failed runs are those of a package's submissions.
+    failures_of_submissions: u64,
 }
 
 impl Report {
@@ -299,6 +317,17 @@ impl Report {
         self.sources.iter().map(|source| source.rows).sum()
     }
 
+    /// The submissions of packages, each with the reason if it is not as expected.
+    fn submissions(&self) -> BTreeMap<&str, Option<&str>> {
+        let mut submissions = BTreeMap::new();
+        let runs = self.sources.iter().filter_map(|source| source.csv.summary());
+        for (name, why) in runs.flat_map(|run| &run.notes.standings) {
+            let known: &mut Option<&str> = submissions.entry(name.as_str()).or_default();
+            *known = known.or(why.as_deref());
+        }
+        submissions
+    }
+
     /// Whether some row or file could not be read.
     pub(crate) fn has_faults(&self) -> bool {
         self.faults.count > 0
@@ -318,6 +347,11 @@ impl Report {
             for row in csv.cases(observe)? {
                 rows += 1;
                 totals.add(&row);
+                let is_submission =
+                    |run: &RunFile| run.notes.standings.contains_key(&row.contestant);
+                if row.status.is_failure() && csv.summary().is_some_and(is_submission) {
+                    self.failures_of_submissions += 1;
+                }
                 self.cases.add(csv.kind, source, &row);
                 self.problems.add(csv.kind, source, row);
             }

@@ -2,27 +2,27 @@
 //! picture itself.
 
 use std::collections::HashMap;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::time::{Duration, Instant};
 
-use super::case_list::{ListedCase, Listing};
+use anyhow::{Context, Result, anyhow, ensure};
+
+use super::case_list::ListedCase;
 use super::series::ReportedCsv;
+use super::text;
 use crate::draw::{EmbeddedPicture, Picture};
 use crate::grid::Grid;
 use crate::input::corpus::{Corpus, Filter, Input};
 use crate::problem::Problem;
-use crate::results::{CaseRow, ResultCsv, RunFile, Status};
+use crate::results::{CaseDescription, CaseRow, Proof, Provenance, ResultCsv, Status};
 use crate::support::deadline;
 use crate::task::InputFormat;
 
 /// How many failing cases get a picture, and how many slow ones.
 const PICTURES_OF_EACH: usize = 3;
-/// How many different cases of each are tried for that.
-const ATTEMPTS_OF_EACH: usize = 24;
 
 /// A listed case may be one that takes very long to solve, and a report must not.
 const TIME_FOR_ONE: Duration = Duration::from_secs(1);
-const TIME_FOR_ALL: Duration = Duration::from_secs(4);
 
 /// A larger grid is drawn in blocks of several cells.
 const MAX_BLOCKS_PER_SIDE: usize = 200;
@@ -32,7 +32,8 @@ const MAX_COMMAND: usize = 2048;
 
 pub(super) struct CasePicture<'a> {
     pub(super) case: &'a ListedCase,
-    pub(super) picture: EmbeddedPicture,
+    /// Or why it is left out.
+    pub(super) picture: Result<EmbeddedPicture, String>,
 }
 
 /// The command that draws `case`, quoted for a POSIX shell. `None` if there is no such command.
@@ -52,101 +53,107 @@ pub(super) fn show_command(case: &ListedCase, sources: &[ReportedCsv]) -> Option
     shlex::try_join(words).ok()
 }
 
-/// Pictures of the first failing and the slowest of `listed`, of at most `room` bytes in all. Also
-/// returns how many of those that were wanted are missing.
+/// Pictures of the first failing and the slowest of `listed`, of at most `room` bytes in all. A
+/// case that cannot be drawn keeps its place, so that no other is taken for one of the slowest.
 pub(super) fn pictures<'a>(
     listed: &[&'a ListedCase],
     sources: &[ReportedCsv],
     mut room: usize,
-) -> (Vec<CasePicture<'a>>, usize) {
-    let end = Instant::now() + TIME_FOR_ALL;
-    let (mut pictures, mut tried) = (Vec::new(), Vec::new());
-    let (mut folders, mut missing) = (HashMap::new(), 0);
-    for is_failing in [true, false] {
-        let (drawn_before, tried_before) = (pictures.len(), tried.len());
-        let (wanted, attempts) =
-            (pictures.len() + PICTURES_OF_EACH, tried.len() + ATTEMPTS_OF_EACH);
-        for &case in listed.iter().filter(|case| case.listing.is_failure() == is_failing) {
-            let place = (&case.row.file, case.row.case);
-            let source = &sources[case.source].csv;
-            if case.row.status == Status::InvalidInput
-                || source.summary().is_some_and(RunFile::is_raw)
-                || tried.contains(&place)
-            {
-                continue;
-            }
-            if pictures.len() == wanted || tried.len() == attempts {
-                break;
-            }
-            tried.push(place);
-            let id_prefix = format!("picture{}-", pictures.len());
-            let folders = folders.entry(case.source).or_insert_with(|| folders_of(source));
-            let picture = deadline::until(Some(end.min(Instant::now() + TIME_FOR_ONE)), || {
-                draw(case, source, folders, &id_prefix)
-            });
-            if let Some(picture) = picture.filter(|it| it.svg.len() <= room / 2) {
-                room -= picture.svg.len();
-                pictures.push(CasePicture { case, picture });
-            }
-        }
-        missing +=
-            (tried.len() - tried_before).min(PICTURES_OF_EACH) - (pictures.len() - drawn_before);
-    }
-    (pictures, missing)
-}
+) -> Vec<CasePicture<'a>> {
+    let drawable = listed.iter().copied().filter(|case| {
+        case.row.status != Status::InvalidInput && format_of(&sources[case.source].csv).is_some()
+    });
+    let failing = drawable.clone().filter(|case| case.listing.is_failure());
+    let mut timed: Vec<_> = drawable.filter(|case| case.time().is_some()).collect();
+    timed.sort_by_key(|case| std::cmp::Reverse(case.time()));
+    let candidates = distinct(failing, PICTURES_OF_EACH)
+        .into_iter()
+        .chain(distinct(timed.into_iter(), PICTURES_OF_EACH));
 
-/// Where the relative paths of `csv` may start. With each is whether it holds the very corpus of
-/// the run, if the run file can tell.
-fn folders_of(csv: &ResultCsv) -> Vec<(PathBuf, Option<bool>)> {
-    let mut folders = vec![csv.path.parent().unwrap_or(Path::new("")).to_owned(), PathBuf::new()];
-    folders.dedup();
-    let mut guesses = Vec::new();
-    for folder in folders {
-        match csv.has_same_inputs_in(&folder, ResultCsv::QUICKLY_HASHED) {
-            Some(true) => return vec![(folder, Some(true))],
-            is_same => guesses.push((folder, is_same)),
-        }
-    }
-    guesses
-}
-
-/// `None` unless the input is still there and, as far as can be told, as it was in the run.
-fn draw(
-    case: &ListedCase,
-    csv: &ResultCsv,
-    folders: &[(PathBuf, Option<bool>)],
-    id_prefix: &str,
-) -> Option<EmbeddedPicture> {
-    let row = &case.row;
-    // A row of `judge` says nothing of its grid, so a guess is trusted only beside the CSV, and
-    // only if the run file does not speak against it.
-    let guesses =
-        if row.size.is_some() || Path::new(&row.file).is_absolute() { folders.len() } else { 1 };
-    let (problem, grid) = folders.iter().take(guesses).find_map(|(folder, is_same)| {
-        let path = Some(folder.join(&row.file)).filter(|path| !path.is_dir())?;
-        let [input] = Corpus::find(&[path], &Filter::default()).inputs.try_into().ok()?;
-        let is_unchanged = match is_same {
-            _ if input.is_stream() => false,
-            Some(true) => true,
-            Some(false) if row.size.is_none() => false,
-            _ => !csv.is_older_than(&input),
+    let mut provenances = HashMap::new();
+    let mut pictures = Vec::new();
+    for case in distinct(candidates, usize::MAX) {
+        let csv = &sources[case.source].csv;
+        let id_prefix = format!("picture{}-", pictures.len());
+        let mut case_in = |folder| {
+            let provenance = provenances.entry((case.source, folder));
+            let provenance = provenance.or_insert_with(|| Provenance::new(csv, folder));
+            find_case(&case.row, csv, folder, provenance)
         };
-        is_unchanged.then(|| read_case(&input, row))?.filter(|(_, grid)| !row.contradicts(grid))
-    })?;
-    let picture = Picture::of(problem, &grid).ok()?;
-    let may_be_wrong = case.listing == Listing::Disagreement || row.status.is_failure();
-    if !may_be_wrong && row.answer().is_some_and(|answer| answer != picture.answer()) {
-        return None;
+        // The paths of a CSV start at its own folder, or else at the current one.
+        let beside_csv = csv.path.parent().unwrap_or(Path::new(""));
+        let found = case_in(beside_csv).or_else(|cause| case_in(Path::new("")).map_err(|_| cause));
+        let picture = found.and_then(|(problem, grid)| {
+            let picture = within_time(|| Picture::of(problem, &grid))?;
+            let picture = picture.embedded(MAX_BLOCKS_PER_SIDE, &id_prefix)?;
+            ensure!(picture.svg.len() <= room / 2, "the page has no room for it");
+            room -= picture.svg.len();
+            Ok(picture)
+        });
+        let picture = picture.map_err(|cause| text::message(&cause.to_string()));
+        pictures.push(CasePicture { case, picture });
     }
-    picture.embedded(MAX_BLOCKS_PER_SIDE, id_prefix).ok()
+    pictures
+}
+
+/// The first `count` different cases. A case has a row for each solver or program.
+fn distinct<'a>(rows: impl Iterator<Item = &'a ListedCase>, count: usize) -> Vec<&'a ListedCase> {
+    let mut seen = std::collections::HashSet::new();
+    rows.filter(|case| seen.insert((&case.row.file, case.row.case))).take(count).collect()
+}
+
+/// `None` unless the run is of built-in problems, which alone can be drawn.
+fn format_of(csv: &ResultCsv) -> Option<InputFormat> {
+    let Some(run) = csv.summary() else { return Some(InputFormat::BuiltIn(None)) };
+    let problem = run.option("problem").map(Problem::named).transpose().ok()?;
+    (!run.is_raw()).then_some(InputFormat::BuiltIn(problem))
+}
+
+fn within_time<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
+    deadline::until(Some(Instant::now() + TIME_FOR_ONE), || {
+        let result = work();
+        ensure!(result.is_ok() || deadline::check().is_ok(), "it takes too long to solve");
+        result
+    })
+}
+
+/// The case of `row` in `folder`. Fails unless it can be shown to be the row's own.
+fn find_case(
+    row: &CaseRow,
+    csv: &ResultCsv,
+    folder: &Path,
+    provenance: &Provenance,
+) -> Result<(Problem, Grid)> {
+    let path = folder.join(&row.file);
+    let inputs =
+        if path.is_dir() { Vec::new() } else { Corpus::find(&[path], &Filter::default()).inputs };
+    let input =
+        inputs.first().filter(|input| !input.is_stream()).context("its file is not found")?;
+    input.open().context("its file is not found")?;
+    let proof = provenance.of(input)?;
+    let format = format_of(csv).context("it is not of a built-in problem")?;
+    let (problem, grid) = read_case(input, &format, row)?;
+    if proof == Proof::Description {
+        let description = CaseDescription::of(row)
+            .context("no run file shows that its file is the one that the run read")?;
+        within_time(|| {
+            ensure!(description.fits(problem, &grid), "its file has changed since the run");
+            Ok(())
+        })?;
+    }
+    Ok((problem, grid))
 }
 
 /// The case that `row` names. A row of `judge` that names none stands for the only case of its
 /// file.
-fn read_case(input: &Input, row: &CaseRow) -> Option<(Problem, Grid)> {
-    let (format, mut ignore) = (InputFormat::BuiltIn(Problem::named(&row.problem).ok()), drop);
-    let mut cases = format.cases(input, &mut ignore).take_while(|_| deadline::check().is_ok());
-    let case = cases.nth(usize::try_from(row.case.unwrap_or(1).checked_sub(1)?).ok()?)?.ok()?;
-    let (problem, grids) = case.built_in()?;
-    (row.case.is_some() || cases.next().is_none()).then(|| (problem, grids[0].clone()))
+fn read_case(input: &Input, format: &InputFormat, row: &CaseRow) -> Result<(Problem, Grid)> {
+    let mut ignore_warnings = drop;
+    let mut cases = format.verified_cases(input, &mut ignore_warnings).zip(1..);
+    let wanted = row.case.unwrap_or(1);
+    let found = cases.find(|(case, number)| *number == wanted || case.is_err());
+    let (case, _) = found.context("its file has no such case")?;
+    let case = case.map_err(|fault| anyhow!("{fault}"))?;
+    ensure!(row.case.is_some() || cases.next().is_none(), "its file has several cases");
+    let (problem, grids) = case.built_in().context("it is not of a built-in problem")?;
+    Ok((problem, grids[0].clone()))
 }

@@ -2,12 +2,12 @@
 
 use std::borrow::Cow;
 use std::fs::{self, File};
-use std::io;
+use std::io::{self, Seek};
 use std::path::{Component, Path, PathBuf};
 
 use super::entry::Entry;
 use super::names::{answer_names, written_answer};
-use crate::input::decode::Source;
+use crate::input::decode::{Source, decompress};
 use crate::input::regular_file::RegularFile;
 use crate::support::units::lossless;
 
@@ -54,6 +54,24 @@ impl Input {
             Origin::Entry { entry, .. } => entry.open()?,
             Origin::Broken(cause) => return Err(io::Error::other(&**cause)),
         })
+    }
+
+    /// Like [`Self::open`], for a reader that may stop early. A checksum comes after the data, so
+    /// a file that has one is first read to its end. The bytes may come decompressed.
+    pub(crate) fn open_verified(&self) -> io::Result<Source<'static>> {
+        let (compression, mut bytes) = decompress(self.open()?)?;
+        if compression.is_none() && self.checksum().is_none() {
+            return Ok(bytes);
+        }
+        if !self.is_stream() {
+            io::copy(&mut bytes, &mut io::sink())?;
+            return self.open();
+        }
+        // A pipe cannot be read twice.
+        let mut copy = tempfile::tempfile()?;
+        io::copy(&mut bytes, &mut copy)?;
+        copy.rewind()?;
+        Ok(Box::new(copy))
     }
 
     /// Its path, if it is a regular file of its own, which can be read at any offset.
