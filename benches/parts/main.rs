@@ -1,7 +1,7 @@
 //! Criterion benchmarks of each part: parsing, solving, generating, and the whole pipeline.
 //!
 //! ```text
-//! cargo bench --bench parts -- solve/crafting-mines/maze
+//! cargo bench --bench parts --features microbenchmarks -- solve/crafting-mines/maze
 //! ```
 
 mod peers;

@@ -11,7 +11,6 @@ use std::time::Duration;
 
 use anyhow::{Result, ensure};
 use clap::builder::TypedValueParser;
-use globset::Glob;
 use rand::TryRng;
 use rand::rngs::SysRng;
 
@@ -24,6 +23,7 @@ use crate::grid::Size;
 use crate::problem::Problem;
 use crate::results::Shard;
 use crate::support::bounds::Bounds;
+use crate::support::glob::Glob;
 use crate::task::{Task, TaskSource};
 use crate::testgen::Shape;
 

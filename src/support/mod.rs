@@ -5,6 +5,7 @@ pub(crate) mod cpu_clock;
 pub(crate) mod deadline;
 pub(crate) mod error;
 pub(crate) mod files;
+pub(crate) mod glob;
 pub(crate) mod memory;
 pub(crate) mod pipeline;
 pub(crate) mod stats;

@@ -3,7 +3,7 @@
 use std::cell::Cell;
 use std::path::Path;
 
-use globset::{Glob, GlobMatcher};
+use crate::support::glob::Glob;
 
 /// Chooses among the files that a search finds. The default admits all.
 #[derive(Default)]
@@ -13,7 +13,7 @@ pub(crate) struct Filter {
 }
 
 impl Filter {
-    pub(crate) fn new(include: &[Glob], exclude: &[Glob]) -> Result<Self, globset::Error> {
+    pub(crate) fn new(include: &[Glob], exclude: &[Glob]) -> Result<Self, fast_glob::Error> {
         let compile = |globs: &[Glob]| globs.iter().map(Pattern::new).collect::<Result<_, _>>();
         Ok(Self { include: compile(include)?, exclude: compile(exclude)? })
     }
@@ -48,17 +48,16 @@ fn any_matches(patterns: &[Pattern], root: &Path, path: &Path) -> bool {
 
 struct Pattern {
     typed: String,
-    matcher: GlobMatcher,
+    glob: Glob,
     has_matched: Cell<bool>,
 }
 
 impl Pattern {
     /// Tab completion writes a folder as `secret/` or `./secret/`, and means the same as `secret`.
-    fn new(glob: &Glob) -> Result<Self, globset::Error> {
-        let typed = glob.glob();
-        let matcher =
-            Glob::new(typed.trim_start_matches("./").trim_end_matches('/'))?.compile_matcher();
-        Ok(Self { typed: typed.to_owned(), matcher, has_matched: Cell::new(false) })
+    fn new(glob: &Glob) -> Result<Self, fast_glob::Error> {
+        let typed = glob.to_string();
+        let glob = typed.trim_start_matches("./").trim_end_matches('/').parse()?;
+        Ok(Self { typed, glob, has_matched: Cell::new(false) })
     }
 
     /// A pattern may match the whole path of the file or of one of its folders below `root`. It
@@ -66,12 +65,13 @@ impl Pattern {
     fn matches(&self, root: &Path, path: &Path) -> bool {
         let below = path.strip_prefix(root).unwrap_or(path);
         let depth = below.components().count().max(1);
-        let matches_whole =
-            |whole: &Path| self.matcher.is_match(whole.strip_prefix(".").unwrap_or(whole));
+        let matches_whole = |whole: &Path| {
+            self.glob.matches_across_folders(whole.strip_prefix(".").unwrap_or(whole))
+        };
         let matches_a_tail = |head: &Path| {
             let mut rest = head.components();
             head.components().any(|_| {
-                let is_match = self.matcher.is_match(rest.as_path());
+                let is_match = self.glob.matches_across_folders(rest.as_path());
                 rest.next();
                 is_match
             })

@@ -2,11 +2,10 @@
 
 use std::path::Path;
 
-use globset::{GlobBuilder, GlobMatcher};
-
 use crate::exec::Verdict::{
     self, Accepted, MemoryLimit, OutputLimit, RuntimeError, TimeLimit, WrongAnswer,
 };
+use crate::support::glob::Glob;
 
 /// The ICPC format has one verdict for a crash and for taking too much memory or printing too much.
 pub(super) const CRASHES: [Verdict; 3] = [RuntimeError, MemoryLimit, OutputLimit];
@@ -29,18 +28,15 @@ pub(super) struct Requirement {
 
 /// A glob that matches a path if it matches that path or a folder above it.
 #[derive(Clone)]
-pub(super) struct Pattern(GlobMatcher);
+pub(super) struct Pattern(Glob);
 
 impl Pattern {
-    pub(super) fn new(glob: &str) -> Result<Self, globset::Error> {
-        let glob = glob.trim_end_matches('/').replace(' ', "");
-        let glob =
-            GlobBuilder::new(&glob).literal_separator(true).empty_alternates(true).build()?;
-        Ok(Self(glob.compile_matcher()))
+    pub(super) fn new(glob: &str) -> Result<Self, fast_glob::Error> {
+        glob.trim_end_matches('/').replace(' ', "").parse().map(Self)
     }
 
     pub(super) fn matches(&self, path: impl AsRef<Path>) -> bool {
-        path.as_ref().ancestors().any(|above| self.0.is_match(above))
+        path.as_ref().ancestors().any(|above| self.0.matches(above))
     }
 }
 
@@ -103,11 +99,8 @@ impl Expectation {
                 && !covered.any(|(_, verdict)| it.required.contains(verdict))
         };
         let unmet = self.0.iter().filter(|_| all).find(is_unmet)?;
-        let place = unmet
-            .tests
-            .as_ref()
-            .map(|pattern| format!(" in {}", pattern.0.glob()))
-            .unwrap_or_default();
+        let place =
+            unmet.tests.as_ref().map(|pattern| format!(" in {}", pattern.0)).unwrap_or_default();
         let names: Vec<_> = unmet.required.iter().map(|verdict| verdict.name()).collect();
         Some(match unmet.required == FAILURES {
             true => format!("never fails{place}"),
