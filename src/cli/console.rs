@@ -26,6 +26,7 @@ const SHOWN_OF_A_KIND: u64 = 10;
 pub(crate) struct Console {
     pub(crate) began: Instant,
     has_errors: AtomicBool,
+    has_findings: AtomicBool,
     quiet: bool,
     shows_progress: bool,
     bar: ProgressBar,
@@ -36,17 +37,16 @@ pub(crate) struct Console {
 
 impl Console {
     pub(crate) fn new(quiet: bool) -> Self {
-        let (has_errors, errors, warnings, findings) = Default::default();
-        let shows_progress = !quiet && io::stderr().is_terminal();
         Self {
             began: Instant::now(),
-            has_errors,
+            has_errors: AtomicBool::new(false),
+            has_findings: AtomicBool::new(false),
             quiet,
-            shows_progress,
+            shows_progress: !quiet && io::stderr().is_terminal(),
             bar: ProgressBar::hidden(),
-            errors,
-            warnings,
-            findings,
+            errors: AtomicU64::new(0),
+            warnings: AtomicU64::new(0),
+            findings: AtomicU64::new(0),
         }
     }
 
@@ -116,7 +116,15 @@ impl Console {
 
     /// Something that the run was there to find, such as a wrong answer. The first few are shown.
     pub(crate) fn finding(&self, label: &str, message: impl Display) {
+        self.has_findings.store(true, Ordering::Relaxed);
         self.one_of_many(&self.findings, BAD, label, message);
+    }
+
+    /// A finding that is shown however many came before it, with the `details` that belong to it.
+    pub(crate) fn finding_in_full(&self, label: &str, message: impl Display, details: &[String]) {
+        self.has_findings.store(true, Ordering::Relaxed);
+        self.labelled(BAD, label, message);
+        self.quote(details);
     }
 
     /// The first few warnings are shown, and none with `--quiet`.
@@ -171,6 +179,11 @@ impl Console {
     /// Whether an error has been shown, which makes the exit status 2.
     pub(crate) fn has_errors(&self) -> bool {
         self.has_errors.load(Ordering::Relaxed)
+    }
+
+    /// Whether there has been a finding, which makes the exit status at least 1.
+    pub(crate) fn has_findings(&self) -> bool {
+        self.has_findings.load(Ordering::Relaxed)
     }
 
     /// Takes the bar away and counts the messages that were not shown. Call it before the summary.

@@ -155,8 +155,9 @@ impl Context {
         Ok(corpus)
     }
 
-    /// Reports the `outcome` of the command, and gives the status to exit with.
-    pub(crate) fn finish(&self, outcome: Result<Exit>) -> ExitCode {
+    /// Reports the `outcome` of the command, and gives the status to exit with. If the command
+    /// `only_prints`, it checks nothing, and a reader that closes the pipe has simply seen enough.
+    pub(crate) fn finish(&self, outcome: Result<Exit>, only_prints: bool) -> ExitCode {
         // An interruption that comes later must not speak after this.
         std::mem::forget(ENDING.lock());
         self.console.finish();
@@ -177,16 +178,19 @@ impl Context {
             let _ = signal_hook::low_level::emulate_default_handler(signal);
         }
         let exit = match outcome {
-            Ok(_) if self.console.has_errors() => Exit::Trouble,
             Ok(exit) => exit,
-            Err(error) if is_closed_pipe(&error) => Exit::Success,
+            Err(error) if is_closed_pipe(&error) && only_prints => Exit::Success,
+            Err(error) if is_closed_pipe(&error) => {
+                self.console.fatal(format_args!("the run was cut short: {error:#}"));
+                if self.console.has_findings() { Exit::Finding } else { Exit::Trouble }
+            }
             Err(error) => {
                 self.console.fatal(format_args!("{error:#}"));
                 self.console.quote(compiler_output(&error));
                 Exit::Trouble
             }
         };
-        ExitCode::from(exit as u8)
+        ExitCode::from(if self.console.has_errors() { Exit::Trouble } else { exit } as u8)
     }
 
     /// From now on, Ctrl-C or a scheduler's `SIGTERM` leaves whole rows, no half-written file and
@@ -232,7 +236,6 @@ impl Context {
     }
 }
 
-/// Whoever read our output has seen enough, which is no fault.
 fn is_closed_pipe(error: &anyhow::Error) -> bool {
     let mut causes = error.chain().filter_map(|cause| cause.downcast_ref::<io::Error>());
     causes.any(|cause| cause.kind() == io::ErrorKind::BrokenPipe)

@@ -92,6 +92,19 @@ enum Command {
     Man(manual::ManArgs),
 }
 
+impl Command {
+    /// Whether a run that writes to standard output does nothing else: it checks nothing, and
+    /// writes no file. Only such a run may end with 0 when the pipe is closed, as `head` does.
+    fn only_prints(&self) -> bool {
+        match self {
+            Self::Solve(args) => args.only_prints(),
+            Self::Gen(_) | Self::Pick(_) | Self::Show(_) | Self::Report(_) => true,
+            Self::Completions(_) | Self::Man(_) => true,
+            _ => false,
+        }
+    }
+}
+
 /// Runs the program on the process's arguments.
 pub fn main() -> ExitCode {
     if let Some(exit) = crate::exec::process::serve_if_asked() {
@@ -102,7 +115,8 @@ pub fn main() -> ExitCode {
     crate::cli::allocator::tune();
     let cli = parse_arguments();
     let context = Context::new(cli.quiet, cli.jobs.map(usize::from));
-    context.finish(run(cli.command, &context))
+    let only_prints = cli.command.only_prints();
+    context.finish(run(cli.command, &context), only_prints)
 }
 
 fn parse_arguments() -> Cli {

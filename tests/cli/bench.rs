@@ -71,7 +71,7 @@ fn a_sweep_has_a_workload_for_each_step() {
 fn a_solver_beyond_its_limits_says_so() {
     let run = Folder::new()
         .run("bench --problem bomb-man --family open --targets 12 --solver reference --time 60s");
-    run.exits(0).prints("beyond this solver's limit");
+    run.exits(2).prints("beyond this solver's limit").says("reference was not timed");
 }
 
 /// Unless they are stopped, these take minutes. Whoever is stopped must still get a row.
@@ -82,8 +82,9 @@ fn slow_solvers_and_huge_grids_do_not_hold_up_the_run() {
         ("bomb-man --sweep-targets 20 --family open --solver auto,dijkstra", "dijkstra"),
         ("crafting-mines --sweep-size 4000,5000,6000 --family maze --solver bfs", "bfs"),
     ] {
-        let rows =
-            Folder::new().run(&format!("bench {options} --time 100ms --csv -")).exits(0).rows();
+        let run = Folder::new().run(&format!("bench {options} --time 100ms --csv -"));
+        let rows = run.rows();
+        run.exits(if rows.iter().all(|row| row["status"] == "timed") { 0 } else { 2 });
         assert_eq!(rows.last().unwrap()["contestant"], last);
         assert!(rows.iter().all(|row| row["status"] == "timed" || row["message"].contains("time")));
     }
@@ -121,7 +122,7 @@ fn only_a_clear_regression_past_the_threshold_is_a_finding() {
     against("instant.csv").exits(1).says("regression: auto on bomb-man, open 5x5").prints("slower");
     let tolerated =
         against("instant.csv --threshold 1e15%").exits(0).prints("within the threshold");
-    let unjudged = against("few.csv").exits(0).prints("too few rounds").says("could not be judged");
+    let unjudged = against("few.csv").exits(2).prints("too few rounds").says("could not be judged");
     assert!(!tolerated.stdout.contains("slower") && !unjudged.stdout.contains("slower"));
     against("glacial.csv").exits(0).prints("-100%");
     against("broken.csv").exits(2).says("too few");
@@ -133,7 +134,7 @@ fn only_a_clear_regression_past_the_threshold_is_a_finding() {
 fn a_baseline_that_nothing_was_compared_with_is_trouble() {
     let folder = Folder::new();
     let refusal = "bench bomb-man --family open --targets 12 --solver reference --time 60s";
-    folder.run(&format!("{refusal} --csv refused.csv")).exits(0);
+    folder.run(&format!("{refusal} --csv refused.csv")).exits(2);
     folder.run(&format!("{refusal} --baseline refused.csv")).exits(2).says("nothing was compared");
     folder.write("timed.csv", baseline("reference", 6, "1,1,1").replace("5x5", "12 crates"));
     folder.run(&format!("{refusal} --baseline timed.csv")).exits(1).says("regression: reference");

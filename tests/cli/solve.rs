@@ -102,9 +102,14 @@ fn check_tells_pass_fail_and_missing_apart() {
         ("t/4.in", MINE[0]),
         ("t/4.ans", &MINE[1].repeat(2)),
     ]);
-    let run = folder.run("solve t --check --csv -").exits(1);
+    let run = folder.run("solve t --check --csv -").exits(2);
+    let run = run.says("no answer file for 1 case, starting with t/2.in");
     let run = run.says("t/1.in, case 2: expected 'Case #2: 7', got 'Case #2: -1'");
     assert_eq!(column(&run.rows(), "check"), ["pass", "fail", "missing", "pass", "fail", "fail"]);
+    folder.run("solve t --check --exclude 2.in").exits(1);
+    for _fresh_then_resumed in 0..2 {
+        folder.run("solve t --check --csv r.csv --resume -q").exits(2).says("no answer file");
+    }
     folder.run("solve t/2.in --check").exits(2).says("found no answer file");
 }
 

@@ -21,7 +21,7 @@ fn it_is_read_as_it_would_be_unpacked() {
     archive.extend([0; 1024]);
     let folder = Folder::new();
     folder.write("c.tgz", gzip(archive));
-    let rows = folder.run("solve c.tgz --check --csv -").exits(0).rows();
+    let rows = folder.run("solve c.tgz --check --csv -").exits(2).rows();
     assert_eq!(column(&rows, "file"), ["c.tgz/a.in", "c.tgz/b.in", "c.tgz/z.zip/1.in"]);
     assert_eq!(column(&rows, "check"), ["pass", "missing", "pass"]);
     assert_eq!(folder.files(""), ["c.tgz"]);

@@ -57,6 +57,39 @@ fn a_closed_pipe_ends_even_an_endless_run_quietly() {
 }
 
 #[test]
+fn a_closed_pipe_hides_neither_a_finding_nor_work_left_undone() {
+    let folder = Folder::with(&[
+        ("right.in", MINE[0]),
+        ("right.ans", MINE[1]),
+        ("wrong.in", MINE[0]),
+        ("wrong.ans", "2 0\nBlocks: 5\n"),
+        ("bad.in", "?"),
+    ]);
+    folder.run("solve right.in --csv r.csv").exits(0);
+    for (arguments, status) in [
+        ("solve right.in", 0),
+        ("gen bomb-man", 0),
+        ("pick right.in", 0),
+        ("man", 0),
+        ("solve bad.in right.in", 2),
+        ("solve right.in --verify", 2),
+        ("solve right.in --check --csv -", 2),
+        ("solve right.in --answers out --csv -", 2),
+        ("solve wrong.in --check --csv -", 1),
+        ("judge right.in --exec 'echo 1' --time-limit 1m --csv -", 1),
+        ("judge right.in --exec 'echo 2 0 Blocks: 4' --time-limit 1m --csv -", 2),
+        ("bench right.in --exec 'echo 1' --time 1m --time-limit 1m --csv -", 1),
+        ("compare r.csv r.csv --csv -", 2),
+    ] {
+        let (reader, writer) = std::io::pipe().unwrap();
+        drop(reader);
+        let run = folder.command(arguments).stdout(writer).output().unwrap();
+        let said = String::from_utf8_lossy(&run.stderr);
+        assert_eq!(run.status.code(), Some(status), "{arguments}: {said}");
+    }
+}
+
+#[test]
 fn an_answer_file_is_whole_or_not_there() {
     let folder = Folder::with(&[
         ("t/1.in", BOMBS[0]),

@@ -18,7 +18,7 @@ use std::time::Duration;
 
 use anyhow::{Result, bail, ensure};
 
-use super::compare::{Change, ChangeKind, Timings, changes_text, place, report_regressions};
+use super::compare::{Change, ChangeKind, Timings, Trend, changes_text, place, report_regressions};
 use crate::cli::{
     Console, Context, Exit, PackagePart, ProgramArgs, ShapeArgs, TaskInputArgs, ToolArgs, Unit,
     table, values,
@@ -28,7 +28,7 @@ use crate::grid::Size;
 use crate::input::corpus::PackageRoot;
 use crate::problem::{Problem, REFERENCE};
 use crate::results::output::OutputKind;
-use crate::results::{CsvKind, CsvReader, SampleColumns, StopReason};
+use crate::results::{CsvKind, CsvReader, NotTimed, SampleColumns, StopReason};
 use crate::support::files::is_standard_stream;
 use crate::support::units::{counted, duration, lossless};
 use crate::task::{Contestant, Task, TaskSource};
@@ -155,7 +155,8 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<Exit> {
     let bar = console.progress(Some(benchmark.workload_count() as u64), Unit::Share);
     let measurements = benchmark.run(budget, jobs, || bar.inc(1))?;
     generators.iter().filter_map(CaseGenerator::review).for_each(|warning| console.warn(warning));
-    csv.map_or(Ok(()), |csv| measurements.write_csv(csv)?.finish())?;
+    // A failure to write waits until the findings are known, so that it cannot hide them.
+    let written = csv.map_or(Ok(()), |csv| measurements.write_csv(csv)?.finish());
     console.finish();
 
     let changes = baseline.map(|baseline| baseline.changes(&measurements.timings));
@@ -177,11 +178,14 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<Exit> {
     if let Some(changes) = &changes {
         has_finding |= report_regressions(changes, args.threshold, console);
         has_finding |= report_new_refusals(changes, console);
-        if !has_finding {
-            Baseline::ensure_compared(changes)?;
-        }
     }
-    Ok(Exit::of(has_finding))
+    written?;
+    if has_finding {
+        return Ok(Exit::Finding);
+    }
+    changes.as_deref().map_or(Ok(()), Baseline::ensure_compared)?;
+    args.ensure_all_timed(&measurements.timings)?;
+    Ok(Exit::Success)
 }
 
 impl Args {
@@ -266,6 +270,21 @@ impl Args {
             console.warn(format_args!(
                 "{problem}, {name} is left out, since it has none of these solvers"
             ));
+        }
+        Ok(())
+    }
+
+    /// Fails unless each workload has a time, and so has each contestant that was asked for by
+    /// name. A solver that takes part only by default is free to refuse, or to run out of time.
+    fn ensure_all_timed(&self, timings: &Timings) -> Result<()> {
+        let are_all_named = !self.solver.is_empty() || !self.exec.is_empty();
+        for (workload, contestant) in timings.entries() {
+            if let Err(NotTimed { message, .. }) = &contestant.samples
+                && (are_all_named || workload.baseline().is_none())
+            {
+                let (name, problem) = (&contestant.name, &workload.problem);
+                bail!("{name} was not timed on {problem}, {}: {message}", workload.name);
+            }
         }
         Ok(())
     }
@@ -364,8 +383,20 @@ impl Baseline {
         changes
     }
 
-    /// Fails if none of `changes` compares anything, as when all contestants ran out of time.
+    /// Fails if a time of the baseline could not be held to the threshold, or if none of `changes`
+    /// compares anything.
     fn ensure_compared(changes: &[Change]) -> Result<()> {
+        let is_unjudged = |change: &&Change| match change.kind() {
+            ChangeKind::Timed(trend) => trend == Trend::TooFewRounds,
+            ChangeKind::OnlyOld => matches!(change.old, Some(Ok(_))),
+            _ => false,
+        };
+        if let Some(change) = changes.iter().find(is_unjudged) {
+            bail!(
+                "{} has too few rounds to be compared with the baseline; a longer --time gives more",
+                place(change)
+            );
+        }
         let compares =
             |it: &Change| matches!(it.kind(), ChangeKind::Timed(_) | ChangeKind::Differs);
         ensure!(

@@ -2,7 +2,7 @@
 
 use super::scores::describe;
 use super::stage::{Job, JudgedFile};
-use crate::cli::{BAD, CommandLine, Console};
+use crate::cli::{CommandLine, Console};
 use crate::exec::verdict::RunOutcome;
 use crate::results::{JudgeRow, NoVerdict};
 use crate::support::units::printable;
@@ -66,8 +66,7 @@ impl<'a> Findings<'a> {
             return;
         }
         shown.push(ruling.kind());
-        console.print_always(format_args!("{BAD}{verdict}:{BAD:#} {}", printable(&line)));
-        console.quote(&ruling.details);
+        console.finding_in_full(verdict, line, &ruling.details);
         if shown.len() == 1
             && let Some(command) = self.shrink_command(file, row)
         {

@@ -101,6 +101,8 @@ pub(crate) struct Totals {
     pub(crate) passed: u64,
     pub(crate) failed: u64,
     pub(crate) missing: u64,
+    /// The first input that has no answer file.
+    pub(super) first_missing: Option<Arc<str>>,
     /// The rows without an answer.
     pub(super) unanswered: u64,
     has_unreadable_answer_file: bool,
@@ -117,7 +119,10 @@ impl Totals {
         match record.check {
             Some(Check::Pass) => self.passed += 1,
             Some(Check::Fail | Check::Unreadable) => self.failed += 1,
-            Some(Check::Missing) => self.missing += 1,
+            Some(Check::Missing) => {
+                self.missing += 1;
+                self.first_missing.get_or_insert_with(|| record.file.clone());
+            }
             None => {}
         }
         if let Some((measures, case)) = record.measures.zip(record.case)
@@ -133,6 +138,9 @@ impl Totals {
         self.passed += next.passed;
         self.failed += next.failed;
         self.missing += next.missing;
+        if self.first_missing.is_none() {
+            self.first_missing.clone_from(&next.first_missing);
+        }
         self.unanswered += next.unanswered;
         self.has_unreadable_answer_file |= next.has_unreadable_answer_file;
         next.slowest

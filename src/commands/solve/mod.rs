@@ -17,7 +17,7 @@ use std::path::PathBuf;
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail};
 use indicatif::ProgressBar;
 
 use crate::cli::{
@@ -27,6 +27,7 @@ use crate::cli::{
 use crate::input::corpus::Corpus;
 use crate::problem::AUTO;
 use crate::results::{CsvKind, Record, RowsPerInput, RunLog, RunPlan, RunStart, Selection, Status};
+use crate::support::files::is_standard_stream;
 use crate::support::pipeline::Flow;
 use crate::support::units::{bytes, counted, duration, grouped, printable};
 use crate::task::InputFormat;
@@ -154,15 +155,23 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<Exit> {
         mention_slowest(console, totals);
     }
     profile.iter().for_each(|profile| console.print_always(serial_share(profile)));
-    let has_checked = totals.passed + totals.failed > 0;
-    ensure!(
-        !args.check || has_checked || corpus.inputs.iter().any(|input| input.answer().is_some()),
-        "--check found no answer file beside any input"
-    );
+    if let Some(file) = &totals.first_missing {
+        bail!(
+            "--check found no answer file for {}, starting with {file}",
+            counted(totals.missing, "case")
+        );
+    }
     Ok(if totals.has_trouble() { Exit::Trouble } else { Exit::of(totals.failed > 0) })
 }
 
 impl Args {
+    /// Whether the run checks nothing, and writes only to standard output.
+    pub(super) fn only_prints(&self) -> bool {
+        let writes_files = self.answers.is_some()
+            || self.result_args.csv.as_deref().is_some_and(|csv| !is_standard_stream(csv));
+        !(self.check || self.verify || writes_files)
+    }
+
     /// Whether the answers go to standard output, which they do if nothing else is asked for.
     fn prints_answers(&self) -> bool {
         self.result_args.csv.is_none() && self.answers.is_none() && !self.check

@@ -48,10 +48,11 @@ impl<'a> Outputs<'a> {
 
     pub(super) fn add(&mut self, chunk: &mut Chunk, console: &Console) -> Result<()> {
         let &mut Chunk { input, ref mut extent, ref totals, ref answers, .. } = chunk;
+        // These come first, so that a wrong answer counts even if its row cannot be written.
+        chunk.messages.drain(..).for_each(|message| message.show(console));
         if let Some(csv) = &mut self.csv {
             csv.add(input, std::mem::take(&mut extent.read), totals.rows(), &chunk.csv)?;
         }
-        chunk.messages.drain(..).for_each(|message| message.show(console));
         let is_new_input = totals.rows() > 0 && self.note_row_of(input);
         if let Some(files) = &mut self.answer_files {
             if totals.rows() > 0 {
