@@ -7,6 +7,7 @@ mod console;
 mod context;
 mod packages;
 mod programs;
+mod summary;
 pub(crate) mod table;
 pub(crate) mod values;
 
@@ -19,3 +20,4 @@ pub(crate) use console::{
 };
 pub(crate) use context::{Context, Exit};
 pub(crate) use packages::PackagePart;
+pub(crate) use summary::{JsonArgs, Summary};

@@ -19,7 +19,11 @@ const DEFAULT_TERMINAL: (usize, usize) = (100, 56);
 
 /// Writes `text`. Its styles are left out unless standard output is a terminal.
 pub(crate) fn print(text: &str) -> io::Result<()> {
-    let mut out = anstream::stdout().lock();
+    print_to(anstream::stdout().lock(), text)
+}
+
+/// Writes `text` to `out`, which is standard output.
+pub(super) fn print_to(mut out: impl Write, text: &str) -> io::Result<()> {
     let written = out.write_all(text.as_bytes()).and_then(|()| out.flush());
     match written {
         // What the command found stands, even if nobody reads to the end.

@@ -141,7 +141,7 @@ fn run(command: Command, context: &Context) -> Result<Exit> {
         Command::Compare(args) => compare::run(&args, context),
         Command::Report(args) => report::run(&args, context),
         Command::Merge(args) => merge::run(&args, context),
-        Command::List(args) => list::run(&args),
+        Command::List(args) => list::run(&args, context),
         Command::Completions(args) => manual::completions(&args, Cli::command()),
         Command::Man(args) => manual::man(&args, Cli::command(), context),
     }

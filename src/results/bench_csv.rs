@@ -12,9 +12,6 @@ use anyhow::Result;
 use super::csv_reader::{Column, CsvReader, Row};
 use super::csv_writer::RowWriter;
 
-/// The status of a row that is a sample.
-const TIMED: &str = "timed";
-
 pub(crate) struct SampleRow {
     pub(crate) problem: String,
     pub(crate) workload: String,
@@ -88,6 +85,9 @@ impl Sample {
 }
 
 impl SampleRow {
+    /// The status of a row that is a sample.
+    pub(crate) const TIMED: &str = "timed";
+
     pub(crate) const COLUMNS: [&str; 9] = [
         "problem",
         "workload",
@@ -102,7 +102,7 @@ impl SampleRow {
 
     pub(crate) fn write(&self, row: &mut RowWriter<impl Write>) -> io::Result<()> {
         let (sample, suffix, status, message) = match &self.result {
-            Ok(sample) => (*sample, String::new(), TIMED, ""),
+            Ok(sample) => (*sample, String::new(), Self::TIMED, ""),
             Err(NotTimed { reason, message, after }) => {
                 let attempt = Sample { round: 0, cases: 1, parse: None, solve: *after };
                 (attempt, reason.workload_suffix(), reason.name(), message.as_str())

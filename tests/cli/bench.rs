@@ -202,3 +202,17 @@ fn any_problem_is_timed_with_raw_and_judged_by_a_checker() {
     bench("").exits(2).says("no answer file");
     folder.run("bench t --raw").exits(2).says("--exec");
 }
+
+#[test]
+fn the_json_has_the_figures_of_the_table() {
+    let folder = Folder::new();
+    let line = "bench bomb-man --family open --size 5x5 --solver auto,dijkstra --time 1m --json -q";
+    let json = folder.run(line).exits(0).json();
+    let (workload, second) = (&json["workloads"][0], &json["workloads"][0]["contestants"][1]);
+    assert_eq!((&workload["name"], &second["name"]), (&"open 5x5".into(), &"dijkstra".into()));
+    let ratio = &second["ratio"];
+    let figures = [&ratio["interval"][0], &ratio["median"], &ratio["interval"][1]];
+    assert!(figures.map(|figure| figure.as_f64().unwrap()).is_sorted());
+    assert!(workload["contestants"][0]["ratio"].is_null() && json["baseline"].is_null());
+    folder.run(&format!("{line} --csv -")).exits(2).says("give --csv a file");
+}

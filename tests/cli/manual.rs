@@ -144,3 +144,13 @@ fn a_time_is_never_taken_for_months() {
         run.exits(2).says("write 2m for minutes");
     }
 }
+
+#[test]
+fn list_names_the_same_solvers_as_text_and_as_json() {
+    let folder = Folder::new();
+    let json = folder.run("list crafting-mines --json").exits(0).json();
+    let text = folder.run("list crafting-mines").exits(0).stdout;
+    let solvers = json["problems"][0]["solvers"].as_array().unwrap();
+    assert_eq!(solvers[0]["name"], "auto");
+    assert!(solvers.iter().all(|solver| text.contains(solver["about"].as_str().unwrap())));
+}

@@ -183,6 +183,12 @@ impl Run {
         self
     }
 
+    /// Standard output, which must be one JSON value and nothing else.
+    #[track_caller]
+    pub fn json(&self) -> serde_json::Value {
+        serde_json::from_str(&self.stdout).unwrap()
+    }
+
     /// Standard output, read as CSV.
     pub fn rows(&self) -> Vec<Row> {
         rows(&self.stdout)

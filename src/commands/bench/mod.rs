@@ -7,7 +7,7 @@
 mod budget;
 mod library;
 mod rounds;
-pub(crate) mod summary;
+mod summary;
 mod timer;
 mod warm_up;
 mod workload;
@@ -18,10 +18,10 @@ use std::time::Duration;
 
 use anyhow::{Result, bail, ensure};
 
-use super::compare::{Change, ChangeKind, Timings, Trend, changes_text, place, report_regressions};
+use super::compare::{Change, ChangeKind, Timings, Trend, place, report_regressions};
 use crate::cli::{
-    Console, Context, Exit, PackagePart, ProgramArgs, ShapeArgs, TaskInputArgs, ToolArgs, Unit,
-    table, values,
+    Console, Context, Exit, JsonArgs, PackagePart, ProgramArgs, ShapeArgs, TaskInputArgs, ToolArgs,
+    Unit, values,
 };
 use crate::exec::Program;
 use crate::grid::Size;
@@ -30,12 +30,13 @@ use crate::problem::{Problem, REFERENCE};
 use crate::results::output::OutputKind;
 use crate::results::{CsvKind, CsvReader, NotTimed, SampleColumns, StopReason};
 use crate::support::files::is_standard_stream;
-use crate::support::units::{counted, duration, lossless};
+use crate::support::units::lossless;
 use crate::task::{Contestant, Task, TaskSource};
 use crate::testgen::CaseGenerator;
 use budget::TimeBudget;
 pub use library::{Bench, BenchResult};
 use rounds::{Benchmark, Measurements};
+use summary::BenchSummary;
 use timer::distinct_names;
 use workload::{DEFAULT_SEED, GenerationPlan, Workload, load};
 
@@ -94,6 +95,9 @@ pub(super) struct Args {
     threshold: f64,
 
     #[command(flatten)]
+    json_args: JsonArgs,
+
+    #[command(flatten)]
     shape_args: ShapeArgs,
 
     #[command(flatten)]
@@ -107,7 +111,9 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: &Args, context: &Context) -> Result<Exit> {
-    let (console, jobs) = (&context.console, context.given_jobs.unwrap_or(1));
+    args.json_args.ensure_apart_from(args.csv.as_deref())?;
+    let console = &context.console;
+    let jobs = context.given_jobs.unwrap_or(1);
     let baseline = args.baseline.as_deref().map(Baseline::read).transpose()?;
     let packages = PackageRoot::of_each(&args.paths);
     let (tasks, paths) = args.tasks(context, &packages)?;
@@ -160,19 +166,15 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<Exit> {
     console.finish();
 
     let changes = baseline.map(|baseline| baseline.changes(&measurements.timings));
-    let mut text = summary::text(&measurements);
-    if let Some(changes) = &changes {
-        text += "\n";
-        text += &changes_text("Against the baseline", changes, Some(args.threshold));
-    }
-    table::print_or_say(&text, args.csv.as_deref().is_some_and(is_standard_stream), console)?;
-    let settled = measurements.details.iter().filter(|details| details.is_settled).count();
-    console.say(format_args!(
-        "{} in {} with {}, {settled} settled within 2%",
-        counted(benchmark.workload_count() as u64, "workload"),
-        duration(console.began.elapsed()),
-        counted(jobs as u64, "job")
-    ));
+    let summary = BenchSummary {
+        measurements: &measurements,
+        baseline: changes.as_deref(),
+        jobs,
+        elapsed_ns: console.began.elapsed().as_nanos() as u64,
+        threshold: args.threshold,
+        is_stdout_taken: args.csv.as_deref().is_some_and(is_standard_stream),
+    };
+    args.json_args.print(&summary, console)?;
 
     let mut has_finding = report_stopped_contestants(&measurements, console);
     if let Some(changes) = &changes {

@@ -1,11 +1,18 @@
-//! The figures of `bench`, in a table for each problem.
+//! The figures of `bench`: a table for each problem, or JSON.
 
 use std::fmt::Write;
+use std::io;
+use std::time::Duration;
+
+use serde::{Serialize, Serializer};
 
 use super::rounds::{Measurements, WorkloadDetails};
-use crate::cli::table::{Cell, Table};
-use crate::cli::{BOLD, DIM, breakdown};
-use crate::commands::compare::{Estimate, Trend, WorkloadTimings, trend_style};
+use crate::cli::table::{self, Cell, Table};
+use crate::cli::{BOLD, Console, DIM, Summary, breakdown};
+use crate::commands::compare::{
+    Change, Estimate, Trend, WorkloadTimings, changes_text, trend_style,
+};
+use crate::results::SampleRow;
 use crate::support::stats::geometric_mean;
 use crate::support::units::{counted, duration, factor, grouped, printable};
 
@@ -24,7 +31,92 @@ const HEADINGS: [&str; 10] = [
 
 type Measured<'a> = (&'a WorkloadTimings, &'a WorkloadDetails);
 
-pub(super) fn text(Measurements { timings, details }: &Measurements) -> String {
+#[derive(Serialize)]
+pub(super) struct BenchSummary<'a> {
+    #[serde(rename = "workloads", serialize_with = "serialize_workloads")]
+    pub(super) measurements: &'a Measurements,
+    pub(super) baseline: Option<&'a [Change]>,
+    pub(super) jobs: usize,
+    pub(super) elapsed_ns: u64,
+    #[serde(skip)]
+    pub(super) threshold: f64,
+    #[serde(skip)]
+    pub(super) is_stdout_taken: bool,
+}
+
+#[derive(Serialize)]
+struct WorkloadFigures<'a> {
+    problem: &'a str,
+    name: &'a str,
+    cases: u64,
+    left_out: u64,
+    settled: bool,
+    contestants: Vec<ContestantFigures<'a>>,
+}
+
+#[derive(Serialize)]
+struct ContestantFigures<'a> {
+    name: &'a str,
+    status: &'static str,
+    message: Option<&'a str>,
+    parse_ns: Option<Estimate>,
+    solve_ns: Option<Estimate>,
+    slowest_ns: Option<u64>,
+    ratio: Option<Estimate>,
+    trend: Option<&'static str>,
+}
+
+impl Summary for BenchSummary<'_> {
+    fn show(&self, console: &Console) -> io::Result<()> {
+        let mut text = tables(self.measurements);
+        if let Some(changes) = self.baseline {
+            text += "\n";
+            text += &changes_text("Against the baseline", changes, Some(self.threshold));
+        }
+        table::print_or_say(&text, self.is_stdout_taken, console)?;
+        let details = &self.measurements.details;
+        console.say(format_args!(
+            "{} in {} with {}, {} settled within 2%",
+            counted(details.len() as u64, "workload"),
+            duration(Duration::from_nanos(self.elapsed_ns)),
+            counted(self.jobs as u64, "job"),
+            details.iter().filter(|details| details.is_settled).count()
+        ));
+        Ok(())
+    }
+}
+
+fn serialize_workloads<S: Serializer>(all: &Measurements, out: S) -> Result<S::Ok, S::Error> {
+    out.collect_seq(all.timings.workloads.iter().zip(&all.details).map(figures))
+}
+
+fn figures((workload, details): Measured<'_>) -> WorkloadFigures<'_> {
+    let mut contestants = Vec::new();
+    for (contestant, slowest) in workload.contestants.iter().zip(&details.slowest) {
+        let not_timed = contestant.samples.as_ref().err();
+        let ratio = workload.ratio(contestant);
+        contestants.push(ContestantFigures {
+            name: &contestant.name,
+            status: not_timed.map_or(SampleRow::TIMED, |it| it.reason.name()),
+            message: not_timed.map(|it| it.message.as_str()),
+            parse_ns: contestant.parsing(),
+            solve_ns: contestant.solving(),
+            slowest_ns: not_timed.is_none().then_some(slowest.as_nanos() as u64),
+            ratio,
+            trend: ratio.map(|ratio| ratio.trend().label()),
+        });
+    }
+    WorkloadFigures {
+        problem: &workload.problem,
+        name: &workload.name,
+        cases: details.cases,
+        left_out: details.left_out,
+        settled: details.is_settled,
+        contestants,
+    }
+}
+
+fn tables(Measurements { timings, details }: &Measurements) -> String {
     let section = |problem: &str| {
         let all = timings.workloads.iter().zip(details);
         section(problem, &all.filter(|(it, _)| it.problem == problem).collect::<Vec<_>>())

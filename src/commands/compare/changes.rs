@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use anstyle::Style;
+use serde::ser::{Serialize, SerializeMap, Serializer};
 
 use super::timings::{ContestantTimings, Timings, WorkloadTimings, trend_style};
 use super::{Estimate, Trend};
@@ -108,6 +109,20 @@ impl Change {
             ratio(percent_change),
             verdict(self, threshold).into(),
         ]
+    }
+}
+
+impl Serialize for Change {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut map = serializer.serialize_map(None)?;
+        map.serialize_entry("problem", &self.problem)?;
+        map.serialize_entry("workload", &self.workload)?;
+        map.serialize_entry("contestant", &self.contestant)?;
+        map.serialize_entry("old_ns", &self.old.iter().flatten().next())?;
+        map.serialize_entry("new_ns", &self.new.iter().flatten().next())?;
+        map.serialize_entry("ratio", &self.ratio())?;
+        map.serialize_entry("result", self.kind().label())?;
+        map.end()
     }
 }
 

@@ -5,6 +5,7 @@
 use std::collections::HashMap;
 
 use anstyle::Style;
+use serde::Serialize;
 
 use crate::cli::table::Cell;
 use crate::cli::{BAD, DIM, DOUBTFUL, GOOD, PLAIN};
@@ -157,7 +158,7 @@ const SETTLED: f64 = 0.02;
 const NOTICEABLE: f64 = 1.05;
 
 /// What a number of samples say about their true median.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 pub(crate) struct Estimate {
     pub(crate) median: f64,
     /// Half the interquartile range, as a share of the median.
@@ -165,6 +166,7 @@ pub(crate) struct Estimate {
     /// The median's 95% confidence interval, which needs [`Self::MIN_SAMPLES`].
     pub(crate) interval: Option<(f64, f64)>,
     /// The least and the greatest sample.
+    #[serde(skip)]
     pub(crate) range: (f64, f64),
 }
 
