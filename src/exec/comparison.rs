@@ -151,18 +151,19 @@ pub(crate) fn first_difference(test: &Test, output: &[u8], rules: WordRules) -> 
     {
         return None;
     }
-    let by_case = |problem| first_wrong_case(problem, &test.expected, output, rules);
+    let by_case = |problem| first_wrong_case(problem, test, output, rules);
     Some(test.problem.and_then(by_case).unwrap_or_else(|| wrong_word(output, different)))
 }
 
 fn first_wrong_case(
     problem: Problem,
-    expected: &[u8],
+    test: &Test,
     output: &[u8],
     rules: WordRules,
 ) -> Option<Mismatch> {
-    let (mut expected, mut received) = (answers_in(problem, expected), answers_in(problem, output));
-    (1..).find_map(|case| {
+    let mut expected = answers_in(problem, &test.expected);
+    let mut received = answers_in(problem, output);
+    (test.cases_before + 1..).find_map(|case| {
         let message = match (expected.next(), received.next()) {
             (None, None) => return Some(None),
             (Some(expected), Some(received)) if rules.same_words(expected, received) => {
@@ -226,8 +227,11 @@ pub(crate) struct Test {
     pub(crate) problem: Option<Problem>,
     /// Whether the checker has accepted `expected`, so that it need not see that output again.
     pub(crate) is_confirmed: bool,
-    /// What may explain a failure of a right program.
-    pub(crate) caveat: Option<String>,
+    /// If the input has more cases than the contest sends at once, the tests that a program gets
+    /// in its place, one run for each.
+    pub(crate) parts: Vec<Test>,
+    /// For one of those parts, how many cases of the whole input come before it.
+    pub(crate) cases_before: usize,
     pub(crate) flags: CheckFlags,
 }
 

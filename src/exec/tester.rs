@@ -58,6 +58,24 @@ pub(crate) struct TestResult {
     pub(crate) ruling: Ruling,
 }
 
+impl TestResult {
+    /// Adds the run on the `next` part of the same test. The first failure counts. The limits apply
+    /// to each run, so the times and the memory are the largest of any.
+    fn append(&mut self, next: Self) {
+        let whole = &mut self.execution;
+        whole.stdout.push(b'\n');
+        whole.stdout.extend(next.execution.stdout);
+        whole.wall = whole.wall.max(next.execution.wall);
+        whole.cpu = whole.cpu.max(next.execution.cpu);
+        whole.memory = whole.memory.max(next.execution.memory);
+        whole.exit_reason = next.execution.exit_reason;
+        if self.ruling.is_accepted() {
+            whole.stderr = next.execution.stderr;
+            self.ruling = next.ruling;
+        }
+    }
+}
+
 impl Tester {
     /// Builds `program` if it is a source.
     pub(crate) fn new(
@@ -115,6 +133,20 @@ impl Tester {
 
     /// Like [`Self::test`], with `time` in place of the usual time limit.
     pub(crate) fn test_within(&self, test: &Test, time: Duration) -> Result<TestResult> {
+        let mut parts = test.parts.iter();
+        let mut whole = self.test_part(parts.next().unwrap_or(test), time)?;
+        for part in parts {
+            // Naming a known mistake takes every output, so a wrong answer does not end the test.
+            if whole.execution.exit_reason != ExitReason::Finished {
+                break;
+            }
+            whole.append(self.test_part(part, time)?);
+        }
+        Ok(whole)
+    }
+
+    /// Makes one run of the program, and rules on it.
+    fn test_part(&self, test: &Test, time: Duration) -> Result<TestResult> {
         let limits = ResourceLimits { time, ..self.limits };
         let output_limit = self.output_limit.unwrap_or(2 * test.expected.len() + SPARE_OUTPUT);
         let execution = self.run(&test.input, limits, output_limit)?;
@@ -128,8 +160,8 @@ impl Tester {
             Comparison::Checker(checker) => checker.check(test, output, self.limits.time)?,
         };
         let mut ruling = Ruling::on(&execution, limits, output_limit, mismatch);
-        if let Some(caveat) = test.caveat.as_ref().filter(|_| !ruling.is_accepted()) {
-            ruling.message += &format!("; {caveat}");
+        if test.cases_before > 0 && !ruling.is_accepted() && ruling.case.is_none() {
+            ruling.message += &format!(", in the run from case {}", test.cases_before + 1);
         }
         Ok(TestResult { execution, ruling })
     }

@@ -14,9 +14,9 @@ use crate::exec::{CheckFlags, Comparison, Mismatch, Test, Tool, ToolError};
 use crate::grid::Size;
 use crate::input::InputHasher;
 use crate::input::corpus::Input;
-use crate::input::parse::{Diagnostic, same_words};
+use crate::input::parse::{Diagnostic, answers_in, same_words};
 use crate::problem::{Answer, BeyondLimits};
-use crate::support::units::counted;
+use crate::support::units::lossless;
 
 /// The nanoseconds that the plainest solver may take over the answers that are saved.
 const SAVED_ANSWER_NS: u64 = 200_000_000;
@@ -114,18 +114,26 @@ impl Task {
 impl Cases {
     /// These cases as a test whose right output is `expected`.
     pub(crate) fn test(&self, expected: Vec<u8>, flags: CheckFlags) -> Test {
-        let problem = self.format().built_in();
-        let sent = problem
-            .map(|problem| problem.format().contest.cases)
-            .filter(|&sent| self.len() as u64 > sent);
-        let caveat = sent.map(|sent| {
-            let (found, sent) = (counted(self.len() as u64, "case"), counted(sent, "case"));
-            format!(
-                "the file has {found}, but the contest sends at most {sent} in one, so the \
-                 program may be right; `gridmill pick --out` splits it"
-            )
-        });
-        Test { input: self.input(), expected, problem, is_confirmed: false, caveat, flags }
+        let mut test = Test { input: self.input(), expected, flags, ..Test::default() };
+        let Some((problem, grids)) = self.built_in() else { return test };
+        test.problem = Some(problem);
+        let per_run = problem.format().contest.cases as usize;
+        if grids.len() > per_run {
+            let mut answers = (1..).zip(answers_in(problem, &test.expected));
+            for (index, grids) in grids.chunks(per_run).enumerate() {
+                let mut expected = Vec::new();
+                for (new, (old, answer)) in (1..=grids.len()).zip(&mut answers) {
+                    // An answer such as `Case #51: 7` counts from the start of its own run.
+                    let answer = lossless(answer.trim_ascii());
+                    let answer = answer.replacen(&format!("#{old}"), &format!("#{new}"), 1);
+                    expected.extend(answer.bytes().chain([b'\n']));
+                }
+                let part =
+                    Self::BuiltIn(problem, grids.to_vec()).test(expected, test.flags.clone());
+                test.parts.push(Test { cases_before: index * per_run, ..part });
+            }
+        }
+        test
     }
 }
 

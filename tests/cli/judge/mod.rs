@@ -155,10 +155,15 @@ fn the_first_failure_comes_with_the_command_that_shrinks_it() {
 }
 
 #[test]
-fn a_failure_on_more_cases_than_the_contest_sends_says_so() {
-    let folder =
-        Folder::with(&[("t/1.in", &MINE[0].repeat(2)), ("solution.sh", "echo 2 0 Blocks: 4")]);
-    judge(&folder, "").exits(1).says("the file has 2 cases, but the contest sends at most 1 case");
-    folder.write("t/1.in", "1 1 0 0\nS\n");
-    judge(&folder, "").exits(1).never_says("the contest sends");
+fn a_program_gets_no_more_cases_at_once_than_the_contest_sends() {
+    let maps = [MINE[0], MINE[0], "1 1 0 0\nS\n"].concat();
+    let folder = Folder::with(&[("t/1.in", &maps), ("solution.sh", "echo 2 0 Blocks: 4")]);
+    judge(&folder, "").exits(1).says("case 3: expected 'No luck!'");
+    folder.write("t/1.in", MINE[0].repeat(3));
+    judge(&folder, "").exits(0);
+
+    folder.write("t/1.in", "51\n".to_owned() + &"1 2\nYx\n".repeat(51));
+    folder
+        .write("solution.sh", "read n; for i in $(seq $n | head -50); do echo Case \\#$i: 2; done");
+    judge(&folder, "").exits(0);
 }
