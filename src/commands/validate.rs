@@ -14,7 +14,7 @@ use crate::input::corpus::PackageRoot;
 use crate::input::decode::decompress;
 use crate::input::parse::Diagnostic;
 use crate::support::pipeline::{Flow, Pipeline};
-use crate::support::units::counted;
+use crate::support::units::{self, counted};
 use crate::task::{Task, TaskSource};
 
 #[derive(clap::Args)]
@@ -114,8 +114,14 @@ fn check(task: &Task, input: &Input, is_icpc: bool) -> Result<Result<u64, Diagno
         ))));
     }
     let mut text = Vec::new();
-    bytes.take(task.format.max_valid_bytes()).read_to_end(&mut text).context("cannot be read")?;
+    let limit = task.format.max_valid_bytes();
+    bytes.take(limit + 1).read_to_end(&mut text).context("cannot be read")?;
     let cases = task.format.check_exact_form(&text);
+    ensure!(
+        cases.is_err() || text.len() as u64 <= limit,
+        "it is larger than gridmill's limit of {} for a test",
+        units::bytes(limit)
+    );
     let rejection = if cases.is_ok() { task.rejection_of_file(input, &text)? } else { None };
     Ok(rejection.map_or(cases, |reason| {
         Err(Diagnostic::general(format!("the validator rejects it: {reason}")))

@@ -2,15 +2,13 @@
 //!
 //! A solver is always run through a [`ReadySolver`], and a program through a [`Tester`].
 
-use std::cell::Cell;
 use std::hint::black_box;
-use std::panic::{self, AssertUnwindSafe};
-use std::sync::Once;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
 
 use super::description::Task;
+use super::panics::caught;
 use crate::exec::Tester;
 use crate::grid::Grid;
 use crate::problem::{AUTO, Answer, BeyondLimits, Solver, SolverInfo};
@@ -166,27 +164,6 @@ impl<'a> Contestant<'a> {
     pub(crate) fn program(self) -> Option<&'a Tester> {
         if let Self::Program(tester) = self { Some(tester) } else { None }
     }
-}
-
-thread_local! {
-    static IS_EXPECTED: Cell<bool> = const { Cell::new(false) };
-    static MESSAGE: Cell<String> = const { Cell::new(String::new()) };
-}
-
-/// What `work` returns, or how it panicked. Nothing is printed. What it changed is not to be used.
-pub(crate) fn caught<T>(work: impl FnOnce() -> T) -> Result<T, String> {
-    static HOOK: Once = Once::new();
-    HOOK.call_once(|| {
-        let usual = panic::take_hook();
-        panic::set_hook(Box::new(move |panic| match IS_EXPECTED.get() {
-            true => MESSAGE.set(panic.to_string().replace('\n', " ")),
-            false => usual(panic),
-        }));
-    });
-    IS_EXPECTED.set(true);
-    let outcome = panic::catch_unwind(AssertUnwindSafe(work));
-    IS_EXPECTED.set(false);
-    outcome.map_err(|_| MESSAGE.take())
 }
 
 /// Whether `error` only says that the thread's deadline has passed.

@@ -2,7 +2,6 @@
 
 use std::fmt;
 use std::fs::File;
-use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 use std::sync::Arc;
@@ -14,17 +13,13 @@ use anyhow::{Context, Result};
 
 use super::format::{Cases, InputFormat};
 use super::package::{Package, TimeLimit};
+use super::rule_file::read_rules;
 use crate::exec::process::{Clock, ResourceLimits};
 use crate::exec::{CheckFlags, Checker, Comparison, Program, Tool, ToolRole, WordRules};
 use crate::input::corpus::{Input, PackageRoot};
-use crate::input::decode::decode;
 use crate::problem::{Problem, ProblemFile};
 use crate::support::deadline;
 use crate::support::files::is_plain_name;
-use crate::support::units::lossless;
-
-/// No more of a problem file is read, so that a wrong path cannot fill the memory.
-const MAX_FILE_BYTES: u64 = 1 << 20;
 
 /// A package is of a built-in problem if one of its first so many tests is.
 const TESTS_RECOGNISED: usize = 3;
@@ -74,7 +69,7 @@ impl TaskSource {
     /// `path` as a problem file, if its name says that it is one.
     pub(crate) fn of_file(path: &Path) -> Option<Self> {
         path.extension()
-            .is_some_and(|extension| extension == "toml")
+            .is_some_and(|extension| extension.eq_ignore_ascii_case("toml"))
             .then(|| Self::File(path.to_owned()))
     }
 
@@ -127,13 +122,9 @@ impl Task {
     }
 
     fn of_problem_file(path: &Path) -> Result<Self> {
-        let mut bytes = Vec::new();
-        File::open(path)
-            .and_then(|file| {
-                decode(Box::new(file))?.text.take(MAX_FILE_BYTES).read_to_end(&mut bytes)
-            })
-            .with_context(|| format!("cannot read the problem file {}", path.display()))?;
-        let file = ProblemFile::parse(&lossless(&bytes), path)?;
+        let source = File::open(path).map(|file| Box::new(file) as _);
+        let text = read_rules(&format!("the problem file {}", path.display()), source)?;
+        let file = ProblemFile::parse(&text, path)?;
         let folder = std::path::absolute(path)?.parent().map(Path::to_owned).unwrap_or_default();
         let tool = |role, command: Option<String>| -> Result<Option<Tool>> {
             let program = command

@@ -17,13 +17,16 @@ mod description;
 mod format;
 mod oracle;
 mod package;
+mod panics;
 mod reader;
+mod rule_file;
 
 pub(crate) use contestant::{
-    Attempt, Contestant, NoAnswer, ReadySolver, SolverFactory, caught, is_time_up,
+    Attempt, Contestant, NoAnswer, ReadySolver, SolverFactory, is_time_up,
 };
 pub(crate) use description::{Task, TaskSource};
 pub(crate) use format::{Cases, InputFormat};
 pub(crate) use oracle::{Oracle, TestFile};
 pub(crate) use package::{Expectation, Package, TimeLimit};
+pub(crate) use panics::caught;
 pub(crate) use reader::read_answer_file;

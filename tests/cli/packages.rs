@@ -404,3 +404,25 @@ fn a_package_of_a_built_in_problem_needs_no_answer_files() {
     fs::remove_file(folder.path("p/data/sample/1.ans")).unwrap();
     folder.run("judge p --exec 'echo case \"#1:\" 5 Case \"#2:\" 7'").exits(1).says("case 2");
 }
+
+#[test]
+fn a_file_of_rules_is_refused_past_its_limit_and_read_whole_below_it() {
+    let padding = |lines| "# a comment\n".repeat(lines);
+    let aliases: String =
+        (0..40).map(|level| format!("k{}: &a{0} [*a{level}, *a{level}]\n", level + 1)).collect();
+    for (text, error) in [
+        (padding(100_000), "limit of 1.00 MiB for a file of rules"),
+        (format!("k0: &a0 x\n{aliases}"), "with its aliases written out"),
+        ("name: ".to_owned() + &"[".repeat(200_000), "problem.yaml:1:"),
+        ("name: [!a, b]".to_owned(), "problem.yaml:1:"),
+        (padding(80_000) + "limits: {memory: much}", "problem.yaml:80001: expected memory"),
+        ("a: &a {memory: much}\nlimits: {<<: *a}".to_owned(), "problem.yaml:1: expected memory"),
+    ] {
+        package(&[("problem.yaml", &text)]).run("judge p --exec true").exits(2).says(error);
+    }
+    let grid = "rows = 1\ncolumns = 1\nfloor = '.'\n";
+    let folder = Folder::with(&[("P.TOML", &(padding(80_000) + grid))]);
+    assert_eq!(folder.run("gen P.TOML").exits(0).stdout, ".\n");
+    folder.write("P.TOML", grid.to_owned() + &padding(100_000));
+    folder.run("gen P.TOML").exits(2).says("limit of 1.00 MiB");
+}

@@ -2,7 +2,7 @@
 //!
 //! This format is released: a file that is read today must mean the same in every later release.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::ops::Range;
 use std::path::Path;
 use std::time::Duration;
@@ -18,6 +18,9 @@ use crate::support::bounds::Bounds;
 use crate::support::error::Error;
 use crate::support::files::is_plain_name;
 use crate::support::units::{self, grouped};
+
+/// Finding the line of a warning reads the file from its start, and the console shows no more.
+const MAX_WARNINGS: usize = 10;
 
 /// What a problem file says. Its commands are still text here.
 pub(crate) struct ProblemFile {
@@ -62,7 +65,10 @@ impl ProblemFile {
             offset: line.start,
             text: format!("this line is a comment, and does nothing; {}", how_to_quote('#')),
         };
-        Ok(Self { warnings: comments.map(warning).map(in_file).collect(), ..file })
+        Ok(Self {
+            warnings: comments.take(MAX_WARNINGS).map(warning).map(in_file).collect(),
+            ..file
+        })
     }
 }
 
@@ -247,6 +253,7 @@ impl Keys {
         };
         let template = self.header.as_ref().map_or("", |header| header.get_ref());
         let header = HeaderTemplate::parse(template, origin, rules).map_err(error)?;
+        let fields: HashSet<_> = header.fields().collect();
 
         let sides = [
             (HeaderField::Rows, rules.rows, "rows"),
@@ -254,7 +261,7 @@ impl Keys {
         ];
         let mut unstated = sides
             .into_iter()
-            .filter(|&(field, range, _)| !header.has(field) && range.only().is_none());
+            .filter(|&(field, range, _)| !fields.contains(&field) && range.only().is_none());
         match (unstated.next(), unstated.next()) {
             (None, _) => {}
             (Some(_), None) if rules.rows == rules.columns => rules.is_square = true,
@@ -265,7 +272,7 @@ impl Keys {
             }
         }
         for (index, name) in self.numbers.keys().enumerate() {
-            if !header.has(HeaderField::Number(index)) {
+            if !fields.contains(&HeaderField::Number(index)) {
                 let text = format!(
                     "the header has no {{{}}}, so this number is never written",
                     name.get_ref()

@@ -19,7 +19,7 @@ pub(crate) enum HeaderPart {
     Field(HeaderField, String),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum HeaderField {
     Rows,
     Columns,
@@ -39,9 +39,11 @@ impl HeaderTemplate {
         Ok(Self { lines: lines.collect::<Result<_, _>>()?, origin })
     }
 
-    pub(crate) fn has(&self, wanted: HeaderField) -> bool {
-        let mut parts = self.lines.iter().flatten();
-        parts.any(|part| matches!(part, HeaderPart::Field(field, _) if *field == wanted))
+    pub(crate) fn fields(&self) -> impl Iterator<Item = HeaderField> {
+        self.lines.iter().flatten().filter_map(|part| match part {
+            HeaderPart::Field(field, _) => Some(*field),
+            HeaderPart::Text(_) => None,
+        })
     }
 
     /// What `field` says of `grid`. `None` if it is the place of a piece that `grid` lacks.
@@ -92,7 +94,8 @@ fn parse_line(mut line: &str, rules: &GridRules) -> Result<Vec<HeaderPart>, Stri
 }
 
 fn field_named(name: &str, rules: &GridRules) -> Result<HeaderField, String> {
-    if let Some(index) = rules.numbers.iter().position(|number| number.name == name) {
+    // A problem file's numbers are in the order of their names.
+    if let Ok(index) = rules.numbers.binary_search_by(|number| number.name.as_str().cmp(name)) {
         return Ok(HeaderField::Number(index));
     }
     let (field, symbol) = match name.as_bytes() {

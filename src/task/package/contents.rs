@@ -11,12 +11,12 @@ use anyhow::{Context, Result, ensure};
 use crate::exec::process::ScratchFolder;
 use crate::exec::{COMPILE_TIME, Program};
 use crate::input::corpus::{Input, PackageRoot};
-use crate::input::decode::decode;
 use crate::support::files::is_litter;
-use crate::support::units::{bytes, lossless};
+use crate::support::units::bytes;
+use crate::task::rule_file::{MAX_RULE_BYTES, read_rules};
 
-/// No file of rules and no source is larger, so that a small archive cannot fill the memory.
-const MAX_FILE_BYTES: u64 = 64 << 20;
+/// No file of a program is larger, so that a small archive cannot fill the memory.
+const MAX_FILE_BYTES: usize = 64 << 20;
 
 pub(super) struct Contents {
     root: PathBuf,
@@ -27,8 +27,8 @@ pub(super) struct Contents {
     /// The files on the disk that [`Self::text`] has read.
     pub(super) files_read: Vec<PathBuf>,
     pub(super) compile_time: Duration,
-    /// Each text to replace in sources, with what replaces it.
-    pub(super) constants: Vec<(String, String)>,
+    /// What `{{name}}` stands for in the package's files, by its name.
+    pub(super) constants: BTreeMap<String, String>,
 }
 
 impl Contents {
@@ -40,7 +40,7 @@ impl Contents {
             scratch: None,
             files_read: Vec::new(),
             compile_time: COMPILE_TIME,
-            constants: Vec::new(),
+            constants: BTreeMap::new(),
         })
     }
 
@@ -77,11 +77,12 @@ impl Contents {
     /// The text of the file at `place`, if there is one.
     pub(super) fn text(&mut self, place: impl AsRef<Path>) -> Result<Option<String>> {
         let Some(file) = self.files.get(place.as_ref()) else { return Ok(None) };
-        let text = read(file, || Ok(decode(file.open()?)?.text))?;
-        if !self.files_read.iter().any(|read| read == file.file()) {
+        let text = read_rules(&file.name(), file.open())?;
+        // The files of an archive are all one file on the disk.
+        if self.files_read.last().is_none_or(|last| last != file.file()) {
             self.files_read.push(file.file().to_owned());
         }
-        Ok(Some(self.with_constants(lossless(&text).into_owned())))
+        self.with_constants(file, &text, MAX_RULE_BYTES).map(Some)
     }
 
     /// The file or folder at `place` as a program called `label`. `support` is the folder that
@@ -110,8 +111,8 @@ impl Contents {
 
     fn copy(&self, place: &Path, to: &Path) -> Result<()> {
         let file = &self.files[place];
-        let contents = match String::from_utf8(read(file, || file.open())?) {
-            Ok(text) => self.with_constants(text).into_bytes(),
+        let contents = match String::from_utf8(read(file)?) {
+            Ok(text) => self.with_constants(file, &text, MAX_FILE_BYTES)?.into_bytes(),
             Err(other) => other.into_bytes(),
         };
         to.parent().map_or(Ok(()), fs::create_dir_all)?;
@@ -124,8 +125,23 @@ impl Contents {
         Ok(())
     }
 
-    fn with_constants(&self, text: String) -> String {
-        self.constants.iter().fold(text, |text, (name, value)| text.replace(name, value))
+    /// The `text` of `file` with each `{{name}}` filled in, which may make it up to `limit` bytes.
+    fn with_constants(&self, file: &Input, text: &str, limit: usize) -> Result<String> {
+        let mut whole = String::new();
+        for piece in text.split_inclusive("}}") {
+            let constant = piece.strip_suffix("}}").and_then(|piece| piece.rsplit_once("{{"));
+            match constant.and_then(|(before, name)| Some((before, self.constants.get(name)?))) {
+                Some((before, value)) => whole.extend([before, value]),
+                None => whole.push_str(piece),
+            }
+            ensure!(
+                whole.len() <= limit.max(text.len()),
+                "with its constants filled in, {} is larger than gridmill's limit of {}",
+                file.name(),
+                bytes(limit as u64)
+            );
+        }
+        Ok(whole)
     }
 }
 
@@ -133,15 +149,17 @@ fn is_hidden(place: &Path) -> bool {
     place.iter().any(is_litter)
 }
 
-fn read<R: Read>(file: &Input, open: impl Fn() -> std::io::Result<R>) -> Result<Vec<u8>> {
+fn read(file: &Input) -> Result<Vec<u8>> {
     let mut contents = Vec::new();
-    let read = open().and_then(|source| source.take(MAX_FILE_BYTES + 1).read_to_end(&mut contents));
+    let read = file
+        .open()
+        .and_then(|source| source.take(MAX_FILE_BYTES as u64 + 1).read_to_end(&mut contents));
     let size = read.with_context(|| format!("cannot read {}", file.name()))?;
     ensure!(
-        size as u64 <= MAX_FILE_BYTES,
+        size <= MAX_FILE_BYTES,
         "{} is larger than gridmill's limit of {}",
         file.name(),
-        bytes(MAX_FILE_BYTES)
+        bytes(MAX_FILE_BYTES as u64)
     );
     Ok(contents)
 }

@@ -119,7 +119,7 @@ impl Reader<'_> {
                     .into_iter()
                     .chain((variant == "value").then(|| name.to_owned()));
                 for name in names {
-                    self.contents.constants.push((format!("{{{{{name}}}}}"), value.text()?));
+                    self.contents.constants.insert(name, value.text()?);
                 }
             }
         }
@@ -276,8 +276,8 @@ impl Reader<'_> {
                     requirements.push(self.requirement(group, base)?);
                 }
             }
-            is_model |= node.get("model_solution")?.text()? == "true";
-            is_timed &= node.get("use_for_time_limit")?.text()? != "false";
+            is_model |= node.get("model_solution")?.truth()?.unwrap_or(false);
+            is_timed &= !node.get("use_for_time_limit")?.text()?.eq_ignore_ascii_case("false");
             let entry_point = PathBuf::from(node.get("entrypoint")?.text()?);
             if is_script(&entry_point) && self.contents.has(place.join(&entry_point)) {
                 place.push(entry_point);

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use anyhow::{Error, Result, anyhow};
+use anyhow::{Error, Result, anyhow, ensure};
 use roxmltree::{Document, Node};
 
 use super::contents::Contents;
@@ -14,6 +14,9 @@ use crate::exec::{Convention, Program, Tool, ToolRole};
 use crate::support::units::{counted, grouped};
 
 const FILE: &str = "problem.xml";
+
+/// Polygon writes fewer than ten attributes in a tag.
+const MAX_ATTRIBUTES: usize = 200;
 
 /// The test set that contestants are judged on.
 const MAIN_TEST_SET: &str = "tests";
@@ -29,6 +32,13 @@ pub(super) fn read(
     places: &[PathBuf],
 ) -> Result<(Rules, Vec<TestSettings>)> {
     let text = contents.text(FILE)?.unwrap_or_default();
+    // The parser compares each attribute of a tag, and each namespace, with all the others.
+    let attributes = text.split('<').map(|tag| tag.matches('=').count());
+    ensure!(
+        attributes.chain([text.matches("xmlns").count()]).all(|count| count <= MAX_ATTRIBUTES),
+        "{} passes gridmill's limit of {MAX_ATTRIBUTES} namespaces, or attributes in one tag",
+        contents.name(FILE)
+    );
     let document = Document::parse(&text)
         .map_err(|error| anyhow!("{}:{}: {error}", contents.name(FILE), error.pos().row))?;
     let top = document.root_element();
@@ -163,15 +173,13 @@ impl Reader<'_> {
             }
             test.validator_flags = vec![flags; self.rules.validators.len()];
         }
-        if shipped < declared {
+        if shipped < declared && self.rules.missing_tests.is_none() {
             let (all, lacking) = (counted(declared, "test"), grouped(declared - shipped));
             let cause = format!(
                 "the set '{name}' declares {all}, and the package lacks {lacking} of them; \
                  Polygon's full package has the generated tests"
             );
-            let message = self.error(set, &cause).to_string();
-            let earlier = self.rules.missing_tests.take().map(|earlier| earlier + "; ");
-            self.rules.missing_tests = Some(earlier.unwrap_or_default() + &message);
+            self.rules.missing_tests = Some(self.error(set, &cause).to_string());
         }
         Ok(())
     }
