@@ -64,20 +64,23 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<Exit> {
 
 fn describe(audit: &Audit) -> String {
     let Audit { problem, files, cases, coverage, catches, identical, .. } = audit;
-    let (missing, edges) = (coverage.missing_edges(), coverage.edge_count());
+    let missing = coverage.missing_edges();
+    let edges = coverage.edge_count();
     let mut text = format!(
         "{BOLD}{problem}, {} in {}{BOLD:#}: ",
         counted(*cases, "case"),
         counted(*files, "file")
     );
-    let (caught, mistakes) = (catches.len(), problem.rules().mistakes().len());
+    let caught = catches.len();
+    let mistakes = problem.rules().mistakes().len();
     let reached = edges - missing.len();
     let _ = writeln!(
         text,
         "catches {caught} of {mistakes} known mistakes, and reaches {reached} of {edges} edges"
     );
 
-    let (mut table, plain) = (Table::default(), Style::new());
+    let mut table = Table::default();
+    let plain = Style::new();
     for (name, input) in catches {
         table.row([(GOOD, "caught"), (plain, *name), (plain, &format!("by {}", input.name()))]);
     }
@@ -129,11 +132,13 @@ fn audit<'a>(
     format: &InputFormat,
     context: &Context,
 ) -> Result<Vec<Audit<'a>>> {
-    let (console, jobs) = (&context.console, context.jobs());
+    let console = &context.console;
+    let jobs = context.jobs();
     let bar = console.progress(Some(inputs.len() as u64), Unit::Items("files"));
     let audits = Mutex::new(Problem::all().map(Audit::new).collect::<Vec<_>>());
     let examine = |text: &mut Vec<u8>, index: usize| {
-        let (mut state, mut warnings) = (None, Vec::new());
+        let mut state = None;
+        let mut warnings = Vec::new();
         let read =
             format.cases(&inputs[index], &mut |text| warnings.push(text)).try_for_each(|case| {
                 let case = case?;

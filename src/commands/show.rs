@@ -47,7 +47,8 @@ pub(super) fn run(args: &Args, context @ Context { console, .. }: &Context) -> R
         &args.input_args.patterns,
         &task.format,
     )?;
-    let (count, first) = (corpus.inputs.len(), &corpus.inputs[0]);
+    let count = corpus.inputs.len();
+    let first = &corpus.inputs[0];
     ensure!(
         count == 1,
         "found {count} inputs, from {} on; name one, or choose it with --include",

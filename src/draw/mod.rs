@@ -31,7 +31,8 @@ impl<'a> Picture<'a> {
 
     /// `bomb-man, 5x3 with 2 crates: 9 seconds`.
     fn headline(&self) -> String {
-        let (format, grid) = (self.problem.format(), self.grid);
+        let format = self.problem.format();
+        let grid = self.grid;
         let outcome = match self.answer {
             Answer::Solved { cost, target } => {
                 let goal = target.map(|at| format!(" to the {} at {at}", format.target_noun));

@@ -129,7 +129,8 @@ impl Picture<'_> {
     fn board<'a>(&self, view: &View, board: f64, top: f64, id_prefix: &'a str) -> Sheet<'a> {
         let (columns, rows) = (view.width(), view.height());
         let block = (board / columns.max(rows) as f64).ceil().clamp(SMALLEST_BLOCK, LARGEST_BLOCK);
-        let (headline, origin) = (self.headline(), (MARGIN, top));
+        let headline = self.headline();
+        let origin = (MARGIN, top);
         let shades: Vec<usize> = points(columns, rows)
             .map(|at| shade(1.0 - view.share(self.grid.open_bits(), at)))
             .collect();

@@ -178,7 +178,9 @@ impl Picture<'_> {
         let count = self.annotations.moves.len();
         let width = grouped(count as u64).len();
         let is_shown = |index| count <= max || index < max / 4 || index >= count - max / 4;
-        let (mut lines, mut skipped, mut at) = (Vec::new(), 0, self.grid.start());
+        let mut lines = Vec::new();
+        let mut skipped = 0;
+        let mut at = self.grid.start();
         let mut events = self.annotations.events.iter().peekable();
         for (index, &action) in self.annotations.moves.iter().enumerate() {
             if let Some(direction) = action {
@@ -226,7 +228,8 @@ impl<'a> SymbolPicture<'a> {
         // A viewport counts in blocks of two characters.
         let scale =
             width.div_ceil(viewport.columns.saturating_mul(2)).max(height.div_ceil(viewport.rows));
-        let (bold, gutter) = (Style::new().bold(), (height - 1).to_string().len());
+        let bold = Style::new().bold();
+        let gutter = (height - 1).to_string().len();
         let mut text = format!("{bold}{}{bold:#}\n\n", self.headline());
         for top in (0..height).step_by(scale) {
             let _ = write!(text, "{FAINT}{top:gutter$}{FAINT:#} ");

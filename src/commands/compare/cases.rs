@@ -163,7 +163,8 @@ impl Agreement {
 
 /// Whether the rows show that the two runs were given different grids under one name.
 fn inputs_differ(old: &CaseRow, new: &CaseRow) -> bool {
-    let (sizes, targets) = (old.size.zip(new.size), old.targets.zip(new.targets));
+    let sizes = old.size.zip(new.size);
+    let targets = old.targets.zip(new.targets);
     sizes.is_some_and(|(old, new)| old != new) || targets.is_some_and(|(old, new)| old != new)
 }
 
@@ -237,7 +238,8 @@ fn section(kind: CsvKind, cases: &CaseComparison) -> String {
     let CaseComparison { shared, differing, unanswered, only_old, only_new, times, .. } = cases;
     let (noun, result) =
         if kind == CsvKind::Judge { ("file", "verdict") } else { ("case", "answer") };
-    let (same, different) = (format!("with the same {result}"), format!("whose {result} differs"));
+    let same = format!("with the same {result}");
+    let different = format!("whose {result} differs");
     let neither = format!("with no {result} in either run");
     let counts = [
         (differing.count, &*different, BAD),
@@ -326,7 +328,8 @@ fn times_text(kind: CsvKind, noun: &str, times: &TimeComparison) -> String {
 
 fn changed_time(kind: CsvKind, pair: &CasePair) -> [String; 5] {
     let (old, new) = pair.times();
-    let (old, new) = (nanoseconds(old as f64), nanoseconds(new as f64));
+    let old = nanoseconds(old as f64);
+    let new = nanoseconds(new as f64);
     [place(kind, &pair.old), old, new, factor(pair.ratio()) + "x", String::new()]
 }
 

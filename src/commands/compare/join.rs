@@ -105,7 +105,8 @@ impl WaitingCase {
 
 impl WaitingRows {
     fn new(runs: usize, memory_limit: usize, depth: usize) -> Self {
-        let (cases, has_ended) = (HashMap::new(), vec![false; runs]);
+        let cases = HashMap::new();
+        let has_ended = vec![false; runs];
         Self { cases, has_ended, sightings: 0, memory: 0, memory_limit, depth, spill: None }
     }
 

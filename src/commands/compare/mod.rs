@@ -84,7 +84,8 @@ impl RunComparison {
         };
         let mut comparisons: Vec<_> = pairs.iter().map(|_| CaseComparison::default()).collect();
         join(&mut [entries(old, true)?, entries(new, false)?], &mut |group| {
-            let (old_entry, new_entry) = (group[0].as_deref(), group[1].as_deref());
+            let old_entry = group[0].as_deref();
+            let new_entry = group[1].as_deref();
             let pair = old_entry.or(new_entry).map_or(0, |entry| entry.pair);
             comparisons[pair].add(old_entry, new_entry);
             let rows = [old_entry, new_entry].map(|entry| Some(&entry?.row));
@@ -183,7 +184,8 @@ pub(super) fn run(args: &Args, context @ Context { console, .. }: &Context) -> R
     guard.protect_inputs(paths.into_iter().cloned());
     let output =
         args.csv.as_deref().map(|csv| guard.claim(csv, OutputKind::CompareCsv)).transpose()?;
-    let (old, new) = (ResultCsv::open(&args.old)?, ResultCsv::open(&args.new)?);
+    let old = ResultCsv::open(&args.old)?;
+    let new = ResultCsv::open(&args.new)?;
     let mut joined = output.as_ref().map(Output::create).transpose()?.map(RowWriter::new);
 
     let bar = console.progress(None, Unit::Items("rows"));

@@ -48,7 +48,8 @@ impl Timings {
         self.entries().flat_map(|(workload, contestant)| {
             let samples = contestant.samples.iter().flatten().copied().map(Ok);
             samples.chain(contestant.samples.as_ref().err().cloned().map(Err)).map(|result| {
-                let (problem, workload) = (workload.problem.clone(), workload.name.clone());
+                let problem = workload.problem.clone();
+                let workload = workload.name.clone();
                 SampleRow { problem, workload, contestant: contestant.name.clone(), result }
             })
         })
@@ -58,7 +59,8 @@ impl Timings {
 impl FromIterator<SampleRow> for Timings {
     fn from_iter<I: IntoIterator<Item = SampleRow>>(rows: I) -> Self {
         let mut workloads = Vec::new();
-        let (mut workload_places, mut contestant_places) = (HashMap::new(), HashMap::new());
+        let mut workload_places = HashMap::new();
+        let mut contestant_places = HashMap::new();
         for SampleRow { problem, workload: name, contestant, result } in rows {
             let key = (problem.clone(), name.clone());
             let workload = *workload_places.entry(key).or_insert_with(|| {
@@ -186,7 +188,8 @@ impl Estimate {
         let mut values: Vec<f64> = values.collect();
         values.sort_by(f64::total_cmp);
         let at = |percent| percentile(values.iter().map(|&value| (value, 1)), percent);
-        let (median, last) = (at(50)?, values.len() - 1);
+        let median = at(50)?;
+        let last = values.len() - 1;
         Some(Self {
             median,
             spread: (at(75)? - at(25)?) / 2.0 / median,
@@ -239,7 +242,8 @@ impl Trend {
 /// chance of one half, so the value of rank `r` is above it only if at most `r` of `count` tossed
 /// coins show heads.
 fn outermost_rank(count: usize) -> Option<usize> {
-    let (mut log_chance, mut tail) = (count as f64 * 0.5_f64.ln(), 0.0);
+    let mut log_chance = count as f64 * 0.5_f64.ln();
+    let mut tail = 0.0;
     let within_tail = |&heads: &usize| {
         tail += log_chance.exp();
         log_chance += ((count - heads) as f64 / (heads + 1) as f64).ln();
@@ -290,7 +294,8 @@ mod tests {
 
     #[test]
     fn a_change_needs_enough_rounds_in_both_runs() {
-        let (many, few) = (estimate(&[1.0; 6]), estimate(&[9.0; 5]));
+        let many = estimate(&[1.0; 6]);
+        let few = estimate(&[9.0; 5]);
         assert_eq!([few.trend_since(many), many.trend_since(few)], [Trend::TooFewRounds; 2]);
         assert_eq!(estimate(&[9.0; 6]).trend_since(many), Trend::Slower);
     }

@@ -68,8 +68,8 @@ impl FilePlan<'_> {
         Pipeline { jobs, sources, window: 2 * jobs }.map(
             || None,
             |solver, index| {
-                let (file, first) =
-                    (index as u64 / chunks_a_file, index as u64 % chunks_a_file * per_chunk);
+                let file = index as u64 / chunks_a_file;
+                let first = index as u64 % chunks_a_file * per_chunk;
                 self.chunk(
                     file,
                     first..(self.cases)(file).min(first.saturating_add(per_chunk)),
@@ -87,9 +87,11 @@ impl FilePlan<'_> {
         range: Range<u64>,
         solver: &mut Option<Box<dyn Solver>>,
     ) -> Result<FileChunk> {
-        let (cases, wanted) = ((self.make)(file, range.clone())?, range.end - range.start);
+        let cases = (self.make)(file, range.clone())?;
+        let wanted = range.end - range.start;
         // A user's generator decides for itself how many cases its input holds.
-        let (count, is_generated) = (cases.len() as u64, self.task.generator.is_some());
+        let count = cases.len() as u64;
+        let is_generated = self.task.generator.is_some();
         ensure!(
             count == wanted || is_generated,
             "the validator accepts these cases alone, but not {wanted} in one file; lower \

@@ -93,7 +93,8 @@ pub(super) struct Args {
 
 pub(super) fn run(args: &Args, context: &Context) -> Result<Exit> {
     let source = args.problem.as_ref().unwrap_or(&TaskSource::Raw);
-    let (task, folder) = (context.task(Some(source), &[&args.tools])?, args.folder()?);
+    let task = context.task(Some(source), &[&args.tools])?;
+    let folder = args.folder()?;
     context.introduce(&task, &[PackagePart::Validators, PackagePart::Reference])?;
     ensure!(
         task.generator.is_none() || args.cases_per_file.is_none(),
@@ -145,7 +146,8 @@ impl Writer<'_> {
     }
 
     fn write_corpus(&self) -> Result<()> {
-        let (args, console) = (self.args, &self.context.console);
+        let args = self.args;
+        let console = &self.context.console;
         let generator = CaseGenerator::new(self.task, &args.shape_args.shape(), self.seed)?;
         args.shape_args.mention_seed(self.seed, console);
         if let Some(rules) =
@@ -202,11 +204,13 @@ impl Writer<'_> {
         name: &(dyn Fn(u64) -> String + Sync),
         corpus: &str,
     ) -> Result<()> {
-        let (console, jobs, command) =
-            (&self.context.console, self.context.jobs(), self.command_line()?.to_string());
+        let console = &self.context.console;
+        let jobs = self.context.jobs();
+        let command = self.command_line()?.to_string();
         let create = |path| {
-            let (files, answer_extension, force) =
-                (plan.files, self.answer_extension(), self.args.force);
+            let files = plan.files;
+            let answer_extension = self.answer_extension();
+            let force = self.args.force;
             let plan = FolderPlan {
                 path,
                 files,
@@ -218,11 +222,13 @@ impl Writer<'_> {
             };
             Folder::create(plan, self.context.outputs())
         };
-        let (mut folder, mut stdout) =
-            (self.folder.map(create).transpose()?, Output::stdout().create()?);
+        let mut folder = self.folder.map(create).transpose()?;
+        let mut stdout = Output::stdout().create()?;
         let shows_bar = folder.is_some() || !console.shares_terminal_with_results();
         let bar = shows_bar.then(|| console.progress(Some(total), Unit::Items("cases")));
-        let (mut spread, mut size, mut written) = (AnswerSpread::default(), 0, 0);
+        let mut spread = AnswerSpread::default();
+        let mut size = 0;
+        let mut written = 0;
         plan.write(jobs, |chunk| {
             spread.add(&chunk, self.answer_extension().is_some());
             written += chunk.cases;
@@ -241,7 +247,8 @@ impl Writer<'_> {
                  recorded",
             );
         }
-        let (cases, files) = (counted(written, "case"), counted(plan.files, "file"));
+        let cases = counted(written, "case");
+        let files = counted(plan.files, "file");
         console.say(format_args!("{BOLD}{cases} in {files}{BOLD:#}, {}", bytes(size)));
         spread.describe(self.task, console);
         console.say(console.pace(jobs, written, "cases"));
@@ -298,7 +305,8 @@ impl Writer<'_> {
 
     /// The command that makes the same files in the folder that it is run in.
     fn command_line(&self) -> Result<CommandLine> {
-        let (args, path) = (self.args, self.task.path().map(std::path::absolute).transpose()?);
+        let args = self.args;
+        let path = self.task.path().map(std::path::absolute).transpose()?;
         let problem = path.map(|path| path.display().to_string()).or(self.task.given());
         let mut command = CommandLine::new("gen", problem);
         command.flag("suite", args.suite);

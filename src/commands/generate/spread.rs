@@ -53,7 +53,8 @@ impl AnswerSpread {
         if let Some(problem) = task.format.built_in() {
             self.describe_costs(problem.format().cost_noun, console);
         } else if let Some((count, answer)) = commonest {
-            let (different, count) = (grouped(self.written.len() as u64), counted(*count, "time"));
+            let different = grouped(self.written.len() as u64);
+            let count = counted(*count, "time");
             let least = if self.written.len() == MAX_DIFFERENT { "at least " } else { "" };
             console.say(format_args!(
                 "answers: {least}{different} different among {}; the commonest, {answer}, comes \
@@ -64,7 +65,8 @@ impl AnswerSpread {
         if let Some((count, answer)) =
             commonest.filter(|(count, _)| self.total >= MIN_TO_WARN && 2 * count > self.total)
         {
-            let (count, total) = (grouped(*count), grouped(self.total));
+            let count = grouped(*count);
+            let total = grouped(self.total);
             console.warn(format_args!(
                 "{count} of the {total} answers are the same, {answer}, so these tests may catch \
                  little"

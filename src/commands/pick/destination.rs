@@ -50,11 +50,10 @@ const SCRATCH_FAILURE: &str = "cannot keep the cases in a scratch file; TMPDIR s
 
 impl Destination for OneInput<'_> {
     fn add(&mut self, input: &Input, _: u64, case: &Cases) -> Result<bool> {
-        let (format, is_first) = (case.format(), self.format.is_none());
-        let (first, this) = (
-            self.format.get_or_insert_with(|| format.clone()).problem_name(),
-            format.problem_name(),
-        );
+        let format = case.format();
+        let is_first = self.format.is_none();
+        let first = self.format.get_or_insert_with(|| format.clone()).problem_name();
+        let this = format.problem_name();
         ensure!(
             first == this,
             "{} is {this} and the cases before it are {first}, so they cannot be one input; give \

@@ -98,7 +98,8 @@ pub(super) fn run(args: &Args, context @ Context { console, .. }: &Context) -> R
         )),
         None => Box::new(OneInput::new(console)),
     };
-    let (seen, counts) = (args.unique.then(HashSet::new), Counts::default());
+    let seen = args.unique.then(HashSet::new);
+    let counts = Counts::default();
     let mut picker = Picker { console, format: &task.format, destination, seen, counts };
     // A bar would be torn by cases on the same terminal.
     let shows_bar = out.is_some() || !console.shares_terminal_with_results();
@@ -233,7 +234,8 @@ impl Counts {
         if self.cases == 0 {
             return console.say("picked no case, so nothing was written");
         }
-        let (cases, files) = (counted(self.cases, "case"), counted(self.files, "file"));
+        let cases = counted(self.cases, "case");
+        let files = counted(self.files, "file");
         let place = out.map(|folder| format!(" into {}", printable(&folder.to_string_lossy())));
         console.say(format_args!(
             "picked {BOLD}{cases}{BOLD:#} from {files}{}",

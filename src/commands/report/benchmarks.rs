@@ -30,7 +30,8 @@ impl BenchRun {
     /// The runs among the `rows` of the CSV called `name`. There are several if CSVs were
     /// concatenated, which shows in a contestant's starting on a workload a second time.
     pub(super) fn all_in(name: &str, rows: impl Iterator<Item = SampleRow>) -> Vec<Self> {
-        let (mut runs, mut starts) = (vec![Vec::new()], HashMap::<_, usize>::new());
+        let mut runs = vec![Vec::new()];
+        let mut starts = HashMap::<_, usize>::new();
         for row in rows {
             let key = [&row.problem, &row.workload, &row.contestant].map(String::clone);
             let starts = starts.entry(key).or_default();
@@ -70,7 +71,8 @@ pub(super) fn part(runs: &[BenchRun]) -> Result<Option<Part>> {
     let has_more_runs = runs.len() > MAX_SECTIONS;
     let runs = &runs[..runs.len().min(MAX_SECTIONS)];
     let names = shortened(&runs.iter().map(|it| &*it.name).collect::<Vec<_>>());
-    let (mut sections, mut room) = (Vec::new(), Room { rows: MAX_ROWS, charts: MAX_CHARTS });
+    let mut sections = Vec::new();
+    let mut room = Room { rows: MAX_ROWS, charts: MAX_CHARTS };
     for (index, new) in runs.iter().enumerate() {
         // A run is set beside the first one with which it has anything in common.
         let changes = |old: &BenchRun| Change::between(&old.timings, &new.timings);
@@ -117,10 +119,8 @@ fn speed_sentence(
     noun: &str,
 ) -> Option<String> {
     let ratios: Vec<_> = ratios.collect();
-    let (sentence, count) = (
-        text::who_is_faster(name, baseline, geometric_mean(&ratios)?),
-        counted(ratios.len() as u64, noun),
-    );
+    let sentence = text::who_is_faster(name, baseline, geometric_mean(&ratios)?);
+    let count = counted(ratios.len() as u64, noun);
     Some(format!("{sentence}, in the geometric mean of {count}."))
 }
 
@@ -242,7 +242,8 @@ fn two_runs(names: [&str; 2], changes: &[Change], room: &mut Room) -> Result<Sec
     room.rows -= shown.len();
     let labels = shortened(&shown.iter().map(|it| &*it.contestant).collect::<Vec<_>>());
     let place = |change: &Change| format!("{}, {}", change.problem, change.workload);
-    let (mut rows, mut bars) = (Vec::new(), Vec::<(String, Vec<Bar>)>::new());
+    let mut rows = Vec::new();
+    let mut bars = Vec::<(String, Vec<Bar>)>::new();
     for (change, label) in shown.iter().zip(&labels) {
         let sides = [&change.old, &change.new];
         let mut row = vec![Cell::plain(text::name(&place(change))), Cell::plain(label)];
@@ -332,7 +333,8 @@ fn size_step(words: &[&str]) -> Option<Step> {
 /// A number with a noun, which follows the family or the size.
 fn targets_step(words: &[&str]) -> Option<Step> {
     (1..=2).find_map(|at| {
-        let (value, noun) = (words.get(at)?.parse().ok()?, words.get(at + 1)?);
+        let value = words.get(at)?.parse().ok()?;
+        let noun = words.get(at + 1)?;
         let rest = [&words[..at], &words[at + 2..]].concat().join(" ");
         Some(Step { rest, quantity: format!("{}s", noun.trim_end_matches('s')), value })
     })

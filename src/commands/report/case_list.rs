@@ -69,7 +69,8 @@ impl Failures {
 impl CaseList {
     pub(super) fn add(&mut self, kind: CsvKind, source: usize, row: &CaseRow) {
         self.seen += 1;
-        let (listing, place) = (Listing::Ended(row.status), self.seen);
+        let listing = Listing::Ended(row.status);
+        let place = self.seen;
         let case = || ListedCase::new(listing, source, row, &row.message);
         if listing.is_failure() {
             self.add_failure(listing, case);

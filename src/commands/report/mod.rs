@@ -47,7 +47,8 @@ pub(super) fn run(args: &Args, context @ Context { console, .. }: &Context) -> R
     let mut page = guard.claim(&args.html, OutputKind::Html)?.create()?;
 
     let bar = console.progress(None, Unit::Items("rows"));
-    let (mut paths, mut seen) = (Vec::new(), HashSet::new());
+    let mut paths = Vec::new();
+    let mut seen = HashSet::new();
     for path in &args.csvs {
         if FileId::of(path).is_some_and(|id| !seen.insert(id)) {
             console.warn(format_args!("{} is named twice, and counted once", path.display()));

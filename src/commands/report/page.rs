@@ -43,7 +43,8 @@ struct Page<'a> {
 
 impl<'a> Page<'a> {
     pub(super) fn of(report: &'a Report) -> Result<Self> {
-        let (sources, groups) = (&report.sources, &report.problems.groups);
+        let sources = &report.sources;
+        let groups = &report.problems.groups;
         let mut parts = Vec::new();
         for (kind, rows, totals) in [
             (CsvKind::Solve, report.solve.rows, report.solve.of_solve()),
@@ -65,7 +66,8 @@ impl<'a> Page<'a> {
                 labels.extend(series.sources.iter().map(|source| (key(source), label.clone())));
             }
         }
-        let (gaps, listed) = (gaps(report), report.cases.listed());
+        let gaps = gaps(report);
+        let listed = report.cases.listed();
         Ok(Self { report, gaps, parts, listed, commands: vec![], pictures: vec![], labels })
     }
 
@@ -86,7 +88,8 @@ impl<'a> Page<'a> {
     /// What was found. The template follows it with the [`gaps`].
     fn headline(&self) -> String {
         let Report { solve, judge, cases, benchmarks, .. } = self.report;
-        let (failed, all) = (solve.failed + judge.failed, solve.rows + judge.rows);
+        let failed = solve.failed + judge.failed;
+        let all = solve.rows + judge.rows;
         // A case has a row for each solver or program that was run on it.
         let has_one_series =
             self.report.problems.groups.iter().all(|group| group.series.len() == 1);
@@ -96,7 +99,8 @@ impl<'a> Page<'a> {
             (0, _) => "run",
             _ => "result",
         };
-        let (disagreements, bench_failures) = (cases.disagreements(), self.bench_failure_count());
+        let disagreements = cases.disagreements();
+        let bench_failures = self.bench_failure_count();
         let unexpected = self.unexpected().count() as u64;
         // A package says which of its submissions must fail, so their failures are no findings.
         let submissions = self.report.submissions();
@@ -338,7 +342,8 @@ impl Report {
     }
 
     fn read(&mut self, csv: ResultCsv, observe: &dyn Fn(ReadEvent)) -> Result<()> {
-        let (source, mut rows) = (self.sources.len(), 0);
+        let source = self.sources.len();
+        let mut rows = 0;
         if csv.kind == CsvKind::Bench {
             let samples = csv.samples(observe)?.inspect(|_| rows += 1);
             self.benchmarks.extend(BenchRun::all_in(&csv.name, samples));

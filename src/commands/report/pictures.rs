@@ -38,7 +38,8 @@ pub(super) struct CasePicture<'a> {
 
 /// The command that draws `case`, quoted for a POSIX shell. `None` if there is no such command.
 pub(super) fn show_command(case: &ListedCase, sources: &[ReportedCsv]) -> Option<String> {
-    let (file, run) = (&case.row.file, sources[case.source].csv.summary());
+    let file = &case.row.file;
+    let run = sources[case.source].csv.summary();
     // A terminal acts on pasted control characters even inside quotes, other than on a line end.
     let is_typable = !file.contains(|it: char| it.is_control() && it != '\n');
     let is_grid = run.is_none_or(|run| !run.is_raw());

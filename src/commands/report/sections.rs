@@ -116,7 +116,8 @@ impl Labelled<'_> {
     }
 
     fn overview_row(&self, index: usize) -> Vec<Cell> {
-        let (series, label) = (&self.group.series[index], &self.labels[index]);
+        let series = &self.group.series[index];
+        let label = &self.labels[index];
         let mut name = Cell::series(index, label);
         // The label may be shortened, so a program's whole command and its CSV stand below it.
         let csv = &self.sources[series.sources[0]].csv.name;
@@ -141,7 +142,8 @@ impl Labelled<'_> {
     }
 
     fn ratio(&self, matchup: &Matchup, index: usize) -> Cell {
-        let (times, noun) = (&matchup.comparisons[index].times, self.noun());
+        let times = &matchup.comparisons[index].times;
+        let noun = self.noun();
         match times.ratio() {
             Some(ratio) => Cell::plain(text::ratio(ratio))
                 .with_remark(format!("on {}", counted(times.cases, noun))),
@@ -176,11 +178,14 @@ impl Labelled<'_> {
 
     /// For each series against the baseline: a scatter plot, and the cases that differ most.
     fn case_by_case(&self, matchup: &Matchup) -> Result<Option<Section>> {
-        let (baseline, noun) = (&self.labels[matchup.baseline], self.noun());
+        let baseline = &self.labels[matchup.baseline];
+        let noun = self.noun();
         let compared = matchup.comparisons.iter().enumerate().filter(|(_, it)| it.times.cases > 0);
-        let (mut rows, mut figures) = (Vec::new(), Vec::new());
+        let mut rows = Vec::new();
+        let mut figures = Vec::new();
         for (index, comparison) in compared.clone() {
-            let (times, label) = (&comparison.times, &self.labels[index]);
+            let times = &comparison.times;
+            let label = &self.labels[index];
             rows.extend(times.most_changed().map(|pair| self.difference_row(index, pair)));
             figures.extend(chart::scatter(
                 baseline,

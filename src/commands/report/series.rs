@@ -272,9 +272,11 @@ impl RowErrors {
 pub(super) fn series_labels(group: &ProblemGroup, sources: &[ReportedCsv]) -> Vec<String> {
     let contestants: Vec<&str> = group.series.iter().map(|it| &*it.contestant).collect();
     let csvs: Vec<&str> = group.series.iter().map(|it| &*sources[it.sources[0]].csv.name).collect();
-    let (short_contestants, short_csvs) = (shortened(&contestants), shortened(&csvs));
+    let short_contestants = shortened(&contestants);
+    let short_csvs = shortened(&csvs);
     let label = |index: usize| {
-        let (contestant, csv) = (&short_contestants[index], &short_csvs[index]);
+        let contestant = &short_contestants[index];
+        let csv = &short_csvs[index];
         let is_unique = contestants.iter().filter(|&&it| it == contestants[index]).count() == 1;
         match contestant.is_empty() {
             true => csv.clone(),

@@ -45,7 +45,8 @@ fn bar_chart(bars: &[Bar], x: &Axis) -> Result<String> {
     let y = Axis::bare(0.0..bars.len() as f64);
     draw(BAR_HEIGHT * bars.len() as u32 + 32, x.clone(), y, |chart| {
         for (floor, Bar { label, color, time }) in (0..).map(f64::from).zip(bars.iter().rev()) {
-            let (at, color) = (|time: f64| (time, floor + 0.3), PALETTE[*color]);
+            let at = |time: f64| (time, floor + 0.3);
+            let color = PALETTE[*color];
             chart.draw_series([
                 PathElement::new([at(left), at(time.median)], color.mix(0.6)),
                 PathElement::new(
@@ -88,7 +89,8 @@ pub(crate) fn sweep(
     let drawn = lines.iter().enumerate().filter(|(_, (_, points))| !points.is_empty());
     let svg = draw(HEIGHT, x, y, |chart| {
         for (index, (_, points)) in drawn.clone() {
-            let (color, points) = (PALETTE[index], points.iter().map(|&(x, y)| (x as f64, y)));
+            let color = PALETTE[index];
+            let points = points.iter().map(|&(x, y)| (x as f64, y));
             chart.draw_series(LineSeries::new(points.clone(), color.stroke_width(2)))?;
             chart.draw_series(points.map(|point| Circle::new(point, 3, color.filled())))?;
         }

@@ -219,7 +219,8 @@ pub(crate) fn scatter(
     // Both axes are the same, so that equal times lie on the diagonal.
     let all = dots.iter().flat_map(|&(across, up)| [across, up]);
     let Some(axis) = Axis::logarithmic(Scale::NANOSECONDS, all) else { return Ok(None) };
-    let (range, color) = (axis.range(), PALETTE[index].mix(0.5));
+    let range = axis.range();
+    let color = PALETTE[index].mix(0.5);
     let svg = draw(SCATTER_HEIGHT, axis.clone(), axis, |chart| {
         let diagonal = [(range.start, range.start), (range.end, range.end)];
         chart.draw_series([PathElement::new(diagonal, RGBColor(0x88, 0x90, 0x9C))])?;
@@ -227,6 +228,7 @@ pub(crate) fn scatter(
         chart.draw_series(dots.iter().map(dot))?;
         Ok(())
     })?;
-    let (title, legend) = (format!("{label} against {baseline}"), vec![legend_entry(index, label)]);
+    let title = format!("{label} against {baseline}");
+    let legend = vec![legend_entry(index, label)];
     Ok(Some(Figure { title, caption, svg, legend }))
 }
