@@ -79,7 +79,67 @@ fn nothing_is_overwritten_unasked_and_no_stale_answer_stays() {
     assert_eq!((folder.files("c").len(), folder.read("c/bomb-man-002.in").as_str()), (2, "mine"));
     folder.run("gen bomb-man --files 2 --out c --force").exits(0);
     assert_eq!(folder.files("c"), ["bomb-man-001.in", "bomb-man-002.in", "bomb-man-gen"]);
-    folder.run("gen bomb-man --files 1000 --out c").exits(2).says("records an earlier corpus");
+    folder.run("gen bomb-man --size 3x3 --out c").exits(2).says("corpus with other options");
+    folder.write("c/bomb-man-004.ans", "mine");
+    folder.run("gen bomb-man --files 5 --out c").exits(2).says("bomb-man-004.ans exists");
+}
+
+#[test]
+fn a_corpus_grows_past_its_padding_with_its_own_seed() {
+    let folder = Folder::new();
+    let command = "gen bomb-man --size 2x2 --cases-per-file 1 --out c --files";
+    folder.run(&format!("{command} 999")).exits(0);
+    folder.write("c/bomb-man-005.in", BOMBS[0]);
+    folder.run(&format!("{command} 1002")).exits(0).says("in 3 files").says("kept 999 files");
+    assert_eq!(folder.files("c").len(), 1003);
+    assert_eq!(folder.read("c/bomb-man-005.in"), BOMBS[0]);
+    let again = "mkdir b && cd b && sh ../c/bomb-man-gen && diff -r -x bomb-man-005.in ../c .";
+    folder.shell(again).exits(0);
+    folder.run(&format!("{command} 1002 --force")).exits(0);
+    folder.run(&format!("{command} 1003")).exits(0).says("in 1 file,");
+    assert_eq!(folder.files("c").len(), 1004);
+}
+
+#[test]
+fn what_an_interruption_left_out_is_added() {
+    let folder = Folder::new();
+    let command = "gen bomb-man --seed 3 --files 5 --unique --with-answers --out";
+    folder.run(&format!("{command} whole")).exits(0);
+    folder.shell("cp -r whole c && rm c/*-003.ans c/*-004.* c/*-005.*").exits(0);
+    let record = folder.read("c/bomb-man-gen");
+    folder.write("c/bomb-man-gen", &record[..record.find("\n# bomb-man-004").unwrap() - 3]);
+    folder.run(&format!("{command} c")).exits(0).says("in 2 files").says("kept 3 files");
+    folder.shell("diff -r -x bomb-man-gen whole c").exits(0);
+    assert!(record.lines().all(|line| folder.read("c/bomb-man-gen").lines().any(|it| it == line)));
+}
+
+#[test]
+fn an_edited_input_is_not_given_the_answer_of_the_original() {
+    let folder = Folder::new();
+    folder.run("gen bomb-man --files 2 --out c").exits(0);
+    folder.write("c/bomb-man-001.in", BOMBS[0]);
+    folder.run("gen bomb-man --files 2 --out c --with-answers").exits(0).says("1 input in the");
+    let files = ["bomb-man-001.in", "bomb-man-002.ans", "bomb-man-002.in", "bomb-man-gen"];
+    assert_eq!(folder.files("c"), files);
+}
+
+#[test]
+fn a_record_that_has_only_its_command_is_completed() {
+    for record in ["c/bomb-man-gen", "c/.bomb-man.gen"] {
+        let folder = Folder::new();
+        folder.run("gen bomb-man --seed 1 --files 2 --out c").exits(0);
+        folder.shell("cp -r c whole && rm c/bomb-man-gen").exits(0);
+        let command = "gridmill gen bomb-man --seed 1 --files 2 --cases-per-file 10 --out .\n";
+        folder.write(record, command);
+        folder.run("gen bomb-man --files 3 --out c").exits(0).says("kept 2 files");
+        folder.run("gen bomb-man --files 3 --out whole").exits(0);
+        folder.shell("diff -r -x bomb-man-gen whole c").exits(0);
+        let [grown, whole] = ["c", "whole"].map(|name| {
+            let text = folder.read(&format!("{name}/bomb-man-gen"));
+            text.lines().map(str::to_owned).collect::<std::collections::BTreeSet<_>>()
+        });
+        assert_eq!(grown, whole);
+    }
 }
 
 #[test]

@@ -1,6 +1,8 @@
 //! `gridmill gen` writes generated cases to a folder or to standard output.
 
 mod files;
+mod folder;
+mod record;
 mod spread;
 
 use std::io::Write;
@@ -12,12 +14,15 @@ use anyhow::{Context as _, Result, anyhow, ensure};
 
 use crate::cli::values::{self, ProblemParser};
 use crate::cli::{BOLD, CommandLine, Context, Exit, PackagePart, ShapeArgs, ToolArgs, Unit};
+use crate::problem::Problem;
 use crate::results::Output;
 use crate::support::files::{is_plain_name, is_standard_stream};
 use crate::support::units::{bytes, counted, printable};
 use crate::task::{Cases, Task, TaskSource};
 use crate::testgen::{CaseGenerator, Extent, ProgramGenerator, suite, unique_numbers};
-pub(crate) use files::{ANSWER_EXTENSIONS, FilePlan, Folder, FolderPlan};
+use files::FilePlan;
+use folder::{ANSWER_EXTENSIONS, Folder, FolderPlan};
+use record::Record;
 use spread::AnswerSpread;
 
 const DEFAULT_SUITE_SEED: u64 = 1;
@@ -40,7 +45,8 @@ pub(super) struct Args {
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
 
-    /// How many files [default: 1]
+    /// How many files. If the folder already has some of them, only the others are added
+    /// [default: 1]
     #[arg(long, value_name = "N", value_parser = values::count())]
     files: Option<u64>,
 
@@ -70,16 +76,16 @@ pub(super) struct Args {
     #[arg(conflicts_with_all = ["files", "cases_per_file", "unique"])]
     suite: bool,
 
-    /// Replace files that are there already
+    /// Replace the files that are there already, instead of adding to them
     #[arg(long)]
     force: bool,
 
-    /// Print only this file of what the other options make, counting from 1
+    /// Print only the Fth file of the corpus, counting from 1, and write no folder
     #[arg(long, value_name = "F", value_parser = values::count())]
     #[arg(requires = "seed", conflicts_with_all = ["out", "suite"])]
     file: Option<u64>,
 
-    /// Print only this case: counting within --file, or else through all files
+    /// Print only the Kth case of --file. Without --file, cases are counted through all files
     #[arg(long, value_name = "K", value_parser = values::count())]
     #[arg(requires = "seed", conflicts_with_all = ["out", "suite"])]
     case: Option<u64>,
@@ -100,16 +106,28 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<Exit> {
         task.generator.is_none() || args.cases_per_file.is_none(),
         "a generator prints a whole file, so --cases-per-file has no effect"
     );
-    let seed = if args.suite {
-        args.shape_args.seed.unwrap_or(DEFAULT_SUITE_SEED)
-    } else {
-        args.shape_args.seed()?
+    let prefix = args.prefix.as_deref().unwrap_or(&task.name);
+    let corpus = if args.suite { format!("{prefix}-suite") } else { prefix.to_owned() };
+    let record = folder.map(|folder| Record::read(folder, &corpus)).transpose()?;
+    let recorded_seed = record.as_ref().filter(|_| !args.force).and_then(Record::seed);
+    let seed = match args.shape_args.seed.or(recorded_seed) {
+        Some(seed) => seed,
+        None if args.suite => DEFAULT_SUITE_SEED,
+        None => args.shape_args.seed()?,
     };
     let cases_per_file = args
         .cases_per_file
         .or(task.generator.as_ref().map(|_| 1))
         .unwrap_or(task.format.cases_per_input().clamp(DEFAULT_CASES_PER_FILE) as u64);
-    let writer = Writer { args, context, task: &task, folder, seed, cases_per_file };
+    let writer = Writer {
+        args,
+        context,
+        task: &task,
+        folder: folder.zip(record.as_ref()),
+        prefix,
+        seed,
+        cases_per_file,
+    };
     if writer.answer_extension().is_some() {
         task.ensure_answerable()?;
     }
@@ -123,16 +141,26 @@ struct Writer<'a> {
     context: &'a Context,
     task: &'a Arc<Task>,
     /// `None` is standard output.
-    folder: Option<&'a Path>,
+    folder: Option<(&'a Path, &'a Record)>,
+    /// What the files' names begin with.
+    prefix: &'a str,
     seed: u64,
     cases_per_file: u64,
+}
+
+/// Which cases of the corpus are written.
+struct CaseRange {
+    /// The cases before them.
+    skipped: u64,
+    files: u64,
+    per_file: u64,
 }
 
 impl Writer<'_> {
     fn write_suite(&self) -> Result<()> {
         let files = suite(self.task, self.seed)?;
         let name =
-            |file: u64| format!("{}-{:02}-{}", self.prefix(), file + 1, files[file as usize].0);
+            |file: u64| format!("{}-{:02}-{}", self.prefix, file + 1, files[file as usize].0);
         let plan = FilePlan {
             task: self.task,
             files: files.len() as u64,
@@ -141,8 +169,18 @@ impl Writer<'_> {
             with_answers: self.needs_answers(),
             make: &|file, _| Ok(files[file as usize].1.clone()),
         };
-        let total = files.iter().map(|(_, cases)| cases.len() as u64).sum();
-        self.write(&plan, total, &name, &format!("{}-suite", self.prefix()))
+        // A file is named after its family, as in `maze` or `open-20x20-with-8`.
+        let families = |file: u64| {
+            let name = &files[file as usize].0;
+            let is_size = |rest: &str| rest.starts_with(|it: char| it.is_ascii_digit());
+            let is_its = |family: &&str| match name.strip_prefix(family) {
+                Some(rest) => rest.is_empty() || rest.strip_prefix('-').is_some_and(is_size),
+                None => false,
+            };
+            let all = self.task.format.built_in().into_iter().flat_map(Problem::families);
+            all.map(|family| family.name).filter(is_its).collect()
+        };
+        self.write(&plan, &name, &families)
     }
 
     fn write_corpus(&self) -> Result<()> {
@@ -163,18 +201,27 @@ impl Writer<'_> {
             "a file has only {}",
             counted(self.cases_per_file, "case")
         );
-        let (skipped, files, per_file) = self.extent().context("that is too many cases")?;
-        let total = files * per_file;
+        let CaseRange { skipped, files, per_file } =
+            self.case_range().context("that is too many cases")?;
         let numbers = args
             .unique
-            .then(|| unique_numbers(&generator, skipped + total, self.context.jobs()))
+            .then(|| unique_numbers(&generator, skipped + files * per_file, self.context.jobs()))
             .transpose()?;
+        let index = |file: u64, case: u64| skipped + file * per_file + case;
+        let number =
+            |index: u64| numbers.as_ref().map_or(index + 1, |numbers| numbers[index as usize]);
         let make = |file: u64, cases: Range<u64>| -> Result<Cases> {
-            let number =
-                |index: u64| numbers.as_ref().map_or(index + 1, |numbers| numbers[index as usize]);
             let request = |index: u64| (number(index), self.extent_of(index, &generator));
-            let requests = cases.map(|case| request(skipped + file * per_file + case));
+            let requests = cases.map(|case| request(index(file, case)));
             generator.cases(&requests.collect::<Vec<_>>())
+        };
+        // Only `solve` asks for families, so they are recorded only for the built-in problems.
+        let has_families = self.task.format.is_solvable() && generator.program().is_none();
+        let families = |file: u64| {
+            // One round of turns tells them all, unless `--unique` has left cases out.
+            let round = if args.unique { per_file } else { generator.families.len() as u64 };
+            let cases = if has_families { round.min(per_file) } else { 0 };
+            (0..cases).map(|case| generator.family_of(number(index(file, case))).name).collect()
         };
         let plan = FilePlan {
             task: self.task,
@@ -184,80 +231,89 @@ impl Writer<'_> {
             with_answers: self.needs_answers(),
             make: &make,
         };
-        let digits = files.to_string().len().max(3);
-        self.write(
-            &plan,
-            total,
-            &|file| format!("{}-{:0digits$}", self.prefix(), file + 1),
-            self.prefix(),
-        )?;
+        let digits = self.folder.map_or(0, |(_, record)| record.digits(files));
+        self.write(&plan, &|file| format!("{}-{:0digits$}", self.prefix, file + 1), &families)?;
         generator.review().inspect(|rejections| console.warn(rejections));
         Ok(())
     }
 
-    /// Writes the `total` cases of `plan`, and then the summary. The record is named after
-    /// `corpus`.
+    /// Writes the files of `plan`, and then the summary. See [`FolderPlan`] for `name` and
+    /// `families`.
     fn write(
         &self,
         plan: &FilePlan,
-        total: u64,
         name: &(dyn Fn(u64) -> String + Sync),
-        corpus: &str,
+        families: &(dyn Fn(u64) -> Vec<&'static str> + Sync),
     ) -> Result<()> {
         let console = &self.context.console;
         let jobs = self.context.jobs();
         let command = self.command_line()?.to_string();
-        let create = |path| {
-            let files = plan.files;
-            let answer_extension = self.answer_extension();
-            let force = self.args.force;
+        let create = |(path, record)| {
             let plan = FolderPlan {
                 path,
-                files,
+                record,
+                files: plan.files,
                 name,
-                corpus,
+                families,
                 command: &command,
-                answer_extension,
-                force,
+                answer_extension: self.answer_extension(),
+                force: self.args.force,
             };
             Folder::create(plan, self.context.outputs())
         };
         let mut folder = self.folder.map(create).transpose()?;
+        let only = folder.as_ref().and_then(Folder::incomplete_files);
         let mut stdout = Output::stdout().create()?;
         let shows_bar = folder.is_some() || !console.shares_terminal_with_results();
+        let total = only.as_ref().map_or(plan.files, |files| files.len() as u64) * (plan.cases)(0);
         let bar = shows_bar.then(|| console.progress(Some(total), Unit::Items("cases")));
         let mut spread = AnswerSpread::default();
         let mut size = 0;
-        let mut written = 0;
-        plan.write(jobs, |chunk| {
-            spread.add(&chunk, self.answer_extension().is_some());
-            written += chunk.cases;
-            size += chunk.input.len() as u64;
+        let mut cases = 0;
+        let mut files = 0;
+        plan.write(only.as_deref(), jobs, |chunk| {
             bar.inspect(|bar| bar.inc(chunk.cases));
-            folder
-                .as_mut()
-                .map_or_else(|| Ok(stdout.write_all(&chunk.input)?), |folder| folder.add(&chunk))
+            let is_new = match &mut folder {
+                Some(folder) => folder.add(&chunk)?,
+                None => stdout.write_all(&chunk.input).map(|()| true)?,
+            };
+            if is_new {
+                spread.add(&chunk, self.answer_extension().is_some());
+                size += chunk.input.len() as u64;
+                cases += chunk.cases;
+                files += u64::from(chunk.ends_file);
+            }
+            Ok(())
         })?;
         stdout.finish()?;
         console.finish();
 
-        if folder.as_ref().is_some_and(|folder| folder.had_record) {
+        if files > 0 {
+            let written = format!("{} in {}", counted(cases, "case"), counted(files, "file"));
+            console.say(format_args!("{BOLD}{written}{BOLD:#}, {}", bytes(size)));
+            spread.describe(self.task, console);
+            console.say(console.pace(jobs, cases, "cases"));
+        }
+        let Some((folder, (_, record))) = folder.zip(self.folder) else { return Ok(()) };
+        if files < plan.files {
+            let kept = counted(plan.files - files, "file");
+            console.say(format_args!("kept {kept} that the folder already had"));
+        }
+        if folder.edited > 0 {
+            console.warn(format_args!(
+                "{} in the folder differed from what this command makes, and got no new answer \
+                 file; --force replaces every file",
+                counted(folder.edited, "input")
+            ));
+        }
+        if self.args.force && record.exists() && record.files() > plan.files {
             console.warn(
                 "files of the earlier corpus that are not replaced stay, and are no longer \
                  recorded",
             );
         }
-        let cases = counted(written, "case");
-        let files = counted(plan.files, "file");
-        console.say(format_args!("{BOLD}{cases} in {files}{BOLD:#}, {}", bytes(size)));
-        spread.describe(self.task, console);
-        console.say(console.pace(jobs, written, "cases"));
-        if let Some(folder) = folder {
-            console.say(format_args!(
-                "the command is recorded in {}",
-                printable(&folder.record().to_string_lossy())
-            ));
-        }
+        let record = record.path.to_string_lossy();
+        console.say(format_args!("the command is recorded in {}", printable(&record)));
         Ok(())
     }
 
@@ -275,10 +331,6 @@ impl Writer<'_> {
         above.map_or(Extent::Full, |above| Extent::About(sizes.min + above as usize))
     }
 
-    fn prefix(&self) -> &str {
-        self.args.prefix.as_deref().unwrap_or(&self.task.name)
-    }
-
     /// The extension of the answer files, if there are to be any.
     fn answer_extension(&self) -> Option<&str> {
         let extension = self.args.answer_extension.as_deref().unwrap_or(ANSWER_EXTENSIONS[0]);
@@ -291,16 +343,20 @@ impl Writer<'_> {
             || !self.context.console.is_quiet() && self.task.format.is_solvable()
     }
 
-    /// The cases to skip, the files to write, and the cases in each. `None` if that overflows.
-    fn extent(&self) -> Option<(u64, u64, u64)> {
+    /// `None` if the number of cases overflows.
+    fn case_range(&self) -> Option<CaseRange> {
         let Args { file, case, files, .. } = *self.args;
-        let earlier_files = (file.unwrap_or(1) - 1).checked_mul(self.cases_per_file)?;
-        let (skipped, files, per_file) = match (file, case) {
-            (_, Some(case)) => (earlier_files.checked_add(case - 1)?, 1, 1),
-            (Some(_), None) => (earlier_files, 1, self.cases_per_file),
-            (None, None) => (0, files.unwrap_or(1), self.cases_per_file),
+        let per_file = self.cases_per_file;
+        let skipped = (file.unwrap_or(1) - 1).checked_mul(per_file)?;
+        let range = match (file, case) {
+            (_, Some(case)) => {
+                CaseRange { skipped: skipped.checked_add(case - 1)?, files: 1, per_file: 1 }
+            }
+            (Some(_), None) => CaseRange { skipped, files: 1, per_file },
+            (None, None) => CaseRange { skipped, files: files.unwrap_or(1), per_file },
         };
-        files.checked_mul(per_file)?.checked_add(skipped).map(|_| (skipped, files, per_file))
+        range.files.checked_mul(range.per_file)?.checked_add(range.skipped)?;
+        Some(range)
     }
 
     /// The command that makes the same files in the folder that it is run in.

@@ -25,8 +25,8 @@ pub(crate) use filter::Filter;
 pub(crate) use input::Input;
 use input::{NOT_A_FILE, Origin};
 use locate::{Location, Locator, undo_printing};
-pub(crate) use names::{Role, role_by_name, test_stem};
-use names::{is_gen_record, is_hidden, is_tar, is_zip, natural_order, role};
+pub(crate) use names::{Role, is_gen_record, role_by_name, test_stem};
+use names::{is_hidden, is_tar, is_zip, natural_order, role};
 use package::{Area, Areas};
 pub(crate) use package::{Layout, PackageRoot};
 

@@ -152,7 +152,7 @@ pub(super) fn is_tar(path: &Path) -> bool {
 }
 
 /// Whether `path` is named like the file in which `gen` records its command.
-pub(super) fn is_gen_record(path: &Path) -> bool {
+pub(crate) fn is_gen_record(path: &Path) -> bool {
     path.extension().is_none() && path.as_os_str().as_encoded_bytes().ends_with(b"-gen")
 }
 
