@@ -13,7 +13,7 @@ use super::own::{OwnGenerator, Rejections};
 use super::program::ProgramGenerator;
 use super::shape::Shape;
 use crate::generators::Family;
-use crate::grid::Size;
+use crate::grid::{MAX_CELLS, Size};
 use crate::problem::Problem;
 use crate::support::bounds::Bounds;
 use crate::support::deadline::{self, TimeUp};
@@ -23,6 +23,10 @@ use crate::task::{Cases, InputFormat, Task};
 
 /// An input that must hold many cases gets smaller ones, so that it has no more cells than this.
 const MAX_INPUT_CELLS: usize = 1 << 25;
+/// An input is made in memory, so a problem file may demand no more cases in one than this. A
+/// validator reads a whole input for each case that is made again, so its limit is lower.
+const MAX_DEMANDED_CASES: usize = 1_000_000;
+const MAX_VALIDATED_CASES: usize = 10_000;
 /// A case of more cells than this can take seconds to make.
 const SLOW_CELLS: usize = 1 << 20;
 
@@ -56,6 +60,7 @@ impl CaseGenerator {
             (None, InputFormat::Grid(format)) => {
                 let generator = OwnGenerator::new(task.clone(), format.clone(), shape, seed)?;
                 let sizes = Bounds::new(generator.sizes.smallest(), generator.sizes.largest());
+                ensure_input_fits(task, sizes.min)?;
                 (generator.families.clone(), sizes, Method::Grid(generator.into()))
             }
             (None, other) => {
@@ -151,6 +156,22 @@ impl CaseGenerator {
             }
         }
     }
+}
+
+/// Refuses a problem file whose `cases` demands more in one input than can be made, if no case is
+/// below the `smallest` size.
+fn ensure_input_fits(task: &Task, smallest: Size) -> Result<()> {
+    let demanded = task.format.cases_per_input().min;
+    let by_count =
+        if task.validators.is_empty() { MAX_DEMANDED_CASES } else { MAX_VALIDATED_CASES };
+    let limit = by_count.min(MAX_CELLS / smallest.area()).max(1);
+    ensure!(
+        demanded <= limit,
+        "{task} demands {} in each input, but gridmill can make at most {} of them; lower `cases`",
+        counted(demanded as u64, "case"),
+        grouped(limit as u64)
+    );
+    Ok(())
 }
 
 /// After this many repeats in a row, the shape is taken to have no further case. The second number

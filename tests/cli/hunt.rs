@@ -1,12 +1,14 @@
 //! `hunt`, on solvers and on real child processes.
 
+use crate::stress::with_enough_time;
 use crate::support::Folder;
 
 #[test]
 fn the_slowest_input_is_valid_has_the_shape_and_its_answer() {
     let folder = Folder::new();
-    let options = "--size 6x5..9x9 --targets 2..3 --time 3s --time-limit 1m --out slow";
-    let run = folder.run(&format!("hunt bomb-man --solver dijkstra --against auto {options}"));
+    let options = "--size 6x5..9x9 --targets 2..3 --time-limit 1m --out slow";
+    let command = format!("hunt bomb-man --solver dijkstra --against auto {options}");
+    let run = with_enough_time(&folder, &command);
     run.exits(0)
         .prints("x the time of auto")
         .prints("the slowest of the families")
@@ -81,17 +83,32 @@ mod programs {
     }
 
     #[test]
+    fn a_hunt_that_ends_in_an_error_saves_the_slowest_input_so_far() {
+        let generator = "[ $(ls | grep -c made) -ge 2 ] && exit 7; touch made.$1; echo $1";
+        let folder = Folder::with(&[("g.sh", generator)]);
+        let run =
+            folder.run("hunt --generator 'sh g.sh' --exec cat --time-limit 1m --time 4m -j 1");
+        run.exits(2).says("exit status 7").prints("saved as slowest.in");
+    }
+
+    #[test]
     fn a_run_that_only_just_breaks_the_limit_does_not_end_the_hunt() {
-        // It burns CPU time until the system tells it that a second is used up.
-        let burn = "sh -c 'ulimit -S -t 1; trap exit XCPU; while :; do :; done'";
+        // It counts until it has used 0.6 s of CPU time, however busy the machine is.
+        let burn = "used=0m0.0; while case $used in 0m0.[0-5]*) ;; *) false; esac; do
+            n=0; while [ $n -lt 3000 ]; do n=$((n + 1)); done; times > used; read used _ < used
+            done";
         let script = format!("[ $run -ge 4 ] && kill -INT $(cat job) && exec sleep 400; {burn}");
-        let (_, run) = hunt(&script, "--clock cpu --time-limit 900ms");
+        let (_, run) = hunt(&script, "--clock cpu --time-limit 590ms");
         // A slow program is not measured twice while other families wait for their turn.
         run.exits(-1).prints("slowest: ").says("by too little").says("4 from the families");
     }
 
     #[test]
     fn a_program_that_hangs_asleep_is_a_time_out_by_the_cpu_clock_too() {
-        hunt("exec sleep 400", "--clock cpu --time-limit 500ms").1.exits(1).prints("TLE: sh s.sh");
+        // Waiting out a sleep takes seconds, so the two runs that confirm it are busy instead.
+        let script = "[ $run = 1 ] && exec sleep 400; while :; do :; done";
+        let (folder, run) = hunt(script, "--clock cpu --time-limit 200ms");
+        run.exits(1).prints("TLE: sh s.sh");
+        assert_eq!(folder.read("runs").lines().count(), 3);
     }
 }

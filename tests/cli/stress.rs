@@ -1,6 +1,15 @@
 //! `stress`, among the solvers and with real child processes.
 
-use crate::support::Folder;
+use crate::support::{Folder, Run};
+
+/// Runs `command` with a short `--time`. If the machine is too busy to get anything done in that
+/// time, it gets a longer one.
+pub fn with_enough_time(folder: &Folder, command: &str) -> Run {
+    let mut runs = ["500ms", "5s", "50s", "4m"]
+        .into_iter()
+        .map(|time| folder.run(&format!("{command} --time {time}")));
+    runs.find(|run| !run.stderr.contains("allow more time")).unwrap()
+}
 
 #[test]
 fn the_real_solvers_agree() {
@@ -21,7 +30,7 @@ fn the_real_solvers_agree() {
         .says("reference (1,606)")
         .says("largest case: 3x2");
     // How many cases fit into the time is up to the machine, but the run must end.
-    folder.run("stress bomb-man --time 1s").never_says("a failure").says("seen by");
+    with_enough_time(&folder, "stress bomb-man").exits(0).never_says("a failure").says("seen by");
     assert_eq!(folder.files("."), [""; 0]);
 }
 
@@ -36,11 +45,9 @@ fn the_reference_plays_only_what_it_can_afford() {
 
 #[test]
 fn a_solver_is_spared_cases_that_would_take_the_whole_time() {
-    let run =
-        Folder::new().run("stress bomb-man --size 20x20 --targets 20 --family open --time 1s");
-    // On a busy machine not even `auto` may get through a case, and then it is the one named.
-    assert!(run.stderr.contains("out of time"), "{}", run.stderr);
-    assert!(!run.stderr.contains("a failure"), "{}", run.stderr);
+    let command = "stress bomb-man --size 20x20 --targets 20 --family open --cases 1";
+    let run = with_enough_time(&Folder::new(), command);
+    run.exits(0).says("dijkstra would have run out of time on 1 case").never_says("a failure");
 }
 
 #[test]
@@ -51,6 +58,29 @@ fn the_summary_says_what_was_left_out() {
     stress("--from t --cases 1").says("no disagreement, but only 1 of 2 files were tested");
     stress("--exhaustive --size 3x2 --cases 10").says("but only 10 of 1,606 grids were tested");
     stress("--solver reference --cases 99 --seed 1").says("of them were not checked");
+}
+
+#[test]
+fn a_run_that_leaves_out_what_was_asked_for_does_not_pass() {
+    let folder = Folder::new();
+    let run = folder.run("stress crafting-mines --exhaustive --size 5x4 --time 200ms");
+    run.exits(2).says("grids were tested");
+    let run =
+        folder.run("stress bomb-man --cases 5 --size 20x20 --targets 8 --solver auto,reference");
+    run.exits(2).says("reference was not tested");
+}
+
+#[test]
+fn more_cases_in_an_input_than_can_be_made_are_refused_at_once() {
+    let keys = "header = '{rows} {columns}'\nrows = [1, 5]\ncolumns = [1, 5]\nfloor = '.'\n";
+    let folder =
+        Folder::with(&[("p.toml", &format!("{keys}cases = 4000000000\nreference = 'cat'"))]);
+    for command in
+        ["gen", "gen --suite --out t", "stress --exec cat", "hunt --exec cat", "bench --exec cat"]
+    {
+        let run = folder.run(&format!("{command} p.toml"));
+        run.exits(2).says("demands 4,000,000,000 cases").says("at most 1,000,000");
+    }
 }
 
 #[test]
@@ -168,6 +198,17 @@ mod programs {
 
         folder.write("bad.in", "1\n1 2\nY?\n");
         folder.shell(&format!("{command} bad.in")).exits(2).says("bad.in:3:2");
+    }
+
+    #[test]
+    fn a_program_gets_one_map_at_a_time_also_while_a_crash_is_shrunk() {
+        let maps = "1 1 0 0\nS\n2 1 0 0\nS*\n";
+        let script = "map=$(cat); [ $(echo \"$map\" | grep -c S) = 1 ] || exit 3
+            case $map in *'*'*) exit 3; esac; echo No luck!";
+        let folder = Folder::with(&[("two.in", maps), ("s.sh", script)]);
+        folder.run("stress crafting-mines --from two.in --exec 'sh s.sh' --time-limit 1m").exits(1);
+        assert!(folder.read("failure.ans").ends_with("Blocks: 1\n"));
+        assert_eq!(folder.read("failure.in").matches('S').count(), 1);
     }
 
     #[test]

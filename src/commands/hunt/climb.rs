@@ -119,11 +119,19 @@ impl<'a> Climb<'a> {
         Ok(())
     }
 
+    /// What [`Self::measure_finalists`] returns, but from the measurements so far.
+    pub(super) fn slowest_so_far(&self) -> Option<(Cases, Cost, Cost)> {
+        let population = self.population.lock();
+        let slowest = population.members().first()?;
+        let generated = population.slowest_generated.as_ref()?;
+        Some((slowest.input.as_ref().clone(), slowest.cost, generated.cost))
+    }
+
     /// Measures the slowest few cases afresh, in turns and with nothing else running, so that a
     /// figure that was only lucky is not the one that is reported. Returns the slowest, its cost,
     /// and the cost of the slowest generated case.
     pub(super) fn measure_finalists(&self) -> Result<Option<(Cases, Cost, Cost)>> {
-        let population = std::mem::take(&mut *self.population.lock());
+        let population = self.population.lock();
         let Some(generated) = &population.slowest_generated else { return Ok(None) };
         let mut finalists = Vec::new();
         for candidate in
@@ -137,12 +145,8 @@ impl<'a> Climb<'a> {
                 break;
             }
             let (input, cost) = &mut finalists[turn % count];
-            let measured = self.measure(&mut meter, input, false);
-            if deadline::is_cut_short() {
-                let slowest = population.members().first().unwrap_or(generated);
-                return Ok(Some((slowest.input.as_ref().clone(), slowest.cost, generated.cost)));
-            }
-            *cost = measured?.into_iter().chain(*cost).reduce(Cost::min);
+            let measured = self.measure(&mut meter, input, false)?;
+            *cost = measured.into_iter().chain(*cost).reduce(Cost::min);
         }
         let generated = finalists.first().and_then(|(_, cost)| *cost);
         let measured = finalists.into_iter().filter_map(|(input, cost)| Some((input, cost?)));

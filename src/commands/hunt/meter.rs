@@ -111,7 +111,7 @@ impl<'a> Meter<'a> {
         Ok(Measurement::Cost(Cost { time, against }))
     }
 
-    /// The program's CPU time, if it passes.
+    /// The program's CPU time, if it passes. One that just breaks the limit costs all its time.
     fn run(
         &self,
         program: &Tester,
@@ -130,7 +130,7 @@ impl<'a> Meter<'a> {
             Ok(run) => Ok(run.result.execution.cpu),
             Err(failure) => match failure.execution().filter(|_| failure.is_time_out()) {
                 Some(run) if run.is_clearly_too_slow(program.limits()) => Err(Measurement::TimeOut),
-                Some(run) => Ok(run.cpu),
+                Some(run) => Ok(run.cpu.max(run.time(program.limits().clock))),
                 None => Err(Measurement::Failure(failure)),
             },
         })

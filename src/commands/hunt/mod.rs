@@ -105,8 +105,16 @@ fn hunt(args: &Args, context: &Context) -> Result<Exit> {
 
     let climb = Climb::new(&hunt);
     context.save_before_ending();
-    search(&climb, jobs, console)?;
-    let (slowest, name) = (climb.measure_finalists()?, printable(hunted.name()));
+    // Whatever ends the hunt, what it has found until then is saved.
+    let finalists = search(&climb, jobs, console).and_then(|()| climb.measure_finalists());
+    let slowest = finalists.unwrap_or_else(|error| {
+        if !is_time_up(&error) {
+            context.show_error(&save_trouble(error, &args.out, context));
+        }
+        None
+    });
+    let slowest = slowest.or_else(|| climb.slowest_so_far());
+    let name = printable(hunted.name());
     console.finish();
     let discovery = climb.discovery.lock().take();
     summarise(&climb, jobs, console);
@@ -133,13 +141,14 @@ fn hunt(args: &Args, context: &Context) -> Result<Exit> {
                 Exit::Finding,
             )
         }
+        (None, None) if console.has_errors() => return Ok(Exit::Trouble),
         (None, slowest) => {
             let (cases, slowest, generated) =
                 slowest.context("no input could be measured; allow more time, or smaller cases")?;
-            if slowest.time > task.limits().time {
+            let is_too_slow = slowest.time > task.limits().time;
+            if is_too_slow {
                 console.warn(
-                    "the slowest input breaks the time limit, but by too little to do so every \
-                     time",
+                    "the slowest input breaks the time limit, but by too little to be sure of it",
                 );
             }
             let gain = factor(slowest.score() / generated.score());
@@ -150,7 +159,7 @@ fn hunt(args: &Args, context: &Context) -> Result<Exit> {
                     "\nthat is {gain}x the slowest of the families, which takes {generated}"
                 );
             }
-            (cases, headline, Exit::Success)
+            (cases, headline, Exit::of(is_too_slow))
         }
     };
     let saved = save(&hunt.tester.oracle, &cases, None, (&args.out, "slowest"), context);

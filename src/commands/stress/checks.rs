@@ -97,7 +97,9 @@ impl DiffTester<'_> {
             who.solver().map(|factory| (index, factory, factory.build()))
         });
         let max_case_time = self.max_case_time.filter(|_| focus.is_none());
-        let mut checks = SolverChecks { problem, solvers: solvers.collect(), max_case_time, focus };
+        let has_programs = self.programs(focus).next().is_some();
+        let solvers = solvers.collect();
+        let mut checks = SolverChecks { problem, solvers, has_programs, max_case_time, focus };
         for (failing_case, grid) in grids.iter().enumerate() {
             let check_level =
                 batch.check_levels.get(failing_case).copied().unwrap_or(CheckLevel::Full);
@@ -144,6 +146,7 @@ struct SolverChecks<'a> {
     pub(super) problem: Problem,
     /// Each one's place among all contestants.
     pub(super) solvers: Vec<(usize, SolverFactory<'a>, ReadySolver)>,
+    has_programs: bool,
     /// A solver is left out of a case that would probably take it longer than this.
     pub(super) max_case_time: Option<Duration>,
     /// If there is one, only this fault is looked for, and that thoroughly.
@@ -210,7 +213,7 @@ impl SolverChecks<'_> {
         }
         counts.compared += u64::from(is_compared);
         // Where nobody else could answer, the plan is all that there is to check against.
-        let is_alone = !is_compared && self.solvers.len() > 1;
+        let is_alone = !is_compared && !self.has_programs;
         if let Some((index, claim)) =
             first.filter(|_| check_level > CheckLevel::Answers || is_alone)
         {

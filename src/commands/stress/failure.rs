@@ -108,7 +108,14 @@ pub(crate) fn run_program(
 ) -> Result<Result<ProgramRun, Box<Failure>>> {
     let result = match test {
         Some(test) => tester.test(test)?,
-        None => tester.run_unchecked(&cases.input())?,
+        None => match cases.built_in() {
+            // Only a whole test is divided into the runs that the contest would make.
+            Some((problem, grids)) if grids.len() > cases.format().cases_per_input().max => {
+                let expected = problem.outputs(&problem.answers(grids)?);
+                tester.test(&cases.test(expected, CheckFlags::default()))?
+            }
+            _ => tester.run_unchecked(&cases.input())?,
+        },
     };
     let (expected, flags) = test.map(|test| (test.expected.clone(), test.flags.clone())).unzip();
     let run = ProgramRun { expected, flags, result };

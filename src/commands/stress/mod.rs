@@ -20,7 +20,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 
 use crate::cli::values::{self, ProblemParser};
 use crate::cli::{
@@ -155,6 +155,7 @@ fn search_and_report(
     let show_progress = console.budget_progress();
     let progress =
         |counts: &StressCounts, done| show_progress(done, &|| counted(counts.cases, "case"));
+    context.save_before_ending();
     let (counts, finding) = run.search(jobs, progress, &|warning| console.warn(warning))?;
     if task.is_time_open() && finding.as_ref().is_some_and(|it| it.failure.is_time_out()) {
         return Ok(None);
@@ -169,6 +170,7 @@ fn search_and_report(
             counts.has_checked(),
             "no answer was checked; allow more time, smaller cases or other solvers"
         );
+        args.ensure_complete(&run, &counts)?;
         return Ok(Some(Exit::Success));
     };
     let analysis = FailureAnalysis::new(&run.tester, Some((&run.source, batch)), failure);
@@ -213,6 +215,23 @@ impl Args {
                 CaseChoice::Files(tests)
             }
         })
+    }
+
+    /// Fails unless all was tested that the user asked for.
+    fn ensure_complete(&self, run: &StressRun, counts: &StressCounts) -> Result<()> {
+        for (contestant, own) in run.tester.contestants.iter().zip(&counts.contestants) {
+            let name = contestant.name();
+            let is_named = contestant.program().is_some() || self.solver.contains(&name);
+            ensure!(
+                own.answered > 0 || !is_named,
+                "{name} was not tested; allow more time, or smaller cases"
+            );
+        }
+        let has_enough = self.cases.is_some_and(|cases| counts.cases >= cases);
+        match run.shortfall(counts).filter(|_| !has_enough) {
+            Some(shortfall) => bail!("{shortfall}; allow more --time, or a faster reference"),
+            None => Ok(()),
+        }
     }
 
     /// Warns of whatever the run could not cover.

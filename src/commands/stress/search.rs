@@ -1,11 +1,13 @@
 //! Sets a stress run up, and tests batch after batch on every core, until one fails or the run's
 //! budget is spent.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
+use parking_lot::Mutex;
 
 use super::batches::CaseSource;
 use super::checks::{BatchResult, DiffTester, StressCounts};
@@ -48,19 +50,24 @@ impl StressRun<'_> {
         let end = self.time.map(|time| began + time);
         // Once a batch has failed, those after it are no longer needed.
         let first_unwanted = AtomicU64::new(u64::MAX);
+        // The time may end during one batch after another thread has seen a later one fail.
+        let failures = Mutex::new(BTreeMap::new());
         let test = |(): &mut (), batch: usize| {
             let batch = batch as u64;
             let is_wanted = batch < first_unwanted.load(Ordering::Relaxed);
             let result = is_wanted.then(|| deadline::until(end, || self.test_batch(batch, warn)));
-            let result =
+            let mut result =
                 result.filter(|result| !result.as_ref().is_err_and(is_time_up)).transpose();
             if !matches!(result, Ok(Some(BatchResult { failure: None, .. }))) {
                 first_unwanted.fetch_min(batch, Ordering::Relaxed);
             }
+            if let Ok(Some(result)) = &mut result {
+                failures.lock().extend(result.failure.take().map(|failure| (batch, failure)));
+            }
             (batch, result)
         };
 
-        let (mut counts, mut finding) = (StressCounts::new(self.tester.contestants.len()), None);
+        let mut counts = StressCounts::new(self.tester.contestants.len());
         let batches = self.source.batch_count(self.cases);
         let sources = batches.try_into().unwrap_or(usize::MAX);
         Pipeline { jobs, sources, window: 1024 * jobs }.map(
@@ -72,14 +79,15 @@ impl StressRun<'_> {
                 counts.batches += u64::from(!result.is_time_up);
                 let of_time = self.time.map_or(0.0, |time| began.elapsed().div_duration_f64(time));
                 progress(&counts, of_time.max((batch + 1) as f64 / batches as f64));
-                finding = result.failure.map(|failure| Finding { batch, failure });
+                let has_failed = failures.lock().contains_key(&batch);
                 // With a generator, `--cases` counts its inputs, however many cases each holds.
                 let has_enough = counts.cases >= self.cases && self.source.program().is_none();
-                let is_over = finding.is_some() || result.is_time_up || has_enough;
+                let is_over = has_failed || result.is_time_up || has_enough;
                 Ok(if is_over { Flow::Break(()) } else { Flow::Continue(()) })
             },
         )?;
-        Ok((counts, finding))
+        let finding = failures.into_inner().pop_first();
+        Ok((counts, finding.map(|(batch, failure)| Finding { batch, failure })))
     }
 
     /// How many cases it takes to get to the end of `batch`.

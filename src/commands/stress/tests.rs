@@ -1,3 +1,4 @@
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use super::analysis::Repetition;
@@ -190,4 +191,28 @@ fn a_solver_that_waits_for_the_deadline_is_named_and_is_no_failure() {
     run.time = Some(Duration::from_secs(1));
     let (counts, found) = run.search(1, |_, _| {}, &drop).unwrap();
     assert!(found.is_none() && !counts.has_checked() && counts.contestants[0].ran_out_of_time);
+}
+
+#[test]
+fn a_failure_counts_even_if_the_time_ends_during_an_earlier_batch() {
+    static HAS_FAILED: AtomicBool = AtomicBool::new(false);
+    // The first batch waits until a later one has failed, and then gives up as at a deadline.
+    let mut run = stress(problem(0), &[], &Shape::default());
+    let first = run.source.batch(0).unwrap().cases.built_in().unwrap().1[0].clone();
+    let build = || {
+        let (first, mut is_new) = (first.clone(), true);
+        Box::new(move |grid: &Grid| -> Result<Answer, BeyondLimits> {
+            if std::mem::take(&mut is_new) && *grid == first {
+                while !HAS_FAILED.load(Ordering::Relaxed) {
+                    std::thread::yield_now();
+                }
+                return Err(crate::support::deadline::TimeUp.into());
+            }
+            HAS_FAILED.store(true, Ordering::Relaxed);
+            panic!("a later batch");
+        }) as Box<dyn Solver>
+    };
+    run.tester.contestants = vec![Contestant::custom("stuck", &build)];
+    let (_, found) = run.search(2, |_, _| {}, &drop).unwrap();
+    assert_eq!(found.unwrap().batch, 1);
 }
