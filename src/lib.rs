@@ -23,17 +23,19 @@ mod grid;
 mod input;
 mod problem;
 mod results;
+mod search;
 mod support;
 mod task;
 mod testgen;
 
 #[doc(hidden)]
 pub use commands::main as cli_main;
-pub use commands::{Batch, Bench, BenchResult, Counterexample, Stress};
+pub use commands::{Batch, Bench, BenchResult};
 pub use grid::{Cell, Grid, Point};
 pub use input::parse::{ParseError, Reader};
 pub use problem::{Answer, BeyondLimits, Problem, Solver};
 pub use results::Record;
+pub use search::{Counterexample, Stress};
 pub use support::error::Error;
 #[cfg(fuzzing)]
 #[doc(hidden)]

@@ -5,6 +5,7 @@ pub(crate) mod allocator;
 mod args;
 mod console;
 mod context;
+pub(crate) mod failure;
 mod packages;
 mod programs;
 mod summary;

@@ -25,7 +25,6 @@ use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use crate::cli::{Context, Exit};
 pub use bench::{Bench, BenchResult};
 pub use solve::Batch;
-pub use stress::{Counterexample, Stress};
 
 /// Solve, generate, stress and judge tests of Bomb man, Crafting Mines and your own grid problems.
 #[derive(Parser)]

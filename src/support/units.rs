@@ -114,9 +114,8 @@ pub(crate) fn printable(text: &str) -> Cow<'_, str> {
     if is_plain || !text.contains(char::is_control) {
         return text.into();
     }
-    let push_args =
-        |c: char| if c.is_control() { c.escape_default().to_string() } else { c.into() };
-    text.chars().map(push_args).collect()
+    let escaped = |c: char| if c.is_control() { c.escape_default().to_string() } else { c.into() };
+    text.chars().map(escaped).collect()
 }
 
 /// Longer than any run, and short enough to be added to any instant.

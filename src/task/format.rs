@@ -1,5 +1,6 @@
 //! The formats of inputs, and the cases of one input in any of them.
 
+use std::fmt;
 use std::sync::Arc;
 
 use crate::draw::{Picture, SymbolPicture, Viewport};
@@ -26,6 +27,31 @@ pub(crate) enum Cases {
     BuiltIn(Problem, Vec<Grid>),
     Grid(Arc<GridFormat>, Vec<SymbolGrid>),
     Text(Arc<Vec<u8>>),
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum CaseSize {
+    Grid(Size),
+    Bytes(usize),
+}
+
+impl CaseSize {
+    /// The cells of a grid, or the bytes of a text.
+    pub(crate) fn amount(self) -> usize {
+        match self {
+            Self::Grid(size) => size.area(),
+            Self::Bytes(bytes) => bytes,
+        }
+    }
+}
+
+impl fmt::Display for CaseSize {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match *self {
+            Self::Grid(size) => size.fmt(f),
+            Self::Bytes(bytes) => f.write_str(&counted(bytes as u64, "byte")),
+        }
+    }
 }
 
 /// No more of a built-in problem's input is validated, because no valid one comes near this size.
@@ -67,11 +93,6 @@ impl InputFormat {
     /// The grids that gridmill takes. For a built-in problem they go beyond the contest's.
     pub(crate) fn widest_rules(&self) -> Option<GridRules> {
         self.rules(|format| &format.product)
-    }
-
-    /// A size of [`Cases::sizes`] as words.
-    pub(crate) fn describe(&self, size: Size) -> String {
-        if self.has_cases() { size.to_string() } else { counted(size.area() as u64, "byte") }
     }
 
     /// How many cases a program may be sent in one input.
@@ -147,22 +168,21 @@ impl Cases {
         }
     }
 
-    /// The size of each case. A text counts as one row of bytes.
-    pub(crate) fn sizes(&self) -> impl Iterator<Item = Size> {
+    pub(crate) fn sizes(&self) -> impl Iterator<Item = CaseSize> {
         (0..self.len()).map(|case| match self {
-            Self::BuiltIn(_, grids) => grids[case].size(),
-            Self::Grid(_, grids) => grids[case].size(),
-            Self::Text(text) => Size::new(text.len(), 1),
+            Self::BuiltIn(_, grids) => CaseSize::Grid(grids[case].size()),
+            Self::Grid(_, grids) => CaseSize::Grid(grids[case].size()),
+            Self::Text(text) => CaseSize::Bytes(text.len()),
         })
     }
 
-    /// The size of the case with the most cells.
-    pub(crate) fn largest_size(&self) -> Size {
-        self.sizes().max_by_key(|size| size.area()).unwrap_or(Size::new(0, 0))
+    pub(crate) fn largest_size(&self) -> CaseSize {
+        self.sizes().max_by_key(|size| size.amount()).unwrap_or(CaseSize::Bytes(0))
     }
 
+    /// The cells of all the grids.
     pub(crate) fn cell_count(&self) -> usize {
-        self.sizes().map(Size::area).sum()
+        self.sizes().map(CaseSize::amount).sum()
     }
 
     /// The first `count` cases, or these over and over until there are as many.

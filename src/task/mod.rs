@@ -25,7 +25,7 @@ pub(crate) use contestant::{
     Attempt, Contestant, NoAnswer, ReadySolver, SolverFactory, is_time_up,
 };
 pub(crate) use description::{Task, TaskSource};
-pub(crate) use format::{Cases, InputFormat};
+pub(crate) use format::{CaseSize, Cases, InputFormat};
 pub(crate) use oracle::{Oracle, TestFile};
 pub(crate) use package::{Expectation, Package, TimeLimit};
 pub(crate) use panics::caught;

@@ -7,7 +7,7 @@ use anyhow::{Context, Result, bail};
 use parking_lot::Mutex;
 
 use super::description::Task;
-use super::format::Cases;
+use super::format::{CaseSize, Cases};
 use super::package::Package;
 use super::reader::{Warn, read_answer_file};
 use crate::exec::{CheckFlags, Comparison, Mismatch, Test, Tool, ToolError};
@@ -20,6 +20,9 @@ use crate::support::units::lossless;
 
 /// The nanoseconds that the plainest solver may take over the answers that are saved.
 const SAVED_ANSWER_NS: u64 = 200_000_000;
+
+/// A grid of up to this many cells is tiny, where nothing says how small a case can be.
+const TINY_CELLS: usize = 9;
 
 /// A test that was read from a file.
 pub(crate) struct TestFile {
@@ -172,20 +175,23 @@ struct Pace {
     max_answered: usize,
     max_cells: usize,
     /// The smallest case for which it was too slow.
-    too_slow_at: Option<Size>,
+    too_slow_at: Option<CaseSize>,
 }
 
 impl Oracle {
-    /// `smallest` is the smallest size that a case can have.
+    /// `smallest` is the smallest size that a case can have, if gridmill makes the cases.
     pub(crate) fn new(
         task: Arc<Task>,
         default_time: Duration,
         max_time: Duration,
-        smallest: Size,
+        smallest: Option<Size>,
     ) -> Self {
-        // A text of a few bytes may ask for any amount of work.
-        let tiny_cells =
-            if task.format.has_cases() { (smallest.width + 2) * (smallest.height + 2) } else { 0 };
+        let tiny_cells = match smallest {
+            Some(size) => (size.width + 2) * (size.height + 2),
+            None if task.format.has_cases() => TINY_CELLS,
+            // A text of a few bytes may ask for any amount of work.
+            None => 0,
+        };
         let pace = Pace { max_answered: 0, max_cells: usize::MAX, too_slow_at: None };
         Self {
             task,
@@ -205,20 +211,20 @@ impl Oracle {
         is_smallest: bool,
     ) -> Result<Option<Test>> {
         let size = cases.largest_size();
-        if is_smallest || size.area() <= self.tiny_cells {
+        if is_smallest || size.amount() <= self.tiny_cells {
             return self.task.test_with(cases, flags, self.max_time).map(Some);
         }
         let test = without_time_out(self.task.test_with(cases, flags, self.default_time))?;
         let mut pace = self.pace.lock();
         if test.is_some() {
-            pace.max_answered = pace.max_answered.max(size.area());
+            pace.max_answered = pace.max_answered.max(size.amount());
         } else {
             // Each time-out costs seconds, so the limit goes half way down on a logarithmic scale.
-            let safe = pace.max_answered.min(size.area() / 4).max(1);
-            let halfway = (safe as u64 * size.area() as u64).isqrt() as usize;
+            let safe = pace.max_answered.min(size.amount() / 4).max(1);
+            let halfway = (safe as u64 * size.amount() as u64).isqrt() as usize;
             pace.max_cells = pace.max_cells.min(halfway.max(self.tiny_cells));
             pace.too_slow_at =
-                pace.too_slow_at.into_iter().chain([size]).min_by_key(|size| size.area());
+                pace.too_slow_at.into_iter().chain([size]).min_by_key(|size| size.amount());
         }
         Ok(test)
     }
@@ -247,7 +253,7 @@ impl Oracle {
     }
 
     /// The smallest size for which the reference was too slow, and the time that it had.
-    pub(crate) fn too_slow_at(&self) -> Option<(Size, Duration)> {
+    pub(crate) fn too_slow_at(&self) -> Option<(CaseSize, Duration)> {
         self.pace.lock().too_slow_at.map(|size| (size, self.default_time))
     }
 }

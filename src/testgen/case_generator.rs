@@ -36,8 +36,9 @@ pub(crate) struct CaseGenerator {
     pub(crate) seed: u64,
     /// The families that take turns. A user's generator has none.
     pub(crate) families: Vec<&'static Family>,
-    /// The sizes with the fewest and with the most cells that a case can have.
-    pub(crate) sizes: Bounds<Size>,
+    /// The sizes with the fewest and with the most cells that a case can have. Nothing tells those
+    /// of a user's generator.
+    pub(crate) sizes: Option<Bounds<Size>>,
     method: Method,
 }
 
@@ -53,15 +54,14 @@ impl CaseGenerator {
         let (families, sizes, method) = match (&task.generator, &task.format) {
             (Some(tool), _) => {
                 let generator = ProgramGenerator::new(task.clone(), tool.clone(), shape, seed)?;
-                // Nothing tells how large its cases will be.
-                (Vec::new(), Bounds::exactly(Size::new(1, 1)), Method::Program(generator.into()))
+                (Vec::new(), None, Method::Program(generator.into()))
             }
             (None, InputFormat::Text) => bail!("nothing makes inputs of {task}; give --generator"),
             (None, InputFormat::Grid(format)) => {
                 let generator = OwnGenerator::new(task.clone(), format.clone(), shape, seed)?;
                 let sizes = Bounds::new(generator.sizes.smallest(), generator.sizes.largest());
                 ensure_input_fits(task, sizes.min)?;
-                (generator.families.clone(), sizes, Method::Grid(generator.into()))
+                (generator.families.clone(), Some(sizes), Method::Grid(generator.into()))
             }
             (None, other) => {
                 ensure!(
@@ -71,7 +71,11 @@ impl CaseGenerator {
                 let problem = other.built_in().context("say which problem to make cases of")?;
                 let generator = Generator::new(problem, shape, seed)?;
                 let sizes = Bounds::new(generator.smallest_size(), generator.largest_size());
-                (generator.families().to_vec(), sizes, Method::BuiltIn(problem, generator.into()))
+                (
+                    generator.families().to_vec(),
+                    Some(sizes),
+                    Method::BuiltIn(problem, generator.into()),
+                )
             }
         };
         Ok(Self { task: task.clone(), seed, families, sizes, method })
@@ -84,15 +88,18 @@ impl CaseGenerator {
             Extent::About(side) => side * side <= SLOW_CELLS,
             _ => false,
         };
-        let is_quick = self.sizes.max.area() <= SLOW_CELLS
-            || self.sizes.min.area() <= SLOW_CELLS && requests.iter().all(is_small);
+        let is_quick = self.sizes.is_none_or(|sizes| {
+            sizes.max.area() <= SLOW_CELLS
+                || sizes.min.area() <= SLOW_CELLS && requests.iter().all(is_small)
+        });
         let Some(end) = deadline::current().filter(|_| !is_quick) else {
             return self.make(requests);
         };
         // A family cannot be interrupted. So a huge grid is made on another thread, which is left
         // to finish by itself if the deadline comes first.
-        let (generator, requests, (sender, receiver)) =
-            (self.clone(), requests.to_vec(), mpsc::channel());
+        let generator = self.clone();
+        let requests = requests.to_vec();
+        let (sender, receiver) = mpsc::channel();
         thread::Builder::new().spawn(move || {
             sender.send(deadline::until(Some(end), || generator.make(&requests))).is_ok()
         })?;
@@ -104,6 +111,11 @@ impl CaseGenerator {
         if let Method::Program(generator) = &self.method { Some(generator) } else { None }
     }
 
+    /// How many of its largest cases fit into `cells`. There is no limit for a user's generator.
+    pub(crate) fn cases_within(&self, cells: usize) -> usize {
+        self.sizes.map_or(usize::MAX, |sizes| cells / sizes.max.area())
+    }
+
     /// The family whose turn the `number`th case is.
     pub(crate) fn family_of(&self, number: u64) -> &'static Family {
         family_in_turn(&self.families, self.seed, number)
@@ -111,11 +123,12 @@ impl CaseGenerator {
 
     /// The same generator, for a search that holds several whole inputs in memory.
     pub(crate) fn within_memory(mut self) -> Self {
-        if let (Method::Grid(generator), cases @ 2..) =
-            (&self.method, self.task.format.cases_per_input().min)
+        if let Method::Grid(generator) = &self.method
+            && let Some(sizes) = &mut self.sizes
+            && let cases @ 2.. = self.task.format.cases_per_input().min
         {
             generator.limit_cells(MAX_INPUT_CELLS / cases);
-            self.sizes.max = generator.sizes.nearest(self.sizes.max, MAX_INPUT_CELLS / cases);
+            sizes.max = generator.sizes.nearest(sizes.max, MAX_INPUT_CELLS / cases);
         }
         self
     }
@@ -198,7 +211,8 @@ pub(crate) fn unique_numbers(
         generator.cases(&[(index as u64 + 1, Extent::Varied)])?.write(text);
         anyhow::Ok((index as u64 + 1, XxHash3_128::oneshot(text)))
     };
-    let (mut seen, mut numbers) = (HashSet::new(), Vec::new());
+    let mut seen = HashSet::new();
+    let mut numbers = Vec::new();
     Pipeline { jobs, sources: usize::MAX, window: 64 * jobs }.map(Vec::new, hash, |hashed| {
         let (number, hash) = hashed?;
         numbers.extend(seen.insert(hash).then_some(number));

@@ -30,7 +30,8 @@ impl Extremes {
         shape: &Shape,
         cases_per_input: usize,
     ) -> Result<Self> {
-        let (task, mut aimed) = (&generator.task, Vec::new());
+        let task = &generator.task;
+        let mut aimed = Vec::new();
         if let Some(built_in) = task.format.built_in().filter(|_| shape.is_open()) {
             let side = built_in.format().contest.side;
             let extremes = built_in.rules().catalogue().extremes.iter().rev();
@@ -43,8 +44,7 @@ impl Extremes {
         turns.sort_by_key(|&turn| {
             !matches!(generator.family_of(turn).sizing, Sizing::Any | Sizing::Largest)
         });
-        let large_per_input =
-            (MAX_LARGE_CELLS / generator.sizes.max.area()).clamp(1, cases_per_input);
+        let large_per_input = generator.cases_within(MAX_LARGE_CELLS).clamp(1, cases_per_input);
         Ok(Self { aimed, turns, cases_per_input, large_per_input })
     }
 
@@ -55,7 +55,8 @@ impl Extremes {
 
     /// The `index`th input, from 0. Past [`Self::count`] they repeat, with other random choices.
     pub(crate) fn input(&self, generator: &CaseGenerator, index: u64) -> Result<Cases> {
-        let (round, place) = (index / self.count(), (index % self.count()) as usize);
+        let round = index / self.count();
+        let place = (index % self.count()) as usize;
         let pairs = self.aimed.len().min(self.family_inputs());
         // An input of many cases holds every family, so it is the better one to begin with.
         let (is_aimed, place) = match place.checked_sub(2 * pairs) {

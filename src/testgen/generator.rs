@@ -82,8 +82,8 @@ impl Generator {
     }
 
     pub(crate) fn case_of(&self, number: u64, extent: Extent) -> Grid {
-        let (family, mut rng) =
-            (family_in_turn(&self.families, self.seed, number), StableRng::new(self.seed, number));
+        let family = family_in_turn(&self.families, self.seed, number);
+        let mut rng = StableRng::new(self.seed, number);
         let size = match self.size.and_then(Bounds::only) {
             Some(size) => size,
             None => self.draw_size(&mut rng, family, extent),
@@ -160,7 +160,8 @@ impl Generator {
     /// Fails, with the reason, unless `family` can have the size and the targets that were asked
     /// for.
     fn admits(&self, family: &Family) -> Result<(), Error> {
-        let (name, noun) = (family.name, self.problem.format().target_noun);
+        let name = family.name;
+        let noun = self.problem.format().target_noun;
         let size = self.largest_size_of(family);
         let true_size = family.sizing.apply(size, self.problem.format().contest.side);
         let possible = (family.targets)(size);
@@ -169,7 +170,8 @@ impl Generator {
             _ if possible.is_empty() => format!("{size} is too small for it"),
             _ if !self.target_range(family, size).is_empty() => return Ok(()),
             _ => {
-                let (min, max) = (*possible.start(), counted(*possible.end() as u64, noun));
+                let min = *possible.start();
+                let max = counted(*possible.end() as u64, noun);
                 format!("at {size} it has from {min} to {max}")
             }
         };
@@ -189,10 +191,11 @@ pub(super) fn family_in_turn(
 
 fn check_limits(problem: Problem, shape: &Shape) -> Result<(), Error> {
     let format = problem.format();
-    let (side, max) = (format.product.side, format.product.targets);
+    let side = format.product.side;
+    let max = format.product.targets;
     let contest = Bounds::exactly(Size::new(format.contest.side, format.contest.side));
-    let (sizes, targets) =
-        (shape.size.unwrap_or(contest), shape.targets.unwrap_or(Bounds::exactly(0)));
+    let sizes = shape.size.unwrap_or(contest);
+    let targets = shape.targets.unwrap_or(Bounds::exactly(0));
     let asked = targets.map(|count| count as u64);
     let noun = format.target_noun;
     Err(Error::new(if sizes.min.short_side() == 0 || sizes.max.long_side() > side {

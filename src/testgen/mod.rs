@@ -15,6 +15,7 @@ mod shrink;
 mod suite;
 #[cfg(test)]
 mod tests;
+mod text;
 
 pub(crate) use case_generator::{CaseGenerator, unique_numbers};
 pub(crate) use coverage::Coverage;

@@ -35,7 +35,8 @@ impl Mutator<'_> {
         parent: &SymbolGrid,
         other: &SymbolGrid,
     ) -> Option<SymbolGrid> {
-        let (mut grid, mut anchors) = (parent.clone(), anchors(self.rules, parent));
+        let mut grid = parent.clone();
+        let mut anchors = anchors(self.rules, parent);
         match self.rng.below(20) {
             0..4 => self.change_cells(&mut grid),
             4..6 => self.fill_block(&mut grid),
@@ -77,13 +78,17 @@ impl Mutator<'_> {
 
     /// Fills a block with one symbol, or with two at random.
     fn fill_block(&mut self, grid: &mut SymbolGrid) {
-        let (block, usual, rare) = (self.block(grid.size()), self.symbol(), self.symbol());
-        let (is_plain, odds) = (self.rng.one_in(2), 1 + self.rng.magnitude(16));
+        let block = self.block(grid.size());
+        let usual = self.symbol();
+        let rare = self.symbol();
+        let is_plain = self.rng.one_in(2);
+        let odds = 1 + self.rng.magnitude(16);
         block.paint(grid, |_| if is_plain || !self.rng.one_in(odds) { usual } else { rare });
     }
 
     fn copy_block(&mut self, grid: &mut SymbolGrid, source: &SymbolGrid) {
-        let (block, Size { width, height }) = (self.block(grid.size()), source.size());
+        let block = self.block(grid.size());
+        let Size { width, height } = source.size();
         let shift = if self.rng.one_in(3) { Point::default() } else { self.point(source.size()) };
         block.paint(grid, |at| {
             source.get(Point::new((at.x + shift.x) % width, (at.y + shift.y) % height))
@@ -93,7 +98,9 @@ impl Mutator<'_> {
     /// Repeats a small pattern, which is a part of the grid or a random one. Each row of copies may
     /// be shifted against the one above, which makes diagonals and brickwork.
     fn tile(&mut self, grid: &mut SymbolGrid) {
-        let (size, period, corner) = (grid.size(), self.period(), self.point(grid.size()));
+        let size = grid.size();
+        let period = self.period();
+        let corner = self.point(grid.size());
         let is_random = self.rng.one_in(2);
         let pattern = grid.redrawn(period, |Point { x, y }| match is_random {
             true => self.symbol(),
@@ -113,7 +120,9 @@ impl Mutator<'_> {
 
     /// Changes the same cell in every copy of a pattern, so that a tiled grid can go on improving.
     fn change_lattice(&mut self, grid: &mut SymbolGrid) {
-        let (size, period, symbol) = (grid.size(), self.period(), self.symbol());
+        let size = grid.size();
+        let period = self.period();
+        let symbol = self.symbol();
         let first = self.point(period);
         for y in (first.y..size.height).step_by(period.height) {
             (first.x..size.width)
@@ -139,7 +148,8 @@ impl Mutator<'_> {
     /// Moves one piece whose count may vary, or clears a block of it, or scatters more over a
     /// block.
     fn change_pieces(&mut self, grid: &mut SymbolGrid) {
-        let (symbol, block) = (self.varying_piece(), self.block(grid.size()));
+        let symbol = self.varying_piece();
+        let block = self.block(grid.size());
         let found: Vec<Point> = grid.find(symbol).collect();
         match self.rng.below(3) {
             0 if !found.is_empty() => {
@@ -168,7 +178,8 @@ impl Mutator<'_> {
 
     /// The grid at another size: stretched, or else cut or repeated.
     fn resized(&mut self, grid: &SymbolGrid) -> SymbolGrid {
-        let (old, longest) = (grid.size(), self.sizes.longest_side());
+        let old = grid.size();
+        let longest = self.sizes.longest_side();
         let mut side = |side: usize| {
             self.rng.pick(&[side, side + 1, side - 1, 2 * side, side / 2, longest, longest])
         };
@@ -247,7 +258,8 @@ mod tests {
         let mut mutator = Mutator { rules: &rules, sizes: &sizes, rng: StableRng::new(1, 2) };
         let mut grid = SymbolGrid::sketch("++++ +So+ ++++");
         grid.numbers.push(7);
-        let (mut changes, mut seen) = (0, HashSet::new());
+        let mut changes = 0;
+        let mut seen = HashSet::new();
         for _ in 0..3000 {
             if let Some(child) = mutator.mutated(&grid, &grid) {
                 assert!(rules.check(&child).is_ok());
@@ -256,7 +268,8 @@ mod tests {
                     ("o", child.count(b'o')),
                     ("K", child.numbers[0] as usize),
                 ]);
-                (grid, changes) = (child, changes + 1);
+                grid = child;
+                changes = changes + 1;
             }
         }
         assert!(changes > 1500, "{changes}");

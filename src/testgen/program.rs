@@ -104,7 +104,8 @@ impl ProgramGenerator {
     /// The generator's command for the `number`th input.
     pub(crate) fn command(&self, number: u64, size: usize) -> Tool {
         let seed = StableRng::new(self.seed, number).below(1 << 31).to_string();
-        let (program, size) = (self.tool.program(), size.to_string());
+        let program = self.tool.program();
+        let size = size.to_string();
         let words = program.arguments.iter().map(|word| word.to_string_lossy());
         let filled = words.map(|word| word.replace("{seed}", &seed).replace("{size}", &size));
         self.tool.with_arguments(

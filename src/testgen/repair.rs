@@ -76,7 +76,8 @@ impl Repair<'_> {
     /// `None` if there is no room.
     fn add(&mut self, symbol: u8, count: usize, anchors: &[(u8, Point)]) -> Option<()> {
         let size = self.grid.size();
-        let (mut anywhere, mut anchors) = (points(size.width, size.height), anchors.iter());
+        let mut anywhere = points(size.width, size.height);
+        let mut anchors = anchors.iter();
         for _ in 0..count {
             let is_lost = |&&(piece, at): &&(u8, Point)| {
                 piece == symbol && (!size.contains(at) || self.grid.get(at) != symbol)

@@ -49,7 +49,8 @@ pub(crate) fn suite(task: &Arc<Task>, seed: u64) -> Result<Vec<(String, Cases)>>
 
 fn own_suite(task: &Arc<Task>, seed: u64) -> Result<Vec<(String, Cases)>> {
     let per_file = task.format.cases_per_input().clamp(OWN_CASES_PER_FILE);
-    let (mut small, mut large) = (Vec::new(), Vec::new());
+    let mut small = Vec::new();
+    let mut large = Vec::new();
     for (family, first) in own_families().zip((1..).step_by(per_file)) {
         let shape = Shape::default().family(family.name);
         let generator = CaseGenerator::new(task, &shape, seed)?;
@@ -67,7 +68,8 @@ fn own_suite(task: &Arc<Task>, seed: u64) -> Result<Vec<(String, Cases)>> {
 
 /// All its files have as many cases as the contest allows.
 fn built_in_suite(problem: Problem, seed: u64) -> Result<Vec<(String, Vec<Grid>)>> {
-    let (per_file, catalogue) = (problem.format().contest.cases, problem.rules().catalogue());
+    let per_file = problem.format().contest.cases;
+    let catalogue = problem.rules().catalogue();
     // A family that is not in the mix is among the extremes, so that earlier files keep their
     // seeds.
     let families = problem.families().filter(|family| catalogue.mix.contains(&family.name));

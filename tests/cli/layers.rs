@@ -4,7 +4,7 @@ use std::fs;
 
 use crate::support::checkout;
 
-const LAYERS: [&str; 12] = [
+const LAYERS: [&str; 13] = [
     "support",
     "grid",
     "generators",
@@ -15,6 +15,7 @@ const LAYERS: [&str; 12] = [
     "draw",
     "task",
     "testgen",
+    "search",
     "cli",
     "commands",
 ];

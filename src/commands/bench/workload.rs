@@ -77,7 +77,7 @@ impl Workload {
     pub(super) fn item_count(&self) -> usize {
         match &self.source {
             CaseOrigin::Generated(generator) => {
-                let cases = (GENERATED_CELLS / generator.sizes.max.area()).min(GENERATED_CASES);
+                let cases = generator.cases_within(GENERATED_CELLS).min(GENERATED_CASES);
                 (cases / cases_per_item(generator)).max(1)
             }
             CaseOrigin::Loaded(items) => items.len(),

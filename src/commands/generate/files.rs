@@ -44,7 +44,7 @@ pub(super) struct FileChunk {
 impl FilePlan<'_> {
     /// `None` where a validator and a reference need a whole file at once.
     pub(super) fn cases_per_chunk(generator: &CaseGenerator) -> Option<u64> {
-        let by_cells = (CHUNK_CELLS / generator.sizes.max.area()).clamp(1, MAX_CHUNK_CASES);
+        let by_cells = generator.cases_within(CHUNK_CELLS).clamp(1, MAX_CHUNK_CASES);
         (generator.task.format.is_solvable() && generator.program().is_none())
             .then_some(by_cells as u64)
     }

@@ -9,9 +9,9 @@ use parking_lot::Mutex;
 
 use super::inputs::{GridSearch, Hunt};
 use super::meter::{Cost, Measurement, Meter};
-use crate::commands::stress::failure::Failure;
 use crate::generators::StableRng;
 use crate::grid::SymbolGrid;
+use crate::search::Failure;
 use crate::support::deadline;
 use crate::task::Cases;
 use crate::testgen::{Extent, Extremes, Mutator};
@@ -139,7 +139,9 @@ impl<'a> Climb<'a> {
         {
             finalists.push((candidate.input.as_ref().clone(), None::<Cost>));
         }
-        let (began, mut meter, count) = (Instant::now(), self.meter(), finalists.len());
+        let began = Instant::now();
+        let mut meter = self.meter();
+        let count = finalists.len();
         for turn in 0..FINAL_ROUNDS * count {
             if turn >= 2 && began.elapsed() > FINAL_TIME {
                 break;
@@ -157,8 +159,8 @@ impl<'a> Climb<'a> {
     /// The extremes come first. After them two generated cases in three have the largest size, and
     /// the others vary their pieces more.
     fn try_generated(&self, meter: &mut Meter) -> Result<()> {
-        let (generator, number) =
-            (&self.hunt.generator, self.generated.fetch_add(1, Ordering::Relaxed));
+        let generator = &self.hunt.generator;
+        let number = self.generated.fetch_add(1, Ordering::Relaxed);
         let extremes = self.hunt.grids.as_ref().map(|grids| &grids.extremes);
         let cases = match (number.checked_sub(extremes.map_or(0, Extremes::count)), extremes) {
             (Some(later), _) if later % 3 == 2 => {

@@ -4,9 +4,9 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 
-use crate::commands::stress::DiffTester;
 use crate::grid::SymbolGrid;
 use crate::problem::{AUTO, GridRules, LegalSizes, Problem, REFERENCE};
+use crate::search::DiffTester;
 use crate::task::{Cases, Contestant, Oracle};
 use crate::testgen::{CaseGenerator, Extremes, Shape};
 
@@ -57,8 +57,12 @@ impl<'a> Hunt<'a> {
         if let Some(name) = second {
             contestants.push(Contestant::listed(task.solvers()?.solver_info(name)?));
         }
-        let oracle =
-            Oracle::new(task.clone(), REFERENCE_TIME, MAX_REFERENCE_TIME, generator.sizes.min);
+        let oracle = Oracle::new(
+            task.clone(),
+            REFERENCE_TIME,
+            MAX_REFERENCE_TIME,
+            generator.sizes.map(|sizes| sizes.min),
+        );
         Ok(Hunt {
             tester: DiffTester { contestants, oracle, max_case_time: None },
             grids: generator
@@ -80,18 +84,20 @@ impl GridSearch {
         let rules = format.contest_rules().zip(format.widest_rules());
         let (mut rules, widest) = rules.context("a hunt needs a grid problem")?;
         if let Some(sizes) = shape.size {
-            (rules.rows, rules.columns) =
-                (sizes.map(|size| size.height), sizes.map(|size| size.width));
+            rules.rows = sizes.map(|size| size.height);
+            rules.columns = sizes.map(|size| size.width);
         }
         for (piece, widest) in rules.pieces.iter_mut().zip(&widest.pieces) {
             if let Some(counts) = shape.targets.filter(|_| piece.count.only().is_none()) {
                 piece.count = widest.count.intersection(counts);
             }
         }
-        (rules.rows, rules.columns) =
-            (rules.rows.intersection(widest.rows), rules.columns.intersection(widest.columns));
-        if rules.cases.min > 1 {
-            rules.cells.max = rules.cells.max.min(generator.sizes.max.area());
+        rules.rows = rules.rows.intersection(widest.rows);
+        rules.columns = rules.columns.intersection(widest.columns);
+        if let Some(sizes) = generator.sizes
+            && rules.cases.min > 1
+        {
+            rules.cells.max = rules.cells.max.min(sizes.max.area());
         }
         let sizes = LegalSizes::of(&rules).context("no grid has this shape")?;
         Ok(Self { extremes: Extremes::of(generator, shape, 1)?, rules, sizes })

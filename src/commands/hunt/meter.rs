@@ -5,11 +5,10 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 
-use crate::commands::stress::DiffTester;
-use crate::commands::stress::failure::{Failure, run_program};
 use crate::exec::Tester;
 use crate::grid::Grid;
 use crate::problem::Answer;
+use crate::search::{DiffTester, Failure, run_program};
 use crate::support::deadline::{self, TimeUp};
 use crate::task::{Attempt, Cases, Contestant, NoAnswer, ReadySolver, SolverFactory};
 
@@ -119,7 +118,7 @@ impl<'a> Meter<'a> {
         is_checked: bool,
     ) -> Result<Result<Duration, Measurement>> {
         let oracle = &self.tester.oracle;
-        let can_check = oracle.can_answer() && cases.largest_size().area() <= oracle.max_cells();
+        let can_check = oracle.can_answer() && cases.largest_size().amount() <= oracle.max_cells();
         let test = if is_checked && can_check {
             oracle.test(cases, oracle.task.check_flags(None), false)?
         } else {

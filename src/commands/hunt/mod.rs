@@ -15,13 +15,14 @@ use std::time::Duration;
 
 use anyhow::{Context as _, Result, ensure};
 
-use super::stress::{FailureAnalysis, describe_input, report, save, save_trouble};
+use crate::cli::failure::{describe_input, report, save, save_trouble};
 use crate::cli::values::{self, ProblemParser};
 use crate::cli::{
     BAD, BOLD, Console, Context, Exit, PackagePart, ProgramArgs, ShapeArgs, ToolArgs, table,
 };
 use crate::exec::Program;
 use crate::problem::AUTO;
+use crate::search::FailureAnalysis;
 use crate::support::pipeline::thread_pool;
 use crate::support::units::{counted, duration, factor, grouped, printable};
 use crate::task::{Contestant, TaskSource, is_time_up};
@@ -80,7 +81,8 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<Exit> {
 }
 
 fn hunt(args: &Args, context: &Context) -> Result<Exit> {
-    let (console, jobs) = (&context.console, context.jobs());
+    let console = &context.console;
+    let jobs = context.jobs();
     let source = args.problem.as_ref().unwrap_or(&TaskSource::Raw);
     let task = context.task(Some(source), &[&args.tools, &args.program_args])?;
     context.introduce(
@@ -93,7 +95,8 @@ fn hunt(args: &Args, context: &Context) -> Result<Exit> {
         "a hunt is after one program, and this folder holds {}",
         programs.len()
     );
-    let (shape, seed) = (args.shape_args.shape(), args.shape_args.seed()?);
+    let shape = args.shape_args.shape();
+    let seed = args.shape_args.seed()?;
     let generator = CaseGenerator::new(&task, &shape, seed)?.within_memory();
     context.derive_time_limit(&task, &mut programs)?;
     let hunted = match programs.first() {
@@ -170,7 +173,8 @@ fn hunt(args: &Args, context: &Context) -> Result<Exit> {
 
 /// Climbs on `jobs` threads, until the time is up or something is discovered.
 fn search(climb: &Climb, jobs: usize, console: &Console) -> Result<()> {
-    let (show_progress, has_trouble) = (console.budget_progress(), AtomicBool::new(false));
+    let show_progress = console.budget_progress();
+    let has_trouble = AtomicBool::new(false);
     let after_step = || {
         if let Some((slowest, generated)) = climb.best_costs() {
             show_progress(climb.done(), &|| {
@@ -192,7 +196,8 @@ fn summarise(climb: &Climb, jobs: usize, console: &Console) {
     let [inputs, generated, unchecked] = [&climb.measured, &climb.generated, &climb.unchecked]
         .map(|count| count.load(Ordering::Relaxed));
     climb.hunt.generator.review().inspect(|rejections| console.warn(rejections));
-    let (all, generated) = (counted(inputs, "input"), generated.min(inputs));
+    let all = counted(inputs, "input");
+    let generated = generated.min(inputs);
     let origins = match climb.hunt.grids {
         Some(_) => format!(
             "{} from the families, {} by changing the slowest",

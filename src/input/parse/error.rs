@@ -125,11 +125,11 @@ pub(super) fn quote(word: &[u8], is_cut: bool) -> String {
 
 /// `text` with control and zero-width characters escaped.
 pub(super) fn visible(text: &str) -> String {
-    let push_args = |character: char| match character {
+    let escaped = |character: char| match character {
         ' '..='~' => character.to_string(),
         _ => character.escape_debug().to_string(),
     };
-    text.chars().map(push_args).collect()
+    text.chars().map(escaped).collect()
 }
 
 /// The symbol that `found` looks like.

@@ -143,7 +143,8 @@ impl OwnGenerator {
 
     /// An input of `grids`, repeated if the problem demands more cases than that.
     fn input_with(&self, grids: &[SymbolGrid]) -> Vec<u8> {
-        let (file, mut text) = (&self.format, Vec::new());
+        let file = &self.format;
+        let mut text = Vec::new();
         let count = grids.len().max(file.rules.cases.min);
         file.write_opening(count as u64, &mut text);
         grids.iter().cycle().take(count).for_each(|grid| file.write_case(grid, &mut text));
@@ -182,12 +183,14 @@ impl OwnGenerator {
         extent: Extent,
         max_cells: usize,
     ) -> Size {
-        let (sizes, longest) = (&self.sizes, self.sizes.longest_side());
+        let sizes = &self.sizes;
+        let longest = self.sizes.longest_side();
         let border = if self.format.rules.border.is_some() { 2 } else { 0 };
         let wanted = match extent {
             Extent::Full => Size::new(longest, longest),
             Extent::Varied if self.has_size_range => {
-                let (min, max) = (sizes.smallest(), sizes.largest());
+                let min = sizes.smallest();
+                let max = sizes.largest();
                 Size::new(rng.between(min.width, max.width), rng.between(min.height, max.height))
             }
             Extent::Varied | Extent::About(_) => {
@@ -217,7 +220,8 @@ impl OwnGenerator {
 /// The sizes that are legal and have the shape. Unlike a contest's limits, a problem file's rules
 /// cannot be exceeded, because its reference and its validator rely on them.
 fn sizes_of(format: &GridFormat, shape: &Shape) -> Result<LegalSizes> {
-    let (path, all) = (format.path.display(), &format.rules);
+    let path = format.path.display();
+    let all = &format.rules;
     let mut rules: GridRules =
         shape.size.map_or_else(|| all.clone(), |sizes| all.narrowed_to(sizes));
     if let Some(sizes) = shape.size {
@@ -275,7 +279,8 @@ impl Rejections {
 impl fmt::Display for Rejections {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let percent = 100 * self.rejected / self.candidates.max(1);
-        let (rejected, all) = (grouped(self.rejected), counted(self.candidates, "candidate"));
+        let rejected = grouped(self.rejected);
+        let all = counted(self.candidates, "candidate");
         write!(f, "the validator rejected {rejected} of {all} ({percent}%)")?;
         if let Some((length, input, reason)) = &self.example {
             let ellipsis = if *length > SHOWN_BYTES { "..." } else { "" };

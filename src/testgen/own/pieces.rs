@@ -25,7 +25,8 @@ pub(super) struct Placement<'a> {
 impl Placement<'_> {
     /// A case on the terrain whose cells without a wall are `open`. Its size must be a legal one.
     pub(super) fn on(mut self, mut open: Bitmap) -> Option<SymbolGrid> {
-        let (rules, size) = (self.rules, Size::new(open.width(), open.height()));
+        let rules = self.rules;
+        let size = Size::new(open.width(), open.height());
         let mut vacant = size.full();
         for (at, symbol) in rules.fixed_cells(size) {
             vacant.set(at, false);
@@ -45,7 +46,8 @@ impl Placement<'_> {
         let mut placed = Vec::new();
         for (symbol, count) in self.piece_counts(&grid, places.count(), vacant.count()) {
             let far_end = far_ends.pop_if(|_| count > 0).filter(|&at| vacant.get(at));
-            let (mut missing, mut chosen) = (count, Vec::from_iter(far_end));
+            let mut missing = count;
+            let mut chosen = Vec::from_iter(far_end);
             // The far end comes first, then the cells in reach, and only then any others.
             for round in 0..3 {
                 if round > 0 && missing > 0 {
@@ -95,7 +97,8 @@ impl Placement<'_> {
 
     /// The floor, the walls, the border and the corners, with the header's numbers.
     fn painted(&mut self, open: &Bitmap) -> SymbolGrid {
-        let (rules, size) = (self.rules, Size::new(open.width(), open.height()));
+        let rules = self.rules;
+        let size = Size::new(open.width(), open.height());
         // Without a wall, the terrain is drawn with a piece of which there may be any number.
         let plentiful = rules.pieces.iter().filter(|piece| piece.count.max >= size.area());
         let plentiful: Vec<u8> = plentiful.map(|piece| piece.symbol).collect();

@@ -5,12 +5,12 @@
 //! distance from the top left corner. So shrinking always ends.
 
 use std::ops::Range;
-use std::time::Instant;
 
 use anyhow::Result;
 
 use crate::grid::{Direction, Point, Size, SymbolGrid, points};
 use crate::problem::GridRules;
+use crate::support::deadline;
 use crate::testgen::repair::{anchors, repaired};
 
 /// Only grids up to this many cells get the steps whose number grows with the cells.
@@ -20,40 +20,30 @@ const SMALL_AREA: usize = 400;
 const CASES_TRIED_ALONE: usize = 64;
 
 /// Calls `fails` with ever smaller inputs; the last one that it confirms is the smallest. The
-/// failure showed on the `failing_case`th of `grids`. Returns false if `deadline` came before the
-/// end.
+/// failure showed on the `failing_case`th of `grids`. It fails at the thread's deadline.
 pub(crate) fn shrink_grids(
     rules: &GridRules,
     grids: Vec<SymbolGrid>,
     failing_case: usize,
-    deadline: Option<Instant>,
+
     fails: &mut dyn FnMut(&[SymbolGrid]) -> Result<bool>,
-) -> Result<bool> {
-    match (Shrinker { rules, grids, deadline, fails }).run(failing_case) {
-        Ok(()) => Ok(true),
-        Err(Stop::OutOfTime) => Ok(false),
-        Err(Stop::Trouble(error)) => Err(error),
-    }
+) -> Result<()> {
+    Shrinker { rules, grids, fails }.run(failing_case)
 }
 
 struct Shrinker<'a> {
     rules: &'a GridRules,
     /// The smallest input that is known to fail.
     grids: Vec<SymbolGrid>,
-    deadline: Option<Instant>,
-    fails: &'a mut dyn FnMut(&[SymbolGrid]) -> Result<bool>,
-}
 
-enum Stop {
-    OutOfTime,
-    Trouble(anyhow::Error),
+    fails: &'a mut dyn FnMut(&[SymbolGrid]) -> Result<bool>,
 }
 
 /// Makes a candidate that lacks a run of some things, if there is a legal one.
 type Without<'a> = &'a dyn Fn(&[SymbolGrid], Range<usize>) -> Option<Vec<SymbolGrid>>;
 
 impl Shrinker<'_> {
-    fn run(&mut self, failing_case: usize) -> Result<(), Stop> {
+    fn run(&mut self, failing_case: usize) -> Result<()> {
         self.try_cases_alone(failing_case)?;
         let fewest_cases = self.rules.cases.min;
         loop {
@@ -75,7 +65,7 @@ impl Shrinker<'_> {
     }
 
     /// Most failures need only one case, and a try that passes is cheap.
-    fn try_cases_alone(&mut self, failing_case: usize) -> Result<(), Stop> {
+    fn try_cases_alone(&mut self, failing_case: usize) -> Result<()> {
         let count = self.grids.len();
         if count > 1 && self.rules.cases.contains(1) {
             for case in (failing_case..count).chain(0..failing_case).take(CASES_TRIED_ALONE) {
@@ -89,7 +79,7 @@ impl Shrinker<'_> {
 
     /// Cuts off half of the rows, the columns or both, for as long as that works. A large grid
     /// then becomes small before any of the finer steps, which are many, is tried on it.
-    fn halve(&mut self, case: usize) -> Result<(), Stop> {
+    fn halve(&mut self, case: usize) -> Result<()> {
         'halving: while self.grids[case].size().area() > SMALL_AREA {
             let Size { width, height } = self.grids[case].size();
             let parts = |side: usize| [side.div_ceil(2)..side, 0..side / 2, 0..0];
@@ -108,7 +98,7 @@ impl Shrinker<'_> {
         Ok(())
     }
 
-    fn drop_lines(&mut self, case: usize) -> Result<(), Stop> {
+    fn drop_lines(&mut self, case: usize) -> Result<()> {
         let rules = self.rules;
         // Rows, columns, and then both at once, which is the only way for a square to get smaller.
         for (drops_columns, drops_rows) in [(false, true), (true, false), (true, true)] {
@@ -128,7 +118,7 @@ impl Shrinker<'_> {
     }
 
     /// Turns the pieces, and then the walls, into floor.
-    fn clear_cells(&mut self, case: usize) -> Result<(), Stop> {
+    fn clear_cells(&mut self, case: usize) -> Result<()> {
         let rules = self.rules;
         for symbol in rules.pieces.iter().map(|piece| piece.symbol).chain(rules.wall) {
             let loose = |grid: &SymbolGrid| -> Vec<Point> {
@@ -146,11 +136,13 @@ impl Shrinker<'_> {
     }
 
     /// Moves each number toward 0: first by doubling from there, and then by a binary search.
-    fn lower_numbers(&mut self, case: usize) -> Result<(), Stop> {
+    fn lower_numbers(&mut self, case: usize) -> Result<()> {
         for (index, rule) in self.rules.numbers.iter().enumerate() {
-            let (goal, value) = (rule.range.clamp(0), self.grids[case].numbers[index]);
+            let goal = rule.range.clamp(0);
+            let value = self.grids[case].numbers[index];
             // Both are distances from the goal. Every distance below `untried` is taken to pass.
-            let (mut untried, mut failing) = (0, value.abs_diff(goal));
+            let mut untried = 0;
+            let mut failing = value.abs_diff(goal);
             while untried < failing {
                 let distance = untried
                     .saturating_mul(2)
@@ -172,8 +164,9 @@ impl Shrinker<'_> {
     }
 
     /// Returns whether some grid became smaller.
-    fn drop_lines_in_pairs(&mut self) -> Result<bool, Stop> {
-        let (rules, mut has_shrunk) = (self.rules, false);
+    fn drop_lines_in_pairs(&mut self) -> Result<bool> {
+        let rules = self.rules;
+        let mut has_shrunk = false;
         for case in 0..self.grids.len() {
             'dropping: loop {
                 let grid = self.grids[case].clone();
@@ -191,7 +184,7 @@ impl Shrinker<'_> {
 
     /// Tries the steps that help when no row, column or cell can go alone: a row and a column
     /// together, and a piece slid up or to the left.
-    fn rearrange(&mut self) -> Result<bool, Stop> {
+    fn rearrange(&mut self) -> Result<bool> {
         let rules = self.rules;
         for case in 0..self.grids.len() {
             let grid = self.grids[case].clone();
@@ -219,7 +212,7 @@ impl Shrinker<'_> {
         &mut self,
         count: &dyn Fn(&[SymbolGrid]) -> usize,
         without: Without,
-    ) -> Result<(), Stop> {
+    ) -> Result<()> {
         let mut length = count(&self.grids);
         while length > 0 {
             // From the end, so that what is dropped does not move what is still to be tried.
@@ -227,7 +220,7 @@ impl Shrinker<'_> {
             while end > 0 {
                 let run = end.saturating_sub(length)..end;
                 end = run.start;
-                self.keep_time()?;
+                deadline::check()?;
                 if let Some(candidate) = without(&self.grids, run) {
                     self.try_input(candidate)?;
                 }
@@ -237,18 +230,13 @@ impl Shrinker<'_> {
         Ok(())
     }
 
-    fn keep_time(&self) -> Result<(), Stop> {
-        let is_late = self.deadline.is_some_and(|deadline| Instant::now() >= deadline);
-        if is_late { Err(Stop::OutOfTime) } else { Ok(()) }
-    }
-
-    fn try_case(&mut self, case: usize, grid: SymbolGrid) -> Result<bool, Stop> {
+    fn try_case(&mut self, case: usize, grid: SymbolGrid) -> Result<bool> {
         self.try_input(replaced(&self.grids, case, grid))
     }
 
-    fn try_input(&mut self, candidate: Vec<SymbolGrid>) -> Result<bool, Stop> {
-        self.keep_time()?;
-        let fails = (self.fails)(&candidate).map_err(Stop::Trouble)?;
+    fn try_input(&mut self, candidate: Vec<SymbolGrid>) -> Result<bool> {
+        deadline::check()?;
+        let fails = (self.fails)(&candidate)?;
         if fails {
             self.grids = candidate;
         }
@@ -290,7 +278,8 @@ pub(super) fn without(
         |old: usize, gap: &Range<usize>| old.min(gap.start.max(old.saturating_sub(gap.len())));
     let mut anchors = anchors(rules, grid);
     for (_, Point { x, y }) in &mut anchors {
-        (*x, *y) = (new(*x, &columns).min(size.width - 1), new(*y, &rows).min(size.height - 1));
+        *x = new(*x, &columns).min(size.width - 1);
+        *y = new(*y, &rows).min(size.height - 1);
     }
     let smaller =
         grid.redrawn(size, |at| grid.get(Point::new(old(at.x, &columns), old(at.y, &rows))));

@@ -5,6 +5,7 @@ use anyhow::Result;
 use super::*;
 use crate::grid::{Point, Size, SymbolGrid};
 use crate::problem::{GridFormat, GridRules};
+use crate::support::deadline::{self, TimeUp};
 use crate::testgen::repair::repaired;
 
 const SIDES: &str = "rows = [1, 1000]\ncolumns = [1, 1000]\nfloor = '.'\nwall = '#'\n";
@@ -26,7 +27,7 @@ fn smallest(
         assert!(candidate.iter().all(|grid| rules.check(grid).is_ok()));
         Ok(fails(candidate).then(|| last = candidate.to_vec()).is_some())
     };
-    assert!(shrink_grids(rules, grids, 0, None, &mut test).unwrap());
+    shrink_grids(rules, grids, 0, &mut test).unwrap();
     last
 }
 
@@ -81,5 +82,6 @@ fn a_tie_between_two_long_routes_becomes_a_short_one() {
 fn stops_at_the_deadline() {
     let mut never = |_: &[SymbolGrid]| -> Result<bool> { panic!("tried after the deadline") };
     let (rules, grids) = (rules("{rows} {columns}", ""), vec![SymbolGrid::sketch("..#")]);
-    assert!(!shrink_grids(&rules, grids, 0, Some(Instant::now()), &mut never).unwrap());
+    let shrink = || shrink_grids(&rules, grids, 0, &mut never);
+    assert!(deadline::until(Some(Instant::now()), shrink).unwrap_err().is::<TimeUp>());
 }

@@ -1,22 +1,12 @@
 //! Shrinks a failing input of any format, knowing only what its validator accepts.
 //!
-//! Dropping lines or words at random gets nowhere, because a count must fall together with what it
-//! counts. So we guess the text's layout, derive edits from each guess, and let the validator tell
-//! which guesses are right. A wrong guess only costs time.
+//! It derives edits from each guess of the text's layout, and tries first those that have helped
+//! before. A wrong guess only costs time.
 
-mod cases;
-mod edit;
-mod guess;
-mod layout;
-mod lists;
-mod loose;
-mod references;
-mod renumber;
 #[cfg(test)]
 mod tests;
 mod trials;
 mod values;
-mod words;
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -24,15 +14,30 @@ use std::collections::BinaryHeap;
 use anyhow::{Result, ensure};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use edit::{Block, Edit, Items};
+use crate::testgen::text::{Block, Edit, Items, Rule, Text, cuts, layouts};
 use trials::Trials;
-use words::Text;
 
 /// A text of fewer bytes than this is easy to read, so there is little left to gain.
 const SHORT_TEXT: usize = 100;
 
 /// One of fewer than this is not worth a second search with fresh guesses.
 const TINY_TEXT: usize = 40;
+
+/// On a short text, an edit that has never given a valid one is given up after this many tries,
+/// divided by its doubt. It always gets a few, and a plausible edit gets more.
+const PATIENCE: usize = 48;
+const MIN_TRIES: usize = 2;
+const MIN_PLAUSIBLE_TRIES: usize = 10;
+const MAX_PLAUSIBLE_DOUBT: usize = 24;
+
+/// On a long text, an edit that only lowers numbers counts as this many times more doubtful.
+const EARLY_LOWERING: usize = 8;
+
+/// An edit that drops more than one in this many bytes has made the text much shorter.
+const MUCH_SHORTER: usize = 16;
+
+/// Each pass doubles the tries of an edit, up to this pass.
+const LAST_DOUBLING: u32 = 16;
 
 /// Tells the shrinker which texts are inputs, and which of those fail. An error from either method
 /// ends the shrinking.
@@ -79,7 +84,7 @@ struct Shrinker<'a, J: TextJudge> {
     /// By the edit's key.
     records: FxHashMap<u64, Record>,
     /// For each section, the rule that last helped much. Many others fit a small text by chance.
-    trusted: FxHashMap<usize, layout::Rule>,
+    trusted: FxHashMap<usize, Rule>,
 }
 
 /// How an edit has done so far.
@@ -97,7 +102,8 @@ struct Record {
 impl Record {
     /// Whether `edit` is not worth its next pass on a text of `length` bytes.
     fn is_hopeless(self, edit: &Edit, length: usize) -> bool {
-        let patience = (48 / edit.doubt).max(if edit.doubt > 24 { 2 } else { 10 });
+        let fewest = if edit.doubt > MAX_PLAUSIBLE_DOUBT { MIN_TRIES } else { MIN_PLAUSIBLE_TRIES };
+        let patience = (PATIENCE / edit.doubt).max(fewest);
         length < SHORT_TEXT && edit.drops && !self.was_valid && self.wasted >= patience
     }
 
@@ -106,21 +112,24 @@ impl Record {
         // Smaller numbers can hide a bug that a short text would show, and leave only one that
         // needs a long text. So they wait until dropping entries has had its chance.
         let is_early = !edit.is_shortening && length >= SHORT_TEXT;
-        let doubt = if self.is_proven { 1 } else { 2 * edit.doubt * if is_early { 8 } else { 1 } };
-        doubt * ((1 << self.pass.min(16)) + self.wasted / 2)
+        let doubt = if self.is_proven {
+            1
+        } else {
+            2 * edit.doubt * if is_early { EARLY_LOWERING } else { 1 }
+        };
+        doubt * ((1 << self.pass.min(LAST_DOUBLING)) + self.wasted / 2)
     }
 }
 
 impl<J: TextJudge> Shrinker<'_, J> {
     /// Makes passes, the cheapest first, until one helps. Returns false if none is left.
     fn improve(&mut self) -> Result<bool> {
-        let (bytes, length) = (self.trials.best.clone(), self.trials.best.len());
+        let bytes = self.trials.best.clone();
+        let length = self.trials.best.len();
         let mut text = Text::new(&bytes);
-        let layouts = guess::layouts(&text, &self.trusted);
+        let layouts = layouts(&text, &self.trusted);
         text.totals = layouts[0].totals(&text);
-        let mut edits = cases::edits(&text);
-        edits.extend(references::edits(&text, &layouts));
-        edits.extend(loose::edits(&text, &layouts[0]));
+        let mut edits = cuts(&text, &layouts);
         edits.extend(values::edits(&text, &layouts[0]));
         let mut keys = FxHashSet::default();
         edits.retain(|edit| keys.insert(edit.key));
@@ -128,13 +137,14 @@ impl<J: TextJudge> Shrinker<'_, J> {
         let costs = edits.iter().map(|edit| self.record(edit).cost(edit, length));
         let mut queue: BinaryHeap<_> = costs.zip(0_usize..).map(Reverse).collect();
         while let Some(Reverse((_, index))) = queue.pop() {
-            let (edit, mut record) = (&edits[index], self.record(&edits[index]));
+            let edit = &edits[index];
+            let mut record = self.record(&edits[index]);
             let blocks = edit.blocks(record.pass, record.was_valid);
             let Some(blocks) = blocks.filter(|_| !record.is_hopeless(edit, length)) else {
                 continue;
             };
             let has_helped = self.make_pass(edit, &blocks, &mut record)?;
-            if length - self.trials.best.len() > length / 16 {
+            if length - self.trials.best.len() > length / MUCH_SHORTER {
                 record.is_proven |= edit.is_shortening;
                 record.wasted = 0;
                 self.trusted.extend(edit.rules.iter().copied());
@@ -164,7 +174,9 @@ impl<J: TextJudge> Shrinker<'_, J> {
         mut blocks: &[Block],
         record: &mut Record,
     ) -> Result<bool> {
-        let (length, apply, mut chosen) = (self.trials.best.len(), &edit.apply, Items::default());
+        let length = self.trials.best.len();
+        let apply = &edit.apply;
+        let mut chosen = Items::default();
         // A candidate takes as long to make as the text was when the pass began, so a pass ends
         // early when the text has become much shorter.
         while self.trials.best.len() >= length / 2 {
@@ -172,7 +184,8 @@ impl<J: TextJudge> Shrinker<'_, J> {
             let outcome = self.trials.adopt_first(blocks.len(), &make)?;
             record.was_valid |= outcome.any_valid;
             let Some(number) = outcome.adopted else { break };
-            (chosen, blocks) = (chosen.with(blocks[number].clone()), &blocks[number + 1..]);
+            chosen = chosen.with(blocks[number].clone());
+            blocks = &blocks[number + 1..];
         }
         Ok(chosen.len() > 0)
     }

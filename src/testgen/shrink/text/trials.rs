@@ -73,8 +73,11 @@ impl<'a, J: TextJudge> Trials<'a, J> {
     pub(super) fn adopt_first(&mut self, count: usize, make: Make) -> Result<Outcome> {
         let known = &mut self.known;
         let series = Series { known, next: 0, made: Vec::new(), is_over: false, error: None };
-        let (series, judge, best) = (Mutex::new(series), self.judge, &self.best);
-        let (take, end) = (|| series.lock().take(count, make, best), deadline::current());
+        let series = Mutex::new(series);
+        let judge = self.judge;
+        let best = &self.best;
+        let take = || series.lock().take(count, make, best);
+        let end = deadline::current();
         let work = |first| {
             let mut next: Option<(u128, Vec<u8>)> = first;
             while let Some((hash, text)) = next {
@@ -98,7 +101,8 @@ impl<'a, J: TextJudge> Trials<'a, J> {
             outcome.any_valid |= is_valid;
             if let Some((text, failure)) = self.known.failing.remove(&hash) {
                 self.known.failing.retain(|_, (other, _)| is_smaller(other, &text));
-                (self.best, outcome.adopted) = (text, Some(number));
+                self.best = text;
+                outcome.adopted = Some(number);
                 (self.adopt)(failure);
                 break;
             }

@@ -2,32 +2,42 @@
 //! entries be dropped.
 
 use std::collections::BTreeSet;
+use std::hash::Hash;
 use std::ops::Range;
 
-use super::edit::{Edit, Items};
-use super::layout::{Column, Field, Layout};
 use super::trials::weight;
-use super::words::{Draft, Text, integer, sample};
+use crate::testgen::text::{
+    Column, Draft, Edit, Field, Items, Layout, Text, doubt, integer, sample,
+};
+
+/// The plainest character of a column is looked for in this many of each string.
+const CHARACTERS_SAMPLED: usize = 64;
+
+/// Numbers up to this one fall by 1, and larger ones to the next round number.
+const SMALL_NUMBER: i64 = 20;
 
 /// Words are renamed only in a text of at most this many.
 const MAX_RENAMED_WORDS: usize = 200;
 
-/// A way to move a number toward 0, and how unlikely it is to help.
-type Lowering = (fn(i64) -> i64, usize);
+/// A way to move a number toward 0.
+struct Lowering {
+    lower: fn(i64) -> i64,
+    doubt: usize,
+}
 
 /// Each can be repeated only a few times for each digit, so that no number falls slowly.
 const LOWERINGS: [Lowering; 6] = [
-    (|size| size.min(1), 4),
-    (|_| 0, 6),
-    (i64::isqrt, 8),
-    (|size| if size < 10 { size } else { size / 10 }, 12),
-    (|size| size - size / 2, 16),
-    (just_below, 32),
+    Lowering { lower: |size| size.min(1), doubt: doubt::SOME },
+    Lowering { lower: |_| 0, doubt: doubt::FAIR },
+    Lowering { lower: i64::isqrt, doubt: doubt::STRONG },
+    Lowering { lower: |size| if size < 10 { size } else { size / 10 }, doubt: doubt::GREAT },
+    Lowering { lower: |size| size - size / 2, doubt: doubt::SEVERE },
+    Lowering { lower: just_below, doubt: doubt::UTMOST },
 ];
 
 /// The next smaller number, or for a large one the next smaller round number.
 fn just_below(size: i64) -> i64 {
-    let unit = if size <= 20 { 1 } else { 10_i64.pow((size - 1).ilog10()) };
+    let unit = if size <= SMALL_NUMBER { 1 } else { 10_i64.pow((size - 1).ilog10()) };
     (size - 1).max(0) / unit * unit
 }
 
@@ -53,7 +63,9 @@ impl<'a> Group<'a> {
 
     /// Replaces each word for which `change` writes a new spelling. It gets the word's index too.
     fn changed(&self, mut change: impl FnMut(usize, &[u8], &mut Vec<u8>)) -> Option<Vec<u8>> {
-        let (mut draft, mut new, mut has_changed) = (Draft::new(self.text), Vec::new(), false);
+        let mut draft = Draft::new(self.text);
+        let mut new = Vec::new();
+        let mut has_changed = false;
         for (index, word) in self.spans().flatten().enumerate() {
             new.clear();
             change(index, self.text.word(word), &mut new);
@@ -103,10 +115,12 @@ impl<'a> Group<'a> {
 
     fn number_edits(&self, edits: &mut Vec<Edit<'a>>) {
         let whole = |edit: Edit<'a>| Edit { shortest_block: edit.items, ..edit };
-        edits.push(whole(self.number_edit(10, 3, |group, all| group.ranked(all, 1))));
-        edits.push(whole(self.number_edit(11, 6, |group, all| group.ranked(all, 2))));
-        edits.push(whole(self.number_edit(12, 8, Self::shifted)));
-        for (name, (lower, doubt)) in LOWERINGS.into_iter().enumerate() {
+        edits.push(whole(
+            self.number_edit("ranks", doubt::SMALL, |group, all| group.ranked(all, 1)),
+        ));
+        edits.push(whole(self.number_edit("gaps", doubt::FAIR, |group, all| group.ranked(all, 2))));
+        edits.push(whole(self.number_edit("shift", doubt::STRONG, Self::shifted)));
+        for (name, Lowering { lower, doubt }) in LOWERINGS.into_iter().enumerate() {
             let edit = self.number_edit(name, doubt, move |group, chosen| {
                 group.lowered(chosen, |value| value.signum() * lower(value.abs()))
             });
@@ -117,18 +131,19 @@ impl<'a> Group<'a> {
 
     fn number_edit(
         &self,
-        name: usize,
+        name: impl Hash,
         doubt: usize,
         apply: impl Fn(&Self, &Items) -> Option<Vec<u8>> + Sync + 'a,
     ) -> Edit<'a> {
-        let (group, items) = (self.clone(), self.spans().map(|span| span.len()).sum());
+        let group = self.clone();
+        let items = self.spans().map(|span| span.len()).sum();
         Edit::new((&self.columns, name), doubt, items, move |chosen| apply(&group, chosen))
     }
 
     /// The edit that turns characters into `plain`.
     fn character_edit(self, plain: u8) -> Edit<'a> {
         let items = self.spans().flatten().map(|word| self.text.word(word).len()).sum();
-        Edit::new(("characters", self.columns[0]), 16, items, move |chosen| {
+        Edit::new(("characters", self.columns[0]), doubt::SEVERE, items, move |chosen| {
             let mut at = 0;
             self.changed(|_, old, new| {
                 new.extend(
@@ -147,7 +162,7 @@ fn renaming<'a>(text: &'a Text) -> Edit<'a> {
     let is_name = |word: &&[u8]| word.len() > 1 && word.iter().any(u8::is_ascii_alphabetic);
     let words = (0..text.word_count()).map(|word| text.word(word));
     let names = Vec::from_iter(BTreeSet::from_iter(words.clone().filter(is_name)));
-    Edit::new("names", 12, names.len(), move |chosen| {
+    Edit::new("names", doubt::GREAT, names.len(), move |chosen| {
         let mut draft = Draft::new(text);
         let mut free = (b'a'..=b'z')
             .filter(|letter| words.clone().all(|word| !word.eq_ignore_ascii_case(&[*letter])));
@@ -166,12 +181,14 @@ fn renaming<'a>(text: &'a Text) -> Edit<'a> {
 
 pub(super) fn edits<'a>(text: &'a Text, layout: &'a Layout) -> Vec<Edit<'a>> {
     let group = |columns| Group { text, layout, columns };
-    let (mut edits, mut numeric) = (Vec::new(), Vec::new());
+    let mut edits = Vec::new();
+    let mut numeric = Vec::new();
     for Column { field, numbers, strings, .. } in &layout.columns {
         let strings = strings.iter().map(|&word| text.word(word));
         let has_fractions =
             strings.clone().any(|word| word.contains(&b'.') && integer(whole_part(word)).is_some());
-        let bytes = strings.flat_map(|word| sample(0..word.len(), 64).map(|at| word[at]));
+        let bytes =
+            strings.flat_map(|word| sample(0..word.len(), CHARACTERS_SAMPLED).map(|at| word[at]));
         let plain = if has_fractions { Some(b'0') } else { bytes.min_by_key(|&byte| weight(byte)) };
         edits.extend(plain.map(|plain| group(vec![*field]).character_edit(plain)));
         if (has_fractions || !numbers.is_empty()) && !layout.is_count(*field) {

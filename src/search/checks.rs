@@ -4,14 +4,14 @@ use std::time::Duration;
 
 use anyhow::Result;
 
-use super::batches::{CaseBatch, CheckLevel};
+use super::batch::{CaseBatch, CheckLevel};
 use super::failure::{Failure, FailureKind, ProgramRun, run_program};
 use super::metamorphic::SolverAnswer;
 use crate::exec::{Tester, Verdict};
-use crate::grid::{Grid, Size};
+use crate::grid::Grid;
 use crate::problem::{AUTO, Problem, REFERENCE};
 use crate::support::deadline;
-use crate::task::{Cases, Contestant, NoAnswer, Oracle, ReadySolver, SolverFactory};
+use crate::task::{CaseSize, Cases, Contestant, NoAnswer, Oracle, ReadySolver, SolverFactory};
 
 pub(crate) struct DiffTester<'a> {
     pub(crate) contestants: Vec<Contestant<'a>>,
@@ -69,8 +69,8 @@ impl DiffTester<'_> {
         if batch.cases.built_in().is_none() {
             batch.cases.sizes().for_each(|size| result.counts.add_case(size));
         }
-        (result.counts.compared, result.counts.checked) =
-            (result.counts.cases, result.counts.cases);
+        result.counts.compared = result.counts.cases;
+        result.counts.checked = result.counts.cases;
         for (index, tester) in programs {
             result.counts.contestants[index].answered += result.counts.cases;
             match run_program(index, tester, &batch.cases, test.as_ref())? {
@@ -107,7 +107,7 @@ impl DiffTester<'_> {
             if let Err(Interruption::TimeUp) = checked {
                 return BatchResult { is_time_up: true, ..result };
             }
-            result.counts.add_case(grid.size());
+            result.counts.add_case(CaseSize::Grid(grid.size()));
             if let Err(Interruption::Failure(kind, message)) = checked {
                 let cases = Cases::BuiltIn(problem, grids[..=failing_case].to_vec());
                 result.failure = Some(Failure {
@@ -169,7 +169,8 @@ impl SolverChecks<'_> {
         let mut first: Option<(usize, SolverAnswer)> = None;
         let mut is_compared = false;
         for &mut (index, factory, ref mut solver) in &mut self.solvers {
-            let (name, own_counts) = (factory.name, &mut counts.contestants[index]);
+            let name = factory.name;
+            let own_counts = &mut counts.contestants[index];
             if !is_affordable(factory, grid, check_level) {
                 continue;
             }
@@ -248,7 +249,7 @@ impl SolverChecks<'_> {
 }
 
 /// `reference` can take many seconds at full size, so it plays only where it is quick.
-pub(super) fn is_affordable(solver: SolverFactory, grid: &Grid, check_level: CheckLevel) -> bool {
+pub(crate) fn is_affordable(solver: SolverFactory, grid: &Grid, check_level: CheckLevel) -> bool {
     let budget = if check_level == CheckLevel::Full { FULL_BUDGET } else { DEFAULT_BUDGET };
     solver.name != REFERENCE || estimated_ns(solver, grid) <= Duration::from_nanos(budget)
 }
@@ -257,6 +258,7 @@ fn estimated_ns(solver: SolverFactory, grid: &Grid) -> Duration {
     Duration::from_nanos((solver.estimated_ns)(grid))
 }
 
+#[derive(Default)]
 pub(crate) struct StressCounts {
     pub(crate) cases: u64,
     /// In the order of the contestants.
@@ -271,8 +273,8 @@ pub(crate) struct StressCounts {
     pub(crate) batches: u64,
     /// The inputs that were left out, because the reference was too slow for them.
     pub(crate) unanswered: u64,
-    /// The size of the case with the most cells.
-    pub(crate) largest: Option<Size>,
+    /// The size of the largest case.
+    pub(crate) largest: Option<CaseSize>,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -287,19 +289,10 @@ pub(crate) struct ContestantCounts {
 impl StressCounts {
     pub(super) fn new(contestants: usize) -> Self {
         let contestants = vec![ContestantCounts::default(); contestants];
-        Self {
-            cases: 0,
-            contestants,
-            examined: 0,
-            compared: 0,
-            checked: 0,
-            batches: 0,
-            unanswered: 0,
-            largest: None,
-        }
+        Self { contestants, ..Self::default() }
     }
 
-    pub(super) fn add_case(&mut self, size: Size) {
+    pub(super) fn add_case(&mut self, size: CaseSize) {
         self.cases += 1;
         self.note_size(size);
     }
@@ -324,8 +317,8 @@ impl StressCounts {
         self.checked > 0
     }
 
-    fn note_size(&mut self, size: Size) {
-        if self.largest.is_none_or(|largest| largest.area() < size.area()) {
+    fn note_size(&mut self, size: CaseSize) {
+        if self.largest.is_none_or(|largest| largest.amount() < size.amount()) {
             self.largest = Some(size);
         }
     }

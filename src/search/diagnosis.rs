@@ -4,9 +4,9 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 
-use super::batches::CaseSource;
 use super::checks::{BatchResult, DiffTester};
 use super::failure::{Failure, FailureKind};
+use super::sources::Origin;
 use crate::exec::{ExitReason, MistakeMatcher, Verdict};
 use crate::problem::Mistake;
 use crate::task::Cases;
@@ -56,10 +56,10 @@ impl Diagnosis {
     pub(super) fn confirmed(
         &mut self,
         tester: &DiffTester,
-        origin: Option<(&CaseSource, u64)>,
+        origin: Option<Origin>,
         kind: &FailureKind,
     ) -> Result<Vec<&'static Mistake>> {
-        if let Some((source, failed)) = origin {
+        if let Some(Origin { source, batch: failed }) = origin {
             let began = Instant::now();
             for later in
                 (failed + 1..source.batch_count(u64::MAX)).take(CONFIRMING_BATCHES as usize)

@@ -4,7 +4,7 @@ use std::fmt;
 use std::time::Duration;
 
 use super::analysis::FailureAnalysis;
-use super::search::{CaseChoice, Finding, StressPlan};
+use super::run::{CaseChoice, Finding, StressPlan};
 use crate::grid::Grid;
 use crate::problem::{AUTO, Problem, Solver};
 use crate::support::error::Error;
@@ -112,7 +112,7 @@ impl<'a> Stress<'a> {
             );
             return Ok(None);
         };
-        let mut analysis = FailureAnalysis::new(&run.tester, Some((&run.source, batch)), failure);
+        let mut analysis = FailureAnalysis::new(&run.tester, Some(run.origin(batch)), failure);
         analysis.shrink(SHRINK_TIME, self.jobs)?;
         let failure = analysis.failure;
         let grids = failure.cases.built_in().map(|(_, grids)| grids.to_vec()).unwrap_or_default();

@@ -5,29 +5,35 @@ use std::ops::Range;
 use super::words::{Text, Total, sample};
 
 /// A line of more words than this is a list, and not a header or a record with fields.
-pub(super) const MAX_FIELDS: usize = 8;
+pub(crate) const MAX_FIELDS: usize = 8;
+
+/// A column keeps the words of this many lines, and this many from each.
+const SAMPLED: usize = 100;
+
+/// A smaller number is a sum by chance too often.
+const MIN_TOTAL: usize = 10;
 
 /// `factor` entries for each item, and `extra` more.
 #[derive(Clone, Copy, PartialEq, Hash)]
-pub(super) struct Scale {
-    pub(super) factor: usize,
-    pub(super) extra: isize,
+pub(crate) struct Scale {
+    pub(crate) factor: usize,
+    pub(crate) extra: isize,
 }
 
 impl Scale {
-    pub(super) const SAME: Self = Self { factor: 1, extra: 0 };
+    pub(crate) const SAME: Self = Self { factor: 1, extra: 0 };
 
-    pub(super) fn of(self, count: usize) -> Option<usize> {
+    pub(crate) fn of(self, count: usize) -> Option<usize> {
         count.checked_mul(self.factor)?.checked_add_signed(self.extra)
     }
 
     /// An extra entry comes first. Where one is lacking, it is that of the first item.
-    pub(super) fn entries_of(self, items: Range<usize>) -> Range<usize> {
+    pub(crate) fn entries_of(self, items: Range<usize>) -> Range<usize> {
         let start = (items.start * self.factor).saturating_add_signed(self.extra.signum());
         start..start + items.len() * self.factor
     }
 
-    pub(super) fn items_of(self, entries: Range<usize>) -> Range<usize> {
+    pub(crate) fn items_of(self, entries: Range<usize>) -> Range<usize> {
         let item = |entry: usize| entry.saturating_add_signed(-self.extra.signum()) / self.factor;
         item(entries.start)..item(entries.end - 1) + 1
     }
@@ -36,20 +42,20 @@ impl Scale {
 /// A word in the first line of a section. Unlike a word's number, this stays the same when lists
 /// become shorter.
 #[derive(Clone, Copy, PartialEq, Hash)]
-pub(super) struct Field {
-    pub(super) section: usize,
-    pub(super) position: usize,
+pub(crate) struct Field {
+    pub(crate) section: usize,
+    pub(crate) position: usize,
 }
 
 #[derive(Clone, Copy, PartialEq, Hash)]
-pub(super) struct Size {
-    pub(super) count: Field,
-    pub(super) scale: Scale,
+pub(crate) struct Size {
+    pub(crate) count: Field,
+    pub(crate) scale: Scale,
 }
 
 /// What the lines of a section hold.
 #[derive(Clone, Copy, PartialEq, Hash)]
-pub(super) enum Row {
+pub(crate) enum Row {
     /// Words that each have their own meaning.
     Fields,
     /// A list of words, from position `first` on.
@@ -61,26 +67,26 @@ pub(super) enum Row {
 }
 
 #[derive(Clone, Copy, PartialEq, Hash)]
-pub(super) struct Rule {
+pub(crate) struct Rule {
     /// The number of lines, if a count gives it.
-    pub(super) height: Option<Size>,
-    pub(super) row: Row,
+    pub(crate) height: Option<Size>,
+    pub(crate) row: Row,
 }
 
 #[derive(Clone)]
-pub(super) struct Section {
-    pub(super) lines: Range<usize>,
-    pub(super) rule: Rule,
+pub(crate) struct Section {
+    pub(crate) lines: Range<usize>,
+    pub(crate) rule: Rule,
 }
 
 impl Section {
     /// Whether its lines are the entries of a list.
-    pub(super) fn is_run(&self) -> bool {
+    pub(crate) fn is_run(&self) -> bool {
         self.lines.len() > 1 || self.rule.height.is_some()
     }
 
     /// The words at positions from this one on are all of one kind, and make up one column.
-    pub(super) fn last_column(&self) -> usize {
+    pub(crate) fn last_column(&self) -> usize {
         match self.rule.row {
             Row::Words { first, .. } | Row::Ragged { first } => first,
             Row::Fields | Row::Characters { .. } => MAX_FIELDS - 1,
@@ -88,13 +94,13 @@ impl Section {
     }
 
     /// The words of `line` that are in `column`.
-    pub(super) fn column(&self, text: &Text, line: usize, column: usize) -> Range<usize> {
+    pub(crate) fn column(&self, text: &Text, line: usize, column: usize) -> Range<usize> {
         let words = text.words_of(line);
         let start = words.end.min(words.start + column);
         start..if column == self.last_column() { words.end } else { words.end.min(start + 1) }
     }
 
-    pub(super) fn row_size(&self) -> Option<Size> {
+    pub(crate) fn row_size(&self) -> Option<Size> {
         match self.rule.row {
             Row::Words { size, .. } | Row::Characters { size, .. } => Some(size),
             Row::Fields | Row::Ragged { .. } => None,
@@ -102,19 +108,19 @@ impl Section {
     }
 
     /// What gives the number of its entries: its lines, or else the words of its only line.
-    pub(super) fn size(&self) -> Option<Size> {
+    pub(crate) fn size(&self) -> Option<Size> {
         match self.rule.row {
             Row::Words { size, .. } if !self.is_run() => Some(size),
             _ => self.rule.height,
         }
     }
 
-    pub(super) fn uses(&self, count: Field) -> bool {
+    pub(crate) fn uses(&self, count: Field) -> bool {
         [self.rule.height, self.row_size()].iter().flatten().any(|size| size.count == count)
     }
 
     /// The numbers in it that could be counts, if it is the `section`th.
-    pub(super) fn counts(
+    pub(crate) fn counts(
         &self,
         text: &Text,
         section: usize,
@@ -133,24 +139,24 @@ impl Section {
 
 /// The words at one position in the lines of a section, or those of its lists.
 #[derive(PartialEq)]
-pub(super) struct Column {
+pub(crate) struct Column {
     /// Its first word.
-    pub(super) field: Field,
+    pub(crate) field: Field,
     /// Whether it is a single word that is not in a list.
-    pub(super) is_alone: bool,
+    pub(crate) is_alone: bool,
     /// A sample of its integers.
-    pub(super) numbers: Vec<i64>,
+    pub(crate) numbers: Vec<i64>,
     /// A sample of its other words.
-    pub(super) strings: Vec<usize>,
+    pub(crate) strings: Vec<usize>,
 }
 
-pub(super) struct Layout {
-    pub(super) sections: Vec<Section>,
-    pub(super) columns: Vec<Column>,
+pub(crate) struct Layout {
+    pub(crate) sections: Vec<Section>,
+    pub(crate) columns: Vec<Column>,
 }
 
 impl Layout {
-    pub(super) fn new(text: &Text, sections: Vec<Section>) -> Self {
+    pub(crate) fn new(text: &Text, sections: Vec<Section>) -> Self {
         let mut columns = Vec::new();
         for (index, section) in sections.iter().enumerate() {
             for position in 0..=section.last_column() {
@@ -158,9 +164,11 @@ impl Layout {
                     Row::Characters { position: string, .. } => string == position,
                     _ => false,
                 };
-                let (mut numbers, mut strings) = (Vec::new(), Vec::new());
-                let lines = sample(section.lines.clone(), 100);
-                for word in lines.flat_map(|line| sample(section.column(text, line, position), 100))
+                let mut numbers = Vec::new();
+                let mut strings = Vec::new();
+                let lines = sample(section.lines.clone(), SAMPLED);
+                for word in
+                    lines.flat_map(|line| sample(section.column(text, line, position), SAMPLED))
                 {
                     match text.number(word).filter(|_| !is_string) {
                         Some(number) => numbers.push(number),
@@ -178,10 +186,10 @@ impl Layout {
     }
 
     /// The numbers that are the sum of a column, or half of it as for the degrees of a graph.
-    pub(super) fn totals(&self, text: &Text) -> Vec<Total> {
+    pub(crate) fn totals(&self, text: &Text) -> Vec<Total> {
         let mut fields = self.fields(text);
-        // A small number is a sum by chance too often.
-        fields.retain(|&(field, value)| value >= 10 && !self.is_count(field));
+
+        fields.retain(|&(field, value)| value >= MIN_TOTAL && !self.is_count(field));
         let mut totals = Vec::new();
         for Column { field, .. } in
             self.columns.iter().filter(|it| !it.is_alone && !fields.is_empty())
@@ -202,17 +210,17 @@ impl Layout {
     }
 
     /// The numbers that stand alone, with their values.
-    pub(super) fn fields(&self, text: &Text) -> Vec<(Field, usize)> {
+    pub(crate) fn fields(&self, text: &Text) -> Vec<(Field, usize)> {
         let sections = self.sections.iter().enumerate();
         sections.flat_map(|(index, section)| section.counts(text, index)).collect()
     }
 
-    pub(super) fn word(&self, text: &Text, field: Field) -> usize {
+    pub(crate) fn word(&self, text: &Text, field: Field) -> usize {
         text.words_of(self.sections[field.section].lines.start).start + field.position
     }
 
     /// Whether the column that starts at `field` holds sizes, which cannot change on their own.
-    pub(super) fn is_count(&self, field: Field) -> bool {
+    pub(crate) fn is_count(&self, field: Field) -> bool {
         self.sections[field.section].rule.row == (Row::Ragged { first: field.position + 1 })
             || self.sections.iter().any(|section| section.uses(field))
     }

@@ -1,12 +1,11 @@
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
-use super::analysis::Repetition;
-use super::failure::{Failure, FailureKind};
+use super::failure::FailureKind;
 use super::*;
 use crate::grid::{Bfs, Grid};
 use crate::problem::{Answer, BeyondLimits, Problem, Solver, SolverInfo};
-use crate::task::Contestant;
+use crate::task::{Contestant, Task};
 use crate::testgen::Shape;
 
 fn problem(index: usize) -> Problem {
@@ -127,7 +126,7 @@ fn state_left_by_an_earlier_case_shrinks_to_two_cases() {
         })
     });
     let failure = shrunk(&stress(problem(0), &[problem(0).auto(), &FORGETFUL], &Shape::default()));
-    assert_eq!(failure.cases.sizes().map(|size| size.area()).collect::<Vec<_>>(), [5, 1]);
+    assert_eq!(failure.cases.sizes().map(|size| size.amount()).collect::<Vec<_>>(), [5, 1]);
 }
 
 #[test]

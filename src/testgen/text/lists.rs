@@ -8,7 +8,7 @@ use super::layout::{Field, Layout, Row, Scale};
 use super::words::{Draft, Text, sample};
 
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Entries {
+pub(crate) enum Entries {
     Lines,
     /// In each line, the words from this position on.
     Words(usize),
@@ -21,14 +21,14 @@ pub(super) enum Entries {
 }
 
 #[derive(Clone, PartialEq)]
-pub(super) struct List {
-    pub(super) lines: Range<usize>,
-    pub(super) entries: Entries,
-    pub(super) scale: Scale,
+pub(crate) struct List {
+    pub(crate) lines: Range<usize>,
+    pub(crate) entries: Entries,
+    pub(crate) scale: Scale,
 }
 
 impl List {
-    pub(super) fn new(lines: Range<usize>, entries: Entries) -> Self {
+    pub(crate) fn new(lines: Range<usize>, entries: Entries) -> Self {
         Self { lines, entries, scale: Scale::SAME }
     }
 
@@ -38,7 +38,7 @@ impl List {
         entries.take_while(move |it| it.start < length).map(move |it| it.start..it.end.min(length))
     }
 
-    pub(super) fn drop(&self, text: &Text, gone: &Items, draft: &mut Draft) {
+    pub(crate) fn drop(&self, text: &Text, gone: &Items, draft: &mut Draft) {
         let mark = |dropped: &mut [bool]| {
             self.entries_of(gone, dropped.len()).for_each(|entries| dropped[entries].fill(true));
         };
@@ -70,7 +70,8 @@ impl List {
                 let mut kept = Vec::new();
                 for word in self.lines.clone().filter_map(|line| text.words_of(line).nth(position))
                 {
-                    let (old, mut next) = (text.word(word), 0);
+                    let old = text.word(word);
+                    let mut next = 0;
                     kept.clear();
                     for entries in self.entries_of(gone, old.len()) {
                         kept.extend_from_slice(&old[next..entries.start]);
@@ -87,24 +88,26 @@ impl List {
 
 /// Some items, the counts that give their number, and the lists with an entry for each of them.
 #[derive(Clone, PartialEq)]
-pub(super) struct Dimension {
-    pub(super) items: usize,
-    pub(super) counts: Vec<usize>,
-    pub(super) lists: Vec<List>,
+pub(crate) struct Dimension {
+    pub(crate) items: usize,
+    pub(crate) counts: Vec<usize>,
+    pub(crate) lists: Vec<List>,
 }
 
 impl Dimension {
     /// What `counts`, which are equal, count in `layout`.
-    pub(super) fn of(text: &Text, layout: &Layout, counts: &[Field]) -> Self {
+    pub(crate) fn of(text: &Text, layout: &Layout, counts: &[Field]) -> Self {
         let words: Vec<_> = counts.iter().map(|&count| layout.word(text, count)).collect();
-        let (items, mut lists) = (text.number(words[0]).unwrap_or(0) as usize, Vec::new());
+        let items = text.number(words[0]).unwrap_or(0) as usize;
+        let mut lists = Vec::new();
         for section in &layout.sections {
             let across = match section.rule.row {
                 Row::Words { first, size } => Some((size, Entries::Words(first))),
                 Row::Characters { position, size } => Some((size, Entries::Characters(position))),
                 Row::Fields | Row::Ragged { .. } => None,
             };
-            let (lines, height) = (section.lines.clone(), section.lines.len());
+            let lines = section.lines.clone();
+            let height = section.lines.len();
             let is_slope = |width: &dyn Fn(usize) -> usize| {
                 sample(0..height, 8).all(|at| text.width(lines.start + at) == width(at))
             };
@@ -120,7 +123,7 @@ impl Dimension {
         Self { items, counts: words, lists }
     }
 
-    pub(super) fn drop(&self, text: &Text, gone: &Items, draft: &mut Draft) {
+    pub(crate) fn drop(&self, text: &Text, gone: &Items, draft: &mut Draft) {
         for &count in &self.counts {
             draft.set(
                 count,
@@ -130,14 +133,14 @@ impl Dimension {
         self.lists.iter().for_each(|list| list.drop(text, gone, draft));
     }
 
-    pub(super) fn without(&self, text: &Text, gone: &Items) -> Vec<u8> {
+    pub(crate) fn without(&self, text: &Text, gone: &Items) -> Vec<u8> {
         let mut draft = Draft::new(text);
         self.drop(text, gone, &mut draft);
         draft.finish()
     }
 
     /// The edits that drop items, and change nothing that refers to them.
-    pub(super) fn edits<'a>(self, text: &'a Text, key: impl Hash, doubt: usize) -> Vec<Edit<'a>> {
+    pub(crate) fn edits<'a>(self, text: &'a Text, key: impl Hash, doubt: usize) -> Vec<Edit<'a>> {
         let mut edits = Vec::new();
         if let [List { lines, entries: Entries::Characters(position), .. }] = &self.lists[..]
             && lines.len() == 1
@@ -163,7 +166,9 @@ impl Dimension {
         let most = totals.into_iter().max().unwrap_or(0);
         let factor = self.lists[0].scale.factor;
         Edit::new(key, doubt, most, move |occurrences| {
-            let (mut seen, mut gone, mut kept) = ([0_usize; 256], 0, Vec::new());
+            let mut seen = [0_usize; 256];
+            let mut gone = 0;
+            let mut kept = Vec::new();
             for &byte in string {
                 match occurrences.contains(seen[usize::from(byte)]) {
                     true => gone += 1,

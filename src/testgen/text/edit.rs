@@ -2,7 +2,6 @@
 //! list or the numbers of a column, and is tried on large blocks of them before small ones.
 
 use std::hash::{BuildHasher, Hash};
-
 use std::ops::Range;
 
 use rustc_hash::FxBuildHasher;
@@ -12,35 +11,51 @@ use super::layout::Rule;
 /// An edit's items are never split into more blocks than this.
 const MAX_BLOCKS: usize = 512;
 
+/// How unlikely an edit is to help. One that is twice as doubtful waits for twice as many tries.
+pub(crate) mod doubt {
+    pub(crate) const SLIGHT: usize = 2;
+    pub(crate) const SMALL: usize = 3;
+    pub(crate) const SOME: usize = 4;
+    pub(crate) const FAIR: usize = 6;
+    pub(crate) const STRONG: usize = 8;
+    pub(crate) const GREAT: usize = 12;
+    pub(crate) const SEVERE: usize = 16;
+    pub(crate) const UTMOST: usize = 32;
+}
+
+/// The first pass over a list tries to keep only this many of its entries.
+const SHORT_STARTS: [usize; 4] = [1, 4, 32, 1024];
+
 /// Items to try at once, as two ranges. The second is usually empty.
-pub(super) type Block = [Range<usize>; 2];
+pub(crate) type Block = [Range<usize>; 2];
 
 type Apply<'a> = Box<dyn Fn(&Items) -> Option<Vec<u8>> + Sync + 'a>;
 
-pub(super) struct Edit<'a> {
+pub(crate) struct Edit<'a> {
     /// Identifies the edit from one text to the next, so that its results can be remembered.
-    pub(super) key: u64,
+    pub(crate) key: u64,
     /// Grows with how unlikely the edit is to help. The likeliest have 1.
-    pub(super) doubt: usize,
-    pub(super) items: usize,
-    pub(super) shortest_block: usize,
+    pub(crate) doubt: usize,
+    pub(crate) items: usize,
+    pub(crate) shortest_block: usize,
     /// The rules that it relies on, each with the index of its section.
-    pub(super) rules: Vec<(usize, Rule)>,
+    pub(crate) rules: Vec<(usize, Rule)>,
     /// Whether it drops its items. Otherwise it only changes them.
-    pub(super) drops: bool,
+    pub(crate) drops: bool,
     /// Whether it drops some of the text. Otherwise it only makes numbers or words smaller.
-    pub(super) is_shortening: bool,
-    pub(super) apply: Apply<'a>,
+    pub(crate) is_shortening: bool,
+    pub(crate) apply: Apply<'a>,
 }
 
 impl<'a> Edit<'a> {
-    pub(super) fn new(
+    pub(crate) fn new(
         key: impl Hash,
         doubt: usize,
         items: usize,
         apply: impl Fn(&Items) -> Option<Vec<u8>> + Sync + 'a,
     ) -> Self {
-        let (key, apply) = (FxBuildHasher.hash_one(key), Box::new(apply));
+        let key = FxBuildHasher.hash_one(key);
+        let apply = Box::new(apply);
         Self {
             key,
             doubt,
@@ -55,16 +70,16 @@ impl<'a> Edit<'a> {
 
     /// The blocks of items to try in the `pass`th pass, or `None` after the last pass. Until the
     /// edit `was_valid`, that is, gave a valid text, little is spent on it.
-    pub(super) fn blocks(&self, pass: u32, was_valid: bool) -> Option<Vec<Block>> {
-        let (items, half) = (self.items, self.items / 2);
+    pub(crate) fn blocks(&self, pass: u32, was_valid: bool) -> Option<Vec<Block>> {
+        let items = self.items;
+        let half = self.items / 2;
         let block = |range| [range, 0..0];
         let mut blocks: Vec<_> = match (pass, self.drops, was_valid) {
             (0, false, _) => vec![block(0..items)],
             (1, false, _) => Vec::new(),
             // Programs are quick on a short start of a list, and one success saves many halvings.
             (0, true, _) => {
-                let rests =
-                    [1, 4, 32, 1024].into_iter().filter(|&it| it < half).map(|it| it..items);
+                let rests = SHORT_STARTS.into_iter().filter(|&it| it < half).map(|it| it..items);
                 rests.chain([half..items, 0..half]).map(block).collect()
             }
             // Small changes tell whether the guess is right at all. They are in several places,
@@ -98,21 +113,21 @@ impl<'a> Edit<'a> {
 
 /// A set of items, which are numbered from 0.
 #[derive(Default)]
-pub(super) struct Items {
+pub(crate) struct Items {
     /// Ranges in order and apart, each with the number of items in those before it.
     ranges: Vec<(Range<usize>, usize)>,
 }
 
 impl Items {
     /// Adds a range that starts no earlier than any before it.
-    pub(super) fn push(&mut self, range: Range<usize>) {
+    pub(crate) fn push(&mut self, range: Range<usize>) {
         match self.ranges.last_mut() {
             Some((last, _)) if range.start <= last.end => last.end = last.end.max(range.end),
             _ => self.ranges.push((range, self.len())),
         }
     }
 
-    pub(super) fn with(&self, more: impl IntoIterator<Item = Range<usize>>) -> Self {
+    pub(crate) fn with(&self, more: impl IntoIterator<Item = Range<usize>>) -> Self {
         let mut ranges: Vec<_> = self.ranges().chain(more).filter(|it| !it.is_empty()).collect();
         ranges.sort_by_key(|range| range.start);
         let mut union = Self::default();
@@ -120,21 +135,21 @@ impl Items {
         union
     }
 
-    pub(super) fn ranges(&self) -> impl Iterator<Item = Range<usize>> {
+    pub(crate) fn ranges(&self) -> impl Iterator<Item = Range<usize>> {
         self.ranges.iter().map(|(range, _)| range.clone())
     }
 
-    pub(super) fn len(&self) -> usize {
+    pub(crate) fn len(&self) -> usize {
         self.ranges.last().map_or(0, |(range, before)| before + range.len())
     }
 
     /// How many of the items are less than `end`.
-    pub(super) fn below(&self, end: usize) -> usize {
+    pub(crate) fn below(&self, end: usize) -> usize {
         let started = &self.ranges[..self.ranges.partition_point(|(range, _)| range.start < end)];
         started.last().map_or(0, |(range, before)| before + range.end.min(end) - range.start)
     }
 
-    pub(super) fn contains(&self, item: usize) -> bool {
+    pub(crate) fn contains(&self, item: usize) -> bool {
         let next = self.ranges.partition_point(|(range, _)| range.end <= item);
         self.ranges.get(next).is_some_and(|(range, _)| range.start <= item)
     }

@@ -5,7 +5,7 @@ use std::hash::BuildHasher;
 
 use rustc_hash::FxBuildHasher;
 
-use super::edit::Edit;
+use super::edit::{Edit, doubt};
 use super::layout::{Column, Field, Layout, Section};
 use super::lists::{Dimension, Entries, List};
 use super::renumber::{Dangling, Renumbering};
@@ -13,10 +13,18 @@ use super::words::{Draft, Text};
 
 /// Beyond those of the likeliest layout, this many different dimensions are tried.
 const MAX_OTHER_DIMENSIONS: usize = 10;
+/// A string that queries refer to is in one of the first so many lines.
+const STRING_LINES: usize = 4;
+/// Lists with less than one in this many of the text's bytes are less worth shortening.
+const MINOR_SHARE: usize = 8;
+/// This many of the likeliest sets of columns are tried as numbered both from 0 and from 1.
+const LIKELY_CHOICES: usize = 3;
 
 /// The edits that drop what the counts of `layouts` count.
 pub(super) fn edits<'a>(text: &'a Text, layouts: &'a [Layout]) -> Vec<Edit<'a>> {
-    let (mut edits, mut seen, mut others) = (Vec::new(), Vec::new(), 0);
+    let mut edits = Vec::new();
+    let mut seen = Vec::new();
+    let mut others = 0;
     for (rank, layout) in layouts.iter().enumerate() {
         for counts in count_groups(text, layout, rank) {
             // Most layouts agree on most counts.
@@ -29,7 +37,7 @@ pub(super) fn edits<'a>(text: &'a Text, layouts: &'a [Layout]) -> Vec<Edit<'a>> 
         }
     }
     // Queries may refer to the characters of a string whose length is not stated.
-    for line in (0..text.line_count().min(4)).filter(|&line| text.width(line) == 1) {
+    for line in (0..text.line_count().min(STRING_LINES)).filter(|&line| text.width(line) == 1) {
         let word = text.words_of(line).start;
         if text.number(word).is_none() {
             let lists = vec![List::new(line..line + 1, Entries::Characters(0))];
@@ -48,10 +56,11 @@ fn dimension_edits<'a>(
     dimension: Dimension,
     rank: usize,
 ) -> Vec<Edit<'a>> {
-    let (items, has_lists) = (dimension.items, !dimension.lists.is_empty());
+    let items = dimension.items;
+    let has_lists = !dimension.lists.is_empty();
     let bytes = dimension.lists.iter().map(|list| text.bytes_of(list.lines.clone()).len());
-    let is_minor = bytes.sum::<usize>() < text.bytes.len() / 8;
-    let doubt = (1 + rank) * counts.len().clamp(1, 2) * if is_minor { 3 } else { 1 };
+    let is_minor = bytes.sum::<usize>() < text.bytes.len() / MINOR_SHARE;
+    let doubt = (1 + rank) * counts.len().clamp(1, 2) * if is_minor { doubt::SMALL } else { 1 };
     let all_rules: Vec<_> = layout.sections.iter().map(|section| section.rule).collect();
     let key = FxBuildHasher.hash_one((
         all_rules,
@@ -66,7 +75,7 @@ fn dimension_edits<'a>(
     let choices = choices(layout, counts, items).into_iter().enumerate();
     for (index, (name, columns)) in choices.take(most_choices) {
         let guesses = renumberings(text, layout, counts, &dimension, &columns);
-        for (later, guess) in guesses.take(if index < 3 { 2 } else { 1 }).enumerate() {
+        for (later, guess) in guesses.take(if index < LIKELY_CHOICES { 2 } else { 1 }).enumerate() {
             for dangling in guess.treatments() {
                 let key = (key, name, guess.base, dangling);
                 let doubt = doubt * (1 + index) * (1 + 2 * later);
@@ -91,7 +100,9 @@ fn dimension_edits<'a>(
 }
 
 fn edit<'a>(guess: Renumbering<'a>, key: impl std::hash::Hash, doubt: usize) -> Edit<'a> {
-    let (text, layout, items) = (guess.text, guess.layout, guess.dimension.items);
+    let text = guess.text;
+    let layout = guess.layout;
+    let items = guess.dimension.items;
     Edit::new(key, doubt, items, move |gone| {
         (gone.len() < items).then_some(())?;
         let mut draft = Draft::new(text);
@@ -201,8 +212,11 @@ fn renumberings<'a>(
         (false, _) => &[1, 0],
     };
     bases.iter().map(move |&base| {
-        let (counts, masks, none) = (counts.to_vec(), masks.clone(), least.filter(|&it| it < base));
-        let (dimension, dangling) = (dimension.clone(), Dangling::Moves);
+        let counts = counts.to_vec();
+        let masks = masks.clone();
+        let none = least.filter(|&it| it < base);
+        let dimension = dimension.clone();
+        let dangling = Dangling::Moves;
         Renumbering { text, layout, counts, dimension, masks, base, none, dangling }
     })
 }

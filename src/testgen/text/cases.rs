@@ -6,6 +6,11 @@ use super::words::{Draft, Text};
 /// At most this many ways to divide the text are tried.
 const MAX_DIVISIONS: usize = 4;
 
+/// All the divisions of a text together may look at this many cases for each line, within bounds.
+const STEPS_A_LINE: usize = 8;
+const MIN_STEPS: usize = 20_000;
+const MAX_STEPS: usize = 1 << 22;
+
 /// A header line and the lines that follow it. Their number is the sum of the header's first three
 /// numbers, each times its factor, and `extra`.
 #[derive(Clone, Copy, Hash)]
@@ -43,7 +48,7 @@ pub(super) fn edits<'a>(text: &'a Text) -> Vec<Edit<'a>> {
             text,
             first,
             count,
-            steps_left: (8 * text.line_count()).clamp(20_000, 1 << 22),
+            steps_left: (STEPS_A_LINE * text.line_count()).clamp(MIN_STEPS, MAX_STEPS),
         };
         let single = parts.iter().map(|&part| vec![part]);
         let double = parts.iter().flat_map(|&a| parts.iter().map(move |&b| vec![a, b]));
@@ -84,12 +89,15 @@ struct Divider<'a> {
 impl Divider<'_> {
     /// Where each case starts and the last one ends, if cases that consist of `parts` fit the text.
     fn starts(&mut self, parts: &[Part]) -> Option<Vec<u32>> {
-        let (text, end) = (self.text, self.text.line_count());
+        let text = self.text;
+        let end = self.text.line_count();
         // Lines of their own are dropped by other edits.
         if matches!(parts, [Part { factors: [0, 0, 0], extra: 0 }]) {
             return None;
         }
-        let (mut line, mut starts, mut widths) = (self.first, Vec::new(), [None; 2]);
+        let mut line = self.first;
+        let mut starts = Vec::new();
+        let mut widths = [None; 2];
         // A single line that is left over is a sentinel.
         while line < end.saturating_sub(usize::from(self.count.is_none())) {
             self.steps_left = self.steps_left.checked_sub(1)?;

@@ -1,20 +1,4 @@
 //! `gridmill stress`: contestants answer case after case, and the first failure is shrunk.
-//!
-//! Cases are numbered, and tested in batches by solvers that are built for that batch. So a batch's
-//! outcome depends on nothing else, the first failure is the same with any number of threads, and
-//! state that one case leaves to the next can be found and shrunk like any other fault.
-
-mod analysis;
-mod batches;
-mod checks;
-mod diagnosis;
-pub(crate) mod failure;
-mod library;
-mod metamorphic;
-mod report;
-mod search;
-#[cfg(test)]
-mod tests;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -22,6 +6,7 @@ use std::time::Duration;
 
 use anyhow::{Result, bail, ensure};
 
+use crate::cli::failure::{report, save_trouble};
 use crate::cli::values::{self, ProblemParser};
 use crate::cli::{
     BAD, BOLD, CommandLine, Console, Context, DOUBTFUL, Exit, GOOD, PackagePart, Patterns,
@@ -29,14 +14,9 @@ use crate::cli::{
 };
 use crate::exec::{Program, Tester};
 use crate::input::corpus::{Input, PackageRoot};
+use crate::search::{CaseChoice, FailureAnalysis, Finding, StressCounts, StressPlan, StressRun};
 use crate::support::units::{counted, duration, grouped, printable};
 use crate::task::{Task, TaskSource};
-pub(crate) use analysis::FailureAnalysis;
-pub(crate) use checks::DiffTester;
-use checks::StressCounts;
-pub use library::{Counterexample, Stress};
-pub(crate) use report::{describe_input, report, save, save_trouble};
-use search::{CaseChoice, Finding, StressPlan, StressRun};
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -144,8 +124,11 @@ fn search_and_report(
     programs: &[Tester],
     choice: CaseChoice,
 ) -> Result<Option<Exit>> {
-    let (console, jobs) = (&context.console, context.jobs());
-    let (solvers, cases, time) = (&args.solver[..], args.cases, args.time);
+    let console = &context.console;
+    let jobs = context.jobs();
+    let solvers = &args.solver[..];
+    let cases = args.cases;
+    let time = args.time;
     let run =
         StressPlan { task: task.clone(), solvers, programs, choice, cases, time }.prepare()?;
     run.source
@@ -173,7 +156,7 @@ fn search_and_report(
         args.ensure_complete(&run, &counts)?;
         return Ok(Some(Exit::Success));
     };
-    let analysis = FailureAnalysis::new(&run.tester, Some((&run.source, batch)), failure);
+    let analysis = FailureAnalysis::new(&run.tester, Some(run.origin(batch)), failure);
     report(analysis, args.shrink_time, &args.out, context, &|saved| {
         format!(
             "to find it again: {}\n",
@@ -228,7 +211,7 @@ impl Args {
             );
         }
         let has_enough = self.cases.is_some_and(|cases| counts.cases >= cases);
-        match run.shortfall(counts).filter(|_| !has_enough) {
+        match run.source.shortfall(counts).filter(|_| !has_enough) {
             Some(shortfall) => bail!("{shortfall}; allow more --time, or a faster reference"),
             None => Ok(()),
         }
@@ -298,7 +281,7 @@ impl Args {
 const FEW_CASES: u64 = 100;
 
 fn summarise(console: &Console, run: &StressRun, counts: &StressCounts, has_failed: bool) {
-    let (generator, format) = (run.source.generator(), &run.tester.oracle.task.format);
+    let generator = run.source.generator();
     generator
         .and_then(|generator| generator.review())
         .inspect(|rejections| console.warn(rejections));
@@ -309,7 +292,7 @@ fn summarise(console: &Console, run: &StressRun, counts: &StressCounts, has_fail
     };
     let unchecked = counts.cases.saturating_sub(counts.checked);
     let gaps = [
-        run.shortfall(counts),
+        run.source.shortfall(counts),
         (counts.unanswered > 0).then(|| {
             format!(
                 "the reference was too slow for {}",
@@ -340,14 +323,13 @@ fn summarise(console: &Console, run: &StressRun, counts: &StressCounts, has_fail
     console.say(format_args!("seen by: {}", seen.join(", ")));
     if let Some(largest) = counts.largest {
         let possible = generator
-            .filter(|generator| generator.program().is_none())
-            .map(|generator| generator.sizes.max)
-            .filter(|size| size.area() > largest.area());
+            .and_then(|generator| Some(generator.sizes?.max))
+            .filter(|size| size.area() > largest.amount());
         let possible = possible.map(|size| format!(", of a possible {size}")).unwrap_or_default();
-        console.say(format_args!("largest case: {}{possible}", format.describe(largest)));
+        console.say(format_args!("largest case: {largest}{possible}"));
     }
     if let Some((size, time)) = run.tester.oracle.too_slow_at() {
-        let (size, time) = (format.describe(size), duration(time));
+        let time = duration(time);
         console.warn(format_args!(
             "the reference was too slow at {size}, where it took over {time}, so the run kept to \
              smaller cases"

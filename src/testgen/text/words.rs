@@ -3,8 +3,8 @@
 use std::ops::Range;
 
 /// A text of less than 4 GiB. Lines and words are numbered from 0 through the whole text.
-pub(super) struct Text<'a> {
-    pub(super) bytes: &'a [u8],
+pub(crate) struct Text<'a> {
+    pub(crate) bytes: &'a [u8],
     /// Where each word starts, and then where the text ends.
     words: Vec<u32>,
     /// The first byte and the first word of each line, and then the same for the end of the text.
@@ -12,23 +12,25 @@ pub(super) struct Text<'a> {
     /// A comma if commas separate words, and otherwise a space.
     separator: u8,
     /// Every draft keeps these true.
-    pub(super) totals: Vec<Total>,
+    pub(crate) totals: Vec<Total>,
 }
 
 /// A word whose value is the sum of the words `parts`, which are in order, divided by `divisor`.
-pub(super) struct Total {
-    pub(super) word: usize,
-    pub(super) parts: Vec<u32>,
-    pub(super) divisor: i128,
+pub(crate) struct Total {
+    pub(crate) word: usize,
+    pub(crate) parts: Vec<u32>,
+    pub(crate) divisor: i128,
 }
 
 impl<'a> Text<'a> {
-    pub(super) fn new(bytes: &'a [u8]) -> Self {
+    pub(crate) fn new(bytes: &'a [u8]) -> Self {
         let follows_digit = |at: usize| at > 0 && bytes[at - 1].is_ascii_digit();
         let separator =
             if memchr::memchr_iter(b',', bytes).all(follows_digit) { b',' } else { b' ' };
         let is_gap = |byte: u8| byte.is_ascii_whitespace() || byte == separator;
-        let (mut words, mut lines, mut previous) = (Vec::new(), Vec::new(), b'\n');
+        let mut words = Vec::new();
+        let mut lines = Vec::new();
+        let mut previous = b'\n';
         for (at, &byte) in (0..).zip(bytes) {
             if previous == b'\n' {
                 lines.push((at, words.len() as u32));
@@ -43,28 +45,28 @@ impl<'a> Text<'a> {
         Self { bytes, words, lines, separator, totals: Vec::new() }
     }
 
-    pub(super) fn line_count(&self) -> usize {
+    pub(crate) fn line_count(&self) -> usize {
         self.lines.len() - 1
     }
 
-    pub(super) fn word_count(&self) -> usize {
+    pub(crate) fn word_count(&self) -> usize {
         self.words.len() - 1
     }
 
-    pub(super) fn words_of(&self, line: usize) -> Range<usize> {
+    pub(crate) fn words_of(&self, line: usize) -> Range<usize> {
         self.lines[line].1 as usize..self.lines[line + 1].1 as usize
     }
 
     /// How many words `line` has.
-    pub(super) fn width(&self, line: usize) -> usize {
+    pub(crate) fn width(&self, line: usize) -> usize {
         self.words_of(line).len()
     }
 
-    pub(super) fn bytes_of(&self, lines: Range<usize>) -> Range<usize> {
+    pub(crate) fn bytes_of(&self, lines: Range<usize>) -> Range<usize> {
         self.lines[lines.start].0 as usize..self.lines[lines.end].0 as usize
     }
 
-    pub(super) fn word(&self, word: usize) -> &'a [u8] {
+    pub(crate) fn word(&self, word: usize) -> &'a [u8] {
         let padded = &self.bytes[self.words[word] as usize..self.words[word + 1] as usize];
         // Either the word or the whitespace after it may be long, so both ends are searched from.
         let padded = match padded.iter().take(32).position(u8::is_ascii_whitespace) {
@@ -75,12 +77,12 @@ impl<'a> Text<'a> {
         padded.strip_suffix(&[self.separator]).unwrap_or(padded)
     }
 
-    pub(super) fn number(&self, word: usize) -> Option<i64> {
+    pub(crate) fn number(&self, word: usize) -> Option<i64> {
         integer(self.word(word))
     }
 
     /// The number at `position` in `line`, if there is one that could count something.
-    pub(super) fn count_at(&self, line: usize, position: usize) -> Option<usize> {
+    pub(crate) fn count_at(&self, line: usize, position: usize) -> Option<usize> {
         self.number(self.words_of(line).nth(position)?)?.try_into().ok()
     }
 
@@ -91,7 +93,7 @@ impl<'a> Text<'a> {
 }
 
 /// Reads an integer in its usual spelling. A word such as `007` is more likely a string of digits.
-pub(super) fn integer(word: &[u8]) -> Option<i64> {
+pub(crate) fn integer(word: &[u8]) -> Option<i64> {
     let digits = word.strip_prefix(b"-").unwrap_or(word);
     if word != b"0" && !matches!(digits, [b'1'..=b'9', ..]) {
         return None;
@@ -104,36 +106,36 @@ pub(super) fn integer(word: &[u8]) -> Option<i64> {
 
 /// At most `most` evenly spaced members of `range`, with its first and last among them. Guesses
 /// look at no more than that, so that they take little time on a large text.
-pub(super) fn sample(range: Range<usize>, most: usize) -> impl Iterator<Item = usize> + Clone {
+pub(crate) fn sample(range: Range<usize>, most: usize) -> impl Iterator<Item = usize> + Clone {
     let taken = range.len().min(most);
     (0..taken).map(move |index| range.start + index * (range.len() - 1) / (taken - 1).max(1))
 }
 
 /// Changes to a text, which may be made in any order.
-pub(super) struct Draft<'a> {
+pub(crate) struct Draft<'a> {
     text: &'a Text<'a>,
-    pub(super) dropped_lines: Vec<bool>,
-    pub(super) dropped_words: Vec<bool>,
+    pub(crate) dropped_lines: Vec<bool>,
+    pub(crate) dropped_words: Vec<bool>,
     /// Each replaced word, and where its new spelling is in `spellings`.
     replaced: Vec<(u32, Range<u32>)>,
     spellings: Vec<u8>,
 }
 
 impl<'a> Draft<'a> {
-    pub(super) fn new(text: &'a Text<'a>) -> Self {
+    pub(crate) fn new(text: &'a Text<'a>) -> Self {
         let dropped_lines = vec![false; text.line_count()];
         let dropped_words = vec![false; text.word_count()];
         Self { text, dropped_lines, dropped_words, replaced: Vec::new(), spellings: Vec::new() }
     }
 
     /// Of several replacements of one word, the last holds.
-    pub(super) fn replace(&mut self, word: usize, spelling: &[u8]) {
+    pub(crate) fn replace(&mut self, word: usize, spelling: &[u8]) {
         let start = self.spellings.len() as u32;
         self.spellings.extend_from_slice(spelling);
         self.replaced.push((word as u32, start..self.spellings.len() as u32));
     }
 
-    pub(super) fn set(&mut self, word: usize, number: impl itoa::Integer) {
+    pub(crate) fn set(&mut self, word: usize, number: impl itoa::Integer) {
         self.replace(word, itoa::Buffer::new().format(number).as_bytes());
     }
 
@@ -144,7 +146,9 @@ impl<'a> Draft<'a> {
     }
 
     fn update(&mut self, total: &Total) {
-        let (text, mut line, mut sum) = (self.text, 0, 0);
+        let text = self.text;
+        let mut line = 0;
+        let mut sum = 0;
         for &part in &total.parts {
             while text.words_of(line).end <= part as usize {
                 line += 1;
@@ -157,7 +161,7 @@ impl<'a> Draft<'a> {
         self.set(total.word, sum / total.divisor);
     }
 
-    pub(super) fn finish(mut self) -> Vec<u8> {
+    pub(crate) fn finish(mut self) -> Vec<u8> {
         self.replaced.sort_by_key(|it| it.0);
         for total in &self.text.totals {
             // An edit of the total itself shows whether it only was one by chance.
@@ -166,10 +170,12 @@ impl<'a> Draft<'a> {
                 self.replaced.sort_by_key(|it| it.0);
             }
         }
-        let (text, mut replaced) = (self.text, self.replaced.iter().peekable());
+        let text = self.text;
+        let mut replaced = self.replaced.iter().peekable();
         let mut out = Vec::new();
         for line in (0..text.line_count()).filter(|&line| !self.dropped_lines[line]) {
-            let (bytes, words) = (text.bytes_of(line..line + 1), text.words_of(line));
+            let bytes = text.bytes_of(line..line + 1);
+            let words = text.words_of(line);
             let mut is_first = true;
             for word in words.clone().filter(|&word| !self.dropped_words[word]) {
                 // The first word that stays takes over the line's indentation.

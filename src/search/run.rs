@@ -9,22 +9,22 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, ensure};
 use parking_lot::Mutex;
 
-use super::batches::CaseSource;
 use super::checks::{BatchResult, DiffTester, StressCounts};
 use super::failure::Failure;
+use super::sources::{AllGrids, GeneratedInputs, GivenTests, InputSource, Origin, RandomCases};
 use crate::exec::{Tester, Tool};
 use crate::grid::Size;
 use crate::input::corpus::Input;
 use crate::support::deadline;
 use crate::support::pipeline::{Flow, Pipeline};
-use crate::support::units::{counted, grouped};
+
 use crate::task::{Contestant, Oracle, Task, is_time_up};
-use crate::testgen::{Enumeration, Shape};
+use crate::testgen::{CaseGenerator, Enumeration, Shape};
 
 /// A stress run that is ready to begin.
 pub(crate) struct StressRun<'a> {
     pub(crate) tester: DiffTester<'a>,
-    pub(crate) source: CaseSource,
+    pub(crate) source: Box<dyn InputSource>,
     /// The most cases to test.
     pub(crate) cases: u64,
     /// The longest that the search may take.
@@ -81,7 +81,8 @@ impl StressRun<'_> {
                 progress(&counts, of_time.max((batch + 1) as f64 / batches as f64));
                 let has_failed = failures.lock().contains_key(&batch);
                 // With a generator, `--cases` counts its inputs, however many cases each holds.
-                let has_enough = counts.cases >= self.cases && self.source.program().is_none();
+                let has_enough = counts.cases >= self.cases
+                    && self.source.generator().is_none_or(|it| it.program().is_none());
                 let is_over = has_failed || result.is_time_up || has_enough;
                 Ok(if is_over { Flow::Break(()) } else { Flow::Continue(()) })
             },
@@ -92,41 +93,34 @@ impl StressRun<'_> {
 
     /// How many cases it takes to get to the end of `batch`.
     pub(crate) fn cases_through(&self, batch: u64) -> u64 {
-        self.cases.min((batch + 1).saturating_mul(self.source.batch_size()))
+        self.cases.min((batch + 1).saturating_mul(self.source.batch_size().unwrap_or(1)))
     }
 
-    /// How much of a source that has an end was left out, as words for the summary.
-    pub(crate) fn shortfall(&self, counts: &StressCounts) -> Option<String> {
-        let (done, all, noun) = match &self.source {
-            CaseSource::Files(_, inputs) => {
-                (counts.batches - counts.unanswered, inputs.len() as u64, "file")
-            }
-            source => (counts.cases, source.case_count()?, "grid"),
-        };
-        (done < all)
-            .then(|| format!("only {} of {} were tested", grouped(done), counted(all, noun)))
+    pub(crate) fn origin(&self, batch: u64) -> Origin<'_> {
+        Origin { source: &*self.source, batch }
     }
 
     fn test_batch(&self, number: u64, warn: &dyn Fn(String)) -> Result<BatchResult> {
         deadline::check()?;
         let mut batch = self.source.batch(number)?;
         batch.warnings.drain(..).for_each(warn);
-        if !matches!(self.source, CaseSource::Files(..) | CaseSource::Generated(_)) {
-            let wanted = self.cases_through(number) - number * self.source.batch_size();
+        if let Some(size) = self.source.batch_size() {
+            let wanted = self.cases_through(number) - number * size;
             if wanted < batch.cases.len() as u64 {
                 let fewest = batch.cases.format().cases_per_input().min;
                 batch.cases = batch.cases.resized(fewest.max(wanted as usize));
             }
         }
         let result = self.tester.test(&batch, None);
-        if let Some((generator, generated)) = self.source.program().zip(batch.generated)
-            && result.as_ref().is_ok_and(|result| result.counts.unanswered > 0)
-        {
-            generator.keep_below(generated.size);
+        if let Some(generator) = self.source.generator() {
+            let was_too_slow = result.as_ref().is_ok_and(|result| result.counts.unanswered > 0);
+            if let Some((program, generated)) = generator.program().zip(batch.generated)
+                && was_too_slow
+            {
+                program.keep_below(generated.size);
+            }
+            generator.limit_cells(self.tester.oracle.max_cells());
         }
-        self.source
-            .generator()
-            .inspect(|generator| generator.limit_cells(self.tester.oracle.max_cells()));
         result
     }
 }
@@ -169,7 +163,8 @@ pub(crate) enum CaseChoice {
 
 impl<'a> StressPlan<'a> {
     pub(crate) fn prepare(self) -> Result<StressRun<'a>> {
-        let (task, has_programs) = (&self.task, !self.programs.is_empty());
+        let task = &self.task;
+        let has_programs = !self.programs.is_empty();
         let contestants = Contestant::line_up(task, self.solvers, |_| true, self.programs)?;
         task.ensure_answerable()?;
         let is_endless = matches!(self.choice, CaseChoice::Random { .. });
@@ -185,12 +180,18 @@ impl<'a> StressPlan<'a> {
             );
             Ok(())
         };
-        let source = match self.choice {
+        let source: Box<dyn InputSource> = match self.choice {
             CaseChoice::Random { shape, seed } => {
                 if task.generator.is_none() {
                     ensure_sendable(&shape)?;
                 }
-                CaseSource::random(task, &shape, seed, has_programs)?
+                let generator = CaseGenerator::new(task, &shape, seed)?.within_memory();
+                match generator.sizes {
+                    Some(sizes) => {
+                        Box::new(RandomCases::new(generator, sizes, &shape, has_programs)?)
+                    }
+                    None => Box::new(GeneratedInputs(generator)),
+                }
             }
             CaseChoice::Exhaustive(size) => {
                 let built_in =
@@ -198,13 +199,10 @@ impl<'a> StressPlan<'a> {
                 let size = size.unwrap_or(DEFAULT_EXHAUSTIVE_SIZE);
                 let max_targets =
                     if has_programs { built_in.format().contest.targets } else { usize::MAX };
-                CaseSource::exhaustive(
-                    built_in,
-                    Enumeration::up_to(size, max_targets)?,
-                    has_programs,
-                )
+                let all = Enumeration::up_to(size, max_targets)?;
+                Box::new(AllGrids::new(built_in, all, has_programs))
             }
-            CaseChoice::Files(inputs) => CaseSource::Files(task.clone(), inputs),
+            CaseChoice::Files(inputs) => Box::new(GivenTests { task: task.clone(), inputs }),
         };
 
         let time = self.time.or((is_endless && self.cases.is_none()).then_some(DEFAULT_TIME));
@@ -214,18 +212,16 @@ impl<'a> StressPlan<'a> {
                 task.clone(),
                 time.map_or(time_limit, |time| time / PARTS_OF_THE_TIME).max(MIN_REFERENCE_TIME),
                 TIME_LIMITS_TO_HANG * time_limit.max(MIN_REFERENCE_TIME),
-                generator.sizes.min,
+                generator.sizes.map(|sizes| sizes.min),
             ),
             // These inputs were chosen by the user, so they are all worth waiting for.
-            None => {
-                Oracle::new(task.clone(), Tool::DEFAULT_TIME, Tool::DEFAULT_TIME, Size::new(1, 1))
-            }
+            None => Oracle::new(task.clone(), Tool::DEFAULT_TIME, Tool::DEFAULT_TIME, None),
         };
         // A solver that was asked for by name is given every case, however long it takes.
         let max_case_time = time
             .filter(|_| self.solvers.is_empty())
             .map(|time| (time / PARTS_OF_THE_TIME).max(MIN_REFERENCE_TIME / 4));
-        let cases = self.cases.into_iter().chain(source.case_count()).min().unwrap_or(u64::MAX);
+        let cases = self.cases.unwrap_or(u64::MAX);
         Ok(StressRun {
             tester: DiffTester { contestants, oracle, max_case_time },
             source,

@@ -14,6 +14,13 @@ use super::words::{Text, sample};
 
 const MAX_LAYOUTS: usize = 24;
 const MAX_SECTIONS: usize = 40;
+const MAX_STEPS: usize = 20_000;
+/// A section's size is looked for in this many of the numbers before it.
+const NEAREST_COUNTS: usize = 10;
+/// A guess about the lines of a section looks at this many of them.
+const LINES_SAMPLED: usize = 16;
+/// A list or a string starts at one of the first so many words of its line.
+const STARTS_TRIED: usize = 4;
 
 /// The cost of a line whose size no count explains, such as a header.
 const UNEXPLAINED: usize = 30;
@@ -21,6 +28,12 @@ const UNEXPLAINED: usize = 30;
 const BY_CHANCE: usize = 20;
 /// The cost of a count that an earlier section uses too.
 const USED_AGAIN: usize = 12;
+/// The cost of a count that gives both the height and the width of a section.
+const SQUARE: usize = 4;
+/// The cost of taking wide lines for records, or narrow ones for lists.
+const ODD_WIDTH: usize = 10;
+/// A trusted rule costs this many times less.
+const TRUST: usize = 4;
 
 /// How a size may follow from a count n, as for n − 1 edges or n rows in a border, with the cost.
 const SCALES: [(Scale, usize); 8] = [
@@ -35,7 +48,7 @@ const SCALES: [(Scale, usize); 8] = [
 ];
 
 /// At least one layout, the likeliest first. Rules that are as in `trusted` are preferred.
-pub(super) fn layouts(text: &Text, trusted: &FxHashMap<usize, Rule>) -> Vec<Layout> {
+pub(crate) fn layouts(text: &Text, trusted: &FxHashMap<usize, Rule>) -> Vec<Layout> {
     let end = text.line_count();
     let differs = |line: &usize| *line == end || text.width(*line) != text.width(*line - 1);
     let changes = (1..=end).filter(differs).map(|line| line as u32).collect();
@@ -61,11 +74,11 @@ pub(super) fn layouts(text: &Text, trusted: &FxHashMap<usize, Rule>) -> Vec<Layo
             continue;
         }
         // What is left of a long file of cases stays one section, until other edits drop cases.
-        let is_given_up = sections.len() >= MAX_SECTIONS || steps.len() > 20_000;
+        let is_given_up = sections.len() >= MAX_SECTIONS || steps.len() > MAX_STEPS;
         for (section, price) in reader.next_sections(&sections, line) {
             if !is_given_up || section.lines.end == end {
                 let is_trusted = trusted.get(&sections.len()) == Some(&section.rule);
-                let price = if is_trusted { price / 4 } else { price };
+                let price = if is_trusted { price / TRUST } else { price };
                 queue.push(Reverse((cost + price, Some(steps.len()))));
                 steps.push((section, last));
             }
@@ -80,27 +93,35 @@ struct Reader<'a> {
     changes: Vec<u32>,
 }
 
-/// A number that could be a count, its value, and the cost of taking it for one.
-type Count = (Field, usize, usize);
+/// A number that could be a count.
+#[derive(Clone, Copy)]
+struct Count {
+    count: Field,
+    value: usize,
+    /// The cost of taking it for one.
+    price: usize,
+}
 
 impl Reader<'_> {
     /// The ways to read a section from `line` on, after the sections `before`, with their costs.
     fn next_sections(&self, before: &[Section], line: usize) -> Vec<(Section, usize)> {
-        let (text, end) = (self.text, self.text.line_count());
+        let text = self.text;
+        let end = self.text.line_count();
         // Counts tend to be near what they count, to be in the same order, and to be used once.
         let nearest = before.iter().enumerate().rev();
-        let nearest = nearest.flat_map(|(index, section)| section.counts(text, index)).take(10);
+        let nearest =
+            nearest.flat_map(|(index, section)| section.counts(text, index)).take(NEAREST_COUNTS);
         let counts: Vec<Count> = (nearest.enumerate())
             .map(|(rank, (field, value))| {
                 let is_used = before.iter().any(|section| section.uses(field));
-                (field, value, rank + if is_used { USED_AGAIN } else { 0 })
+                Count { count: field, value, price: rank + if is_used { USED_AGAIN } else { 0 } }
             })
             .collect();
         let changes = &self.changes[self.changes.partition_point(|&at| at as usize <= line)..];
         let alike = changes[0] as usize - line;
 
         let mut heights = vec![(1, None, 0)];
-        for &(count, value, price) in &counts {
+        for &Count { count, value, price } in &counts {
             for (scale, more) in SCALES {
                 if let Some(height) = scale.of(value).filter(|&it| it > 0 && it <= end - line) {
                     let is_small = height == 1 || value < 4 && scale != Scale::SAME;
@@ -141,9 +162,9 @@ impl Reader<'_> {
                 .count_at(line, first - 1)
                 .is_some_and(|it| first + it == self.text.width(line))
         };
-        (1..4)
+        (1..STARTS_TRIED)
             .filter(move |&first| {
-                lines.len() > 1 && sample(lines.clone(), 16).all(|it| fits(first, it))
+                lines.len() > 1 && sample(lines.clone(), LINES_SAMPLED).all(|it| fits(first, it))
             })
             .map(move |first| (Row::Ragged { first }, if is_even { BY_CHANCE } else { 0 }))
     }
@@ -155,7 +176,8 @@ impl Reader<'_> {
         height: Option<Size>,
         changes: usize,
     ) -> Vec<(Row, usize)> {
-        let (text, some_lines) = (self.text, sample(lines.clone(), 16));
+        let text = self.text;
+        let some_lines = sample(lines.clone(), LINES_SAMPLED);
         // Each change may be a header, unless something explains the widths: the type that a query
         // starts with, or a line's place in its record.
         let kind = |line| text.words_of(line).next().map(|word| text.word(word));
@@ -170,7 +192,8 @@ impl Reader<'_> {
         let is_explained = (has_types || repeats) && changes > 2;
         let price = if is_explained { BY_CHANCE } else { UNEXPLAINED * changes.min(MAX_SECTIONS) };
         let is_wide = some_lines.clone().any(|line| text.width(line) > MAX_FIELDS);
-        let [fields, lists] = if is_wide { [price + 10, price] } else { [price, price + 10] };
+        let [fields, lists] =
+            if is_wide { [price + ODD_WIDTH, price] } else { [price, price + ODD_WIDTH] };
         vec![(Row::Fields, fields), (Row::Ragged { first: 0 }, lists)]
     }
 
@@ -182,8 +205,9 @@ impl Reader<'_> {
         counts: &[Count],
         section: usize,
     ) -> Vec<(Row, usize)> {
-        let (text, width) = (self.text, self.text.width(lines.start));
-        let some_lines = sample(lines.clone(), 16);
+        let text = self.text;
+        let width = self.text.width(lines.start);
+        let some_lines = sample(lines.clone(), LINES_SAMPLED);
         let is_header = lines.len() == 1 && height.is_none() && width > 0;
         let mut rows = vec![match width > MAX_FIELDS {
             true => (Row::Ragged { first: 0 }, 2 * UNEXPLAINED),
@@ -195,17 +219,18 @@ impl Reader<'_> {
         let sizes = |length: usize, position: usize| {
             let own = (0..position).filter(|_| lines.len() == 1).filter_map(move |position| {
                 let value = text.count_at(lines.start, position)?;
-                Some((Field { section, position }, value, BY_CHANCE))
+                Some(Count { count: Field { section, position }, value, price: BY_CHANCE })
             });
-            counts.iter().copied().chain(own).flat_map(move |(count, value, price)| {
+            counts.iter().copied().chain(own).flat_map(move |Count { count, value, price }| {
                 let is_used = height.is_some_and(|height| height.count == count);
-                let price =
-                    price + if is_used { 4 } else { 0 } + if length < 3 { BY_CHANCE } else { 0 };
+                let price = price
+                    + if is_used { SQUARE } else { 0 }
+                    + if length < 3 { BY_CHANCE } else { 0 };
                 let fitting = SCALES.into_iter().filter(move |it| it.0.of(value) == Some(length));
                 fitting.map(move |(scale, more)| (Size { count, scale }, price + more))
             })
         };
-        for first in 0..width.min(4) {
+        for first in 0..width.min(STARTS_TRIED) {
             for (size, price) in sizes(width - first, first) {
                 // Words before a list are usually there to give its length.
                 let is_odd = first > 0 && size.count.section != section;

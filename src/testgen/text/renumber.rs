@@ -149,7 +149,8 @@ impl Renumbering<'_> {
     }
 
     fn references(&self, index: usize, line: usize) -> impl Iterator<Item = Reference> {
-        let (section, mask) = (self.section(index), self.masks[index]);
+        let section = self.section(index);
+        let mask = self.masks[index];
         let last = section.last_column();
         let words = self.text.words_of(line).enumerate();
         words.filter(move |(position, _)| mask >> last.min(*position) & 1 == 1).filter_map(
@@ -203,7 +204,8 @@ impl Renumbering<'_> {
         for is_backward in [false, true] {
             self.for_each_edge(graph, |_, a, b| {
                 let (from, to) = if is_backward { (b, a) } else { (a, b) };
-                let (from, to) = (root(&mut parents, from), root(&mut parents, to));
+                let from = root(&mut parents, from);
+                let to = root(&mut parents, to);
                 if gone.contains(from) {
                     parents[from] = to as u32;
                 }
@@ -236,14 +238,17 @@ impl Renumbering<'_> {
 
     /// The entries of the `index`th section that dangle, or that merging made loops or doubles.
     fn lost_entries(&self, index: usize, removal: &Removal) -> Items {
-        let (mut lost, mut seen) = (Items::default(), FxHashMap::default());
+        let mut lost = Items::default();
+        let mut seen = FxHashMap::default();
         let mut check = |entry: usize, a: usize, b: Option<usize>| {
-            let (new_a, new_b) = (removal.target(a), b.map(|b| removal.target(b)));
+            let new_a = removal.target(a);
+            let new_b = b.map(|b| removal.target(b));
             let mut is_lost = removal.gone.contains(new_a);
             if self.dangling != Dangling::Goes {
                 // Loops and doubles that the text had before are allowed, so they stay.
                 let has_moved = (new_a, new_b) != (a, b);
-                let (a, b) = (new_a as u32, new_b.map_or(u32::MAX, |b| b as u32));
+                let a = new_a as u32;
+                let b = new_b.map_or(u32::MAX, |b| b as u32);
                 let double = seen.insert((a.min(b), a.max(b)), has_moved);
                 is_lost |= a == b && has_moved || double.is_some_and(|other| other || has_moved);
             }
@@ -264,7 +269,8 @@ impl Renumbering<'_> {
     /// Drops dangling references from a section with a list on each line. Returns the lines whose
     /// lists are then too short to mean anything, unless there has to be a line for each item.
     fn rewrite_ragged(&self, index: usize, removal: &Removal, draft: &mut Draft) -> Option<Items> {
-        let (section, is_graph) = (self.section(index), self.dangling == Dangling::Merges(index));
+        let section = self.section(index);
+        let is_graph = self.dangling == Dangling::Merges(index);
         let owner = self.first_owner(index).filter(|_| is_graph);
         // In adjacency lists, an item takes over the neighbours of those that are merged into it.
         let mut edges = Vec::new();
@@ -280,7 +286,8 @@ impl Renumbering<'_> {
         let mut lost = Items::default();
         for (entry, line) in section.lines.clone().enumerate() {
             let list = section.column(self.text, line, section.last_column());
-            let (mut length, mut last_dropped) = (list.len(), None);
+            let mut length = list.len();
+            let mut last_dropped = None;
             let mut seen = FxHashSet::default();
             for Reference { word, item, .. } in self.references(index, line) {
                 let item = removal.target(item);
@@ -288,12 +295,14 @@ impl Renumbering<'_> {
                 if list.contains(&word)
                     && (owner.is_some() || removal.gone.contains(item) || is_double(&mut seen))
                 {
-                    (draft.dropped_words[word], last_dropped) = (true, Some(word));
+                    draft.dropped_words[word] = true;
+                    last_dropped = Some(word);
                     length -= 1;
                 }
             }
             // The new neighbours take the place of one of the old ones.
-            let (own, mut neighbours) = (owner.map(|first| first + entry), String::new());
+            let own = owner.map(|first| first + entry);
+            let mut neighbours = String::new();
             while let Some([_, to]) = edges.next_if(|edge| Some(edge[0]) == own) {
                 neighbours += &format!(" {}", self.new_number(to, removal));
                 length += 1;

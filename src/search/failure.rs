@@ -1,7 +1,8 @@
 //! What can go wrong in a stress run.
 
-use super::batches::Generated;
 use anyhow::Result;
+
+use super::batch::Generated;
 
 use crate::exec::process::Execution;
 use crate::exec::verdict::RunOutcome;
@@ -24,7 +25,7 @@ pub(crate) enum FailureKind {
 }
 
 impl FailureKind {
-    pub(super) fn involves(&self, contestant: usize) -> bool {
+    pub(crate) fn involves(&self, contestant: usize) -> bool {
         match *self {
             Self::Disagreement(first, second) => contestant == first || contestant == second,
             Self::Panic(one)
@@ -43,16 +44,16 @@ impl FailureKind {
 
 /// An input on which something went wrong.
 pub(crate) struct Failure {
-    pub(super) kind: FailureKind,
+    pub(crate) kind: FailureKind,
     pub(crate) cases: Cases,
     /// The index of the case on which it shows, as far as that is known.
     pub(crate) failing_case: usize,
     /// What happened, in a line.
     pub(crate) message: String,
     /// The run, if it is a program that fails.
-    pub(super) run: Option<ProgramRun>,
+    pub(crate) run: Option<ProgramRun>,
     /// How the user's generator made the input, unless it has been edited since.
-    pub(super) generated: Option<Generated>,
+    pub(crate) generated: Option<Generated>,
 }
 
 /// What a program did with a batch.
@@ -89,7 +90,7 @@ impl Failure {
     }
 
     /// The right output, if a reference or an answer file has given it.
-    pub(super) fn reference_output(&self) -> Option<Vec<u8>> {
+    pub(crate) fn reference_output(&self) -> Option<Vec<u8>> {
         self.run.as_ref()?.expected.clone().filter(|_| !self.cases.format().is_solvable())
     }
 

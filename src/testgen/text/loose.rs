@@ -3,13 +3,20 @@
 
 use std::cmp::Reverse;
 
-use super::edit::{Edit, Items};
+use super::edit::{Edit, Items, doubt};
 use super::layout::{Layout, MAX_FIELDS, Row, Scale};
 use super::lists::{Dimension, Entries, List};
 use super::words::{Draft, Text, sample};
 
 /// This many of the longest lines are also shortened one at a time.
 const LINES_TRIED_ALONE: usize = 24;
+/// They are chosen among the first few lines, and a sample of the others.
+const FIRST_LINES: usize = 4;
+const OTHER_LINES: usize = 1 << 16;
+/// The width of a section is taken from this many of its lines.
+const LINES_SAMPLED: usize = 64;
+/// This many numbers near the top are each tried as the count of all that follows.
+const COUNTS_TRIED: usize = 6;
 
 /// Lengths that are not proportional to their count: of subsets, of a complete binary tree, of a
 /// square and of all pairs.
@@ -26,7 +33,7 @@ pub(super) fn edits<'a>(text: &'a Text, layout: &Layout) -> Vec<Edit<'a>> {
     within_lines(text, layout, &mut edits);
     after_numbers(text, layout, &mut edits);
     let end = text.line_count();
-    edits.add(("all lines", 0, 0), 8, end, None, List::new(0..end, Entries::Lines));
+    edits.add(("all lines", 0, 0), doubt::STRONG, end, None, List::new(0..end, Entries::Lines));
     edits.all.extend(bracket_groups(text));
     edits.all
 }
@@ -62,8 +69,8 @@ fn string_length(text: &Text, line: usize, position: usize) -> usize {
 fn within_sections(text: &Text, layout: &Layout, edits: &mut Edits) {
     for (index, section) in layout.sections.iter().enumerate().filter(|it| it.1.lines.len() > 1) {
         let list = |entries| List::new(section.lines.clone(), entries);
-        let some_lines = sample(section.lines.clone(), 64);
-        let doubt = |is_counted| if is_counted { 16 } else { 2 };
+        let some_lines = sample(section.lines.clone(), LINES_SAMPLED);
+        let doubt = |is_counted| if is_counted { doubt::SEVERE } else { doubt::SLIGHT };
         let height = section.lines.len();
         edits.add(
             ("lines", index, 0),
@@ -74,7 +81,7 @@ fn within_sections(text: &Text, layout: &Layout, edits: &mut Edits) {
         );
         let doubt = doubt(section.row_size().is_some());
         let width = some_lines.clone().map(|line| text.width(line)).max().unwrap_or(0);
-        edits.add(("columns", index, 0), 4 * doubt, width, None, list(Entries::Words(0)));
+        edits.add(("columns", index, 0), doubt::SOME * doubt, width, None, list(Entries::Words(0)));
         for position in 0..width.min(MAX_FIELDS) {
             let length = some_lines
                 .clone()
@@ -95,11 +102,14 @@ fn within_sections(text: &Text, layout: &Layout, edits: &mut Edits) {
 /// Drops words or characters from one of the longest lines.
 fn within_lines(text: &Text, layout: &Layout, edits: &mut Edits) {
     let end = text.line_count();
-    let mut lines: Vec<_> = (0..end.min(4)).chain(sample(end.min(4)..end, 1 << 16)).collect();
+    let mut lines: Vec<_> =
+        (0..end.min(FIRST_LINES)).chain(sample(end.min(FIRST_LINES)..end, OTHER_LINES)).collect();
     lines.sort_by_key(|&line| Reverse(text.bytes_of(line..line + 1).len()));
     for &line in lines.iter().take(LINES_TRIED_ALONE) {
-        let (words, list) = (text.words_of(line), |entries| List::new(line..line + 1, entries));
-        let doubt = 2 * (text.bytes.len() / text.bytes_of(line..line + 1).len()).min(16);
+        let words = text.words_of(line);
+        let list = |entries| List::new(line..line + 1, entries);
+        let doubt = doubt::SLIGHT
+            * (text.bytes.len() / text.bytes_of(line..line + 1).len()).min(doubt::SEVERE);
         // A length comes shortly before what it counts, perhaps on the line above.
         let count = |word: usize, length: usize| {
             (word.saturating_sub(3)..word).rfind(|&count| text.number(count) == Some(length as i64))
@@ -127,8 +137,8 @@ fn within_lines(text: &Text, layout: &Layout, edits: &mut Edits) {
         let is_alone = layout.sections.iter().any(|section| {
             section.lines.contains(&line) && section.rule.row == Row::Ragged { first: 0 }
         });
-        let doubt = if is_alone { doubt } else { 4 * doubt };
-        if is_alone || end <= 4 {
+        let doubt = if is_alone { doubt } else { doubt::SOME * doubt };
+        if is_alone || end <= FIRST_LINES {
             edits.add(("words", line, 0), doubt, words.len(), None, list(Entries::Words(0)));
         }
     }
@@ -147,12 +157,19 @@ fn after_numbers(text: &Text, layout: &Layout, edits: &mut Edits) {
     counts.sort_unstable();
     counts.dedup();
     counts.retain(|&(count, _)| text.number(count) > Some(1));
-    for (index, (count, line)) in counts.into_iter().enumerate().take(6) {
-        let (lines, next) = (List::new(line + 1..end, Entries::Lines), text.words_of(line).end);
+    for (index, (count, line)) in counts.into_iter().enumerate().take(COUNTS_TRIED) {
+        let lines = List::new(line + 1..end, Entries::Lines);
+        let next = text.words_of(line).end;
         let words = |first| List::new(line..end, Entries::WordsFrom(first));
-        edits.add(("lines after", index, 0), 16, end - line - 1, Some(count), lines.clone());
+        edits.add(
+            ("lines after", index, 0),
+            doubt::SEVERE,
+            end - line - 1,
+            Some(count),
+            lines.clone(),
+        );
         let items = text.word_count() - count - 1;
-        edits.add(("words after", index, 0), 16, items, Some(count), words(count + 1));
+        edits.add(("words after", index, 0), doubt::SEVERE, items, Some(count), words(count + 1));
 
         let items = text.number(count).unwrap_or(0) as usize;
         let lists = [(lines, end - line - 1), (words(next), text.word_count() - next)];
@@ -165,7 +182,7 @@ fn after_numbers(text: &Text, layout: &Layout, edits: &mut Edits) {
                     let scale = Scale { factor: whole / items, extra };
                     edits.add(
                         ("multiple", index, kind),
-                        6,
+                        doubt::FAIR,
                         items,
                         Some(count),
                         List { scale, ..list.clone() },
@@ -174,14 +191,21 @@ fn after_numbers(text: &Text, layout: &Layout, edits: &mut Edits) {
             }
             if let Some(formula) = FORMULAS.into_iter().find(|it| it(items) == Some(length)) {
                 let text = edits.text;
-                edits.all.push(Edit::new(("formula", index, kind), 6, items, move |gone| {
-                    let (left, mut draft) = (items - gone.len(), Draft::new(text));
-                    let kept = formula(left)?;
-                    let entries = if gone.contains(0) { 0..length - kept } else { kept..length };
-                    list.drop(text, &Items::default().with([entries]), &mut draft);
-                    draft.set(count, left);
-                    Some(draft.finish())
-                }));
+                edits.all.push(Edit::new(
+                    ("formula", index, kind),
+                    doubt::FAIR,
+                    items,
+                    move |gone| {
+                        let left = items - gone.len();
+                        let mut draft = Draft::new(text);
+                        let kept = formula(left)?;
+                        let entries =
+                            if gone.contains(0) { 0..length - kept } else { kept..length };
+                        list.drop(text, &Items::default().with([entries]), &mut draft);
+                        draft.set(count, left);
+                        Some(draft.finish())
+                    },
+                ));
             }
         }
     }
@@ -191,8 +215,11 @@ fn after_numbers(text: &Text, layout: &Layout, edits: &mut Edits) {
 fn bracket_groups<'a>(text: &'a Text) -> Option<Edit<'a>> {
     let groups = memchr::memchr3_iter(b'(', b'[', b'{', text.bytes).count();
     (groups > 0).then(|| {
-        Edit::new("brackets", 3, groups, |gone| {
-            let (mut out, mut group, mut depth, mut inside) = (Vec::new(), 0, 0, Vec::new());
+        Edit::new("brackets", doubt::SMALL, groups, |gone| {
+            let mut out = Vec::new();
+            let mut group = 0;
+            let mut depth = 0;
+            let mut inside = Vec::new();
             for &byte in text.bytes {
                 let opens = b"([{".contains(&byte);
                 if depth > 0 || opens && gone.contains(group) {

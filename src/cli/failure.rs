@@ -7,16 +7,17 @@ use std::time::{Duration, Instant};
 use anstyle::Style;
 use anyhow::{Error, Result, anyhow};
 
-use super::analysis::{FailureAnalysis, Repetition};
-use super::batches::CheckLevel;
-use super::checks::{DiffTester, is_affordable};
-use super::failure::{Failure, ProgramRun, run_program};
-use crate::cli::table::{self, Table};
-use crate::cli::{BAD, BOLD, Context, DOUBTFUL, Exit, name_mistakes};
+use super::console::{BAD, BOLD, DOUBTFUL, name_mistakes};
+use super::context::{Context, Exit};
+use super::table::{self, Table};
 use crate::exec::{ExitReason, ToolError, quoted};
 use crate::grid::Grid;
 use crate::input::parse::answers_in;
 use crate::results::output::SavedTest;
+use crate::search::{
+    CheckLevel, DiffTester, Failure, FailureAnalysis, ProgramRun, Repetition, is_affordable,
+    run_program,
+};
 use crate::support::deadline;
 use crate::support::units::{counted, duration, lossless, printable};
 use crate::task::{Cases, Contestant, NoAnswer, Oracle, SolverFactory};
@@ -70,7 +71,8 @@ pub(crate) fn report(
     context: &Context,
     last_line: &dyn Fn(Option<&Path>) -> String,
 ) -> Result<Exit> {
-    let (console, tester) = (&context.console, analysis.tester);
+    let console = &context.console;
+    let tester = analysis.tester;
     let save = |failure: &Failure| {
         save(
             &tester.oracle,
@@ -87,10 +89,8 @@ pub(crate) fn report(
     context.save_before_ending();
     // If the process is killed while it shrinks, this much is safe.
     let mut saved = save(&analysis.failure).map_err(&mut note).ok();
-    let (found, budget) = (
-        analysis.failure.cases.input(),
-        shrink_time.unwrap_or_else(|| analysis.default_shrink_time()),
-    );
+    let found = analysis.failure.cases.input();
+    let budget = shrink_time.unwrap_or_else(|| analysis.default_shrink_time());
     let (repetition, is_finished) = analysis
         .shrink(budget, context.jobs())
         .map_err(&mut note)
@@ -101,8 +101,8 @@ pub(crate) fn report(
             duration(budget)
         ));
     }
-    let FailureAnalysis { failure, mut diagnosis, origin, trouble: on_edited_text, .. } = analysis;
-    if let Some(error) = on_edited_text {
+    let failure = &analysis.failure;
+    if let Some(error) = analysis.take_trouble() {
         console.warn(format_args!(
             "on an edited input that the validator accepts, {:#}",
             save_trouble(error, folder, context)
@@ -110,18 +110,17 @@ pub(crate) fn report(
     }
     let mut unshrunk = None;
     if let Some(whole) = saved.take_if(|_| failure.cases.input() != found)
-        && let Ok(shrunk) = save(&failure).map_err(&mut note)
+        && let Ok(shrunk) = save(failure).map_err(&mut note)
     {
         unshrunk =
             if shrunk.path == whole.path { shrunk.earlier.clone() } else { Some(whole.path) };
         saved = Some(shrunk);
     }
-    let mistakes = (repetition == Repetition::Reliable)
-        .then(|| diagnosis.confirmed(tester, origin, &failure.kind));
+    let mistakes = (repetition == Repetition::Reliable).then(|| analysis.mistakes());
     let mistakes = mistakes.transpose().map_err(&mut note).ok().flatten().unwrap_or_default();
-    let statements = statements(tester, &failure).map_err(&mut note).unwrap_or_default();
+    let statements = statements(tester, failure).map_err(&mut note).unwrap_or_default();
 
-    let mut text = describe(&failure, repetition, &statements);
+    let mut text = describe(failure, repetition, &statements);
     name_mistakes(&mistakes).iter().for_each(|line| _ = writeln!(text, "{line}"));
     if !failure.cases.format().has_cases() && !matches!(repetition, Repetition::Never(_)) {
         let end = match (is_finished, tester.oracle.task.validators.is_empty()) {
@@ -132,7 +131,8 @@ pub(crate) fn report(
             }
             (true, false) => "no edit helps any more",
         };
-        let (before, after) = (counted(found.len() as u64, "byte"), extent(&failure.cases));
+        let before = counted(found.len() as u64, "byte");
+        let after = extent(&failure.cases);
         let _ = match failure.cases.input() == found {
             true => writeln!(text, "not shrunk from its {before}; {end}"),
             false => writeln!(text, "shrunk from {before} to {after}; {end}"),
@@ -187,7 +187,8 @@ fn describe(failure: &Failure, repetition: Repetition, statements: &[(String, St
 
 /// The text of `cases` if it is short, and a picture of the `shown` one. It ends in an empty line.
 pub(crate) fn describe_input(cases: &Cases, shown: usize) -> String {
-    let (input, mut text) = (cases.input(), String::new());
+    let input = cases.input();
+    let mut text = String::new();
     let is_printed = input.len() <= PRINTED_BYTES
         && input.split_inclusive(|&byte| byte == b'\n').count() <= PRINTED_LINES;
     if is_printed {
@@ -220,9 +221,9 @@ impl fmt::Display for Saved {
 }
 
 /// `3 cases of 120 cells`, or `500 bytes`.
-pub(crate) fn extent(cases: &Cases) -> String {
+fn extent(cases: &Cases) -> String {
     if !cases.format().has_cases() {
-        return cases.format().describe(cases.largest_size());
+        return cases.largest_size().to_string();
     }
     format!(
         "{} of {}",
@@ -235,8 +236,9 @@ pub(crate) fn extent(cases: &Cases) -> String {
 const SOLVER_TIME: Duration = Duration::from_secs(2);
 
 /// Each contestant's name with its statement, after that of a user's reference.
-pub(super) fn statements(tester: &DiffTester, failure: &Failure) -> Result<Vec<(String, String)>> {
-    let (cases, mut statements) = (&failure.cases, Vec::new());
+fn statements(tester: &DiffTester, failure: &Failure) -> Result<Vec<(String, String)>> {
+    let cases = &failure.cases;
+    let mut statements = Vec::new();
     statements.extend(
         failure.reference_output().map(|output| ("expected".to_owned(), quoted(Some(&output)))),
     );
