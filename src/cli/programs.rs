@@ -77,7 +77,7 @@ impl Context {
             )),
             None => tools[index].prepare().ok().and(None),
         };
-        let mut testers = Vec::new();
+        let mut testers: Vec<Result<Tester>> = Vec::new();
         let pipeline = Pipeline {
             jobs: self.jobs(),
             sources: tools.len() + programs.len(),
@@ -92,6 +92,11 @@ impl Context {
             },
         )?;
         task.comparison.checker().map_or(Ok(()), Tool::prepare)?;
+        // Only now is it known which headers the compilers read.
+        for tester in testers.iter().flatten() {
+            self.outputs().protect_programs(tester.identity().files.clone());
+        }
+        self.outputs().protect_programs(task.files());
         stack_warning(task.limits().memory).inspect(|warning| self.console.warn(warning));
         Ok(testers)
     }

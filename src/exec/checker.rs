@@ -18,9 +18,9 @@ use std::time::Duration;
 
 use anyhow::Result;
 
-use super::comparison::{Mismatch, Test};
+use super::comparison::{Mismatch, Test, quoted};
 use super::error_output::ErrorOutput;
-use super::process::{Crash, Execution, ExitReason, ScratchFolder};
+use super::process::{Crash, Execution, ScratchFolder};
 use super::program::Program;
 use super::tool::{Convention, ICPC_ACCEPTED, Tool, ToolError};
 
@@ -57,7 +57,17 @@ pub(crate) struct Checker {
     pub(crate) tool: Tool,
     /// Whether it accepts by exit status 42, so that 0 is a malfunction. It is known once the
     /// checker has been tried.
-    is_icpc: OnceLock<Result<bool, ToolError>>,
+    accepts_by_42: OnceLock<Result<bool, ToolError>>,
+}
+
+/// What is decided about an output.
+#[derive(Default)]
+pub(crate) struct Decision {
+    /// Why it is wrong, if it is.
+    pub(crate) mismatch: Option<Mismatch>,
+    /// See [`Ruling`](super::Ruling).
+    pub(super) score: Option<f64>,
+    pub(super) score_multiplier: Option<f64>,
 }
 
 /// What a checker is shown.
@@ -74,50 +84,79 @@ struct Question<'a> {
 
 /// What one run of the checker gave.
 struct Response {
-    crash: Option<Crash>,
     execution: Execution,
-    feedback: Vec<u8>,
+    /// Its files, which are removed with this.
+    folder: ScratchFolder,
 }
 
 impl Checker {
     pub(crate) fn new(tool: Tool) -> Self {
-        Self { tool, is_icpc: OnceLock::new() }
+        Self { tool, accepts_by_42: OnceLock::new() }
     }
 
-    /// Why the checker rejects `output`, if it does. `time_limit` is the tested program's.
+    /// `time_limit` is the tested program's.
     pub(crate) fn check(
         &self,
         test: &Test,
         output: &[u8],
         time_limit: Duration,
-    ) -> Result<Option<Mismatch>, ToolError> {
+    ) -> Result<Decision, ToolError> {
         let time = time_limit.saturating_mul(TIME_LIMITS).max(MIN_TIME);
         let question = Question { test, file: output, stdin: output, form: TESTLIB_FORM, time };
-        let rejection = self.rejection(question).map_err(|error| error.on_input(&test.input))?;
-        Ok(rejection.map(|message| Mismatch { message, case: None }))
+        self.decide(question).map_err(|error| error.on_input(&test.input))
     }
 
     fn is_of_icpc_package(&self) -> bool {
         self.tool.convention == Convention::Icpc
     }
 
-    fn rejection(&self, question: Question) -> Result<Option<String>, ToolError> {
-        let (response, right) = (self.ask(question)?, question.about(&question.test.expected));
-        let is_rejected = match response.status() {
+    fn decide(&self, question: Question) -> Result<Decision, ToolError> {
+        let response = self.ask(question)?;
+        if self.is_rejection(&response, question)? {
+            let status = response.status().unwrap_or(0);
+            let message = match response.reason() {
+                Some(reason) => format!("the checker says: {reason}"),
+                None => format!("the checker rejects the output with exit status {status}"),
+            };
+            let mismatch = Some(Mismatch { message, case: None });
+            return Ok(Decision { mismatch, ..Decision::default() });
+        }
+        let accepts_by_42 = self.accepts_by_42.get_or_init(|| self.try_out(question)).clone()?;
+        if accepts_by_42 && response.status() == Some(0) {
+            return Err(self.failure(&response, ", although it accepts the right output by 42"));
+        }
+        Ok(Decision {
+            mismatch: None,
+            score: self.number_in("score.txt", &response)?,
+            score_multiplier: self.number_in("score_multiplier.txt", &response)?,
+        })
+    }
+
+    /// The number in the feedback file `name`, if the checker of an ICPC package has written one.
+    fn number_in(&self, name: &str, response: &Response) -> Result<Option<f64>, ToolError> {
+        let text = self.is_of_icpc_package().then(|| response.feedback(name)).flatten();
+        let parse = |text: Vec<u8>| {
+            let number = String::from_utf8_lossy(&text).trim().parse().ok();
+            number.filter(|number: &f64| number.is_finite()).ok_or_else(|| {
+                let text = quoted(Some(&text));
+                self.tool.error(format_args!("wrote {text} to {name}, which is not a number"))
+            })
+        };
+        text.map(parse).transpose()
+    }
+
+    /// Whether the `response` to `question` rejects the output. It is an error if it is no answer.
+    fn is_rejection(&self, response: &Response, question: Question) -> Result<bool, ToolError> {
+        let right = question.about(&question.test.expected);
+        Ok(match response.status() {
             Some(ICPC_ACCEPTED) if self.is_of_icpc_package() => false,
             Some(ICPC_REJECTED) if self.is_of_icpc_package() => true,
             _ if self.is_of_icpc_package() => {
-                return Err(self.failure(&response, ", and not with 42 or 43"));
+                return Err(self.failure(response, ", and not with 42 or 43"));
             }
             // testlib's `_pc` exits with the share that it gives, which may be any status.
             _ if response.is_partial() => true,
-            Some(0 | ICPC_ACCEPTED) if response.score().is_some_and(|score| score < 1.0) => {
-                // A checker may print a number for other reasons. It then does so for the right
-                // output too, and rejects nonsense by its exit status.
-                self.ask(right)?.score() == Some(1.0)
-                    || self.ask(question.about(NONSENSE)).is_ok_and(|it| it.status() == Some(0))
-            }
-            Some(0 | ICPC_ACCEPTED) => false,
+            Some(0 | ICPC_ACCEPTED) => response.has_low_score(),
             // An interpreter also exits with 1 or 2 when the script is broken. If the checker
             // crashes on the expected output too, then the program's output was not the cause.
             Some(status)
@@ -128,31 +167,12 @@ impl Checker {
             }
             Some(POINTS) => {
                 return Err(self.failure(
-                    &response,
+                    response,
                     ", by which testlib gives points, and points are not supported",
                 ));
             }
-            _ => return Err(self.failure(&response, "")),
-        };
-        if is_rejected {
-            let fallback = || {
-                format!(
-                    "the checker rejects the output with exit status {}",
-                    response.status().unwrap_or(0)
-                )
-            };
-            return Ok(Some(
-                response
-                    .reason()
-                    .map_or_else(fallback, |reason| format!("the checker says: {reason}")),
-            ));
-        }
-        match self.is_icpc.get_or_init(|| self.try_out(question)).clone()? {
-            true if response.status() == Some(0) => {
-                Err(self.failure(&response, ", although it accepts the right output by 42"))
-            }
-            _ => Ok(None),
-        }
+            _ => return Err(self.failure(response, "")),
+        })
     }
 
     /// Makes sure that the checker can reject, given a question to which it has said yes. Returns
@@ -200,23 +220,13 @@ impl Checker {
         let flags = question.test.flags.arguments.iter().filter(|_| self.is_of_icpc_package());
         arguments.extend(flags.map(OsString::from));
         let execution = self.tool.run(&arguments, question.stdin, question.time)?;
-        let mut feedback = Vec::new();
-        // Most checkers write no such file.
-        let _ = File::open(folder.path().join("feedback/judgemessage.txt"))
-            .and_then(|file| file.take(MAX_FEEDBACK).read_to_end(&mut feedback));
-        let crash = if let ExitReason::Crashed(crash) = &execution.exit_reason {
-            Some(crash.clone())
-        } else {
-            None
-        };
-        Ok(Response { crash, execution, feedback })
+        Ok(Response { execution, folder })
     }
 
     fn failure(&self, response: &Response, explanation: &str) -> ToolError {
-        let crash = response.crash.clone().unwrap_or(Crash::Status(0));
-        let [said, feedback] =
-            [&response.execution.stderr, &response.feedback].map(|text| ErrorOutput::read(text));
-        let feedback = feedback
+        let crash = response.execution.ending();
+        let said = ErrorOutput::read(&response.execution.stderr);
+        let feedback = ErrorOutput::read(&response.message())
             .summary()
             .map(|text| format!("; its judgemessage.txt says: {text}"))
             .unwrap_or_default();
@@ -243,16 +253,28 @@ impl<'a> Question<'a> {
 impl Response {
     /// `None` if a signal ended it.
     fn status(&self) -> Option<i32> {
-        match self.crash {
-            None => Some(0),
-            Some(Crash::Status(status)) => Some(status),
-            Some(Crash::Signal(_)) => None,
+        match self.execution.ending() {
+            Crash::Status(status) => Some(status),
+            Crash::Signal(_) => None,
         }
     }
 
-    /// The number that it printed, if that is all that it printed.
-    fn score(&self) -> Option<f64> {
-        str::from_utf8(&self.execution.stdout).ok()?.trim().parse().ok()
+    /// The start of the file `name` in its feedback folder, if it has written that.
+    fn feedback(&self, name: &str) -> Option<Vec<u8>> {
+        let file = File::open(self.folder.path().join("feedback").join(name)).ok()?;
+        let mut text = Vec::new();
+        file.take(MAX_FEEDBACK).read_to_end(&mut text).ok().map(|_| text)
+    }
+
+    fn message(&self) -> Vec<u8> {
+        self.feedback("judgemessage.txt").unwrap_or_default()
+    }
+
+    /// Whether its first line is a number, and that is not at least 1.
+    fn has_low_score(&self) -> bool {
+        let printed = String::from_utf8_lossy(self.execution.stdout.trim_ascii_start());
+        let score = printed.lines().next().and_then(|line| line.trim().parse::<f64>().ok());
+        score.is_some_and(|score| score < 1.0 || score.is_nan())
     }
 
     fn is_partial(&self) -> bool {
@@ -262,7 +284,7 @@ impl Response {
     fn accepts(&self) -> bool {
         matches!(self.status(), Some(0 | ICPC_ACCEPTED))
             && !self.is_partial()
-            && self.score().is_none_or(|score| score >= 1.0)
+            && !self.has_low_score()
     }
 
     fn shows_crash(&self) -> bool {
@@ -270,7 +292,7 @@ impl Response {
     }
 
     fn reason(&self) -> Option<String> {
-        let sources = [&self.feedback, &self.execution.stderr, &self.execution.stdout];
+        let sources = [&self.message(), &self.execution.stderr, &self.execution.stdout];
         sources.into_iter().find_map(|text| ErrorOutput::read(text).summary())
     }
 }

@@ -298,7 +298,7 @@ mod tests {
                 && !accepts("float_relative_tolerance 0.01", "0", "-.001")
         );
         assert!(["nan", "inf", "1x", ""].iter().all(|word| !accepts(
-            "float_tolerance 9",
+            "float_tolerance 1",
             "1",
             word
         )));

@@ -1,6 +1,4 @@
-//! A command line, split into words as a shell would split it, and the files that it names. A run
-//! records their fingerprints, so that results from before and after a rebuild are never mixed, and
-//! it refuses to write over them.
+//! A command line, split into words as a shell would split it, and the paths that it names.
 
 use std::ffi::{OsStr, OsString};
 use std::fs::File;
@@ -12,11 +10,10 @@ use std::{env, fmt};
 
 use serde::{Deserialize, Serialize};
 
-use super::source::Source;
 use crate::support::files::is_litter;
 
 /// A program with its arguments. It displays as it was typed.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Program {
     #[serde(skip)]
     typed: String,
@@ -24,26 +21,33 @@ pub(crate) struct Program {
     pub(crate) arguments: Vec<OsString>,
     /// Where it runs. Empty means the current folder.
     pub(super) folder: OsString,
-    /// How long its compiler may take, if it is part of a package.
+    /// The environment variables that it gets in place of gridmill's own.
+    pub(super) variables: Vec<(String, OsString)>,
+    /// It is there if the program is part of a package.
     #[serde(skip)]
-    pub(super) compile_time: Option<Duration>,
+    pub(super) package: Option<PackageSettings>,
+}
+
+/// What a package says about one of its programs.
+#[derive(Clone, Debug)]
+pub(super) struct PackageSettings {
+    pub(super) compile_time: Duration,
 }
 
 impl Program {
     /// The file or folder at `path` in a package, which is called `label` in messages and results.
     pub(crate) fn of_package(label: String, path: &Path, compile_time: Duration) -> Self {
         let name = path.to_string_lossy().into_owned();
-        Self {
-            typed: label,
-            name,
-            arguments: Vec::new(),
-            folder: OsString::new(),
-            compile_time: Some(compile_time),
-        }
+        let package = Some(PackageSettings { compile_time });
+        Self { typed: label, name, package, ..Self::default() }
     }
 
     pub(crate) fn is_of_package(&self) -> bool {
-        self.compile_time.is_some()
+        self.package.is_some()
+    }
+
+    pub(super) fn set_variable(&mut self, name: &str, value: impl Into<OsString>) {
+        self.variables.push((name.to_owned(), value.into()));
     }
 
     /// The same program with other `arguments`, which it also displays.
@@ -177,13 +181,7 @@ impl FromStr for Program {
         let mut words = words.into_iter();
         let name = words.next().filter(|name| !name.is_empty()).ok_or("the command is empty")?;
         let arguments = words.map(OsString::from).collect();
-        Ok(Self {
-            typed: line.to_owned(),
-            name,
-            arguments,
-            folder: OsString::new(),
-            compile_time: None,
-        })
+        Ok(Self { typed: line.to_owned(), name, arguments, ..Self::default() })
     }
 }
 
@@ -194,9 +192,8 @@ impl fmt::Display for Program {
 }
 
 impl Program {
-    /// The existing files that the command names, each once, starting with the executable or the
-    /// source.
-    pub(crate) fn files(&self) -> Vec<PathBuf> {
+    /// The paths that the command may name, starting with the executable. They need not exist.
+    pub(super) fn named_paths(&self) -> Vec<PathBuf> {
         let arguments: Vec<&str> = self.arguments.iter().filter_map(|word| word.to_str()).collect();
         let mut named: Vec<PathBuf> = self.locate(&self.name).into_iter().collect();
         for (index, &word) in arguments.iter().enumerate() {
@@ -211,14 +208,7 @@ impl Program {
         if self.is_jvm() {
             named.extend(class_files(&arguments));
         }
-        let (sources, mut files) = (Source::of(self).map(|source| source.files()), Vec::new());
-        for path in sources.into_iter().flatten().chain(named.iter().map(|path| self.resolve(path)))
-        {
-            if path.is_file() && !path.starts_with("/dev") && !files.contains(&path) {
-                files.push(path);
-            }
-        }
-        files
+        named.iter().map(|path| self.resolve(path)).collect()
     }
 }
 
@@ -252,8 +242,6 @@ fn module_file(dotted_name: &str, extension: &str) -> PathBuf {
 
 #[cfg(test)]
 mod tests {
-    use std::fs;
-
     use super::*;
 
     #[test]
@@ -273,29 +261,5 @@ mod tests {
         for line in ["sh -c 'a", "\"a", "a\\"] {
             assert!(line.parse::<Program>().unwrap_err().contains("unclosed"), "{line}");
         }
-    }
-
-    #[test]
-    fn finds_the_files_of_common_commands() {
-        let folder = tempfile::tempdir().unwrap();
-        fs::create_dir(folder.path().join("build")).unwrap();
-        for name in ["sol", "sol.py", "log", "Main.class", "build/Main.class", "lib.jar"] {
-            fs::write(folder.path().join(name), "").unwrap();
-        }
-        let files = |line: &str| -> Vec<String> {
-            let files = line.parse::<Program>().unwrap().in_folder(folder.path()).files();
-            let inside = files.iter().filter_map(|file| file.strip_prefix(folder.path()).ok());
-            inside.map(|file| file.display().to_string()).collect()
-        };
-        assert_eq!(files("./sol --table=sol.py sol missing build"), ["sol", "sol.py"]);
-        assert_eq!(files("python3 -m sol"), ["sol", "sol.py"]);
-        assert_eq!(files("sh -c 'echo >> log; ./sol|cat 2>log'"), ["sol"]);
-        assert_eq!(files("java -Xss64m Main"), ["Main.class"]);
-        assert_eq!(files("java -cp build:lib.jar Main"), ["build/Main.class", "lib.jar"]);
-    }
-
-    #[test]
-    fn includes_an_executable_from_the_path() {
-        assert!("sh".parse::<Program>().unwrap().files()[0].ends_with("sh"));
     }
 }

@@ -1,145 +1,14 @@
-//! The languages that gridmill can build, and what a program's source consists of.
+//! What a program consists of: its sources, and the other files that it names or imports.
 
-use std::fs;
 use std::path::{Path, PathBuf};
+use std::{env, fs};
 
-use walkdir::WalkDir;
-
+use super::language::{Language, SCRIPTED, is_source_name};
 use super::program::{Program, head, is_executable};
-use crate::support::files::is_litter;
+use crate::support::files::files_below;
 
-pub(super) struct Language {
-    pub(super) name: &'static str,
-    extensions: &'static [&'static str],
-    /// The compiler or the interpreter.
-    compiler: &'static str,
-    /// The environment variables that replace the compiler, and that give `{flags}`.
-    variables: Option<[&'static str; 2]>,
-    /// The argument that makes the compiler print its version. It is needed where the compiler's
-    /// file may be a wrapper, which stays the same when the compiler changes.
-    pub(super) version: Option<&'static str>,
-    /// The compiler's arguments. `{out}` is an empty folder, and `{main}` the first of `{sources}`.
-    pub(super) compile: &'static str,
-    /// The command that runs the result. `{heap}` is a size that keeps a JVM within its memory
-    /// limit.
-    pub(super) run: &'static str,
-}
-
-/// The languages whose programs are usually quicker come first.
-const LANGUAGES: [Language; 8] = [
-    Language {
-        name: "C++",
-        extensions: &["cpp", "cc", "cxx", "c++", "C"],
-        compiler: "c++",
-        variables: Some(["CXX", "CXXFLAGS"]),
-        version: Some("--version"),
-        compile: "-O2 -std=gnu++20 -DONLINE_JUDGE -pthread -o {out}/program {sources} {flags}",
-        run: "{out}/program",
-    },
-    Language {
-        name: "C",
-        extensions: &["c"],
-        compiler: "cc",
-        variables: Some(["CC", "CFLAGS"]),
-        version: Some("--version"),
-        compile: "-O2 -std=gnu17 -DONLINE_JUDGE -o {out}/program {sources} {flags} -lm",
-        run: "{out}/program",
-    },
-    Language {
-        name: "Rust",
-        extensions: &["rs"],
-        compiler: "rustc",
-        variables: None,
-        version: Some("--version"),
-        compile: "-O --edition 2021 --crate-name program -o {out}/program {main}",
-        run: "{out}/program",
-    },
-    Language {
-        name: "Go",
-        extensions: &["go"],
-        compiler: "go",
-        variables: None,
-        version: Some("version"),
-        compile: "build -o {out}/program {sources}",
-        run: "{out}/program",
-    },
-    Language {
-        name: "Java",
-        extensions: &["java"],
-        compiler: "javac",
-        variables: None,
-        version: None,
-        compile: "-encoding UTF-8 -cp {out} -d {out} {sources}",
-        run: "java -Dfile.encoding=UTF-8 -XX:+UseSerialGC -Xss64m -Xmx{heap} -cp {out} {class}",
-    },
-    Language {
-        name: "Kotlin",
-        extensions: &["kt"],
-        compiler: "kotlinc",
-        variables: None,
-        version: None,
-        compile: "{sources} -include-runtime -d {out}/program.jar",
-        run: "java -Dfile.encoding=UTF-8 -XX:+UseSerialGC -Xss64m -Xmx{heap} -jar \
-             {out}/program.jar",
-    },
-    Language {
-        name: "JavaScript",
-        extensions: &["js"],
-        compiler: "node",
-        variables: None,
-        version: None,
-        compile: "--check {main}",
-        run: "node {main}",
-    },
-    Language {
-        name: "Python",
-        extensions: &["py", "py3"],
-        compiler: "python3",
-        variables: None,
-        version: None,
-        // `-m py_compile` would write beside the source, and so would a run without `-B`.
-        compile: r#"-c 'import sys; compile(open(sys.argv[1], "rb").read(), sys.argv[1], "exec")' {main}"#,
-        run: "python3 -B {main}",
-    },
-];
-
-/// A folder with its own `build` or `run` script, as the ICPC package format allows.
-const SCRIPTED: Language = Language {
-    name: "a build script",
-    extensions: &[],
-    compiler: "sh",
-    variables: None,
-    version: None,
-    compile: r#"-c 'cp -RL "$1"/. "$2" && chmod -R u+wx "$2" && cd "$2" && if [ -e build ]; then ./build; fi' sh {main} {out}"#,
-    run: "{out}/run",
-};
-
-/// A line with one of these words may name another file of the program.
-const IMPORT_WORDS: [&str; 5] = ["include", "import", "require", "mod ", "#[path"];
-
-/// No more of a folder is taken for a program, so that a wrong path is not searched for ever.
-const MAX_FOLDER_ENTRIES: usize = 1000;
-
-impl Language {
-    fn of(path: &Path) -> Option<&'static Self> {
-        let extension = path.extension()?.to_str()?;
-        LANGUAGES.iter().find(|language| language.extensions.contains(&extension))
-    }
-
-    /// The compiler's command, and the user's further flags.
-    pub(super) fn compiler_and_flags(&self) -> [Vec<String>; 2] {
-        let words = |index: usize| {
-            let value = std::env::var(self.variables?[index]).ok()?;
-            shlex::split(&value).filter(|words| !words.is_empty())
-        };
-        [words(0).unwrap_or_else(|| vec![self.compiler.to_owned()]), words(1).unwrap_or_default()]
-    }
-}
-
-/// Whether the name of `path` is that of a source file in one of the languages.
-pub(crate) fn is_source_name(path: &Path) -> bool {
-    Language::of(path).is_some()
-}
+/// A folder with more files is not built, so that a wrong path is not searched for ever.
+pub(super) const MAX_FOLDER_FILES: usize = 1000;
 
 /// The source file or the folder of sources that a command begins with.
 pub(super) struct Source {
@@ -147,7 +16,9 @@ pub(super) struct Source {
     /// What the compiler is given, with the entry point first.
     pub(super) sources: Vec<PathBuf>,
     /// Everything in the folder, or else the one file.
-    own_files: Vec<PathBuf>,
+    pub(super) own_files: Vec<PathBuf>,
+    /// The folder, unless the source is a single file.
+    pub(super) folder: Option<PathBuf>,
 }
 
 impl Source {
@@ -164,61 +35,30 @@ impl Source {
             return None;
         }
         if path.is_dir() {
-            return Self::of_folder(&path);
+            return Self::of_folder(path);
         }
         let language = Language::of(&path).filter(|_| path.is_file())?;
-        Some(Self { language, sources: vec![path.clone()], own_files: vec![path] })
+        Some(Self { language, sources: vec![path.clone()], own_files: vec![path], folder: None })
     }
 
-    fn of_folder(folder: &Path) -> Option<Self> {
-        let walk = WalkDir::new(folder).follow_links(true).min_depth(1).sort_by_file_name();
-        let entries = walk.into_iter().filter_entry(|it| !is_litter(it.file_name()));
-        let files =
-            entries.take(MAX_FOLDER_ENTRIES).flatten().filter(|it| it.file_type().is_file());
-        let own_files: Vec<_> = files.map(walkdir::DirEntry::into_path).collect();
+    fn of_folder(folder: PathBuf) -> Option<Self> {
+        let own_files: Vec<_> = files_below(&folder).take(MAX_FOLDER_FILES + 1).collect();
         if ["build", "run"].iter().any(|script| folder.join(script).is_file()) {
-            return Some(Self { language: &SCRIPTED, sources: vec![folder.to_owned()], own_files });
+            let sources = vec![folder.clone()];
+            return Some(Self { language: &SCRIPTED, sources, own_files, folder: Some(folder) });
         }
-        let mut sources: Vec<_> =
-            own_files.iter().filter(|it| is_source_name(it)).cloned().collect();
-        sources.sort_by_key(|path| (!is_main(path), rank(path)));
+        let mut sources = own_files.clone();
+        sources.retain(|path| is_source_name(path));
+        sources.sort_by_key(|path| (!is_main(path), Language::of(path).map(Language::rank)));
         let language = Language::of(sources.first()?)?;
-        sources.retain(|path| Language::of(path).is_some_and(|it| it.name == language.name));
-        Some(Self { language, sources, own_files })
+        sources.retain(|path| language.is_of(path));
+        Some(Self { language, sources, own_files, folder: Some(folder) })
     }
 
     /// Whether it has several files that could each be where it starts.
     pub(super) fn lacks_entry_point(&self) -> bool {
         let starts_at_a_file = self.language.compile.contains("{main}");
         starts_at_a_file && self.sources.len() > 1 && !is_main(&self.sources[0])
-    }
-
-    /// Its own files, and the local ones that they include or import.
-    ///
-    /// Asking each compiler would take longer than many a whole run. So every word of a line that
-    /// may be an import is tried as a file's name. A file too many only costs a needless build.
-    pub(super) fn files(&self) -> Vec<PathBuf> {
-        let [_, flags] = self.language.compiler_and_flags();
-        let searched: Vec<&Path> =
-            flags.iter().map(|flag| Path::new(flag.strip_prefix("-I").unwrap_or(flag))).collect();
-        let (mut files, mut next) = (self.own_files.clone(), 0);
-        let mut seen: Vec<_> = files.iter().flat_map(fs::canonicalize).collect();
-        while let Some(file) = files.get(next).cloned() {
-            next += 1;
-            let own = [file.parent().unwrap_or(&file), &file.with_extension("")];
-            for name in imported_names(&file) {
-                for path in own.iter().chain(&searched).map(|folder| folder.join(&name)) {
-                    if let Ok(whole) = fs::canonicalize(&path)
-                        && whole.is_file()
-                        && !seen.contains(&whole)
-                    {
-                        seen.push(whole);
-                        files.push(path);
-                    }
-                }
-            }
-        }
-        files
     }
 }
 
@@ -227,28 +67,78 @@ fn is_main(path: &Path) -> bool {
     stem.eq_ignore_ascii_case("main") || stem == "__main__"
 }
 
-/// The place of a file's language among the [`LANGUAGES`].
-fn rank(path: &Path) -> Option<usize> {
-    let name = Language::of(path)?.name;
-    LANGUAGES.iter().position(|language| language.name == name)
+/// Adds the local modules that the Python and JavaScript among `files` may import.
+///
+/// These languages have no compiler to ask. So every word on a line that imports something is tried
+/// as the name of a module. A file too many costs little, since editing it only repeats some runs.
+fn add_imported(files: &mut Vec<PathBuf>) {
+    let mut seen: Vec<_> = files.iter().flat_map(fs::canonicalize).collect();
+    let mut folders: Vec<PathBuf> = Vec::new();
+    let mut next = 0;
+    while let Some(file) = files.get(next).cloned() {
+        next += 1;
+        let Some(language) = Language::of(&file) else { continue };
+        let Some(variable) = language.import_path else { continue };
+        let listed = env::var_os(variable);
+        let listed = listed.iter().flat_map(env::split_paths);
+        for folder in file.parent().map(Path::to_owned).into_iter().chain(listed) {
+            if !folders.contains(&folder) {
+                folders.push(folder);
+            }
+        }
+        let extension = file.extension().unwrap_or_default();
+        for name in imported_names(&file) {
+            for module in folders.iter().map(|folder| folder.join(&name)) {
+                let package = files_below(&module).filter(|path| language.is_of(path));
+                let single = [module.with_added_extension(extension), module.clone()];
+                let single = single.into_iter().filter(|path| path.extension().is_some());
+                for path in single.filter(|path| path.is_file()).chain(package) {
+                    if let Some(whole) = path.canonicalize().ok().filter(|it| !seen.contains(it)) {
+                        seen.push(whole);
+                        files.push(path);
+                    }
+                }
+            }
+        }
+    }
 }
 
-/// The names of the files that `file` may include or import.
+/// The paths that `file` may import, without extensions: `a` for `import a.b`, and `./a` for
+/// `require("./a")`.
 fn imported_names(file: &Path) -> Vec<String> {
     let text = fs::read(file).unwrap_or_default();
-    let (text, mut names) = (String::from_utf8_lossy(&text), Vec::new());
-    let extension = file.extension().unwrap_or_default().to_string_lossy();
-    for line in text.lines().filter(|line| IMPORT_WORDS.iter().any(|word| line.contains(word))) {
-        names.extend(line.split(['"', '\'', '<', '>']).skip(1).step_by(2).map(str::to_owned));
-        for module in line.split([' ', ',', ';']).filter(|word| !word.is_empty()) {
-            let module = module.trim_start_matches('.').replace('.', "/");
-            names.extend([format!("{module}.{extension}"), format!("{module}/mod.{extension}")]);
+    let mut names = Vec::new();
+    for line in String::from_utf8_lossy(&text).lines() {
+        if !["import", "require", "from "].iter().any(|word| line.contains(word)) {
+            continue;
+        }
+        let quoted = line.split(['"', '\'']).skip(1).step_by(2);
+        let paths = quoted.filter(|text| text.ends_with(char::is_alphanumeric));
+        names.extend(paths.filter(|path| !path.starts_with('/')).map(str::to_owned));
+        if line.contains("import ") {
+            let words = line.split(|c: char| !c.is_alphanumeric() && !"._".contains(c));
+            let modules = words.filter_map(|word| word.split('.').find(|part| !part.is_empty()));
+            names.extend(modules.map(str::to_owned));
         }
     }
     names
 }
 
 impl Program {
+    /// The existing files that it consists of, each once, as far as that is known without building
+    /// it. The executable or the source comes first.
+    pub(crate) fn files(&self) -> Vec<PathBuf> {
+        let mut files = Source::of(self).map_or(Vec::new(), |source| source.own_files);
+        add_imported(&mut files);
+        for path in self.named_paths() {
+            if path.is_file() && !path.starts_with("/dev") && !files.contains(&path) {
+                files.push(path);
+            }
+        }
+        add_imported(&mut files);
+        files
+    }
+
     /// Whether it is an executable, or a source that gridmill knows how to build.
     pub(crate) fn is_runnable(&self) -> bool {
         Source::of(self).is_some() || is_executable(&self.resolve(&self.name))
@@ -256,7 +146,7 @@ impl Program {
 
     /// Lower for a source in a language whose programs are usually quicker.
     pub(crate) fn language_rank(&self) -> usize {
-        Source::of(self).and_then(|source| rank(&source.sources[0])).unwrap_or(usize::MAX)
+        Source::of(self).map_or(usize::MAX, |source| source.language.rank())
     }
 
     /// Why this machine cannot run it, if that is because of its language.
@@ -269,10 +159,61 @@ impl Program {
         if first_line.starts_with("#!") && first_line.contains("python2") {
             return Some("gridmill cannot run Python 2".to_owned());
         }
-        let [compiler, _] = language.compiler_and_flags();
-        let found = self.locate(&compiler[0]).filter(|path| is_executable(&self.resolve(path)));
-        found
-            .is_none()
-            .then(|| format!("{} needs {}, which is not installed", language.name, compiler[0]))
+        let compiler = &language.compiler()[0];
+        let found = self.locate(compiler).filter(|path| is_executable(&self.resolve(path)));
+        found.is_none().then(|| format!("{} needs {compiler}, which is not installed", language.name))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The files of the command `line` in a folder that holds `files`, by name and content.
+    fn files_of(line: &str, files: &[(&str, &str)]) -> Vec<String> {
+        let folder = tempfile::tempdir().unwrap();
+        for (name, content) in files {
+            let path = folder.path().join(name);
+            fs::create_dir_all(path.parent().unwrap()).unwrap();
+            fs::write(path, content).unwrap();
+        }
+        let files = line.parse::<Program>().unwrap().in_folder(folder.path()).files();
+        let inside = files.iter().filter_map(|file| file.strip_prefix(folder.path()).ok());
+        inside.map(|file| file.display().to_string()).collect()
+    }
+
+    #[test]
+    fn finds_the_files_of_common_commands() {
+        let names = ["sol", "sol.py", "log", "Main.class", "build/Main.class", "lib.jar"];
+        let files = |line| files_of(line, &names.map(|name| (name, "")));
+        assert_eq!(files("./sol --table=sol.py sol missing build"), ["sol", "sol.py"]);
+        assert_eq!(files("python3 -m sol"), ["sol", "sol.py"]);
+        assert_eq!(files("sh -c 'echo >> log; ./sol|cat 2>log'"), ["sol"]);
+        assert_eq!(files("java -Xss64m Main"), ["Main.class"]);
+        assert_eq!(files("java -cp build:lib.jar Main"), ["build/Main.class", "lib.jar"]);
+    }
+
+    #[test]
+    fn finds_the_modules_and_packages_that_a_script_imports() {
+        let files = [
+            ("a.py", "import sys, b  # it's ours\nfrom lib.deep import (\n x)\nother = 1"),
+            ("b.py", ""),
+            ("other.py", ""),
+            ("lib/__init__.py", ""),
+            ("lib/deep.py", "import c"),
+            ("c.py", ""),
+            ("a.js", "const b = require('./b'), c = require(\"./c.json\")"),
+            ("b.js", ""),
+            ("c.json", ""),
+        ];
+        let python = ["a.py", "b.py", "lib/__init__.py", "lib/deep.py", "c.py"];
+        assert_eq!(files_of("a.py", &files), python);
+        assert_eq!(files_of("pypy3 a.py", &files), python);
+        assert_eq!(files_of("a.js", &files), ["a.js", "b.js", "c.json"]);
+    }
+
+    #[test]
+    fn includes_an_executable_from_the_path() {
+        assert!("sh".parse::<Program>().unwrap().files()[0].ends_with("sh"));
     }
 }

@@ -1,30 +1,31 @@
 //! Runs a program on a test, and rules on the run.
 
-use parking_lot::Mutex;
 use std::collections::HashMap;
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 use std::time::Duration;
-use twox_hash::XxHash3_64;
 
 use anyhow::{Result, ensure};
+use parking_lot::Mutex;
+use twox_hash::XxHash3_64;
 
-use super::checker::Checker;
+use super::checker::{Checker, Decision};
 use super::comparison::{Test, WordRules, first_difference};
-use super::executable::Executable;
+use super::executable::{Executable, Identity, Use};
 use super::mistake_matcher::MistakeMatcher;
-use super::process::{Execution, ExitReason, ResourceLimits};
+use super::process::{Execution, ExitReason, ResourceLimits, lowered_stack};
 use super::program::Program;
 use super::tool::Tool;
 use super::verdict::Ruling;
 use crate::problem::Problem;
-use crate::support::units::duration;
+use crate::support::units::{bytes, duration};
 
 /// An output may be this many bytes longer than twice the expected one.
 const SPARE_OUTPUT: usize = 8 << 20;
 
 /// A wrong output is remembered only up to this size, so a run with a longer one is repeated.
 const MAX_REMEMBERED_OUTPUT: usize = 1 << 20;
+
 /// How an output is compared with the expected one.
 #[derive(Clone)]
 pub(crate) enum Comparison {
@@ -84,7 +85,7 @@ impl Tester {
         output_limit: Option<usize>,
         comparison: Comparison,
     ) -> Result<Self> {
-        let executable = Executable::new(&program, limits.memory)?;
+        let executable = Executable::new(&program, limits.memory, Use::Tested)?;
         Ok(Self {
             program,
             limits,
@@ -101,6 +102,10 @@ impl Tester {
 
     pub(crate) fn program(&self) -> &Program {
         &self.program
+    }
+
+    pub(crate) fn identity(&self) -> &Identity {
+        &self.executable.identity
     }
 
     pub(crate) fn limits(&self) -> ResourceLimits {
@@ -151,15 +156,20 @@ impl Tester {
         let output_limit = self.output_limit.unwrap_or(2 * test.expected.len() + SPARE_OUTPUT);
         let execution = self.run(&test.input, limits, output_limit)?;
         let output = &execution.stdout;
-        let mismatch = match &self.comparison {
-            _ if execution.exit_reason != ExitReason::Finished => None,
-            Comparison::Words(rules) => {
-                first_difference(test, output, rules.over(test.flags.words))
+        let decision = match &self.comparison {
+            _ if execution.exit_reason != ExitReason::Finished => Decision::default(),
+            Comparison::Words(rules) => Decision {
+                mismatch: first_difference(test, output, rules.over(test.flags.words)),
+                ..Decision::default()
+            },
+            Comparison::Checker(_) if test.is_confirmed && *output == test.expected => {
+                Decision::default()
             }
-            Comparison::Checker(_) if test.is_confirmed && *output == test.expected => None,
             Comparison::Checker(checker) => checker.check(test, output, self.limits.time)?,
         };
-        let mut ruling = Ruling::on(&execution, limits, output_limit, mismatch);
+        let mut ruling = Ruling::on(&execution, limits, output_limit, decision.mismatch);
+        ruling.score = decision.score;
+        ruling.score_multiplier = decision.score_multiplier;
         if test.cases_before > 0 && !ruling.is_accepted() && ruling.case.is_none() {
             ruling.message += &format!(", in the run from case {}", test.cases_before + 1);
         }
@@ -178,15 +188,24 @@ impl Tester {
 
     fn run(&self, input: &[u8], limits: ResourceLimits, output_limit: usize) -> Result<Execution> {
         let execution =
-            self.executable.run(&self.program.arguments, input, limits, output_limit)?;
+            self.executable.run(&self.executable.arguments, input, limits, output_limit)?;
         ensure!(
             !execution.was_starved(limits),
-            "`{}` gets no verdict: it was within its CPU time, but spent {} of its {} waiting \
+            "`{}` gets no verdict: it was within its time limit, but spent {} of its {} waiting \
              for a core; use fewer --jobs, or a machine that is less busy",
             self.program,
             duration(execution.waited),
             duration(execution.wall)
         );
+        if let Some(stack) = lowered_stack(limits.memory) {
+            ensure!(
+                !execution.may_have_overflowed(stack),
+                "`{}` gets no verdict: it crashed, perhaps because the system limits its stack \
+                 to {}; raise the hard limit that `ulimit -Hs` shows",
+                self.program,
+                bytes(stack)
+            );
+        }
         Ok(execution)
     }
 

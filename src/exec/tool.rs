@@ -8,8 +8,9 @@ use std::time::Duration;
 
 use anyhow::Result;
 
+use super::compiler::BuildError;
 use super::error_output::ErrorOutput;
-use super::executable::{BuildError, Executable};
+use super::executable::{Executable, Identity, Use};
 use super::process::{Clock, Crash, Execution, ExitReason, ResourceLimits};
 use super::program::Program;
 use crate::support::units::{bytes, duration};
@@ -126,6 +127,14 @@ impl Tool {
         self.executable().map(drop)
     }
 
+    /// It has a build only once the tool has been prepared or run.
+    pub(crate) fn identity(&self) -> Identity {
+        match self.executable.get() {
+            Some(Ok(executable)) => executable.identity.clone(),
+            _ => Identity::before_build(&self.program),
+        }
+    }
+
     fn executable(&self) -> Result<&Executable, ToolError> {
         let failure = |error: anyhow::Error| ToolError {
             has_started: false,
@@ -134,7 +143,7 @@ impl Tool {
                 .map_or(Vec::new(), |error: &BuildError| error.details.clone()),
             ..ToolError::new(format!("the {} failed: {error:#}", self.role))
         };
-        let build = || Executable::new(&self.program, MEMORY_LIMIT).map_err(failure);
+        let build = || Executable::new(&self.program, MEMORY_LIMIT, Use::Trusted).map_err(failure);
         self.executable.get_or_init(build).as_ref().map_err(ToolError::clone)
     }
 
@@ -172,10 +181,7 @@ impl Tool {
             flags.iter().filter(|_| self.convention != Convention::Unknown).map(OsString::from);
         let arguments: Vec<_> = self.program.arguments.iter().cloned().chain(flags).collect();
         let execution = self.run(&arguments, input, Self::DEFAULT_TIME)?;
-        let crash = match &execution.exit_reason {
-            ExitReason::Crashed(crash) => crash,
-            _ => &Crash::Status(0),
-        };
+        let crash = &execution.ending();
         let said = ErrorOutput::read(&execution.stderr);
         let is_deliberate = matches!(*crash, Crash::Status(..SHELL_FAILURE)) || crash.is_abort();
         let has_crashed = !is_deliberate || said.shows_crash() && !said.shows_failed_assertion();

@@ -40,6 +40,10 @@ pub(crate) struct Ruling {
     /// The lines of standard error that show the fault, if they say more than the message does.
     pub(crate) details: Vec<String>,
     pub(crate) crash: Option<CrashSignature>,
+    /// What an ICPC checker wrote to `score.txt` as it accepted the output.
+    pub(crate) score: Option<f64>,
+    /// The same for `score_multiplier.txt`.
+    pub(crate) score_multiplier: Option<f64>,
 }
 
 /// Identifies a crash. It is equal for the same fault on another input, and differs between faults.
@@ -58,7 +62,8 @@ pub(crate) struct RunOutcome {
 
 impl Ruling {
     pub(crate) fn new(verdict: Verdict, message: String, case: Option<usize>) -> Self {
-        Self { verdict, message, case, details: Vec::new(), crash: None }
+        let details = Vec::new();
+        Self { verdict, message, case, details, crash: None, score: None, score_multiplier: None }
     }
 
     /// `mismatch` is what is wrong with the output, if the program finished.
@@ -84,6 +89,11 @@ impl Ruling {
         };
         let mut ruling = Self::new(verdict, message, case);
         let said = ErrorOutput::read(&execution.stderr);
+        // A JVM is never killed for a full heap: it throws this, and ends the thread or the program.
+        let has_ended = matches!(verdict, Verdict::WrongAnswer | Verdict::RuntimeError);
+        if has_ended && said.has_crash_report() && said.contains("java.lang.OutOfMemoryError") {
+            ruling = Self::new(Verdict::MemoryLimit, "the JVM's heap is full".to_owned(), None);
+        }
         if let ExitReason::Crashed(ending) = &execution.exit_reason {
             ruling.crash = Some(CrashSignature { ending: ending.clone(), fault: said.signature() });
         }
@@ -118,11 +128,9 @@ fn time_out_reason(execution: &Execution, limits: ResourceLimits) -> String {
              {limit})",
             duration(wall)
         ),
-        Clock::Wall if waited > wall / 2 || wall.saturating_sub(waited) <= limits.time => format!(
-            "past the time limit of {limit}; it spent {}, so the machine is busy: try --clock cpu \
-             or fewer --jobs",
-            waiting()
-        ),
+        Clock::Wall if waited > wall / 2 => {
+            format!("past the time limit of {limit}, even without the {}", waiting())
+        }
         Clock::Wall => format!("past the time limit of {limit}"),
     }
 }
@@ -136,9 +144,7 @@ fn advice(execution: &Execution, said: &ErrorOutput, memory_limit: u64) -> Optio
     if said.contains("java.lang.StackOverflowError") {
         let stack = (mebibytes / 4).clamp(1, 1024);
         Some(format!("a JVM ignores the stack limit, so give java an option such as -Xss{stack}m"))
-    } else if said.contains("java.lang.OutOfMemoryError")
-        || execution.memory_cause == Some(MemoryCause::Jvm)
-    {
+    } else if execution.memory_cause == Some(MemoryCause::Jvm) {
         Some(format!(
             "a JVM does not know the memory limit, so give java an option such as -Xmx{heap}m"
         ))
@@ -177,14 +183,13 @@ mod tests {
     }
 
     #[test]
-    fn a_time_out_says_when_the_machine_was_to_blame() {
+    fn a_time_out_says_when_the_machine_was_busy() {
         assert_eq!(time_out(4, 1), "past the time limit of 2.00 s");
-        assert!(time_out(9, 6).contains("it spent 6.00 s of its 9.00 s waiting for a core"));
-        assert!(time_out(3, 1).contains("--clock cpu"));
+        assert!(time_out(9, 6).contains("without the 6.00 s of its 9.00 s waiting for a core"));
     }
 
     #[test]
-    fn only_waiting_for_a_core_within_the_cpu_time_is_starvation() {
+    fn only_waiting_for_a_core_within_the_time_limit_is_starvation() {
         let [time, wall] = [2, 40].map(Duration::from_secs);
         let starved = |clock, cpu, waited| {
             let [cpu, waited] = [cpu, waited].map(Duration::from_secs);
@@ -194,11 +199,8 @@ mod tests {
                 clock,
             })
         };
-        assert!(starved(Clock::Cpu, 1, 39));
-        assert!(
-            !starved(Clock::Cpu, 3, 37)
-                && !starved(Clock::Cpu, 1, 0)
-                && !starved(Clock::Wall, 1, 39)
-        );
+        assert!(starved(Clock::Cpu, 1, 39) && starved(Clock::Wall, 1, 39));
+        assert!(!starved(Clock::Cpu, 3, 37) && !starved(Clock::Wall, 3, 37));
+        assert!(!starved(Clock::Cpu, 1, 0));
     }
 }

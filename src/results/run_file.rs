@@ -29,6 +29,9 @@ pub(crate) struct RunFile {
     /// The programs, and the other files besides the corpus that shape the rows.
     #[serde(default)]
     pub(crate) files: Vec<FileHash>,
+    /// By program that was built from source, a hash of its compiler and flags.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub(crate) builds: BTreeMap<String, String>,
     pub(crate) shard: Shard,
     pub(crate) inputs: usize,
     /// A hash of the inputs' paths. Format 1 does not have it.
@@ -86,6 +89,7 @@ impl RunFile {
             command: plan.kind.command().to_owned(),
             options: plan.options.iter().filter_map(given).collect(),
             files: files.iter().map(WatchedFile::entry).collect(),
+            builds: plan.builds.clone(),
             shard: plan.shard,
             inputs: plan.corpus.inputs.len(),
             paths: Some(hash_names(plan.corpus.inputs.iter().map(|input| input.name()))),
@@ -232,6 +236,8 @@ impl RunFile {
             )
         } else if let Some(difference) = self.difference_in_files(wanted) {
             difference
+        } else if let Some(program) = self.built_otherwise_than(wanted) {
+            format!("{program} was built with another compiler, other flags or other variables")
         } else if self.shard.count != wanted.shard.count {
             format!("it is shard {}, not one of {}", self.shard, wanted.shard.count)
         } else if self.inputs != wanted.inputs {
@@ -244,6 +250,13 @@ impl RunFile {
         } else {
             return None;
         })
+    }
+
+    fn built_otherwise_than(&self, wanted: &Self) -> Option<&String> {
+        let differs = |program: &&String| {
+            wanted.builds.get(*program).is_some_and(|build| *build != self.builds[*program])
+        };
+        self.builds.keys().find(differs)
     }
 
     fn difference_in_files(&self, wanted: &Self) -> Option<String> {
@@ -282,6 +295,8 @@ pub(crate) struct RunPlan<'a> {
     /// The files besides the corpus that shape the rows, such as a program and its arguments.
     /// Paths that are not regular files are ignored.
     pub(crate) files: Vec<PathBuf>,
+    /// See [`RunFile::builds`].
+    pub(crate) builds: BTreeMap<String, String>,
     pub(crate) corpus: &'a Corpus,
     pub(crate) reads_answers: bool,
     pub(crate) shard: Shard,

@@ -2,7 +2,9 @@
 
 use std::fs::{self, File};
 use std::io;
-use std::path::Path;
+use std::path::{Path, PathBuf};
+
+use walkdir::{DirEntry, WalkDir};
 
 /// Whether `path` is `-`, which stands for a standard stream.
 pub(crate) fn is_standard_stream(path: &Path) -> bool {
@@ -106,4 +108,11 @@ pub(crate) fn close(file: File) -> io::Result<()> {
 /// Whether a file or folder among programs is hidden, or was left there by running one.
 pub(crate) fn is_litter(name: &std::ffi::OsStr) -> bool {
     name.as_encoded_bytes().starts_with(b".") || name == "__pycache__"
+}
+
+/// The files below `folder` in order, without [litter](is_litter).
+pub(crate) fn files_below(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+    let walk = WalkDir::new(folder).follow_links(true).min_depth(1).sort_by_file_name();
+    let entries = walk.into_iter().filter_entry(|entry| !is_litter(entry.file_name()));
+    entries.flatten().filter(|entry| entry.file_type().is_file()).map(DirEntry::into_path)
 }

@@ -143,10 +143,11 @@ pub(crate) fn memory(text: &str) -> Result<u64, &'static str> {
     bytes.ok_or("expected a size with its unit, such as 256M or 1.5G")
 }
 
-/// How far a number in an output may be from the right one.
+/// How far a number in an output may be from the right one. Above 1 it would let nearly any number
+/// pass, so that is taken for a slip such as `1e6`.
 pub(crate) fn tolerance(text: &str) -> Result<f64, &'static str> {
-    let value = text.parse().ok().filter(|value| (0.0..f64::INFINITY).contains(value));
-    value.ok_or("expected a tolerance of 0 or more, such as 1e-6")
+    let value = text.parse().ok().filter(|value| (0.0..=1.0).contains(value));
+    value.ok_or("expected a tolerance from 0 to 1, such as 1e-6")
 }
 
 #[cfg(test)]

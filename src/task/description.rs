@@ -245,7 +245,7 @@ impl Task {
 
     /// The files that define it. A run's results depend on them all, and no output may replace one.
     pub(crate) fn files(&self) -> Vec<PathBuf> {
-        let programs = self.tools().flat_map(|tool| tool.program().files());
+        let programs = self.tools().flat_map(|tool| tool.identity().files);
         let own = self.package.as_ref().map(|package| package.rule_files().to_vec());
         own.unwrap_or_else(|| self.path().map(Path::to_owned).into_iter().collect())
             .into_iter()

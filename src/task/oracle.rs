@@ -56,7 +56,7 @@ impl Task {
             if let Err(error) = checker.tool.prepare() {
                 reference.warn(format_args!("was not checked, because {error}"));
             } else if let Some(Mismatch { message, .. }) =
-                checker.check(&test, &test.expected, self.limits().time)?
+                checker.check(&test, &test.expected, self.limits().time)?.mismatch
             {
                 bail!(
                     reference

@@ -50,6 +50,97 @@ fn a_resumed_run_survives_an_emptied_cache_and_notices_an_edit() {
 }
 
 #[test]
+fn whatever_the_compiler_read_is_watched() {
+    const PRINTS: &str = "#include <stdio.h>\nint main(void) { printf(\"%d\", ANSWER); }\n";
+    let header = "#define ANSWER @\n";
+    let function = "int answer(void) { return @; }\n";
+    let cases = [
+        ("C_INCLUDE_PATH='my lib'", "#define NAME <a.h>\n#include NAME", "my lib/a.h", header),
+        ("CFLAGS='-include lib/a.h'", "", "lib/a.h", header),
+        ("CFLAGS=lib/a.c", "int answer(void);\n#define ANSWER answer()", "lib/a.c", function),
+    ];
+    for (variables, start, name, text) in cases {
+        let folder = with_test(&[("sol.c", &format!("{start}\n{PRINTS}"))]);
+        folder.write(name, text.replace('@', "5"));
+        judge(&folder, variables, "--exec sol.c").exits(0);
+        folder.write(name, text.replace('@', "6"));
+        judge(&folder, variables, "--exec sol.c").exits(1);
+    }
+}
+
+#[test]
+fn a_new_header_that_hides_another_builds_again() {
+    let folder = with_test(&[("sol.c", PRINTS_ANSWER), ("lib/answer.h", "#define ANSWER 5\n")]);
+    judge(&folder, "CFLAGS=-Ilib", "--exec sol.c").exits(0);
+    folder.write("answer.h", "#define ANSWER 6\n");
+    judge(&folder, "CFLAGS=-Ilib", "--exec sol.c").exits(1);
+}
+
+#[test]
+fn a_nested_module_of_rust_and_its_variables_are_watched() {
+    let source = "mod x { pub mod y; }\nfn main() { println!(\"{}\", x::y::ANSWER); }";
+    let module = "pub const ANSWER: &str = env!(\"ANSWER\");";
+    let folder = with_test(&[("sol.rs", source), ("x/y.rs", module)]);
+    judge(&folder, "ANSWER=5", "--exec sol.rs").exits(0);
+    judge(&folder, "ANSWER=6", "--exec sol.rs").exits(1);
+    folder.write("x/y.rs", "pub const ANSWER: u8 = 7;");
+    judge(&folder, "ANSWER=5", "--exec sol.rs").exits(1);
+}
+
+#[test]
+fn other_flags_make_another_program_for_resuming() {
+    let folder = with_test(&[("sol.c", PRINTS_ANSWER), ("answer.h", "")]);
+    let options = "--exec sol.c --csv out.csv --resume";
+    judge(&folder, "CFLAGS=-DANSWER=5", options).exits(0);
+    judge(&folder, "CFLAGS=-DANSWER=6", options).exits(2).says("sol.c was built with another");
+}
+
+#[test]
+fn a_damaged_build_is_made_again_and_an_old_one_is_removed() {
+    let folder = with_test(&[("sol.c", PRINTS_ANSWER), ("answer.h", "#define ANSWER 5\n")]);
+    let damages = ["true", "for f in $program; do echo > $f; done", "chmod -x $program", "rm $program"];
+    for (before, damage) in damages.into_iter().enumerate() {
+        folder.shell(&format!("program='cache/gridmill/*/out/program'; {damage}")).exits(0);
+        judge(&folder, "", "--exec sol.c").exits(0);
+        assert_eq!(folder.read("builds").len(), before + 1, "{damage}");
+    }
+    folder.shell("touch -t 202001010000 cache/gridmill/* cache/gridmill/notes").exits(0);
+    folder.write("other.c", PRINTS_ANSWER);
+    judge(&folder, "", "--exec other.c").exits(0);
+    // These are the lock, the program and the record of the new build, and the notes.
+    assert_eq!(folder.files("cache").len(), 4);
+}
+
+#[test]
+fn each_run_of_a_source_has_an_empty_private_folder() {
+    // It answers only if it is alone in its folder with the files that its arguments name.
+    let script = "#!/bin/sh
+        [ \"$(ls -A)\" = 5 ] && [ -f \"${2#*=}\" ] && ls -ld . | grep -q '^drwx------' && echo $1
+        echo spoilt > output.txt";
+    let folder = with_test(&[("sol.txt", script), ("5", ""), ("output.txt", "kept")]);
+    for name in ["2", "3"] {
+        folder.write(format!("t/{name}.in"), name);
+        folder.write(format!("t/{name}.ans"), "5");
+    }
+    folder.shell("mkdir tmp; cp sol.txt sol.py; chmod +x sol.py").exits(0);
+    judge(&folder, "TMPDIR=tmp", "-j 2 --exec './sol.py 5 --table=t/1.in'").exits(0).says("3 AC");
+    assert_eq!(folder.read("output.txt"), "kept");
+    folder.shell("rmdir tmp").exits(0);
+    judge(&folder, "", "--exec 'sh sol.txt'").exits(1);
+    assert_eq!(folder.read("output.txt"), "spoilt\n");
+}
+
+#[test]
+fn a_program_of_several_files_finds_a_fresh_copy_of_them() {
+    let run = "#!/bin/sh\ncat answer made; echo 6 > answer";
+    let build = "#!/bin/sh\ntouch made; ls -ld \"$TMPDIR\" | grep -q '^drwx------'";
+    let files = [("all/a/run", run), ("all/a/build", build), ("all/a/answer", "5")];
+    let folder = with_test(&[&files[..], &[("t/2.in", "2"), ("t/2.ans", "5")]].concat());
+    judge(&folder, "", "-j 1 --exec all").exits(0).says("2 AC");
+    assert_eq!(folder.read("all/a/answer"), "5");
+}
+
+#[test]
 fn a_folder_stands_for_its_programs_and_one_that_does_not_compile_gets_no_verdict() {
     let folder = with_test(&[
         ("subs/a.rs", PRINTS_FIVE),
@@ -112,5 +203,7 @@ fn a_tolerance_is_absolute_or_relative() {
     judge("").exits(1);
     judge("--float-tolerance 1e-3").exits(0);
     judge("--float-tolerance 1e-4").exits(1);
-    judge("--float-tolerance=-1").exits(2).says("expected a tolerance");
+    for slip in ["-1", "1e6", "1.5"] {
+        folder.run(&format!("judge t --raw --exec cat --float-tolerance={slip}")).exits(2).says("expected a tolerance");
+    }
 }

@@ -311,18 +311,21 @@ impl Args {
             ("exec", Some(programs().map(Program::typed).collect::<Vec<_>>().join(" --exec "))),
             ("fail-fast", leaves_gaps.then(String::new)),
         ]);
-        // Run files compare these by their places, so the order is part of the format.
-        let named = programs()
-            .chain(job.task.comparison.checker().map(Tool::program))
-            .flat_map(Program::files);
-        let (mut files, mut seen): (Vec<_>, _) =
-            (named.chain(job.task.files()).collect(), HashSet::new());
+        // Run files compare the files by their places, so the order is part of the format.
+        let mut identities: Vec<_> = job.testers.iter().map(|it| it.identity().clone()).collect();
+        identities.extend(job.task.comparison.checker().map(Tool::identity));
+        let mut files: Vec<_> = identities.iter().flat_map(|it| it.files.clone()).collect();
+        files.extend(job.task.files());
+        identities.extend(job.task.tools().map(Tool::identity));
+        let builds = identities.into_iter().filter_map(|it| Some((it.name, it.build?))).collect();
+        let mut seen = HashSet::new();
         files.retain(|file| seen.insert(file.clone()));
         Ok(RunPlan {
             kind: CsvKind::Judge,
             headers: &JudgeRow::HEADERS,
             options,
             files,
+            builds,
             corpus: job.corpus,
             reads_answers: true,
             shard,

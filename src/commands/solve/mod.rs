@@ -225,6 +225,7 @@ impl Args {
                 ("repeat", (self.repeat > 1).then(|| self.repeat.to_string())),
             ],
             files: Vec::new(),
+            builds: Default::default(),
             corpus,
             reads_answers: self.check,
             shard: self.result_args.shard.unwrap_or_default(),

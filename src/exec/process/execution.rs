@@ -75,10 +75,25 @@ impl Execution {
         clock.choose(self.wall, self.cpu)
     }
 
-    /// Whether it was killed within its CPU time, because the machine gave it too little of a core.
+    /// Its exit status or its signal, given that it broke no limit.
+    pub(crate) fn ending(&self) -> Crash {
+        match &self.exit_reason {
+            ExitReason::Crashed(crash) => crash.clone(),
+            _ => Crash::Status(0),
+        }
+    }
+
+    /// Whether it was killed within its time, because the machine gave it too little of a core.
     pub(crate) fn was_starved(&self, limits: ResourceLimits) -> bool {
-        let is_within = limits.clock == Clock::Cpu && self.cpu <= limits.time;
+        let own_time = limits.clock.choose(self.wall.saturating_sub(self.waited), self.cpu);
+        let is_within = own_time <= limits.time;
         self.exit_reason == ExitReason::TimeLimit && is_within && self.waited > self.wall / 2
+    }
+
+    /// Whether it may have crashed because its stack could not grow past `size`.
+    pub(crate) fn may_have_overflowed(&self, size: u64) -> bool {
+        const SIGSEGV: i32 = 11;
+        self.exit_reason == ExitReason::Crashed(Crash::Signal(SIGSEGV)) && self.memory >= size
     }
 
     /// Whether it was still running when a program is killed, at one and a half times the limit. A

@@ -20,16 +20,20 @@ mod scratch;
 mod unix;
 #[cfg(not(any(target_os = "linux", target_os = "macos")))]
 mod unsupported;
+#[cfg_attr(not(any(target_os = "linux", target_os = "macos")), allow(dead_code))]
+mod work_folder;
 
-pub(super) use system::Runner;
+pub(super) use system::{Runner, lowered_stack};
 pub(crate) use system::{serve_if_asked, stack_warning};
 
 pub(crate) use execution::{Clock, Crash, Execution, ExitReason, MemoryCause, ResourceLimits};
 pub(crate) use scratch::ScratchFolder;
+pub(super) use scratch::private_folder;
 #[cfg(any(target_os = "linux", target_os = "macos"))]
 use unix as system;
 #[cfg(not(any(target_os = "linux", target_os = "macos")))]
 use unsupported as system;
+pub(super) use work_folder::WorkFolders;
 
 /// Kills every running program with its descendants, and removes their temporary files.
 /// Current and later runs fail.

@@ -5,14 +5,14 @@ use std::process::ExitCode;
 
 use anyhow::{Error, Result, anyhow};
 
-use super::{Execution, ResourceLimits};
+use super::{Execution, ResourceLimits, WorkFolders};
 use crate::exec::program::Program;
 
 /// No value of this type exists, because [`Self::new`] always fails.
 pub(crate) struct Runner;
 
 impl Runner {
-    pub(crate) fn new(_: &Program) -> Result<Self> {
+    pub(crate) fn new(_: &Program, _: Option<WorkFolders>) -> Result<Self> {
         Err(unsupported())
     }
 
@@ -29,6 +29,10 @@ impl Runner {
 
 fn unsupported() -> Error {
     anyhow!("running programs is unsupported on {}: it needs Linux or macOS", env::consts::OS)
+}
+
+pub(crate) fn lowered_stack(_: u64) -> Option<u64> {
+    None
 }
 
 pub(crate) fn stack_warning(_: u64) -> Option<String> {

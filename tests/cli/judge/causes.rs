@@ -77,8 +77,10 @@ fn a_jvm_is_told_of_its_own_options() {
     };
     assert!(verdict(&throwing("StackOverflowError", 1), "", "RE")["message"].ends_with("-Xss64m"));
     assert!(verdict(&throwing("StackOverflowError", 0), "", "WA")["message"].ends_with("-Xss64m"));
-    let row = verdict(&throwing("OutOfMemoryError: Java heap space", 1), "--memory-limit 1G", "RE");
-    assert!(row["message"].ends_with("-Xmx768m"));
+    for status in [0, 1] {
+        let row = verdict(&throwing("OutOfMemoryError: Java heap space", status), "", "MLE");
+        assert!(row["message"].contains("Java heap space"));
+    }
 
     let folder = with_solution("x=y; while :; do x=$x$x; done");
     folder.shell("ln -s /bin/sh java").exits(0);

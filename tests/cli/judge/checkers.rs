@@ -156,6 +156,11 @@ fn a_score_below_1_or_a_partial_result_is_never_accepted() {
     check_output("777", hinted, "").exits(1).says("the checker says: 0.5");
     check_output("yes 5", hinted, "").exits(0).never_says("warning");
 
+    // Only the first line is the score, and it counts even if the checker never gives 1.
+    for score in ["0", "0.99\\nwell tried", "\\n 0\\r", "nan"] {
+        check_output("5", &format!(r#"cmp -s "$2" "$3" && printf '{score}'"#), "").exits(1);
+    }
+
     check_output("777", "echo 'partially correct (0)' >&2", "").exits(1).says("1 WA");
     check_output("777", "echo 'partially correct (30)' >&2; exit 30", "").exits(1).says("1 WA");
     let run = check_output("777", "echo points 0.5 >&2; exit 7", "").exits(2);
@@ -163,8 +168,8 @@ fn a_score_below_1_or_a_partial_result_is_never_accepted() {
 }
 
 #[test]
-fn a_checker_may_print_a_number_or_accept_everything() {
-    check_output("5", r#"cmp -s "$2" "$3" && echo 0"#, "").exits(0).never_says("warning");
+fn a_checker_may_print_text_or_accept_everything() {
+    check_output("5", r#"cmp -s "$2" "$3" && echo 0 errors"#, "").exits(0).never_says("warning");
     check_output("5", r#"cmp -s "$2" "$3" && exit 42; exit 43"#, "").exits(0).never_says("warning");
     let run = check_output("777", "true", "").exits(0).says("1 AC");
     run.says("warning: the checker `sh check.sh ` accepts an output of nonsense");

@@ -40,7 +40,7 @@ fn only_touched_memory_counts() {
 
 #[test]
 fn finishing_just_past_the_limit_is_too_late() {
-    let row = verdict(&format!("{RIGHT}; sleep 0.21"), "--time-limit 200ms", "TLE");
+    let row = verdict(&format!("{RIGHT}; exec sleep 0.21"), "--time-limit 200ms", "TLE");
     assert!(number(&row, "wall_ns") > 200_000_000);
 }
 

@@ -16,4 +16,4 @@ mod sys;
 
 pub(super) use connection::stop_supervisors;
 pub(crate) use runner::Runner;
-pub(crate) use supervisor::{serve_if_asked, stack_warning};
+pub(crate) use supervisor::{lowered_stack, serve_if_asked, stack_warning};

@@ -1,11 +1,11 @@
 //! A running program with all its descendants: starting it, killing them, and adding up what they
 //! used.
 
-use std::ffi::OsStr;
+use std::ffi::OsString;
 use std::os::fd::OwnedFd;
 use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::time::{Duration, Instant};
-use std::{io, iter, thread};
+use std::{env, io, thread};
 
 use anyhow::{Result, ensure};
 use rustix::process::{
@@ -106,9 +106,15 @@ impl ProcessTree {
 /// Starts `program` as the leader of a new process group. The caller must reap it.
 fn launch(program: &Program, [stdin, stdout, stderr]: [OwnedFd; 3]) -> io::Result<Pid> {
     let path = program.locate(&program.name).ok_or(io::ErrorKind::NotFound)?;
-    let arguments = program.arguments.iter().map(|word| word.as_os_str());
-    let words: Vec<_> = iter::once(OsStr::new(&program.name)).chain(arguments).collect();
-    let mut command = sys::forking_command(&path, &words)?;
+    let words = [&[OsString::from(&program.name)], &program.arguments[..]].concat();
+    let mut variables: Vec<_> = env::vars_os().collect();
+    for (name, value) in &program.variables {
+        variables.retain(|(inherited, _)| inherited != name.as_str());
+        variables.push((name.into(), value.clone()));
+    }
+    let variables: Vec<_> =
+        variables.into_iter().map(|(name, value)| [name, value].join("=".as_ref())).collect();
+    let mut command = sys::forking_command(&path, &words, &variables)?;
     command.stdin(stdin).stdout(stdout).stderr(stderr).process_group(0);
     if !program.folder.is_empty() {
         command.current_dir(&program.folder);

@@ -15,7 +15,7 @@ use signal_hook::consts::{SIGHUP, SIGINT, SIGKILL, SIGSEGV, SIGTERM};
 use super::connection::{Output, SupervisorHandle, ensure_not_stopped};
 use super::protocol::{ResourceUsage, StartRequest, TimeOut};
 use super::{os, start_failure};
-use crate::exec::process::{Clock, Crash, Execution, ExitReason, MemoryCause, ResourceLimits};
+use crate::exec::process::{Clock, Crash, Execution, ExitReason, MemoryCause, ResourceLimits, WorkFolders};
 use crate::exec::program::Program;
 
 static MACHINE: MachineLock = MachineLock::new();
@@ -28,16 +28,18 @@ type IdleSupervisors = Mutex<Vec<Arc<SupervisorHandle>>>;
 
 pub(crate) struct Runner {
     idle: Arc<IdleSupervisors>,
+    /// Without these, a program runs in the folder of its command.
+    work_folders: Option<WorkFolders>,
 }
 
 impl Runner {
     /// Fails if `program` plainly cannot be started, so that this is known before any work is done.
-    pub(crate) fn new(program: &Program) -> Result<Self> {
+    pub(crate) fn new(program: &Program, work_folders: Option<WorkFolders>) -> Result<Self> {
         start_failure::check(program)?;
         let mut shared = SHARED_POOL.lock();
         let idle = shared.upgrade().unwrap_or_default();
         *shared = Arc::downgrade(&idle);
-        Ok(Self { idle })
+        Ok(Self { idle, work_folders })
     }
 
     /// Runs `program` with `input` on its standard input.
@@ -51,9 +53,15 @@ impl Runner {
         limits: ResourceLimits,
         output_limit: usize,
     ) -> Result<Execution> {
-        let request = StartRequest { program: program.clone(), limits };
-        let attempt = trusted_attempt(&MACHINE, || self.attempt(&request, input, output_limit))?;
-        let (exit_reason, memory_cause) = (attempt.exit_reason(), attempt.memory_cause(program));
+        let attempt_as = |program| self.attempt(&StartRequest { program, limits }, input, output_limit);
+        let attempt = trusted_attempt(&MACHINE, || match &self.work_folders {
+            None => attempt_as(program.clone()),
+            Some(folders) => folders
+                .lend(|folder| attempt_as(program.clone().in_folder(folder)))
+                .with_context(|| format!("cannot make a temporary folder for `{program}`"))?,
+        })?;
+        let exit_reason = attempt.exit_reason();
+        let memory_cause = attempt.memory_cause(program);
         let ResourceUsage { wall, cpu, memory, waited, .. } = attempt.measured;
         let Output { stdout, stderr, .. } = attempt.output;
         Ok(Execution { exit_reason, stdout, stderr, wall, cpu, memory, waited, memory_cause })
@@ -141,8 +149,10 @@ impl RawRun {
             .filter(|_| self.exit_reason() == ExitReason::MemoryLimit)
     }
 
+    /// The time that counts. Waiting for a core is the machine's doing, and not the program's.
     fn time(&self) -> Duration {
-        self.limits.clock.choose(self.measured.wall, self.measured.cpu)
+        let ResourceUsage { wall, waited, cpu, .. } = self.measured;
+        self.limits.clock.choose(wall.saturating_sub(waited), cpu)
     }
 
     /// Whether it was too slow, but perhaps only because other programs ran beside it.
@@ -263,6 +273,13 @@ mod tests {
         assert_eq!(attempt.exit_reason(), ExitReason::TimeLimit);
         attempt.measured.memory += 1;
         assert_eq!(attempt.exit_reason(), ExitReason::MemoryLimit);
+    }
+
+    #[test]
+    fn waiting_for_a_core_does_not_count() {
+        let mut attempt = attempt(3);
+        attempt.measured.waited = Duration::from_secs(1);
+        assert_eq!(attempt.exit_reason(), ExitReason::Finished);
     }
 
     #[test]

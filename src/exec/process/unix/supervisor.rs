@@ -195,15 +195,18 @@ impl StackLimit {
     }
 }
 
-/// A warning, if the system's hard limit keeps the stack smaller than `memory` calls for.
-pub(crate) fn stack_warning(memory: u64) -> Option<String> {
+/// The size of the stack, if the system's hard limit keeps it smaller than `memory` calls for.
+pub(crate) fn lowered_stack(memory: u64) -> Option<u64> {
     let wanted = wanted(memory);
-    let granted =
-        raised(StackLimit::inherited().0, wanted).current.filter(|&size| size < wanted)?;
+    raised(StackLimit::inherited().0, wanted).current.filter(|&size| size < wanted)
+}
+
+/// Says so, if there is a [`lowered_stack`].
+pub(crate) fn stack_warning(memory: u64) -> Option<String> {
     Some(format!(
         "the system limits the stack to {} instead of {}, so deep recursion may crash",
-        units::bytes(granted),
-        units::bytes(wanted),
+        units::bytes(lowered_stack(memory)?),
+        units::bytes(wanted(memory)),
     ))
 }
 

@@ -2,7 +2,7 @@
 
 #![allow(unsafe_code)]
 
-use std::ffi::{CString, OsStr};
+use std::ffi::{CString, OsString, c_char};
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::path::Path;
@@ -54,32 +54,54 @@ pub(super) fn unblock_signals() {
     }
 }
 
-/// A command that starts by `fork` and `execv`. Its streams, folder and process group can be set,
-/// but further arguments and variables are ignored. On Linux the child dies with the thread that
-/// spawns it.
+/// A command that starts by `fork` and `execve`, with `words` as its name and arguments, and
+/// `variables` as its whole environment. Its streams, folder and process group can be set, but
+/// further arguments and variables are ignored. On Linux the child dies with the thread that spawns
+/// it.
 ///
 /// Neither of the methods that std uses would do. After `posix_spawn` the child's peak memory
 /// starts at its parent's, code included, and `execvp` passes a file that is no program to a shell.
-pub(super) fn forking_command(path: &Path, words: &[&OsStr]) -> io::Result<Command> {
+pub(super) fn forking_command(
+    path: &Path,
+    words: &[OsString],
+    variables: &[OsString],
+) -> io::Result<Command> {
     let mut command = Command::new(path);
     let path = CString::new(path.as_os_str().as_bytes())?;
-    let words = words.iter().map(|word| CString::new(word.as_bytes()));
-    let words = words.collect::<Result<Vec<_>, _>>()?;
-    // An `AtomicPtr` is laid out as a pointer is, but may move into the closure.
-    let pointers = words.iter().map(|word| word.as_ptr().cast_mut());
-    let argv: Vec<_> = pointers.chain([ptr::null_mut()]).map(AtomicPtr::new).collect();
+    let words = StringArray::new(words)?;
+    let variables = StringArray::new(variables)?;
     let exec = move || {
-        let _pointed_to = &words;
         #[cfg(target_os = "linux")]
         rustix::process::set_parent_process_death_signal(Some(rustix::process::Signal::KILL))?;
-        // SAFETY: `path` is a C string, and `argv` a null-terminated array of pointers to the C
-        // strings in `words`. The closure owns all three.
-        unsafe { libc::execv(path.as_ptr(), argv.as_ptr().cast()) };
+        // SAFETY: `path` is a C string, and the other two are null-terminated arrays of pointers to
+        // C strings. The closure owns them all.
+        unsafe { libc::execve(path.as_ptr(), words.as_ptr(), variables.as_ptr()) };
         Err(io::Error::last_os_error())
     };
     // SAFETY: `exec` only makes system calls: it takes no lock and allocates nothing.
     unsafe { command.pre_exec(exec) };
     Ok(command)
+}
+
+/// C strings with a null-terminated array of pointers to them.
+struct StringArray {
+    _strings: Vec<CString>,
+    /// An `AtomicPtr` is laid out as a pointer is, but may move into a closure that must be `Send`.
+    pointers: Vec<AtomicPtr<c_char>>,
+}
+
+impl StringArray {
+    fn new(texts: &[OsString]) -> io::Result<Self> {
+        let strings = texts.iter().map(|text| CString::new(text.as_bytes()));
+        let strings = strings.collect::<Result<Vec<_>, _>>()?;
+        let pointers = strings.iter().map(|string| string.as_ptr().cast_mut());
+        let pointers = pointers.chain([ptr::null_mut()]).map(AtomicPtr::new).collect();
+        Ok(Self { _strings: strings, pointers })
+    }
+
+    fn as_ptr(&self) -> *const *const c_char {
+        self.pointers.as_ptr().cast()
+    }
 }
 
 /// The first thousand or so processes of a group.

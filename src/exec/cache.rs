@@ -1,0 +1,219 @@
+//! Keeps builds in the user's cache, which runs may share and which may be emptied at any time.
+//!
+//! What is known before a build, such as the source and the flags, gives its *key*. Only the
+//! compiler can tell which other files it read, so one key may have several builds:
+//!
+//! ```text
+//! KEY.lock                keeps two runs from making the same build
+//! KEY-RANDOM/out/         what the compiler made
+//! KEY-RANDOM/record.json  what it read and made, with a hash of it all; written last
+//! ```
+//!
+//! A build is used again only while that hash holds, so a stale or damaged one never is. No build is
+//! ever replaced, since another run may be using it. It is removed after a month without use.
+
+use std::cmp::Reverse;
+use std::collections::{BTreeSet, HashSet};
+use std::fs::{self, File};
+use std::hash::{Hash, Hasher};
+use std::path::{Path, PathBuf};
+use std::sync::Once;
+use std::time::{Duration, SystemTime};
+use std::{env, io};
+
+use anyhow::{Context, Result};
+use serde::{Deserialize, Serialize};
+use tempfile::TempDir;
+use twox_hash::XxHash3_64;
+
+use super::process::private_folder;
+use super::program::is_executable;
+use crate::support::files::files_below;
+
+const MAX_UNUSED: Duration = Duration::from_secs(30 * 24 * 60 * 60);
+
+/// Only so many of a key's latest builds are looked at, since each edit of a header leaves one.
+const BUILDS_TRIED: usize = 8;
+
+/// The system's headers and libraries are many and large, and only an installer changes them. So
+/// their sizes and dates stand for their contents.
+const SYSTEM_FOLDERS: [&str; 7] =
+    ["/usr/include", "/usr/lib", "/usr/lib64", "/lib", "/lib64", "/Library", "/Applications"];
+
+/// The builds of one key. No other run can look at them until this is dropped.
+pub(super) struct Builds {
+    cache: PathBuf,
+    key: String,
+    /// The relative paths in a [`Record`] start here.
+    base: PathBuf,
+    /// The folders that the user has the compiler search.
+    searched: Vec<PathBuf>,
+    _lock: File,
+}
+
+/// What a compiler says that it has read.
+#[derive(Default, Serialize, Deserialize)]
+pub(super) struct Dependencies {
+    pub(super) files: Vec<PathBuf>,
+    /// The environment variables that the source names, as Rust's `env!` does.
+    pub(super) variables: Vec<String>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Record {
+    read: Dependencies,
+    /// The paths within `out/`.
+    made: Vec<PathBuf>,
+    hash: u64,
+}
+
+/// A build that is ready to run.
+pub(super) struct Build {
+    /// The folder of what the compiler made.
+    pub(super) out: PathBuf,
+    /// It lacks the system's files.
+    pub(super) read: Dependencies,
+}
+
+/// A build that is being made. It is removed unless it is [kept](Builds::keep).
+pub(super) struct Draft {
+    folder: TempDir,
+    pub(super) out: PathBuf,
+    began: Option<SystemTime>,
+}
+
+impl Builds {
+    /// Waits until no other run is making a build of `key`.
+    pub(super) fn lock(key: u64, base: PathBuf, searched: Vec<PathBuf>) -> Result<Self> {
+        static PRUNED: Once = Once::new();
+        let cache = cache_folder()?;
+        let key = format!("{key:016x}");
+        PRUNED.call_once(|| remove_unused(&cache));
+        let lock = fs::create_dir_all(&cache)
+            .and_then(|()| File::create(cache.join(format!("{key}.lock"))))
+            .and_then(|file| file.lock().map(|()| file))
+            .with_context(|| unusable(&cache))?;
+        Ok(Self { cache, key, base, searched, _lock: lock })
+    }
+
+    /// A build that is whole, and whose dependencies are still as they were.
+    pub(super) fn find(&self) -> Option<Build> {
+        let entries = fs::read_dir(&self.cache).ok()?.flatten();
+        let prefix = format!("{}-", self.key);
+        let own = entries.filter(|entry| entry.file_name().to_string_lossy().starts_with(&prefix));
+        let mut folders: Vec<_> = own.map(|entry| entry.path()).collect();
+        folders.sort_by_cached_key(|folder| Reverse(modified(folder)));
+        folders.iter().take(BUILDS_TRIED).find_map(|folder| {
+            let record = fs::read(folder.join("record.json")).ok()?;
+            let Record { read, made, hash } = serde_json::from_slice(&record).ok()?;
+            let out = folder.join("out");
+            if self.hash(&read, &made, &out) != hash {
+                return None;
+            }
+            // If the use cannot be noted, the build is only made again after a month.
+            let _ = File::open(folder).and_then(|folder| folder.set_modified(SystemTime::now()));
+            Some(self.ready(out, read))
+        })
+    }
+
+    pub(super) fn begin(&self) -> Result<Draft> {
+        let prefix = format!("{}-", self.key);
+        let folder = private_folder(&prefix, &self.cache).with_context(|| unusable(&self.cache))?;
+        let out = folder.path().join("out");
+        fs::create_dir(&out).with_context(|| unusable(&self.cache))?;
+        Ok(Draft { began: modified(folder.path()), folder, out })
+    }
+
+    /// Keeps `draft`, for which the compiler has `read` these files, its sources among them.
+    pub(super) fn keep(&self, draft: Draft, mut read: Dependencies) -> Result<Build> {
+        let Draft { folder, out, began } = draft;
+        let within = |folder: &Path, path: PathBuf| {
+            path.strip_prefix(folder).map(Path::to_owned).unwrap_or(path)
+        };
+        let made: Vec<_> = files_below(&out).map(|path| within(&out, path)).collect();
+        read.files = read.files.into_iter().map(|path| within(&self.base, path)).collect();
+        let record = Record { hash: self.hash(&read, &made, &out), read, made };
+        // A file that was saved during the build may not be what the compiler saw.
+        let during_build = began..=Some(SystemTime::now());
+        let was_saved = |path: &PathBuf| {
+            let time = modified(&self.base.join(path));
+            time != began && during_build.contains(&time)
+        };
+        if !record.read.files.iter().any(was_saved) {
+            fs::write(folder.path().join("record.json"), serde_json::to_vec(&record)?)
+                .with_context(|| unusable(&self.cache))?;
+        }
+        let _kept = folder.keep();
+        Ok(self.ready(out, record.read))
+    }
+
+    fn ready(&self, out: PathBuf, mut read: Dependencies) -> Build {
+        let own = read.files.iter().filter(|path| !is_of_system(path));
+        read.files = own.map(|path| self.base.join(path)).collect();
+        Build { out, read }
+    }
+
+    /// A hash of the present state of what a build has `read`, and of what it has `made` in `out`.
+    fn hash(&self, read: &Dependencies, made: &[PathBuf], out: &Path) -> u64 {
+        let mut hasher = XxHash3_64::new();
+        let mut folders: BTreeSet<PathBuf> = self.searched.iter().cloned().collect();
+        for path in &read.files {
+            if is_of_system(path) {
+                let found = fs::metadata(path).ok();
+                found.map(|found| (found.len(), found.modified().ok())).hash(&mut hasher);
+            } else {
+                let path = self.base.join(path);
+                fs::read(&path).ok().hash(&mut hasher);
+                folders.extend(path.parent().map(Path::to_owned));
+            }
+        }
+        // A new header hides one of the same name that is searched for later.
+        let names: HashSet<_> = read.files.iter().flatten().collect();
+        let mut namesakes = Vec::new();
+        for folder in folders {
+            let entries = fs::read_dir(folder.join(".")).into_iter().flatten().flatten();
+            let found = entries.map(|entry| entry.file_name());
+            namesakes.extend(found.filter(|name| names.contains(name.as_os_str())));
+        }
+        namesakes.sort();
+        namesakes.hash(&mut hasher);
+        read.variables.iter().for_each(|name| env::var_os(name).hash(&mut hasher));
+        for path in made.iter().map(|path| out.join(path)) {
+            (fs::read(&path).ok(), is_executable(&path)).hash(&mut hasher);
+        }
+        hasher.finish()
+    }
+}
+
+fn cache_folder() -> Result<PathBuf> {
+    let given = env::var_os("XDG_CACHE_HOME").map(PathBuf::from).filter(|path| path.is_absolute());
+    let cache = given.or_else(|| Some(env::home_dir()?.join(".cache")));
+    Ok(cache.context("there is no folder to keep builds in; set XDG_CACHE_HOME")?.join("gridmill"))
+}
+
+fn unusable(cache: &Path) -> String {
+    format!("cannot keep builds in {}; set XDG_CACHE_HOME to another folder", cache.display())
+}
+
+/// Removes the builds and locks that have not been used for [`MAX_UNUSED`].
+fn remove_unused(cache: &Path) {
+    let starts_with_key = |name: &[u8]| {
+        name.get(..16).is_some_and(|key| key.iter().all(u8::is_ascii_hexdigit))
+    };
+    for entry in fs::read_dir(cache).into_iter().flatten().flatten() {
+        let path = entry.path();
+        let unused = modified(&path).and_then(|time| time.elapsed().ok());
+        if unused > Some(MAX_UNUSED) && starts_with_key(entry.file_name().as_encoded_bytes()) {
+            // What cannot be removed only takes up room.
+            let _: io::Result<()> = fs::remove_file(&path).or_else(|_| fs::remove_dir_all(&path));
+        }
+    }
+}
+
+fn is_of_system(path: &Path) -> bool {
+    SYSTEM_FOLDERS.iter().any(|folder| path.starts_with(folder))
+}
+
+fn modified(path: &Path) -> Option<SystemTime> {
+    fs::metadata(path).and_then(|found| found.modified()).ok()
+}

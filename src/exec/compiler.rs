@@ -1,0 +1,317 @@
+//! Builds a source unless the cache has it, and asks the compiler which files it read.
+
+use std::collections::HashSet;
+use std::ffi::OsString;
+use std::hash::{Hash, Hasher};
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+use std::{env, fs};
+
+use anyhow::{Context, Result};
+use twox_hash::XxHash3_64;
+
+use super::cache::{Build, Builds, Dependencies};
+use super::java;
+use super::process::{Clock, Execution, ExitReason, ResourceLimits, Runner, ScratchFolder};
+use super::program::{Program, head};
+use super::source::{MAX_FOLDER_FILES, Source};
+use crate::support::units::duration;
+
+/// A compiler is stopped after this much CPU time, unless a package allows another.
+pub(crate) const COMPILE_TIME: Duration = Duration::from_secs(60);
+const COMPILE_MEMORY: u64 = 8 << 30;
+const COMPILE_OUTPUT: usize = 16 << 20;
+
+/// This many lines of a compiler's message are shown.
+const SHOWN_LINES: usize = 20;
+
+/// A source could not be built.
+#[derive(Debug, thiserror::Error)]
+#[error("{message}")]
+pub(crate) struct BuildError {
+    message: String,
+    /// The first lines of what the compiler said.
+    pub(crate) details: Vec<String>,
+}
+
+/// A source that has been built.
+pub(super) struct Compiled {
+    /// The command that runs it from any folder, without the user's arguments.
+    pub(super) command: Program,
+    pub(super) build: Build,
+    /// A hash of the compiler, its flags and the environment variables that it reads.
+    pub(super) settings: u64,
+}
+
+pub(super) struct Compiler<'a> {
+    program: &'a Program,
+    source: &'a Source,
+    /// It holds the compiler's temporary files, which may be copies of a secret source.
+    scratch: ScratchFolder,
+}
+
+/// What the placeholders in a language's commands stand for.
+struct Placeholders<'a> {
+    sources: Vec<PathBuf>,
+    out: &'a Path,
+    standard: &'a str,
+    /// The class that a JVM starts at.
+    class: String,
+    memory_limit: u64,
+}
+
+impl<'a> Compiler<'a> {
+    pub(super) fn new(program: &'a Program, source: &'a Source) -> Result<Self> {
+        let scratch = ScratchFolder::new().context("cannot make a temporary folder")?;
+        Ok(Self { program, source, scratch })
+    }
+
+    /// Builds the source unless the cache has it.
+    pub(super) fn compile(&self, memory_limit: u64) -> Result<Compiled> {
+        if let Some(cause) = self.obstacle() {
+            return Err(self.error(&cause, &[]));
+        }
+        let mut settings = self.settings();
+        let builds = Builds::lock(self.key(settings.clone())?, self.base(), self.searched())?;
+        let build = builds.find().map_or_else(|| self.build(&builds), Ok)?;
+        build.read.variables.iter().for_each(|name| env::var_os(name).hash(&mut settings));
+        let command = self.run_command(&build.out, memory_limit)?;
+        Ok(Compiled { command, build, settings: settings.finish() })
+    }
+
+    /// Why it cannot be built, if that is clear without trying.
+    fn obstacle(&self) -> Option<String> {
+        if self.source.own_files.len() > MAX_FOLDER_FILES {
+            return Some(format!("is taken for one program, but has over {MAX_FOLDER_FILES} files"));
+        }
+        // The older package formats start such a program at its first file.
+        if self.source.lacks_entry_point() && !self.program.is_of_package() {
+            return Some("is taken for one program, but none of its files is called main".into());
+        }
+        self.program.missing_language().map(|cause| format!("cannot be run: {cause}"))
+    }
+
+    /// A hash of the compiler, its flags and the environment variables that it always reads.
+    fn settings(&self) -> XxHash3_64 {
+        let language = self.source.language;
+        let mut hasher = XxHash3_64::new();
+        (language.compile, language.run, language.compiler(), language.flags()).hash(&mut hasher);
+        language.variables.iter().for_each(|name| env::var_os(name).hash(&mut hasher));
+        let file = self.program.locate(&language.compiler()[0]).unwrap_or_default();
+        let file = self.program.resolve(file);
+        if head(&file).starts_with(b"#!") {
+            // A script may add flags of its own.
+            fs::read(&file).ok().hash(&mut hasher);
+        }
+        match language.version.and_then(|argument| self.ask(vec![argument.into()]).ok()) {
+            // The later lines are in the user's language, which is no part of the compiler.
+            Some(version) => version.split(|&byte| byte == b'\n').next().hash(&mut hasher),
+            None => {
+                let found = fs::metadata(file).ok();
+                found.map(|found| (found.len(), found.modified().ok())).hash(&mut hasher);
+            }
+        }
+        hasher
+    }
+
+    /// A hash of all that is known before the build, given the hash of its settings.
+    fn key(&self, mut hasher: XxHash3_64) -> Result<u64> {
+        let base = self.base();
+        for path in &self.source.own_files {
+            let contents =
+                fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;
+            (path.strip_prefix(&base).unwrap_or(path), contents).hash(&mut hasher);
+        }
+        Ok(hasher.finish())
+    }
+
+    /// The folder that the paths of a cached build are relative to. A package's builds do not depend
+    /// on its place, because an archive is unpacked to another one in each run.
+    fn base(&self) -> PathBuf {
+        let path = self.program.resolve(&self.program.name);
+        let folder = path.parent().filter(|_| self.program.is_of_package());
+        folder.map(Path::to_owned).unwrap_or_default()
+    }
+
+    /// The existing files and folders that the user's flags and environment variables name.
+    fn named_paths(&self) -> Vec<PathBuf> {
+        let language = self.source.language;
+        let mut paths = Vec::new();
+        for word in language.compiler().iter().skip(1).chain(&language.flags()) {
+            let prefixes = ["-I", "-L", "-isystem", "-iquote", "@"];
+            let path = prefixes.iter().find_map(|prefix| word.strip_prefix(prefix));
+            paths.push(PathBuf::from(path.unwrap_or(word)));
+        }
+        for list in language.variables.iter().filter_map(env::var_os) {
+            paths.extend(env::split_paths(&list));
+        }
+        paths.iter().map(|path| self.program.resolve(path)).filter(|path| path.exists()).collect()
+    }
+
+    fn searched(&self) -> Vec<PathBuf> {
+        self.named_paths().into_iter().filter(|path| path.is_dir()).collect()
+    }
+
+    fn build(&self, builds: &Builds) -> Result<Build> {
+        let language = self.source.language;
+        let draft = builds.begin()?;
+        let mut values = Placeholders {
+            sources: self.source.sources.clone(),
+            out: &draft.out,
+            standard: self.standard(),
+            class: String::new(),
+            memory_limit: 0,
+        };
+        let mut execution = self.run(self.fill(language.compile, &values))?;
+        if java::rename_after_class(&mut values.sources, &execution.stderr, self.scratch.path())? {
+            execution = self.run(self.fill(language.compile, &values))?;
+        }
+        let mut printed = self.output(execution)?;
+        if let Some(arguments) = language.list_files {
+            printed = self.ask(self.fill(arguments, &values))?;
+        }
+        let read = self.dependencies(&String::from_utf8_lossy(&printed), &draft.out)?;
+        builds.keep(draft, read)
+    }
+
+    /// The option for the newest standard that the compiler knows, if the language has several.
+    fn standard(&self) -> &'static str {
+        let standards = self.source.language.standards;
+        let is_known = |standard: &&&str| {
+            self.ask([standard, "-E", "-x", "c++", "-"].map(OsString::from).into()).is_ok()
+        };
+        standards.iter().find(is_known).or(standards.first()).copied().unwrap_or_default()
+    }
+
+    /// What the compiler has read, given what it has `printed` while it built into `out`.
+    fn dependencies(&self, printed: &str, out: &Path) -> Result<Dependencies> {
+        let mut read = Dependencies { files: self.source.own_files.clone(), variables: Vec::new() };
+        for line in printed.lines() {
+            match line.strip_prefix("# env-dep:") {
+                Some(setting) => read.variables.extend(setting.split('=').next().map(Into::into)),
+                None => read.files.extend(paths_in(line).iter().map(|it| self.program.resolve(it))),
+            }
+        }
+        read.files.extend(self.named_paths());
+        let mut seen = HashSet::new();
+        read.files.retain(|path| {
+            let is_temporary = path.starts_with(out) || path.starts_with(self.scratch.path());
+            !is_temporary && path.is_file() && seen.insert(path.clone())
+        });
+        if self.program.is_of_package() {
+            // A relative path would be taken to start in the package.
+            read.files = read.files.iter().map(std::path::absolute).collect::<Result<_, _>>()?;
+        }
+        Ok(read)
+    }
+
+    fn run_command(&self, out: &Path, memory_limit: u64) -> Result<Program> {
+        let Source { language, sources, .. } = self.source;
+        let class = match language.run.contains("{class}") {
+            true => java::main_class(out, &sources[0]).map_err(|cause| self.error(&cause, &[]))?,
+            false => String::new(),
+        };
+        let sources = sources.iter().map(std::path::absolute).collect::<Result<_, _>>()?;
+        let values = Placeholders { sources, out, standard: "", class, memory_limit };
+        Ok(self.command(self.fill(language.run, &values)))
+    }
+
+    fn command(&self, words: Vec<OsString>) -> Program {
+        let mut command = self.program.with_words(words);
+        if self.source.language.runs_on_jvm() {
+            command.set_variable("LC_ALL", java::LOCALE);
+        }
+        command
+    }
+
+    /// What the compiler prints for these `arguments`. It must succeed.
+    fn ask(&self, arguments: Vec<OsString>) -> Result<Vec<u8>> {
+        self.output(self.run(arguments)?)
+    }
+
+    fn run(&self, arguments: Vec<OsString>) -> Result<Execution> {
+        let compiler = self.source.language.compiler().into_iter().map(OsString::from);
+        let mut command = self.command(compiler.chain(arguments).collect());
+        command.set_variable("TMPDIR", self.scratch.path());
+        let limits = ResourceLimits { time: self.time(), memory: COMPILE_MEMORY, clock: Clock::Cpu };
+        Runner::new(&command, None)?.run(&command, &[], limits, COMPILE_OUTPUT)
+    }
+
+    fn time(&self) -> Duration {
+        self.program.package.as_ref().map_or(COMPILE_TIME, |package| package.compile_time)
+    }
+
+    /// What the compiler has printed, if it has succeeded.
+    fn output(&self, execution: Execution) -> Result<Vec<u8>> {
+        let Execution { exit_reason, stdout, stderr, .. } = execution;
+        let cause = match exit_reason {
+            ExitReason::Finished => return Ok(stdout),
+            ExitReason::Crashed(crash) => format!("ended with {crash}"),
+            ExitReason::TimeLimit => {
+                format!("did not finish within {}, and was stopped", duration(self.time()))
+            }
+            ExitReason::MemoryLimit => "took too much memory".to_owned(),
+            ExitReason::OutputLimit => "printed too much".to_owned(),
+        };
+        let compiler = &self.source.language.compiler()[0];
+        let said = if stderr.is_empty() { stdout } else { stderr };
+        Err(self.error(&format!("does not compile: {compiler} {cause}"), &said))
+    }
+
+    /// The words of a language's `template`, with its placeholders filled in.
+    fn fill(&self, template: &str, values: &Placeholders) -> Vec<OsString> {
+        let sources = values.sources.iter().map(|path| match path.as_os_str().as_encoded_bytes() {
+            // A compiler would take the name for an option.
+            [b'-' | b'@', ..] => Path::new(".").join(path).into_os_string(),
+            _ => path.into(),
+        });
+        let mut words = Vec::new();
+        for word in shlex::split(template).unwrap_or_default() {
+            match word.as_str() {
+                "{sources}" => words.extend(sources.clone()),
+                "{main}" => words.extend(sources.clone().take(1)),
+                "{flags}" => words.extend(self.source.language.flags().iter().map(Into::into)),
+                "{standard}" => words.push(values.standard.into()),
+                "{class}" => words.push(values.class.clone().into()),
+                "{jvm}" => words.extend(java::command(values.memory_limit)),
+                _ => words.push(match word.split_once("{out}") {
+                    Some((before, after)) => {
+                        [before.as_ref(), values.out.as_os_str(), after.as_ref()].into_iter().collect()
+                    }
+                    None => word.into(),
+                }),
+            }
+        }
+        words
+    }
+
+    fn error(&self, what: &str, said: &[u8]) -> anyhow::Error {
+        let said = String::from_utf8_lossy(said);
+        let details = said.lines().take(SHOWN_LINES).map(str::to_owned).collect();
+        BuildError { message: format!("`{}` {what}", self.program), details }.into()
+    }
+}
+
+/// What may be paths in a `line` that a compiler or a linker has printed. The line is a rule for
+/// `make`, such as `out: a.c my\ lib.h`, or else one path, such as `libm.a` or `libm.a(sin.o)`.
+fn paths_in(line: &str) -> Vec<String> {
+    // No path holds a null character, so that can stand in for a space within one.
+    let rule = line.replace("\\ ", "\0").replace("\\#", "#").replace("$$", "$");
+    let words = rule.split(' ').map(|word| word.replace('\0', " "));
+    let line = line.trim();
+    words.chain(line.split(['(', ')']).chain([line]).map(str::to_owned)).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn reads_the_paths_that_compilers_and_linkers_print() {
+        let has = |line, path: &str| paths_in(line).contains(&path.to_owned());
+        assert!(has(r"out: a.c my\ it's\#$$.h \", "my it's#$.h"));
+        assert!(has("/my (old) libs/libm.a", "/my (old) libs/libm.a"));
+        assert!(has("my libs/libm.a(sin.o)", "my libs/libm.a"));
+        assert!(has("(libm.a)sin.o", "libm.a"));
+    }
+}

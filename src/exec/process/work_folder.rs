@@ -1,0 +1,114 @@
+//! Gives each run of a program a private folder to run in.
+//!
+//! A folder that a run has left as it found it serves the next run too. So a program that writes no
+//! file, as most do, pays only for one look at an empty folder.
+
+use std::ffi::OsString;
+use std::fs::{self, File, Permissions};
+use std::io;
+use std::path::{self, Path, PathBuf};
+use std::time::SystemTime;
+
+use parking_lot::Mutex;
+use walkdir::WalkDir;
+
+use super::ScratchFolder;
+use crate::exec::program::Program;
+use crate::support::files::files_below;
+
+pub(crate) struct WorkFolders {
+    /// A program of several files finds a copy of this folder around it.
+    own_folder: Option<PathBuf>,
+    /// The whole paths of the files that its arguments name. Each gets a link.
+    linked: Vec<PathBuf>,
+    idle: Mutex<Vec<WorkFolder>>,
+}
+
+struct WorkFolder {
+    folder: ScratchFolder,
+    /// What it held when it was new.
+    listing: Vec<Entry>,
+}
+
+#[derive(PartialEq)]
+struct Entry {
+    path: PathBuf,
+    permissions: Permissions,
+    modified: SystemTime,
+}
+
+impl WorkFolders {
+    /// Also returns the arguments of `program` in a form that works from these folders.
+    ///
+    /// A path such as `data/table.txt` is made absolute. A word such as `5` may be no path even if a
+    /// file has that name, so it stays as it is, and the file gets a link.
+    pub(crate) fn new(
+        program: &Program,
+        own_folder: Option<PathBuf>,
+    ) -> io::Result<(Self, Vec<OsString>)> {
+        let mut linked = Vec::new();
+        let mut arguments = program.arguments.clone();
+        for argument in &mut arguments {
+            let Some(word) = argument.to_str() else { continue };
+            let after_option = word.find('=').filter(|_| !program.resolve(word).exists());
+            let (option, value) = word.split_at(after_option.map_or(0, |index| index + 1));
+            let Ok(whole) = path::absolute(program.resolve(value)) else { continue };
+            if value.contains('/') || [".", ".."].contains(&value) {
+                // The file may be one that the program is to write.
+                if whole.parent().is_some_and(Path::is_dir) {
+                    *argument = [option.as_ref(), whole.as_os_str()].into_iter().collect();
+                }
+            } else if !value.is_empty() && whole.exists() {
+                linked.push(whole);
+            }
+        }
+        Ok((Self { own_folder, linked, idle: Mutex::default() }, arguments))
+    }
+
+    /// Calls `run` with a folder that no other run uses, and that holds nothing of an earlier one.
+    pub(super) fn lend<T>(&self, run: impl FnOnce(&Path) -> T) -> io::Result<T> {
+        let idle = self.idle.lock().pop();
+        let work = idle.map_or_else(|| self.make(), Ok)?;
+        let result = run(work.folder.path());
+        if list(work.folder.path()).is_ok_and(|listing| listing == work.listing) {
+            self.idle.lock().push(work);
+        }
+        Ok(result)
+    }
+
+    fn make(&self) -> io::Result<WorkFolder> {
+        let folder = ScratchFolder::new()?;
+        if let Some(own) = &self.own_folder {
+            for file in files_below(own) {
+                let copy = folder.path().join(file.strip_prefix(own).unwrap_or(&file));
+                copy.parent().map_or(Ok(()), fs::create_dir_all)?;
+                fs::copy(&file, &copy)?;
+                // File times are coarse, so a write soon after now might not change this one.
+                File::open(&copy)?.set_modified(SystemTime::UNIX_EPOCH)?;
+            }
+        }
+        #[cfg(unix)]
+        for target in &self.linked {
+            let link = folder.path().join(target.file_name().unwrap_or_default());
+            if !link.exists() {
+                std::os::unix::fs::symlink(target, link)?;
+            }
+        }
+        Ok(WorkFolder { listing: list(folder.path())?, folder })
+    }
+}
+
+/// `folder` and all that it holds. Links are not followed.
+fn list(folder: &Path) -> io::Result<Vec<Entry>> {
+    let mut listing = Vec::new();
+    for entry in WalkDir::new(folder) {
+        let entry = entry?;
+        let found = entry.path().symlink_metadata()?;
+        listing.push(Entry {
+            permissions: found.permissions(),
+            modified: found.modified()?,
+            path: entry.into_path(),
+        });
+    }
+    Ok(listing)
+}
