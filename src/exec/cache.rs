@@ -197,9 +197,8 @@ fn unusable(cache: &Path) -> String {
 
 /// Removes the builds and locks that have not been used for [`MAX_UNUSED`].
 fn remove_unused(cache: &Path) {
-    let starts_with_key = |name: &[u8]| {
-        name.get(..16).is_some_and(|key| key.iter().all(u8::is_ascii_hexdigit))
-    };
+    let starts_with_key =
+        |name: &[u8]| name.get(..16).is_some_and(|key| key.iter().all(u8::is_ascii_hexdigit));
     for entry in fs::read_dir(cache).into_iter().flatten().flatten() {
         let path = entry.path();
         let unused = modified(&path).and_then(|time| time.elapsed().ok());

@@ -82,7 +82,9 @@ impl<'a> Compiler<'a> {
     /// Why it cannot be built, if that is clear without trying.
     fn obstacle(&self) -> Option<String> {
         if self.source.own_files.len() > MAX_FOLDER_FILES {
-            return Some(format!("is taken for one program, but has over {MAX_FOLDER_FILES} files"));
+            return Some(format!(
+                "is taken for one program, but has over {MAX_FOLDER_FILES} files"
+            ));
         }
         // The older package formats start such a program at its first file.
         if self.source.lacks_entry_point() && !self.program.is_of_package() {
@@ -233,7 +235,8 @@ impl<'a> Compiler<'a> {
         let compiler = self.source.language.compiler().into_iter().map(OsString::from);
         let mut command = self.command(compiler.chain(arguments).collect());
         command.set_variable("TMPDIR", self.scratch.path());
-        let limits = ResourceLimits { time: self.time(), memory: COMPILE_MEMORY, clock: Clock::Cpu };
+        let limits =
+            ResourceLimits { time: self.time(), memory: COMPILE_MEMORY, clock: Clock::Cpu };
         Runner::new(&command, None)?.run(&command, &[], limits, COMPILE_OUTPUT)
     }
 
@@ -276,7 +279,9 @@ impl<'a> Compiler<'a> {
                 "{jvm}" => words.extend(java::command(values.memory_limit)),
                 _ => words.push(match word.split_once("{out}") {
                     Some((before, after)) => {
-                        [before.as_ref(), values.out.as_os_str(), after.as_ref()].into_iter().collect()
+                        [before.as_ref(), values.out.as_os_str(), after.as_ref()]
+                            .into_iter()
+                            .collect()
                     }
                     None => word.into(),
                 }),

@@ -161,7 +161,9 @@ impl Program {
         }
         let compiler = &language.compiler()[0];
         let found = self.locate(compiler).filter(|path| is_executable(&self.resolve(path)));
-        found.is_none().then(|| format!("{} needs {compiler}, which is not installed", language.name))
+        found
+            .is_none()
+            .then(|| format!("{} needs {compiler}, which is not installed", language.name))
     }
 }
 

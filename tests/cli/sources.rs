@@ -98,7 +98,8 @@ fn other_flags_make_another_program_for_resuming() {
 #[test]
 fn a_damaged_build_is_made_again_and_an_old_one_is_removed() {
     let folder = with_test(&[("sol.c", PRINTS_ANSWER), ("answer.h", "#define ANSWER 5\n")]);
-    let damages = ["true", "for f in $program; do echo > $f; done", "chmod -x $program", "rm $program"];
+    let damages =
+        ["true", "for f in $program; do echo > $f; done", "chmod -x $program", "rm $program"];
     for (before, damage) in damages.into_iter().enumerate() {
         folder.shell(&format!("program='cache/gridmill/*/out/program'; {damage}")).exits(0);
         judge(&folder, "", "--exec sol.c").exits(0);
@@ -204,6 +205,9 @@ fn a_tolerance_is_absolute_or_relative() {
     judge("--float-tolerance 1e-3").exits(0);
     judge("--float-tolerance 1e-4").exits(1);
     for slip in ["-1", "1e6", "1.5"] {
-        folder.run(&format!("judge t --raw --exec cat --float-tolerance={slip}")).exits(2).says("expected a tolerance");
+        folder
+            .run(&format!("judge t --raw --exec cat --float-tolerance={slip}"))
+            .exits(2)
+            .says("expected a tolerance");
     }
 }

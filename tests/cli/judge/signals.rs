@@ -51,8 +51,8 @@ fn suspend(processes: &str) {
         "mkdir first && {{ exec 7<> go; echo $$ $PPID >&9; read _ <&7; }}; printf %300000s; {RIGHT}"
     ));
     folder.shell("mkfifo go").exits(0);
-    let action = format!("kill -STOP {processes}; echo > go; sleep 4; kill -CONT {processes}");
-    let run = during_a_run(&folder, "--time-limit 2s", &action);
+    let action = format!("kill -STOP {processes}; echo > go; sleep 1.1; kill -CONT {processes}");
+    let run = during_a_run(&folder, "--time-limit 1s", &action);
     assert_eq!((verdicts(&folder).as_str(), run.status), ("AC", 0), "{}", run.stderr);
 }
 

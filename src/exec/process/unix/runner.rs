@@ -15,7 +15,9 @@ use signal_hook::consts::{SIGHUP, SIGINT, SIGKILL, SIGSEGV, SIGTERM};
 use super::connection::{Output, SupervisorHandle, ensure_not_stopped};
 use super::protocol::{ResourceUsage, StartRequest, TimeOut};
 use super::{os, start_failure};
-use crate::exec::process::{Clock, Crash, Execution, ExitReason, MemoryCause, ResourceLimits, WorkFolders};
+use crate::exec::process::{
+    Clock, Crash, Execution, ExitReason, MemoryCause, ResourceLimits, WorkFolders,
+};
 use crate::exec::program::Program;
 
 static MACHINE: MachineLock = MachineLock::new();
@@ -53,13 +55,15 @@ impl Runner {
         limits: ResourceLimits,
         output_limit: usize,
     ) -> Result<Execution> {
-        let attempt_as = |program| self.attempt(&StartRequest { program, limits }, input, output_limit);
-        let attempt = trusted_attempt(&MACHINE, || match &self.work_folders {
-            None => attempt_as(program.clone()),
-            Some(folders) => folders
-                .lend(|folder| attempt_as(program.clone().in_folder(folder)))
-                .with_context(|| format!("cannot make a temporary folder for `{program}`"))?,
-        })?;
+        let attempt_as =
+            |program| self.attempt(&StartRequest { program, limits }, input, output_limit);
+        let attempt =
+            trusted_attempt(&MACHINE, || match &self.work_folders {
+                None => attempt_as(program.clone()),
+                Some(folders) => folders
+                    .lend(|folder| attempt_as(program.clone().in_folder(folder)))
+                    .with_context(|| format!("cannot make a temporary folder for `{program}`"))?,
+            })?;
         let exit_reason = attempt.exit_reason();
         let memory_cause = attempt.memory_cause(program);
         let ResourceUsage { wall, cpu, memory, waited, .. } = attempt.measured;
