@@ -4,8 +4,9 @@ use std::collections::VecDeque;
 
 use serde::{Deserialize, Serialize};
 
-use super::hashing::InputHasher;
-use super::parse::{AnswerReader, Buffer, CleanAnswer, Diagnostic, one_line, same_words};
+use super::corpus::Input;
+use super::hashing::{Digest, InputHasher};
+use super::parse::{AnswerReader, Buffer, CleanAnswer, Diagnostic, one_line, same_words, words};
 use crate::problem::Problem;
 
 /// An input's answer file, read in step with its cases. It is opened for the first of them,
@@ -139,6 +140,42 @@ impl Expectation {
             return (Check::Pass, None);
         };
         (Check::Fail, Some(complaint))
+    }
+}
+
+/// A hash of the words of some answers, to compare them with a file of any length.
+#[derive(Default)]
+pub(crate) struct AnswerWords(Digest);
+
+impl AnswerWords {
+    /// Adds `text`, which does not end within a word.
+    pub(crate) fn add(&mut self, text: &[u8]) {
+        for word in words(text) {
+            self.0.update(word);
+            self.0.update(b" ");
+        }
+    }
+
+    /// Whether `--check` would read the same words in `file`.
+    pub(crate) fn are_those_of(&self, file: &Input) -> bool {
+        // The problem only decides what counts as a title line.
+        let mut readings = Problem::all().filter_map(|problem| Self::read(file, problem));
+        readings.any(|words| words.0.value() == self.0.value())
+    }
+
+    fn read(file: &Input, problem: Problem) -> Option<Self> {
+        let mut reader = AnswerReader::new(file.open().ok()?, problem, Buffer::default());
+        let mut all = Self::default();
+        let mut answer = Vec::new();
+        while reader.has_more() {
+            answer.clear();
+            reader.read_into(&mut answer).ok()?;
+            if answer.is_empty() {
+                return None;
+            }
+            all.add(&answer);
+        }
+        Some(all)
     }
 }
 

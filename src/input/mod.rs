@@ -10,7 +10,7 @@ mod hashing;
 pub(crate) mod parse;
 mod regular_file;
 
-pub(crate) use answer_file::{Check, Expectation, UNREADABLE_ANSWER};
+pub(crate) use answer_file::{AnswerWords, Check, Expectation, UNREADABLE_ANSWER};
 pub(crate) use chunks::{Boundaries, CaseSink, ChunkExtent, ChunkReader, OpenInput, ReadOptions};
 pub(crate) use families::{Families, FileFamilies, RecordedFile};
 pub(crate) use hashing::{BytesRead, Digest, Hashing, InputHasher, Portion};

@@ -16,6 +16,7 @@ use super::run_file::{RunFile, RunNotes, RunPlan};
 use crate::input::corpus::Input;
 use crate::input::{BytesRead, Hashing};
 use crate::support::files::{close, is_stream, leads_to_file, write_failure};
+use crate::support::units::counted;
 
 pub(crate) struct RunLog<'a> {
     output: LiveOutput<Destination>,
@@ -172,6 +173,7 @@ fn open_file(
             .with_context(|| format!("cannot resume {}", path.display()))?;
     } else if old_length > 0 {
         ensure_something_to_read(inputs, path)?;
+        ensure_not_unfinished(plan, path, &file, &contents, start)?;
     }
     start.resumed = kept.so_far.rows;
     watched.append(&mut kept.watched);
@@ -238,6 +240,31 @@ impl OpenRunFile {
         }
         written.map_err(|error| write_failure(&self.path, &error))
     }
+}
+
+/// Fails if `csv` has the rows of an interrupted attempt at this very run. Whoever repeats the
+/// command has more likely forgotten `--resume` than wants to lose them.
+fn ensure_not_unfinished(
+    plan: &RunPlan,
+    path: &Path,
+    csv: &File,
+    wanted: &RunFile,
+    start: &RunStart,
+) -> Result<()> {
+    if !RunFile::load(path).is_ok_and(|run| !run.finished && !run.notes.stopped_at_failure) {
+        return Ok(());
+    }
+    let mut trial = RunStart { hashing: start.hashing, ..RunStart::of(plan) };
+    let kept = resume(plan, path, csv, &mut wanted.clone(), &mut trial, &mut |_, _| Some(()));
+    let rows = kept.map_or(0, |kept| kept.so_far.rows);
+    ensure!(
+        rows == 0,
+        "{} holds {} of this same run, which is unfinished; add --resume to go on from there, or \
+         delete the CSV to start again",
+        path.display(),
+        counted(rows, "row")
+    );
+    Ok(())
 }
 
 /// Fails if not one input has a byte to read. That is more likely a mistyped path than a wish to

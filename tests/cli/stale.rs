@@ -19,21 +19,82 @@ fn a_run_that_can_read_nothing_leaves_the_csv_alone() {
 }
 
 #[test]
-fn an_input_that_has_become_invalid_loses_its_answer_file() {
-    for broken in ["?".to_owned(), format!("{}1 2\nY?\n", cases(3000))] {
-        let folder = Folder::with(&[("t/1.in", BOMBS[0]), ("t/2.in", MINE[0])]);
+fn the_answer_file_of_an_input_that_has_become_invalid_is_renamed() {
+    let folder = Folder::with(&[("t/2.in", MINE[0])]);
+    let broken = ["?".to_owned(), format!("{}1 2\nY?\n", cases(3000))];
+    for (broken, stale) in broken.iter().zip(["out/1.ans.stale", "out/1.ans.stale-2"]) {
+        folder.write("t/1.in", BOMBS[0]);
         folder.run("solve t --answers out").exits(0);
         folder.write("t/1.in", broken);
-        folder.run("solve t --answers out").exits(2).says("removed the old out/1.ans");
-        assert_eq!(folder.files("out"), ["2.ans"]);
+        folder.run("solve t --answers out").exits(2).says(&format!("old out/1.ans to {stale},"));
+        assert_eq!(folder.read(stale), BOMBS[1]);
+    }
+    assert_eq!(folder.files("out"), ["1.ans.stale", "1.ans.stale-2", "2.ans"]);
+}
+
+#[test]
+fn the_official_answer_of_an_invalid_input_stays_and_is_named() {
+    for (input, answers) in [("1.in", "."), ("input/1.in", "output")] {
+        let answer = format!("{answers}/1.ans");
+        let folder = Folder::with(&[(input, "?"), (&answer, BOMBS[1])]);
+        let run = folder.run(&format!("solve {input} --answers {answers} -q"));
+        run.exits(2).says("1.ans is left as it was");
+        assert_eq!(folder.read(&answer), BOMBS[1]);
     }
 }
 
 #[test]
-fn an_answer_file_beside_an_invalid_input_stays_and_is_named() {
-    let folder = Folder::with(&[("1.in", "?"), ("1.ans", BOMBS[1])]);
-    folder.run("solve 1.in --answers . -q").exits(2).says("1.ans is left as it was");
-    assert_eq!(folder.read("1.ans"), BOMBS[1]);
+fn an_official_answer_that_differs_is_replaced_or_hidden_only_with_force() {
+    for (official, answers) in [
+        ("in/1.ans", "in"),
+        ("in/1.out", "in"),
+        ("out/1.ans", "out"),
+        ("out/1.out", "in"),
+        ("other/1.ans", "other"),
+    ] {
+        let folder = Folder::with(&[("in/1.in", MINE[0]), ("other/1.in", BOMBS[0])]);
+        folder.write(official, "2 0\nBlocks: 5\n");
+        let before = tree(&folder, ".");
+        let solve = format!("solve in --answers {answers}");
+        folder.run(&solve).exits(2).says(&format!("{official} differs")).says("--force");
+        assert_eq!(tree(&folder, "."), before);
+        folder.run(&format!("{solve} --force")).exits(0);
+        assert_eq!(folder.read(&format!("{answers}/1.ans")), MINE[1]);
+    }
+}
+
+#[test]
+fn an_official_answer_that_agrees_stays_and_any_other_answer_is_replaced() {
+    let official = "\u{FEFF}Sample output\r\n2 0\r\nBlocks:  4";
+    let folder = Folder::with(&[("t/1.in", MINE[0]), ("t/1.ans", official), ("new/1.ans", "old")]);
+    folder.run("solve t --answers t").exits(0);
+    folder.run("solve t --answers new").exits(0);
+    assert_eq!([folder.read("t/1.ans"), folder.read("new/1.ans")], [official, MINE[1]]);
+}
+
+#[test]
+fn an_unfinished_run_is_not_started_again_by_the_same_command() {
+    let folder = Folder::with(&[("a.in", &cases(9))]);
+    let interrupt = || {
+        folder.run("solve a.in --csv r.csv --resume").exits(0);
+        let run_file = folder.read("r.csv.json");
+        folder.write("r.csv.json", run_file.replace("\"finished\": true", "\"finished\": false"));
+    };
+    interrupt();
+    let before = tree(&folder, ".");
+    folder.run("solve a.in --csv r.csv -j 3").exits(2).says("add --resume").says("delete the CSV");
+    assert_eq!(tree(&folder, "."), before);
+    folder.run("solve a.in --csv r.csv --resume").exits(0).says("resumed after 9 rows");
+    folder.run("solve a.in --csv r.csv").exits(0);
+    interrupt();
+    folder.run("solve a.in --csv r.csv --verify").exits(0);
+}
+
+#[test]
+fn a_file_of_the_user_is_not_replaced_by_a_run_file() {
+    let folder = Folder::with(&[("a.in", MINE[0]), ("r.csv.json", "[1, 2]")]);
+    folder.run("solve a.in --csv r.csv").exits(2).says("a file that gridmill did not write");
+    assert_eq!(folder.read("r.csv.json"), "[1, 2]");
 }
 
 #[cfg(any(target_os = "linux", target_os = "macos"))]

@@ -45,6 +45,7 @@ fn a_stored_run_of_other_inputs_is_refused() {
 #[test]
 fn old_shards_merge_with_a_new_one_once_they_are_resumed() {
     let folder = stored_run(1);
+    folder.write("2.csv", "");
     folder.run("solve corpus --check --shard 2/3 --csv 2.csv").exits(1);
     folder.run(MERGE).exits(2).says("run shard 1/3 again with --resume");
     for shard in [1, 3] {

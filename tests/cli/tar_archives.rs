@@ -37,14 +37,15 @@ fn one_too_large_for_memory_goes_through_a_scratch_file() {
 }
 
 #[test]
-fn in_a_folder_it_is_named_in_a_warning_and_not_read() {
+fn in_a_folder_it_is_read_unless_it_is_excluded() {
     let folder = Folder::with(&[("t/a.in", MINE[0])]);
-    let archive = tar(&[("b.in", BOMBS[0])]);
+    let archive = tar(&[("b.in", MINE[0])]);
     folder.write("t/c.tar", &archive);
     folder.write("t/c.tar.gz", gzip(&archive));
-    let run = folder.run("solve t --csv -").exits(0).says("warning: t/c.tar is not read");
-    assert_eq!(column(&run.says("t/c.tar.gz is not read").rows(), "file"), ["t/a.in"]);
-    assert!(!folder.run("solve t --exclude 'c.*'").exits(0).stderr.contains("warning"));
+    let rows = folder.run("solve t --csv -").exits(0).rows();
+    assert_eq!(column(&rows, "file"), ["t/a.in", "t/c.tar/b.in", "t/c.tar.gz/b.in"]);
+    let run = folder.run("solve t --exclude 'c.*' --csv -").exits(0).never_says("warning");
+    assert_eq!(column(&run.rows(), "file"), ["t/a.in"]);
 }
 
 #[test]

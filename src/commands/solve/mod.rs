@@ -5,6 +5,7 @@
 //! ([`solving`], [`stopwatch`]) and formats their results ([`chunk`]). Finished chunks are then
 //! written in order ([`outputs`]).
 
+mod answer_files;
 mod batch;
 mod chunk;
 mod outputs;
@@ -31,9 +32,10 @@ use crate::support::files::is_standard_stream;
 use crate::support::pipeline::Flow;
 use crate::support::units::{bytes, counted, duration, grouped, printable};
 use crate::task::InputFormat;
+use answer_files::AnswerFiles;
 pub use batch::Batch;
 use chunk::{Totals, Wanted};
-use outputs::{AnswerFiles, Outputs};
+use outputs::Outputs;
 use progress::{Profile, Progress};
 use solving::{Settings, SolverChoice};
 use stage::SolveStage;
@@ -70,6 +72,10 @@ pub(super) struct Args {
     /// Write an answer file for each input into DIR, with the same folders as the inputs
     #[arg(long, value_name = "DIR")]
     answers: Option<PathBuf>,
+
+    /// Let --answers replace an answer file that --check would read, even if it differs
+    #[arg(long, requires = "answers")]
+    force: bool,
 
     /// Give up a case after this long, record an error for it, and go on [default: no limit]
     #[arg(long, value_name = "TIME", value_parser = values::time)]
@@ -186,7 +192,7 @@ impl Args {
         let (plan, mut outputs) = (self.plan(corpus, context.jobs()), Outputs::default());
         if let Some(folder) = &self.answers {
             let files = context.outputs().claim_answers(corpus, folder)?;
-            outputs.answer_files = Some(AnswerFiles::new(&corpus.inputs, files));
+            outputs.answer_files = Some(AnswerFiles::new(&corpus.inputs, files, self.force));
         }
         if self.prints_answers() {
             let has_headings = corpus.was_searched || corpus.inputs.len() > 1;

@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 
 use super::archive::{Archive, RecentTars, lookup_key};
 use super::input::{Input, Origin, STDIN_NAME};
-use super::names::{is_tar, is_zip, path_from_bytes};
+use super::names::{is_archive, path_from_bytes};
 use crate::support::files::is_standard_stream;
 
 pub(super) enum Location<'a> {
@@ -36,7 +36,7 @@ impl Locator {
             },
             Ok(found) if found.is_dir() => return Location::Folder,
             Ok(found) if !found.is_file() => Origin::Stream,
-            Ok(_) if is_zip(path) || is_tar(path) => return self.locate_in_archive(path, path),
+            Ok(_) if is_archive(path) => return self.locate_in_archive(path, path),
             Ok(_) => Origin::File,
             Err(error) => match archive_above(path) {
                 Some(archive) => return self.locate_in_archive(archive, path),
@@ -63,7 +63,7 @@ impl Locator {
 }
 
 fn archive_above(path: &Path) -> Option<&Path> {
-    path.ancestors().find(|above| (is_zip(above) || is_tar(above)) && above.is_file())
+    path.ancestors().find(|above| is_archive(above) && above.is_file())
 }
 
 /// The path that `printed` stands for, if there is nothing at `printed` itself and it is escaped

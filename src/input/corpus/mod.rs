@@ -26,7 +26,7 @@ pub(crate) use input::Input;
 use input::{NOT_A_FILE, Origin};
 use locate::{Location, Locator, undo_printing};
 pub(crate) use names::{Role, is_gen_record, role_by_name, test_stem};
-use names::{is_hidden, is_tar, is_zip, natural_order, role};
+use names::{input_names, is_archive, is_hidden, natural_order, role};
 use package::{Area, Areas};
 pub(crate) use package::{Layout, PackageRoot};
 
@@ -45,7 +45,7 @@ pub(crate) enum Recognition {
 pub(crate) struct Corpus {
     /// In the order of the PATHs, and in natural order below each. Each gives at least one result.
     pub(crate) inputs: Vec<Input>,
-    /// About tar archives that were not read, and patterns that matched nothing.
+    /// About patterns that matched nothing.
     pub(crate) warnings: Vec<String>,
     /// The packages that a search of a folder or an archive has come upon.
     pub(crate) packages: Vec<PackageRoot>,
@@ -197,21 +197,22 @@ pub(super) struct Search<'a> {
     root: &'a Path,
     filter: &'a Filter,
     corpus: &'a mut Corpus,
-    /// How many inputs and warnings the corpus had before.
-    earlier: (usize, usize),
+    /// How many inputs the corpus had before.
+    earlier_inputs: usize,
     buffer: Buffer,
 }
 
 impl<'a> Search<'a> {
     pub(super) fn new(root: &'a Path, filter: &'a Filter, corpus: &'a mut Corpus) -> Self {
-        let earlier = (corpus.inputs.len(), corpus.warnings.len());
-        Self { root, filter, corpus, earlier, buffer: Buffer::default() }
+        let earlier_inputs = corpus.inputs.len();
+        Self { root, filter, corpus, earlier_inputs, buffer: Buffer::default() }
     }
 
     /// Searches the root, which is a folder.
     pub(super) fn in_folder(mut self) {
         let whole_root = fs::canonicalize(self.root).unwrap_or_else(|_| self.root.to_owned());
         let mut areas = Areas::new(self.root, &whole_root, &Path::exists);
+        let recent_tars = RecentTars::default();
         let walk = WalkDir::new(self.root).follow_links(true).min_depth(1).into_iter();
         for found in walk.filter_entry(|entry| !is_hidden(entry.file_name())) {
             let (kind, path) = match found {
@@ -230,12 +231,12 @@ impl<'a> Search<'a> {
             if !kind.is_file() {
                 // Opening a pipe would wait for ever.
                 self.consider(Input::broken(path, NOT_A_FILE), role, area);
-            } else if is_zip(&path) && area.admits(&path, role) {
-                self.add_archive(
-                    &Archive::open(&path, &RecentTars::default()),
-                    &path,
-                    Path::new(""),
-                );
+            } else if is_archive(&path) && area.admits(&path, role) {
+                // Listing a tar archive unpacks it, which is wasted on one that is excluded.
+                if !self.filter.excludes(self.root, &path) {
+                    self.add_archive(&Archive::open(&path, &recent_tars), &path, Path::new(""));
+                }
+                self.filter.admits(self.root, &path);
             } else {
                 self.consider(Input { path, origin: Origin::File }, role, area);
             }
@@ -262,9 +263,7 @@ impl<'a> Search<'a> {
         fn bytes(input: &Input) -> &[u8] {
             input.path.as_os_str().as_encoded_bytes()
         }
-        let (inputs, warnings) = self.earlier;
-        self.corpus.inputs[inputs..].sort_unstable_by(|a, b| natural_order(bytes(a), bytes(b)));
-        self.corpus.warnings[warnings..].sort();
+        self.corpus.inputs[self.earlier_inputs..].sort_unstable_by(|a, b| natural_order(bytes(a), bytes(b)));
         self.corpus.was_searched = true;
         self.corpus.folders.push(self.root.to_owned());
     }
@@ -315,9 +314,6 @@ impl<'a> Search<'a> {
     fn consider(&mut self, input: Input, role: Role, area: Area) {
         // The filter sees every file, so that it knows which patterns match nothing.
         let is_wanted = self.filter.admits(self.root, &input.path);
-        if role == Role::Unknown && area.may_hold_tests() && is_tar(&input.path) {
-            return self.warn_of_tar(&input);
-        }
         if !is_wanted || role == Role::Answer {
             return;
         }
@@ -328,14 +324,6 @@ impl<'a> Search<'a> {
                 Area::NoPackage => self.corpus.passed_over += 1,
                 _ => self.corpus.outside_tests += 1,
             }
-        }
-    }
-
-    /// Reading it would change the corpus of a folder that earlier runs have recorded.
-    fn warn_of_tar(&mut self, tar: &Input) {
-        if !self.filter.excludes(self.root, &tar.path) {
-            let rule = "a tar archive is read only when it is named as a PATH";
-            self.corpus.warnings.push(format!("{} is not read: {rule}", tar.name()));
         }
     }
 
@@ -354,6 +342,14 @@ impl<'a> Search<'a> {
         self.buffer = reader.into_buffer();
         verdict
     }
+}
+
+/// If there is a file at `path`, which ends in `.ans`, and it is the answer of some input on the
+/// disk: the answer that `--check` reads for that input.
+pub(crate) fn answer_checked_instead_of(path: &Path) -> Option<Input> {
+    let target = fs::canonicalize(path).ok()?;
+    let mut inputs = input_names(path).chain(input_names(&target)).filter(|input| input.is_file());
+    inputs.find_map(|path| Input { path, origin: Origin::File }.answer())
 }
 
 /// Whether `text` begins with the header and the first cell of some problem's case.

@@ -81,6 +81,17 @@ pub(super) fn answer_names(path: &Path) -> impl Iterator<Item = PathBuf> {
     plain_answer_names(path).flat_map(stored_names)
 }
 
+/// The names of the inputs that may have `answer`, which ends in `.ans`, as their answer file.
+pub(super) fn input_names(answer: &Path) -> impl Iterator<Item = PathBuf> {
+    let beside = answer.with_extension("");
+    let elsewhere = FOLDER_PAIRS.map(|[input, output]| swap_folder(&beside, output, input));
+    let stems = [Some(beside)].into_iter().chain(elsewhere).flatten();
+    let with_extension = |stem: PathBuf| {
+        ["in", "inp", "txt", "IN", "INP", ""].map(|added| stem.with_added_extension(added))
+    };
+    stems.flat_map(with_extension).flat_map(stored_names)
+}
+
 /// The names that a file may have: its own, and that with the extension of a compression.
 fn stored_names(plain: PathBuf) -> impl Iterator<Item = PathBuf> {
     let own = plain.clone();
@@ -138,6 +149,10 @@ pub(crate) fn test_stem(path: &Path) -> PathBuf {
 
 pub(super) fn is_hidden(name: &OsStr) -> bool {
     name.as_encoded_bytes().starts_with(b".") || name == "__MACOSX"
+}
+
+pub(super) fn is_archive(path: &Path) -> bool {
+    is_zip(path) || is_tar(path)
 }
 
 pub(super) fn is_zip(path: &Path) -> bool {

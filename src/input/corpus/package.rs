@@ -14,7 +14,7 @@ use walkdir::WalkDir;
 use super::input::{Input, Origin};
 use super::locate::{Location, Locator};
 use super::names::is_hidden;
-use super::names::{Exists, Role, has_extension, is_zip, without_compression};
+use super::names::{Exists, Role, has_extension, is_archive, without_compression};
 use super::normalised;
 
 /// DOMjudge also takes packages that have only its own file.
@@ -68,16 +68,12 @@ impl Area {
         }
     }
 
-    pub(super) fn may_hold_tests(self) -> bool {
-        matches!(self, Self::NoPackage | Self::IcpcTests | Self::PolygonTests)
-    }
-
     /// Whether the file at `path`, whose name has `role`, may be an input or an archive of some.
     pub(super) fn admits(self, path: &Path, role: Role) -> bool {
         match self {
             Self::NoPackage => true,
-            Self::IcpcTests => has_extension(&without_compression(path), "in") || is_zip(path),
-            Self::PolygonTests => role == Role::Input || is_zip(path),
+            Self::IcpcTests => has_extension(&without_compression(path), "in") || is_archive(path),
+            Self::PolygonTests => role == Role::Input || is_archive(path),
             _ => false,
         }
     }

@@ -53,6 +53,20 @@ impl Output {
         Ok(true)
     }
 
+    /// Renames the earlier output at this path to `NAME.stale`, or `NAME.stale-2` and so on if that
+    /// is taken. Returns its new path.
+    pub(crate) fn rename_as_stale(&self) -> io::Result<PathBuf> {
+        let _lock = self.check_existing_file()?;
+        let mut stale = self.path.with_added_extension("stale");
+        let mut number = 1;
+        while stale.symlink_metadata().is_ok() {
+            number += 1;
+            stale = self.path.with_added_extension(format!("stale-{number}"));
+        }
+        fs::rename(&self.path, &stale).map_err(|error| write_failure(&stale, &error))?;
+        Ok(stale)
+    }
+
     /// Opens a regular file, with its contents intact, for a run that adds to it over time.
     /// Every other writer is refused until the file is closed.
     pub(crate) fn open_locked(&self) -> io::Result<File> {

@@ -105,11 +105,11 @@ impl OutputKind {
     fn suits_name(self, path: &Path) -> bool {
         let endings: &[&str] = match self {
             Self::Csv(_) | Self::CompareCsv => &[".csv"],
-            Self::RunFile => &[".csv.json"],
             Self::Html => &[".html", ".htm"],
             Self::Svg => &[".svg"],
             Self::ManPage => &[".1"],
-            Self::TestInput | Self::Answer => &[],
+            // Nobody typed a run file's name, so `data.csv.json` may be the user's own.
+            Self::TestInput | Self::Answer | Self::RunFile => &[],
             Self::Text => return true,
         };
         let name = path.to_string_lossy().to_ascii_lowercase();
