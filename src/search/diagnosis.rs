@@ -18,9 +18,9 @@ const CONFIRMING_TIME: Duration = Duration::from_secs(3);
 
 /// `None` once no known mistake is left, or if the failure is not a built-in problem's wrong
 /// answer.
-pub(super) struct Diagnosis(Option<MistakeMatcher>);
+pub(super) struct FailureDiagnosis(Option<MistakeMatcher>);
 
-impl Diagnosis {
+impl FailureDiagnosis {
     pub(super) fn new(tester: &DiffTester, failure: &Failure) -> Self {
         Self(match (&failure.kind, failure.cases.built_in()) {
             (&FailureKind::Program(index, ref kind), Some((problem, _)))

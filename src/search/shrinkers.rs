@@ -7,7 +7,7 @@ use parking_lot::Mutex;
 
 use super::batch::CaseBatch;
 use super::checks::DiffTester;
-use super::diagnosis::Diagnosis;
+use super::diagnosis::FailureDiagnosis;
 use super::failure::{Failure, FailureKind};
 use super::sources::Origin;
 use crate::exec::{CheckFlags, ResourceLimits, Tester, ToolError};
@@ -163,7 +163,7 @@ pub(super) struct Retester<'a> {
     flags: Option<CheckFlags>,
     /// The limits of the program, if the failure is its time-out.
     pub(super) time_out_limits: Option<ResourceLimits>,
-    pub(super) diagnosis: Mutex<Diagnosis>,
+    pub(super) diagnosis: Mutex<FailureDiagnosis>,
     pub(super) trouble: Mutex<Option<Error>>,
 }
 
@@ -180,7 +180,7 @@ impl<'a> Retester<'a> {
             kind: failure.kind.clone(),
             flags: failure.run.as_ref().and_then(|run| run.flags.clone()),
             time_out_limits,
-            diagnosis: Mutex::new(Diagnosis::new(tester, failure)),
+            diagnosis: Mutex::new(FailureDiagnosis::new(tester, failure)),
             trouble: Mutex::default(),
         }
     }

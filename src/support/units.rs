@@ -107,15 +107,23 @@ pub(crate) fn lossless(bytes: &[u8]) -> Cow<'_, str> {
     text.into()
 }
 
-/// `text` with its control characters spelled out, so that it cannot drive a terminal.
+/// `text` with its control characters and its invisible ones spelled out, so that it cannot drive a
+/// terminal or hide a difference.
 pub(crate) fn printable(text: &str) -> Cow<'_, str> {
     // Nearly every name is printable ASCII, which needs no decoding to tell.
     let is_plain = text.bytes().fold(true, |is_plain, byte| is_plain & matches!(byte, b' '..=b'~'));
-    if is_plain || !text.contains(char::is_control) {
+    if is_plain {
         return text.into();
     }
-    let escaped = |c: char| if c.is_control() { c.escape_default().to_string() } else { c.into() };
-    text.chars().map(escaped).collect()
+    // Rust's own escaping knows what is invisible, but it would escape these characters too.
+    const KEPT: [char; 3] = ['\\', '"', '\''];
+    let mut shown = String::new();
+    for piece in text.split_inclusive(KEPT) {
+        let before = piece.trim_end_matches(KEPT);
+        shown.extend(before.escape_debug());
+        shown.push_str(&piece[before.len()..]);
+    }
+    shown.into()
 }
 
 /// Longer than any run, and short enough to be added to any instant.

@@ -263,7 +263,8 @@ impl<'a> Search<'a> {
         fn bytes(input: &Input) -> &[u8] {
             input.path.as_os_str().as_encoded_bytes()
         }
-        self.corpus.inputs[self.earlier_inputs..].sort_unstable_by(|a, b| natural_order(bytes(a), bytes(b)));
+        self.corpus.inputs[self.earlier_inputs..]
+            .sort_unstable_by(|a, b| natural_order(bytes(a), bytes(b)));
         self.corpus.was_searched = true;
         self.corpus.folders.push(self.root.to_owned());
     }

@@ -3,13 +3,13 @@
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, u8x64};
 
-use super::error::{Diagnostic, visible};
+use super::error::Diagnostic;
 use super::header::skip_titles;
 use super::scanner::{Scanner, WORD_PREVIEW};
 use super::window::{Buffer, Source};
 use crate::grid::low_bits;
 use crate::problem::Problem;
-use crate::support::units::lossless;
+use crate::support::units::{lossless, printable};
 
 /// Text that does not begin like an answer is taken to the end of its line, but no further than
 /// this many words, so that a message can show it.
@@ -216,7 +216,7 @@ pub(crate) fn same_words(first: &[u8], second: &[u8]) -> bool {
 
 /// The words of `text` on one line, for a message.
 pub(crate) fn one_line(text: &[u8]) -> String {
-    visible(&lossless(&words(text).collect::<Vec<_>>().join(&b' ')))
+    printable(&lossless(&words(text).collect::<Vec<_>>().join(&b' '))).into_owned()
 }
 
 #[cfg(test)]

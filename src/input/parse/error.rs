@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::support::units::lossless;
+use crate::support::units::{lossless, printable};
 
 /// A line and a column, both from 1. Columns count characters.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -116,20 +116,11 @@ pub(super) fn describe(found: Option<Result<char, u8>>) -> String {
 pub(super) fn quote(word: &[u8], is_cut: bool) -> String {
     let text = lossless(word);
     let ellipsis = if is_cut { "..." } else { "" };
-    let quoted = format!("'{}{ellipsis}'", visible(&text));
+    let quoted = format!("'{}{ellipsis}'", printable(&text));
     match text.chars().find(|character| matches!(character, '\0' | '\u{FEFF}')) {
         Some(telltale) => format!("{quoted}, with {}", describe(Some(Ok(telltale)))),
         None => quoted,
     }
-}
-
-/// `text` with control and zero-width characters escaped.
-pub(super) fn visible(text: &str) -> String {
-    let escaped = |character: char| match character {
-        ' '..='~' => character.to_string(),
-        _ => character.escape_debug().to_string(),
-    };
-    text.chars().map(escaped).collect()
 }
 
 /// The symbol that `found` looks like.

@@ -1,7 +1,7 @@
 //! The sites as a graph, with what the bound and the search need to know of its routes.
 
 use crate::grid::set_bits;
-use crate::problem::bomb_man::solvers::layout::{Distances, Layout, NO_ROUTE};
+use crate::problem::bomb_man::solvers::layout::{CrateLayout, Distances, NO_ROUTE};
 use crate::problem::bomb_man::solvers::work::{BOMB_SECONDS, MAX_CRATES, WorkMeter};
 use crate::support::deadline::TimeUp;
 
@@ -39,7 +39,7 @@ pub(super) struct SiteGraph {
 
 impl SiteGraph {
     pub(super) fn new(
-        layout: &Layout,
+        layout: &CrateLayout,
         distances: &Distances,
         work: &mut WorkMeter,
     ) -> Result<Self, TimeUp> {

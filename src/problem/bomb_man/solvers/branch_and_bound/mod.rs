@@ -71,7 +71,7 @@ mod search;
 
 use fearless_simd::Level;
 
-use super::layout::{Distances, Layout, Tour};
+use super::layout::{CrateLayout, Distances, Tour};
 use super::work::MAX_CRATES;
 use super::work::{WorkMeter, check_size};
 use crate::grid::Grid;
@@ -85,7 +85,7 @@ const MAX_WORK: u64 = 20_000_000_000;
 
 pub(super) struct BranchAndBound {
     level: Level,
-    layout: Layout,
+    layout: CrateLayout,
     distances: Distances,
 }
 
@@ -98,7 +98,7 @@ impl Solver for BranchAndBound {
 impl BranchAndBound {
     /// A solver that uses the vector instructions of `level`.
     pub(super) fn on(level: Level) -> Self {
-        Self { level, layout: Layout::default(), distances: Distances::default() }
+        Self { level, layout: CrateLayout::default(), distances: Distances::default() }
     }
 
     /// The answer, unless it takes more than `most_work`.

@@ -28,7 +28,7 @@ use fearless_simd::{Level, dispatch, u64x4};
 
 use super::row::{Lane, lanes_below, relaxed};
 use crate::grid::{low_bits, set_bits};
-use crate::problem::bomb_man::solvers::layout::Layout;
+use crate::problem::bomb_man::solvers::layout::CrateLayout;
 use crate::problem::bomb_man::solvers::work::BOMB_SECONDS;
 use crate::support::memory;
 
@@ -92,7 +92,7 @@ impl SetFlood {
     pub(super) fn prepare<S: Simd, L: Lane, const N: usize>(
         &mut self,
         simd: S,
-        layout: &Layout,
+        layout: &CrateLayout,
         from_start: &[L; N],
         distances: &[[L; N]; N],
     ) -> bool {
@@ -131,7 +131,7 @@ impl SetFlood {
     }
 
     /// Sorts the sites and the crates by colour, and returns a bit for each site that is odd.
-    fn sort_sites(&mut self, layout: &Layout, first_arrival: u32) -> u64 {
+    fn sort_sites(&mut self, layout: &CrateLayout, first_arrival: u32) -> u64 {
         self.first_arrival = first_arrival;
         for colour in &mut self.colours {
             colour.sites.clear();

@@ -44,7 +44,7 @@ mod table;
 
 use fearless_simd::{Level, Simd, dispatch};
 
-use super::layout::{Distances, Layout, NO_ROUTE, SMALL_SIDE, Tour};
+use super::layout::{CrateLayout, Distances, NO_ROUTE, SMALL_SIDE, Tour};
 use super::work::{WorkMeter, check_size};
 use crate::grid::Grid;
 use crate::problem::{Answer, BeyondLimits, Solver};
@@ -64,7 +64,7 @@ const MIN_SWEPT_CRATES: usize = 2;
 
 pub(super) struct HeldKarp {
     level: Level,
-    layout: Layout,
+    layout: CrateLayout,
     /// Whether the distances come from sweeps, which need `survey` and `cells`.
     is_swept: bool,
     survey: Survey,

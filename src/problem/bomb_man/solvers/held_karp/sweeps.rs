@@ -16,7 +16,7 @@ use fearless_simd::Simd;
 use super::row::{Lane, min, relaxed, with_changes};
 use super::survey::Survey;
 use crate::grid::low_bits;
-use crate::problem::bomb_man::solvers::layout::{Floor, Layout, SMALL_SIDE, neighbours};
+use crate::problem::bomb_man::solvers::layout::{CrateLayout, Floor, SMALL_SIDE, neighbours};
 
 /// Searching from one crate costs about as much as this many passes over the grid.
 const PASSES_PER_CRATE: usize = 4;
@@ -26,7 +26,7 @@ const PASSES_PER_CRATE: usize = 4;
 #[inline(always)]
 pub(super) fn measure<S: Simd, L: Lane, const N: usize>(
     simd: S,
-    layout: &mut Layout,
+    layout: &mut CrateLayout,
     survey: &mut Survey,
     cells: &mut [[L; N]],
     matrix: &mut [[L; N]; N],

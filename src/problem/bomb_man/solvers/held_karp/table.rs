@@ -4,7 +4,7 @@ use fearless_simd::Simd;
 
 use super::row::{Lane, VECTOR_BYTES, min, relaxed, sum};
 use crate::grid::{Bfs, Grid, set_bits};
-use crate::problem::bomb_man::solvers::layout::{Layout, Tour, subsets};
+use crate::problem::bomb_man::solvers::layout::{CrateLayout, Tour, subsets};
 use crate::problem::bomb_man::solvers::work::BOMB_SECONDS;
 use crate::support::deadline::{self, TimeUp};
 
@@ -22,7 +22,7 @@ const BLOCK: usize = 1 << BLOCK_BITS;
 #[inline(always)]
 pub(super) fn fill<S: Simd, L: Lane, const N: usize>(
     simd: S,
-    layout: &Layout,
+    layout: &CrateLayout,
     from_start: &[L; N],
     matrices: &mut [[[L; N]; N]],
     times: &mut [[L; N]],
@@ -180,7 +180,7 @@ fn open_gate<S: Simd, L: Lane, const N: usize>(
 /// `time(set, lane)` reads the table.
 pub(super) fn trace(
     grid: &Grid,
-    layout: &Layout,
+    layout: &CrateLayout,
     time: impl Fn(u64, usize) -> u32,
 ) -> Result<Tour, TimeUp> {
     let mut set = layout.all_crates();

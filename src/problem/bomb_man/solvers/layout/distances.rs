@@ -29,7 +29,7 @@
 use std::cmp::Reverse;
 use std::hint::select_unpredictable;
 
-use super::{Layout, neighbours};
+use super::{CrateLayout, neighbours};
 use crate::grid::low_bits;
 use crate::problem::bomb_man::solvers::work::{BOMB_SECONDS, WorkMeter};
 use crate::support::deadline::TimeUp;
@@ -85,7 +85,7 @@ impl Distances {
     /// Measures `layout`, whose floor it leaves marked. False if some crate is out of reach.
     pub(crate) fn measure(
         &mut self,
-        layout: &mut Layout,
+        layout: &mut CrateLayout,
         work: &mut WorkMeter,
     ) -> Result<bool, TimeUp> {
         let count = layout.sites.len();
@@ -115,7 +115,7 @@ impl Distances {
     /// those search first, for as long as none takes over twice as long as the latest search.
     fn measure_lone_crates_early(
         &mut self,
-        layout: &mut Layout,
+        layout: &mut CrateLayout,
         work: &mut WorkMeter,
     ) -> Result<(), TimeUp> {
         let max_cells = 2 * self.queued;
@@ -131,7 +131,7 @@ impl Distances {
     /// Measures the sites that `origin` covers. False if that would take more than `max_cells`.
     fn measure_from(
         &mut self,
-        layout: &mut Layout,
+        layout: &mut CrateLayout,
         origin: Origin,
         max_cells: usize,
         work: &mut WorkMeter,
@@ -156,7 +156,7 @@ impl Distances {
     }
 
     /// Lists the origins that cover all sites, with the nearest to the start at the end.
-    fn list_origins(&mut self, layout: &Layout) {
+    fn list_origins(&mut self, layout: &CrateLayout) {
         let distance = |site: usize| self.arrivals[site].distance;
         let lone = layout.crates[..layout.lone_count].iter();
         let is_uncovered = |&site: &usize| {
@@ -186,7 +186,7 @@ impl Distances {
     /// not within `max_cells`.
     fn search(
         &mut self,
-        layout: &mut Layout,
+        layout: &mut CrateLayout,
         origin: usize,
         max_cells: usize,
         work: &mut WorkMeter,

@@ -26,7 +26,7 @@ pub(super) use floor::{Floor, neighbours};
 use crate::grid::{Bitmap, Grid, Point, low_bits};
 
 #[derive(Default)]
-pub(super) struct Layout {
+pub(super) struct CrateLayout {
     pub(super) floor: Floor,
     /// In the order of their bits in a set of crates: first the lone crates, then the gates.
     pub(super) crates: Vec<Crate>,
@@ -58,7 +58,7 @@ pub(crate) struct Tour {
     pub(crate) passable: Bitmap,
 }
 
-impl Layout {
+impl CrateLayout {
     /// Sorts the crates of the loaded floor and finds their sites. Returns false if some crate has
     /// walls on all sides.
     pub(super) fn choose_sites(&mut self) -> bool {
