@@ -186,7 +186,8 @@ impl Checker {
             Some(response) => (right, response),
             None => (accepted, self.ask(accepted)?),
         };
-        let (is_icpc, nonsense) = (response.status() == Some(ICPC_ACCEPTED), right.about(NONSENSE));
+        let is_icpc = response.status() == Some(ICPC_ACCEPTED);
+        let nonsense = right.about(NONSENSE);
         let may_append =
             self.tool.convention == Convention::Unknown && !has_placeholders(self.tool.program());
         // An ICPC validator reads the output, and takes its second argument for the answer.
@@ -217,8 +218,9 @@ impl Checker {
         })?;
         let form = if self.is_of_icpc_package() { ICPC_FORM } else { question.form };
         let mut arguments = with_paths(self.tool.program(), form, folder.path());
-        let flags = question.test.flags.arguments.iter().filter(|_| self.is_of_icpc_package());
-        arguments.extend(flags.map(OsString::from));
+        if self.tool.convention != Convention::Unknown {
+            arguments.extend(question.test.flags.arguments.iter().map(OsString::from));
+        }
         let execution = self.tool.run(&arguments, question.stdin, question.time)?;
         Ok(Response { execution, folder })
     }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::input::parse::{answers_in, one_line, words};
+use crate::input::parse::{answers_in, is_space, one_line, words};
 use crate::problem::Problem;
 use crate::support::units;
 
@@ -29,6 +29,9 @@ pub(crate) struct WordRules {
     pub(crate) letter_case: LetterCase,
     tolerance: Option<Tolerance>,
     is_space_sensitive: bool,
+    /// Whether these are the rules of the ICPC default validator, which makes no allowance for an
+    /// answer file that was copied from a web page.
+    is_icpc: bool,
 }
 
 /// What a package says about checking one test.
@@ -42,8 +45,8 @@ pub(crate) struct CheckFlags {
 impl WordRules {
     /// The rules of the ICPC default output validator with these `flags`.
     pub(crate) fn of_icpc_flags(flags: &[String]) -> Result<Self, String> {
-        let (mut rules, mut flags) =
-            (Self { letter_case: LetterCase::Ignored, ..Self::default() }, flags.iter());
+        let mut rules = Self { letter_case: LetterCase::Ignored, is_icpc: true, ..Self::default() };
+        let mut flags = flags.iter();
         while let Some(flag) = flags.next() {
             let (is_absolute, is_relative) = match flag.as_str() {
                 "case_sensitive" => {
@@ -98,7 +101,8 @@ impl WordRules {
         expected: &'a [u8],
         output: &'a [u8],
     ) -> Option<[Option<&'a [u8]>; 2]> {
-        let (mut expected, mut output) = (words(expected), words(output));
+        let mut expected = words(expected);
+        let mut output = words(output);
         loop {
             match [expected.next(), output.next()] {
                 [None, None] => return None,
@@ -124,7 +128,7 @@ fn number(word: &[u8]) -> Option<f64> {
 
 /// What comes before, between and after the words of `text`.
 fn spaces(text: &[u8]) -> impl Iterator<Item = &[u8]> {
-    let pieces = text.split(|byte| !byte.is_ascii_whitespace()).enumerate();
+    let pieces = text.split(|byte| !is_space(byte)).enumerate();
     pieces.filter(|(place, piece)| *place == 0 || !piece.is_empty()).map(|(_, piece)| piece)
 }
 
@@ -145,7 +149,9 @@ pub(crate) fn first_difference(test: &Test, output: &[u8], rules: WordRules) -> 
         return differs.then_some(Mismatch { message, case: None });
     };
     // An answer file may have no-break spaces for spaces, but a right output may also hold them.
-    let with_spaces = str::from_utf8(&test.expected).ok().filter(|text| text.contains('\u{A0}'));
+    let with_spaces = str::from_utf8(&test.expected)
+        .ok()
+        .filter(|text| !rules.is_icpc && text.contains('\u{A0}'));
     if with_spaces
         .is_some_and(|text| rules.same_words(text.replace('\u{A0}', " ").as_bytes(), output))
     {
@@ -302,6 +308,7 @@ mod tests {
             "1",
             word
         )));
+        assert!(accepts("", "a b", "a\x0Bb") && !accepts("", "a\u{A0}b", "a b"));
         assert!(accepts("space_change_sensitive", "a  b\n", "A  b\n"));
         assert!(["a b\n", "a  b", " a  b\n"].iter().all(|text| !accepts(
             "space_change_sensitive",

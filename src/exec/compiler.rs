@@ -13,7 +13,7 @@ use twox_hash::XxHash3_64;
 use super::cache::{Build, Builds, Dependencies};
 use super::java;
 use super::process::{Clock, Execution, ExitReason, ResourceLimits, Runner, ScratchFolder};
-use super::program::{Program, head};
+use super::program::{Program, Streams, head};
 use super::source::{MAX_FOLDER_FILES, Source};
 use crate::support::units::duration;
 
@@ -21,6 +21,9 @@ use crate::support::units::duration;
 pub(crate) const COMPILE_TIME: Duration = Duration::from_secs(60);
 const COMPILE_MEMORY: u64 = 8 << 30;
 const COMPILE_OUTPUT: usize = 16 << 20;
+
+/// The newest comes first. Older compilers call C++23 `2b`.
+const CPP_STANDARDS: [&str; 4] = ["23", "2b", "20", "17"];
 
 /// This many lines of a compiler's message are shown.
 const SHOWN_LINES: usize = 20;
@@ -54,7 +57,7 @@ pub(super) struct Compiler<'a> {
 struct Placeholders<'a> {
     sources: Vec<PathBuf>,
     out: &'a Path,
-    standard: &'a str,
+    standard: String,
     /// The class that a JVM starts at.
     class: String,
     memory_limit: u64,
@@ -86,11 +89,9 @@ impl<'a> Compiler<'a> {
                 "is taken for one program, but has over {MAX_FOLDER_FILES} files"
             ));
         }
-        // The older package formats start such a program at its first file.
-        if self.source.lacks_entry_point() && !self.program.is_of_package() {
-            return Some("is taken for one program, but none of its files is called main".into());
-        }
-        self.program.missing_language().map(|cause| format!("cannot be run: {cause}"))
+        let missing =
+            self.program.missing_language().map(|cause| format!("cannot be run: {cause}"));
+        missing.or_else(|| self.source.entry_point_fault(self.program))
     }
 
     /// A hash of the compiler, its flags and the environment variables that it always reads.
@@ -99,6 +100,7 @@ impl<'a> Compiler<'a> {
         let mut hasher = XxHash3_64::new();
         (language.compile, language.run, language.compiler(), language.flags()).hash(&mut hasher);
         language.variables.iter().for_each(|name| env::var_os(name).hash(&mut hasher));
+        (self.program.language.standard, &self.program.language.entry_point).hash(&mut hasher);
         let file = self.program.locate(&language.compiler()[0]).unwrap_or_default();
         let file = self.program.resolve(file);
         if head(&file).starts_with(b"#!") {
@@ -176,13 +178,18 @@ impl<'a> Compiler<'a> {
         builds.keep(draft, read)
     }
 
-    /// The option for the newest standard that the compiler knows, if the language has several.
-    fn standard(&self) -> &'static str {
-        let standards = self.source.language.standards;
-        let is_known = |standard: &&&str| {
-            self.ask([standard, "-E", "-x", "c++", "-"].map(OsString::from).into()).is_ok()
+    /// The option for the stated standard of C++, or else for the newest that the compiler knows.
+    fn standard(&self) -> String {
+        if !self.source.language.compile.contains("{standard}") {
+            return String::new();
+        }
+        let option = |name: &str| format!("-std=gnu++{name}");
+        let is_known = |option: &String| {
+            self.ask([option, "-E", "-x", "c++", "-"].map(OsString::from).into()).is_ok()
         };
-        standards.iter().find(is_known).or(standards.first()).copied().unwrap_or_default()
+        let stated = self.program.language.standard.map(|year| option(&format!("{year:02}")));
+        let mut options = stated.into_iter().chain(CPP_STANDARDS.map(option));
+        options.find(is_known).unwrap_or_else(|| option(CPP_STANDARDS[0]))
     }
 
     /// What the compiler has read, given what it has `printed` while it built into `out`.
@@ -209,12 +216,14 @@ impl<'a> Compiler<'a> {
 
     fn run_command(&self, out: &Path, memory_limit: u64) -> Result<Program> {
         let Source { language, sources, .. } = self.source;
+        let stated = self.program.language.entry_point.as_deref();
         let class = match language.run.contains("{class}") {
-            true => java::main_class(out, &sources[0]).map_err(|cause| self.error(&cause, &[]))?,
-            false => String::new(),
+            true => java::main_class(out, &sources[0], stated)
+                .map_err(|cause| self.error(&cause, &[]))?,
+            false => stated.unwrap_or_default().to_owned(),
         };
         let sources = sources.iter().map(std::path::absolute).collect::<Result<_, _>>()?;
-        let values = Placeholders { sources, out, standard: "", class, memory_limit };
+        let values = Placeholders { sources, out, standard: String::new(), class, memory_limit };
         Ok(self.command(self.fill(language.run, &values)))
     }
 
@@ -234,6 +243,7 @@ impl<'a> Compiler<'a> {
     fn run(&self, arguments: Vec<OsString>) -> Result<Execution> {
         let compiler = self.source.language.compiler().into_iter().map(OsString::from);
         let mut command = self.command(compiler.chain(arguments).collect());
+        command.streams = Streams::default();
         command.set_variable("TMPDIR", self.scratch.path());
         let limits =
             ResourceLimits { time: self.time(), memory: COMPILE_MEMORY, clock: Clock::Cpu };
@@ -241,7 +251,7 @@ impl<'a> Compiler<'a> {
     }
 
     fn time(&self) -> Duration {
-        self.program.package.as_ref().map_or(COMPILE_TIME, |package| package.compile_time)
+        self.program.language.compile_time.unwrap_or(COMPILE_TIME)
     }
 
     /// What the compiler has printed, if it has succeeded.
@@ -274,8 +284,12 @@ impl<'a> Compiler<'a> {
                 "{sources}" => words.extend(sources.clone()),
                 "{main}" => words.extend(sources.clone().take(1)),
                 "{flags}" => words.extend(self.source.language.flags().iter().map(Into::into)),
-                "{standard}" => words.push(values.standard.into()),
+                "{standard}" => words.push(values.standard.clone().into()),
                 "{class}" => words.push(values.class.clone().into()),
+                "{jar}" => words.extend(java::start_of_jar(values.out, &values.class)),
+                "{compiler}" => {
+                    words.extend(self.source.language.compiler().iter().map(Into::into))
+                }
                 "{jvm}" => words.extend(java::command(values.memory_limit)),
                 _ => words.push(match word.split_once("{out}") {
                     Some((before, after)) => {

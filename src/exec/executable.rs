@@ -73,7 +73,8 @@ impl Executable {
             .or_else(|| Language::of(&program.first_file()?));
         let mut arguments = program.arguments.clone();
         let mut work_folders = None;
-        if program.is_of_package() || used_as == Use::Tested && language.is_some() {
+        let is_tested_source = used_as == Use::Tested && language.is_some();
+        if program.is_of_package() || is_tested_source || program.streams.uses_files() {
             make_absolute(&mut command, language)?;
             // A `run` script expects what its `build` script has made.
             let own_folder = match source {

@@ -62,9 +62,27 @@ pub(super) fn rename_after_class(
     Ok(has_renamed)
 }
 
-/// The class in `out` that has a `main` method. Of several it is `Main`, or else the one that is
-/// named after `source`. The error says why there is no choice.
-pub(super) fn main_class(out: &Path, source: &Path) -> Result<String, String> {
+/// The arguments that start the archive in `out` at `class`, or at its own choice if that is empty.
+pub(super) fn start_of_jar(out: &Path, class: &str) -> Vec<OsString> {
+    let jar = out.join("program.jar").into();
+    match class {
+        "" => vec!["-jar".into(), jar],
+        _ => vec!["-cp".into(), jar, class.into()],
+    }
+}
+
+/// The class in `out` that has a `main` method. Of several it is the `stated` one, or else `Main`,
+/// or else the one that is named after `source`. The error says why there is no choice.
+pub(super) fn main_class(
+    out: &Path,
+    source: &Path,
+    stated: Option<&str>,
+) -> Result<String, String> {
+    if let Some(class) = stated {
+        let exists = out.join(class.replace('.', "/") + ".class").is_file();
+        let missing = || format!("has no class {class}, which is its entry point");
+        return exists.then(|| class.to_owned()).ok_or_else(missing);
+    }
     let mut classes = Vec::new();
     for path in files_below(out) {
         let code = fs::read(&path).unwrap_or_default();

@@ -120,7 +120,8 @@ mod tests {
 
     fn matches(sketch: &str, output: &str) -> Vec<&'static str> {
         let problem = Problem::named("crafting-mines").unwrap();
-        let (grid, mut matcher) = (Grid::sketch(sketch), MistakeMatcher::all(problem));
+        let grid = Grid::sketch(sketch);
+        let mut matcher = MistakeMatcher::all(problem);
         let right = problem.trusted_answer(&grid, 0).unwrap();
         matcher.observe(&[grid], &[right], output.as_bytes());
         matcher.matches().iter().map(|mistake| mistake.name).collect()

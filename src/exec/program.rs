@@ -23,27 +23,60 @@ pub(crate) struct Program {
     pub(super) folder: OsString,
     /// The environment variables that it gets in place of gridmill's own.
     pub(super) variables: Vec<(String, OsString)>,
-    /// It is there if the program is part of a package.
     #[serde(skip)]
-    pub(super) package: Option<PackageSettings>,
+    is_of_package: bool,
+    #[serde(skip)]
+    pub(crate) language: LanguageSettings,
+    #[serde(skip)]
+    pub(crate) streams: Streams,
 }
 
-/// What a package says about one of its programs.
-#[derive(Clone, Debug)]
-pub(super) struct PackageSettings {
-    pub(super) compile_time: Duration,
+/// What a package says about building a program. By default the names of its files decide.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct LanguageSettings {
+    /// The language's code in the ICPC package format, such as `cpp`, or else `pypy2` or `pypy3`.
+    pub(crate) code: Option<String>,
+    /// The year of a C++ standard, such as 17.
+    pub(crate) standard: Option<u8>,
+    /// The file or the class that the program starts at.
+    pub(crate) entry_point: Option<String>,
+    /// Whether Python runs on PyPy where that is installed.
+    pub(crate) prefers_pypy: bool,
+    /// How long the compiler may take.
+    pub(crate) compile_time: Option<Duration>,
+}
+
+/// How a solution gets its input and gives its output. By default it uses the standard streams.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Streams {
+    /// The name of a file in its working folder that takes the place of standard input.
+    pub(crate) input_file: Option<String>,
+    /// The same for standard output.
+    pub(crate) output_file: Option<String>,
+    /// Whether standard error counts towards the output limit.
+    pub(crate) is_error_limited: bool,
+}
+
+impl Streams {
+    pub(crate) fn uses_files(&self) -> bool {
+        self.input_file.is_some() || self.output_file.is_some()
+    }
 }
 
 impl Program {
     /// The file or folder at `path` in a package, which is called `label` in messages and results.
     pub(crate) fn of_package(label: String, path: &Path, compile_time: Duration) -> Self {
         let name = path.to_string_lossy().into_owned();
-        let package = Some(PackageSettings { compile_time });
-        Self { typed: label, name, package, ..Self::default() }
+        let language = LanguageSettings {
+            prefers_pypy: true,
+            compile_time: Some(compile_time),
+            ..LanguageSettings::default()
+        };
+        Self { typed: label, name, is_of_package: true, language, ..Self::default() }
     }
 
     pub(crate) fn is_of_package(&self) -> bool {
-        self.package.is_some()
+        self.is_of_package
     }
 
     pub(super) fn set_variable(&mut self, name: &str, value: impl Into<OsString>) {

@@ -3,7 +3,8 @@
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
-use super::language::{Language, SCRIPTED, is_source_name};
+use super::language::{Language, PYTHON_2, SCRIPTED};
+use super::process::Runner;
 use super::program::{Program, head, is_executable};
 use crate::support::files::files_below;
 
@@ -34,32 +35,67 @@ impl Source {
         if located.as_deref().is_some_and(runs_as_it_is) {
             return None;
         }
-        if path.is_dir() {
-            return Self::of_folder(path);
+        let folder = path.is_dir().then(|| path.clone());
+        let own_files: Vec<_> = match &folder {
+            Some(folder) => files_below(folder).take(MAX_FOLDER_FILES + 1).collect(),
+            None => vec![path.is_file().then(|| path.clone())?],
+        };
+        if ["build", "run"].iter().any(|script| path.join(script).is_file()) {
+            return Some(Self { language: &SCRIPTED, sources: vec![path], own_files, folder });
         }
-        let language = Language::of(&path).filter(|_| path.is_file())?;
-        Some(Self { language, sources: vec![path.clone()], own_files: vec![path], folder: None })
-    }
 
-    fn of_folder(folder: PathBuf) -> Option<Self> {
-        let own_files: Vec<_> = files_below(&folder).take(MAX_FOLDER_FILES + 1).collect();
-        if ["build", "run"].iter().any(|script| folder.join(script).is_file()) {
-            let sources = vec![folder.clone()];
-            return Some(Self { language: &SCRIPTED, sources, own_files, folder: Some(folder) });
-        }
+        let entry_point = program.language.entry_point.as_ref().map(|name| path.join(name));
         let mut sources = own_files.clone();
-        sources.retain(|path| is_source_name(path));
-        sources.sort_by_key(|path| (!is_main(path), Language::of(path).map(Language::rank)));
-        let language = Language::of(sources.first()?)?;
-        sources.retain(|path| language.is_of(path));
-        Some(Self { language, sources, own_files, folder: Some(folder) })
+        sources.sort_by_key(|file| {
+            let rank = Language::of(file).map_or(usize::MAX, Language::rank);
+            (rank == usize::MAX, Some(file) != entry_point.as_ref(), !is_main(file), rank)
+        });
+        let language = language_of(program, sources.first()?)?;
+        if folder.is_some() {
+            sources.retain(|file| language.is_of(file));
+        }
+        (!sources.is_empty()).then_some(Self { language, sources, own_files, folder })
     }
 
-    /// Whether it has several files that could each be where it starts.
-    pub(super) fn lacks_entry_point(&self) -> bool {
-        let starts_at_a_file = self.language.compile.contains("{main}");
-        starts_at_a_file && self.sources.len() > 1 && !is_main(&self.sources[0])
+    /// Why it is unclear at which file `program` starts, if it is.
+    pub(super) fn entry_point_fault(&self, program: &Program) -> Option<String> {
+        if !self.language.starts_at_a_file() || self.language.name == SCRIPTED.name {
+            return None;
+        }
+        let first = &self.sources[0];
+        match &program.language.entry_point {
+            Some(name) if first.ends_with(name) => None,
+            Some(name) => Some(format!("has no source file {name}, which is its entry point")),
+            // The older package formats start such a program at its first file.
+            None if self.sources.len() == 1 || is_main(first) || program.is_of_package() => None,
+            None => Some("is taken for one program, but none of its files is called main".into()),
+        }
     }
+}
+
+/// The language of `program`, which starts at the file `main`.
+fn language_of(program: &Program, main: &Path) -> Option<&'static Language> {
+    let language = match &program.language.code {
+        Some(code) => Language::with_code(code)?,
+        None if PYTHON_2.is_of(main) && asks_for_python_2(main) => &PYTHON_2,
+        None => Language::of(main)?,
+    };
+    let on_pypy = language.on_pypy().filter(|_| program.language.prefers_pypy);
+    Some(on_pypy.filter(|pypy| missing_command(program, pypy).is_none()).unwrap_or(language))
+}
+
+fn asks_for_python_2(script: &Path) -> bool {
+    let head = head(script);
+    let head = String::from_utf8_lossy(&head);
+    head.lines().next().is_some_and(|line| line.starts_with("#!") && line.contains("python2"))
+}
+
+/// A command that `program` needs in this `language`, and that is not installed.
+fn missing_command(program: &Program, language: &Language) -> Option<String> {
+    let is_installed = |name: &String| {
+        program.locate(name).is_some_and(|path| is_executable(&program.resolve(path)))
+    };
+    language.commands().into_iter().find(|name| !is_installed(name))
 }
 
 fn is_main(path: &Path) -> bool {
@@ -151,19 +187,22 @@ impl Program {
 
     /// Why this machine cannot run it, if that is because of its language.
     pub(crate) fn missing_language(&self) -> Option<String> {
-        let Some(Source { language, sources, .. }) = Source::of(self) else {
-            return (!self.is_runnable()).then(|| "gridmill cannot build its language".to_owned());
-        };
-        let head = head(&sources[0]);
-        let first_line = String::from_utf8_lossy(head.split(|&byte| byte == b'\n').next()?);
-        if first_line.starts_with("#!") && first_line.contains("python2") {
-            return Some("gridmill cannot run Python 2".to_owned());
+        if let Some(Source { language, .. }) = Source::of(self) {
+            let command = missing_command(self, language)?;
+            return Some(format!("{} needs {command}, which is not installed", language.name));
         }
-        let compiler = &language.compiler()[0];
-        let found = self.locate(compiler).filter(|path| is_executable(&self.resolve(path)));
-        found
-            .is_none()
-            .then(|| format!("{} needs {compiler}, which is not installed", language.name))
+        // Every file of a package may have the executable bit, after a copy from Windows.
+        let head = head(&self.resolve(&self.name));
+        if self.is_runnable() && (head.starts_with(b"#!") || head.contains(&0)) {
+            return Runner::new(self, None).err().map(|error| error.to_string());
+        }
+        Some(match &self.language.code {
+            Some(code) if Language::with_code(code).is_some() => {
+                format!("it has no source file in its language '{code}'")
+            }
+            Some(code) => format!("gridmill cannot build the language '{code}'"),
+            None => "gridmill cannot build its language".to_owned(),
+        })
     }
 }
 

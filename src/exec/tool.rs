@@ -44,7 +44,7 @@ pub(crate) enum Convention {
     Unknown,
     /// It is given its test's flags, and accepts only by exit status 42.
     Icpc,
-    /// A validator is given its test's flags, and accepts only by exit status 0.
+    /// It is given its test's flags. A validator accepts only by exit status 0.
     Testlib,
 }
 

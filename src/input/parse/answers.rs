@@ -206,7 +206,12 @@ fn no_answer(scanner: &mut Scanner) -> Diagnostic {
 
 /// The words of a program's output, or of ours.
 pub(crate) fn words(text: &[u8]) -> impl Iterator<Item = &[u8]> + Clone {
-    text.split(u8::is_ascii_whitespace).filter(|word| !word.is_empty())
+    text.split(is_space).filter(|word| !word.is_empty())
+}
+
+/// As C's `isspace`, which unlike Rust's method includes the vertical tab.
+pub(crate) fn is_space(byte: &u8) -> bool {
+    matches!(byte, b' ' | b'\t'..=b'\r')
 }
 
 /// Whether two outputs count as equal.

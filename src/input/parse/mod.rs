@@ -14,7 +14,9 @@ mod strict;
 mod tests;
 mod window;
 
-pub(crate) use answers::{AnswerReader, CleanAnswer, answers_in, one_line, same_words, words};
+pub(crate) use answers::{
+    AnswerReader, CleanAnswer, answers_in, is_space, one_line, same_words, words,
+};
 pub(crate) use error::Diagnostic;
 pub use error::ParseError;
 pub(crate) use own_reader::{OwnReader, check_own_exact_form};

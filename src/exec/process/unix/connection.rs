@@ -89,8 +89,10 @@ impl SupervisorHandle {
         stdin: &File,
         output_limit: usize,
     ) -> Result<(ResourceUsage, Output)> {
-        let capture = Capture::new(output_limit).context("cannot make a pipe")?;
-        let ([stdout, stderr], meter) = (capture.writers(), SuspensionMeter::start());
+        let mut capture = Capture::new(output_limit).context("cannot make a pipe")?;
+        capture.is_error_limited = request.program.streams.is_error_limited;
+        let [stdout, stderr] = capture.writers();
+        let meter = SuspensionMeter::start();
         protocol::send_request(&self.socket, request, [stdin.as_fd(), stdout, stderr])
             .map_err(lost)?;
         let output = capture.read_until(self.socket.as_fd(), meter);
@@ -140,6 +142,8 @@ struct Capture {
     stdout: Pipe,
     stderr: Pipe,
     limit: usize,
+    /// Whether standard error counts towards the limit too.
+    is_error_limited: bool,
     /// How many bytes were dropped from the middle of standard error.
     dropped: u64,
 }
@@ -148,7 +152,7 @@ struct Capture {
 pub(super) struct Output {
     pub stdout: Vec<u8>,
     pub stderr: Vec<u8>,
-    /// Standard output went past its limit, and is cut there.
+    /// The output went past its limit, and is cut there.
     pub overflowed: bool,
     /// For how long gridmill was suspended. A program blocks on a full pipe during that time.
     pub unattended: Duration,
@@ -157,7 +161,13 @@ pub(super) struct Output {
 impl Capture {
     /// Keeps up to `limit` bytes of standard output.
     pub(super) fn new(limit: usize) -> io::Result<Self> {
-        Ok(Self { stdout: Pipe::new()?, stderr: Pipe::new()?, limit, dropped: 0 })
+        Ok(Self {
+            stdout: Pipe::new()?,
+            stderr: Pipe::new()?,
+            limit,
+            is_error_limited: false,
+            dropped: 0,
+        })
     }
 
     /// The program's standard output and error.
@@ -192,7 +202,11 @@ impl Capture {
                 self.drop_middle_of_stderr();
             }
 
-            let overflowed = self.stdout.bytes.len() > self.limit;
+            let mut written = self.stdout.bytes.len() as u64;
+            if self.is_error_limited {
+                written += self.stderr.bytes.len() as u64 + self.dropped;
+            }
+            let overflowed = written > self.limit as u64;
             if is_done || overflowed {
                 let mut stdout = std::mem::take(&mut self.stdout.bytes);
                 stdout.truncate(self.limit);

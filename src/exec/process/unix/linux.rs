@@ -94,7 +94,8 @@ impl Snapshot {
 
     /// How much of the `wall` time so far the run has lost to other work on the machine.
     pub(super) fn time_waiting_for_a_core(&self, wall: Duration) -> Duration {
-        let (mut total_running, mut longest_wait) = (0, 0);
+        let mut total_running = 0;
+        let mut longest_wait = 0;
         for thread in self.0.iter().flat_map(|process| &process.threads) {
             if let [running, waiting, ..] = numbers(&thread.join("schedstat"))[..] {
                 total_running += running;

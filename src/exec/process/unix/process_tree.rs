@@ -76,7 +76,8 @@ impl ProcessTree {
         // A kill fails if its target is gone already; any other survivor is noticed below.
         let _ = kill_process_group(self.leader, Signal::KILL);
         let _ = kill_process(self.leader, Signal::KILL);
-        let (start, mut meter) = (Instant::now(), SuspensionMeter::start());
+        let start = Instant::now();
+        let mut meter = SuspensionMeter::start();
         // Reaping fails once there are no children, and without children there are no descendants.
         while let Ok(reaped) = sys::try_reap(None) {
             if let Some(reaped) = reaped {

@@ -1,8 +1,9 @@
 //! Runs programs from any number of threads, decides how a run ended, and repeats one whose result
 //! was not the program's own doing.
 
-use std::fs::File;
-use std::io::{Seek, Write};
+use std::fs::{self, File};
+use std::io::{Read, Seek, Write};
+use std::path::Path;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::SeqCst;
 use std::sync::{Arc, Weak};
@@ -18,7 +19,7 @@ use super::{os, start_failure};
 use crate::exec::process::{
     Clock, Crash, Execution, ExitReason, MemoryCause, ResourceLimits, WorkFolders,
 };
-use crate::exec::program::Program;
+use crate::exec::program::{Program, Streams};
 
 static MACHINE: MachineLock = MachineLock::new();
 
@@ -55,20 +56,51 @@ impl Runner {
         limits: ResourceLimits,
         output_limit: usize,
     ) -> Result<Execution> {
-        let attempt_as =
-            |program| self.attempt(&StartRequest { program, limits }, input, output_limit);
-        let attempt =
-            trusted_attempt(&MACHINE, || match &self.work_folders {
-                None => attempt_as(program.clone()),
-                Some(folders) => folders
-                    .lend(|folder| attempt_as(program.clone().in_folder(folder)))
-                    .with_context(|| format!("cannot make a temporary folder for `{program}`"))?,
-            })?;
+        let request = StartRequest { program: program.clone(), limits };
+        let attempt = trusted_attempt(&MACHINE, || match &self.work_folders {
+            None => self.attempt(&request, input, output_limit),
+            Some(folders) => folders
+                .lend(|folder| self.attempt_in(folder, &request, input, output_limit))
+                .with_context(|| format!("cannot make a temporary folder for `{program}`"))?,
+        })?;
         let exit_reason = attempt.exit_reason();
         let memory_cause = attempt.memory_cause(program);
         let ResourceUsage { wall, cpu, memory, waited, .. } = attempt.measured;
         let Output { stdout, stderr, .. } = attempt.output;
         Ok(Execution { exit_reason, stdout, stderr, wall, cpu, memory, waited, memory_cause })
+    }
+
+    /// An attempt in a private `folder`, whose files may take the place of the standard streams.
+    fn attempt_in(
+        &self,
+        folder: &Path,
+        request: &StartRequest,
+        mut input: &[u8],
+        output_limit: usize,
+    ) -> Result<RawRun> {
+        let Streams { input_file, output_file, .. } = &request.program.streams;
+        for name in input_file.iter().chain(output_file) {
+            // The folder may hold a link of that name to a file of the user's.
+            let _ = fs::remove_file(folder.join(name));
+        }
+        if let Some(name) = input_file {
+            fs::write(folder.join(name), input).context("cannot store the program's input")?;
+            input = &[];
+        }
+        let program = request.program.clone().in_folder(folder);
+        let mut run = self.attempt(&StartRequest { program, ..*request }, input, output_limit)?;
+        if let Some(path) = output_file.as_ref().map(|name| folder.join(name)) {
+            let output = &mut run.output;
+            output.stdout.clear();
+            if path.is_file() {
+                let most = (output_limit as u64).saturating_add(1);
+                File::open(path)
+                    .and_then(|file| file.take(most).read_to_end(&mut output.stdout))
+                    .context("cannot read the program's output")?;
+            }
+            output.overflowed |= output.stdout.len() > output_limit;
+        }
+        Ok(run)
     }
 
     fn attempt(&self, request: &StartRequest, input: &[u8], output_limit: usize) -> Result<RawRun> {
@@ -291,7 +323,8 @@ mod tests {
         let mut attempt = attempt(3);
         attempt.limits.clock = Clock::Cpu;
         assert_eq!(attempt.exit_reason(), ExitReason::Finished);
-        (attempt.measured.wall, attempt.measured.cpu) = (Duration::ZERO, Duration::from_secs(3));
+        attempt.measured.wall = Duration::ZERO;
+        attempt.measured.cpu = Duration::from_secs(3);
         assert_eq!(attempt.exit_reason(), ExitReason::TimeLimit);
     }
 
@@ -341,7 +374,8 @@ mod tests {
     /// The wall time of the attempt that counts, and how many were not needed. If `is_busy`,
     /// another run overlaps the first of the `attempts`.
     fn choose(attempts: Vec<RawRun>, is_busy: bool) -> (u64, usize) {
-        let (machine, count) = (MachineLock::new(), attempts.len());
+        let machine = MachineLock::new();
+        let count = attempts.len();
         let attempts = RefCell::new(attempts.into_iter());
         let chosen = trusted_attempt(&machine, || {
             if is_busy && attempts.borrow().len() == count {

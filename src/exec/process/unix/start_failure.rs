@@ -13,8 +13,8 @@ use crate::exec::program::{Program, head, is_executable};
 
 /// By extension, how to run a source file. `{}` stands for its name.
 const SOURCE_FILES: [(&[&str], &str); 7] = [
-    (&["c", "cpp", "cc", "rs", "go", "java", "kt", "py", "js"], "give {}"),
-    (&["hs", "cs", "pas", "scala", "ml", "swift"], "compile it, then give the result"),
+    (&["c", "cpp", "cc", "rs", "go", "java", "kt", "cs", "hs", "py", "js"], "give {}"),
+    (&["pas", "scala", "ml", "swift"], "compile it, then give the result"),
     (&["class"], "give 'java -cp FOLDER CLASS'"),
     (&["jar"], "give 'java -jar {}'"),
     (&["rb"], "give 'ruby {}'"),

@@ -44,12 +44,14 @@ pub(super) fn run(
     socket: &UnixStream,
     signals: &Signals,
 ) -> Reply {
-    let (start, mut meter) = (Instant::now(), SuspensionMeter::start());
+    let start = Instant::now();
+    let mut meter = SuspensionMeter::start();
     let mut tree = ProcessTree::start(&request.program, streams).map_err(|error| {
         RunFailure::CannotStart { os_error: error.raw_os_error(), message: error.to_string() }
     })?;
     let watched = watch(&mut tree, request.limits, start, &mut meter, socket, signals);
-    let (wall, suspended) = (start.elapsed(), meter.tick(false));
+    let wall = start.elapsed();
+    let suspended = meter.tick(false);
     // The processes are killed even if watching them failed.
     let used = tree.end().map_err(|error| RunFailure::Other(error.to_string()))?;
     let watched = watched.map_err(|error| RunFailure::Other(error.to_string()))?;
