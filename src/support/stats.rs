@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use serde::ser::{Serialize, SerializeMap, Serializer};
+
 /// The least value that `percent` per cent of all values do not exceed (the nearest-rank method).
 ///
 /// `counted` holds the values in rising order, each with the number of times that it occurs.
@@ -20,6 +22,64 @@ pub(crate) fn percentile<T>(
 pub(crate) fn geometric_mean(values: &[f64]) -> Option<f64> {
     let logarithms: f64 = values.iter().map(|value| value.ln()).sum();
     (!values.is_empty()).then(|| (logarithms / values.len() as f64).exp())
+}
+
+/// The times that two contestants took for the same cases. The old one is the baseline.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct PairedTimes {
+    pub(crate) cases: u64,
+    pub(crate) old_ns: f64,
+    pub(crate) new_ns: f64,
+    /// These three sums tell how much the ratio varies from case to case.
+    old_squares: f64,
+    new_squares: f64,
+    products: f64,
+}
+
+impl PairedTimes {
+    /// With fewer cases, the normal distribution is too poor a guide for an interval.
+    const MIN_CASES: u64 = 30;
+    /// 95% of a normal distribution lies within so many standard deviations of its mean.
+    const DEVIATIONS: f64 = 1.96;
+
+    pub(crate) fn add(&mut self, old_ns: u64, new_ns: u64) {
+        let old = old_ns as f64;
+        let new = new_ns as f64;
+        self.cases += 1;
+        self.old_ns += old;
+        self.new_ns += new;
+        self.old_squares += old * old;
+        self.new_squares += new * new;
+        self.products += old * new;
+    }
+
+    /// The new total time as a multiple of the old.
+    pub(crate) fn ratio(&self) -> Option<f64> {
+        (self.cases > 0).then(|| self.new_ns.max(1.0) / self.old_ns.max(1.0))
+    }
+
+    /// The 95% confidence interval of [`Self::ratio`], for other cases of the same kind. It comes
+    /// from how far each new time lies from the old one times the ratio.
+    pub(crate) fn interval(&self) -> Option<(f64, f64)> {
+        let ratio = self.ratio().filter(|_| self.cases >= Self::MIN_CASES)?;
+        let residuals =
+            self.new_squares - 2.0 * ratio * self.products + ratio * ratio * self.old_squares;
+        let relative_error = residuals.max(0.0).sqrt() / self.new_ns.max(1.0);
+        let margin = (Self::DEVIATIONS * relative_error).exp();
+        Some((ratio / margin, ratio * margin))
+    }
+}
+
+impl Serialize for PairedTimes {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut map = serializer.serialize_map(None)?;
+        map.serialize_entry("cases", &self.cases)?;
+        map.serialize_entry("old_ns", &(self.old_ns as u64))?;
+        map.serialize_entry("new_ns", &(self.new_ns as u64))?;
+        map.serialize_entry("ratio", &self.ratio())?;
+        map.serialize_entry("interval", &self.interval())?;
+        map.end()
+    }
 }
 
 /// Counts numbers by their first `DIGITS` digits. With three, that is at most 900 counters for each
