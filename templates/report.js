@@ -2,6 +2,7 @@
 
 const FIRST_ROWS = 25;
 const MORE_ROWS = 250;
+const VERDICTS = ["ac", "wa", "tle", "mle", "ole", "re"];
 
 /**
  * @template {Element} T
@@ -36,6 +37,7 @@ const cases = [...body.rows].map((row) => {
   return {
     row,
     outcome: text("Outcome"),
+    verdict: plain(row.dataset.verdict ?? ""),
     number: text("Case"),
     size: plain(text("Size")),
     file: plain(text("File")),
@@ -48,6 +50,7 @@ let limit = FIRST_ROWS;
 
 /**
  * `case 19` and `20x20` must match exactly, and not also case 190 or a grid of 120x200.
+ * A verdict must be a whole word, so that `WA` does not find `walled-start`.
  * @param {(typeof cases)[number]} entry
  * @param {string} term
  */
@@ -55,6 +58,7 @@ function hasTerm(entry, term) {
   const number = /^case\s+(\d+)$/.exec(term)?.[1];
   if (number) return entry.number === number;
   if (/^\d+x\d+$/.test(term)) return entry.size === term || entry.file.includes(term);
+  if (VERDICTS.includes(term)) return entry.verdict === term || entry.words.split(/\W/).includes(term);
   return entry.words.includes(term);
 }
 
@@ -64,6 +68,11 @@ function render() {
     .filter((entry) => outcome.value === "" || entry.outcome === outcome.value)
     .filter((entry) => terms.every((term) => hasTerm(entry, term)));
   body.replaceChildren(...matches.slice(0, limit).map((entry) => entry.row));
+  // A column that the filter has left empty gives up its room.
+  headers.forEach((header, column) => {
+    header.hidden = matches.length > 0 && matches.every((entry) => !entry.keys[column]);
+    for (const row of body.rows) row.cells[column]?.toggleAttribute("hidden", header.hidden);
+  });
   const count = `${body.rows.length.toLocaleString("en")} of ${matches.length.toLocaleString("en")}`;
   shown.value = matches.length > 0 ? `Showing ${count}` : "No listed case matches";
   more.hidden = matches.length <= limit;

@@ -38,7 +38,13 @@ gridmill("solve", "it's.in", "--csv", "auto.csv");
 const solved = readFileSync(join(folder, "auto.csv"), "utf8");
 const spoiled = solved.replaceAll(",auto,", ",mine,").replace(",solved,", ",solved,9").split("\n").slice(0, 20);
 
+// Three solvers in one CSV, on a corpus whose families are recorded.
+gridmill("gen", "bomb-man", "--size", "5x5..9x9", "--files", "5", "--seed", "1", "--out", "corpus");
+gridmill("solve", "corpus", "--solver", "auto,dijkstra,held-karp", "--csv", "variants.csv");
+gridmill("report", "variants.csv", "--html", "variants.html");
+
 const PAGES = {
+  variants: addressOf("variants.html"),
   mixed: report("mixed.html", CSVS),
   runs: report("runs.html", RUNS),
   solvers: report("solvers.html", { "auto.csv": solved, "mine.csv": spoiled.join("\n") }),
@@ -131,6 +137,24 @@ check("words and the outcome filter together", async (page) => {
   assert.deepEqual(await column(page, "Solver"), []);
   assert.equal(await page.locator("#shown").textContent(), "No listed case matches");
 });
+
+check("the filter finds a verdict, and only as a whole word", async (page) => {
+  await page.getByRole("searchbox").fill("WA");
+  assert.deepEqual(await column(page, "Outcome"), Array(6).fill("wrong answer"));
+  await page.getByRole("searchbox").fill("tle");
+  assert.deepEqual(await column(page, "Outcome"), ["time limit"]);
+  const titles = await page.locator("#cases th:visible").allTextContents();
+  assert.deepEqual(titles, ["Outcome", "File", "Time", "Solver", "Message", "Command"]);
+});
+
+check(
+  "a row leads to its picture",
+  async (page) => {
+    await page.locator("#cases").getByRole("link", { name: "picture" }).first().click();
+    assert.match(await page.locator(".picture:target figcaption").innerText(), /it's.in case\s1\b/);
+  },
+  { address: PAGES.solvers },
+);
 
 check("a cause leads to its cases, whose markup stays text", async (page) => {
   await page.getByRole("link", { name: "invalid input" }).click();

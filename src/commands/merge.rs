@@ -73,7 +73,11 @@ pub(super) fn run(args: &Args, context @ Context { console, .. }: &Context) -> R
             split,
             checkpoint,
             rows: Some(rows),
-            notes: RunNotes { unbuilt: run.notes.unbuilt.clone(), ..RunNotes::default() },
+            notes: RunNotes {
+                unbuilt: run.notes.unbuilt.clone(),
+                mistakes: RunNotes::common_mistakes(shards.iter().map(|(_, run)| &run.notes)),
+                ..RunNotes::default()
+            },
             ..run.clone()
         }
         .save(&record)?;

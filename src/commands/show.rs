@@ -55,8 +55,8 @@ pub(super) fn run(args: &Args, context @ Context { console, .. }: &Context) -> R
         first.name()
     );
     let case = find_case(first, &task.format, args, console)?;
-    let (viewport, max) =
-        if args.full { (Viewport::BOUNDLESS, usize::MAX) } else { (table::viewport(), MAX_STEPS) };
+    let viewport = if args.full { Viewport::BOUNDLESS } else { table::viewport() };
+    let max = if args.full { usize::MAX } else { MAX_STEPS };
     let title = format!("{BOLD}{}, case {}{BOLD:#}", printable(&first.name()), args.case);
     let Some((problem, grids)) = case.built_in() else {
         ensure!(

@@ -127,7 +127,8 @@ impl Picture<'_> {
 
     /// The grid alone, at least about `board` pixels across, and `top` pixels down.
     fn board<'a>(&self, view: &View, board: f64, top: f64, id_prefix: &'a str) -> Sheet<'a> {
-        let (columns, rows) = (view.width(), view.height());
+        let columns = view.width();
+        let rows = view.height();
         let block = (board / columns.max(rows) as f64).ceil().clamp(SMALLEST_BLOCK, LARGEST_BLOCK);
         let headline = self.headline();
         let origin = (MARGIN, top);
@@ -184,8 +185,8 @@ impl Picture<'_> {
             // A bomb on the start or on rubble goes into the corner, so that both are seen.
             let is_second = kind == kind_of(Role::Action)
                 && (cell == self.grid.start() || self.grid.is_target(cell));
-            let (shift, radius) =
-                if is_second { (0.75 * radius, 0.7 * radius) } else { (0.0, radius) };
+            let shift = if is_second { 0.75 * radius } else { 0.0 };
+            let radius = if is_second { 0.7 * radius } else { radius };
             let x = sheet.origin.0 + (x as f64 + 0.5) * sheet.block + shift;
             let y = sheet.origin.1 + (y as f64 + 0.5) * sheet.block - shift;
             sheet.pieces.push(Piece { x, y, radius, kind, label: number_in(label) });
@@ -217,7 +218,8 @@ impl Picture<'_> {
     }
 
     fn add_legend(&self, sheet: &mut Sheet, view: &View) {
-        let (mut x, y) = (MARGIN, sheet.height + 0.5 * LINE);
+        let mut x = MARGIN;
+        let y = sheet.height + 0.5 * LINE;
         for (kind, sample, meaning) in self.legend_entries() {
             sheet.pieces.push(Piece { x: x + 9.0, y, radius: 9.0, kind, label: number_in(sample) });
             sheet.notes.push(Note { x: x + LINE + 2.0, y, text: meaning.to_owned() });
@@ -231,7 +233,8 @@ impl Picture<'_> {
         sheet.width = sheet.width.max(widest);
         let rows = lines.len().div_ceil((sheet.width / widest) as usize);
         for (index, text) in lines.into_iter().enumerate() {
-            let (x, y) = ((index / rows) as f64 * widest, (index % rows) as f64 * 0.85 * LINE);
+            let x = (index / rows) as f64 * widest;
+            let y = (index % rows) as f64 * 0.85 * LINE;
             sheet.notes.push(Note { x: MARGIN + x, y: sheet.height + 0.5 * LINE + y, text });
         }
         sheet.height += rows as f64 * 0.85 * LINE;

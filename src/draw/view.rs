@@ -50,14 +50,16 @@ impl View {
         picture: &Picture,
         viewport: Viewport,
     ) -> Self {
-        let (across, down) = (viewport.columns.max(1), viewport.rows.max(1));
+        let across = viewport.columns.max(1);
+        let down = viewport.rows.max(1);
         let scale = columns.len().div_ceil(across).max(rows.len().div_ceil(down));
         let widen = |span: Range<usize>, blocks: usize, limit: usize| {
             let length = blocks.saturating_mul(scale).min(limit);
             let first = span.start.saturating_sub((length - span.len()) / 2).min(limit - length);
             first..first + length
         };
-        let (width, height) = (picture.grid.width(), picture.grid.height());
+        let width = picture.grid.width();
+        let height = picture.grid.height();
         Self { columns: widen(columns, across, width), rows: widen(rows, down, height), scale }
     }
 
@@ -83,7 +85,8 @@ impl View {
         let span = |all: &Range<usize>, index: usize| {
             all.start + index * self.scale..all.end.min(all.start + (index + 1) * self.scale)
         };
-        let (columns, rows) = (span(&self.columns, block.x), span(&self.rows, block.y));
+        let columns = span(&self.columns, block.x);
+        let rows = span(&self.rows, block.y);
         let area = columns.len() * rows.len();
         cells.count_within(columns, rows) as f64 / area as f64
     }

@@ -45,6 +45,8 @@ pub(crate) struct CaseRow {
     pub(crate) cpu_ns: Option<u64>,
     pub(crate) memory_bytes: Option<u64>,
     pub(crate) message: String,
+    /// The family that `gen` made the case from.
+    pub(crate) family: String,
 }
 
 impl CaseRow {
@@ -118,6 +120,7 @@ pub(crate) struct CaseColumns {
     cpu_ns: Column,
     memory_bytes: Column,
     message: Column,
+    family: Column,
 }
 
 impl CaseColumns {
@@ -166,6 +169,7 @@ impl CaseColumns {
             cpu_ns: only_if(is_judge, "cpu_ns")?,
             memory_bytes: only_if(is_judge, "memory_bytes")?,
             message: csv.optional_column("message")?,
+            family: only_if(!is_judge, "family")?,
         })
     }
 
@@ -204,6 +208,7 @@ impl CaseColumns {
             cpu_ns: row.number(self.cpu_ns)?,
             memory_bytes: row.number(self.memory_bytes)?,
             message: row.text(self.message).into_owned(),
+            family: row.word(self.family).into_owned(),
         })
     }
 }

@@ -5,7 +5,7 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use anyhow::{Context, Error, Result, ensure};
+use anyhow::{Context, Error, Result};
 use rawzip::{FileReader, RangeReader};
 
 use super::bench_csv::{SampleColumns, SampleRow};
@@ -15,9 +15,6 @@ use super::run_file::RunFile;
 use super::{CsvReader, Row};
 use crate::support::files::is_standard_stream;
 use crate::support::units::lossless;
-
-/// More programs than this in one CSV mean that its `program` column holds something else.
-const MAX_PROGRAMS: usize = 1000;
 
 pub(crate) struct ResultCsv {
     pub(crate) path: PathBuf,
@@ -99,19 +96,6 @@ impl ResultCsv {
         let csv = self.reader()?;
         let columns = SampleColumns::find(&csv)?;
         Ok(rows(csv, move |row| columns.read(row), observe))
-    }
-
-    /// The programs in a CSV of `judge`, in the order of their first rows.
-    pub(crate) fn programs(&self) -> Result<Vec<String>> {
-        let mut programs = Vec::new();
-        for CaseRow { contestant, .. } in self.cases(&|_| ())? {
-            if !programs.contains(&contestant) {
-                programs.push(contestant);
-                let name = &self.name;
-                ensure!(programs.len() <= MAX_PROGRAMS, "{name} has over {MAX_PROGRAMS} programs");
-            }
-        }
-        Ok(programs)
     }
 
     pub(crate) fn reader(&self) -> Result<CsvReader> {

@@ -63,7 +63,7 @@ pub(crate) struct RunNotes {
     /// Whether `--fail-fast` left inputs out.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub(crate) stopped_at_failure: bool,
-    /// By program, the names of the known mistakes that its outputs match.
+    /// For each program that failed, the names of the known mistakes that its outputs match.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub(crate) mistakes: BTreeMap<String, Vec<String>>,
     /// The programs that did not compile, and so have no rows.
@@ -72,6 +72,20 @@ pub(crate) struct RunNotes {
     /// Each submission of a package, with the reason if it is not as expected.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub(crate) standings: BTreeMap<String, Option<String>>,
+}
+
+impl RunNotes {
+    /// For each program, the mistakes that match in every one of `shards` in which it failed.
+    pub(crate) fn common_mistakes<'a>(
+        shards: impl Iterator<Item = &'a Self>,
+    ) -> BTreeMap<String, Vec<String>> {
+        let mut common = BTreeMap::new();
+        for (program, names) in shards.flat_map(|notes| &notes.mistakes) {
+            let kept = common.entry(program.clone()).or_insert_with(|| names.clone());
+            kept.retain(|name| names.contains(name));
+        }
+        common
+    }
 }
 
 impl RunFile {

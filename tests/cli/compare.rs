@@ -183,3 +183,49 @@ fn a_time_with_too_few_rounds_does_not_pass_a_threshold() {
     let run = folder(&once(5), &once(5000)).run("compare old.csv new.csv --threshold 5%");
     run.exits(2).says("too few rounds to be held to --threshold");
 }
+
+/// Forty cases, of `maze` and `open` in turn. Each contestant has a name and a time for a maze.
+fn variants(contestants: &[(&str, u64)], wrong: &str) -> String {
+    let rows = (1..=40).flat_map(|case| {
+        contestants.iter().map(move |&(name, maze_time)| {
+            let (family, time) = if case % 2 == 1 { ("maze", maze_time) } else { ("open", 100) };
+            let (answer, check) = if name == wrong && case == 3 { (9, "fail") } else { (4, "") };
+            format!(
+                "a.in,{case},bomb-man,{name},solved,{answer},,,5,5,1,10,{time},{check},,{family}"
+            )
+        })
+    });
+    csv(&format!("{SOLVE},family"), rows)
+}
+
+#[test]
+fn each_contestant_is_compared_with_its_namesake_by_family() {
+    let old = variants(&[("auto", 100), ("mine", 100)], "");
+    let new = variants(&[("mine", 500), ("auto", 100)], "mine");
+    let folder = folder(&old, &new);
+    let run = folder.run("compare old.csv new.csv").exits(1);
+    let run = run.prints("`mine` in old.csv (old) against `mine` in new.csv (new)");
+    let words = run.stdout.split_whitespace().collect::<Vec<_>>().join(" ");
+    assert!(words.contains("maze 20 1 0 1 1.90 µs 9.50 µs 5.00x open 20 0 0 0"), "{words}");
+
+    let json = folder.run("compare old.csv new.csv --json --threshold 10%").exits(1).json();
+    let [auto, mine] = [0, 1].map(|pair| &json["pairs"][pair]);
+    assert_eq!((&auto["same"], &auto["times"]["ratio"]), (&40.into(), &1.0.into()));
+    assert_eq!(auto["times"]["interval"], serde_json::json!([1.0, 1.0]));
+    assert_eq!(mine["differing"]["first"][0]["case"], 3);
+    assert_eq!(mine["families"][0]["times"]["ratio"], 5.0);
+    let bound = |end: usize| mine["times"]["interval"][end].as_f64().unwrap();
+    assert!((2.3..2.5).contains(&bound(0)) && (3.5..3.8).contains(&bound(1)), "{mine}");
+    assert_eq!((&json["has_differences"], &json["has_regression"]), (&true.into(), &true.into()));
+
+    let rows = folder.run("compare old.csv new.csv --csv -").exits(1).rows();
+    assert_eq!((rows.len(), column(&rows, "family")[0]), (80, "maze"));
+}
+
+#[test]
+fn a_contestant_that_the_new_run_lacks_is_missing() {
+    let both = variants(&[("auto", 100), ("mine", 100)], "");
+    let folder = folder(&both, &variants(&[("mine", 100)], ""));
+    folder.run("compare old.csv new.csv").exits(1).prints("40 cases only in the old run");
+    folder.run("compare new.csv old.csv").exits(0).prints("40 with the same answer");
+}

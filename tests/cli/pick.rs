@@ -36,7 +36,7 @@ fn failed_cases_become_tests_wherever_their_files_are() {
     let folder = Folder::with(&[("t/=a.in", BOMBS[0]), ("t/=a.ans", wrong), ("t/b.in", MINE[0])]);
     folder.write("t/c.zip", zip(DEFLATED, &[("d/1.in", MINE[0]), ("d/1.ans", "No luck!")]));
     folder.write("t/e.tar", tar(&[("1.in", BOMBS[0]), ("1.ans", wrong)]));
-    folder.run("solve t t/e.tar --check --csv r.csv").exits(1);
+    folder.run("solve t --check --csv r.csv").exits(2);
     folder.run("pick --results r.csv --failed --out f --with-answers").exits(0);
     let (bomb, no_way) = ("1\n1 3\nY#x\n", "Case #1: -1\n");
     let expected = [
@@ -240,4 +240,17 @@ fn paths_that_end_alike_get_numbered_names_and_keep_them() {
     assert!(
         files[7].ends_with("a-case-1-9.in") && folder.read(&format!("o/{}", files[7])) == input(9)
     );
+}
+
+#[test]
+fn a_case_with_a_row_for_each_contestant_is_picked_once() {
+    let folder = Folder::with(&[("a.in", "2\n1 2\nYx\n1 3\nY.x\n")]);
+    let csv = folder.run("solve a.in --csv -").exits(0).stdout;
+    let wrong = "a.in,2,bomb-man,./mine,solved,99,,,3,1,1,,5,fail,expected another answer";
+    let padding = ",".repeat(csv.lines().next().unwrap().split(',').count() - 15);
+    let csv = format!("{csv}{wrong}{padding}\n{wrong}{padding}\n");
+    let picked =
+        |options: &str| folder.feed(&format!("pick --results - {options}"), &*csv).exits(0);
+    assert_eq!(picked("--failed").stdout, "1\n1 3\nY.x\n");
+    assert_eq!(picked("--slowest 5").stdout, folder.read("a.in"));
 }

@@ -90,7 +90,7 @@ fn sums_up_a_mix_of_kinds() {
     let run = report(&[SOLVE, JUDGE, BENCH]);
     assert_eq!((run.status, &*run.stderr), (0, "wrote a report of 9 rows to r.html\n"));
     run.assert_says("3 of 7 results failed");
-    run.assert_says("Cases 5 Failed 2 40.0% Solved 2 40.0% Unreachable 1 20.0%");
+    run.assert_says("Results 5 Failed 2 40.0% Solved 2 40.0% Unreachable 1 20.0%");
     run.assert_says("auto 1 – 100 ns 200 ns 200 ns 300 ns 1 3 reference 0 50.0x on 1 case 5.00 µs");
     run.assert_says("1.csv 1 3.00 ms 3.00 ms 3.00 ms 3.00 ms 1.00 MiB 2");
     run.assert_says("maze auto 100 ns 300 ns – – maze ./mine – 1.20 µs 3.00x too few rounds");
@@ -168,9 +168,9 @@ fn the_page_stays_small_with_every_limit_exceeded() {
     let run = report(&[&solve, &judge, &bench]);
     assert_eq!(run.status, 0, "{}", run.stderr);
     assert!(run.html.len() < 5_000_000, "{} bytes", run.html.len());
-    assert!(run.headline().contains("only the first 6 problems and 8 solvers or programs"));
+    assert!(run.headline().contains("results failed"));
     run.assert_says("Left out: 309 rows of the table.");
-    run.assert_says("Only the first 8 contestants are in the charts.");
+    run.assert_says("The charts show 8 of the 9");
 }
 
 #[test]
@@ -308,12 +308,16 @@ fn a_contestant_that_failed_a_benchmark_is_a_failure() {
     let page = report(&[&csv]);
     assert_eq!(page.headline(), "1 failure in the benchmark");
     page.assert_says("./mine on walk, maze WA: no");
-    page.assert_says("maze ./mine – – – failed WA: no");
+    page.assert_says("maze ./mine – – failed WA: no");
 }
 
 #[test]
 fn a_sweep_is_one_chart_with_a_line_for_each_contestant() {
     for (workloads, title) in [
+        (
+            ["generator size 10", "generator size 100", "generator size 1000"],
+            "generator: time against size",
+        ),
         (["noise 5x5", "noise 10x10", "noise 20x20"], "noise: time against size"),
         (
             ["open 9x9 1 crate", "open 9x9 4 crates", "open 9x9 8 crates"],
@@ -323,6 +327,7 @@ fn a_sweep_is_one_chart_with_a_line_for_each_contestant() {
         let page = report(&[&bench_csv(&workloads, &[("auto", 1, 100), ("dijkstra", 1, 9000)])]);
         page.assert_says(title);
         assert_eq!((page.charts(), page.html.matches("<circle").count()), (1, 6));
+        assert!(page.html.find("card chart") < page.html.find("<table"));
     }
 }
 
@@ -364,7 +369,7 @@ fn the_command_of_a_listed_case_shows_that_case() {
 fn a_case_is_drawn_only_while_its_input_is_unchanged() {
     let folder =
         Folder::with(&[("a.in", MINE[0]), ("a.ans", "0 0\nBlocks: 9\n"), ("b.in", MINE[0])]);
-    folder.run("solve a.in b.in --check --csv r.csv").exits(1);
+    folder.run("solve a.in b.in --check --csv r.csv").exits(2);
     let page = Page::of(&folder, "r.csv");
     assert_eq!(page.pictures(), 2);
     page.assert_says("crafting-mines, 3x2 with 1 diamond: 4 blocks");
@@ -498,4 +503,98 @@ fn the_headline_of_a_package_says_whether_its_submissions_are_as_expected() {
     folder.write("p/submissions/wrong_answer/b/run", "#!/bin/sh\ncat\n");
     folder.run("judge p --csv r.csv").exits(1);
     assert_eq!(Page::of(&folder, "r.csv").headline(), "1 of 2 submissions not as expected");
+}
+
+/// Each of `count` contestants on a `maze` and an `open` case. `row` gives the time and the check.
+fn contestants(count: u64, row: impl Fn(u64, &str) -> (u64, &'static str)) -> String {
+    generated(&SOLVE.replacen("message", "message,family", 1), 2 * count, |index| {
+        let (who, case) = (index % count, index / count);
+        let family = ["maze", "open"][case as usize];
+        let (time, check) = row(who, family);
+        let answer = if check == "fail" { 5 } else { 4 };
+        format!("a.in,{},walk,s{who},solved,{answer},,,5,5,1,1,{time},{check},,{family}", case + 1)
+    })
+}
+
+#[test]
+fn times_and_failures_are_broken_down_by_family() {
+    let page = report(&[&contestants(3, |who, family| match (who, family) {
+        (0, "open") => (400, ""),
+        (1, "open") => (100, "pass"),
+        (2, "open") => (1, "fail"),
+        _ => (100 + 100 * who, ""),
+    })]);
+    assert_eq!(page.headline(), "1 of 6 results failed");
+    page.assert_says(
+        "Family Cases Failed Fastest s0 s1 s2 open 1 1 1 of s2 s1 400 ns 100 ns 0.250x – \
+         maze 1 0 s0 100 ns 200 ns 2.00x 300 ns 3.00x",
+    );
+    report(&[&contestants(1, |_, _| (70, ""))]).assert_says("Slowest Total maze 1 0 70 ns");
+    assert!(!report(&[SOLVE]).html.contains("by family"));
+}
+
+#[test]
+fn no_failing_or_winning_contestant_is_dropped() {
+    let page = report(&[&contestants(12, |who, family| match (who, family) {
+        (9, "open") => (10, ""),
+        (10, "maze") => (100, "fail"),
+        (11, _) => (50, ""),
+        _ => (100, ""),
+    })]);
+    assert_eq!(page.headline(), "1 of 24 results failed");
+    page.assert_says("Fastest s0 s1 s2 s3 s4 s9 s10 s11 ");
+    page.assert_says("s8 0 1.00x on 2 cases");
+    page.assert_says("s11 is 2.00x as fast as s0");
+
+    let names: Vec<_> = (0..12).map(|who| format!("s{who}")).collect();
+    let times: Vec<_> =
+        names.iter().zip((1..=12).rev()).map(|(it, n)| (&**it, 0, n * 100)).collect();
+    report(&[&bench_csv(&["maze"], &times)]).assert_says("s11 is 12.0x as fast as s0");
+}
+
+#[test]
+fn runs_of_other_corpora_get_their_own_tables_and_no_warning() {
+    let run = |file: &str| generated(JUDGE, 2, |n| format!("{file}/{n}.in,AC,5,5,5,"));
+    let page = report(&[&run("sum"), &run("sort"), &run("sum")]);
+    assert_eq!(page.headline(), "No failure in 6 runs");
+    page.assert_says("Programs in 1.csv");
+    page.assert_says("2.csv is about as fast as 0.csv");
+
+    // The same name stands for another grid in each run.
+    let folder = Folder::new();
+    for (name, grid) in [("one", "1 3\nY.x\n"), ("two", "1 3\nYx.\n")] {
+        folder.write("a.in", grid);
+        folder.run(&format!("solve a.in --csv {name}.csv")).exits(0);
+    }
+    let page = Page::of(&folder, "one.csv two.csv");
+    assert_eq!(page.headline(), "No failure in 2 cases");
+    page.assert_says("bomb-man in two.csv");
+}
+
+#[test]
+fn a_row_links_to_its_picture_and_empty_columns_are_left_out() {
+    let folder = Folder::with(&[("a.in", MINE[0])]);
+    folder.run("solve a.in --csv r.csv").exits(0);
+    let page = Page::of(&folder, "r.csv");
+    page.assert_says("Outcome File Case Time Problem Solver Size Answer Picture Command");
+    assert!(page.html.contains("href=\"#picture0\"") && page.html.contains("id=\"picture0\""));
+    report(&[JUDGE]).assert_says("Outcome File Time Solver Message Command");
+}
+
+#[test]
+#[cfg(any(target_os = "linux", target_os = "macos"))]
+fn a_known_mistake_survives_shards_unless_one_contradicts_it() {
+    let folder = Folder::with(&[("t/1.in", "1 1 0 0\nS\n"), ("t/2.in", "2 1 0 0\nS-\n")]);
+    let programs = "--exec 'echo No Luck!' --exec 'sh other'";
+    folder.write("other", "read w r; [ $w = 1 ] && echo what || echo No Luck!");
+    for shard in 1..=2 {
+        let options = format!("--time-limit 60s --shard {shard}/2 --csv {shard}.csv");
+        folder.run(&format!("judge t {programs} {options}")).exits(1);
+    }
+    folder.run("merge 1.csv 2.csv --csv all.csv");
+    for csvs in ["1.csv 2.csv", "2.csv 1.csv", "all.csv"] {
+        let page = Page::of(&folder, csvs);
+        page.assert_says("The outputs of echo No Luck! match the known mistake capital-luck");
+        assert!(!page.html.contains("outputs of sh other"));
+    }
 }

@@ -1,7 +1,7 @@
 //! Brings together the rows that several runs have for each case: a symmetric hash join.
 //!
 //! A row waits in a hash table until every other run has given its row for the same case. The
-//! run that is furthest behind is read next, so runs in the same order keep the table nearly
+//! stream that is furthest behind is read next, so runs in the same order keep the table nearly
 //! empty, and only the rows that some run lacks stay in it. If too many rows wait, as when the
 //! orders differ, they are moved to temporary files and joined at the end. So memory is bounded
 //! for any input, and the result never depends on the order.
@@ -28,7 +28,9 @@ const DEEPEST_SPILL: usize = 3;
 pub(crate) struct Entry {
     /// A hash of what identifies the case. With 128 bits, no two cases share one.
     pub(crate) key: u128,
-    /// Only rows with the same `pair` are joined. It stands for a pair of programs.
+    /// Which of the joined runs it is from.
+    run: usize,
+    /// Only rows with the same `pair` are joined. It stands for a pair of contestants.
     pub(super) pair: usize,
     /// The row's place in its run.
     pub(crate) position: u64,
@@ -36,17 +38,24 @@ pub(crate) struct Entry {
 }
 
 impl Entry {
-    pub(crate) fn new(kind: CsvKind, pair: usize, position: u64, row: CaseRow) -> Self {
+    pub(crate) fn new(kind: CsvKind, run: usize, pair: usize, position: u64, row: CaseRow) -> Self {
+        let key = Self::key_of(kind, &row).wrapping_add(pair as u128);
+        Self { key, run, pair, position, row }
+    }
+
+    /// A hash of the case that `row` is about.
+    pub(crate) fn key_of(kind: CsvKind, row: &CaseRow) -> u128 {
         // A row of `judge` is about a whole file, whichever case it names.
-        let seed = if kind == CsvKind::Judge { pair as u64 } else { row.case.unwrap_or(0) };
+        let case = row.case.filter(|_| kind == CsvKind::Solve).unwrap_or(0);
         let file = row.file.strip_prefix("./").unwrap_or(&row.file);
-        Self { key: XxHash3_128::oneshot_with_seed(seed, file.as_bytes()), pair, position, row }
+        XxHash3_128::oneshot_with_seed(case, file.as_bytes())
     }
 
     /// An estimate that includes its share of the table.
     fn memory(&self) -> usize {
-        let CaseRow { file, problem, contestant, message, .. } = &self.row;
-        2 * size_of::<Self>() + file.len() + problem.len() + contestant.len() + message.len()
+        let CaseRow { file, problem, contestant, message, family, .. } = &self.row;
+        let texts = [file, problem, contestant, message, family];
+        2 * size_of::<Self>() + texts.map(String::len).iter().sum::<usize>()
     }
 }
 
@@ -54,24 +63,35 @@ impl Entry {
 type Sink<'a> = dyn FnMut(&[Option<Box<Entry>>]) -> Result<()> + 'a;
 
 /// Calls `sink` once for each case. If a run has a case twice, its rows are joined in turn.
-pub(crate) fn join(runs: &mut [impl Iterator<Item = Entry>], sink: &mut Sink) -> Result<()> {
-    join_within(MEMORY_FOR_WAITING_ROWS, runs, sink)
+///
+/// One of the `streams` may hold the rows of several runs, as a CSV with several contestants does.
+/// `stream_of` has the stream of each run.
+pub(crate) fn join(
+    streams: &mut [impl Iterator<Item = Entry>],
+    stream_of: &[usize],
+    sink: &mut Sink,
+) -> Result<()> {
+    join_within(MEMORY_FOR_WAITING_ROWS, streams, stream_of, sink)
 }
 
 fn join_within(
     memory_limit: usize,
-    runs: &mut [impl Iterator<Item = Entry>],
+    streams: &mut [impl Iterator<Item = Entry>],
+    stream_of: &[usize],
     sink: &mut Sink,
 ) -> Result<()> {
-    let mut table = WaitingRows::new(runs.len(), memory_limit, 0);
-    // For each run, the number of the case that it gave last, in the order of first sightings.
-    let mut progress = vec![0; runs.len()];
-    while let Some(run) =
-        (0..runs.len()).filter(|&run| !table.has_ended[run]).min_by_key(|&run| progress[run])
-    {
-        match runs[run].next() {
-            Some(entry) => progress[run] = table.add(run, Box::new(entry), sink)?,
-            None => table.has_ended[run] = true,
+    let mut table = WaitingRows::new(stream_of.len(), memory_limit, 0);
+    // For each stream, the number of the case that it gave last, in the order of first sightings.
+    let mut progress = vec![0; streams.len()];
+    let mut open: Vec<usize> = (0..streams.len()).collect();
+    while let Some(&stream) = open.iter().min_by_key(|&&stream| progress[stream]) {
+        if let Some(entry) = streams[stream].next() {
+            progress[stream] = table.add(Box::new(entry), sink)?;
+            continue;
+        }
+        open.retain(|&other| other != stream);
+        for (has_ended, &own) in table.has_ended.iter_mut().zip(stream_of) {
+            *has_ended |= own == stream;
         }
     }
     table.finish(sink)
@@ -111,7 +131,7 @@ impl WaitingRows {
     }
 
     /// Returns the number of the entry's case.
-    fn add(&mut self, run: usize, entry: Box<Entry>, sink: &mut Sink) -> Result<u64> {
+    fn add(&mut self, entry: Box<Entry>, sink: &mut Sink) -> Result<u64> {
         let key = entry.key;
         let case = self.cases.entry(key).or_insert_with(|| {
             self.sightings += 1;
@@ -120,7 +140,7 @@ impl WaitingRows {
         });
         let number = case.number;
         self.memory += entry.memory();
-        case.by_run[run].push_back(entry);
+        case.by_run[entry.run].push_back(entry);
 
         // A run that has ended is not waited for, unless its row may be in a temporary file.
         let is_complete = (case.by_run.iter().zip(&self.has_ended))
@@ -141,10 +161,8 @@ impl WaitingRows {
     fn move_to_disk(&mut self) -> Result<()> {
         let cases = self.take_cases();
         let spill = self.spill.get_or_insert_with(|| Spill::new(self.depth));
-        for (run, rows) in cases.iter().flat_map(|case| case.by_run.iter().enumerate()) {
-            rows.iter().try_for_each(|entry| spill.write(run, entry))?;
-        }
-        Ok(())
+        let mut entries = cases.iter().flat_map(|case| &case.by_run).flatten();
+        entries.try_for_each(|entry| spill.write(entry))
     }
 
     /// Empties the table. The cases come in the order in which they were first seen.
@@ -167,7 +185,7 @@ impl WaitingRows {
         }
         for partition in self.spill.into_iter().flat_map(Spill::into_partitions) {
             let mut table = Self::new(self.has_ended.len(), self.memory_limit, self.depth + 1);
-            partition.read(|run, entry| table.add(run, entry, sink).map(drop))?;
+            partition.read(|entry| table.add(entry, sink).map(drop))?;
             table.finish(sink)?;
         }
         Ok(())
@@ -192,7 +210,7 @@ impl Spill {
         Self { depth, partitions: (0..PARTITIONS).map(|_| None).collect() }
     }
 
-    pub(super) fn write(&mut self, run: usize, entry: &Entry) -> Result<()> {
+    pub(super) fn write(&mut self, entry: &Entry) -> Result<()> {
         let bits = (entry.key >> (32 * self.depth)) as u32;
         let slot = &mut self.partitions[bits as usize % PARTITIONS];
         let mut write = || -> io::Result<()> {
@@ -200,7 +218,7 @@ impl Spill {
                 Some(partition) => partition,
                 None => slot.insert(Partition(BufWriter::new(tempfile::tempfile()?))),
             };
-            serde_json::to_writer(&mut *file, &(run, entry))?;
+            serde_json::to_writer(&mut *file, entry)?;
             file.write_all(b"\n")
         };
         write().with_context(failure)
@@ -212,13 +230,12 @@ impl Spill {
 }
 
 impl Partition {
-    /// Gives `each` the entries in the order in which they were written, each with its run.
-    pub(super) fn read(self, mut each: impl FnMut(usize, Box<Entry>) -> Result<()>) -> Result<()> {
+    /// Gives `each` the entries in the order in which they were written.
+    pub(super) fn read(self, mut each: impl FnMut(Box<Entry>) -> Result<()>) -> Result<()> {
         let mut file = self.0.into_inner().with_context(failure)?;
         file.rewind().with_context(failure)?;
         for line in BufReader::new(file).lines() {
-            let (run, entry) = serde_json::from_str(&line.with_context(failure)?)?;
-            each(run, entry)?;
+            each(serde_json::from_str(&line.with_context(failure)?)?)?;
         }
         Ok(())
     }
@@ -237,13 +254,13 @@ mod tests {
     use super::*;
     use crate::results::{CaseColumns, CsvReader};
 
-    fn entries(cases: &[u64]) -> impl Iterator<Item = Entry> {
+    fn entries(run: usize, cases: &[u64]) -> impl Iterator<Item = Entry> {
         let mut csv = CsvReader::new("t.csv", Cursor::new("file\na.in")).unwrap();
         let columns = CaseColumns::find(&csv).unwrap();
         let mut row = columns.read(&csv.next_row().unwrap().unwrap()).unwrap();
         cases.iter().map(move |&case| {
             row.case = Some(case);
-            Entry::new(CsvKind::Solve, 0, 0, row.clone())
+            Entry::new(CsvKind::Solve, run, 0, 0, row.clone())
         })
     }
 
@@ -257,7 +274,8 @@ mod tests {
             // By case: how often it came from both runs, from the first alone, from the second
             // alone.
             let mut found = [[0; 3]; 20];
-            join_within(memory_limit, &mut runs.each_ref().map(|run| entries(run)), &mut |group| {
+            let mut streams = [0, 1].map(|run| entries(run, &runs[run]));
+            join_within(memory_limit, &mut streams, &[0, 1], &mut |group| {
                 let case = |run: usize| Some(group[run].as_ref()?.row.case? as usize);
                 match (case(0), case(1)) {
                     (Some(first), Some(second)) if first == second => found[first][0] += 1,

@@ -24,6 +24,9 @@ pub(super) fn write_header(kind: CsvKind, out: &mut RowWriter<impl Write>) -> io
         doubled.iter().for_each(|name| out.text(&format!("{side}_{name}")));
     }
     ["ratio", "result"].into_iter().for_each(|name| out.text(name));
+    if kind == CsvKind::Solve {
+        out.text("family");
+    }
     out.end()
 }
 
@@ -60,6 +63,10 @@ pub(super) fn write_case(
         (Some(_), None) => "only in the old run",
         (None, _) => "only in the new run",
     });
+    if kind == CsvKind::Solve {
+        let mut families = [old, new].into_iter().flatten().map(|row| row.family.as_str());
+        out.text(families.find(|family| !family.is_empty()).unwrap_or(""));
+    }
     out.end()
 }
 

@@ -7,39 +7,85 @@
 //! | `solve` and `judge` | [`join()`] | [`CaseComparison`] |
 //! | `bench` | problem, workload and contestant | [`Change`], from two [`Timings`] |
 
+mod case_text;
 mod cases;
 mod changes;
+mod families;
 mod join;
 mod joined_csv;
+mod pairs;
 mod timings;
 
-use std::io::Write;
+use std::io::{self, Write};
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
+use serde::Serialize;
 
-use crate::cli::{Context, Exit, Unit, table, values};
+use crate::cli::{Console, Context, Exit, JsonArgs, Summary, Unit, table, values};
 use crate::results::{CsvKind, Output, OutputKind, ReadEvent, ResultCsv, RowWriter};
 use crate::support::files::is_standard_stream;
 use crate::support::units::counted;
 pub(crate) use cases::{CaseComparison, CasePair, TimeComparison};
-use cases::{ProgramPair, pair_programs};
 pub(crate) use changes::{Change, ChangeKind};
 pub(super) use changes::{changes_text, place, report_regressions};
+pub(crate) use families::{ByFamily, family_label};
 pub(crate) use join::{Entry, join};
+use pairs::{ContestantPair, Pairing};
 pub(crate) use timings::{
     ContestantTimings, Estimate, Timings, Trend, WorkloadTimings, trend_style,
 };
 
-pub(crate) enum RunComparison {
-    /// One for two runs of `solve`. For two runs of `judge`, one for each pair of programs.
-    Cases(Vec<(ProgramPair, CaseComparison)>),
+#[derive(Serialize)]
+enum RunComparison {
+    #[serde(rename = "pairs")]
+    Cases(Vec<PairComparison>),
+    #[serde(rename = "changes")]
     Benchmarks(Vec<Change>),
+}
+
+/// How one contestant of the new run compares with its counterpart in the old one.
+#[derive(Serialize)]
+struct PairComparison {
+    #[serde(flatten)]
+    names: ContestantPair,
+    #[serde(flatten)]
+    cases: CaseComparison,
+}
+
+#[derive(Serialize)]
+struct CompareSummary<'a> {
+    /// The names of the CSVs.
+    old: &'a str,
+    new: &'a str,
+    #[serde(flatten)]
+    comparison: RunComparison,
+    has_differences: bool,
+    has_regression: bool,
+    /// Why something was not compared.
+    gaps: Vec<String>,
+    #[serde(skip)]
+    kind: CsvKind,
+    #[serde(skip)]
+    args: &'a Args,
+}
+
+impl Summary for CompareSummary<'_> {
+    fn show(&self, console: &Console) -> io::Result<()> {
+        let Self { old, new, args, .. } = self;
+        let text = match &self.comparison {
+            RunComparison::Cases(pairs) => case_text::text(self.kind, old, new, pairs),
+            RunComparison::Benchmarks(changes) => {
+                changes_text(&case_text::title(old, new), changes, args.threshold)
+            }
+        };
+        table::print_or_say(&text, args.csv.as_deref().is_some_and(is_standard_stream), console)
+    }
 }
 
 impl RunComparison {
     /// Compares `old` with `new`, and writes the joined rows to `joined`.
-    pub(crate) fn of<W: Write>(
+    fn of<W: Write>(
         old: &ResultCsv,
         new: &ResultCsv,
         mut joined: Option<&mut RowWriter<W>>,
@@ -65,33 +111,24 @@ impl RunComparison {
             return Ok(Self::Benchmarks(changes));
         }
 
-        let pairs = match old.kind {
-            CsvKind::Judge => pair_programs(old.programs()?, new.programs()?),
-            _ => vec![ProgramPair::default()],
-        };
-        // A solver's name is no part of the match, since two solvers are what one compares.
-        let pair_of = |is_old: bool, program: &str| {
-            let is_it = |pair: &ProgramPair| {
-                (if is_old { &pair.old } else { &pair.new }).as_deref() == Some(program)
-            };
-            pairs.iter().position(is_it).unwrap_or(0)
-        };
-        let entries = |csv: &ResultCsv, is_old: bool| -> Result<_> {
+        let pairing = &Pairing::of(old, new)?;
+        let entries = |csv: &ResultCsv, run: usize| -> Result<_> {
             let kind = csv.kind;
             Ok(csv.cases(observe)?.zip(0..).map(move |(row, position)| {
-                Entry::new(kind, pair_of(is_old, &row.contestant), position, row)
+                Entry::new(kind, run, pairing.pair_of(run, &row), position, row)
             }))
         };
-        let mut comparisons: Vec<_> = pairs.iter().map(|_| CaseComparison::default()).collect();
-        join(&mut [entries(old, true)?, entries(new, false)?], &mut |group| {
+        let empty = |names| PairComparison { names, cases: CaseComparison::default() };
+        let mut comparisons: Vec<_> = pairing.pairs.iter().cloned().map(empty).collect();
+        join(&mut [entries(old, 0)?, entries(new, 1)?], &[0, 1], &mut |group| {
             let old_entry = group[0].as_deref();
             let new_entry = group[1].as_deref();
             let pair = old_entry.or(new_entry).map_or(0, |entry| entry.pair);
-            comparisons[pair].add(old_entry, new_entry);
+            comparisons[pair].cases.add(old_entry, new_entry);
             let rows = [old_entry, new_entry].map(|entry| Some(&entry?.row));
             joined.as_mut().map_or(Ok(()), |out| Ok(joined_csv::write_case(old.kind, rows, out)?))
         })?;
-        Ok(Self::Cases(pairs.into_iter().zip(comparisons).collect()))
+        Ok(Self::Cases(comparisons))
     }
 
     /// Why some result or time was not compared. Times count only if there is a threshold.
@@ -102,9 +139,9 @@ impl RunComparison {
         match self {
             Self::Cases(pairs) => {
                 let total = |count: fn(&CaseComparison) -> u64| -> u64 {
-                    pairs.iter().map(|(_, cases)| count(cases)).sum()
+                    pairs.iter().map(|pair| count(&pair.cases)).sum()
                 };
-                if has_threshold && total(|cases| cases.times.cases) == 0 {
+                if has_threshold && total(|cases| cases.times.total.cases) == 0 {
                     gaps.push(NO_TIME.to_owned());
                 } else if total(|cases| cases.shared) == 0 {
                     gaps.push("the two runs have no case in common".to_owned());
@@ -136,7 +173,7 @@ impl RunComparison {
     fn has_differences(&self) -> bool {
         match self {
             Self::Cases(pairs) => {
-                pairs.iter().any(|(_, cases)| cases.differing.count + cases.only_old.count > 0)
+                pairs.iter().any(|pair| pair.cases.differing.count + pair.cases.only_old.count > 0)
             }
             Self::Benchmarks(changes) => changes
                 .iter()
@@ -165,13 +202,16 @@ pub(super) struct Args {
     #[arg(value_name = "NEW.csv")]
     new: PathBuf,
 
-    /// Also exit 1 if NEW is slower than OLD by more than this
+    /// Also exit 1 if NEW is slower than OLD by more than this, such as 10%
     #[arg(long, value_name = "PERCENT", value_parser = values::percentage)]
     threshold: Option<f64>,
 
-    /// Write the joined rows as CSV; `-` is standard output
+    /// Write a CSV with each case's old and new result in one row; `-` is standard output
     #[arg(long, value_name = "FILE")]
     csv: Option<PathBuf>,
+
+    #[command(flatten)]
+    json_args: JsonArgs,
 }
 
 pub(super) fn run(args: &Args, context @ Context { console, .. }: &Context) -> Result<Exit> {
@@ -180,6 +220,7 @@ pub(super) fn run(args: &Args, context @ Context { console, .. }: &Context) -> R
         !paths.iter().all(|path| is_standard_stream(path)),
         "only one of the two CSVs can come from standard input"
     );
+    args.json_args.ensure_apart_from(args.csv.as_deref())?;
     let guard = context.outputs();
     guard.protect_inputs(paths.into_iter().cloned());
     let output =
@@ -196,19 +237,6 @@ pub(super) fn run(args: &Args, context @ Context { console, .. }: &Context) -> R
     joined.map_or(Ok(()), |joined| joined.into_inner()?.finish())?;
     console.finish();
 
-    let text = match &comparison {
-        RunComparison::Cases(pairs) => cases::text(&old, &new, pairs),
-        RunComparison::Benchmarks(changes) => {
-            changes_text(&cases::title(&old.name, &new.name), changes, args.threshold)
-        }
-    };
-    table::print_or_say(&text, args.csv.as_deref().is_some_and(is_standard_stream), console)?;
-    let is_slower = args.threshold.is_some_and(|threshold| match &comparison {
-        RunComparison::Cases(pairs) => cases::report_regressions(pairs, threshold, console),
-        RunComparison::Benchmarks(changes) => report_regressions(changes, threshold, console),
-    });
-    let has_finding = comparison.has_differences() || is_slower;
-
     let mut gaps = comparison.gaps(args.threshold.is_some());
     gaps.extend([&old, &new].into_iter().filter_map(ResultCsv::shortfall));
     if let Some((old, new)) = old.summary().zip(new.summary())
@@ -218,8 +246,25 @@ pub(super) fn run(args: &Args, context @ Context { console, .. }: &Context) -> R
     {
         gaps.push(OTHER_CORPORA.to_owned());
     }
+    let has_differences = comparison.has_differences();
+    let has_regression = args.threshold.is_some_and(|threshold| match &comparison {
+        RunComparison::Cases(pairs) => case_text::report_regressions(pairs, threshold, console),
+        RunComparison::Benchmarks(changes) => report_regressions(changes, threshold, console),
+    });
+    let summary = CompareSummary {
+        old: &old.name,
+        new: &new.name,
+        comparison,
+        has_differences,
+        has_regression,
+        gaps,
+        kind: old.kind,
+        args,
+    };
+    args.json_args.print(&summary, console)?;
     // A difference stands whatever else is unknown. To find none, everything must be compared.
-    for gap in gaps {
+    let has_finding = has_differences || has_regression;
+    for gap in &summary.gaps {
         if has_finding { console.warn(gap) } else { console.error(gap) }
     }
     Ok(Exit::of(has_finding))

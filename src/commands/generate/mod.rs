@@ -71,7 +71,8 @@ pub(super) struct Args {
     #[arg(long, value_name = "EXT", value_parser = ANSWER_EXTENSIONS, requires = "with_answers")]
     answer_extension: Option<String>,
 
-    /// Write at most 40 named files that reach the extremes and catch every known mistake
+    /// Write a ready test set: at most 40 files that cover the edge cases, such as a single row,
+    /// and catch every known mistake
     #[arg(long, conflicts_with_all = ["family", "size", "targets", "density"])]
     #[arg(conflicts_with_all = ["files", "cases_per_file", "unique"])]
     suite: bool,

@@ -176,7 +176,7 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<Exit> {
         let names = |score: &Score| {
             score.mistake_names().into_iter().map(str::to_owned).collect::<Vec<_>>()
         };
-        let named = programs.iter().zip(&scores).filter(|(_, score)| !score.mistakes.is_empty());
+        let named = programs.iter().zip(&scores).filter(|(_, score)| score.first_failure.is_some());
         let mistakes = named.map(|(program, score)| (program.to_string(), names(score))).collect();
         let standings = programs.iter().zip(&standings).map(|(program, standing)| match standing {
             Standing::Unexpected(why) => (program.typed().to_owned(), Some(why.clone())),

@@ -45,12 +45,12 @@ pub(super) struct Args {
     #[arg(long, requires = "results", conflicts_with = "paths")]
     failed: bool,
 
-    /// Keep only the N slowest rows
+    /// Keep only the N slowest cases. With several contestants, a case's slowest row counts
     #[arg(long, value_name = "N", value_parser = values::count())]
     #[arg(requires = "results", conflicts_with = "paths")]
     slowest: Option<u64>,
 
-    /// Keep only the first of identical cases
+    /// Leave out each case that is identical to an earlier one
     #[arg(long)]
     unique: bool,
 

@@ -1,12 +1,12 @@
 //! The sections about `bench`. Each CSV is a run of its own, and is never pooled with another.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use anyhow::Result;
 
 use super::chart::{self, Bar, Figure, MAX_SERIES};
 use super::text::{self, shortened};
-use super::view::{Part, Section, Total};
+use super::view::{Part, Section, Total, charted, columns, uncharted};
 use crate::cli::table::Cell;
 use crate::commands::compare::{Change, ContestantTimings, Timings, WorkloadTimings};
 use crate::results::{NotTimed, SampleRow, StopReason};
@@ -131,75 +131,96 @@ fn rows_omission(rows: usize) -> Option<String> {
 /// The table and the charts of one problem in one run.
 fn one_run(title: String, workloads: &[&WorkloadTimings], room: &mut Room) -> Result<Section> {
     let entries = workloads.iter().flat_map(|&it| it.contestants.iter().map(move |who| (it, who)));
-    let shown: Vec<_> = entries.clone().take(room.rows).collect();
-    room.rows -= shown.len();
-    let mut contestants: Vec<&str> = Vec::new();
-    for (_, contestant) in &shown {
-        if !contestants.contains(&&*contestant.name) {
-            contestants.push(&contestant.name);
-        }
-    }
+    let mut seen = HashSet::new();
+    let names = entries.clone().map(|(_, who)| who.name.as_str());
+    let contestants: Vec<&str> = names.filter(|&name| seen.insert(name)).take(MAX_ROWS).collect();
     let labels = shortened(&contestants);
-    let row = |&(workload, contestant): &(&WorkloadTimings, &ContestantTimings)| {
-        let index = contestants.iter().position(|&it| it == contestant.name).unwrap_or(0);
-        let mut row =
-            vec![Cell::plain(text::name(&workload.name)), Cell::series(index, &labels[index])];
-        row.extend(workload.cells(contestant).map(Cell::on_page));
+    let index_of = |who: &ContestantTimings| contestants.iter().position(|&it| it == who.name);
+    let winners = workloads.iter().filter_map(|workload| fastest(workload));
+    let failing = entries.clone().map(|(_, who)| who).filter(|who| has_failed(who));
+    let preferred = failing.chain(winners).filter_map(index_of);
+    let charted = charted(contestants.len(), std::iter::once(0).chain(preferred));
+
+    // If the table has no room for every row, it keeps those of failures and winners.
+    let mut shown: Vec<_> = entries.clone().enumerate().collect();
+    shown.sort_by_cached_key(|&(_, (_, who))| {
+        (!has_failed(who), index_of(who).is_none_or(|index| !charted.contains(&index)))
+    });
+    shown.truncate(room.rows);
+    shown.sort_by_key(|&(place, _)| place);
+    room.rows -= shown.len();
+    let row = |&(_, (workload, who)): &(usize, (&WorkloadTimings, &ContestantTimings))| {
+        let name = match index_of(who) {
+            Some(index) => Cell::series(index, &labels[index], &charted),
+            None => Cell::plain(text::label(&who.name)),
+        };
+        let mut row = vec![Cell::plain(text::name(&workload.name)), name];
+        row.extend(workload.cells(who).map(Cell::on_page));
         row
     };
     let rows = shown.iter().map(row).collect();
 
-    let charted: Vec<_> = contestants
-        .iter()
-        .copied()
-        .zip(labels.iter().map(String::as_str))
-        .take(MAX_SERIES)
-        .collect();
-    let (figures, uncharted) = charts(&workloads[..workloads.len().min(MAX_ROWS)], &charted, room)?;
+    let named: Vec<_> = charted.iter().map(|&it| (contestants[it], labels[it].as_str())).collect();
+    let charts = charts(&workloads[..workloads.len().min(MAX_ROWS)], &named, room)?;
     let omissions = [
         rows_omission(entries.count() - shown.len()),
-        (uncharted > 0).then(|| format!("Left out: {}.", counted(uncharted as u64, "chart"))),
-        (contestants.len() > MAX_SERIES)
-            .then(|| format!("Only the first {MAX_SERIES} contestants are in the charts.")),
+        (charts.left_out > 0)
+            .then(|| format!("Left out: {}.", counted(charts.left_out as u64, "chart"))),
+        uncharted(contestants.len()),
     ];
-    let conclusion = |(name, label): (&&str, &String)| {
+    let conclusion = |&(name, label): &(&str, &str)| {
         // Only the workloads on which the first contestant is the baseline can be pooled.
         let compared = workloads
             .iter()
             .filter(|it| it.baseline().is_some_and(|first| first.name == contestants[0]));
         let ratios = compared.filter_map(|it| {
-            Some(it.ratio(it.contestants.iter().find(|who| who.name == *name)?)?.median)
+            Some(it.ratio(it.contestants.iter().find(|who| who.name == name)?)?.median)
         });
         speed_sentence(label, &labels[0], ratios, "workload")
     };
     Ok(Section {
         title,
-        conclusions: contestants
-            .iter()
-            .zip(&labels)
-            .take(MAX_SERIES)
-            .filter_map(conclusion)
-            .collect(),
+        conclusions: named.iter().filter_map(conclusion).collect(),
         explanation:
-            "Median time per case. A ratio is against the first contestant that was timed \
-             on the workload, and counts parsing only where a program is compared, whose \
-             time includes it."
+            "Median time for a case. The ratio is against the workload's first contestant that \
+             was timed. It includes parsing only if one of the two is a program, whose parsing \
+             cannot be timed apart."
                 .to_owned(),
-        columns: vec!["Workload", "Contestant", "Parse", "Solve", "Ratio", "Result"],
+        columns: columns(&["Workload", "Contestant", "Parse", "Solve", "Ratio", "Result"]),
         name_columns: 2,
         rows,
-        figures,
+        leading_figures: charts.sweeps,
+        figures: charts.bars,
         omissions: omissions.into_iter().flatten().collect(),
     })
 }
 
-/// A line chart for each sweep and a bar chart for each other workload, and how many had no room.
+fn has_failed(contestant: &ContestantTimings) -> bool {
+    contestant.samples.as_ref().is_err_and(|it| it.reason == StopReason::Failed)
+}
+
+fn fastest(workload: &WorkloadTimings) -> Option<&ContestantTimings> {
+    let timed = workload.contestants.iter().filter(|who| who.samples.is_ok());
+    // The baseline has no ratio of its own.
+    let ratios = timed.map(|who| (who, workload.ratio(who).map_or(1.0, |ratio| ratio.median)));
+    ratios.min_by(|a, b| a.1.total_cmp(&b.1)).map(|(who, _)| who)
+}
+
+struct Charts {
+    /// A line chart for each sweep.
+    sweeps: Vec<Figure>,
+    /// A bar chart for each other workload.
+    bars: Vec<Figure>,
+    /// How many had no room.
+    left_out: usize,
+}
+
 /// `contestants` has the name and the label of each.
 fn charts(
     workloads: &[&WorkloadTimings],
     contestants: &[(&str, &str)],
     room: &mut Room,
-) -> Result<(Vec<Figure>, usize)> {
+) -> Result<Charts> {
     let has_program = workloads.iter().flat_map(|it| &it.contestants).any(|it| it.is_program());
     let (measure, time): (_, fn(&ContestantTimings) -> _) = match has_program {
         true => ("Time to parse and solve a case", ContestantTimings::total),
@@ -214,7 +235,7 @@ fn charts(
     };
     let others: Vec<_> = workloads.iter().filter(|it| !is_step(it)).collect();
     let allowed = room.charts.min(CHARTS_PER_SECTION);
-    let uncharted = (sweeps.len() + others.len()).saturating_sub(allowed);
+    let left_out = (sweeps.len() + others.len()).saturating_sub(allowed);
 
     let mut figures = Vec::new();
     for Sweep { name, quantity, steps } in sweeps.iter().take(allowed) {
@@ -231,9 +252,9 @@ fn charts(
         };
         (workload.name.clone(), contestants.iter().enumerate().filter_map(bar).collect())
     });
-    figures.extend(chart::bars(measure, &bars.collect::<Vec<_>>(), &[])?);
-    room.charts -= figures.len();
-    Ok((figures, uncharted))
+    let bars = chart::bars(measure, &bars.collect::<Vec<_>>(), &[])?;
+    room.charts -= figures.len() + bars.len();
+    Ok(Charts { sweeps: figures, bars, left_out })
 }
 
 /// The old and the new run, which are called `names`, with the changes between them.
@@ -275,18 +296,19 @@ fn two_runs(names: [&str; 2], changes: &[Change], room: &mut Room) -> Result<Sec
         explanation: format!(
             "Median time to parse and solve a case in the old run, {old}, and the new run, {new}."
         ),
-        columns: vec!["Workload", "Contestant", "Old", "New", "Ratio", "Change", "Result"],
+        columns: columns(&["Workload", "Contestant", "Old", "New", "Ratio", "Change", "Result"]),
         name_columns: 2,
         rows,
         figures,
         omissions: rows_omission(changes.len() - shown.len()).into_iter().collect(),
+        ..Section::default()
     })
 }
 
 pub(super) struct Sweep<'a> {
     /// What the workloads' names have in common.
     pub(super) name: String,
-    /// What is swept: `cells`, `crates` or `diamonds`.
+    /// What is swept: `cells`, `crates`, `diamonds`, or a generator's `size`.
     pub(super) quantity: String,
     /// In rising order of that quantity.
     pub(super) steps: Vec<(u64, &'a WorkloadTimings)>,
@@ -304,7 +326,7 @@ struct Step {
 /// whose names differ only in one such part are a sweep.
 fn sweeps<'a>(workloads: &[&'a WorkloadTimings]) -> Vec<Sweep<'a>> {
     let mut sweeps: Vec<Sweep> = Vec::new();
-    for parse in [size_step, targets_step] {
+    for parse in [size_step, targets_step, generator_step] {
         for &workload in workloads {
             let words: Vec<&str> = workload.name.split(' ').collect();
             let Some(Step { rest, quantity, value }) = parse(&words) else { continue };
@@ -338,4 +360,10 @@ fn targets_step(words: &[&str]) -> Option<Step> {
         let rest = [&words[..at], &words[at + 2..]].concat().join(" ");
         Some(Step { rest, quantity: format!("{}s", noun.trim_end_matches('s')), value })
     })
+}
+
+/// `generator size 100`, which is the workload of a user's generator.
+fn generator_step(words: &[&str]) -> Option<Step> {
+    let [name, "size", value] = words else { return None };
+    Some(Step { rest: (*name).to_owned(), quantity: "size".into(), value: value.parse().ok()? })
 }

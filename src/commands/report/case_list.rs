@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use super::text;
+use crate::exec::Verdict;
 use crate::results::{CaseRow, CsvKind, Status};
 use crate::support::stats::Smallest;
 use crate::support::units::{counted, grouped};
@@ -50,6 +51,14 @@ type Slowest = Smallest<(Reverse<u64>, u64), (u64, ListedCase), LISTED_SLOWEST>;
 impl Listing {
     pub(super) fn is_failure(self) -> bool {
         !matches!(self, Self::Ended(status) if !status.is_failure())
+    }
+
+    /// The verdict that the page's filter finds it by, such as `WA`. It may be empty.
+    pub(super) fn verdict(self) -> &'static str {
+        match self {
+            Self::Ended(status) => status.verdict().map_or("", Verdict::name),
+            Self::Disagreement => "",
+        }
     }
 
     pub(super) fn label(self) -> &'static str {

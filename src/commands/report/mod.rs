@@ -7,7 +7,9 @@
 
 mod benchmarks;
 mod case_list;
+mod case_table;
 mod chart;
+mod families;
 pub(crate) mod page;
 mod pictures;
 mod sections;
@@ -32,7 +34,7 @@ use page::Report;
   gridmill report auto.csv reference.csv bench.csv --html compared.html
   gridmill solve corpus --csv - | gridmill report - --html report.html")]
 pub(super) struct Args {
-    /// CSVs of solve, judge and bench, in any mix; `-` is standard input
+    /// One or more CSVs that solve, judge or bench wrote; `-` is standard input
     #[arg(required = true, value_name = "CSV")]
     csvs: Vec<PathBuf>,
 

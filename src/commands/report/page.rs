@@ -10,10 +10,10 @@ use askama::Template;
 
 use super::benchmarks::{self, BenchRun};
 use super::case_list::{CaseList, ListedCase, Listing};
-use super::chart::MAX_SERIES;
+use super::case_table::{CaseEntry, CaseTable};
 use super::pictures::{CasePicture, pictures, show_command};
-use super::series::{MAX_PROBLEMS, ProblemResults, ReportedCsv, RowErrors, series_labels};
-use super::view::{CaseTotals, Part};
+use super::series::{MAX_LISTED_SERIES, ProblemResults, ReportedCsv, RowErrors, series_labels};
+use super::view::{CaseTotals, Part, Section};
 use super::{sections, text};
 use crate::results::{CsvKind, ReadEvent, ResultCsv, RunFile, StopReason};
 use crate::support::units::{counted, grouped};
@@ -24,7 +24,7 @@ const LISTED_BENCH_FAILURES: usize = 5;
 /// In bytes. Commands and pictures are added only as far as the page stays below this size.
 const MAX_PAGE_BYTES: usize = 4_800_000;
 /// The markup around a command, or around a picture with its caption, takes less than this.
-const COMMAND_MARKUP: usize = 60;
+const COMMAND_MARKUP: usize = 80;
 const PICTURES_MARKUP: usize = 100_000;
 
 #[derive(Template)]
@@ -47,17 +47,21 @@ impl<'a> Page<'a> {
         let groups = &report.problems.groups;
         let mut parts = Vec::new();
         for (kind, rows, totals) in [
-            (CsvKind::Solve, report.solve.rows, report.solve.of_solve()),
+            (
+                CsvKind::Solve,
+                report.solve.rows,
+                report.solve.of_solve(report.has_one_series(CsvKind::Solve)),
+            ),
             (CsvKind::Judge, report.judge.rows, report.judge.of_judge()),
         ] {
-            let mut part =
-                Part { command: kind.command(), totals, sections: vec![], omission: None };
-            for group in groups.iter().filter(|group| group.kind == kind) {
-                part.sections.extend(sections::of(group, sources)?);
-            }
+            let sections = sections::of(kind, groups, sources)?;
+            let part = Part { command: kind.command(), totals, sections, omission: None };
             parts.extend((rows > 0).then_some(part));
         }
         parts.extend(benchmarks::part(&report.benchmarks)?);
+        for Part { sections, .. } in &mut parts {
+            *sections = sections.drain(..).map(Section::without_empty_columns).collect();
+        }
 
         let mut labels = HashMap::new();
         for group in groups {
@@ -90,12 +94,10 @@ impl<'a> Page<'a> {
         let Report { solve, judge, cases, benchmarks, .. } = self.report;
         let failed = solve.failed + judge.failed;
         let all = solve.rows + judge.rows;
-        // A case has a row for each solver or program that was run on it.
-        let has_one_series =
-            self.report.problems.groups.iter().all(|group| group.series.len() == 1);
+        let has_one_series = |kind| self.report.has_one_series(kind);
         let noun = match (solve.rows, judge.rows) {
-            (_, 0) if has_one_series => "case",
-            (0, _) if has_one_series => "file",
+            (_, 0) if has_one_series(CsvKind::Solve) => "case",
+            (0, _) if has_one_series(CsvKind::Judge) => "file",
             (0, _) => "run",
             _ => "result",
         };
@@ -174,8 +176,13 @@ impl<'a> Page<'a> {
         }
     }
 
-    fn command(&self, index: &usize) -> Option<&str> {
-        self.commands.get(*index)?.as_deref()
+    fn case_table(&self) -> CaseTable<'_> {
+        CaseTable::of(self.listed.iter().enumerate().map(|(index, &case)| CaseEntry {
+            case,
+            contestant: self.contestant(case),
+            picture: self.pictures.iter().position(|picture| picture.shows(case)),
+            command: self.commands.get(index).and_then(Option::as_deref),
+        }))
     }
 
     fn command_of(&self, case: &ListedCase) -> Option<String> {
@@ -246,8 +253,8 @@ pub(super) fn gaps(report: &Report) -> Vec<String> {
         }),
         clause(problems.rows_left_out, "row", &|rows| {
             format!(
-                "only the first {MAX_PROBLEMS} problems and {MAX_SERIES} solvers or programs of \
-                 each are compared, which leaves out {rows}"
+                "the tables have room for {MAX_LISTED_SERIES} solvers and programs, which leaves \
+                 out {rows}"
             )
         }),
         (faults.count > 0)
@@ -321,6 +328,11 @@ impl Report {
         self.sources.iter().map(|source| source.rows).sum()
     }
 
+    /// Whether each case of this `kind` has only one row, because one contestant was run on it.
+    fn has_one_series(&self, kind: CsvKind) -> bool {
+        self.problems.groups.iter().all(|group| group.kind != kind || group.series.len() == 1)
+    }
+
     /// The submissions of packages, each with the reason if it is not as expected.
     fn submissions(&self) -> BTreeMap<&str, Option<&str>> {
         let mut submissions = BTreeMap::new();
@@ -358,7 +370,7 @@ impl Report {
                     self.failures_of_submissions += 1;
                 }
                 self.cases.add(csv.kind, source, &row);
-                self.problems.add(csv.kind, source, row);
+                self.problems.add(csv.kind, source, &row);
             }
         }
         self.sources.push(ReportedCsv { csv, rows });

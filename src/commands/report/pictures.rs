@@ -36,6 +36,18 @@ pub(super) struct CasePicture<'a> {
     pub(super) picture: Result<EmbeddedPicture, String>,
 }
 
+impl CasePicture<'_> {
+    /// Whether it is drawn, and is of the same case as `other`. The same name in another CSV may
+    /// be another file.
+    pub(super) fn shows(&self, other: &ListedCase) -> bool {
+        self.picture.is_ok() && place(self.case) == place(other) && self.case.source == other.source
+    }
+}
+
+fn place(case: &ListedCase) -> (&str, Option<u64>) {
+    (&case.row.file, case.row.case)
+}
+
 /// The command that draws `case`, quoted for a POSIX shell. `None` if there is no such command.
 pub(super) fn show_command(case: &ListedCase, sources: &[ReportedCsv]) -> Option<String> {
     let file = &case.row.file;
@@ -100,7 +112,7 @@ pub(super) fn pictures<'a>(
 /// The first `count` different cases. A case has a row for each solver or program.
 fn distinct<'a>(rows: impl Iterator<Item = &'a ListedCase>, count: usize) -> Vec<&'a ListedCase> {
     let mut seen = std::collections::HashSet::new();
-    rows.filter(|case| seen.insert((&case.row.file, case.row.case))).take(count).collect()
+    rows.filter(|case| seen.insert(place(case))).take(count).collect()
 }
 
 /// `None` unless the run is of built-in problems, which alone can be drawn.

@@ -5,33 +5,83 @@ use std::cmp::Reverse;
 use anyhow::Result;
 
 use super::chart::{self, Figure};
+use super::families;
 use super::series::{Matchup, ProblemGroup, ReportedCsv, Series, series_labels};
 use super::text::{self, ABSENT};
-use super::view::Section;
+use super::view::{Section, charted, columns, uncharted};
 use crate::cli::table::Cell;
 use crate::commands::compare::CasePair;
 use crate::problem::{Mistake, Problem};
-use crate::results::CsvKind;
+use crate::results::{CsvKind, RunNotes};
 use crate::support::stats::Distribution;
 use crate::support::units::{Scale, bytes, counted};
 
+/// Only so many groups get charts and further tables, which keeps the page small.
+const DETAILED_GROUPS: usize = 8;
+
 /// A group with a name for each of its series.
-struct Labelled<'a> {
-    group: &'a ProblemGroup,
-    labels: Vec<String>,
+pub(super) struct Labelled<'a> {
+    pub(super) group: &'a ProblemGroup,
+    pub(super) title: String,
+    pub(super) labels: Vec<String>,
+    /// The series that are in the charts. A series' place here is that of its colour.
+    pub(super) charted: Vec<usize>,
     sources: &'a [ReportedCsv],
 }
 
-pub(super) fn of(group: &ProblemGroup, sources: &[ReportedCsv]) -> Result<Vec<Section>> {
-    let labelled = Labelled { group, labels: series_labels(group, sources), sources };
-    let mut sections = vec![labelled.overview()?];
-    if let Some(matchup) = &group.matchup {
-        sections.extend(labelled.case_by_case(matchup)?);
+/// The sections of those `groups` that are of this `kind`.
+pub(super) fn of(
+    kind: CsvKind,
+    groups: &[ProblemGroup],
+    sources: &[ReportedCsv],
+) -> Result<Vec<Section>> {
+    let mut sections = Vec::new();
+    for (index, group) in groups.iter().enumerate().filter(|(_, group)| group.kind == kind) {
+        let namesakes = groups.iter().filter(|it| it.kind == kind && it.problem == group.problem);
+        let labelled = Labelled::new(group, namesakes.count() > 1, sources);
+        let mut overview = labelled.overview();
+        if index >= DETAILED_GROUPS {
+            overview.omissions = vec![format!("Only {DETAILED_GROUPS} tables have charts.")];
+            sections.push(overview);
+            continue;
+        }
+        // With families, their table answers more than the charts, and so comes before them.
+        let figures = labelled.distributions()?.into_iter().flatten().collect();
+        match families::section(&labelled) {
+            Some(families) => sections.extend([overview, Section { figures, ..families }]),
+            None => sections.push(Section { figures, ..overview }),
+        }
+        if let Some(matchup) = &group.matchup {
+            sections.extend(labelled.case_by_case(matchup)?);
+        }
     }
     Ok(sections)
 }
 
-impl Labelled<'_> {
+impl<'a> Labelled<'a> {
+    /// If the group `has_namesake`, which is the same problem on another corpus, its title names
+    /// its first CSV.
+    fn new(group: &'a ProblemGroup, has_namesake: bool, sources: &'a [ReportedCsv]) -> Self {
+        let mut title = match group.kind {
+            CsvKind::Judge => "Programs".to_owned(),
+            _ => text::label(&group.problem),
+        };
+        if has_namesake {
+            title += &format!(" in {}", text::label(&sources[group.series[0].sources[0]].csv.name));
+        }
+        let count = group.series.len();
+        let winners = group.families().into_iter().filter_map(|it| group.fastest(Some(it)));
+        let failing = (0..count).filter(|&index| group.series[index].failed > 0);
+        let leaders = std::iter::once(group.baseline()).chain(group.fastest(None));
+        let charted = charted(count, leaders.chain(failing).chain(winners));
+        Self { group, title, labels: series_labels(group, sources), charted, sources }
+    }
+
+    /// The name of the series with this `index`, with its colour.
+    pub(super) fn name(&self, index: usize) -> Cell {
+        Cell::series(index, &self.labels[index], &self.charted)
+    }
+
     fn is_judge(&self) -> bool {
         self.group.kind == CsvKind::Judge
     }
@@ -40,77 +90,59 @@ impl Labelled<'_> {
         if self.is_judge() { "file" } else { "case" }
     }
 
-    fn title(&self) -> String {
-        if self.is_judge() { "Programs".to_owned() } else { text::label(&self.group.problem) }
-    }
-
-    fn overview(&self) -> Result<Section> {
-        let mut columns = match self.is_judge() {
-            true => {
-                vec!["Program", "Failed", "Median", "99%", "Slowest", "Total", "Memory", "Runs"]
-            }
-            false => vec![
-                "Solver",
-                "Failed",
-                "Median",
-                "99%",
-                "Slowest",
-                "Total",
-                "Unreachable",
-                "Cases",
-            ],
+    fn overview(&self) -> Section {
+        let group = self.group;
+        let [who, extra, rows] = match self.is_judge() {
+            true => ["Program", "Memory", "Runs"],
+            false => ["Solver", "Unreachable", "Cases"],
         };
         let mut explanation = match self.is_judge() {
             true => "Wall time and peak memory of the accepted runs.",
             false => "Time to solve a case, without parsing it. Failed cases are left out.",
         }
         .to_owned();
-        if let Some(Matchup { baseline, .. }) = self.group.matchup {
-            columns.insert(2, "Ratio");
+        if !self.is_judge() && group.series.iter().any(|series| series.is_program) {
+            explanation += " A program's time is all of its CPU time, from its start to its end.";
+        }
+        if group.matchup.is_some() {
             explanation += &format!(
-                " The ratio divides the total time by that of {}, over the {}s that both got \
-                 right. The other figures cover each one's own, so they may not be comparable.",
-                self.labels[baseline],
+                " The ratio compares the total time with that of {}, on the {}s that both got \
+                 right.",
+                self.labels[group.baseline()],
                 self.noun()
             );
         }
-        Ok(Section {
-            title: self.title(),
+        let titles = [who, "Failed", "Ratio", "Median", "99%", "Slowest", "Total", extra, rows];
+        Section {
+            title: self.title.clone(),
             conclusions: self.conclusions(),
             explanation,
-            columns,
+            columns: columns(&titles),
             name_columns: 1,
             rows: (0..self.labels.len()).map(|index| self.overview_row(index)).collect(),
-            figures: self.distributions()?.into_iter().flatten().collect(),
-            omissions: Vec::new(),
-        })
+            omissions: uncharted(self.labels.len()).into_iter().collect(),
+            ..Section::default()
+        }
     }
 
     /// Who is faster, and which known mistakes the programs make.
     fn conclusions(&self) -> Vec<String> {
+        let group = self.group;
         let mut sentences = Vec::new();
-        for (index, (series, label)) in self.group.series.iter().zip(&self.labels).enumerate() {
-            if let Some(Matchup { baseline, comparisons, .. }) = &self.group.matchup
-                && let Some(ratio) = comparisons[index].times.ratio()
+        for (index, (series, label)) in group.series.iter().zip(&self.labels).enumerate() {
+            if let Some(matchup) = group.matchup.as_ref().filter(|_| self.charted.contains(&index))
+                && let Some(ratio) = matchup.comparisons[index].times.ratio()
             {
-                let cases = counted(comparisons[index].times.cases, self.noun());
+                let cases = counted(matchup.comparisons[index].times.total.cases, self.noun());
                 sentences.push(format!(
                     "{}, on the {cases} that both got right.",
-                    text::who_is_faster(label, &self.labels[*baseline], ratio)
+                    text::who_is_faster(label, &self.labels[group.baseline()], ratio)
                 ));
             }
-            let run = self.sources[series.sources[0]].csv.summary();
-            let names = run.and_then(|run| run.notes.mistakes.get(&series.contestant));
-            // Two problems may have a mistake of the same name, and then it means the same.
-            let known = |name: &String| {
-                let mut all = Problem::all().flat_map(|problem| problem.rules().mistakes());
-                all.find(|mistake| mistake.name == name)
-            };
-            for Mistake { name, about, .. } in names.into_iter().flatten().filter_map(known) {
-                sentences.push(format!(
-                    "The outputs of {label} match the known mistake {name}: it {about}."
-                ));
-            }
+            let runs = series.sources.iter().filter_map(|&it| self.sources[it].csv.summary());
+            let mistakes = RunNotes::common_mistakes(runs.map(|run| &run.notes));
+            let names = mistakes.get(&series.contestant).into_iter().flatten();
+            sentences.extend(names.filter_map(|name| mistake_sentence(label, name)));
         }
         sentences
     }
@@ -118,7 +150,7 @@ impl Labelled<'_> {
     fn overview_row(&self, index: usize) -> Vec<Cell> {
         let series = &self.group.series[index];
         let label = &self.labels[index];
-        let mut name = Cell::series(index, label);
+        let mut name = self.name(index);
         // The label may be shortened, so a program's whole command and its CSV stand below it.
         let csv = &self.sources[series.sources[0]].csv.name;
         if self.is_judge() && label != csv {
@@ -128,7 +160,9 @@ impl Labelled<'_> {
             name = name.with_remark(parts.join(" in "));
         }
         let mut row = vec![name, Cell::failures(series.failed)];
-        row.extend(self.group.matchup.as_ref().map(|matchup| self.ratio(matchup, index)));
+        row.push(
+            self.group.matchup.as_ref().map_or(Cell::plain(ABSENT), |it| self.ratio(it, index)),
+        );
         let times = &series.times;
         row.extend(
             [times.median(), times.percentile(99), times.max(), times.sum()].map(Cell::time),
@@ -146,14 +180,14 @@ impl Labelled<'_> {
         let noun = self.noun();
         match times.ratio() {
             Some(ratio) => Cell::plain(text::ratio(ratio))
-                .with_remark(format!("on {}", counted(times.cases, noun))),
-            None if index == matchup.baseline => Cell::plain(ABSENT),
+                .with_remark(format!("on {}", counted(times.total.cases, noun))),
+            None if index == self.group.baseline() => Cell::plain(ABSENT),
             None => Cell::plain(ABSENT).with_remark(format!("no {noun} that both got right")),
         }
     }
 
     fn distributions(&self) -> Result<[Option<Figure>; 3]> {
-        let named = || self.labels.iter().map(String::as_str).zip(&self.group.series);
+        let named = || self.charted.iter().map(|&it| (&*self.labels[it], &self.group.series[it]));
         let histogram = |title, scale, values: fn(&Series) -> &Distribution| {
             let series: Vec<_> = named().map(|(name, series)| (name, values(series))).collect();
             chart::histograms(title, scale, &series)
@@ -178,37 +212,33 @@ impl Labelled<'_> {
 
     /// For each series against the baseline: a scatter plot, and the cases that differ most.
     fn case_by_case(&self, matchup: &Matchup) -> Result<Option<Section>> {
-        let baseline = &self.labels[matchup.baseline];
+        let baseline = &self.labels[self.group.baseline()];
         let noun = self.noun();
-        let compared = matchup.comparisons.iter().enumerate().filter(|(_, it)| it.times.cases > 0);
+        let times = |index: usize| &matchup.comparisons[index].times;
+        let compared =
+            self.charted.iter().enumerate().filter(|(_, it)| times(**it).total.cases > 0);
+        let plots = compared.clone().count();
         let mut rows = Vec::new();
         let mut figures = Vec::new();
-        for (index, comparison) in compared.clone() {
-            let times = &comparison.times;
+        for (color, &index) in compared {
+            rows.extend(times(index).most_changed().map(|pair| self.difference_row(index, pair)));
             let label = &self.labels[index];
-            rows.extend(times.most_changed().map(|pair| self.difference_row(index, pair)));
-            figures.extend(chart::scatter(
-                baseline,
-                (index, label),
-                times,
-                compared.clone().count(),
-            )?);
+            figures.extend(chart::scatter(baseline, (color, label), times(index), plots)?);
         }
         Ok((!figures.is_empty()).then(|| Section {
-            title: format!("{}, {noun} by {noun}", self.title()),
-            conclusions: Vec::new(),
+            title: format!("{}, {noun} by {noun}", self.title),
             explanation: format!(
                 "Of the {noun}s that both got right, those where the time differs most from that \
                  of {baseline}."
             ),
-            columns: match self.is_judge() {
-                true => vec!["File", "Program", "Time", "Compared with", "Ratio"],
-                false => vec!["Case", "Solver", "Time", "Compared with", "Ratio"],
-            },
+            columns: columns(match self.is_judge() {
+                true => &["File", "Program", "Time", "Compared with", "Ratio"],
+                false => &["Case", "Solver", "Time", "Compared with", "Ratio"],
+            }),
             name_columns: 2,
             rows,
             figures,
-            omissions: Vec::new(),
+            ..Section::default()
         }))
     }
 
@@ -219,10 +249,17 @@ impl Labelled<'_> {
         }
         vec![
             place,
-            Cell::series(index, &self.labels[index]),
+            self.name(index),
             Cell::time(pair.new.time_ns),
             Cell::time(pair.old.time_ns),
             Cell::plain(text::ratio(pair.ratio())),
         ]
     }
+}
+
+/// `None` if no problem has a known mistake of this `name`. If two have, it means the same.
+pub(super) fn mistake_sentence(program: &str, name: &str) -> Option<String> {
+    let mut all = Problem::all().flat_map(|problem| problem.rules().mistakes());
+    let Mistake { about, .. } = all.find(|mistake| mistake.name == name)?;
+    Some(format!("The outputs of {program} match the known mistake {name}: it {about}."))
 }

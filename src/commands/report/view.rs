@@ -1,5 +1,7 @@
 //! The pieces that a page is made of, and the totals at its top.
 
+use std::collections::HashSet;
+
 use super::chart::{Figure, MAX_SERIES, color};
 use super::text::{self, ABSENT};
 use crate::cli::table::Cell;
@@ -29,25 +31,67 @@ impl Total {
     }
 }
 
-/// A table, and charts below it.
+/// A table with its charts.
+#[derive(Default)]
 pub(super) struct Section {
     pub(super) title: String,
     /// What the figures amount to, in sentences.
     pub(super) conclusions: Vec<String>,
     pub(super) explanation: String,
-    pub(super) columns: Vec<&'static str>,
+    pub(super) columns: Vec<String>,
     /// How many columns at the left hold names. The others hold figures.
     pub(super) name_columns: usize,
     pub(super) rows: Vec<Vec<Cell>>,
+    /// The charts above the table, and those below it.
+    pub(super) leading_figures: Vec<Figure>,
     pub(super) figures: Vec<Figure>,
     /// Sentences on what there was no room for.
     pub(super) omissions: Vec<String>,
 }
 
+impl Section {
+    pub(super) fn without_empty_columns(self) -> Self {
+        let is_filled = |cell: &Cell| cell.remark.is_some() || !matches!(&*cell.text, "" | ABSENT);
+        let kept: Vec<bool> = (0..self.columns.len())
+            .map(|at| at < self.name_columns || self.rows.iter().any(|row| is_filled(&row[at])))
+            .collect();
+        let rows = self.rows.into_iter().map(|row| only(row, &kept)).collect();
+        Self { columns: only(self.columns, &kept), rows, ..self }
+    }
+}
+
+/// The `items` that are `kept`.
+pub(super) fn only<T>(items: impl IntoIterator<Item = T>, kept: &[bool]) -> Vec<T> {
+    items.into_iter().zip(kept).filter_map(|(item, kept)| kept.then_some(item)).collect()
+}
+
+/// The titles of a table's columns.
+pub(super) fn columns(titles: &[&str]) -> Vec<String> {
+    titles.iter().map(|&title| title.to_owned()).collect()
+}
+
+/// Which of `count` contestants the charts have room for, in their own order. The `preferred` ones
+/// get a place first.
+pub(super) fn charted(count: usize, preferred: impl Iterator<Item = usize>) -> Vec<usize> {
+    let mut seen = HashSet::new();
+    let candidates = preferred.chain(0..count).filter(|&index| seen.insert(index));
+    let mut chosen: Vec<_> = candidates.take(MAX_SERIES).collect();
+    chosen.sort_unstable();
+    chosen
+}
+
+/// What to say if only some of `count` contestants are [`charted`].
+pub(super) fn uncharted(count: usize) -> Option<String> {
+    (count > MAX_SERIES).then(|| {
+        format!("The charts show {MAX_SERIES} of the {count}: first the fastest and the failing.")
+    })
+}
+
 impl Cell {
-    /// The `label` of the series with this `index`, and its colour if it has one.
-    pub(super) fn series(index: usize, label: &str) -> Self {
-        Self { swatch: (index < MAX_SERIES).then(|| color(index)), ..Self::plain(label) }
+    /// The `label` of the series with this `index`, and its colour if it is among the `charted`.
+    pub(super) fn series(index: usize, label: &str, charted: &[usize]) -> Self {
+        let swatch = charted.iter().position(|&it| it == index).map(color);
+        Self { swatch, ..Self::plain(label) }
     }
 
     /// A cell of a table that the terminal shows too, as the page shows it.
@@ -119,10 +163,11 @@ impl CaseTotals {
         self.peak_memory = self.peak_memory.max(row.memory_bytes);
     }
 
-    pub(super) fn of_solve(&self) -> Vec<Total> {
+    /// A case has several rows unless there is `one_contestant` on each problem.
+    pub(super) fn of_solve(&self, one_contestant: bool) -> Vec<Total> {
         let parsing = format!("+ {} parsing", text::time(self.parse_ns));
         vec![
-            Total::new("Cases", Cell::count(self.rows)),
+            Total::new(if one_contestant { "Cases" } else { "Results" }, Cell::count(self.rows)),
             Total::new("Failed", Cell::failures(self.failed).with_share(self.failed, self.rows)),
             Total::new("Solved", self.portion(self.solved)),
             Total::new("Unreachable", self.portion(self.unreachable)),

@@ -40,7 +40,8 @@ pub(crate) fn bars(
 }
 
 fn bar_chart(bars: &[Bar], x: &Axis) -> Result<String> {
-    let (left, right) = (x.range().start, x.range().end);
+    let left = x.range().start;
+    let right = x.range().end;
     let font = |side| TextStyle::from(FONT).pos(Pos::new(side, VPos::Bottom));
     let y = Axis::bare(0.0..bars.len() as f64);
     draw(BAR_HEIGHT * bars.len() as u32 + 32, x.clone(), y, |chart| {
@@ -77,7 +78,7 @@ pub(crate) fn sweep(
     let points = lines.iter().flat_map(|(_, points)| points);
     let values = points.clone().map(|&(value, _)| value);
     let x = values.clone().min().zip(values.clone().max()).and_then(|(min, max)| {
-        if quantity == "cells" || max / min.max(1) > WIDE_SWEEP {
+        if matches!(quantity, "cells" | "size") || max / min.max(1) > WIDE_SWEEP {
             return Axis::logarithmic(Scale::COUNT, values);
         }
         let margin = ((max - min) as f64 * 0.04).max(0.5).max(max as f64 * 1e-6);
@@ -97,9 +98,13 @@ pub(crate) fn sweep(
         Ok(())
     })?;
     let axis = if quantity == "cells" { "size".to_owned() } else { text::label(quantity) };
+    let by = match quantity {
+        "size" => "the size that the generator was given".to_owned(),
+        _ => format!("the number of {}", text::label(quantity)),
+    };
     Ok(Some(Figure {
         title: format!("{}: time against {axis}", text::name(workload)),
-        caption: format!("{measure}, by the number of {}", text::label(quantity)),
+        caption: format!("{measure}, by {by}"),
         svg,
         legend: drawn.map(|(index, (label, _))| legend_entry(index, label)).collect(),
     }))

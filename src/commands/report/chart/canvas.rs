@@ -100,7 +100,8 @@ impl Axis {
     /// A logarithmic axis around `values`, on which 0 is drawn as 1. `None` without values.
     pub(super) fn logarithmic(scale: Scale, values: impl Iterator<Item = u64>) -> Option<Self> {
         let (min, max) = values.map(|v| (v, v)).reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)))?;
-        let (min, max) = (min.max(1) as f64, max.max(1) as f64);
+        let min = min.max(1) as f64;
+        let max = max.max(1) as f64;
         // Wide enough for two ticks, and for the marks at either end.
         let margin = (6.5 * min / max).sqrt().max((max / min).powf(0.04));
         let range = min / margin..max * margin;

@@ -208,11 +208,11 @@ pub(crate) fn scatter(
 ) -> Result<Option<Figure>> {
     let mut dots: Vec<_> = times.sample.items().copied().take(MAX_DOTS / plots).collect();
     let mut caption = format!("Across: {baseline}. Up: {label}, which is slower above the line.");
-    if (dots.len() as u64) < times.cases {
+    if (dots.len() as u64) < times.total.cases {
         caption += &format!(
             " A sample of {} of the {} is drawn, and those that differ most.",
             dots.len(),
-            grouped(times.cases)
+            grouped(times.total.cases)
         );
         dots.extend(times.most_changed().map(CasePair::times));
     }
