@@ -6,7 +6,6 @@
 
 use std::fmt;
 use std::path::PathBuf;
-use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Result, ensure};
@@ -17,7 +16,7 @@ use rand::rngs::SysRng;
 use super::console::Console;
 use super::values::{self, ProblemParser};
 use crate::exec::{
-    Checker, Clock, Comparison, LetterCase, Program, ResourceLimits, Tool, ToolRole, WordRules,
+    Clock, Comparison, LetterCase, Program, ResourceLimits, Tool, ToolRole, WordRules,
 };
 use crate::grid::Size;
 use crate::problem::Problem;
@@ -30,13 +29,10 @@ use crate::testgen::Shape;
 /// Options that go on top of what the problem itself says.
 pub(crate) trait TaskOptions {
     fn apply(&self, task: &mut Task, console: &Console) -> Result<()>;
-}
 
-/// The programs that a search tests.
-impl TaskOptions for Vec<Program> {
-    fn apply(&self, task: &mut Task, _: &Console) -> Result<()> {
-        task.avoid_as_reference(self);
-        Ok(())
+    /// Whether they say what an input is, so that it need not be one of a built-in problem.
+    fn define_inputs(&self) -> bool {
+        false
     }
 }
 
@@ -100,8 +96,7 @@ impl TaskOptions for ProgramArgs {
                 Comparison::Words(WordRules::default().with_tolerance(self.float_tolerance));
         }
         if let Some(checker) = &self.checker {
-            let checker = Checker::new(Tool::new(ToolRole::Checker, checker.clone()));
-            task.comparison = Comparison::Checker(Arc::new(checker));
+            task.set_checker(Tool::new(ToolRole::Checker, checker.clone()));
         }
         match &mut task.comparison {
             _ if !self.ignore_case => {}
@@ -131,7 +126,7 @@ impl ProgramArgs {
             ("memory-limit", Some(memory)),
             (
                 "clock",
-                (clock != Clock::default() || task.package.is_some())
+                (clock != Clock::default() || task.foreign_format.is_some())
                     .then(|| clock.name().to_owned()),
             ),
             ("ignore-case", self.ignore_case.then(String::new)),
@@ -144,7 +139,7 @@ impl ProgramArgs {
     pub(crate) fn push_args(&self, task: &Task, command: &mut CommandLine) {
         // A package gives the same limits again.
         let is_implied = |name| {
-            task.package.is_some()
+            task.foreign_format.is_some()
                 && match name {
                     "time-limit" => self.time_limit.is_none(),
                     "memory-limit" => self.memory_limit.is_none(),
@@ -187,6 +182,10 @@ impl TaskOptions for ToolArgs {
         }
         self.reference_args.apply(task, console)?;
         self.validator_args.apply(task, console)
+    }
+
+    fn define_inputs(&self) -> bool {
+        self.generator.is_some()
     }
 }
 
@@ -234,6 +233,10 @@ impl TaskOptions for ValidatorArgs {
     fn apply(&self, task: &mut Task, _: &Console) -> Result<()> {
         self.validator.iter().for_each(|validator| task.set_validator(validator.clone()));
         Ok(())
+    }
+
+    fn define_inputs(&self) -> bool {
+        self.validator.is_some()
     }
 }
 

@@ -1,6 +1,6 @@
 //! What every command is given: the console, the output guard, and the handling of signals.
 //!
-//! A command gets its task, its programs and its corpus from here. That protects their files from
+//! A command gets its task, its programs and its corpus through here. That protects their files from
 //! being written over, and makes an interruption tidy up, so no command can forget either.
 
 use std::io::{self, IsTerminal};
@@ -10,22 +10,21 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Once, OnceLock};
 use std::thread;
 
-use anyhow::Result;
+use anyhow::{Error, Result};
 use parking_lot::Mutex;
 #[cfg(unix)]
 use signal_hook::consts::{SIGINT, SIGTERM};
 
-use super::args::{Patterns, TaskOptions};
-use super::console::{Console, DOUBTFUL};
-use super::programs::compiler_output;
+use super::args::Patterns;
+use super::console::Console;
 use crate::exec::process::stop_all;
+use crate::exec::{BuildError, ToolError};
 use crate::input::corpus::{Corpus, Filter};
 use crate::results::output::OutputGuard;
 use crate::support::deadline;
 use crate::support::files::allow_open_files;
 use crate::support::pipeline::all_cores;
-use crate::support::units::printable;
-use crate::task::{InputFormat, Task, TaskSource};
+use crate::task::{InputFormat, Task};
 
 pub(crate) struct Context {
     pub(crate) console: Arc<Console>,
@@ -36,8 +35,6 @@ pub(crate) struct Context {
     interruption: Arc<Interruption>,
     /// Their warnings are shown at the end, since their programs give more as they are used.
     tasks: Mutex<Vec<Arc<Task>>>,
-    /// What a package asks for and the run does not do. It is named below the summary.
-    pub(super) unfollowed: Mutex<Vec<String>>,
 }
 
 /// How a command ended. An error that it has shown makes any of these [`Self::Trouble`].
@@ -82,7 +79,6 @@ impl Context {
             signals: Once::new(),
             interruption: Arc::default(),
             tasks: Mutex::default(),
-            unfollowed: Mutex::default(),
         }
     }
 
@@ -98,21 +94,19 @@ impl Context {
         &self.outputs
     }
 
-    /// The problem that `source` names, with the options of the command on top.
-    pub(crate) fn task(
-        &self,
-        source: Option<&TaskSource>,
-        options: &[&dyn TaskOptions],
-    ) -> Result<Arc<Task>> {
-        // A package may make a temporary folder, which an interruption must remove.
-        let outputs = self.outputs();
-        let mut task = Task::load(source)?;
-        options.iter().try_for_each(|options| options.apply(&mut task, &self.console))?;
-        outputs.protect_programs(task.files());
+    /// Protects the files of `task`, and shows its warnings at the end.
+    pub(super) fn adopt(&self, task: Task) -> Arc<Task> {
+        self.outputs().protect_programs(task.files());
         allow_open_files(FILES_PER_JOB * self.jobs());
         let task = Arc::new(task);
         self.tasks.lock().push(task.clone());
-        Ok(task)
+        task
+    }
+
+    /// Shows `error` with what a compiler said, and lets the run go on.
+    pub(crate) fn show_error(&self, error: &Error) {
+        self.console.error(format_args!("{error:#}"));
+        self.console.quote(compiler_output(error));
     }
 
     /// From now on, the first interruption only stops the programs and ends every deadline. The
@@ -145,10 +139,8 @@ impl Context {
         if paths.is_empty() && io::stdin().is_terminal() {
             self.console.say("reading standard input; end it with Ctrl-D, or give a PATH");
         }
-        let (paths, filter) = (
-            if paths.is_empty() { &stdin } else { paths },
-            Filter::new(&patterns.include, &patterns.exclude)?,
-        );
+        let paths = if paths.is_empty() { &stdin } else { paths };
+        let filter = Filter::new(&patterns.include, &patterns.exclude)?;
         let corpus = Arc::new(Corpus::find_with(paths, &filter, format.recognition()));
         corpus.warnings.iter().for_each(|warning| self.console.warn(warning));
         self.outputs.protect_corpus(corpus.clone(), false);
@@ -161,12 +153,6 @@ impl Context {
         // An interruption that comes later must not speak after this.
         std::mem::forget(ENDING.lock());
         self.console.finish();
-        for clause in self.unfollowed.lock().iter().filter(|_| outcome.is_ok()) {
-            self.console.print_always(format_args!(
-                "{DOUBTFUL}not followed:{DOUBTFUL:#} {}",
-                printable(clause)
-            ));
-        }
         self.tasks
             .lock()
             .iter()
@@ -202,8 +188,9 @@ impl Context {
         let Ok(mut signals) = signal_hook::iterator::Signals::new([SIGINT, SIGTERM]) else {
             return;
         };
-        let (console, outputs, interruption) =
-            (self.console.clone(), self.outputs.clone(), self.interruption.clone());
+        let console = self.console.clone();
+        let outputs = self.outputs.clone();
+        let interruption = self.interruption.clone();
         let _ = thread::Builder::new().spawn(move || {
             let ends_process = |&signal: &i32| {
                 let is_first = interruption.ends_search.load(Ordering::Relaxed)
@@ -236,7 +223,15 @@ impl Context {
     }
 }
 
-fn is_closed_pipe(error: &anyhow::Error) -> bool {
+fn is_closed_pipe(error: &Error) -> bool {
     let mut causes = error.chain().filter_map(|cause| cause.downcast_ref::<io::Error>());
     causes.any(|cause| cause.kind() == io::ErrorKind::BrokenPipe)
+}
+
+/// What a compiler said, if `error` is that it failed.
+fn compiler_output(error: &Error) -> &[String] {
+    let of_tool = error.downcast_ref().map(|error: &ToolError| &error.details);
+    of_tool
+        .or(error.downcast_ref().map(|error: &BuildError| &error.details))
+        .map_or(&[], Vec::as_slice)
 }

@@ -6,10 +6,12 @@ mod args;
 mod console;
 mod context;
 pub(crate) mod failure;
-mod packages;
+mod open;
 mod programs;
+pub(crate) mod standings;
 mod summary;
 pub(crate) mod table;
+mod time_limit;
 pub(crate) mod values;
 
 pub(crate) use args::{
@@ -20,5 +22,5 @@ pub(crate) use console::{
     BAD, BOLD, Console, DIM, DOUBTFUL, GOOD, PLAIN, Unit, breakdown, name_mistakes,
 };
 pub(crate) use context::{Context, Exit};
-pub(crate) use packages::PackagePart;
+pub(crate) use open::{Opened, Purpose, Request};
 pub(crate) use summary::{JsonArgs, Summary};

@@ -9,7 +9,6 @@ use clap::error::{ContextKind, ContextValue};
 
 use crate::exec::process::Clock;
 use crate::grid::Size;
-use crate::input::corpus::PackageRoot;
 use crate::problem::Problem;
 use crate::support::bounds::Bounds;
 pub(crate) use crate::support::units::{memory, time, tolerance};
@@ -84,7 +83,7 @@ impl TypedValueParser for ProblemParser {
             return Ok(file);
         }
         let package = || {
-            PackageRoot::at(Path::new(value))
+            TaskSource::of_folder(Path::new(value))
                 .filter(|_| argument.is_some_and(clap::Arg::is_positional))
         };
         let built_in = problem().parse_ref(command, argument, value);
@@ -92,7 +91,7 @@ impl TypedValueParser for ProblemParser {
             let tip = "for a problem of your own, give its file, which ends in .toml; a package \
                        goes without --problem";
             error.insert(ContextKind::Suggested, ContextValue::StyledStrs(vec![tip.into()]));
-            package().map(TaskSource::Package).ok_or(error)
+            package().ok_or(error)
         })
     }
 

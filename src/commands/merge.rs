@@ -9,10 +9,12 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context as _, Result, anyhow, bail, ensure};
 use csv::ByteRecord;
 
-use crate::cli::{Context, Exit};
+use crate::cli::{Context, Exit, standings, table};
+use crate::results::grading::{GradingRecord, Scoreboard, Standings};
 use crate::results::output::OutputKind;
 use crate::results::{
-    Checkpoint, CsvKind, RowWriter, RunFile, RunNotes, Selection, Shard, whole_lines,
+    Checkpoint, CsvKind, JudgeRow, ResultCsv, RowWriter, RunFile, RunNotes, Selection, Shard,
+    whole_lines,
 };
 use crate::support::files::{allow_open_files, is_stream};
 use crate::support::units::counted;
@@ -64,6 +66,8 @@ pub(super) fn run(args: &Args, context @ Context { console, .. }: &Context) -> R
     out.into_inner()?.finish()?;
 
     let rows = shards.iter().filter_map(|(_, run)| run.rows).sum();
+    let grading = run.notes.grading.clone();
+    let package = grading.as_ref().map(|grading| grade(grading, paths)).transpose()?;
     if let Some(record) = record {
         let checkpoint =
             run.fingerprint_in(2).map(|hash| Checkpoint::finished(rows, run.inputs, hash.clone()));
@@ -76,6 +80,8 @@ pub(super) fn run(args: &Args, context @ Context { console, .. }: &Context) -> R
             notes: RunNotes {
                 unbuilt: run.notes.unbuilt.clone(),
                 mistakes: RunNotes::common_mistakes(shards.iter().map(|(_, run)| &run.notes)),
+                grading,
+                standings: package.clone(),
                 ..RunNotes::default()
             },
             ..run.clone()
@@ -87,7 +93,27 @@ pub(super) fn run(args: &Args, context @ Context { console, .. }: &Context) -> R
     }
     let shards = counted(shards.len() as u64, "shard");
     console.say(format_args!("merged {} from {shards}", counted(rows, "row")));
-    Ok(Exit::Success)
+    let Some(package) = package else { return Ok(Exit::Success) };
+    standings::mention_doubts(&package, console);
+    if package.has_submissions {
+        standings::summarise(&package, run.inputs as u64, console);
+    }
+    table::print_or_say(&standings::table(&package, &[]), is_stream(output), console)?;
+    Ok(standings::exit(&package))
+}
+
+/// How the programs did on a package, by the rows of all its `shards`. No shard alone can tell, for
+/// example, that a submission never fails.
+fn grade(record: &GradingRecord, shards: &[PathBuf]) -> Result<Standings> {
+    let mut scoreboard = Scoreboard::new(record);
+    for path in shards {
+        // Each file has a row for every program that ran, in the order of the entrants.
+        let programs = record.entrants.iter().filter(|it| it.obstacle.is_none()).count();
+        for (row, program) in ResultCsv::open(path)?.cases(&|_| ())?.zip((0..programs).cycle()) {
+            scoreboard.add(&JudgeRow::of_row(row, program).with_context(|| changed(path))?);
+        }
+    }
+    Ok(scoreboard.standings())
 }
 
 fn interleave(

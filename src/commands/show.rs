@@ -4,7 +4,9 @@ use std::path::PathBuf;
 
 use anyhow::{Result, anyhow, bail, ensure};
 
-use crate::cli::{BOLD, Console, Context, Exit, TaskInputArgs, table, values};
+use crate::cli::{
+    BOLD, Console, Context, Exit, Opened, Purpose, Request, TaskInputArgs, table, values,
+};
 use crate::draw::{Picture, Viewport};
 use crate::input::corpus::Input;
 use crate::results::OutputKind;
@@ -41,12 +43,12 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: &Args, context @ Context { console, .. }: &Context) -> Result<Exit> {
-    let task = context.task(args.input_args.problem.as_ref(), &[])?;
-    let corpus = context.corpus(
-        std::slice::from_ref(&args.path),
-        &args.input_args.patterns,
-        &task.format,
-    )?;
+    let Opened { task, corpus, .. } = context.open(Request {
+        problem: args.input_args.problem.as_ref(),
+        paths: Some(std::slice::from_ref(&args.path)),
+        patterns: &args.input_args.patterns,
+        ..Request::new(Purpose::Read)
+    })?;
     let count = corpus.inputs.len();
     let first = &corpus.inputs[0];
     ensure!(

@@ -9,11 +9,11 @@ use anyhow::{Result, bail, ensure};
 use crate::cli::failure::{report, save_trouble};
 use crate::cli::values::{self, ProblemParser};
 use crate::cli::{
-    BAD, BOLD, CommandLine, Console, Context, DOUBTFUL, Exit, GOOD, PackagePart, Patterns,
-    ProgramArgs, ShapeArgs, ToolArgs,
+    BAD, BOLD, CommandLine, Console, Context, DOUBTFUL, Exit, GOOD, Opened, ProgramArgs, Purpose,
+    Request, ShapeArgs, ToolArgs,
 };
 use crate::exec::{Program, Tester};
-use crate::input::corpus::{Input, PackageRoot};
+use crate::input::corpus::Input;
 use crate::search::{CaseChoice, FailureAnalysis, Finding, StressCounts, StressPlan, StressRun};
 use crate::support::units::{counted, duration, grouped, printable};
 use crate::task::{Task, TaskSource};
@@ -98,14 +98,14 @@ fn stress(args: &Args, context: &Context) -> Result<Exit> {
             || args.tools.reference_args.reference.is_some(),
         "give the problem, or --reference for the right outputs of the inputs that --from gives"
     );
-    let source = args.problem.as_ref().unwrap_or(&TaskSource::Raw);
-    let task = context.task(Some(source), &[&args.exec, &args.tools, &args.program_args])?;
-    context.introduce(
-        &task,
-        &[PackagePart::Judging, PackagePart::Validators, PackagePart::Reference],
-    )?;
-    let choice = args.choice(&task, context)?;
-    let mut programs = context.testers(&task, &args.exec)?;
+    let Opened { task, corpus, testers: mut programs, .. } = context.open(Request {
+        problem: args.problem.as_ref(),
+        paths: (!args.from.is_empty()).then_some(&args.from),
+        options: &[&args.tools, &args.program_args],
+        programs: &args.exec,
+        ..Request::new(Purpose::Stress)
+    })?;
+    let choice = args.choice(corpus.inputs.clone())?;
     loop {
         if let Some(exit) = search_and_report(args, context, &task, &programs, choice.clone())? {
             return Ok(exit);
@@ -167,37 +167,23 @@ fn search_and_report(
 }
 
 impl Args {
-    fn choice(&self, task: &Task, context: &Context) -> Result<CaseChoice> {
+    /// `inputs` are those of `--from`, or else the problem's own tests.
+    fn choice(&self, mut inputs: Vec<Input>) -> Result<CaseChoice> {
         let shape = self.shape_args.shape();
-        if !self.from.is_empty() {
-            let corpus = context.corpus(&self.from, &Patterns::default(), &task.format)?;
-            context.warn_of_ignored_packages(
-                task,
-                &PackageRoot::of_each(&self.from),
-                &corpus,
-                PackagePart::Judging,
-            )?;
-            return Ok(CaseChoice::Files(corpus.inputs.clone()));
+        if self.exhaustive {
+            return Ok(CaseChoice::Exhaustive(shape.size.map(|sizes| sizes.max)));
         }
-        Ok(match task.package.as_ref().filter(|_| task.generator.is_none()) {
-            _ if self.exhaustive => CaseChoice::Exhaustive(shape.size.map(|sizes| sizes.max)),
-            None => CaseChoice::Random { shape, seed: self.shape_args.seed()? },
-            Some(package) => {
-                ensure!(
-                    shape.is_open(),
-                    "a package's own tests have no shape to set; give --generator"
-                );
-                package.rules.missing_tests.iter().for_each(|error| context.console.error(error));
-                let corpus = context.corpus(
-                    std::slice::from_ref(&package.root.path),
-                    &Patterns::default(),
-                    &task.format,
-                )?;
-                let mut tests = corpus.inputs.clone();
-                tests.sort_by_cached_key(Input::size);
-                CaseChoice::Files(tests)
-            }
-        })
+        if inputs.is_empty() {
+            return Ok(CaseChoice::Random { shape, seed: self.shape_args.seed()? });
+        }
+        if self.from.is_empty() {
+            ensure!(
+                shape.is_open(),
+                "a package's own tests have no shape to set; give --generator"
+            );
+            inputs.sort_by_cached_key(Input::size);
+        }
+        Ok(CaseChoice::Files(inputs))
     }
 
     /// Fails unless all was tested that the user asked for.
@@ -256,7 +242,7 @@ impl Args {
             None if !self.from.is_empty() => {
                 command.values("from", self.from.iter().map(|path| path.display()))
             }
-            None if task.package.is_some() && task.generator.is_none() && !self.exhaustive => {}
+            None if task.has_own_tests() && task.generator.is_none() && !self.exhaustive => {}
             None => {
                 self.shape_args.push_args(
                     task,

@@ -6,16 +6,16 @@ use std::path::PathBuf;
 use anyhow::{Context as _, Result, ensure};
 
 use crate::cli::{
-    BAD, BOLD, Context, Exit, GOOD, PackagePart, TaskInputArgs, Unit, ValidatorArgs, breakdown,
+    BAD, BOLD, Context, Exit, GOOD, Opened, Purpose, Request, TaskInputArgs, Unit, ValidatorArgs,
+    breakdown,
 };
 use crate::exec::Tool;
 use crate::input::corpus::Input;
-use crate::input::corpus::PackageRoot;
 use crate::input::decode::decompress;
 use crate::input::parse::Diagnostic;
 use crate::support::pipeline::{Flow, Pipeline};
 use crate::support::units::{self, counted};
-use crate::task::{Task, TaskSource};
+use crate::task::Task;
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -42,18 +42,16 @@ pub(super) struct Args {
 
 pub(super) fn run(args: &Args, context: &Context) -> Result<Exit> {
     let console = &context.console;
-    let packages = PackageRoot::of_each(&args.paths);
-    let source = TaskSource::of_paths(args.input_args.problem.as_ref(), &packages);
-    let source = source.or(args.validator_args.validator.as_ref().map(|_| TaskSource::Raw));
-    let task = context.task(source.as_ref(), &[&args.validator_args])?;
-    context.introduce(&task, &[PackagePart::Validators, PackagePart::Tests])?;
-    let corpus = context.corpus(&args.paths, &args.input_args.patterns, &task.format)?;
-    context.warn_of_ignored_packages(&task, &packages, &corpus, PackagePart::Validators)?;
-    let unused = task.package.iter().flat_map(|package| &package.rules.unused_validators);
-    let causes: String = unused.map(|cause| format!("; {cause}")).collect();
+    let Opened { task, corpus, .. } = context.open(Request {
+        problem: args.input_args.problem.as_ref(),
+        paths: Some(&args.paths),
+        patterns: &args.input_args.patterns,
+        options: &[&args.validator_args],
+        ..Request::new(Purpose::Validate)
+    })?;
     ensure!(
         task.format.has_cases() || !task.validators.is_empty(),
-        "nothing was checked, because {task} has no validator that can be run{causes}"
+        "nothing was checked, because {task} has no validator that can be run"
     );
     task.validators.iter().try_for_each(Tool::prepare)?;
     let files = corpus.inputs.len();
@@ -91,7 +89,7 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<Exit> {
         [(invalid, "invalid", BAD), (unreadable, "unreadable", BAD), (valid, &with_cases, GOOD)];
     let files = counted(files as u64, "file");
     console.say(format_args!("{BOLD}{files}{BOLD:#}: {}", breakdown(counts)));
-    if task.package.is_none() {
+    if !task.has_own_tests() {
         console.mention_passed_over(&corpus);
     }
     Ok(match Exit::of(invalid > 0) {

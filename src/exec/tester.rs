@@ -5,7 +5,7 @@ use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 use parking_lot::Mutex;
 use twox_hash::XxHash3_64;
 
@@ -45,6 +45,8 @@ impl Comparison {
 pub(crate) struct Tester {
     program: Program,
     limits: ResourceLimits,
+    /// Why the true time limit may be higher. A time-out is then an error, and no verdict.
+    time_doubt: Option<String>,
     comparison: Comparison,
     /// The most bytes that it may print, if the problem says.
     output_limit: Option<usize>,
@@ -89,6 +91,7 @@ impl Tester {
         Ok(Self {
             program,
             limits,
+            time_doubt: None,
             comparison,
             output_limit,
             executable,
@@ -96,7 +99,8 @@ impl Tester {
         })
     }
 
-    pub(crate) fn set_time_limit(&mut self, time: Duration) {
+    pub(crate) fn set_time_limit(&mut self, time: Duration, doubt: Option<String>) {
+        self.time_doubt = doubt;
         self.limits.time = time;
     }
 
@@ -118,9 +122,9 @@ impl Tester {
         self.test_within(test, self.limits.time)
     }
 
-    /// Like [`Self::test`], but a test that equals an earlier one gets that one's result. Packages
+    /// Like [`Self::test_within`], but a test that equals an earlier one gets that one's result. Packages
     /// often have a test in several groups. An accepted result lacks the program's output.
-    pub(crate) fn test_once(&self, test: &Test) -> Result<TestResult> {
+    pub(crate) fn test_once(&self, test: &Test, time: Duration) -> Result<TestResult> {
         let mut hasher = XxHash3_64::new();
         (&test.input, &test.expected, &test.flags.arguments).hash(&mut hasher);
         let slot = self.results.lock().entry(hasher.finish()).or_default().clone();
@@ -128,12 +132,23 @@ impl Tester {
         if let Some(result) = &*slot {
             return Ok(result.clone());
         }
-        let mut result = self.test(test)?;
+        let mut result = self.test_within(test, time)?;
         if result.ruling.is_accepted() {
             (result.execution.stdout, result.execution.stderr) = Default::default();
         }
         *slot = (result.execution.stdout.len() <= MAX_REMEMBERED_OUTPUT).then(|| result.clone());
         Ok(result)
+    }
+
+    /// Turns the `result` of a run that was given more time into `TLE`, if it broke the usual limit.
+    pub(crate) fn apply_time_limit(&self, result: &mut TestResult) {
+        let execution = &mut result.execution;
+        if execution.time(self.limits.clock) > self.limits.time {
+            execution.exit_reason = ExitReason::TimeLimit;
+        }
+        if execution.exit_reason == ExitReason::TimeLimit {
+            result.ruling = Ruling::on(execution, self.limits, 0, None);
+        }
     }
 
     /// Like [`Self::test`], with `time` in place of the usual time limit.
@@ -197,6 +212,9 @@ impl Tester {
             duration(execution.waited),
             duration(execution.wall)
         );
+        if let (ExitReason::TimeLimit, Some(doubt)) = (&execution.exit_reason, &self.time_doubt) {
+            bail!("`{}` gets no verdict: it timed out, but {doubt}", self.program);
+        }
         if let Some(stack) = lowered_stack(limits.memory) {
             ensure!(
                 !execution.may_have_overflowed(stack),

@@ -1,17 +1,25 @@
 //! The verdict on one run of a program, with its reason.
 
+use serde::{Deserialize, Serialize};
+
 use super::comparison::Mismatch;
 use super::error_output::ErrorOutput;
 use super::process::{Clock, Crash, Execution, ExitReason, MemoryCause, ResourceLimits};
 use crate::support::units::{bytes, duration};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) enum Verdict {
+    #[serde(rename = "AC")]
     Accepted,
+    #[serde(rename = "WA")]
     WrongAnswer,
+    #[serde(rename = "TLE")]
     TimeLimit,
+    #[serde(rename = "MLE")]
     MemoryLimit,
+    #[serde(rename = "OLE")]
     OutputLimit,
+    #[serde(rename = "RE")]
     RuntimeError,
 }
 

@@ -15,6 +15,10 @@ const COLUMNS: [&str; 8] =
 /// A CSV with a run file of format 1 has only this many of the columns.
 const FORMAT_1_COLUMNS: usize = 6;
 
+/// An accepted row's message is one of these and a number, if the checker gave it a score.
+const SCORE: &str = "score ";
+const SCORE_MULTIPLIER: &str = "score multiplier ";
+
 pub(crate) struct JudgeRow {
     pub(crate) file: String,
     /// The program's position on the command line, from 0.
@@ -73,7 +77,7 @@ impl JudgeRow {
     ) -> io::Result<()> {
         let (verdict, usage, message, case) = match &self.outcome {
             Ok((ruling, usage)) => {
-                (ruling.verdict.name(), Some(usage), ruling.message.clone(), ruling.case)
+                (ruling.verdict.name(), Some(usage), message_of(ruling), ruling.case)
             }
             Err(NoVerdict::Invalid(fault)) => ("", None, fault.to_string(), None),
             Err(NoVerdict::Skipped) => {
@@ -100,10 +104,24 @@ impl JudgeRow {
             None => Err(NoVerdict::Invalid(Diagnostic::general(row.message))),
             Some(verdict) => {
                 let [wall, cpu] = [row.time_ns?, row.cpu_ns?].map(Duration::from_nanos);
-                let ruling = Ruling::new(verdict, row.message, row.case.map(|case| case as usize));
+                let mut ruling =
+                    Ruling::new(verdict, row.message, row.case.map(|case| case as usize));
+                let number_after = |label| ruling.message.strip_prefix(label)?.parse().ok();
+                if ruling.is_accepted() {
+                    ruling.score = number_after(SCORE);
+                    ruling.score_multiplier = number_after(SCORE_MULTIPLIER);
+                }
                 Ok((ruling, Usage { wall, cpu, memory: row.memory_bytes? }))
             }
         };
         Some(Self { file: row.file, program, outcome })
+    }
+}
+
+fn message_of(ruling: &Ruling) -> String {
+    match (ruling.score, ruling.score_multiplier) {
+        (Some(score), _) => format!("{SCORE}{score}"),
+        (_, Some(share)) => format!("{SCORE_MULTIPLIER}{share}"),
+        _ => ruling.message.clone(),
     }
 }

@@ -5,6 +5,7 @@ mod case_row;
 mod csv_reader;
 mod csv_writer;
 mod fingerprint;
+pub(crate) mod grading;
 mod judge_csv;
 mod kind;
 pub(crate) mod output;

@@ -8,6 +8,7 @@ use anyhow::{Context, Result, bail, ensure};
 use serde::{Deserialize, Serialize};
 
 use super::fingerprint::{Checkpoint, FileHash, RowsSoFar, WatchedFile, hash_names};
+use super::grading::{GradingRecord, Standings};
 use super::kind::CsvKind;
 use super::output::Output;
 use super::shard::{Selection, Shard};
@@ -69,9 +70,12 @@ pub(crate) struct RunNotes {
     /// The programs that did not compile, and so have no rows.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub(crate) unbuilt: Vec<String>,
-    /// Each submission of a package, with the reason if it is not as expected.
-    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
-    pub(crate) standings: BTreeMap<String, Option<String>>,
+    /// For a package, what is needed to grade the rows.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) grading: Option<GradingRecord>,
+    /// For a package, how each program did.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) standings: Option<Standings>,
 }
 
 impl RunNotes {

@@ -1,119 +1,144 @@
-//! The [`Task`], and the sources that fill it.
+//! The [`Task`], which says all that gridmill knows of a problem.
 
 use std::fmt;
-use std::fs::File;
-use std::path::{Path, PathBuf};
-use std::str::FromStr;
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 
 use super::format::{Cases, InputFormat};
-use super::package::{Package, TimeLimit};
-use super::rule_file::read_rules;
-use crate::exec::process::{Clock, ResourceLimits};
+use super::own_tests::OwnTests;
+use crate::exec::process::{Clock, ResourceLimits, ScratchFolder};
 use crate::exec::{CheckFlags, Checker, Comparison, Program, Tool, ToolRole, WordRules};
-use crate::input::corpus::{Input, PackageRoot};
-use crate::problem::{Problem, ProblemFile};
+use crate::input::corpus::Input;
+use crate::problem::Problem;
+use crate::results::grading::{Expectation, TimeMargins};
 use crate::support::deadline;
-use crate::support::files::is_plain_name;
-
-/// A package is of a built-in problem if one of its first so many tests is.
-const TESTS_RECOGNISED: usize = 3;
 
 /// An edited text of more bytes than this is validated only with the likeliest flags.
 const LONG_TEXT: usize = 2000;
 
-const DEFAULT_LIMITS: ResourceLimits =
+pub(crate) const DEFAULT_LIMITS: ResourceLimits =
     ResourceLimits { time: Duration::from_secs(2), memory: 256 << 20, clock: Clock::Wall };
 
-/// What a command line says its problem is.
-#[derive(Clone, PartialEq)]
-pub(crate) enum TaskSource {
-    BuiltIn(Problem),
-    File(PathBuf),
-    Package(PackageRoot),
-    /// Any problem, of which nothing is known.
-    Raw,
-}
-
 pub(crate) struct Task {
-    /// `None` if no problem was named, so that each input is recognised as a built-in one's.
-    source: Option<TaskSource>,
     /// Its name in file names and CSVs.
     pub(crate) name: String,
+    /// The file or folder that it was read from.
+    pub(crate) path: Option<PathBuf>,
+    /// What that is, such as "a package in Polygon's format", if it was not written for gridmill.
+    /// A run then begins by saying which of its rules it has found.
+    pub(crate) foreign_format: Option<String>,
     pub(crate) format: InputFormat,
     /// If there is one, it makes the inputs in place of gridmill's own families.
     pub(crate) generator: Option<Tool>,
     pub(crate) validators: Vec<Tool>,
     pub(crate) reference: Option<Tool>,
     pub(crate) comparison: Comparison,
+    /// How outputs are compared if there is no checker, as words for the user.
+    pub(crate) word_comparison: &'static str,
     /// Use [`Self::limits`] to read them, since the time may be derived later.
     pub(crate) stated_limits: ResourceLimits,
-    /// It is there if the time limit is to be derived, and is set once it has been. Until then the
-    /// stated one is the lowest that could be derived.
-    pub(crate) derived_time: Option<OnceLock<Duration>>,
-    pub(crate) package: Option<Package>,
-    /// Each set of the validators' flags that some test of the package has. That of the last test
-    /// comes first, since it is usually the most general.
-    flag_sets: Vec<Vec<Vec<String>>>,
+    /// The most bytes that a program may print, if the problem says.
+    pub(crate) output_limit: Option<usize>,
+    /// It is there if the time limit follows from the submissions. Until it has been derived, the
+    /// stated one is the lowest that it could be.
+    pub(crate) derived_time: Option<DerivedTime>,
+    pub(crate) time_margins: Option<TimeMargins>,
+    pub(crate) tests: OwnTests,
+    /// The accepted ones come first.
+    pub(crate) submissions: Vec<Submission>,
+    pub(crate) obstacles: Vec<Obstacle>,
+    /// Each set of the validators' flags that some test has. That of the last test comes first,
+    /// since it is usually the most general.
+    pub(super) flag_sets: Vec<Vec<Vec<String>>>,
     /// The set that last let an input through, which is likely to suit the next one.
     last_flag_set: AtomicUsize,
-    file_warnings: Vec<String>,
+    /// The files that its rules were read from.
+    pub(super) rule_files: Vec<PathBuf>,
+    pub(super) file_warnings: Vec<String>,
+    /// Holds its programs if they had to be unpacked, and is removed with the task.
+    pub(super) scratch: Option<ScratchFolder>,
 }
 
-impl TaskSource {
-    /// `path` as a problem file, if its name says that it is one.
-    pub(crate) fn of_file(path: &Path) -> Option<Self> {
-        path.extension()
-            .is_some_and(|extension| extension.eq_ignore_ascii_case("toml"))
-            .then(|| Self::File(path.to_owned()))
-    }
+/// A time limit that is `factor` times the slowest run that must not time out, rounded up to a
+/// multiple of `step`.
+pub(crate) struct DerivedTime {
+    pub(crate) factor: f64,
+    pub(crate) step: Duration,
+    pub(crate) limit: OnceLock<Duration>,
+    /// Why the true limit may be higher, so that a `TLE` proves nothing.
+    pub(crate) doubt: OnceLock<String>,
+}
 
-    /// The problem of some PATHs: the `given` one, or else the package that they all belong to.
-    pub(crate) fn of_paths(given: Option<&Self>, packages: &[Option<PackageRoot>]) -> Option<Self> {
-        let only = || {
-            packages
-                .first()?
-                .clone()
-                .filter(|root| packages.iter().all(|it| it.as_ref() == Some(root)))
-        };
-        given.cloned().or_else(|| only().map(Self::Package))
+/// A right or wrong solution that comes with a problem.
+pub(crate) struct Submission {
+    pub(crate) program: Program,
+    pub(crate) expectation: Expectation,
+    /// Why it cannot be judged here, if it cannot.
+    pub(crate) obstacle: Option<String>,
+    /// Whether the problem recommends it as the reference.
+    pub(super) is_model: bool,
+}
+
+/// A rule of a problem that can change a result, and that gridmill cannot follow.
+pub(crate) struct Obstacle {
+    pub(crate) concern: Concern,
+    pub(crate) cause: String,
+}
+
+/// Which results an [`Obstacle`] puts in doubt.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Concern {
+    /// A program does not simply answer an input, so that not even `--raw` can judge it.
+    Kind,
+    /// The verdict on any run.
+    Runs,
+    /// The same, unless `--checker` replaces the problem's checker.
+    Checker,
+    /// The verdicts and points of groups.
+    Grading,
+    /// Some tests are missing. The others can still be run.
+    Tests,
+    /// Whether an input is valid, unless `--validator` replaces the problem's validators.
+    Validators,
+}
+
+impl Submission {
+    /// Whether it can be run here, as far as that shows before it is built.
+    pub(crate) fn can_run(&self) -> bool {
+        self.program.missing_language().is_none()
     }
 }
 
 impl Task {
-    pub(crate) fn load(source: Option<&TaskSource>) -> Result<Self> {
-        let task = match source {
-            None => Self::of(InputFormat::BuiltIn(None)),
-            Some(&TaskSource::BuiltIn(problem)) => Self::of(InputFormat::BuiltIn(Some(problem))),
-            Some(TaskSource::File(path)) => Self::of_problem_file(path)?,
-            Some(TaskSource::Package(root)) => Self::of_package(Package::load(root)?),
-            Some(TaskSource::Raw) => Self::of(InputFormat::Text),
-        };
-        Ok(Self { source: source.cloned(), ..task })
-    }
-
     /// A task that has nothing but a format.
     pub(crate) fn of(format: InputFormat) -> Self {
-        let source = format.built_in().map(TaskSource::BuiltIn);
         Self {
-            source,
             name: format.problem_name().to_owned(),
+            path: None,
+            foreign_format: None,
             format,
             generator: None,
             validators: Vec::new(),
             reference: None,
             comparison: Comparison::Words(WordRules::default()),
+            word_comparison: "word by word",
             stated_limits: DEFAULT_LIMITS,
+            output_limit: None,
             derived_time: None,
-            package: None,
+            time_margins: None,
+            tests: OwnTests::default(),
+            submissions: Vec::new(),
+            obstacles: Vec::new(),
             flag_sets: vec![Vec::new()],
             last_flag_set: AtomicUsize::new(0),
+            rule_files: Vec::new(),
             file_warnings: Vec::new(),
+            scratch: None,
         }
     }
 
@@ -121,92 +146,70 @@ impl Task {
         Arc::new(Self::of(InputFormat::BuiltIn(Some(problem))))
     }
 
-    fn of_problem_file(path: &Path) -> Result<Self> {
-        let source = File::open(path).map(|file| Box::new(file) as _);
-        let text = read_rules(&format!("the problem file {}", path.display()), source)?;
-        let file = ProblemFile::parse(&text, path)?;
-        let folder = std::path::absolute(path)?.parent().map(Path::to_owned).unwrap_or_default();
-        let tool = |role, command: Option<String>| -> Result<Option<Tool>> {
-            let program = command
-                .as_deref()
-                .map(Program::from_str)
-                .transpose()
-                .map_err(anyhow::Error::msg)?;
-            Ok(program.map(|program| Tool::new(role, program.in_folder(&folder))))
+    /// Unless something else gives the right outputs, chooses the accepted submission that is
+    /// likely to be the quickest. It is none of the `tested` programs, since a program always
+    /// agrees with itself.
+    pub(crate) fn choose_reference(&mut self, tested: &[Program]) {
+        if self.reference.is_some() || self.format.is_solvable() {
+            return;
+        }
+        let is_candidate = |it: &&Submission| {
+            it.expectation.is_accepted()
+                && it.can_run()
+                && !tested.iter().any(|program| program.is_same(&it.program))
         };
-        let mut task =
-            Self::of(file.grid.map_or(InputFormat::Text, |grid| InputFormat::Grid(Arc::new(grid))));
-        (task.name, task.file_warnings) = (file.name, file.warnings);
-        task.generator = tool(ToolRole::Generator, file.generator)?;
-        task.comparison =
-            Comparison::Words(WordRules::default().with_tolerance(file.float_tolerance));
-        task.reference = tool(ToolRole::Reference, file.reference)?;
-        task.validators.extend(tool(ToolRole::Validator, file.validator)?);
-        if let Some(checker) = tool(ToolRole::Checker, file.checker)? {
-            task.comparison = Comparison::Checker(Arc::new(Checker::new(checker)));
-        }
-        task.stated_limits.time = file.time_limit.unwrap_or(DEFAULT_LIMITS.time);
-        task.stated_limits.memory = file.memory_limit.unwrap_or(DEFAULT_LIMITS.memory);
-        Ok(task)
-    }
-
-    fn of_package(package: Package) -> Self {
-        // The first tests are samples, so they are quick to read.
-        let problem_of = |test: &Input| {
-            InputFormat::BuiltIn(None).cases(test, &mut drop).whole().ok()?.format().built_in()
-        };
-        let problem = package.tests.iter().take(TESTS_RECOGNISED).find_map(problem_of);
-        let mut task = Self::of(
-            problem.map_or(InputFormat::Text, |problem| InputFormat::BuiltIn(Some(problem))),
-        );
-        if problem.is_none() {
-            let name = package.root.path.file_stem().and_then(|name| name.to_str());
-            task.name = name.filter(|name| is_plain_name(name)).unwrap_or("package").to_owned();
-            task.reference = package.reference(&[]);
-        }
-        let rules = &package.rules;
-        task.validators = rules.validators.clone();
-        if let Some(last) = package.tests.last() {
-            task.flag_sets = package.distinct(|settings| settings.validator_flags.clone());
-            task.flag_sets.sort_by_key(|set| *set != package.settings(Some(last)).validator_flags);
-        }
-        if let Some(checker) = &rules.checker {
-            task.comparison = Comparison::Checker(Arc::new(Checker::new(checker.clone())));
-        }
-        let time = match rules.time_limit {
-            Some(TimeLimit::Stated(time)) => time,
-            Some(TimeLimit::Derived { step, .. })
-                if package.timed_submissions().next().is_some() =>
-            {
-                task.derived_time = Some(OnceLock::new());
-                step
-            }
-            _ => DEFAULT_LIMITS.time,
-        };
-        task.stated_limits = ResourceLimits {
-            time,
-            memory: rules.memory_limit.unwrap_or(DEFAULT_LIMITS.memory),
-            clock: Clock::Cpu,
-        };
-        Self { package: Some(package), ..task }
-    }
-
-    /// Chooses a package's reference again, so that it is none of the `tested` programs.
-    pub(crate) fn avoid_as_reference(&mut self, tested: &[Program]) {
-        if let Some(package) = self.package.as_ref().filter(|_| self.reference.is_some()) {
-            self.reference = package.reference(tested);
-        }
+        let candidates = self.submissions.iter().filter(is_candidate);
+        let best = candidates.min_by_key(|it| (!it.is_model, it.program.language_rank()));
+        self.reference = best.map(|it| Tool::new(ToolRole::Reference, it.program.clone()));
     }
 
     /// Puts `validator` in place of the problem's own.
     pub(crate) fn set_validator(&mut self, validator: Program) {
         self.validators = vec![Tool::new(ToolRole::Validator, validator)];
         self.flag_sets = vec![Vec::new()];
-        self.package.iter_mut().for_each(|package| package.rules.unused_validators.clear());
+        self.obstacles.retain(|obstacle| obstacle.concern != Concern::Validators);
+    }
+
+    /// Adds `validator` if this machine can run it, and returns whether it can.
+    pub(super) fn add_validator(&mut self, validator: Tool) -> bool {
+        let program = validator.program();
+        if let Some(cause) = program.missing_language() {
+            let cause = format!("the validator {program} was not run: {cause}");
+            self.add_obstacle(Concern::Validators, cause);
+            return false;
+        }
+        self.validators.push(validator);
+        true
+    }
+
+    /// Puts `checker` in place of the problem's own comparison.
+    pub(crate) fn set_checker(&mut self, checker: Tool) {
+        self.comparison = Comparison::Checker(Arc::new(Checker::new(checker)));
+        self.obstacles.retain(|obstacle| obstacle.concern != Concern::Checker);
+    }
+
+    pub(super) fn add_obstacle(&mut self, concern: Concern, cause: impl fmt::Display) {
+        self.obstacles.push(Obstacle { concern, cause: cause.to_string() });
+    }
+
+    /// The causes of the obstacles that have one of these `concerns`.
+    pub(crate) fn causes(&self, concerns: &[Concern]) -> Vec<&str> {
+        let found = self.obstacles.iter().filter(|it| concerns.contains(&it.concern));
+        found.map(|obstacle| obstacle.cause.as_str()).collect()
+    }
+
+    /// Fails if an obstacle has one of these `concerns`.
+    pub(crate) fn ensure_followed(&self, concerns: &[Concern]) -> Result<()> {
+        /// One fault in each of a thousand tests would give a message that nobody reads.
+        const MAX_NAMED: usize = 5;
+        let mut causes = self.causes(concerns);
+        causes.truncate(MAX_NAMED);
+        ensure!(causes.is_empty(), "{self} is not judged: {}", causes.join("; "));
+        Ok(())
     }
 
     pub(crate) fn limits(&self) -> ResourceLimits {
-        let derived = self.derived_time.as_ref().and_then(OnceLock::get);
+        let derived = self.derived_time.as_ref().and_then(|time| time.limit.get());
         ResourceLimits {
             time: derived.copied().unwrap_or(self.stated_limits.time),
             ..self.stated_limits
@@ -215,42 +218,42 @@ impl Task {
 
     /// Whether its time limit has yet to be derived.
     pub(crate) fn is_time_open(&self) -> bool {
-        self.derived_time.as_ref().is_some_and(|time| time.get().is_none())
+        self.derived_time.as_ref().is_some_and(|time| time.limit.get().is_none())
+    }
+
+    /// The submissions that must not time out on some test, and so set a derived time limit.
+    pub(crate) fn timed_submissions(&self) -> impl Iterator<Item = &Submission> {
+        self.submissions.iter().filter(|submission| {
+            let mut tests = self.tests.settings.iter();
+            tests.any(|test| submission.expectation.must_be_quick_on(&test.name))
+        })
+    }
+
+    /// The submission that `program` is.
+    pub(crate) fn submission(&self, program: &str) -> Option<&Submission> {
+        self.submissions.iter().find(|submission| submission.program.typed() == program)
+    }
+
+    /// Whether tests come with it.
+    pub(crate) fn has_own_tests(&self) -> bool {
+        self.tests.places.is_some()
     }
 
     /// The flags for checking the output for `input`, or for an input that is no file.
     pub(crate) fn check_flags(&self, input: Option<&Input>) -> CheckFlags {
-        self.package
-            .as_ref()
-            .map(|package| package.settings(input).check_flags.clone())
-            .unwrap_or_default()
+        self.tests.settings(input).check_flags.clone()
     }
 
     /// The problem as it was named on the command line, if it was.
     pub(crate) fn given(&self) -> Option<String> {
-        self.path()
-            .map(|path| path.display().to_string())
-            .or(self.format.built_in().map(|it| it.to_string()))
-    }
-
-    /// The file or the package that it was read from.
-    pub(crate) fn path(&self) -> Option<&Path> {
-        match &self.source {
-            Some(TaskSource::File(path) | TaskSource::Package(PackageRoot { path, .. })) => {
-                Some(path)
-            }
-            _ => None,
-        }
+        let path = self.path.as_ref().map(|path| path.display().to_string());
+        path.or(self.format.built_in().map(|problem| problem.to_string()))
     }
 
     /// The files that define it. A run's results depend on them all, and no output may replace one.
     pub(crate) fn files(&self) -> Vec<PathBuf> {
         let programs = self.tools().flat_map(|tool| tool.identity().files);
-        let own = self.package.as_ref().map(|package| package.rule_files().to_vec());
-        own.unwrap_or_else(|| self.path().map(Path::to_owned).into_iter().collect())
-            .into_iter()
-            .chain(programs)
-            .collect()
+        self.rule_files.iter().cloned().chain(programs).collect()
     }
 
     /// What is doubtful about its file, or about what its programs have done so far.
@@ -295,7 +298,7 @@ impl Task {
 
     /// The same for the `text` of `file`. A test of the package must suit its own flags.
     pub(crate) fn rejection_of_file(&self, file: &Input, text: &[u8]) -> Result<Option<String>> {
-        match self.package.as_ref().and_then(|package| package.own_settings(file)) {
+        match self.tests.own_settings(file) {
             Some(settings) => self.rejection_with(text, &settings.validator_flags),
             None => self.rejection(text),
         }

@@ -8,6 +8,8 @@
 //! flags, on top ───┘            reference    gives the right output, where no solver does
 //!                               comparison   words, or a checker
 //!                               limits
+//!                               tests        its own, in groups and with settings for each
+//!                               submissions  with what is expected of each
 //! ```
 //!
 //! A part may be absent, and a program among them is prepared only when a command first uses it.
@@ -16,17 +18,19 @@ mod contestant;
 mod description;
 mod format;
 mod oracle;
+mod own_tests;
 mod package;
 mod panics;
 mod reader;
 mod rule_file;
+mod source;
 
 pub(crate) use contestant::{
     Attempt, Contestant, NoAnswer, ReadySolver, SolverFactory, is_time_up,
 };
-pub(crate) use description::{Task, TaskSource};
+pub(crate) use description::{Concern, DEFAULT_LIMITS, DerivedTime, Submission, Task};
 pub(crate) use format::{CaseSize, Cases, InputFormat};
 pub(crate) use oracle::{Oracle, TestFile};
-pub(crate) use package::{Expectation, Package, TimeLimit};
 pub(crate) use panics::caught;
 pub(crate) use reader::read_answer_file;
+pub(crate) use source::TaskSource;

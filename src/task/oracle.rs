@@ -6,9 +6,8 @@ use std::time::Duration;
 use anyhow::{Context, Result, bail};
 use parking_lot::Mutex;
 
-use super::description::Task;
-use super::format::{CaseSize, Cases};
-use super::package::Package;
+use super::description::{Concern, Task};
+use super::format::{CaseSize, Cases, InputFormat};
 use super::reader::{Warn, read_answer_file};
 use crate::exec::{CheckFlags, Comparison, Mismatch, Test, Tool, ToolError};
 use crate::grid::Size;
@@ -78,8 +77,18 @@ impl Task {
         hasher: &mut InputHasher,
         warn: Warn,
     ) -> Result<TestFile, Diagnostic> {
-        let cases = self.format.cases_from(input, hasher.open(), warn).whole()?;
-        let (answers, flags) = (OnceLock::new(), self.check_flags(Some(input)));
+        // A problem's own tests reach a program byte for byte, whatever gridmill makes of them.
+        let is_own = self.tests.own_settings(input).is_some();
+        let format = if is_own { &InputFormat::Text } else { &self.format };
+        let mut cases = format.cases_from(input, hasher.open(), warn).whole()?;
+        let text = is_own.then(|| cases.input());
+        match text.clone().map(|text| self.format.parse(text)) {
+            Some(Ok(parsed)) => cases = parsed,
+            Some(Err(fault)) if input.answer().is_none() => return Err(fault),
+            _ => {}
+        }
+        let answers = OnceLock::new();
+        let flags = self.check_flags(Some(input));
         let expected = match (hasher.open_answer(), cases.built_in()) {
             (Some((file, source)), _) => read_answer_file(&cases, &file, source, warn)?,
             (None, Some((problem, grids))) => {
@@ -94,14 +103,19 @@ impl Task {
                 self.test_with(&cases, flags.clone(), Tool::DEFAULT_TIME).map_err(cause)?.expected
             }
         };
-        Ok(TestFile { test: cases.test(expected, flags), cases, answers })
+        let mut test = cases.test(expected, flags);
+        if let Some(text) = text {
+            test.input = text;
+            test.parts.clear();
+        }
+        Ok(TestFile { test, cases, answers })
     }
 
     fn reference(&self) -> Result<&Tool> {
-        self.package.as_ref().map_or(Ok(()), Package::ensure_judgeable)?;
+        self.ensure_followed(&[Concern::Kind, Concern::Runs])?;
         self.reference.as_ref().with_context(|| {
             let advice = match self.given() {
-                Some(path) if self.package.is_some() => format!(
+                Some(path) if self.has_own_tests() => format!(
                     "{path} has no accepted submission that can be run here and is not itself \
                      tested, so "
                 ),

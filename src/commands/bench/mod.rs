@@ -20,12 +20,11 @@ use anyhow::{Result, bail, ensure};
 
 use super::compare::{Change, ChangeKind, Timings, Trend, place, report_regressions};
 use crate::cli::{
-    Console, Context, Exit, JsonArgs, PackagePart, ProgramArgs, ShapeArgs, TaskInputArgs, ToolArgs,
-    Unit, values,
+    Console, Context, Exit, JsonArgs, Opened, ProgramArgs, Purpose, Request, ShapeArgs,
+    TaskInputArgs, ToolArgs, Unit, values,
 };
 use crate::exec::Program;
 use crate::grid::Size;
-use crate::input::corpus::PackageRoot;
 use crate::problem::{Problem, REFERENCE};
 use crate::results::output::OutputKind;
 use crate::results::{CsvKind, CsvReader, NotTimed, SampleColumns, StopReason};
@@ -115,11 +114,22 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<Exit> {
     let console = &context.console;
     let jobs = context.given_jobs.unwrap_or(1);
     let baseline = args.baseline.as_deref().map(Baseline::read).transpose()?;
-    let packages = PackageRoot::of_each(&args.paths);
-    let (tasks, paths) = args.tasks(context, &packages)?;
-    context.introduce(&tasks[0], &[PackagePart::Judging, PackagePart::Tests])?;
-    let mut testers = context.testers(&tasks[0], &args.exec)?;
-    context.derive_time_limit(&tasks[0], &mut testers)?;
+    let (sources, paths) = args.problems()?;
+    let open = |source: Option<&TaskSource>, programs| {
+        context.open(Request {
+            problem: source,
+            paths: (!paths.is_empty()).then_some(paths),
+            patterns: &args.input_args.patterns,
+            options: &[&args.tools, &args.program_args],
+            programs,
+            ..Request::new(if args.exec.is_empty() { Purpose::Read } else { Purpose::Bench })
+        })
+    };
+    let Opened { task, corpus, testers, .. } = open(sources.first(), &args.exec)?;
+    let mut tasks = vec![task];
+    for source in sources.iter().skip(1) {
+        tasks.push(open(Some(source), &[])?.task);
+    }
     let budget = TimeBudget::starting_now(args.time);
     let contestants = |task: &Task| {
         Contestant::line_up(task, &args.solvers_of(task), |&name| name != REFERENCE, &testers)
@@ -127,13 +137,8 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<Exit> {
     if !tasks[0].format.is_solvable() {
         contestants(&tasks[0])?;
     }
-    let corpus = |path: &PathBuf| {
-        context.corpus(std::slice::from_ref(path), &args.input_args.patterns, &tasks[0].format)
-    };
-    let corpora = paths.iter().map(corpus).collect::<Result<Vec<_>>>()?;
-    for (path, corpus) in paths.iter().zip(&corpora).filter(|_| !testers.is_empty()) {
-        context.ensure_no_sources(std::slice::from_ref(path), corpus)?;
-        context.warn_of_ignored_packages(&tasks[0], &packages, corpus, PackagePart::Judging)?;
+    for (path, inputs) in paths.iter().zip(corpus.inputs_by_path()) {
+        ensure!(!inputs.is_empty(), "no input files were found in {}", path.display());
     }
     context.outputs().protect_inputs(args.baseline.clone());
     let csv = args
@@ -143,15 +148,9 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<Exit> {
         .transpose()?;
 
     let mut workloads = if paths.is_empty() { args.generate(&tasks, console)? } else { Vec::new() };
-    for (index, (path, corpus)) in paths.iter().zip(corpora).enumerate() {
+    for (index, (path, inputs)) in paths.iter().zip(corpus.inputs_by_path()).enumerate() {
         let name = lossless(path.as_os_str().as_encoded_bytes());
-        workloads.extend(load(
-            &tasks[0],
-            (&name, &corpus.inputs),
-            budget,
-            paths.len() - index,
-            console,
-        ));
+        workloads.extend(load(&tasks[0], (&name, inputs), budget, paths.len() - index, console));
     }
     ensure!(!workloads.is_empty(), "no case could be read, so there is nothing to time");
     args.keep_to_named_solvers(&mut workloads, console)?;
@@ -191,14 +190,8 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<Exit> {
 }
 
 impl Args {
-    /// The problems to generate cases of. Or else one problem, and the PATHs to read as its inputs.
-    fn tasks(
-        &self,
-        context: &Context,
-        packages: &[Option<PackageRoot>],
-    ) -> Result<(Vec<Arc<Task>>, &[PathBuf])> {
-        let task =
-            |source: Option<&TaskSource>| context.task(source, &[&self.tools, &self.program_args]);
+    /// The problems to generate cases of. Or else at most one, and the PATHs to read as its inputs.
+    fn problems(&self) -> Result<(Vec<TaskSource>, &[PathBuf])> {
         let given =
             if self.raw { Some(&TaskSource::Raw) } else { self.input_args.problem.as_ref() };
         let named = |path: &PathBuf| {
@@ -207,16 +200,13 @@ impl Args {
         };
         let sources: Vec<_> = self.paths.iter().filter_map(named).collect();
         if sources.is_empty() {
-            // Solvers are timed on a package's inputs alone, and need none of its rules.
-            let source =
-                TaskSource::of_paths(given, if self.exec.is_empty() { &[] } else { packages });
             if self.tools.generator.is_some() {
-                let is_package = matches!(source, Some(TaskSource::Package(_)));
+                let source = given.cloned().or_else(|| TaskSource::owning_all(&self.paths));
                 ensure!(
-                    self.paths.is_empty() || is_package,
+                    self.paths.is_empty() || given.is_none() && source.is_some(),
                     "give either --generator or PATHs, not both"
                 );
-                return Ok((vec![task(Some(source.as_ref().unwrap_or(&TaskSource::Raw)))?], &[]));
+                return Ok((Vec::from_iter(source), &[]));
             }
             let is_swept = !self.sweep_size.is_empty() || !self.sweep_targets.is_empty();
             if let Some(path) = self.paths.first()
@@ -229,7 +219,7 @@ impl Args {
                     path.display()
                 );
             }
-            return Ok((vec![task(source.as_ref())?], &self.paths));
+            return Ok((Vec::from_iter(given.cloned()), &self.paths));
         }
         ensure!(!self.raw, "give a PATH with the inputs to time the programs on");
         ensure!(
@@ -242,7 +232,7 @@ impl Args {
             sources.iter().all(|source| given.is_none_or(|given| given == source)),
             "--problem contradicts the problem that is named"
         );
-        Ok((sources.iter().map(Some).map(task).collect::<Result<_>>()?, &[]))
+        Ok((sources, &[]))
     }
 
     /// Of several named solvers, each is for the problems that have it.

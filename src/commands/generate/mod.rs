@@ -13,7 +13,9 @@ use std::sync::Arc;
 use anyhow::{Context as _, Result, anyhow, ensure};
 
 use crate::cli::values::{self, ProblemParser};
-use crate::cli::{BOLD, CommandLine, Context, Exit, PackagePart, ShapeArgs, ToolArgs, Unit};
+use crate::cli::{
+    BOLD, CommandLine, Context, Exit, Opened, Purpose, Request, ShapeArgs, ToolArgs, Unit,
+};
 use crate::problem::Problem;
 use crate::results::Output;
 use crate::support::files::{is_plain_name, is_standard_stream};
@@ -99,10 +101,12 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: &Args, context: &Context) -> Result<Exit> {
-    let source = args.problem.as_ref().unwrap_or(&TaskSource::Raw);
-    let task = context.task(Some(source), &[&args.tools])?;
+    let Opened { task, .. } = context.open(Request {
+        problem: args.problem.as_ref(),
+        options: &[&args.tools],
+        ..Request::new(Purpose::Generate)
+    })?;
     let folder = args.folder()?;
-    context.introduce(&task, &[PackagePart::Validators, PackagePart::Reference])?;
     ensure!(
         task.generator.is_none() || args.cases_per_file.is_none(),
         "a generator prints a whole file, so --cases-per-file has no effect"
@@ -363,7 +367,7 @@ impl Writer<'_> {
     /// The command that makes the same files in the folder that it is run in.
     fn command_line(&self) -> Result<CommandLine> {
         let args = self.args;
-        let path = self.task.path().map(std::path::absolute).transpose()?;
+        let path = self.task.path.as_ref().map(std::path::absolute).transpose()?;
         let problem = path.map(|path| path.display().to_string()).or(self.task.given());
         let mut command = CommandLine::new("gen", problem);
         command.flag("suite", args.suite);

@@ -18,7 +18,8 @@ use anyhow::{Context as _, Result, ensure};
 use crate::cli::failure::{describe_input, report, save, save_trouble};
 use crate::cli::values::{self, ProblemParser};
 use crate::cli::{
-    BAD, BOLD, Console, Context, Exit, PackagePart, ProgramArgs, ShapeArgs, ToolArgs, table,
+    BAD, BOLD, Console, Context, Exit, Opened, ProgramArgs, Purpose, Request, ShapeArgs, ToolArgs,
+    table,
 };
 use crate::exec::Program;
 use crate::problem::AUTO;
@@ -83,13 +84,12 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<Exit> {
 fn hunt(args: &Args, context: &Context) -> Result<Exit> {
     let console = &context.console;
     let jobs = context.jobs();
-    let source = args.problem.as_ref().unwrap_or(&TaskSource::Raw);
-    let task = context.task(Some(source), &[&args.tools, &args.program_args])?;
-    context.introduce(
-        &task,
-        &[PackagePart::Judging, PackagePart::Validators, PackagePart::Reference],
-    )?;
-    let mut programs = context.testers(&task, args.exec.as_slice())?;
+    let Opened { task, testers: programs, .. } = context.open(Request {
+        problem: args.problem.as_ref(),
+        options: &[&args.tools, &args.program_args],
+        programs: args.exec.as_slice(),
+        ..Request::new(Purpose::Hunt)
+    })?;
     ensure!(
         programs.len() <= 1,
         "a hunt is after one program, and this folder holds {}",
@@ -98,7 +98,6 @@ fn hunt(args: &Args, context: &Context) -> Result<Exit> {
     let shape = args.shape_args.shape();
     let seed = args.shape_args.seed()?;
     let generator = CaseGenerator::new(&task, &shape, seed)?.within_memory();
-    context.derive_time_limit(&task, &mut programs)?;
     let hunted = match programs.first() {
         Some(tester) => Contestant::Program(tester),
         None => Contestant::listed(task.solvers()?.solver_info(args.solver.unwrap_or(AUTO))?),

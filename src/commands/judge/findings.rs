@@ -1,7 +1,7 @@
 //! Shows failures as they are found.
 
-use super::scores::describe;
 use super::stage::{Job, JudgedFile};
+use super::summary::describe;
 use crate::cli::{CommandLine, Console};
 use crate::exec::verdict::RunOutcome;
 use crate::results::{JudgeRow, NoVerdict};
@@ -42,19 +42,14 @@ impl<'a> Findings<'a> {
     /// The first failure of each kind is shown with its details. Later ones get a line if there is
     /// one program. With several, they would bury the rest, and the closing table counts them.
     fn show_failure(&mut self, file: &JudgedFile, row: &JudgeRow) {
-        let (Ok((ruling, usage)), true) = (&row.outcome, row.is_failure()) else {
-            return;
-        };
-        if self
-            .job
-            .groups
-            .as_ref()
-            .is_some_and(|it| it.permits(row.program, file.input, ruling.verdict))
-        {
+        let Ok((ruling, usage)) = &row.outcome else { return };
+        if !row.is_failure() || self.job.schedule.permits(row.program, file.input, ruling.verdict) {
             return;
         }
-        let (console, programs) = (self.console, self.job.testers);
-        let (verdict, shown) = (ruling.verdict.name(), &mut self.shown[row.program]);
+        let console = self.console;
+        let programs = self.job.testers;
+        let verdict = ruling.verdict.name();
+        let shown = &mut self.shown[row.program];
         let mut line = format!("{}: {} ({})", row.file, ruling.message, describe(usage));
         if programs.len() > 1 {
             line = format!("{} on {line}", programs[row.program].program());
@@ -85,7 +80,7 @@ impl<'a> Findings<'a> {
         command.values("from", [format!("{prefix}{}", row.file)]);
         command.values(
             "exec",
-            [self.job.testers[row.program].program().as_exec(self.job.task.path())?],
+            [self.job.testers[row.program].program().as_exec(self.job.task.path.as_deref())?],
         );
         (self.push_options)(&mut command);
         Some(command)

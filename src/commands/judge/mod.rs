@@ -3,35 +3,38 @@
 
 mod diagnosis;
 mod findings;
-mod groups;
 mod kept_output;
-mod scores;
+mod schedule;
 mod stage;
+mod summary;
+mod tally;
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 use std::path::PathBuf;
 use std::time::Duration;
 use std::{io, thread};
 
-use anyhow::{Context as _, Result, ensure};
+use anyhow::{Result, bail, ensure};
 
 use crate::cli::{
-    CommandLine, Context, Exit, PackagePart, ProgramArgs, ReferenceArgs, ResultArgs, TaskInputArgs,
-    Unit, name_mistakes, table, values,
+    CommandLine, Context, Exit, JsonArgs, Opened, ProgramArgs, Purpose, ReferenceArgs, Request,
+    ResultArgs, TaskInputArgs, Unit, standings, values,
 };
-use crate::exec::{BuildError, Program, Tester, Tool};
-use crate::input::corpus::PackageRoot;
+use crate::exec::{Program, Tester, Tool};
+use crate::problem::Problem;
+use crate::results::grading::{Entrant, Expectation, GradingRecord, Scoreboard, TestName};
 use crate::results::{
     CsvKind, JudgeRow, RowBuffer, RowsPerInput, RunFile, RunLog, RunNotes, RunPlan, Shard,
 };
 use crate::support::files::is_standard_stream;
-use crate::support::units::{counted, printable};
-use crate::task::{Expectation, Task, TaskSource};
+use crate::support::units::printable;
+use crate::task::{Concern, Task, TaskSource};
 use findings::Findings;
-use groups::{Groups, Standing};
 use kept_output::KeptOutput;
-use scores::Score;
+use schedule::Schedule;
 use stage::{Job, JudgeStage, JudgedFile};
+use summary::JudgeSummary;
+use tally::Tally;
 
 /// A scheduler that cancels a job may signal the deepest process first. If that is a child of the
 /// program, the run can fail in any manner, shortly before gridmill gets its own signal. So a
@@ -51,22 +54,27 @@ pub(super) struct Args {
     #[arg(value_name = "PATH", required = true)]
     paths: Vec<PathBuf>,
 
-    /// A program to test: a source file, a command that runs without a shell, or a folder of
-    /// programs; repeat it for several [default: a package's submissions]
+    /// A program to test: a source file such as sol.cpp, a command such as 'python3 sol.py', or a
+    /// folder of programs. No shell reads the command. Repeat the option for several [default: a package's submissions]
     #[arg(long, value_name = "CMD")]
     exec: Vec<Program>,
 
-    /// Judge any problem: pass each input on unread, and compare with its answer file
+    /// Give the programs each input as it is, and compare their output with its answer file. This
+    /// works for any problem
     #[arg(long, conflicts_with_all = ["problem", "reference"])]
     raw: bool,
 
-    /// Stop each program at its first failure
+    /// Stop each program at its first failure; a package's submission goes on after a failure that is
+    /// expected of it
     #[arg(long)]
     fail_fast: bool,
 
     /// Save the standard output and error of each failing run in this folder
     #[arg(long, value_name = "DIR")]
     keep_output: Option<PathBuf>,
+
+    #[command(flatten)]
+    json_args: JsonArgs,
 
     #[command(flatten)]
     program_args: ProgramArgs,
@@ -82,53 +90,57 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: &Args, context: &Context) -> Result<Exit> {
-    let (console, jobs) = (&context.console, context.jobs());
-    let (packages, earlier_run) = (PackageRoot::of_each(&args.paths), args.earlier_run());
-    let given = if args.raw { Some(&TaskSource::Raw) } else { args.input_args.problem.as_ref() };
-    // A run that began without a package's rules goes on without them.
-    let follows_package = earlier_run.as_ref().is_none_or(|run| run.option("package").is_some());
-    let source = TaskSource::of_paths(given, if follows_package { &packages } else { &[] });
-    let task = context.task(source.as_ref(), &[&args.tools, &args.program_args])?;
-    if let Some(time) = earlier_run.and_then(|run| values::time(run.option("time-limit")?).ok()) {
-        // Deriving it again could give another.
-        task.derived_time.as_ref().map(|derived| derived.set(time));
-    }
-    context.introduce(&task, &[PackagePart::Judging, PackagePart::Tests])?;
-    let corpus = context.corpus(&args.paths, &args.input_args.patterns, &task.format)?;
-    context.ensure_no_sources(&args.paths, &corpus)?;
-    context.warn_of_ignored_packages(&task, &packages, &corpus, PackagePart::Judging)?;
-    let Entrants { mut testers, expectations, unbuilt } = args.entrants(&task, context)?;
-    context.derive_time_limit(&task, &mut testers)?;
+    args.json_args.ensure_apart_from(args.result_args.csv.as_deref())?;
+    let summary = judge(args, &args.paths, context)?;
+    args.json_args.print(&summary, &context.console)?;
+    Ok(summary.exit())
+}
 
-    let groups = task
-        .package
-        .as_ref()
-        .map(|package| Groups::new(package, &corpus, expectations, testers.len()));
-    let (fail_fast, keeps_output) = (args.fail_fast, args.keep_output.is_some());
+/// Judges the inputs at `paths`, which are those of one problem.
+fn judge(args: &Args, paths: &[PathBuf], context: &Context) -> Result<JudgeSummary> {
+    let console = &context.console;
+    let mut opened = context.open(Request {
+        problem: if args.raw { Some(&TaskSource::Raw) } else { args.input_args.problem.as_ref() },
+        paths: Some(paths),
+        patterns: &args.input_args.patterns,
+        options: &[&args.tools, &args.program_args],
+        programs: &args.exec,
+        ..Request::new(Purpose::Judge)
+    })?;
+    let earlier_run = args.earlier_run();
+    earlier_run.iter().try_for_each(|run| follow_earlier_run(run, &opened.task))?;
+    context.derive_time_limit(&opened.task, &mut opened.testers)?;
+    // A time-out under a doubtful limit only leaves that one program not judged.
+    let limit = opened.task.limits().time;
+    opened.testers.iter_mut().for_each(|tester| tester.set_time_limit(limit, None));
+
+    let Opened { task, corpus, testers, left_out } = &opened;
+    let grading = task.has_own_tests().then(|| grading_record(&opened, args.exec.is_empty()));
     let job = Job {
-        task: &task,
-        corpus: &corpus,
-        testers: &testers,
-        groups,
-        fail_fast,
-        keeps_output,
-        jobs,
+        task,
+        corpus,
+        testers,
+        schedule: grading.as_ref().map(|it| Schedule::new(it, corpus)).unwrap_or_default(),
+        fail_fast: args.fail_fast,
+        keeps_output: args.keep_output.is_some(),
+        jobs: context.jobs(),
     };
-    let plan = args.plan(&job)?;
+    let plan = args.plan(&job, earlier_run.as_ref())?;
     // A wrong path must be noticed before the CSV is emptied, and before any program runs.
     let programs: Vec<_> = testers.iter().map(Tester::program).collect();
-    let kept_output = args
-        .keep_output
-        .as_ref()
-        .map(|folder| KeptOutput::new(folder, &corpus, &programs, context.outputs()))
-        .transpose()?;
+    let keep_in = |folder| KeptOutput::new(folder, corpus, &programs, context.outputs());
+    let kept_output = args.keep_output.as_deref().map(keep_in).transpose()?;
 
-    let mut scores: Vec<_> = testers.iter().map(Score::new).collect();
-    let mut turns = (0..scores.len()).cycle();
+    let mut tallies: Vec<_> = testers.iter().map(Tally::new).collect();
+    let mut scoreboard = grading.as_ref().map(Scoreboard::new);
+    let mut turns = (0..tallies.len()).cycle();
     let (start, csv) = RunLog::begin(&plan, context.outputs(), &mut |input, row| {
-        let earlier = JudgeRow::of_row(row, turns.next()?)?;
-        scores[earlier.program].add(&earlier);
-        job.groups.iter().for_each(|groups| groups.add(input, &earlier));
+        let row = JudgeRow::of_row(row, turns.next()?)?;
+        tallies[row.program].add(&row);
+        scoreboard.iter_mut().for_each(|scoreboard| scoreboard.add(&row));
+        if let Ok((ruling, usage)) = &row.outcome {
+            job.schedule.note(row.program, input, ruling.verdict, usage.time(task.limits().clock));
+        }
         Some(())
     })?;
     start.warnings.iter().for_each(|warning| console.warn(warning));
@@ -138,107 +150,135 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<Exit> {
     let bar = console.progress(Some(remaining.len() as u64), Unit::Items("files"));
     let push_options = |command: &mut CommandLine| {
         command.values("reference", &args.tools.reference);
-        args.program_args.push_args(&task, command);
+        args.program_args.push_args(task, command);
     };
-    let (mut findings, mut new_rows) = (Findings::new(&job, console, &push_options), 0);
-    let stage = JudgeStage::new(&job, &remaining, start.hashing, &scores);
+    let mut findings = Findings::new(&job, console, &push_options);
+    let mut new_rows = 0;
+    let stage = JudgeStage::new(&job, &remaining, start.hashing, &tallies);
     stage.run(kept_output, |mut file| {
+        findings.show(&file);
         csv.as_ref().map_or(Ok(()), |csv| record(csv, &mut file, &programs, start.columns))?;
         for row in &file.rows {
-            scores[row.program].add(row);
-            job.groups.iter().for_each(|groups| groups.add(file.input, row));
+            tallies[row.program].add(row);
+            scoreboard.iter_mut().for_each(|scoreboard| scoreboard.add(row));
         }
         new_rows += file.rows.len() as u64;
-        findings.show(&file);
         bar.inc(1);
         Ok(())
     })?;
-    let files = start.resumed / scores.len() as u64 + remaining.len() as u64;
-    let is_complete = start.resumed + new_rows == files * scores.len() as u64;
+    let files = start.resumed / tallies.len() as u64 + remaining.len() as u64;
+    let is_complete = start.resumed + new_rows == files * tallies.len() as u64;
     // A named mistake must fit every output, and the outputs of an earlier run are gone.
     if start.resumed == 0 {
-        for (score, diagnosis) in scores.iter_mut().zip(stage.into_diagnoses()) {
-            score.mistakes = diagnosis.finish(&task, &corpus, jobs)?;
+        for (tally, diagnosis) in tallies.iter_mut().zip(stage.into_diagnoses()) {
+            tally.mistakes = diagnosis.finish(task, corpus, job.jobs)?;
         }
     }
 
-    let has_failure = scores.iter().any(|score| score.first_failure.is_some());
-    let has_invalid = scores.iter().any(|score| score.invalid > 0);
-    let has_all_tests = task.package.as_ref().is_some_and(|package| {
-        package.tests.len() as u64 == files && package.rules.missing_tests.is_none()
-    });
-    // `--fail-fast` stops only the programs that fail.
-    let had_all = |program: usize| {
-        has_all_tests && !has_invalid && (is_complete || scores[program].first_failure.is_none())
-    };
-    let standings = job.groups.as_ref().map(|groups| groups.standings(had_all)).unwrap_or_default();
+    let package = scoreboard.map(|scoreboard| scoreboard.standings());
+    let unbuilt: Vec<_> =
+        left_out.iter().filter(|it| it.is_unbuilt).map(|it| it.program.clone()).collect();
     if let Some(csv) = csv {
-        let names = |score: &Score| {
-            score.mistake_names().into_iter().map(str::to_owned).collect::<Vec<_>>()
-        };
-        let named = programs.iter().zip(&scores).filter(|(_, score)| score.first_failure.is_some());
-        let mistakes = named.map(|(program, score)| (program.to_string(), names(score))).collect();
-        let standings = programs.iter().zip(&standings).map(|(program, standing)| match standing {
-            Standing::Unexpected(why) => (program.typed().to_owned(), Some(why.clone())),
-            _ => (program.typed().to_owned(), None),
-        });
+        let mistaken = tallies.iter().filter(|tally| tally.first_failure.is_some());
         csv.annotate(RunNotes {
             stopped_at_failure: !is_complete,
-            mistakes,
+            mistakes: mistaken
+                .map(|tally| (tally.program.clone(), tally.mistake_names()))
+                .collect(),
             unbuilt: unbuilt.clone(),
-            standings: standings.collect(),
+            grading: grading.clone(),
+            standings: package.clone(),
         })?;
         csv.finish(is_complete)?.inspect(|warning| console.warn(warning));
     }
+    package.iter().for_each(|package| standings::mention_doubts(package, console));
     console.finish();
 
-    match &standings[..] {
-        [] => scores::summarise(console, &scores, files),
-        _ => scores::summarise_submissions(console, &scores, &standings, files),
-    }
-    if !unbuilt.is_empty() {
-        let count = counted(unbuilt.len() as u64, "program");
-        console.say(format_args!(
-            "{count} could not be built, and got no verdicts: {}",
-            printable(&unbuilt.join(", "))
-        ));
-    }
+    let mut remarks = Vec::new();
+    let has_failure = tallies.iter().any(|tally| tally.first_failure.is_some());
     if let Some(folder) = args.keep_output.as_ref().filter(|_| has_failure) {
-        console.say(format_args!(
-            "the output of the failing runs is in {}",
-            printable(&folder.to_string_lossy())
-        ));
+        let folder = folder.to_string_lossy();
+        remarks.push(format!("the output of the failing runs is in {}", printable(&folder)));
     }
-    console.mention_resumed(start.resumed);
-    if task.package.is_none() {
-        console.mention_passed_over(&corpus);
-    }
-    console.say(console.pace(jobs, new_rows, if scores.len() == 1 { "files" } else { "runs" }));
-    let text = match (&job.groups, &scores[..]) {
-        (Some(groups), _) => Some(groups.table(&testers, &scores, &standings)),
-        (None, [only]) => {
-            name_mistakes(&only.mistakes).iter().for_each(|line| console.print_always(line));
-            None
-        }
-        (None, _) => Some(scores::table(&testers, &scores, files)),
-    };
-    text.map_or(Ok(()), |text| {
-        table::print_or_say(&text, plan.csv.is_some_and(is_standard_stream), console)
-    })?;
-    Ok(match &standings[..] {
-        _ if has_invalid => Exit::Trouble,
-        [] => Exit::of(has_failure),
-        _ => Exit::of(standings.iter().any(|standing| matches!(standing, Standing::Unexpected(_)))),
+    remarks.extend(corpus.omissions().filter(|_| !task.has_own_tests()));
+    Ok(JudgeSummary {
+        files,
+        programs: tallies,
+        unbuilt,
+        package,
+        kept_rows: start.resumed,
+        new_rows,
+        jobs: job.jobs,
+        elapsed_ns: console.began.elapsed().as_nanos() as u64,
+        remarks,
+        is_stdout_taken: plan.csv.is_some_and(is_standard_stream),
     })
 }
 
-/// The programs of a run.
-struct Entrants<'a> {
-    testers: Vec<Tester>,
-    /// For each tester, if they are a package's submissions.
-    expectations: Vec<&'a Expectation>,
-    /// The names of the sources that did not compile.
-    unbuilt: Vec<String>,
+/// Makes sure that `task` has the rules that the run to be resumed had.
+fn follow_earlier_run(run: &RunFile, task: &Task) -> Result<()> {
+    if task.has_own_tests() && run.option("package").is_none() {
+        let problem = run.option("problem").or(task.format.built_in().map(Problem::name));
+        let flag = match problem {
+            _ if run.is_raw() && run.option("problem").is_none() => "--raw".to_owned(),
+            problem => format!("--problem {}", problem.unwrap_or("NAME")),
+        };
+        bail!(
+            "cannot resume: the run began without the rules of the package {task}; add {flag} to \
+             go on without them, or leave out --resume to start again with them"
+        );
+    }
+    // Deriving the limit again could give another one.
+    let earlier_limit = run.option("time-limit").and_then(|text| values::time(text).ok());
+    if let Some((derived, limit)) = task.derived_time.as_ref().zip(earlier_limit) {
+        derived.limit.get_or_init(|| limit);
+        if let Some(doubt) = run.notes.grading.as_ref().and_then(|it| it.time_doubt.clone()) {
+            derived.doubt.get_or_init(|| doubt);
+        }
+    }
+    Ok(())
+}
+
+/// What grading needs to know of the run. A program that is none of the package's own submissions
+/// is expected to pass.
+fn grading_record(opened: &Opened, has_submissions: bool) -> GradingRecord {
+    let task = &opened.task;
+    let mut tests = BTreeMap::new();
+    let mut shown_groups = Vec::new();
+    let mut seen = HashSet::new();
+    for input in &opened.corpus.inputs {
+        let file = input.name().into_owned();
+        let name = match task.tests.own_settings(input) {
+            Some(settings) => settings.name.clone(),
+            None => TestName { test: file.clone(), group: String::new() },
+        };
+        if !name.group.is_empty() && seen.insert(name.group.clone()) {
+            shown_groups.push(name.group.clone());
+        }
+        tests.insert(file, name);
+    }
+    let entrant = |program: &str, obstacle| {
+        let submission = task.submission(program).filter(|_| has_submissions);
+        let expectation =
+            submission.map_or_else(Expectation::accepted, |it| it.expectation.clone());
+        Entrant { program: program.to_owned(), expectation, obstacle }
+    };
+    let running = opened.testers.iter().map(|tester| entrant(tester.program().typed(), None));
+    let left_out = opened.left_out.iter().map(|it| entrant(&it.program, Some(it.cause.clone())));
+    GradingRecord {
+        problem: task.to_string(),
+        groups: task.tests.groups.clone(),
+        shown_groups,
+        has_points: task.tests.has_points,
+        lacks_tests: !task.causes(&[Concern::Tests]).is_empty(),
+        tests,
+        entrants: running.chain(left_out).collect(),
+        has_submissions,
+        time_limit: task.limits().time,
+        clock: task.limits().clock,
+        margins: task.time_margins,
+        time_doubt: task.derived_time.as_ref().and_then(|derived| derived.doubt.get().cloned()),
+    }
 }
 
 impl Args {
@@ -247,54 +287,9 @@ impl Args {
         RunFile::load(self.result_args.csv.as_deref().filter(|_| self.result_args.resume)?).ok()
     }
 
-    /// Builds the programs of `--exec`, or else the package's submissions.
-    fn entrants<'a>(&self, task: &'a Task, context: &Context) -> Result<Entrants<'a>> {
-        let (mut programs, mut expectations) = (context.expand(&self.exec)?, Vec::new());
-        if programs.is_empty() {
-            let package = task.package.as_ref().context(
-                "give a program with --exec; only a package that is given alone has submissions \
-                 of its own",
-            )?;
-            for submission in &package.rules.submissions {
-                match submission.program.missing_language() {
-                    Some(cause) => context.mention_unfollowed(format!(
-                        "the submission {} was not judged: {cause}",
-                        submission.program
-                    )),
-                    None => {
-                        programs.push(submission.program.clone());
-                        expectations.push(&submission.expectation);
-                    }
-                }
-            }
-            ensure!(
-                !programs.is_empty(),
-                "{task} has no submission that can be run here; give a program with --exec"
-            );
-        }
-        // A package has answer files, so its reference is seldom needed.
-        let reference = task.reference.iter().filter(|_| task.package.is_none());
-        let tools: Vec<_> = task.comparison.checker().into_iter().chain(reference).collect();
-        let mut entrants =
-            Entrants { testers: Vec::new(), expectations: Vec::new(), unbuilt: Vec::new() };
-        for (index, tester) in context.build(task, &programs, &tools)?.into_iter().enumerate() {
-            match tester {
-                Err(error) if error.is::<BuildError>() => {
-                    context.show_error(&error);
-                    entrants.unbuilt.push(programs[index].to_string());
-                }
-                tester => {
-                    entrants.testers.push(tester?);
-                    entrants.expectations.extend(expectations.get(index));
-                }
-            }
-        }
-        ensure!(!entrants.testers.is_empty(), "no program could be built, so nothing was judged");
-        Ok(entrants)
-    }
-
-    fn plan<'a>(&'a self, job: &Job<'a>) -> Result<RunPlan<'a>> {
-        let (shard, resume) = (self.result_args.shard.unwrap_or_default(), self.result_args.resume);
+    fn plan<'a>(&'a self, job: &Job<'a>, earlier_run: Option<&RunFile>) -> Result<RunPlan<'a>> {
+        let shard = self.result_args.shard.unwrap_or_default();
+        let resume = self.result_args.resume;
         // One program may then lack rows for files that another has rows for.
         let leaves_gaps = job.fail_fast && job.testers.len() > 1;
         ensure!(
@@ -304,8 +299,12 @@ impl Args {
         );
         let programs = || job.testers.iter().map(Tester::program);
         let mut options = self.program_args.as_typed(job.task);
+        // A run that recognised a built-in problem in a package goes on with --problem.
+        let was_recognised = earlier_run.is_some_and(|run| run.option("problem").is_none())
+            && matches!(self.input_args.problem, Some(TaskSource::BuiltIn(_)));
+        let problem = job.task.given().filter(|_| !was_recognised);
         options.extend([
-            (if job.task.package.is_some() { "package" } else { "problem" }, job.task.given()),
+            (if job.task.has_own_tests() { "package" } else { "problem" }, problem),
             ("reference", self.tools.reference.as_ref().map(Program::to_string)),
             ("raw", (!job.task.format.has_cases()).then(String::new)),
             ("exec", Some(programs().map(Program::typed).collect::<Vec<_>>().join(" --exec "))),

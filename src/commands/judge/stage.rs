@@ -9,9 +9,9 @@ use std::time::Instant;
 use anyhow::{Context, Result};
 
 use super::diagnosis::Diagnosis;
-use super::groups::Groups;
 use super::kept_output::KeptOutput;
-use super::scores::Score;
+use super::schedule::Schedule;
+use super::tally::Tally;
 use crate::exec::{Execution, TestResult, Tester, Verdict};
 use crate::input::corpus::Corpus;
 use crate::input::parse::Diagnostic;
@@ -31,9 +31,8 @@ pub(super) struct Job<'a> {
     pub(super) task: &'a Task,
     pub(super) corpus: &'a Corpus,
     pub(super) testers: &'a [Tester],
-    /// `None` unless the task is a package.
-    pub(super) groups: Option<Groups<'a>>,
-    /// Whether each program stops at its first failure.
+    pub(super) schedule: Schedule<'a>,
+    /// Whether each program stops at its first failure that is not expected of it.
     pub(super) fail_fast: bool,
     pub(super) keeps_output: bool,
     pub(super) jobs: usize,
@@ -80,15 +79,15 @@ pub(super) struct FinishedRun {
 }
 
 impl<'a> JudgeStage<'a> {
-    /// `scores` are those of the rows that were kept from an earlier run.
+    /// `tallies` are those of the rows that were kept from an earlier run.
     pub(super) fn new(
         job: &'a Job<'a>,
         inputs: &'a [usize],
         hashing: Hashing,
-        scores: &[Score],
+        tallies: &[Tally],
     ) -> Self {
-        let has_stopped = |score: &Score| job.fail_fast && score.first_failure.is_some();
-        let skip_from = scores.iter().map(|score| if has_stopped(score) { 0 } else { usize::MAX });
+        let has_stopped = |tally: &Tally| job.fail_fast && tally.first_failure.is_some();
+        let skip_from = tallies.iter().map(|tally| if has_stopped(tally) { 0 } else { usize::MAX });
         let diagnoses = job.testers.iter().map(Diagnosis::new).collect();
         Self {
             job,
@@ -123,7 +122,8 @@ impl<'a> JudgeStage<'a> {
         kept_output: Option<KeptOutput>,
         mut sink: impl FnMut(JudgedFile) -> bool + Send,
     ) -> Result<()> {
-        let (sources, programs) = (self.inputs.len(), self.skip_from.len());
+        let sources = self.inputs.len();
+        let programs = self.skip_from.len();
         let jobs = self.job.jobs.min(sources * programs);
         let mut rows = Vec::new();
         Pipeline { jobs, sources, window: WAITING_JUDGEMENTS }.run(self, |result| {
@@ -131,8 +131,9 @@ impl<'a> JudgeStage<'a> {
             // A run may have started before an earlier one failed. Dropping it makes the rows the
             // same with any number of jobs.
             if let Some(mut row) = row.filter(|found| !self.skips(found.program, input)) {
-                if row.outcome.is_ok() && self.has_left(row.program, input) {
-                    (row.outcome, execution) = (Err(NoVerdict::Skipped), None);
+                if row.outcome.is_ok() && self.job.schedule.skips(row.program, input) {
+                    row.outcome = Err(NoVerdict::Skipped);
+                    execution = None;
                 }
                 if let Some(kept) = &kept_output {
                     kept.update(&row, execution.as_ref())?;
@@ -156,8 +157,18 @@ impl<'a> JudgeStage<'a> {
         input >= self.skip_from[program].load(Ordering::Relaxed)
     }
 
-    fn has_left(&self, program: usize, input: usize) -> bool {
-        self.job.groups.as_ref().is_some_and(|groups| groups.has_left(program, input))
+    fn test(&self, program: usize, input: usize, file: &TestFile) -> Result<TestResult> {
+        let Job { task, testers, schedule, .. } = self.job;
+        let tester = &testers[program];
+        if !task.has_own_tests() {
+            return tester.test(&file.test);
+        }
+        let limits = tester.limits();
+        let mut result =
+            tester.test_once(&file.test, schedule.time(program, input, limits.time))?;
+        tester.apply_time_limit(&mut result);
+        schedule.note(program, input, result.ruling.verdict, result.execution.time(limits.clock));
+        Ok(result)
     }
 
     fn perform(
@@ -171,16 +182,11 @@ impl<'a> JudgeStage<'a> {
         let source = &self.job.corpus.inputs[input];
         let outcome = match &*test {
             Err(fault) => Err(NoVerdict::Invalid(fault.clone())),
-            Ok(_) if self.has_left(program, input) => Err(NoVerdict::Skipped),
+            Ok(_) if self.job.schedule.skips(program, input) => Err(NoVerdict::Skipped),
             Ok(test) => {
-                let (tester, groups) = (&self.job.testers[program], self.job.groups.as_ref());
-                let TestResult { execution, mut ruling } = if groups.is_some() {
-                    tester.test_once(&test.test)
-                } else {
-                    tester.test(&test.test)
-                }?;
-                groups.inspect(|groups| groups.leave_if_settled(program, input, ruling.verdict));
-                if self.job.fail_fast && !ruling.is_accepted() {
+                let TestResult { execution, mut ruling } = self.test(program, input, test)?;
+                if self.job.fail_fast && !self.job.schedule.permits(program, input, ruling.verdict)
+                {
                     self.skip_from[program].fetch_min(input + 1, Ordering::Relaxed);
                 }
                 let read_again = (!source.is_stream()).then_some(input);
@@ -217,21 +223,28 @@ impl Stage for JudgeStage<'_> {
     }
 
     fn open(&self, _: &mut Self::Worker, index: usize) -> PendingRun {
-        let (input, mut warnings) = (self.inputs[index], Vec::new());
+        let input = self.inputs[index];
+        let mut warnings = Vec::new();
         let source = &self.job.corpus.inputs[input];
         let mut hasher = self.hashing.start(source);
         let test = self.job.task.read_test(source, &mut hasher, &mut |text| warnings.push(text));
         let bytes_read = hasher.finish();
         let problem = test.as_ref().ok().and_then(|file| file.test.problem);
-        let (rows, finished_at) = (Vec::new(), Instant::now());
-        let file = JudgedFile { input, problem, warnings, rows, bytes_read, finished_at };
+        let file = JudgedFile {
+            input,
+            problem,
+            warnings,
+            rows: Vec::new(),
+            bytes_read,
+            finished_at: Instant::now(),
+        };
         PendingRun { input, program: 0, test: Arc::new(test), file: Some(file) }
     }
 
     fn read(&self, worker: &mut Self::Worker, mut run: PendingRun) -> Option<PendingRun> {
-        let (input, program) = (run.input, run.program + 1);
+        let program = run.program + 1;
         let next = (program < self.skip_from.len()).then(|| PendingRun {
-            input,
+            input: run.input,
             program,
             test: run.test.clone(),
             file: run.file.take(),

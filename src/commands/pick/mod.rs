@@ -12,8 +12,11 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, ensure};
 use twox_hash::XxHash3_128;
 
-use crate::cli::{BOLD, Console, Context, Exit, ReferenceArgs, TaskInputArgs, Unit, values};
-use crate::input::corpus::{Input, PackageRoot};
+use crate::cli::{
+    BOLD, Console, Context, Exit, Opened, Purpose, ReferenceArgs, Request, TaskInputArgs, Unit,
+    values,
+};
+use crate::input::corpus::Input;
 use crate::results::{CaseDescription, Proof, Provenance, ResultCsv, RunFile};
 use crate::support::files::is_standard_stream;
 use crate::support::units::{counted, grouped, printable};
@@ -74,9 +77,13 @@ pub(super) fn run(args: &Args, context @ Context { console, .. }: &Context) -> R
     ensure!(out.is_some() || !args.with_answers, "--with-answers needs --out to be a folder");
     let results = args.results.as_deref().map(ResultCsv::of_any_kind).transpose()?;
     let is_raw = results.as_ref().and_then(ResultCsv::summary).is_some_and(RunFile::is_raw);
-    let source = args.input_args.problem.as_ref().or(is_raw.then_some(&TaskSource::Raw));
-    let source = TaskSource::of_paths(source, &PackageRoot::of_each(&args.paths));
-    let task = context.task(source.as_ref(), &[&args.tools])?;
+    let Opened { task, corpus, .. } = context.open(Request {
+        problem: args.input_args.problem.as_ref().or(is_raw.then_some(&TaskSource::Raw)),
+        paths: results.is_none().then_some(&args.paths),
+        patterns: &args.input_args.patterns,
+        options: &[&args.tools],
+        ..Request::new(Purpose::Pick)
+    })?;
     if args.with_answers && task.format.has_cases() {
         task.ensure_answerable()?;
     }
@@ -84,10 +91,7 @@ pub(super) fn run(args: &Args, context @ Context { console, .. }: &Context) -> R
     let filter = RowFilter { failed: args.failed, slowest: args.slowest };
     let sources = match &results {
         Some(csv) => Sources::from_results(csv, filter, &task.format, context)?,
-        None => Sources::numbered(
-            context.corpus(&args.paths, &args.input_args.patterns, &task.format)?,
-            &args.case,
-        ),
+        None => Sources::numbered(corpus, &args.case),
     };
     let destination: Box<dyn Destination> = match out {
         Some(folder) => Box::new(CaseFolder::new(

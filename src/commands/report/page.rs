@@ -15,6 +15,7 @@ use super::pictures::{CasePicture, pictures, show_command};
 use super::series::{MAX_LISTED_SERIES, ProblemResults, ReportedCsv, RowErrors, series_labels};
 use super::view::{CaseTotals, Part, Section};
 use super::{sections, text};
+use crate::results::grading::Conclusion;
 use crate::results::{CsvKind, ReadEvent, ResultCsv, RunFile, StopReason};
 use crate::support::units::{counted, grouped};
 
@@ -337,9 +338,12 @@ impl Report {
     fn submissions(&self) -> BTreeMap<&str, Option<&str>> {
         let mut submissions = BTreeMap::new();
         let runs = self.sources.iter().filter_map(|source| source.csv.summary());
-        for (name, why) in runs.flat_map(|run| &run.notes.standings) {
-            let known: &mut Option<&str> = submissions.entry(name.as_str()).or_default();
-            *known = known.or(why.as_deref());
+        let packages = runs.filter_map(|run| run.notes.standings.as_ref());
+        for standing in packages.filter(|it| it.has_submissions).flat_map(|it| &it.programs) {
+            let known = submissions.entry(standing.program.as_str()).or_default();
+            if let Conclusion::Unexpected(why) = &standing.conclusion {
+                *known = Some(why.as_str());
+            }
         }
         submissions
     }
@@ -364,8 +368,9 @@ impl Report {
             for row in csv.cases(observe)? {
                 rows += 1;
                 totals.add(&row);
-                let is_submission =
-                    |run: &RunFile| run.notes.standings.contains_key(&row.contestant);
+                let is_submission = |run: &RunFile| {
+                    run.notes.standings.as_ref().is_some_and(|it| it.has_submissions)
+                };
                 if row.status.is_failure() && csv.summary().is_some_and(is_submission) {
                     self.failures_of_submissions += 1;
                 }

@@ -9,6 +9,7 @@ use signal_hook::low_level::signal_name;
 
 /// Which time the time limit applies to.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
 pub(crate) enum Clock {
     #[default]
     Wall,

@@ -28,7 +28,7 @@ use locate::{Location, Locator, undo_printing};
 pub(crate) use names::{Role, is_gen_record, role_by_name, test_stem};
 use names::{input_names, is_archive, is_hidden, natural_order, role};
 use package::{Area, Areas};
-pub(crate) use package::{Layout, PackageRoot};
+pub(crate) use package::{Layout, PackageRoot, is_icpc_name};
 
 /// How a search tells inputs from the other files in a folder or an archive.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]

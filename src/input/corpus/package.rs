@@ -7,6 +7,7 @@
 //! - Polygon has `problem.xml`, and a folder of numbered files for each test set, usually `tests`.
 
 use std::collections::{BTreeMap, HashMap};
+use std::ffi::OsStr;
 use std::io;
 use std::path::{Component, Path, PathBuf};
 use walkdir::WalkDir;
@@ -24,6 +25,17 @@ const ICPC_TEST_FOLDERS: [&str; 2] = ["sample", "secret"];
 /// Any other folder at the top of a Polygon package is a test set.
 const POLYGON_OTHER_FOLDERS: [&str; 6] =
     ["files", "scripts", "solutions", "statement-sections", "statements", "stresses"];
+
+/// Whether the ICPC format allows a file or folder to have this name. Any other counts as absent.
+pub(crate) fn is_icpc_name(name: &OsStr) -> bool {
+    let name = name.as_encoded_bytes();
+    let is_allowed = |byte: &u8| byte.is_ascii_alphanumeric() || b"_.-".contains(byte);
+    name.iter().all(is_allowed) && !matches!(name.first(), Some(b'.' | b'-'))
+}
+
+fn has_icpc_name(path: &Path) -> bool {
+    path.file_name().is_none_or(is_icpc_name)
+}
 
 /// What a folder is to the package that it is in.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -54,7 +66,7 @@ impl Area {
             Self::IcpcRoot if is_among(&["data"]) => Self::IcpcData,
             Self::IcpcData if is_among(&ICPC_TEST_FOLDERS) => Self::IcpcTests,
             // `1.files/` holds further files for the test `1.in`.
-            Self::IcpcTests if !has_extension(folder, "files") => self,
+            Self::IcpcTests if !has_extension(folder, "files") && has_icpc_name(folder) => self,
             Self::PolygonRoot if !is_among(&POLYGON_OTHER_FOLDERS) => Self::PolygonTests,
             _ => Self::NotTests,
         }
@@ -72,6 +84,7 @@ impl Area {
     pub(super) fn admits(self, path: &Path, role: Role) -> bool {
         match self {
             Self::NoPackage => true,
+            Self::IcpcTests if !has_icpc_name(path) => false,
             Self::IcpcTests => has_extension(&without_compression(path), "in") || is_archive(path),
             Self::PolygonTests => role == Role::Input || is_archive(path),
             _ => false,

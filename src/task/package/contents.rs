@@ -23,7 +23,7 @@ pub(super) struct Contents {
     /// By their paths within the package.
     files: BTreeMap<PathBuf, Input>,
     /// Where the programs run, and where they are copied to if they cannot be built in place.
-    scratch: Option<ScratchFolder>,
+    pub(super) scratch: Option<ScratchFolder>,
     /// The files on the disk that [`Self::text`] has read.
     pub(super) files_read: Vec<PathBuf>,
     pub(super) compile_time: Duration,
@@ -67,6 +67,22 @@ impl Contents {
             .filter_map(|path| path.ancestors().find(|it| it.parent() == Some(folder.as_ref())))
             .map(Path::to_owned)
             .collect()
+    }
+
+    /// The size of the file or folder at `place`.
+    pub(super) fn size(&self, place: &Path) -> u64 {
+        self.below(place).filter_map(|path| self.files[path].size()).sum()
+    }
+
+    /// The rest of the first line that holds `mark`, in any letter case, in the file or folder at
+    /// `place`.
+    pub(super) fn text_after(&self, mark: &str, place: &Path) -> Option<String> {
+        self.below(place).find_map(|path| {
+            // A file that cannot be read is reported when it is built.
+            let text = read(&self.files[path]).ok()?.to_ascii_uppercase();
+            let start = memchr::memmem::find(&text, mark.as_bytes())? + mark.len();
+            String::from_utf8_lossy(&text[start..]).lines().next().map(str::to_owned)
+        })
     }
 
     /// The name of the file at `place` in messages.

@@ -1,5 +1,6 @@
 //! Reads a package of Polygon, which its `problem.xml` describes.
 
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -7,11 +8,14 @@ use anyhow::{Error, Result, anyhow, ensure};
 use roxmltree::{Document, Node};
 
 use super::contents::Contents;
-use super::expectation::{Expectation, FAILURES, Requirement};
-use super::{Rules, Submission, TestSettings, TimeLimit};
-use crate::exec::Verdict::{MemoryLimit, RuntimeError, TimeLimit as TooSlow, WrongAnswer};
+use crate::exec::Verdict::{MemoryLimit, RuntimeError, TimeLimit, WrongAnswer};
 use crate::exec::{Convention, Program, Tool, ToolRole};
+use crate::results::grading::{
+    Expectation, FAILURES, GradedTest, Group, Member, PointsRule, Requirement, Scope, TestName,
+};
 use crate::support::units::{counted, grouped};
+use crate::task::description::{Concern, Submission, Task};
+use crate::task::own_tests::TestSettings;
 
 const FILE: &str = "problem.xml";
 
@@ -23,14 +27,15 @@ const MAIN_TEST_SET: &str = "tests";
 
 struct Reader<'a> {
     contents: &'a mut Contents,
-    rules: Rules,
+    task: &'a mut Task,
+    /// The points of each test.
+    points: Vec<f64>,
+    /// The names of the groups in each test set.
+    groups_of_set: HashMap<String, Vec<String>>,
 }
 
-/// The package's rules, and the settings of each of the tests at `places`.
-pub(super) fn read(
-    contents: &mut Contents,
-    places: &[PathBuf],
-) -> Result<(Rules, Vec<TestSettings>)> {
+/// Fills in `task`, whose tests are at `places`.
+pub(super) fn read(contents: &mut Contents, places: &[PathBuf], task: &mut Task) -> Result<()> {
     let text = contents.text(FILE)?.unwrap_or_default();
     // The parser compares each attribute of a tag, and each namespace, with all the others.
     let attributes = text.split('<').map(|tag| tag.matches('=').count());
@@ -42,105 +47,149 @@ pub(super) fn read(
     let document = Document::parse(&text)
         .map_err(|error| anyhow!("{}:{}: {error}", contents.name(FILE), error.pos().row))?;
     let top = document.root_element();
-    let mut reader = Reader {
-        contents,
-        rules: Rules { format: "Polygon's format".to_owned(), ..Rules::default() },
-    };
     let of_place = |place: &PathBuf| {
+        let test = place.to_string_lossy().into_owned();
         let group = place.parent().unwrap_or(place).to_string_lossy().into_owned();
-        TestSettings {
-            name: place.to_string_lossy().into_owned(),
-            group,
-            ..TestSettings::default()
-        }
+        TestSettings { name: TestName { test, group }, ..TestSettings::default() }
     };
-    let mut settings: Vec<_> = places.iter().map(of_place).collect();
+    task.foreign_format = Some("a package in Polygon's format".to_owned());
+    task.tests.settings = places.iter().map(of_place).collect();
+    let points = vec![0.0; places.len()];
+    let mut reader = Reader { contents, task, points, groups_of_set: HashMap::new() };
     for assets in children(top, "assets") {
-        reader.read_assets(assets)?;
+        reader.read_tools(assets);
     }
     for file in children(top, "files").flat_map(|files| files.descendants()) {
         if file.has_tag_name("asset") && file.attribute("name") == Some("solution") {
-            reader.rules.leave_out("its grader was not added to the programs");
+            reader.refuse(Concern::Runs, file, "gridmill does not add a grader to the programs");
         }
     }
-    for judging in children(top, "judging") {
-        reader.read_kind(judging);
-        for set in children(judging, "testset") {
-            reader.read_test_set(set, &mut settings)?;
-        }
+    children(top, "judging").for_each(|judging| reader.read_kind(judging));
+    let sets: Vec<_> = grandchildren(top, "judging", "testset").collect();
+    sets.iter().try_for_each(|&set| reader.read_test_set(set))?;
+    reader.read_groups(&sets);
+    for list in grandchildren(top, "assets", "solutions") {
+        children(list, "solution").try_for_each(|solution| reader.read_solution(solution))?;
     }
-    Ok((reader.rules, settings))
+    Ok(())
 }
 
 impl Reader<'_> {
     fn read_kind(&mut self, judging: Node) {
         if judging.attribute("run-count").is_some_and(|count| count != "1") {
-            self.rules.refused_kind = Some("a multi-pass");
+            self.task.add_obstacle(Concern::Kind, "it is a multi-pass problem");
         }
         let files =
             ["input-file", "output-file"].into_iter().filter_map(|key| judging.attribute(key));
         for file in files.filter(|file| !["", "stdin", "stdout"].contains(file)) {
-            self.rules.leave_out(format!(
-                "the programs got a standard stream in \
-                 place of its file {file}"
-            ));
+            let cause = format!("gridmill gives the programs a standard stream, and no {file}");
+            self.refuse(Concern::Runs, judging, &cause);
         }
     }
 
-    fn read_assets(&mut self, assets: Node) -> Result<()> {
+    fn read_tools(&mut self, assets: Node) {
         if children(assets, "interactor").next().is_some() {
-            self.rules.refused_kind = Some("an interactive");
+            self.task.add_obstacle(Concern::Kind, "it is an interactive problem");
         }
-        for checker in children(assets, "checker") {
-            self.rules.checker = Some(
-                Tool::new(ToolRole::Checker, self.program(checker)?).following(Convention::Testlib),
-            );
-        }
-        let lists = [assets].into_iter().chain(children(assets, "validators"));
-        for validator in lists.flat_map(|list| children(list, "validator")) {
-            let program = self.program(validator)?;
-            self.rules.add_validator(
-                Tool::new(ToolRole::Validator, program).following(Convention::Testlib),
-            );
-        }
-        for solution in children(assets, "solutions").flat_map(|list| children(list, "solution")) {
-            let tag = solution.attribute("tag").unwrap_or_default();
-            let requirement = match tag {
-                "do-not-run" => continue,
-                "main" | "accepted" => Requirement::permitting(&[]),
-                "wrong-answer" | "presentation-error" => Requirement::failing(&[WrongAnswer], &[]),
-                "time-limit-exceeded" => Requirement::failing(&[TooSlow], &[]),
-                "memory-limit-exceeded" => Requirement::failing(&[MemoryLimit], &[]),
-                "runtime-error" => Requirement::failing(&[RuntimeError], &[]),
-                "time-limit-exceeded-or-memory-limit-exceeded" => {
-                    Requirement::failing(&[TooSlow, MemoryLimit], &[])
+        for node in children(assets, "checker") {
+            match self.program(node) {
+                Ok(program) => {
+                    let checker = Tool::new(ToolRole::Checker, program);
+                    self.task.set_checker(checker.following(Convention::Testlib));
                 }
-                "time-limit-exceeded-or-accepted" => Requirement::permitting(&[TooSlow]),
-                "rejected" | "failed" => Requirement::failing(&FAILURES, &[]),
-                _ => return Err(self.error(solution, &format!("the tag '{tag}' is unknown"))),
-            };
-            if children(solution, "extra-tags").any(|tags| tags.first_element_child().is_some()) {
-                self.rules.leave_out("the solutions' tags for single groups were not checked");
+                Err(cause) => self.task.add_obstacle(Concern::Checker, cause),
             }
-            let (program, expectation) = (self.program(solution)?, Expectation(vec![requirement]));
-            self.rules.submissions.push(Submission {
-                program,
-                expectation,
-                is_model: tag == "main",
-                is_timed: true,
-            });
         }
-        self.rules.submissions.sort_by_key(|submission| !submission.expectation.is_accepted());
+        let listed = grandchildren(assets, "validators", "validator");
+        for node in children(assets, "validator").chain(listed) {
+            match self.program(node) {
+                Ok(program) => {
+                    let validator = Tool::new(ToolRole::Validator, program);
+                    self.task.add_validator(validator.following(Convention::Testlib));
+                }
+                Err(cause) => self.task.add_obstacle(Concern::Validators, cause),
+            }
+        }
+    }
+
+    fn read_solution(&mut self, solution: Node) -> Result<()> {
+        let tag = solution.attribute("tag").unwrap_or_default();
+        if tag == "do-not-run" {
+            return Ok(());
+        }
+        let program = self.program(solution)?;
+        let expectation = self.expectation(solution);
+        let cause = expectation.as_ref().err().map(Error::to_string);
+        self.task.submissions.push(Submission {
+            obstacle: program.missing_language().or(cause),
+            program,
+            expectation: expectation.unwrap_or_default(),
+            is_model: tag == "main",
+        });
         Ok(())
     }
 
-    fn read_test_set(&mut self, set: Node, settings: &mut [TestSettings]) -> Result<()> {
+    /// In a group or test set that has a tag of its own, that tag says which verdicts are permitted.
+    fn expectation(&self, solution: Node) -> Result<Expectation> {
+        let mut requirements = Vec::new();
+        let mut untagged: Vec<_> = self.groups_of_set.values().flatten().cloned().collect();
+        untagged.sort();
+        let lists = children(solution, "extra-tags");
+        for extra in lists.flat_map(|list| list.children()).filter(Node::is_element) {
+            let set = extra.attribute("testset").unwrap_or(MAIN_TEST_SET);
+            let mut groups = self.groups_of_set.get(set).cloned().unwrap_or_default();
+            match extra.attribute("group") {
+                Some(group) => groups.retain(|name| *name == group_name(set, group)),
+                None if extra.has_attribute("testset") => {}
+                None => groups.clear(),
+            }
+            ensure!(!groups.is_empty(), self.error(extra, "this tag is about no test"));
+            untagged.retain(|name| !groups.contains(name));
+            requirements
+                .push(Requirement { scope: Scope::Groups(groups), ..self.requirement(extra)? });
+        }
+        let mut whole = self.requirement(solution)?;
+        if !requirements.is_empty() {
+            let permitted = std::mem::replace(
+                &mut whole.permitted,
+                Requirement::permitting(&FAILURES).permitted,
+            );
+            requirements.push(Requirement {
+                scope: Scope::Groups(untagged),
+                permitted,
+                required: Vec::new(),
+            });
+        }
+        requirements.push(whole);
+        Ok(Expectation { requirements, ..Expectation::default() })
+    }
+
+    /// What the tag of `node` means.
+    fn requirement(&self, node: Node) -> Result<Requirement> {
+        Ok(match node.attribute("tag").unwrap_or_default() {
+            "main" | "accepted" => Requirement::permitting(&[]),
+            "wrong-answer" | "presentation-error" => Requirement::failing(&[WrongAnswer], &[]),
+            "time-limit-exceeded" => Requirement::failing(&[TimeLimit], &[]),
+            "memory-limit-exceeded" => Requirement::failing(&[MemoryLimit], &[]),
+            "runtime-error" => Requirement::failing(&[RuntimeError], &[]),
+            "time-limit-exceeded-or-memory-limit-exceeded" => {
+                Requirement::failing(&[TimeLimit, MemoryLimit], &[])
+            }
+            "time-limit-exceeded-or-accepted" => Requirement::permitting(&[TimeLimit]),
+            "rejected" | "failed" => Requirement::failing(&FAILURES, &[]),
+            "do-not-run" => Requirement::permitting(&FAILURES),
+            tag => return Err(self.error(node, &format!("the tag '{tag}' is unknown"))),
+        })
+    }
+
+    fn read_test_set(&mut self, set: Node) -> Result<()> {
         let name = set.attribute("name").unwrap_or(MAIN_TEST_SET);
-        if name == MAIN_TEST_SET || self.rules.time_limit.is_none() {
-            self.rules.time_limit = self
-                .number(set, "time-limit")?
-                .map(|time| TimeLimit::Stated(Duration::from_millis(time)));
-            self.rules.memory_limit = self.number(set, "memory-limit")?;
+        if name == MAIN_TEST_SET || self.groups_of_set.is_empty() {
+            let time = self.number(set, "time-limit")?.map(Duration::from_millis);
+            let memory = self.number(set, "memory-limit")?;
+            let limits = &mut self.task.stated_limits;
+            limits.time = time.unwrap_or(limits.time);
+            limits.memory = memory.unwrap_or(limits.memory);
         }
         let pattern =
             children(set, "input-path-pattern").find_map(|node| node.text()).unwrap_or_default();
@@ -151,37 +200,85 @@ impl Reader<'_> {
                 self.error(answers, "gridmill expects each answer beside its input, as NAME.a")
             );
         }
-        let tests: Vec<_> =
-            children(set, "tests").flat_map(|list| children(list, "test")).collect();
+        let tests: Vec<_> = grandchildren(set, "tests", "test").collect();
         let declared = self.number(set, "test-count")?.unwrap_or(tests.len() as u64);
+        let groups = self.groups_of_set.entry(name.to_owned()).or_default();
         let mut shipped = 0;
-        for test in settings {
-            let Some(number) = number_in(&test.name, pattern)
-                .filter(|&number| (1..=declared).contains(&(number as u64)))
-            else {
+        for (test, points) in self.task.tests.settings.iter_mut().zip(&mut self.points) {
+            let number = number_in(&test.name.test, pattern);
+            let Some(number) = number.filter(|&it| (1..=declared).contains(&(it as u64))) else {
                 continue;
             };
             shipped += 1;
+            let attribute = |key| tests.get(number - 1)?.attribute(key);
             let mut flags = vec!["--testset".to_owned(), name.to_owned()];
-            if let Some(group) = tests.get(number - 1).and_then(|test| test.attribute("group")) {
+            if let Some(group) = attribute("group") {
                 flags.extend(["--group".to_owned(), group.to_owned()]);
-                test.group = if name == MAIN_TEST_SET {
-                    group.to_owned()
-                } else {
-                    format!("{name}/{group}")
-                };
+                test.name.group = group_name(name, group);
             }
-            test.validator_flags = vec![flags; self.rules.validators.len()];
+            if !groups.contains(&test.name.group) {
+                groups.push(test.name.group.clone());
+            }
+            test.validator_flags = vec![flags; self.task.validators.len()];
+            let stated = attribute("points").and_then(|text| text.parse().ok());
+            *points =
+                stated.filter(|it: &f64| it.is_finite() && name == MAIN_TEST_SET).unwrap_or(0.0);
         }
-        if shipped < declared && self.rules.missing_tests.is_none() {
-            let (all, lacking) = (counted(declared, "test"), grouped(declared - shipped));
+        if shipped < declared {
             let cause = format!(
-                "the set '{name}' declares {all}, and the package lacks {lacking} of them; \
-                 Polygon's full package has the generated tests"
+                "the set '{name}' declares {}, and the package lacks {} of them; Polygon's full \
+                 package has the generated tests",
+                counted(declared, "test"),
+                grouped(declared - shipped)
             );
-            self.rules.missing_tests = Some(self.error(set, &cause).to_string());
+            self.refuse(Concern::Tests, set, &cause);
         }
         Ok(())
+    }
+
+    /// Puts the tests into their groups, with the rules for points that the `sets` state.
+    fn read_groups(&mut self, sets: &[Node]) {
+        let has_points = self.points.iter().any(|&points| points != 0.0);
+        let mut groups: Vec<Group> = Vec::new();
+        let mut numbers = HashMap::new();
+        for (TestSettings { name, .. }, &points) in
+            self.task.tests.settings.iter().zip(&self.points)
+        {
+            let number = *numbers.entry(name.group.clone()).or_insert(groups.len());
+            if number == groups.len() {
+                groups.push(Group { name: name.group.clone(), ..Group::default() });
+            }
+            let group = &mut groups[number];
+            group.members.push(Member::Test(GradedTest { name: name.test.clone(), points }));
+            group.rules.stops_at_failure = !has_points;
+        }
+        let main =
+            sets.iter().filter(|set| set.attribute("name").is_none_or(|it| it == MAIN_TEST_SET));
+        for node in main.flat_map(|&set| grandchildren(set, "groups", "group")) {
+            let Some(&number) = node.attribute("name").and_then(|name| numbers.get(name)) else {
+                continue;
+            };
+            let group = &mut groups[number];
+            let all = group.tests().map(|test| test.points).sum();
+            group.rules.range.max = has_points.then_some(all);
+            if node.attribute("points-policy") == Some("complete-group") {
+                group.rules.points = PointsRule::AllOrNothing(all);
+                group.rules.stops_at_failure = true;
+            }
+            let dependencies = grandchildren(node, "dependencies", "dependency");
+            for name in dependencies.filter_map(|it| it.attribute("group")).filter(|_| has_points) {
+                if numbers.get(name).is_some_and(|&other| other >= number) {
+                    self.refuse(Concern::Grading, node, "this group depends on a later one");
+                }
+                group.rules.prerequisites.push(name.to_owned());
+            }
+        }
+        self.task.tests.has_points = has_points;
+        self.task.tests.groups.members = groups.into_iter().map(Member::Group).collect();
+    }
+
+    fn refuse(&mut self, concern: Concern, node: Node, cause: &str) {
+        self.task.add_obstacle(concern, self.error(node, cause));
     }
 
     /// The program whose source `owner` names.
@@ -222,6 +319,20 @@ fn children<'a, 'i>(
     name: &'static str,
 ) -> impl Iterator<Item = Node<'a, 'i>> {
     parent.children().filter(move |node| node.has_tag_name(name))
+}
+
+/// The elements called `name` in each child of `parent` that is called `list`.
+fn grandchildren<'a, 'i>(
+    parent: Node<'a, 'i>,
+    list: &'static str,
+    name: &'static str,
+) -> impl Iterator<Item = Node<'a, 'i>> {
+    children(parent, list).flat_map(move |list| children(list, name))
+}
+
+/// The name under which a `group` of the test set `set` is shown.
+fn group_name(set: &str, group: &str) -> String {
+    if set == MAIN_TEST_SET { group.to_owned() } else { format!("{set}/{group}") }
 }
 
 /// The number of the test at `place`, if it fits a `pattern` such as `tests/%02d`.

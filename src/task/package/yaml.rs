@@ -9,6 +9,7 @@ use anyhow::{Error, Result, anyhow, bail, ensure};
 use libyaml_safer::{EventData, Parser, ScalarStyle};
 
 use super::contents::Contents;
+use crate::results::grading::PointRange;
 use crate::support::units::bytes;
 use crate::task::panics::caught;
 use crate::task::rule_file::MAX_RULE_BYTES;
@@ -215,10 +216,18 @@ impl<'a> Node<'a> {
         }
     }
 
+    /// The items of a list. Any other value is its own only item.
+    pub(super) fn items(self) -> Vec<Self> {
+        match self.value {
+            Value::List(items) => items.iter().map(|value| Self { value, ..self }).collect(),
+            _ => vec![self],
+        }
+    }
+
     /// The items of a list, or the words of a text.
     pub(super) fn words(self) -> Result<Vec<String>> {
         match self.value {
-            Value::List(items) => items.iter().map(|value| Self { value, ..self }.text()).collect(),
+            Value::List(_) => self.items().into_iter().map(Self::text).collect(),
             _ => Ok(self.text()?.split_whitespace().map(str::to_owned).collect()),
         }
     }
@@ -229,6 +238,24 @@ impl<'a> Node<'a> {
         self.is_present()
             .then(|| number.ok_or_else(|| self.expected("a number from 0.001 to 10,000,000")))
             .transpose()
+    }
+
+    /// Any finite number.
+    pub(super) fn points(self) -> Result<Option<f64>> {
+        let points = self.text()?.parse().ok().filter(|points: &f64| points.is_finite());
+        self.is_present().then(|| points.ok_or_else(|| self.expected("a number"))).transpose()
+    }
+
+    /// Two numbers, of which either may be infinite, or one number for both.
+    pub(super) fn range(self) -> Result<PointRange> {
+        let ends = self.words()?.iter().map(|word| word.parse()).collect::<Result<Vec<f64>, _>>();
+        let bound = |end: f64| end.is_finite().then_some(end);
+        match ends.as_deref() {
+            Ok([]) => Ok(PointRange::default()),
+            Ok(&[only]) if only.is_finite() => Ok(PointRange::exactly(only)),
+            Ok(&[min, max]) if min <= max => Ok(PointRange { min: bound(min), max: bound(max) }),
+            _ => Err(self.expected("the least and the most points")),
+        }
     }
 
     pub(super) fn error(self, cause: impl Display) -> Error {

@@ -1,0 +1,133 @@
+//! Derives a time limit from how long a problem's submissions take.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
+
+use anyhow::Result;
+
+use super::context::Context;
+use crate::exec::{Tester, Verdict};
+use crate::input::Hashing;
+use crate::support::pipeline::{Flow, Pipeline};
+use crate::support::units::{duration, printable};
+use crate::task::{DEFAULT_LIMITS, DerivedTime, Submission, Task};
+
+/// A submission that must not time out has hung if it takes this long on a test.
+pub(crate) const HUNG_AFTER: Duration = Duration::from_secs(60);
+
+/// A run of a submission that must not time out.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct TimedRun {
+    pub(crate) time: Duration,
+    pub(crate) program: String,
+    pub(crate) test: String,
+}
+
+impl Context {
+    /// Gives the task and `testers` their time limit, if that is still to be derived. A submission
+    /// among `testers` remembers its runs, so that none is made twice.
+    pub(crate) fn derive_time_limit(&self, task: &Task, testers: &mut [Tester]) -> Result<()> {
+        let Some(derived) = task.derived_time.as_ref().filter(|_| task.is_time_open()) else {
+            return Ok(());
+        };
+        let is_tester_of =
+            |tester: &Tester, it: &Submission| tester.program().typed() == it.program.typed();
+        let is_further = |it: &&Submission| {
+            it.can_run() && !testers.iter().any(|tester| is_tester_of(tester, it))
+        };
+        let further: Vec<_> =
+            task.timed_submissions().filter(is_further).map(|it| it.program.clone()).collect();
+        let built: Vec<_> = self.build(task, &further, &[])?.into_iter().flatten().collect();
+        let mut timed = Vec::new();
+        for submission in task.timed_submissions() {
+            let tester = testers.iter().chain(&built).find(|it| is_tester_of(it, submission));
+            timed.extend(tester.map(|tester| (submission, tester)));
+        }
+        let slowest = self.slowest_run(task, &timed)?;
+        let names: Vec<_> = timed.iter().map(|(_, tester)| tester.program().typed()).collect();
+        let limit = self.settle_time_limit(task, derived, slowest, &names);
+        for tester in testers {
+            tester.set_time_limit(limit, derived.doubt.get().cloned());
+        }
+        Ok(())
+    }
+
+    /// Sets and announces the limit that follows from the `slowest` run of the `timed` programs.
+    pub(crate) fn settle_time_limit(
+        &self,
+        task: &Task,
+        derived: &DerivedTime,
+        slowest: Option<TimedRun>,
+        timed: &[&str],
+    ) -> Duration {
+        let mut untimed =
+            task.timed_submissions().filter(|it| !timed.contains(&it.program.typed()));
+        let cause = match untimed.next() {
+            Some(submission) => Some(format!("{} could not be timed", submission.program)),
+            None => slowest.is_none().then(|| "no accepted submission was timed".to_owned()),
+        };
+        if let Some(cause) = cause {
+            let doubt = format!("the time limit may be too low, since {cause}; give --time-limit");
+            derived.doubt.get_or_init(|| doubt);
+        }
+        let Some(TimedRun { time, program, test }) = slowest else {
+            return *derived.limit.get_or_init(|| DEFAULT_LIMITS.time);
+        };
+        let steps = (time.div_duration_f64(derived.step) * derived.factor).ceil().max(1.0);
+        let limit = *derived.limit.get_or_init(|| derived.step.mul_f64(steps));
+        self.console.say(format_args!(
+            "time limit: {}, which is {} times the {} of {} on {}, rounded up to a multiple of {}",
+            duration(limit),
+            derived.factor,
+            duration(time),
+            printable(&program),
+            printable(&test),
+            duration(derived.step)
+        ));
+        limit
+    }
+
+    /// The longest of the runs in which these submissions must not time out.
+    fn slowest_run(
+        &self,
+        task: &Task,
+        timed: &[(&Submission, &Tester)],
+    ) -> Result<Option<TimedRun>> {
+        let has_hung: Vec<_> = timed.iter().map(|_| AtomicBool::new(false)).collect();
+        let run = |(): &mut (), index: usize| {
+            let input = &task.tests.inputs[index / timed.len()];
+            let name = &task.tests.settings(Some(input)).name;
+            let (submission, tester) = timed[index % timed.len()];
+            let has_hung = &has_hung[index % timed.len()];
+            if !submission.expectation.must_be_quick_on(name) || has_hung.load(Ordering::Relaxed) {
+                return Ok(None);
+            }
+            // A test that cannot be read is reported when it is judged.
+            let Ok(file) = task.read_test(input, &mut Hashing::default().start(input), &mut drop)
+            else {
+                return Ok(None);
+            };
+            let result = tester.test_once(&file.test, HUNG_AFTER)?;
+            if result.ruling.verdict == Verdict::TimeLimit {
+                has_hung.store(true, Ordering::Relaxed);
+                return Ok(None);
+            }
+            anyhow::Ok(Some(TimedRun {
+                time: result.execution.time(tester.limits().clock),
+                program: tester.program().to_string(),
+                test: name.test.clone(),
+            }))
+        };
+        let mut slowest = None;
+        let sources = task.tests.inputs.len() * timed.len();
+        Pipeline { jobs: self.jobs(), sources, window: usize::MAX }.map(
+            || (),
+            run,
+            |run| {
+                slowest = slowest.take().max(run?);
+                Ok(Flow::Continue(()))
+            },
+        )?;
+        Ok(slowest)
+    }
+}

@@ -1,0 +1,278 @@
+//! What a run records of its package, and the standings that follow from that and its rows.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+use super::expectation::{Expectation, TestName};
+use super::groups::{Grader, Group};
+use crate::exec::{Clock, Ruling, Verdict};
+use crate::results::judge_csv::{JudgeRow, NoVerdict};
+use crate::support::units::duration;
+
+/// All that grading needs to know of a package and of a run on it, besides the rows.
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct GradingRecord {
+    /// The package, as it was named.
+    pub(crate) problem: String,
+    /// The group of all tests.
+    pub(crate) groups: Group,
+    /// The names of the groups that get a column.
+    pub(crate) shown_groups: Vec<String>,
+    pub(crate) has_points: bool,
+    /// Whether the package declares tests that it does not have.
+    pub(crate) lacks_tests: bool,
+    /// The run's inputs, by their names in the column `file`.
+    pub(crate) tests: BTreeMap<String, TestName>,
+    /// First the programs that run, in the order of their rows, and then those that cannot.
+    pub(crate) entrants: Vec<Entrant>,
+    /// Whether those are the package's own submissions, and not programs given with `--exec`.
+    pub(crate) has_submissions: bool,
+    pub(crate) time_limit: Duration,
+    pub(crate) clock: Clock,
+    pub(crate) margins: Option<TimeMargins>,
+    /// Why the true time limit may be higher, so that a `TLE` proves nothing.
+    pub(crate) time_doubt: Option<String>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct Entrant {
+    /// Its name in the column `program`.
+    pub(crate) program: String,
+    pub(crate) expectation: Expectation,
+    /// Why it is not run, if it is not.
+    pub(crate) obstacle: Option<String>,
+}
+
+/// How far from the time limit a format wants its submissions to stay.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub(crate) struct TimeMargins {
+    /// The limit is at least this many times the slowest run that must not time out.
+    pub(crate) below: f64,
+    /// A submission that must time out takes at least this many times the limit.
+    pub(crate) above: f64,
+}
+
+/// How each program did on a package. The terminal, `--json` and the report all show this.
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct Standings {
+    pub(crate) problem: String,
+    pub(crate) time_limit_ns: u64,
+    pub(crate) clock: Clock,
+    pub(crate) has_points: bool,
+    pub(crate) has_submissions: bool,
+    pub(crate) groups: Vec<GroupHeading>,
+    pub(crate) programs: Vec<Standing>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct GroupHeading {
+    pub(crate) name: String,
+    pub(crate) max_points: Option<f64>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct Standing {
+    pub(crate) program: String,
+    #[serde(flatten)]
+    pub(crate) conclusion: Conclusion,
+    /// The verdict and the points of all tests together.
+    pub(crate) verdict: Option<Verdict>,
+    pub(crate) points: Option<f64>,
+    /// One for each of [`Standings::groups`].
+    pub(crate) groups: Vec<GroupStanding>,
+    /// Its longest run, by the clock of the time limit.
+    pub(crate) slowest_ns: Option<u64>,
+    /// How it comes too close to the time limit, if it does.
+    pub(crate) margin_warning: Option<String>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct GroupStanding {
+    /// `None` if no test of the group was run.
+    pub(crate) verdict: Option<Verdict>,
+    pub(crate) points: Option<f64>,
+    /// Whether some test of the group got a verdict that the program must not get there.
+    pub(crate) is_unexpected: bool,
+}
+
+/// Whether a program is what its package says. One given with `--exec` is expected to pass.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "standing", content = "cause", rename_all = "snake_case")]
+pub(crate) enum Conclusion {
+    AsExpected,
+    /// The run had only some of the tests, and those show nothing unexpected.
+    Undecided,
+    /// The cause is words that follow "it".
+    Unexpected(String),
+    NotJudged(String),
+}
+
+/// Collects the rows of a run.
+pub(crate) struct Scoreboard<'a> {
+    record: &'a GradingRecord,
+    /// For each entrant.
+    rows: Vec<Rows<'a>>,
+}
+
+#[derive(Default)]
+struct Rows<'a> {
+    runs: Vec<Run<'a>>,
+    /// The tests that were run, or skipped because they could not matter.
+    settled: HashSet<&'a str>,
+    unreadable: Option<&'a str>,
+}
+
+struct Run<'a> {
+    test: &'a TestName,
+    ruling: Ruling,
+    time: Duration,
+}
+
+impl GradingRecord {
+    /// Whether a run of this `time` timed out, but would have passed the limit with its margin.
+    fn is_just_too_slow(&self, time: Duration) -> bool {
+        let above = self.margins.map_or(1.0, |margins| margins.above);
+        time > self.time_limit && time.div_duration_f64(self.time_limit) < above
+    }
+}
+
+impl Standings {
+    /// How many programs have a conclusion for which `is_wanted` holds.
+    pub(crate) fn count(&self, is_wanted: fn(&Conclusion) -> bool) -> u64 {
+        self.programs.iter().filter(|standing| is_wanted(&standing.conclusion)).count() as u64
+    }
+}
+
+impl Conclusion {
+    pub(crate) fn is_unexpected(&self) -> bool {
+        matches!(self, Self::Unexpected(_))
+    }
+
+    pub(crate) fn is_not_judged(&self) -> bool {
+        matches!(self, Self::NotJudged(_))
+    }
+}
+
+impl<'a> Scoreboard<'a> {
+    pub(crate) fn new(record: &'a GradingRecord) -> Self {
+        Self { record, rows: record.entrants.iter().map(|_| Rows::default()).collect() }
+    }
+
+    pub(crate) fn add(&mut self, row: &JudgeRow) {
+        let found = self.rows.get_mut(row.program).zip(self.record.tests.get(&row.file));
+        let Some((rows, test)) = found else { return };
+        match &row.outcome {
+            Ok((ruling, usage)) => {
+                let time = usage.time(self.record.clock);
+                rows.runs.push(Run { test, ruling: ruling.clone(), time });
+            }
+            Err(NoVerdict::Skipped) => {}
+            Err(NoVerdict::Invalid(_)) => _ = rows.unreadable.get_or_insert(&test.test),
+        }
+        rows.settled.insert(&test.test);
+    }
+
+    pub(crate) fn standings(&self) -> Standings {
+        let record = self.record;
+        let all_groups: HashMap<_, _> =
+            record.groups.all().into_iter().map(|group| (&group.name, group)).collect();
+        let heading = |name: &String| GroupHeading {
+            name: name.clone(),
+            max_points: all_groups.get(name).and_then(|group| group.rules.range.max),
+        };
+        let entrants = record.entrants.iter().zip(&self.rows);
+        Standings {
+            problem: record.problem.clone(),
+            time_limit_ns: record.time_limit.as_nanos() as u64,
+            clock: record.clock,
+            has_points: record.has_points,
+            has_submissions: record.has_submissions,
+            groups: record.shown_groups.iter().map(heading).collect(),
+            programs: entrants.map(|(entrant, rows)| self.standing(entrant, rows)).collect(),
+        }
+    }
+
+    fn standing(&self, entrant: &Entrant, rows: &Rows) -> Standing {
+        let record = self.record;
+        let rulings = rows.runs.iter().map(|run| (run.test.test.as_str(), &run.ruling)).collect();
+        let mut grader = Grader::new(&rulings);
+        let whole = grader.grade(&record.groups, !record.lacks_tests);
+        let is_forbidden = |run: &&Run| !entrant.expectation.permits(run.test, run.ruling.verdict);
+        let forbidden: Vec<_> = rows.runs.iter().filter(is_forbidden).collect();
+        let group = |name: &String| {
+            let grade = grader.grades.get(name.as_str());
+            GroupStanding {
+                verdict: grade.map(|grade| grade.verdict),
+                points: grade.and_then(|grade| grade.points).filter(|_| record.has_points),
+                is_unexpected: forbidden.iter().any(|run| run.test.group == *name),
+            }
+        };
+
+        let mut all_tests = record.groups.all().into_iter().flat_map(Group::tests);
+        let had_all = all_tests.all(|test| rows.settled.contains(test.name.as_str()));
+        let conclusion = if let Some(cause) = self.obstacle(entrant, rows, &grader) {
+            Conclusion::NotJudged(cause)
+        } else if let Some(Run { test, ruling, .. }) = forbidden.first() {
+            Conclusion::Unexpected(format!("gets {} on {}", ruling.verdict.name(), test.test))
+        } else if record.lacks_tests {
+            Conclusion::NotJudged("the package lacks some of its tests".to_owned())
+        } else if had_all {
+            let verdicts: Vec<_> =
+                rows.runs.iter().map(|run| (run.test, run.ruling.verdict)).collect();
+            let unmet = entrant.expectation.unmet(&verdicts, &grader);
+            unmet.map_or(Conclusion::AsExpected, Conclusion::Unexpected)
+        } else {
+            Conclusion::Undecided
+        };
+        Standing {
+            program: entrant.program.clone(),
+            verdict: whole.map(|grade| grade.verdict),
+            points: whole.and_then(|grade| grade.points).filter(|_| record.has_points),
+            groups: record.shown_groups.iter().map(group).collect(),
+            slowest_ns: rows.runs.iter().map(|run| run.time.as_nanos() as u64).max(),
+            margin_warning: self
+                .margin_warning(&entrant.expectation, &rows.runs)
+                .filter(|_| record.has_submissions && conclusion == Conclusion::AsExpected),
+            conclusion,
+        }
+    }
+
+    /// Why the verdicts of `entrant` are missing, or cannot be trusted.
+    fn obstacle(&self, entrant: &Entrant, rows: &Rows, grader: &Grader) -> Option<String> {
+        let has_timed_out = rows.runs.iter().any(|run| run.ruling.verdict == Verdict::TimeLimit);
+        let doubt = self.record.time_doubt.as_ref().filter(|_| has_timed_out);
+        (entrant.obstacle.clone())
+            .or_else(|| doubt.map(|doubt| format!("it gets TLE, but {doubt}")))
+            .or_else(|| rows.unreadable.map(|test| format!("the test {test} cannot be read")))
+            .or_else(|| grader.fault.clone())
+    }
+
+    fn margin_warning(&self, expectation: &Expectation, runs: &[Run]) -> Option<String> {
+        let margins = self.record.margins?;
+        let limit = self.record.time_limit;
+        let warning = |run: &Run, wanted: String| {
+            format!(
+                "takes {} on {}, which is inside the safety margin: {wanted} the limit of {}",
+                duration(run.time),
+                run.test.test,
+                duration(limit)
+            )
+        };
+        let quick = runs.iter().filter(|run| expectation.must_be_quick_on(run.test));
+        if let Some(run) = quick.max_by_key(|run| run.time)
+            && run.time.div_duration_f64(limit) * margins.below > 1.0
+        {
+            return Some(warning(run, format!("it should take at most 1/{} of", margins.below)));
+        }
+        let is_slow = |run: &&Run| {
+            run.ruling.verdict == Verdict::TimeLimit && expectation.must_be_slow_on(run.test)
+        };
+        let slow: Vec<_> = runs.iter().filter(is_slow).collect();
+        let slowest = slow.iter().max_by_key(|run| run.time)?;
+        slow.iter()
+            .all(|run| self.record.is_just_too_slow(run.time))
+            .then(|| warning(slowest, format!("it should take at least {} times", margins.above)))
+    }
+}

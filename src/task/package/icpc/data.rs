@@ -1,0 +1,222 @@
+//! Reads the folder `data`: the settings of each test, and whether any test is missing.
+
+use std::collections::{BTreeMap, HashSet};
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+
+use super::{Reader, keys};
+use crate::exec::{CheckFlags, WordRules};
+use crate::input::corpus::{is_icpc_name, test_stem};
+use crate::results::grading::TestName;
+use crate::support::units::counted;
+use crate::task::description::Concern;
+use crate::task::own_tests::TestSettings;
+use crate::task::package::yaml::{Document, Node};
+
+/// The names of a group's file of settings. The first is that of the older versions.
+const GROUP_FILES: [&str; 2] = ["testdata.yaml", "test_group.yaml"];
+
+/// BAPCtools makes a package's tests from this file, so a repository often lacks them.
+const GENERATORS: &str = "generators/generators.yaml";
+
+/// The files of settings, each by the folder or test that it is about, such as `secret/large`.
+pub(super) struct SettingsFiles(BTreeMap<PathBuf, Document>);
+
+impl SettingsFiles {
+    /// The file of `owner` itself.
+    pub(super) fn of(&self, owner: &Path) -> Option<Node<'_>> {
+        self.0.get(owner).map(Document::top)
+    }
+
+    /// The value of one of `keys` in the file of `owner`, or else of the nearest folder above it.
+    pub(super) fn inherited(
+        &self,
+        owner: &Path,
+        keys: &[&'static str],
+    ) -> Result<Option<Node<'_>>> {
+        for top in owner.ancestors().filter_map(|above| self.of(above)) {
+            for key in keys {
+                let node = top.get(key)?;
+                if node.is_present() {
+                    return Ok(Some(node));
+                }
+            }
+        }
+        Ok(None)
+    }
+}
+
+impl Reader<'_> {
+    /// `places` are those of the tests, and `common_flags` go to the checker for each of them.
+    pub(super) fn read_data(&mut self, common_flags: Node, places: &[PathBuf]) -> Result<()> {
+        let files = self.read_settings_files()?;
+        let names: Vec<_> = places.iter().map(|place| within_data(&test_stem(place))).collect();
+        let settings = names.iter().map(|name| self.settings_of(name, &files, common_flags));
+        let settings: Vec<_> = settings.collect::<Result<_>>()?;
+        let mut default = self.settings_of(Path::new("secret"), &files, common_flags)?;
+        // Each group may state the flags by itself, and the last is usually the most general.
+        if let Some(last) = settings.last() {
+            default.check_flags = last.check_flags.clone();
+        }
+        self.task.tests.settings = settings;
+        self.task.tests.default_settings = default;
+        self.task.tests.groups = self.read_groups(&files)?;
+        self.check_other_files(&names);
+        if let Err(cause) = self.check_generated_tests(&names) {
+            self.task.add_obstacle(Concern::Tests, cause);
+        }
+        Ok(())
+    }
+
+    fn read_settings_files(&mut self) -> Result<SettingsFiles> {
+        let is_yaml = |path: &&PathBuf| path.extension().is_some_and(|it| it == "yaml");
+        let mut documents = BTreeMap::new();
+        for path in self.contents.below("data").filter(is_yaml).cloned().collect::<Vec<_>>() {
+            let owner = match GROUP_FILES.iter().any(|name| path.ends_with(name)) {
+                true => within_data(path.parent().unwrap_or(&path)),
+                false => within_data(&path.with_extension("")),
+            };
+            if owner == Path::new("") || is_among_tests(&owner) && owner.iter().all(is_icpc_name) {
+                let document = Document::read(self.contents, &path)?;
+                self.check_keys(document.top(), keys::of_data(self.is_legacy))?;
+                let arguments = document.top().get("args")?;
+                if !arguments.words()?.is_empty() {
+                    let cause = arguments.error("gridmill gives the programs no 'args'");
+                    self.task.add_obstacle(Concern::Runs, cause);
+                }
+                documents.insert(owner, document);
+            }
+        }
+        Ok(SettingsFiles(documents))
+    }
+
+    fn settings_of(
+        &self,
+        test: &Path,
+        files: &SettingsFiles,
+        common_flags: Node,
+    ) -> Result<TestSettings> {
+        let subfolder: PathBuf = test.parent().unwrap_or(test).iter().take(2).collect();
+        let is_group = self.is_legacy || files.of(&subfolder).is_some();
+        let group = if is_group { subfolder } else { test.iter().take(1).collect() };
+        let checker_flags =
+            files.inherited(test, &["output_validator_flags", "output_validator_args"])?;
+        let validator_flags =
+            files.inherited(test, &["input_validator_flags", "input_validator_args"])?;
+        let flags_of = |name: &Option<PathBuf>| match (validator_flags, name) {
+            (Some(node), Some(name)) => flags_for(node, name),
+            _ => Ok(Vec::new()),
+        };
+        Ok(TestSettings {
+            name: TestName {
+                test: test.to_string_lossy().into_owned(),
+                group: group.to_string_lossy().into_owned(),
+            },
+            check_flags: self.check_flags([common_flags].into_iter().chain(checker_flags))?,
+            validator_flags: self.validator_names.iter().map(flags_of).collect::<Result<_>>()?,
+        })
+    }
+
+    fn check_flags<'n>(&self, nodes: impl Iterator<Item = Node<'n>>) -> Result<CheckFlags> {
+        let is_by_default_validator = self.task.comparison.checker().is_none()
+            && self.task.causes(&[Concern::Checker, Concern::Kind]).is_empty();
+        let mut flags = CheckFlags::default();
+        for node in nodes {
+            flags.arguments.extend(if node.is_map() { node.get("flags")? } else { node }.words()?);
+            if is_by_default_validator {
+                flags.words = WordRules::of_icpc_flags(&flags.arguments)
+                    .map_err(|cause| node.error(cause))?;
+            }
+        }
+        Ok(flags)
+    }
+
+    /// Looks among the `tests` for files that change a verdict, or that were meant to be tests.
+    fn check_other_files(&mut self, tests: &[PathBuf]) {
+        let tests: HashSet<_> = tests.iter().collect();
+        for path in self.contents.below("data") {
+            let name = within_data(path);
+            if !is_among_tests(&name) {
+                continue;
+            }
+            let has_extension =
+                |path: &Path, wanted| path.extension().is_some_and(|it| it == wanted);
+            let path = self.contents.name(path);
+            if !name.iter().all(is_icpc_name) {
+                if has_extension(&name, "in") {
+                    let warning = format!("{path} is no test, since the format forbids its name");
+                    self.task.file_warnings.push(warning);
+                }
+            } else if name.ancestors().skip(1).any(|folder| has_extension(folder, "files")) {
+                let cause = format!("gridmill does not give the programs a file such as {path}");
+                self.task.add_obstacle(Concern::Runs, cause);
+            } else if has_extension(&name, "ans") && !tests.contains(&name.with_extension("")) {
+                self.task.add_obstacle(Concern::Tests, format_args!("{path} has no input"));
+            }
+        }
+    }
+
+    /// Fails if BAPCtools would generate more than these `tests`.
+    fn check_generated_tests(&mut self, tests: &[PathBuf]) -> Result<()> {
+        let document = Document::read(self.contents, GENERATORS)?;
+        for folder in ["sample", "secret"] {
+            let node = document.top().get("data")?.get(folder)?;
+            let declared = if node.is_map() { declared_tests(node)? } else { 0 };
+            let found = tests.iter().filter(|test| test.starts_with(folder)).count() as u64;
+            if found < declared {
+                return Err(node.error(format_args!(
+                    "it declares {} in data/{folder}, where there are {found}; gridmill does not \
+                     generate them, but `bt generate` does",
+                    counted(declared, "test")
+                )));
+            }
+        }
+        Ok(())
+    }
+}
+
+/// How many tests an entry of `generators.yaml` stands for, at least.
+fn declared_tests(entry: Node) -> Result<u64> {
+    if !entry.is_map() {
+        return Ok(1);
+    }
+    let mut count = 0;
+    for item in entry.get("data")?.items() {
+        for (_, inner) in item.entries()? {
+            count = declared_tests(inner)?.saturating_add(count);
+        }
+    }
+    for key in ["generate", "copy", "in", "input"] {
+        if entry.get(key)?.is_present() {
+            return Ok(entry.get("count")?.text().unwrap_or_default().parse().unwrap_or(1));
+        }
+    }
+    Ok(count)
+}
+
+/// `secret/1` for `data/secret/1`.
+fn within_data(place: &Path) -> PathBuf {
+    place.iter().skip(1).collect()
+}
+
+fn is_among_tests(name: &Path) -> bool {
+    name.starts_with("sample") || name.starts_with("secret")
+}
+
+/// The flags that `node` gives to the validator whose file or folder is called `name`.
+fn flags_for(node: Node, name: &Path) -> Result<Vec<String>> {
+    if !node.is_map() {
+        return node.words();
+    }
+    let is_named =
+        |key: &str| Path::new(key) == name || name.file_stem().is_some_and(|stem| stem == key);
+    // The legacy form has the keys `name` and `flags`, and the later one has a key for each
+    // validator.
+    let is_legacy_form = is_named(&node.get("name")?.text()?);
+    let own = node
+        .entries()?
+        .into_iter()
+        .find(|&(key, _)| if is_legacy_form { key == "flags" } else { is_named(key) });
+    own.map_or(Ok(Vec::new()), |(_, flags)| flags.words())
+}

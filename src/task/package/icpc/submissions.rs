@@ -1,0 +1,298 @@
+//! Reads the folder `submissions`, and what is expected of each program in it.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+
+use super::{Reader, is_support_file, keys};
+use crate::exec::Verdict::{self, Accepted, OutputLimit, TimeLimit, WrongAnswer};
+use crate::input::corpus::is_icpc_name;
+use crate::results::grading::{
+    CRASHES, Expectation, FAILURES, Pattern, PointsRequirement, Requirement, Scope,
+};
+use crate::support::units::bytes;
+use crate::task::description::{Concern, Submission};
+use crate::task::package::yaml::{Document, Node};
+
+/// The folders that have a meaning of their own.
+const FOLDERS: &str = "accepted partially_accepted wrong_answer time_limit_exceeded \
+    run_time_error brute_force rejected";
+
+/// DOMjudge reads the verdicts that a submission may get from a comment that begins with this.
+const RESULTS_MARK: &str = "@EXPECTED_RESULTS@:";
+
+/// An entry of `submissions.yaml`.
+struct Entry<'n> {
+    glob: &'n str,
+    pattern: Pattern,
+    node: Node<'n>,
+}
+
+/// A submission while its rules are read.
+#[derive(Default)]
+struct Draft {
+    expectation: Expectation,
+    obstacle: Option<String>,
+}
+
+impl Draft {
+    fn refuse(&mut self, cause: impl ToString) {
+        self.obstacle.get_or_insert_with(|| cause.to_string());
+    }
+}
+
+impl Reader<'_> {
+    /// `top` is that of `problem.yaml`.
+    pub(super) fn read_submissions(&mut self, top: Node) -> Result<()> {
+        let mut names: Vec<PathBuf> = Vec::new();
+        for folder in self.contents.entries("submissions") {
+            for place in self.contents.entries(folder).iter().filter(|it| !is_support_file(it)) {
+                if place.iter().all(is_icpc_name) {
+                    names.push(place.iter().skip(1).collect());
+                } else {
+                    self.task.file_warnings.push(format!(
+                        "{} is no submission, since the format forbids its name",
+                        self.contents.name(place)
+                    ));
+                }
+            }
+        }
+        let document = Document::read(self.contents, "submissions/submissions.yaml")?;
+        let mut entries = Vec::new();
+        for (glob, node) in document.top().entries()? {
+            let pattern = pattern(glob, node)?;
+            if names.iter().any(|name| pattern.matches(name)) {
+                entries.push(Entry { glob, pattern, node });
+            } else if has_rule(node)? && !FOLDERS.split(' ').any(|folder| folder == glob) {
+                // It is probably misspelt, so some submission lacks its rules.
+                let cause = node.error(format_args!("'{glob}' matches no submission"));
+                self.task.add_obstacle(Concern::Grading, cause);
+            }
+        }
+        for name in &names {
+            let own: Vec<_> = entries.iter().filter(|entry| entry.pattern.matches(name)).collect();
+            let submission = self.submission(name, &own, top)?;
+            self.task.submissions.push(submission);
+        }
+        Ok(())
+    }
+
+    /// The submission called `name`, with the `entries` that are about it.
+    fn submission(&mut self, name: &Path, entries: &[&Entry], top: Node) -> Result<Submission> {
+        let folder = name.parent().unwrap_or(name).to_string_lossy();
+        let mut place = Path::new("submissions").join(name);
+        let mut draft = self.draft_of_folder(&folder, top)?;
+        if let Some(results) = self.contents.text_after(RESULTS_MARK, &place) {
+            follow_expected_results(&results, &mut draft);
+        }
+        let code_limit =
+            top.get("limits")?.get("code")?.number()?.map(|kibibytes| kibibytes * 1024.0);
+        if let Some(limit) = code_limit.filter(|&limit| self.contents.size(&place) as f64 > limit) {
+            draft.refuse(format_args!("its code is past the limit of {}", bytes(limit as u64)));
+        }
+        let mut is_model = false;
+        for &&Entry { glob, node, .. } in entries {
+            self.follow_entry(node, glob == folder, &mut draft)?;
+            is_model |= node.get("model_solution")?.truth().is_ok_and(|it| it == Some(true));
+            let entry_point = PathBuf::from(node.get("entrypoint")?.text()?);
+            if is_script(&entry_point) && self.contents.has(place.join(&entry_point)) {
+                place.push(entry_point);
+            }
+        }
+        let label = name.to_string_lossy().into_owned();
+        let program = self.contents.program(label, &place, Path::new("submissions"))?;
+        let obstacle = program.missing_language().or(draft.obstacle);
+        Ok(Submission { program, expectation: draft.expectation, obstacle, is_model })
+    }
+
+    /// What a `folder` expects of its submissions. Its first requirement is always there.
+    fn draft_of_folder(&self, folder: &str, top: Node) -> Result<Draft> {
+        let mut draft = Draft::default();
+        let only_legacy =
+            |verdicts: &'static [Verdict]| if self.is_legacy { verdicts } else { &[] };
+        let mut requirement = match folder {
+            "accepted" => Requirement::permitting(&[]),
+            "wrong_answer" => Requirement::failing(&[WrongAnswer], &[]),
+            "time_limit_exceeded" => {
+                Requirement::failing(&[TimeLimit], only_legacy(&[WrongAnswer]))
+            }
+            "run_time_error" => {
+                Requirement::failing(&CRASHES, only_legacy(&[WrongAnswer, TimeLimit]))
+            }
+            "brute_force" => Requirement::failing(&[&[TimeLimit], &CRASHES[..]].concat(), &[]),
+            "rejected" => Requirement::failing(&FAILURES, &[]),
+            "partially_accepted" => self.partial_requirement(top, &mut draft.expectation)?,
+            _ => {
+                if let Some(meant) = keys::nearest(folder, FOLDERS) {
+                    draft.refuse(format_args!("its folder '{folder}' looks like '{meant}'"));
+                }
+                Requirement::permitting(&FAILURES)
+            }
+        };
+        let rules = &self.task.tests.groups.rules;
+        if rules.counts_only_last && !rules.stops_at_failure {
+            requirement.scope = Scope::AllButSamples;
+        }
+        if self.is_legacy && self.task.tests.has_points && folder != "partially_accepted" {
+            draft.expectation.overall = requirement.required.clone();
+        }
+        // The legacy format derives its time limit from the accepted submissions alone.
+        if self.is_legacy && folder == "wrong_answer" {
+            draft.expectation.untimed.push(Scope::All);
+        }
+        draft.expectation.requirements.push(requirement);
+        Ok(draft)
+    }
+
+    /// Adds to `expectation` what makes a submission partially accepted.
+    fn partial_requirement(&self, top: Node, expectation: &mut Expectation) -> Result<Requirement> {
+        let must_fail = Requirement::failing(&FAILURES, &[]);
+        if !self.task.tests.has_points {
+            return Ok(must_fail);
+        }
+        let is_min = |key| anyhow::Ok(top.get(key)?.get("objective")?.text()? == "min");
+        let range = self.task.tests.groups.rules.range;
+        let best = if is_min("grading")? || is_min("scoring")? { range.min } else { range.max };
+        expectation.points.extend(best.map(PointsRequirement::Not));
+        if self.is_legacy {
+            expectation.overall = vec![Accepted];
+        } else {
+            expectation.points.push(PointsRequirement::Not(0.0));
+        }
+        let may_pass_all = best.is_some() || self.has_checker_scores;
+        Ok(if may_pass_all { Requirement::permitting(&FAILURES) } else { must_fail })
+    }
+
+    /// Follows the entry `node` of `submissions.yaml`. Only one that `is_of_folder`, because its key
+    /// is the folder's own name, replaces what the folder means.
+    fn follow_entry(&self, node: Node, is_of_folder: bool, draft: &mut Draft) -> Result<()> {
+        let expectation = &mut draft.expectation;
+        let base = if is_of_folder {
+            if node.get("permitted")?.is_present() || node.get("required")?.is_present() {
+                expectation.overall.clear();
+            }
+            expectation.requirements.remove(0)
+        } else {
+            Requirement::permitting(&FAILURES)
+        };
+        if node.get("score")?.is_present() {
+            expectation.points.retain(|it| matches!(it, PointsRequirement::Within(..)));
+        }
+        self.follow_rules(node, base, draft)?;
+        if is_of_folder {
+            draft.expectation.requirements.rotate_right(1);
+        }
+        for (glob, rules) in node.entries()? {
+            if !rules.is_map() || glob == "authors" || !has_rule(rules)? {
+                continue;
+            }
+            let scope = Scope::Matching(pattern(glob, rules)?);
+            let mut tests = self.task.tests.settings.iter();
+            if glob != "sample" && !tests.any(|test| scope.covers(&test.name)) {
+                draft.refuse(rules.error(format_args!("'{glob}' matches no test")));
+            }
+            let base = Requirement { scope, ..Requirement::permitting(&FAILURES) };
+            self.follow_rules(rules, base, draft)?;
+        }
+        Ok(())
+    }
+
+    /// Adds `requirement`, with what `node` says in place of its own verdicts.
+    fn follow_rules(
+        &self,
+        node: Node,
+        mut requirement: Requirement,
+        draft: &mut Draft,
+    ) -> Result<()> {
+        if let Some(obstacle) = keys::SUBMISSION.obstacles(node)?.first() {
+            draft.refuse(&obstacle.cause);
+        }
+        requirement.permitted = verdicts(node.get("permitted")?)?.unwrap_or(requirement.permitted);
+        requirement.required = verdicts(node.get("required")?)?.unwrap_or(requirement.required);
+        let timing = node.get("use_for_time_limit")?;
+        match timing.text()?.as_str() {
+            "lower" => requirement.permitted.retain(|&verdict| verdict != TimeLimit),
+            "upper" => requirement.required = vec![TimeLimit],
+            _ if timing.truth()? == Some(false) => {
+                draft.expectation.untimed.push(requirement.scope.clone());
+            }
+            _ => {}
+        }
+        let score = node.get("score")?;
+        if score.is_present() {
+            let is_meant = |name: &str| match &requirement.scope {
+                Scope::Matching(pattern) => pattern.matches_exactly(name),
+                _ => name.is_empty(),
+            };
+            let mut groups = self.task.tests.groups.all();
+            groups.retain(|group| self.task.tests.has_points && is_meant(&group.name));
+            if groups.is_empty() {
+                draft.refuse(score.error("'score' is only for a group that has points"));
+            }
+            for group in groups {
+                let within = PointsRequirement::Within(group.name.clone(), score.range()?);
+                draft.expectation.points.push(within);
+            }
+        }
+        draft.expectation.requirements.push(requirement);
+        Ok(())
+    }
+}
+
+/// Holds the submission to one of the overall `results` that a comment in it lists. If they include
+/// the verdict of its folder, they replace what that folder means, as in DOMjudge.
+fn follow_expected_results(results: &str, draft: &mut Draft) {
+    let mut overall = Vec::new();
+    for result in results.split(',').filter_map(|result| result.split_whitespace().next()) {
+        let name = result.trim_end_matches(|c: char| !c.is_ascii_alphabetic()).replace('_', "-");
+        match name.as_str() {
+            "CORRECT" | "ACCEPTED" => overall.push(Accepted),
+            "WRONG-ANSWER" | "NO-OUTPUT" => overall.push(WrongAnswer),
+            "TIMELIMIT" | "TIME-LIMIT-EXCEEDED" => overall.push(TimeLimit),
+            "RUN-ERROR" | "RUN-TIME-ERROR" => overall.extend(CRASHES),
+            "OUTPUT-LIMIT" => overall.push(OutputLimit),
+            _ => draft.refuse(format_args!("gridmill cannot check its expected result {result}")),
+        }
+    }
+    let of_folder = &mut draft.expectation.requirements[0];
+    let filed_as =
+        if of_folder.permitted == [Accepted] { &[Accepted][..] } else { &of_folder.required };
+    let is_wider = overall.iter().any(|verdict| !filed_as.contains(verdict));
+    if is_wider && filed_as.iter().any(|verdict| overall.contains(verdict)) {
+        *of_folder = Requirement::permitting(&FAILURES);
+    }
+    if overall == [Accepted] {
+        draft.expectation.requirements.push(Requirement::permitting(&[]));
+    }
+    draft.expectation.overall = overall;
+}
+
+/// The `glob` that is the key of `node`.
+fn pattern(glob: &str, node: Node) -> Result<Pattern> {
+    Pattern::try_from(glob.to_owned()).map_err(|error| node.error(error))
+}
+
+/// Whether the entry `node` says anything that can change a verdict or a standing.
+fn has_rule(node: Node) -> Result<bool> {
+    let is_rule = |(key, value): &(&str, Node)| {
+        keys::SUBMISSION.is_nearly_a_rule(key) || value.is_map() && *key != "authors"
+    };
+    Ok(node.entries()?.iter().any(is_rule))
+}
+
+fn verdicts(node: Node) -> Result<Option<Vec<Verdict>>> {
+    let of_word = |word: &String| match word.as_str() {
+        "AC" => Ok(&[Accepted][..]),
+        "WA" => Ok(&[WrongAnswer][..]),
+        "TLE" => Ok(&[TimeLimit][..]),
+        "RTE" => Ok(&CRASHES[..]),
+        _ => Err(node.error(format_args!("'{word}' is no verdict; expected AC, WA, TLE or RTE"))),
+    };
+    let verdicts = node.words()?.iter().map(of_word).collect::<Result<Vec<_>>>()?.concat();
+    Ok(node.is_present().then_some(verdicts))
+}
+
+/// Whether it is a source that is run by its own name, and finds the rest of its folder by itself.
+fn is_script(place: &Path) -> bool {
+    place.extension().is_some_and(|extension| ["py", "js", "rs"].iter().any(|it| extension == *it))
+}
