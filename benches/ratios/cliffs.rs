@@ -1,13 +1,12 @@
 //! Shapes that are aimed at a tuned solver's wrong guesses, and the hardest of gridmill's families.
 
 use std::fs;
-use std::path::PathBuf;
 
 use anyhow::Result;
 use gridmill::{Cell, Grid, Point, Problem};
 use twox_hash::XxHash3_64;
 
-use crate::harness::{Harness, gridmill, run};
+use crate::harness::Harness;
 use crate::solving::compare;
 
 /// A map is named this often, up to about this many bytes, so that starting the process counts
@@ -127,10 +126,8 @@ pub fn cliffs(harness: &Harness) -> Result<()> {
             };
             let grid = Grid::build(width, height, Point { x, y }, cell)?;
             let cases = if is_one_file { CELLS_A_FILE / (width * height) } else { 1 };
-            let (input, file) = (
-                Problem::named(problem)?.input(&vec![grid; cases]),
-                harness.folder.join(format!("{name}.in")),
-            );
+            let input = Problem::named(problem)?.input(&vec![grid; cases]);
+            let file = harness.folder.join(format!("{name}.in"));
             fs::write(&file, &input)?;
             let repeats = if cases == 1 { MOST_REPEATS.min(MOST_BYTES / input.len()) } else { 1 };
             Ok((vec![file; repeats], repeats * cases))
@@ -141,18 +138,9 @@ pub fn cliffs(harness: &Harness) -> Result<()> {
 
 /// The families of `gridmill gen`: maps of the contest's size, and large grids with two crates.
 pub fn own_families(harness: &Harness) -> Result<()> {
-    let generated = |problem: &str, family: &str, options: &str| -> Result<Vec<PathBuf>> {
-        let folder = harness.folder.join(format!("{problem}-{family}-{}", harness.seed));
-        if !folder.exists() {
-            let words = format!(
-                "gen -q {problem} --family {family} --seed {} {options} --out",
-                harness.seed
-            );
-            run(&mut gridmill(&words, [&folder]))?;
-        }
-        let paths =
-            fs::read_dir(folder)?.map(|entry| Ok(entry?.path())).collect::<Result<Vec<_>>>()?;
-        Ok(paths.into_iter().filter(|path| path.extension().is_some_and(|it| it == "in")).collect())
+    let generated = |problem: &str, family: &str, options: &str| {
+        let arguments = format!("{problem} --family {family} {options}");
+        harness.generated(&format!("{problem}-{family}"), &arguments)
     };
     compare(
         harness,

@@ -102,6 +102,22 @@ impl Harness {
         File::create(done)?;
         Ok(files)
     }
+
+    /// The inputs in a folder that `gridmill gen` fills, given `arguments`.
+    pub fn generated(&self, name: &str, arguments: &str) -> Result<Vec<PathBuf>> {
+        let folder = self.folder.join(format!("{name}-{}", self.seed));
+        if !folder.exists() {
+            let words = format!("gen -q {arguments} --seed {} --out", self.seed);
+            run(&mut gridmill(&words, [&folder]))?;
+        }
+        let mut files = Vec::new();
+        for entry in fs::read_dir(folder)? {
+            files.push(entry?.path());
+        }
+        files.retain(|path| path.extension().is_some_and(|extension| extension == "in"));
+        files.sort();
+        Ok(files)
+    }
 }
 
 pub fn command(
@@ -138,7 +154,8 @@ pub fn time_side_by_side<const N: usize>(mut commands: [Command; N]) -> Result<[
             } else {
                 output.try_clone()?.into()
             };
-            let (cpu, began) = (children_cpu()?, Instant::now());
+            let cpu = children_cpu()?;
+            let began = Instant::now();
             run(command.stdout(stdout))?;
             timing.wall = timing.wall.min(began.elapsed().as_secs_f64());
             timing.cpu = timing.cpu.min(children_cpu()? - cpu);

@@ -10,6 +10,7 @@ mod chart;
 mod cliffs;
 mod growth;
 mod harness;
+mod job;
 mod slowest;
 mod solving;
 mod tools;
@@ -52,6 +53,7 @@ struct Args {
 
 #[derive(Clone, Copy, ValueEnum)]
 enum Part {
+    Job,
     Bomb,
     Mines,
     Cliffs,
@@ -76,6 +78,7 @@ fn main() -> Result<()> {
     let mut charted = Vec::new();
     for part in if args.parts.is_empty() { Part::value_variants() } else { &args.parts } {
         match part {
+            Part::Job => job::measure(&harness)?,
             Part::Bomb => charted.push(solving::bomb(&harness)?),
             Part::Mines => charted.push(solving::mines(&harness, args.maps.as_deref())?),
             Part::Cliffs => cliffs::cliffs(&harness)?,
