@@ -1,7 +1,8 @@
-//! What a shortcut has earned and spent on one map, at prices that a sample of the map sets.
+//! What a shortcut has earned and spent on one map, at prices that the map's terrain sets.
 
 use fearless_simd::Level;
 
+use super::sample::Terrain;
 use crate::grid::Grid;
 use crate::problem::Answer;
 use crate::problem::crafting_mines::solvers::search::{Shortcut, Work};
@@ -29,17 +30,20 @@ pub(super) type Prices = [Work; 3];
 pub(super) struct Textbook {
     /// It has to do at least this much.
     least_work: Work,
-    /// It is sampled when a price is first needed.
-    terrain: Option<Terrain>,
+    terrain: Terrain,
 }
 
 impl Textbook {
+    pub(super) fn on(terrain: Terrain) -> Self {
+        Self { least_work: 0, terrain }
+    }
+
     pub(super) fn note_work(&mut self, work: Work) {
         self.least_work = self.least_work.max(work);
     }
 
-    fn price(&mut self, grid: &Grid, prices: Prices) -> Work {
-        prices[*self.terrain.get_or_insert_with(|| Terrain::of(grid)) as usize]
+    fn price(&self, prices: Prices) -> Work {
+        prices[self.terrain as usize]
     }
 }
 
@@ -84,21 +88,19 @@ impl<S: Shortcut> Account<S> {
     }
 
     /// What the cells that a running search has proven would cost the textbook search.
-    pub(super) fn earnings(&mut self, grid: &Grid, textbook: &mut Textbook) -> Work {
-        self.search.proven_cells() * textbook.price(grid, self.prices)
+    pub(super) fn earnings(&mut self, textbook: &Textbook) -> Work {
+        self.search.proven_cells() * textbook.price(self.prices)
     }
 
     /// Whether the search may take a turn. Sets it up when it first may.
-    pub(super) fn has_credit(&mut self, grid: &Grid, textbook: &mut Textbook) -> bool {
+    pub(super) fn has_credit(&mut self, grid: &Grid, textbook: &Textbook) -> bool {
         if self.ledger.stage == Stage::NotSetUp
             && S::set_up_work(grid)
                 <= grid.area() / CELLS_LAID_OUT_A_NANOSECOND + textbook.least_work
         {
             self.ledger.stage = Stage::DoesNotApply;
-            let is_ruled_out = self.prices.contains(&0) && textbook.price(grid, self.prices) == 0;
-            if !is_ruled_out && S::applies_to(grid) {
-                self.search.begin(grid);
-                (self.ledger.stage, self.ledger.limit) = (Stage::Running, S::trial_work(grid));
+            if textbook.price(self.prices) > 0 && S::applies_to(grid) {
+                self.set_up(grid);
             }
         }
         if self.ledger.stage != Stage::Running {
@@ -110,14 +112,29 @@ impl<S: Shortcut> Account<S> {
         if !self.can_afford_turn() && std::mem::take(&mut self.ledger.has_run_since_count) {
             let cells_in_advance =
                 (grid.width().min(grid.height()).pow(2) / ADVANCE_SHARE).min(MAX_ADVANCE);
-            let advance = cells_in_advance * textbook.price(grid, self.advance_prices);
+            let advance = cells_in_advance * textbook.price(self.advance_prices);
             let (cells, ledger) = (self.search.proven_cells(), &mut self.ledger);
-            let earned = ledger.earned.max(advance + cells * textbook.price(grid, self.prices));
+            let earned = ledger.earned.max(advance + cells * textbook.price(self.prices));
             let savings = S::trial_work(grid) + advance + SAVINGS_A_CELL * cells;
             ledger.limit += earned - std::mem::replace(&mut ledger.earned, earned);
             ledger.limit = ledger.limit.min(self.search.work() + savings);
         }
         self.can_afford_turn()
+    }
+
+    /// Sets the search up and runs it for `work`, which it does not have to earn.
+    pub(super) fn run_first(&mut self, grid: &Grid, work: Work) -> Option<Answer> {
+        if self.ledger.stage == Stage::NotSetUp {
+            self.set_up(grid);
+        }
+        self.ledger.has_run_since_count = true;
+        self.search.run(grid, work)
+    }
+
+    fn set_up(&mut self, grid: &Grid) {
+        self.search.begin(grid);
+        self.ledger.stage = Stage::Running;
+        self.ledger.limit = S::trial_work(grid);
     }
 
     fn can_afford_turn(&self) -> bool {
@@ -128,49 +145,5 @@ impl<S: Shortcut> Account<S> {
     pub(super) fn run(&mut self, grid: &Grid, turn: Work) -> Option<Answer> {
         self.ledger.has_run_since_count = true;
         self.search.run(grid, turn.min(self.ledger.limit - self.search.work()))
-    }
-}
-
-/// The number of samples. Each is one word of this many rows.
-const SAMPLES: usize = 32;
-const SAMPLE_ROWS: usize = 6;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Terrain {
-    /// A repeating pattern. The processor predicts the textbook search's branches, so it is cheap.
-    Regular,
-    /// Irregular, with room to move.
-    Roomy,
-    /// Irregular, and mostly passages one cell wide.
-    Narrow,
-}
-
-impl Terrain {
-    pub(super) fn of(grid: &Grid) -> Self {
-        let (words, stride) = (grid.open_bits().words(), grid.open_bits().stride());
-        let (mut hashes, mut samples, mut cells, mut squares) = ([0_u64; 4], 0, 0, 0);
-        // An odd step does not stay in one column, or on every other row.
-        for index in ((SAMPLE_ROWS - 1) * stride..words.len()).step_by((words.len() / SAMPLES) | 1)
-        {
-            let rows: [u64; SAMPLE_ROWS] = std::array::from_fn(|up| words[index - up * stride]);
-            let mixed =
-                rows.iter().fold(0, |mixed: u64, &row| mixed.rotate_left(11).wrapping_add(row));
-            let hash = mixed.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 56;
-            hashes[hash as usize / 64] |= 1 << (hash % 64);
-            samples += 1;
-            for &[own, above] in rows.array_windows().step_by(2) {
-                cells += own.count_ones();
-                squares += (own & above & (own & above) >> 1).count_ones();
-            }
-        }
-        // A pattern gives few different samples, and narrow passages have few open 2x2 squares.
-        let different: u32 = hashes.iter().map(|bits| bits.count_ones()).sum();
-        if 5 * different <= 3 * samples {
-            Self::Regular
-        } else if 4 * squares > cells {
-            Self::Roomy
-        } else {
-            Self::Narrow
-        }
     }
 }

@@ -3,7 +3,9 @@
 //! # The idea
 //!
 //! Each fast search is very slow on some maps, and any guess from a look at the map can be wrong.
-//! So nothing here depends on a guess. A search from the start can *prove* that certain cells are
+//! So a guess gets only a short head start, which is enough to finish most maps of middling size.
+//!
+//! After that, nothing depends on it. A search from the start can *prove* that certain cells are
 //! no farther than the answer, and the textbook search would have to visit all of those. A shortcut
 //! earns what they would have cost, and may go on only while it has spent less than it has earned.
 //!
@@ -32,17 +34,20 @@
 //!   beginning does not rule it out. All trials together cost at most `A / 2` nanoseconds and a
 //!   few microseconds, and a fifth of that on a large map. A costly set-up waits until the textbook
 //!   is known to need as much work.
+//! - The head start is at most `2 A` nanoseconds and a few microseconds, and a large map has none.
 //! - The flood fill gets at most an eighth of what the others spend.
 //!
 //! So the total is at most a fixed multiple of `V + A` on every map. A shortcut that does not suit
 //! a map stops after its trial, and one that does finishes alone. The worst maps are those on which
 //! a shortcut barely breaks even and then fails near the end, so that the work is done twice.
 //!
-//! The only guess is the kind of terrain, which chooses among the prices. A map that fools the
-//! sample gets prices that are a few times too high, or is left to `lean-bfs`.
+//! A [`Sample`] of the map makes both guesses: who gets the head start, and which prices apply. A
+//! map that fools it loses the head start, and gets prices that are a few times too high or is left
+//! to `lean-bfs`.
 
 mod account;
 mod enclosure;
+mod sample;
 mod small;
 #[cfg(test)]
 mod tests;
@@ -59,6 +64,7 @@ use crate::grid::Grid;
 use crate::problem::Answer;
 use account::{Account, Textbook};
 use enclosure::Enclosure;
+use sample::{Favourite, Sample};
 
 /// The shortest turn. Later turns are half as long as all the work before them.
 const FIRST_TURN: Work = 3000;
@@ -72,6 +78,9 @@ pub(super) struct Portfolio {
     lean_bfs: LeanBfs,
     /// The work that `lean_bfs` has been given on this map. It is set up at its first turn.
     lean_bfs_work: Work,
+    favourite: Favourite,
+    /// The work that the favourite may do before any other search has a turn.
+    head_start: Work,
     textbook: Textbook,
     enclosure: Enclosure,
 }
@@ -91,18 +100,27 @@ impl Search for Portfolio {
             crawl: Account::new(simd_level, [0, 5, 6], [0; 3]),
             lean_bfs: LeanBfs::new(simd_level),
             lean_bfs_work: 0,
+            favourite: Favourite::default(),
+            head_start: 0,
             textbook: Textbook::default(),
             enclosure: Enclosure::default(),
         }
     }
 
-    fn begin(&mut self, _: &Grid) {
+    fn begin(&mut self, grid: &Grid) {
+        if small::fits(grid) {
+            return;
+        }
+        let sample = dispatch!(self.simd_level, _simd => Sample::of(grid));
+        self.favourite = sample.favourite();
+        self.head_start = sample.head_start(grid);
+        self.textbook = Textbook::on(sample.terrain());
         self.leap.reset();
         self.sweep.reset();
         self.walkers.reset();
         self.crawl.reset();
         self.enclosure.reset();
-        (self.lean_bfs_work, self.textbook) = (0, Textbook::default());
+        self.lean_bfs_work = 0;
     }
 
     fn run(&mut self, grid: &Grid, budget: Work) -> Option<Answer> {
@@ -127,8 +145,16 @@ impl Search for Portfolio {
 
 impl Portfolio {
     fn take_turn(&mut self, grid: &Grid, turn: Work) -> Option<Answer> {
-        let textbook = &mut self.textbook;
-        if self.leap.has_credit(grid, textbook) {
+        let head_start_left = self.head_start.saturating_sub(self.work());
+        let textbook = &self.textbook;
+        if head_start_left > 0 {
+            let turn = turn.min(head_start_left);
+            match self.favourite {
+                Favourite::Leap => self.leap.run_first(grid, turn),
+                Favourite::Sweep => self.sweep.run_first(grid, turn),
+                Favourite::Crawl => self.crawl.run_first(grid, turn),
+            }
+        } else if self.leap.has_credit(grid, textbook) {
             self.leap.run(grid, turn)
         } else if self.sweep.has_credit(grid, textbook) {
             self.sweep.run(grid, turn)
@@ -136,8 +162,8 @@ impl Portfolio {
             self.walkers.run(grid, turn)
         } else if self.crawl.has_credit(grid, textbook) {
             let answer = self.crawl.run(grid, turn);
-            let earnings = self.crawl.earnings(grid, textbook);
-            textbook.note_work(earnings);
+            let earnings = self.crawl.earnings(textbook);
+            self.textbook.note_work(earnings);
             answer
         } else {
             self.run_lean_bfs(grid, turn)

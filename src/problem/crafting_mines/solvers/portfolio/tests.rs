@@ -84,3 +84,31 @@ fn easy_maps_cost_a_fraction_of_the_textbook_search() {
         assert!(work < 0.1, "{name}: {work:.2} times the textbook's work");
     }
 }
+
+#[test]
+fn the_sample_favours_the_search_that_suits_the_terrain() {
+    let favourite = |grid: Grid| Sample::of(&grid).favourite();
+    let corner = |x, y| (x, y) == (LAST - 1, LAST - 1);
+    assert_eq!(favourite(map(|x, y| noise(15, x, y), corner)), Favourite::Sweep);
+    assert_eq!(favourite(map(|x, y| x % 2 == 1 && y % 2 == 1, corner)), Favourite::Sweep);
+    assert_eq!(favourite(map(|x, y| noise(45, x, y), corner)), Favourite::Crawl);
+    assert_eq!(favourite(map(|x, y| lanes(1, x, y), corner)), Favourite::Leap);
+}
+
+#[test]
+fn a_wasted_head_start_costs_a_bounded_amount() {
+    // Each favourite is caught in lanes that are two cells wide, and the sample sees what is below.
+    let terrains: [fn(usize, usize) -> bool; 3] =
+        [|x, y| noise(10, x, y), |x, y| noise(45, x, y), |_, y| y % 2 == 1];
+    for is_wall_below in terrains {
+        let grid = Grid::from_fn(150, 150, Point::default(), |Point { x, y }| match y {
+            ..40 if x % 3 == 2 && y != [39, 0][x / 3 % 2] => Cell::Wall,
+            0 if x == 147 => Cell::Target,
+            40 => Cell::Wall,
+            41.. if is_wall_below(x, y) => Cell::Wall,
+            _ => Cell::Floor,
+        });
+        let work = relative_work(&grid);
+        assert!(work < 3.0, "{work:.2} times the textbook's work");
+    }
+}
