@@ -9,6 +9,8 @@ mod forms;
 mod generate;
 #[cfg(any(target_os = "linux", target_os = "macos"))]
 mod generators;
+#[cfg(any(target_os = "linux", target_os = "macos"))]
+mod grading;
 mod hunt;
 #[cfg(unix)]
 mod interrupted;

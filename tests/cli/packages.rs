@@ -6,10 +6,10 @@ use std::os::unix::fs::PermissionsExt;
 
 use crate::support::{BOMBS, Folder, Run, column, rows};
 
-const LIMITED: &str = "limits:\n  time_limit: 60\n";
+pub const LIMITED: &str = "limits:\n  time_limit: 60\n";
 
 /// A package `p` of `files`, beside a sample `1` whose answer is `YES`.
-fn package(files: &[(&str, &str)]) -> Folder {
+pub fn package(files: &[(&str, &str)]) -> Folder {
     let folder = Folder::new();
     let common =
         [("problem.yaml", LIMITED), ("data/sample/1.in", "1\n"), ("data/sample/1.ans", "YES\n")];
@@ -18,7 +18,7 @@ fn package(files: &[(&str, &str)]) -> Folder {
 }
 
 /// Adds a file to the package. One that ends in `.sh` becomes a script.
-fn add(folder: &Folder, name: &str, text: &str) {
+pub fn add(folder: &Folder, name: &str, text: &str) {
     let name = format!("p/{name}");
     folder.write(
         &name,
@@ -30,7 +30,7 @@ fn add(folder: &Folder, name: &str, text: &str) {
 }
 
 /// The words of the table's row that begins with `name`.
-fn row<'a>(run: &'a Run, name: &str) -> Vec<&'a str> {
+pub fn row<'a>(run: &'a Run, name: &str) -> Vec<&'a str> {
     let line = run.stdout.lines().find(|line| line.starts_with(name));
     line.unwrap_or_else(|| panic!("no {name} in {}", run.stdout))
         .split_whitespace()
@@ -39,7 +39,7 @@ fn row<'a>(run: &'a Run, name: &str) -> Vec<&'a str> {
 }
 
 /// Two groups, of which the second repeats a test of the first. The answer is always `YES`.
-fn grouped() -> Folder {
+pub fn grouped() -> Folder {
     let folder = package(&[
         ("submissions/accepted/yes.sh", "echo yes"),
         ("submissions/wrong_answer/small.sh", "read n; [ $n -lt 4 ] && echo YES || echo NO"),
@@ -56,22 +56,18 @@ fn grouped() -> Folder {
 #[test]
 fn every_submission_is_held_to_its_folder_group_by_group() {
     let folder = grouped();
-    let run = folder
-        .run("judge p")
-        .exits(0)
-        .says("2 submissions on 6 tests: 2 as expected")
-        .says("skipped 1 run");
+    let run = folder.run("judge p").exits(0).says("2 submissions on 6 tests: 2 as expected");
     assert_eq!(row(&run, "program")[..3], ["sample", "a", "b"]);
     assert_eq!(row(&run, "wrong_answer/small.sh")[..3], ["AC", "AC", "WA"]);
     add(&folder, "submissions/wrong_answer/right.sh", "touch litter; echo YES");
     add(&folder, "submissions/accepted/crash.sh", "exit 3");
-    add(&folder, "submissions/accepted/exotic.hs", "");
+    add(&folder, "submissions/accepted/exotic.unknown", "");
     let before = folder.files("");
     let run = folder
         .shell("cd p && gridmill judge .")
-        .exits(1)
+        .exits(2)
         .says("2 not as expected")
-        .says("accepted/exotic.hs was not judged");
+        .says("accepted/exotic.unknown was not judged");
     run.prints("no: it never gets WA").prints("no: it gets RE on sample/1");
     assert_eq!(folder.files(""), before);
 }
@@ -89,6 +85,8 @@ fn a_submission_is_never_its_own_reference() {
     let stress = "stress p --generator 'echo 7' --cases 1 --exec p/submissions/accepted/no.sh";
     add(&folder, "submissions/accepted/no.sh", "echo no");
     folder.run(stress).exits(1).says("reference: accepted/yes.sh");
+    let hunt = "hunt p --generator 'echo 7' --time 1m --exec p/submissions/accepted/no.sh";
+    folder.run(hunt).exits(1).says("reference: accepted/yes.sh");
     fs::remove_file(folder.path("p/submissions/accepted/yes.sh")).unwrap();
     folder.run(stress).exits(2).says("is not itself tested");
 }
@@ -110,17 +108,6 @@ fn a_generated_input_is_checked_with_the_flags_of_the_last_group() {
 }
 
 #[test]
-fn a_misspelt_rule_is_named() {
-    let folder = grouped();
-    add(&folder, "problem.yaml", &format!("{LIMITED}  memroy: 5\n"));
-    let entries = "acepted: {}\naccepted:\n  permited: [WA]\n  secret/c: {permitted: [WA]}\n";
-    add(&folder, "submissions/submissions.yaml", entries);
-    let run = folder.run("judge p").exits(0).says("problem.yaml:3: the key 'memroy' is unknown");
-    let run = run.says(":1: 'acepted' matches nothing").says(":3: the key 'permited' is unknown");
-    run.says(":4: 'secret/c' matches nothing");
-}
-
-#[test]
 fn the_tests_of_any_package_can_be_picked() {
     grouped().run("pick p --unique --out picked").exits(0).says("picked 5");
 }
@@ -136,6 +123,8 @@ fn a_repeated_test_is_run_once_and_still_gets_its_row() {
 #[test]
 fn a_run_of_a_package_is_resumed_sharded_reported_and_picked_from() {
     let folder = grouped();
+    fs::rename(folder.path("p/submissions/wrong_answer"), folder.path("p/submissions/rejected"))
+        .unwrap();
     folder.run("judge p --csv all.csv").exits(0);
     let verdicts = |name| column(&rows(&folder.read(name)), "verdict").join(" ");
     assert!(verdicts("all.csv").ends_with("AC AC AC WA AC skipped"));
@@ -192,9 +181,11 @@ fn the_default_validator_follows_its_flags_unless_options_say_otherwise() {
 }
 
 #[test]
-fn a_run_that_began_without_the_rules_is_resumed_without_them() {
+fn a_run_that_began_without_the_rules_needs_a_flag_to_resume() {
     let folder = Folder::with_copy_of("tests/fixtures/judge-package");
-    let run = folder.run("judge p --exec ./shout --time-limit 1m --csv cut.csv --resume").exits(1);
+    let resume = "judge p --exec ./shout --time-limit 1m --csv cut.csv --resume";
+    folder.run(resume).exits(2).says("add --problem bomb-man to go on without them");
+    let run = folder.run(&format!("{resume} --problem bomb-man")).exits(1);
     run.says("resumed after 1 row").says("are ignored");
     assert_eq!(column(&rows(&folder.read("cut.csv")), "verdict"), ["WA", "WA"]);
     folder.run("judge p --exec ./shout --time-limit 1m").exits(0);
@@ -233,7 +224,7 @@ fn submissions_yaml_replaces_and_adds_requirements() {
     judge("wrong_answer:\n  required: [AC]\n  permitted: [AC]\n")
         .exits(1)
         .prints("gets WA on secret/b/2");
-    judge("accepted:\n  score: 5\n").exits(0).says("'score' of submissions.yaml was not checked");
+    judge("accepted:\n  score: 5\n").exits(2).says("only for a group that has points");
     judge("accepted:\n  permitted: [AC]\nwrong_answer:\n  permitted: [OK]\n")
         .exits(2)
         .says("submissions.yaml:4: 'OK' is no verdict");
@@ -285,7 +276,8 @@ fn validators_get_the_flags_of_each_group() {
         "read n; [ $n -le ${1:-9} ] && exit 42; echo too large >&2",
     );
     add(&folder, "input_validators/other.viva", "");
-    folder.run("validate p").exits(0).says("6 valid").says("other.viva was not run");
+    folder.run("validate p").exits(2).says("6 valid").says("other.viva was not run");
+    fs::remove_file(folder.path("p/input_validators/other.viva")).unwrap();
     add(&folder, "data/secret/testdata.yaml", "input_validator_flags: 4\n");
     add(
         &folder,
@@ -328,11 +320,6 @@ fn a_malformed_package_gets_its_file_line_and_cause() {
             "problem.yaml",
             "problem_format_version: 2099-01\n",
             "p/problem.yaml:1: the format '2099-01' is unknown",
-        ),
-        (
-            "problem.yaml",
-            "name: a\nvalidation: custom\n",
-            "p/problem.yaml:2: the validation is custom",
         ),
         (
             "data/testdata.yaml",
@@ -390,7 +377,7 @@ fn a_polygon_package_is_judged_by_its_tags_and_must_have_its_tests() {
     folder.run("validate p").exits(0);
     let grader = r#"<files><file><assets><asset name="solution"/></assets></file></files><assets>"#;
     add(&folder, "problem.xml", &description(2).replace("<assets>", grader));
-    folder.run("judge p").exits(0).says("its grader was not added");
+    folder.run("judge p").exits(2).says("does not add a grader");
     let apart = "<answer-path-pattern>ans/%02d</answer-path-pattern><tests>";
     add(&folder, "problem.xml", &description(2).replace("<tests>", apart));
     folder.run("judge p").exits(2).says("problem.xml:2: gridmill expects each answer beside");

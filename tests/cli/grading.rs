@@ -1,0 +1,296 @@
+//! A package's points, what it expects of its submissions, its time limit, and the rules that keep
+//! it from being judged.
+
+use crate::packages::{LIMITED, add, grouped, package, row};
+use crate::support::{Folder, column, rows};
+
+const LATER: &str = "problem_format_version: 2025-09\n";
+
+/// A submission that is right on the inputs below `bound`, and does `otherwise` on the rest.
+fn right_below(bound: u32, otherwise: &str) -> String {
+    format!("read n; if [ $n -lt {bound} ]; then echo YES; else {otherwise}; fi")
+}
+
+/// The groups `a` and `b` are worth 30 and 70 points, and the sample does not count.
+fn scoring() -> Folder {
+    let folder = package(&[
+        ("problem.yaml", &format!("{LIMITED}type: scoring\n")),
+        ("data/testdata.yaml", "on_reject: continue\ngrader_flags: ignore_sample\nrange: 0 100\n"),
+        ("data/sample/testdata.yaml", "accept_score: 0\ngrader_flags: first_error\n"),
+        ("data/secret/testdata.yaml", "grader_flags: first_error accept_if_any_accepted\n"),
+        ("submissions/accepted/yes.sh", "echo YES"),
+    ]);
+    for (group, points, inputs) in [("a", 30, [2, 3]), ("b", 70, [4, 5])] {
+        let rules = format!("on_reject: break\ngrader_flags: min\naccept_score: {points}\n");
+        add(&folder, &format!("data/secret/{group}/testdata.yaml"), &rules);
+        for input in inputs {
+            add(&folder, &format!("data/secret/{group}/{input}.in"), &format!("{input}\n"));
+            add(&folder, &format!("data/secret/{group}/{input}.ans"), "YES\n");
+        }
+    }
+    folder
+}
+
+#[test]
+fn the_default_grader_gives_each_group_its_points() {
+    let folder = scoring();
+    add(&folder, "submissions/partially_accepted/small.sh", &right_below(4, "exit 1"));
+    add(&folder, "submissions/accepted/no_sample.sh", "read n; [ $n = 1 ] || echo YES");
+    let run = folder.run("judge p").exits(0).says("3 as expected").says("skipped 1 run");
+    assert_eq!(row(&run, "accepted/yes.sh")[..6], ["AC", "AC", "30", "AC", "70", "100"]);
+    assert_eq!(row(&run, "accepted/no_sample.sh")[..6], ["WA", "AC", "30", "AC", "70", "100"]);
+    assert_eq!(row(&run, "partially_accepted/small.sh")[..5], ["AC", "AC", "30", "RE", "30"]);
+
+    add(
+        &folder,
+        "data/secret/b/testdata.yaml",
+        "grader_flags: avg\naccept_score: 70\nreject_score: 5",
+    );
+    let json =
+        folder.run("judge p --json --exec 'sh -c \"grep -q 5 || echo YES\"'").exits(1).json();
+    let standing = &json["package"]["programs"][0];
+    assert_eq!(standing["groups"][2]["verdict"], "WA");
+    assert_eq!(standing["points"], 67.5);
+    assert_eq!(json["programs"][0]["verdicts"]["AC"], 4);
+    assert_eq!(json["programs"][0]["first_failure"]["file"], "p/data/secret/b/5.in");
+}
+
+#[test]
+fn a_submission_is_held_to_its_overall_verdict_and_points() {
+    let folder = scoring();
+    add(&folder, "submissions/partially_accepted/all.sh", "echo YES");
+    add(&folder, "submissions/partially_accepted/none.sh", "echo NO");
+    add(&folder, "submissions/wrong_answer/half.sh", &right_below(4, "echo NO"));
+    let json = folder.run("judge p --json").exits(1).json();
+    let causes = [1, 2, 3].map(|index| json["package"]["programs"][index]["cause"].clone());
+    assert_eq!(
+        causes,
+        [
+            "earns 100 points, which is not a partial score",
+            "gets WA overall, and not AC",
+            "gets AC overall, and not WA"
+        ]
+    );
+}
+
+#[test]
+fn scores_of_the_checker_count_also_after_a_merge() {
+    let folder = scoring();
+    add(&folder, "problem.yaml", &format!("{LIMITED}type: scoring\nvalidation: custom score\n"));
+    let checker = "grep -q YES || exit 43; cat $1 > $3/score.txt; exit 42";
+    add(&folder, "output_validators/check.sh", checker);
+    let points = ["AC", "1", "AC", "2", "AC", "4", "6"];
+    assert_eq!(row(&folder.run("judge p").exits(0), "accepted/yes.sh")[..7], points);
+    folder.run("judge p --shard 1/2 --csv 1.csv").exits(0);
+    folder.run("judge p --shard 2/2 --csv 2.csv").exits(0);
+    let merged = folder.run("merge 1.csv 2.csv --csv all.csv").exits(0);
+    assert_eq!(row(&merged, "accepted/yes.sh")[..7], points);
+
+    add(&folder, "output_validators/check.sh", "grep -q YES || exit 43; exit 42");
+    folder.run("judge p").exits(2).says("the checker must write score.txt");
+}
+
+#[test]
+fn the_later_formats_sum_scale_and_require_groups() {
+    let folder = grouped();
+    add(&folder, "problem.yaml", &format!("{LIMITED}{LATER}type: scoring\n"));
+    add(&folder, "data/secret/a/test_group.yaml", "max_score: 40\n");
+    let sum = "max_score: 60\nscore_aggregation: sum\nrequire_pass: secret/a\n";
+    add(&folder, "data/secret/b/test_group.yaml", sum);
+    add(&folder, "submissions/rejected/not_3.sh", "grep -q 3 || echo YES");
+    let run = folder.run("judge p").exits(0);
+    assert_eq!(row(&run, "wrong_answer/small.sh")[..6], ["AC", "AC", "40", "WA", "20", "60"]);
+    assert_eq!(row(&run, "rejected/not_3.sh")[..4], ["AC", "WA", "AC", "0"]);
+
+    let expect = |rules: &str| {
+        add(&folder, "submissions/submissions.yaml", &format!("wrong_answer/small.sh: {rules}"));
+        folder.run("judge p")
+    };
+    expect("{score: [50, 70], secret/b: {score: 20}}").exits(0);
+    expect("{secret/b: {score: 60}}").exits(1).says("1 not as expected");
+    expect("{message: never}").exits(2).says("1 not judged").says("2 as expected");
+
+    let checker = "#!/bin/sh\ngrep -qi YES || exit 43\n\
+                   grep -q 5 $1 && echo 0.25 > $3/score_multiplier.txt\nexit 42\n";
+    add(&folder, "output_validator/run", checker);
+    let run = folder.run("judge p --exec 'echo YES' --json").exits(0);
+    assert_eq!(run.json()["package"]["programs"][0]["points"], 85.0);
+}
+
+#[test]
+fn a_test_is_skipped_only_if_no_verdict_there_could_matter() {
+    let folder = grouped();
+    let wrong_then_crash = right_below(4, "[ $n = 4 ] && echo NO");
+    add(&folder, "submissions/wrong_answer/small.sh", &wrong_then_crash);
+    folder.run("judge p").exits(1).prints("no: it gets RE on secret/b/3");
+    folder.run("judge p --fail-fast").exits(1).prints("no: it gets RE on secret/b/3");
+
+    let folder = grouped();
+    add(&folder, "submissions/run_time_error/late.sh", &wrong_then_crash);
+    add(&folder, "submissions/run_time_error/early.sh", &right_below(4, "exit 1"));
+    let rows = folder.run("judge p --csv -").exits(0).rows();
+    assert_eq!(column(&rows[20..], "verdict"), ["AC", "skipped", "RE", "WA"]);
+}
+
+#[test]
+fn a_comment_may_list_the_expected_results() {
+    let folder = grouped();
+    let judge = |name: &str, results: &str| {
+        add(&folder, name, &format!("# @EXPECTED_RESULTS@: {results}\necho NO"));
+        folder.run("judge p")
+    };
+    judge("submissions/mixed/a.sh", "TIMELIMIT, CORRECT").exits(1);
+    judge("submissions/mixed/a.sh", "COMPILER-ERROR").exits(2).says("1 not judged");
+    judge("submissions/mixed/a.sh", "timelimit, Wrong-Answer").exits(0);
+    judge("submissions/time_limit_exceeded/b.sh", "TIME_LIMIT_EXCEEDED, WRONG_ANSWER").exits(0);
+    judge("submissions/accepted/c.sh", "WRONG_ANSWER").exits(1);
+}
+
+#[test]
+fn polygon_has_tags_and_points_for_single_groups() {
+    let folder = Folder::new();
+    for test in 1..=3 {
+        add(&folder, &format!("tests/0{test}"), &format!("{test}\n"));
+        add(&folder, &format!("tests/0{test}.a"), "YES\n");
+    }
+    add(&folder, "solutions/a.sh", &right_below(3, "echo NO"));
+    let judge = |group: u32| {
+        let description = format!(
+            r#"<problem><judging><testset name="tests"><time-limit>60000</time-limit>
+<input-path-pattern>tests/%02d</input-path-pattern><tests><test group="1" points="20"/>
+<test group="2" points="30"/><test group="2" points="50"/></tests>
+<groups><group name="2" points-policy="complete-group"/></groups></testset></judging>
+<assets><solutions><solution tag="rejected"><source path="solutions/a.sh"/>
+<extra-tags><extra-tag group="{group}" tag="accepted"/></extra-tags></solution></solutions></assets></problem>"#
+        );
+        add(&folder, "problem.xml", &description);
+        folder.run("judge p")
+    };
+    assert_eq!(row(&judge(1).exits(0), "solutions/a.sh")[..4], ["AC", "20", "WA", "20"]);
+    judge(2).exits(1).prints("no: it gets WA on tests/03");
+    judge(3).exits(2).says("this tag is about no test");
+}
+
+#[test]
+fn a_merge_tells_what_no_shard_can() {
+    let folder = grouped();
+    add(&folder, "submissions/wrong_answer/right.sh", "echo YES");
+    folder.run("judge p --shard 1/2 --csv 1.csv").exits(0);
+    folder.run("judge p --shard 2/2 --csv 2.csv").exits(0);
+    folder.run("merge 1.csv 2.csv --csv all.csv").exits(1).prints("no: it never gets WA");
+    assert_eq!(rows(&folder.read("all.csv")).len(), 18);
+}
+
+#[test]
+fn a_rule_that_is_not_followed_leaves_the_package_not_judged() {
+    let generated = "data:\n  secret:\n    data:\n      - big: {generate: gen, count: 2}\n";
+    for (file, text, cause) in [
+        ("problem.yaml", "validator_flag: case_sensitive", "may be meant as 'validator_flags'"),
+        ("problem.yaml", "limits: {memroy: 5}", "problem.yaml:1: the key 'memroy'"),
+        ("problem.yaml", "time_limit: 5", "does not follow the key 'time_limit' here"),
+        ("problem.yaml", "type: scorring", "the type 'scorring' is unknown"),
+        ("data/testdata.yaml", "Output-Validator-Flags: x", "may be meant as"),
+        ("data/testdata.yaml", "grading: custom", "a custom grader"),
+        ("data/testdata.yaml", "grader_flags: mim", "the flag 'mim' is unknown"),
+        ("data/sample/1.yaml", "args: [x]", "no 'args'"),
+        ("data/sample/1.files/x", "", "1.files/x"),
+        ("data/sample/2.ans", "", "2.ans has no input"),
+        ("include/cpp/a.h", "", "include/"),
+        ("output_validators/a.sh", "", "no 'validation: custom'"),
+        ("domjudge-problem.ini", "special_compare = 'exact'", "special_compare"),
+        ("generators/generators.yaml", generated, "declares 2 tests in data/secret"),
+        ("submissions/submissions.yaml", "acepted: {permitted: [WA]}", "matches no submission"),
+    ] {
+        package(&[(file, text)]).run("judge p --exec 'echo YES'").exits(2).says(cause);
+    }
+    let folder = package(&[
+        ("problem.yaml", &format!("{LIMITED}validation: custom")),
+        ("output_validators/a.sh", ""),
+        ("output_validators/b.sh", ""),
+    ]);
+    folder.run("judge p --exec 'echo YES'").exits(2).says("several output validators");
+    folder.run("judge p --exec 'echo YES' --checker 'cmp {output} {answer}'").exits(0);
+}
+
+#[test]
+fn a_submission_with_such_a_rule_is_not_judged_while_the_others_are() {
+    for (file, text, cause) in [
+        ("submissions/wrong-answer/a.sh", "", "looks like 'wrong_answer'"),
+        ("submissions/submissions.yaml", "accepted: {permited: [WA]}", "'permited' is unknown"),
+        (
+            "submissions/submissions.yaml",
+            "accepted: {secret/c: {required: [WA]}}",
+            "matches no test",
+        ),
+    ] {
+        let folder = grouped();
+        add(&folder, file, text);
+        let run = folder.run("judge p").exits(2).says(cause).says("1 not judged");
+        assert_eq!(row(&run, "wrong_answer/small.sh").last(), Some(&"yes"));
+    }
+}
+
+#[test]
+fn what_cannot_change_a_verdict_is_no_error() {
+    let folder = grouped();
+    let keys = "  validation_memory: lots\n  colour: 5\nsource: [a, {b: c}]\nautor: A\nuuid: 1\n";
+    add(&folder, "problem.yaml", &format!("{LIMITED}{keys}"));
+    add(&folder, "data/secret/a/1.yaml", "hint: none\ndescripton: a test\n");
+    add(&folder, "submissions/submissions.yaml", "gone.py: {authors: {name: A}}\n");
+    add(&folder, "graders/unused.py", "");
+    add(&folder, "data/secret/a/1 (copy).in", "9\n");
+    add(&folder, "data/secret/-old/1.in", "9\n");
+    folder.run("judge p").exits(0).says("on 6 tests: 2 as expected").says("forbids its name");
+}
+
+#[test]
+fn a_test_that_looks_like_a_built_in_problem_reaches_the_program_unchanged() {
+    let folder = package(&[("data/sample/1.in", "1 2\nYx\n"), ("data/sample/1.ans", "1 2 Yx")]);
+    folder.run("judge p --exec cat").exits(0);
+    // This one is Bomb man, without the line that gridmill would write for the number of cases.
+    add(&folder, "data/sample/1.ans", "Case #1: 2\n");
+    folder.write("keep", format!("cat > '{}'", folder.path("seen").display()));
+    folder.run("judge p --exec 'sh keep'").exits(1);
+    assert_eq!(folder.read("seen"), "1 2\nYx\n");
+}
+
+#[test]
+fn the_later_formats_derive_the_time_limit_from_wrong_answers_too() {
+    let folder = grouped();
+    let limits = "limits: {time_resolution: 100}\n";
+    add(&folder, "problem.yaml", &format!("{LATER}{limits}"));
+    add(&folder, "submissions/submissions.yaml", "accepted: {use_for_time_limit: false}");
+    folder.run("judge p").exits(0).says("of wrong_answer/small.sh on");
+    add(&folder, "problem.yaml", limits);
+    folder.run("judge p").exits(0).never_says("of wrong_answer/small.sh on");
+}
+
+#[test]
+fn a_time_out_proves_nothing_if_a_submission_could_not_be_timed() {
+    let folder = package(&[
+        ("problem.yaml", "limits: {time_resolution: 0.2, time_multiplier: 1}"),
+        ("submissions/accepted/yes.sh", "echo YES"),
+        ("submissions/accepted/exotic.unknown", ""),
+    ]);
+    folder.write("spin", "while :; do :; done");
+    for command in ["judge", "stress"] {
+        let run = folder.run(&format!("{command} p --exec 'sh spin'"));
+        run.exits(2).says("accepted/exotic.unknown could not be timed");
+    }
+    folder.run("judge p --exec 'sh spin' --time-limit 0.2s").exits(1);
+}
+
+#[test]
+fn a_submission_inside_the_safety_margin_is_named() {
+    let margins = "  time_multipliers: {ac_to_time_limit: 1000000, time_limit_to_tle: 1000}\n";
+    // The shell uses CPU time until the limit of one second ends the loop.
+    let slow = "(ulimit -t 1; while :; do :; done) 2> /dev/null; echo YES";
+    let folder = package(&[
+        ("problem.yaml", &format!("{LATER}limits:\n  time_limit: 0.5\n{margins}")),
+        ("submissions/accepted/yes.sh", "echo YES"),
+        ("submissions/time_limit_exceeded/slow.sh", slow),
+    ]);
+    let run = folder.run("judge p").exits(0).says("it should take at least 1000 times the limit");
+    let run = run.says("it should take at most 1/1000000 of the limit");
+    assert_eq!(row(&run, "time_limit_exceeded/slow.sh")[0], "TLE");
+}
