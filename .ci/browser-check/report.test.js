@@ -9,7 +9,7 @@ import { after, test } from "node:test";
 import { pathToFileURL } from "node:url";
 import { chromium } from "playwright-core";
 
-import { CSVS, MARKUP, RUNS } from "./results.js";
+import { CSVS, MARKUP, PACKAGE, RUNS } from "./results.js";
 
 /** @import { BrowserContextOptions, Page } from "playwright-core" */
 
@@ -22,12 +22,15 @@ const gridmill = (...words) => execFileSync(GRIDMILL, ["-q", ...words], { cwd: f
 /** @param {string} name */
 const addressOf = (name) => pathToFileURL(join(folder, name)).href;
 
+/** @param {string} path @param {string} text */
+function save(path, text) {
+  mkdirSync(dirname(join(folder, path)), { recursive: true });
+  writeFileSync(join(folder, path), text);
+}
+
 /** Saves `csvs`, reports on them, and returns the page's address. @param {string} name @param {Record<string, string>} csvs */
 function report(name, csvs) {
-  for (const [path, csv] of Object.entries(csvs)) {
-    mkdirSync(dirname(join(folder, path)), { recursive: true });
-    writeFileSync(join(folder, path), csv);
-  }
+  for (const [path, csv] of Object.entries(csvs)) save(path, csv);
   gridmill("report", ...Object.keys(csvs), "--html", name);
   return addressOf(name);
 }
@@ -43,7 +46,12 @@ gridmill("gen", "bomb-man", "--size", "5x5..9x9", "--files", "5", "--seed", "1",
 gridmill("solve", "corpus", "--solver", "auto,dijkstra,held-karp", "--csv", "variants.csv");
 gridmill("report", "variants.csv", "--html", "variants.html");
 
+for (const [path, text] of Object.entries(PACKAGE)) save(path, text);
+assert.throws(() => gridmill("judge", "echo", "--csv", "package.csv"), { status: 1 });
+gridmill("report", "package.csv", "--html", "package.html");
+
 const PAGES = {
+  package: addressOf("package.html"),
   variants: addressOf("variants.html"),
   mixed: report("mixed.html", CSVS),
   runs: report("runs.html", RUNS),
@@ -236,6 +244,16 @@ check(
     assert.equal(await sweeps.first().locator("circle").count(), 8);
   },
   { address: PAGES.runs },
+);
+
+check(
+  "a package's page marks only what is not as expected, and draws each time against the limit",
+  async (page) => {
+    assert.equal(await page.locator("h1").innerText(), "1 of 3 submissions not as expected");
+    assert.deepEqual(await page.locator(".comparison .bad").allTextContents(), ["no"]);
+    assert.equal(await page.locator(".bar:visible").count(), 3);
+  },
+  { address: PAGES.package },
 );
 
 for (const [name, address] of Object.entries(PAGES)) {

@@ -65,3 +65,13 @@ export const CSVS = {
     ]),
   ),
 };
+
+/** A package in which `misfiled` never gives the wrong answer that its folder promises. */
+export const PACKAGE = {
+  "echo/problem.yaml": "problem_format_version: 2025-09\nlimits: {time_limit: 60}\n",
+  "echo/data/secret/1.in": "1\n",
+  "echo/data/secret/1.ans": "1\n",
+  "echo/submissions/accepted/right/run": "#!/bin/sh\ncat\n",
+  "echo/submissions/wrong_answer/wrong/run": "#!/bin/sh\necho 2\n",
+  "echo/submissions/wrong_answer/misfiled/run": "#!/bin/sh\ncat\n",
+};

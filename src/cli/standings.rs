@@ -48,9 +48,7 @@ pub(crate) fn summarise(standings: &Standings, tests: u64, console: &Console) {
 pub(crate) fn table(standings: &Standings, mistakes: &[String]) -> String {
     let has_mistakes = mistakes.iter().any(|names| !names.is_empty());
     let mut header = vec!["program"];
-    header.extend(
-        standings.groups.iter().map(|it| it.name.strip_prefix("secret/").unwrap_or(&it.name)),
-    );
+    header.extend(standings.groups.iter().map(|it| group_label(&it.name)));
     let first_number = header.len();
     header.extend(standings.has_points.then_some("points"));
     header.push("slowest");
@@ -75,8 +73,13 @@ pub(crate) fn table(standings: &Standings, mistakes: &[String]) -> String {
     table.fitted_text("", 1, |column| numbers.contains(&column))
 }
 
+/// What a group's column is called.
+pub(crate) fn group_label(name: &str) -> &str {
+    name.strip_prefix("secret/").unwrap_or(name)
+}
+
 /// `AC 20`, or only the verdict if the group earns nothing.
-fn group_cell(group: &GroupStanding) -> Cell {
+pub(crate) fn group_cell(group: &GroupStanding) -> Cell {
     let Some(verdict) = group.verdict else { return (DIM, "-").into() };
     let style = match verdict {
         _ if group.is_unexpected => BAD,
@@ -89,7 +92,7 @@ fn group_cell(group: &GroupStanding) -> Cell {
     }
 }
 
-fn conclusion_cell(conclusion: &Conclusion) -> Cell {
+pub(crate) fn conclusion_cell(conclusion: &Conclusion) -> Cell {
     match conclusion {
         Conclusion::AsExpected => (GOOD, "yes").into(),
         Conclusion::Undecided => (PLAIN, "not shown by these tests").into(),

@@ -80,6 +80,8 @@ pub(crate) struct Cell {
     pub(crate) remark: Option<String>,
     /// The colour that stands for this name in the report's charts.
     pub(crate) swatch: Option<String>,
+    /// The share of a limit that this figure is, which the report draws as a bar.
+    pub(crate) bar: Option<f64>,
 }
 
 impl Cell {

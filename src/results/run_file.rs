@@ -207,6 +207,11 @@ impl RunFile {
             && self.options == other.options
     }
 
+    /// Whether the two are different shards of one run.
+    pub(crate) fn is_other_shard_than(&self, other: &Self) -> bool {
+        self.is_sibling_of(other) && self.shard != other.shard
+    }
+
     pub(crate) fn text(&self) -> io::Result<Vec<u8>> {
         let mut text = serde_json::to_vec_pretty(self)?;
         text.push(b'\n');

@@ -503,6 +503,78 @@ fn the_headline_of_a_package_says_whether_its_submissions_are_as_expected() {
     folder.write("p/submissions/wrong_answer/b/run", "#!/bin/sh\ncat\n");
     folder.run("judge p --csv r.csv").exits(1);
     assert_eq!(Page::of(&folder, "r.csv").headline(), "1 of 2 submissions not as expected");
+
+    // A run file that does not record the expectations cannot clear the package.
+    let mut run: serde_json::Value = serde_json::from_str(&folder.read("r.csv.json")).unwrap();
+    run.as_object_mut().unwrap().retain(|key, _| key != "grading" && key != "standings");
+    folder.write("r.csv.json", run.to_string());
+    assert!(
+        Page::of(&folder, "r.csv").headline().contains("does not say what the package expects")
+    );
+}
+
+/// Two groups with 30 and 70 points, of which `partly` gets the first.
+#[cfg(any(target_os = "linux", target_os = "macos"))]
+fn package_with_points() -> Folder {
+    let group = |points| format!("accept_score: {points}\nrange: 0 {points}\n");
+    Folder::with(&[
+        ("p/problem.yaml", "type: scoring\n"),
+        ("p/data/testdata.yaml", "on_reject: continue\n"),
+        (
+            "p/data/secret/testdata.yaml",
+            "on_reject: continue\ngrader_flags: accept_if_any_accepted",
+        ),
+        ("p/data/secret/easy/testdata.yaml", &group(30)),
+        ("p/data/secret/easy/1.in", "1\n"),
+        ("p/data/secret/easy/1.ans", "1\n"),
+        ("p/data/secret/hard/testdata.yaml", &group(70)),
+        ("p/data/secret/hard/1.in", "2\n"),
+        ("p/data/secret/hard/1.ans", "2\n"),
+        ("p/submissions/accepted/right/run", "#!/bin/sh\ncat\n"),
+        ("p/submissions/partially_accepted/partly/run", "#!/bin/sh\necho 1\n"),
+    ])
+}
+
+#[test]
+#[cfg(any(target_os = "linux", target_os = "macos"))]
+fn a_package_shows_its_groups_and_points_and_only_unexpected_failures_are_red() {
+    let folder = package_with_points();
+    folder.run("judge p --time-limit 60s --csv r.csv").exits(0);
+    // The wall time must not be what is shown.
+    let slow = folder.read("r.csv").lines().enumerate().fold(String::new(), |csv, (line, row)| {
+        let mut cells: Vec<_> = row.split(',').collect();
+        cells[2] = if line > 0 { "777000000" } else { cells[2] };
+        csv + &cells.join(",") + "\n"
+    });
+    folder.write("r.csv", slow);
+    let page = Page::of(&folder, "r.csv");
+    page.assert_says("Submission easy (30) hard (70) Points Slowest As expected");
+    page.assert_says("right AC 30 AC 70 100 ");
+    page.assert_says("partly AC 30 WA 30 ");
+    page.assert_says("in CPU time, against the limit of 60.0 s");
+    page.assert_says("Failed 0 besides 1 expected");
+    page.assert_says("expected wrong answer");
+    assert!(!page.html.contains("bad\"") && !page.html.contains("777 ms"));
+
+    folder.write("p/submissions/accepted/right/run", "#!/bin/sh\necho 2\n");
+    folder.run("judge p --time-limit 60s --csv r.csv").exits(1);
+    let page = Page::of(&folder, "r.csv");
+    page.assert_says("no it gets WA on secret/easy/1");
+    assert!(page.html.contains("<span class=\"bad\">WA</span>"));
+}
+
+#[test]
+#[cfg(any(target_os = "linux", target_os = "macos"))]
+fn the_shards_of_a_package_are_graded_together() {
+    let folder = package_with_points();
+    folder.write("p/submissions/wrong_answer/never/run", "#!/bin/sh\ncat\n");
+    for shard in 1..=2 {
+        folder.run(&format!("judge p --time-limit 60s --shard {shard}/2 --csv {shard}.csv"));
+    }
+    assert!(Page::of(&folder, "1.csv").headline().contains("the run is missing 1 shard"));
+    let page = Page::of(&folder, "1.csv 2.csv");
+    assert_eq!(page.headline(), "1 of 3 submissions not as expected");
+    page.assert_says("right AC 30 AC 70 100 ");
 }
 
 /// Each of `count` contestants on a `maze` and an `open` case. `row` gives the time and the check.

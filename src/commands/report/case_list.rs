@@ -19,6 +19,8 @@ pub(super) enum Listing {
     /// Two solvers, or two runs, gave different answers.
     Disagreement,
     Ended(Status),
+    /// A submission failed in a way that its package expects or allows.
+    Expected(Status),
 }
 
 pub(super) struct ListedCase {
@@ -50,21 +52,28 @@ type Slowest = Smallest<(Reverse<u64>, u64), (u64, ListedCase), LISTED_SLOWEST>;
 
 impl Listing {
     pub(super) fn is_failure(self) -> bool {
-        !matches!(self, Self::Ended(status) if !status.is_failure())
+        match self {
+            Self::Disagreement => true,
+            Self::Ended(status) => status.is_failure(),
+            Self::Expected(_) => false,
+        }
     }
 
     /// The verdict that the page's filter finds it by, such as `WA`. It may be empty.
     pub(super) fn verdict(self) -> &'static str {
         match self {
-            Self::Ended(status) => status.verdict().map_or("", Verdict::name),
+            Self::Ended(status) | Self::Expected(status) => {
+                status.verdict().map_or("", Verdict::name)
+            }
             Self::Disagreement => "",
         }
     }
 
-    pub(super) fn label(self) -> &'static str {
+    pub(super) fn label(self) -> String {
         match self {
-            Self::Disagreement => "disagreement",
-            Self::Ended(status) => status.label(),
+            Self::Disagreement => "disagreement".to_owned(),
+            Self::Ended(status) => status.label().to_owned(),
+            Self::Expected(status) => format!("expected {}", status.label()),
         }
     }
 }
@@ -76,9 +85,8 @@ impl Failures {
 }
 
 impl CaseList {
-    pub(super) fn add(&mut self, kind: CsvKind, source: usize, row: &CaseRow) {
+    pub(super) fn add(&mut self, kind: CsvKind, source: usize, listing: Listing, row: &CaseRow) {
         self.seen += 1;
-        let listing = Listing::Ended(row.status);
         let place = self.seen;
         let case = || ListedCase::new(listing, source, row, &row.message);
         if listing.is_failure() {

@@ -63,7 +63,7 @@ fn cells(CaseEntry { case, contestant, picture, command }: CaseEntry) -> [CaseCe
         key: Some(width.saturating_mul(height)),
     });
     [
-        plain(case.listing.label().to_owned()),
+        plain(case.listing.label()),
         plain(text::name(&row.file)),
         number(row.case, |number| number.to_string()),
         number(case.time(), text::time),

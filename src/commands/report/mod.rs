@@ -10,6 +10,7 @@ mod case_list;
 mod case_table;
 mod chart;
 mod families;
+mod packages;
 pub(crate) mod page;
 mod pictures;
 mod sections;

@@ -1,7 +1,7 @@
 //! Reads the CSVs into summaries, and gives `templates/report.html` all that it shows.
 
 use std::cell::RefCell;
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap};
 use std::io::Write;
 use std::path::Path;
 
@@ -11,15 +11,18 @@ use askama::Template;
 use super::benchmarks::{self, BenchRun};
 use super::case_list::{CaseList, ListedCase, Listing};
 use super::case_table::{CaseEntry, CaseTable};
+use super::packages::{self, PackageRun};
 use super::pictures::{CasePicture, pictures, show_command};
 use super::series::{MAX_LISTED_SERIES, ProblemResults, ReportedCsv, RowErrors, series_labels};
 use super::view::{CaseTotals, Part, Section};
 use super::{sections, text};
-use crate::results::grading::Conclusion;
-use crate::results::{CsvKind, ReadEvent, ResultCsv, RunFile, StopReason};
+use crate::exec::Clock;
+use crate::results::grading::{Conclusion, Standing};
+use crate::results::{CsvKind, ReadEvent, ResultCsv, StopReason};
 use crate::support::units::{counted, grouped};
 
 const LISTED_SOURCES: usize = 100;
+const LISTED_OBJECTIONS: usize = 100;
 const LISTED_BENCH_FAILURES: usize = 5;
 
 /// In bytes. Commands and pictures are added only as far as the page stays below this size.
@@ -42,6 +45,13 @@ struct Page<'a> {
     labels: HashMap<(usize, &'a str, &'a str), String>,
 }
 
+/// What is wrong with one program of a package.
+struct Objection {
+    label: &'static str,
+    name: String,
+    cause: String,
+}
+
 impl<'a> Page<'a> {
     pub(super) fn of(report: &'a Report) -> Result<Self> {
         let sources = &report.sources;
@@ -55,9 +65,14 @@ impl<'a> Page<'a> {
             ),
             (CsvKind::Judge, report.judge.rows, report.judge.of_judge()),
         ] {
-            let sections = sections::of(kind, groups, sources)?;
-            let part = Part { command: kind.command(), totals, sections, omission: None };
-            parts.extend((rows > 0).then_some(part));
+            let mut sections = Vec::new();
+            if kind == CsvKind::Judge {
+                sections = packages::sections(&report.packages, sources);
+            }
+            sections.extend(sections::of(kind, groups, sources)?);
+            if rows > 0 || !sections.is_empty() {
+                parts.push(Part { command: kind.command(), totals, sections, omission: None });
+            }
         }
         parts.extend(benchmarks::part(&report.benchmarks)?);
         for Part { sections, .. } in &mut parts {
@@ -104,14 +119,21 @@ impl<'a> Page<'a> {
         };
         let disagreements = cases.disagreements();
         let bench_failures = self.bench_failure_count();
-        let unexpected = self.unexpected().count() as u64;
-        // A package says which of its submissions must fail, so their failures are no findings.
-        let submissions = self.report.submissions();
+        // A submission is a finding only as a whole, so its single failures are not counted again.
         let failed = failed - self.report.failures_of_submissions;
+        let submissions = self.report.submissions().count() as u64;
+        let unexpected =
+            self.report.submissions().filter(|it| it.conclusion.is_unexpected()).count() as u64;
+        let programs = self.report.packages.iter().map(|package| &package.standings);
+        let not_judged: u64 = programs.map(|it| it.count(Conclusion::is_not_judged)).sum();
         let findings = [
             (unexpected > 0).then(|| {
-                let all = counted(submissions.len() as u64, "submission");
+                let all = counted(submissions, "submission");
                 format!("{} of {all} not as expected", grouped(unexpected))
+            }),
+            (not_judged > 0).then(|| {
+                let noun = if submissions > 0 { "submission" } else { "program" };
+                format!("{} not judged", counted(not_judged, noun))
             }),
             (disagreements > 0)
                 .then(|| format!("Answers differ on {}", counted(disagreements, "case"))),
@@ -127,15 +149,32 @@ impl<'a> Page<'a> {
             _ if self.parts.is_empty() => "No results".to_owned(),
             0 => counted(samples, "benchmark sample"),
             _ if !self.gaps.is_empty() => format!("Incomplete results for {}", counted(all, noun)),
-            _ if submissions.is_empty() => format!("No failure in {}", counted(all, noun)),
-            _ => format!("{} as expected", counted(submissions.len() as u64, "submission")),
+            _ if submissions == 0 => format!("No failure in {}", counted(all, noun)),
+            _ => format!("{} as expected", counted(submissions, "submission")),
         }
     }
 
-    /// Each submission that is not as its package expects, and why.
-    fn unexpected(&self) -> impl Iterator<Item = (String, String)> {
-        let submissions = self.report.submissions().into_iter();
-        submissions.filter_map(|(name, why)| Some((text::name(name), text::message(why?))))
+    /// The first submissions that are not as their packages expect, or that were not judged.
+    fn objections(&self) -> Vec<Objection> {
+        let mut objections = Vec::new();
+        for PackageRun { standings, .. } in &self.report.packages {
+            for Standing { program, conclusion, .. } in &standings.programs {
+                let (label, cause) = match conclusion {
+                    Conclusion::NotJudged(cause) => ("not judged", cause),
+                    Conclusion::Unexpected(cause) if standings.has_submissions => {
+                        ("not as expected", cause)
+                    }
+                    _ => continue,
+                };
+                let name = match self.report.packages.len() {
+                    1 => text::name(program),
+                    _ => text::name(&format!("{}: {program}", standings.problem)),
+                };
+                objections.push(Objection { label, name, cause: text::message(cause) });
+            }
+        }
+        objections.truncate(LISTED_OBJECTIONS);
+        objections
     }
 
     /// The CSVs of `solve` and `judge` that have no run file, if there are any.
@@ -224,9 +263,20 @@ pub(super) fn gaps(report: &Report) -> Vec<String> {
     let runs = sources.iter().filter_map(|source| source.csv.summary());
     let unbuilt: BTreeSet<_> = runs.flat_map(|run| &run.notes.unbuilt).collect();
     let named: Vec<_> = unbuilt.iter().take(LISTED_SOURCES).map(|it| text::name(it)).collect();
+    let undecided = report.submissions().filter(|it| it.conclusion == Conclusion::Undecided);
+    let lacks_expectations = |it: &ReportedCsv| {
+        let finished = it.csv.summary().filter(|run| run.finished);
+        finished.is_some_and(|run| run.option("package").is_some() && run.notes.standings.is_none())
+    };
     let gaps = [
         clause(unbuilt.len() as u64, "program", &|programs| {
             format!("{programs} could not be built: {}", named.join(", "))
+        }),
+        clause(undecided.count() as u64, "submission", &|submissions| {
+            format!("it takes all tests to tell whether the package is right about {submissions}")
+        }),
+        names(sources, lacks_expectations).map(|names| {
+            format!("the run file of {names} does not say what the package expects; judge it again")
         }),
         shortfall(false),
         shortfall(true),
@@ -299,6 +349,7 @@ pub(crate) struct Report {
     solve: CaseTotals,
     judge: CaseTotals,
     problems: ProblemResults,
+    packages: Vec<PackageRun>,
     benchmarks: Vec<BenchRun>,
     /// How many of the failed runs are those of a package's submissions.
     failures_of_submissions: u64,
@@ -321,6 +372,7 @@ impl Report {
             }
         }
         report.faults = faults.take();
+        report.packages = PackageRun::all_in(&report.sources)?;
         report.problems.match_up(&report.sources, &mut report.cases)?;
         Ok(report)
     }
@@ -331,21 +383,18 @@ impl Report {
 
     /// Whether each case of this `kind` has only one row, because one contestant was run on it.
     fn has_one_series(&self, kind: CsvKind) -> bool {
-        self.problems.groups.iter().all(|group| group.kind != kind || group.series.len() == 1)
+        (kind == CsvKind::Solve || self.submissions().next().is_none())
+            && self
+                .problems
+                .groups
+                .iter()
+                .all(|group| group.kind != kind || group.series.len() == 1)
     }
 
-    /// The submissions of packages, each with the reason if it is not as expected.
-    fn submissions(&self) -> BTreeMap<&str, Option<&str>> {
-        let mut submissions = BTreeMap::new();
-        let runs = self.sources.iter().filter_map(|source| source.csv.summary());
-        let packages = runs.filter_map(|run| run.notes.standings.as_ref());
-        for standing in packages.filter(|it| it.has_submissions).flat_map(|it| &it.programs) {
-            let known = submissions.entry(standing.program.as_str()).or_default();
-            if let Conclusion::Unexpected(why) = &standing.conclusion {
-                *known = Some(why.as_str());
-            }
-        }
-        submissions
+    /// The packages' own submissions.
+    fn submissions(&self) -> impl Iterator<Item = &Standing> {
+        let packages = self.packages.iter().map(|package| &package.standings);
+        packages.filter(|it| it.has_submissions).flat_map(|it| &it.programs)
     }
 
     /// Whether some row or file could not be read.
@@ -365,17 +414,24 @@ impl Report {
             self.benchmarks.extend(BenchRun::all_in(&csv.name, samples));
         } else {
             let totals = if csv.kind == CsvKind::Solve { &mut self.solve } else { &mut self.judge };
-            for row in csv.cases(observe)? {
+            let package = csv.summary().and_then(|run| run.notes.grading.as_ref());
+            let has_submissions = package.is_some_and(|package| package.has_submissions);
+            for mut row in csv.cases(observe)? {
                 rows += 1;
-                totals.add(&row);
-                let is_submission = |run: &RunFile| {
-                    run.notes.standings.as_ref().is_some_and(|it| it.has_submissions)
-                };
-                if row.status.is_failure() && csv.summary().is_some_and(is_submission) {
-                    self.failures_of_submissions += 1;
+                // A package's section sets its submissions side by side, so they need no series.
+                if !has_submissions {
+                    self.problems.add(csv.kind, source, &row);
                 }
-                self.cases.add(csv.kind, source, &row);
-                self.problems.add(csv.kind, source, &row);
+                if package.is_some_and(|package| package.clock == Clock::Cpu) {
+                    row.time_ns = row.cpu_ns;
+                }
+                let listing = match package.is_some_and(|package| package.expects_failure(&row)) {
+                    true => Listing::Expected(row.status),
+                    false => Listing::Ended(row.status),
+                };
+                self.failures_of_submissions += u64::from(has_submissions && listing.is_failure());
+                totals.add(listing, &row);
+                self.cases.add(csv.kind, source, listing, &row);
             }
         }
         self.sources.push(ReportedCsv { csv, rows });

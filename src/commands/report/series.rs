@@ -192,7 +192,7 @@ impl Series {
     fn is_continued_by(&self, later: &Self, sources: &[ReportedCsv]) -> bool {
         let theirs = sources[later.sources[0]].csv.summary();
         let is_other_shard = |&source: &usize| match sources[source].csv.summary().zip(theirs) {
-            Some((ours, theirs)) => ours.is_sibling_of(theirs) && ours.shard != theirs.shard,
+            Some((ours, theirs)) => ours.is_other_shard_than(theirs),
             // Two people's programs can have the same command, so `judge` needs the run files.
             None => self.kind == CsvKind::Solve,
         };

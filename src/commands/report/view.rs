@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use super::case_list::Listing;
 use super::chart::{Figure, MAX_SERIES, color};
 use super::text::{self, ABSENT};
 use crate::cli::table::Cell;
@@ -140,6 +141,8 @@ pub(super) struct CaseTotals {
     solved: u64,
     unreachable: u64,
     skipped: u64,
+    /// The failures that a package expects, which do not count as `failed`.
+    expected: u64,
     checked: u64,
     parse_ns: u64,
     time_ns: u64,
@@ -148,9 +151,10 @@ pub(super) struct CaseTotals {
 }
 
 impl CaseTotals {
-    pub(super) fn add(&mut self, row: &CaseRow) {
+    pub(super) fn add(&mut self, listing: Listing, row: &CaseRow) {
         self.rows += 1;
-        self.failed += u64::from(row.status.is_failure());
+        self.failed += u64::from(listing.is_failure());
+        self.expected += u64::from(matches!(listing, Listing::Expected(_)));
         self.solved += u64::from(row.status == Status::Solved);
         self.unreachable += u64::from(row.status == Status::Unreachable);
         self.skipped += u64::from(row.status == Status::Skipped);
@@ -178,13 +182,18 @@ impl CaseTotals {
 
     pub(super) fn of_judge(&self) -> Vec<Total> {
         let skipped = (self.skipped > 0).then(|| format!("{} skipped", grouped(self.skipped)));
+        let mut failed = Cell::failures(self.failed).with_share(self.failed, self.rows);
+        if self.expected > 0 {
+            failed.remark = Some(format!("besides {} expected", grouped(self.expected)));
+        }
+        let accepted = self.rows - self.failed - self.expected - self.skipped;
         vec![
             Total::new("Runs", Cell { remark: skipped, ..Cell::count(self.rows) }),
-            Total::new("Failed", Cell::failures(self.failed).with_share(self.failed, self.rows)),
-            Total::new("Accepted", self.portion(self.rows - self.failed - self.skipped)),
+            Total::new("Failed", failed),
+            Total::new("Accepted", self.portion(accepted)),
             Total::new("Slowest", Cell::time(self.slowest_ns)),
             Total::new("Peak memory", Cell::measure(self.peak_memory, bytes)),
-            Total::new("Wall time", Cell::time(Some(self.time_ns))),
+            Total::new("Total time", Cell::time(Some(self.time_ns))),
         ]
     }
 

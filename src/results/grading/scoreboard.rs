@@ -3,12 +3,15 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::time::Duration;
 
+use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
 use super::expectation::{Expectation, TestName};
 use super::groups::{Grader, Group};
 use crate::exec::{Clock, Ruling, Verdict};
+use crate::results::case_row::CaseRow;
 use crate::results::judge_csv::{JudgeRow, NoVerdict};
+use crate::results::result_csv::ResultCsv;
 use crate::support::units::duration;
 
 /// All that grading needs to know of a package and of a run on it, besides the rows.
@@ -131,6 +134,37 @@ struct Run<'a> {
 }
 
 impl GradingRecord {
+    /// How the programs did, by the rows of all `shards` of the run. No shard alone can tell, for
+    /// example, that a submission never fails.
+    pub(crate) fn grade<'a>(
+        &self,
+        shards: impl Iterator<Item = &'a ResultCsv>,
+    ) -> Result<Standings> {
+        let mut scoreboard = Scoreboard::new(self);
+        let mut next = 0;
+        for shard in shards {
+            for row in shard.cases(&|_| ())? {
+                // Two entrants may have one name. Their rows then come in their order.
+                let mut entrants = (next..self.entrants.len()).chain(0..next);
+                let found = entrants.find(|&it| self.entrants[it].program == row.contestant);
+                if let Some(row) = found.and_then(|entrant| JudgeRow::of_row(row, entrant)) {
+                    next = row.program + 1;
+                    scoreboard.add(&row);
+                }
+            }
+        }
+        Ok(scoreboard.standings())
+    }
+
+    /// Whether `row` is a failure that the package expects or allows of its program.
+    pub(crate) fn expects_failure(&self, row: &CaseRow) -> bool {
+        let expects = |verdict| {
+            let entrant = self.entrants.iter().find(|it| it.program == row.contestant)?;
+            Some(entrant.expectation.permits(self.tests.get(&row.file)?, verdict))
+        };
+        row.status.is_failure() && row.status.verdict().and_then(expects) == Some(true)
+    }
+
     /// Whether a run of this `time` timed out, but would have passed the limit with its margin.
     fn is_just_too_slow(&self, time: Duration) -> bool {
         let above = self.margins.map_or(1.0, |margins| margins.above);
