@@ -37,7 +37,7 @@ pub(crate) trait TaskOptions {
 }
 
 // Where a run's rows go, and which of them it does.
-#[derive(clap::Args)]
+#[derive(clap::Args, Clone)]
 #[command(next_help_heading = "Results")]
 pub(crate) struct ResultArgs {
     /// Write the results as CSV; `-` is standard output
@@ -54,7 +54,7 @@ pub(crate) struct ResultArgs {
 }
 
 // How a program is run, and how its output is checked.
-#[derive(clap::Args)]
+#[derive(clap::Args, Clone)]
 #[command(next_help_heading = "Running programs")]
 pub(crate) struct ProgramArgs {
     /// The time that a program may take for one file [default: the problem's, or 2s]
@@ -199,7 +199,7 @@ impl ToolArgs {
     }
 }
 
-#[derive(clap::Args)]
+#[derive(clap::Args, Clone)]
 #[command(next_help_heading = "Own problems")]
 pub(crate) struct ReferenceArgs {
     /// The program that gives the right output, in place of the problem's own
@@ -214,7 +214,7 @@ impl TaskOptions for ReferenceArgs {
                 !task.format.is_solvable(),
                 "--reference is for other problems; gridmill solves the built-in problems itself"
             );
-            task.reference = Some(Tool::new(ToolRole::Reference, reference.clone()));
+            task.reference = Some(Tool::new(ToolRole::Reference, task.solution(reference)));
         }
         Ok(())
     }
@@ -311,7 +311,7 @@ pub(crate) struct InputArgs {
 }
 
 // For the commands that take a user's own problem too.
-#[derive(clap::Args)]
+#[derive(clap::Args, Clone)]
 #[command(next_help_heading = "Finding cases")]
 pub(crate) struct TaskInputArgs {
     /// Read every file as this problem, instead of recognising it; or give a problem file that ends
@@ -323,7 +323,7 @@ pub(crate) struct TaskInputArgs {
     pub(crate) patterns: Patterns,
 }
 
-#[derive(clap::Args, Default)]
+#[derive(clap::Args, Clone, Default)]
 pub(crate) struct Patterns {
     /// In folders and archives, take only the files that match
     #[arg(long, value_name = "GLOB")]

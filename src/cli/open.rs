@@ -239,6 +239,11 @@ fn rules_in_use(task: &Task, purpose: Purpose) -> Vec<String> {
     if purpose.runs_programs() {
         rules.push(format!("outputs: {}", comparison(task)));
         rules.push(format!("limits: {}", limits(task)));
+        if task.streams.uses_files() {
+            let input = task.streams.input_file.as_deref().unwrap_or("standard input");
+            let output = task.streams.output_file.as_deref().unwrap_or("standard output");
+            rules.push(format!("files: a program reads {input}, and writes {output}"));
+        }
         let bare = task.tests.inputs.iter().filter(|test| test.answer().is_none()).count();
         if let Some(reference) = task.reference.as_ref().filter(|_| bare > 0) {
             rules.push(format!(

@@ -119,7 +119,7 @@ impl Context {
                 let _ = tool.prepare();
                 return None;
             }
-            let program = programs[index - tools.len()].clone();
+            let program = task.solution(&programs[index - tools.len()]);
             Some(Tester::new(program, task.limits(), task.output_limit, task.comparison.clone()))
         };
         let mut testers: Vec<Result<Tester>> = Vec::new();

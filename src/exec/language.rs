@@ -6,7 +6,7 @@ use std::path::Path;
 pub(super) struct Language {
     pub(super) name: &'static str,
     /// What a package calls it.
-    code: &'static str,
+    pub(super) code: &'static str,
     /// If several languages have an extension, it stands for the first of them.
     extensions: &'static [&'static str],
     /// The code of the same language on PyPy.

@@ -28,7 +28,7 @@ pub(crate) use compiler::{BuildError, COMPILE_TIME};
 pub(crate) use language::is_source_name;
 pub(crate) use mistake_matcher::MistakeMatcher;
 pub(crate) use process::{Clock, Execution, ExitReason, ResourceLimits};
-pub(crate) use program::Program;
+pub(crate) use program::{LanguageSettings, Program, Streams};
 pub(crate) use tester::{Comparison, TestResult, Tester};
 pub(crate) use tool::{Convention, Tool, ToolError, ToolRole};
 pub(crate) use verdict::{Ruling, Verdict};

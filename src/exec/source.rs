@@ -180,6 +180,13 @@ impl Program {
         Source::of(self).is_some() || is_executable(&self.resolve(&self.name))
     }
 
+    /// The code of its language in the ICPC package format, if gridmill can build it.
+    pub(crate) fn language_code(&self) -> Option<&'static str> {
+        let mut as_stated = self.clone();
+        as_stated.language.prefers_pypy = false;
+        Some(Source::of(&as_stated)?.language.code)
+    }
+
     /// Lower for a source in a language whose programs are usually quicker.
     pub(crate) fn language_rank(&self) -> usize {
         Source::of(self).map_or(usize::MAX, |source| source.language.rank())

@@ -46,6 +46,8 @@ pub(crate) enum Convention {
     Icpc,
     /// It is given its test's flags. A validator accepts only by exit status 0.
     Testlib,
+    /// A validator accepts by exit status 0, and rejects by 1. Any other is a fault in its script.
+    Checktestdata,
 }
 
 impl fmt::Display for ToolRole {
@@ -188,6 +190,9 @@ impl Tool {
         match (self.convention, crash) {
             (Convention::Unknown | Convention::Icpc, Crash::Status(ICPC_ACCEPTED))
             | (Convention::Unknown | Convention::Testlib, Crash::Status(0)) => return Ok(Ok(())),
+            (Convention::Checktestdata, Crash::Status(0)) => return Ok(Ok(())),
+            (Convention::Checktestdata, Crash::Status(1)) => {}
+            (Convention::Checktestdata, _) => return Err(self.crashed(crash, &execution)),
             (Convention::Unknown, _) if has_crashed => return Err(self.crashed(crash, &execution)),
             _ => {}
         }

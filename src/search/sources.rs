@@ -159,7 +159,10 @@ fn read_batch(task: &Arc<Task>, input: &Input) -> Result<CaseBatch> {
     let mut warnings = Vec::new();
     let mut warn = |warning| warnings.push(warning);
     let in_input = |error: Diagnostic| anyhow!(error.in_file(&input.name()));
-    let cases = task.format.cases(input, &mut warn).whole().map_err(in_input)?;
+    let cases = match task.format.cases(input, &mut warn).whole().map_err(in_input)? {
+        Cases::Text(text) => Cases::Text(task.tests.as_read(text)),
+        cases => cases,
+    };
     // An answer file spares a run of the reference. A solver is quick, and is trusted more.
     let answer = input.answer().filter(|_| !task.format.is_solvable());
     let expected = answer

@@ -12,7 +12,7 @@ use anyhow::{Context, Result, ensure};
 use super::format::{Cases, InputFormat};
 use super::own_tests::OwnTests;
 use crate::exec::process::{Clock, ResourceLimits, ScratchFolder};
-use crate::exec::{CheckFlags, Checker, Comparison, Program, Tool, ToolRole, WordRules};
+use crate::exec::{CheckFlags, Checker, Comparison, Program, Streams, Tool, ToolRole, WordRules};
 use crate::input::corpus::Input;
 use crate::problem::Problem;
 use crate::results::grading::{Expectation, TimeMargins};
@@ -44,6 +44,9 @@ pub(crate) struct Task {
     pub(crate) stated_limits: ResourceLimits,
     /// The most bytes that a program may print, if the problem says.
     pub(crate) output_limit: Option<usize>,
+    pub(crate) streams: Streams,
+    /// Whether a solution in Python runs on PyPy where that is installed.
+    pub(super) prefers_pypy: bool,
     /// It is there if the time limit follows from the submissions. Until it has been derived, the
     /// stated one is the lowest that it could be.
     pub(crate) derived_time: Option<DerivedTime>,
@@ -129,6 +132,8 @@ impl Task {
             word_comparison: "word by word",
             stated_limits: DEFAULT_LIMITS,
             output_limit: None,
+            streams: Streams::default(),
+            prefers_pypy: false,
             derived_time: None,
             time_margins: None,
             tests: OwnTests::default(),
@@ -160,7 +165,21 @@ impl Task {
         };
         let candidates = self.submissions.iter().filter(is_candidate);
         let best = candidates.min_by_key(|it| (!it.is_model, it.program.language_rank()));
-        self.reference = best.map(|it| Tool::new(ToolRole::Reference, it.program.clone()));
+        self.reference = best.map(|it| Tool::new(ToolRole::Reference, self.solution(&it.program)));
+    }
+
+    /// `program` as the problem's own judge would run it. If it is the file of a submission, it
+    /// gets that submission's language.
+    pub(crate) fn solution(&self, program: &Program) -> Program {
+        let mut solution = program.clone();
+        solution.streams = self.streams.clone();
+        if !program.is_of_package() {
+            match self.submissions.iter().find(|it| it.program.is_same(program)) {
+                Some(submission) => solution.language = submission.program.language.clone(),
+                None => solution.language.prefers_pypy = self.prefers_pypy,
+            }
+        }
+        solution
     }
 
     /// Puts `validator` in place of the problem's own.
@@ -314,7 +333,12 @@ impl Task {
         Ok(matches!(rejection, Ok(None)))
     }
 
-    fn rejection_with(&self, input: &[u8], flags: &[Vec<String>]) -> Result<Option<String>> {
+    /// Why a validator rejects `input`, given the `flags` of each.
+    pub(crate) fn rejection_with(
+        &self,
+        input: &[u8],
+        flags: &[Vec<String>],
+    ) -> Result<Option<String>> {
         for (index, validator) in self.validators.iter().enumerate() {
             let verdict = validator.validate(input, flags.get(index).map_or(&[], Vec::as_slice));
             if let Err(reason) =

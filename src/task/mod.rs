@@ -31,6 +31,7 @@ pub(crate) use contestant::{
 pub(crate) use description::{Concern, DEFAULT_LIMITS, DerivedTime, Submission, Task};
 pub(crate) use format::{CaseSize, Cases, InputFormat};
 pub(crate) use oracle::{Oracle, TestFile};
+pub(crate) use own_tests::InvalidInput;
 pub(crate) use panics::caught;
 pub(crate) use reader::read_answer_file;
 pub(crate) use source::TaskSource;

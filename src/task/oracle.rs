@@ -81,7 +81,7 @@ impl Task {
         let is_own = self.tests.own_settings(input).is_some();
         let format = if is_own { &InputFormat::Text } else { &self.format };
         let mut cases = format.cases_from(input, hasher.open(), warn).whole()?;
-        let text = is_own.then(|| cases.input());
+        let text = is_own.then(|| self.tests.as_read(cases.input()));
         match text.clone().map(|text| self.format.parse(text)) {
             Some(Ok(parsed)) => cases = parsed,
             Some(Err(fault)) if input.answer().is_none() => return Err(fault),
@@ -103,6 +103,7 @@ impl Task {
                 self.test_with(&cases, flags.clone(), Tool::DEFAULT_TIME).map_err(cause)?.expected
             }
         };
+        let expected = Arc::unwrap_or_clone(self.tests.as_read(Arc::new(expected)));
         let mut test = cases.test(expected, flags);
         if let Some(text) = text {
             test.input = text;

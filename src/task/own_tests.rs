@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use crate::exec::CheckFlags;
 use crate::input::corpus::{Input, PackageRoot};
@@ -18,6 +19,10 @@ pub(crate) struct OwnTests {
     /// The group of all tests.
     pub(crate) groups: Group,
     pub(crate) has_points: bool,
+    /// Inputs that are no tests, and are there to be rejected by a validator.
+    pub(crate) invalid_inputs: Vec<InvalidInput>,
+    /// Whether they were made for Windows, where a program reads CRLF as LF.
+    pub(super) are_for_windows: bool,
     /// The folder that they lie in, and the number of each test by its path from there.
     pub(super) places: Option<(PackageRoot, HashMap<PathBuf, usize>)>,
 }
@@ -31,7 +36,30 @@ pub(crate) struct TestSettings {
     pub(crate) validator_flags: Vec<Vec<String>>,
 }
 
+pub(crate) struct InvalidInput {
+    pub(crate) input: Input,
+    /// See [`TestSettings`].
+    pub(crate) validator_flags: Vec<Vec<String>>,
+}
+
 impl OwnTests {
+    /// What a program reads if `text` is that of a test. It differs only for a test from Windows in
+    /// which every line ends in CRLF.
+    pub(crate) fn as_read(&self, text: Arc<Vec<u8>>) -> Arc<Vec<u8>> {
+        let is_crlf = |end: usize| text[..end].ends_with(b"\r");
+        if !self.are_for_windows || !memchr::memchr_iter(b'\n', &text).all(is_crlf) {
+            return text;
+        }
+        let mut converted = Vec::with_capacity(text.len());
+        for line in text.split_inclusive(|&byte| byte == b'\n') {
+            match line.strip_suffix(b"\r\n") {
+                Some(content) => converted.extend(content.iter().chain(b"\n")),
+                None => converted.extend(line),
+            }
+        }
+        Arc::new(converted)
+    }
+
     /// `None` unless `input` is one of these tests.
     pub(crate) fn own_settings(&self, input: &Input) -> Option<&TestSettings> {
         let (root, numbers) = self.places.as_ref()?;

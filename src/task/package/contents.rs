@@ -22,7 +22,7 @@ pub(super) struct Contents {
     root: PathBuf,
     /// By their paths within the package.
     files: BTreeMap<PathBuf, Input>,
-    /// Where the programs run, and where they are copied to if they cannot be built in place.
+    /// Where the programs are copied to if they cannot be built in place.
     pub(super) scratch: Option<ScratchFolder>,
     /// The files on the disk that [`Self::text`] has read.
     pub(super) files_read: Vec<PathBuf>,
@@ -67,6 +67,11 @@ impl Contents {
             .filter_map(|path| path.ancestors().find(|it| it.parent() == Some(folder.as_ref())))
             .map(Path::to_owned)
             .collect()
+    }
+
+    /// The file at `place`, which [`Self::below`] has given.
+    pub(super) fn file(&self, place: &Path) -> &Input {
+        &self.files[place]
     }
 
     /// The size of the file or folder at `place`.

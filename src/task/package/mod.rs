@@ -37,6 +37,7 @@ pub(super) fn load(root: &PackageRoot) -> Result<Task> {
     task.name = name.filter(|name| is_plain_name(name)).unwrap_or("package").to_owned();
     task.path = Some(root.path.clone());
     task.stated_limits.clock = Clock::Cpu;
+    task.prefers_pypy = true;
     match root.layout {
         Layout::Icpc => icpc::read(&mut contents, &places, &mut task)?,
         Layout::Polygon => polygon::read(&mut contents, &places, &mut task)?,

@@ -9,10 +9,11 @@ use roxmltree::{Document, Node};
 
 use super::contents::Contents;
 use crate::exec::Verdict::{MemoryLimit, RuntimeError, TimeLimit, WrongAnswer};
-use crate::exec::{Convention, Program, Tool, ToolRole};
+use crate::exec::{Convention, LanguageSettings, Program, Tool, ToolRole};
 use crate::results::grading::{
     Expectation, FAILURES, GradedTest, Group, Member, PointsRule, Requirement, Scope, TestName,
 };
+use crate::support::files::is_plain_name;
 use crate::support::units::{counted, grouped};
 use crate::task::description::{Concern, Submission, Task};
 use crate::task::own_tests::TestSettings;
@@ -53,6 +54,7 @@ pub(super) fn read(contents: &mut Contents, places: &[PathBuf], task: &mut Task)
         TestSettings { name: TestName { test, group }, ..TestSettings::default() }
     };
     task.foreign_format = Some("a package in Polygon's format".to_owned());
+    task.tests.are_for_windows = true;
     task.tests.settings = places.iter().map(of_place).collect();
     let points = vec![0.0; places.len()];
     let mut reader = Reader { contents, task, points, groups_of_set: HashMap::new() };
@@ -79,11 +81,15 @@ impl Reader<'_> {
         if judging.attribute("run-count").is_some_and(|count| count != "1") {
             self.task.add_obstacle(Concern::Kind, "it is a multi-pass problem");
         }
-        let files =
-            ["input-file", "output-file"].into_iter().filter_map(|key| judging.attribute(key));
-        for file in files.filter(|file| !["", "stdin", "stdout"].contains(file)) {
-            let cause = format!("gridmill gives the programs a standard stream, and no {file}");
-            self.refuse(Concern::Runs, judging, &cause);
+        let file = |key| {
+            let name = judging.attribute(key).filter(|it| !["", "stdin", "stdout"].contains(it));
+            name.map(str::to_owned)
+        };
+        let streams = &mut self.task.streams;
+        streams.input_file = file("input-file");
+        streams.output_file = file("output-file");
+        if !streams.input_file.iter().chain(&streams.output_file).all(|it| is_plain_name(it)) {
+            self.refuse(Concern::Runs, judging, "an input or output file must be a plain name");
         }
     }
 
@@ -202,6 +208,7 @@ impl Reader<'_> {
         }
         let tests: Vec<_> = grandchildren(set, "tests", "test").collect();
         let declared = self.number(set, "test-count")?.unwrap_or(tests.len() as u64);
+        let has_flags = self.checker_takes_flags();
         let groups = self.groups_of_set.entry(name.to_owned()).or_default();
         let mut shipped = 0;
         for (test, points) in self.task.tests.settings.iter_mut().zip(&mut self.points) {
@@ -219,6 +226,9 @@ impl Reader<'_> {
             if !groups.contains(&test.name.group) {
                 groups.push(test.name.group.clone());
             }
+            if has_flags {
+                test.check_flags.arguments = flags.clone();
+            }
             test.validator_flags = vec![flags; self.task.validators.len()];
             let stated = attribute("points").and_then(|text| text.parse().ok());
             *points =
@@ -234,6 +244,15 @@ impl Reader<'_> {
             self.refuse(Concern::Tests, set, &cause);
         }
         Ok(())
+    }
+
+    /// Whether there is a checker that can be given `--testset` and `--group`. One that is built with
+    /// an old testlib fails if it gets them. In those versions, only a validator reads them.
+    fn checker_takes_flags(&self) -> bool {
+        let testlib = Path::new("files/testlib.h");
+        self.task.comparison.checker().is_some()
+            && (!self.contents.has(testlib)
+                || self.contents.text_after("CHECKER.SETTESTSET", testlib).is_some())
     }
 
     /// Puts the tests into their groups, with the rules for points that the `sets` state.
@@ -283,13 +302,19 @@ impl Reader<'_> {
 
     /// The program whose source `owner` names.
     fn program(&mut self, owner: Node) -> Result<Program> {
-        let path = children(owner, "source").find_map(|source| source.attribute("path"));
-        let path = path.ok_or_else(|| self.error(owner, "expected a <source> with a path"))?;
+        let source = children(owner, "source").find(|source| source.has_attribute("path"));
+        let source = source.ok_or_else(|| self.error(owner, "expected a <source> with a path"))?;
+        let path = source.attribute("path").unwrap_or_default();
         let place = Path::new(path);
         if path.is_empty() || !self.contents.has(place) {
             return Err(self.error(owner, &format!("the package has no file '{path}'")));
         }
-        self.contents.program(path.to_owned(), place, &place.iter().take(1).collect::<PathBuf>())
+        let folder: PathBuf = place.iter().take(1).collect();
+        let mut program = self.contents.program(path.to_owned(), place, &folder)?;
+        if let Some(kind) = source.attribute("type").filter(|kind| !kind.is_empty()) {
+            follow_source_type(kind, &mut program.language);
+        }
+        Ok(program)
     }
 
     fn number(&self, owner: Node, name: &'static str) -> Result<Option<u64>> {
@@ -312,6 +337,23 @@ impl Reader<'_> {
             node.document().text_pos_at(node.range().start).row
         )
     }
+}
+
+/// Follows the `type` of a source, such as `cpp.g++17`, `java11` or `python.pypy3-64`.
+fn follow_source_type(kind: &str, settings: &mut LanguageSettings) {
+    let (family, variant) = kind.split_once('.').unwrap_or((kind, ""));
+    let code = match family.trim_end_matches(|c: char| c.is_ascii_digit()) {
+        "python" if variant.starts_with("pypy3") => "pypy3",
+        "python" if variant.starts_with("pypy") => "pypy2",
+        "python" if variant.starts_with('2') => "python2",
+        "python" => "python3",
+        "js" => "javascript",
+        // The other names are those of the ICPC format, as far as gridmill can build them.
+        other => other,
+    };
+    settings.code = Some(code.to_owned());
+    settings.prefers_pypy = false;
+    settings.standard = variant.rsplit_once("++").and_then(|(_, year)| year.parse().ok());
 }
 
 fn children<'a, 'i>(
@@ -339,4 +381,27 @@ fn group_name(set: &str, group: &str) -> String {
 fn number_in(place: &str, pattern: &str) -> Option<usize> {
     let (before, rest) = pattern.trim().split_once('%')?;
     place.strip_prefix(before)?.strip_suffix(rest.split_once('d')?.1)?.parse().ok()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_source_type_gives_the_language_and_the_standard() {
+        for (kind, code, standard) in [
+            ("cpp.g++17", "cpp", Some(17)),
+            ("cpp.gcc14-64-msys2-g++23", "cpp", Some(23)),
+            ("cpp.ms", "cpp", None),
+            ("java11", "java", None),
+            ("python.2", "python2", None),
+            ("python.3", "python3", None),
+            ("python.pypy3-64", "pypy3", None),
+            ("csharp.mono", "csharp", None),
+        ] {
+            let mut settings = LanguageSettings::default();
+            follow_source_type(kind, &mut settings);
+            assert_eq!((settings.code.as_deref(), settings.standard), (Some(code), standard));
+        }
+    }
 }

@@ -11,11 +11,14 @@ use crate::input::corpus::{is_icpc_name, test_stem};
 use crate::results::grading::TestName;
 use crate::support::units::counted;
 use crate::task::description::Concern;
-use crate::task::own_tests::TestSettings;
+use crate::task::own_tests::{InvalidInput, TestSettings};
 use crate::task::package::yaml::{Document, Node};
 
 /// The names of a group's file of settings. The first is that of the older versions.
 const GROUP_FILES: [&str; 2] = ["testdata.yaml", "test_group.yaml"];
+
+/// The folder of inputs that a validator must reject, and its name in a draft of the format.
+const INVALID_FOLDERS: [&str; 2] = ["invalid_input", "invalid_inputs"];
 
 /// BAPCtools makes a package's tests from this file, so a repository often lacks them.
 const GENERATORS: &str = "generators/generators.yaml";
@@ -62,6 +65,7 @@ impl Reader<'_> {
         self.task.tests.settings = settings;
         self.task.tests.default_settings = default;
         self.task.tests.groups = self.read_groups(&files)?;
+        self.task.tests.invalid_inputs = self.read_invalid_inputs(&files)?;
         self.check_other_files(&names);
         if let Err(cause) = self.check_generated_tests(&names) {
             self.task.add_obstacle(Concern::Tests, cause);
@@ -86,6 +90,8 @@ impl Reader<'_> {
                     self.task.add_obstacle(Concern::Runs, cause);
                 }
                 documents.insert(owner, document);
+            } else if is_among_invalid_inputs(&owner) {
+                documents.insert(owner, Document::read(self.contents, &path)?);
             }
         }
         Ok(SettingsFiles(documents))
@@ -102,20 +108,37 @@ impl Reader<'_> {
         let group = if is_group { subfolder } else { test.iter().take(1).collect() };
         let checker_flags =
             files.inherited(test, &["output_validator_flags", "output_validator_args"])?;
-        let validator_flags =
-            files.inherited(test, &["input_validator_flags", "input_validator_args"])?;
-        let flags_of = |name: &Option<PathBuf>| match (validator_flags, name) {
-            (Some(node), Some(name)) => flags_for(node, name),
-            _ => Ok(Vec::new()),
-        };
         Ok(TestSettings {
             name: TestName {
                 test: test.to_string_lossy().into_owned(),
                 group: group.to_string_lossy().into_owned(),
             },
             check_flags: self.check_flags([common_flags].into_iter().chain(checker_flags))?,
-            validator_flags: self.validator_names.iter().map(flags_of).collect::<Result<_>>()?,
+            validator_flags: self.validator_flags(test, files)?,
         })
+    }
+
+    /// The flags that each validator gets for the input called `name`.
+    fn validator_flags(&self, name: &Path, files: &SettingsFiles) -> Result<Vec<Vec<String>>> {
+        let node = files.inherited(name, &["input_validator_flags", "input_validator_args"])?;
+        let flags_of = |validator: &Option<PathBuf>| match (node, validator) {
+            (Some(node), Some(validator)) => flags_for(node, validator),
+            _ => Ok(Vec::new()),
+        };
+        self.validator_names.iter().map(flags_of).collect()
+    }
+
+    fn read_invalid_inputs(&self, files: &SettingsFiles) -> Result<Vec<InvalidInput>> {
+        let mut inputs = Vec::new();
+        for place in self.contents.below("data") {
+            let name = within_data(place);
+            if is_among_invalid_inputs(&name) && name.extension().is_some_and(|it| it == "in") {
+                let validator_flags = self.validator_flags(&test_stem(&name), files)?;
+                let input = self.contents.file(place).clone();
+                inputs.push(InvalidInput { input, validator_flags });
+            }
+        }
+        Ok(inputs)
     }
 
     fn check_flags<'n>(&self, nodes: impl Iterator<Item = Node<'n>>) -> Result<CheckFlags> {
@@ -202,6 +225,10 @@ fn within_data(place: &Path) -> PathBuf {
 
 fn is_among_tests(name: &Path) -> bool {
     name.starts_with("sample") || name.starts_with("secret")
+}
+
+fn is_among_invalid_inputs(name: &Path) -> bool {
+    INVALID_FOLDERS.iter().any(|folder| name.starts_with(folder)) && name.iter().all(is_icpc_name)
 }
 
 /// The flags that `node` gives to the validator whose file or folder is called `name`.

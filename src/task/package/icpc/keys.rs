@@ -19,10 +19,10 @@ pub(super) struct Keys {
 
 pub(super) const PROBLEM: Keys = Keys {
     followed: "problem_format_version type limits validation validator_flags grading scoring \
-        constants",
+        constants languages",
     unfollowed: "time_limit time_multiplier memory memory_limit output_validator_flags \
         output_validator_args input_validator_flags input_validator_args",
-    harmless: "contests contacts",
+    harmless: "contests contacts language",
 };
 
 pub(super) const LIMITS: Keys = Keys {

@@ -144,6 +144,7 @@ impl Reader<'_> {
         self.task.stated_limits.time = stated.unwrap_or(step);
         self.task.stated_limits.memory = mebibytes("memory", DEFAULT_MEMORY)?;
         self.task.output_limit = mebibytes("output", DEFAULT_OUTPUT)?.try_into().ok();
+        self.task.streams.is_error_limited = !self.is_legacy;
         self.contents.compile_time =
             seconds("compilation_time")?.unwrap_or(self.contents.compile_time);
         Ok(())
@@ -234,7 +235,8 @@ impl Reader<'_> {
         let command = |name: &str| script.with_words(vec![name.into(), path.clone().into()]);
         match ["checktestdata", "pyctd"].map(command).into_iter().find(Program::is_installed) {
             Some(command) => {
-                self.task.validators.push(Tool::new(ToolRole::Validator, command));
+                let validator = Tool::new(ToolRole::Validator, command);
+                self.task.validators.push(validator.following(Convention::Checktestdata));
                 self.validator_names.push(None);
             }
             None => self.task.add_obstacle(

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 
 use super::{Reader, is_support_file, keys};
+use crate::exec::LanguageSettings;
 use crate::exec::Verdict::{self, Accepted, OutputLimit, TimeLimit, WrongAnswer};
 use crate::input::corpus::is_icpc_name;
 use crate::results::grading::{
@@ -80,7 +81,7 @@ impl Reader<'_> {
     /// The submission called `name`, with the `entries` that are about it.
     fn submission(&mut self, name: &Path, entries: &[&Entry], top: Node) -> Result<Submission> {
         let folder = name.parent().unwrap_or(name).to_string_lossy();
-        let mut place = Path::new("submissions").join(name);
+        let place = Path::new("submissions").join(name);
         let mut draft = self.draft_of_folder(&folder, top)?;
         if let Some(results) = self.contents.text_after(RESULTS_MARK, &place) {
             follow_expected_results(&results, &mut draft);
@@ -90,17 +91,32 @@ impl Reader<'_> {
         if let Some(limit) = code_limit.filter(|&limit| self.contents.size(&place) as f64 > limit) {
             draft.refuse(format_args!("its code is past the limit of {}", bytes(limit as u64)));
         }
+        let label = name.to_string_lossy().into_owned();
+        let mut program = self.contents.program(label, &place, Path::new("submissions"))?;
         let mut is_model = false;
         for &&Entry { glob, node, .. } in entries {
             self.follow_entry(node, glob == folder, &mut draft)?;
             is_model |= node.get("model_solution")?.truth().is_ok_and(|it| it == Some(true));
-            let entry_point = PathBuf::from(node.get("entrypoint")?.text()?);
-            if is_script(&entry_point) && self.contents.has(place.join(&entry_point)) {
-                place.push(entry_point);
+            let LanguageSettings { code, entry_point, .. } = &mut program.language;
+            for (key, setting) in [("language", code), ("entrypoint", entry_point)] {
+                let value = node.get(key)?;
+                if !value.is_present() {
+                    continue;
+                }
+                let text = value.text()?;
+                if setting.replace(text.clone()).is_some_and(|earlier| earlier != text) {
+                    draft.refuse(value.error(format_args!("another entry states another {key}")));
+                }
             }
         }
-        let label = name.to_string_lossy().into_owned();
-        let program = self.contents.program(label, &place, Path::new("submissions"))?;
+        let allowed = top.get("languages")?.words()?;
+        if let Some(code) = program.language_code().filter(|code| !code.is_empty())
+            && !allowed.is_empty()
+            && !allowed.iter().any(|word| word == code || word == "all")
+        {
+            let cause = format!("its language '{code}' is not among the problem's languages");
+            draft.refuse(top.get("languages")?.error(cause));
+        }
         let obstacle = program.missing_language().or(draft.obstacle);
         Ok(Submission { program, expectation: draft.expectation, obstacle, is_model })
     }
@@ -290,9 +306,4 @@ fn verdicts(node: Node) -> Result<Option<Vec<Verdict>>> {
     };
     let verdicts = node.words()?.iter().map(of_word).collect::<Result<Vec<_>>>()?.concat();
     Ok(node.is_present().then_some(verdicts))
-}
-
-/// Whether it is a source that is run by its own name, and finds the rest of its folder by itself.
-fn is_script(place: &Path) -> bool {
-    place.extension().is_some_and(|extension| ["py", "js", "rs"].iter().any(|it| extension == *it))
 }
