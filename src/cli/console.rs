@@ -7,6 +7,7 @@ use std::time::Instant;
 
 use anstyle::{AnsiColor, Style};
 use indicatif::{HumanDuration, ProgressBar, ProgressDrawTarget, ProgressState, ProgressStyle};
+use parking_lot::Mutex;
 
 use crate::input::corpus::Corpus;
 use crate::problem::Mistake;
@@ -30,6 +31,8 @@ pub(crate) struct Console {
     quiet: bool,
     shows_progress: bool,
     bar: ProgressBar,
+    /// What it would have printed, while it holds its messages back.
+    held: Mutex<Option<String>>,
     errors: AtomicU64,
     warnings: AtomicU64,
     findings: AtomicU64,
@@ -44,10 +47,21 @@ impl Console {
             quiet,
             shows_progress: !quiet && io::stderr().is_terminal(),
             bar: ProgressBar::hidden(),
+            held: Mutex::default(),
             errors: AtomicU64::new(0),
             warnings: AtomicU64::new(0),
             findings: AtomicU64::new(0),
         }
+    }
+
+    /// A console without a bar, which prints nothing until it is [released](Self::release).
+    pub(super) fn holding_back(quiet: bool) -> Self {
+        Self { shows_progress: false, held: Mutex::new(Some(String::new())), ..Self::new(quiet) }
+    }
+
+    pub(super) fn release(&self) {
+        let held = self.held.lock().take();
+        held.iter().flat_map(|text| text.lines()).for_each(|line| self.print(line));
     }
 
     pub(crate) fn is_quiet(&self) -> bool {
@@ -210,6 +224,9 @@ impl Console {
     }
 
     fn print(&self, line: impl Display) {
+        if let Some(held) = &mut *self.held.lock() {
+            return held.push_str(&format!("{line}\n"));
+        }
         // With standard error gone, there is nowhere to report that.
         let _ = self.bar.suspend(|| anstream::stderr().write_all(format!("{line}\n").as_bytes()));
     }

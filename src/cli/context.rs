@@ -38,7 +38,7 @@ pub(crate) struct Context {
 }
 
 /// How a command ended. An error that it has shown makes any of these [`Self::Trouble`].
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Exit {
     Success = 0,
     Finding = 1,
@@ -78,6 +78,22 @@ impl Context {
             outputs: Arc::default(),
             signals: Once::new(),
             interruption: Arc::default(),
+            tasks: Mutex::default(),
+        }
+    }
+
+    /// A context for one problem of a contest. Its console holds its messages back.
+    pub(super) fn for_one_problem(&self) -> Self {
+        // One handler of signals tidies up after all the problems.
+        self.outputs();
+        let signals = Once::new();
+        signals.call_once(|| ());
+        Self {
+            console: Arc::new(Console::holding_back(self.console.is_quiet())),
+            given_jobs: self.given_jobs,
+            outputs: self.outputs.clone(),
+            signals,
+            interruption: self.interruption.clone(),
             tasks: Mutex::default(),
         }
     }
@@ -152,6 +168,11 @@ impl Context {
     pub(crate) fn finish(&self, outcome: Result<Exit>, only_prints: bool) -> ExitCode {
         // An interruption that comes later must not speak after this.
         std::mem::forget(ENDING.lock());
+        ExitCode::from(self.conclude(outcome, only_prints) as u8)
+    }
+
+    /// Like [`Self::finish`], but the process goes on.
+    pub(super) fn conclude(&self, outcome: Result<Exit>, only_prints: bool) -> Exit {
         self.console.finish();
         self.tasks
             .lock()
@@ -176,7 +197,7 @@ impl Context {
                 Exit::Trouble
             }
         };
-        ExitCode::from(if self.console.has_errors() { Exit::Trouble } else { exit } as u8)
+        if self.console.has_errors() { Exit::Trouble } else { exit }
     }
 
     /// From now on, Ctrl-C or a scheduler's `SIGTERM` leaves whole rows, no half-written file and

@@ -4,6 +4,7 @@
 pub(crate) mod allocator;
 mod args;
 mod console;
+mod contest;
 mod context;
 pub(crate) mod failure;
 mod open;
@@ -21,6 +22,7 @@ pub(crate) use args::{
 pub(crate) use console::{
     BAD, BOLD, Console, DIM, DOUBTFUL, GOOD, PLAIN, Unit, breakdown, name_mistakes,
 };
+pub(crate) use contest::ProblemSummary;
 pub(crate) use context::{Context, Exit};
 pub(crate) use open::{Opened, Purpose, Request};
 pub(crate) use summary::{JsonArgs, Summary};

@@ -17,7 +17,7 @@ pub(crate) trait Summary: Serialize {
     fn show(&self, console: &Console) -> io::Result<()>;
 }
 
-#[derive(clap::Args)]
+#[derive(clap::Args, Clone, Default)]
 pub(crate) struct JsonArgs {
     /// Print the summary as one JSON object on standard output, in place of the text
     #[arg(long)]

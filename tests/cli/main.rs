@@ -4,6 +4,8 @@ mod archives;
 mod bench;
 mod compare;
 mod compression;
+#[cfg(any(target_os = "linux", target_os = "macos"))]
+mod contests;
 mod faults;
 mod forms;
 mod generate;
@@ -26,6 +28,8 @@ mod manual;
 mod odd_files;
 #[cfg(any(target_os = "linux", target_os = "macos"))]
 mod own_problems;
+#[cfg(any(target_os = "linux", target_os = "macos"))]
+mod package_programs;
 #[cfg(any(target_os = "linux", target_os = "macos"))]
 mod packages;
 mod packing;

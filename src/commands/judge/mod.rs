@@ -17,16 +17,17 @@ use std::{io, thread};
 use anyhow::{Result, bail, ensure};
 
 use crate::cli::{
-    CommandLine, Context, Exit, JsonArgs, Opened, ProgramArgs, Purpose, ReferenceArgs, Request,
-    ResultArgs, TaskInputArgs, Unit, standings, values,
+    CommandLine, Context, Exit, JsonArgs, Opened, Patterns, ProblemSummary, ProgramArgs, Purpose,
+    ReferenceArgs, Request, ResultArgs, TaskInputArgs, Unit, standings, values,
 };
 use crate::exec::{Program, Tester, Tool};
+use crate::input::corpus::ContestProblem;
 use crate::problem::Problem;
 use crate::results::grading::{Entrant, Expectation, GradingRecord, Scoreboard, TestName};
 use crate::results::{
     CsvKind, JudgeRow, RowBuffer, RowsPerInput, RunFile, RunLog, RunNotes, RunPlan, Shard,
 };
-use crate::support::files::is_standard_stream;
+use crate::support::files::{is_standard_stream, is_stream};
 use crate::support::units::printable;
 use crate::task::{Concern, Task, TaskSource};
 use findings::Findings;
@@ -41,16 +42,17 @@ use tally::Tally;
 /// failure is written to a CSV that can be resumed only once gridmill has outlived it by this long.
 const FAILURE_DELAY: Duration = Duration::from_millis(500);
 
-#[derive(clap::Args)]
+#[derive(clap::Args, Clone)]
 #[command(after_help = "\
 Examples:
   gridmill judge tests/ --exec sol.cpp
   gridmill judge contest/maze
+  gridmill judge contest/
   gridmill judge tests.zip --exec 'python3 solution.py' --time-limit 10s --csv verdicts.csv
   gridmill judge tests/ --exec submissions/ --clock cpu --fail-fast
   gridmill judge data/ --raw --exec ./solution --checker './validate {input} {answer} {feedback}'")]
 pub(super) struct Args {
-    /// Files, folders, archives or a package; `-` is standard input
+    /// Files, folders, archives, packages or a folder of packages; `-` is standard input
     #[arg(value_name = "PATH", required = true)]
     paths: Vec<PathBuf>,
 
@@ -91,17 +93,29 @@ pub(super) struct Args {
 
 pub(super) fn run(args: &Args, context: &Context) -> Result<Exit> {
     args.json_args.ensure_apart_from(args.result_args.csv.as_deref())?;
-    let summary = judge(args, &args.paths, context)?;
+    let has_own_rules = args.raw || args.input_args.problem.is_some();
+    if !has_own_rules
+        && let Some(contest) = context.contest(&args.paths, &args.input_args.patterns)?
+    {
+        ensure!(
+            !args.result_args.csv.as_deref().is_some_and(is_stream),
+            "each problem of a contest gets a CSV of its own, so --csv must name a file"
+        );
+        return context.run_contest(&contest, &args.json_args, |problem, context| {
+            judge(&args.for_problem(problem), context)
+        });
+    }
+    let summary = judge(args, context)?;
     args.json_args.print(&summary, &context.console)?;
     Ok(summary.exit())
 }
 
-/// Judges the inputs at `paths`, which are those of one problem.
-fn judge(args: &Args, paths: &[PathBuf], context: &Context) -> Result<JudgeSummary> {
+/// Judges the inputs of one problem.
+fn judge(args: &Args, context: &Context) -> Result<JudgeSummary> {
     let console = &context.console;
     let mut opened = context.open(Request {
         problem: if args.raw { Some(&TaskSource::Raw) } else { args.input_args.problem.as_ref() },
-        paths: Some(paths),
+        paths: Some(&args.paths),
         patterns: &args.input_args.patterns,
         options: &[&args.tools, &args.program_args],
         programs: &args.exec,
@@ -282,6 +296,22 @@ fn grading_record(opened: &Opened, has_submissions: bool) -> GradingRecord {
 }
 
 impl Args {
+    /// The arguments for one `problem` of a contest. For `maze`, `--csv all.csv` becomes
+    /// `all-maze.csv`, and `--keep-output kept` becomes `kept/maze`.
+    fn for_problem(&self, problem: &ContestProblem) -> Self {
+        let mut own = self.clone();
+        own.paths = problem.paths.clone();
+        own.input_args.patterns = Patterns::default();
+        own.keep_output.iter_mut().for_each(|folder| folder.push(&problem.name));
+        if let Some(csv) = &mut own.result_args.csv {
+            let mut name = csv.file_stem().unwrap_or_default().to_owned();
+            name.push(format!("-{}", problem.name));
+            *csv =
+                csv.with_file_name(name).with_added_extension(csv.extension().unwrap_or_default());
+        }
+        own
+    }
+
     /// The run that `--resume` goes on from. If its run file is damaged, resuming says so later.
     fn earlier_run(&self) -> Option<RunFile> {
         RunFile::load(self.result_args.csv.as_deref().filter(|_| self.result_args.resume)?).ok()

@@ -8,11 +8,12 @@ use serde::Serialize;
 use super::tally::{MeasuredRun, Tally};
 use crate::cli::table::{self, Cell, Table};
 use crate::cli::{
-    BAD, BOLD, Console, DIM, DOUBTFUL, Exit, GOOD, Summary, breakdown, name_mistakes, standings,
+    BAD, BOLD, Console, DIM, DOUBTFUL, Exit, GOOD, ProblemSummary, Summary, breakdown,
+    name_mistakes, standings,
 };
 use crate::exec::Verdict;
 use crate::results::Usage;
-use crate::results::grading::Standings;
+use crate::results::grading::{Conclusion, Standings};
 use crate::support::units::{bytes, counted, duration, grouped, printable};
 
 #[derive(Serialize)]
@@ -78,15 +79,33 @@ impl Summary for JudgeSummary {
     }
 }
 
-impl JudgeSummary {
-    pub(super) fn exit(&self) -> Exit {
+impl ProblemSummary for JudgeSummary {
+    const HEADINGS: &[&str] =
+        &["tests", "programs", "as expected", "not as expected", "not judged"];
+
+    fn figures(&self) -> Vec<u64> {
+        let count = |is_wanted: fn(&Conclusion) -> bool| {
+            self.package.as_ref().map_or(0, |it| it.count(is_wanted))
+        };
+        vec![
+            self.files,
+            count(|_| true),
+            count(|it| *it == Conclusion::AsExpected),
+            count(Conclusion::is_unexpected),
+            count(Conclusion::is_not_judged),
+        ]
+    }
+
+    fn exit(&self) -> Exit {
         match &self.package {
             _ if self.programs.iter().any(|tally| tally.invalid > 0) => Exit::Trouble,
             Some(package) => standings::exit(package),
             None => Exit::of(self.programs.iter().any(|tally| tally.first_failure.is_some())),
         }
     }
+}
 
+impl JudgeSummary {
     fn show_submissions(&self, package: &Standings, console: &Console) {
         standings::summarise(package, self.files, console);
         if let skipped @ 1.. = self.programs.iter().map(|tally| self.files - tally.files()).sum() {

@@ -16,6 +16,8 @@
 #[cfg_attr(not(any(target_os = "linux", target_os = "macos")), allow(dead_code))]
 mod execution;
 mod scratch;
+#[cfg_attr(not(any(target_os = "linux", target_os = "macos")), allow(dead_code))]
+mod slots;
 #[cfg(any(target_os = "linux", target_os = "macos"))]
 mod unix;
 #[cfg(not(any(target_os = "linux", target_os = "macos")))]
@@ -29,6 +31,7 @@ pub(crate) use system::{serve_if_asked, stack_warning};
 pub(crate) use execution::{Clock, Crash, Execution, ExitReason, MemoryCause, ResourceLimits};
 pub(crate) use scratch::ScratchFolder;
 pub(super) use scratch::private_folder;
+pub(crate) use slots::limit_running_programs;
 #[cfg(any(target_os = "linux", target_os = "macos"))]
 use unix as system;
 #[cfg(not(any(target_os = "linux", target_os = "macos")))]

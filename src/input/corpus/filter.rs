@@ -18,6 +18,10 @@ impl Filter {
         Ok(Self { include: compile(include)?, exclude: compile(exclude)? })
     }
 
+    pub(super) fn admits_all(&self) -> bool {
+        self.include.is_empty() && self.exclude.is_empty()
+    }
+
     /// Whether the file at `path`, which a search of `root` found, is wanted.
     pub(super) fn admits(&self, root: &Path, path: &Path) -> bool {
         let is_included = self.include.is_empty() || any_matches(&self.include, root, path);

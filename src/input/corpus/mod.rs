@@ -1,6 +1,7 @@
 //! Finds, orders, pairs and opens the files that PATHs stand for.
 
 mod archive;
+mod contest;
 mod entry;
 mod filter;
 mod input;
@@ -21,6 +22,7 @@ use crate::support::error::Error;
 use crate::support::files::is_stream;
 use crate::support::units::counted;
 use archive::{Archive, RecentTars};
+pub(crate) use contest::{Contest, ContestProblem};
 pub(crate) use filter::Filter;
 pub(crate) use input::Input;
 use input::{NOT_A_FILE, Origin};

@@ -37,6 +37,11 @@ fn has_icpc_name(path: &Path) -> bool {
     path.file_name().is_none_or(is_icpc_name)
 }
 
+/// Whether `folder` on the disk has the main file of a package, with or without tests.
+pub(super) fn has_file_of_rules(folder: &Path) -> bool {
+    ICPC_MARKERS.iter().chain(&["problem.xml"]).any(|name| folder.join(name).is_file())
+}
+
 /// What a folder is to the package that it is in.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Area {

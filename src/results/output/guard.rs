@@ -29,7 +29,8 @@ struct Files {
     claimed: HashMap<PathBuf, OutputKind>,
     /// The last output's folder, as given and without links. Most outputs share it.
     last_folder: Option<(PathBuf, PathBuf)>,
-    growing_csv: Option<GrowingCsv>,
+    /// A contest has one for each problem.
+    growing_csvs: Vec<GrowingCsv>,
 }
 
 /// A CSV that a run adds rows to.
@@ -58,19 +59,19 @@ impl OutputGuard {
     }
 
     pub(crate) fn watch(&self, csv: GrowingCsv) {
-        self.0.lock().growing_csv = Some(csv);
+        self.0.lock().growing_csvs.push(csv);
     }
 
     /// For an interrupted run: leaves whole rows in its CSV and no half-written file, and calls
     /// `end` while nothing more can be written. If there is a CSV, `end` is told whether it can be
     /// resumed.
     pub(crate) fn close(&self, end: impl FnOnce(Option<bool>)) {
-        let csv = self.0.lock().growing_csv.take();
-        let rows = csv.as_ref().and_then(|csv| csv.rows.upgrade());
-        let mut held = rows.as_ref().map(|rows| rows.lock());
+        let csvs = std::mem::take(&mut self.0.lock().growing_csvs);
+        let rows: Vec<_> = csvs.iter().filter_map(|csv| csv.rows.upgrade()).collect();
+        let mut held: Vec<_> = rows.iter().map(|rows| rows.lock()).collect();
         held.iter_mut().for_each(|rows| rows.send());
         let _no_more_drafts = abandon_unfinished();
-        end(csv.map(|csv| csv.is_resumable));
+        end(csvs.last().map(|csv| csv.is_resumable));
     }
 
     /// Permission to write `path`, or the reason why that would destroy something.

@@ -16,6 +16,7 @@ use signal_hook::consts::{SIGHUP, SIGINT, SIGKILL, SIGSEGV, SIGTERM};
 use super::connection::{Output, SupervisorHandle, ensure_not_stopped};
 use super::protocol::{ResourceUsage, StartRequest, TimeOut};
 use super::{os, start_failure};
+use crate::exec::process::slots::Slot;
 use crate::exec::process::{
     Clock, Crash, Execution, ExitReason, MemoryCause, ResourceLimits, WorkFolders,
 };
@@ -56,6 +57,7 @@ impl Runner {
         limits: ResourceLimits,
         output_limit: usize,
     ) -> Result<Execution> {
+        let _slot = Slot::wait();
         let request = StartRequest { program: program.clone(), limits };
         let attempt = trusted_attempt(&MACHINE, || match &self.work_folders {
             None => self.attempt(&request, input, output_limit),
