@@ -11,6 +11,7 @@ use parking_lot::Mutex;
 
 use crate::input::corpus::Corpus;
 use crate::problem::Mistake;
+use crate::results::Changes;
 use crate::support::units::{counted, duration, grouped, printable};
 
 pub(crate) const BOLD: Style = Style::new().bold();
@@ -184,9 +185,10 @@ impl Console {
         corpus.omissions().for_each(|omission| self.say(omission));
     }
 
-    pub(crate) fn mention_resumed(&self, rows: u64) {
-        if rows > 0 {
-            self.say(format_args!("resumed after {} of an earlier run", counted(rows, "row")));
+    pub(crate) fn mention_resumed(&self, kept_rows: u64, changes: Option<Changes>) {
+        if let Some(changes) = changes {
+            let rows = counted(kept_rows, "row");
+            self.say(format_args!("resumed after {rows} of an earlier run: {changes}"));
         }
     }
 

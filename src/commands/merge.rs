@@ -6,35 +6,40 @@ use std::fs::{self, File};
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context as _, Result, anyhow, bail, ensure};
+use anyhow::{Context as _, Result, anyhow, ensure};
 use csv::ByteRecord;
 
 use crate::cli::{Context, Exit, standings, table};
-use crate::results::grading::{GradingRecord, Scoreboard, Standings};
+use crate::results::grading::GradingRecord;
+use crate::results::old_formats::{is_header, widen};
 use crate::results::output::OutputKind;
-use crate::results::{
-    Checkpoint, CsvKind, JudgeRow, ResultCsv, RowWriter, RunFile, RunNotes, Selection, Shard,
-    whole_lines,
-};
+use crate::results::{ResultCsv, RowWriter, RunFile, Selection, whole_lines};
 use crate::support::files::{allow_open_files, is_stream};
 use crate::support::units::counted;
+
+/// The places of some columns. Only `file` has the same place in the CSV of `judge`.
+const FILE: usize = 0;
+const CASE: usize = 1;
+const SOLVER: usize = 3;
 
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
   gridmill merge shard-*.csv --csv results.csv")]
 pub(super) struct Args {
-    /// The CSV of each shard, in any order, with its run file beside it
+    /// The CSV of each shard, in any order; NAME.csv.json must lie beside NAME.csv
     #[arg(value_name = "CSV", required = true)]
     shards: Vec<PathBuf>,
 
-    /// Where to write the whole; `-` is standard output
+    /// Where to write the joined CSV; `-` is standard output
     #[arg(long, value_name = "FILE")]
     csv: PathBuf,
 }
 
-pub(super) fn run(args: &Args, context @ Context { console, .. }: &Context) -> Result<Exit> {
-    let (paths, output, guard) = (&args.shards, &args.csv, context.outputs());
+pub(super) fn run(args: &Args, context: &Context) -> Result<Exit> {
+    let Args { shards: paths, csv: output } = args;
+    let console = &context.console;
+    let guard = context.outputs();
 
     let shards = gather(paths).map_err(|faults| {
         faults.into_iter().for_each(|fault| console.error(fault));
@@ -46,53 +51,39 @@ pub(super) fn run(args: &Args, context @ Context { console, .. }: &Context) -> R
         .iter()
         .map(|(path, run)| ShardReader::open(path, run))
         .collect::<Result<Vec<_>>>()?;
-    // The merged run file can claim only what all shards have recorded.
-    let oldest = shards.iter().map(|(_, run)| run).min_by_key(|run| run.format);
-    let run = oldest.context("there is nothing to merge")?;
+    let count = counted(shards.len() as u64, "shard");
+    let model = &shards.first().context("there is nothing to merge")?.1;
+    let assignment = Selection::new(model.shard, model.split.clone());
+    let mut run = RunFile::merged(shards.into_iter().map(|(_, run)| run).collect());
 
-    let kind =
-        if run.command == CsvKind::Judge.command() { CsvKind::Judge } else { CsvKind::Solve };
     guard.protect_inputs(paths.iter().flat_map(|path| [path.clone(), RunFile::path(path)]));
-    let csv = guard.claim(output, OutputKind::Csv(kind))?;
+    let csv = guard.claim(output, OutputKind::Csv(run.kind()))?;
     let record =
         (!is_stream(output)).then(|| guard.claim(&RunFile::path(output), OutputKind::RunFile));
     let record = record.transpose()?;
 
     let mut out = RowWriter::new(csv.create()?);
-    interleave(run, &mut readers, &mut out)?;
+    interleave(&run, &assignment, &mut readers, &mut out)?;
     for reader in &readers {
         ensure!(reader.next.is_none(), changed(reader.path));
     }
     out.into_inner()?.finish()?;
 
-    let rows = shards.iter().filter_map(|(_, run)| run.rows).sum();
-    let grading = run.notes.grading.clone();
-    let package = grading.as_ref().map(|grading| grade(grading, paths)).transpose()?;
+    let grade = |grading: &GradingRecord| {
+        let shards = paths.iter().map(|path| ResultCsv::open(path)).collect::<Result<Vec<_>>>()?;
+        grading.grade(shards.iter())
+    };
+    let package = run.notes.grading.as_ref().map(grade).transpose()?;
+    run.notes.standings.clone_from(&package);
     if let Some(record) = record {
-        let checkpoint =
-            run.fingerprint_in(2).map(|hash| Checkpoint::finished(rows, run.inputs, hash.clone()));
-        let (shard, split) = (Shard::default(), Vec::new());
-        RunFile {
-            shard,
-            split,
-            checkpoint,
-            rows: Some(rows),
-            notes: RunNotes {
-                unbuilt: run.notes.unbuilt.clone(),
-                mistakes: RunNotes::common_mistakes(shards.iter().map(|(_, run)| &run.notes)),
-                grading,
-                standings: package.clone(),
-                ..RunNotes::default()
-            },
-            ..run.clone()
-        }
-        .save(&record)?;
+        let mut file = record.create()?;
+        run.write(&mut file)?;
+        file.finish()?;
     }
     if run.has_read_a_pipe() {
         console.warn("the shards read a pipe, so nothing shows that they had the same input");
     }
-    let shards = counted(shards.len() as u64, "shard");
-    console.say(format_args!("merged {} from {shards}", counted(rows, "row")));
+    console.say(format_args!("merged {} from {count}", counted(run.rows.unwrap_or(0), "row")));
     let Some(package) = package else { return Ok(Exit::Success) };
     standings::mention_doubts(&package, console);
     if package.has_submissions {
@@ -102,38 +93,18 @@ pub(super) fn run(args: &Args, context @ Context { console, .. }: &Context) -> R
     Ok(standings::exit(&package))
 }
 
-/// How the programs did on a package, by the rows of all its `shards`. No shard alone can tell, for
-/// example, that a submission never fails.
-fn grade(record: &GradingRecord, shards: &[PathBuf]) -> Result<Standings> {
-    let mut scoreboard = Scoreboard::new(record);
-    for path in shards {
-        // Each file has a row for every program that ran, in the order of the entrants.
-        let programs = record.entrants.iter().filter(|it| it.obstacle.is_none()).count();
-        for (row, program) in ResultCsv::open(path)?.cases(&|_| ())?.zip((0..programs).cycle()) {
-            scoreboard.add(&JudgeRow::of_row(row, program).with_context(|| changed(path))?);
-        }
-    }
-    Ok(scoreboard.standings())
-}
-
 fn interleave(
     run: &RunFile,
+    assignment: &Selection,
     readers: &mut [ShardReader],
     out: &mut RowWriter<impl Write>,
 ) -> Result<()> {
-    let header = readers[0].header.clone();
-    if let Some(odd) = readers.iter().find(|reader| reader.header != header) {
-        bail!("{} has other columns than {}", odd.path.display(), readers[0].path.display());
-    }
-    out.verbatim(&header)?;
-    let case_column = header.iter().position(|name| name == b"case");
-    let assignment = Selection { shard: run.shard, split: run.split.clone(), first: (0, 0) };
+    out.verbatim(run.kind().columns())?;
     for input in 0..run.inputs {
         let owner = |row| assignment.owner(input, row) as usize - 1;
-        match (run.rows_per_input, case_column) {
-            (None, Some(column)) => copy_cases(readers, owner, column, out)?,
-            // In format 1, a CSV without a `case` column has one row for each input.
-            (rows, _) => copy_rows(&mut readers[owner(0)], rows.unwrap_or(1), out)?,
+        match run.rows_per_input {
+            Some(rows) => copy_rows(run, &mut readers[owner(0)], rows, out)?,
+            None => copy_cases(run, readers, owner, out)?,
         }
     }
     Ok(())
@@ -141,45 +112,53 @@ fn interleave(
 
 /// Copies the `count` rows of an input that one shard has done.
 fn copy_rows(
+    run: &RunFile,
     reader: &mut ShardReader,
     count: usize,
     out: &mut RowWriter<impl Write>,
 ) -> Result<()> {
-    let name = reader.next.as_ref().map(|row| row[0].to_vec()).unwrap_or_default();
+    let name = reader.next.as_ref().map(|row| row[FILE].to_vec()).unwrap_or_default();
     for _ in 0..count {
-        let row = reader.next.as_ref().filter(|row| row[0] == name);
+        let row = reader.next.as_ref().filter(|row| row[FILE] == name);
         out.verbatim(row.with_context(|| changed(reader.path))?)?;
-        reader.advance()?;
+        reader.advance(run)?;
     }
     Ok(())
 }
 
-/// Copies an input's rows, of which there is one for each case. `owner` tells which shard has a
-/// row. The input ends where that shard's next row is not the next case.
+/// Copies the rows of an input of `solve`. `owner` tells which shard has a case. The input ends
+/// where that shard's next row is not the next case.
 fn copy_cases(
+    run: &RunFile,
     readers: &mut [ShardReader],
     owner: impl Fn(u64) -> usize,
-    case_column: usize,
     out: &mut RowWriter<impl Write>,
 ) -> Result<()> {
-    let mut name = Vec::new();
-    for row in 0.. {
-        let reader = &mut readers[owner(row)];
+    let mut first = ByteRecord::new();
+    for index in 0.. {
+        let reader = &mut readers[owner(index)];
         let follows = |next: &&ByteRecord| {
-            let case = &next[case_column];
-            let is_due = case.is_empty() || case == itoa::Buffer::new().format(row + 1).as_bytes();
-            is_due && (row == 0 || next[0] == name)
+            let is_due = next[CASE].is_empty()
+                || &next[CASE] == itoa::Buffer::new().format(index + 1).as_bytes();
+            is_due && (index == 0 || next[FILE] == first[FILE])
         };
         let Some(next) = reader.next.as_ref().filter(follows) else {
-            ensure!(row > 0, changed(reader.path));
+            ensure!(index > 0, changed(reader.path));
             break;
         };
+        first.clone_from(next);
+        // A case has a row for each contestant. If the first one comes again, so does the file.
+        let is_same_case = |next: &&ByteRecord| {
+            next[FILE] == first[FILE] && next[CASE] == first[CASE] && next[SOLVER] != first[SOLVER]
+        };
+        out.verbatim(&first)?;
+        reader.advance(run)?;
+        while let Some(next) = reader.next.as_ref().filter(is_same_case) {
+            out.verbatim(next)?;
+            reader.advance(run)?;
+        }
         // A row without a case is a fault of the whole file, and comes last.
-        let ends_input = next[case_column].is_empty();
-        next[0].clone_into(&mut name);
-        out.verbatim(next)?;
-        reader.advance()?;
-        if ends_input {
+        if first[CASE].is_empty() {
             break;
         }
     }
@@ -202,7 +181,7 @@ fn gather(paths: &[PathBuf]) -> Result<Vec<(&Path, RunFile)>, Vec<String>> {
     let mut loaded = Vec::new();
     for path in paths {
         let found = fs::metadata(path).with_context(|| format!("cannot read {}", path.display()));
-        match found.and_then(|_| RunFile::load(path)) {
+        match found.and_then(|_| RunFile::load_with_hashes(path)) {
             Ok(run_file) => loaded.push((path.as_path(), run_file)),
             Err(error) => faults.push(format!("{error:#}")),
         }
@@ -211,7 +190,7 @@ fn gather(paths: &[PathBuf]) -> Result<Vec<(&Path, RunFile)>, Vec<String>> {
     // those the one that most others agree with, since that is the run that was meant.
     let rank = |run: &RunFile| {
         let agreeing = loaded.iter().filter(|(_, other)| other.difference(run).is_none()).count();
-        (run.finished, run.format, run.fingerprint_in(1).is_some(), agreeing)
+        (run.finished, run.how_much_it_records(), agreeing)
     };
     let Some((model_path, model)) = loaded.iter().rev().max_by_key(|(_, run)| rank(run)).cloned()
     else {
@@ -249,30 +228,28 @@ fn gather(paths: &[PathBuf]) -> Result<Vec<(&Path, RunFile)>, Vec<String>> {
     if faults.is_empty() { Ok(shards.into_values().collect()) } else { Err(faults) }
 }
 
-/// A run that began in format 2 has no fingerprint in common with a run file of format 1.
+/// A complaint about each shard whose run file records too little to be compared with another.
 fn incomparable(shards: &BTreeMap<u32, (&Path, RunFile)>) -> Vec<String> {
-    let lacks = |run: &RunFile, format| {
-        run.finished && !run.has_read_a_pipe() && run.fingerprint_in(format).is_none()
-    };
-    let Some((newer, _)) = shards.values().find(|(_, run)| lacks(run, 1)) else {
-        return Vec::new();
-    };
+    let comparable = || shards.values().filter(|(_, run)| run.finished && !run.has_read_a_pipe());
     let complaint = |(older, run): &(&Path, RunFile)| {
-        format!(
-            "the run file of {} has format 1, and cannot be compared with that of {}: run shard \
-             {} again with --resume, which updates it and solves nothing twice",
+        let (newer, _) = comparable().find(|(_, other)| {
+            !run.is_comparable_with(other)
+                && run.how_much_it_records() < other.how_much_it_records()
+        })?;
+        Some(format!(
+            "the run file of {} is from an earlier release, and cannot be compared with that of \
+             {}: run shard {} again with --resume, which updates it and solves nothing twice",
             older.display(),
             newer.display(),
             run.shard
-        )
+        ))
     };
-    shards.values().filter(|(_, run)| lacks(run, 2)).map(complaint).collect()
+    comparable().filter_map(complaint).collect()
 }
 
 struct ShardReader<'a> {
     path: &'a Path,
     csv: csv::Reader<File>,
-    header: ByteRecord,
     /// The row that comes next, or `None` at the end.
     next: Option<ByteRecord>,
 }
@@ -282,8 +259,9 @@ impl<'a> ShardReader<'a> {
     fn open(path: &'a Path, run: &RunFile) -> Result<Self> {
         let unreadable = || format!("cannot read {}", path.display());
         let file = File::open(path).with_context(unreadable)?;
-        let (length, lines) = whole_lines(&file, u64::MAX).with_context(unreadable)?;
-        let is_intact = length == file.metadata()?.len() && run.rows == lines.checked_sub(1);
+        let lines = whole_lines(&file, u64::MAX).with_context(unreadable)?;
+        let is_intact =
+            lines.bytes == file.metadata()?.len() && run.rows == lines.count.checked_sub(1);
         ensure!(
             is_intact,
             "{} is cut or edited: run its shard again with --resume",
@@ -291,19 +269,25 @@ impl<'a> ShardReader<'a> {
         );
 
         let mut csv = csv::Reader::from_path(path).with_context(unreadable)?;
-        let header = csv.byte_headers().with_context(unreadable)?.clone();
-        let mut reader = Self { path, csv, header, next: Some(ByteRecord::new()) };
-        reader.advance()?;
+        let header = csv.byte_headers().with_context(unreadable)?;
+        ensure!(
+            is_header(run.kind(), header),
+            "{} has other columns than its run wrote",
+            path.display()
+        );
+        let mut reader = Self { path, csv, next: Some(ByteRecord::new()) };
+        reader.advance(run)?;
         Ok(reader)
     }
 
-    fn advance(&mut self) -> Result<()> {
+    fn advance(&mut self, run: &RunFile) -> Result<()> {
         let unreadable = || format!("cannot read {}", self.path.display());
         if let Some(next) = &mut self.next
             && !self.csv.read_byte_record(next).with_context(unreadable)?
         {
             self.next = None;
         }
+        self.next.iter_mut().for_each(|row| widen(row, run));
         Ok(())
     }
 }

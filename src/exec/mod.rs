@@ -25,6 +25,7 @@ pub(crate) mod verdict;
 pub(crate) use checker::Checker;
 pub(crate) use comparison::{CheckFlags, LetterCase, Mismatch, Test, WordRules, quoted};
 pub(crate) use compiler::{BuildError, COMPILE_TIME};
+pub(crate) use executable::Identity;
 pub(crate) use language::is_source_name;
 pub(crate) use mistake_matcher::MistakeMatcher;
 pub(crate) use process::{Clock, Execution, ExitReason, ResourceLimits};

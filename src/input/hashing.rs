@@ -43,6 +43,13 @@ pub(crate) struct BytesRead {
     pub(crate) is_last: bool,
 }
 
+/// The hashes of an input and of its answer file. That of a missing file is 0.
+#[derive(Clone, Copy)]
+pub(crate) struct InputHash {
+    pub(crate) input: u128,
+    pub(crate) answer: u128,
+}
+
 /// A range of a stream, and whether the stream ended there.
 #[derive(Default)]
 pub(crate) struct Portion {
@@ -74,6 +81,11 @@ struct StreamState {
 impl Hashing {
     pub(crate) fn start(self, input: &Input) -> InputHasher<'_> {
         InputHasher { hashing: self, input, input_stream: None, answer_stream: None }
+    }
+
+    /// Reads `input` only to hash it.
+    pub(crate) fn of_whole(self, input: &Input) -> InputHash {
+        self.start(input).finish().hash()
     }
 }
 
@@ -161,10 +173,16 @@ impl BytesRead {
         self.input.iter().chain(&self.answer).map(|portion| portion.digest.buffered()).sum()
     }
 
-    /// What the whole of the run's input number `index` adds to a fingerprint.
-    pub(crate) fn value(&self, index: usize) -> u128 {
+    pub(crate) fn hash(&self) -> InputHash {
         let value = |portion: &Option<Portion>| portion.as_ref().map_or(0, Portion::value);
-        combine([index as u128, value(&self.input), value(&self.answer)])
+        InputHash { input: value(&self.input), answer: value(&self.answer) }
+    }
+}
+
+impl InputHash {
+    /// What it adds to the fingerprint of a corpus in which the input has this `number`.
+    pub(crate) fn with_number(self, number: usize) -> u128 {
+        combine([number as u128, self.input, self.answer])
     }
 }
 

@@ -13,4 +13,4 @@ mod regular_file;
 pub(crate) use answer_file::{AnswerWords, Check, Expectation, UNREADABLE_ANSWER};
 pub(crate) use chunks::{Boundaries, CaseSink, ChunkExtent, ChunkReader, OpenInput, ReadOptions};
 pub(crate) use families::{Families, FileFamilies, RecordedFile};
-pub(crate) use hashing::{BytesRead, Digest, Hashing, InputHasher, Portion};
+pub(crate) use hashing::{BytesRead, Digest, Hashing, InputHash, InputHasher, Portion};

@@ -96,11 +96,6 @@ impl CsvReader {
         self.indices(column).next().is_some()
     }
 
-    /// Whether the header is exactly `columns`.
-    pub(crate) fn has_header(&self, columns: &[&str]) -> bool {
-        self.header == *columns
-    }
-
     /// The column called `name`, which must be there.
     pub(crate) fn column(&self, name: &'static str) -> Result<Column> {
         ensure!(self.has(name), "{}: the header has no column `{name}`", self.name);

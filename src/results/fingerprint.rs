@@ -1,137 +1,154 @@
 //! What a run's rows were made from: the inputs, their answer files and the programs.
 //!
 //! Inputs are hashed as they are read for solving, so the hashes describe the bytes that were
-//! solved even if a file is replaced during the run. Each input gives one number, and a
-//! fingerprint is the sum of those numbers. Only contents count, and not modification times, so
-//! that a copy of the corpus on another machine has the same fingerprint.
+//! solved even if a file is replaced during the run. Only contents count, and not modification
+//! times, so a copy of the corpus on another machine has the same hashes.
 
+use std::borrow::Cow;
+use std::env;
 use std::fs::{self, File};
-use std::io::{self, BufRead, BufReader, Read};
+use std::io::{self, BufRead, BufReader};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use anyhow::Result;
-use rayon::prelude::*;
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use twox_hash::XxHash3_128;
 
 use crate::input::corpus::Input;
-use crate::input::{BytesRead, Digest, Hashing, Portion};
+use crate::input::{BytesRead, Digest, Hashing, InputHash, Portion};
 use crate::support::files::FileId;
-use crate::support::pipeline::thread_pool;
+use crate::support::pipeline::{Flow, Pipeline};
 use crate::support::units::lossless;
 
-/// How far a run has got. It grows as rows are added.
-#[derive(Default)]
-pub(super) struct RowsSoFar {
+/// One input's entry in the run file.
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct InputRecord {
+    /// Its name in the CSV.
+    pub(super) file: Box<str>,
+    /// Its place in the corpus, from 0.
+    pub(super) number: usize,
+    /// How many rows `solve` has made from it. `judge` has one for each program, and counts none.
+    #[serde(default, skip_serializing_if = "is_default")]
     pub(super) rows: u64,
-    /// The inputs before this one are done, or belong to other shards.
-    inputs: usize,
-    /// The sum of the hashes of the inputs that are done.
-    sum: u128,
-    /// What has been read of the next input.
-    partly_read: Option<BytesRead>,
+    input: ShortHash,
+    /// Zero if it has no answer file, or the run reads none.
+    #[serde(default, skip_serializing_if = "is_default")]
+    answer: ShortHash,
+    /// `None` once the input has all its rows.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) unfinished: Option<Box<HashedBytes>>,
 }
 
-/// A [`RowsSoFar`] as the run file stores it. It describes all the bytes behind the first `rows`
-/// rows of the CSV, and perhaps some more.
-#[derive(Clone, Serialize, Deserialize)]
-pub(crate) struct Checkpoint {
-    pub(super) rows: u64,
-    pub(super) inputs: usize,
-    pub(super) hash: String,
-    next: Option<PartlyRead>,
+/// How many bytes of an input and of its answer file were hashed. `None` is the whole file.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub(super) struct HashedBytes {
+    input_bytes: Option<u64>,
+    answer_bytes: Option<u64>,
 }
 
-#[derive(Clone, Serialize, Deserialize)]
-struct PartlyRead {
-    input: Option<Prefix>,
-    answer: Option<Prefix>,
-}
-
-/// The beginning of a file.
-#[derive(Clone, Serialize, Deserialize)]
-struct Prefix {
-    /// `None` if the file was read to its end.
-    bytes: Option<u64>,
-    hash: String,
-}
-
-impl RowsSoFar {
-    /// A run that has done the first `inputs` inputs, whose hashes add up to `sum`.
-    pub(super) fn new(rows: u64, inputs: usize, sum: u128) -> Self {
-        Self { rows, inputs, sum, partly_read: None }
-    }
-
-    pub(super) fn add(&mut self, input: usize, read: BytesRead, rows: u64) {
-        self.rows += rows;
-        self.inputs = input;
-        let whole = self.partly_read.get_or_insert_default();
-        whole.append(read);
-        if whole.is_last {
-            self.sum = self.sum.wrapping_add(whole.value(input));
-            (self.inputs, self.partly_read) = (input + 1, None);
+impl InputRecord {
+    pub(super) fn new(file: &str, number: usize, rows: u64, hash: InputHash) -> Self {
+        Self {
+            file: file.into(),
+            number,
+            rows,
+            input: ShortHash(hash.input as u64),
+            answer: ShortHash(hash.answer as u64),
+            unfinished: None,
         }
     }
 
-    /// The fingerprint of the corpus, given the hashes of the inputs that this run did not read.
-    pub(super) fn fingerprint(&self, others: &[u128]) -> String {
-        hex(self.sum.wrapping_add(sum(others)))
+    /// The record of an input whose first `rows` were made from the bytes `read`.
+    pub(super) fn so_far(file: &str, number: usize, rows: u64, read: &BytesRead) -> Self {
+        let length = |portion: &Option<Portion>| {
+            portion.as_ref().filter(|it| it.ending.is_none()).map(|it| it.digest.end())
+        };
+        let hashed =
+            HashedBytes { input_bytes: length(&read.input), answer_bytes: length(&read.answer) };
+        Self { unfinished: Some(hashed.into()), ..Self::new(file, number, rows, read.hash()) }
     }
 
-    pub(super) fn checkpoint(&self) -> Checkpoint {
-        let prefix = |portion: &Portion| Prefix {
-            bytes: portion.ending.is_none().then(|| portion.digest.end()),
-            hash: hex(portion.value()),
-        };
-        let next = self.partly_read.as_ref().map(|read| PartlyRead {
-            input: read.input.as_ref().map(prefix),
-            answer: read.answer.as_ref().map(prefix),
-        });
-        Checkpoint { rows: self.rows, inputs: self.inputs, hash: hex(self.sum), next }
+    /// Hashes as much of `input` and of its answer file as this record describes.
+    pub(super) fn hash_again(&self, input: &Input, hashing: Hashing) -> InputHash {
+        let Some(hashed) = &self.unfinished else { return hashing.of_whole(input) };
+        let hash =
+            |file: &Input, bytes: Option<u64>| Portion::of(file, bytes.unwrap_or(u64::MAX)).value();
+        let answer = if hashing.answers { input.answer() } else { None };
+        InputHash {
+            input: hash(input, hashed.input_bytes),
+            answer: answer.map_or(0, |answer| hash(&answer, hashed.answer_bytes)),
+        }
+    }
+
+    pub(super) fn matches(&self, hash: InputHash) -> bool {
+        self.input.0 == hash.input as u64 && self.answer.0 == hash.answer as u64
+    }
+
+    /// Whether `input` still holds the bytes that the rows were made from, whatever has become of
+    /// its answer file.
+    pub(crate) fn describes(&self, input: &Input) -> bool {
+        let hashing = Hashing { inputs: true, answers: false };
+        self.hash_again(input, hashing).input as u64 == self.input.0
     }
 }
 
-impl Checkpoint {
-    /// The checkpoint of a finished run of a whole corpus.
-    pub(crate) fn finished(rows: u64, inputs: usize, fingerprint: String) -> Self {
-        Self { rows, inputs, hash: fingerprint, next: None }
-    }
+fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
+}
 
-    /// Whether `done` are the hashes of the inputs that the run read completely.
-    pub(super) fn has_sum(&self, done: &[u128]) -> bool {
-        hex(sum(done)) == self.hash
-    }
+/// Half of a hash. That is plenty to notice an edit, and keeps a large run file small.
+#[derive(Clone, Copy, Default, PartialEq)]
+struct ShortHash(u64);
 
-    /// Whether the files still hold the bytes that this checkpoint describes. `done` has the
-    /// present hashes of the run's inputs that were read completely.
-    pub(super) fn matches(&self, done: &[u128], inputs: &[Input], hashing: Hashing) -> bool {
-        let begins_with = |file: &Input, prefix: &Prefix| {
-            hex(Portion::of(file, prefix.bytes.unwrap_or(u64::MAX)).value()) == prefix.hash
-        };
-        let is_next_unchanged = |next: &PartlyRead| {
-            let Some(input) = inputs.get(self.inputs) else { return false };
-            let answer = if hashing.answers { input.answer() } else { None };
-            next.input.iter().all(|prefix| begins_with(input, prefix))
-                && answer.is_some() == next.answer.is_some()
-                && answer.iter().zip(&next.answer).all(|(file, prefix)| begins_with(file, prefix))
-        };
-        self.has_sum(done) && self.next.iter().all(is_next_unchanged)
+impl Serialize for ShortHash {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(&format_args!("{:016x}", self.0))
     }
 }
 
-/// Reads the `chosen` inputs only to hash them.
-pub(super) fn hash_inputs(
-    inputs: &[Input],
-    chosen: &[usize],
-    hashing: Hashing,
+impl<'de> Deserialize<'de> for ShortHash {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let digits = String::deserialize(deserializer)?;
+        u64::from_str_radix(&digits, 16).map(Self).map_err(serde::de::Error::custom)
+    }
+}
+
+/// A hash of a whole corpus, to which its inputs can be added in any order.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Fingerprint(u128);
+
+impl Fingerprint {
+    pub(super) fn add(&mut self, number: usize, hash: InputHash) {
+        self.0 = self.0.wrapping_add(hash.with_number(number));
+    }
+
+    pub(super) fn text(self) -> String {
+        hex(self.0)
+    }
+}
+
+/// Enough to keep the threads equally busy, and few enough that handing them out costs nothing.
+const BATCHES_PER_JOB: usize = 64;
+
+/// The result of `hash` for each of `items`, worked out on up to `jobs` threads.
+pub(super) fn hash_each<T: Sync, H: Send>(
+    items: &[T],
     jobs: usize,
-) -> Result<Vec<u128>> {
-    if chosen.is_empty() {
-        return Ok(Vec::new());
-    }
-    let hash = |&index: &usize| hashing.start(&inputs[index]).finish().value(index);
-    Ok(thread_pool(jobs.min(chosen.len()))?.install(|| chosen.par_iter().map(hash).collect()))
+    hash: impl Fn(&T) -> H + Sync,
+) -> Result<Vec<H>> {
+    let mut hashes = Vec::with_capacity(items.len());
+    let batches: Vec<_> =
+        items.chunks(items.len().div_ceil(BATCHES_PER_JOB * jobs).max(1)).collect();
+    Pipeline { jobs, sources: batches.len(), window: usize::MAX }.map(
+        || (),
+        |(), index| Vec::from_iter(batches[index].iter().map(&hash)),
+        |batch| {
+            hashes.extend(batch);
+            Ok(Flow::Continue(()))
+        },
+    )?;
+    Ok(hashes)
 }
 
 /// One hash of the names of all inputs, in their order.
@@ -144,53 +161,92 @@ pub(super) fn hash_names(names: impl IntoIterator<Item: AsRef<str>>) -> String {
     hex(hash.finish_128())
 }
 
-pub(super) fn sum(hashes: &[u128]) -> u128 {
-    hashes.iter().fold(0, |sum, &hash| sum.wrapping_add(hash))
-}
-
-fn hex(hash: u128) -> String {
+pub(super) fn hex(hash: u128) -> String {
     format!("{hash:032x}")
 }
 
-/// A file's entry in the run file.
+/// `path` without the `./` and the doubled slashes that make no difference to where it leads.
+pub(super) fn plain_spelling(path: &str) -> Cow<'_, str> {
+    let is_needless = |part: &str| part.is_empty() || part == ".";
+    let (root, rest) = path.strip_prefix('/').map_or(("", path), |rest| ("/", rest));
+    if !rest.split(std::path::is_separator).any(is_needless) {
+        return path.into();
+    }
+    let parts = rest.split(std::path::is_separator).filter(|part| !is_needless(part));
+    format!("{root}{}", parts.collect::<Vec<_>>().join(std::path::MAIN_SEPARATOR_STR)).into()
+}
+
+/// The entry in the run file of a file that is not part of the corpus.
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct FileHash {
-    /// Only for messages: another machine may keep the same program somewhere else.
-    pub(crate) path: String,
+    /// Runs are not compared by it: another machine may keep the same program somewhere else.
+    pub(super) path: String,
     /// `None` if it cannot be read, like a program that may only be executed.
-    pub(crate) hash: Option<String>,
+    pub(super) hash: Option<String>,
+}
+
+/// It stands for the folders that are left out of a path in the run file.
+const OMITTED_FOLDERS: &str = ".../";
+
+impl FileHash {
+    pub(super) fn is_unchanged(&self) -> bool {
+        hash(Path::new(&self.path)).ok() == self.hash
+    }
+
+    /// Whether its path is known, and nothing is there any more.
+    pub(super) fn is_deleted(&self) -> bool {
+        !self.path.starts_with(OMITTED_FOLDERS) && matches!(fs::exists(&self.path), Ok(false))
+    }
+}
+
+/// `path` as the run file has it. That file gets passed around, so it holds an absolute path only
+/// if the user typed it.
+fn recorded_path(path: &Path) -> String {
+    let text = |path: &Path| lossless(path.as_os_str().as_encoded_bytes()).into_owned();
+    let whole = text(path);
+    let names_it = |typed: PathBuf| {
+        typed.is_absolute() && path.starts_with(&typed) || text(&typed).contains(&whole)
+    };
+    if path.is_relative() || env::args_os().skip(1).map(PathBuf::from).any(names_it) {
+        return whole;
+    }
+    format!("{OMITTED_FOLDERS}{}", text(path.file_name().unwrap_or_default().as_ref()))
 }
 
 /// A file that shapes a run's rows without being read by gridmill, such as the program under test.
 /// It cannot be hashed as it is used, so it is hashed before the run, and looked at again whenever
 /// rows are added.
-pub(crate) struct WatchedFile {
+pub(super) struct WatchedFile {
     path: PathBuf,
     stamp: Option<Stamp>,
     hash: Option<String>,
 }
 
 /// What changes when a file is written to or replaced, and is cheap to look up.
-type Stamp = (u64, Option<SystemTime>, Option<FileId>);
+#[derive(PartialEq)]
+struct Stamp {
+    length: u64,
+    modified: Option<SystemTime>,
+    id: Option<FileId>,
+}
 
 impl WatchedFile {
     /// Hashes the file, so that rewriting it with the same contents does not count as a change.
-    pub(crate) fn by_contents(path: &Path) -> Self {
+    pub(super) fn by_contents(path: &Path) -> Self {
         let unhashed = Self::by_metadata(path);
         Self { hash: hash(path).ok(), ..unhashed }
     }
 
     /// Does not read the file. Any write to it counts as a change.
-    pub(crate) fn by_metadata(path: &Path) -> Self {
+    pub(super) fn by_metadata(path: &Path) -> Self {
         Self { path: path.to_owned(), stamp: stamp(path), hash: None }
     }
 
-    pub(crate) fn entry(&self) -> FileHash {
-        let path = lossless(self.path.as_os_str().as_encoded_bytes()).into_owned();
-        FileHash { path, hash: self.hash.clone() }
+    pub(super) fn entry(&self) -> FileHash {
+        FileHash { path: recorded_path(&self.path), hash: self.hash.clone() }
     }
 
-    pub(crate) fn has_changed(&mut self) -> bool {
+    pub(super) fn has_changed(&mut self) -> bool {
         let earlier = std::mem::replace(&mut self.stamp, stamp(&self.path));
         earlier != self.stamp && (self.hash.is_none() || hash(&self.path).ok() != self.hash)
     }
@@ -198,7 +254,7 @@ impl WatchedFile {
 
 fn stamp(path: &Path) -> Option<Stamp> {
     let found = fs::metadata(path).ok().filter(fs::Metadata::is_file)?;
-    Some((found.len(), found.modified().ok(), FileId::of(path)))
+    Some(Stamp { length: found.len(), modified: found.modified().ok(), id: FileId::of(path) })
 }
 
 fn hash(path: &Path) -> io::Result<String> {
@@ -210,41 +266,4 @@ fn hash(path: &Path) -> io::Result<String> {
         reader.consume(length);
     }
     Ok(hex(digest.value()))
-}
-
-/// The fingerprint in run files of format 1: one hash of the names and contents of all `inputs`. It
-/// is needed only to resume such a run, and its definition must never change.
-pub(super) fn format_1_fingerprint(
-    inputs: &[Input],
-    hashing: Hashing,
-    jobs: usize,
-) -> Result<String> {
-    let hash_input = |buffer: &mut Vec<u8>, input: &Input| {
-        let answer = if hashing.answers { input.answer() } else { None };
-        [
-            XxHash3_128::oneshot(input.name().as_bytes()),
-            contents(input, buffer),
-            answer.map_or(0, |answer| contents(&answer, buffer)),
-        ]
-    };
-    let hashes: Vec<[u128; 3]> = thread_pool(jobs)?
-        .install(|| inputs.par_iter().map_init(|| vec![0; 64 << 10], hash_input).collect());
-    let mut whole = XxHash3_128::new();
-    hashes.iter().flatten().for_each(|hash| whole.write(&hash.to_le_bytes()));
-    Ok(hex(whole.finish_128()))
-}
-
-/// A file that cannot be read to its end is hashed as far as it goes.
-fn contents(input: &Input, buffer: &mut [u8]) -> u128 {
-    if let Some((checksum, size)) =
-        input.checksum().and_then(|checksum| Some((checksum, input.size()?)))
-    {
-        return u128::from(size) << 32 | u128::from(checksum);
-    }
-    let Ok(mut source) = input.open() else { return 1 };
-    let mut hash = XxHash3_128::new();
-    while let Ok(count @ 1..) = source.read(buffer) {
-        hash.write(&buffer[..count]);
-    }
-    hash.finish_128()
 }

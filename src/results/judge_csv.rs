@@ -9,12 +9,6 @@ use super::kind::Status;
 use crate::exec::{Clock, Execution, Program, Ruling};
 use crate::input::parse::Diagnostic;
 
-const COLUMNS: [&str; 8] =
-    ["file", "verdict", "wall_ns", "cpu_ns", "memory_bytes", "message", "program", "case"];
-
-/// A CSV with a run file of format 1 has only this many of the columns.
-const FORMAT_1_COLUMNS: usize = 6;
-
 /// An accepted row's message is one of these and a number, if the checker gave it a score.
 const SCORE: &str = "score ";
 const SCORE_MULTIPLIER: &str = "score multiplier ";
@@ -24,6 +18,8 @@ pub(crate) struct JudgeRow {
     /// The program's position on the command line, from 0.
     pub(crate) program: usize,
     pub(crate) outcome: Result<(Ruling, Usage), NoVerdict>,
+    /// Whether it is from an earlier run, and so is in the CSV already.
+    pub(crate) is_kept: bool,
 }
 
 pub(crate) enum NoVerdict {
@@ -51,9 +47,6 @@ impl Usage {
 }
 
 impl JudgeRow {
-    /// The header of a new CSV, and the shorter one that a resumed CSV may have.
-    pub(crate) const HEADERS: [&[&str]; 2] = [&COLUMNS, COLUMNS.split_at(FORMAT_1_COLUMNS).0];
-
     pub(crate) const SUSPECT_ANSWER_FILE: &str =
         "; gridmill agrees with the program, so check the answer file";
 
@@ -68,12 +61,10 @@ impl JudgeRow {
         self.is_failure() && self.outcome.as_ref().is_ok_and(|(ruling, _)| !is_suspect(ruling))
     }
 
-    /// Writes its row for a CSV that has so many `columns`.
     pub(crate) fn write(
         &self,
         row: &mut RowWriter<impl Write>,
         program: &Program,
-        columns: usize,
     ) -> io::Result<()> {
         let (verdict, usage, message, case) = match &self.outcome {
             Ok((ruling, usage)) => {
@@ -90,10 +81,8 @@ impl JudgeRow {
         row.number(usage.map(|usage| usage.cpu.as_nanos()));
         row.number(usage.map(|usage| usage.memory));
         row.text(&message);
-        if columns > FORMAT_1_COLUMNS {
-            row.text(program.typed());
-            row.number(case);
-        }
+        row.text(program.typed());
+        row.number(case);
         row.end()
     }
 
@@ -114,7 +103,7 @@ impl JudgeRow {
                 Ok((ruling, Usage { wall, cpu, memory: row.memory_bytes? }))
             }
         };
-        Some(Self { file: row.file, program, outcome })
+        Some(Self { file: row.file, program, outcome, is_kept: true })
     }
 }
 

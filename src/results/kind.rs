@@ -4,6 +4,13 @@ use serde::{Deserialize, Serialize};
 
 use crate::exec::verdict::Verdict;
 
+const SOLVE_COLUMNS: [&str; 15] = [
+    "file", "case", "problem", "solver", "status", "answer", "x", "y", "width", "height",
+    "targets", "parse_ns", "solve_ns", "check", "message",
+];
+const JUDGE_COLUMNS: [&str; 8] =
+    ["file", "verdict", "wall_ns", "cpu_ns", "memory_bytes", "message", "program", "case"];
+
 /// The command that wrote a CSV.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum CsvKind {
@@ -34,6 +41,16 @@ impl CsvKind {
         ];
         let hint = || hints.into_iter().find(|(name, _)| has("file") && has(name));
         Self::of(has).or_else(|| hint().map(|(_, kind)| kind))
+    }
+
+    /// The columns that `judge` writes or, for any other kind, `solve`.
+    pub(crate) fn columns(self) -> &'static [&'static str] {
+        if self == Self::Judge { &JUDGE_COLUMNS } else { &SOLVE_COLUMNS }
+    }
+
+    /// The first line of a CSV of `solve` or `judge`.
+    pub(crate) fn header(self) -> String {
+        self.columns().join(",") + "\n"
     }
 
     pub(crate) fn command(self) -> &'static str {

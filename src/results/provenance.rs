@@ -1,6 +1,7 @@
 //! Tells whether a file is still the one that a CSV's rows were made from. `pick` and `report` ask
 //! before they hand out or draw a case.
 
+use std::collections::HashMap;
 use std::fs;
 use std::path::Path;
 use std::time::SystemTime;
@@ -8,20 +9,27 @@ use std::time::SystemTime;
 use anyhow::{Result, bail};
 
 use super::case_row::CaseRow;
-use super::fingerprint::{hash_inputs, hash_names};
+use super::fingerprint::{InputRecord, plain_spelling};
+use super::old_formats::{OldInputs, OldRecords};
 use super::result_csv::ResultCsv;
 use super::run_file::RunFile;
 use crate::grid::Grid;
-use crate::input::Hashing;
-use crate::input::corpus::{Corpus, Filter, Input, Recognition};
+use crate::input::corpus::Input;
 use crate::problem::{Answer, Problem};
 use crate::support::pipeline::all_cores;
 
 /// What is known of the files that the rows of one CSV name.
 pub(crate) struct Provenance<'a> {
     csv: &'a ResultCsv,
-    /// Whether they all have the bytes that the run read. `None` if no run file can tell.
-    is_same_corpus: Option<bool>,
+    recorded: Recorded,
+}
+
+enum Recorded {
+    /// What the run read of each input, by the input's path.
+    Inputs(HashMap<String, InputRecord>),
+    /// Some input has changed, and the run file cannot tell which.
+    SomeChanged,
+    Unknown,
 }
 
 /// How a case of a file is shown to be the one that its row is about.
@@ -36,15 +44,23 @@ pub(crate) enum Proof {
 impl<'a> Provenance<'a> {
     /// The relative paths of `csv` start at `folder`.
     pub(crate) fn new(csv: &'a ResultCsv, folder: &Path) -> Self {
-        Self { csv, is_same_corpus: is_same_corpus(csv, folder) }
+        let recorded = csv.summary().and_then(|_| recorded_inputs(csv, folder).ok());
+        Self { csv, recorded: recorded.unwrap_or(Recorded::Unknown) }
     }
 
     /// Fails, with the cause, if no case of `input` can be taken for a row's own.
     pub(crate) fn of(&self, input: &Input) -> Result<Proof> {
         let csv = &self.csv.name;
-        match self.is_same_corpus {
-            Some(true) => Ok(Proof::Hash),
-            Some(false) => bail!("some input or answer file has changed since the run of {csv}"),
+        let record = match &self.recorded {
+            Recorded::Inputs(records) => records.get(&*plain_spelling(&input.name())),
+            Recorded::SomeChanged => {
+                bail!("some input or answer file has changed since the run of {csv}")
+            }
+            Recorded::Unknown => None,
+        };
+        match record {
+            Some(record) if !input.is_stream() && record.describes(input) => Ok(Proof::Hash),
+            Some(_) => bail!("the file has changed since the run of {csv}"),
             None if self.is_newer(input) => bail!("the file has changed since {csv} was written"),
             None => Ok(Proof::Description),
         }
@@ -76,29 +92,25 @@ fn last_change(path: &Path) -> Option<SystemTime> {
     found.modified().ok()
 }
 
-fn is_same_corpus(csv: &ResultCsv, folder: &Path) -> Option<bool> {
-    let run = csv.summary().filter(|run| run.shard.count == 1)?;
-    let checkpoint = run.checkpoint.as_ref()?;
-    let mut rows = csv.reader().ok()?;
-    let column = rows.column("file").ok()?;
-    let mut names = Vec::new();
-    while let Some(row) = rows.next_row() {
-        let name = row.ok()?.text(column).into_owned();
-        names.extend((names.last() != Some(&name)).then_some(name));
-    }
-    // The hashes depend on the order of the inputs, which is lost if the rows were sorted.
-    if run.finished && run.paths != Some(hash_names(&names)) {
-        return None;
-    }
-    let paths: Vec<_> = names.iter().map(|name| folder.join(name)).collect();
-    let inputs = Corpus::find_with(&paths, &Filter::default(), Recognition::ByName).inputs;
-    if inputs.len() < checkpoint.inputs || inputs.iter().any(Input::is_stream) {
-        return None;
-    }
-    let hashing = Hashing { inputs: true, answers: run.reads_answers() };
-    let done = Vec::from_iter(0..checkpoint.inputs);
-    let hashes = hash_inputs(&inputs, &done, hashing, all_cores()).ok()?;
-    Some(checkpoint.matches(&hashes, &inputs, hashing))
+/// Fails if the run file cannot tell.
+fn recorded_inputs(csv: &ResultCsv, folder: &Path) -> Result<Recorded> {
+    let mut run = RunFile::load_with_hashes(&csv.path)?;
+    let records = match run.hashes.take() {
+        Some(records) => records,
+        None => {
+            let place = OldInputs { folder, corpus: &[], jobs: all_cores() };
+            match OldRecords::of(&run, &csv.path, &place)? {
+                OldRecords::Unchanged(records) => records,
+                OldRecords::SomeChanged => return Ok(Recorded::SomeChanged),
+                OldRecords::Unknown => return Ok(Recorded::Unknown),
+            }
+        }
+    };
+    let by_path = |record: InputRecord| {
+        let path = folder.join(&*record.file);
+        (plain_spelling(&path.to_string_lossy()).into_owned(), record)
+    };
+    Ok(Recorded::Inputs(records.into_iter().map(by_path).collect()))
 }
 
 /// What a row of `solve` says of its case.

@@ -1,220 +1,446 @@
-//! Checks that an earlier run's rows are still true, and finds out how far it got.
+//! Works out which rows of an earlier run are still true. It changes no file.
+//!
+//! The run file has a record of each input that got rows. A record is paired with today's input of
+//! the same name, and its rows stay if that input still has the same hash.
 
+use std::borrow::Cow;
+use std::collections::{HashMap, HashSet};
 use std::fs::File;
-use std::io::{self, BufRead, BufReader, Read, Seek};
+use std::io::{Read, Seek};
 use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
+use csv::ByteRecord;
 
 use super::case_row::{CaseColumns, CaseRow};
 use super::csv_reader::CsvReader;
-use super::fingerprint::{RowsSoFar, WatchedFile, format_1_fingerprint, hash_inputs, sum};
-use super::kind::Status;
-use super::run_file::{OTHER_CORPUS, RowsPerInput, RunFile, RunPlan};
+use super::csv_writer::unguard;
+use super::fingerprint::{Fingerprint, InputRecord, WatchedFile, hash_each, plain_spelling};
+use super::old_formats::{self, OldInputs, OldRecords};
+use super::run_file::{ProgramRecord, RunFile};
+use super::run_plan::{ChangeCounts, Changes, RowsPerInput, RunPlan, RunStart};
 use super::shard::Selection;
-use crate::input::Hashing;
-use crate::input::corpus::Input;
+use super::stored_rows::{RowGroup, StoredRows, whole_lines};
+use crate::input::corpus::first_existing;
+use crate::input::{Hashing, InputHash};
+use crate::support::units::lossless;
 
-/// Gets each kept row with its input's number, and returns `None` if it is not a valid row.
-pub(crate) type Replay<'a> = &'a mut dyn FnMut(usize, CaseRow) -> Option<()>;
+/// A row of an earlier run that stays.
+pub(crate) struct KeptRow {
+    /// The number of its input in today's corpus.
+    pub(crate) input: usize,
+    /// The number of its program in `judge`, and 0 in `solve`.
+    pub(crate) program: usize,
+    /// Whether it is the last row of an input that `solve` has nothing more to do for.
+    pub(crate) ends_input: bool,
+    pub(crate) row: CaseRow,
+}
+
+/// Gets the kept rows in the order of the inputs, and returns `None` for one that is not valid.
+pub(crate) type Replay<'a> = &'a mut dyn FnMut(KeptRow) -> Option<()>;
 
 /// What is kept of an earlier run.
-#[derive(Default)]
-pub(super) struct ResumeState {
-    /// The bytes of the CSV that stay.
-    pub(super) length: u64,
-    pub(super) so_far: RowsSoFar,
-    /// The files of the input that has rows from both runs. They must not change in between.
-    pub(super) watched: Vec<WatchedFile>,
+pub(super) struct Kept {
+    /// Its run file, without the hashes.
+    pub(super) earlier: RunFile,
+    pub(super) rows: StoredRows,
+    /// Whether the rows must be written again because of their form: a name is spelled otherwise
+    /// today, a column is missing, or a spreadsheet has saved the file.
+    pub(super) needs_editing: bool,
+    /// The records of the unchanged inputs.
+    pub(super) records: Vec<InputRecord>,
+    /// It covers the inputs that need not be hashed again.
+    pub(super) fingerprint: Fingerprint,
+    /// What is left to do.
+    pub(super) selection: Selection,
+    /// The files of the inputs that will have rows from both runs, by the inputs' numbers. They
+    /// must not change in between.
+    pub(super) watched: Vec<(usize, WatchedFile)>,
+    pub(super) changes: Changes,
 }
 
-/// Fails, without changing any file, unless `csv` is an earlier attempt at the run that `wanted`
-/// describes. Moves `run` past the rows that are kept, and gives `wanted` their checkpoint.
-pub(super) fn resume(
-    plan: &RunPlan,
-    path: &Path,
-    csv: &File,
-    wanted: &mut RunFile,
-    run: &mut RunStart,
-    replay: Replay,
-) -> Result<ResumeState> {
-    let earlier = RunFile::load(path)?;
-    if let Some(reason) = earlier.difference(wanted).or_else(|| earlier.inconsistency()) {
-        bail!("{reason}");
+/// An input of the earlier run.
+struct EarlierInput {
+    record: InputRecord,
+    /// Its number in today's corpus, and its hash, if its rows are still true.
+    today: Option<(usize, InputHash)>,
+    /// How many of its rows have been found in the CSV.
+    rows_found: u64,
+    /// How many of those are kept, and the case that they reach.
+    rows_kept: u64,
+    cases_done: u64,
+    /// The latest case, which may have more rows to come.
+    open_case: Option<OpenCase>,
+}
+
+struct OpenCase {
+    /// `None` for a fault of the whole file.
+    number: Option<u64>,
+    rows: RowGroup,
+}
+
+/// The places in a list of the items with each name. A file or a program may be named twice.
+type Places = HashMap<String, Vec<usize>>;
+
+fn places<'a>(names: impl Iterator<Item = &'a str>) -> Places {
+    let mut places = Places::new();
+    for (place, name) in names.enumerate() {
+        let name = plain_spelling(name).into_owned();
+        places.entry(name).or_insert_with(|| Vec::with_capacity(1)).push(place);
     }
-    ensure!(earlier.shard == wanted.shard, "it is shard {}, not {}", earlier.shard, wanted.shard);
-    ensure!(!wanted.has_read_a_pipe(), "nothing tells whether a pipe gives the same input again");
-
-    let (inputs, hashing, jobs) = (&plan.corpus.inputs, run.hashing, plan.jobs);
-    let described =
-        earlier.checkpoint.as_ref().map_or(inputs.len(), |c| c.inputs.min(inputs.len()));
-    let done: Vec<usize> = (0..described).filter(|&input| run.selection.shares(input)).collect();
-    let hashes = hash_inputs(inputs, &done, hashing, jobs)?;
-    let watch = |input: &Input| -> Vec<_> {
-        let answer = if hashing.answers { input.answer() } else { None };
-        answer.iter().chain([input]).map(|file| WatchedFile::by_metadata(file.file())).collect()
-    };
-    let watched = inputs.get(described).map(watch).unwrap_or_default();
-    let mut checkpoint = match earlier.checkpoint.clone() {
-        Some(checkpoint) => {
-            ensure!(checkpoint.matches(&hashes, inputs, hashing), OTHER_CORPUS);
-            checkpoint
-        }
-        None => {
-            let fingerprint = format_1_fingerprint(inputs, hashing, jobs)?;
-            ensure!(earlier.fingerprint == Some(fingerprint), OTHER_CORPUS);
-            if !wanted.files.is_empty() {
-                run.warnings.push(format!(
-                    "the run file of {} has format 1, which does not show whether the program has \
-                     changed since",
-                    path.display()
-                ));
-            }
-            RowsSoFar::new(u64::MAX, described, sum(&hashes)).checkpoint()
-        }
-    };
-
-    // After a power cut the CSV can be ahead of its run file, and nothing vouches for those rows.
-    let vouched_for = if earlier.finished { u64::MAX } else { checkpoint.rows };
-    let length = kept_length(csv, vouched_for, plan.rows_per_input)?;
-    let rows = if length == 0 { 0 } else { replay_rows(path, csv, length, plan, run, replay)? };
-    let (next_input, next_row) = run.selection.first;
-    ensure!(next_input <= described, "it has more rows than its run wrote");
-
-    wanted.format_1_fingerprint = earlier.fingerprint_in(1).cloned();
-    checkpoint.rows = rows;
-    wanted.checkpoint = Some(checkpoint);
-    let kept_hashes = &hashes[..done.partition_point(|&input| input < next_input)];
-    let watched = match next_row {
-        0 => Vec::new(),
-        _ if next_input == described => watched,
-        _ => watch(&inputs[next_input]),
-    };
-    Ok(ResumeState { length, so_far: RowsSoFar::new(rows, next_input, sum(kept_hashes)), watched })
+    places
 }
 
-/// The bytes of the header and of at most `max_rows` whole rows. Where an input's rows are added
-/// together, those of an incomplete input are left out.
-fn kept_length(csv: &File, max_rows: u64, rows_per_input: RowsPerInput) -> io::Result<u64> {
-    let (length, lines) = whole_lines(csv, max_rows.saturating_add(1))?;
-    let surplus = match rows_per_input {
-        RowsPerInput::Fixed(rows) => lines.saturating_sub(1) % rows as u64,
-        RowsPerInput::OnePerCase { .. } => 0,
-    };
-    Ok(if surplus == 0 { length } else { whole_lines(csv, lines - surplus)?.0 })
+fn places_of<'a>(places: &'a Places, name: &str) -> &'a [usize] {
+    places.get(&*plain_spelling(name)).map_or(&[], Vec::as_slice)
 }
 
-/// The bytes and the number of the complete lines of `csv`, up to `max` of them. The header is a
-/// line, and a line end inside quotes does not end one.
-pub(crate) fn whole_lines(mut csv: &File, max: u64) -> io::Result<(u64, u64)> {
-    csv.rewind()?;
-    let mut reader = BufReader::with_capacity(64 << 10, csv);
-    let (mut offset, mut length, mut lines, mut quoted) = (0, 0, 0, false);
-    while let piece @ [_, ..] = reader.fill_buf()? {
-        for at in memchr::memchr2_iter(b'"', b'\n', piece) {
-            quoted ^= piece[at] == b'"';
-            if piece[at] == b'\n' && !quoted && lines < max {
-                (length, lines) = (offset + at as u64 + 1, lines + 1);
-            }
-        }
-        let read = piece.len();
-        offset += read as u64;
-        reader.consume(read);
-    }
-    Ok((length, lines))
-}
-
-/// Hands each row in the first `length` bytes to `replay`, moves the run's selection past them,
-/// and returns their number.
-fn replay_rows(
-    path: &Path,
-    mut csv: &File,
-    length: u64,
-    plan: &RunPlan,
-    run: &mut RunStart,
-    replay: Replay,
-) -> Result<u64> {
-    csv.rewind()?;
-    let mut reader = CsvReader::new(&path.to_string_lossy(), csv.try_clone()?.take(length))?;
-    let header = plan.headers.iter().find(|known| reader.has_header(known));
-    run.columns = header.context("its header is not the one that this command writes")?.len();
-    let columns = CaseColumns::find(&reader)?;
-
-    let (inputs, selection) = (&plan.corpus.inputs, &mut run.selection);
-    let mut rows = 0;
-    while let Some(row) = reader.next_row() {
-        rows += 1;
-        let unexpected = || format!("its row {rows} is not what this run would have written there");
-        let row = row.and_then(|row| columns.read(&row)).with_context(unexpected)?;
-        let name = &row.file;
-        let input = match plan.rows_per_input {
-            RowsPerInput::Fixed(count) => {
-                let input = next_input(inputs, selection, selection.first.0, name);
-                input.inspect(|input| selection.first.0 = input + usize::from(rows % count == 0))
-            }
-            RowsPerInput::OnePerCase { .. } => {
-                pass_case(inputs, selection, name, row.case, row.status == Status::InvalidInput)
+impl Kept {
+    /// Fails unless the CSV at `path` is from a run like the one that `wanted` describes.
+    pub(super) fn of(
+        plan: &RunPlan,
+        start: &RunStart,
+        wanted: &RunFile,
+        path: &Path,
+        csv: &File,
+    ) -> Result<Self> {
+        let mut earlier = RunFile::load_with_hashes(path)?;
+        ensure_same_settings(&earlier, wanted)?;
+        let mut changes = Changes::default();
+        let programs = compare_programs(&earlier, wanted, &plan.unbuilt, &mut changes.programs)?;
+        let records = match &mut earlier.hashes {
+            Some(records) => std::mem::take(records),
+            None => {
+                let corpus = &plan.corpus.inputs;
+                let place = OldInputs { folder: Path::new(""), corpus, jobs: plan.jobs };
+                OldRecords::of(&earlier, path, &place)?.for_resuming()?
             }
         };
-        input.and_then(|input| replay(input, row)).with_context(unexpected)?;
+        let mut kept = Self {
+            earlier,
+            rows: StoredRows::default(),
+            needs_editing: false,
+            records: Vec::new(),
+            fingerprint: Fingerprint::default(),
+            selection: start.selection.clone(),
+            watched: Vec::new(),
+            changes,
+        };
+        let names = places(records.iter().map(|record| &*record.file));
+        let mut inputs: Vec<_> = records.into_iter().map(EarlierInput::new).collect();
+        kept.compare_inputs(plan, start.hashing, &names, &mut inputs)?;
+        kept.find_rows(plan, csv, &names, &programs, &mut inputs)?;
+        drop(names);
+        inputs.into_iter().for_each(|input| kept.take_over(plan, start.hashing, input));
+        kept.rows.sort(plan.rows_per_input == RowsPerInput::PerProgram);
+        Ok(kept)
     }
-    Ok(rows as u64)
-}
 
-/// Moves `selection` past the row of a case, and returns its input's number. It returns `None` if
-/// that row is not the next one of this shard.
-fn pass_case(
-    inputs: &[Input],
-    selection: &mut Selection,
-    name: &str,
-    case: Option<u64>,
-    is_fault: bool,
-) -> Option<usize> {
-    let (current, done) = selection.first;
-    let goes_on = done > 0 && inputs[current].name() == name && case.is_none_or(|case| case > done);
-    let (input, first_row) = match goes_on {
-        true => (current, done),
-        false => (next_input(inputs, selection, current + usize::from(done > 0), name)?, 0),
-    };
-    let due = (first_row..).find(|&row| selection.owner(input, row) == selection.shard.index)?;
-    if case.is_some_and(|case| case != due + 1) {
-        return None;
+    /// Pairs the `earlier` inputs with today's, and marks those whose rows are still true.
+    fn compare_inputs(
+        &mut self,
+        plan: &RunPlan,
+        hashing: Hashing,
+        names: &Places,
+        earlier: &mut [EarlierInput],
+    ) -> Result<()> {
+        let inputs = &plan.corpus.inputs;
+        let counts = &mut self.changes.files;
+        let mut is_listed = vec![false; earlier.len()];
+        let mut is_paired = vec![false; earlier.len()];
+        let mut pairs = Vec::new();
+        for (number, input) in inputs.iter().enumerate() {
+            let places = places_of(names, &input.name());
+            places.iter().for_each(|&place| is_listed[place] = true);
+            if !self.selection.shares(number) {
+                continue;
+            }
+            match places.iter().find(|&&place| !is_paired[place]) {
+                Some(&place) => {
+                    is_paired[place] = true;
+                    pairs.push((place, number));
+                }
+                None => counts.added += 1,
+            }
+        }
+        counts.removed = (earlier.len() - pairs.len()) as u64;
+        let unlisted = earlier.iter().zip(is_listed).filter(|(_, is_listed)| !is_listed);
+        if let Some(name) = first_existing(unlisted.map(|(input, _)| &*input.record.file)) {
+            bail!(
+                "it has rows of {name}, which still exists and is left out of this run; give the \
+                 same PATHs and patterns as before, or leave out --resume to replace the CSV"
+            );
+        }
+
+        let hashes = hash_each(&pairs, plan.jobs, |&(place, number)| {
+            earlier[place].record.hash_again(&inputs[number], hashing)
+        })?;
+        let earlier_selection = Selection::new(self.earlier.shard, self.earlier.split.clone());
+        for ((place, number), hash) in pairs.into_iter().zip(hashes) {
+            let input = &mut earlier[place];
+            // Which cases of a split input a shard gets depends on the input's number.
+            let has_same_cases = match self.selection.is_split(number) {
+                true => number == input.record.number && earlier_selection.is_split(number),
+                false => !earlier_selection.is_split(input.record.number),
+            };
+            if has_same_cases && input.record.matches(hash) {
+                input.today = Some((number, hash));
+                counts.unchanged += 1;
+            } else {
+                counts.changed += 1;
+            }
+        }
+        Ok(())
     }
-    // A fault is the last row of its input.
-    selection.first = case.filter(|_| !is_fault).map_or((input + 1, 0), |case| (input, case));
-    Some(input)
-}
 
-/// The input called `name`, if it comes next. Only a split input can lack rows in this shard.
-fn next_input(inputs: &[Input], selection: &Selection, from: usize, name: &str) -> Option<usize> {
-    let mut ours = (from..inputs.len()).filter(|&input| selection.shares(input));
-    let is_named = |&input: &usize| inputs[input].name() == name;
-    ours.find(|input| is_named(input) || !selection.is_split(*input)).filter(is_named)
-}
+    /// Goes through `csv`, and notes where the rows that stay are.
+    fn find_rows(
+        &mut self,
+        plan: &RunPlan,
+        mut csv: &File,
+        names: &Places,
+        unchanged_programs: &Places,
+        earlier: &mut [EarlierInput],
+    ) -> Result<()> {
+        // A kill may have cut the last row.
+        let lines = whole_lines(csv, u64::MAX)?;
+        if lines.count == 0 {
+            return Ok(());
+        }
+        let todays_header = plan.kind.header();
+        let mut first_bytes = Vec::new();
+        csv.rewind()?;
+        csv.take(todays_header.len() as u64).read_to_end(&mut first_bytes)?;
+        let has_todays_header = first_bytes == todays_header.as_bytes();
+        csv.rewind()?;
+        let mut reader = csv::Reader::from_reader(csv.take(lines.bytes));
+        let header = reader.byte_headers()?;
+        ensure!(
+            old_formats::is_header(plan.kind, header),
+            "its header is not the one that this command writes"
+        );
+        self.rows.header_bytes = reader.position().byte();
+        self.needs_editing = !has_todays_header;
 
-/// Where a run begins.
-pub(crate) struct RunStart {
-    /// What is left to do.
-    pub(crate) selection: Selection,
-    /// What must be hashed while the inputs are read.
-    pub(crate) hashing: Hashing,
-    /// The number of rows that were kept from an earlier run.
-    pub(crate) resumed: u64,
-    /// How many columns the CSV has. It is fewer than usual if an earlier release began it.
-    pub(crate) columns: usize,
-    pub(crate) warnings: Vec<String>,
-}
+        let column = |name| plan.kind.columns().iter().position(|&column| column == name);
+        let case_column = column("case");
+        let program_column = column("program");
+        let mut filled = HashSet::new();
+        let mut row = ByteRecord::new();
+        for row_number in 1.. {
+            let unexpected =
+                || format!("its row {row_number} is not what this run would write there");
+            let start = reader.position().byte();
+            if !reader.read_byte_record(&mut row).with_context(unexpected)? {
+                break;
+            }
+            let bytes = start..reader.position().byte();
+            old_formats::widen(&mut row, &self.earlier);
+            let cell = |column: Option<usize>| text(column.map_or(&[], |column| &row[column]));
+            let name = text(&row[0]);
+            let places = places_of(names, &name);
 
-impl RunStart {
-    /// The start of a run that has no rows yet.
-    pub(crate) fn of(plan: &RunPlan) -> Self {
-        let may_split = matches!(plan.rows_per_input, RowsPerInput::OnePerCase { may_split: true });
-        Self {
-            selection: Selection::of_shard(plan.shard, &plan.corpus.inputs, may_split),
-            hashing: Hashing::default(),
-            resumed: 0,
-            columns: plan.headers[0].len(),
-            warnings: Vec::new(),
+            let group = RowGroup { input: 0, program: 0, rows: 1, bytes };
+            let is_recorded = match plan.rows_per_input {
+                RowsPerInput::PerCase { has_variants, .. } => {
+                    let place = places.iter().find(|&&it| earlier[it].expects_row());
+                    if let Some(&place) = place {
+                        let input = &mut earlier[place];
+                        self.add_case_row(input, &cell(case_column), has_variants, group)
+                            .with_context(unexpected)?;
+                    }
+                    place.is_some()
+                }
+                RowsPerInput::PerProgram => {
+                    let command = cell(program_column);
+                    let programs = places_of(unchanged_programs, &command);
+                    let inputs = places.iter().filter_map(|&place| Some(earlier[place].today?.0));
+                    let pairs = inputs.flat_map(|it| programs.iter().map(move |&by| (it, by)));
+                    let pair = pairs.min_by_key(|pair| filled.contains(pair));
+                    if let Some((input, program)) = pair {
+                        filled.insert((input, program));
+                        self.needs_editing |= command != plan.programs[program].name;
+                        self.rows.groups.push(RowGroup { input, program, ..group });
+                    }
+                    !places.is_empty()
+                }
+            };
+            // After a power cut, the CSV of an unfinished run can be ahead of its run file.
+            ensure!(is_recorded || !self.earlier.finished, unexpected());
+            if let Some((number, _)) = places.iter().find_map(|&place| earlier[place].today) {
+                self.needs_editing |= name != plan.corpus.inputs[number].name();
+            }
+        }
+        Ok(())
+    }
+
+    /// Takes note of a row of `solve`. Returns `None` if its `case` is not the one that is due.
+    fn add_case_row(
+        &mut self,
+        input: &mut EarlierInput,
+        case: &str,
+        has_variants: bool,
+        row: RowGroup,
+    ) -> Option<()> {
+        input.rows_found += 1;
+        let Some((number, _)) = input.today else { return Some(()) };
+        let case = if case.is_empty() { None } else { Some(case.parse().ok()?) };
+        match &mut input.open_case {
+            Some(open) if open.number == case && open.rows.bytes.end == row.bytes.start => {
+                open.rows.rows += 1;
+                open.rows.bytes.end = row.bytes.end;
+            }
+            _ => {
+                self.close_case(input);
+                let is_ours = |&row: &u64| self.selection.has_row(number, row);
+                let due = (input.cases_done..u64::MAX).find(is_ours)? + 1;
+                if case.is_some_and(|case| case != due) {
+                    return None;
+                }
+                let rows = RowGroup { input: number, ..row };
+                input.open_case = Some(OpenCase { number: case, rows });
+            }
+        }
+        // Otherwise the CSV may end between the rows of this case, and it is solved again.
+        if !has_variants || !input.expects_row() {
+            self.close_case(input);
+        }
+        Some(())
+    }
+
+    fn close_case(&mut self, input: &mut EarlierInput) {
+        if let Some(case) = input.open_case.take() {
+            // A fault of the whole file is its last row.
+            input.cases_done = case.number.unwrap_or(u64::MAX);
+            input.rows_kept += case.rows.rows;
+            self.rows.add_cases(case.rows);
         }
     }
+
+    /// Makes what the earlier run has done for `input` part of this one.
+    fn take_over(&mut self, plan: &RunPlan, hashing: Hashing, input: EarlierInput) {
+        let Some((number, hash)) = input.today else { return };
+        let file = &plan.corpus.inputs[number];
+        let mut record = input.record;
+        record.file = file.name().into();
+        record.number = number;
+        if plan.rows_per_input == RowsPerInput::PerProgram {
+            record.rows = 0;
+            self.fingerprint.add(number, hash);
+        } else if record.unfinished.is_none() && record.rows == input.rows_kept {
+            self.fingerprint.add(number, hash);
+            self.selection.skip_input(number);
+        } else if input.rows_kept > 0 {
+            record.rows = input.rows_kept;
+            record.unfinished.get_or_insert_default();
+            // The input is read again even after a fault, to finish its hash.
+            self.selection.skip_rows(number, input.cases_done);
+            let answer = if hashing.answers { file.answer() } else { None };
+            let files = answer.iter().chain([file]);
+            self.watched.extend(files.map(|file| (number, WatchedFile::by_metadata(file.file()))));
+        } else {
+            return;
+        }
+        self.records.push(record);
+    }
+
+    /// Gives `replay` each row that stays.
+    pub(super) fn replay(&self, plan: &RunPlan, csv: &File, replay: Replay) -> Result<()> {
+        let groups = &self.rows.groups;
+        if groups.is_empty() {
+            return Ok(());
+        }
+        let mut reader = CsvReader::new("the rows to keep", self.rows.text(csv)?)?;
+        let columns = CaseColumns::find(&reader)?;
+        for (index, group) in groups.iter().enumerate() {
+            let RowGroup { input, program, .. } = *group;
+            let name = plan.corpus.inputs[input].name();
+            let unexpected = || format!("a row of {name} is not what this run would write there");
+            let is_last_group = !self.selection.has_input(input)
+                && groups.get(index + 1).is_none_or(|next| next.input != input);
+            for rows_left in (0..group.rows).rev() {
+                let row = reader.next_row().with_context(unexpected)?;
+                let mut row = row.and_then(|row| columns.read(&row)).with_context(unexpected)?;
+                name.as_ref().clone_into(&mut row.file);
+                let ends_input = is_last_group && rows_left == 0;
+                replay(KeptRow { input, program, ends_input, row }).with_context(unexpected)?;
+            }
+        }
+        Ok(())
+    }
+}
+
+impl EarlierInput {
+    fn new(record: InputRecord) -> Self {
+        Self { record, today: None, rows_found: 0, rows_kept: 0, cases_done: 0, open_case: None }
+    }
+
+    /// Whether the run file vouches for more rows of it than have been found.
+    fn expects_row(&self) -> bool {
+        self.rows_found < self.record.rows
+    }
+}
+
+/// The text that a cell stands for.
+fn text(cell: &[u8]) -> Cow<'_, str> {
+    match lossless(cell) {
+        Cow::Borrowed(text) => unguard(text).into(),
+        Cow::Owned(text) => unguard(&text).to_owned().into(),
+    }
+}
+
+fn ensure_same_settings(earlier: &RunFile, wanted: &RunFile) -> Result<()> {
+    if let Some(difference) = earlier.difference_in_settings(wanted) {
+        bail!("{difference}");
+    }
+    ensure!(earlier.shard == wanted.shard, "it is shard {}, not {}", earlier.shard, wanted.shard);
+    ensure!(
+        !earlier.has_read_a_pipe() && !wanted.has_read_a_pipe(),
+        "nothing tells whether a pipe gives the same input again"
+    );
+    // A program that changed during the run has lost its hash, and is simply run again.
+    let mut program_files = earlier.tools.programs.iter().flat_map(|program| &program.files);
+    if let Some(inconsistency) = earlier.inconsistency()
+        && !program_files.any(|file| Some(&file.path) == earlier.changed.as_ref())
+    {
+        bail!("{inconsistency}");
+    }
+    Ok(())
+}
+
+/// The places among the `wanted` programs of those whose earlier rows are still true.
+fn compare_programs(
+    earlier: &RunFile,
+    wanted: &RunFile,
+    unbuilt: &[String],
+    counts: &mut ChangeCounts,
+) -> Result<Places> {
+    let old = &earlier.tools_for(wanted).programs;
+    let new = &wanted.tools.programs;
+    let find = |list: &'_ [ProgramRecord], program: &ProgramRecord| {
+        list.iter().position(|other| other.has_command(&program.command))
+    };
+    for program in old.iter().filter(|program| find(new, program).is_none()) {
+        ensure!(
+            program.files.iter().any(|file| file.is_deleted())
+                || unbuilt.iter().any(|name| program.has_command(name)),
+            "it has rows of the program {}, which is left out of this run; give the same programs \
+             as before, or leave out --resume to replace the CSV",
+            program.command
+        );
+        counts.removed += 1;
+    }
+    let mut unchanged = places(new.iter().map(|program| &*program.command));
+    for program in new {
+        match find(old, program) {
+            Some(place) if old[place].difference(program).is_none() => {
+                counts.unchanged += 1;
+                continue;
+            }
+            Some(_) => counts.changed += 1,
+            None => counts.added += 1,
+        }
+        unchanged.remove(&*plain_spelling(&program.command));
+    }
+    Ok(unchanged)
 }

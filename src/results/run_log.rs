@@ -1,22 +1,33 @@
 //! The CSV of a run of `solve` or `judge`, from its creation or resumption to its end.
 //!
-//! The run file is brought up to date just before each write to the CSV, like a write-ahead log.
-//! So wherever the process is killed, the run file describes the bytes behind every row of the CSV.
+//! The run file gets the hashes of the inputs just before the CSV gets their rows, and loses them
+//! only after the CSV has. So wherever the process is killed, the run file describes the bytes
+//! behind every row of the CSV.
 
+use std::collections::{BTreeMap, HashMap};
 use std::fs::File;
 use std::io::{self, BufRead, Read, Seek, SeekFrom, Write};
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
+use csv::ByteRecord;
 
-use super::fingerprint::{RowsSoFar, WatchedFile, format_1_fingerprint, hash_inputs};
+use super::csv_writer::guard;
+use super::fingerprint::{FileHash, Fingerprint, InputRecord, WatchedFile, hash_each};
+use super::old_formats::{self, OldHashes};
 use super::output::{GrowingCsv, LiveOutput, Output, OutputGuard, OutputKind};
-use super::resume::{Replay, ResumeState, RunStart, resume};
-use super::run_file::{RunFile, RunNotes, RunPlan};
+use super::resume::{Kept, Replay};
+use super::run_file::{ProgramRecord, RunFile, RunNotes, Tools};
+use super::run_plan::{RunPlan, RunStart};
+use super::stored_rows::{RowGroup, StoredRows};
 use crate::input::corpus::Input;
-use crate::input::{BytesRead, Hashing};
-use crate::support::files::{close, is_stream, leads_to_file, write_failure};
+use crate::input::{BytesRead, Hashing, InputHash};
+use crate::support::files::{is_stream, leads_to_file, write_failure};
 use crate::support::units::counted;
+
+/// It replaces the hash of a file that changed during the run, so that no version matches it.
+const SPOILED_HASH: &str = "changed during the run";
 
 pub(crate) struct RunLog<'a> {
     output: LiveOutput<Destination>,
@@ -30,21 +41,40 @@ pub(crate) struct RunLog<'a> {
 
 enum Destination {
     Stream(Box<dyn Write + Send>),
-    /// The CSV, which holds the lock that keeps other runs out, and its run file.
-    File(File, Box<OpenRunFile>),
+    Files(Box<StoredRun>),
 }
 
-struct OpenRunFile {
-    path: PathBuf,
-    file: File,
-    /// The length of the text in `file`.
-    length: usize,
-    contents: RunFile,
-    so_far: RowsSoFar,
-    /// Whether rows have been added. Until then the checkpoint of a resumed run must stay, because
-    /// this run has not yet read all the bytes behind the kept rows.
-    has_new_rows: bool,
-    watched: Vec<WatchedFile>,
+/// A CSV and its run file. Both are locked, which keeps other runs out.
+struct StoredRun {
+    csv_output: Output,
+    csv: File,
+    /// The length of the CSV once the rows that are waiting have been written.
+    length: u64,
+    rows: StoredRows,
+    run_output: Output,
+    run_file: File,
+    run: RunFile,
+    /// How many of the run's records are in its file.
+    saved_records: usize,
+    fingerprint: Fingerprint,
+    /// The input of `solve` that has got some of its rows.
+    reading: Option<Reading>,
+    /// By input, the place among the run's records of one that was made before its latest rows.
+    recorded: HashMap<usize, usize>,
+    /// The programs and the other files that must not change during the run.
+    watched_tools: Vec<WatchedFile>,
+    /// By input, the files that must not change until it has all its rows.
+    watched_inputs: BTreeMap<usize, Vec<WatchedFile>>,
+}
+
+struct Reading {
+    input: usize,
+    name: String,
+    read: BytesRead,
+    /// Its rows so far, with those of an earlier run.
+    rows: u64,
+    /// How many of those the run file vouches for.
+    recorded_rows: u64,
 }
 
 impl<'a> RunLog<'a> {
@@ -55,22 +85,22 @@ impl<'a> RunLog<'a> {
         guard: &OutputGuard,
         replay: Replay,
     ) -> Result<(RunStart, Option<Self>)> {
-        let (inputs, mut start) = (&plan.corpus.inputs, RunStart::of(plan));
+        let inputs = &plan.corpus.inputs;
+        let mut start = RunStart::of(plan);
         let Some(path) = plan.csv else { return Ok((start, None)) };
         let csv = guard.claim(path, OutputKind::Csv(plan.kind))?;
-        let (destination, has_header) = if is_stream(path) {
+        let output = if is_stream(path) {
             ensure!(!plan.resume, "--resume needs --csv to be a regular file");
-            (Destination::Stream(csv.open_stream()?), false)
+            let output = LiveOutput::new(path, Destination::Stream(csv.open_stream()?));
+            output.add(|_, text| text.extend(plan.kind.header().as_bytes()))?;
+            output
         } else {
-            let record = guard.claim(&RunFile::path(path), OutputKind::RunFile)?;
-            open_file(plan, &csv, &record, &mut start, replay)?
+            let run_output = guard.claim(&RunFile::path(path), OutputKind::RunFile)?;
+            let stored = StoredRun::open(plan, csv, run_output, &mut start, replay)?;
+            LiveOutput::new(path, Destination::Files(Box::new(stored)))
         };
-        let output = LiveOutput::new(path, destination);
         if leads_to_file(path) {
             guard.watch(GrowingCsv { rows: output.pending(), is_resumable: start.hashing.inputs });
-        }
-        if !has_header {
-            output.add(|_, text| writeln!(text, "{}", plan.headers[0].join(",")))??;
         }
         let other_inputs =
             (0..inputs.len()).filter(|&input| !start.selection.shares(input)).collect();
@@ -79,8 +109,8 @@ impl<'a> RunLog<'a> {
         Ok((start, Some(log)))
     }
 
-    /// Adds the `text` of so many `rows`, which were made from the bytes `read` of the input with
-    /// the number `input`. They reach the file within moments.
+    /// For `solve`: adds the `text` of so many `rows`, which were made from the next bytes `read`
+    /// of the input with the number `input`. They reach the file within moments.
     pub(crate) fn add(
         &self,
         input: usize,
@@ -88,21 +118,60 @@ impl<'a> RunLog<'a> {
         rows: u64,
         text: &[u8],
     ) -> io::Result<()> {
+        self.append(text, |stored, bytes| {
+            stored.rows.add_cases(RowGroup { input, program: 0, rows, bytes });
+            stored.record_cases(input, &self.inputs[input], read, rows)
+        })
+    }
+
+    /// For `judge`: adds the row of one program on an input, in place of any earlier one. Rows may
+    /// come in any order, and a file gets them sorted in the end. The input's `hash` may be left out
+    /// only if the input has a row already.
+    pub(crate) fn add_run(
+        &self,
+        input: usize,
+        program: usize,
+        hash: Option<InputHash>,
+        text: &[u8],
+    ) -> io::Result<()> {
+        self.append(text, |stored, bytes| {
+            stored.rows.groups.push(RowGroup { input, program, rows: 1, bytes });
+            hash.map_or(Ok(()), |hash| stored.record_test(input, &self.inputs[input], hash))
+        })
+    }
+
+    /// For `judge`: drops the row of one program on an input, at the end of the run.
+    pub(crate) fn discard(&self, input: usize, program: usize) -> io::Result<()> {
+        self.append(&[], |stored, bytes| {
+            stored.rows.groups.push(RowGroup { input, program, rows: 0, bytes });
+            Ok(())
+        })
+    }
+
+    /// Adds `text` to the CSV. If that is a file, `note` is first told which bytes it will take.
+    fn append(
+        &self,
+        text: &[u8],
+        note: impl FnOnce(&mut StoredRun, Range<u64>) -> io::Result<()>,
+    ) -> io::Result<()> {
         self.output.add(|destination, pending| {
-            if let Destination::File(_, run_file) = destination {
-                run_file.add(input, read, rows);
+            if let Destination::Files(stored) = destination {
+                let start = stored.length;
+                stored.length += text.len() as u64;
+                note(stored, start..start + text.len() as u64)?;
+                stored.look_at_tools()?;
             }
             pending.extend_from_slice(text);
-        })
+            Ok(())
+        })?
     }
 
     /// Adds `notes` to the run file, if there is one.
     pub(crate) fn annotate(&self, notes: RunNotes) -> io::Result<()> {
-        self.output.send()?;
         self.output.add(|destination, _| {
-            let Destination::File(_, run_file) = destination else { return Ok(()) };
-            run_file.contents.notes = notes;
-            run_file.save()
+            let Destination::Files(stored) = destination else { return Ok(()) };
+            stored.run.notes = notes;
+            stored.save_run_file()
         })?
     }
 
@@ -114,93 +183,237 @@ impl<'a> RunLog<'a> {
     /// Writes out the rows, and marks the run as finished if it `is_complete`. Returns any warning.
     pub(crate) fn finish(self, is_complete: bool) -> Result<Option<String>> {
         self.output.send()?;
+        let (others, hashing) = (&self.other_inputs[..], self.hashing);
+        // Each shard vouches for the whole corpus, so that `merge` can compare them.
+        let others = if is_complete && hashing.inputs { others } else { &[] };
+        let hashes = hash_each(others, self.jobs, |&it| hashing.of_whole(&self.inputs[it]))?;
         self.output.add(|destination, _| {
-            let Destination::File(csv, run_file) = destination else { return Ok(None) };
+            let Destination::Files(stored) = destination else { return Ok(None) };
+            stored.put_rows_in_order()?;
             if is_complete {
-                csv.sync_data().map_err(|error| write_failure(self.path, &error))?;
-                self.mark_finished(run_file)?;
+                stored.csv.sync_data().map_err(|error| write_failure(self.path, &error))?;
+                for (&number, hash) in others.iter().zip(hashes) {
+                    stored.fingerprint.add(number, hash);
+                }
+                stored.run.fingerprint = hashing.inputs.then(|| stored.fingerprint.text());
+                stored.run.old.renew(self.inputs, hashing, self.jobs)?;
+                stored.run.finished = true;
+                stored.run.rows = Some(stored.rows.rows());
+                stored.save_run_file()?;
             }
             let name = self.path.display();
-            Ok(run_file
-                .contents
-                .inconsistency()
-                .map(|it| format!("{it}; {name} cannot be resumed or merged")))
+            Ok(stored.run.inconsistency().map(|it| {
+                format!("{it}; {name} cannot be merged, and its rows must be made again")
+            }))
         })?
-    }
-
-    fn mark_finished(&self, run_file: &mut OpenRunFile) -> Result<()> {
-        let (Self { inputs, hashing, jobs, .. }, contents) = (self, &mut run_file.contents);
-        if hashing.inputs {
-            // Each shard vouches for the whole corpus, so that `merge` can compare them.
-            let others = hash_inputs(inputs, &self.other_inputs, *hashing, *jobs)?;
-            contents.fingerprint = Some(run_file.so_far.fingerprint(&others));
-        }
-        if let Some(fingerprint) = &mut contents.format_1_fingerprint {
-            *fingerprint = format_1_fingerprint(inputs, *hashing, *jobs)?;
-        }
-        (contents.finished, contents.rows) = (true, Some(run_file.so_far.rows));
-        run_file.save()?;
-        Ok(run_file
-            .file
-            .try_clone()
-            .and_then(close)
-            .map_err(|error| write_failure(&run_file.path, &error))?)
     }
 }
 
-/// Also tells whether the CSV has a header already.
-fn open_file(
-    plan: &RunPlan,
-    csv: &Output,
-    record: &Output,
-    start: &mut RunStart,
-    replay: Replay,
-) -> Result<(Destination, bool)> {
-    let (path, inputs) = (csv.path(), &plan.corpus.inputs);
-    let failure = |error| write_failure(path, &error);
-    let mut file = csv.open_locked()?;
-    if !inputs.iter().any(Input::is_stream) {
-        start.hashing = Hashing { inputs: true, answers: plan.reads_answers };
-    }
-    let regular_files = plan.files.iter().filter(|path| path.is_file());
-    let mut watched: Vec<_> = regular_files.map(|path| WatchedFile::by_contents(path)).collect();
-    let mut contents = RunFile::new(plan, &start.selection, start.hashing, &watched);
+impl StoredRun {
+    fn open(
+        plan: &RunPlan,
+        csv_output: Output,
+        run_output: Output,
+        start: &mut RunStart,
+        replay: Replay,
+    ) -> Result<Self> {
+        let path = csv_output.path();
+        let failure = |error| write_failure(path, &error);
+        let mut csv = csv_output.open_locked()?;
+        if !plan.corpus.inputs.iter().any(Input::is_stream) {
+            start.hashing = Hashing { inputs: true, answers: plan.reads_answers };
+        }
+        let mut watched_tools = Vec::new();
+        let mut run = RunFile::new(plan, start, hash_tools(plan, &mut watched_tools));
 
-    let mut kept = ResumeState::default();
-    let old_length = file.metadata().map_err(failure)?.len();
-    if old_length > 0 && plan.resume {
-        kept = resume(plan, path, &file, &mut contents, start, replay)
-            .with_context(|| format!("cannot resume {}", path.display()))?;
-    } else if old_length > 0 {
-        ensure_something_to_read(inputs, path)?;
-        ensure_not_unfinished(plan, path, &file, &contents, start)?;
-    }
-    start.resumed = kept.so_far.rows;
-    watched.append(&mut kept.watched);
+        let mut rows = StoredRows::default();
+        let mut fingerprint = Fingerprint::default();
+        let mut watched_inputs: BTreeMap<_, Vec<_>> = BTreeMap::new();
+        let old_length = csv.metadata().map_err(failure)?.len();
+        if old_length > 0 && plan.resume {
+            let cannot_resume = || format!("cannot resume {}", path.display());
+            let mut kept = Kept::of(plan, start, &run, path, &csv).with_context(cannot_resume)?;
+            if kept.rows.groups.is_empty() && kept.changes.files.removed > 0 {
+                ensure_something_to_read(&plan.corpus.inputs, path)?;
+            }
+            kept.replay(plan, &csv, replay).with_context(cannot_resume)?;
+            if kept.needs_editing || kept.rows.length_if_in_place().is_none() {
+                let edit = |group: &_, row: &mut _| edit_row(plan, &kept.earlier, group, row);
+                kept.rows.rewrite(&mut csv, &csv_output, &plan.kind.header(), edit)?;
+            }
+            start.selection = kept.selection;
+            start.resumed = kept.rows.rows();
+            start.changes = Some(kept.changes);
+            start.warnings.extend(old_formats::warning(&kept.earlier, path));
+            run.old = OldHashes::inherited_from(&kept.earlier);
+            run.hashes = Some(kept.records);
+            rows = kept.rows;
+            fingerprint = kept.fingerprint;
+            for (input, file) in kept.watched {
+                watched_inputs.entry(input).or_default().push(file);
+            }
+        } else if old_length > 0 {
+            ensure_something_to_read(&plan.corpus.inputs, path)?;
+            ensure_not_unfinished(plan, start, &run, path, &csv)?;
+        }
 
-    // The old rows go before the new run file comes, so that the two never contradict.
-    if kept.length < old_length {
-        file.set_len(kept.length).map_err(failure)?;
+        // The old rows go before the new run file comes, so that the two never contradict.
+        let mut length = rows.length_if_in_place().unwrap_or(0);
+        if old_length > 0 {
+            csv.set_len(length).map_err(failure)?;
+        }
+        csv.seek(SeekFrom::End(0)).map_err(failure)?;
+        let mut draft = run_output.create()?;
+        run.write(&mut draft)?;
+        draft.finish()?;
+        let run_file = run_output.open_locked()?;
+        if length == 0 {
+            let header = plan.kind.header();
+            csv.write_all(header.as_bytes()).map_err(failure)?;
+            length = header.len() as u64;
+            rows.header_bytes = length;
+        }
+        let mut stored = Self {
+            csv_output,
+            csv,
+            length,
+            rows,
+            run_output,
+            run_file,
+            run,
+            saved_records: 0,
+            fingerprint,
+            reading: None,
+            recorded: HashMap::new(),
+            watched_tools,
+            watched_inputs,
+        };
+        stored.note_saved_records();
+        Ok(stored)
     }
-    file.seek(SeekFrom::End(0)).map_err(failure)?;
-    contents.save(record)?;
-    let run_file = OpenRunFile {
-        path: record.path().to_owned(),
-        file: record.open_locked()?,
-        length: contents.text()?.len(),
-        contents,
-        so_far: kept.so_far,
-        has_new_rows: false,
-        watched,
-    };
-    Ok((Destination::File(file, Box::new(run_file)), kept.length > 0))
+
+    /// Takes note of more `rows` that `solve` has made from the input with this `number`.
+    fn record_cases(
+        &mut self,
+        number: usize,
+        input: &Input,
+        read: BytesRead,
+        rows: u64,
+    ) -> io::Result<()> {
+        let Some(records) = &mut self.run.hashes else { return Ok(()) };
+        let reading = self.reading.get_or_insert_with(|| {
+            let rows = self.recorded.get(&number).map_or(0, |&place| records[place].rows);
+            let name = input.name().into_owned();
+            Reading { input: number, name, read: BytesRead::default(), rows, recorded_rows: rows }
+        });
+        reading.read.append(read);
+        reading.rows += rows;
+        if let Some(done) = self.reading.take_if(|reading| reading.read.is_last) {
+            let hash = done.read.hash();
+            self.fingerprint.add(number, hash);
+            records.push(InputRecord::new(&done.name, number, done.rows, hash));
+        }
+        let mut watched = self.watched_inputs.get_mut(&number).into_iter().flatten();
+        match watched.find_map(|file| file.has_changed().then(|| file.entry().path)) {
+            Some(path) => self.spoil(path),
+            None => Ok(()),
+        }
+    }
+
+    /// Takes note that `judge` has read the input with this `number`.
+    fn record_test(&mut self, number: usize, input: &Input, hash: InputHash) -> io::Result<()> {
+        let Some(records) = &mut self.run.hashes else { return Ok(()) };
+        match self.recorded.get(&number) {
+            Some(&place) if records[place].matches(hash) => {}
+            Some(_) => self.spoil(input.name().into_owned())?,
+            None => {
+                self.recorded.insert(number, records.len());
+                records.push(InputRecord::new(&input.name(), number, 0, hash));
+                self.fingerprint.add(number, hash);
+            }
+        }
+        Ok(())
+    }
+
+    fn look_at_tools(&mut self) -> io::Result<()> {
+        let changed = self.watched_tools.extract_if(.., WatchedFile::has_changed);
+        let paths: Vec<_> = changed.map(|file| file.entry().path).collect();
+        paths.into_iter().try_for_each(|path| self.spoil(path))
+    }
+
+    /// Records that the file at `path` has changed during the run.
+    fn spoil(&mut self, path: String) -> io::Result<()> {
+        let Tools { programs, files, .. } = &mut self.run.tools;
+        let of_programs = programs.iter_mut().flat_map(|program| &mut program.files);
+        let mut is_tool = false;
+        for file in of_programs.chain(files.iter_mut().flatten()).filter(|it| it.path == path) {
+            file.hash = Some(SPOILED_HASH.to_owned());
+            is_tool = true;
+        }
+        // Nothing else would show that an input has changed, so its name takes precedence.
+        if !is_tool || self.run.changed.is_none() {
+            self.run.changed = Some(path);
+        }
+        self.save_run_file()
+    }
+
+    /// Adds to the run file what vouches for the rows that are about to be written.
+    fn save_new_records(&mut self) -> io::Result<()> {
+        let Some(records) = &mut self.run.hashes else { return Ok(()) };
+        let complete = records.len();
+        // Without new rows, the record of a resumed input must stay: this run may not yet have
+        // read all the bytes behind the kept rows.
+        if let Some(reading) = &mut self.reading
+            && reading.rows > reading.recorded_rows
+        {
+            reading.recorded_rows = reading.rows;
+            records.push(reading.record());
+        }
+        let appended = self.run.append_records(&self.run_file, self.saved_records);
+        self.run.hashes.iter_mut().for_each(|records| records.truncate(complete));
+        self.saved_records = complete;
+        appended.map_err(|error| write_failure(self.run_output.path(), &error))
+    }
+
+    /// Replaces the whole run file.
+    fn save_run_file(&mut self) -> io::Result<()> {
+        let mut draft = self.run_output.create()?;
+        self.run.write(&mut draft)?;
+        self.run_file = draft.replace_locked()?;
+        self.note_saved_records();
+        Ok(())
+    }
+
+    fn note_saved_records(&mut self) {
+        let records = self.run.hashes.as_deref().unwrap_or_default();
+        self.saved_records = records.len();
+        let is_judge = self.run.rows_per_input.is_some();
+        let places = records.iter().enumerate();
+        let may_get_rows = places.filter(|(_, record)| is_judge || record.unfinished.is_some());
+        self.recorded = may_get_rows.map(|(place, record)| (record.number, place)).collect();
+    }
+
+    fn put_rows_in_order(&mut self) -> Result<()> {
+        self.rows.sort(self.run.rows_per_input.is_some());
+        if self.rows.length_if_in_place() != Some(self.length) {
+            let header = self.run.kind().header();
+            self.rows.rewrite(&mut self.csv, &self.csv_output, &header, |_, _| ())?;
+        }
+        Ok(())
+    }
+}
+
+impl Reading {
+    fn record(&self) -> InputRecord {
+        InputRecord::so_far(&self.name, self.input, self.rows, &self.read)
+    }
 }
 
 impl Write for Destination {
     fn write(&mut self, rows: &[u8]) -> io::Result<usize> {
         match self {
             Self::Stream(stream) => stream.write(rows),
-            Self::File(csv, run_file) => run_file.save().and_then(|()| csv.write(rows)),
+            Self::Files(stored) => stored.save_new_records().and_then(|()| stored.csv.write(rows)),
         }
     }
 
@@ -209,54 +422,63 @@ impl Write for Destination {
     }
 }
 
-impl OpenRunFile {
-    /// Takes note of `rows` more rows of the input with the number `input`.
-    fn add(&mut self, input: usize, read: BytesRead, rows: u64) {
-        self.so_far.add(input, read, rows);
-        self.has_new_rows |= rows > 0;
-        if self.contents.changed.is_none() {
-            let mut watched = self.watched.iter_mut();
-            self.contents.changed =
-                watched.find_map(|file| file.has_changed().then(|| file.entry().path));
-        }
-    }
+/// Hashes the programs and files of `plan`, and adds them to those that are `watched`.
+fn hash_tools(plan: &RunPlan, watched: &mut Vec<WatchedFile>) -> Tools {
+    // Many programs share an interpreter or a header.
+    let mut known: HashMap<PathBuf, FileHash> = HashMap::new();
+    let mut hash_files = |paths: &[PathBuf]| -> Vec<FileHash> {
+        let hash = |path: &PathBuf| {
+            let entry = known.entry(path.clone()).or_insert_with(|| {
+                let file = WatchedFile::by_contents(path);
+                let entry = file.entry();
+                watched.push(file);
+                entry
+            });
+            entry.clone()
+        };
+        paths.iter().filter(|path| path.is_file()).map(hash).collect()
+    };
+    let files = Some(hash_files(&plan.files));
+    let programs = plan.programs.iter().map(|program| ProgramRecord {
+        command: program.name.clone(),
+        files: hash_files(&program.files),
+        build: program.build.clone(),
+    });
+    Tools { programs: programs.collect(), files, builds: plan.builds.clone() }
+}
 
-    /// Overwrites the run file in place with a single write. Replacing it by a new file each time
-    /// would cost more than writing the rows.
-    fn save(&mut self) -> io::Result<()> {
-        if let Some(checkpoint) = &mut self.contents.checkpoint
-            && (self.has_new_rows || self.contents.finished)
-        {
-            *checkpoint = self.so_far.checkpoint();
-        }
-        let mut text = self.contents.text()?;
-        let unpadded = text.len();
-        // Spaces cover the end of a longer text, so that the file is valid JSON at every moment.
-        self.length = self.length.max(unpadded);
-        text.resize(self.length, b' ');
-        let mut written = self.file.rewind().and_then(|()| self.file.write_all(&text));
-        if self.contents.finished && unpadded < self.length {
-            written = written.and_then(|()| self.file.set_len(unpadded as u64));
-        }
-        written.map_err(|error| write_failure(&self.path, &error))
-    }
+/// Gives a kept `row` of the `earlier` run the columns and the spelling of the run of `plan`.
+fn edit_row(plan: &RunPlan, earlier: &RunFile, group: &RowGroup, row: &mut ByteRecord) {
+    old_formats::widen(row, earlier);
+    let name = plan.corpus.inputs[group.input].name();
+    let name = guard(&name);
+    let command = plan.programs.get(group.program).map(|program| guard(&program.name));
+    let cells = plan.kind.columns().iter().zip(&*row).map(|(&column, cell)| match &command {
+        _ if column == "file" => name.as_bytes(),
+        Some(command) if column == "program" => command.as_bytes(),
+        _ => cell,
+    });
+    *row = cells.collect();
 }
 
 /// Fails if `csv` has the rows of an interrupted attempt at this very run. Whoever repeats the
 /// command has more likely forgotten `--resume` than wants to lose them.
 fn ensure_not_unfinished(
     plan: &RunPlan,
+    start: &RunStart,
+    wanted: &RunFile,
     path: &Path,
     csv: &File,
-    wanted: &RunFile,
-    start: &RunStart,
 ) -> Result<()> {
-    if !RunFile::load(path).is_ok_and(|run| !run.finished && !run.notes.stopped_at_failure) {
+    let is_interrupted_attempt = |earlier: RunFile| {
+        !earlier.finished
+            && !earlier.notes.stopped_at_failure
+            && earlier.difference_in_option("exec", wanted).is_none()
+    };
+    if !RunFile::load(path).is_ok_and(is_interrupted_attempt) {
         return Ok(());
     }
-    let mut trial = RunStart { hashing: start.hashing, ..RunStart::of(plan) };
-    let kept = resume(plan, path, csv, &mut wanted.clone(), &mut trial, &mut |_, _| Some(()));
-    let rows = kept.map_or(0, |kept| kept.so_far.rows);
+    let rows = Kept::of(plan, start, wanted, path, csv).map_or(0, |kept| kept.rows.rows());
     ensure!(
         rows == 0,
         "{} holds {} of this same run, which is unfinished; add --resume to go on from there, or \

@@ -58,11 +58,18 @@ pub(crate) struct Selection {
     pub(crate) shard: Shard,
     /// The inputs that are assigned case by case, in rising order.
     pub(crate) split: Vec<usize>,
-    /// The first input and row that an earlier run has not done.
-    pub(crate) first: (usize, u64),
+    /// By input, the first row that an earlier run has not done. It is 0 past the list's end.
+    first_rows: Vec<u64>,
 }
 
+/// The first row to do of an input that is done.
+const NO_ROW: u64 = u64::MAX;
+
 impl Selection {
+    pub(crate) fn new(shard: Shard, split: Vec<usize>) -> Self {
+        Self { shard, split, first_rows: Vec::new() }
+    }
+
     pub(super) fn of_shard(shard: Shard, inputs: &[Input], may_split: bool) -> Self {
         let mut split = Vec::new();
         if may_split && shard.count > 1 {
@@ -79,12 +86,28 @@ impl Selection {
                 split.iter().filter_map(|&index| names.replace(inputs[index].name())).collect();
             split.retain(|&index| !repeated.contains(&inputs[index].name()));
         }
-        Self { shard, split, first: (0, 0) }
+        Self::new(shard, split)
+    }
+
+    /// Leaves out the first so many `rows` of `input`. The input itself is still read.
+    pub(super) fn skip_rows(&mut self, input: usize, rows: u64) {
+        self.first_rows.resize(self.first_rows.len().max(input + 1), 0);
+        self.first_rows[input] = rows.min(NO_ROW - 1);
+    }
+
+    pub(super) fn skip_input(&mut self, input: usize) {
+        self.skip_rows(input, 0);
+        self.first_rows[input] = NO_ROW;
+    }
+
+    #[inline]
+    fn first_row(&self, input: usize) -> u64 {
+        self.first_rows.get(input).copied().unwrap_or(0)
     }
 
     /// Whether any row of `input` may be left to do.
     pub(crate) fn has_input(&self, input: usize) -> bool {
-        input >= self.first.0 && self.shares(input)
+        self.first_row(input) != NO_ROW && self.shares(input)
     }
 
     /// Whether any row of `input` may belong to this shard, done or not.
@@ -94,7 +117,7 @@ impl Selection {
 
     #[inline]
     pub(crate) fn has_row(&self, input: usize, row: u64) -> bool {
-        (input, row) >= self.first && self.owner(input, row) == self.shard.index
+        row >= self.first_row(input) && self.owner(input, row) == self.shard.index
     }
 
     pub(super) fn is_split(&self, input: usize) -> bool {
@@ -123,8 +146,7 @@ mod tests {
 
     #[test]
     fn the_assignment_never_changes() {
-        let selection =
-            Selection { shard: Shard { index: 1, count: 3 }, split: vec![1], first: (0, 0) };
+        let selection = Selection::new(Shard { index: 1, count: 3 }, vec![1]);
         let inputs: Vec<u32> = (0..12).map(|input| selection.owner(input, 0)).collect();
         let rows: Vec<u32> = (0..12).map(|row| selection.owner(1, row)).collect();
         assert_eq!(inputs, [1, 2, 3, 1, 2, 3, 3, 1, 2, 1, 2, 3]);

@@ -100,11 +100,6 @@ impl Outcome {
 }
 
 impl Record {
-    pub(crate) const COLUMNS: [&str; 15] = [
-        "file", "case", "problem", "solver", "status", "answer", "x", "y", "width", "height",
-        "targets", "parse_ns", "solve_ns", "check", "message",
-    ];
-
     pub(crate) fn write(&self, row: &mut RowWriter<impl Write>) -> io::Result<()> {
         let (answer, measures) = (self.answer(), self.measures);
         let target = answer.and_then(Answer::target);

@@ -128,12 +128,6 @@ fn assert_resumes(folder: &Folder) {
     assert!(tree(folder, "out") == tree(folder, "whole"));
 }
 
-fn assert_refused(folder: &Folder) {
-    let before = folder.read("r.csv");
-    folder.run(SOLVE).exits(2).says("paths or contents have changed");
-    assert!(folder.read("r.csv") == before);
-}
-
 #[test]
 fn a_run_that_is_killed_again_and_again_ends_with_the_same_results() {
     let folder = corpus();
@@ -171,7 +165,8 @@ fn the_fingerprint_is_of_the_bytes_that_were_solved() {
 
     folder.run(SOLVE).exits(0).says("resumed after");
     folder.write("t/3.in", original);
-    assert_refused(&folder);
+    folder.run(SOLVE).exits(0).says("5 files unchanged, 0 added, 1 changed");
+    assert_resumes(&folder);
 }
 
 #[test]
@@ -180,17 +175,37 @@ fn after_a_kill_no_row_is_kept_whose_input_has_changed() {
     stop_within(&folder, 1, Signal::KILL);
     stop_within(&folder, 3, Signal::KILL);
     for name in ["t/1.in", "t/3.in"] {
-        let original = folder.read(name);
-        folder.write(name, original.replacen("Y.x", "Y#x", 1));
-        assert_refused(&folder);
-        folder.write(name, original);
+        folder.write(name, folder.read(name).replacen("Y.x", "Y#x", 1));
     }
-
-    // What has no rows yet may change.
-    folder.write("t/3.in", cases(2 * CASES + 1));
-    folder.write("t/5.in", cases(7));
     folder.run("solve t --answers whole --csv whole.csv").exits(0);
+    folder.run(SOLVE).exits(0).says("2 files unchanged, 2 added, 2 changed");
     assert_resumes(&folder);
+}
+
+#[test]
+fn an_unfinished_input_may_change_behind_its_rows() {
+    let folder = corpus();
+    stop_within(&folder, 1, Signal::KILL);
+    folder.write("t/1.in", cases(2 * CASES + 1));
+    folder.run("solve t --answers whole --csv whole.csv").exits(0);
+    folder.run(SOLVE).exits(0).says("2 files unchanged, 4 added, 0 changed");
+    assert_resumes(&folder);
+}
+
+#[test]
+fn a_kill_while_a_csv_is_brought_up_to_date_loses_neither_old_rows_nor_new_ones() {
+    let folder = corpus();
+    folder.shell("mkdir later && mv t/0.in t/1.in later").exits(0);
+    folder.run(SOLVE).exits(0);
+    folder.shell("mv later/* t").exits(0);
+    stop_within(&folder, 1, Signal::KILL);
+    let csv = folder.read("r.csv");
+    let before = rows(&csv[..=csv.rfind('\n').unwrap()]);
+    assert!(before.len() > 4 * CASES + 500);
+    assert_resumes(&folder);
+    // The timings show that no row was made twice.
+    let after = rows(&folder.read("r.csv"));
+    assert!(before.iter().step_by(97).all(|row| after.contains(row)));
 }
 
 #[test]

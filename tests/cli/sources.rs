@@ -46,7 +46,7 @@ fn a_resumed_run_survives_an_emptied_cache_and_notices_an_edit() {
     folder.shell("rm -r cache").exits(0);
     judge(&folder, "", "--exec sol.c --csv out.csv --resume").exits(0).says("resumed after 1 row");
     folder.write("answer.h", "#define ANSWER 6\n");
-    judge(&folder, "", "--exec sol.c --csv out.csv --resume").exits(2).says("answer.h has changed");
+    judge(&folder, "", "--exec sol.c --csv out.csv --resume").exits(1).says("1 changed");
 }
 
 #[test]
@@ -92,7 +92,7 @@ fn other_flags_make_another_program_for_resuming() {
     let folder = with_test(&[("sol.c", PRINTS_ANSWER), ("answer.h", "")]);
     let options = "--exec sol.c --csv out.csv --resume";
     judge(&folder, "CFLAGS=-DANSWER=5", options).exits(0);
-    judge(&folder, "CFLAGS=-DANSWER=6", options).exits(2).says("sol.c was built with another");
+    judge(&folder, "CFLAGS=-DANSWER=6", options).exits(1).says("1 changed");
 }
 
 #[test]

@@ -113,14 +113,19 @@ mod programs {
     }
 
     #[test]
-    fn verdicts_of_a_program_that_has_changed_are_not_resumed() {
+    fn a_program_that_has_changed_is_judged_again() {
         for command in ["./sol", "'sh sol'"] {
             let folder = with_program();
             let judge = format!("judge t --exec {command} --time-limit 1m --csv v.csv --resume");
             folder.run(&judge).exits(0);
             folder.write("sol", WRONG);
-            folder.run(&judge).exits(2).says("sol has changed");
+            folder
+                .run(&judge)
+                .exits(1)
+                .says("2 WA")
+                .says("0 programs unchanged, 0 added, 1 changed");
             folder.write("sol", RIGHT);
+            folder.run(&judge).exits(0).says("resumed after 0 rows");
             folder.run(&judge).exits(0).says("resumed after 2 rows");
         }
     }
@@ -144,8 +149,8 @@ mod programs {
         let judge = "judge t -j 1 --exec 'sh sol' --time-limit 1m --csv v.csv --resume";
         folder.run(judge).exits(1).says("sol changed during the run");
         folder.write("sol", &replacing);
-        folder.run(judge).exits(2).says("sol changed during the run");
         folder.run("merge v.csv --csv m.csv").exits(2).says("sol changed during the run");
+        folder.run(judge).says("resumed after 0 rows");
     }
 }
 
@@ -166,7 +171,7 @@ fn rows_that_the_run_file_does_not_vouch_for_are_done_again() {
     let folder = Folder::with(&[("a.in", &cases(9))]);
     folder.run("solve a.in --csv r.csv").exits(0);
     let run_file = folder.read("r.csv.json").replace("\"finished\": true", "\"finished\": false");
-    folder.write("r.csv.json", run_file.replace("\"rows\": 9", "\"rows\": 4"));
+    folder.write("r.csv.json", run_file.replace("\"rows\":9", "\"unfinished\":{},\"rows\":4"));
     folder.run("solve a.in --csv r.csv --resume").exits(0).says("resumed after 4 rows");
     assert_eq!(rows(&folder.read("r.csv")).len(), 9);
 }

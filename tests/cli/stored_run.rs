@@ -1,20 +1,27 @@
 //! A run in each format of the run file, which every later release must still resume and merge.
 //!
-//! Never regenerate `tests/fixtures/format-1` or `format-2`: they stand for the results that users
+//! Never regenerate a `tests/fixtures/format-*` folder: they stand for the results that users
 //! have on disk. Each is `solve corpus --check` in three shards. The second shard was killed:
-//! within a row in format 1, and within an input in format 2.
+//! within a row in format 1, and within an input in the others.
 
 use crate::long_runs::untimed;
-use crate::support::{Folder, checkout};
+use crate::support::{Folder, MINE, Row};
 
 const MERGE: &str = "merge 3.csv 1.csv 2.csv --csv merged.csv";
 
 fn stored_run(format: u32) -> Folder {
-    let folder = Folder::new();
-    let stored = checkout(&format!("tests/fixtures/format-{format}/."));
-    let stored = shlex::try_quote(stored.to_str().unwrap()).unwrap();
-    folder.shell(&format!("cp -R {stored} . && chmod -R u+w .")).exits(0);
-    folder
+    Folder::with_copy_of(&format!("tests/fixtures/format-{format}"))
+}
+
+/// Asserts that the CSV `name` has the cells of the stored `whole.csv`. Later columns are empty.
+#[track_caller]
+fn assert_is_whole(folder: &Folder, name: &str) {
+    let filled = |name| -> Vec<Row> {
+        let mut rows = untimed(folder, name);
+        rows.iter_mut().for_each(|row| row.retain(|_, cell| !cell.is_empty()));
+        rows
+    };
+    assert_eq!(filled(name), filled("whole.csv"));
 }
 
 fn resume(shard: u32) -> String {
@@ -22,19 +29,25 @@ fn resume(shard: u32) -> String {
 }
 
 #[test]
-fn a_stored_run_is_resumed_and_merged() {
-    for (format, rows) in [(1, 3), (2, 4)] {
+fn a_stored_run_is_resumed_and_merged_and_then_grows() {
+    for (format, rows) in [(1, 3), (2, 4), (3, 4)] {
         let folder = stored_run(format);
         folder.run(MERGE).exits(2).says("shard 2/3 is unfinished");
-        folder.run(&resume(2)).exits(1).says(&format!("resumed after {rows} rows"));
+        folder.run(&resume(2)).exits(2).says(&format!("resumed after {rows} rows"));
         folder.run(MERGE).exits(0);
-        assert_eq!(untimed(&folder, "merged.csv"), untimed(&folder, "whole.csv"));
-        folder.run("solve corpus --check --csv merged.csv --resume").says("resumed after");
+        assert_is_whole(&folder, "merged.csv");
+
+        folder.write("corpus/0.in", MINE[0]);
+        let update = "solve ./corpus --check --csv merged.csv --resume";
+        folder.run(update).says("files unchanged, 1 added, 0 changed, 0 removed");
+        folder.run("solve ./corpus --check --csv fresh.csv");
+        assert_eq!(untimed(&folder, "merged.csv"), untimed(&folder, "fresh.csv"));
+        assert_eq!(folder.read("merged.csv.json"), folder.read("fresh.csv.json"));
     }
 }
 
 #[test]
-fn a_stored_run_of_other_inputs_is_refused() {
+fn a_run_without_a_hash_for_each_input_is_refused_if_one_has_changed() {
     for format in [1, 2] {
         let folder = stored_run(format);
         folder.write("corpus/2.in", folder.read("corpus/2.in").replace('x', "."));
@@ -46,11 +59,11 @@ fn a_stored_run_of_other_inputs_is_refused() {
 fn old_shards_merge_with_a_new_one_once_they_are_resumed() {
     let folder = stored_run(1);
     folder.write("2.csv", "");
-    folder.run("solve corpus --check --shard 2/3 --csv 2.csv").exits(1);
+    folder.run("solve corpus --check --shard 2/3 --csv 2.csv").exits(2);
     folder.run(MERGE).exits(2).says("run shard 1/3 again with --resume");
     for shard in [1, 3] {
         folder.run(&resume(shard)).says("resumed after");
     }
     folder.run(MERGE).exits(0);
-    assert_eq!(untimed(&folder, "merged.csv"), untimed(&folder, "whole.csv"));
+    assert_is_whole(&folder, "merged.csv");
 }

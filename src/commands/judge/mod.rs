@@ -33,7 +33,7 @@ use crate::task::{Concern, Task, TaskSource};
 use findings::Findings;
 use kept_output::KeptOutput;
 use schedule::Schedule;
-use stage::{Job, JudgeStage, JudgedFile};
+use stage::{Job, JudgeStage, JudgedFile, KeptRows};
 use summary::JudgeSummary;
 use tally::Tally;
 
@@ -139,7 +139,9 @@ fn judge(args: &Args, context: &Context) -> Result<JudgeSummary> {
         keeps_output: args.keep_output.is_some(),
         jobs: context.jobs(),
     };
-    let plan = args.plan(&job, earlier_run.as_ref())?;
+    let unbuilt: Vec<_> =
+        left_out.iter().filter(|it| it.is_unbuilt).map(|it| it.program.clone()).collect();
+    let plan = args.plan(&job, &unbuilt, earlier_run.as_ref())?;
     // A wrong path must be noticed before the CSV is emptied, and before any program runs.
     let programs: Vec<_> = testers.iter().map(Tester::program).collect();
     let keep_in = |folder| KeptOutput::new(folder, corpus, &programs, context.outputs());
@@ -147,16 +149,13 @@ fn judge(args: &Args, context: &Context) -> Result<JudgeSummary> {
 
     let mut tallies: Vec<_> = testers.iter().map(Tally::new).collect();
     let mut scoreboard = grading.as_ref().map(Scoreboard::new);
-    let mut turns = (0..tallies.len()).cycle();
-    let (start, csv) = RunLog::begin(&plan, context.outputs(), &mut |input, row| {
-        let row = JudgeRow::of_row(row, turns.next()?)?;
-        tallies[row.program].add(&row);
-        scoreboard.iter_mut().for_each(|scoreboard| scoreboard.add(&row));
-        if let Ok((ruling, usage)) = &row.outcome {
-            job.schedule.note(row.program, input, ruling.verdict, usage.time(task.limits().clock));
-        }
+    let mut kept = KeptRows::new();
+    let (start, csv) = RunLog::begin(&plan, context.outputs(), &mut |it| {
+        kept.insert((it.input, it.program), JudgeRow::of_row(it.row, it.program)?);
         Some(())
     })?;
+    let resumed_programs: HashSet<usize> = kept.keys().map(|&(_, program)| program).collect();
+    let mut unused: HashSet<_> = kept.keys().copied().collect();
     start.warnings.iter().for_each(|warning| console.warn(warning));
 
     let remaining: Vec<_> =
@@ -167,31 +166,37 @@ fn judge(args: &Args, context: &Context) -> Result<JudgeSummary> {
         args.program_args.push_args(task, command);
     };
     let mut findings = Findings::new(&job, console, &push_options);
+    let mut all_rows = 0;
     let mut new_rows = 0;
-    let stage = JudgeStage::new(&job, &remaining, start.hashing, &tallies);
+    let stage = JudgeStage::new(&job, &remaining, start.hashing, kept);
     stage.run(kept_output, |mut file| {
-        findings.show(&file);
-        csv.as_ref().map_or(Ok(()), |csv| record(csv, &mut file, &programs, start.columns))?;
         for row in &file.rows {
             tallies[row.program].add(row);
             scoreboard.iter_mut().for_each(|scoreboard| scoreboard.add(row));
+            unused.remove(&(file.input, row.program));
         }
+        all_rows += file.rows.len() as u64;
+        file.rows.retain(|row| !row.is_kept);
         new_rows += file.rows.len() as u64;
+        findings.show(&file);
+        csv.as_ref().map_or(Ok(()), |csv| record(csv, &file, &programs))?;
         bar.inc(1);
         Ok(())
     })?;
-    let files = start.resumed / tallies.len() as u64 + remaining.len() as u64;
-    let is_complete = start.resumed + new_rows == files * tallies.len() as u64;
-    // A named mistake must fit every output, and the outputs of an earlier run are gone.
-    if start.resumed == 0 {
-        for (tally, diagnosis) in tallies.iter_mut().zip(stage.into_diagnoses()) {
-            tally.mistakes = diagnosis.finish(task, corpus, job.jobs)?;
+    // A fresh run would not have the rows that follow a failure under `--fail-fast`.
+    for (input, program) in unused {
+        csv.as_ref().map_or(Ok(()), |csv| csv.discard(input, program))?;
+    }
+    let files = remaining.len() as u64;
+    let is_complete = all_rows == files * tallies.len() as u64;
+    for (program, diagnosis) in stage.into_diagnoses().into_iter().enumerate() {
+        // A named mistake must fit every output, and the outputs of an earlier run are gone.
+        if !resumed_programs.contains(&program) {
+            tallies[program].mistakes = diagnosis.finish(task, corpus, job.jobs)?;
         }
     }
 
     let package = scoreboard.map(|scoreboard| scoreboard.standings());
-    let unbuilt: Vec<_> =
-        left_out.iter().filter(|it| it.is_unbuilt).map(|it| it.program.clone()).collect();
     if let Some(csv) = csv {
         let mistaken = tallies.iter().filter(|tally| tally.first_failure.is_some());
         csv.annotate(RunNotes {
@@ -220,7 +225,8 @@ fn judge(args: &Args, context: &Context) -> Result<JudgeSummary> {
         programs: tallies,
         unbuilt,
         package,
-        kept_rows: start.resumed,
+        kept_rows: all_rows - new_rows,
+        changes: start.changes,
         new_rows,
         jobs: job.jobs,
         elapsed_ns: console.began.elapsed().as_nanos() as u64,
@@ -317,7 +323,12 @@ impl Args {
         RunFile::load(self.result_args.csv.as_deref().filter(|_| self.result_args.resume)?).ok()
     }
 
-    fn plan<'a>(&'a self, job: &Job<'a>, earlier_run: Option<&RunFile>) -> Result<RunPlan<'a>> {
+    fn plan<'a>(
+        &'a self,
+        job: &Job<'a>,
+        unbuilt: &[String],
+        earlier_run: Option<&RunFile>,
+    ) -> Result<RunPlan<'a>> {
         let shard = self.result_args.shard.unwrap_or_default();
         let resume = self.result_args.resume;
         // One program may then lack rows for files that another has rows for.
@@ -341,8 +352,7 @@ impl Args {
             ("fail-fast", leaves_gaps.then(String::new)),
         ]);
         // Run files compare the files by their places, so the order is part of the format.
-        let mut identities: Vec<_> = job.testers.iter().map(|it| it.identity().clone()).collect();
-        identities.extend(job.task.comparison.checker().map(Tool::identity));
+        let mut identities = Vec::from_iter(job.task.comparison.checker().map(Tool::identity));
         let mut files: Vec<_> = identities.iter().flat_map(|it| it.files.clone()).collect();
         files.extend(job.task.files());
         identities.extend(job.task.tools().map(Tool::identity));
@@ -351,14 +361,15 @@ impl Args {
         files.retain(|file| seen.insert(file.clone()));
         Ok(RunPlan {
             kind: CsvKind::Judge,
-            headers: &JudgeRow::HEADERS,
             options,
+            programs: job.testers.iter().map(|it| it.identity().clone()).collect(),
+            unbuilt: unbuilt.to_vec(),
             files,
             builds,
             corpus: job.corpus,
             reads_answers: true,
             shard,
-            rows_per_input: RowsPerInput::Fixed(job.testers.len()),
+            rows_per_input: RowsPerInput::PerProgram,
             csv: self.result_args.csv.as_deref(),
             resume,
             jobs: job.jobs,
@@ -366,17 +377,14 @@ impl Args {
     }
 }
 
-/// Adds the rows of `file` to a CSV that has so many `columns`.
-fn record(
-    csv: &RunLog,
-    file: &mut JudgedFile,
-    programs: &[&Program],
-    columns: usize,
-) -> io::Result<()> {
+fn record(csv: &RunLog, file: &JudgedFile, programs: &[&Program]) -> io::Result<()> {
     if file.rows.iter().any(JudgeRow::is_failure) && csv.is_kept() {
         thread::sleep(FAILURE_DELAY.saturating_sub(file.finished_at.elapsed()));
     }
     let mut text = RowBuffer::default();
-    file.rows.iter().try_for_each(|row| row.write(&mut text, programs[row.program], columns))?;
-    csv.add(file.input, std::mem::take(&mut file.bytes_read), file.rows.len() as u64, &text.take()?)
+    for row in &file.rows {
+        row.write(&mut text, programs[row.program])?;
+        csv.add_run(file.input, row.program, file.hash, &text.take()?)?;
+    }
+    Ok(())
 }

@@ -1,21 +1,22 @@
 //! The parallel part of `judge`. Each file is read once, and each program's run on it is a separate
 //! piece of work, so that many programs on few files use every core too.
 
+use std::collections::HashMap;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, mpsc};
 use std::thread;
 use std::time::Instant;
 
 use anyhow::{Context, Result};
+use parking_lot::Mutex;
 
 use super::diagnosis::Diagnosis;
 use super::kept_output::KeptOutput;
 use super::schedule::Schedule;
-use super::tally::Tally;
 use crate::exec::{Execution, TestResult, Tester, Verdict};
 use crate::input::corpus::Corpus;
 use crate::input::parse::Diagnostic;
-use crate::input::{BytesRead, Hashing};
+use crate::input::{Hashing, InputHash};
 use crate::problem::Problem;
 use crate::results::{JudgeRow, NoVerdict, Usage};
 use crate::support::pipeline::{Flow, Pipeline, Stage};
@@ -46,15 +47,21 @@ pub(crate) struct JudgedFile {
     pub(crate) warnings: Vec<String>,
     /// One for each program, except those that `--fail-fast` has stopped.
     pub(crate) rows: Vec<JudgeRow>,
-    pub(super) bytes_read: BytesRead,
+    /// `None` if it was not read, because all its rows are kept.
+    pub(super) hash: Option<InputHash>,
     pub(super) finished_at: Instant,
 }
+
+/// The rows of an earlier run that are still true, by input and program.
+pub(super) type KeptRows = HashMap<(usize, usize), JudgeRow>;
 
 pub(super) struct JudgeStage<'a> {
     job: &'a Job<'a>,
     /// The numbers of the inputs to judge, in rising order.
     inputs: &'a [usize],
     hashing: Hashing,
+    /// Each takes the place of a run.
+    kept: Mutex<KeptRows>,
     /// For each program, the first input that `--fail-fast` lets it skip, as far as is known.
     skip_from: Vec<AtomicUsize>,
     diagnoses: Vec<Diagnosis>,
@@ -64,7 +71,8 @@ pub(super) struct JudgeStage<'a> {
 pub(super) struct PendingRun {
     input: usize,
     program: usize,
-    test: Arc<Result<TestFile, Diagnostic>>,
+    /// `None` if no program has to run on it.
+    test: Option<Arc<Result<TestFile, Diagnostic>>>,
     /// It is passed on from each program's run to the next, and ends up with the last.
     file: Option<JudgedFile>,
 }
@@ -79,22 +87,28 @@ pub(super) struct FinishedRun {
 }
 
 impl<'a> JudgeStage<'a> {
-    /// `tallies` are those of the rows that were kept from an earlier run.
     pub(super) fn new(
         job: &'a Job<'a>,
         inputs: &'a [usize],
         hashing: Hashing,
-        tallies: &[Tally],
+        kept: KeptRows,
     ) -> Self {
-        let has_stopped = |tally: &Tally| job.fail_fast && tally.first_failure.is_some();
-        let skip_from = tallies.iter().map(|tally| if has_stopped(tally) { 0 } else { usize::MAX });
-        let diagnoses = job.testers.iter().map(Diagnosis::new).collect();
+        let mut skip_from = vec![usize::MAX; job.testers.len()];
+        // The failures that are known already spare later runs from the start.
+        for (&(input, program), row) in &kept {
+            let Ok((ruling, usage)) = &row.outcome else { continue };
+            job.schedule.note(program, input, ruling.verdict, usage.time(job.task.limits().clock));
+            if job.fail_fast && !job.schedule.permits(program, input, ruling.verdict) {
+                skip_from[program] = skip_from[program].min(input + 1);
+            }
+        }
         Self {
             job,
             inputs,
             hashing,
-            skip_from: skip_from.map(AtomicUsize::new).collect(),
-            diagnoses,
+            kept: Mutex::new(kept),
+            skip_from: skip_from.into_iter().map(AtomicUsize::new).collect(),
+            diagnoses: job.testers.iter().map(Diagnosis::new).collect(),
         }
     }
 
@@ -133,9 +147,10 @@ impl<'a> JudgeStage<'a> {
             if let Some(mut row) = row.filter(|found| !self.skips(found.program, input)) {
                 if row.outcome.is_ok() && self.job.schedule.skips(row.program, input) {
                     row.outcome = Err(NoVerdict::Skipped);
+                    row.is_kept = false;
                     execution = None;
                 }
-                if let Some(kept) = &kept_output {
+                if let Some(kept) = kept_output.as_ref().filter(|_| !row.is_kept) {
                     kept.update(&row, execution.as_ref())?;
                 }
                 rows.push(row);
@@ -155,6 +170,14 @@ impl<'a> JudgeStage<'a> {
 
     fn skips(&self, program: usize, input: usize) -> bool {
         input >= self.skip_from[program].load(Ordering::Relaxed)
+    }
+
+    /// A run that was skipped must be made up for if the failure that led to that is gone.
+    fn can_keep(&self, program: usize, input: usize) -> bool {
+        self.kept.lock().get(&(input, program)).is_some_and(|row| {
+            !matches!(row.outcome, Err(NoVerdict::Skipped))
+                || self.job.schedule.skips(program, input)
+        })
     }
 
     fn test(&self, program: usize, input: usize, file: &TestFile) -> Result<TestResult> {
@@ -179,6 +202,10 @@ impl<'a> JudgeStage<'a> {
         if self.skips(program, input) {
             return Ok(result);
         }
+        let Some(test) = test.filter(|_| !self.can_keep(program, input)) else {
+            result.row = self.kept.lock().remove(&(input, program));
+            return Ok(result);
+        };
         let source = &self.job.corpus.inputs[input];
         let outcome = match &*test {
             Err(fault) => Err(NoVerdict::Invalid(fault.clone())),
@@ -208,7 +235,8 @@ impl<'a> JudgeStage<'a> {
                 Ok((ruling, usage))
             }
         };
-        result.row = Some(JudgeRow { file: source.name().into_owned(), program, outcome });
+        result.row =
+            Some(JudgeRow { file: source.name().into_owned(), program, outcome, is_kept: false });
         Ok(result)
     }
 }
@@ -224,21 +252,25 @@ impl Stage for JudgeStage<'_> {
 
     fn open(&self, _: &mut Self::Worker, index: usize) -> PendingRun {
         let input = self.inputs[index];
-        let mut warnings = Vec::new();
-        let source = &self.job.corpus.inputs[input];
-        let mut hasher = self.hashing.start(source);
-        let test = self.job.task.read_test(source, &mut hasher, &mut |text| warnings.push(text));
-        let bytes_read = hasher.finish();
-        let problem = test.as_ref().ok().and_then(|file| file.test.problem);
-        let file = JudgedFile {
+        let mut file = JudgedFile {
             input,
-            problem,
-            warnings,
+            problem: None,
+            warnings: Vec::new(),
             rows: Vec::new(),
-            bytes_read,
+            hash: None,
             finished_at: Instant::now(),
         };
-        PendingRun { input, program: 0, test: Arc::new(test), file: Some(file) }
+        let is_needed = (0..self.skip_from.len()).any(|program| !self.can_keep(program, input));
+        let test = is_needed.then(|| {
+            let source = &self.job.corpus.inputs[input];
+            let mut hasher = self.hashing.start(source);
+            let warn = &mut |text| file.warnings.push(text);
+            let test = self.job.task.read_test(source, &mut hasher, warn);
+            file.hash = Some(hasher.finish().hash());
+            file.problem = test.as_ref().ok().and_then(|it| it.test.problem);
+            Arc::new(test)
+        });
+        PendingRun { input, program: 0, test, file: Some(file) }
     }
 
     fn read(&self, worker: &mut Self::Worker, mut run: PendingRun) -> Option<PendingRun> {

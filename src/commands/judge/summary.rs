@@ -12,6 +12,7 @@ use crate::cli::{
     name_mistakes, standings,
 };
 use crate::exec::Verdict;
+use crate::results::Changes;
 use crate::results::Usage;
 use crate::results::grading::{Conclusion, Standings};
 use crate::support::units::{bytes, counted, duration, grouped, printable};
@@ -26,6 +27,8 @@ pub(super) struct JudgeSummary {
     /// How many rows were kept from an earlier run, and how many are new.
     pub(super) kept_rows: u64,
     pub(super) new_rows: u64,
+    /// How the files and programs differ from those of the run that was resumed.
+    pub(super) changes: Option<Changes>,
     pub(super) jobs: usize,
     pub(super) elapsed_ns: u64,
     /// Further lines for the text, which are printable.
@@ -60,7 +63,7 @@ impl Summary for JudgeSummary {
                 printable(&self.unbuilt.join(", "))
             ));
         }
-        console.mention_resumed(self.kept_rows);
+        console.mention_resumed(self.kept_rows, self.changes);
         self.remarks.iter().for_each(|remark| console.say(remark));
         let unit = if self.programs.len() == 1 { "files" } else { "runs" };
         console.say(console.pace(self.jobs, self.new_rows, unit));

@@ -3,6 +3,7 @@
 //! No answer is ever deleted. One that `--check` would read may be a contest's official answer,
 //! which nothing could bring back, so it is replaced only with `--force`.
 
+use std::collections::BTreeMap;
 use std::io::{self, Write};
 use std::path::Path;
 
@@ -12,14 +13,15 @@ use crate::input::corpus::{Input, answer_checked_instead_of};
 use crate::results::{AtomicFile, Output};
 use crate::support::files::FileId;
 
-/// Takes answers in input order. An input in which any case has no answer gets no file.
+/// An input in which any case has no answer gets no file.
 pub(super) struct AnswerFiles<'a> {
     inputs: &'a [Input],
     /// By input. One that cannot even be opened has none.
     outputs: Vec<Option<Output>>,
     force: bool,
-    /// The input whose answers came last, and its file unless a case had no answer.
-    current: Option<(usize, Option<NewAnswer>)>,
+    /// The inputs that have more cases to come, each with its file unless a case had no answer. A
+    /// resumed run may have several.
+    open: BTreeMap<usize, Option<NewAnswer>>,
     pub(super) written: u64,
     /// What became of the answer files that were there before the run.
     pub(super) messages: Vec<Message>,
@@ -34,34 +36,33 @@ struct NewAnswer {
 
 impl<'a> AnswerFiles<'a> {
     pub(super) fn new(inputs: &'a [Input], outputs: Vec<Option<Output>>, force: bool) -> Self {
-        Self { inputs, outputs, force, current: None, written: 0, messages: Vec::new() }
+        Self { inputs, outputs, force, open: BTreeMap::new(), written: 0, messages: Vec::new() }
     }
 
     /// Adds the answers of an input's next cases. They are `None` if one of the cases has none.
     pub(super) fn add(&mut self, input: usize, answers: Option<&[u8]>) -> io::Result<()> {
-        if self.current.as_ref().is_none_or(|(current, _)| *current != input) {
-            self.end_input()?;
+        if !self.open.contains_key(&input) {
             let output = self.outputs[input].as_ref().filter(|_| answers.is_some());
             let new = output.map(|output| self.create(input, output)).transpose()?;
-            self.current = Some((input, new));
+            self.open.insert(input, new);
         }
-        match (&mut self.current, answers) {
-            (Some((_, Some(new))), Some(answers)) => {
+        match (self.open.get_mut(&input), answers) {
+            (Some(Some(new)), Some(answers)) => {
                 if let Some((_, words)) = &mut new.official {
                     words.add(answers);
                 }
                 new.file.write_all(answers)?;
             }
-            _ => self.current = Some((input, None)),
+            _ => _ = self.open.insert(input, None),
         }
         Ok(())
     }
 
-    /// Says that the input whose answers came last has no more cases.
-    pub(super) fn end_input(&mut self) -> io::Result<()> {
-        match self.current.take() {
-            Some((input, Some(new))) => self.finish(input, new),
-            Some((input, None)) => self.rename_stale(input),
+    /// Says that `input` has no more cases.
+    pub(super) fn end_input(&mut self, input: usize) -> io::Result<()> {
+        match self.open.remove(&input) {
+            Some(Some(new)) => self.finish(input, new),
+            Some(None) => self.rename_stale(input),
             None => Ok(()),
         }
     }

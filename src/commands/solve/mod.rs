@@ -151,7 +151,7 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<Exit> {
     let totals = &outputs.totals;
     if !console.is_quiet() {
         summarise(console, &outputs, args.check);
-        console.mention_resumed(start.resumed);
+        console.mention_resumed(start.resumed, start.changes);
         console.mention_passed_over(&corpus);
         let rate = bytes((progress.bytes() as f64 / console.began.elapsed().as_secs_f64()) as u64);
         console.say(format_args!(
@@ -202,10 +202,10 @@ impl Args {
             return Ok((RunStart::of(&plan), outputs));
         }
         let mut written = Ok(());
-        let (start, csv) = RunLog::begin(&plan, context.outputs(), &mut |input, row| {
-            let record = Record::of_row(row)?;
+        let (start, csv) = RunLog::begin(&plan, context.outputs(), &mut |kept| {
+            let record = Record::of_row(kept.row)?;
             if written.is_ok() {
-                written = outputs.add_earlier(input, &record);
+                written = outputs.add_earlier(kept.input, &record, kept.ends_input);
             }
             Some(())
         })?;
@@ -217,7 +217,6 @@ impl Args {
     fn plan<'a>(&'a self, corpus: &'a Corpus, jobs: usize) -> RunPlan<'a> {
         RunPlan {
             kind: CsvKind::Solve,
-            headers: &[&Record::COLUMNS],
             options: vec![
                 ("solver", Some(self.solver.join(","))),
                 ("problem", self.input_args.problem.map(|problem| problem.to_string())),
@@ -230,13 +229,18 @@ impl Args {
                 ),
                 ("repeat", (self.repeat > 1).then(|| self.repeat.to_string())),
             ],
+            programs: Vec::new(),
+            unbuilt: Vec::new(),
             files: Vec::new(),
             builds: Default::default(),
             corpus,
             reads_answers: self.check,
             shard: self.result_args.shard.unwrap_or_default(),
             // An answer file needs all the cases of its input.
-            rows_per_input: RowsPerInput::OnePerCase { may_split: self.answers.is_none() },
+            rows_per_input: RowsPerInput::PerCase {
+                may_split: self.answers.is_none(),
+                has_variants: self.solver.len() > 1,
+            },
             csv: self.result_args.csv.as_deref(),
             resume: self.result_args.resume,
             jobs,

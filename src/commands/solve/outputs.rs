@@ -26,8 +26,8 @@ pub(super) struct Outputs<'a> {
     stdout: Option<LiveOutput<io::Stdout>>,
     /// The inputs, if their names are printed above their answers.
     headings: Option<&'a [Input]>,
-    /// The input of the latest row.
-    last_input: Option<usize>,
+    /// By input, whether it has had a row.
+    has_rows: Vec<bool>,
 }
 
 impl<'a> Outputs<'a> {
@@ -37,29 +37,35 @@ impl<'a> Outputs<'a> {
     }
 
     /// Counts a row that the CSV already has, and writes its answer file again.
-    pub(super) fn add_earlier(&mut self, input: usize, record: &Record) -> io::Result<()> {
+    pub(super) fn add_earlier(
+        &mut self,
+        input: usize,
+        record: &Record,
+        ends_input: bool,
+    ) -> io::Result<()> {
         self.note_row_of(input);
         self.totals.add(record);
         let Some(files) = &mut self.answer_files else { return Ok(()) };
         let mut text = Vec::new();
         record.write_answer(&mut text);
-        files.add(input, record.answer().map(|_| &*text))
+        files.add(input, record.answer().map(|_| &*text))?;
+        if ends_input { files.end_input(input) } else { Ok(()) }
     }
 
     pub(super) fn add(&mut self, chunk: &mut Chunk, console: &Console) -> Result<()> {
         let &mut Chunk { input, ref mut extent, ref totals, ref answers, .. } = chunk;
-        // These come first, so that a wrong answer counts even if its row cannot be written.
+        let read = std::mem::take(&mut extent.read);
+        let added = self.csv.as_ref().map(|csv| csv.add(input, read, totals.rows(), &chunk.csv));
+        // A wrong answer counts even if its row cannot be written.
         chunk.messages.drain(..).for_each(|message| message.show(console));
-        if let Some(csv) = &mut self.csv {
-            csv.add(input, std::mem::take(&mut extent.read), totals.rows(), &chunk.csv)?;
-        }
+        added.transpose()?;
         let is_new_input = totals.rows() > 0 && self.note_row_of(input);
         if let Some(files) = &mut self.answer_files {
             if totals.rows() > 0 {
                 files.add(input, (totals.unanswered == 0).then_some(answers))?;
             }
             if extent.ends_input {
-                files.end_input()?;
+                files.end_input(input)?;
             }
             files.messages.drain(..).for_each(|message| message.show(console));
         }
@@ -80,7 +86,6 @@ impl<'a> Outputs<'a> {
 
     pub(super) fn finish(&mut self, console: &Console) -> Result<()> {
         if let Some(files) = &mut self.answer_files {
-            files.end_input()?;
             files.messages.drain(..).for_each(|message| message.show(console));
         }
         self.stdout.take().map_or(Ok(()), |stdout| stdout.send())?;
@@ -91,7 +96,8 @@ impl<'a> Outputs<'a> {
 
     /// True if it is the input's first row.
     fn note_row_of(&mut self, input: usize) -> bool {
-        let is_new = self.last_input.replace(input) != Some(input);
+        self.has_rows.resize(self.has_rows.len().max(input + 1), false);
+        let is_new = !std::mem::replace(&mut self.has_rows[input], true);
         self.files += u64::from(is_new);
         is_new
     }

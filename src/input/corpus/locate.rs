@@ -5,6 +5,7 @@
 
 use std::collections::HashMap;
 use std::fs;
+use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use super::archive::{Archive, RecentTars, lookup_key};
@@ -60,6 +61,22 @@ impl Locator {
         let cause = archive.fault.as_deref().unwrap_or("the archive has no file of this name");
         Location::Input(archive.input(&name).unwrap_or_else(|| Input::broken(path.into(), cause)))
     }
+}
+
+/// The first of `names` from a CSV that still stands for a file.
+pub(crate) fn first_existing<'a>(mut names: impl Iterator<Item = &'a str>) -> Option<&'a str> {
+    let mut locator = Locator::default();
+    names.find(|&name| {
+        let path = undo_printing(Path::new(name)).unwrap_or_else(|| name.into());
+        match locator.locate(&path) {
+            // A file in a folder that cannot be entered is probably still there.
+            Location::Input(Input { origin: Origin::Broken(_), .. }) => {
+                fs::exists(&path).is_err_and(|error| error.kind() == ErrorKind::PermissionDenied)
+            }
+            Location::Input(_) => true,
+            Location::Folder | Location::InArchive(..) => false,
+        }
+    })
 }
 
 fn archive_above(path: &Path) -> Option<&Path> {

@@ -26,6 +26,7 @@ pub(crate) use contest::{Contest, ContestProblem};
 pub(crate) use filter::Filter;
 pub(crate) use input::Input;
 use input::{NOT_A_FILE, Origin};
+pub(crate) use locate::first_existing;
 use locate::{Location, Locator, undo_printing};
 pub(crate) use names::{Role, is_gen_record, role_by_name, test_stem};
 use names::{input_names, is_archive, is_hidden, natural_order, role};

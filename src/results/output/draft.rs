@@ -64,6 +64,10 @@ impl Draft {
         close(self.file.try_clone()?)
     }
 
+    pub(super) fn sync(&self) -> io::Result<()> {
+        self.file.sync_data()
+    }
+
     /// Gives the draft the output's name.
     pub(super) fn publish(mut self) -> io::Result<()> {
         let mut drafts = DRAFTS.lock();

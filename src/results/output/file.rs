@@ -148,6 +148,23 @@ impl AtomicFile {
         Ok(Self { output: output.clone(), writer: BufWriter::new(destination), draft })
     }
 
+    /// Waits until all that was written is on the disk, where a power cut cannot undo it.
+    pub(crate) fn sync(&mut self) -> io::Result<()> {
+        self.flush()?;
+        let synced = self.draft.as_ref().map_or(Ok(()), Draft::sync);
+        synced.map_err(|error| write_failure(&self.output.path, &error))
+    }
+
+    /// Like [`Self::finish`], for a path that this run holds by [`Output::open_locked`]. Returns
+    /// the new file, opened in the same way.
+    pub(crate) fn replace_locked(mut self) -> io::Result<File> {
+        self.flush()?;
+        drop(self.writer);
+        let published = self.draft.map_or(Ok(()), Draft::publish);
+        published.map_err(|error| write_failure(&self.output.path, &error))?;
+        self.output.open_locked()
+    }
+
     pub(crate) fn finish(mut self) -> io::Result<()> {
         self.flush()?;
         drop(self.writer);

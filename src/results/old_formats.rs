@@ -1,0 +1,361 @@
+//! Turns the run files and CSVs of earlier releases into today's. No other file knows of them.
+//!
+//! | Format | What it lacks |
+//! |---|---|
+//! | 2 | A hash for each input. It has one for all that the run had read, the checkpoint. The files of its programs and of its checker are in one list. Its CSV of `solve` has no `family`. |
+//! | 1 | The checkpoint and that list too. Its fingerprint has another definition. Its CSV of `judge` has no `program` and no `case`. |
+//!
+//! These definitions must never change.
+
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
+
+use anyhow::{Result, bail};
+use csv::ByteRecord;
+use serde::{Deserialize, Serialize};
+use twox_hash::XxHash3_128;
+
+use super::csv_reader::CsvReader;
+use super::csv_writer::guard;
+use super::fingerprint::{
+    FileHash, Fingerprint, InputRecord, hash_each, hash_names, hex, plain_spelling,
+};
+use super::kind::CsvKind;
+use super::run_file::{ProgramRecord, RunFile, Tools, differ};
+use super::shard::Selection;
+use super::stored_rows::whole_lines;
+use crate::input::corpus::{Corpus, Filter, Input, Recognition};
+use crate::input::{Hashing, Portion};
+
+const OLD_SOLVE_COLUMNS: usize = 15;
+const OLD_JUDGE_COLUMNS: usize = 6;
+
+/// The hashes that only an earlier format has.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub(super) struct OldHashes {
+    /// A shard that began in format 1 keeps it, so that it still merges with the other shards.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    format_1_fingerprint: Option<String>,
+    #[serde(skip_serializing)]
+    checkpoint: Option<Checkpoint>,
+}
+
+/// It describes the bytes behind the first `rows` rows of the CSV.
+#[derive(Clone, Deserialize)]
+struct Checkpoint {
+    rows: u64,
+    /// The inputs before this one were read whole, and `hash` is their fingerprint.
+    inputs: usize,
+    hash: String,
+    next: Option<PartlyRead>,
+}
+
+#[derive(Clone, Deserialize)]
+struct PartlyRead {
+    input: Option<Prefix>,
+    answer: Option<Prefix>,
+}
+
+#[derive(Clone, Deserialize)]
+struct Prefix {
+    /// `None` if the file was read to its end.
+    bytes: Option<u64>,
+    hash: String,
+}
+
+/// Gives the fields of a `run` that was read in `format` the meanings that they have today.
+pub(super) fn upgrade(run: &mut RunFile, format: u32) {
+    if format == 1 {
+        run.old.format_1_fingerprint = run.fingerprint.take();
+        run.tools.files = None;
+        run.rows_per_input = (run.kind() == CsvKind::Judge).then_some(1);
+    }
+}
+
+impl OldHashes {
+    pub(super) fn is_empty(&self) -> bool {
+        self.format_1_fingerprint.is_none() && self.checkpoint.is_none()
+    }
+
+    pub(super) fn is_comparable_with(&self, other: &Self) -> bool {
+        self.format_1_fingerprint.is_some() && other.format_1_fingerprint.is_some()
+    }
+
+    pub(super) fn contradicts(&self, other: &Self) -> bool {
+        differ(&self.format_1_fingerprint, &other.format_1_fingerprint)
+    }
+
+    /// What a run that resumes `earlier` must go on recording.
+    pub(super) fn inherited_from(earlier: &RunFile) -> Self {
+        let needed = earlier.old.format_1_fingerprint.clone().filter(|_| earlier.shard.count > 1);
+        Self { format_1_fingerprint: needed, checkpoint: None }
+    }
+
+    /// Makes the inherited hashes describe `inputs` as they are now.
+    pub(super) fn renew(&mut self, inputs: &[Input], hashing: Hashing, jobs: usize) -> Result<()> {
+        if let Some(fingerprint) = &mut self.format_1_fingerprint {
+            let names: Vec<_> = inputs.iter().map(Input::name).collect();
+            *fingerprint = format_1_fingerprint(&names, inputs, hashing, jobs)?;
+        }
+        Ok(())
+    }
+}
+
+/// If only `run` is old: the programs and files of `model`, with the hashes that `run` has of them.
+pub(super) fn tools_like(run: &RunFile, model: &RunFile) -> Option<Tools> {
+    if run.hashes.is_some() || model.hashes.is_none() {
+        return None;
+    }
+    let old_files = run.tools.files.as_deref().unwrap_or_default();
+    let same_path = |a: &FileHash, b: &FileHash| plain_spelling(&a.path) == plain_spelling(&b.path);
+    let as_they_were = |files: &[FileHash]| -> Vec<FileHash> {
+        let as_it_was = |file: &FileHash| {
+            let unchanged = old_files.iter().find(|old| old.hash == file.hash);
+            let old = unchanged.or_else(|| old_files.iter().find(|old| same_path(old, file)));
+            old.unwrap_or(file).clone()
+        };
+        files.iter().map(as_it_was).collect()
+    };
+    let program = |command: &str| {
+        let known = model.tools.programs.iter().find(|program| program.has_command(command));
+        let known = known.cloned().unwrap_or_default();
+        ProgramRecord { command: command.to_owned(), files: as_they_were(&known.files), ..known }
+    };
+    let commands = run.option("exec").into_iter().flat_map(|all| all.split(" --exec "));
+    let programs: Vec<_> = commands.map(program).collect();
+
+    // A changed file that belongs to no program today may have shaped any row.
+    let mut files = as_they_were(model.tools.files.as_deref().unwrap_or_default());
+    let placed = programs.iter().flat_map(|program| &program.files).chain(&files);
+    let is_stray =
+        |old: &&FileHash| placed.clone().all(|file| file.hash != old.hash) && !old.is_unchanged();
+    let stray: Vec<_> = old_files.iter().filter(is_stray).cloned().collect();
+    files.extend(stray);
+    Some(Tools { programs, files: Some(files), builds: model.tools.builds.clone() })
+}
+
+/// What to tell the user who resumes `run`, if it may hide that a program has changed.
+pub(super) fn warning(run: &RunFile, csv: &Path) -> Option<String> {
+    (run.kind() == CsvKind::Judge && run.tools.files.is_none()).then(|| {
+        format!(
+            "the run file of {} has format 1, which does not show whether the program has changed \
+             since",
+            csv.display()
+        )
+    })
+}
+
+/// Whether some release has written this `header` in a CSV of `kind`.
+pub(crate) fn is_header(kind: CsvKind, header: &ByteRecord) -> bool {
+    let old_width = if kind == CsvKind::Judge { OLD_JUDGE_COLUMNS } else { OLD_SOLVE_COLUMNS };
+    *header == *kind.columns() || *header == kind.columns()[..old_width]
+}
+
+/// The program of a CSV of `judge` that has no column for it.
+pub(super) fn only_program(run: &RunFile) -> Option<&str> {
+    run.option("exec")
+}
+
+/// Gives a `row` from the CSV of `run` the cells that it lacks today.
+pub(crate) fn widen(row: &mut ByteRecord, run: &RunFile) {
+    let kind = run.kind();
+    if kind == CsvKind::Judge && row.len() == OLD_JUDGE_COLUMNS {
+        // The message is the last cell, and begins like "case 3: expected".
+        let message = row[OLD_JUDGE_COLUMNS - 1].strip_prefix(b"case ").unwrap_or_default();
+        let case: Vec<u8> = message.iter().copied().take_while(u8::is_ascii_digit).collect();
+        row.push_field(guard(only_program(run).unwrap_or_default()).as_bytes());
+        row.push_field(&case);
+    }
+    while row.len() < kind.columns().len() {
+        row.push_field(b"");
+    }
+}
+
+/// Where the inputs of an old run are now.
+pub(super) struct OldInputs<'a> {
+    /// The folder that the names in the CSV start from.
+    pub(super) folder: &'a Path,
+    /// The corpus of the run that resumes it, if there is one.
+    pub(super) corpus: &'a [Input],
+    pub(super) jobs: usize,
+}
+
+/// What an old run's one hash shows about its inputs.
+pub(super) enum OldRecords {
+    Unchanged(Vec<InputRecord>),
+    SomeChanged,
+    Unknown,
+}
+
+impl OldRecords {
+    /// The records that `run` would have today. They can be worked out only if none of the inputs
+    /// that it had read has changed.
+    pub(super) fn of(run: &RunFile, csv: &Path, place: &OldInputs) -> Result<Self> {
+        let finished = run.fingerprint.clone().map(|hash| Checkpoint {
+            rows: u64::MAX,
+            inputs: run.inputs,
+            hash,
+            next: None,
+        });
+        let checkpoint = finished.or_else(|| run.old.checkpoint.clone());
+        let whole = checkpoint.as_ref().map_or(run.inputs, |checkpoint| checkpoint.inputs);
+        let next = checkpoint.as_ref().and_then(|checkpoint| checkpoint.next.as_ref());
+        let described = whole.saturating_add(next.is_some().into());
+        let listed = list_inputs(run, csv, checkpoint.as_ref().map_or(u64::MAX, |it| it.rows))?;
+
+        // The corpus may have grown. But the CSV of a whole run names the inputs that it had.
+        let mut names: Vec<String> = place.corpus.iter().map(|it| it.name().into()).collect();
+        let mut inputs = place.corpus;
+        let found;
+        if inputs.len() != run.inputs || run.paths != Some(hash_names(&names)) {
+            let listed_names: Vec<_> = listed.iter().map(|it| it.name.clone()).collect();
+            // Sorting the CSV loses the order of the inputs, which the hash depends on.
+            let is_reordered = run.finished && differ(&run.paths, &Some(hash_names(&listed_names)));
+            if run.shard.count == 1 && listed.len() >= described && !is_reordered {
+                let paths: Vec<_> = listed_names.iter().map(|it| place.folder.join(it)).collect();
+                found = Corpus::find_with(&paths, &Filter::default(), Recognition::ByName).inputs;
+                inputs = &found;
+                names = listed_names;
+            }
+        }
+        if run.has_read_a_pipe()
+            || inputs.len() != names.len()
+            || inputs.len() < described
+            || inputs.iter().any(Input::is_stream)
+        {
+            return Ok(Self::Unknown);
+        }
+
+        let hashing = Hashing { inputs: true, answers: run.reads_answers() };
+        let selection = Selection::new(run.shard, run.split.clone());
+        // A finished run's fingerprint also covers the inputs of the other shards.
+        let is_hashed = |&number: &usize| run.fingerprint.is_some() || selection.shares(number);
+        let numbers: Vec<usize> = (0..described).filter(is_hashed).collect();
+        let hashes = hash_each(&numbers, place.jobs, |&it| hashing.of_whole(&inputs[it]))?;
+        let hashed = || numbers.iter().copied().zip(hashes.iter().copied());
+        let is_unchanged = if let Some(checkpoint) = &checkpoint {
+            let mut fingerprint = Fingerprint::default();
+            for (number, hash) in hashed().filter(|&(number, _)| number < whole) {
+                fingerprint.add(number, hash);
+            }
+            fingerprint.text() == checkpoint.hash
+                && next.is_none_or(|next| next.matches(&inputs[whole], hashing))
+        } else {
+            let fingerprint = format_1_fingerprint(&names, &inputs[..whole], hashing, place.jobs)?;
+            run.old.format_1_fingerprint == Some(fingerprint)
+        };
+        if !is_unchanged {
+            return Ok(Self::SomeChanged);
+        }
+
+        let is_cut = run.rows != Some(listed.iter().map(|input| input.rows).sum());
+        let mut listed = listed.iter().peekable();
+        let mut records = Vec::new();
+        for (number, hash) in hashed().filter(|&(number, _)| selection.shares(number)) {
+            let name = &names[number];
+            let found = listed.next_if(|it| plain_spelling(&it.name) == plain_spelling(name));
+            let mut record = InputRecord::new(name, number, found.map_or(0, |it| it.rows), hash);
+            // A CSV that was cut may end within its last input. A split input may have no row in
+            // this shard, but any other that has none is still to do.
+            let lacks_rows =
+                is_cut && listed.peek().is_none() || found.is_none() && !selection.is_split(number);
+            if lacks_rows && run.kind() == CsvKind::Solve {
+                record.unfinished = Some(Box::default());
+            }
+            records.push(record);
+        }
+        Ok(Self::Unchanged(records))
+    }
+
+    pub(super) fn for_resuming(self) -> Result<Vec<InputRecord>> {
+        let Self::Unchanged(records) = self else {
+            bail!(
+                "the inputs' paths or contents have changed, and its run file is from an earlier \
+                 release, which cannot tell which; delete the CSV to start again"
+            );
+        };
+        Ok(records)
+    }
+}
+
+struct ListedInput {
+    name: String,
+    rows: u64,
+}
+
+/// The inputs that have rows among the first `max_rows` whole ones of `csv`.
+fn list_inputs(run: &RunFile, csv: &Path, max_rows: u64) -> Result<Vec<ListedInput>> {
+    let lines = whole_lines(&File::open(csv)?, max_rows.saturating_add(1))?;
+    let mut listed: Vec<ListedInput> = Vec::new();
+    if lines.count == 0 {
+        return Ok(listed);
+    }
+    let mut reader = CsvReader::new(&csv.to_string_lossy(), File::open(csv)?.take(lines.bytes))?;
+    let file_column = reader.column("file")?;
+    let case_column = reader.optional_column("case")?;
+    let mut last_case = 0;
+    while let Some(row) = reader.next_row() {
+        let row = row?;
+        let name = row.text(file_column);
+        // A fault of the whole file has no case, and is the file's last row.
+        let case = row.number(case_column)?.unwrap_or(u64::MAX);
+        // A file may be named twice in a row, so the name alone does not tell where it ends.
+        let goes_on = |input: &ListedInput| match run.rows_per_input {
+            Some(rows) => input.rows < rows as u64,
+            None => case > last_case,
+        };
+        match listed.last_mut().filter(|input| input.name == name && goes_on(input)) {
+            Some(input) => input.rows += 1,
+            None => listed.push(ListedInput { name: name.into_owned(), rows: 1 }),
+        }
+        last_case = case;
+    }
+    Ok(listed)
+}
+
+impl PartlyRead {
+    fn matches(&self, input: &Input, hashing: Hashing) -> bool {
+        let begins_with = |file: &Input, prefix: &Prefix| {
+            hex(Portion::of(file, prefix.bytes.unwrap_or(u64::MAX)).value()) == prefix.hash
+        };
+        let answer = if hashing.answers { input.answer() } else { None };
+        self.input.iter().all(|prefix| begins_with(input, prefix))
+            && answer.is_some() == self.answer.is_some()
+            && answer.iter().zip(&self.answer).all(|(file, prefix)| begins_with(file, prefix))
+    }
+}
+
+/// One hash of the `names` and the contents of all `inputs`.
+fn format_1_fingerprint(
+    names: &[impl AsRef<str>],
+    inputs: &[Input],
+    hashing: Hashing,
+    jobs: usize,
+) -> Result<String> {
+    let contents = hash_each(inputs, jobs, |input| {
+        let answer = if hashing.answers { input.answer() } else { None };
+        [format_1_hash(input), answer.map_or(0, |answer| format_1_hash(&answer))]
+    })?;
+    let mut whole = XxHash3_128::new();
+    for (name, [input, answer]) in names.iter().zip(contents) {
+        for hash in [XxHash3_128::oneshot(name.as_ref().as_bytes()), input, answer] {
+            whole.write(&hash.to_le_bytes());
+        }
+    }
+    Ok(hex(whole.finish_128()))
+}
+
+/// A file that cannot be read to its end is hashed as far as it goes.
+fn format_1_hash(input: &Input) -> u128 {
+    if let (Some(checksum), Some(size)) = (input.checksum(), input.size()) {
+        return u128::from(size) << 32 | u128::from(checksum);
+    }
+    let Ok(mut source) = input.open() else { return 1 };
+    let mut buffer = vec![0; 64 << 10];
+    let mut hash = XxHash3_128::new();
+    while let Ok(count @ 1..) = source.read(&mut buffer) {
+        hash.write(&buffer[..count]);
+    }
+    hash.finish_128()
+}
