@@ -6,28 +6,28 @@ use std::time::{Duration, Instant};
 
 use anstyle::Style;
 use anyhow::{Error, Result, anyhow};
+use serde::Serialize;
 
 use super::console::{BAD, BOLD, DOUBTFUL, name_mistakes};
-use super::context::{Context, Exit};
+use super::context::Context;
 use super::table::{self, Table};
 use crate::exec::{ExitReason, ToolError, quoted};
 use crate::grid::Grid;
 use crate::input::parse::answers_in;
 use crate::results::output::SavedTest;
 use crate::search::{
-    CheckLevel, DiffTester, Failure, FailureAnalysis, ProgramRun, Repetition, is_affordable,
-    run_program,
+    CheckLevel, DiffTester, Doubt, Failure, FailureAnalysis, ProgramRun, Repetition, Role,
+    is_affordable, run_program,
 };
 use crate::support::deadline;
 use crate::support::units::{counted, duration, lossless, printable};
-use crate::task::{Cases, Contestant, NoAnswer, Oracle, SolverFactory};
+use crate::task::{Cases, Contestant, NoAnswer, Oracle, SolverFactory, is_time_up};
 
 /// An input up to this long is printed whole.
 const PRINTED_BYTES: usize = 2000;
 const PRINTED_LINES: usize = 60;
 
 /// Where a test was saved.
-#[derive(Clone)]
 pub(crate) struct Saved {
     pub(crate) path: PathBuf,
     has_answer: bool,
@@ -40,7 +40,8 @@ pub(crate) fn save(
     oracle: &Oracle,
     cases: &Cases,
     known: Option<Vec<u8>>,
-    (folder, name): (&Path, &str),
+    folder: &Path,
+    name: &str,
     context: &Context,
 ) -> Result<Saved> {
     let answer = known.map_or_else(|| oracle.saved_answer(cases), |known| Ok(Some(known)));
@@ -62,38 +63,100 @@ pub(crate) fn save_trouble(error: Error, folder: &Path, context: &Context) -> Er
     }
 }
 
-/// Saves the failure as `failure.in` in `folder`, shrinks it, and prints it. `last_line` is given
-/// the path of the input as it was found. What went wrong on the way is returned after all that.
+/// A finding, as the summary gives it.
+#[derive(Default, Serialize)]
+pub(crate) struct FailureReport {
+    message: String,
+    /// The program that fails, if one is to blame.
+    program: Option<String>,
+    verdict: Option<&'static str>,
+    mistakes: Vec<&'static str>,
+    /// Whether it showed every time that its input was run again.
+    repeats: bool,
+    input_file: Option<String>,
+    answer_file: Option<String>,
+    unshrunk_file: Option<String>,
+    /// The command that finds it again.
+    pub(crate) command: Option<String>,
+    /// Where the input is as it was found.
+    #[serde(skip)]
+    pub(crate) found: Option<PathBuf>,
+    /// The lines between its message and its files.
+    #[serde(skip)]
+    details: String,
+}
+
+impl fmt::Display for FailureReport {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{BAD}failure:{BAD:#} {}\n{}", printable(&self.message), self.details)?;
+        if let Some(path) = &self.unshrunk_file {
+            writeln!(f, "before it was shrunk, it was {}", printable(path))?;
+        }
+        self.command.iter().try_for_each(|it| writeln!(f, "to find it again: {}", printable(it)))
+    }
+}
+
+/// Saves the first input on which the right answer was in doubt. It is a finding if it shows a fault
+/// of the package, and otherwise a warning.
+pub(crate) fn report_doubt(
+    tester: &DiffTester,
+    folder: &Path,
+    context: &Context,
+) -> Option<FailureReport> {
+    tester.agreement.warnings().for_each(|warning| context.console.warn(warning));
+    let Doubt { input, message, is_finding } = tester.agreement.take_doubt()?;
+    let name = if is_finding { "disputed" } else { "trouble" };
+    let saved = context.outputs().save_test(folder, name, &input, None);
+    let path = saved.map_err(|cause| context.console.error(cause)).ok();
+    let path = path.map(|saved| saved.path.to_string_lossy().into_owned());
+    let place = path.as_ref().map_or("the input is lost".to_owned(), |path| {
+        format!("the input is saved as {}", printable(path))
+    });
+    if !is_finding {
+        context.console.warn(format_args!("{message}; {place}"));
+        return None;
+    }
+    let details = format!(
+        "\n{}no program is blamed: the validator may be too loose, or an accepted submission wrong\n{place}\n",
+        describe_input(&Cases::Text(input), 0)
+    );
+    Some(FailureReport {
+        message,
+        input_file: path,
+        details,
+        repeats: true,
+        ..FailureReport::default()
+    })
+}
+
+/// Saves the failure as `failure.in` in `folder`, and shrinks it. What goes wrong on the way is
+/// shown as an error, and does not lose the failure.
 pub(crate) fn report(
-    mut analysis: FailureAnalysis,
+    analysis: &mut FailureAnalysis,
     shrink_time: Option<Duration>,
     folder: &Path,
     context: &Context,
-    last_line: &dyn Fn(Option<&Path>) -> String,
-) -> Result<Exit> {
+) -> FailureReport {
     let console = &context.console;
     let tester = analysis.tester;
     let save = |failure: &Failure| {
-        save(
-            &tester.oracle,
-            &failure.cases,
-            failure.reference_output(),
-            (folder, "failure"),
-            context,
-        )
+        save(&tester.oracle, &failure.cases, failure.reference_output(), folder, "failure", context)
     };
-    let mut trouble = None;
-    let mut note = |error| _ = trouble.get_or_insert(error);
+    let note = |error: Error| {
+        if !is_time_up(&error) {
+            context.show_error(&save_trouble(error, folder, context));
+        }
+    };
 
     console.say(format_args!("shrinking {}", extent(&analysis.failure.cases)));
     context.save_before_ending();
     // If the process is killed while it shrinks, this much is safe.
-    let mut saved = save(&analysis.failure).map_err(&mut note).ok();
+    let mut saved = save(&analysis.failure).map_err(note).ok();
     let found = analysis.failure.cases.input();
     let budget = shrink_time.unwrap_or_else(|| analysis.default_shrink_time());
     let (repetition, is_finished) = analysis
         .shrink(budget, context.jobs())
-        .map_err(&mut note)
+        .map_err(note)
         .unwrap_or((Repetition::Reliable, true));
     if !is_finished && !deadline::is_cut_short() && analysis.failure.cases.format().has_cases() {
         console.warn(format_args!(
@@ -102,23 +165,17 @@ pub(crate) fn report(
         ));
     }
     let failure = &analysis.failure;
-    if let Some(error) = analysis.take_trouble() {
-        console.warn(format_args!(
-            "on an edited input that the validator accepts, {:#}",
-            save_trouble(error, folder, context)
-        ));
-    }
     let mut unshrunk = None;
     if let Some(whole) = saved.take_if(|_| failure.cases.input() != found)
-        && let Ok(shrunk) = save(failure).map_err(&mut note)
+        && let Ok(shrunk) = save(failure).map_err(note)
     {
         unshrunk =
             if shrunk.path == whole.path { shrunk.earlier.clone() } else { Some(whole.path) };
         saved = Some(shrunk);
     }
     let mistakes = (repetition == Repetition::Reliable).then(|| analysis.mistakes());
-    let mistakes = mistakes.transpose().map_err(&mut note).ok().flatten().unwrap_or_default();
-    let statements = statements(tester, failure).map_err(&mut note).unwrap_or_default();
+    let mistakes = mistakes.transpose().map_err(note).ok().flatten().unwrap_or_default();
+    let statements = statements(tester, failure).map_err(note).unwrap_or_default();
 
     let mut text = describe(failure, repetition, &statements);
     name_mistakes(&mistakes).iter().for_each(|line| _ = writeln!(text, "{line}"));
@@ -143,19 +200,29 @@ pub(crate) fn report(
         .iter()
         .for_each(|it| _ = writeln!(text, "made by: {}", printable(&it.command)));
     saved.iter().for_each(|saved| _ = writeln!(text, "{saved}"));
-    if let Some(path) = &unshrunk {
-        let _ =
-            writeln!(text, "before it was shrunk, it was {}", printable(&path.to_string_lossy()));
+    let text_of = |path: &Path| path.to_string_lossy().into_owned();
+    let blamed = failure
+        .kind
+        .program()
+        .filter(|&index| failure.is_given || *tester.role(index) != Role::Accepted);
+    let with_answer = saved.as_ref().filter(|saved| saved.has_answer);
+    FailureReport {
+        message: failure.message.clone(),
+        program: blamed.map(|index| tester.contestants[index].name().to_owned()),
+        verdict: failure.kind.verdict().map(|verdict| verdict.name()),
+        mistakes: mistakes.iter().map(|mistake| mistake.name).collect(),
+        repeats: repetition == Repetition::Reliable,
+        input_file: saved.as_ref().map(|saved| text_of(&saved.path)),
+        answer_file: with_answer.map(|saved| text_of(&saved.path.with_extension("ans"))),
+        unshrunk_file: unshrunk.as_deref().map(text_of),
+        command: None,
+        found: unshrunk.or(saved.map(|saved| saved.path)),
+        details: text,
     }
-    let printed =
-        table::print(&(text + &last_line(unshrunk.or(saved.map(|it| it.path)).as_deref())));
-    trouble.map_or(Ok(()), Err)?;
-    printed?;
-    Ok(Exit::Finding)
 }
 
 fn describe(failure: &Failure, repetition: Repetition, statements: &[(String, String)]) -> String {
-    let mut text = format!("{BAD}failure:{BAD:#} {}\n", printable(&failure.message));
+    let mut text = String::new();
     failure.details().iter().for_each(|line| _ = writeln!(text, "    {}", printable(line)));
     match repetition {
         Repetition::Reliable => {}
@@ -243,6 +310,9 @@ fn statements(tester: &DiffTester, failure: &Failure) -> Result<Vec<(String, Str
         failure.reference_output().map(|output| ("expected".to_owned(), quoted(Some(&output)))),
     );
     for (index, &contestant) in tester.contestants.iter().enumerate() {
+        if *tester.role(index) == Role::Done {
+            continue;
+        }
         let statement = match (contestant, &failure.run, cases.built_in()) {
             // The run that failed is the one to show, even if another would pass.
             (Contestant::Program(_), Some(run), _) if failure.kind.involves(index) => {

@@ -1,20 +1,24 @@
 //! `gridmill stress`: contestants answer case after case, and the first failure is shrunk.
 
+use std::collections::BTreeSet;
+use std::io;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Result, bail, ensure};
+use serde::Serialize;
 
-use crate::cli::failure::{report, save_trouble};
+use crate::cli::failure::{FailureReport, report, report_doubt, save_trouble};
 use crate::cli::values::{self, ProblemParser};
 use crate::cli::{
-    BAD, BOLD, CommandLine, Console, Context, DOUBTFUL, Exit, GOOD, Opened, ProgramArgs, Purpose,
-    Request, ShapeArgs, ToolArgs,
+    BAD, BOLD, CommandLine, Console, Context, DOUBTFUL, Exit, GOOD, JsonArgs, Opened, ProgramArgs,
+    Purpose, Request, ShapeArgs, Summary, ToolArgs, table,
 };
-use crate::exec::{Program, Tester};
+use crate::exec::Program;
 use crate::input::corpus::Input;
-use crate::search::{CaseChoice, FailureAnalysis, Finding, StressCounts, StressPlan, StressRun};
+use crate::search::{
+    CaseChoice, EditCounts, FailureAnalysis, Finding, Role, StressPlan, StressRun,
+};
 use crate::support::units::{counted, duration, grouped, printable};
 use crate::task::{Task, TaskSource};
 
@@ -24,6 +28,8 @@ Examples:
   gridmill stress bomb-man --exec sol.cpp
   gridmill stress --generator 'gen.py {seed} {size}' --reference brute.py --exec sol.cpp
   gridmill stress contest/maze --exec greedy.cpp
+  gridmill stress contest/maze
+  gridmill stress --from sample.in --validator valid.py --reference brute.py --exec sol.cpp
   gridmill stress minigolf.toml --exec ./fast
   gridmill stress crafting-mines --exec ./solution --from tests/37.in
   gridmill stress bomb-man --exhaustive --size 4x3")]
@@ -34,11 +40,11 @@ pub(super) struct Args {
     problem: Option<TaskSource>,
 
     /// A program to test: a source file, a command that runs without a shell, or a folder of
-    /// programs; repeat it for several
+    /// programs; repeat it for several [default: a package's own submissions]
     #[arg(long, value_name = "CMD")]
     exec: Vec<Program>,
 
-    /// A solver to test; repeat it for several [default: all, but only auto beside a program]
+    /// A solver to test; repeat it for several [default: every solver, or only auto with --exec]
     #[arg(long, value_name = "NAME", value_parser = values::solver(), value_delimiter = ',')]
     solver: Vec<&'static str>,
 
@@ -46,15 +52,16 @@ pub(super) struct Args {
     #[arg(long, value_name = "N", value_parser = values::count())]
     cases: Option<u64>,
 
-    /// Stop after this long [default: 10s, unless --cases, --from or --exhaustive ends the run]
+    /// Stop after this long [default: 10s after any given tests; no limit with --cases or
+    /// --exhaustive]
     #[arg(long, value_name = "TIME", value_parser = values::time)]
     time: Option<Duration>,
 
-    /// Test the inputs in this file, folder or archive instead of random ones; repeat it for
+    /// Test the inputs in this file, folder or archive, and then edits of them; repeat it for
     /// several
     #[arg(long, value_name = "PATH")]
     #[arg(conflicts_with_all = ["exhaustive", "family", "size", "targets", "density"])]
-    #[arg(conflicts_with_all = ["seed", "generator"])]
+    #[arg(conflicts_with = "generator")]
     from: Vec<PathBuf>,
 
     /// Test every grid up to --size [default: 3x3], instead of random ones
@@ -69,6 +76,9 @@ pub(super) struct Args {
     /// Where to save failure.in and failure.ans; earlier ones are kept under numbered names
     #[arg(long, value_name = "DIR", default_value = ".")]
     out: PathBuf,
+
+    #[command(flatten)]
+    json_args: JsonArgs,
 
     #[command(flatten)]
     shape_args: ShapeArgs,
@@ -106,64 +116,107 @@ fn stress(args: &Args, context: &Context) -> Result<Exit> {
         ..Request::new(Purpose::Stress)
     })?;
     let choice = args.choice(corpus.inputs.clone())?;
-    loop {
-        if let Some(exit) = search_and_report(args, context, &task, &programs, choice.clone())? {
-            return Ok(exit);
+    // A built-in problem's solvers are tested only if they are named, or if nothing else is there.
+    let has_submissions = !task.submissions.is_empty() && args.solver.is_empty();
+    let are_submissions = args.exec.is_empty() && task.has_own_tests() && has_submissions;
+    if are_submissions {
+        let left_out;
+        (programs, left_out) = context.entrants(&task, &[])?;
+        for program in left_out.iter().filter(|it| !it.is_unbuilt) {
+            context
+                .console
+                .error(format_args!("{} was not tested: {}", program.program, program.cause));
         }
         context.derive_time_limit(&task, &mut programs)?;
     }
+    loop {
+        let plan = StressPlan {
+            task: task.clone(),
+            solvers: &args.solver,
+            programs: &programs,
+            are_submissions,
+            choice: choice.clone(),
+            cases: args.cases,
+            time: args.time,
+        };
+        let mut run = plan.prepare()?;
+        match search(args, context, &mut run, are_submissions)? {
+            Some(failures) => return conclude(args, context, &run, failures),
+            None => context.derive_time_limit(&task, &mut programs)?,
+        }
+    }
 }
 
+/// The first failure, shrunk, or that of each program if they `are_submissions`.
+///
 /// Deriving a package's time limit takes long, and most runs can do without it. So this returns
 /// `None` if a program breaks the lowest limit that there could be, and the true one is needed
 /// after all.
-fn search_and_report(
+fn search(
     args: &Args,
     context: &Context,
-    task: &Arc<Task>,
-    programs: &[Tester],
-    choice: CaseChoice,
-) -> Result<Option<Exit>> {
+    run: &mut StressRun,
+    are_submissions: bool,
+) -> Result<Option<Vec<FailureReport>>> {
     let console = &context.console;
-    let jobs = context.jobs();
-    let solvers = &args.solver[..];
-    let cases = args.cases;
-    let time = args.time;
-    let run =
-        StressPlan { task: task.clone(), solvers, programs, choice, cases, time }.prepare()?;
-    run.source
-        .generator()
-        .inspect(|generator| args.shape_args.mention_seed(generator.seed, console));
-
-    let show_progress = console.budget_progress();
-    let progress =
-        |counts: &StressCounts, done| show_progress(done, &|| counted(counts.cases, "case"));
+    let task = run.tester.oracle.task.clone();
+    run.source.seed().inspect(|&seed| args.shape_args.mention_seed(seed, console));
     context.save_before_ending();
-    let (counts, finding) = run.search(jobs, progress, &|warning| console.warn(warning))?;
-    if task.is_time_open() && finding.as_ref().is_some_and(|it| it.failure.is_time_out()) {
-        return Ok(None);
-    }
-    console.finish();
-    summarise(console, &run, &counts, finding.is_some());
-    console.say(console.pace(jobs, counts.cases, "cases"));
-
-    let Some(Finding { batch, failure }) = finding else {
-        args.mention_gaps(console, &run, &counts);
-        ensure!(
-            counts.has_checked(),
-            "no answer was checked; allow more time, smaller cases or other solvers"
+    let mut failures = Vec::new();
+    loop {
+        let show_progress = console.budget_progress();
+        let finding = run.search(
+            context.jobs(),
+            |counts, done| show_progress(done, &|| counted(counts.cases, "case")),
+            &|warning| console.warn(warning),
         );
-        args.ensure_complete(&run, &counts)?;
-        return Ok(Some(Exit::Success));
-    };
-    let analysis = FailureAnalysis::new(&run.tester, Some(run.origin(batch)), failure);
-    report(analysis, args.shrink_time, &args.out, context, &|saved| {
-        format!(
-            "to find it again: {}\n",
-            printable(&args.command_line(task, &run, batch, saved).to_string())
-        )
-    })
-    .map(Some)
+        console.finish();
+        let Finding { batch, failure } = match finding {
+            Ok(Some(finding)) => finding,
+            Ok(None) => break,
+            Err(error) if failures.is_empty() => return Err(error),
+            Err(error) => {
+                context.show_error(&save_trouble(error, &args.out, context));
+                break;
+            }
+        };
+        if task.is_time_open() && failure.is_time_out() {
+            return Ok(None);
+        }
+        let next = are_submissions.then(|| run.roles_after(&failure));
+        let mut analysis = FailureAnalysis::new(&run.tester, Some(run.origin(batch)), failure);
+        let mut report = report(&mut analysis, args.shrink_time, &args.out, context);
+        let saved = report.found.as_deref().filter(|_| !are_submissions);
+        report.command = Some(args.command_line(&task, run, batch, saved).to_string());
+        failures.push(report);
+        match next {
+            Some(roles) => run.tester.roles = roles,
+            None => break,
+        }
+    }
+    failures.extend(report_doubt(&run.tester, &args.out, context));
+    Ok(Some(failures))
+}
+
+/// Prints the summary. A run without a failure must have tested all that it was asked to.
+fn conclude(
+    args: &Args,
+    context: &Context,
+    run: &StressRun,
+    failures: Vec<FailureReport>,
+) -> Result<Exit> {
+    let summary = StressSummary::of(run, failures, context);
+    args.json_args.print(&summary, &context.console)?;
+    if !summary.failures.is_empty() {
+        return Ok(Exit::Finding);
+    }
+    args.mention_gaps(&context.console, run);
+    ensure!(
+        run.counts.has_checked(),
+        "no answer was checked; allow more time, smaller cases or other solvers"
+    );
+    args.ensure_complete(run)?;
+    Ok(Exit::Success)
 }
 
 impl Args {
@@ -183,19 +236,26 @@ impl Args {
             );
             inputs.sort_by_cached_key(Input::size);
         }
-        Ok(CaseChoice::Files(inputs))
+        Ok(CaseChoice::Files { inputs, seed: self.shape_args.seed()? })
     }
 
     /// Fails unless all was tested that the user asked for.
-    fn ensure_complete(&self, run: &StressRun, counts: &StressCounts) -> Result<()> {
-        for (contestant, own) in run.tester.contestants.iter().zip(&counts.contestants) {
+    fn ensure_complete(&self, run: &StressRun) -> Result<()> {
+        let counts = &run.counts;
+        for (index, (contestant, own)) in
+            run.tester.contestants.iter().zip(&counts.contestants).enumerate()
+        {
             let name = contestant.name();
             let is_named = contestant.program().is_some() || self.solver.contains(&name);
             ensure!(
-                own.answered > 0 || !is_named,
+                own.answered > 0 || !is_named || *run.tester.role(index) == Role::Done,
                 "{name} was not tested; allow more time, or smaller cases"
             );
         }
+        ensure!(
+            run.source.edit_counts().is_none_or(|edits| !edits.could_not_search),
+            "the given tests pass, but nearly all edits of them were rejected; give --generator, or more tests"
+        );
         let has_enough = self.cases.is_some_and(|cases| counts.cases >= cases);
         match run.source.shortfall(counts).filter(|_| !has_enough) {
             Some(shortfall) => bail!("{shortfall}; allow more --time, or a faster reference"),
@@ -204,7 +264,15 @@ impl Args {
     }
 
     /// Warns of whatever the run could not cover.
-    fn mention_gaps(&self, console: &Console, run: &StressRun, counts: &StressCounts) {
+    fn mention_gaps(&self, console: &Console, run: &StressRun) {
+        let counts = &run.counts;
+        if let Some((size, time)) = run.tester.oracle.too_slow_at() {
+            console.warn(format_args!(
+                "the reference was too slow at {size}, where it took over {}, so the run kept to \
+                 smaller cases",
+                duration(time)
+            ));
+        }
         for (contestant, own) in run.tester.contestants.iter().zip(&counts.contestants) {
             let name = contestant.name();
             if own.spared > 0 {
@@ -239,24 +307,18 @@ impl Args {
         match saved {
             // The sizes depended on the reference's speed, so the seed alone would not do.
             Some(path) => command.values("from", [path.display()]),
-            None if !self.from.is_empty() => {
-                command.values("from", self.from.iter().map(|path| path.display()))
-            }
-            None if task.has_own_tests() && task.generator.is_none() && !self.exhaustive => {}
             None => {
-                self.shape_args.push_args(
-                    task,
-                    run.source.generator().map(|generator| generator.seed),
-                    &mut command,
-                );
+                command.values("from", self.from.iter().map(|path| path.display()));
+                self.shape_args.push_args(task, run.source.seed(), &mut command);
                 command.flag("exhaustive", self.exhaustive);
-                command.values("cases", [run.cases_through(batch)]);
+                let is_endless = run.source.seed().is_some() || self.exhaustive;
+                command.values("cases", is_endless.then(|| run.cases_through(batch)));
             }
         }
         command.values("solver", &self.solver);
         command.values("exec", &self.exec);
         self.tools.push_args(saved.is_some(), &mut command);
-        if !self.exec.is_empty() {
+        if run.tester.contestants.iter().any(|it| it.program().is_some()) {
             self.program_args.push_args(task, &mut command);
         }
         command
@@ -266,65 +328,140 @@ impl Args {
 /// A run that got through fewer cases than this was held up by whoever ran out of time.
 const FEW_CASES: u64 = 100;
 
-fn summarise(console: &Console, run: &StressRun, counts: &StressCounts, has_failed: bool) {
-    let generator = run.source.generator();
-    generator
-        .and_then(|generator| generator.review())
-        .inspect(|rejections| console.warn(rejections));
-    let (style, outcome) = match (has_failed, counts.has_checked()) {
-        (true, _) => (BAD, "a failure"),
-        (false, true) => (GOOD, "no disagreement"),
-        (false, false) => (BAD, "nothing checked"),
-    };
-    let unchecked = counts.cases.saturating_sub(counts.checked);
-    let gaps = [
-        run.source.shortfall(counts),
-        (counts.unanswered > 0).then(|| {
-            format!(
-                "the reference was too slow for {}",
-                counted(counts.unanswered, "further input")
-            )
-        }),
-        (unchecked > 0 && counts.has_checked()).then(|| {
-            format!(
-                "{} of them were not checked, since no two solvers answered",
-                grouped(unchecked)
-            )
-        }),
-    ];
-    let gaps: Vec<_> = gaps.into_iter().flatten().filter(|_| !has_failed).collect();
-    let gaps = if gaps.is_empty() {
-        String::new()
-    } else {
-        format!(", but {DOUBTFUL}{}{DOUBTFUL:#}", gaps.join(", and "))
-    };
-    console.say(format_args!(
-        "{BOLD}{}{BOLD:#}: {style}{outcome}{style:#}{gaps}",
-        counted(counts.cases, "case")
-    ));
-    let seen = run.tester.contestants.iter().zip(&counts.contestants);
-    let seen: Vec<_> = seen
-        .map(|(who, own)| format!("{} ({})", printable(who.name()), grouped(own.answered)))
-        .collect();
-    console.say(format_args!("seen by: {}", seen.join(", ")));
-    if let Some(largest) = counts.largest {
-        let possible = generator
-            .and_then(|generator| Some(generator.sizes?.max))
-            .filter(|size| size.area() > largest.amount());
-        let possible = possible.map(|size| format!(", of a possible {size}")).unwrap_or_default();
-        console.say(format_args!("largest case: {largest}{possible}"));
+#[derive(Serialize)]
+struct StressSummary {
+    cases: u64,
+    checked: u64,
+    /// What the run was asked to test and did not, as words.
+    gaps: Vec<String>,
+    contestants: Vec<ContestantSummary>,
+    largest_case: Option<String>,
+    #[serde(skip)]
+    largest_possible: Option<String>,
+    /// `None` unless solvers take part.
+    plans_replayed: Option<u64>,
+    edits: Option<EditCounts>,
+    seed: Option<u64>,
+    failures: Vec<FailureReport>,
+    jobs: usize,
+    elapsed_ns: u64,
+}
+
+#[derive(Serialize)]
+struct ContestantSummary {
+    name: String,
+    answered: u64,
+    /// Whether it is expected to fail, and nothing has made it.
+    unbroken: bool,
+    /// The only groups that it must pass, if the package names some.
+    groups: Option<BTreeSet<String>>,
+}
+
+impl StressSummary {
+    fn of(run: &StressRun, failures: Vec<FailureReport>, context: &Context) -> Self {
+        let StressRun { tester, source, counts, .. } = run;
+        let generator = source.generator();
+        generator.and_then(|it| it.review()).inspect(|rejections| context.console.warn(rejections));
+        let mut gaps = Vec::from_iter(source.shortfall(counts));
+        if counts.unanswered > 0 {
+            let inputs = counted(counts.unanswered, "further input");
+            gaps.push(format!("the reference was too slow for {inputs}"));
+        }
+        if counts.has_checked() && counts.checked < counts.cases {
+            let unchecked = grouped(counts.cases - counts.checked);
+            gaps.push(format!(
+                "{unchecked} of them were not checked, since no two solvers answered"
+            ));
+        }
+        if source.edit_counts().is_some_and(|edits| edits.could_not_search) {
+            gaps.push(
+                "it could not search for new inputs, since nearly all were rejected".to_owned(),
+            );
+        }
+        let group_names = |marks: &[bool]| {
+            let groups = tester.oracle.task.tests.group_settings().iter().zip(marks);
+            groups
+                .filter(|(_, is_marked)| **is_marked)
+                .map(|(it, _)| it.name.group.clone())
+                .collect()
+        };
+        let contestant = |index: usize| ContestantSummary {
+            name: tester.contestants[index].name().to_owned(),
+            answered: counts.contestants[index].answered,
+            unbroken: *tester.role(index) == Role::Unbroken,
+            groups: if let Role::Partial(marks) = tester.role(index) {
+                Some(group_names(marks))
+            } else {
+                None
+            },
+        };
+        let possible = generator.and_then(|generator| Some(generator.sizes?.max));
+        let possible =
+            possible.filter(|size| counts.largest.is_some_and(|it| it.amount() < size.area()));
+        let has_solvers = tester.contestants.iter().any(|it| it.solver().is_some());
+        Self {
+            cases: counts.cases,
+            checked: counts.checked,
+            gaps: if failures.is_empty() { gaps } else { Vec::new() },
+            contestants: (0..tester.contestants.len()).map(contestant).collect(),
+            largest_case: counts.largest.map(|size| size.to_string()),
+            largest_possible: possible.map(|size| size.to_string()),
+            plans_replayed: has_solvers.then_some(counts.examined),
+            edits: source.edit_counts().filter(|edits| edits.made > 0),
+            seed: source.seed(),
+            failures,
+            jobs: context.jobs(),
+            elapsed_ns: context.console.began.elapsed().as_nanos() as u64,
+        }
     }
-    if let Some((size, time)) = run.tester.oracle.too_slow_at() {
-        let time = duration(time);
-        console.warn(format_args!(
-            "the reference was too slow at {size}, where it took over {time}, so the run kept to \
-             smaller cases"
-        ));
-    }
-    if run.tester.contestants.iter().any(|contestant| contestant.solver().is_some()) {
-        console.say(format_args!(
-            "plans replayed and metamorphic checks: {}",
-            grouped(counts.examined)
-        ));
+}
+
+impl Summary for StressSummary {
+    fn show(&self, console: &Console) -> io::Result<()> {
+        let (style, outcome) = match self.failures.len() {
+            0 if self.checked == 0 => (BAD, "nothing checked".to_owned()),
+            0 => (GOOD, "no disagreement".to_owned()),
+            1 => (BAD, "a failure".to_owned()),
+            count => (BAD, counted(count as u64, "failure")),
+        };
+        let gaps = match &self.gaps[..] {
+            [] => String::new(),
+            gaps => format!(", but {DOUBTFUL}{}{DOUBTFUL:#}", gaps.join(", and ")),
+        };
+        let cases = counted(self.cases, "case");
+        console.say(format_args!("{BOLD}{cases}{BOLD:#}: {style}{outcome}{style:#}{gaps}"));
+        if let Some(EditCounts { made, valid, different_answers, .. }) = self.edits {
+            let answers = counted(different_answers, "different answer");
+            console.say(format_args!(
+                "new inputs: {} made, {} valid, with {answers}",
+                grouped(made),
+                grouped(valid)
+            ));
+        }
+        let seen =
+            |it: &ContestantSummary| format!("{} ({})", printable(&it.name), grouped(it.answered));
+        let seen: Vec<_> = self.contestants.iter().map(seen).collect();
+        console.say(format_args!("seen by: {}", seen.join(", ")));
+        for ContestantSummary { name, unbroken, groups, .. } in &self.contestants {
+            let name = printable(name);
+            if *unbroken {
+                console.warn(format_args!("{name} is expected to fail, and no input made it"));
+            }
+            if let Some(groups) = groups {
+                let groups = Vec::from_iter(groups.iter().map(|group| printable(group))).join(", ");
+                console.say(format_args!("{name} only has to pass {groups}"));
+            }
+        }
+        if let Some(largest) = &self.largest_case {
+            let possible =
+                self.largest_possible.as_ref().map(|size| format!(", of a possible {size}"));
+            console.say(format_args!("largest case: {largest}{}", possible.unwrap_or_default()));
+        }
+        if let Some(count) = self.plans_replayed {
+            console.say(format_args!("plans replayed and metamorphic checks: {}", grouped(count)));
+        }
+        console.say(console.pace(self.jobs, self.cases, "cases"));
+        let failures: Vec<_> = self.failures.iter().map(FailureReport::to_string).collect();
+        table::print(&failures.join("\n"))
     }
 }

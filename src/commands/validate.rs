@@ -159,7 +159,7 @@ fn check_test(task: &Task, input: &Input, is_icpc: bool) -> Result<Outcome> {
         Err(fault) => return Ok(Outcome::Invalid(fault)),
     };
     ensure_within_limit(task, &text)?;
-    Ok(match task.rejection_of_file(input, &text)? {
+    Ok(match task.group_of_file(input, &text)?.err() {
         Some(reason) => {
             Outcome::Invalid(Diagnostic::general(format!("the validator rejects it: {reason}")))
         }

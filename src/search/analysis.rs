@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use anyhow::{Error, Result};
+use anyhow::Result;
 
 use super::batch::CaseBatch;
 use super::checks::DiffTester;
@@ -85,18 +85,18 @@ impl<'a> FailureAnalysis<'a> {
 
     fn repeats(&self) -> Result<bool> {
         let expected = self.failure.reference_output();
-        let batch = CaseBatch { expected, ..CaseBatch::thorough(self.failure.cases.clone()) };
+        // It has been confirmed already, as a given test is.
+        let batch = CaseBatch {
+            expected,
+            is_given: true,
+            ..CaseBatch::edited(self.failure.cases.clone(), self.failure.group)
+        };
         Ok(self.retester.same_failure(batch)?.is_some())
     }
 
     /// The known mistakes that fit all the outputs of the failing program.
     pub(crate) fn mistakes(&self) -> Result<Vec<&'static Mistake>> {
         self.retester.diagnosis.lock().confirmed(self.tester, self.origin, &self.failure.kind)
-    }
-
-    /// The first time that the reference or the checker failed on an edited text.
-    pub(crate) fn take_trouble(&self) -> Option<Error> {
-        self.retester.trouble.lock().take()
     }
 
     pub(crate) fn default_shrink_time(&self) -> Duration {

@@ -2,7 +2,6 @@
 
 use anyhow::Result;
 
-use crate::exec::CheckFlags;
 use crate::task::Cases;
 use crate::testgen::ProgramGenerator;
 
@@ -15,8 +14,12 @@ pub(crate) struct CaseBatch {
     pub(super) expected: Option<Vec<u8>>,
     /// About the file that it was read from.
     pub(super) warnings: Vec<String>,
-    /// How its output is checked, if it is a package's test or was shrunk from one.
-    pub(super) flags: Option<CheckFlags>,
+    /// The group of the problem's tests that it belongs to, if it has been validated for one.
+    pub(super) group: Option<usize>,
+    /// Whether it is a test that the user or the problem gave, which nobody needs to confirm.
+    pub(super) is_given: bool,
+    /// Whether it is a random edit of such a test.
+    pub(super) is_mutant: bool,
     /// How the user's generator made it, if that did.
     pub(super) generated: Option<Generated>,
 }
@@ -47,9 +50,16 @@ impl CaseBatch {
             check_levels: Vec::new(),
             expected: None,
             warnings: Vec::new(),
-            flags: None,
+            group: None,
+            is_given: false,
+            is_mutant: false,
             generated: None,
         }
+    }
+
+    /// A batch that the validators have accepted for `group`.
+    pub(super) fn edited(cases: Cases, group: usize) -> Self {
+        Self { group: Some(group), ..Self::thorough(cases) }
     }
 
     /// The `number`th input of `generator`, from 1, with this `size`.

@@ -3,7 +3,9 @@
 use std::time::Duration;
 
 use anyhow::Result;
+use twox_hash::XxHash3_64;
 
+use super::agreement::{Agreement, Doubt, Role};
 use super::batch::{CaseBatch, CheckLevel};
 use super::failure::{Failure, FailureKind, ProgramRun, run_program};
 use super::metamorphic::SolverAnswer;
@@ -13,15 +15,27 @@ use crate::problem::{AUTO, Problem, REFERENCE};
 use crate::support::deadline;
 use crate::task::{CaseSize, Cases, Contestant, NoAnswer, Oracle, ReadySolver, SolverFactory};
 
+/// The reference may take the time limit for a random edit, and always this long.
+const MIN_MUTANT_TIME: Duration = Duration::from_secs(2);
+
 pub(crate) struct DiffTester<'a> {
     pub(crate) contestants: Vec<Contestant<'a>>,
+    /// For each contestant. Those past its end are [`Role::Tested`].
+    pub(crate) roles: Vec<Role>,
     pub(crate) oracle: Oracle,
+    pub(crate) agreement: Agreement,
     /// A solver is left out of a case that would probably take it longer than this.
     pub(crate) max_case_time: Option<Duration>,
 }
 
 /// What became of a batch.
-pub(super) struct BatchResult {
+#[derive(Default)]
+pub(crate) struct BatchResult {
+    /// `None` if the validators reject it.
+    pub(super) group: Option<usize>,
+    /// A hash of its right output, if that is known.
+    pub(super) answer: Option<u64>,
+    pub(super) doubt: Option<Doubt>,
     pub(super) counts: StressCounts,
     pub(super) failure: Option<Failure>,
     /// The last program's run, if it did not fail.
@@ -30,38 +44,95 @@ pub(super) struct BatchResult {
     pub(super) is_time_up: bool,
 }
 
-impl DiffTester<'_> {
+impl<'a> DiffTester<'a> {
+    pub(crate) fn new(contestants: Vec<Contestant<'a>>, oracle: Oracle) -> Self {
+        let agreement = Agreement::new(oracle.task.clone());
+        Self { contestants, roles: Vec::new(), oracle, agreement, max_case_time: None }
+    }
+
+    pub(crate) fn role(&self, contestant: usize) -> &Role {
+        self.roles.get(contestant).unwrap_or(&Role::Tested)
+    }
+
     /// With a `focus`, only that fault is looked for, among the contestants that it involves.
     pub(super) fn test(
         &self,
         batch: &CaseBatch,
         focus: Option<&FailureKind>,
     ) -> Result<BatchResult> {
-        let mut result = self.test_contestants(batch, focus)?;
-        result.failure.iter_mut().for_each(|failure| failure.generated = batch.generated.clone());
+        let task = &self.oracle.task;
+        let group = match batch.group {
+            None if task.tests.group_settings().len() > 1 => {
+                task.group_of(&batch.cases.input())?.unwrap_or(0)
+            }
+            group => group.unwrap_or(0),
+        };
+        let mut result = match self.test_contestants(batch, group, focus) {
+            // Validators are often looser than their problems, so an edit may crash the reference.
+            Err(error) if batch.group.is_some() && !batch.is_given => {
+                let doubt = self.agreement.doubt_of(error, &batch.cases, group)?;
+                BatchResult { doubt: Some(doubt), ..BatchResult::default() }
+            }
+            result => result?,
+        };
+        result.group = Some(group);
+        let Some(failure) = &mut result.failure else { return Ok(result) };
+        failure.generated = batch.generated.clone();
+        failure.group = group;
+        failure.is_given = batch.is_given;
+        if let Some(index) = failure.kind.program().filter(|_| !batch.is_given) {
+            if *self.role(index) == Role::Accepted {
+                failure.message = self.agreement.disagreement(&failure.message, group);
+            } else if let Some(blamed) = self.contestants[index].program() {
+                let expected = failure.run.as_ref().and_then(|run| run.expected.clone());
+                result.doubt =
+                    self.agreement.check(&batch.cases, group, blamed.program(), expected)?;
+            }
+        }
+        if result.doubt.is_some() {
+            result.failure = None;
+            result.answer = None;
+        }
         Ok(result)
+    }
+
+    /// The failure of `cases` under the rules of their own group, if it is a true one.
+    pub(crate) fn true_failure(&self, cases: &Cases) -> Result<Option<Failure>> {
+        let result = self.test(&CaseBatch::thorough(cases.clone()), None)?;
+        result.doubt.into_iter().for_each(|doubt| self.agreement.note(doubt));
+        Ok(result.failure)
     }
 
     fn test_contestants(
         &self,
         batch: &CaseBatch,
+        group: usize,
         focus: Option<&FailureKind>,
     ) -> Result<BatchResult> {
         let mut result = self.test_solvers(batch, focus);
-        let mut programs = self.programs(focus).peekable();
-        if result.failure.is_some() || result.is_time_up || programs.peek().is_none() {
+        if result.failure.is_some()
+            || result.is_time_up
+            || self.programs(focus).next().is_none() && !batch.is_mutant
+        {
             return Ok(result);
         }
         // A crash or a broken limit shows without the right output, which may be slow to get.
         let is_output_checked =
             focus.is_none_or(|kind| kind.verdict() == Some(Verdict::WrongAnswer));
-        let flags = batch.flags.clone().unwrap_or_else(|| self.oracle.task.check_flags(None));
+        let task = &self.oracle.task;
+        let flags = task.tests.group_settings()[group].check_flags.clone();
         let is_smallest = batch.generated.as_ref().is_some_and(|it| it.is_smallest);
         let test = match &batch.expected {
             Some(expected) => Some(batch.cases.test(expected.clone(), flags)),
+            None if batch.is_mutant => self.oracle.test_within(
+                &batch.cases,
+                flags,
+                task.stated_limits.time.max(MIN_MUTANT_TIME),
+            )?,
             None if is_output_checked => self.oracle.test(&batch.cases, flags, is_smallest)?,
             None => None,
         };
+        result.answer = test.as_ref().map(|test| XxHash3_64::oneshot(&test.expected));
         if test.is_none() && is_output_checked {
             result.counts.unanswered = 1;
             return Ok(result);
@@ -71,7 +142,9 @@ impl DiffTester<'_> {
         }
         result.counts.compared = result.counts.cases;
         result.counts.checked = result.counts.cases;
-        for (index, tester) in programs {
+        for (index, tester) in
+            self.programs(focus).filter(|&(index, _)| self.role(index).takes(group))
+        {
             result.counts.contestants[index].answered += result.counts.cases;
             match run_program(index, tester, &batch.cases, test.as_ref())? {
                 Ok(run) => result.run = Some(run),
@@ -91,7 +164,7 @@ impl DiffTester<'_> {
     /// Tests only the solvers. A user's own problem has none.
     fn test_solvers(&self, batch: &CaseBatch, focus: Option<&FailureKind>) -> BatchResult {
         let counts = StressCounts::new(self.contestants.len());
-        let mut result = BatchResult { counts, failure: None, run: None, is_time_up: false };
+        let mut result = BatchResult { counts, ..BatchResult::default() };
         let Some((problem, grids)) = batch.cases.built_in() else { return result };
         let solvers = self.involved(focus).filter_map(|(index, who)| {
             who.solver().map(|factory| (index, factory, factory.build()))
@@ -117,6 +190,8 @@ impl DiffTester<'_> {
                     message,
                     run: None,
                     generated: None,
+                    group: 0,
+                    is_given: false,
                 });
                 break;
             }
@@ -258,7 +333,7 @@ fn estimated_ns(solver: SolverFactory, grid: &Grid) -> Duration {
     Duration::from_nanos((solver.estimated_ns)(grid))
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct StressCounts {
     pub(crate) cases: u64,
     /// In the order of the contestants.
@@ -269,8 +344,8 @@ pub(crate) struct StressCounts {
     pub(crate) compared: u64,
     /// The cases that had either kind of check.
     pub(crate) checked: u64,
-    /// The batches that were tested to their end.
-    pub(crate) batches: u64,
+    /// The given tests that were checked to their end.
+    pub(crate) given: u64,
     /// The inputs that were left out, because the reference was too slow for them.
     pub(crate) unanswered: u64,
     /// The size of the largest case.
@@ -288,8 +363,7 @@ pub(crate) struct ContestantCounts {
 
 impl StressCounts {
     pub(super) fn new(contestants: usize) -> Self {
-        let contestants = vec![ContestantCounts::default(); contestants];
-        Self { contestants, ..Self::default() }
+        Self { contestants: vec![ContestantCounts::default(); contestants], ..Self::default() }
     }
 
     pub(super) fn add_case(&mut self, size: CaseSize) {
@@ -302,9 +376,13 @@ impl StressCounts {
         self.examined += other.examined;
         self.compared += other.compared;
         self.checked += other.checked;
-        self.batches += other.batches;
+        self.given += other.given;
         self.unanswered += other.unanswered;
         other.largest.into_iter().for_each(|size| self.note_size(size));
+        self.contestants.resize(
+            self.contestants.len().max(other.contestants.len()),
+            ContestantCounts::default(),
+        );
         for (ours, theirs) in self.contestants.iter_mut().zip(&other.contestants) {
             ours.answered += theirs.answered;
             ours.spared += theirs.spared;

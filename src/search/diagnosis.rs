@@ -68,12 +68,17 @@ impl FailureDiagnosis {
                     break;
                 }
                 // A later file that cannot be read is no part of this failure.
-                let Ok(batch) = source.batch(later) else { continue };
+                let Ok(Some(batch)) = source.batch(later) else { continue };
                 self.observe(&batch.cases, &tester.test(&batch, Some(kind))?)?;
             }
-            for earlier in 0..failed {
+            // Edits are not kept, so they cannot be looked at again.
+            for earlier in
+                (0..failed).filter(|_| source.edit_counts().is_none_or(|it| it.made == 0))
+            {
                 let Some(matcher) = &mut self.0 else { break };
-                if let Some((problem, grids)) = source.batch(earlier)?.cases.built_in() {
+                if let Some(batch) = source.batch(earlier)?
+                    && let Some((problem, grids)) = batch.cases.built_in()
+                {
                     let right = problem.answers(grids)?;
                     matcher.observe(grids, &right, &problem.outputs(&right));
                 }

@@ -36,8 +36,13 @@ impl FailureKind {
         }
     }
 
+    /// The contestant that fails, if it is a program.
+    pub(crate) fn program(&self) -> Option<usize> {
+        if let Self::Program(index, _) = *self { Some(index) } else { None }
+    }
+
     /// The verdict, if it is a program that fails.
-    pub(super) fn verdict(&self) -> Option<Verdict> {
+    pub(crate) fn verdict(&self) -> Option<Verdict> {
         if let Self::Program(_, kind) = self { Some(kind.verdict) } else { None }
     }
 }
@@ -48,6 +53,10 @@ pub(crate) struct Failure {
     pub(crate) cases: Cases,
     /// The index of the case on which it shows, as far as that is known.
     pub(crate) failing_case: usize,
+    /// The group of the problem's tests that the input belongs to.
+    pub(super) group: usize,
+    /// Whether the input is a test that the user or the problem gave.
+    pub(crate) is_given: bool,
     /// What happened, in a line.
     pub(crate) message: String,
     /// The run, if it is a program that fails.
@@ -60,7 +69,7 @@ pub(crate) struct Failure {
 pub(crate) struct ProgramRun {
     /// `None` if its output was not checked.
     pub(crate) expected: Option<Vec<u8>>,
-    pub(super) flags: Option<CheckFlags>,
+
     pub(crate) result: TestResult,
 }
 
@@ -77,6 +86,8 @@ impl Failure {
             message,
             run: None,
             generated: None,
+            group: 0,
+            is_given: false,
         }
     }
 
@@ -118,8 +129,7 @@ pub(crate) fn run_program(
             _ => tester.run_unchecked(&cases.input())?,
         },
     };
-    let (expected, flags) = test.map(|test| (test.expected.clone(), test.flags.clone())).unzip();
-    let run = ProgramRun { expected, flags, result };
+    let run = ProgramRun { expected: test.map(|test| test.expected.clone()), result };
     let ruling = &run.result.ruling;
     if ruling.is_accepted() {
         return Ok(Ok(run));
@@ -131,5 +141,7 @@ pub(crate) fn run_program(
         message: format!("{} gets {}: {}", tester.program(), ruling.verdict.name(), ruling.message),
         run: Some(run),
         generated: None,
+        group: 0,
+        is_given: false,
     })))
 }

@@ -98,16 +98,17 @@ impl<'a> Stress<'a> {
             task: Task::built_in(self.problem),
             solvers: &[AUTO],
             programs: &[],
+            are_submissions: false,
             choice: CaseChoice::Random { shape: self.shape.clone(), seed: self.seed },
             cases: Some(self.cases),
             time: None,
         }
         .prepare()?;
         run.tester.contestants.push(Contestant::custom(SOLVER_NAME, &*self.build));
-        let (counts, finding) = run.search(self.jobs, |_, _| {}, &drop)?;
+        let finding = run.search(self.jobs, |_, _| {}, &drop)?;
         let Some(Finding { batch, failure }) = finding else {
             anyhow::ensure!(
-                counts.compared > 0,
+                run.counts.compared > 0,
                 "the solver answered no case, so nothing was checked"
             );
             return Ok(None);

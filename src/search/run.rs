@@ -9,17 +9,19 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, ensure};
 use parking_lot::Mutex;
 
+use super::agreement::Role;
 use super::checks::{BatchResult, DiffTester, StressCounts};
+use super::edits::EditedTests;
 use super::failure::Failure;
 use super::sources::{AllGrids, GeneratedInputs, GivenTests, InputSource, Origin, RandomCases};
 use crate::exec::{Tester, Tool};
 use crate::grid::Size;
 use crate::input::corpus::Input;
-use crate::support::deadline;
+use crate::support::deadline::{self, TimeUp};
 use crate::support::pipeline::{Flow, Pipeline};
-
-use crate::task::{Contestant, Oracle, Task, is_time_up};
-use crate::testgen::{CaseGenerator, Enumeration, Shape};
+use crate::support::units::MAX_TIME;
+use crate::task::{Contestant, Oracle, Submission, Task, is_time_up};
+use crate::testgen::{CaseGenerator, Enumeration, Shape, mutator_for};
 
 /// A stress run that is ready to begin.
 pub(crate) struct StressRun<'a> {
@@ -29,9 +31,17 @@ pub(crate) struct StressRun<'a> {
     pub(crate) cases: u64,
     /// The longest that the search may take.
     pub(crate) time: Option<Duration>,
+    /// The time of the search so far, which leaves out that of shrinking.
+    spent: Duration,
+    /// The first batch that has not passed.
+    next: u64,
+    /// Those of the batches before it.
+    passed: StressCounts,
+    /// The same, with those of the batch that failed or that the time ended in.
+    pub(crate) counts: StressCounts,
 }
 
-/// The first failure of a run.
+/// A failure that a run has found.
 pub(crate) struct Finding {
     /// The number of its batch, from 0.
     pub(crate) batch: u64,
@@ -39,61 +49,156 @@ pub(crate) struct Finding {
 }
 
 impl StressRun<'_> {
-    /// Calls `progress` with the counts so far, and with the share of the run that is done.
+    /// The next failure. To go on after one, give the tester the [`Self::roles_after`] it.
+    /// `progress` gets the counts so far, and the share of the run that is done.
     pub(crate) fn search(
-        &self,
+        &mut self,
         jobs: usize,
         mut progress: impl FnMut(&StressCounts, f64) + Send,
         warn: &(dyn Fn(String) + Sync),
-    ) -> Result<(StressCounts, Option<Finding>)> {
-        let began = Instant::now();
-        let end = self.time.map(|time| began + time);
+    ) -> Result<Option<Finding>> {
+        let now = Instant::now();
+        let began = now.checked_sub(self.spent).unwrap_or(now);
+        while (0..self.tester.contestants.len()).any(|index| *self.tester.role(index) != Role::Done)
+        {
+            let finding = self.test_batches(jobs, began, &mut progress, warn)?;
+            self.spent = began.elapsed();
+            if let Some(finding) = finding {
+                if self.is_expected(&finding.failure) {
+                    self.tester.roles = self.roles_after(&finding.failure);
+                    continue;
+                }
+                return Ok(Some(finding));
+            }
+            if self.next < self.source.batch_count(self.cases) || self.counts.cases >= self.cases {
+                break;
+            }
+            if self.time.is_none() && self.cases == u64::MAX {
+                self.time = Some(self.spent + DEFAULT_TIME);
+            }
+            match deadline::until(Some(self.end(began)), || self.source.extend()) {
+                Ok(true) => {}
+                Err(error) if !is_time_up(&error) => return Err(error),
+                _ => break,
+            }
+        }
+        Ok(None)
+    }
+
+    /// Whether it is a submission's failure on a given test that the submission may fail.
+    fn is_expected(&self, failure: &Failure) -> bool {
+        let group = &self.tester.oracle.task.tests.group_settings()[failure.group];
+        failure.is_given
+            && failure.kind.program().is_some_and(|index| {
+                *self.tester.role(index) == Role::Unbroken
+                    && self
+                        .submission(index)
+                        .is_some_and(|it| !it.expectation.must_pass(&group.name))
+            })
+    }
+
+    fn submission(&self, contestant: usize) -> Option<&Submission> {
+        self.tester.oracle.task.submission(self.tester.contestants[contestant].name())
+    }
+
+    /// The roles that leave the program of `failure` out of the rest of the search. After an expected
+    /// failure it stays for the groups that it must pass.
+    pub(crate) fn roles_after(&self, failure: &Failure) -> Vec<Role> {
+        let mut roles = self.tester.roles.clone();
+        let Some(index) = failure.kind.program() else { return vec![Role::Done; roles.len()] };
+        let submission = self.submission(index).filter(|_| self.is_expected(failure));
+        let rest = submission.and_then(|it| Role::partial(&self.tester.oracle.task, it));
+        let role = std::mem::replace(&mut roles[index], rest.unwrap_or(Role::Done));
+        // If it is the reference that is wrong, each of the others would show the same input again.
+        if role == Role::Accepted && !failure.is_given {
+            roles.iter_mut().filter(|it| **it == Role::Accepted).for_each(|it| *it = Role::Done);
+        }
+        roles
+    }
+
+    /// Only work that has a deadline notices an interruption, so every search has one.
+    fn end(&self, began: Instant) -> Instant {
+        began + self.time.unwrap_or(MAX_TIME)
+    }
+
+    /// Tests the batches that the source has so far, up to the first that fails.
+    fn test_batches(
+        &mut self,
+        jobs: usize,
+        began: Instant,
+        progress: &mut (impl FnMut(&StressCounts, f64) + Send),
+        warn: &(dyn Fn(String) + Sync),
+    ) -> Result<Option<Finding>> {
+        let first = self.next;
         // Once a batch has failed, those after it are no longer needed.
         let first_unwanted = AtomicU64::new(u64::MAX);
         // The time may end during one batch after another thread has seen a later one fail.
         let failures = Mutex::new(BTreeMap::new());
-        let test = |(): &mut (), batch: usize| {
-            let batch = batch as u64;
-            let is_wanted = batch < first_unwanted.load(Ordering::Relaxed);
-            let result = is_wanted.then(|| deadline::until(end, || self.test_batch(batch, warn)));
+        let test = |(): &mut (), index: usize| {
+            let batch = first + index as u64;
+            if batch >= first_unwanted.load(Ordering::Relaxed) {
+                return Err(TimeUp.into());
+            }
             let mut result =
-                result.filter(|result| !result.as_ref().is_err_and(is_time_up)).transpose();
-            if !matches!(result, Ok(Some(BatchResult { failure: None, .. }))) {
+                deadline::until(Some(self.end(began)), || self.test_batch(batch, warn));
+            if !matches!(result, Ok(BatchResult { failure: None, .. })) {
                 first_unwanted.fetch_min(batch, Ordering::Relaxed);
             }
-            if let Ok(Some(result)) = &mut result {
+            if let Ok(result) = &mut result {
                 failures.lock().extend(result.failure.take().map(|failure| (batch, failure)));
             }
-            (batch, result)
+            result
         };
 
-        let mut counts = StressCounts::new(self.tester.contestants.len());
+        let mut next = first;
+        let mut passed = self.passed.clone();
+        let mut last = StressCounts::default();
         let batches = self.source.batch_count(self.cases);
-        let sources = batches.try_into().unwrap_or(usize::MAX);
+        let sources = (batches - first).try_into().unwrap_or(usize::MAX);
         Pipeline { jobs, sources, window: 1024 * jobs }.map(
             || (),
             test,
-            |(batch, result)| {
-                let Some(result) = result? else { return Ok(Flow::Break(())) };
-                counts.add(&result.counts);
-                counts.batches += u64::from(!result.is_time_up);
+            |result| {
+                let result = match result {
+                    Err(error) if is_time_up(&error) => return Ok(Flow::Break(())),
+                    result => result?,
+                };
+                if result.is_time_up || failures.lock().contains_key(&next) {
+                    last = result.counts;
+                    return Ok(Flow::Break(()));
+                }
+                self.source.learn(next, &result);
+                result.doubt.into_iter().for_each(|doubt| self.tester.agreement.note(doubt));
+                passed.add(&result.counts);
+                next += 1;
                 let of_time = self.time.map_or(0.0, |time| began.elapsed().div_duration_f64(time));
-                progress(&counts, of_time.max((batch + 1) as f64 / batches as f64));
-                let has_failed = failures.lock().contains_key(&batch);
+                let is_growing = self.source.edit_counts().is_some_and(|edits| edits.made > 0);
+                let of_cases = if is_growing {
+                    passed.cases as f64 / self.cases as f64
+                } else {
+                    next as f64 / batches as f64
+                };
+                progress(&passed, of_time.max(of_cases));
                 // With a generator, `--cases` counts its inputs, however many cases each holds.
-                let has_enough = counts.cases >= self.cases
+                let has_enough = passed.cases >= self.cases
                     && self.source.generator().is_none_or(|it| it.program().is_none());
-                let is_over = has_failed || result.is_time_up || has_enough;
-                Ok(if is_over { Flow::Break(()) } else { Flow::Continue(()) })
+                Ok(if has_enough { Flow::Break(()) } else { Flow::Continue(()) })
             },
         )?;
+        self.next = next;
+        self.counts = passed.clone();
+        self.counts.add(&last);
+        self.passed = passed;
         let finding = failures.into_inner().pop_first();
-        Ok((counts, finding.map(|(batch, failure)| Finding { batch, failure })))
+        Ok(finding.map(|(batch, failure)| Finding { batch, failure }))
     }
 
-    /// How many cases it takes to get to the end of `batch`.
+    /// A number of cases that is enough to get to the end of `batch`.
     pub(crate) fn cases_through(&self, batch: u64) -> u64 {
-        self.cases.min((batch + 1).saturating_mul(self.source.batch_size().unwrap_or(1)))
+        let by_batches = (batch + 1).saturating_mul(self.source.batch_size().unwrap_or(1));
+        // A given test may hold any number of cases.
+        let counted = if self.source.edit_counts().is_some() { self.counts.cases } else { 0 };
+        self.cases.min(by_batches.max(counted))
     }
 
     pub(crate) fn origin(&self, batch: u64) -> Origin<'_> {
@@ -102,7 +207,7 @@ impl StressRun<'_> {
 
     fn test_batch(&self, number: u64, warn: &dyn Fn(String)) -> Result<BatchResult> {
         deadline::check()?;
-        let mut batch = self.source.batch(number)?;
+        let Some(mut batch) = self.source.batch(number)? else { return Ok(BatchResult::default()) };
         batch.warnings.drain(..).for_each(warn);
         if let Some(size) = self.source.batch_size() {
             let wanted = self.cases_through(number) - number * size;
@@ -111,9 +216,10 @@ impl StressRun<'_> {
                 batch.cases = batch.cases.resized(fewest.max(wanted as usize));
             }
         }
-        let result = self.tester.test(&batch, None);
+        let mut result = self.tester.test(&batch, None)?;
+        let was_too_slow = result.counts.unanswered > 0;
+        result.counts.given = u64::from(batch.is_given && !was_too_slow && !result.is_time_up);
         if let Some(generator) = self.source.generator() {
-            let was_too_slow = result.as_ref().is_ok_and(|result| result.counts.unanswered > 0);
             if let Some((program, generated)) = generator.program().zip(batch.generated)
                 && was_too_slow
             {
@@ -121,7 +227,7 @@ impl StressRun<'_> {
             }
             generator.limit_cells(self.tester.oracle.max_cells());
         }
-        result
+        Ok(result)
     }
 }
 
@@ -144,6 +250,8 @@ pub(crate) struct StressPlan<'a> {
     /// The solvers that were named, if any.
     pub(crate) solvers: &'a [&'a str],
     pub(crate) programs: &'a [Tester],
+    /// Whether the programs are the problem's own submissions, and none was named.
+    pub(crate) are_submissions: bool,
     pub(crate) choice: CaseChoice,
     pub(crate) cases: Option<u64>,
     pub(crate) time: Option<Duration>,
@@ -158,7 +266,11 @@ pub(crate) enum CaseChoice {
     },
     /// Every grid up to a size.
     Exhaustive(Option<Size>),
-    Files(Vec<Input>),
+    /// These inputs, and then edits of them if those can be validated.
+    Files {
+        inputs: Vec<Input>,
+        seed: u64,
+    },
 }
 
 impl<'a> StressPlan<'a> {
@@ -202,7 +314,13 @@ impl<'a> StressPlan<'a> {
                 let all = Enumeration::up_to(size, max_targets)?;
                 Box::new(AllGrids::new(built_in, all, has_programs))
             }
-            CaseChoice::Files(inputs) => Box::new(GivenTests { task: task.clone(), inputs }),
+            CaseChoice::Files { inputs, seed } => {
+                let given = GivenTests { task: task.clone(), inputs };
+                match mutator_for(task) {
+                    Some(mutator) => Box::new(EditedTests::new(given, mutator, seed)),
+                    None => Box::new(given),
+                }
+            }
         };
 
         let time = self.time.or((is_endless && self.cases.is_none()).then_some(DEFAULT_TIME));
@@ -221,12 +339,24 @@ impl<'a> StressPlan<'a> {
         let max_case_time = time
             .filter(|_| self.solvers.is_empty())
             .map(|time| (time / PARTS_OF_THE_TIME).max(MIN_REFERENCE_TIME / 4));
-        let cases = self.cases.unwrap_or(u64::MAX);
+        let role = |contestant: &Contestant| match contestant.program() {
+            Some(_) if self.are_submissions => task
+                .submission(contestant.name())
+                .map_or(Role::Done, |it| Role::of_submission(task, it)),
+            Some(tester) => Role::of_named(task, tester.program()),
+            None => Role::Tested,
+        };
+        let roles = contestants.iter().map(role).collect();
+        let counts = StressCounts::new(contestants.len());
         Ok(StressRun {
-            tester: DiffTester { contestants, oracle, max_case_time },
+            tester: DiffTester { roles, max_case_time, ..DiffTester::new(contestants, oracle) },
             source,
-            cases,
+            cases: self.cases.unwrap_or(u64::MAX),
             time,
+            spent: Duration::ZERO,
+            next: 0,
+            passed: counts.clone(),
+            counts,
         })
     }
 }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use anyhow::{Error, Result};
+use anyhow::Result;
 use parking_lot::Mutex;
 
 use super::batch::CaseBatch;
@@ -10,11 +10,11 @@ use super::checks::DiffTester;
 use super::diagnosis::FailureDiagnosis;
 use super::failure::{Failure, FailureKind};
 use super::sources::Origin;
-use crate::exec::{CheckFlags, ResourceLimits, Tester, ToolError};
+use crate::exec::{ResourceLimits, Tester};
 use crate::problem::GridRules;
 use crate::support::deadline::{self, TimeUp};
 use crate::support::pipeline::{Flow, Pipeline};
-use crate::task::{Cases, Task, is_time_up};
+use crate::task::{Cases, Task};
 use crate::testgen::{ProgramGenerator, TextJudge, shrink_grids, shrink_text};
 
 /// This many inputs of a user's generator are tried in a round, spread over the sizes up to that of
@@ -26,6 +26,10 @@ const FIRST_SHRINKING_NUMBER: u64 = 1 << 62;
 /// where they are much smaller. That is far quicker than shrinking a large grid.
 const LARGE_CELLS: usize = 2500;
 const SMALLER_BATCHES_TRIED: u64 = 40;
+
+/// An edited text of more bytes than this is validated only for the likeliest groups. Most are
+/// invalid, and trying every group would take seconds.
+const LONG_TEXT: usize = 2000;
 
 pub(super) trait Shrinker {
     /// Replaces `failure` by ever smaller ones. It fails if the thread's deadline comes first.
@@ -104,9 +108,10 @@ impl Shrinker for LaterBatches<'_> {
             if cells <= LARGE_CELLS || fewest > cells / 4 {
                 break;
             }
-            let cases = source.batch(number)?.cases;
-            if cases.largest_size().amount() <= cells / 4 {
-                retester.adopt_if_failing(cases, failure)?;
+            if let Some(batch) = source.batch(number)?
+                && batch.cases.largest_size().amount() <= cells / 4
+            {
+                retester.adopt_if_failing(CaseBatch::thorough(batch.cases), failure)?;
             }
         }
         Ok(())
@@ -120,8 +125,10 @@ impl Shrinker for GridEdits {
         let format = failure.cases.format();
         shrink_grids(&self.0, failure.cases.to_symbols(), failure.failing_case, &mut |grids| {
             let cases = format.of_symbols(grids);
-            Ok(retester.tester.oracle.task.accepts(&cases)?
-                && retester.adopt_if_failing(cases, failure)?)
+            match retester.tester.oracle.task.accepts(&cases)? {
+                true => retester.adopt_if_failing(CaseBatch::thorough(cases), failure),
+                false => Ok(false),
+            }
         })
     }
 }
@@ -130,8 +137,6 @@ struct TextEdits;
 
 impl Shrinker for TextEdits {
     fn shrink(&self, failure: &mut Failure, retester: &Retester, jobs: usize) -> Result<()> {
-        // This finds the flags that suit the input, and shows whether the validators work at all.
-        retester.tester.oracle.task.accepts(&failure.cases)?;
         shrink_text(&failure.cases.input(), retester, jobs, &mut |smaller| *failure = smaller)
     }
 }
@@ -139,20 +144,14 @@ impl Shrinker for TextEdits {
 impl TextJudge for Retester<'_> {
     type Failure = Failure;
 
-    fn is_valid(&self, text: &[u8]) -> Result<bool> {
-        self.tester.oracle.task.accepts_any_text(text)
+    fn group(&self, text: &[u8]) -> Result<Option<usize>> {
+        let task = &self.tester.oracle.task;
+        let others = if text.len() > LONG_TEXT { 1 } else { task.tests.secret_groups() };
+        task.group_of_edited(text, [self.group].into_iter().chain(0..others))
     }
 
-    fn failure(&self, text: &[u8]) -> Result<Option<Failure>> {
-        match self.replacement(CaseBatch::thorough(Cases::Text(Arc::new(text.to_vec())))) {
-            // Validators are often looser than their problems, and that should not end the
-            // shrinking.
-            Err(error) if error.is::<ToolError>() && !is_time_up(&error) => {
-                self.trouble.lock().get_or_insert(error);
-                Ok(None)
-            }
-            other => other,
-        }
+    fn failure(&self, text: &[u8], group: usize) -> Result<Option<Failure>> {
+        self.replacement(CaseBatch::edited(Cases::Text(Arc::new(text.to_vec())), group))
     }
 }
 
@@ -160,11 +159,11 @@ impl TextJudge for Retester<'_> {
 pub(super) struct Retester<'a> {
     tester: &'a DiffTester<'a>,
     kind: FailureKind,
-    flags: Option<CheckFlags>,
+    /// That of the first failure.
+    group: usize,
     /// The limits of the program, if the failure is its time-out.
     pub(super) time_out_limits: Option<ResourceLimits>,
     pub(super) diagnosis: Mutex<FailureDiagnosis>,
-    pub(super) trouble: Mutex<Option<Error>>,
 }
 
 impl<'a> Retester<'a> {
@@ -178,21 +177,20 @@ impl<'a> Retester<'a> {
         Self {
             tester,
             kind: failure.kind.clone(),
-            flags: failure.run.as_ref().and_then(|run| run.flags.clone()),
+            group: failure.group,
             time_out_limits,
             diagnosis: Mutex::new(FailureDiagnosis::new(tester, failure)),
-            trouble: Mutex::default(),
         }
     }
 
     /// The failure of `batch`, if it is of the same kind.
-    pub(super) fn same_failure(&self, mut batch: CaseBatch) -> Result<Option<Failure>> {
-        batch.flags = self.flags.clone();
+    pub(super) fn same_failure(&self, batch: CaseBatch) -> Result<Option<Failure>> {
         let result = self.tester.test(&batch, Some(&self.kind))?;
         if result.is_time_up {
             return Err(TimeUp.into());
         }
         self.diagnosis.lock().observe(&batch.cases, &result)?;
+        result.doubt.into_iter().for_each(|doubt| self.tester.agreement.note(doubt));
         Ok(result.failure.filter(|failure| failure.kind == self.kind))
     }
 
@@ -204,9 +202,9 @@ impl<'a> Retester<'a> {
         }))
     }
 
-    /// Makes `cases` the `failure`, if they fail in the same way.
-    fn adopt_if_failing(&self, cases: Cases, failure: &mut Failure) -> Result<bool> {
-        let smaller = self.replacement(CaseBatch::thorough(cases))?;
+    /// Makes `batch` the `failure`, if it fails in the same way.
+    fn adopt_if_failing(&self, batch: CaseBatch, failure: &mut Failure) -> Result<bool> {
+        let smaller = self.replacement(batch)?;
         Ok(smaller.map(|smaller| *failure = smaller).is_some())
     }
 }

@@ -10,10 +10,11 @@
 
 use std::sync::Arc;
 
-use anyhow::{Context, Result, anyhow, bail};
+use anyhow::{Context, Result, anyhow};
+use serde::Serialize;
 
 use super::batch::{CaseBatch, CheckLevel};
-use super::checks::StressCounts;
+use super::checks::{BatchResult, StressCounts};
 use crate::generators::StableRng;
 use crate::grid::Size;
 use crate::input::corpus::Input;
@@ -39,12 +40,29 @@ const EXTREME_EVERY: u64 = 3;
 
 /// Gives the inputs of a search, as numbered batches.
 pub(crate) trait InputSource: Sync {
-    /// The `number`th batch, from 0, which must be below [`Self::batch_count`].
-    fn batch(&self, number: u64) -> Result<CaseBatch>;
+    /// The `number`th batch, from 0, which must be below [`Self::batch_count`]. `None` if it
+    /// is an edit that the validators reject.
+    fn batch(&self, number: u64) -> Result<Option<CaseBatch>>;
 
     /// How many batches it takes to have `cases`, or to have all that there are.
     fn batch_count(&self, cases: u64) -> u64 {
         cases.div_ceil(self.batch_size().unwrap_or(1))
+    }
+
+    /// Adds batches that follow from the results of all so far. Returns whether it did.
+    fn extend(&mut self) -> Result<bool> {
+        Ok(false)
+    }
+
+    /// Takes in the result of each batch, in order.
+    fn learn(&self, _number: u64, _result: &BatchResult) {}
+
+    fn edit_counts(&self) -> Option<EditCounts> {
+        None
+    }
+
+    fn seed(&self) -> Option<u64> {
+        self.generator().map(|generator| generator.seed)
     }
 
     /// The cases in each batch. `None` if a batch is one whole input, whatever that holds.
@@ -67,6 +85,16 @@ pub(crate) trait InputSource: Sync {
     }
 }
 
+/// What became of the edits of the given tests.
+#[derive(Clone, Copy, Default, Serialize)]
+pub(crate) struct EditCounts {
+    pub(crate) made: u64,
+    pub(crate) valid: u64,
+    pub(crate) different_answers: u64,
+    /// Whether nearly all were rejected.
+    pub(crate) could_not_search: bool,
+}
+
 /// The batch in which a search found a failure.
 #[derive(Clone, Copy)]
 pub(crate) struct Origin<'a> {
@@ -78,9 +106,10 @@ pub(crate) struct Origin<'a> {
 pub(super) struct GeneratedInputs(pub(super) CaseGenerator);
 
 impl InputSource for GeneratedInputs {
-    fn batch(&self, number: u64) -> Result<CaseBatch> {
+    fn batch(&self, number: u64) -> Result<Option<CaseBatch>> {
         let generator = self.0.program().context("the generator is not a program")?;
         CaseBatch::generated(generator, number + 1, generator.size_of(number + 1, Extent::Varied))
+            .map(Some)
     }
 
     fn generator(&self) -> Option<&CaseGenerator> {
@@ -103,10 +132,10 @@ impl AllGrids {
 }
 
 impl InputSource for AllGrids {
-    fn batch(&self, number: u64) -> Result<CaseBatch> {
+    fn batch(&self, number: u64) -> Result<Option<CaseBatch>> {
         let indices = (number * self.batch_size as u64..).take(self.batch_size);
         let grids = indices.map_while(|index| self.all.grid(index));
-        Ok(CaseBatch::thorough(Cases::BuiltIn(self.problem, grids.collect())))
+        Ok(Some(CaseBatch::thorough(Cases::BuiltIn(self.problem, grids.collect()))))
     }
 
     fn batch_count(&self, cases: u64) -> u64 {
@@ -129,8 +158,8 @@ pub(super) struct GivenTests {
 }
 
 impl InputSource for GivenTests {
-    fn batch(&self, number: u64) -> Result<CaseBatch> {
-        read_batch(&self.task, &self.inputs[number as usize])
+    fn batch(&self, number: u64) -> Result<Option<CaseBatch>> {
+        read_batch(&self.task, &self.inputs[number as usize]).map(Some)
     }
 
     fn batch_count(&self, _cases: u64) -> u64 {
@@ -138,7 +167,7 @@ impl InputSource for GivenTests {
     }
 
     fn shortfall(&self, counts: &StressCounts) -> Option<String> {
-        shortfall(counts.batches - counts.unanswered, self.inputs.len() as u64, "file")
+        shortfall(counts.given, self.inputs.len() as u64, "file")
     }
 }
 
@@ -169,18 +198,13 @@ fn read_batch(task: &Arc<Task>, input: &Input) -> Result<CaseBatch> {
         .map(|file| read_answer_file(&cases, &file, file.open(), &mut warn))
         .transpose()
         .map_err(in_input)?;
-    if let Some(cause) = cases
-        .violation()
-        .map_or_else(|| task.rejection_of_file(input, &cases.input()), |cause| Ok(Some(cause)))?
-    {
-        bail!("{} is not a valid input: {cause}", input.name());
-    }
-    Ok(CaseBatch {
-        expected,
-        warnings,
-        flags: Some(task.check_flags(Some(input))),
-        ..CaseBatch::thorough(cases)
-    })
+    let validity = match cases.violation() {
+        Some(cause) => Err(cause),
+        None => task.group_of_file(input, &cases.input())?,
+    };
+    let group =
+        validity.map_err(|cause| anyhow!("{} is not a valid input: {cause}", input.name()))?;
+    Ok(CaseBatch { expected, warnings, is_given: true, ..CaseBatch::edited(cases, group) })
 }
 
 /// The cases of gridmill's own families.
@@ -193,13 +217,13 @@ pub(super) struct RandomCases {
 }
 
 impl InputSource for RandomCases {
-    fn batch(&self, number: u64) -> Result<CaseBatch> {
+    fn batch(&self, number: u64) -> Result<Option<CaseBatch>> {
         let earlier_extremes =
             (number / EXTREME_EVERY).min(self.extremes.as_ref().map_or(0, Extremes::count));
         if let Some(extremes) = self.extremes_in(number) {
             let cases = extremes.input(&self.generator, earlier_extremes)?;
             let check_levels = vec![CheckLevel::Answers; cases.len()];
-            return Ok(CaseBatch { check_levels, ..CaseBatch::thorough(cases) });
+            return Ok(Some(CaseBatch { check_levels, ..CaseBatch::thorough(cases) }));
         }
         let indices =
             ((number - earlier_extremes) * self.batch_size as u64..).take(self.batch_size);
@@ -209,7 +233,10 @@ impl InputSource for RandomCases {
                 ((index + 1, extent), check_level)
             })
             .unzip();
-        Ok(CaseBatch { check_levels, ..CaseBatch::thorough(self.generator.cases(&requests)?) })
+        Ok(Some(CaseBatch {
+            check_levels,
+            ..CaseBatch::thorough(self.generator.cases(&requests)?)
+        }))
     }
 
     fn batch_size(&self) -> Option<u64> {

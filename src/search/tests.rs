@@ -37,15 +37,24 @@ fn one_more(answer: Answer) -> Answer {
 fn stress(problem: Problem, solvers: &[&'static SolverInfo], shape: &Shape) -> StressRun<'static> {
     let choice = CaseChoice::Random { shape: shape.clone(), seed: 3 };
     let (task, cases) = (Task::built_in(problem), Some(20_000));
-    let request = StressPlan { task, solvers: &[], programs: &[], choice, cases, time: None };
+    let request = StressPlan {
+        task,
+        solvers: &[],
+        programs: &[],
+        are_submissions: false,
+        choice,
+        cases,
+        time: None,
+    };
     let mut run = request.prepare().unwrap();
+    run.tester.roles.clear();
     run.tester.contestants = solvers.iter().copied().map(Contestant::listed).collect();
     run
 }
 
-fn shrunk(stress: &StressRun) -> Failure {
+fn shrunk(mut stress: StressRun) -> Failure {
     let Finding { failure, .. } =
-        stress.search(2, |_, _| {}, &drop).unwrap().1.expect("nothing was found");
+        stress.search(2, |_, _| {}, &drop).unwrap().expect("nothing was found");
     let fault = failure.kind.clone();
     let mut analysis = FailureAnalysis::new(&stress.tester, None, failure);
     assert_eq!(analysis.shrink(Duration::MAX, 1).unwrap(), (Repetition::Reliable, true));
@@ -81,7 +90,7 @@ fn each_wrong_solver_is_found_and_shrunk_to_30_cells() {
     {
         // Starting large shows that it is the shrinking that makes the case small.
         for shape in [Shape::default(), Shape::default().size(12, 11)] {
-            let failure = shrunk(&stress(problem, &[problem.auto(), solver], &shape));
+            let failure = shrunk(stress(problem, &[problem.auto(), solver], &shape));
             assert_eq!((&failure.kind, failure.cases.len()), (&FailureKind::Disagreement(0, 1), 1));
             assert!(
                 cells(&failure) <= 30,
@@ -95,9 +104,9 @@ fn each_wrong_solver_is_found_and_shrunk_to_30_cells() {
 #[test]
 fn a_fault_that_needs_a_large_grid_is_found_early() {
     let (problem, _, overflowing) = with_mistake::<0, 11>();
-    let stress = stress(problem, &[problem.auto(), overflowing], &Shape::default());
-    let (counts, found) = stress.search(1, |_, _| {}, &drop).unwrap();
-    assert!(found.is_some() && counts.cases <= 80);
+    let mut stress = stress(problem, &[problem.auto(), overflowing], &Shape::default());
+    let found = stress.search(1, |_, _| {}, &drop).unwrap();
+    assert!(found.is_some() && stress.counts.cases <= 80);
 }
 
 #[test]
@@ -108,7 +117,7 @@ fn a_panic_is_a_finding() {
             right
         })
     });
-    let failure = shrunk(&stress(problem(0), &[problem(0).auto(), &PANICKING], &Shape::default()));
+    let failure = shrunk(stress(problem(0), &[problem(0).auto(), &PANICKING], &Shape::default()));
     assert_eq!((&failure.kind, cells(&failure)), (&FailureKind::Panic(1), 4));
     assert!(
         failure.message.starts_with("wrong panicked at")
@@ -125,14 +134,14 @@ fn state_left_by_an_earlier_case_shrinks_to_two_cases() {
             if widest > grid.width() + 3 { one_more(right) } else { right }
         })
     });
-    let failure = shrunk(&stress(problem(0), &[problem(0).auto(), &FORGETFUL], &Shape::default()));
+    let failure = shrunk(stress(problem(0), &[problem(0).auto(), &FORGETFUL], &Shape::default()));
     assert_eq!(failure.cases.sizes().map(|size| size.amount()).collect::<Vec<_>>(), [5, 1]);
 }
 
 #[test]
 fn a_lone_solver_is_held_to_its_plan() {
     static LATE: SolverInfo = wrong(|_| spoiling(1, |_, right| one_more(right)));
-    let failure = shrunk(&stress(problem(1), &[&LATE], &Shape::default()));
+    let failure = shrunk(stress(problem(1), &[&LATE], &Shape::default()));
     assert_eq!((&failure.kind, cells(&failure)), (&FailureKind::Plan(0), 2));
 }
 
@@ -141,7 +150,7 @@ fn metamorphic_checks_need_no_second_solver() {
     static LOPSIDED: SolverInfo = wrong(|_| {
         spoiling(1, |grid, right| if grid.width() == 7 { one_more(right) } else { right })
     });
-    let failure = shrunk(&stress(problem(1), &[&LOPSIDED], &Shape::default().size(3, 7)));
+    let failure = shrunk(stress(problem(1), &[&LOPSIDED], &Shape::default().size(3, 7)));
     assert_eq!((&failure.kind, cells(&failure)), (&FailureKind::Turning(0), 7));
 
     static AGORAPHOBIC: SolverInfo = wrong(|_| {
@@ -155,7 +164,7 @@ fn metamorphic_checks_need_no_second_solver() {
         })
     });
     let failure =
-        shrunk(&stress(problem(1), &[&AGORAPHOBIC], &Shape::default().family("maze").size(9, 9)));
+        shrunk(stress(problem(1), &[&AGORAPHOBIC], &Shape::default().family("maze").size(9, 9)));
     assert_eq!(failure.kind, FailureKind::WallRemoval(0));
     assert!(cells(&failure) <= 30 && failure.message.contains("without the wall"));
 }
@@ -167,10 +176,10 @@ fn the_first_failure_does_not_depend_on_the_jobs() {
             if grid.area() == 35 && right.cost() == Some(31) { one_more(right) } else { right }
         })
     });
-    let stress = stress(problem(0), &[problem(0).auto(), &RARE], &Shape::default());
     let first = |jobs| {
-        let (counts, found) = stress.search(jobs, |_, _| {}, &drop).unwrap();
-        found.map(|found| (counts.cases, found.batch, found.failure.cases.input())).unwrap()
+        let mut stress = stress(problem(0), &[problem(0).auto(), &RARE], &Shape::default());
+        let found = stress.search(jobs, |_, _| {}, &drop).unwrap();
+        found.map(|found| (stress.counts.cases, found.batch, found.failure.cases.input())).unwrap()
     };
     assert!(first(1).1 > 2);
     assert!(first(1) == first(2) && first(1) == first(7));
@@ -188,8 +197,10 @@ fn a_solver_that_waits_for_the_deadline_is_named_and_is_no_failure() {
     });
     let mut run = stress(problem(0), &[&ENDLESS], &Shape::default());
     run.time = Some(Duration::from_secs(1));
-    let (counts, found) = run.search(1, |_, _| {}, &drop).unwrap();
-    assert!(found.is_none() && !counts.has_checked() && counts.contestants[0].ran_out_of_time);
+    let found = run.search(1, |_, _| {}, &drop).unwrap();
+    assert!(
+        found.is_none() && !run.counts.has_checked() && run.counts.contestants[0].ran_out_of_time
+    );
 }
 
 #[test]
@@ -197,7 +208,7 @@ fn a_failure_counts_even_if_the_time_ends_during_an_earlier_batch() {
     static HAS_FAILED: AtomicBool = AtomicBool::new(false);
     // The first batch waits until a later one has failed, and then gives up as at a deadline.
     let mut run = stress(problem(0), &[], &Shape::default());
-    let first = run.source.batch(0).unwrap().cases.built_in().unwrap().1[0].clone();
+    let first = run.source.batch(0).unwrap().unwrap().cases.built_in().unwrap().1[0].clone();
     let build = || {
         let (first, mut is_new) = (first.clone(), true);
         Box::new(move |grid: &Grid| -> Result<Answer, BeyondLimits> {
@@ -212,6 +223,19 @@ fn a_failure_counts_even_if_the_time_ends_during_an_earlier_batch() {
         }) as Box<dyn Solver>
     };
     run.tester.contestants = vec![Contestant::custom("stuck", &build)];
-    let (_, found) = run.search(2, |_, _| {}, &drop).unwrap();
+    let found = run.search(2, |_, _| {}, &drop).unwrap();
     assert_eq!(found.unwrap().batch, 1);
+}
+
+#[test]
+fn a_solver_is_spared_cases_that_would_take_the_whole_time() {
+    static SLOW: SolverInfo = SolverInfo {
+        estimated_ns: |_| u64::MAX,
+        ..wrong(|_| spoiling(1, |_, right| one_more(right)))
+    };
+    let mut run = stress(problem(1), &[problem(1).auto(), &SLOW], &Shape::default().size(4, 4));
+    run.cases = 10;
+    run.tester.max_case_time = Some(Duration::from_secs(1));
+    assert!(run.search(1, |_, _| {}, &drop).unwrap().is_none());
+    assert_eq!(run.counts.contestants[1].spared, 10);
 }

@@ -127,7 +127,7 @@ pub(crate) fn printable(text: &str) -> Cow<'_, str> {
 }
 
 /// Longer than any run, and short enough to be added to any instant.
-const MAX_TIME: Duration = Duration::from_secs(365 * 24 * 3600);
+pub(crate) const MAX_TIME: Duration = Duration::from_secs(365 * 24 * 3600);
 
 /// `500ms`, `1.5s`, `2m`; a bare number is seconds.
 pub(crate) fn time(text: &str) -> Result<Duration, &'static str> {

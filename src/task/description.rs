@@ -4,22 +4,17 @@ use std::fmt;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::OnceLock;
-use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 
-use super::format::{Cases, InputFormat};
+use super::format::InputFormat;
 use super::own_tests::OwnTests;
 use crate::exec::process::{Clock, ResourceLimits, ScratchFolder};
 use crate::exec::{CheckFlags, Checker, Comparison, Program, Streams, Tool, ToolRole, WordRules};
 use crate::input::corpus::Input;
 use crate::problem::Problem;
 use crate::results::grading::{Expectation, TimeMargins};
-use crate::support::deadline;
-
-/// An edited text of more bytes than this is validated only with the likeliest flags.
-const LONG_TEXT: usize = 2000;
 
 pub(crate) const DEFAULT_LIMITS: ResourceLimits =
     ResourceLimits { time: Duration::from_secs(2), memory: 256 << 20, clock: Clock::Wall };
@@ -55,11 +50,6 @@ pub(crate) struct Task {
     /// The accepted ones come first.
     pub(crate) submissions: Vec<Submission>,
     pub(crate) obstacles: Vec<Obstacle>,
-    /// Each set of the validators' flags that some test has. That of the last test comes first,
-    /// since it is usually the most general.
-    pub(super) flag_sets: Vec<Vec<Vec<String>>>,
-    /// The set that last let an input through, which is likely to suit the next one.
-    last_flag_set: AtomicUsize,
     /// The files that its rules were read from.
     pub(super) rule_files: Vec<PathBuf>,
     pub(super) file_warnings: Vec<String>,
@@ -139,8 +129,7 @@ impl Task {
             tests: OwnTests::default(),
             submissions: Vec::new(),
             obstacles: Vec::new(),
-            flag_sets: vec![Vec::new()],
-            last_flag_set: AtomicUsize::new(0),
+
             rule_files: Vec::new(),
             file_warnings: Vec::new(),
             scratch: None,
@@ -185,7 +174,7 @@ impl Task {
     /// Puts `validator` in place of the problem's own.
     pub(crate) fn set_validator(&mut self, validator: Program) {
         self.validators = vec![Tool::new(ToolRole::Validator, validator)];
-        self.flag_sets = vec![Vec::new()];
+
         self.obstacles.retain(|obstacle| obstacle.concern != Concern::Validators);
     }
 
@@ -293,70 +282,6 @@ impl Task {
         self.format
             .built_in()
             .with_context(|| format!("{self} has no solvers; give a program with --exec"))
-    }
-
-    /// Why a validator rejects `input`. `None` if all accept it, or if there is none. In a package
-    /// it is enough that they accept it with the flags of any one test.
-    pub(crate) fn rejection(&self, input: &[u8]) -> Result<Option<String>> {
-        self.rejection_among(input, self.flag_sets.len())
-    }
-
-    /// The same with only `count` sets of flags, the likeliest first.
-    fn rejection_among(&self, input: &[u8], count: usize) -> Result<Option<String>> {
-        let (first, mut reason) = (self.last_flag_set.load(Ordering::Relaxed), None);
-        let others = (0..self.flag_sets.len()).filter(|&set| set != first);
-        for set in [first].into_iter().chain(others).take(count) {
-            let Some(rejection) = self.rejection_with(input, &self.flag_sets[set])? else {
-                self.last_flag_set.store(set, Ordering::Relaxed);
-                return Ok(None);
-            };
-            reason.get_or_insert(rejection);
-        }
-        Ok(reason)
-    }
-
-    /// The same for the `text` of `file`. A test of the package must suit its own flags.
-    pub(crate) fn rejection_of_file(&self, file: &Input, text: &[u8]) -> Result<Option<String>> {
-        match self.tests.own_settings(file) {
-            Some(settings) => self.rejection_with(text, &settings.validator_flags),
-            None => self.rejection(text),
-        }
-    }
-
-    /// Whether the validators accept a text that may be far from any input. Few are written to cope
-    /// with that, so a crash counts as a rejection.
-    pub(crate) fn accepts_any_text(&self, text: &[u8]) -> Result<bool> {
-        // Most such texts are invalid, and trying every group's flags on a long one takes seconds.
-        let sets = if text.len() > LONG_TEXT { 2 } else { self.flag_sets.len() };
-        let rejection = self.rejection_among(text, sets);
-        deadline::check()?;
-        Ok(matches!(rejection, Ok(None)))
-    }
-
-    /// Why a validator rejects `input`, given the `flags` of each.
-    pub(crate) fn rejection_with(
-        &self,
-        input: &[u8],
-        flags: &[Vec<String>],
-    ) -> Result<Option<String>> {
-        for (index, validator) in self.validators.iter().enumerate() {
-            let verdict = validator.validate(input, flags.get(index).map_or(&[], Vec::as_slice));
-            if let Err(reason) =
-                verdict.map_err(|error| error.on_input(&Arc::new(input.to_vec())))?
-            {
-                return Ok(Some(if self.validators.len() > 1 {
-                    format!("{reason} ({})", validator.program())
-                } else {
-                    reason
-                }));
-            }
-        }
-        Ok(None)
-    }
-
-    /// Whether the validators accept `cases`.
-    pub(crate) fn accepts(&self, cases: &Cases) -> Result<bool> {
-        Ok(self.validators.is_empty() || self.rejection(&cases.input())?.is_none())
     }
 }
 

@@ -24,6 +24,7 @@ mod panics;
 mod reader;
 mod rule_file;
 mod source;
+mod validation;
 
 pub(crate) use contestant::{
     Attempt, Contestant, NoAnswer, ReadySolver, SolverFactory, is_time_up,

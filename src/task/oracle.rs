@@ -41,7 +41,13 @@ impl Task {
         self.test_with(cases, self.check_flags(None), time)
     }
 
-    fn test_with(&self, cases: &Cases, flags: CheckFlags, time: Duration) -> Result<Test> {
+    /// The same, to be checked with these `flags`.
+    pub(crate) fn test_with(
+        &self,
+        cases: &Cases,
+        flags: CheckFlags,
+        time: Duration,
+    ) -> Result<Test> {
         if let Some((problem, grids)) = cases.built_in() {
             return Ok(cases.test(problem.outputs(&problem.answers(grids)?), flags));
         }
@@ -190,7 +196,7 @@ struct Pace {
     max_answered: usize,
     max_cells: usize,
     /// The smallest case for which it was too slow.
-    too_slow_at: Option<CaseSize>,
+    too_slow_at: Option<(CaseSize, Duration)>,
 }
 
 impl Oracle {
@@ -229,7 +235,18 @@ impl Oracle {
         if is_smallest || size.amount() <= self.tiny_cells {
             return self.task.test_with(cases, flags, self.max_time).map(Some);
         }
-        let test = without_time_out(self.task.test_with(cases, flags, self.default_time))?;
+        self.test_within(cases, flags, self.default_time)
+    }
+
+    /// `cases` with their right output, unless the reference takes longer than `time`.
+    pub(crate) fn test_within(
+        &self,
+        cases: &Cases,
+        flags: CheckFlags,
+        time: Duration,
+    ) -> Result<Option<Test>> {
+        let size = cases.largest_size();
+        let test = without_time_out(self.task.test_with(cases, flags, time))?;
         let mut pace = self.pace.lock();
         if test.is_some() {
             pace.max_answered = pace.max_answered.max(size.amount());
@@ -238,8 +255,11 @@ impl Oracle {
             let safe = pace.max_answered.min(size.amount() / 4).max(1);
             let halfway = (safe as u64 * size.amount() as u64).isqrt() as usize;
             pace.max_cells = pace.max_cells.min(halfway.max(self.tiny_cells));
-            pace.too_slow_at =
-                pace.too_slow_at.into_iter().chain([size]).min_by_key(|size| size.amount());
+            pace.too_slow_at = pace
+                .too_slow_at
+                .into_iter()
+                .chain([(size, time)])
+                .min_by_key(|(size, _)| size.amount());
         }
         Ok(test)
     }
@@ -269,7 +289,7 @@ impl Oracle {
 
     /// The smallest size for which the reference was too slow, and the time that it had.
     pub(crate) fn too_slow_at(&self) -> Option<(CaseSize, Duration)> {
-        self.pace.lock().too_slow_at.map(|size| (size, self.default_time))
+        self.pace.lock().too_slow_at
     }
 }
 

@@ -1,6 +1,6 @@
 //! The tests that come with a problem, with their groups and their settings.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -14,6 +14,8 @@ pub(crate) struct OwnTests {
     pub(crate) inputs: Vec<Input>,
     /// For each of the inputs.
     pub(super) settings: Vec<TestSettings>,
+    /// See [`Self::group_settings`].
+    group_settings: Vec<TestSettings>,
     /// For any other input.
     pub(super) default_settings: TestSettings,
     /// The group of all tests.
@@ -42,7 +44,41 @@ pub(crate) struct InvalidInput {
     pub(crate) validator_flags: Vec<Vec<String>>,
 }
 
+impl TestSettings {
+    /// Whether the two tests are of one group, and have the same flags.
+    pub(super) fn is_like(&self, other: &Self) -> bool {
+        self.key() == other.key()
+    }
+
+    fn key(&self) -> (&str, &[Vec<String>], &[String]) {
+        (&self.name.group, &self.validator_flags, &self.check_flags.arguments)
+    }
+
+    fn is_sample(&self) -> bool {
+        self.name.test.starts_with("sample/")
+    }
+}
+
 impl OwnTests {
+    /// The settings of one test from each group, and of each that has flags of its own. The last
+    /// group comes first, since it usually allows the most, and the samples come last.
+    pub(crate) fn group_settings(&self) -> &[TestSettings] {
+        if self.group_settings.is_empty() { self.all_settings() } else { &self.group_settings }
+    }
+
+    pub(super) fn find_group_settings(&mut self) {
+        let mut seen = HashSet::new();
+        let distinct = self.settings.iter().rev().filter(|test| seen.insert(test.key()));
+        self.group_settings = distinct.cloned().collect();
+        self.group_settings.sort_by_key(TestSettings::is_sample);
+    }
+
+    /// How many of [`Self::group_settings`] a new input may belong to. The samples are left out if
+    /// there are other tests, since their flags often set no limits.
+    pub(crate) fn secret_groups(&self) -> usize {
+        self.group_settings().partition_point(|group| !group.is_sample()).max(1)
+    }
+
     /// What a program reads if `text` is that of a test. It differs only for a test from Windows in
     /// which every line ends in CRLF.
     pub(crate) fn as_read(&self, text: Arc<Vec<u8>>) -> Arc<Vec<u8>> {

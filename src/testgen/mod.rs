@@ -23,7 +23,7 @@ pub(crate) use enumeration::Enumeration;
 pub(crate) use extremes::Extremes;
 pub(crate) use generator::Extent;
 pub use generator::Generator;
-pub(crate) use mutate::Mutator;
+pub(crate) use mutate::{GridMutator, Mutant, Mutator, mutator_for};
 #[cfg(fuzzing)]
 pub use own::fuzzing::try_problem_file;
 pub(crate) use own::own_families;

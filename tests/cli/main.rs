@@ -25,6 +25,7 @@ mod limits;
 mod long_runs;
 mod manual;
 #[cfg(unix)]
+mod new_tests;
 mod odd_files;
 #[cfg(any(target_os = "linux", target_os = "macos"))]
 mod own_problems;

@@ -91,7 +91,7 @@ fn the_walk_from_submissions_ends_in_a_small_test_and_a_time_out() {
         |line, printed, folder| {
             if line.starts_with("gridmill judge tests ") {
                 steps.push(printed.contains("gridmill stress crafting-mines --from tests/"));
-            } else if line.contains("--from") {
+            } else if line.contains("--from tests") {
                 steps.push(
                     printed.contains("ties-first-found") && folder.read("failure.in").len() < 100,
                 );

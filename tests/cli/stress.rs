@@ -44,17 +44,18 @@ fn the_reference_plays_only_what_it_can_afford() {
 }
 
 #[test]
-fn a_solver_is_spared_cases_that_would_take_the_whole_time() {
-    let command = "stress bomb-man --size 20x20 --targets 20 --family open --cases 1";
-    let run = with_enough_time(&Folder::new(), command);
-    run.exits(0).says("dijkstra would have run out of time on 1 case").never_says("a failure");
+fn a_case_that_takes_the_whole_time_is_no_pass_and_no_failure() {
+    let command = "stress bomb-man --size 20x20 --targets 20 --family open --time 200ms";
+    Folder::new().run(command).exits(2).says("allow more time").never_says("a failure");
 }
 
 #[test]
 fn the_summary_says_what_was_left_out() {
     let folder = Folder::with(&[("t/1.in", "Title\n1 2\nYx\n"), ("t/2.in", "1 1\nY\n")]);
     let stress = |options| folder.run(&format!("stress bomb-man {options}")).exits(0);
-    stress("--from t").says("2 cases: no disagreement\n").says("t/1.in:1:1: dropped a title");
+    stress("--from t --cases 2")
+        .says("2 cases: no disagreement\n")
+        .says("t/1.in:1:1: dropped a title");
     stress("--from t --cases 1").says("no disagreement, but only 1 of 2 files were tested");
     stress("--exhaustive --size 3x2 --cases 10").says("but only 10 of 1,606 grids were tested");
     stress("--solver reference --cases 99 --seed 1").says("of them were not checked");

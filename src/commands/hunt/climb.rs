@@ -7,14 +7,12 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 use parking_lot::Mutex;
 
-use super::inputs::{GridSearch, Hunt};
+use super::inputs::{Hunt, Start};
 use super::meter::{Cost, Measurement, Meter};
 use crate::generators::StableRng;
-use crate::grid::SymbolGrid;
 use crate::search::Failure;
 use crate::support::deadline;
 use crate::task::Cases;
-use crate::testgen::{Extent, Extremes, Mutator};
 
 /// Once every family has had a turn, generated cases get this share of the time, unless there have
 /// been this many sooner.
@@ -31,6 +29,9 @@ const CONFIRMING_TIME_OUTS: usize = 2;
 
 /// A parent is measured again after about this many of its children, in case it was only lucky.
 const CHILDREN_A_REMEASUREMENT: usize = 16;
+
+/// An edited text may grow to this many bytes.
+const MAX_TEXT_BYTES: usize = 4 << 20;
 
 /// What ends a hunt before its time.
 pub(super) enum Discovery {
@@ -67,11 +68,8 @@ impl<'a> Climb<'a> {
 
     /// How many of the families and the other extremes have not had a turn.
     pub(super) fn untried_extremes(&self) -> u64 {
-        self.hunt
-            .grids
-            .as_ref()
-            .map_or(0, |grids| grids.extremes.count())
-            .saturating_sub(self.generated.load(Ordering::Relaxed))
+        let Start::Families(_, extremes) = &self.hunt.start else { return 0 };
+        extremes.count().saturating_sub(self.generated.load(Ordering::Relaxed))
     }
 
     /// The cost of the slowest input so far, and that of the slowest generated one.
@@ -89,12 +87,7 @@ impl<'a> Climb<'a> {
 
     /// Searches until the time is up, something is discovered or `after_step` returns false.
     pub(super) fn run(&self, thread: u64, after_step: impl Fn() -> bool) -> Result<()> {
-        let rng = StableRng::new(!self.hunt.generator.seed, thread);
-        let mut mutator = self.hunt.grids.as_ref().map(|GridSearch { rules, sizes, .. }| Mutator {
-            rules,
-            sizes,
-            rng,
-        });
+        let mut rng = StableRng::new(!self.hunt.seed, thread);
         let mut meter = self.meter();
         while self.discovery.lock().is_none()
             && !deadline::is_cut_short()
@@ -102,17 +95,19 @@ impl<'a> Climb<'a> {
             && after_step()
         {
             let generated = self.generated.load(Ordering::Relaxed);
+            let has_more =
+                !matches!(&self.hunt.start, Start::Tests(tests) if generated >= tests.len() as u64);
             let is_generating = self.untried_extremes() > 0
-                || self.done() < GENERATING_SHARE && generated < MAX_GENERATED;
-            let parents = mutator
-                .as_mut()
-                .and_then(|it| self.population.lock().parents(&mut it.rng, self.done()));
-            deadline::until(Some(self.began + self.hunt.time), || {
-                match mutator.as_mut().zip(parents).filter(|_| !is_generating) {
-                    Some((mutator, (parent, other))) => {
-                        self.try_child(&mut meter, mutator, &parent, &other)
-                    }
-                    None => self.try_generated(&mut meter),
+                || has_more && self.done() < GENERATING_SHARE && generated < MAX_GENERATED;
+            let parents = self.population.lock().parents(&mut rng, self.done());
+            let parents = parents.filter(|_| !is_generating && self.hunt.mutator.is_some());
+            deadline::until(Some(self.began + self.hunt.time), || match parents {
+                Some((parent, other)) => self.try_child(&mut meter, &mut rng, &parent, &other),
+                None if has_more => self.try_generated(&mut meter),
+                // Other threads are still measuring the last tests.
+                None => {
+                    std::thread::sleep(STEADY_TIME);
+                    Ok(())
                 }
             })?;
         }
@@ -156,32 +151,12 @@ impl<'a> Climb<'a> {
         Ok(slowest.zip(generated).map(|((input, cost), generated)| (input, cost, generated)))
     }
 
-    /// The extremes come first. After them two generated cases in three have the largest size, and
-    /// the others vary their pieces more.
     fn try_generated(&self, meter: &mut Meter) -> Result<()> {
-        let generator = &self.hunt.generator;
         let number = self.generated.fetch_add(1, Ordering::Relaxed);
-        let extremes = self.hunt.grids.as_ref().map(|grids| &grids.extremes);
-        let cases = match (number.checked_sub(extremes.map_or(0, Extremes::count)), extremes) {
-            (Some(later), _) if later % 3 == 2 => {
-                generator.cases(&[(1 + later / 3, Extent::Varied)])?
-            }
-            (later, Some(extremes)) => {
-                extremes.input(generator, number - later.unwrap_or(0) / 3)?
-            }
-            (_, None) => generator.cases(&[(1 + number, Extent::Full)])?,
-        };
-        // An input may have to hold many cases, and one of each is enough to start from.
-        let grid = extremes.and_then(|_| cases.to_symbols().into_iter().next());
-        let input = grid.as_ref().map_or(Ok(Some(cases)), |grid| self.hunt.input_of(grid))?;
+        let input = self.hunt.starting_input(number)?;
         let rival = self.population.lock().score_to_beat();
         if let Some((input, cost)) = self.cost_above(meter, input, rival)? {
-            self.population.lock().add_generated(Candidate {
-                grid: grid.map(Arc::new),
-                input,
-                cost,
-                lineage: number,
-            });
+            self.population.lock().add_generated(Candidate { input, cost, lineage: number });
         }
         Ok(())
     }
@@ -189,27 +164,38 @@ impl<'a> Climb<'a> {
     fn try_child(
         &self,
         meter: &mut Meter,
-        mutator: &mut Mutator,
+        rng: &mut StableRng,
         parent: &Candidate,
         other: &Candidate,
     ) -> Result<()> {
-        let parents = parent.grid.as_ref().zip(other.grid.as_ref());
-        let Some(child) = parents.and_then(|(parent, other)| mutator.mutated(parent, other)) else {
+        let Some(mutator) = &self.hunt.mutator else { return Ok(()) };
+        let size = parent.input.largest_size().amount();
+        let max_size = match self.hunt.start {
+            Start::Families(..) => usize::MAX,
+            // The user has chosen the size.
+            Start::Generator(_) => size,
+            Start::Tests(_) => size.max(MAX_TEXT_BYTES),
+        };
+        // An input may have to hold many cases, and one of each is enough to go on from.
+        let [first, second] = [parent, other].map(|it| it.input.resized(1));
+        let Some(child) = mutator.read().mutated(&first, &second, max_size, rng) else {
             return Ok(());
         };
-        if let Some((input, cost)) =
-            self.cost_above(meter, self.hunt.input_of(&child)?, parent.cost.score())?
-        {
-            self.population.lock().add(Candidate {
-                grid: Some(Arc::new(child)),
-                input,
-                cost,
-                lineage: parent.lineage,
-            });
-        } else if mutator.rng.one_in(CHILDREN_A_REMEASUREMENT)
-            && let Some(cost) = self.measure(meter, &parent.input, false)?
-        {
-            self.population.lock().correct(&parent.input, cost);
+        let input = self.hunt.input_of(&child.cases)?;
+        mutator.write().learn(&child.choices, input.is_some());
+        let agreement = &self.hunt.tester.agreement;
+        match self.cost_above(meter, input, parent.cost.score()) {
+            Ok(Some((input, cost))) => {
+                self.population.lock().add(Candidate { input, cost, lineage: parent.lineage })
+            }
+            Ok(None) if rng.one_in(CHILDREN_A_REMEASUREMENT) => {
+                if let Some(cost) = self.measure(meter, &parent.input, false)? {
+                    self.population.lock().correct(&parent.input, cost);
+                }
+            }
+            Ok(None) => {}
+            Err(error) if first.format().has_cases() => return Err(error),
+            Err(error) => agreement.note(agreement.doubt_of(error, &child.cases, 0)?),
         }
         Ok(())
     }
@@ -260,6 +246,13 @@ impl<'a> Climb<'a> {
                 Measurement::TimeOut => {}
             }
         }
+        let tester = &self.hunt.tester;
+        if let Some(hunted) = tester.contestants[0].program()
+            && let Some(doubt) = tester.agreement.check(input, 0, hunted.program(), None)?
+        {
+            tester.agreement.note(doubt);
+            return Ok(None);
+        }
         Ok(self.discover(Discovery::TimeOut(input.clone())))
     }
 
@@ -274,9 +267,6 @@ const SIZE: usize = 6;
 
 #[derive(Clone)]
 pub(super) struct Candidate {
-    /// `None` for an input of a user's generator, which is never changed.
-    grid: Option<Arc<SymbolGrid>>,
-    /// The input that stands for the grid.
     input: Arc<Cases>,
     pub(super) cost: Cost,
     /// The number of the generated case that it descends from.

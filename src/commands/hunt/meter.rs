@@ -130,6 +130,13 @@ impl<'a> Meter<'a> {
             Err(failure) => match failure.execution().filter(|_| failure.is_time_out()) {
                 Some(run) if run.is_clearly_too_slow(program.limits()) => Err(Measurement::TimeOut),
                 Some(run) => Ok(run.cpu.max(run.time(program.limits().clock))),
+                // A package may have other rules for the input's group, or no answer for it.
+                None if oracle.task.has_own_tests() && oracle.can_answer() => {
+                    Err(match self.tester.true_failure(cases)? {
+                        Some(failure) => Measurement::Failure(Box::new(failure)),
+                        None => Measurement::Refused,
+                    })
+                }
                 None => Err(Measurement::Failure(failure)),
             },
         })

@@ -15,7 +15,7 @@ use std::time::Duration;
 
 use anyhow::{Context as _, Result, ensure};
 
-use crate::cli::failure::{describe_input, report, save, save_trouble};
+use crate::cli::failure::{describe_input, report, report_doubt, save, save_trouble};
 use crate::cli::values::{self, ProblemParser};
 use crate::cli::{
     BAD, BOLD, Console, Context, Exit, Opened, ProgramArgs, Purpose, Request, ShapeArgs, ToolArgs,
@@ -27,9 +27,8 @@ use crate::search::FailureAnalysis;
 use crate::support::pipeline::thread_pool;
 use crate::support::units::{counted, duration, factor, grouped, printable};
 use crate::task::{Contestant, TaskSource, is_time_up};
-use crate::testgen::CaseGenerator;
 use climb::{Climb, Discovery};
-use inputs::Hunt;
+use inputs::{Hunt, Start};
 use meter::Cost;
 
 #[derive(clap::Args)]
@@ -39,6 +38,7 @@ Examples:
   gridmill hunt crafting-mines --exec ./solution
   gridmill hunt bomb-man --size 10x10 --exec ./solution --time 2m --out slow
   gridmill hunt crafting-mines --solver auto --against bfs
+  gridmill hunt contest/maze --exec sol.cpp
   gridmill hunt --generator 'gen.py {seed} {size}' --size 100000 --exec sol.cpp")]
 pub(super) struct Args {
     /// The problem to make cases of: its name, a problem file that ends in .toml, or a package. It
@@ -54,7 +54,7 @@ pub(super) struct Args {
     #[arg(long, value_name = "NAME", value_parser = values::solver())]
     solver: Option<&'static str>,
 
-    /// Look for the largest ratio to this solver's time, instead of the longest time
+    /// Look for the input on which the hunted one is the most times slower than this solver
     #[arg(long, value_name = "SOLVER", value_parser = values::solver())]
     against: Option<&'static str>,
 
@@ -97,12 +97,12 @@ fn hunt(args: &Args, context: &Context) -> Result<Exit> {
     );
     let shape = args.shape_args.shape();
     let seed = args.shape_args.seed()?;
-    let generator = CaseGenerator::new(&task, &shape, seed)?.within_memory();
+
     let hunted = match programs.first() {
         Some(tester) => Contestant::Program(tester),
         None => Contestant::listed(task.solvers()?.solver_info(args.solver.unwrap_or(AUTO))?),
     };
-    let hunt = Hunt::new(generator, &shape, hunted, args.against, args.time)?;
+    let hunt = Hunt::new(&task, &shape, seed, hunted, args.against, args.time)?;
     args.shape_args.mention_seed(seed, console);
 
     let climb = Climb::new(&hunt);
@@ -129,8 +129,9 @@ fn hunt(args: &Args, context: &Context) -> Result<Exit> {
 
     let (cases, headline, exit) = match (discovery, slowest) {
         (Some(Discovery::Failure(found)), _) => {
-            let analysis = FailureAnalysis::new(&hunt.tester, None, *found);
-            return report(analysis, None, &args.out, context, &|_| String::new());
+            let mut analysis = FailureAnalysis::new(&hunt.tester, None, *found);
+            table::print(&report(&mut analysis, None, &args.out, context).to_string())?;
+            return show_doubt(&hunt, args, context, Exit::Finding);
         }
         (Some(Discovery::TimeOut(cases)), _) => {
             let limit = duration(task.limits().time);
@@ -153,21 +154,37 @@ fn hunt(args: &Args, context: &Context) -> Result<Exit> {
                     "the slowest input breaks the time limit, but by too little to be sure of it",
                 );
             }
+            let origin = origin(&hunt.start);
             let gain = factor(slowest.score() / generated.score());
             let [slowest, generated] = [slowest, generated].map(|cost| args.describe(cost));
             let mut headline = format!("{BOLD}slowest:{BOLD:#} {name} takes {slowest}");
-            if hunt.grids.is_some() {
-                headline += &format!(
-                    "\nthat is {gain}x the slowest of the families, which takes {generated}"
-                );
+            if hunt.mutator.is_some() {
+                headline +=
+                    &format!("\nthat is {gain}x the slowest of {origin}, which takes {generated}");
             }
             (cases, headline, Exit::of(is_too_slow))
         }
     };
-    let saved = save(&hunt.tester.oracle, &cases, None, (&args.out, "slowest"), context);
+    let saved = save(&hunt.tester.oracle, &cases, None, &args.out, "slowest", context);
     let place = saved.as_ref().map(|saved| format!("{saved}\n")).unwrap_or_default();
     table::print(&format!("{headline}\n\n{}{place}", describe_input(&cases, 0)))?;
-    saved.map(|_| exit)
+    saved?;
+    show_doubt(&hunt, args, context, exit)
+}
+
+/// `exit`, unless the accepted submissions have differed on an input.
+fn show_doubt(hunt: &Hunt, args: &Args, context: &Context, exit: Exit) -> Result<Exit> {
+    let Some(report) = report_doubt(&hunt.tester, &args.out, context) else { return Ok(exit) };
+    table::print(&format!("\n{report}"))?;
+    Ok(Exit::Finding)
+}
+
+fn origin(start: &Start) -> &'static str {
+    match start {
+        Start::Families(..) => "the families",
+        Start::Generator(_) => "the generator",
+        Start::Tests(_) => "the tests",
+    }
 }
 
 /// Climbs on `jobs` threads, until the time is up or something is discovered.
@@ -178,7 +195,7 @@ fn search(climb: &Climb, jobs: usize, console: &Console) -> Result<()> {
         if let Some((slowest, generated)) = climb.best_costs() {
             show_progress(climb.done(), &|| {
                 let inputs = counted(climb.measured.load(Ordering::Relaxed), "input");
-                format!("{}, the families {}, {inputs}", brief(slowest), brief(generated))
+                format!("{}, at first {}, {inputs}", brief(slowest), brief(generated))
             });
         }
         !has_trouble.load(Ordering::Relaxed)
@@ -194,13 +211,16 @@ fn search(climb: &Climb, jobs: usize, console: &Console) -> Result<()> {
 fn summarise(climb: &Climb, jobs: usize, console: &Console) {
     let [inputs, generated, unchecked] = [&climb.measured, &climb.generated, &climb.unchecked]
         .map(|count| count.load(Ordering::Relaxed));
-    climb.hunt.generator.review().inspect(|rejections| console.warn(rejections));
+    if let Start::Families(generator, _) | Start::Generator(generator) = &climb.hunt.start {
+        generator.review().inspect(|rejections| console.warn(rejections));
+    }
     let all = counted(inputs, "input");
     let generated = generated.min(inputs);
-    let origins = match climb.hunt.grids {
+    let origins = match climb.hunt.mutator {
         Some(_) => format!(
-            "{} from the families, {} by changing the slowest",
+            "{} from {}, {} by changing the slowest",
             grouped(generated),
+            origin(&climb.hunt.start),
             grouped(inputs - generated)
         ),
         None => "all from the generator".to_owned(),

@@ -151,6 +151,18 @@ impl Expectation {
         self.covering(test).all(|it| it.permitted.contains(&verdict))
     }
 
+    /// Whether nothing but `AC` is permitted on `test`.
+    pub(crate) fn must_pass(&self, test: &TestName) -> bool {
+        !FAILURES.iter().any(|&failure| self.permits(test, failure))
+    }
+
+    /// Whether a submission that passes every test would not be as expected.
+    pub(crate) fn demands_failure(&self) -> bool {
+        let verdicts = self.requirements.iter().map(|it| &it.required).chain([&self.overall]);
+        let is_partial = self.points.iter().any(|it| matches!(it, PointsRequirement::Not(_)));
+        is_partial || verdicts.into_iter().any(|it| !it.is_empty() && !it.contains(&Accepted))
+    }
+
     /// Whether the time limit must be well above the submission's time on `test`.
     pub(crate) fn must_be_quick_on(&self, test: &TestName) -> bool {
         self.is_timed_on(test) && !self.permits(test, TimeLimit)

@@ -9,8 +9,6 @@ mod icpc;
 mod polygon;
 mod yaml;
 
-use std::collections::BTreeSet;
-
 use anyhow::Result;
 
 use super::description::Task;
@@ -52,11 +50,7 @@ pub(super) fn load(root: &PackageRoot) -> Result<Task> {
     }
     task.tests.inputs = inputs;
     task.tests.places = Some((root.clone(), places.into_iter().zip(0..).collect()));
-    if let Some(last) = task.tests.settings.last() {
-        let sets: BTreeSet<_> = task.tests.settings.iter().map(|it| &it.validator_flags).collect();
-        task.flag_sets = sets.into_iter().cloned().collect();
-        task.flag_sets.sort_by_key(|set| *set != last.validator_flags);
-    }
+    task.tests.find_group_settings();
     task.rule_files = contents.files_read;
     task.scratch = contents.scratch;
     Ok(task)

@@ -12,7 +12,6 @@ use rustc_hash::FxHashMap;
 use super::layout::{Field, Layout, MAX_FIELDS, Row, Rule, Scale, Section, Size};
 use super::words::{Text, sample};
 
-const MAX_LAYOUTS: usize = 24;
 const MAX_SECTIONS: usize = 40;
 const MAX_STEPS: usize = 20_000;
 /// A section's size is looked for in this many of the numbers before it.
@@ -47,8 +46,8 @@ const SCALES: [(Scale, usize); 8] = [
     (Scale { factor: 2, extra: -1 }, 28),
 ];
 
-/// At least one layout, the likeliest first. Rules that are as in `trusted` are preferred.
-pub(crate) fn layouts(text: &Text, trusted: &FxHashMap<usize, Rule>) -> Vec<Layout> {
+/// From one to `most` layouts, the likeliest first. Rules that are as in `trusted` are preferred.
+pub(crate) fn layouts(text: &Text, trusted: &FxHashMap<usize, Rule>, most: usize) -> Vec<Layout> {
     let end = text.line_count();
     let differs = |line: &usize| *line == end || text.width(*line) != text.width(*line - 1);
     let changes = (1..=end).filter(differs).map(|line| line as u32).collect();
@@ -57,13 +56,13 @@ pub(crate) fn layouts(text: &Text, trusted: &FxHashMap<usize, Rule>) -> Vec<Layo
     let mut steps: Vec<(Section, Option<usize>)> = Vec::new();
     let mut queue = BinaryHeap::from([Reverse((0, None::<usize>))]);
     let (mut visits, mut layouts) = (FxHashMap::<usize, usize>::default(), Vec::new());
-    while layouts.len() < MAX_LAYOUTS
+    while layouts.len() < most
         && let Some(Reverse((cost, last))) = queue.pop()
     {
         let line = last.map_or(0, |last| steps[last].0.lines.end);
         let visits = visits.entry(line).or_default();
         *visits += 1;
-        if *visits > MAX_LAYOUTS {
+        if *visits > most {
             continue;
         }
         let path = std::iter::successors(last, |&step| steps[step].1);

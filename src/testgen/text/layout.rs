@@ -194,9 +194,7 @@ impl Layout {
         for Column { field, .. } in
             self.columns.iter().filter(|it| !it.is_alone && !fields.is_empty())
         {
-            let section = &self.sections[field.section];
-            let words =
-                section.lines.clone().flat_map(|line| section.column(text, line, field.position));
+            let words = self.words(text, *field);
             let sum: i128 =
                 words.clone().filter_map(|word| text.number(word)).map(i128::from).sum();
             for divisor in [1, 2] {
@@ -217,6 +215,12 @@ impl Layout {
 
     pub(crate) fn word(&self, text: &Text, field: Field) -> usize {
         text.words_of(self.sections[field.section].lines.start).start + field.position
+    }
+
+    /// All the words of the column that starts at `field`.
+    pub(crate) fn words(&self, text: &Text, field: Field) -> impl Iterator<Item = usize> + Clone {
+        let section = &self.sections[field.section];
+        section.lines.clone().flat_map(move |line| section.column(text, line, field.position))
     }
 
     /// Whether the column that starts at `field` holds sizes, which cannot change on their own.

@@ -139,6 +139,51 @@ impl Dimension {
         draft.finish()
     }
 
+    /// The text with the `items` followed by so many copies of themselves.
+    pub(crate) fn with_copies(
+        &self,
+        text: &Text,
+        items: Range<usize>,
+        copies: usize,
+    ) -> Option<Vec<u8>> {
+        let mut draft = Draft::new(text);
+        self.counts.iter().for_each(|&count| draft.set(count, self.items + items.len() * copies));
+        for list in &self.lists {
+            let entries = list.scale.entries_of(items.clone());
+            for mut words in list.lines.clone().map(|line| text.words_of(line)) {
+                match list.entries {
+                    Entries::Lines => break,
+                    Entries::Words(first) => {
+                        let block: Vec<_> =
+                            words.skip(first + entries.start).take(entries.len()).collect();
+                        let last = *block.get(entries.len() - 1)?;
+                        let copied = block.iter().cycle().take(block.len() * copies);
+                        let all: Vec<_> =
+                            [&last].into_iter().chain(copied).map(|&it| text.word(it)).collect();
+                        draft.replace(last, &all.join(&text.separator));
+                    }
+                    Entries::Characters(position) => {
+                        let word = words.nth(position)?;
+                        draft
+                            .replace(word, &with_copies(text.word(word), entries.clone(), copies)?);
+                    }
+                    Entries::WordsFrom(_) | Entries::Triangle(_) => return None,
+                }
+            }
+        }
+        // Lines are copied last and from the end, so that they are as wide as the others, and do not
+        // move the lines that are still to be copied.
+        let widened = draft.finish();
+        let mut lines: Vec<_> = widened.split_inclusive(|&byte| byte == b'\n').collect();
+        for list in self.lists.iter().rev().filter(|list| list.entries == Entries::Lines) {
+            let entries = list.scale.entries_of(items.clone());
+            let block = list.lines.start + entries.start..list.lines.start + entries.end;
+            lines = with_copies(&lines, block.clone(), copies)
+                .filter(|_| block.end <= list.lines.end)?;
+        }
+        Some(lines.concat())
+    }
+
     /// The edits that drop items, and change nothing that refers to them.
     pub(crate) fn edits<'a>(self, text: &'a Text, key: impl Hash, doubt: usize) -> Vec<Edit<'a>> {
         let mut edits = Vec::new();
@@ -183,4 +228,9 @@ impl Dimension {
             Some(draft.finish())
         })
     }
+}
+
+fn with_copies<T: Copy>(all: &[T], block: Range<usize>, copies: usize) -> Option<Vec<T>> {
+    let copied = all.get(block.clone())?.repeat(copies);
+    Some([&all[..block.end], &copied, &all[block.end..]].concat())
 }

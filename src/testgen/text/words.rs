@@ -10,7 +10,7 @@ pub(crate) struct Text<'a> {
     /// The first byte and the first word of each line, and then the same for the end of the text.
     lines: Vec<(u32, u32)>,
     /// A comma if commas separate words, and otherwise a space.
-    separator: u8,
+    pub(super) separator: u8,
     /// Every draft keeps these true.
     pub(crate) totals: Vec<Total>,
 }

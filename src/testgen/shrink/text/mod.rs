@@ -17,6 +17,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::testgen::text::{Block, Edit, Items, Rule, Text, cuts, layouts};
 use trials::Trials;
 
+const MAX_LAYOUTS: usize = 24;
+
 /// A text of fewer bytes than this is easy to read, so there is little left to gain.
 const SHORT_TEXT: usize = 100;
 
@@ -43,10 +45,10 @@ const LAST_DOUBLING: u32 = 16;
 /// ends the shrinking.
 pub(crate) trait TextJudge: Sync {
     type Failure: Send;
-    /// Whether the validator accepts `text`. Cheap.
-    fn is_valid(&self, text: &[u8]) -> Result<bool>;
+    /// The group of tests for which the validator accepts `text`, if there is one. Cheap.
+    fn group(&self, text: &[u8]) -> Result<Option<usize>>;
     /// Runs the programs on a valid `text`: the failure, if it fails as the original did.
-    fn failure(&self, text: &[u8]) -> Result<Option<Self::Failure>>;
+    fn failure(&self, text: &[u8], group: usize) -> Result<Option<Self::Failure>>;
 }
 
 /// Calls `adopt`, on the calling thread, with each ever smaller failure; the last is the smallest.
@@ -127,7 +129,7 @@ impl<J: TextJudge> Shrinker<'_, J> {
         let bytes = self.trials.best.clone();
         let length = self.trials.best.len();
         let mut text = Text::new(&bytes);
-        let layouts = layouts(&text, &self.trusted);
+        let layouts = layouts(&text, &self.trusted, MAX_LAYOUTS);
         text.totals = layouts[0].totals(&text);
         let mut edits = cuts(&text, &layouts);
         edits.extend(values::edits(&text, &layouts[0]));

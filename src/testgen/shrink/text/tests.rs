@@ -38,16 +38,16 @@ impl<F: Fn(&[u8]) -> Option<bool> + Sync> Judge<F> {
 impl<F: Fn(&[u8]) -> Option<bool> + Sync> TextJudge for Judge<F> {
     type Failure = Vec<u8>;
 
-    fn is_valid(&self, text: &[u8]) -> Result<bool> {
+    fn group(&self, text: &[u8]) -> Result<Option<usize>> {
         let mut validated = self.validated.lock().unwrap();
         assert!(validated.insert(text.to_vec()), "tried twice: {}", text.escape_ascii());
         if validated.len() > self.max_questions {
             bail!("out of time");
         }
-        Ok((self.verdict)(text).is_some())
+        Ok((self.verdict)(text).map(|_| 0))
     }
 
-    fn failure(&self, text: &[u8]) -> Result<Option<Vec<u8>>> {
+    fn failure(&self, text: &[u8], _: usize) -> Result<Option<Vec<u8>>> {
         assert!(self.validated.lock().unwrap().contains(text));
         self.runs.fetch_add(1, Ordering::Relaxed);
         Ok((self.verdict)(text).expect("a program got an invalid text").then(|| text.to_vec()))
@@ -626,4 +626,13 @@ fn any_bytes_can_be_shrunk() {
         });
         Judge { max_questions: usize::MAX, ..judge }.steps(&text, 1);
     }
+}
+
+#[test]
+fn a_sum_that_overflows_is_merged_into_a_few_numbers() {
+    let text = format!("60\n{}", random_row(1, 60, 50_000_000..=51_000_000));
+    check(&text, 46, |input| {
+        let [count] = input.fields(1..=100)?;
+        Some(input.row(count, ANY)?.iter().sum::<i64>() > i32::MAX.into())
+    });
 }

@@ -113,9 +113,9 @@ impl<'a, J: TextJudge> Trials<'a, J> {
 
 /// Has `text` judged, and takes the lock only to record the result.
 fn ask<J: TextJudge>(judge: &J, hash: u128, text: Vec<u8>, series: &Mutex<Series<J::Failure>>) {
-    let result = judge.is_valid(&text).and_then(|is_valid| match is_valid {
-        true => Ok((true, judge.failure(&text)?)),
-        false => Ok((false, None)),
+    let result = judge.group(&text).and_then(|group| match group {
+        Some(group) => Ok((true, judge.failure(&text, group)?)),
+        None => Ok((false, None)),
     });
     let mut series = series.lock();
     match result {

@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use super::trials::weight;
 use crate::testgen::text::{
-    Column, Draft, Edit, Field, Items, Layout, Text, doubt, integer, sample,
+    Column, Dimension, Draft, Edit, Field, Items, Layout, Scale, Text, doubt, integer, sample,
 };
 
 /// The plainest character of a column is looked for in this many of each string.
@@ -157,6 +157,25 @@ impl<'a> Group<'a> {
     }
 }
 
+/// The edit that drops entries of a counted list, and adds their numbers in `column` to a
+/// neighbour's. That keeps a sum which overflows.
+fn merging<'a>(text: &'a Text, layout: &Layout, column: Field) -> Option<Edit<'a>> {
+    let size = layout.sections[column.section].size().filter(|it| it.scale == Scale::SAME)?;
+    let dimension = Dimension::of(text, layout, &[size.count]);
+    let words: Vec<_> = layout.words(text, column).collect();
+    (words.len() == dimension.items).then_some(())?;
+    Some(Edit::new(("merge", column), doubt::GREAT, words.len(), move |gone| {
+        let mut draft = Draft::new(text);
+        dimension.drop(text, gone, &mut draft);
+        for entries in gone.ranges() {
+            let kept = *words.get(entries.start.checked_sub(1).unwrap_or(entries.end))?;
+            let add = |sum: i64, &word: &usize| sum.checked_add(text.number(word)?);
+            draft.set(kept, words[entries].iter().try_fold(text.number(kept)?, add)?);
+        }
+        Some(draft.finish())
+    }))
+}
+
 /// The edit that gives each distinct word a short name, the same wherever the word occurs.
 fn renaming<'a>(text: &'a Text) -> Edit<'a> {
     let is_name = |word: &&[u8]| word.len() > 1 && word.iter().any(u8::is_ascii_alphabetic);
@@ -202,5 +221,6 @@ pub(super) fn edits<'a>(text: &'a Text, layout: &'a Layout) -> Vec<Edit<'a>> {
     }
     edits.extend((text.word_count() <= MAX_RENAMED_WORDS).then(|| renaming(text)));
     edits.iter_mut().for_each(|edit| (edit.drops, edit.is_shortening) = (false, false));
+    edits.extend(numeric.into_iter().filter_map(|column| merging(text, layout, column)));
     edits
 }

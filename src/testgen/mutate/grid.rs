@@ -6,20 +6,55 @@
 
 use std::ops::Range;
 
-use super::own::interesting_number;
-use super::repair::{anchors, repaired};
+use super::{Mutant, Mutator};
 use crate::generators::StableRng;
 use crate::grid::{Point, Size, SymbolGrid};
 use crate::problem::{GridRules, LegalSizes};
+use crate::task::Cases;
+use crate::testgen::own::interesting_number;
+use crate::testgen::repair::{anchors, repaired};
 
 /// A repeated pattern usually has sides of up to this many cells.
 const DEFAULT_PERIOD: usize = 4;
 
-/// Changes the cases of one problem.
-pub(crate) struct Mutator<'a> {
-    pub(crate) rules: &'a GridRules,
-    pub(crate) sizes: &'a LegalSizes,
-    pub(crate) rng: StableRng,
+pub(crate) struct GridMutator {
+    rules: GridRules,
+    sizes: LegalSizes,
+}
+
+impl GridMutator {
+    /// `None` if no grid keeps the `rules`.
+    pub(crate) fn new(rules: GridRules) -> Option<Self> {
+        Some(Self { sizes: LegalSizes::of(&rules)?, rules })
+    }
+}
+
+/// It changes one case of the parent, which is then the only one unless the rules demand more.
+impl Mutator for GridMutator {
+    fn mutated(
+        &self,
+        parent: &Cases,
+        other: &Cases,
+        max_size: usize,
+        rng: &mut StableRng,
+    ) -> Option<Mutant> {
+        let mut any_case = |cases: &Cases| {
+            let mut grids = cases.to_symbols();
+            grids.swap_remove(rng.below(grids.len()))
+        };
+        let grid = any_case(parent);
+        let other = any_case(other);
+        let mut editor = Editor { rules: &self.rules, sizes: &self.sizes, rng };
+        let child = editor.mutated(&grid, &other).filter(|it| it.size().area() <= max_size)?;
+        let cases = parent.format().of_symbols(&[child]).resized(self.rules.cases.min.max(1));
+        Some(Mutant { cases, choices: Vec::new() })
+    }
+}
+
+struct Editor<'a> {
+    rules: &'a GridRules,
+    sizes: &'a LegalSizes,
+    rng: &'a mut StableRng,
 }
 
 struct Block {
@@ -27,14 +62,10 @@ struct Block {
     rows: Range<usize>,
 }
 
-impl Mutator<'_> {
+impl Editor<'_> {
     /// `parent` with one random change, which may copy a part of `other`. `None` if the change
     /// made no difference, or cannot be made legal.
-    pub(crate) fn mutated(
-        &mut self,
-        parent: &SymbolGrid,
-        other: &SymbolGrid,
-    ) -> Option<SymbolGrid> {
+    fn mutated(&mut self, parent: &SymbolGrid, other: &SymbolGrid) -> Option<SymbolGrid> {
         let mut grid = parent.clone();
         let mut anchors = anchors(self.rules, parent);
         match self.rng.below(20) {
@@ -58,7 +89,7 @@ impl Mutator<'_> {
                 grid.numbers[index] = match self.rng.below(4) {
                     0 => range.clamp(grid.numbers[index] / 2),
                     1 => range.clamp(grid.numbers[index].saturating_mul(2)),
-                    _ => interesting_number(&mut self.rng, range, grid.size()),
+                    _ => interesting_number(self.rng, range, grid.size()),
                 };
             }
             14..18 => self.change_pieces(&mut grid),
@@ -255,7 +286,8 @@ mod tests {
              o = [1, 5] }";
         let rules = GridFormat::of(text).rules;
         let sizes = LegalSizes::of(&rules).unwrap();
-        let mut mutator = Mutator { rules: &rules, sizes: &sizes, rng: StableRng::new(1, 2) };
+        let mut rng = StableRng::new(1, 2);
+        let mut mutator = Editor { rules: &rules, sizes: &sizes, rng: &mut rng };
         let mut grid = SymbolGrid::sketch("++++ +So+ ++++");
         grid.numbers.push(7);
         let mut changes = 0;
@@ -269,7 +301,7 @@ mod tests {
                     ("K", child.numbers[0] as usize),
                 ]);
                 grid = child;
-                changes = changes + 1;
+                changes += 1;
             }
         }
         assert!(changes > 1500, "{changes}");

@@ -1,0 +1,355 @@
+//! The edits that give a column of a text new values: numbers, a graph, or characters.
+
+use std::collections::BTreeSet;
+use std::hash::{BuildHasher, Hash};
+use std::ops::Range;
+
+use rustc_hash::FxBuildHasher;
+
+use crate::generators::StableRng;
+use crate::support::bounds::Bounds;
+use crate::testgen::text::{Column, Draft, Field, Layout, Row, Text};
+
+/// Small numbers, among which ties are common, go up to this one.
+const SMALL: usize = 30;
+
+/// Different numbers are drawn only from a range up to this wide. In a wider one they differ anyway.
+const MAX_DISTINCT_RANGE: u64 = 1 << 22;
+
+/// Makes one edit of a text, and notes the choices on the way.
+pub(super) struct Editor<'a> {
+    pub(super) text: &'a Text<'a>,
+    pub(super) layout: &'a Layout,
+    pub(super) limits: &'a [i64],
+    pub(super) rng: &'a mut StableRng,
+    /// A hash of what is being edited. The same choice at another place counts apart.
+    pub(super) place: u64,
+    pub(super) choices: Vec<u64>,
+}
+
+impl<'a> Editor<'a> {
+    pub(super) fn new(
+        text: &'a Text,
+        layout: &'a Layout,
+        limits: &'a [i64],
+        rng: &'a mut StableRng,
+    ) -> Self {
+        Self { text, layout, limits, rng, place: 0, choices: Vec::new() }
+    }
+
+    pub(super) fn enter(&mut self, place: impl Hash) {
+        self.place = FxBuildHasher.hash_one((self.place, place));
+        self.choices.push(self.place);
+    }
+
+    pub(super) fn note(&mut self, choice: impl Hash) {
+        self.choices.push(FxBuildHasher.hash_one((self.place, choice)));
+    }
+
+    /// One of `count` answers to `question`.
+    pub(super) fn choose(&mut self, question: &str, count: usize) -> usize {
+        let answer = self.rng.below(count);
+        self.note((question, answer));
+        answer
+    }
+
+    /// From 1 to `longest` neighbours among `count` items.
+    pub(super) fn block(&mut self, count: usize, longest: usize) -> Range<usize> {
+        let length = self.rng.magnitude(longest.min(count));
+        let start = self.rng.between(0, count.saturating_sub(length));
+        start..start + length
+    }
+
+    pub(super) fn shuffle<T>(&mut self, items: &mut [T]) {
+        (1..items.len()).for_each(|last| items.swap(last, self.rng.between(0, last)));
+    }
+
+    /// Changes some values of any column, or all those of a list in a section that has `grown`.
+    pub(super) fn change_values(&mut self, grown: Option<usize>) -> Option<Vec<u8>> {
+        let layout = self.layout;
+        let mut columns: Vec<_> =
+            layout.columns.iter().filter(|it| !layout.is_count(it.field)).collect();
+        columns.retain(|it| grown.is_none_or(|section| it.field.section == section));
+        let column = *columns.get(self.rng.below(columns.len()))?;
+        let Field { section, position } = column.field;
+        let rule = layout.sections[section].rule;
+        let is_whole = grown.is_some() || !column.is_alone && self.rng.one_in(2);
+        let has_strings =
+            !column.strings.is_empty() && (column.numbers.is_empty() || self.rng.one_in(2));
+        if has_strings || self.rng.one_in(12) {
+            self.enter(("characters", column.field, rule, is_whole));
+            return self.change_characters(column, is_whole);
+        }
+        if is_whole && self.rng.one_in(4) {
+            self.enter(("graph", column.field, rule));
+            return self.write_graph(column);
+        }
+        // Columns may have to change together, such as the two ends of a range.
+        let reach = self.rng.below(8);
+        columns.retain(|it| match reach {
+            0 => true,
+            1 | 2 => it.field.section == section,
+            3 | 4 => {
+                it.field.section == section && (position..position + 2).contains(&it.field.position)
+            }
+            _ => it.field == column.field,
+        });
+        let fields: Vec<_> = columns.iter().map(|it| it.field).collect();
+        self.enter(("numbers", &fields, rule, is_whole));
+        self.change_numbers(&fields, is_whole)
+    }
+
+    fn change_numbers(&mut self, fields: &[Field], is_whole: bool) -> Option<Vec<u8>> {
+        let text = self.text;
+        let words = fields.iter().flat_map(|&field| self.layout.words(text, field));
+        let mut words: Vec<_> = words.filter(|&word| text.number(word).is_some()).collect();
+        words.sort_unstable();
+        let old: Vec<_> = words.iter().filter_map(|&word| text.number(word)).collect();
+        let drawn = self.numbers_like(&old)?;
+        let count = if is_whole { old.len() } else { self.rng.magnitude(old.len().div_ceil(2)) };
+        let mut new = old.clone();
+        self.rng.sample(old.len(), count).for_each(|at| new[at] = drawn[at]);
+
+        let width = fields.len();
+        match self.choose("order", 8) {
+            0 => new.sort_unstable(),
+            1 => {
+                new.sort_unstable();
+                new.reverse();
+            }
+            2 | 3 => {}
+            // The rest keep an order that the old numbers have: in all, in each line, or in a column.
+            _ if old.is_sorted() => new.sort_unstable(),
+            _ if width > 1 && old.chunks(width).all(<[i64]>::is_sorted) => {
+                new.chunks_mut(width).for_each(<[i64]>::sort_unstable);
+            }
+            _ if old.iter().step_by(width).is_sorted() => {
+                let mut lines: Vec<_> = new.chunks(width).collect();
+                lines.sort_by_key(|line| line[0]);
+                new = lines.concat();
+            }
+            _ => {}
+        }
+        let mut draft = Draft::new(text);
+        words.into_iter().zip(new).for_each(|(word, number)| draft.set(word, number));
+        Some(draft.finish())
+    }
+
+    /// As many numbers as `old` has. Ties, doubles and extremes are common on purpose.
+    fn numbers_like(&mut self, old: &[i64]) -> Option<Vec<i64>> {
+        let seen = Bounds::new(*old.iter().min()?, *old.iter().max()?);
+        let mut new = old.to_vec();
+        match self.choose("source", 12) {
+            0 => self.shuffle(&mut new),
+            1 => new.fill_with(|| self.rng.pick(old)),
+            2 => new
+                .iter_mut()
+                .for_each(|it| *it = it.saturating_add(self.rng.pick(&[-2, -1, -1, 1, 1, 2]))),
+            3 => {
+                let top = self.top(seen);
+                let factor = (top / seen.max.max(1)).max(2);
+                new.iter_mut().for_each(|it| *it = it.saturating_mul(factor));
+            }
+            _ => {
+                let range = self.range(seen);
+                let span = range.max.abs_diff(range.min);
+                match self.choose("spread", 6) {
+                    0 => {
+                        let ends =
+                            [range.min, range.max, self.rng.within(range), self.rng.within(range)];
+                        let few = &ends[self.block(ends.len(), ends.len())];
+                        new.fill_with(|| self.rng.pick(few));
+                    }
+                    1 | 2 if span < MAX_DISTINCT_RANGE => {
+                        let distinct = self.rng.sample(span as usize + 1, old.len());
+                        new.iter_mut()
+                            .zip(distinct)
+                            .for_each(|(it, at)| *it = range.min + at as i64);
+                        self.shuffle(&mut new);
+                    }
+                    _ => new.fill_with(|| self.rng.within(range)),
+                }
+            }
+        }
+        Some(new)
+    }
+
+    /// A range for numbers that have so far been within `seen`.
+    fn range(&mut self, seen: Bounds<i64>) -> Bounds<i64> {
+        let top = self.top(seen);
+        let bottom = match self.choose("bottom", 8) {
+            0 => top.saturating_neg(),
+            1 => top.saturating_sub(self.rng.magnitude(SMALL) as i64).max(seen.min),
+            2 | 3 => seen.min,
+            4 | 5 => 0,
+            _ => 1,
+        };
+        Bounds::new(bottom.min(top), top)
+    }
+
+    fn top(&mut self, seen: Bounds<i64>) -> i64 {
+        let fields = self.layout.fields(self.text);
+        match (self.choose("top", 8), fields.get(self.rng.below(fields.len()))) {
+            // Numbers are often bounded by another, such as the count of what they refer to.
+            (0 | 1, Some(&(field, value))) => {
+                self.note(("bound", field));
+                value as i64 - self.choose("below the bound", 2) as i64
+            }
+            (2, _) => {
+                let limit = self.rng.pick(self.limits);
+                self.note(("limit", limit));
+                limit
+            }
+            (3, _) => seen.max,
+            (4, _) => seen.max.saturating_mul(3).max(SMALL as i64),
+            _ => self.rng.magnitude(SMALL) as i64,
+        }
+    }
+
+    /// Writes a random tree or graph: as edges in `column` and the next, as adjacency lists, or as
+    /// the parent of each vertex.
+    fn write_graph(&mut self, column: &Column) -> Option<Vec<u8>> {
+        let text = self.text;
+        let layout = self.layout;
+        let section = &layout.sections[column.field.section];
+        let largest = *column.numbers.iter().max()?;
+        let mut fields = layout.fields(text);
+        fields.retain(|&(_, value)| value as i64 >= largest.max(2));
+        let &(count, mut vertices) = fields.get(self.rng.below(fields.len()))?;
+        self.note(("vertices", count));
+        let mut draft = Draft::new(text);
+        let firsts: Vec<_> = layout.words(text, column.field).collect();
+        if !layout.is_count(count) {
+            vertices = self.rng.between((2 * firsts.len()).isqrt() + 2, firsts.len() + 1);
+            draft.set(layout.word(text, count), vertices);
+        }
+        if vertices > text.bytes.len() {
+            return None;
+        }
+        let base = self.choose("first vertex", 2);
+        let mut names: Vec<_> = (base..base + vertices).collect();
+        if self.choose("shuffled names", 2) == 0 {
+            self.shuffle(&mut names);
+        }
+        // A parent is among the first few vertices, which gives stars, or the last, which gives paths.
+        let reach = if self.rng.one_in(2) { vertices } else { self.rng.magnitude(vertices) };
+        let is_deep = !self.rng.one_in(3);
+        let edge_to = |child: usize| {
+            let step = self.rng.below(reach.min(child));
+            [names[if is_deep { child - 1 - step } else { step }], names[child]]
+        };
+        let mut edges: Vec<_> = (1..vertices).map(edge_to).collect();
+
+        if let Row::Ragged { first } = section.rule.row
+            && section.lines.len() == vertices
+        {
+            let mut neighbours = vec![Vec::new(); vertices];
+            for [a, b] in edges {
+                neighbours[a - base].push(b.to_string());
+                neighbours[b - base].push(a.to_string());
+            }
+            for (line, neighbours) in section.lines.clone().zip(neighbours) {
+                let list = section.column(text, line, first);
+                draft.dropped_words[list.clone()].get_mut(1..)?.fill(true);
+                draft.replace(list.start, neighbours.join(" ").as_bytes());
+                text.words_of(line)
+                    .take(first)
+                    .last()
+                    .inspect(|&length| draft.set(length, neighbours.len()));
+            }
+        } else if !section.is_run() || self.choose("parents or edges", 3) == 0 {
+            for (&word, [parent, _]) in firsts.iter().rev().zip(edges.into_iter().rev()) {
+                draft.set(word, parent);
+            }
+        } else {
+            let mut known = BTreeSet::from_iter(edges.iter().copied());
+            for _ in 0..SMALL * firsts.len().saturating_sub(edges.len()) {
+                let end = self.rng.between(1, vertices - 1);
+                let edge = [names[self.rng.below(end)], names[end]];
+                edges.extend((edges.len() < firsts.len() && known.insert(edge)).then_some(edge));
+            }
+            self.shuffle(&mut edges);
+            let is_directed = self.choose("directed", 2) == 0;
+            let next = Field { position: column.field.position + 1, ..column.field };
+            for ((first, second), mut edge) in
+                firsts.into_iter().zip(layout.words(text, next)).zip(edges)
+            {
+                if !is_directed {
+                    self.shuffle(&mut edge);
+                }
+                draft.set(first, edge[0]);
+                draft.set(second, edge[1]);
+            }
+        }
+        Some(draft.finish())
+    }
+
+    fn change_characters(&mut self, column: &Column, is_whole: bool) -> Option<Vec<u8>> {
+        let words: Vec<_> = self.layout.words(self.text, column.field).collect();
+        let mut strings: Vec<_> = words.iter().map(|&word| self.text.word(word).to_vec()).collect();
+        let chosen = self.rng.below(strings.len());
+        let other = self.rng.below(strings.len());
+        let length = strings.get(chosen).map(Vec::len).filter(|&length| length > 0)?;
+        let part = self.block(length, length);
+        match self.choose("change", 12) {
+            0 => _ = strings[chosen].drain(part),
+            1 | 2 => {
+                let copies = strings[chosen][part.clone()].repeat(self.rng.magnitude(SMALL));
+                strings[chosen].splice(part.end..part.end, copies);
+            }
+            3 => strings[chosen] = strings[other].clone(),
+            4 => self.shuffle(&mut strings[chosen][part]),
+            // A swap keeps a character that must occur once, such as a maze's start.
+            5 | 6 => {
+                let at = self.rng.below(strings[other].len());
+                let moved = strings[chosen][part.start];
+                strings[chosen][part.start] = std::mem::replace(strings[other].get_mut(at)?, moved);
+            }
+            _ => self.replace_characters(&mut strings, is_whole)?,
+        }
+        let mut draft = Draft::new(self.text);
+        words.into_iter().zip(strings).for_each(|(word, string)| draft.replace(word, &string));
+        Some(draft.finish())
+    }
+
+    /// Replaces a few characters or all, but a digit only by a digit.
+    fn replace_characters(&mut self, strings: &mut [Vec<u8>], is_whole: bool) -> Option<()> {
+        let old = strings.concat();
+        let mut counts = [0; 256];
+        old.iter().for_each(|&byte| counts[usize::from(byte)] += 1);
+        let keeps_unique = self.choose("keep what occurs once", 2) == 0;
+        let is_kept = |byte: u8| keeps_unique && counts[usize::from(byte)] == 1;
+        let example = self.rng.pick(&old);
+        let mut alphabet: Vec<u8> = match self.choose("alphabet", 6) {
+            _ if example.is_ascii_digit() => (b'0'..=b'9').collect(),
+            0 if example.is_ascii_lowercase() => (b'a'..=b'z').collect(),
+            0 if example.is_ascii_uppercase() => (b'A'..=b'Z').collect(),
+            1 => self.text.bytes.iter().copied().filter(u8::is_ascii_graphic).collect(),
+            _ => old.clone(),
+        };
+        alphabet
+            .retain(|&byte| !is_kept(byte) && byte.is_ascii_digit() == example.is_ascii_digit());
+        if example.is_ascii_digit() && self.choose("known digits", 2) == 0 {
+            alphabet.retain(|&byte| counts[usize::from(byte)] > 0);
+        }
+        alphabet.sort_unstable();
+        alphabet.dedup();
+        alphabet.first()?;
+        // A few draws make some characters common, and leave others out.
+        let mix: Vec<_> =
+            (0..self.rng.magnitude(SMALL) + 1).map(|_| self.rng.pick(&alphabet)).collect();
+
+        let border = usize::from(self.choose("keep the border", 3) == 0);
+        let one_in =
+            if is_whole { 1 } else { old.len() / self.rng.magnitude(old.len().div_ceil(2)) };
+        for string in strings.iter_mut().skip(border).rev().skip(border) {
+            for byte in string.iter_mut().skip(border).rev().skip(border) {
+                let is_alike = byte.is_ascii_digit() == example.is_ascii_digit();
+                if is_alike && !is_kept(*byte) && self.rng.one_in(one_in) {
+                    *byte = self.rng.pick(&mix);
+                }
+            }
+        }
+        Some(())
+    }
+}
