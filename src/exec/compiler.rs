@@ -166,6 +166,9 @@ impl<'a> Compiler<'a> {
             class: String::new(),
             memory_limit: 0,
         };
+        if language.code == "java" {
+            java::drop_byte_order_marks(&mut values.sources, self.scratch.path())?;
+        }
         let mut execution = self.run(self.fill(language.compile, &values))?;
         if java::rename_after_class(&mut values.sources, &execution.stderr, self.scratch.path())? {
             execution = self.run(self.fill(language.compile, &values))?;

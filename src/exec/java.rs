@@ -38,6 +38,20 @@ fn heap_option(memory_limit: u64) -> String {
     format!("-Xmx{}m", (memory_limit >> 20).max(MIN_MEBIBYTES))
 }
 
+/// `javac` refuses the byte-order mark that some editors write. This replaces each of `sources` that
+/// has one by a copy without it, below `folder`.
+pub(super) fn drop_byte_order_marks(sources: &mut [PathBuf], folder: &Path) -> io::Result<()> {
+    for (index, source) in sources.iter_mut().enumerate() {
+        if let Some(text) = fs::read(&source)?.strip_prefix("\u{feff}".as_bytes()) {
+            let own_folder = folder.join(index.to_string());
+            fs::create_dir(&own_folder)?;
+            *source = own_folder.join(source.file_name().unwrap_or_default());
+            fs::write(&source, text)?;
+        }
+    }
+    Ok(())
+}
+
 /// `javac` wants a public class to be in a file of the same name, and online judges do not. This
 /// replaces each of `sources` that javac has `said` so of by a well-named copy in `folder`, and
 /// returns whether there was any.

@@ -116,7 +116,8 @@ fn a_damaged_build_is_made_again_and_an_old_one_is_removed() {
 fn each_run_of_a_source_has_an_empty_private_folder() {
     // It answers only if it is alone in its folder with the files that its arguments name.
     let script = "#!/bin/sh
-        [ \"$(ls -A)\" = 5 ] && [ -f \"${2#*=}\" ] && ls -ld . | grep -q '^drwx------' && echo $1
+        [ \"$(ls -A)\" = 5 ] && [ -f \"${2#*=}\" ] && [ -f \"${3#-t}\" ] &&
+        ls -ld . | grep -q '^drwx------' && echo $1
         echo spoilt > output.txt";
     let folder = with_test(&[("sol.txt", script), ("5", ""), ("output.txt", "kept")]);
     for name in ["2", "3"] {
@@ -124,7 +125,7 @@ fn each_run_of_a_source_has_an_empty_private_folder() {
         folder.write(format!("t/{name}.ans"), "5");
     }
     folder.shell("mkdir tmp; cp sol.txt sol.py; chmod +x sol.py").exits(0);
-    judge(&folder, "TMPDIR=tmp", "-j 2 --exec './sol.py 5 --table=t/1.in'").exits(0).says("3 AC");
+    judge(&folder, "TMPDIR=tmp", "-j 2 --exec './sol.py 5 --table=t/1.in -tt/1.in'").exits(0).says("3 AC");
     assert_eq!(folder.read("output.txt"), "kept");
     folder.shell("rmdir tmp").exits(0);
     judge(&folder, "", "--exec 'sh sol.txt'").exits(1);

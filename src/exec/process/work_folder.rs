@@ -50,8 +50,7 @@ impl WorkFolders {
         let mut arguments = program.arguments.clone();
         for argument in &mut arguments {
             let Some(word) = argument.to_str() else { continue };
-            let after_option = word.find('=').filter(|_| !program.resolve(word).exists());
-            let (option, value) = word.split_at(after_option.map_or(0, |index| index + 1));
+            let (option, value) = word.split_at(start_of_path(word, program));
             let Ok(whole) = path::absolute(program.resolve(value)) else { continue };
             if value.contains('/') || [".", ".."].contains(&value) {
                 // The file may be one that the program is to write.
@@ -95,6 +94,17 @@ impl WorkFolders {
             }
         }
         Ok(WorkFolder { listing: list(folder.path())?, folder })
+    }
+}
+
+/// Where a path may begin in a `word` such as `table.txt`, `--table=table.txt` or `-ttable.txt`.
+fn start_of_path(word: &str, program: &Program) -> usize {
+    let exists = |start| word.get(start..).is_some_and(|path| program.resolve(path).exists());
+    match word.find('=') {
+        _ if exists(0) => 0,
+        Some(equals) => equals + 1,
+        None if word.starts_with('-') && exists(2) => 2,
+        None => 0,
     }
 }
 

@@ -89,7 +89,8 @@ impl Runner {
             fs::write(folder.join(name), input).context("cannot store the program's input")?;
             input = &[];
         }
-        let program = request.program.clone().in_folder(folder);
+        let mut program = request.program.clone().in_folder(folder);
+        program.set_variable("PWD", folder);
         let mut run = self.attempt(&StartRequest { program, ..*request }, input, output_limit)?;
         if let Some(path) = output_file.as_ref().map(|name| folder.join(name)) {
             let output = &mut run.output;
