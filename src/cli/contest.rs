@@ -15,7 +15,7 @@ use super::context::{Context, Exit};
 use super::summary::{JsonArgs, Summary};
 use super::table::{self, Cell, Table};
 use crate::exec::process::limit_running_programs;
-use crate::input::corpus::{Contest, ContestProblem, Filter};
+use crate::input::corpus::{Contest, ContestProblem, Filter, remember_latest_archive};
 use crate::support::pipeline::{Flow, Pipeline};
 use crate::support::units::counted;
 
@@ -55,6 +55,8 @@ impl Context {
         paths: &[PathBuf],
         patterns: &Patterns,
     ) -> Result<Option<Contest>> {
+        // This search is followed by several more for each problem.
+        remember_latest_archive();
         let filter = Filter::new(&patterns.include, &patterns.exclude)?;
         let contest = Contest::find(paths, &filter).filter(|found| !found.problems.is_empty());
         for contest in contest.iter() {

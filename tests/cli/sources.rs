@@ -125,7 +125,9 @@ fn each_run_of_a_source_has_an_empty_private_folder() {
         folder.write(format!("t/{name}.ans"), "5");
     }
     folder.shell("mkdir tmp; cp sol.txt sol.py; chmod +x sol.py").exits(0);
-    judge(&folder, "TMPDIR=tmp", "-j 2 --exec './sol.py 5 --table=t/1.in -tt/1.in'").exits(0).says("3 AC");
+    judge(&folder, "TMPDIR=tmp", "-j 2 --exec './sol.py 5 --table=t/1.in -tt/1.in'")
+        .exits(0)
+        .says("3 AC");
     assert_eq!(folder.read("output.txt"), "kept");
     folder.shell("rmdir tmp").exits(0);
     judge(&folder, "", "--exec 'sh sol.txt'").exits(1);

@@ -7,6 +7,9 @@ use std::collections::HashMap;
 use std::fs;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
+use std::sync::{Arc, OnceLock};
+
+use parking_lot::Mutex;
 
 use super::archive::{Archive, RecentTars, lookup_key};
 use super::input::{Input, Origin, STDIN_NAME};
@@ -20,10 +23,33 @@ pub(super) enum Location<'a> {
     InArchive(&'a Archive, PathBuf),
 }
 
+/// The archive that any locator has listed last. It is set up by [`remember_latest_archive`].
+static LATEST: OnceLock<Mutex<Option<ListedArchive>>> = OnceLock::new();
+
+struct ListedArchive {
+    file: PathBuf,
+    archive: Arc<Archive>,
+}
+
+/// From now on, searches of the same archive in a row unpack it only once. It then stays unpacked
+/// until the process ends, so this is for a command and not for the library.
+pub(crate) fn remember_latest_archive() {
+    LATEST.get_or_init(Mutex::default);
+}
+
+fn open_archive(file: &Path, recent_tars: &RecentTars) -> Arc<Archive> {
+    let open = || Arc::new(Archive::open(file, recent_tars));
+    let Some(latest) = LATEST.get() else { return open() };
+    let mut latest = latest.lock();
+    latest.take_if(|listed| listed.file != file);
+    let listed = latest.get_or_insert_with(|| ListedArchive { file: file.into(), archive: open() });
+    listed.archive.clone()
+}
+
 #[derive(Default)]
 pub(super) struct Locator {
     /// Each is listed once, however many PATHs lead into it.
-    archives: HashMap<PathBuf, Archive>,
+    archives: HashMap<PathBuf, Arc<Archive>>,
     recent_tars: RecentTars,
     has_stdin: bool,
 }
@@ -51,7 +77,7 @@ impl Locator {
         let archive = self
             .archives
             .entry(file.to_owned())
-            .or_insert_with(|| Archive::open(file, &self.recent_tars));
+            .or_insert_with(|| open_archive(file, &self.recent_tars));
         let name = lookup_key(path.strip_prefix(file).unwrap_or(path));
         let unescaped = unescape(&name).filter(|_| !archive.has(&name));
         let name = unescaped.unwrap_or(name);
