@@ -29,6 +29,8 @@ const MAIN_TEST_SET: &str = "tests";
 struct Reader<'a> {
     contents: &'a mut Contents,
     task: &'a mut Task,
+    /// Where the file's lines end. The parser would search for them anew for each message.
+    line_ends: Vec<usize>,
     /// The points of each test.
     points: Vec<f64>,
     /// The names of the groups in each test set.
@@ -57,7 +59,8 @@ pub(super) fn read(contents: &mut Contents, places: &[PathBuf], task: &mut Task)
     task.tests.are_for_windows = true;
     task.tests.settings = places.iter().map(of_place).collect();
     let points = vec![0.0; places.len()];
-    let mut reader = Reader { contents, task, points, groups_of_set: HashMap::new() };
+    let line_ends = memchr::memchr_iter(b'\n', text.as_bytes()).collect();
+    let mut reader = Reader { contents, task, line_ends, points, groups_of_set: HashMap::new() };
     for assets in children(top, "assets") {
         reader.read_tools(assets);
     }
@@ -331,11 +334,8 @@ impl Reader<'_> {
     }
 
     fn error(&self, node: Node, cause: &str) -> Error {
-        anyhow!(
-            "{}:{}: {cause}",
-            self.contents.name(FILE),
-            node.document().text_pos_at(node.range().start).row
-        )
+        let line = self.line_ends.partition_point(|&end| end < node.range().start) + 1;
+        anyhow!("{}:{line}: {cause}", self.contents.name(FILE))
     }
 }
 
