@@ -26,3 +26,4 @@ pub(crate) use contest::ProblemSummary;
 pub(crate) use context::{Context, Exit};
 pub(crate) use open::{Opened, Purpose, Request};
 pub(crate) use summary::{JsonArgs, Summary};
+pub(crate) use time_limit::{HUNG_AFTER, TimedRun};

@@ -23,7 +23,7 @@ use crate::task::{Concern, InputFormat, Task, TaskSource};
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Purpose {
     /// Run programs on the inputs, by default the problem's own submissions. The command derives
-    /// the time limit, because those runs are among its results.
+    /// the time limit, because those runs are among its rows.
     Judge,
     /// Run programs on the inputs, by default the problem's own tests, and on new ones. Deriving the
     /// time limit is slow, so the command does that only when a program needs it.

@@ -10,7 +10,7 @@ use crate::exec::{Tester, Verdict};
 use crate::input::Hashing;
 use crate::support::pipeline::{Flow, Pipeline};
 use crate::support::units::{duration, printable};
-use crate::task::{DEFAULT_LIMITS, DerivedTime, Submission, Task};
+use crate::task::{DEFAULT_LIMITS, Submission, Task};
 
 /// A submission that must not time out has hung if it takes this long on a test.
 pub(crate) const HUNG_AFTER: Duration = Duration::from_secs(60);
@@ -24,12 +24,22 @@ pub(crate) struct TimedRun {
 }
 
 impl Context {
-    /// Gives the task and `testers` their time limit, if that is still to be derived. A submission
-    /// among `testers` remembers its runs, so that none is made twice.
+    /// Gives the task and `testers` their time limit, if that is still to be derived.
     pub(crate) fn derive_time_limit(&self, task: &Task, testers: &mut [Tester]) -> Result<()> {
-        let Some(derived) = task.derived_time.as_ref().filter(|_| task.is_time_open()) else {
+        self.time_submissions(task, testers)?;
+        let doubt = task.derived_time.as_ref().and_then(|derived| derived.doubt.get());
+        testers
+            .iter_mut()
+            .for_each(|tester| tester.set_time_limit(task.limits().time, doubt.cloned()));
+        Ok(())
+    }
+
+    /// Gives only the task its time limit, if that is still to be derived. A submission among
+    /// `testers` remembers its runs, so that none is made twice.
+    pub(crate) fn time_submissions(&self, task: &Task, testers: &[Tester]) -> Result<()> {
+        if !task.is_time_open() {
             return Ok(());
-        };
+        }
         let is_tester_of =
             |tester: &Tester, it: &Submission| tester.program().typed() == it.program.typed();
         let is_further = |it: &&Submission| {
@@ -45,21 +55,13 @@ impl Context {
         }
         let slowest = self.slowest_run(task, &timed)?;
         let names: Vec<_> = timed.iter().map(|(_, tester)| tester.program().typed()).collect();
-        let limit = self.settle_time_limit(task, derived, slowest, &names);
-        for tester in testers {
-            tester.set_time_limit(limit, derived.doubt.get().cloned());
-        }
+        self.settle_time_limit(task, slowest, &names);
         Ok(())
     }
 
     /// Sets and announces the limit that follows from the `slowest` run of the `timed` programs.
-    pub(crate) fn settle_time_limit(
-        &self,
-        task: &Task,
-        derived: &DerivedTime,
-        slowest: Option<TimedRun>,
-        timed: &[&str],
-    ) -> Duration {
+    pub(crate) fn settle_time_limit(&self, task: &Task, slowest: Option<TimedRun>, timed: &[&str]) {
+        let Some(derived) = &task.derived_time else { return };
         let mut untimed =
             task.timed_submissions().filter(|it| !timed.contains(&it.program.typed()));
         let cause = match untimed.next() {
@@ -71,7 +73,8 @@ impl Context {
             derived.doubt.get_or_init(|| doubt);
         }
         let Some(TimedRun { time, program, test }) = slowest else {
-            return *derived.limit.get_or_init(|| DEFAULT_LIMITS.time);
+            derived.limit.get_or_init(|| DEFAULT_LIMITS.time);
+            return;
         };
         let steps = (time.div_duration_f64(derived.step) * derived.factor).ceil().max(1.0);
         let limit = *derived.limit.get_or_init(|| derived.step.mul_f64(steps));
@@ -84,7 +87,6 @@ impl Context {
             printable(&test),
             duration(derived.step)
         ));
-        limit
     }
 
     /// The longest of the runs in which these submissions must not time out.

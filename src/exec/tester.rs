@@ -62,6 +62,16 @@ pub(crate) struct TestResult {
 }
 
 impl TestResult {
+    /// Turns a run that was given more time into `TLE`, if it took longer than `limits` allow.
+    pub(crate) fn apply_time_limit(&mut self, limits: ResourceLimits) {
+        if self.execution.time(limits.clock) > limits.time {
+            self.execution.exit_reason = ExitReason::TimeLimit;
+        }
+        if self.execution.exit_reason == ExitReason::TimeLimit {
+            self.ruling = Ruling::on(&self.execution, limits, 0, None);
+        }
+    }
+
     /// Adds the run on the `next` part of the same test. The first failure counts. The limits apply
     /// to each run, so the times and the memory are the largest of any.
     fn append(&mut self, next: Self) {
@@ -140,17 +150,6 @@ impl Tester {
         Ok(result)
     }
 
-    /// Turns the `result` of a run that was given more time into `TLE`, if it broke the usual limit.
-    pub(crate) fn apply_time_limit(&self, result: &mut TestResult) {
-        let execution = &mut result.execution;
-        if execution.time(self.limits.clock) > self.limits.time {
-            execution.exit_reason = ExitReason::TimeLimit;
-        }
-        if execution.exit_reason == ExitReason::TimeLimit {
-            result.ruling = Ruling::on(execution, self.limits, 0, None);
-        }
-    }
-
     /// Like [`Self::test`], with `time` in place of the usual time limit.
     pub(crate) fn test_within(&self, test: &Test, time: Duration) -> Result<TestResult> {
         let mut parts = test.parts.iter();
@@ -180,7 +179,9 @@ impl Tester {
             Comparison::Checker(_) if test.is_confirmed && *output == test.expected => {
                 Decision::default()
             }
-            Comparison::Checker(checker) => checker.check(test, output, self.limits.time)?,
+            Comparison::Checker(checker) => {
+                checker.check(test, output, time.max(self.limits.time))?
+            }
         };
         let mut ruling = Ruling::on(&execution, limits, output_limit, decision.mismatch);
         ruling.score = decision.score;

@@ -29,7 +29,7 @@ mod validation;
 pub(crate) use contestant::{
     Attempt, Contestant, NoAnswer, ReadySolver, SolverFactory, is_time_up,
 };
-pub(crate) use description::{Concern, DEFAULT_LIMITS, DerivedTime, Submission, Task};
+pub(crate) use description::{Concern, DEFAULT_LIMITS, Submission, Task};
 pub(crate) use format::{CaseSize, Cases, InputFormat};
 pub(crate) use oracle::{Oracle, TestFile};
 pub(crate) use own_tests::InvalidInput;

@@ -294,3 +294,51 @@ fn a_submission_inside_the_safety_margin_is_named() {
     let run = run.says("it should take at most 1/1000000 of the limit");
     assert_eq!(row(&run, "time_limit_exceeded/slow.sh")[0], "TLE");
 }
+
+#[test]
+fn resuming_keeps_the_timed_runs_and_runs_only_an_edited_submission() {
+    let folder = grouped();
+    add(&folder, "problem.yaml", "limits: {time_resolution: 100}");
+    let log = folder.path("log");
+    let submit = |name: &str, answer: &str| {
+        let script = format!("echo {name} >> '{}'; echo {answer}", log.display());
+        add(&folder, &format!("submissions/{name}.sh"), &script);
+    };
+    submit("accepted/yes", "YES");
+    submit("accepted/zed", "YES");
+    submit("rejected/no", "NO");
+    folder.run("judge p --csv r.csv").exits(0).never_says("resumed");
+    let verdicts = |csv: &str| column(&rows(csv), "verdict").join(" ");
+    let fresh = verdicts(&folder.read("r.csv"));
+    assert_eq!(verdicts(&folder.run("judge p --csv -").exits(0).stdout), fresh);
+
+    for (name, answer, runs) in [("accepted/yes", "yes", 5), ("rejected/no", "no", 2)] {
+        folder.write("log", "");
+        submit(name, answer);
+        folder.run("judge p --csv r.csv --resume -j1").exits(0).says("time limit: 100 s");
+        assert_eq!(folder.read("log"), format!("{name}\n").repeat(runs));
+        assert_eq!(verdicts(&folder.read("r.csv")), fresh);
+    }
+}
+
+#[test]
+fn resuming_repeats_a_run_that_a_new_time_limit_changes() {
+    let busy = "(ulimit -t 1; while :; do :; done) 2> /dev/null; echo YES";
+    let folder = package(&[
+        (
+            "problem.yaml",
+            "limits: {time_resolution: 0.3, time_multiplier: 2, time_safety_margin: 1}",
+        ),
+        ("submissions/accepted/a.sh", "echo YES"),
+        ("submissions/other/busy.sh", busy),
+    ]);
+    let judge = || {
+        folder.run("judge p --csv r.csv --resume").exits(0);
+        column(&rows(&folder.read("r.csv")), "verdict").join(" ")
+    };
+    assert_eq!(judge(), "AC TLE");
+    add(&folder, "submissions/accepted/a.sh", busy);
+    assert_eq!(judge(), "AC AC");
+    add(&folder, "submissions/accepted/a.sh", "echo YES");
+    assert_eq!(judge(), "AC TLE");
+}

@@ -276,7 +276,11 @@ fn validators_get_the_flags_of_each_group() {
         "read n; [ $n -le ${1:-9} ] && exit 42; echo too large >&2",
     );
     add(&folder, "input_validators/other.viva", "");
-    folder.run("validate p").exits(2).says("6 valid").says("other.viva was not run");
+    folder
+        .run("validate p")
+        .exits(2)
+        .says("6 accepted by the validators that could be run")
+        .says("other.viva was not run");
     fs::remove_file(folder.path("p/input_validators/other.viva")).unwrap();
     add(&folder, "data/secret/testdata.yaml", "input_validator_flags: 4\n");
     add(

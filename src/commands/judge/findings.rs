@@ -28,14 +28,15 @@ impl<'a> Findings<'a> {
         Self { job, console, push_options, shown: vec![Vec::new(); job.testers.len()] }
     }
 
-    pub(super) fn show(&mut self, file: &JudgedFile) {
+    /// Shows the failures among these `rows` of `file`.
+    pub(super) fn show(&mut self, file: &JudgedFile, rows: &[&JudgeRow]) {
         file.warnings.iter().for_each(|warning| self.console.warn(warning));
-        match file.rows.first() {
+        match rows.first() {
             // An input that cannot be read is the same fault for every program.
             Some(JudgeRow { file, outcome: Err(NoVerdict::Invalid(fault)), .. }) => {
                 self.console.error(fault.in_file(file))
             }
-            _ => file.rows.iter().for_each(|row| self.show_failure(file, row)),
+            _ => rows.iter().for_each(|row| self.show_failure(file, row)),
         }
     }
 

@@ -4,34 +4,35 @@
 mod diagnosis;
 mod findings;
 mod kept_output;
+mod package;
 mod schedule;
 mod stage;
 mod summary;
 mod tally;
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::HashSet;
 use std::path::PathBuf;
 use std::time::Duration;
 use std::{io, thread};
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Result, ensure};
 
 use crate::cli::{
     CommandLine, Context, Exit, JsonArgs, Opened, Patterns, ProblemSummary, ProgramArgs, Purpose,
-    ReferenceArgs, Request, ResultArgs, TaskInputArgs, Unit, standings, values,
+    ReferenceArgs, Request, ResultArgs, TaskInputArgs, Unit, standings,
 };
 use crate::exec::{Program, Tester, Tool};
 use crate::input::corpus::ContestProblem;
-use crate::problem::Problem;
-use crate::results::grading::{Entrant, Expectation, GradingRecord, Scoreboard, TestName};
+use crate::results::grading::Scoreboard;
 use crate::results::{
     CsvKind, JudgeRow, RowBuffer, RowsPerInput, RunFile, RunLog, RunNotes, RunPlan, Shard,
 };
 use crate::support::files::{is_standard_stream, is_stream};
 use crate::support::units::printable;
-use crate::task::{Concern, Task, TaskSource};
+use crate::task::TaskSource;
 use findings::Findings;
 use kept_output::KeptOutput;
+use package::{follow_earlier_run, grading_record, suits_time_limit};
 use schedule::Schedule;
 use stage::{Job, JudgeStage, JudgedFile, KeptRows};
 use summary::JudgeSummary;
@@ -57,7 +58,8 @@ pub(super) struct Args {
     paths: Vec<PathBuf>,
 
     /// A program to test: a source file such as sol.cpp, a command such as 'python3 sol.py', or a
-    /// folder of programs. No shell reads the command. Repeat the option for several [default: a package's submissions]
+    /// folder of programs. No shell reads the command. Repeat the option for several [default: a
+    /// package's submissions]
     #[arg(long, value_name = "CMD")]
     exec: Vec<Program>,
 
@@ -66,8 +68,8 @@ pub(super) struct Args {
     #[arg(long, conflicts_with_all = ["problem", "reference"])]
     raw: bool,
 
-    /// Stop each program at its first failure; a package's submission goes on after a failure that is
-    /// expected of it
+    /// Stop each program at its first failure; a package's submission goes on after a failure that
+    /// is expected of it
     #[arg(long)]
     fail_fast: bool,
 
@@ -113,7 +115,7 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<Exit> {
 /// Judges the inputs of one problem.
 fn judge(args: &Args, context: &Context) -> Result<JudgeSummary> {
     let console = &context.console;
-    let mut opened = context.open(Request {
+    let opened = context.open(Request {
         problem: if args.raw { Some(&TaskSource::Raw) } else { args.input_args.problem.as_ref() },
         paths: Some(&args.paths),
         patterns: &args.input_args.patterns,
@@ -123,18 +125,22 @@ fn judge(args: &Args, context: &Context) -> Result<JudgeSummary> {
     })?;
     let earlier_run = args.earlier_run();
     earlier_run.iter().try_for_each(|run| follow_earlier_run(run, &opened.task))?;
-    context.derive_time_limit(&opened.task, &mut opened.testers)?;
-    // A time-out under a doubtful limit only leaves that one program not judged.
-    let limit = opened.task.limits().time;
-    opened.testers.iter_mut().for_each(|tester| tester.set_time_limit(limit, None));
+    // The runs that set a derived time limit are rows, if they all belong to this run.
+    let has_every_run = args.exec.is_empty()
+        && args.result_args.shard.unwrap_or_default() == Shard::default()
+        && opened.corpus.inputs.len() == opened.task.tests.inputs.len();
+    if !has_every_run {
+        context.time_submissions(&opened.task, &opened.testers)?;
+    }
 
     let Opened { task, corpus, testers, left_out } = &opened;
-    let grading = task.has_own_tests().then(|| grading_record(&opened, args.exec.is_empty()));
+    let record_now = || task.has_own_tests().then(|| grading_record(&opened, args.exec.is_empty()));
+    let first_record = record_now();
     let job = Job {
         task,
         corpus,
         testers,
-        schedule: grading.as_ref().map(|it| Schedule::new(it, corpus)).unwrap_or_default(),
+        schedule: first_record.as_ref().map(|it| Schedule::new(it, corpus)).unwrap_or_default(),
         fail_fast: args.fail_fast,
         keeps_output: args.keep_output.is_some(),
         jobs: context.jobs(),
@@ -147,40 +153,61 @@ fn judge(args: &Args, context: &Context) -> Result<JudgeSummary> {
     let keep_in = |folder| KeptOutput::new(folder, corpus, &programs, context.outputs());
     let kept_output = args.keep_output.as_deref().map(keep_in).transpose()?;
 
-    let mut tallies: Vec<_> = testers.iter().map(Tally::new).collect();
-    let mut scoreboard = grading.as_ref().map(Scoreboard::new);
     let mut kept = KeptRows::new();
     let (start, csv) = RunLog::begin(&plan, context.outputs(), &mut |it| {
         kept.insert((it.input, it.program), JudgeRow::of_row(it.row, it.program)?);
         Some(())
     })?;
     let resumed_programs: HashSet<usize> = kept.keys().map(|&(_, program)| program).collect();
-    let mut unused: HashSet<_> = kept.keys().copied().collect();
     start.warnings.iter().for_each(|warning| console.warn(warning));
 
     let remaining: Vec<_> =
         (0..corpus.inputs.len()).filter(|&input| start.selection.has_input(input)).collect();
-    let bar = console.progress(Some(remaining.len() as u64), Unit::Items("files"));
+    let passes = if task.is_time_open() { 2 } else { 1 };
+    let bar = console.progress(Some(passes * remaining.len() as u64), Unit::Items("files"));
     let push_options = |command: &mut CommandLine| {
         command.values("reference", &args.tools.reference);
         args.program_args.push_args(task, command);
     };
     let mut findings = Findings::new(&job, console, &push_options);
-    let mut all_rows = 0;
     let mut new_rows = 0;
-    let stage = JudgeStage::new(&job, &remaining, start.hashing, kept);
-    stage.run(kept_output, |mut file| {
+    // A file gets each row as soon as it is known. A stream gets them all in order, in the last pass.
+    let csv_file = csv.as_ref().filter(|_| !plan.csv.is_some_and(is_stream));
+    let csv_stream = csv.as_ref().filter(|_| csv_file.is_none());
+    let mut take_new_rows = |file: &JudgedFile| {
+        let new: Vec<_> = file.rows.iter().filter(|row| !row.is_kept).collect();
+        new_rows += new.len() as u64;
+        findings.show(file, &new);
+        bar.inc(1);
+        csv_file.map_or(Ok(()), |csv| record(csv, file, &new, &programs))
+    };
+    let mut stage = JudgeStage::new(&job, &remaining, start.hashing, kept);
+    if task.is_time_open() {
+        let mut rows = stage.run_timed(kept_output.as_ref(), &mut take_new_rows)?;
+        let names: Vec<_> = programs.iter().map(|program| program.typed()).collect();
+        context.settle_time_limit(task, job.slowest_timed_run(&rows), &names);
+        rows.retain(|_, row| suits_time_limit(row, task, earlier_run.as_ref()));
+        stage.keep(rows);
+    }
+    let grading = record_now();
+    if let Some(csv) = csv.as_ref().filter(|_| grading.is_some()) {
+        csv.annotate(RunNotes { grading: grading.clone(), ..RunNotes::default() })?;
+    }
+
+    let mut tallies: Vec<_> = testers.iter().map(Tally::new).collect();
+    let mut scoreboard = grading.as_ref().map(Scoreboard::new);
+    let mut all_rows = 0;
+    let mut unused = stage.kept_places();
+    stage.run(kept_output.as_ref(), |file| {
+        take_new_rows(&file)?;
+        csv_stream
+            .map_or(Ok(()), |csv| record(csv, &file, &Vec::from_iter(&file.rows), &programs))?;
         for row in &file.rows {
             tallies[row.program].add(row);
             scoreboard.iter_mut().for_each(|scoreboard| scoreboard.add(row));
             unused.remove(&(file.input, row.program));
         }
         all_rows += file.rows.len() as u64;
-        file.rows.retain(|row| !row.is_kept);
-        new_rows += file.rows.len() as u64;
-        findings.show(&file);
-        csv.as_ref().map_or(Ok(()), |csv| record(csv, &file, &programs))?;
-        bar.inc(1);
         Ok(())
     })?;
     // A fresh run would not have the rows that follow a failure under `--fail-fast`.
@@ -225,7 +252,7 @@ fn judge(args: &Args, context: &Context) -> Result<JudgeSummary> {
         programs: tallies,
         unbuilt,
         package,
-        kept_rows: all_rows - new_rows,
+        kept_rows: all_rows.saturating_sub(new_rows),
         changes: start.changes,
         new_rows,
         jobs: job.jobs,
@@ -233,72 +260,6 @@ fn judge(args: &Args, context: &Context) -> Result<JudgeSummary> {
         remarks,
         is_stdout_taken: plan.csv.is_some_and(is_standard_stream),
     })
-}
-
-/// Makes sure that `task` has the rules that the run to be resumed had.
-fn follow_earlier_run(run: &RunFile, task: &Task) -> Result<()> {
-    if task.has_own_tests() && run.option("package").is_none() {
-        let problem = run.option("problem").or(task.format.built_in().map(Problem::name));
-        let flag = match problem {
-            _ if run.is_raw() && run.option("problem").is_none() => "--raw".to_owned(),
-            problem => format!("--problem {}", problem.unwrap_or("NAME")),
-        };
-        bail!(
-            "cannot resume: the run began without the rules of the package {task}; add {flag} to \
-             go on without them, or leave out --resume to start again with them"
-        );
-    }
-    // Deriving the limit again could give another one.
-    let earlier_limit = run.option("time-limit").and_then(|text| values::time(text).ok());
-    if let Some((derived, limit)) = task.derived_time.as_ref().zip(earlier_limit) {
-        derived.limit.get_or_init(|| limit);
-        if let Some(doubt) = run.notes.grading.as_ref().and_then(|it| it.time_doubt.clone()) {
-            derived.doubt.get_or_init(|| doubt);
-        }
-    }
-    Ok(())
-}
-
-/// What grading needs to know of the run. A program that is none of the package's own submissions
-/// is expected to pass.
-fn grading_record(opened: &Opened, has_submissions: bool) -> GradingRecord {
-    let task = &opened.task;
-    let mut tests = BTreeMap::new();
-    let mut shown_groups = Vec::new();
-    let mut seen = HashSet::new();
-    for input in &opened.corpus.inputs {
-        let file = input.name().into_owned();
-        let name = match task.tests.own_settings(input) {
-            Some(settings) => settings.name.clone(),
-            None => TestName { test: file.clone(), group: String::new() },
-        };
-        if !name.group.is_empty() && seen.insert(name.group.clone()) {
-            shown_groups.push(name.group.clone());
-        }
-        tests.insert(file, name);
-    }
-    let entrant = |program: &str, obstacle| {
-        let submission = task.submission(program).filter(|_| has_submissions);
-        let expectation =
-            submission.map_or_else(Expectation::accepted, |it| it.expectation.clone());
-        Entrant { program: program.to_owned(), expectation, obstacle }
-    };
-    let running = opened.testers.iter().map(|tester| entrant(tester.program().typed(), None));
-    let left_out = opened.left_out.iter().map(|it| entrant(&it.program, Some(it.cause.clone())));
-    GradingRecord {
-        problem: task.to_string(),
-        groups: task.tests.groups.clone(),
-        shown_groups,
-        has_points: task.tests.has_points,
-        lacks_tests: !task.causes(&[Concern::Tests]).is_empty(),
-        tests,
-        entrants: running.chain(left_out).collect(),
-        has_submissions,
-        time_limit: task.limits().time,
-        clock: task.limits().clock,
-        margins: task.time_margins,
-        time_doubt: task.derived_time.as_ref().and_then(|derived| derived.doubt.get().cloned()),
-    }
 }
 
 impl Args {
@@ -354,8 +315,18 @@ impl Args {
         // Run files compare the files by their places, so the order is part of the format.
         let mut identities = Vec::from_iter(job.task.comparison.checker().map(Tool::identity));
         let mut files: Vec<_> = identities.iter().flat_map(|it| it.files.clone()).collect();
-        files.extend(job.task.files());
+        let mut further = job.task.files();
         identities.extend(job.task.tools().map(Tool::identity));
+        // A submission that could give answers, but has none to give, shapes only its own rows.
+        if let Some(reference) = job.task.reference.as_ref().map(Tool::identity)
+            && programs()
+                .any(|program| program.is_of_package() && program.typed() == reference.name)
+            && job.corpus.inputs.iter().all(|input| input.answer().is_some())
+        {
+            further.retain(|file| !reference.files.contains(file));
+            identities.retain(|identity| identity.name != reference.name);
+        }
+        files.extend(further);
         let builds = identities.into_iter().filter_map(|it| Some((it.name, it.build?))).collect();
         let mut seen = HashSet::new();
         files.retain(|file| seen.insert(file.clone()));
@@ -377,12 +348,18 @@ impl Args {
     }
 }
 
-fn record(csv: &RunLog, file: &JudgedFile, programs: &[&Program]) -> io::Result<()> {
-    if file.rows.iter().any(JudgeRow::is_failure) && csv.is_kept() {
+/// Adds these `rows` of `file` to the CSV.
+fn record(
+    csv: &RunLog,
+    file: &JudgedFile,
+    rows: &[&JudgeRow],
+    programs: &[&Program],
+) -> io::Result<()> {
+    if rows.iter().any(|row| row.is_failure()) && csv.is_kept() {
         thread::sleep(FAILURE_DELAY.saturating_sub(file.finished_at.elapsed()));
     }
     let mut text = RowBuffer::default();
-    for row in &file.rows {
+    for row in rows {
         row.write(&mut text, programs[row.program])?;
         csv.add_run(file.input, row.program, file.hash, &text.take()?)?;
     }

@@ -87,6 +87,25 @@ impl<'a> Schedule<'a> {
         }
     }
 
+    /// The test's name, if the program's run on it counts towards a derived time limit.
+    pub(super) fn timed_test(&self, program: usize, input: usize) -> Option<&TestName> {
+        let expectation = self.programs.get(program)?.expectation;
+        Some(self.tests[input].name).filter(|name| expectation.must_be_quick_on(name))
+    }
+
+    /// Whether the program has timed out in such a run, so that timing it further is pointless.
+    pub(super) fn has_hung(&self, program: usize) -> bool {
+        self.programs[program].failures.lock().iter().any(|failure| {
+            failure.verdict == Verdict::TimeLimit
+                && self.timed_test(program, failure.input).is_some()
+        })
+    }
+
+    /// Forgets every run that it has taken note of.
+    pub(super) fn clear(&self) {
+        self.programs.iter().for_each(|program| program.failures.lock().clear());
+    }
+
     pub(super) fn skips(&self, program: usize, input: usize) -> bool {
         if !Verdict::ALL.into_iter().all(|verdict| self.permits(program, input, verdict)) {
             return false;

@@ -1,11 +1,11 @@
 //! The parallel part of `judge`. Each file is read once, and each program's run on it is a separate
 //! piece of work, so that many programs on few files use every core too.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, mpsc};
-use std::thread;
 use std::time::Instant;
+use std::{io, thread};
 
 use anyhow::{Context, Result};
 use parking_lot::Mutex;
@@ -13,6 +13,7 @@ use parking_lot::Mutex;
 use super::diagnosis::Diagnosis;
 use super::kept_output::KeptOutput;
 use super::schedule::Schedule;
+use crate::cli::{HUNG_AFTER, TimedRun};
 use crate::exec::{Execution, TestResult, Tester, Verdict};
 use crate::input::corpus::Corpus;
 use crate::input::parse::Diagnostic;
@@ -37,6 +38,22 @@ pub(super) struct Job<'a> {
     pub(super) fail_fast: bool,
     pub(super) keeps_output: bool,
     pub(super) jobs: usize,
+}
+
+impl Job<'_> {
+    /// The longest of the `rows` in which a submission must not time out, and did not.
+    pub(super) fn slowest_timed_run(&self, rows: &KeptRows) -> Option<TimedRun> {
+        let timed_run = |(&(input, program), row): (&(usize, usize), &JudgeRow)| {
+            let test = self.schedule.timed_test(program, input)?;
+            let (ruling, usage) = row.outcome.as_ref().ok()?;
+            (ruling.verdict != Verdict::TimeLimit).then(|| TimedRun {
+                time: usage.time(self.task.limits().clock),
+                program: self.testers[program].program().to_string(),
+                test: test.test.clone(),
+            })
+        };
+        rows.iter().filter_map(timed_run).max()
+    }
 }
 
 /// What became of one input.
@@ -93,30 +110,64 @@ impl<'a> JudgeStage<'a> {
         hashing: Hashing,
         kept: KeptRows,
     ) -> Self {
-        let mut skip_from = vec![usize::MAX; job.testers.len()];
-        // The failures that are known already spare later runs from the start.
-        for (&(input, program), row) in &kept {
-            let Ok((ruling, usage)) = &row.outcome else { continue };
-            job.schedule.note(program, input, ruling.verdict, usage.time(job.task.limits().clock));
-            if job.fail_fast && !job.schedule.permits(program, input, ruling.verdict) {
-                skip_from[program] = skip_from[program].min(input + 1);
-            }
-        }
-        Self {
+        let mut stage = Self {
             job,
             inputs,
             hashing,
-            kept: Mutex::new(kept),
-            skip_from: skip_from.into_iter().map(AtomicUsize::new).collect(),
+            kept: Mutex::default(),
+            skip_from: Vec::new(),
             diagnoses: job.testers.iter().map(Diagnosis::new).collect(),
+        };
+        stage.keep(kept);
+        stage
+    }
+
+    /// Makes the next pass start from these `rows` alone.
+    pub(super) fn keep(&mut self, rows: KeptRows) {
+        let Job { task, testers, schedule, fail_fast, .. } = self.job;
+        let mut skip_from = vec![usize::MAX; testers.len()];
+        schedule.clear();
+        // The failures that are known already spare later runs from the start.
+        for (&(input, program), row) in &rows {
+            let Ok((ruling, usage)) = &row.outcome else { continue };
+            schedule.note(program, input, ruling.verdict, usage.time(task.limits().clock));
+            if *fail_fast && !schedule.permits(program, input, ruling.verdict) {
+                skip_from[program] = skip_from[program].min(input + 1);
+            }
         }
+        self.skip_from = skip_from.into_iter().map(AtomicUsize::new).collect();
+        self.kept = Mutex::new(rows);
+    }
+
+    /// The input and the program of each row that is kept.
+    pub(super) fn kept_places(&self) -> HashSet<(usize, usize)> {
+        self.kept.lock().keys().copied().collect()
+    }
+
+    /// The first pass, while the time limit is still to be derived. It makes only the runs that the
+    /// limit follows from. Returns their rows, together with all those that were kept.
+    pub(super) fn run_timed(
+        &self,
+        kept_output: Option<&KeptOutput>,
+        mut record: impl FnMut(&JudgedFile) -> io::Result<()>,
+    ) -> Result<KeptRows> {
+        let mut rows = KeptRows::new();
+        self.run(kept_output, |file| {
+            record(&file)?;
+            for row in file.rows {
+                rows.insert((file.input, row.program), JudgeRow { is_kept: true, ..row });
+            }
+            Ok(())
+        })?;
+        rows.extend(self.kept.lock().drain());
+        Ok(rows)
     }
 
     /// Gives `record` each file in order, on this thread, so that it can wait without holding up
     /// the programs.
     pub(super) fn run(
         &self,
-        kept_output: Option<KeptOutput>,
+        kept_output: Option<&KeptOutput>,
         record: impl FnMut(JudgedFile) -> Result<()>,
     ) -> Result<()> {
         thread::scope(|scope| {
@@ -133,7 +184,7 @@ impl<'a> JudgeStage<'a> {
     /// Gives `sink` each file in order, until it returns false or every program has stopped.
     fn judge(
         &self,
-        kept_output: Option<KeptOutput>,
+        kept_output: Option<&KeptOutput>,
         mut sink: impl FnMut(JudgedFile) -> bool + Send,
     ) -> Result<()> {
         let sources = self.inputs.len();
@@ -150,14 +201,14 @@ impl<'a> JudgeStage<'a> {
                     row.is_kept = false;
                     execution = None;
                 }
-                if let Some(kept) = kept_output.as_ref().filter(|_| !row.is_kept) {
+                if let Some(kept) = kept_output.filter(|_| !row.is_kept) {
                     kept.update(&row, execution.as_ref())?;
                 }
                 rows.push(row);
             }
             let Some(file) = file else { return Ok(Flow::Continue(())) };
             let rows = std::mem::take(&mut rows);
-            let goes_on = !rows.is_empty()
+            let goes_on = (!rows.is_empty() || self.job.task.is_time_open())
                 && sink(JudgedFile { rows, finished_at: Instant::now(), ..file })
                 && !(0..programs).all(|program| self.skips(program, input + 1));
             Ok(if goes_on { Flow::Continue(()) } else { Flow::Break(()) })
@@ -170,6 +221,13 @@ impl<'a> JudgeStage<'a> {
 
     fn skips(&self, program: usize, input: usize) -> bool {
         input >= self.skip_from[program].load(Ordering::Relaxed)
+    }
+
+    /// Whether a run must wait for the second pass, because the time limit is not known yet.
+    fn must_wait(&self, program: usize, input: usize) -> bool {
+        let Job { task, schedule, .. } = self.job;
+        task.is_time_open()
+            && (schedule.timed_test(program, input).is_none() || schedule.has_hung(program))
     }
 
     /// A run that was skipped must be made up for if the failure that led to that is gone.
@@ -186,10 +244,13 @@ impl<'a> JudgeStage<'a> {
         if !task.has_own_tests() {
             return tester.test(&file.test);
         }
-        let limits = tester.limits();
+        let mut limits = task.limits();
+        if task.is_time_open() {
+            limits.time = HUNG_AFTER;
+        }
         let mut result =
             tester.test_once(&file.test, schedule.time(program, input, limits.time))?;
-        tester.apply_time_limit(&mut result);
+        result.apply_time_limit(limits);
         schedule.note(program, input, result.ruling.verdict, result.execution.time(limits.clock));
         Ok(result)
     }
@@ -199,7 +260,7 @@ impl<'a> JudgeStage<'a> {
         PendingRun { input, program, test, file }: PendingRun,
     ) -> Result<FinishedRun> {
         let mut result = FinishedRun { input, row: None, execution: None, file };
-        if self.skips(program, input) {
+        if self.skips(program, input) || self.must_wait(program, input) {
             return Ok(result);
         }
         let Some(test) = test.filter(|_| !self.can_keep(program, input)) else {
@@ -260,7 +321,8 @@ impl Stage for JudgeStage<'_> {
             hash: None,
             finished_at: Instant::now(),
         };
-        let is_needed = (0..self.skip_from.len()).any(|program| !self.can_keep(program, input));
+        let is_needed = (0..self.skip_from.len())
+            .any(|program| !self.must_wait(program, input) && !self.can_keep(program, input));
         let test = is_needed.then(|| {
             let source = &self.job.corpus.inputs[input];
             let mut hasher = self.hashing.start(source);
