@@ -131,8 +131,15 @@ impl Console {
 
     /// Something that the run was there to find, such as a wrong answer. The first few are shown.
     pub(crate) fn finding(&self, label: &str, message: impl Display) {
+        self.finding_with(label, message, &[]);
+    }
+
+    /// Like [`Self::finding`], with the `details` that belong to it.
+    pub(crate) fn finding_with(&self, label: &str, message: impl Display, details: &[String]) {
         self.has_findings.store(true, Ordering::Relaxed);
-        self.one_of_many(&self.findings, BAD, label, message);
+        if self.findings.fetch_add(1, Ordering::Relaxed) < SHOWN_OF_A_KIND {
+            self.finding_in_full(label, message, details);
+        }
     }
 
     /// A finding that is shown however many came before it, with the `details` that belong to it.

@@ -24,6 +24,6 @@ pub(crate) use console::{
 };
 pub(crate) use contest::ProblemSummary;
 pub(crate) use context::{Context, Exit};
-pub(crate) use open::{Opened, Purpose, Request};
+pub(crate) use open::{Opened, Purpose, Request, ensure_no_sources};
 pub(crate) use summary::{JsonArgs, Summary};
 pub(crate) use time_limit::{HUNG_AFTER, TimedRun};

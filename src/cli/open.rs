@@ -214,7 +214,7 @@ impl Context {
 }
 
 /// Refuses a source file that was given as a PATH, as a shell does with `--exec subs/*`.
-fn ensure_no_sources(paths: &[PathBuf], corpus: &Corpus) -> Result<()> {
+pub(crate) fn ensure_no_sources(paths: &[PathBuf], corpus: &Corpus) -> Result<()> {
     for (path, inputs) in paths.iter().zip(corpus.inputs_by_path()) {
         if let [input] = inputs
             && is_source_name(path)

@@ -105,10 +105,15 @@ impl Families {
         families
     }
 
+    /// Whether no input has a family.
+    pub(crate) fn is_empty(&self) -> bool {
+        self.files.is_empty()
+    }
+
     /// The families of `input`, if it still has the bytes that `gen` wrote. Give its `hash` if
     /// the whole file has been hashed already. Otherwise a file that a record names is read here.
     pub(crate) fn of_file(&self, input: &Input, hash: Option<u128>) -> FileFamilies {
-        let recorded = input.regular_file().filter(|_| !self.files.is_empty()).and_then(|path| {
+        let recorded = input.regular_file().filter(|_| !self.is_empty()).and_then(|path| {
             self.files.get(&key(path.parent()?, path.file_name()?.as_encoded_bytes()))
         });
         let hash = || hash.unwrap_or_else(|| Portion::of(input, u64::MAX).value()) as u64;

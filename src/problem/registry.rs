@@ -5,7 +5,7 @@ use std::fmt;
 use super::rules::Rules;
 use super::{Answer, BeyondLimits, Format, Solver, SolverInfo, bomb_man, crafting_mines};
 use crate::generators::{Family, SHARED_FAMILIES};
-use crate::grid::Grid;
+use crate::grid::{Grid, Point};
 use crate::support::error::Error;
 
 const REGISTRY: [Problem; 2] =
@@ -85,6 +85,19 @@ impl Problem {
         let mut text = Vec::new();
         (1..).zip(answers).for_each(|(case, &answer)| self.0.write_answer(case, answer, &mut text));
         text
+    }
+
+    /// The answer that `output` gives to the only case of a file, whether it is right or wrong.
+    /// `None` unless it has the words that the contest's judge expects for some answer.
+    pub(crate) fn read_answer(self, output: &[u8]) -> Option<Answer> {
+        let words = || str::from_utf8(output).unwrap_or("").split_ascii_whitespace();
+        let numbers: Vec<u32> = words().filter_map(|word| word.parse().ok()).take(4).collect();
+        let answer = match numbers[..] {
+            [cost] => Answer::of_cost(Some(cost)),
+            [x, y, cost] => Answer::at(Point::new(x as usize, y as usize), cost as usize),
+            _ => Answer::Unreachable,
+        };
+        words().eq(self.output(1, answer).split_ascii_whitespace()).then_some(answer)
     }
 
     /// The fastest solver's answers.

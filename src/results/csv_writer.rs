@@ -1,40 +1,51 @@
 //! Writes CSV rows cell by cell, so that users' text never becomes a formula in a spreadsheet.
 
 use std::borrow::Cow;
-use std::cell::Cell;
 use std::io::{self, Write};
 
-use csv::ByteRecord;
+/// Rows are passed on once they take this many bytes.
+const BUFFER_BYTES: usize = 64 << 10;
 
+/// Writes RFC 4180 rows. Half of a row's cells are numbers, which the csv crate would copy twice
+/// and search for quotes, at a cost that shows beside the solving of a small case.
+#[derive(Default)]
 pub(crate) struct RowWriter<W: Write> {
-    csv: csv::Writer<W>,
-    row: ByteRecord,
+    out: W,
+    /// The rows that are not yet passed on. In the unfinished row, a comma follows each cell.
+    rows: Vec<u8>,
 }
 
 impl<W: Write> RowWriter<W> {
     pub(crate) fn new(out: W) -> Self {
-        Self { csv: csv::Writer::from_writer(out), row: ByteRecord::new() }
+        Self { out, rows: Vec::new() }
     }
 
     /// Adds a cell that a spreadsheet will leave as text.
     #[inline]
     pub(crate) fn text(&mut self, text: &str) {
-        self.row.push_field(guard(text).as_bytes());
+        self.cell(guard(text).as_bytes());
+    }
+
+    /// Adds one of gridmill's own names, which need neither a guard nor quotes.
+    #[inline]
+    pub(crate) fn name(&mut self, name: &'static str) {
+        self.plain(name.as_bytes());
     }
 
     /// Adds a cell, which is empty for `None`.
     #[inline]
     pub(crate) fn number(&mut self, number: Option<impl itoa::Integer>) {
         match number {
-            Some(number) => self.row.push_field(itoa::Buffer::new().format(number).as_bytes()),
-            None => self.row.push_field(b""),
+            Some(number) => self.plain(itoa::Buffer::new().format(number).as_bytes()),
+            None => self.rows.push(b','),
         }
     }
 
+    #[inline]
     pub(crate) fn end(&mut self) -> io::Result<()> {
-        let written = self.csv.write_byte_record(&self.row);
-        self.row.clear();
-        written.map_err(own_cause)
+        self.rows.pop_if(|last| *last == b',');
+        self.rows.push(b'\n');
+        if self.rows.len() >= BUFFER_BYTES { self.flush() } else { Ok(()) }
     }
 
     /// A whole row of cells that need no guard: a header, or a row from one of our CSVs.
@@ -42,56 +53,49 @@ impl<W: Write> RowWriter<W> {
         &mut self,
         cells: impl IntoIterator<Item: AsRef<[u8]>>,
     ) -> io::Result<()> {
-        self.csv.write_record(cells).map_err(own_cause)
+        cells.into_iter().for_each(|cell| self.cell(cell.as_ref()));
+        self.end()
     }
 
     pub(crate) fn flush(&mut self) -> io::Result<()> {
-        self.csv.flush()
+        self.out.write_all(&self.rows)?;
+        self.rows.clear();
+        self.out.flush()
     }
 
-    /// Flushes, and gives back what was written to. Dropping the writer would hide a failure.
-    pub(crate) fn into_inner(self) -> io::Result<W> {
-        self.csv.into_inner().map_err(csv::IntoInnerError::into_error)
+    /// Flushes, and gives back what was written to. Dropping the writer would lose the last rows.
+    pub(crate) fn into_inner(mut self) -> io::Result<W> {
+        self.flush().map(|()| self.out)
+    }
+
+    #[inline]
+    fn cell(&mut self, cell: &[u8]) {
+        // Without an early exit, the compiler can look at many bytes at once.
+        let is_special = |byte| matches!(byte, b',' | b'"' | b'\r' | b'\n');
+        if !cell.iter().fold(false, |found, &byte| found | is_special(byte)) {
+            return self.plain(cell);
+        }
+        self.rows.push(b'"');
+        for &byte in cell {
+            self.rows.extend(std::iter::repeat_n(byte, if byte == b'"' { 2 } else { 1 }));
+        }
+        self.plain(b"\"");
+    }
+
+    #[inline]
+    fn plain(&mut self, cell: &[u8]) {
+        self.rows.extend_from_slice(cell);
+        self.rows.push(b',');
     }
 }
 
 /// Formats rows in memory, so that any thread can do it.
-pub(crate) type RowBuffer = RowWriter<Text>;
-
-/// The rows of a [`RowBuffer`]. They are in a cell because the csv crate only lends out a shared
-/// reference to what it writes to.
-#[derive(Default)]
-pub(crate) struct Text(Cell<Vec<u8>>);
-
-impl Default for RowBuffer {
-    fn default() -> Self {
-        Self::new(Text::default())
-    }
-}
+pub(crate) type RowBuffer = RowWriter<Vec<u8>>;
 
 impl RowBuffer {
     /// The rows that were added since the last call.
     pub(crate) fn take(&mut self) -> io::Result<Vec<u8>> {
-        self.flush()?;
-        Ok(self.csv.get_ref().0.take())
-    }
-}
-
-impl Write for Text {
-    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.0.get_mut().write(bytes)
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        Ok(())
-    }
-}
-
-/// The csv crate's own conversion loses the kind of a failed write.
-fn own_cause(error: csv::Error) -> io::Error {
-    match error.into_kind() {
-        csv::ErrorKind::Io(cause) => cause,
-        other => io::Error::other(format!("{other:?}")),
+        self.flush().map(|()| std::mem::take(&mut self.out))
     }
 }
 
@@ -112,6 +116,17 @@ pub(crate) fn unguard(cell: &str) -> &str {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    proptest::proptest! {
+        #[test]
+        fn the_csv_crate_writes_the_same_bytes(cells in ["[a,\"\r\n é]{0,5}"; 3]) {
+            let mut ours = RowBuffer::default();
+            ours.verbatim(&cells).unwrap();
+            let mut theirs = csv::Writer::from_writer(Vec::new());
+            theirs.write_record(&cells).unwrap();
+            proptest::prop_assert_eq!(ours.take().unwrap(), theirs.into_inner().unwrap());
+        }
+    }
 
     #[test]
     fn guards_formulas_and_restores_them() {

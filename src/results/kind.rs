@@ -4,9 +4,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::exec::verdict::Verdict;
 
-const SOLVE_COLUMNS: [&str; 15] = [
+const SOLVE_COLUMNS: [&str; 16] = [
     "file", "case", "problem", "solver", "status", "answer", "x", "y", "width", "height",
-    "targets", "parse_ns", "solve_ns", "check", "message",
+    "targets", "parse_ns", "solve_ns", "check", "message", "family",
 ];
 const JUDGE_COLUMNS: [&str; 8] =
     ["file", "verdict", "wall_ns", "cpu_ns", "memory_bytes", "message", "program", "case"];

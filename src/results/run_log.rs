@@ -9,6 +9,7 @@ use std::fs::File;
 use std::io::{self, BufRead, Read, Seek, SeekFrom, Write};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
 use csv::ByteRecord;
@@ -78,6 +79,11 @@ struct Reading {
 }
 
 impl<'a> RunLog<'a> {
+    /// A scheduler that cancels a job may signal the deepest process first. If that is a child of
+    /// a tested program, the run can fail in any manner, shortly before gridmill gets its own
+    /// signal. So a failure is added to a CSV that can be resumed only after this long.
+    pub(crate) const FAILURE_DELAY: Duration = Duration::from_millis(500);
+
     /// Decides what is left to do, and opens the CSV if there is one. When resuming, `replay` gets
     /// each row that is kept.
     pub(crate) fn begin(

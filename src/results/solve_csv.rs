@@ -17,7 +17,10 @@ pub struct Record {
     pub(crate) file: Arc<str>,
     pub(crate) case: Option<u64>,
     pub(crate) problem: Option<Problem>,
-    pub(crate) solver: &'static str,
+    /// The place of its contestant among those of the case, from 0.
+    pub(crate) contestant: usize,
+    /// Empty unless `gen` wrote the file, and nobody has changed it since.
+    pub(crate) family: &'static str,
     pub(crate) outcome: Outcome,
     pub(crate) measures: Option<Measures>,
     pub(crate) check: Option<Check>,
@@ -29,7 +32,8 @@ pub(crate) enum Outcome {
     Answered(Answer),
     /// Bad input, or past the product's limits.
     Invalid,
-    /// Past the solver's limits or the time limit, or contradicted by `--verify`.
+    /// Past the solver's limits or the time limit, contradicted by `--verify`, or a program's run
+    /// that gave no answer.
     Error,
 }
 
@@ -39,7 +43,8 @@ pub(crate) struct Measures {
     pub(crate) width: u32,
     pub(crate) height: u32,
     pub(crate) targets: u32,
-    pub(crate) parse_ns: u64,
+    /// `None` for a program, which does its own parsing.
+    pub(crate) parse_ns: Option<u64>,
     pub(crate) solve_ns: u64,
 }
 
@@ -77,6 +82,12 @@ impl Record {
         Duration::from_nanos(self.measures.map_or(0, |measures| measures.solve_ns))
     }
 
+    /// Whether it has no answer, or one that failed its check.
+    #[inline]
+    pub(crate) fn is_failure(&self) -> bool {
+        self.answer().is_none() || matches!(self.check, Some(Check::Fail | Check::Unreadable))
+    }
+
     /// Appends what the contest's judge expects for this case, if it has an answer.
     #[inline]
     pub(crate) fn write_answer(&self, out: &mut Vec<u8>) {
@@ -100,30 +111,35 @@ impl Outcome {
 }
 
 impl Record {
-    pub(crate) fn write(&self, row: &mut RowWriter<impl Write>) -> io::Result<()> {
-        let (answer, measures) = (self.answer(), self.measures);
-        let target = answer.and_then(Answer::target);
+    /// Writes its row, with the name of its `contestant`.
+    pub(crate) fn write(
+        &self,
+        contestant: &str,
+        row: &mut RowWriter<impl Write>,
+    ) -> io::Result<()> {
+        let target = self.answer().and_then(Answer::target);
         row.text(&self.file);
         row.number(self.case);
-        row.text(self.problem.map_or("", Problem::name));
-        row.text(self.solver);
-        row.text(Status::OF_SOLVE[self.outcome.index()].0);
-        row.number(answer.and_then(Answer::cost));
+        row.name(self.problem.map_or("", Problem::name));
+        row.text(contestant);
+        row.name(Status::OF_SOLVE[self.outcome.index()].0);
+        row.number(self.answer().and_then(Answer::cost));
         row.number(target.map(|target| target.x));
         row.number(target.map(|target| target.y));
-        row.number(measures.map(|measures| measures.width));
-        row.number(measures.map(|measures| measures.height));
-        row.number(measures.map(|measures| measures.targets));
-        row.number(measures.map(|measures| measures.parse_ns));
-        row.number(measures.map(|measures| measures.solve_ns));
-        row.text(self.check.map_or("", Check::name));
-        row.text(&self.message().unwrap_or_default());
+        row.number(self.measures.map(|measures| measures.width));
+        row.number(self.measures.map(|measures| measures.height));
+        row.number(self.measures.map(|measures| measures.targets));
+        row.number(self.measures.and_then(|measures| measures.parse_ns));
+        row.number(self.measures.map(|measures| measures.solve_ns));
+        row.name(self.check.map_or("", Check::name));
+        row.text(self.message().as_deref().unwrap_or(""));
+        row.name(self.family);
         row.end()
     }
 
     /// As much of a record as a resumed run needs. `None` if [`Self::write`] cannot have made
     /// `row`.
-    pub(crate) fn of_row(row: CaseRow) -> Option<Self> {
+    pub(crate) fn of_row(row: CaseRow, contestant: usize) -> Option<Self> {
         let outcome = match (row.answer(), row.status) {
             (Some(answer), _) => Outcome::Answered(answer),
             (None, Status::InvalidInput) => Outcome::Invalid,
@@ -134,8 +150,22 @@ impl Record {
         let check = row.check.map(|check| {
             if check == Check::Fail && is_unreadable { Check::Unreadable } else { check }
         });
-        let measures = row.time_ns.map(|solve_ns| Measures { solve_ns, ..Measures::default() });
-        let (file, case, problem) = (row.file.into(), row.case, Problem::named(&row.problem).ok());
-        Some(Self { file, case, problem, solver: "", outcome, measures, check, diagnostic: None })
+        let parse_ns = row.parse_ns;
+        let measures =
+            row.time_ns.map(|solve_ns| Measures { parse_ns, solve_ns, ..Measures::default() });
+        let problem = Problem::named(&row.problem).ok();
+        let family = problem.and_then(|it| it.families().find(|family| family.name == row.family));
+        let message = Some(row.message).filter(|message| !message.is_empty());
+        Some(Self {
+            file: row.file.into(),
+            case: row.case,
+            problem,
+            contestant,
+            family: family.map_or("", |family| family.name),
+            outcome,
+            measures,
+            check,
+            diagnostic: message.map(|message| Diagnostic::general(message).into()),
+        })
     }
 }

@@ -30,6 +30,13 @@ pub(crate) trait Stage: Sync {
     /// Takes in the next part, and gives the source back if it has more.
     fn read(&self, worker: &mut Self::Worker, source: Self::Source) -> Option<Self::Source>;
 
+    /// Comes after each `read`, once other threads can read on. If it returns true, the worker may
+    /// read another part, of any source, before it processes those that it holds.
+    fn wants_more(&self, _worker: &mut Self::Worker) -> bool {
+        false
+    }
+
+    /// Gives the output of the earliest part that the worker holds.
     fn process(&self, worker: &mut Self::Worker) -> Self::Output;
 
     /// How much of the window an output takes while it waits.
@@ -160,20 +167,35 @@ impl<S: Stage, F: FnMut(S::Output) -> Result<Flow>> Shared<S, F> {
     fn work(&self, stage: &S) {
         let _guard = OnPanic(|| self.update(|state| state.stopped = true));
         let mut worker = stage.worker();
-        while let Some(((index, part), source)) = self.take() {
-            let source = source.unwrap_or_else(|| stage.open(&mut worker, index));
-            let rest = stage.read(&mut worker, source);
-            let following = if rest.is_some() { (index, part + 1) } else { (index + 1, 0) };
-            self.update(|state| {
-                state.being_read -= 1;
-                state.parked.extend(rest.map(|source| (following, source)));
-            });
-            self.deliver((index, part), stage.process(&mut worker), following);
+        // The parts that the worker has read, each with the part that follows it.
+        let mut held = Vec::new();
+        loop {
+            // Other threads may be waiting for the parts that are held, so then it must not wait.
+            while let Some(((index, part), source)) = self.take(held.is_empty()) {
+                let source = source.unwrap_or_else(|| stage.open(&mut worker, index));
+                let rest = stage.read(&mut worker, source);
+                let following = if rest.is_some() { (index, part + 1) } else { (index + 1, 0) };
+                self.update(|state| {
+                    state.being_read -= 1;
+                    state.parked.extend(rest.map(|source| (following, source)));
+                });
+                held.push(((index, part), following));
+                if !stage.wants_more(&mut worker) {
+                    break;
+                }
+            }
+            if held.is_empty() {
+                return;
+            }
+            for (part, following) in held.drain(..) {
+                self.deliver(part, stage.process(&mut worker), following);
+            }
         }
     }
 
-    /// The earliest part that can be read, with its source if that is open; `None` at the end.
-    fn take(&self) -> Option<(Part, Option<S::Source>)> {
+    /// The earliest part that can be read, with its source if that is open. It is `None` at the end,
+    /// and also in place of a wait unless the thread `may_wait`.
+    fn take(&self, may_wait: bool) -> Option<(Part, Option<S::Source>)> {
         let mut state = self.lock();
         loop {
             let unopened = (state.unopened < self.pipeline.sources).then_some((state.unopened, 0));
@@ -190,6 +212,9 @@ impl<S: Stage, F: FnMut(S::Output) -> Result<Flow>> Shared<S, F> {
                 state.unopened += usize::from(source.is_none());
                 state.being_read += 1;
                 return Some((part, source));
+            }
+            if !may_wait {
+                return None;
             }
             self.changed.wait(&mut state);
         }

@@ -164,10 +164,16 @@ impl<K: Ord, T, const LIMIT: usize> Smallest<K, T, LIMIT> {
     /// Few items are kept, so `make` is called only for those.
     #[inline]
     pub(crate) fn offer(&mut self, key: K, make: impl FnOnce() -> T) {
-        if self.0.get(LIMIT - 1).is_none_or(|(last, _)| key < *last) {
+        if self.would_rank(&key, LIMIT) {
             self.0.truncate(LIMIT - 1);
             self.0.insert(self.0.partition_point(|(other, _)| *other <= key), (key, make()));
         }
+    }
+
+    /// Whether an item with `key` would be among the first `count`, which is from 1 to `LIMIT`.
+    #[inline]
+    pub(crate) fn would_rank(&self, key: &K, count: usize) -> bool {
+        self.0.get(count - 1).is_none_or(|(last, _)| key < last)
     }
 
     /// From the smallest key up.

@@ -166,6 +166,18 @@ impl<'a> Contestant<'a> {
     }
 }
 
+/// The contestants' names, with `(2)` and so on after those that repeat.
+pub(crate) fn distinct_names(contestants: &[Contestant]) -> Vec<String> {
+    let name = |(index, contestant): (usize, &Contestant)| {
+        let name = contestant.name();
+        match contestants[..index].iter().filter(|other| other.name() == name).count() {
+            0 => name.to_owned(),
+            earlier => format!("{name} ({})", earlier + 1),
+        }
+    };
+    contestants.iter().enumerate().map(name).collect()
+}
+
 /// Whether `error` only says that the thread's deadline has passed.
 pub(crate) fn is_time_up(error: &anyhow::Error) -> bool {
     // An interruption also kills the programs that are running.

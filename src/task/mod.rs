@@ -27,7 +27,7 @@ mod source;
 mod validation;
 
 pub(crate) use contestant::{
-    Attempt, Contestant, NoAnswer, ReadySolver, SolverFactory, is_time_up,
+    Attempt, Contestant, NoAnswer, ReadySolver, SolverFactory, distinct_names, is_time_up,
 };
 pub(crate) use description::{Concern, DEFAULT_LIMITS, Submission, Task};
 pub(crate) use format::{CaseSize, Cases, InputFormat};

@@ -90,11 +90,11 @@ fn wait_until(mut is_done: impl FnMut() -> bool) {
 }
 
 /// Six inputs, and the results of an uninterrupted run in `whole.csv` and `whole`. The even inputs
-/// have a title, which draws a warning.
+/// have a title, which draws a warning, and enough cases that the next input is not read with them.
 fn corpus() -> Folder {
     let folder = Folder::new();
     for file in [0, 2, 4] {
-        folder.write(format!("t/{file}.in"), format!("Title\n{}", cases(3)));
+        folder.write(format!("t/{file}.in"), format!("Title\n{}", cases(600)));
         folder.write(format!("t/{}.in", file + 1), cases(2 * CASES));
     }
     folder.run("solve t --answers whole --csv whole.csv").exits(0);

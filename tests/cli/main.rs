@@ -50,4 +50,5 @@ mod stress;
 mod support;
 mod tar_archives;
 #[cfg(unix)]
+mod variants;
 mod writes;

@@ -20,28 +20,6 @@ fn every_solver_passes_the_samples() {
 }
 
 #[test]
-fn each_problem_of_a_mixed_corpus_can_have_its_own_solver() {
-    let folder = Folder::with(&[("t/1.in", BOMBS[0]), ("t/2.in", MINE[0])]);
-    for (names, status, solvers) in [
-        ("dijkstra,bfs", 0, ["dijkstra", "dijkstra", "bfs"]),
-        ("bfs,dijkstra", 0, ["dijkstra", "dijkstra", "bfs"]),
-        ("auto,bfs", 0, ["auto", "auto", "bfs"]),
-        ("bfs,auto", 0, ["auto", "auto", "bfs"]),
-        ("dijkstra", 2, ["dijkstra"; 3]),
-    ] {
-        let rows = folder.run(&format!("solve t --solver {names} --csv -")).exits(status).rows();
-        assert_eq!(column(&rows, "solver"), solvers);
-        assert_eq!(rows[2]["status"], if status == 0 { "solved" } else { "error" });
-    }
-    let refused = folder.run("solve t --solver dijkstra,held-karp").exits(2);
-    assert_eq!(refused.says("bomb-man would have both dijkstra and held-karp").stdout, "");
-
-    folder.run("solve t --solver dijkstra,bfs --csv r.csv").exits(0);
-    folder.run("solve t --solver dijkstra,bfs --csv r.csv --resume").exits(0);
-    folder.run("solve t --solver dijkstra,crawl --csv r.csv --resume").exits(2).says("--solver");
-}
-
-#[test]
 fn one_input_prints_exactly_what_the_judge_expects() {
     for [input, answer] in [BOMBS, MINE] {
         let folder = Folder::with(&[("a.in", input)]);
@@ -68,7 +46,7 @@ fn the_csv_has_its_columns_and_each_case_its_own_times() {
     assert_eq!(run.says("3 cases in 2 files: 2 solved, 1 unreachable").says("slowest:").stdout, "");
     let csv = folder.read("r.csv");
     let expected = [
-        "file,case,problem,solver,status,answer,x,y,width,height,targets,parse_ns,solve_ns,check,message",
+        "file,case,problem,solver,status,answer,x,y,width,height,targets,parse_ns,solve_ns,check,message,family",
         "1.in,1,bomb-man,auto,solved,5,,,3,1,2,",
         "1.in,2,bomb-man,auto,unreachable,,,,3,1,1,",
         "2.in,1,crafting-mines,auto,solved,4,2,0,3,2,1,",
@@ -150,7 +128,7 @@ fn a_mistyped_name_gets_the_right_ones() {
     let folder = Folder::with(&[("a.in", MINE[0])]);
     folder.run("solve a.in --solver fast").exits(2).says("auto, reference, dijkstra");
     folder.run("solve a.in --problem mines").exits(2).says("bomb-man, crafting-mines");
-    folder.run("solve a.in --solver dijkstra").exits(2).says("choose from auto, reference, bfs");
+    folder.run("solve a.in --solver dijkstra").exits(0).says("dijkstra did not run");
 }
 
 #[test]

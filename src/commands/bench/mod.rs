@@ -30,13 +30,12 @@ use crate::results::output::OutputKind;
 use crate::results::{CsvKind, CsvReader, NotTimed, SampleColumns, StopReason};
 use crate::support::files::is_standard_stream;
 use crate::support::units::lossless;
-use crate::task::{Contestant, Task, TaskSource};
+use crate::task::{Contestant, Task, TaskSource, distinct_names};
 use crate::testgen::CaseGenerator;
 use budget::TimeBudget;
 pub use library::{Bench, BenchResult};
 use rounds::{Benchmark, Measurements};
 use summary::BenchSummary;
-use timer::distinct_names;
 use workload::{DEFAULT_SEED, GenerationPlan, Workload, load};
 
 #[derive(clap::Args)]

@@ -7,13 +7,13 @@ use anyhow::Result;
 
 pub(super) use super::budget::TimeBudget;
 use super::budget::TimeShare;
-use super::timer::{Engine, Timer, distinct_names, time_parsing, time_program, time_solving};
+use super::timer::{Engine, Timer, time_parsing, time_program, time_solving};
 use super::warm_up::{TimedCases, out_of_time, warm_up};
 pub(super) use super::workload::Workload;
 use crate::commands::compare::{ContestantTimings, Estimate, Timings, WorkloadTimings};
 use crate::results::{NotTimed, RowWriter, Sample, SampleRow, StopReason};
 use crate::support::pipeline::{Flow, Pipeline};
-use crate::task::Contestant;
+use crate::task::{Contestant, distinct_names};
 
 /// A sample repeats a short workload until the clock's resolution no longer matters.
 const MIN_SAMPLE: Duration = Duration::from_millis(1);

@@ -48,18 +48,6 @@ impl<'a> Timer<'a> {
     }
 }
 
-/// The contestants' names, with `(2)` and so on after those that repeat.
-pub(super) fn distinct_names(contestants: &[Contestant]) -> Vec<String> {
-    let name = |(index, contestant): (usize, &Contestant)| {
-        let name = contestant.name();
-        match contestants[..index].iter().filter(|other| other.name() == name).count() {
-            0 => name.to_owned(),
-            earlier => format!("{name} ({})", earlier + 1),
-        }
-    };
-    contestants.iter().enumerate().map(name).collect()
-}
-
 /// The time that `solver` takes to go through `grids` `iterations` times.
 pub(super) fn time_solving(
     solver: &mut ReadySolver,

@@ -204,12 +204,7 @@ impl Estimate {
 
     /// For an estimate of a ratio of times: whether it is clearly less or greater than 1.
     pub(crate) fn trend(self) -> Trend {
-        match self.interval {
-            None => Trend::TooFewRounds,
-            Some((_, high)) if high * NOTICEABLE < 1.0 => Trend::Faster,
-            Some((low, _)) if low > NOTICEABLE => Trend::Slower,
-            Some(_) => Trend::NoClearDifference,
-        }
+        self.interval.map_or(Trend::TooFewRounds, Trend::of_ratio)
     }
 
     /// For estimates of a time in two runs, whose samples cannot be paired: whether the
@@ -227,6 +222,17 @@ impl Estimate {
 impl Trend {
     pub(crate) const ALL: [Self; 4] =
         [Self::Faster, Self::Slower, Self::NoClearDifference, Self::TooFewRounds];
+
+    /// Whether a ratio of times with this confidence interval is clearly less or greater than 1.
+    pub(crate) fn of_ratio((low, high): (f64, f64)) -> Self {
+        if high * NOTICEABLE < 1.0 {
+            Self::Faster
+        } else if low > NOTICEABLE {
+            Self::Slower
+        } else {
+            Self::NoClearDifference
+        }
+    }
 
     pub(crate) fn label(self) -> &'static str {
         match self {

@@ -12,7 +12,6 @@ mod tally;
 
 use std::collections::HashSet;
 use std::path::PathBuf;
-use std::time::Duration;
 use std::{io, thread};
 
 use anyhow::{Result, ensure};
@@ -37,11 +36,6 @@ use schedule::Schedule;
 use stage::{Job, JudgeStage, JudgedFile, KeptRows};
 use summary::JudgeSummary;
 use tally::Tally;
-
-/// A scheduler that cancels a job may signal the deepest process first. If that is a child of the
-/// program, the run can fail in any manner, shortly before gridmill gets its own signal. So a
-/// failure is written to a CSV that can be resumed only once gridmill has outlived it by this long.
-const FAILURE_DELAY: Duration = Duration::from_millis(500);
 
 #[derive(clap::Args, Clone)]
 #[command(after_help = "\
@@ -356,7 +350,7 @@ fn record(
     programs: &[&Program],
 ) -> io::Result<()> {
     if rows.iter().any(|row| row.is_failure()) && csv.is_kept() {
-        thread::sleep(FAILURE_DELAY.saturating_sub(file.finished_at.elapsed()));
+        thread::sleep(RunLog::FAILURE_DELAY.saturating_sub(file.finished_at.elapsed()));
     }
     let mut text = RowBuffer::default();
     for row in rows {

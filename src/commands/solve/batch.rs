@@ -2,12 +2,13 @@
 
 use std::path::PathBuf;
 
+use super::cases::Settings;
 use super::chunk::Wanted;
+use super::lineup::Lineups;
 use super::progress::Progress;
-use super::solving::{Settings, SolverChoice};
 use super::stage::SolveStage;
-use crate::input::Hashing;
 use crate::input::corpus::{Corpus, Filter};
+use crate::input::{Families, Hashing};
 use crate::problem::{Problem, Solver};
 use crate::results::{Record, Selection};
 use crate::support::error::Error;
@@ -28,14 +29,14 @@ use crate::support::pipeline::{Flow, all_cores};
 pub struct Batch<'a> {
     paths: Vec<PathBuf>,
     jobs: usize,
-    solvers: SolverChoice<'a>,
+    lineups: Lineups<'a>,
 }
 
 impl<'a> Batch<'a> {
     /// A batch of what `paths` hold, for the fastest solvers on all cores.
     pub fn new(paths: impl IntoIterator<Item: Into<PathBuf>>) -> Self {
         let paths = paths.into_iter().map(Into::into).collect();
-        Self { paths, jobs: all_cores(), solvers: SolverChoice::default() }
+        Self { paths, jobs: all_cores(), lineups: Lineups::default() }
     }
 
     /// Uses this many threads, and at least one.
@@ -49,7 +50,7 @@ impl<'a> Batch<'a> {
         problem: Problem,
         build: impl Fn() -> S + Sync + 'a,
     ) -> Self {
-        self.solvers.replace(problem, move || Box::new(build()));
+        self.lineups.replace(problem, move || Box::new(build()));
         self
     }
 
@@ -64,7 +65,8 @@ impl<'a> Batch<'a> {
         let stage = SolveStage {
             inputs: &corpus.inputs,
             selection: &Selection::default(),
-            solvers: &self.solvers,
+            lineups: &self.lineups,
+            families: &Families::default(),
             settings: Settings::default(),
             wanted: Wanted { records: true, times: true, ..Wanted::default() },
             hashing: Hashing::default(),
@@ -97,7 +99,8 @@ mod tests {
         std::fs::write(folder.path().join("1.in"), bombs.collect::<String>()).unwrap();
         std::fs::write(folder.path().join("2.in"), "3 1 0 0\nS-*\n").unwrap();
 
-        let (built, calls) = (AtomicUsize::new(0), AtomicUsize::new(0));
+        let built = AtomicUsize::new(0);
+        let calls = AtomicUsize::new(0);
         let by_width = |grid: &Grid| {
             calls.fetch_add(1, Relaxed);
             match grid.width() {

@@ -1,13 +1,16 @@
 //! The results of some consecutive cases, formatted by the worker that solved them, and their
 //! totals.
 
-use std::cmp::Reverse;
-use std::sync::Arc;
+use std::time::Instant;
 
+use super::cases::Row;
+use super::summary::Totals;
 use crate::cli::Console;
 use crate::input::{Check, ChunkExtent};
-use crate::results::{Record, RowBuffer};
-use crate::support::stats::Smallest;
+use crate::results::{Outcome, Record, RowBuffer};
+
+/// Room for the text of a usual answer.
+const ANSWER_BYTES: usize = 24;
 
 /// The forms in which a run needs its results.
 #[derive(Clone, Copy, Default)]
@@ -15,6 +18,7 @@ pub(super) struct Wanted {
     pub(super) csv: bool,
     /// The text that the contest's judge expects.
     pub(super) answers: bool,
+    /// Every row as a [`Record`].
     pub(super) records: bool,
     pub(super) times: bool,
 }
@@ -28,14 +32,20 @@ pub(super) struct Chunk {
     pub(super) messages: Vec<Message>,
     pub(super) csv: Vec<u8>,
     pub(super) answers: Vec<u8>,
+    /// All of them if they are wanted, and otherwise those that the summary may name.
     pub(super) records: Vec<Record>,
+    /// When a program last failed to give an answer.
+    pub(super) program_failed_at: Option<Instant>,
 }
 
 /// Something to tell the user about one case or file.
 pub(crate) enum Message {
     Warning(String),
-    /// An answer differs from the expected one.
-    Wrong(String),
+    /// An answer differs from the expected one, or a program gave none.
+    Wrong {
+        text: String,
+        details: Vec<String>,
+    },
     Error(String),
 }
 
@@ -43,34 +53,59 @@ impl Message {
     pub(super) fn show(self, console: &Console) {
         match self {
             Self::Warning(text) => console.warn(text),
-            Self::Wrong(text) => console.finding("wrong", text),
+            Self::Wrong { text, details } => console.finding_with("wrong", text, &details),
             Self::Error(text) => console.error(text),
         }
     }
 }
 
 impl Chunk {
-    /// Adds the result of the next case. CSV rows collect in `rows`.
+    /// An empty chunk for so many `cases` of the input with the number `input`.
+    pub(super) fn new(input: usize, extent: ChunkExtent, cases: usize, wanted: Wanted) -> Self {
+        let answers = Vec::with_capacity(if wanted.answers { ANSWER_BYTES * cases } else { 0 });
+        Self { input, extent, answers, ..Self::default() }
+    }
+
+    /// Adds the next row, which is that of the contestant called `name`. Messages give the name
+    /// only if the contestant `has_rivals`. The text of CSV rows collects in `text`.
     #[inline]
-    pub(super) fn push(&mut self, record: &Record, wanted: Wanted, rows: &mut RowBuffer) {
+    pub(super) fn push(
+        &mut self,
+        row: &mut Row,
+        name: &str,
+        has_rivals: bool,
+        wanted: Wanted,
+        text: &mut RowBuffer,
+    ) {
+        let record = &row.record;
+        let is_first_unchecked = record.check == Some(Check::Missing) && self.totals.unchecked == 0;
         self.totals.add(record);
         if wanted.csv {
             // Writing to memory cannot fail.
-            let _ = record.write(rows);
+            let _ = record.write(name, text);
         }
-        if wanted.answers {
+        if wanted.answers && record.contestant == 0 {
             record.write_answer(&mut self.answers);
         }
-        if wanted.records {
+        if wanted.records || row.is_slow || is_first_unchecked || record.diagnostic.is_some() {
             self.records.push(record.clone());
         }
-        if let Some(diagnostic) = &record.diagnostic {
-            let text = match record.case.filter(|_| diagnostic.position.is_none()) {
-                Some(case) => diagnostic.in_file(&format!("{}, case {case}", record.file)),
-                None => diagnostic.in_file(&record.file),
-            };
-            let is_wrong = record.check == Some(Check::Fail);
-            self.messages.push(if is_wrong { Message::Wrong(text) } else { Message::Error(text) });
+        let Some(diagnostic) = &record.diagnostic else { return };
+        let mut place = record.file.to_string();
+        if let Some(case) = record.case.filter(|_| diagnostic.position.is_none()) {
+            place += &format!(", case {case}");
+        }
+        if has_rivals {
+            place += &format!(", {name}");
+        }
+        let text = diagnostic.in_file(&place);
+        if record.check == Some(Check::Fail) {
+            if record.outcome == Outcome::Error {
+                self.program_failed_at = Some(Instant::now());
+            }
+            self.messages.push(Message::Wrong { text, details: std::mem::take(&mut row.details) });
+        } else {
+            self.messages.push(Message::Error(text));
         }
     }
 
@@ -91,70 +126,5 @@ impl Chunk {
             + self.csv.capacity()
             + self.answers.capacity()
             + items * size_of::<Record>()
-    }
-}
-
-#[derive(Default)]
-pub(crate) struct Totals {
-    /// By their places in `Status::OF_SOLVE`.
-    pub(crate) outcomes: [u64; 4],
-    pub(crate) passed: u64,
-    pub(crate) failed: u64,
-    pub(crate) missing: u64,
-    /// The first input that has no answer file.
-    pub(super) first_missing: Option<Arc<str>>,
-    /// The rows without an answer.
-    pub(super) unanswered: u64,
-    has_unreadable_answer_file: bool,
-    /// The file and the number of the slowest cases, by their nanoseconds.
-    pub(crate) slowest: Smallest<Reverse<u64>, (Arc<str>, u64), 3>,
-}
-
-impl Totals {
-    #[inline]
-    pub(super) fn add(&mut self, record: &Record) {
-        self.outcomes[record.outcome.index()] += 1;
-        self.unanswered += u64::from(record.answer().is_none());
-        self.has_unreadable_answer_file |= record.check == Some(Check::Unreadable);
-        match record.check {
-            Some(Check::Pass) => self.passed += 1,
-            Some(Check::Fail | Check::Unreadable) => self.failed += 1,
-            Some(Check::Missing) => {
-                self.missing += 1;
-                self.first_missing.get_or_insert_with(|| record.file.clone());
-            }
-            None => {}
-        }
-        if let Some((measures, case)) = record.measures.zip(record.case)
-            && measures.solve_ns > 0
-        {
-            self.slowest.offer(Reverse(measures.solve_ns), || (record.file.clone(), case));
-        }
-    }
-
-    /// Adds the totals of the rows that follow these.
-    pub(super) fn append(&mut self, next: &Self) {
-        self.outcomes.iter_mut().zip(next.outcomes).for_each(|(count, more)| *count += more);
-        self.passed += next.passed;
-        self.failed += next.failed;
-        self.missing += next.missing;
-        if self.first_missing.is_none() {
-            self.first_missing.clone_from(&next.first_missing);
-        }
-        self.unanswered += next.unanswered;
-        self.has_unreadable_answer_file |= next.has_unreadable_answer_file;
-        next.slowest
-            .entries()
-            .iter()
-            .for_each(|(time, case)| self.slowest.offer(*time, || case.clone()));
-    }
-
-    pub(crate) fn rows(&self) -> u64 {
-        self.outcomes.iter().sum()
-    }
-
-    /// Whether an input, an answer file or a solver failed, as opposed to an answer being wrong.
-    pub(crate) fn has_trouble(&self) -> bool {
-        self.unanswered > 0 || self.has_unreadable_answer_file
     }
 }

@@ -1,18 +1,24 @@
 //! `gridmill solve` solves a corpus in parallel, across files and within them, and writes the
 //! results in input order with bounded memory.
 //!
-//! A worker thread takes a chunk of consecutive cases ([`stage`]), solves and times them
-//! ([`solving`], [`stopwatch`]) and formats their results ([`chunk`]). Finished chunks are then
-//! written in order ([`outputs`]).
+//! A worker thread reads a batch of cases ([`stage`], [`cases`]). Each solver of the [`lineup`]
+//! solves and times them ([`solving`], [`stopwatch`]), and then the programs run and all answers
+//! are checked ([`checking`]). The worker formats the results ([`chunk`]), which are written in
+//! order ([`outputs`]) and summed up ([`summary`], [`rivals`]).
 
 mod answer_files;
 mod batch;
+mod cases;
+mod checking;
 mod chunk;
+mod lineup;
 mod outputs;
 mod progress;
+mod rivals;
 mod solving;
 mod stage;
 mod stopwatch;
+mod summary;
 
 use std::path::PathBuf;
 use std::sync::mpsc::{self, RecvTimeoutError};
@@ -21,24 +27,25 @@ use std::time::{Duration, Instant};
 use anyhow::{Result, bail};
 use indicatif::ProgressBar;
 
-use crate::cli::{
-    BAD, BOLD, Console, Context, DOUBTFUL, Exit, GOOD, InputArgs, PLAIN, ResultArgs, Unit,
-    breakdown, values,
-};
+use crate::cli::{Context, Exit, InputArgs, JsonArgs, Purpose, Request, ResultArgs, Unit, ensure_no_sources, values};
+use crate::exec::{Program, Tester};
+use crate::input::Families;
 use crate::input::corpus::Corpus;
-use crate::problem::AUTO;
-use crate::results::{CsvKind, Record, RowsPerInput, RunLog, RunPlan, RunStart, Selection, Status};
+use crate::problem::{AUTO, Problem};
+use crate::results::{CsvKind, Record, RowsPerInput, RunLog, RunPlan, RunStart, Selection};
 use crate::support::files::is_standard_stream;
 use crate::support::pipeline::Flow;
-use crate::support::units::{bytes, counted, duration, grouped, printable};
+use crate::support::units::{counted, duration, printable};
 use crate::task::InputFormat;
 use answer_files::AnswerFiles;
 pub use batch::Batch;
-use chunk::{Totals, Wanted};
+use cases::Settings;
+use chunk::Wanted;
+use lineup::Lineups;
 use outputs::Outputs;
 use progress::{Profile, Progress};
-use solving::{Settings, SolverChoice};
 use stage::SolveStage;
+use summary::SolveSummary;
 
 const REDRAW_INTERVAL: Duration = Duration::from_millis(100);
 
@@ -49,17 +56,24 @@ const SLOW_CASE: Duration = Duration::from_secs(1);
 #[command(after_help = "\
 Examples:
   gridmill solve < input.txt
-  gridmill solve tests/ more.zip --check --csv results.csv")]
+  gridmill solve tests/ more.zip --check --csv results.csv
+  gridmill solve corpus --solver auto,dijkstra,bfs --exec mine.cpp --csv results.csv")]
 pub(super) struct Args {
-    /// Files, folders or archives, compressed or not; `-` or none is standard input
+    /// Files, folders or archives, compressed or not. Without a PATH, or for `-`, it reads standard
+    /// input
     #[arg(value_name = "PATH")]
     paths: Vec<PathBuf>,
 
-    /// Which solver to use, or one for each problem, as in dijkstra,bfs; `gridmill list` describes
-    /// them
+    /// The solvers to run and compare, as in auto,dijkstra,bfs. Each runs on the problems that have
+    /// it, and a problem with none of them gets auto; `gridmill list` describes them
     #[arg(long, value_name = "NAME", default_value = AUTO, value_parser = values::solver())]
-    #[arg(value_delimiter = ',', action = clap::ArgAction::Set)]
+    #[arg(value_delimiter = ',')]
     solver: Vec<&'static str>,
+
+    /// Also run this program on each case, and compare it with the solvers. It is a source file, a
+    /// command that runs without a shell, or a folder of programs; repeat it for several
+    #[arg(long, value_name = "CMD")]
+    exec: Vec<Program>,
 
     /// Compare each answer with the one in the answer file beside its input
     #[arg(long)]
@@ -77,17 +91,21 @@ pub(super) struct Args {
     #[arg(long, requires = "answers")]
     force: bool,
 
-    /// Give up a case after this long, record an error for it, and go on [default: no limit]
+    /// Give up a case after this long, record an error for it, and go on [default: no limit for
+    /// a solver, and 2s for a program]
     #[arg(long, value_name = "TIME", value_parser = values::time)]
     time_limit: Option<Duration>,
 
-    /// Solve each case N times, and record its shortest time
+    /// Go through the cases N times, and record the shortest time of each
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = values::count())]
     repeat: u64,
 
     /// Measure the share of the work that only one thread can do at a time
     #[arg(long)]
     serial_share: bool,
+
+    #[command(flatten)]
+    json_args: JsonArgs,
 
     #[command(flatten)]
     result_args: ResultArgs,
@@ -97,36 +115,39 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: &Args, context: &Context) -> Result<Exit> {
-    let (console, jobs, format) =
-        (&context.console, context.jobs(), InputFormat::BuiltIn(args.input_args.problem));
-    let solvers = SolverChoice::named(&args.solver)?;
+    let console = &context.console;
+    let csv = args.result_args.csv.as_deref();
+    args.json_args.ensure_apart_from(csv)?;
+    let format = InputFormat::BuiltIn(args.input_args.problem);
     // Without `--check`, `--answers` may replace the answer files that lie beside the inputs.
     let find = if args.check { Context::corpus } else { Context::find };
     let corpus = find(context, &args.paths, &args.input_args.patterns, &format)?;
     corpus.ensure_inputs()?;
-    let (start, mut outputs) = args.begin(&corpus, context)?;
+    let programs = args.programs(&corpus, context)?;
+    let lineups = Lineups::new(&args.solver, &programs);
+    let (start, mut outputs) = args.begin(&corpus, &lineups, &programs, context)?;
 
-    let (progress, profile) = (Progress::default(), args.serial_share.then(Profile::default));
-    let (has_csv, prints_answers) = (args.result_args.csv.is_some(), args.prints_answers());
+    let prints_answers = args.prints_answers();
+    let has_summary = args.json_args.json || !console.is_quiet();
+    let wanted = Wanted {
+        csv: csv.is_some(),
+        answers: args.answers.is_some() || prints_answers,
+        records: has_summary && lineups.has_rivals(),
+        times: has_summary || csv.is_some(),
+    };
+    let shows_families = wanted.csv || wanted.records;
+    let families = if shows_families { Families::of(&corpus.inputs) } else { Families::default() };
+    let progress = Progress::default();
+    let profile = args.serial_share.then(Profile::default);
     let stage = SolveStage {
         inputs: &corpus.inputs,
         selection: &start.selection,
-        solvers: &solvers,
-        settings: Settings {
-            problem: args.input_args.problem,
-            check: args.check,
-            verify: args.verify,
-            time_limit: args.time_limit,
-            extra_attempts: args.repeat - 1,
-        },
-        wanted: Wanted {
-            csv: has_csv,
-            answers: args.answers.is_some() || prints_answers,
-            records: false,
-            times: has_csv || !console.is_quiet(),
-        },
+        lineups: &lineups,
+        families: &families,
+        settings: args.settings(),
+        wanted,
         hashing: start.hashing,
-        jobs,
+        jobs: context.jobs(),
         progress: &progress,
         profile: profile.as_ref(),
     };
@@ -136,38 +157,41 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<Exit> {
     let bar =
         has_bar.then(|| console.progress(selected_bytes(&corpus, &start.selection), Unit::Bytes));
     showing_progress(bar, &progress, &corpus, || {
-        stage.run(&mut |chunk| {
+        stage.run(&mut |mut chunk| {
             let bytes = chunk.extent.bytes;
             if start.selection.has_input(chunk.input) {
-                outputs.add(chunk, console)?;
+                outputs.add(&mut chunk, console)?;
             }
-            progress.advance(outputs.totals.rows(), bytes);
+            progress.advance(outputs.totals.cases, bytes);
             Ok(Flow::Continue(()))
         })?;
         outputs.finish(console)
     })?;
     console.finish();
 
-    let totals = &outputs.totals;
-    if !console.is_quiet() {
-        summarise(console, &outputs, args.check);
-        console.mention_resumed(start.resumed, start.changes);
-        console.mention_passed_over(&corpus);
-        let rate = bytes((progress.bytes() as f64 / console.began.elapsed().as_secs_f64()) as u64);
-        console.say(format_args!(
-            "{}, {rate}/s",
-            console.pace(jobs, totals.rows() - start.resumed, "cases")
-        ));
-        mention_slowest(console, totals);
+    let Outputs { totals, highlights, .. } = &outputs;
+    for name in args.solver.iter().filter(|name| highlights.is_unused(name)) {
+        console.warn(format_args!("{name} did not run, since no case is of a problem that has it"));
     }
+    let summary = SolveSummary {
+        files: outputs.files,
+        results: highlights.results(totals),
+        answer_files: outputs.answer_files.as_ref().map(|files| files.written),
+        resumed: start.resumed,
+        changes: start.changes,
+        bytes: progress.bytes(),
+        jobs: context.jobs(),
+        elapsed_ns: console.began.elapsed().as_nanos() as u64,
+        corpus: &corpus,
+        is_stdout_taken: prints_answers || csv.is_some_and(is_standard_stream),
+    };
+    args.json_args.print(&summary, console)?;
     profile.iter().for_each(|profile| console.print_always(serial_share(profile)));
-    if let Some(file) = &totals.first_missing {
-        bail!(
-            "--check found no answer file for {}, starting with {file}",
-            counted(totals.missing, "case")
-        );
+    if let Some(first) = highlights.first_unchecked.as_ref().filter(|_| totals.unchecked > 0) {
+        let count = counted(totals.unchecked, "case");
+        bail!("--check found no answer file for {count}, starting with {}", first.file);
     }
-    Ok(if totals.has_trouble() { Exit::Trouble } else { Exit::of(totals.failed > 0) })
+    Ok(if totals.has_trouble { Exit::Trouble } else { Exit::of(totals.checks.fail > 0) })
 }
 
 impl Args {
@@ -175,21 +199,50 @@ impl Args {
     pub(super) fn only_prints(&self) -> bool {
         let writes_files = self.answers.is_some()
             || self.result_args.csv.as_deref().is_some_and(|csv| !is_standard_stream(csv));
-        !(self.check || self.verify || writes_files)
+        let compares = !self.exec.is_empty() || Lineups::new(&self.solver, &[]).has_rivals();
+        !(self.check || self.verify || compares || writes_files)
     }
 
     /// Whether the answers go to standard output, which they do if nothing else is asked for.
     fn prints_answers(&self) -> bool {
-        self.result_args.csv.is_none() && self.answers.is_none() && !self.check
+        let has_other_output = self.result_args.csv.is_some() || self.answers.is_some();
+        !(has_other_output || self.check || self.json_args.json)
+    }
+
+    fn settings(&self) -> Settings {
+        Settings {
+            problem: self.input_args.problem,
+            check: self.check,
+            verify: self.verify,
+            time_limit: self.time_limit,
+            extra_attempts: self.repeat - 1,
+        }
+    }
+
+    /// Builds the programs of `--exec`.
+    fn programs(&self, corpus: &Corpus, context: &Context) -> Result<Vec<Tester>> {
+        if self.exec.is_empty() {
+            return Ok(Vec::new());
+        }
+        ensure_no_sources(&self.paths, corpus)?;
+        let request = Request { programs: &self.exec, ..Request::new(Purpose::Read) };
+        let mut testers = context.open(request)?.testers;
+        if let Some(limit) = self.time_limit {
+            testers.iter_mut().for_each(|tester| tester.set_time_limit(limit));
+        }
+        Ok(testers)
     }
 
     /// Opens the outputs, and takes over the rows of an earlier run.
-    fn begin<'a>(
+    fn begin<'a, 's>(
         &'a self,
         corpus: &'a Corpus,
+        lineups: &'a Lineups<'s>,
+        programs: &[Tester],
         context: &Context,
-    ) -> Result<(RunStart, Outputs<'a>)> {
-        let (plan, mut outputs) = (self.plan(corpus, context.jobs()), Outputs::default());
+    ) -> Result<(RunStart, Outputs<'a, 's>)> {
+        let plan = self.plan(corpus, programs, context.jobs());
+        let mut outputs = Outputs::new(lineups);
         if let Some(folder) = &self.answers {
             let files = context.outputs().claim_answers(corpus, folder)?;
             outputs.answer_files = Some(AnswerFiles::new(&corpus.inputs, files, self.force));
@@ -202,8 +255,18 @@ impl Args {
             return Ok((RunStart::of(&plan), outputs));
         }
         let mut written = Ok(());
+        // The place of the contestant whose row comes next.
+        let mut due = 0;
         let (start, csv) = RunLog::begin(&plan, context.outputs(), &mut |kept| {
-            let record = Record::of_row(kept.row)?;
+            let row = kept.row;
+            let contestant = due;
+            // A file that could not be read has one row, whoever the contestants are.
+            if row.size.is_some() {
+                let names = lineups.names(Problem::named(&row.problem).ok()?);
+                names.get(due).filter(|name| name.trim() == row.contestant)?;
+                due = (due + 1) % names.len();
+            }
+            let record = Record::of_row(row, contestant)?;
             if written.is_ok() {
                 written = outputs.add_earlier(kept.input, &record, kept.ends_input);
             }
@@ -214,11 +277,14 @@ impl Args {
         Ok((start, outputs))
     }
 
-    fn plan<'a>(&'a self, corpus: &'a Corpus, jobs: usize) -> RunPlan<'a> {
+    fn plan<'a>(&'a self, corpus: &'a Corpus, programs: &[Tester], jobs: usize) -> RunPlan<'a> {
+        let commands: Vec<_> = programs.iter().map(|tester| tester.program().typed()).collect();
+        let identities = || programs.iter().map(Tester::identity);
         RunPlan {
             kind: CsvKind::Solve,
             options: vec![
                 ("solver", Some(self.solver.join(","))),
+                ("exec", (!commands.is_empty()).then(|| commands.join(" --exec "))),
                 ("problem", self.input_args.problem.map(|problem| problem.to_string())),
                 ("check", self.check.then(String::new)),
                 ("verify", self.verify.then(String::new)),
@@ -231,15 +297,17 @@ impl Args {
             ],
             programs: Vec::new(),
             unbuilt: Vec::new(),
-            files: Vec::new(),
-            builds: Default::default(),
+            files: identities().flat_map(|it| it.files.clone()).collect(),
+            builds: identities()
+                .filter_map(|it| Some((it.name.clone(), it.build.clone()?)))
+                .collect(),
             corpus,
             reads_answers: self.check,
             shard: self.result_args.shard.unwrap_or_default(),
             // An answer file needs all the cases of its input.
             rows_per_input: RowsPerInput::PerCase {
                 may_split: self.answers.is_none(),
-                has_variants: self.solver.len() > 1,
+                has_variants: self.solver.len() > 1 || !programs.is_empty(),
             },
             csv: self.result_args.csv.as_deref(),
             resume: self.result_args.resume,
@@ -268,7 +336,7 @@ fn showing_progress<T>(
         let _ = std::thread::Builder::new().spawn_scoped(scope, move || {
             while finished.recv_timeout(REDRAW_INTERVAL) == Err(RecvTimeoutError::Timeout) {
                 bar.set_prefix(slow_case(progress, corpus).unwrap_or_default());
-                bar.set_message(format!("{}, ", counted(progress.rows(), "case")));
+                bar.set_message(format!("{}, ", counted(progress.cases(), "case")));
                 bar.set_position(progress.bytes());
             }
         });
@@ -278,41 +346,9 @@ fn showing_progress<T>(
 
 fn slow_case(progress: &Progress, corpus: &Corpus) -> Option<String> {
     let running = progress.longest_running(Instant::now()).filter(|case| case.time >= SLOW_CASE)?;
-    let (file, seconds) = (corpus.inputs[running.input].name(), running.time.as_secs());
+    let file = corpus.inputs[running.input].name();
+    let seconds = running.time.as_secs();
     Some(format!("still solving {}, case {}, after {seconds} s", printable(&file), running.case))
-}
-
-fn summarise(
-    console: &Console,
-    Outputs { totals, files, answer_files, .. }: &Outputs,
-    checked: bool,
-) {
-    let styles = [GOOD, PLAIN, BAD, BAD];
-    let outcomes =
-        (0..4).map(|index| (totals.outcomes[index], Status::OF_SOLVE[index].0, styles[index]));
-    let (cases, files) = (counted(totals.rows(), "case"), counted(*files, "file"));
-    console.say(format_args!("{BOLD}{cases} in {files}{BOLD:#}: {}", breakdown(outcomes)));
-    if checked {
-        let checks = [
-            (totals.passed, "pass", GOOD),
-            (totals.failed, "fail", BAD),
-            (totals.missing, "missing", DOUBTFUL),
-        ];
-        console.say(format_args!("checks: {}", breakdown(checks)));
-    }
-    if let Some(files) = answer_files {
-        console.say(format_args!("answer files: {}", grouped(files.written)));
-    }
-}
-
-fn mention_slowest(console: &Console, totals: &Totals) {
-    for (rank, (time, (file, case))) in
-        totals.slowest.entries().iter().enumerate().filter(|_| totals.rows() > 1)
-    {
-        let (label, time) =
-            (if rank == 0 { "slowest:" } else { "" }, duration(Duration::from_nanos(time.0)));
-        console.say(format_args!("{label:8} {time:>8}  {}, case {case}", printable(file)));
-    }
 }
 
 fn serial_share(profile: &Profile) -> String {

@@ -2,22 +2,27 @@
 //!
 //! Only one thread at a time can do this, so it does little more than copy the workers' text.
 
+use std::collections::VecDeque;
 use std::io;
 use std::path::Path;
+use std::thread;
+use std::time::Duration;
 
 use anyhow::Result;
 
 use super::answer_files::AnswerFiles;
-use super::chunk::{Chunk, Totals};
+use super::chunk::Chunk;
+use super::lineup::Lineups;
+use super::summary::{Highlights, Totals};
 use crate::cli::Console;
 use crate::input::corpus::Input;
 use crate::results::output::LiveOutput;
 use crate::results::{Record, RunLog};
 use crate::support::units::printable;
 
-#[derive(Default)]
-pub(super) struct Outputs<'a> {
+pub(super) struct Outputs<'a, 's> {
     pub(super) totals: Totals,
+    pub(super) highlights: Highlights<'a, 's>,
     /// The inputs that have rows.
     pub(super) files: u64,
     pub(super) csv: Option<RunLog<'a>>,
@@ -28,12 +33,28 @@ pub(super) struct Outputs<'a> {
     headings: Option<&'a [Input]>,
     /// By input, whether it has had a row.
     has_rows: Vec<bool>,
+    /// The chunks that wait for [`RunLog::FAILURE_DELAY`], and those behind them.
+    delayed: VecDeque<Chunk>,
 }
 
-impl<'a> Outputs<'a> {
+impl<'a, 's> Outputs<'a, 's> {
+    pub(super) fn new(lineups: &'a Lineups<'s>) -> Self {
+        Self {
+            totals: Totals::default(),
+            highlights: Highlights::new(lineups),
+            files: 0,
+            csv: None,
+            answer_files: None,
+            stdout: None,
+            headings: None,
+            has_rows: Vec::new(),
+            delayed: VecDeque::new(),
+        }
+    }
+
     pub(super) fn print_answers(&mut self, headings: Option<&'a [Input]>) {
-        (self.stdout, self.headings) =
-            (Some(LiveOutput::new(Path::new("-"), io::stdout())), headings);
+        self.stdout = Some(LiveOutput::new(Path::new("-"), io::stdout()));
+        self.headings = headings;
     }
 
     /// Counts a row that the CSV already has, and writes its answer file again.
@@ -45,14 +66,40 @@ impl<'a> Outputs<'a> {
     ) -> io::Result<()> {
         self.note_row_of(input);
         self.totals.add(record);
+        self.highlights.add(record);
         let Some(files) = &mut self.answer_files else { return Ok(()) };
-        let mut text = Vec::new();
-        record.write_answer(&mut text);
-        files.add(input, record.answer().map(|_| &*text))?;
+        if record.contestant == 0 {
+            let mut text = Vec::new();
+            record.write_answer(&mut text);
+            files.add(input, record.answer().map(|_| &*text))?;
+        }
         if ends_input { files.end_input(input) } else { Ok(()) }
     }
 
     pub(super) fn add(&mut self, chunk: &mut Chunk, console: &Console) -> Result<()> {
+        if self.delayed.is_empty() && self.delay_of(chunk).is_zero() {
+            return self.write(chunk, console);
+        }
+        self.delayed.push_back(std::mem::take(chunk));
+        while self.delayed.front().is_some_and(|first| self.delay_of(first).is_zero())
+            && let Some(mut first) = self.delayed.pop_front()
+        {
+            self.write(&mut first, console)?;
+        }
+        Ok(())
+    }
+
+    /// How much longer the rows of `chunk` must wait.
+    fn delay_of(&self, chunk: &Chunk) -> Duration {
+        match chunk.program_failed_at {
+            Some(time) if self.csv.as_ref().is_some_and(RunLog::is_kept) => {
+                RunLog::FAILURE_DELAY.saturating_sub(time.elapsed())
+            }
+            _ => Duration::ZERO,
+        }
+    }
+
+    fn write(&mut self, chunk: &mut Chunk, console: &Console) -> Result<()> {
         let &mut Chunk { input, ref mut extent, ref totals, ref answers, .. } = chunk;
         let read = std::mem::take(&mut extent.read);
         let added = self.csv.as_ref().map(|csv| csv.add(input, read, totals.rows(), &chunk.csv));
@@ -81,10 +128,15 @@ impl<'a> Outputs<'a> {
             })?;
         }
         self.totals.append(totals);
+        chunk.records.iter().for_each(|record| self.highlights.add(record));
         Ok(())
     }
 
     pub(super) fn finish(&mut self, console: &Console) -> Result<()> {
+        while let Some(mut chunk) = self.delayed.pop_front() {
+            thread::sleep(self.delay_of(&chunk));
+            self.write(&mut chunk, console)?;
+        }
         if let Some(files) = &mut self.answer_files {
             files.messages.drain(..).for_each(|message| message.show(console));
         }

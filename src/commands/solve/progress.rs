@@ -10,7 +10,7 @@ use parking_lot::Mutex;
 
 #[derive(Default)]
 pub(crate) struct Progress {
-    rows: AtomicU64,
+    cases: AtomicU64,
     bytes: AtomicU64,
     workers: Mutex<Vec<Observation>>,
 }
@@ -40,9 +40,9 @@ pub(crate) struct RunningCase {
 }
 
 impl Progress {
-    /// The rows that are written.
-    pub(crate) fn rows(&self) -> u64 {
-        self.rows.load(Relaxed)
+    /// The cases whose rows are written.
+    pub(crate) fn cases(&self) -> u64 {
+        self.cases.load(Relaxed)
     }
 
     /// The bytes of input behind the rows that this run has written.
@@ -61,8 +61,8 @@ impl Progress {
         self.workers.lock().iter_mut().filter_map(observe).max_by_key(|running| running.time)
     }
 
-    pub(super) fn advance(&self, all_rows: u64, more_bytes: u64) {
-        self.rows.store(all_rows, Relaxed);
+    pub(super) fn advance(&self, all_cases: u64, more_bytes: u64) {
+        self.cases.store(all_cases, Relaxed);
         self.bytes.fetch_add(more_bytes, Relaxed);
     }
 
@@ -119,8 +119,10 @@ mod tests {
 
     #[test]
     fn a_case_is_timed_for_as_long_as_its_worker_stays_on_it() {
-        let (progress, began) = (Progress::default(), Instant::now());
-        let (stuck, quick) = (progress.add_worker(), progress.add_worker());
+        let progress = Progress::default();
+        let began = Instant::now();
+        let stuck = progress.add_worker();
+        let quick = progress.add_worker();
         let after = |seconds| progress.longest_running(began + Duration::from_secs(seconds));
         assert_eq!(after(0), None);
         stuck.set(4, Some(17));

@@ -1,318 +1,243 @@
-//! Chooses the solvers of a run, solves and times the cases of a chunk, and then verifies and
-//! checks their answers.
+//! Solves and times a batch of cases with each solver.
+//!
+//! A solver goes through the whole batch before the next solver, or the next repetition, begins,
+//! as it does in `bench`. Taking one case at a time gives wrong times in both directions. Just
+//! after reading a file, the solver's code is no longer in the processor's caches. And when a case
+//! is solved twice in a row, the branch predictor has learned it. Both affect some solvers far more
+//! than others.
 
+use std::cmp::Reverse;
+use std::ops::Range;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use anyhow::{Result, bail};
-
+use super::cases::{ParsedCases, Row, Settings};
+use super::lineup::Lineups;
 use super::progress::CurrentCase;
 use super::stopwatch::{Lap, Stopwatch};
+use super::summary::SLOWEST_NAMED;
 use crate::grid::Grid;
-use crate::input::Expectation;
-use crate::input::parse::Diagnostic;
-use crate::problem::{AUTO, Answer, BeyondLimits, Problem, Solver, SolverInfo};
-use crate::results::{Outcome, Record};
+use crate::problem::{Answer, BeyondLimits, Solver};
+use crate::results::Outcome;
 use crate::support::deadline;
-use crate::support::error::Error;
+use crate::support::stats::Smallest;
 use crate::support::units::duration;
 
+/// So many of a solver's slowest cases are measured again, as far as the stopwatch's budget allows.
+const SLOWEST_KEPT: usize = 10;
+
+/// A case that the summary may name is measured again whatever the budget, if that should take less
+/// than this many nanoseconds. A delay hardly changes a longer time.
+const QUICK_NS: u64 = 1_000_000;
+
 /// One worker's solvers and clock.
-pub(super) struct CaseSolver<'s> {
-    /// By problem. Each is built when it is first needed.
-    solvers: Vec<Option<Result<Box<dyn Solver + 's>, Error>>>,
-    stopwatch: Stopwatch,
+pub(super) struct Solvers<'a, 's> {
+    lineups: &'a Lineups<'s>,
+    settings: Settings,
+    /// By problem. They are built when its first case comes.
+    by_problem: Vec<Vec<WorkingSolver<'s>>>,
+    /// `None` if no times are needed.
+    stopwatch: Option<Stopwatch>,
     current: Arc<CurrentCase>,
-    /// The text of the answer that is being checked.
-    output: Vec<u8>,
+    /// How many batches there have been.
+    batches: usize,
 }
 
-impl<'s> CaseSolver<'s> {
-    pub(super) fn new(current: Arc<CurrentCase>) -> Self {
-        let solvers = Problem::all().map(|_| None).collect();
-        Self { solvers, stopwatch: Stopwatch::new(), current, output: Vec::new() }
-    }
+struct WorkingSolver<'s> {
+    solver: Box<dyn Solver + 's>,
+    is_listed: bool,
+    /// Its longest times so far, in nanoseconds.
+    slowest: Smallest<Reverse<u64>, (), SLOWEST_KEPT>,
+}
 
-    /// Completes the records of `parsed`.
-    pub(super) fn solve_all(
-        &mut self,
-        choice: &SolverChoice<'s>,
-        settings: &Settings,
+/// One solver's turn at the cases of its problem in a batch.
+struct Turn<'a, 's> {
+    working: &'a mut WorkingSolver<'s>,
+    /// The solver's place among the contestants.
+    contestant: usize,
+    batch: &'a mut ParsedCases,
+    /// The places of the cases in `batch`.
+    places: &'a [usize],
+    time_limit: Option<Duration>,
+    current: &'a CurrentCase,
+}
+
+impl<'a, 's> Solvers<'a, 's> {
+    pub(super) fn new(
+        lineups: &'a Lineups<'s>,
+        settings: Settings,
         wants_times: bool,
-        parsed: &mut ParsedCases,
-    ) {
-        let input = parsed.input;
-        // All cases of an input are of one problem, and only the last can be a fault.
-        let sound = parsed.cases.iter().take_while(|case| case.record.measures.is_some()).count();
-        let cases = &mut parsed.cases[..sound];
-        let Some(problem) = cases.first().and_then(|case| case.record.problem) else { return };
-        let solver = match self.solvers[problem.index()]
-            .get_or_insert_with(|| choice.build(problem))
-        {
-            Ok(solver) => solver.as_mut(),
-            Err(lack) => {
-                return cases.iter_mut().for_each(|case| fail(&mut case.record, lack.to_string()));
-            }
-        };
-
+        current: Arc<CurrentCase>,
+    ) -> Self {
         let is_timed = wants_times || settings.time_limit.is_some() || settings.extra_attempts > 0;
-        if is_timed {
-            // Under a time limit, a preemption must be noticed even in the smallest chunk.
-            let estimated_ns =
-                if settings.time_limit.is_some() { u64::MAX } else { parsed.estimated_ns };
-            self.stopwatch.start(choice.is_built_in(problem), estimated_ns);
+        Self {
+            lineups,
+            settings,
+            by_problem: lineups.by_problem.iter().map(|_| Vec::new()).collect(),
+            stopwatch: is_timed.then(Stopwatch::new),
+            current,
+            batches: 0,
         }
-        for (case, grid) in cases.iter_mut().zip(&parsed.grids) {
-            self.current.set(input, case.record.case);
-            let answer = match is_timed {
-                true => solve_timed(solver, grid, case, settings, &mut self.stopwatch),
-                false => solver.solve(grid),
-            };
-            match answer {
-                Ok(answer) => case.record.outcome = Outcome::Answered(answer),
-                Err(refusal) => fail(&mut case.record, explain(&refusal, settings)),
-            }
-        }
-        // This is a second loop so that the stopwatch runs straight from one case into the next.
-        if settings.verify || settings.check {
-            for (case, grid) in cases.iter_mut().zip(&parsed.grids) {
-                self.current.set(input, case.record.case);
-                self.confirm(problem, grid, case, settings);
-            }
-        }
-        self.current.set(input, None);
     }
 
-    /// Does `--verify` and `--check` for a case that has an answer.
-    fn confirm(
-        &mut self,
-        problem: Problem,
-        grid: &Grid,
-        case: &mut ParsedCase,
-        settings: &Settings,
-    ) {
-        let record = &mut case.record;
-        let Some(answer) = record.answer() else { return };
-        if settings.verify
-            && let Err(fault) = verify(problem, grid, answer, settings.time_limit)
-        {
-            return fail(record, format!("verification failed: {fault}"));
-        }
-        if let Some(expectation) = &case.expectation {
-            self.output.clear();
-            record.write_answer(&mut self.output);
-            let (check, complaint) = expectation.compare(&self.output, case.is_last);
-            record.check = Some(check);
-            record.diagnostic = complaint.map(|text| Diagnostic::general(text).into());
+    /// Enters the solvers' answers and times for the cases at `range` of `batch`.
+    pub(super) fn solve(&mut self, batch: &mut ParsedCases, range: Range<usize>) {
+        let Settings { time_limit, extra_attempts, .. } = self.settings;
+        self.batches += 1;
+        for (index, solvers) in self.by_problem.iter_mut().enumerate() {
+            let places: Vec<_> =
+                range.clone().filter(|&place| batch.cases[place].lineup == Some(index)).collect();
+            if places.is_empty() {
+                continue;
+            }
+            if solvers.is_empty() {
+                solvers.extend(self.lineups.by_problem[index].solvers.iter().map(|chosen| {
+                    let is_listed = chosen.is_listed();
+                    WorkingSolver { solver: chosen.build(), is_listed, slowest: Default::default() }
+                }));
+            }
+            for pass in 0..=extra_attempts {
+                for step in 0..solvers.len() {
+                    // The order rotates, so that no solver always finds the caches as another
+                    // has left them.
+                    let contestant = (self.batches + step) % solvers.len();
+                    let mut turn = Turn {
+                        working: &mut solvers[contestant],
+                        contestant,
+                        batch,
+                        places: &places,
+                        time_limit,
+                        current: &self.current,
+                    };
+                    let Some(stopwatch) = &mut self.stopwatch else {
+                        turn.solve_untimed();
+                        continue;
+                    };
+                    turn.solve_timed(stopwatch, pass == 0);
+                    if pass == extra_attempts {
+                        turn.settle_times(stopwatch, pass == 0);
+                    }
+                }
+            }
         }
     }
 }
 
-/// Solves a case as often as it takes to know its time, and enters that in its record.
+impl Turn<'_, '_> {
+    fn solve_untimed(&mut self) {
+        for &place in self.places {
+            let case = &self.batch.cases[place];
+            let row = &mut self.batch.rows[case.rows.start + self.contestant];
+            self.current.set(case.input, row.record.case);
+            enter(self.working.solver.solve(&self.batch.grids[place]), row, None);
+        }
+    }
+
+    /// Solves each case once. A pass that is not the first can only shorten the times.
+    fn solve_timed(&mut self, stopwatch: &mut Stopwatch, is_first: bool) {
+        let load = self.places.iter().map(|&place| self.batch.cases[place].load);
+        // Under a time limit, a preemption must be noticed even in the smallest batch.
+        let load = load.fold(self.time_limit.map_or(0, |_| u64::MAX), u64::saturating_add);
+        stopwatch.start(self.working.is_listed, load);
+        for &place in self.places {
+            let case = &self.batch.cases[place];
+            let row = &mut self.batch.rows[case.rows.start + self.contestant];
+            if !is_first && row.record.answer().is_none() {
+                continue;
+            }
+            self.current.set(case.input, row.record.case);
+            let grid = &self.batch.grids[place];
+            let (answer, lap) =
+                attempt(&mut *self.working.solver, grid, self.time_limit, stopwatch);
+            if is_first || answer.is_ok() {
+                row.note_time(lap.time);
+                row.is_doubtful = lap.is_doubtful(case.load);
+                enter(answer, row, self.time_limit);
+            }
+        }
+    }
+
+    /// Marks the slowest cases. If they were `timed_once`, it first solves them again, and also
+    /// those with a doubtful time: among many quick cases, the longest times are those of the few
+    /// that an interrupt happened to hit.
+    fn settle_times(&mut self, stopwatch: &mut Stopwatch, timed_once: bool) {
+        let ParsedCases { cases, grids, rows } = self.batch;
+        let WorkingSolver { solver, is_listed, slowest } = self.working;
+        let row_of = |place: usize| cases[place].rows.start + self.contestant;
+        let mut suspects = self.places.to_vec();
+        suspects.retain(|&place| {
+            let row = &rows[row_of(place)];
+            row.is_doubtful || slowest.would_rank(&Reverse(row.time_ns()), SLOWEST_KEPT)
+        });
+        suspects.sort_by_key(|&place| Reverse(rows[row_of(place)].time_ns()));
+        for place in suspects {
+            let row = &mut rows[row_of(place)];
+            let ranks_among = |count| slowest.would_rank(&Reverse(row.time_ns()), count);
+            let cost = row.time_ns().min(cases[place].load);
+            let is_due = cost < QUICK_NS && ranks_among(SLOWEST_NAMED)
+                || (row.is_doubtful || ranks_among(SLOWEST_KEPT)) && stopwatch.can_afford(cost);
+            // A library user's solver may have side effects, so it is never asked twice.
+            if is_due && timed_once && *is_listed && row.record.answer().is_some() {
+                self.current.set(cases[place].input, row.record.case);
+                stopwatch.start(true, cases[place].load);
+                let (answer, lap) =
+                    attempt(&mut **solver, &grids[place], self.time_limit, stopwatch);
+                stopwatch.charge(lap);
+                if answer.is_ok() {
+                    row.note_time(lap.time);
+                }
+            }
+            slowest.offer(Reverse(row.time_ns()), || row.is_slow = true);
+        }
+        // A solver looks at its deadline only now and then, so it may finish a little too late.
+        let Some(limit) = self.time_limit else { return };
+        for &place in self.places {
+            let row = &mut rows[row_of(place)];
+            if row.record.answer().is_some() && row.record.solve_time() >= limit {
+                row.fail(time_limit_message(limit));
+            }
+        }
+    }
+}
+
+/// Solves `grid` within `limit`, in one lap of the stopwatch.
 #[inline]
-fn solve_timed(
+fn attempt(
     solver: &mut dyn Solver,
     grid: &Grid,
-    case: &mut ParsedCase,
-    settings: &Settings,
-    stopwatch: &mut Stopwatch,
-) -> Result<Answer, BeyondLimits> {
-    let mut attempt = |stopwatch: &mut Stopwatch| -> (Result<Answer, BeyondLimits>, Lap) {
-        let answer = match settings.time_limit {
-            Some(limit) => {
-                deadline::until(stopwatch.lap_began().checked_add(limit), || solver.solve(grid))
-            }
-            None => solver.solve(grid),
-        };
-        (answer, stopwatch.lap())
-    };
-    let (mut answer, mut lap) = attempt(stopwatch);
-    // The deadline is by the wall clock, so it can pass while the thread is not running. A case
-    // that had less than half of its time gets one more attempt.
-    if answer.as_ref().is_err_and(BeyondLimits::is_time_up)
-        && settings.time_limit.is_some_and(|limit| lap.time < limit / 2)
-    {
-        (answer, lap) = attempt(stopwatch);
-    }
-    let mut time = lap.time;
-    if answer.is_ok() {
-        let is_retimed =
-            settings.extra_attempts == 0 && stopwatch.wants_retiming(lap, case.estimated_ns);
-        for _ in 0..settings.extra_attempts + u64::from(is_retimed) {
-            let (again, lap) = attempt(stopwatch);
-            if is_retimed {
-                stopwatch.charge(lap);
-            }
-            if again.is_ok() {
-                time = time.min(lap.time);
-            }
-        }
-    }
-    if let Some(measures) = &mut case.record.measures {
-        measures.solve_ns = time.as_nanos() as u64;
-    }
-    // A solver looks at its deadline only now and then, so it may finish a little too late.
-    match settings.time_limit {
-        Some(limit) if answer.is_ok() && time >= limit => Err(deadline::TimeUp.into()),
-        _ => answer,
-    }
-}
-
-/// Replays a best plan under the literal rules, which has a time limit of its own.
-fn verify(
-    problem: Problem,
-    grid: &Grid,
-    answer: Answer,
     limit: Option<Duration>,
-) -> Result<(), String> {
-    let deadline = limit.and_then(|limit| Instant::now().checked_add(limit));
-    deadline::until(deadline, || match (problem.rules().replayed_answer(grid), limit) {
-        (Ok(played), _) if played == answer => Ok(()),
-        (Ok(played), _) => Err(format!("the solver says {answer}, and the plan {played}")),
-        (Err(_), Some(limit)) if deadline::check().is_err() => Err(time_limit_message(limit)),
-        (Err(fault), _) => Err(fault),
-    })
+    stopwatch: &mut Stopwatch,
+) -> (Result<Answer, BeyondLimits>, Lap) {
+    let Some(limit) = limit else { return (solver.solve(grid), stopwatch.lap()) };
+    let mut within_limit = || {
+        let end = stopwatch.lap_began().checked_add(limit);
+        (deadline::until(end, || solver.solve(grid)), stopwatch.lap())
+    };
+    match within_limit() {
+        // The deadline is by the wall clock, so it can pass while the thread is not running. A
+        // case that had less than half of its time gets one more attempt.
+        (Err(refusal), lap) if refusal.is_time_up() && lap.time < limit / 2 => within_limit(),
+        outcome => outcome,
+    }
 }
 
-fn explain(refusal: &BeyondLimits, settings: &Settings) -> String {
-    match settings.time_limit.filter(|_| refusal.is_time_up()) {
+#[inline]
+fn enter(answer: Result<Answer, BeyondLimits>, row: &mut Row, limit: Option<Duration>) {
+    match answer {
+        Ok(answer) => row.record.outcome = Outcome::Answered(answer),
+        Err(refusal) => row.fail(explain(&refusal, limit)),
+    }
+}
+
+fn explain(refusal: &BeyondLimits, limit: Option<Duration>) -> String {
+    match limit.filter(|_| refusal.is_time_up()) {
         Some(limit) => refusal.followed_by_bounds(time_limit_message(limit)),
         None => refusal.to_string(),
     }
 }
 
-fn time_limit_message(limit: Duration) -> String {
+pub(super) fn time_limit_message(limit: Duration) -> String {
     format!("reached the time limit of {}", duration(limit))
-}
-
-fn fail(record: &mut Record, message: String) {
-    record.outcome = Outcome::Error;
-    record.diagnostic = Some(Diagnostic::general(message).into());
-}
-
-type Build<'a> = Box<dyn Fn() -> Box<dyn Solver + 'a> + Sync + 'a>;
-
-pub(super) struct SolverChoice<'a> {
-    /// What the rows say if their problem is unknown, or has none of the named solvers.
-    first_name: &'static str,
-    /// By problem.
-    chosen: Vec<Chosen<'a>>,
-}
-
-enum Chosen<'a> {
-    Listed(&'static SolverInfo),
-    Custom(Build<'a>),
-    /// The chosen names are those of solvers that only other problems have.
-    Lacking(Error),
-}
-
-impl Default for SolverChoice<'_> {
-    fn default() -> Self {
-        let chosen = Problem::all().map(|problem| Chosen::Listed(problem.auto())).collect();
-        Self { first_name: AUTO, chosen }
-    }
-}
-
-impl<'a> SolverChoice<'a> {
-    /// Gives each problem one of `names`, and prefers a name that only it has. A name that is left
-    /// over is refused, since whoever gave it expects it to run.
-    pub(super) fn named(names: &[&'static str]) -> Result<Self> {
-        let first_name = names.first().copied().unwrap_or(AUTO);
-        let owners = |name| Problem::all().filter(move |problem| problem.solver_info(name).is_ok());
-        let choose = |problem: Problem| {
-            let own = names.iter().filter_map(|name| problem.solver_info(name).ok());
-            let found = own.min_by_key(|info| owners(info.name).count());
-            let found = found.map_or_else(|| problem.solver_info(first_name), Ok);
-            found.map_or_else(Chosen::Lacking, Chosen::Listed)
-        };
-        let choice = Self { first_name, chosen: Problem::all().map(choose).collect() };
-        for &name in names {
-            if owners(name).all(|problem| choice.name(Some(problem)) != name)
-                && let Some(problem) = owners(name).next()
-            {
-                let taken = choice.name(Some(problem));
-                bail!(
-                    "--solver takes one solver for each problem, and {problem} would have both \
-                     {taken} and {name}"
-                );
-            }
-        }
-        Ok(choice)
-    }
-
-    pub(super) fn replace(
-        &mut self,
-        problem: Problem,
-        build: impl Fn() -> Box<dyn Solver + 'a> + Sync + 'a,
-    ) {
-        self.chosen[problem.index()] = Chosen::Custom(Box::new(build));
-    }
-
-    /// The name in the rows of `problem`.
-    #[inline]
-    pub(super) fn name(&self, problem: Option<Problem>) -> &'static str {
-        match problem.map(|problem| &self.chosen[problem.index()]) {
-            Some(Chosen::Listed(info)) => info.name,
-            _ => self.first_name,
-        }
-    }
-
-    pub(super) fn build(&self, problem: Problem) -> Result<Box<dyn Solver + 'a>, Error> {
-        match &self.chosen[problem.index()] {
-            Chosen::Listed(info) => Ok(info.build()),
-            Chosen::Custom(build) => Ok(build()),
-            Chosen::Lacking(error) => Err(error.clone()),
-        }
-    }
-
-    pub(super) fn is_built_in(&self, problem: Problem) -> bool {
-        !matches!(self.chosen[problem.index()], Chosen::Custom(_))
-    }
-
-    /// Roughly the nanoseconds that `grid` takes. A solver that is not built in has no estimate of
-    /// its own, and is taken to be like `auto`.
-    #[inline]
-    pub(super) fn estimated_ns(&self, problem: Problem, grid: &Grid) -> u64 {
-        let info = match self.chosen[problem.index()] {
-            Chosen::Listed(info) => info,
-            Chosen::Custom(_) | Chosen::Lacking(_) => problem.auto(),
-        };
-        (info.estimated_ns)(grid)
-    }
-}
-
-/// A case, or a fault in the place of one.
-pub(super) struct ParsedCase {
-    /// It has no answer yet.
-    pub(super) record: Record,
-    pub(super) estimated_ns: u64,
-    pub(super) warnings: Vec<Diagnostic>,
-    pub(super) expectation: Option<Expectation>,
-    pub(super) is_last: bool,
-}
-
-/// What is done with each case.
-#[derive(Clone, Copy, Default)]
-pub(crate) struct Settings {
-    /// Overrides the guess of the problem.
-    pub(crate) problem: Option<Problem>,
-    pub(crate) check: bool,
-    pub(crate) verify: bool,
-    pub(crate) time_limit: Option<Duration>,
-    /// How many more times it is solved after the first, to find its shortest time.
-    pub(crate) extra_attempts: u64,
-}
-
-/// The cases of one chunk, between being read and being reported.
-#[derive(Default)]
-pub(super) struct ParsedCases {
-    /// The number of their input.
-    pub(super) input: usize,
-    pub(super) cases: Vec<ParsedCase>,
-    /// The grid of each case, and then spare ones whose memory is used again.
-    pub(super) grids: Vec<Grid>,
-    /// The estimated time to solve them all, in nanoseconds.
-    pub(super) estimated_ns: u64,
 }
 
 #[cfg(test)]
@@ -322,10 +247,8 @@ mod tests {
     #[test]
     fn a_case_that_ran_out_of_time_keeps_the_bounds_that_were_proved() {
         let refusal = BeyondLimits::from(deadline::TimeUp).with_bounds(212, 215, "second");
-        let settings =
-            Settings { time_limit: Some(Duration::from_millis(500)), ..Settings::default() };
         assert_eq!(
-            explain(&refusal, &settings),
+            explain(&refusal, Some(Duration::from_millis(500))),
             "reached the time limit of 500 ms; the answer is between 212 and 215 seconds"
         );
     }

@@ -1,19 +1,25 @@
-//! `solve` as a stage of the pipeline: a worker reads a chunk of an input, solves its cases and
-//! formats their results.
+//! `solve` as a stage of the pipeline: a worker reads chunks of inputs until it has a batch of
+//! cases, solves them, and formats the results of each chunk.
 
+use std::collections::VecDeque;
+use std::ops::Range;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
 
+use super::cases::{ParsedCase, ParsedCases, Row, Settings};
+use super::checking;
 use super::chunk::{Chunk, Message, Wanted};
-use super::progress::{Phase, Profile, Progress, measure};
-use super::solving::{CaseSolver, ParsedCase, ParsedCases, Settings, SolverChoice};
+use super::lineup::Lineups;
+use super::progress::{CurrentCase, Phase, Profile, Progress, measure};
+use super::solving::Solvers;
 use crate::grid::Grid;
 use crate::input::corpus::Input;
-use crate::input::parse::{Diagnostic, Reader};
+use crate::input::parse::{Diagnostic, ParseError, Reader};
 use crate::input::{
-    Boundaries, CaseSink, ChunkReader, Expectation, Hashing, OpenInput, ReadOptions,
+    Boundaries, CaseSink, ChunkExtent, ChunkReader, Expectation, Families, FileFamilies, Hashing,
+    OpenInput, Portion, ReadOptions,
 };
 use crate::problem::Problem;
 use crate::results::{Measures, Outcome, Record, RowBuffer, Selection};
@@ -22,14 +28,24 @@ use crate::support::pipeline::{Flow, Pipeline, Stage};
 /// The most bytes of results that wait for a slow case before them.
 const WAITING_BYTES: usize = 16 << 20;
 
-/// Room for the text of a usual answer.
-const ANSWER_BYTES: usize = 24;
+/// A batch is full at this much estimated work, in nanoseconds, or at this many chunks or cases.
+/// Its grids then still fit in a core's own cache.
+const BATCH_NS: u64 = 900_000;
+const BATCH_LENGTH: usize = 512;
+
+/// A batch that is solved repeatedly is this many times larger, so that the branch predictor
+/// cannot learn it.
+const REPEATED_BATCH_FACTOR: u64 = 8;
+
+/// The results of the chunks before one with this much estimated work do not wait for it.
+const SLOW_CHUNK_NS: u64 = 4_000_000;
 
 #[derive(Clone, Copy)]
 pub(super) struct SolveStage<'a, 's> {
     pub(super) inputs: &'a [Input],
     pub(super) selection: &'a Selection,
-    pub(super) solvers: &'a SolverChoice<'s>,
+    pub(super) lineups: &'a Lineups<'s>,
+    pub(super) families: &'a Families,
     pub(super) settings: Settings,
     pub(super) wanted: Wanted,
     pub(super) hashing: Hashing,
@@ -41,20 +57,51 @@ pub(super) struct SolveStage<'a, 's> {
 pub(super) struct Worker<'a, 's> {
     reader: ChunkReader<'a>,
     parser: Parser<'a, 's>,
-    solver: CaseSolver<'s>,
+    /// The chunks of the batch that are not yet reported, in order.
+    chunks: VecDeque<ReadChunk>,
+    /// How much more estimated work the batch has room for.
+    room: u64,
+    /// The room in an empty batch.
+    full_room: u64,
+    /// How many cases of the batch are solved.
+    solved: usize,
+    solvers: Solvers<'a, 's>,
+    current: Arc<CurrentCase>,
     rows: RowBuffer,
+    /// Room for the text of an answer.
+    output: Vec<u8>,
+}
+
+struct ReadChunk {
+    input: usize,
+    extent: ChunkExtent,
+    /// The places of its cases in the batch.
+    cases: Range<usize>,
+    load: u64,
+    /// `None` if the chunk is the whole input, whose hash then spares reading it a second time.
+    families: Option<FileFamilies>,
+}
+
+/// An input that has more to give.
+pub(super) struct Source<'a> {
+    input: usize,
+    /// `None` if the input is not selected.
+    open: Option<Box<OpenInput<'a>>>,
+    /// They are looked up once it is known that the input has several chunks.
+    families: Option<FileFamilies>,
 }
 
 impl<'s> SolveStage<'_, 's> {
     /// Gives `sink` the chunks in input order.
     pub(super) fn run(
         &self,
-        sink: &mut (dyn FnMut(&mut Chunk) -> Result<Flow> + Send),
+        sink: &mut (dyn FnMut(Box<Chunk>) -> Result<Flow> + Send),
     ) -> Result<()> {
         let pipeline =
             Pipeline { jobs: self.jobs, sources: self.inputs.len(), window: WAITING_BYTES };
         let mut is_discarding = false;
-        pipeline.run(self, |mut chunk| {
+        pipeline.run(self, |chunk| {
+            let mut chunk = chunk?;
             is_discarding = match chunk.extent.boundaries {
                 Boundaries::Known => false,
                 Boundaries::Predicted => is_discarding,
@@ -63,30 +110,60 @@ impl<'s> SolveStage<'_, 's> {
             if is_discarding {
                 chunk.discard();
             }
-            measure(self.profile, Phase::Writing, || sink(&mut chunk))
+            measure(self.profile, Phase::Writing, || sink(chunk))
         })
     }
 
-    fn finish_chunk(
-        &self,
-        Worker { reader, parser, solver, rows }: &mut Worker<'_, 's>,
-    ) -> Box<Chunk> {
-        let mut chunk = Box::<Chunk>::default();
-        chunk.extent = reader.finish(parser);
-        chunk.input = parser.chunk.input;
-        if self.wanted.answers {
-            chunk.answers.reserve(ANSWER_BYTES * parser.chunk.cases.len());
+    /// Solves what is left of the batch, except for a slow last chunk that others come before.
+    fn solve_batch(&self, worker: &mut Worker<'_, 's>) -> Result<()> {
+        let batch = &mut worker.parser.batch;
+        let end = match worker.chunks.back() {
+            Some(last) if worker.chunks.len() > 1 && last.load >= SLOW_CHUNK_NS => last.cases.start,
+            _ => batch.cases.len(),
+        };
+        let range = std::mem::replace(&mut worker.solved, end)..end;
+        worker.solvers.solve(batch, range.clone());
+        if self.settings.check || self.settings.verify || self.lineups.has_rivals() {
+            for (case, grid) in batch.cases[range.clone()].iter().zip(&batch.grids[range]) {
+                let Some(lineup) = case.lineup else { continue };
+                let lineup = &self.lineups.by_problem[lineup];
+                let rows = &mut batch.rows[case.rows.clone()];
+                worker.current.set(case.input, rows[0].record.case);
+                checking::complete(case, grid, rows, lineup, &self.settings, &mut worker.output)?;
+            }
         }
-        solver.solve_all(self.solvers, &self.settings, self.wanted.times, &mut parser.chunk);
-        for case in &mut parser.chunk.cases {
-            let warnings = case.warnings.iter().map(|warning| warning.in_file(&case.record.file));
+        worker.current.set(0, None);
+        Ok(())
+    }
+
+    fn report(&self, read: ReadChunk, worker: &mut Worker<'_, 's>) -> Box<Chunk> {
+        let ParsedCases { cases, rows, .. } = &mut worker.parser.batch;
+        let cases = &mut cases[read.cases];
+        let hash = read.extent.read.input.as_ref().filter(|_| !self.families.is_empty());
+        let look_up = || self.families.of_file(&self.inputs[read.input], hash.map(Portion::value));
+        let families = (!cases.is_empty()).then(|| read.families.unwrap_or_else(look_up));
+        let mut chunk = Box::new(Chunk::new(read.input, read.extent, cases.len(), self.wanted));
+        for case in cases {
+            let rows = &mut rows[case.rows.clone()];
+            let first = &rows[0].record;
+            let warnings = case.warnings.iter().map(|warning| warning.in_file(&first.file));
             let of_answer_file =
                 case.expectation.as_mut().and_then(|expected| expected.warning.take());
-            chunk.messages.extend(warnings.chain(of_answer_file).map(Message::Warning));
-            chunk.push(&case.record, self.wanted, rows);
+            warnings.chain(of_answer_file).for_each(|it| chunk.messages.push(Message::Warning(it)));
+            let family =
+                families.as_ref().zip(first.case).map_or("", |(it, case)| it.of_case(case));
+            let has_rivals = rows.len() > 1;
+            for row in rows {
+                row.record.family = family;
+                let name = match case.lineup {
+                    Some(lineup) => &self.lineups.by_problem[lineup].names[row.record.contestant],
+                    None => self.lineups.name(&row.record),
+                };
+                chunk.push(row, name, has_rivals, self.wanted, &mut worker.rows);
+            }
         }
         if self.wanted.csv {
-            chunk.csv = rows.take().unwrap_or_default();
+            chunk.csv = worker.rows.take().unwrap_or_default();
         }
         chunk
     }
@@ -94,64 +171,113 @@ impl<'s> SolveStage<'_, 's> {
 
 impl<'a, 's> Stage for SolveStage<'a, 's> {
     type Worker = Worker<'a, 's>;
-    /// The input's number, and the input unless it is not selected.
-    type Source = (usize, Option<Box<OpenInput<'a>>>);
+    type Source = Source<'a>;
     /// A chunk is large, and the pipeline moves it several times.
-    type Output = Box<Chunk>;
+    type Output = Result<Box<Chunk>>;
 
     fn worker(&self) -> Self::Worker {
         let reader = ChunkReader::new(ReadOptions {
             problem: self.settings.problem,
             reads_answers: self.settings.check,
-            // Ranges are parsed ahead of any fault before them, and a library user's solver must
-            // not be given cases that lie behind one.
-            allows_ranges: self.jobs > 1 && Problem::all().all(|it| self.solvers.is_built_in(it)),
-            hashing: self.hashing,
+            // Ranges are parsed ahead of any fault before them, and a user's solver or program
+            // must not be given cases that lie behind one.
+            allows_ranges: self.jobs > 1 && self.lineups.are_built_in(),
+            hashing: Hashing {
+                inputs: self.hashing.inputs || !self.families.is_empty(),
+                ..self.hashing
+            },
         });
-        let parser = Parser {
-            stage: *self,
-            chunk: ParsedCases::default(),
-            name: Arc::default(),
-            clock: None,
+        // A pipe may keep its reader waiting, and no results should wait with it.
+        let full_room = match self.settings.extra_attempts {
+            _ if self.inputs.iter().any(Input::is_stream) => 0,
+            0 => BATCH_NS,
+            _ => BATCH_NS * REPEATED_BATCH_FACTOR,
         };
+        let current = self.progress.add_worker();
         Worker {
             reader,
-            parser,
-            solver: CaseSolver::new(self.progress.add_worker()),
+            parser: Parser::new(*self),
+            chunks: VecDeque::new(),
+            room: full_room,
+            full_room,
+            solved: 0,
+            solvers: Solvers::new(self.lineups, self.settings, self.wanted.times, current.clone()),
+            current,
             rows: RowBuffer::default(),
+            output: Vec::new(),
         }
     }
 
-    fn open(&self, worker: &mut Self::Worker, index: usize) -> Self::Source {
-        (index, self.selection.has_input(index).then(|| worker.reader.open(&self.inputs[index])))
+    fn open(&self, worker: &mut Self::Worker, input: usize) -> Source<'a> {
+        let open = self.selection.has_input(input).then(|| worker.reader.open(&self.inputs[input]));
+        Source { input, open, families: None }
     }
 
-    fn read(&self, worker: &mut Self::Worker, (index, open): Self::Source) -> Option<Self::Source> {
-        worker.parser.begin(index);
-        let rest =
-            measure(self.profile, Phase::Reading, || worker.reader.take(open?, &mut worker.parser));
-        rest.map(|open| (index, Some(open)))
+    fn read(&self, worker: &mut Self::Worker, source: Source<'a>) -> Option<Source<'a>> {
+        let Source { input, open, mut families } = source;
+        worker.parser.begin(input);
+        measure(self.profile, Phase::Reading, || {
+            let rest = worker.reader.take(open?, &mut worker.parser);
+            if rest.is_some() {
+                families.get_or_insert_with(|| self.families.of_file(&self.inputs[input], None));
+            }
+            worker.parser.families.clone_from(&families);
+            rest.map(|open| Source { input, open: Some(open), families })
+        })
     }
 
-    fn process(&self, worker: &mut Self::Worker) -> Box<Chunk> {
-        measure(self.profile, Phase::Parallel, || self.finish_chunk(worker))
+    fn wants_more(&self, worker: &mut Self::Worker) -> bool {
+        let Worker { reader, parser, chunks, room, full_room, .. } = worker;
+        let extent = measure(self.profile, Phase::Parallel, || reader.finish(parser));
+        let cases = parser.first_case..parser.batch.cases.len();
+        let families = parser.families.take();
+        chunks.push_back(ReadChunk {
+            input: parser.input,
+            extent,
+            cases,
+            load: parser.load,
+            families,
+        });
+        *room = room.saturating_sub(parser.load);
+        let length = chunks.len().max(parser.batch.cases.len());
+        *room > 0 && length < BATCH_LENGTH * (*full_room / BATCH_NS) as usize
+    }
+
+    fn process(&self, worker: &mut Self::Worker) -> Self::Output {
+        measure(self.profile, Phase::Parallel, || {
+            let is_unsolved = worker.chunks[0].cases.end > worker.solved;
+            let solved = if is_unsolved { self.solve_batch(worker) } else { Ok(()) };
+            let read = worker.chunks.pop_front().expect("the pipeline calls `read` first");
+            let chunk = self.report(read, worker);
+            if worker.chunks.is_empty() {
+                worker.parser.batch.truncate(0);
+                worker.solved = 0;
+                worker.room = worker.full_room;
+            }
+            solved.map(|()| chunk)
+        })
     }
 
     fn weight(chunk: &Self::Output) -> usize {
-        chunk.weight()
+        chunk.as_ref().map_or(1, |chunk| chunk.weight())
     }
 }
 
-/// Grids with more cells give their memory back after use, unless they are a chunk's first.
-const KEPT_AREA: usize = 1 << 14;
-
-/// Parses the cases of a chunk into a worker's memory.
+/// Parses the cases of a chunk into a worker's batch.
 struct Parser<'a, 's> {
     stage: SolveStage<'a, 's>,
-    chunk: ParsedCases,
-    /// The input's name.
+    batch: ParsedCases,
+    /// The number and the name of the chunk's input.
+    input: usize,
     name: Arc<str>,
-    /// When the next case began to be parsed, if times are taken.
+    families: Option<FileFamilies>,
+    /// The [`Problem::index`] of its problem, once that is known.
+    lineup: Option<usize>,
+    /// The place of the chunk's first case in the batch.
+    first_case: usize,
+    /// The chunk's estimated work, in nanoseconds.
+    load: u64,
+    /// When the next case began to be parsed, if that is timed.
     clock: Option<Instant>,
 }
 
@@ -163,17 +289,12 @@ impl CaseSink for Parser<'_, '_> {
         reader: &mut Reader,
         expect: &mut dyn FnMut(Problem) -> Option<Expectation>,
     ) {
-        if self.chunk.grids.len() == self.chunk.cases.len() {
-            self.chunk.grids.push(Grid::blank());
+        let place = self.batch.cases.len();
+        if self.batch.grids.len() == place {
+            self.batch.grids.push(Grid::blank());
         }
-        if self.chunk.cases.is_empty() && self.stage.wanted.times {
-            self.clock = Some(Instant::now());
-        }
-        let is_selected = self.stage.selection.has_row(self.chunk.input, reader.cases());
-        let waited = self.clock.map(|_| reader.waited());
-        let read = reader.read_into(&mut self.chunk.grids[self.chunk.cases.len()]);
-        let parse_time = waited
-            .map_or(Duration::ZERO, |waited| self.lap().saturating_sub(reader.waited() - waited));
+        let is_selected = self.stage.selection.has_row(self.input, reader.cases());
+        let (read, parse_time) = self.parse(reader, place);
         let warnings = reader.take_warnings();
         let problem = match read {
             Ok(Some(problem)) => problem,
@@ -186,65 +307,116 @@ impl CaseSink for Parser<'_, '_> {
         let expectation = expect(problem);
         if expectation.is_some() {
             // Reading the answer file is not part of parsing the next case.
-            self.lap();
+            self.clock = None;
         }
-        let grid = &self.chunk.grids[self.chunk.cases.len()];
+        let grid = &self.batch.grids[place];
         if !is_selected {
-            self.chunk.estimated_ns += grid.area() as u64;
+            self.load += grid.area() as u64;
             return;
         }
-        let measures = Measures {
-            width: grid.width() as u32,
-            height: grid.height() as u32,
-            targets: grid.target_count() as u32,
-            parse_ns: parse_time.as_nanos() as u64,
-            solve_ns: 0,
-        };
-        let estimated_ns = self.stage.solvers.estimated_ns(problem, grid);
-        let attempts = self.stage.settings.extra_attempts.saturating_add(1);
-        self.chunk.estimated_ns =
-            self.chunk.estimated_ns.saturating_add(estimated_ns.saturating_mul(attempts));
-        let mut record = self.record(Some(reader.cases()), Some(problem));
-        record.measures = Some(measures);
-        let is_last = reader.is_finished();
-        self.chunk.cases.push(ParsedCase { record, estimated_ns, warnings, expectation, is_last });
+        let lineup =
+            &self.stage.lineups.by_problem[*self.lineup.get_or_insert_with(|| problem.index())];
+        let first_row = self.batch.rows.len();
+        for contestant in 0..lineup.names.len() {
+            let mut record = self.record(Some(reader.cases()), Some(problem));
+            record.contestant = contestant;
+            record.measures = Some(Measures {
+                width: grid.width() as u32,
+                height: grid.height() as u32,
+                targets: grid.target_count() as u32,
+                parse_ns: (contestant < lineup.solvers.len())
+                    .then_some(parse_time.as_nanos() as u64),
+                solve_ns: 0,
+            });
+            self.batch.rows.push(Row::new(record));
+        }
+        let load = lineup.load(grid);
+        self.load = self.load.saturating_add(load);
+        self.batch.cases.push(ParsedCase {
+            input: self.input,
+            lineup: self.lineup,
+            rows: first_row..self.batch.rows.len(),
+            load,
+            warnings,
+            expectation,
+            is_last: reader.is_finished(),
+        });
     }
 
     fn add_unreadable(&mut self, error: &std::io::Error) {
-        if self.stage.selection.has_row(self.chunk.input, 0) {
+        if self.stage.selection.has_row(self.input, 0) {
             let record = self.record(None, self.stage.settings.problem);
             self.push_fault(record, Diagnostic::unreadable(error), Vec::new());
         }
     }
 
     fn load(&self) -> (usize, u64) {
-        (self.chunk.cases.len(), self.chunk.estimated_ns)
+        (self.batch.cases.len() - self.first_case, self.load)
     }
 
     fn clear(&mut self) {
-        let used = self.chunk.grids.iter_mut().take(self.chunk.cases.len() + 1).skip(1);
-        used.filter(|grid| grid.area() > KEPT_AREA).for_each(|grid| *grid = Grid::blank());
-        self.chunk.cases.clear();
-        self.chunk.estimated_ns = 0;
+        self.batch.truncate(self.first_case);
+        self.load = 0;
     }
 }
 
-impl Parser<'_, '_> {
-    /// Makes it empty, for a chunk of the input with the number `input`.
+impl<'a, 's> Parser<'a, 's> {
+    fn new(stage: SolveStage<'a, 's>) -> Self {
+        Self {
+            stage,
+            batch: ParsedCases::default(),
+            input: 0,
+            name: Arc::default(),
+            families: None,
+            lineup: None,
+            first_case: 0,
+            load: 0,
+            clock: None,
+        }
+    }
+
+    /// Begins a chunk of the input with the number `input`.
     fn begin(&mut self, input: usize) {
-        self.clear();
-        (self.chunk.input, self.name) = (input, self.stage.inputs[input].name().into());
+        self.input = input;
+        self.name = self.stage.inputs[input].name().into();
+        self.lineup = None;
+        self.first_case = self.batch.cases.len();
+        self.load = 0;
+        self.clock = None;
+    }
+
+    /// Reads a case into the grid at `place`, and takes the time of that if a row will show it.
+    #[inline]
+    fn parse(
+        &mut self,
+        reader: &mut Reader,
+        place: usize,
+    ) -> (Result<Option<Problem>, ParseError>, Duration) {
+        let grid = &mut self.batch.grids[place];
+        if !self.stage.wanted.csv && !self.stage.wanted.records {
+            return (reader.read_into(grid), Duration::ZERO);
+        }
+        let waited = reader.waited();
+        let began = self.clock.unwrap_or_else(Instant::now);
+        let read = reader.read_into(grid);
+        let ended = *self.clock.insert(Instant::now());
+        (read, (ended - began).saturating_sub(reader.waited() - waited))
     }
 
     fn push_fault(&mut self, mut record: Record, fault: Diagnostic, warnings: Vec<Diagnostic>) {
+        let ParsedCases { cases, grids, rows } = &mut self.batch;
         record.diagnostic = Some(fault.into());
-        self.chunk.cases.push(ParsedCase {
-            record,
-            estimated_ns: 0,
+        rows.push(Row::new(record));
+        cases.push(ParsedCase {
+            input: self.input,
+            lineup: None,
+            rows: rows.len() - 1..rows.len(),
+            load: 0,
             warnings,
             expectation: None,
             is_last: true,
         });
+        grids.resize_with(grids.len().max(cases.len()), Grid::blank);
     }
 
     #[inline]
@@ -253,20 +425,13 @@ impl Parser<'_, '_> {
             file: self.name.clone(),
             case,
             problem,
-            solver: self.stage.solvers.name(problem),
+            contestant: 0,
+            family: "",
             outcome: Outcome::Invalid,
             measures: None,
             check: None,
             diagnostic: None,
         }
-    }
-
-    /// The time since the last call.
-    #[inline]
-    fn lap(&mut self) -> Duration {
-        let Some(clock) = &mut self.clock else { return Duration::ZERO };
-        let before = std::mem::replace(clock, Instant::now());
-        *clock - before
     }
 }
 
@@ -285,7 +450,8 @@ mod tests {
         let stage = SolveStage {
             inputs: &corpus.inputs,
             selection: &Selection::default(),
-            solvers: &SolverChoice::default(),
+            lineups: &Lineups::default(),
+            families: &Families::default(),
             settings: Settings::default(),
             wanted: Wanted::default(),
             hashing: Hashing::default(),
@@ -294,7 +460,7 @@ mod tests {
             profile: None,
         };
         let mut in_ranges = 0;
-        let mut count = |chunk: &mut Chunk| {
+        let mut count = |chunk: Box<Chunk>| {
             in_ranges +=
                 chunk.totals.rows() * u64::from(chunk.extent.boundaries == Boundaries::Predicted);
             Ok(Flow::Continue(()))

@@ -2,7 +2,7 @@
 //!
 //! The wall clock is cheap to read, but it runs on while the thread is preempted. The thread's CPU
 //! clock does not, but reading it is a system call that costs as much as a small case. So every
-//! case is timed by the wall clock, and the CPU clock is read only once a chunk and after each
+//! case is timed by the wall clock, and the CPU clock is read only once a batch and after each
 //! long case. What the wall clock gained on the CPU clock in between is taken off that long case:
 //! the cases before it were too short to hide a preemption.
 //!
@@ -27,7 +27,7 @@ const BUDGET_DIVISOR: i64 = 50;
 
 /// The budget at the start, in nanoseconds. A thread's first case pays for cold caches and for
 /// fresh memory, so it is often worth a second attempt.
-const FIRST_BUDGET: i64 = 50_000;
+const FIRST_BUDGET: i64 = 200_000;
 
 /// The two clocks, so that tests can set them.
 pub(super) trait Clocks {
@@ -44,7 +44,6 @@ pub(super) struct Stopwatch<C = SystemClocks> {
     lap_began: Instant,
     /// The latest reading of both clocks. `None` if the wall clock alone is used.
     mark: Option<(Instant, Duration)>,
-    may_retime: bool,
     /// The budget for second attempts, in nanoseconds times [`BUDGET_DIVISOR`].
     budget: i64,
 }
@@ -56,6 +55,15 @@ pub(super) struct Lap {
     was_preempted: bool,
 }
 
+impl Lap {
+    /// Whether it may include a delay, for a case that should take `estimated_ns` nanoseconds.
+    #[inline]
+    pub(super) fn is_doubtful(self, estimated_ns: u64) -> bool {
+        let is_outlier = self.time.as_nanos() as u64 / SUSPECT_FACTOR > estimated_ns;
+        self.was_preempted || self.time >= LONG && is_outlier
+    }
+}
+
 impl Stopwatch {
     pub(super) fn new() -> Self {
         Self::on(SystemClocks)
@@ -64,18 +72,17 @@ impl Stopwatch {
 
 impl<C: Clocks> Stopwatch<C> {
     fn on(clocks: C) -> Self {
-        let (lap_began, budget) = (clocks.wall(), FIRST_BUDGET * BUDGET_DIVISOR);
-        Self { clocks, lap_began, mark: None, may_retime: false, budget }
+        let lap_began = clocks.wall();
+        Self { clocks, lap_began, mark: None, budget: FIRST_BUDGET * BUDGET_DIVISOR }
     }
 
-    /// Begins the first lap of a chunk. A solver that is not built in may wait for other threads
-    /// or have side effects, so it is timed by the wall clock alone and never asked twice.
+    /// Begins the first lap of a batch. A solver that is not built in may wait for other threads,
+    /// so it is timed by the wall clock alone.
     ///
-    /// A chunk that should take only `estimated_ns` nanoseconds, such as one small file, is not
+    /// A batch that should take only `estimated_ns` nanoseconds, such as one small file, is not
     /// worth a system call. If a case in it turns out long after all, it is an outlier and is
     /// solved again.
     pub(super) fn start(&mut self, is_built_in: bool, estimated_ns: u64) {
-        self.may_retime = is_built_in;
         let is_worth_a_mark =
             is_built_in && estimated_ns >= LONG.as_nanos() as u64 / SUSPECT_FACTOR;
         self.set_mark(is_worth_a_mark.then(|| self.clocks.cpu()).flatten());
@@ -98,15 +105,9 @@ impl<C: Clocks> Stopwatch<C> {
         lap
     }
 
-    /// Whether to solve the case of `lap` again. `estimated_ns` is its estimated time in
-    /// nanoseconds.
-    #[inline]
-    pub(super) fn wants_retiming(&self, lap: Lap, estimated_ns: u64) -> bool {
-        let time = lap.time.as_nanos() as u64;
-        let is_outlier = lap.time >= LONG && time / SUSPECT_FACTOR > estimated_ns;
-        (lap.was_preempted || is_outlier)
-            && self.may_retime
-            && self.budget / BUDGET_DIVISOR >= time.min(estimated_ns) as i64
+    /// Whether the budget has room for a second attempt of so many nanoseconds.
+    pub(super) fn can_afford(&self, cost: u64) -> bool {
+        u64::try_from(self.budget / BUDGET_DIVISOR).is_ok_and(|left| left >= cost)
     }
 
     /// Takes a second attempt out of the budget.
@@ -187,16 +188,17 @@ mod tests {
         for (running, preempted) in [(5, 0), (7, 0), (6, 8000), (5, 0), (900, 0), (70, 4000)] {
             let lap = lap(&mut stopwatch, running, preempted);
             assert_eq!(lap.time, Duration::from_micros(running));
-            assert_eq!(stopwatch.wants_retiming(lap, running * 1000 / 2), preempted > 0);
+            assert_eq!(lap.is_doubtful(running * 1000 / 2), preempted > 0);
         }
     }
 
     #[test]
     fn second_attempts_cost_a_few_percent_even_if_every_estimate_is_too_low() {
-        let (mut stopwatch, mut again) = (started(true), 0);
+        let mut stopwatch = started(true);
+        let mut again = 0;
         for _ in 0..10_000 {
             let first = lap(&mut stopwatch, 100, 0);
-            if stopwatch.wants_retiming(first, 1000) {
+            if first.is_doubtful(1000) && stopwatch.can_afford(1000) {
                 let second = lap(&mut stopwatch, 100, 0);
                 stopwatch.charge(second);
                 again += 1;
@@ -206,18 +208,17 @@ mod tests {
     }
 
     #[test]
-    fn a_tiny_chunk_that_takes_long_is_solved_again() {
+    fn a_tiny_batch_that_takes_long_is_solved_again() {
         let mut stopwatch = started(true);
         stopwatch.start(true, 1000);
         let lap = lap(&mut stopwatch, 1, 8000);
-        assert!(stopwatch.wants_retiming(lap, 1000));
+        assert!(lap.is_doubtful(1000) && stopwatch.can_afford(1000));
     }
 
     #[test]
-    fn a_solver_that_is_not_built_in_is_timed_once_by_the_wall_clock() {
+    fn a_solver_that_is_not_built_in_is_timed_by_the_wall_clock() {
         let mut stopwatch = started(false);
         let lap = lap(&mut stopwatch, 5, 8000);
         assert_eq!(lap.time, Duration::from_micros(8005));
-        assert!(!stopwatch.wants_retiming(lap, 1000));
     }
 }
