@@ -14,7 +14,7 @@ use std::time::{Duration, Instant};
 use rustix::process::{Pid, Signal, kill_process};
 
 use crate::long_runs::{cases, tree, untimed};
-use crate::support::{Folder, TIME_OUT, rows};
+use crate::support::{Folder, TIME_OUT, column, rows};
 
 const SOLVE: &str = "solve t -j 1 --answers out --csv r.csv --resume";
 
@@ -245,4 +245,20 @@ fn a_draft_is_written_under_an_exclusive_lock() {
     wait_until(|| draft().is_some_and(|path| path.metadata().unwrap().len() > 0));
     let locked = File::open(draft().unwrap()).unwrap().try_lock_shared();
     assert!(matches!(locked, Err(fs::TryLockError::WouldBlock)));
+}
+
+#[test]
+fn ctrl_c_keeps_the_rounds_that_bench_has_finished() {
+    // The warm-up and three rounds are over when the program is started for the fifth time.
+    let script = "echo >> runs; [ $(wc -l < runs) -lt 5 ] || { touch waits; sleep 600; }; cat";
+    let folder = Folder::with(&[("a.in", "1\n"), ("a.ans", "1\n"), ("p.sh", script)]);
+    let line = "bench a.in --raw --exec 'sh ./p.sh' --time 1h --time-limit 1h --csv r.csv";
+    let mut command = folder.command(line);
+    command.stdout(File::create(folder.path("table")).unwrap());
+    let running = Running::start(command);
+    wait_until(|| folder.path("waits").exists());
+    let said = running.stop(Signal::INT);
+    assert!(said.contains("interrupted") && !said.contains("failed"), "{said}");
+    assert_eq!(column(&rows(&folder.read("r.csv")), "round"), ["1", "2", "3"]);
+    assert!(folder.read("table").contains("median time per case"));
 }

@@ -2,6 +2,8 @@
 
 use std::time::{Duration, Instant};
 
+use crate::support::deadline::is_cut_short;
+
 /// How far a run may go past its time, to finish a case or to reach enough rounds for a verdict.
 const GRACE: Duration = Duration::from_millis(600);
 
@@ -36,7 +38,7 @@ impl TimeBudget {
     }
 
     pub(super) fn is_used_up(self) -> bool {
-        Instant::now() >= self.cutoff()
+        Instant::now() >= self.cutoff() || is_cut_short()
     }
 
     /// The first of `parts` equal parts of the time that is left.

@@ -56,7 +56,8 @@ impl<'a> Bench<'a> {
     /// A benchmark of the solver that `build` makes, once for each workload, against `auto`.
     pub fn new<S: Solver + 'static>(problem: Problem, build: impl Fn() -> S + Sync + 'a) -> Self {
         let build = Box::new(move || Box::new(build()) as Box<dyn Solver>);
-        let (rival, shape) = (AUTO.to_owned(), Shape::default());
+        let rival = AUTO.to_owned();
+        let shape = Shape::default();
         Self { problem, build, rival, shape, seed: DEFAULT_SEED, time: DEFAULT_TIME }
     }
 
@@ -89,8 +90,12 @@ impl<'a> Bench<'a> {
     /// If the problem has no such solver or family, or the shape is impossible.
     pub fn run(&self) -> Result<Vec<BenchResult>, Error> {
         let budget = TimeBudget::starting_now(self.time);
-        let (shape, seed) = (self.shape.clone(), self.seed);
-        let plan = GenerationPlan { shape, seed, swept_sizes: &[], swept_targets: &[] };
+        let plan = GenerationPlan {
+            shape: self.shape.clone(),
+            seed: self.seed,
+            swept_sizes: &[],
+            swept_targets: &[],
+        };
         let rival = Contestant::listed(self.problem.solver_info(&self.rival)?);
         let own = Contestant::custom("your solver", &*self.build);
         let workloads =

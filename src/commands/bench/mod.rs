@@ -6,6 +6,7 @@
 
 mod budget;
 mod library;
+mod loading;
 mod rounds;
 mod summary;
 mod timer;
@@ -34,9 +35,10 @@ use crate::task::{Contestant, Task, TaskSource, distinct_names};
 use crate::testgen::CaseGenerator;
 use budget::TimeBudget;
 pub use library::{Bench, BenchResult};
+use loading::load;
 use rounds::{Benchmark, Measurements};
 use summary::BenchSummary;
-use workload::{DEFAULT_SEED, GenerationPlan, Workload, load};
+use workload::{DEFAULT_SEED, GenerationPlan, Workload};
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -47,13 +49,13 @@ Examples:
   gridmill bench tests/ --raw --exec ./old --exec ./new
   gridmill bench --baseline before.csv --threshold 5%")]
 pub(super) struct Args {
-    /// A problem or problem file to generate cases of, or files, folders, archives and packages
-    /// that are a workload each [default: every problem]
+    /// A problem or a problem file, to time generated cases. Or files, folders, archives and
+    /// packages, to time their cases; each gets its own figures [default: every problem]
     #[arg(value_name = "PROBLEM|PATH")]
     paths: Vec<PathBuf>,
 
-    /// A solver to time; repeat it for several [default: all but reference; only auto beside a
-    /// program]
+    /// A solver to time; repeat it for several [default: all except reference, or just auto if
+    /// --exec is given]
     #[arg(long, value_name = "NAME", value_parser = values::solver(), value_delimiter = ',')]
     solver: Vec<&'static str>,
 
@@ -62,11 +64,12 @@ pub(super) struct Args {
     #[arg(long, value_name = "CMD")]
     exec: Vec<Program>,
 
-    /// Give the programs each input's bytes unread, and compare their words with its answer file
+    /// Time programs for any problem: give them each input as it is, and compare their output with
+    /// its answer file word by word
     #[arg(long, requires_all = ["exec", "paths"], conflicts_with_all = ["solver", "problem"])]
     raw: bool,
 
-    /// Stop after about this long, if the figures have not settled sooner
+    /// Stop after about this long, or sooner once every time is known to within 2%
     #[arg(long, value_name = "TIME", default_value = "30s", value_parser = values::time)]
     time: Duration,
 
@@ -149,7 +152,7 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<Exit> {
     let mut workloads = if paths.is_empty() { args.generate(&tasks, console)? } else { Vec::new() };
     for (index, (path, inputs)) in paths.iter().zip(corpus.inputs_by_path()).enumerate() {
         let name = lossless(path.as_os_str().as_encoded_bytes());
-        workloads.extend(load(&tasks[0], (&name, inputs), budget, paths.len() - index, console));
+        workloads.extend(load(&tasks[0], &name, inputs, budget, paths.len() - index, console));
     }
     ensure!(!workloads.is_empty(), "no case could be read, so there is nothing to time");
     args.keep_to_named_solvers(&mut workloads, console)?;
@@ -157,7 +160,12 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<Exit> {
     let benchmark = Benchmark::new(workloads, |workload| contestants(&workload.task))?;
     baseline.iter().try_for_each(|baseline| baseline.ensure_overlap(&benchmark))?;
     let bar = console.progress(Some(benchmark.workload_count() as u64), Unit::Share);
+    context.save_before_ending();
     let measurements = benchmark.run(budget, jobs, || bar.inc(1))?;
+    if measurements.details.is_empty() {
+        // It was interrupted at once, and an earlier CSV is worth more than an empty one.
+        return Ok(Exit::Trouble);
+    }
     generators.iter().filter_map(CaseGenerator::review).for_each(|warning| console.warn(warning));
     // A failure to write waits until the findings are known, so that it cannot hide them.
     let written = csv.map_or(Ok(()), |csv| measurements.write_csv(csv)?.finish());
@@ -234,10 +242,10 @@ impl Args {
         Ok((sources, &[]))
     }
 
-    /// Of several named solvers, each is for the problems that have it.
+    /// Each of the named solvers is for the problems that have it.
     fn solvers_of(&self, task: &Task) -> Vec<&'static str> {
         let mut names = self.solver.clone();
-        if let Some(problem) = task.format.built_in().filter(|_| names.len() > 1) {
+        if let Some(problem) = task.format.built_in() {
             names.retain(|name| problem.solver_info(name).is_ok());
         }
         names
@@ -252,7 +260,10 @@ impl Args {
     ) -> Result<()> {
         for name in &self.solver {
             let is_used = workloads.iter().any(|it| self.solvers_of(&it.task).contains(name));
-            ensure!(is_used, "no problem of these workloads has the solver '{name}'");
+            if !is_used {
+                // This fails, and lists the solvers that there are.
+                workloads[0].task.solvers()?.solver_info(name)?;
+            }
         }
         let lacks_solvers =
             |it: &mut Workload| !self.solver.is_empty() && self.solvers_of(&it.task).is_empty();

@@ -5,13 +5,13 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 
-pub(super) use super::budget::TimeBudget;
-use super::budget::TimeShare;
+use super::budget::{TimeBudget, TimeShare};
 use super::timer::{Engine, Timer, time_parsing, time_program, time_solving};
 use super::warm_up::{TimedCases, out_of_time, warm_up};
-pub(super) use super::workload::Workload;
+use super::workload::Workload;
 use crate::commands::compare::{ContestantTimings, Estimate, Timings, WorkloadTimings};
 use crate::results::{NotTimed, RowWriter, Sample, SampleRow, StopReason};
+use crate::support::deadline::is_cut_short;
 use crate::support::pipeline::{Flow, Pipeline};
 use crate::task::{Contestant, distinct_names};
 
@@ -37,18 +37,24 @@ pub(super) struct WorkloadDetails {
     pub(super) slowest: Vec<Duration>,
 }
 
-/// Times `contestants` on `workload`, in the first of `turns_left` shares of `budget`.
-pub(super) fn measure(
+/// Times `contestants` on `workload`, in the first of `turns_left` shares of `budget`. After
+/// an interruption it keeps the rounds that are whole, and gives `None` if the warm-up was not.
+fn measure(
     workload: &Workload,
     contestants: &[Contestant],
     budget: TimeBudget,
     turns_left: u32,
-) -> Result<(WorkloadTimings, WorkloadDetails)> {
+) -> Result<Option<(WorkloadTimings, WorkloadDetails)>> {
     let mut timers: Vec<Timer> = contestants.iter().copied().map(Timer::new).collect();
-    let (cases, share) = warm_up(workload, &mut timers, budget, turns_left)?;
+    let warmed_up = warm_up(workload, &mut timers, budget, turns_left);
+    if is_cut_short() {
+        return Ok(None);
+    }
+    let (cases, share) = warmed_up?;
     let is_settled = run_rounds(&mut timers, &cases, share)?;
 
-    let (mut timings, mut slowest) = (Vec::new(), Vec::new());
+    let mut timings = Vec::new();
+    let mut slowest = Vec::new();
     for (name, mut timer) in distinct_names(contestants).into_iter().zip(timers) {
         // Without time for even one round, the warm-up is the only measurement that there is.
         if timer.samples.as_ref().is_ok_and(Vec::is_empty) {
@@ -63,12 +69,13 @@ pub(super) fn measure(
         slowest.push(timer.slowest.max(Duration::from_nanos(median.ceil() as u64)));
         timings.push(contestant);
     }
-    let (problem, name) = (workload.task.name.clone(), workload.name.clone());
+    let problem = workload.task.name.clone();
+    let name = workload.name.clone();
     let left_out = workload.case_count() - cases.count;
-    Ok((
+    Ok(Some((
         WorkloadTimings { problem, name, contestants: timings },
         WorkloadDetails { cases: cases.count, left_out, is_settled, slowest },
-    ))
+    )))
 }
 
 /// Returns whether the figures settled.
@@ -87,7 +94,9 @@ fn run_rounds(timers: &mut [Timer], cases: &TimedCases, share: TimeShare) -> Res
             if !timer.is_active() {
                 continue;
             }
-            match take_sample(timer, cases, round as u64, share)? {
+            let sample = take_sample(timer, cases, round as u64, share);
+            // An interruption also kills a program, which is then not to blame.
+            match if is_cut_short() { Err(out_of_time("interrupted")) } else { sample? } {
                 Ok(sample) => timer.samples.iter_mut().for_each(|samples| samples.push(sample)),
                 Err(NotTimed { reason: StopReason::OutOfTime, .. }) => {
                     // Ratios are taken within a round, so an unfinished round is dropped.
@@ -119,8 +128,8 @@ fn take_sample(
             let iterations = MIN_SAMPLE.as_nanos().div_ceil(once).min(MAX_ITERATIONS) as u64;
             let is_watched = once >= WATCHED_CASE.as_nanos() * u128::from(cases.count);
             let parse = Some(time_parsing(&cases.files, iterations));
-            let checked = (&cases.grids[..], &cases.answers[..]);
-            let solve = time_solving(solver, checked, iterations, is_watched.then_some(deadline));
+            let deadline = is_watched.then_some(deadline);
+            let solve = time_solving(solver, &cases.grids, &cases.answers, iterations, deadline);
             Ok(solve.map(|solve| Sample { round, cases: cases.count * iterations, parse, solve }))
         }
         Engine::Program(tester) => {
@@ -130,7 +139,10 @@ fn take_sample(
                     return Ok(Err(out_of_time("no time was left to start it")));
                 }
                 match time_program(tester, &file.test, share.budget)? {
-                    Ok(time) => (solve, timer.slowest) = (solve + time, timer.slowest.max(time)),
+                    Ok(time) => {
+                        solve += time;
+                        timer.slowest = timer.slowest.max(time);
+                    }
                     Err(not_timed) => return Ok(Err(not_timed)),
                 }
             }
@@ -197,7 +209,7 @@ impl<'a> Benchmark<'a> {
             || (),
             work,
             |measured| {
-                let (timings, details) = measured?;
+                let Some((timings, details)) = measured? else { return Ok(Flow::Continue(())) };
                 measurements.timings.workloads.push(timings);
                 measurements.details.push(details);
                 progress();

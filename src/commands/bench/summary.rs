@@ -153,7 +153,7 @@ fn section(problem: &str, workloads: &[Measured]) -> String {
     );
     note(
         workloads.iter().any(|(it, details)| details.left_out > 0 && it.baseline().is_some()),
-        "Where time or memory ran short, only the first cases were timed; --time allows more.",
+        "Where time or memory ran short, a random sample of the cases was timed; --time allows more.",
     );
     text
 }

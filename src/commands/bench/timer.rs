@@ -38,8 +38,12 @@ impl<'a> Timer<'a> {
             Contestant::Program(tester) => Engine::Program(tester),
             Contestant::Solver(factory) => Engine::Solver(factory.build()),
         };
-        let (slowest, warm_up_time) = Default::default();
-        Self { engine, samples: Ok(Vec::new()), slowest, warm_up_time }
+        Self {
+            engine,
+            samples: Ok(Vec::new()),
+            slowest: Duration::ZERO,
+            warm_up_time: Duration::ZERO,
+        }
     }
 
     /// Whether it has neither failed, refused a case nor run out of time.
@@ -51,7 +55,8 @@ impl<'a> Timer<'a> {
 /// The time that `solver` takes to go through `grids` `iterations` times.
 pub(super) fn time_solving(
     solver: &mut ReadySolver,
-    (grids, answers): (&[Grid], &[Answer]),
+    grids: &[Grid],
+    answers: &[Answer],
     iterations: u64,
     deadline: Option<Instant>,
 ) -> Result<Duration, NotTimed> {
@@ -86,7 +91,8 @@ pub(super) fn time_program(
     let time_left = budget.cutoff().saturating_duration_since(Instant::now());
     let limit = usual.min((time_left + usual) * 2 / 3);
     let result = tester.test_within(test, limit)?;
-    let (time, ruling) = (result.execution.time(tester.limits().clock), result.ruling);
+    let time = result.execution.time(tester.limits().clock);
+    let ruling = result.ruling;
     if ruling.verdict == Verdict::TimeLimit && limit < usual {
         let (reason, message) = match time > usual {
             true => {
@@ -105,17 +111,22 @@ pub(super) fn time_program(
 
 /// The time to parse `files` `iterations` times. As in `solve`, fetching the text is not counted.
 pub(super) fn time_parsing(files: &[TimedFile], iterations: u64) -> Duration {
-    let (mut grid, mut buffer, mut time) = (Grid::blank(), Buffer::default(), Duration::ZERO);
-    let (wall, cpu) = (Instant::now(), CpuTimer::start(true));
+    let mut grid = Grid::blank();
+    let mut buffer = Buffer::default();
+    let mut time = Duration::ZERO;
+    let wall = Instant::now();
+    let cpu = CpuTimer::start(true);
     for TimedFile { test, .. } in (0..iterations).flat_map(|_| files) {
         let mut reader = Reader::with(Box::new(&test.input[..]), test.problem, buffer);
-        let (waited, began) = (reader.waited(), Instant::now());
+        let waited = reader.waited();
+        let began = Instant::now();
         while let Ok(Some(_)) = reader.read_into(black_box(&mut grid)) {}
         time += began.elapsed().saturating_sub(reader.waited() - waited);
         buffer = reader.into_buffer();
     }
     // The CPU clock is too slow to read for each file, so the share that was spent running is
     // applied.
-    let (cpu, wall) = (cpu.elapsed(), wall.elapsed());
+    let cpu = cpu.elapsed();
+    let wall = wall.elapsed();
     if cpu < wall { time.mul_f64(cpu.div_duration_f64(wall)) } else { time }
 }

@@ -72,7 +72,8 @@ pub(super) fn warm_up(
         };
         if index == 0 {
             // A huge first case may have taken more than this workload's share to generate.
-            (began, warm_up.share) = (Instant::now(), budget.share(turns_left));
+            began = Instant::now();
+            warm_up.share = budget.share(turns_left);
         }
         if let Some(cause) = warm_up.add_item(&workload.task, item)? {
             obstacle = cause;
@@ -133,16 +134,17 @@ impl WarmUp<'_, '_> {
 
     /// Times the solvers on one case. The programs get it once its file is full.
     fn add_case(&mut self, problem: Problem, grid: Grid, answer: Answer) -> Result<()> {
-        let case = (std::slice::from_ref(&grid), &[answer][..]);
+        let grids = std::slice::from_ref(&grid);
         for index in 0..self.timers.len() {
             // One more share is kept for the rounds.
             let tasks = 1 + self.timers[index..].iter().filter(|timer| timer.is_active()).count();
             let timer = &mut self.timers[index];
             if let (Engine::Solver(solver), Ok(_)) = (&mut timer.engine, &timer.samples) {
                 let deadline = self.share.deadline_for_one_of(tasks);
-                let time = match time_solving(solver, case, 1, Some(deadline)) {
+                let time = match time_solving(solver, grids, &[answer], 1, Some(deadline)) {
                     Ok(first) if first < QUICK_CASE => {
-                        time_solving(solver, case, 1, None).map(|again| again.min(first))
+                        time_solving(solver, grids, &[answer], 1, None)
+                            .map(|again| again.min(first))
                     }
                     other => other,
                 };
@@ -160,7 +162,8 @@ impl WarmUp<'_, '_> {
     /// Makes a file of the grids that are in none yet.
     fn finish_file(&mut self, problem: Problem) -> Result<()> {
         let first = self.cases.count as usize;
-        let (grids, answers) = (&self.cases.grids[first..], &self.cases.answers[first..]);
+        let grids = &self.cases.grids[first..];
+        let answers = &self.cases.answers[first..];
         if grids.is_empty() {
             return Ok(());
         }

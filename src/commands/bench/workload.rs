@@ -1,24 +1,17 @@
 //! The cases that contestants are timed on: generated ones, with a workload for each family and
-//! step of a sweep, or those of a PATH, as far as the time and the room allow.
+//! step of a sweep, or those that were read from a PATH.
 
-use std::collections::BTreeMap;
-use std::iter;
 use std::sync::Arc;
-use std::time::Instant;
 
 use anyhow::{Result, ensure};
 
-use super::budget::TimeBudget;
-use crate::cli::Console;
 use crate::exec::Test;
 use crate::generators::Sizing;
 use crate::grid::Size;
-use crate::input::Hashing;
-use crate::input::corpus::Input;
 use crate::problem::Problem;
 use crate::support::bounds::Bounds;
 use crate::support::units::counted;
-use crate::task::{Cases, Task, TestFile};
+use crate::task::{Cases, Task};
 use crate::testgen::{CaseGenerator, Extent, Shape};
 
 /// A generated workload has about this many cells, in at most this many cases. With only a few
@@ -32,7 +25,7 @@ pub(super) struct Workload {
     pub(super) name: String,
     pub(super) source: CaseOrigin,
     /// How many more cases were read than there was room for.
-    unloaded: u64,
+    pub(super) unloaded: u64,
 }
 
 pub(crate) enum CaseOrigin {
@@ -235,83 +228,4 @@ fn name(task: &Arc<Task>, shape: &Shape) -> String {
     }));
     words.extend(shape.density.map(|share| format!("density {share}")));
     words.join(" ")
-}
-
-/// The most that is kept of one PATH: cells of grids or bytes of files, and cases.
-const MAX_CELLS: usize = 1 << 27;
-const MAX_CASES: usize = 100_000;
-
-/// Reading all PATHs may take one of this many parts of the time.
-const READING_PARTS: u32 = 4;
-
-/// The workloads of the PATH called `name`, which is the first of `paths_left` to be read. Cases
-/// that solvers can answer make one for each problem. Other inputs make one of whole files.
-pub(super) fn load(
-    task: &Arc<Task>,
-    (name, inputs): (&str, &[Input]),
-    budget: TimeBudget,
-    paths_left: usize,
-    console: &Console,
-) -> Vec<Workload> {
-    let deadline = budget.share(READING_PARTS * paths_left as u32).deadline_for_one_of(1);
-    let mut loaded: BTreeMap<Option<usize>, Loaded> = BTreeMap::new();
-    'reading: for input in inputs {
-        let mut warn = |warning| console.warn(warning);
-        let items: Box<dyn Iterator<Item = _>> = if task.format.is_solvable() {
-            let item =
-                |case: Cases| (case.format().built_in(), case.cell_count(), Item::Cases(case));
-            Box::new(task.format.cases(input, &mut warn).map(move |case| case.map(item)))
-        } else {
-            let file = task.read_test(input, &mut Hashing::default().start(input), &mut warn);
-            Box::new(iter::once(file.map(|TestFile { test, cases, .. }| {
-                let size = test.input.len() + test.expected.len();
-                (
-                    None,
-                    size,
-                    Item::File(TimedFile { test: Arc::new(test), cases: cases.len() as u64 }),
-                )
-            })))
-        };
-        for item in items {
-            if !loaded.is_empty() && Instant::now() >= deadline {
-                console.warn(format_args!(
-                    "there was time to read only the first cases of {name}; a longer --time \
-                     allows more"
-                ));
-                break 'reading;
-            }
-            match item {
-                Ok((problem, size, item)) => {
-                    loaded.entry(problem.map(Problem::index)).or_default().add(size, item)
-                }
-                Err(error) => console.error(error.in_file(&input.name())),
-            }
-        }
-    }
-    let workload = |(problem, Loaded { items, unloaded, .. }): (Option<usize>, _)| {
-        let task = problem
-            .and_then(|index| Problem::all().nth(index))
-            .map_or(task.clone(), Task::built_in);
-        Workload { task, name: name.to_owned(), source: CaseOrigin::Loaded(items), unloaded }
-    };
-    loaded.into_iter().map(workload).collect()
-}
-
-/// Cases or files, up to the limits.
-#[derive(Default)]
-struct Loaded {
-    items: Vec<Item>,
-    size: usize,
-    unloaded: u64,
-}
-
-impl Loaded {
-    fn add(&mut self, size: usize, item: Item) {
-        if self.size < MAX_CELLS && self.items.len() < MAX_CASES {
-            self.size += size;
-            self.items.push(item);
-        } else {
-            self.unloaded += 1;
-        }
-    }
 }

@@ -27,7 +27,10 @@ use std::time::{Duration, Instant};
 use anyhow::{Result, bail};
 use indicatif::ProgressBar;
 
-use crate::cli::{Context, Exit, InputArgs, JsonArgs, Purpose, Request, ResultArgs, Unit, ensure_no_sources, values};
+use crate::cli::{
+    Context, Exit, InputArgs, JsonArgs, Purpose, Request, ResultArgs, Unit, ensure_no_sources,
+    values,
+};
 use crate::exec::{Program, Tester};
 use crate::input::Families;
 use crate::input::corpus::Corpus;
