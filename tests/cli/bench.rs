@@ -56,8 +56,8 @@ fn each_named_solver_is_timed_on_the_problems_that_have_it() {
     let run =
         bench("samples --solver dijkstra,held-karp").says("crafting-mines, samples is left out");
     assert_eq!(timed(run), ["bomb-man dijkstra", "bomb-man held-karp"]);
-    bench("samples --solver dijkstra").exits(2).says("has no solver 'dijkstra'");
-    bench("samples/bomb-man --solver dijkstra,bfs").exits(2).says("has the solver 'bfs'");
+    assert_eq!(timed(bench("samples --solver dijkstra")), ["bomb-man dijkstra"]);
+    bench("samples/bomb-man --solver dijkstra,bfs").exits(2).says("has no solver 'bfs'");
 }
 
 #[test]

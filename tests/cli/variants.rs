@@ -110,7 +110,7 @@ fn the_summary_compares_the_contestants_by_problem_and_family() {
 #[test]
 fn only_the_unedited_files_of_gen_have_families() {
     let folder = Folder::new();
-    let shape = "--family maze,open,caves --size 30x30 --targets 1 --seed 1 --unique";
+    let shape = "--family open,caves,maze --size 30x30 --targets 1 --seed 1 --unique";
     folder.run(&format!("gen bomb-man {shape} --files 3 --cases-per-file 3000 --out c")).exits(0);
     let mut inputs = folder.files("c");
     inputs.retain(|name| name.ends_with(".in"));
@@ -120,7 +120,7 @@ fn only_the_unedited_files_of_gen_have_families() {
     for row in folder.run("solve c --csv - -j 2").exits(0).rows() {
         let turn = (row["case"].parse::<usize>().unwrap() - 1) % 3;
         let is_known = row["file"] != edited && row["file"] != "c/own.in";
-        assert_eq!(row["family"], if is_known { ["maze", "open", "caves"][turn] } else { "" });
+        assert_eq!(row["family"], if is_known { ["open", "caves", "maze"][turn] } else { "" });
     }
 }
 

@@ -231,7 +231,7 @@ impl Args {
         let request = Request { programs: &self.exec, ..Request::new(Purpose::Read) };
         let mut testers = context.open(request)?.testers;
         if let Some(limit) = self.time_limit {
-            testers.iter_mut().for_each(|tester| tester.set_time_limit(limit));
+            testers.iter_mut().for_each(|tester| tester.set_time_limit(limit, None));
         }
         Ok(testers)
     }
