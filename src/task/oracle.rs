@@ -51,7 +51,8 @@ impl Task {
         if let Some((problem, grids)) = cases.built_in() {
             return Ok(cases.test(problem.outputs(&problem.answers(grids)?), flags));
         }
-        let (reference, input) = (self.reference()?, cases.input());
+        let reference = self.reference()?;
+        let input = cases.input();
         let mut test = cases
             .test(reference.output(&input, time).map_err(|error| error.on_input(&input))?, flags);
         if test.expected.trim_ascii().is_empty() {

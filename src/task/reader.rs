@@ -166,7 +166,8 @@ fn answers_of(
         reader.read_into(&mut answers)?;
         if answers.len() == before && case < cases {
             // A program that stopped at the same place would otherwise be accepted.
-            let (found, wanted) = (counted(case as u64, "answer"), counted(cases as u64, "case"));
+            let found = counted(case as u64, "answer");
+            let wanted = counted(cases as u64, "case");
             return Err(Diagnostic::general(format!("it has only {found} for {wanted}")));
         }
         answers.push(b'\n');

@@ -143,6 +143,14 @@ fn a_comment_may_list_the_expected_results() {
     judge("submissions/mixed/a.sh", "COMPILER-ERROR").exits(2).says("1 not judged");
     judge("submissions/mixed/a.sh", "timelimit, Wrong-Answer").exits(0);
     judge("submissions/time_limit_exceeded/b.sh", "TIME_LIMIT_EXCEEDED, WRONG_ANSWER").exits(0);
+    let wrong_then_crash = right_below(4, "[ $n = 4 ] && echo NO");
+    add(
+        &folder,
+        "submissions/mixed/a.sh",
+        &format!("{wrong_then_crash} # @EXPECTED_RESULTS@: WRONG-ANSWER"),
+    );
+    folder.run("judge p").exits(1).prints("no: it gets RE on secret/b/3");
+    judge("submissions/mixed/a.sh", "NO-OUTPUT").exits(0);
     judge("submissions/accepted/c.sh", "WRONG_ANSWER").exits(1);
 }
 
@@ -195,6 +203,12 @@ fn a_rule_that_is_not_followed_leaves_the_package_not_judged() {
         ("data/sample/1.yaml", "args: [x]", "no 'args'"),
         ("data/sample/1.files/x", "", "1.files/x"),
         ("data/sample/2.ans", "", "2.ans has no input"),
+        ("data/secret/big/testdata.yaml", "", "secret/big has settings, but no test"),
+        (
+            "submissions/submissions.yaml",
+            &format!("'{}': {{}}", "{a,b,c}".repeat(9)),
+            "limit of 500",
+        ),
         ("include/cpp/a.h", "", "include/"),
         ("output_validators/a.sh", "", "no 'validation: custom'"),
         ("domjudge-problem.ini", "special_compare = 'exact'", "special_compare"),
@@ -233,7 +247,7 @@ fn a_submission_with_such_a_rule_is_not_judged_while_the_others_are() {
 #[test]
 fn what_cannot_change_a_verdict_is_no_error() {
     let folder = grouped();
-    let keys = "  validation_memory: lots\n  colour: 5\nsource: [a, {b: c}]\nautor: A\nuuid: 1\n";
+    let keys = "  validation_memory: lots\n  time_safety_margin: wide\n  colour: 5\nsource: [a, {b: c}]\nautor: A\nuuid: 1\n";
     add(&folder, "problem.yaml", &format!("{LIMITED}{keys}"));
     add(&folder, "data/secret/a/1.yaml", "hint: none\ndescripton: a test\n");
     add(&folder, "submissions/submissions.yaml", "gone.py: {authors: {name: A}}\n");

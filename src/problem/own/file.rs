@@ -205,13 +205,14 @@ impl Keys {
     }
 
     fn rules(&self) -> KeyResult<GridRules> {
-        let (rows, columns) = (required("rows", &self.rows)?, required("columns", &self.columns)?);
+        let rows = required("rows", &self.rows)?;
+        let columns = required("columns", &self.columns)?;
         let optional_counts = |key, value: &Option<Spanned<Value>>| {
             value.as_ref().map(|value| counts(key, value, FROM_ONE)).transpose()
         };
         let optional_symbol = |text: &Option<Text>| text.as_ref().map(symbol).transpose();
-        let (floor, wall) =
-            (symbol(required("floor", &self.floor)?)?, optional_symbol(&self.wall)?);
+        let floor = symbol(required("floor", &self.floor)?)?;
+        let wall = optional_symbol(&self.wall)?;
         if let Some(text) = self.wall.as_ref().filter(|_| wall == Some(floor)) {
             return Err(error_at(text, "the wall and the floor must be different symbols"));
         }

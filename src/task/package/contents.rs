@@ -120,7 +120,8 @@ impl Contents {
         }
         .path()
         .to_owned();
-        let (copy, work) = (scratch.join("package"), scratch.join("work"));
+        let copy = scratch.join("package");
+        let work = scratch.join("work");
         fs::create_dir_all(&work)?;
         let is_in_place = self.root.is_dir() && self.constants.is_empty();
         if !is_in_place && !copy.join(support).exists() {

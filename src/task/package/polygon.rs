@@ -158,7 +158,9 @@ impl Reader<'_> {
                 .push(Requirement { scope: Scope::Groups(groups), ..self.requirement(extra)? });
         }
         let mut whole = self.requirement(solution)?;
-        if !requirements.is_empty() {
+        let is_wider =
+            |extra: &Requirement| extra.permitted.iter().any(|it| !whole.permitted.contains(it));
+        if requirements.iter().any(is_wider) {
             let permitted = std::mem::replace(
                 &mut whole.permitted,
                 Requirement::permitting(&FAILURES).permitted,

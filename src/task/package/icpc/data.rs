@@ -67,6 +67,14 @@ impl Reader<'_> {
         self.task.tests.groups = self.read_groups(&files)?;
         self.task.tests.invalid_inputs = self.read_invalid_inputs(&files)?;
         self.check_other_files(&names);
+        let tested: HashSet<_> = names.iter().flat_map(|name| name.ancestors()).collect();
+        for owner in
+            files.0.keys().filter(|it| it.starts_with("secret") && !tested.contains(it.as_path()))
+        {
+            let path = self.contents.name(Path::new("data").join(owner));
+            self.task
+                .add_obstacle(Concern::Tests, format_args!("{path} has settings, but no test"));
+        }
         if let Err(cause) = self.check_generated_tests(&names) {
             self.task.add_obstacle(Concern::Tests, cause);
         }

@@ -130,7 +130,11 @@ impl Reader<'_> {
         let usual = if self.is_legacy { LEGACY_MARGINS } else { LATER_MARGINS };
         let margins = TimeMargins {
             below: margin("ac_to_time_limit", "time_multiplier")?.unwrap_or(usual.below),
-            above: margin("time_limit_to_tle", "time_safety_margin")?.unwrap_or(usual.above),
+            // This one only decides about a warning, so a bad value is no error.
+            above: margin("time_limit_to_tle", "time_safety_margin")
+                .ok()
+                .flatten()
+                .unwrap_or(usual.above),
         };
         let step = seconds("time_resolution")?.unwrap_or(Duration::from_secs(1));
         let stated = seconds("time_limit")?.or(self.domjudge_time_limit()?);

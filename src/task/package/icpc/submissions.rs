@@ -22,6 +22,9 @@ const FOLDERS: &str = "accepted partially_accepted wrong_answer time_limit_excee
 /// DOMjudge reads the verdicts that a submission may get from a comment that begins with this.
 const RESULTS_MARK: &str = "@EXPECTED_RESULTS@:";
 
+/// A real pattern lists a few dozen submissions or groups at most.
+const MAX_ALTERNATIVES: usize = 500;
+
 /// An entry of `submissions.yaml`.
 struct Entry<'n> {
     glob: &'n str,
@@ -255,8 +258,9 @@ impl Reader<'_> {
     }
 }
 
-/// Holds the submission to one of the overall `results` that a comment in it lists. If they include
-/// the verdict of its folder, they replace what that folder means, as in DOMjudge.
+/// Holds the submission to the `results` that a comment in it lists: its overall verdict is one of
+/// them, and no test fails in another way. If they include the verdict of its folder, they replace
+/// what that folder means, as in DOMjudge.
 fn follow_expected_results(results: &str, draft: &mut Draft) {
     let mut overall = Vec::new();
     for result in results.split(',').filter_map(|result| result.split_whitespace().next()) {
@@ -275,16 +279,30 @@ fn follow_expected_results(results: &str, draft: &mut Draft) {
         if of_folder.permitted == [Accepted] { &[Accepted][..] } else { &of_folder.required };
     let is_wider = overall.iter().any(|verdict| !filed_as.contains(verdict));
     if is_wider && filed_as.iter().any(|verdict| overall.contains(verdict)) {
-        *of_folder = Requirement::permitting(&FAILURES);
+        of_folder.permitted = Verdict::ALL.to_vec();
+        of_folder.required.clear();
     }
-    if overall == [Accepted] {
-        draft.expectation.requirements.push(Requirement::permitting(&[]));
+    overall.dedup();
+    let failures: Vec<_> = overall.iter().copied().filter(|&it| it != Accepted).collect();
+    if !overall.is_empty() {
+        let scope = of_folder.scope.clone();
+        draft
+            .expectation
+            .requirements
+            .push(Requirement { scope, ..Requirement::permitting(&failures) });
     }
     draft.expectation.overall = overall;
 }
 
 /// The `glob` that is the key of `node`.
 fn pattern(glob: &str, node: Node) -> Result<Pattern> {
+    // Matching tries every combination of the alternatives in braces.
+    let choices = glob.split('{').map(|part| part.matches(',').count() + 1);
+    if choices.fold(1, usize::saturating_mul) > MAX_ALTERNATIVES {
+        let cause =
+            format!("this pattern is past gridmill's limit of {MAX_ALTERNATIVES} alternatives");
+        return Err(node.error(cause));
+    }
     Pattern::try_from(glob.to_owned()).map_err(|error| node.error(error))
 }
 
