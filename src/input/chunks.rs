@@ -161,11 +161,12 @@ impl<'a> ChunkReader<'a> {
         let forced = self.options.problem;
         let opened = input.regular_file().filter(|_| self.options.allows_ranges).map(File::open);
         // If that fails, the ordinary way of opening fails too, and records it in the hash.
-        let source = match opened.and_then(Result::ok) {
-            Some(file) if file.metadata().is_ok_and(|found| found.len() < MIN_FILE_BYTES) => {
-                hasher.watch(Box::new(RegularFile::new(file)), 0..u64::MAX)
+        let with_length = |file: File| Some((file.metadata().ok()?.len(), file));
+        let source = match opened.and_then(Result::ok).and_then(with_length) {
+            Some((length @ ..MIN_FILE_BYTES, file)) => {
+                hasher.watch(Box::new(RegularFile::of_length(file, length)), 0..u64::MAX)
             }
-            Some(file) => {
+            Some((_, file)) => {
                 let file = Arc::new(FileReader::from(file));
                 if let Some(ranges) = Ranges::new(&file, forced) {
                     return Ok(ReadingMode::InRanges(ranges));

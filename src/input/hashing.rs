@@ -143,7 +143,9 @@ impl InputHasher<'_> {
         }
         let answer = self.answer_stream.iter().flatten();
         self.input_stream.iter().chain(answer).for_each(|stream| stream.read_up_to(u64::MAX));
-        BytesRead { is_last: true, ..self.take() }
+        let mut read = BytesRead { is_last: true, ..self.take() };
+        read.input.iter_mut().chain(&mut read.answer).for_each(|portion| portion.digest.seal());
+        read
     }
 }
 
@@ -287,6 +289,8 @@ pub(crate) struct Digest {
     sum: u128,
     /// The bytes after the last whole block.
     tail: Vec<u8>,
+    /// Whether the range is the whole stream, and `sum` its hash.
+    is_sealed: bool,
 }
 
 impl Digest {
@@ -336,6 +340,10 @@ impl Digest {
 
     /// Extends the range by `next`, which begins where this one ends.
     pub(crate) fn append(&mut self, next: Self) {
+        if next.is_sealed {
+            *self = next;
+            return;
+        }
         self.update(&next.head);
         if next.end > self.end {
             self.sum = self.sum.wrapping_add(next.sum);
@@ -343,9 +351,20 @@ impl Digest {
         }
     }
 
+    /// Says that the stream ends here. If the range is all of it, its hash is worked out now, by
+    /// the thread that has the bytes at hand, and not by the one that writes the results.
+    fn seal(&mut self) {
+        if self.start == 0 {
+            *self = Self { end: self.end, sum: self.value(), is_sealed: true, ..Self::default() };
+        }
+    }
+
     /// The hash of a range that begins at the start of the stream.
     pub(crate) fn value(&self) -> u128 {
-        self.sum.wrapping_add(hash_block(self.end / BLOCK as u64, &self.tail))
+        match self.is_sealed {
+            true => self.sum,
+            false => self.sum.wrapping_add(hash_block(self.end / BLOCK as u64, &self.tail)),
+        }
     }
 }
 

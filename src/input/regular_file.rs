@@ -13,11 +13,17 @@ pub(super) struct RegularFile {
     file: File,
     has_begun: bool,
     has_ended: bool,
+    /// Its length when it was opened, if that is known.
+    length: Option<u64>,
 }
 
 impl RegularFile {
     pub(super) fn new(file: File) -> Self {
-        Self { file, has_begun: false, has_ended: false }
+        Self { file, has_begun: false, has_ended: false, length: None }
+    }
+
+    pub(super) fn of_length(file: File, length: u64) -> Self {
+        Self { length: Some(length), ..Self::new(file) }
     }
 }
 
@@ -29,8 +35,9 @@ impl Read for RegularFile {
         let count = self.file.read(out)?;
         // A read also falls short before a bad sector, or at the limit of a network's packet. But
         // within the first page and inside a sector, only the end of the file stops it.
-        self.has_ended =
-            !self.has_begun && count < out.len().min(PAGE) && !count.is_multiple_of(SECTOR);
+        let can_only_be_the_end = count < PAGE && !count.is_multiple_of(SECTOR);
+        let is_whole = can_only_be_the_end || self.length == Some(count as u64);
+        self.has_ended = !self.has_begun && count < out.len() && is_whole;
         self.has_begun = true;
         Ok(count)
     }

@@ -2,7 +2,7 @@
 //!
 //! | Format | What it lacks |
 //! |---|---|
-//! | 2 | A hash for each input. It has one for all that the run had read, the checkpoint. The files of its programs and of its checker are in one list. Its CSV of `solve` has no `family`. |
+//! | 2 | A hash for each input. It has one for all that the run had read, the checkpoint. The files of its programs and of its checker are in one list. Its CSV of `solve` has no `family`, and one row for each case. |
 //! | 1 | The checkpoint and that list too. Its fingerprint has another definition. Its CSV of `judge` has no `program` and no `case`. |
 //!
 //! These definitions must never change.
@@ -27,6 +27,7 @@ use super::shard::Selection;
 use super::stored_rows::whole_lines;
 use crate::input::corpus::{Corpus, Filter, Input, Recognition};
 use crate::input::{Hashing, Portion};
+use crate::problem::{AUTO, Problem};
 
 const OLD_SOLVE_COLUMNS: usize = 15;
 const OLD_JUDGE_COLUMNS: usize = 6;
@@ -70,6 +71,23 @@ pub(super) fn upgrade(run: &mut RunFile, format: u32) {
         run.old.format_1_fingerprint = run.fingerprint.take();
         run.tools.files = None;
         run.rows_per_input = (run.kind() == CsvKind::Judge).then_some(1);
+    }
+    if let Some(solvers) = run.options.get_mut("solver").filter(|_| format <= 2) {
+        *solvers = solvers_today(solvers);
+    }
+}
+
+/// A list of solvers gave each problem only one of them, and preferred a name that the other problem
+/// lacks. Today each name runs wherever it can. This is the list that gives the old rows, or else a
+/// text that equals no list, so that the run is not resumed with rows of another kind.
+fn solvers_today(list: &str) -> String {
+    let names: Vec<_> = list.split(',').filter(|&name| name != AUTO).collect();
+    let has_several =
+        |problem: Problem| names.iter().filter(|name| problem.solver_info(name).is_ok()).count() > 1;
+    match names[..] {
+        [] => AUTO.to_owned(),
+        _ if Problem::all().any(has_several) => format!("{list}, but only one for each problem"),
+        _ => names.join(","),
     }
 }
 

@@ -1,6 +1,6 @@
 //! Which files are inputs, and which are their answers, in folders and in archives alike.
 
-use crate::packing::{COMPRESSORS, DEFLATED, LINK_TO, STORED, tar, zip};
+use crate::packing::{COMPRESSORS, DEFLATED, LINK_TO, STORED, gzip, tar, zip};
 use crate::support::{BOMBS, Folder, MINE, column};
 
 /// Asserts that `files`, loose or in any archive, give `inputs` in this order, and that each
@@ -230,4 +230,19 @@ fn audit_points_out_identical_inputs() {
         run.prints("t/4.in has the same cases as t/1.in").stdout.matches("identical").count(),
         2
     );
+}
+
+#[test]
+fn the_best_answer_is_chosen_whether_the_folder_is_listed_or_not() {
+    let folder = Folder::with(&[("right", MINE[1])]);
+    for number in 1..=40 {
+        folder.write(format!("t/{number}.in"), MINE[0]);
+        folder.write(format!("t/{number}.out"), if number <= 3 { "No luck!\n" } else { MINE[1] });
+    }
+    folder.write("t/1.ans", MINE[1]);
+    folder.write("t/2.ans.gz", gzip(MINE[1]));
+    folder.shell("ln -s ../right t/3.ans && mkdir t/4.ans").exits(0);
+    for paths in ["t", "t/*.in", "t/?.in"] {
+        folder.shell(&format!("gridmill solve {paths} --check")).exits(0);
+    }
 }

@@ -279,3 +279,26 @@ fn an_error_from_closing_a_draft_is_trouble_and_the_old_file_stays() {
     run.exits(2).says("cannot write o/a.ans: No space left on device");
     assert_eq!(tree(&folder, "o"), [("a.ans".into(), "earlier".into())]);
 }
+
+/// The CSV's own contents would allow it to be replaced, so only its being an input protects it.
+#[test]
+fn an_input_or_its_answer_is_protected_under_any_name() {
+    for (link, paths) in [
+        ("ln r.csv t/x.in", "t"),
+        ("ln -s ../r.csv t/x.in", "t"),
+        ("ln -s ../r.csv t/x.in", "t/*.in"),
+        ("ln -f r.csv t/1.ans", "t/*.in"),
+        ("ln -sf ../r.csv t/1.ans", "t"),
+        ("mv r.csv t/1.ans && ln -s t/1.ans r.csv", "t"),
+        ("mv r.csv t/1.in && ln -s t/1.in r.csv && ln -s t u", "u/*.in"),
+    ] {
+        let folder = Folder::new();
+        for number in 1..=40 {
+            folder.write(format!("t/{number}.in"), MINE[0]);
+            folder.write(format!("t/{number}.ans"), MINE[1]);
+        }
+        let solve = format!("gridmill solve {paths} --check --csv r.csv");
+        let run = folder.shell(&format!("gridmill solve t --csv r.csv && {link} && {solve}"));
+        run.exits(2).says("r.csv is an input of this run");
+    }
+}

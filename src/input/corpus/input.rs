@@ -6,6 +6,7 @@ use std::io::{self, Seek};
 use std::path::{Component, Path, PathBuf};
 
 use super::entry::Entry;
+use super::listing::{Known, folder_of};
 use super::names::{answer_names, written_answer};
 use crate::input::decode::{Source, decompress};
 use crate::input::regular_file::RegularFile;
@@ -21,7 +22,7 @@ pub(crate) struct Input {
 
 #[derive(Clone)]
 pub(super) enum Origin {
-    File,
+    File(Known),
     Stdin,
     /// A pipe or device that was named as a PATH.
     Stream,
@@ -34,6 +35,11 @@ pub(super) enum Origin {
 }
 
 impl Input {
+    /// A regular file, or a link to one.
+    pub(super) fn on_disk(path: PathBuf) -> Self {
+        Self { path, origin: Origin::File(Known::default()) }
+    }
+
     pub(super) fn broken(path: PathBuf, cause: impl ToString) -> Self {
         Self { path, origin: Origin::Broken(cause.to_string().into()) }
     }
@@ -48,7 +54,7 @@ impl Input {
 
     pub(crate) fn open(&self) -> io::Result<Source<'static>> {
         Ok(match &self.origin {
-            Origin::File => Box::new(RegularFile::new(File::open(&self.path)?)),
+            Origin::File(_) => Box::new(RegularFile::new(File::open(&self.path)?)),
             Origin::Stream => Box::new(File::open(&self.path)?),
             Origin::Stdin => Box::new(io::stdin()),
             Origin::Entry { entry, .. } => entry.open()?,
@@ -76,7 +82,7 @@ impl Input {
 
     /// Its path, if it is a regular file of its own, which can be read at any offset.
     pub(crate) fn regular_file(&self) -> Option<&Path> {
-        matches!(self.origin, Origin::File).then_some(&self.path)
+        matches!(self.origin, Origin::File(_)).then_some(&self.path)
     }
 
     /// Whether it can be read only once, and may keep its reader waiting.
@@ -87,7 +93,7 @@ impl Input {
     /// The number of bytes that [`Self::open`] gives, if that is known beforehand.
     pub(crate) fn size(&self) -> Option<u64> {
         match &self.origin {
-            Origin::File => Some(fs::metadata(&self.path).map_or(0, |found| found.len())),
+            Origin::File(_) => Some(fs::metadata(&self.path).map_or(0, |found| found.len())),
             Origin::Stdin | Origin::Stream => None,
             Origin::Entry { entry, .. } => Some(entry.size),
             Origin::Broken(_) => Some(0),
@@ -111,10 +117,24 @@ impl Input {
         }
     }
 
+    /// Whether its file, or else its answer file, may be the file that has no name but `name`. That
+    /// cannot be ruled out for a link. `name` is in ASCII, and may be in any letter case.
+    pub(super) fn may_have_file_named(&self, name: &[u8], with_answer: bool) -> bool {
+        let Origin::File(Known { is_plain: true, answer }) = self.origin else { return true };
+        // Only the extension tells the name of the answer from that of the input.
+        let own = &self.path.as_os_str().as_encoded_bytes()[folder_of(&self.path).len()..];
+        let stem = &own[..own.len() - "in".len()];
+        with_answer && answer.is_none()
+            || name.get(..stem.len()).is_some_and(|start| start.eq_ignore_ascii_case(stem))
+    }
+
     /// The file with its expected answer, if there is one.
     pub(crate) fn answer(&self) -> Option<Self> {
         match &self.origin {
-            Origin::File => answer_names(&self.path).find_map(Self::answer_at),
+            Origin::File(Known { answer: Some(extension), .. }) => {
+                Some(Self::on_disk(extension.beside(&self.path)))
+            }
+            Origin::File(_) => answer_names(&self.path).find_map(Self::answer_at),
             Origin::Entry { answer, .. } => answer.as_deref().cloned(),
             _ => None,
         }
@@ -129,7 +149,7 @@ impl Input {
             }
         }
         match found.is_file() {
-            true => Some(Self { path, origin: Origin::File }),
+            true => Some(Self::on_disk(path)),
             false => (!found.is_dir()).then(|| Self::broken(path, NOT_A_FILE)),
         }
     }

@@ -13,6 +13,7 @@ use parking_lot::Mutex;
 
 use super::archive::{Archive, RecentTars, lookup_key};
 use super::input::{Input, Origin, STDIN_NAME};
+use super::listing::Listing;
 use super::names::{is_archive, path_from_bytes};
 use crate::support::files::is_standard_stream;
 
@@ -52,10 +53,20 @@ pub(super) struct Locator {
     archives: HashMap<PathBuf, Arc<Archive>>,
     recent_tars: RecentTars,
     has_stdin: bool,
+    listing: Listing,
 }
 
 impl Locator {
+    /// A locator that is quick for each of `paths`, however many they are.
+    pub(super) fn for_each_of(paths: &[PathBuf]) -> Self {
+        Self { listing: Listing::around(paths), ..Self::default() }
+    }
+
     pub(super) fn locate(&mut self, path: &Path) -> Location<'_> {
+        let known = self.listing.known_of(path);
+        if known.is_plain {
+            return Location::Input(Input { path: path.to_owned(), origin: Origin::File(known) });
+        }
         let origin = match fs::metadata(path) {
             _ if is_standard_stream(path) => match std::mem::replace(&mut self.has_stdin, true) {
                 false => Origin::Stdin,
@@ -64,7 +75,7 @@ impl Locator {
             Ok(found) if found.is_dir() => return Location::Folder,
             Ok(found) if !found.is_file() => Origin::Stream,
             Ok(_) if is_archive(path) => return self.locate_in_archive(path, path),
-            Ok(_) => Origin::File,
+            Ok(_) => Origin::File(known),
             Err(error) => match archive_above(path) {
                 Some(archive) => return self.locate_in_archive(archive, path),
                 None => Origin::Broken(error.to_string().into()),

@@ -5,6 +5,7 @@ mod contest;
 mod entry;
 mod filter;
 mod input;
+mod listing;
 mod locate;
 mod names;
 mod package;
@@ -26,12 +27,13 @@ pub(crate) use contest::{Contest, ContestProblem};
 pub(crate) use filter::Filter;
 pub(crate) use input::Input;
 use input::{NOT_A_FILE, Origin};
+use listing::Listing;
 use locate::{Location, Locator, undo_printing};
 pub(crate) use locate::{first_existing, remember_latest_archive};
 pub(crate) use names::{Role, is_gen_record, role_by_name, test_stem};
 use names::{input_names, is_archive, is_hidden, natural_order, role};
 use package::{Area, Areas};
-pub(crate) use package::{Layout, PackageRoot, is_icpc_name};
+pub(crate) use package::{PackageFormat, PackageRoot, is_icpc_name};
 
 /// How a search tells inputs from the other files in a folder or an archive.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -59,7 +61,7 @@ pub(crate) struct Corpus {
     /// How many files were left out because they are in a package and are not its tests.
     outside_tests: u64,
     recognition: Recognition,
-    /// For each PATH, the folder or archive that it is, or that it lies in.
+    /// The folders and archives that the PATHs are, or that they lie in.
     folders: Vec<PathBuf>,
     /// For each PATH, which of `inputs` it stands for.
     ranges: Vec<Range<usize>>,
@@ -73,7 +75,7 @@ impl Corpus {
 
     pub(crate) fn find_with(paths: &[PathBuf], filter: &Filter, recognition: Recognition) -> Self {
         let mut corpus = Self { recognition, ..Self::default() };
-        let mut locator = Locator::default();
+        let mut locator = Locator::for_each_of(paths);
         for given in paths {
             let original = undo_printing(given);
             let path = original.as_ref().unwrap_or(given);
@@ -85,7 +87,10 @@ impl Corpus {
                 }
                 Location::Input(input) => {
                     corpus.inputs.push(input);
-                    corpus.folders.push(path.parent().unwrap_or(path).to_owned());
+                    let folder = path.parent().unwrap_or(path);
+                    if corpus.folders.last().is_none_or(|it| it.as_os_str() != folder.as_os_str()) {
+                        corpus.folders.push(folder.to_owned());
+                    }
                 }
             }
             corpus.ranges.push(first..corpus.inputs.len());
@@ -126,15 +131,20 @@ impl Corpus {
             .map(|(count, which)| format!("passed over {} {which}", counted(count, "file")))
     }
 
-    /// The files on disk that a run reads, and so must not write.
-    pub(crate) fn files(&self, with_answers: bool) -> impl Iterator<Item = PathBuf> + Send {
-        self.inputs
-            .iter()
-            .flat_map(move |input| {
-                let answer = if with_answers { input.answer() } else { None };
-                [Some(input.file().to_owned()), answer.map(|answer| answer.file().to_owned())]
-            })
-            .flatten()
+    /// The files on disk that a run reads, and so must not write. Given an `only_name`, it may
+    /// leave out those that cannot be a file which has that name, in ASCII, and no other.
+    pub(crate) fn files<'a>(
+        &'a self,
+        with_answers: bool,
+        only_name: Option<&'a [u8]>,
+    ) -> impl Iterator<Item = PathBuf> {
+        let may_be_it = move |input: &&Input| {
+            only_name.is_none_or(|name| input.may_have_file_named(name, with_answers))
+        };
+        self.inputs.iter().filter(may_be_it).flat_map(move |input| {
+            let answer = if with_answers { input.answer() } else { None };
+            answer.map(|answer| answer.file().to_owned()).into_iter().chain([input.file().to_owned()])
+        })
     }
 }
 
@@ -216,11 +226,18 @@ impl<'a> Search<'a> {
         let whole_root = fs::canonicalize(self.root).unwrap_or_else(|_| self.root.to_owned());
         let mut areas = Areas::new(self.root, &whole_root, &Path::exists);
         let recent_tars = RecentTars::default();
+        let mut listing = Listing::default();
         let walk = WalkDir::new(self.root).follow_links(true).min_depth(1).into_iter();
         for found in walk.filter_entry(|entry| !is_hidden(entry.file_name())) {
             let (kind, path) = match found {
-                Ok(entry) => (entry.file_type(), entry.into_path()),
+                Ok(entry) => {
+                    let is_plain_file = entry.file_type().is_file() && !entry.path_is_symlink();
+                    listing.add(entry.path().as_os_str().as_encoded_bytes(), is_plain_file);
+                    (entry.file_type(), entry.into_path())
+                }
                 Err(error) => {
+                    let path = error.path().unwrap_or(self.root);
+                    listing.add(path.as_os_str().as_encoded_bytes(), false);
                     self.add_unreachable(&error, &mut areas);
                     continue;
                 }
@@ -241,7 +258,12 @@ impl<'a> Search<'a> {
                 }
                 self.filter.admits(self.root, &path);
             } else {
-                self.consider(Input { path, origin: Origin::File }, role, area);
+                self.consider(Input::on_disk(path), role, area);
+            }
+        }
+        for input in &mut self.corpus.inputs[self.earlier_inputs..] {
+            if let Origin::File(known) = &mut input.origin {
+                *known = listing.known_of(&input.path);
             }
         }
         self.note_packages(&areas, Path::to_owned);
@@ -353,7 +375,7 @@ impl<'a> Search<'a> {
 pub(crate) fn answer_checked_instead_of(path: &Path) -> Option<Input> {
     let target = fs::canonicalize(path).ok()?;
     let mut inputs = input_names(path).chain(input_names(&target)).filter(|input| input.is_file());
-    inputs.find_map(|path| Input { path, origin: Origin::File }.answer())
+    inputs.find_map(|path| Input::on_disk(path).answer())
 }
 
 /// Whether `text` begins with the header and the first cell of some problem's case.

@@ -37,8 +37,11 @@ pub(crate) fn role_by_name(path: &Path) -> Role {
 }
 
 pub(super) fn role(path: &Path, exists: Exists) -> Role {
-    if path.as_os_str().as_encoded_bytes().ends_with(b".in") {
-        return Role::Input;
+    // Nearly every file has one of these names, and needs none of the work below.
+    match path.as_os_str().as_encoded_bytes() {
+        [.., b'.', b'i', b'n'] => return Role::Input,
+        [.., b'.', b'a', b'n', b's'] | [.., b'.', b'o', b'u', b't'] => return Role::Answer,
+        _ => {}
     }
     let exists = |path: &Path| stored_names(path.to_owned()).any(|name| exists(&name));
     let plain = without_compression(path);

@@ -13,6 +13,7 @@ use std::path::{Component, Path, PathBuf};
 use walkdir::WalkDir;
 
 use super::input::{Input, Origin};
+use super::listing::folder_of;
 use super::locate::{Location, Locator};
 use super::names::is_hidden;
 use super::names::{Exists, Role, has_extension, is_archive, without_compression};
@@ -77,10 +78,10 @@ impl Area {
         }
     }
 
-    fn layout(self) -> Option<Layout> {
+    fn layout(self) -> Option<PackageFormat> {
         match self {
-            Self::IcpcRoot => Some(Layout::Icpc),
-            Self::PolygonRoot => Some(Layout::Polygon),
+            Self::IcpcRoot => Some(PackageFormat::Icpc),
+            Self::PolygonRoot => Some(PackageFormat::Polygon),
             _ => None,
         }
     }
@@ -133,9 +134,7 @@ impl<'a> Areas<'a> {
     }
 
     pub(super) fn of_file(&mut self, file: &Path) -> Area {
-        let path = file.as_os_str().as_encoded_bytes();
-        let name = path.iter().rposition(|&byte| std::path::is_separator(byte.into()));
-        let folder = &path[..name.map_or(0, |separator| separator + 1)];
+        let folder = folder_of(file);
         if let Some((_, area)) = self.latest.as_ref().filter(|(latest, _)| latest == folder) {
             return *area;
         }
@@ -145,7 +144,7 @@ impl<'a> Areas<'a> {
     }
 
     /// The package that `folder` is, or whose tests it holds, with its layout.
-    fn package_of<'p>(&mut self, folder: &'p Path) -> Option<(&'p Path, Layout)> {
+    fn package_of<'p>(&mut self, folder: &'p Path) -> Option<(&'p Path, PackageFormat)> {
         let mut areas = folder.ancestors().map(|above| (above, self.of(above)));
         let (root, area) = areas.find(|(_, area)| {
             !matches!(area, Area::IcpcData | Area::IcpcTests | Area::PolygonTests)
@@ -154,13 +153,13 @@ impl<'a> Areas<'a> {
     }
 
     /// The packages at or below the root of the search, as far as it has got.
-    pub(super) fn packages(&self) -> impl Iterator<Item = (&Path, Layout)> {
+    pub(super) fn packages(&self) -> impl Iterator<Item = (&Path, PackageFormat)> {
         self.known.iter().filter_map(|(folder, area)| Some((&**folder, area.layout()?)))
     }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Layout {
+pub(crate) enum PackageFormat {
     Icpc,
     Polygon,
 }
@@ -170,7 +169,7 @@ pub(crate) enum Layout {
 pub(crate) struct PackageRoot {
     /// It is spelled as the PATH that led to it was, where that is possible.
     pub(crate) path: PathBuf,
-    pub(crate) layout: Layout,
+    pub(crate) layout: PackageFormat,
 }
 
 impl PackageRoot {
@@ -184,7 +183,7 @@ impl PackageRoot {
                 Location::Input(Input { origin: Origin::Entry { .. }, .. }) => {
                     (path.parent()?, true)
                 }
-                Location::Input(Input { origin: Origin::File, .. }) => (path.as_path(), false),
+                Location::Input(Input { origin: Origin::File(_), .. }) => (path.as_path(), false),
                 Location::Input(_) => return None,
                 Location::Folder | Location::InArchive(..) => (path.as_path(), true),
             };
@@ -204,8 +203,11 @@ impl PackageRoot {
             if !is_folder && whole.parent() == Some(root) {
                 return None;
             }
-            let spelled =
-                path.ancestors().find(|above| normalised(&here, above) == root).unwrap_or(root);
+            let spelled = path.ancestors().find(|above| normalised(&here, above) == root);
+            // Otherwise the current folder is inside the package.
+            let upwards = here.strip_prefix(root).map(|below| below.iter().map(|_| "..").collect());
+            let upwards: PathBuf = upwards.unwrap_or_else(|_| root.to_owned());
+            let spelled = spelled.unwrap_or(&upwards);
             let spelled = if spelled.as_os_str().is_empty() { Path::new(".") } else { spelled };
             Some(Self { path: spelled.components().collect(), layout })
         };
@@ -248,7 +250,7 @@ impl PackageRoot {
         let file = |path: PathBuf| {
             Some((
                 path.strip_prefix(&self.path).ok()?.to_owned(),
-                Input { path, origin: Origin::File },
+                Input::on_disk(path),
             ))
         };
         Ok(files.filter_map(file).collect())

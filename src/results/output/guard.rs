@@ -4,6 +4,7 @@
 use std::collections::HashMap;
 use std::fs::{self, File};
 use std::io::{self, Write};
+use std::mem::take;
 use std::path::{Component, Path, PathBuf};
 use std::sync::{Arc, Weak};
 
@@ -24,6 +25,8 @@ struct Files {
     /// Corpora to protect, and whether their answer files are read too. One may have millions of
     /// files, so they are looked up only when an output turns out to exist already.
     pending: Vec<(Arc<Corpus>, bool)>,
+    /// How many outputs have turned out to exist.
+    searches: usize,
     protected: HashMap<FileId, &'static str>,
     /// The outputs so far, by their paths without links.
     claimed: HashMap<PathBuf, OutputKind>,
@@ -39,6 +42,10 @@ pub(crate) struct GrowingCsv {
     /// Whether another run could read the same input again, and so go on from these rows.
     pub(crate) is_resumable: bool,
 }
+
+/// For so many outputs, such as a CSV and its run file, only the inputs that have the output's name
+/// or are links are looked up. With more, it is quicker to look up all inputs once.
+const MAX_SEARCHES_BY_NAME: usize = 2;
 
 const INPUT: &str = "an input of this run";
 
@@ -122,8 +129,11 @@ impl OutputGuard {
     fn role_of(&self, path: &Path) -> Option<&'static str> {
         let id = FileId::of(path).filter(|_| !is_standard_stream(path))?;
         let mut files = self.0.lock();
-        for (corpus, with_answers) in std::mem::take(&mut files.pending) {
-            files.protect(corpus.files(with_answers), INPUT);
+        files.searches += 1;
+        let name = only_name(path).filter(|_| files.searches <= MAX_SEARCHES_BY_NAME);
+        let pending = if name.is_some() { files.pending.clone() } else { take(&mut files.pending) };
+        for (corpus, with_answers) in pending {
+            files.protect(corpus.files(with_answers, name.as_deref()), INPUT);
         }
         files.protected.get(&id).copied()
     }
@@ -146,6 +156,17 @@ impl Files {
             self.last_folder.get_or_insert_with(|| (folder.into(), resolve(folder)));
         resolved.join(name)
     }
+}
+
+/// The name of the file that `path` leads to, if it has no other name. A name that is not in ASCII
+/// does not count, because some file systems take several spellings of it for the same.
+fn only_name(path: &Path) -> Option<Vec<u8>> {
+    #[cfg(unix)]
+    let has_one_name = std::os::unix::fs::MetadataExt::nlink(&fs::metadata(path).ok()?) == 1;
+    #[cfg(not(unix))]
+    let has_one_name = false;
+    let name = fs::canonicalize(path).ok()?.file_name()?.as_encoded_bytes().to_vec();
+    (has_one_name && name.is_ascii()).then_some(name)
 }
 
 /// Like [`fs::canonicalize`], for a path whose last parts need not exist yet.

@@ -15,7 +15,7 @@ use super::description::Task;
 use super::format::InputFormat;
 use crate::exec::Clock;
 use crate::input::Hashing;
-use crate::input::corpus::{Corpus, Filter, Input, Layout, PackageRoot, Recognition};
+use crate::input::corpus::{Corpus, Filter, Input, PackageFormat, PackageRoot, Recognition};
 use crate::input::parse::same_words;
 use crate::problem::Problem;
 use crate::support::files::is_plain_name;
@@ -37,8 +37,8 @@ pub(super) fn load(root: &PackageRoot) -> Result<Task> {
     task.stated_limits.clock = Clock::Cpu;
     task.prefers_pypy = true;
     match root.layout {
-        Layout::Icpc => icpc::read(&mut contents, &places, &mut task)?,
-        Layout::Polygon => polygon::read(&mut contents, &places, &mut task)?,
+        PackageFormat::Icpc => icpc::read(&mut contents, &places, &mut task)?,
+        PackageFormat::Polygon => polygon::read(&mut contents, &places, &mut task)?,
     }
     task.submissions.sort_by_key(|submission| !submission.expectation.is_accepted());
     let has_solution = task.submissions.iter().any(|it| it.expectation.is_accepted());
