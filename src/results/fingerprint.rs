@@ -9,6 +9,7 @@ use std::env;
 use std::fs::{self, File};
 use std::io::{self, BufRead, BufReader};
 use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
 use std::time::SystemTime;
 
 use anyhow::Result;
@@ -204,14 +205,22 @@ impl FileHash {
 fn recorded_path(path: &Path) -> String {
     let text = |path: &Path| lossless(path.as_os_str().as_encoded_bytes()).into_owned();
     let whole = text(path);
-    let names_it = |typed: PathBuf| {
-        typed.is_absolute() && path.starts_with(&typed) || text(&typed).contains(&whole)
-    };
-    if path.is_relative() || env::args_os().skip(1).map(PathBuf::from).any(names_it) {
+    if path.is_relative() || env::args_os().skip(1).any(|it| text(it.as_ref()).contains(&whole)) {
         return whole;
     }
-    format!("{OMITTED_FOLDERS}{}", text(path.file_name().unwrap_or_default().as_ref()))
+    let mut folders = TYPED_FOLDERS.iter();
+    match folders.find_map(|(typed, whole)| Some(typed.join(path.strip_prefix(whole).ok()?))) {
+        Some(as_typed) => text(&as_typed),
+        None => format!("{OMITTED_FOLDERS}{}", text(path.file_name().unwrap_or_default().as_ref())),
+    }
 }
+
+/// The folders on the command line and the current one, as typed and as absolute paths.
+static TYPED_FOLDERS: LazyLock<Vec<(PathBuf, PathBuf)>> = LazyLock::new(|| {
+    let typed = env::args_os().skip(1).map(PathBuf::from).chain([".".into()]);
+    let with_whole = |typed: PathBuf| fs::canonicalize(&typed).ok().map(|whole| (typed, whole));
+    typed.filter(|typed| typed.is_dir()).filter_map(with_whole).collect()
+});
 
 /// A file that shapes a run's rows without being read by gridmill, such as the program under test.
 /// It cannot be hashed as it is used, so it is hashed before the run, and looked at again whenever

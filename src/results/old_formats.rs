@@ -82,8 +82,9 @@ pub(super) fn upgrade(run: &mut RunFile, format: u32) {
 /// text that equals no list, so that the run is not resumed with rows of another kind.
 fn solvers_today(list: &str) -> String {
     let names: Vec<_> = list.split(',').filter(|&name| name != AUTO).collect();
-    let has_several =
-        |problem: Problem| names.iter().filter(|name| problem.solver_info(name).is_ok()).count() > 1;
+    let has_several = |problem: Problem| {
+        names.iter().filter(|name| problem.solver_info(name).is_ok()).count() > 1
+    };
     match names[..] {
         [] => AUTO.to_owned(),
         _ if Problem::all().any(has_several) => format!("{list}, but only one for each problem"),

@@ -51,7 +51,7 @@ pub(crate) struct Task {
     pub(crate) submissions: Vec<Submission>,
     pub(crate) obstacles: Vec<Obstacle>,
     /// The files that its rules were read from.
-    pub(super) rule_files: Vec<PathBuf>,
+    pub(crate) rule_files: Vec<PathBuf>,
     pub(super) file_warnings: Vec<String>,
     /// Holds its programs if they had to be unpacked, and is removed with the task.
     pub(super) scratch: Option<ScratchFolder>,

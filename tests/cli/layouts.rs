@@ -100,7 +100,7 @@ fn a_part_of_a_package_gives_its_tests_unless_it_is_another_part_that_is_named()
     let folder = Folder::with(&files);
     folder.write("a.zip", zip(DEFLATED, &files));
     for package in ["p", "a.zip/p"] {
-        folder.run(&format!("validate {package}/data")).exits(0).says("1 file: 1 valid");
+        folder.run(&format!("validate {package}/data")).exits(0).says(": 1 valid, with 1 case");
         folder
             .run(&format!("solve {package}/data"))
             .exits(0)

@@ -20,7 +20,7 @@ use crate::cli::{
     CommandLine, Context, Exit, JsonArgs, Opened, Patterns, ProblemSummary, ProgramArgs, Purpose,
     ReferenceArgs, Request, ResultArgs, TaskInputArgs, Unit, standings,
 };
-use crate::exec::{Program, Tester, Tool};
+use crate::exec::{Identity, Program, Tester, Tool};
 use crate::input::corpus::ContestProblem;
 use crate::results::grading::Scoreboard;
 use crate::results::{
@@ -306,22 +306,10 @@ impl Args {
             ("exec", Some(programs().map(Program::typed).collect::<Vec<_>>().join(" --exec "))),
             ("fail-fast", leaves_gaps.then(String::new)),
         ]);
-        // Run files compare the files by their places, so the order is part of the format.
-        let mut identities = Vec::from_iter(job.task.comparison.checker().map(Tool::identity));
-        let mut files: Vec<_> = identities.iter().flat_map(|it| it.files.clone()).collect();
-        let mut further = job.task.files();
-        identities.extend(job.task.tools().map(Tool::identity));
-        // A submission that could give answers, but has none to give, shapes only its own rows.
-        if let Some(reference) = job.task.reference.as_ref().map(Tool::identity)
-            && programs()
-                .any(|program| program.is_of_package() && program.typed() == reference.name)
-            && job.corpus.inputs.iter().all(|input| input.answer().is_some())
-        {
-            further.retain(|file| !reference.files.contains(file));
-            identities.retain(|identity| identity.name != reference.name);
-        }
-        files.extend(further);
-        let builds = identities.into_iter().filter_map(|it| Some((it.name, it.build?))).collect();
+        let tools = tools_that_shape_rows(job);
+        let mut files = job.task.rule_files.clone();
+        files.extend(tools.iter().flat_map(|tool| tool.files.clone()));
+        let builds = tools.into_iter().filter_map(|it| Some((it.name, it.build?))).collect();
         let mut seen = HashSet::new();
         files.retain(|file| seen.insert(file.clone()));
         Ok(RunPlan {
@@ -340,6 +328,15 @@ impl Args {
             jobs: job.jobs,
         })
     }
+}
+
+/// A package's reference is one of its submissions. Where every test has an answer file, editing
+/// that submission changes only its own rows.
+fn tools_that_shape_rows(job: &Job) -> Vec<Identity> {
+    let lacks_answer = job.corpus.inputs.iter().any(|input| input.answer().is_none());
+    let reference =
+        job.task.reference.as_ref().filter(|_| !job.task.has_own_tests() || lacks_answer);
+    job.task.comparison.checker().into_iter().chain(reference).map(Tool::identity).collect()
 }
 
 /// Adds these `rows` of `file` to the CSV.

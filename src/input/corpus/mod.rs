@@ -143,7 +143,10 @@ impl Corpus {
         };
         self.inputs.iter().filter(may_be_it).flat_map(move |input| {
             let answer = if with_answers { input.answer() } else { None };
-            answer.map(|answer| answer.file().to_owned()).into_iter().chain([input.file().to_owned()])
+            answer
+                .map(|answer| answer.file().to_owned())
+                .into_iter()
+                .chain([input.file().to_owned()])
         })
     }
 }

@@ -248,10 +248,7 @@ impl PackageRoot {
             .filter(|entry| entry.file_type().is_file())
             .map(walkdir::DirEntry::into_path);
         let file = |path: PathBuf| {
-            Some((
-                path.strip_prefix(&self.path).ok()?.to_owned(),
-                Input::on_disk(path),
-            ))
+            Some((path.strip_prefix(&self.path).ok()?.to_owned(), Input::on_disk(path)))
         };
         Ok(files.filter_map(file).collect())
     }

@@ -146,6 +146,9 @@ fn a_failure_that_comes_or_goes_changes_which_later_runs_a_package_skips() {
     assert_eq!(update(&folder, "p"), "bww");
     write_test(&folder, "p/data/secret/1", 1);
     assert_eq!(update(&folder, "p"), "bw");
+    folder.shell("rm p/submissions/run_time_error/w.sh").exits(0);
+    assert_eq!(update(&folder, "p"), "");
+    assert!(!folder.read("r.csv.json").contains("\"/"));
 }
 
 #[test]
