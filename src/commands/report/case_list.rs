@@ -13,6 +13,9 @@ const LISTED_FAILURES: usize = 1000;
 /// For each of `solve` and `judge`, since any process is slower than any case solved in memory.
 const LISTED_SLOWEST: usize = 250;
 
+/// The failures that a package expects are listed too, so that the filter finds them.
+const LISTED_EXPECTED: usize = 250;
+
 /// What a case is listed as. The order is that of the page.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Listing {
@@ -43,6 +46,8 @@ pub(super) struct CaseList {
     /// Rows and disagreements so far.
     seen: u64,
     pub(super) failures: BTreeMap<Listing, Failures>,
+    /// The first expected failures, each with its place among all cases.
+    expected: Vec<(u64, ListedCase)>,
     /// Of `solve`, and of `judge`.
     slowest: [Slowest; 2],
 }
@@ -91,6 +96,8 @@ impl CaseList {
         let case = || ListedCase::new(listing, source, row, &row.message);
         if listing.is_failure() {
             self.add_failure(listing, case);
+        } else if matches!(listing, Listing::Expected(_)) && self.expected.len() < LISTED_EXPECTED {
+            self.expected.push((place, case()));
         }
         // A case that a solver refused has no time to compare.
         if let Some(time) = row.time_ns.filter(|_| row.status != Status::SolverError) {
@@ -124,6 +131,7 @@ impl CaseList {
         let slowest = self.slowest.iter().flat_map(Smallest::items);
         let chosen: BTreeMap<u64, &ListedCase> = turns
             .take(LISTED_FAILURES)
+            .chain(&self.expected)
             .chain(slowest)
             .map(|(place, case)| (*place, case))
             .collect();
@@ -148,8 +156,12 @@ impl CaseList {
             all if all == failing => "every failure and ".to_owned(),
             all => format!("{} of {} and ", grouped(failing), counted(all, "failure")),
         };
+        let expected = match self.expected.len() as u64 {
+            0 => String::new(),
+            count => format!("{} and ", counted(count, "expected failure")),
+        };
         format!(
-            "Listed: {failures}the {LISTED_SLOWEST} slowest cases of each command. \
+            "Listed: {failures}{expected}the {LISTED_SLOWEST} slowest cases of each command. \
              Left out here, but counted above: {}.",
             counted(left_out, "case")
         )

@@ -110,7 +110,7 @@ fn row(standings: &Standings, standing: &Standing) -> Vec<Cell> {
 
     let share = standing.slowest_ns.map(|time| time as f64 / standings.time_limit_ns.max(1) as f64);
     row.push(Cell {
-        remark: share.map(|share| format!("{:.0}% of the limit", 100.0 * share)),
+        remark: share.map(|share| format!("{:.1}% of the limit", 100.0 * share)),
         bar: share,
         ..Cell::time(standing.slowest_ns)
     });
