@@ -6,9 +6,10 @@
 //! part without using ever more memory.
 //!
 //! rayon's parallel iterators offer neither the order nor the bound, which streaming output needs.
-//! Work that needs neither uses them instead, through [`thread_pool`].
 
-use std::collections::BTreeMap;
+use std::collections::VecDeque;
+use std::panic::resume_unwind;
+use std::thread::{self, Builder};
 
 use anyhow::{Result, anyhow};
 use parking_lot::{Condvar, Mutex, MutexGuard};
@@ -58,13 +59,32 @@ pub(crate) type Flow = std::ops::ControlFlow<()>;
 
 /// The default number of jobs.
 pub(crate) fn all_cores() -> usize {
-    std::thread::available_parallelism().map_or(1, usize::from)
+    thread::available_parallelism().map_or(1, usize::from)
 }
 
-/// `jobs` threads for rayon's parallel iterators, which are to be used inside its `install`.
-pub(crate) fn thread_pool(jobs: usize) -> Result<rayon::ThreadPool> {
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(jobs.max(1)).build();
-    pool.map_err(|cause| anyhow!("cannot start {jobs} threads: {cause}"))
+/// Runs `work(0)`, `work(1)` and so on, each on a thread of its own. If the system does not give
+/// that many threads, none of the work is done.
+pub(crate) fn on_threads<T: Send>(jobs: usize, work: impl Fn(usize) -> T + Sync) -> Result<Vec<T>> {
+    let have_all_started = Mutex::new(false);
+    let work_once_all_have_started = &|index| {
+        let may_work = *have_all_started.lock();
+        may_work.then(|| work(index))
+    };
+    thread::scope(|scope| {
+        let mut starting = have_all_started.lock();
+        let threads = (0..jobs)
+            .map(|index| {
+                Builder::new().spawn_scoped(scope, move || work_once_all_have_started(index))
+            })
+            .collect::<Result<Vec<_>, _>>()
+            .map_err(|cause| anyhow!("cannot start {jobs} threads: {cause}"))?;
+        *starting = true;
+        drop(starting);
+        let outcomes = threads.into_iter().map(|thread| thread.join());
+        Ok(outcomes
+            .filter_map(|outcome| outcome.unwrap_or_else(|panic| resume_unwind(panic)))
+            .collect())
+    })
 }
 
 impl Pipeline {
@@ -83,7 +103,7 @@ impl Pipeline {
         if self.jobs <= 1 {
             shared.work(stage);
         } else {
-            thread_pool(self.jobs)?.broadcast(|_| shared.work(stage));
+            on_threads(self.jobs, |_| shared.work(stage))?;
         }
         shared.sink.into_inner().1
     }
@@ -128,6 +148,25 @@ impl<W, O: Send, N: Fn() -> W + Sync, F: Fn(&mut W, usize) -> O + Sync> Stage fo
 /// A source's number, and a part's number in it.
 type Part = (usize, u64);
 
+/// Values in the order of their parts. They arrive nearly in order, and leave from the front.
+struct ByPart<T>(VecDeque<(Part, T)>);
+
+impl<T> ByPart<T> {
+    fn insert(&mut self, part: Part, value: T) {
+        let index = self.0.partition_point(|(other, _)| *other < part);
+        self.0.insert(index, (part, value));
+    }
+
+    fn first(&self) -> Option<Part> {
+        self.0.front().map(|&(part, _)| part)
+    }
+
+    /// Removes the first value, if it is that of `part`.
+    fn take_first(&mut self, part: Part) -> Option<T> {
+        self.0.pop_front_if(|(first, _)| *first == part).map(|(_, value)| value)
+    }
+}
+
 struct Shared<S: Stage, F> {
     pipeline: Pipeline,
     state: Mutex<State<S>>,
@@ -138,10 +177,10 @@ struct Shared<S: Stage, F> {
 struct State<S: Stage> {
     unopened: usize,
     /// Open sources that nobody is reading, by their next part.
-    parked: BTreeMap<Part, S::Source>,
+    parked: ByPart<S::Source>,
     being_read: usize,
     /// Outputs that await their turn, each with the part that follows it.
-    finished: BTreeMap<Part, (S::Output, Part)>,
+    finished: ByPart<(S::Output, Part)>,
     held_weight: usize,
     next_to_deliver: Part,
     delivering: bool,
@@ -152,9 +191,9 @@ impl<S: Stage> State<S> {
     fn new() -> Self {
         Self {
             unopened: 0,
-            parked: BTreeMap::new(),
+            parked: ByPart(VecDeque::new()),
             being_read: 0,
-            finished: BTreeMap::new(),
+            finished: ByPart(VecDeque::new()),
             held_weight: 0,
             next_to_deliver: (0, 0),
             delivering: false,
@@ -177,7 +216,9 @@ impl<S: Stage, F: FnMut(S::Output) -> Result<Flow>> Shared<S, F> {
                 let following = if rest.is_some() { (index, part + 1) } else { (index + 1, 0) };
                 self.update(|state| {
                     state.being_read -= 1;
-                    state.parked.extend(rest.map(|source| (following, source)));
+                    if let Some(source) = rest {
+                        state.parked.insert(following, source);
+                    }
                 });
                 held.push(((index, part), following));
                 if !stage.wants_more(&mut worker) {
@@ -199,7 +240,7 @@ impl<S: Stage, F: FnMut(S::Output) -> Result<Flow>> Shared<S, F> {
         let mut state = self.lock();
         loop {
             let unopened = (state.unopened < self.pipeline.sources).then_some((state.unopened, 0));
-            let earliest = state.parked.keys().next().copied().or(unopened);
+            let earliest = state.parked.first().or(unopened);
             if state.stopped || earliest.is_none() && state.being_read == 0 {
                 return None;
             }
@@ -208,7 +249,7 @@ impl<S: Stage, F: FnMut(S::Output) -> Result<Flow>> Shared<S, F> {
             if let Some(part) =
                 earliest.filter(|&part| has_room || part < (head, head_part + HEAD_START))
             {
-                let source = state.parked.remove(&part);
+                let source = state.parked.take_first(part);
                 state.unopened += usize::from(source.is_none());
                 state.being_read += 1;
                 return Some((part, source));
@@ -230,7 +271,7 @@ impl<S: Stage, F: FnMut(S::Output) -> Result<Flow>> Shared<S, F> {
         }
         while !state.stopped
             && let due = state.next_to_deliver
-            && let Some((output, following)) = state.finished.remove(&due)
+            && let Some((output, following)) = state.finished.take_first(due)
         {
             state.held_weight -= S::weight(&output);
             state.next_to_deliver = following;
@@ -269,7 +310,7 @@ struct OnPanic<F: Fn()>(F);
 
 impl<F: Fn()> Drop for OnPanic<F> {
     fn drop(&mut self) {
-        if std::thread::panicking() {
+        if thread::panicking() {
             self.0();
         }
     }

@@ -24,7 +24,7 @@ use crate::cli::{
 use crate::exec::Program;
 use crate::problem::AUTO;
 use crate::search::FailureAnalysis;
-use crate::support::pipeline::thread_pool;
+use crate::support::pipeline::on_threads;
 use crate::support::units::{counted, duration, factor, grouped, printable};
 use crate::task::{Contestant, TaskSource, is_time_up};
 use climb::{Climb, Discovery};
@@ -200,11 +200,10 @@ fn search(climb: &Climb, jobs: usize, console: &Console) -> Result<()> {
         }
         !has_trouble.load(Ordering::Relaxed)
     };
-    let outcomes =
-        thread_pool(jobs)?.broadcast(|thread| match climb.run(thread.index() as u64, after_step) {
-            Err(error) if is_time_up(&error) => Ok(()),
-            other => other.inspect_err(|_| has_trouble.store(true, Ordering::Relaxed)),
-        });
+    let outcomes = on_threads(jobs, |thread| match climb.run(thread as u64, after_step) {
+        Err(error) if is_time_up(&error) => Ok(()),
+        other => other.inspect_err(|_| has_trouble.store(true, Ordering::Relaxed)),
+    })?;
     outcomes.into_iter().collect()
 }
 
