@@ -350,6 +350,12 @@ impl CommandLine {
         }
     }
 
+    /// Adds `--name path`, in such a way that the path is not taken for an option.
+    pub(crate) fn path(&mut self, name: &str, path: &str) {
+        let prefix = if path.starts_with('-') { "./" } else { "" };
+        self.values(name, [format!("{prefix}{path}")]);
+    }
+
     pub(crate) fn flag(&mut self, name: &str, is_set: bool) {
         self.0.extend(is_set.then(|| format!("--{name}")));
     }

@@ -170,7 +170,8 @@ impl Table {
     ) -> String {
         let mut text = String::new();
         for (index, row) in self.rows.iter().enumerate() {
-            let (mut line, mut position) = (indent.to_owned(), indent.len());
+            let mut line = indent.to_owned();
+            let mut position = indent.len();
             for (column, (Cell { text: cell, style, .. }, &width)) in
                 row.iter().zip(widths).enumerate()
             {

@@ -208,7 +208,8 @@ fn the_json_has_the_figures_of_the_table() {
     let folder = Folder::new();
     let line = "bench bomb-man --family open --size 5x5 --solver auto,dijkstra --time 1m --json -q";
     let json = folder.run(line).exits(0).json();
-    let (workload, second) = (&json["workloads"][0], &json["workloads"][0]["contestants"][1]);
+    let workload = &json["workloads"][0];
+    let second = &workload["contestants"][1];
     assert_eq!((&workload["name"], &second["name"]), (&"open 5x5".into(), &"dijkstra".into()));
     let ratio = &second["ratio"];
     let figures = [&ratio["interval"][0], &ratio["median"], &ratio["interval"][1]];

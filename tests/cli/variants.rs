@@ -31,6 +31,7 @@ fn a_program_gets_one_case_at_a_time_and_is_compared_with_the_first_solver() {
     let folder = mixed_corpus();
     let line = "solve t/1.in --exec 'sh -c \"cat >> given; echo Case \\#1: 5\"' --time-limit 1m";
     let run = folder.run(&format!("{line} -j 1 --csv -")).exits(1);
+    let run = run.says("gridmill stress bomb-man --from t/1.in --exec ");
     let rows = run.says("says 5, but auto says unreachable").says("1 failed").rows();
     assert_eq!(folder.read("given"), "1\n1 3\nYxx\n1\n1 3\nY#x\n");
     assert_eq!(column(&rows, "check"), ["", "pass", "", "fail"]);

@@ -19,7 +19,9 @@ use std::time::Duration;
 
 use anyhow::{Result, bail, ensure};
 
-use super::compare::{Change, ChangeKind, Timings, Trend, place, report_regressions};
+use super::compare::{
+    Change, ChangeKind, Timings, Trend, WorkloadTimings, place, report_regressions,
+};
 use crate::cli::{
     Console, Context, Exit, JsonArgs, Opened, ProgramArgs, Purpose, Request, ShapeArgs,
     TaskInputArgs, ToolArgs, Unit, values,
@@ -284,8 +286,8 @@ impl Args {
             if let Err(NotTimed { message, .. }) = &contestant.samples
                 && (are_all_named || workload.baseline().is_none())
             {
-                let (name, problem) = (&contestant.name, &workload.problem);
-                bail!("{name} was not timed on {problem}, {}: {message}", workload.name);
+                let WorkloadTimings { problem, name, .. } = workload;
+                bail!("{} was not timed on {problem}, {name}: {message}", contestant.name);
             }
         }
         Ok(())

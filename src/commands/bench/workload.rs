@@ -126,7 +126,8 @@ impl GenerationPlan<'_> {
     /// The workloads of every built-in problem that has one of these `solvers` and can take this
     /// shape.
     pub(super) fn workloads_of_any_problem(&self, solvers: &[&str]) -> Result<Vec<Workload>> {
-        let (mut workloads, mut complaints) = (Vec::new(), Vec::new());
+        let mut workloads = Vec::new();
+        let mut complaints = Vec::new();
         for problem in Problem::all() {
             let known = solvers
                 .iter()

@@ -76,9 +76,7 @@ impl<'a> Findings<'a> {
         }
         let problem = self.job.task.given().or(file.problem.map(|problem| problem.to_string()))?;
         let mut command = CommandLine::new("stress", Some(problem));
-        // A path that starts with a dash would be taken for an option.
-        let prefix = if row.file.starts_with('-') { "./" } else { "" };
-        command.values("from", [format!("{prefix}{}", row.file)]);
+        command.path("from", &row.file);
         command.values(
             "exec",
             [self.job.testers[row.program].program().as_exec(self.job.task.path.as_deref())?],

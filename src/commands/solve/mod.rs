@@ -28,8 +28,8 @@ use anyhow::{Result, bail};
 use indicatif::ProgressBar;
 
 use crate::cli::{
-    Context, Exit, InputArgs, JsonArgs, Purpose, Request, ResultArgs, Unit, ensure_no_sources,
-    values,
+    CommandLine, Context, Exit, InputArgs, JsonArgs, Purpose, Request, ResultArgs, Unit,
+    ensure_no_sources, values,
 };
 use crate::exec::{Program, Tester};
 use crate::input::Families;
@@ -179,6 +179,8 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<Exit> {
     let summary = SolveSummary {
         files: outputs.files,
         results: highlights.results(totals),
+        shrink_command: (highlights.first_failure.as_ref())
+            .and_then(|record| args.shrink_command(record, &lineups, &corpus)),
         answer_files: outputs.answer_files.as_ref().map(|files| files.written),
         resumed: start.resumed,
         changes: start.changes,
@@ -186,6 +188,7 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<Exit> {
         jobs: context.jobs(),
         elapsed_ns: console.began.elapsed().as_nanos() as u64,
         corpus: &corpus,
+        has_programs: !programs.is_empty(),
         is_stdout_taken: prints_answers || csv.is_some_and(is_standard_stream),
     };
     args.json_args.print(&summary, console)?;
@@ -234,6 +237,23 @@ impl Args {
             testers.iter_mut().for_each(|tester| tester.set_time_limit(limit, None));
         }
         Ok(testers)
+    }
+
+    /// The `stress` that shrinks `failure` and names its mistake, if it is a program's.
+    fn shrink_command(
+        &self,
+        failure: &Record,
+        lineups: &Lineups,
+        corpus: &Corpus,
+    ) -> Option<String> {
+        let lineup = &lineups.by_problem[failure.problem?.index()];
+        let tester = &lineup.programs[failure.contestant.checked_sub(lineup.solvers.len())?];
+        corpus.inputs.iter().find(|input| input.name() == *failure.file && !input.is_stream())?;
+        let mut command = CommandLine::new("stress", Some(lineup.problem.to_string()));
+        command.path("from", &failure.file);
+        command.values("exec", [tester.program().as_exec(None)?]);
+        command.values("time-limit", self.time_limit.map(humantime::format_duration));
+        Some(command.to_string())
     }
 
     /// Opens the outputs, and takes over the rows of an earlier run.

@@ -154,7 +154,8 @@ pub(super) fn table(problem: &str, families: &[FamilyFigures], overall: &[Figure
         }
     }
     format!(
-        "{BOLD}{problem}{BOLD:#}: mean time per case\n{}",
+        "{BOLD}{problem}{BOLD:#}: mean time per case, and its ratio to that of {}\n{}",
+        overall[0].name,
         table.fitted_text("  ", 2, |column| (2..HEADINGS.len() - 1).contains(&column))
     )
 }

@@ -117,7 +117,8 @@ impl<C: Clocks> Stopwatch<C> {
     }
 
     fn without_preemption(&mut self, time: Duration, (wall, cpu): (Instant, Duration)) -> Lap {
-        let (elapsed, cpu_now) = (self.lap_began - wall, self.clocks.cpu());
+        let elapsed = self.lap_began - wall;
+        let cpu_now = self.clocks.cpu();
         self.set_mark(cpu_now);
         match cpu_now.map(|now| elapsed.saturating_sub(now.saturating_sub(cpu))) {
             Some(lost) if lost > CLOCK_NOISE && lost < time => {

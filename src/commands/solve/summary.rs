@@ -45,7 +45,7 @@ pub(super) struct Checks {
 pub(super) struct Highlights<'a, 's> {
     lineups: &'a Lineups<'s>,
     by_problem: Vec<ProblemHighlights>,
-    first_failure: Option<Record>,
+    pub(super) first_failure: Option<Record>,
     pub(super) first_unchecked: Option<Record>,
 }
 
@@ -60,6 +60,7 @@ pub(super) struct SolveSummary<'a> {
     pub(super) files: u64,
     #[serde(flatten)]
     pub(super) results: Results<'a>,
+    pub(super) shrink_command: Option<String>,
     pub(super) answer_files: Option<u64>,
     pub(super) resumed: u64,
     pub(super) changes: Option<Changes>,
@@ -70,6 +71,8 @@ pub(super) struct SolveSummary<'a> {
     pub(super) corpus: &'a Corpus,
     #[serde(skip)]
     pub(super) is_stdout_taken: bool,
+    #[serde(skip)]
+    pub(super) has_programs: bool,
 }
 
 /// What the rows add up to.
@@ -227,9 +230,12 @@ impl Summary for SolveSummary<'_> {
         }
         let results = &self.results;
         let compared = results.problems.iter().filter(|it| !it.contestants.is_empty());
-        let tables: Vec<_> =
+        let mut tables: Vec<_> =
             compared.map(|it| rivals::table(it.name, &it.families, &it.contestants)).collect();
         if !tables.is_empty() {
+            if self.has_programs {
+                tables.push("A program's time includes starting its process, and parsing.".into());
+            }
             table::print_or_say(&tables.join("\n"), self.is_stdout_taken, console)?;
         }
         self.show_counts(console);
@@ -241,6 +247,9 @@ impl Summary for SolveSummary<'_> {
         console.say(format_args!("{pace}, {}/s", bytes(rate as u64)));
         if results.cases > 1 {
             results.problems.iter().for_each(|problem| problem.show_slowest(console));
+        }
+        if let Some(command) = &self.shrink_command {
+            console.say(format_args!("to shrink the first failure: {}", printable(command)));
         }
         Ok(())
     }
