@@ -229,3 +229,10 @@ fn a_contestant_that_the_new_run_lacks_is_missing() {
     folder.run("compare old.csv new.csv").exits(1).prints("40 cases only in the old run");
     folder.run("compare new.csv old.csv").exits(0).prints("40 with the same answer");
 }
+
+#[test]
+fn beside_a_program_a_solvers_time_includes_its_parsing() {
+    let program = csv(SOLVE, ["a.in,1,bomb-man,./mine,solved,4,,,5,5,1,,300,,"]);
+    let folder = folder(&csv(SOLVE, [solved(1, 4, 90)]), &program);
+    folder.run("compare old.csv new.csv").exits(0).prints("takes 3.00x");
+}

@@ -156,9 +156,9 @@ impl CasePair {
         Self { old: old.row.clone(), new: new.row.clone() }
     }
 
-    /// The old and the new time, which are 0 where a row has none.
+    /// The old and the new time, which are 0 if a row has none.
     pub(crate) fn times(&self) -> (u64, u64) {
-        (self.old.time_ns.unwrap_or(0), self.new.time_ns.unwrap_or(0))
+        times(&self.old, &self.new).unwrap_or_default()
     }
 
     /// The new time as a multiple of the old.
@@ -198,7 +198,17 @@ pub(super) fn inputs_differ(old: &CaseRow, new: &CaseRow) -> bool {
 /// The times of two rows of one case, if both got it right.
 pub(super) fn comparable_times(old: &CaseRow, new: &CaseRow) -> Option<(u64, u64)> {
     let are_right = !old.status.is_failure() && !new.status.is_failure();
-    old.time_ns.zip(new.time_ns).filter(|_| are_right && old.has_same_result(new))
+    times(old, new).filter(|_| are_right && old.has_same_result(new))
+}
+
+/// A program's time includes its parsing, so beside a program, a solver's time does too.
+fn times(old: &CaseRow, new: &CaseRow) -> Option<(u64, u64)> {
+    let has_program = old.parse_ns.is_none() || new.parse_ns.is_none();
+    let time = |row: &CaseRow| {
+        let parsing = row.parse_ns.filter(|_| has_program).unwrap_or(0);
+        Some(row.time_ns?.saturating_add(parsing))
+    };
+    time(old).zip(time(new))
 }
 
 /// A time of 0 is less than the clock can tell, and counts as 1 ns.

@@ -102,7 +102,8 @@ impl<'a> Labelled<'a> {
         }
         .to_owned();
         if !self.is_judge() && group.series.iter().any(|series| series.is_program) {
-            explanation += " A program's time is all of its CPU time, from its start to its end.";
+            explanation += " A program's time is all of its CPU time, so its ratio counts the \
+                            solver's parsing too.";
         }
         if group.matchup.is_some() {
             explanation += &format!(
@@ -247,11 +248,12 @@ impl<'a> Labelled<'a> {
         if let Some(case) = pair.new.case.filter(|_| !self.is_judge()) {
             place.text += &format!(", case {case}");
         }
+        let (old_ns, new_ns) = pair.times();
         vec![
             place,
             self.name(index),
-            Cell::time(pair.new.time_ns),
-            Cell::time(pair.old.time_ns),
+            Cell::time(Some(new_ns)),
+            Cell::time(Some(old_ns)),
             Cell::plain(text::ratio(pair.ratio())),
         ]
     }
