@@ -198,7 +198,8 @@ fn gather(paths: &[PathBuf]) -> Result<Vec<(&Path, RunFile)>, Vec<String>> {
     };
     let mut shards: BTreeMap<u32, (&Path, RunFile)> = BTreeMap::new();
     for (path, run_file) in loaded {
-        let (name, shard) = (path.display(), run_file.shard);
+        let name = path.display();
+        let shard = run_file.shard;
         if let Some(difference) = run_file.difference(&model) {
             faults.push(format!(
                 "{name} is from another run than {}: {difference}",

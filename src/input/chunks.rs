@@ -48,8 +48,11 @@ pub(crate) trait CaseSink {
 
     fn add_unreadable(&mut self, error: &io::Error);
 
-    /// How many cases it holds, and their estimated work in nanoseconds.
-    fn load(&self) -> (usize, u64);
+    /// How many cases it holds.
+    fn cases(&self) -> usize;
+
+    /// The estimated work of its cases.
+    fn estimated_ns(&self) -> u64;
 
     fn clear(&mut self);
 }
@@ -122,7 +125,8 @@ impl<'a> ChunkReader<'a> {
                 reads_answers.then(|| answers.next(hasher, problem, &mut self.answer_buffer))
             };
             if let Some(range) = ranges.next(expect) {
-                (self.range, self.extent.read) = (Some((*input, range)), hasher.take());
+                self.range = Some((*input, range));
+                self.extent.read = hasher.take();
                 return Some(open);
             }
             let buffer = std::mem::take(&mut self.input_buffer);
@@ -145,7 +149,8 @@ impl<'a> ChunkReader<'a> {
             Err(error) => sink.add_unreadable(error),
         }
         answers.close(&mut self.answer_buffer);
-        (self.extent.read, self.extent.ends_input) = (hasher.finish(), true);
+        self.extent.read = hasher.finish();
+        self.extent.ends_input = true;
         None
     }
 
@@ -183,8 +188,8 @@ impl<'a> ChunkReader<'a> {
     }
 
     fn parse_range(&mut self, input: &Input, range: CaseRange, sink: &mut impl CaseSink) {
-        let (mut hasher, buffer) =
-            (self.options.hashing.start(input), std::mem::take(&mut self.input_buffer));
+        let mut hasher = self.options.hashing.start(input);
+        let buffer = std::mem::take(&mut self.input_buffer);
         let mut reader = open(
             &range.file,
             range.start,
@@ -193,15 +198,16 @@ impl<'a> ChunkReader<'a> {
             self.options.problem,
             buffer,
         );
-        let (mut expectations, limit) =
-            (range.expectations.iter().cloned(), range.max_estimated_ns());
-        while reader.cases() < range.end.cases && sink.load().1 < limit && !reader.is_finished() {
+        let mut expectations = range.expectations.iter().cloned();
+        let limit = range.max_estimated_ns();
+        while reader.cases() < range.end.cases && sink.estimated_ns() < limit && !reader.is_finished() {
             sink.read_next(&mut reader, &mut |_| expectations.next());
         }
-        if reader.bookmark() == Some(range.end) && sink.load().1 < limit {
-            (self.extent.boundaries, self.extent.bytes) = (Boundaries::Predicted, range.length());
+        if reader.bookmark() == Some(range.end) && sink.estimated_ns() < limit {
+            self.extent.boundaries = Boundaries::Predicted;
+            self.extent.bytes = range.length();
             self.extent.read.append(hasher.take());
-            range.confirm(sink.load().1);
+            range.confirm(sink.estimated_ns());
         } else {
             self.extent.boundaries = Boundaries::Abandoned;
             sink.clear();
@@ -218,8 +224,7 @@ fn read_in_order(
     expect: &mut dyn FnMut(Problem) -> Option<Expectation>,
 ) -> u64 {
     let began_at = reader.window().progress();
-    while let (..CHUNK_CASES, ..CHUNK_NS) = sink.load()
-        && !reader.is_finished()
+    while sink.cases() < CHUNK_CASES && sink.estimated_ns() < CHUNK_NS && !reader.is_finished()
     {
         let before = reader.window().buffered();
         sink.read_next(reader, expect);

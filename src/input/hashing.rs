@@ -347,7 +347,8 @@ impl Digest {
         self.update(&next.head);
         if next.end > self.end {
             self.sum = self.sum.wrapping_add(next.sum);
-            (self.tail, self.end) = (next.tail, next.end);
+            self.tail = next.tail;
+            self.end = next.end;
         }
     }
 

@@ -150,7 +150,8 @@ impl SampleColumns {
     }
 
     pub(crate) fn read(&self, row: &Row) -> Result<SampleRow> {
-        let (status, workload) = (row.word(self.status), row.text(self.workload));
+        let status = row.word(self.status);
+        let workload = row.text(self.workload);
         let solve = Duration::from_nanos(row.required_number(self.solve_ns)?);
         let reason = StopReason::ALL.into_iter().find(|it| it.name().eq_ignore_ascii_case(&status));
         let (workload, result) = match reason {

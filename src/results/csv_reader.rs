@@ -155,7 +155,8 @@ impl CsvReader {
     }
 
     fn ensure_aligned(&self) -> Result<()> {
-        let (cells, columns) = (self.record.len(), self.header.len());
+        let cells = self.record.len();
+        let columns = self.header.len();
         let is_aligned = cells >= columns && self.record.iter().skip(columns).all(is_blank);
         let cells = || counted(cells as u64, "cell");
         ensure!(is_aligned, "{}: {}, but the header has {columns}", self.place(), cells());
@@ -288,7 +289,8 @@ mod tests {
     fn read(csv: impl Into<Vec<u8>>) -> Vec<String> {
         let rows = || -> Result<Vec<String>> {
             let mut table = CsvReader::new("t.csv", Cursor::new(csv.into()))?;
-            let (file, n) = (table.column("file")?, table.column("n")?);
+            let file = table.column("file")?;
+            let n = table.column("n")?;
             let show = |row: Row| Ok(format!("{}={}", row.text(file), row.required_number(n)?));
             let mut rows = Vec::new();
             while let Some(row) = table.next_row() {

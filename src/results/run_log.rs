@@ -189,7 +189,8 @@ impl<'a> RunLog<'a> {
     /// Writes out the rows, and marks the run as finished if it `is_complete`. Returns any warning.
     pub(crate) fn finish(self, is_complete: bool) -> Result<Option<String>> {
         self.output.send()?;
-        let (others, hashing) = (&self.other_inputs[..], self.hashing);
+        let others = &self.other_inputs[..];
+        let hashing = self.hashing;
         // Each shard vouches for the whole corpus, so that `merge` can compare them.
         let others = if is_complete && hashing.inputs { others } else { &[] };
         let hashes = hash_each(others, self.jobs, |&it| hashing.of_whole(&self.inputs[it]))?;

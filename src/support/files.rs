@@ -80,7 +80,8 @@ pub(crate) fn allow_open_files(count: usize) {
     {
         use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 
-        let (limit, wanted) = (getrlimit(Resource::Nofile), count as u64 + 64);
+        let limit = getrlimit(Resource::Nofile);
+        let wanted = count as u64 + 64;
         let current =
             limit.current.map(|soft| soft.max(wanted.min(limit.maximum.unwrap_or(wanted))));
         // If this is refused, opening a file says so.

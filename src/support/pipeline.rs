@@ -393,7 +393,8 @@ mod tests {
         }
 
         fn wait_for(&self, wanted: usize) {
-            let (mut count, timeout) = (self.0.lock(), Duration::from_secs(60));
+            let mut count = self.0.lock();
+            let timeout = Duration::from_secs(60);
             self.1.wait_while_for(&mut count, |n| *n < wanted, timeout);
             assert!(*count >= wanted, "the other threads stopped at {count} of {wanted}");
         }
@@ -429,10 +430,12 @@ mod tests {
 
     #[test]
     fn the_window_bounds_what_waits_for_a_slow_part() {
-        let (jobs, window) = (4, 100);
+        let jobs = 4;
+        let window = 100;
         for lengths in [vec![5000], vec![1; 5000]] {
-            let (done, begun, delivered) =
-                (Count::default(), AtomicUsize::new(0), AtomicUsize::new(0));
+            let done = Count::default();
+            let begun = AtomicUsize::new(0);
+            let delivered = AtomicUsize::new(0);
             let work = |part| {
                 let waiting =
                     (begun.fetch_add(1, SeqCst) + 1).saturating_sub(delivered.load(SeqCst));

@@ -350,8 +350,12 @@ impl CaseSink for Parser<'_, '_> {
         }
     }
 
-    fn load(&self) -> (usize, u64) {
-        (self.batch.cases.len() - self.first_case, self.load)
+    fn cases(&self) -> usize {
+        self.batch.cases.len() - self.first_case
+    }
+
+    fn estimated_ns(&self) -> u64 {
+        self.load
     }
 
     fn clear(&mut self) {

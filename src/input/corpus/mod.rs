@@ -250,7 +250,8 @@ impl<'a> Search<'a> {
                 self.filter.admits(self.root, &path);
                 continue;
             }
-            let (area, role) = (areas.of_file(&path), role(&path, &Path::exists));
+            let area = areas.of_file(&path);
+            let role = role(&path, &Path::exists);
             if !kind.is_file() {
                 // Opening a pipe would wait for ever.
                 self.consider(Input::broken(path, NOT_A_FILE), role, area);
@@ -325,7 +326,8 @@ impl<'a> Search<'a> {
             return;
         }
         if !path.is_dir() {
-            let (area, role) = (areas.of_file(&path), role(&path, &Path::exists));
+            let area = areas.of_file(&path);
+            let role = role(&path, &Path::exists);
             self.consider(Input::broken(path, cause), role, area);
         } else if areas.of(&path) != Area::NotTests {
             self.add_unsearchable(path, &cause);

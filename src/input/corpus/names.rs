@@ -221,11 +221,13 @@ fn swap_folder(path: &Path, from: &str, to: &str) -> Option<PathBuf> {
 pub(super) fn natural_order(a: &[u8], b: &[u8]) -> Ordering {
     let same = shared_bytes(a, b);
     let digits = |text: &[u8]| text.iter().take_while(|byte| byte.is_ascii_digit()).count();
-    let (a_digits, b_digits) = (digits(&a[same..]), digits(&b[same..]));
+    let a_digits = digits(&a[same..]);
+    let b_digits = digits(&b[same..]);
     // Numbers of the same length are in the order of their bytes.
     if a_digits != b_digits {
         let start = same - a[..same].iter().rev().take_while(|byte| byte.is_ascii_digit()).count();
-        let (a_number, b_number) = (&a[start..same + a_digits], &b[start..same + b_digits]);
+        let a_number = &a[start..same + a_digits];
+        let b_number = &b[start..same + b_digits];
         if !a_number.is_empty() && !b_number.is_empty() {
             return value(a_number).cmp(&value(b_number));
         }

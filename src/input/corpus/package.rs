@@ -177,7 +177,8 @@ impl PackageRoot {
     /// holds one folder stands for that folder.
     pub(crate) fn of_each(paths: &[PathBuf]) -> Vec<Option<Self>> {
         let here = std::env::current_dir().unwrap_or_default();
-        let (mut locator, mut on_disk) = (Locator::default(), Areas::unrooted(&Path::exists));
+        let mut locator = Locator::default();
+        let mut on_disk = Areas::unrooted(&Path::exists);
         let of = |path: &PathBuf| {
             let (path, is_folder) = match locator.locate(path) {
                 Location::Input(Input { origin: Origin::Entry { .. }, .. }) => {

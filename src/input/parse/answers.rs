@@ -231,12 +231,14 @@ mod tests {
     /// Each answer's words or fault, and the place after it.
     fn read_all(problem: Problem, text: &[u8], clean_answers: Option<&mut usize>) -> Vec<String> {
         let mut reader = AnswerReader::new(Box::new(text), problem, Buffer::default());
-        let (mut all, mut count) = (Vec::new(), 0);
+        let mut all = Vec::new();
+        let mut count = 0;
         while reader.has_more() {
             let mut words = Vec::new();
             let fault = match clean_answers.as_ref().and_then(|_| reader.read_clean()) {
                 Some(answer) => {
-                    (words, count) = (answer.text().to_vec(), count + 1);
+                    words = answer.text().to_vec();
+                    count += 1;
                     None
                 }
                 None => reader.read_into(&mut words).err(),
@@ -253,7 +255,8 @@ mod tests {
         let oddities: [&[u8]; 9] =
             [b" ", b"\n", b"\r", b"\t", b"\x1A", b"\xC2\xA0", b"\0", b"\x7F", &[b'7'; 41]];
         for (problem, text) in Problem::all().zip(texts) {
-            let (text, mut clean_answers) = (text.repeat(2).into_bytes(), 0);
+            let text = text.repeat(2).into_bytes();
+            let mut clean_answers = 0;
             read_all(problem, &text, Some(&mut clean_answers));
             assert_eq!(clean_answers, 3);
             for (oddity, at) in

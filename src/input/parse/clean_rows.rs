@@ -41,19 +41,24 @@ pub(super) fn read<S: Simd>(
 ) -> Taken {
     let stride = width.div_ceil(64);
     let last_word = low_bits(width - (stride - 1) * 64);
-    let (mut taken, mut rows, mut target_count) = (Taken::default(), 0, 0);
+    let mut taken = Taken::default();
+    let mut rows = 0;
+    let mut target_count = 0;
     // Whether the row before held only walls and floor, so that this one probably does too.
     let mut was_plain = true;
     let mut short_lines = ShortLines::of(width);
     'rows: while (rows + 1) * stride <= open.len() && taken.line_bytes + width < length {
-        let (row, first) = (&text[taken.line_bytes..], rows * stride);
-        let (open, targets) = (&mut open[first..], &mut targets[first..]);
+        let row = &text[taken.line_bytes..];
+        let first = rows * stride;
+        let open = &mut open[first..];
+        let targets = &mut targets[first..];
         if let Some(lines) = short_lines
             && lines.count <= open.len()
             && taken.line_bytes + lines.bytes() <= length
             && let Some(found) = lines.read(simd, symbols, row, open, targets)
         {
-            (rows, target_count) = (rows + lines.count, target_count + found);
+            rows += lines.count;
+            target_count += found;
             taken.line_bytes += lines.bytes();
             taken.lines += lines.count;
             continue;
@@ -71,13 +76,16 @@ pub(super) fn read<S: Simd>(
             let layout = (width, &row[width..][..line_end]);
             let count = read_plain(simd, symbols, layout, &row[..length - taken.line_bytes], open);
             targets[..count * stride].fill(0);
-            (rows, was_plain) = (rows + count, false);
+            rows += count;
+            was_plain = false;
             taken.line_bytes += count * (width + line_end);
             taken.lines += count;
             continue;
         }
-        let (open, targets) = (&mut open[..stride], &mut targets[..stride]);
-        let (mut start_x, mut found) = (None, 0);
+        let open = &mut open[..stride];
+        let targets = &mut targets[..stride];
+        let mut start_x = None;
+        let mut found = 0;
         let blocks = &row.as_chunks::<64>().0[..stride];
         for index in 0..stride {
             let in_row = if index + 1 == stride { last_word } else { u64::MAX };
@@ -101,7 +109,8 @@ pub(super) fn read<S: Simd>(
             contents.start = Some(Point::new(x, contents.rows + rows));
         }
         was_plain = found == 0;
-        (rows, target_count) = (rows + 1, target_count + found);
+        rows += 1;
+        target_count += found;
         if line_end == 0 {
             taken.cells = width;
             break;
@@ -158,10 +167,13 @@ impl ShortLines {
         if known != cells || self.line_feeds & !block.simd_eq(b'\n').to_bitmask() != 0 {
             return None;
         }
-        let (count, in_row) = (found.count_ones() as usize, low_bits(self.width));
+        let count = found.count_ones() as usize;
+        let in_row = low_bits(self.width);
         for (open, targets) in open[..self.count].iter_mut().zip(targets) {
-            (*open, *targets) = (passable & in_row, found & in_row);
-            (passable, found) = (passable >> self.width >> 1, found >> self.width >> 1);
+            *open = passable & in_row;
+            *targets = found & in_row;
+            passable = passable >> self.width >> 1;
+            found = found >> self.width >> 1;
         }
         Some(count)
     }
@@ -177,7 +189,8 @@ fn read_plain<S: Simd>(
     text: &[u8],
     open: &mut [u64],
 ) -> usize {
-    let (stride, mut rows) = (width.div_ceil(64), 0);
+    let stride = width.div_ceil(64);
+    let mut rows = 0;
     for (line, open) in text.chunks_exact(width + line_end.len()).zip(open.chunks_exact_mut(stride))
     {
         let mut others = u8x64::splat(simd, 0);

@@ -62,7 +62,8 @@ pub(super) fn read_opening(
                 format!("{header} or {} for {problem}", header + 1)
             })
             .collect();
-        let (found, next) = (counted(numbers.len() as u64, "number"), scanner.quoted_word());
+        let found = counted(numbers.len() as u64, "number");
+        let next = scanner.quoted_word();
         return Err(first
             .says(format!("found {found} and then {next}, expected {}", layouts.join(", or "))));
     };
@@ -158,7 +159,8 @@ impl Header {
         symbol: u8,
     ) -> Result<Option<Diagnostic>, Diagnostic> {
         let [Some(x), Some(y)] = self.start else { return Ok(None) };
-        let (stated, actual) = ((x.value, y.value), (found.x as i64, found.y as i64));
+        let stated = (x.value, y.value);
+        let actual = (found.x as i64, found.y as i64);
         let says = |rest: &str| {
             let symbol = char::from(symbol);
             x.position.says(format!(

@@ -129,7 +129,8 @@ impl<'a> OwnReader<'a> {
 
     fn read_number(&mut self, wanted: &str) -> Result<(i64, Position), Diagnostic> {
         self.scanner.skip_blanks()?;
-        let (position, ahead) = (self.scanner.position(), self.scanner.window.peek(MAX_NUMBER));
+        let position = self.scanner.position();
+        let ahead = self.scanner.window.peek(MAX_NUMBER);
         let sign = usize::from(ahead.starts_with(b"-") || ahead.starts_with(b"+"));
         let digits = ahead[sign..].iter().take(MAX_NUMBER).take_while(|byte| byte.is_ascii_digit());
         let length = sign + digits.count();
@@ -154,7 +155,8 @@ impl<'a> OwnReader<'a> {
             };
             Err(position.says(format!("{placeholder} is {value}, {complaint}")))
         };
-        let (width, height) = (side(HeaderField::Columns)?, side(HeaderField::Rows)?);
+        let width = side(HeaderField::Columns)?;
+        let height = side(HeaderField::Rows)?;
         let rules = &self.problem.rules;
         let square_side = width.or(height).filter(|_| rules.is_square);
         Ok(Size::new(
@@ -257,7 +259,8 @@ impl Iterator for OwnReader<'_> {
 /// The number of cases in `text` if it has the exact format and keeps every rule of `problem`.
 /// Otherwise, its first fault. The problem's validator is not run here.
 pub(crate) fn check_own_exact_form(text: &[u8], problem: &GridFormat) -> Result<u64, Diagnostic> {
-    let (mut reader, mut grids) = (OwnReader::new(Box::new(text), problem), Vec::new());
+    let mut reader = OwnReader::new(Box::new(text), problem);
+    let mut grids = Vec::new();
     while let Some(grid) = reader.next().transpose()? {
         let [case, Position { line, .. }] = reader.positions;
         problem.rules.check(&grid).map_err(|violation| {

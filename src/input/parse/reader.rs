@@ -227,7 +227,8 @@ impl<'a> Reader<'a> {
     }
 
     fn what_follows(&mut self, limits: &SizeLimits) -> Next {
-        let (scanner, cases) = (&mut self.scanner, self.cases);
+        let scanner = &mut self.scanner;
+        let cases = self.cases;
         let position = scanner.position();
         let expected = || counted(self.stated_cases.unwrap_or_default(), "case");
         let is_last = self.stated_cases == Some(cases);

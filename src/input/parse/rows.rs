@@ -42,9 +42,10 @@ impl Rows<'_, '_> {
         // A division is slow beside a small case, and is needed only where the window ends.
         let left = height - first;
         let count = if left * (width + 1) <= length { left } else { length / (width + 1) };
-        let (open, targets) =
-            (self.open.rows_mut(first, count), self.targets.rows_mut(first, count));
-        let (symbols, text) = (self.format.symbols, self.scanner.window.with_overhang());
+        let open = self.open.rows_mut(first, count);
+        let targets = self.targets.rows_mut(first, count);
+        let symbols = self.format.symbols;
+        let text = self.scanner.window.with_overhang();
         let taken = dispatch!(self.level, simd => {
             clean_rows::read(simd, symbols, width, text, length, open, targets, contents)
         });
@@ -56,7 +57,8 @@ impl Rows<'_, '_> {
     /// Reads one row cell by cell. It may be one word, or a line of cells with blanks between them.
     fn read_any_row(&mut self, contents: &mut RowContents) -> Result<(), Diagnostic> {
         let Header { width, height, .. } = *self.header;
-        let (y, began) = (contents.rows, self.scanner.position());
+        let y = contents.rows;
+        let began = self.scanner.position();
         if self.scanner.at_end() || self.starts_next_case() {
             let found = self.scanner.quoted_word();
             let rows = counted(height as u64, "row");
@@ -67,7 +69,8 @@ impl Rows<'_, '_> {
         self.open.rows_mut(y, 1).fill(0);
         self.targets.rows_mut(y, 1).fill(0);
         let spaced = width > 1 && self.scanner.opens_line() && self.scanner.word().len() == 1;
-        let (mut length, mut fault_at) = (0, began);
+        let mut length = 0;
+        let mut fault_at = began;
         while length <= self.format.product.side
             && let Some(byte) = self.scanner.word_byte()
         {
@@ -118,7 +121,8 @@ impl Rows<'_, '_> {
         if symbol == start
             && let Some(first) = contents.start.replace(point)
         {
-            let (start, Point { x, y }) = (char::from(start), first);
+            let start = char::from(start);
+            let Point { x, y } = first;
             return Err(self.scanner.position().says(format!(
                 "found a second start '{start}', expected only the one in row {}, cell {}",
                 y + 1,

@@ -111,10 +111,13 @@ impl Skimmer {
     /// It stops before a case that no clean header follows, such as the file's last, and returns
     /// `None` if it could not move at all.
     pub(crate) fn advance(&mut self, max_cases: u64, enough_bytes: u64) -> Option<Bookmark> {
-        let (start, format) = (self.place, self.place.problem.format());
+        let start = self.place;
+        let format = self.place.problem.format();
         loop {
-            let (offset, lines) = (self.place.offset + self.case.bytes, self.case.lines);
-            let (pattern, text) = (self.pattern, self.text_at(offset));
+            let offset = self.place.offset + self.case.bytes;
+            let lines = self.case.lines;
+            let pattern = self.pattern;
+            let text = self.text_at(offset);
             let mut blank = TextLength { bytes: 0, lines: 0 };
             if !pattern.is_some_and(|pattern| pattern.fits(text)) {
                 let Some(found) = find_header(text, format) else { break };
@@ -149,9 +152,11 @@ impl Skimmer {
 /// The empty lines at the start of `text`, the case whose header follows them, and its pattern.
 #[inline]
 fn find_header(text: &[u8], format: &Format) -> Option<(TextLength, TextLength, Option<Pattern>)> {
-    let (mut rest, mut lines) = (text, 0);
+    let mut rest = text;
+    let mut lines = 0;
     while let [b'\n', after @ ..] | [b'\r', b'\n', after @ ..] = rest {
-        (rest, lines) = (after, lines + 1);
+        rest = after;
+        lines += 1;
     }
     let blank = TextLength { bytes: (text.len() - rest.len()) as u64, lines };
     let header = NumberLine::read(rest)?;
@@ -180,7 +185,8 @@ impl NumberLine {
     fn read(text: &[u8]) -> Option<Self> {
         let (mut values, mut at, mut size_length) = ([0_u32; 4], 0, 0);
         for index in 0..values.len() {
-            let (start, mut value) = (at, 0_u32);
+            let start = at;
+            let mut value = 0_u32;
             while let digit @ b'0'..=b'9' = *text.get(at)? {
                 value = value.checked_mul(10)?.checked_add((digit - b'0').into())?;
                 at += 1;
@@ -195,7 +201,8 @@ impl NumberLine {
                 _ => return None,
             };
             if line_end > 0 {
-                let (count, length) = (index + 1, at + line_end);
+                let count = index + 1;
+                let length = at + line_end;
                 return Some(Self { values, count, length, line_end, size_length });
             }
             at += 1;
@@ -213,7 +220,8 @@ impl NumberLine {
         if self.count != format.header.len() {
             return None;
         }
-        let (width, height) = (side(Field::Width)?, side(Field::Height)?);
+        let width = side(Field::Width)?;
+        let height = side(Field::Height)?;
         let bytes = self.length as u64 + (width + self.line_end as u64) * height;
         Some(TextLength { bytes, lines: 1 + height })
     }

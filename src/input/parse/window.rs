@@ -70,7 +70,9 @@ impl<'a> Window<'a> {
 
     /// Ends the stream, and gives up the memory.
     pub(super) fn take_buffer(&mut self) -> Buffer {
-        (self.start, self.end, self.exhausted) = (0, 0, true);
+        self.start = 0;
+        self.end = 0;
+        self.exhausted = true;
         Buffer(std::mem::take(&mut self.buffer))
     }
 
@@ -81,7 +83,8 @@ impl<'a> Window<'a> {
         }
         let head = Cursor::new(self.ready().to_vec());
         let rest = std::mem::replace(&mut self.source, Box::new(io::empty()));
-        (self.end, self.delivered) = (self.start, 0);
+        self.end = self.start;
+        self.delivered = 0;
         match self.timed(|_| decode(Box::new(head.chain(rest)))) {
             Ok(decoded) => {
                 self.source = decoded.text;
@@ -175,7 +178,8 @@ impl<'a> Window<'a> {
         let offset = (self.origin + self.consumed()) as usize;
         let start = offset.wrapping_sub(self.buffer.as_ptr().addr()) % ALIGNMENT;
         self.buffer.copy_within(self.start..self.end, start);
-        (self.start, self.end) = (start, start + self.buffered());
+        self.end = start + self.buffered();
+        self.start = start;
         while self.buffered() < wanted && self.end < CAPACITY && !self.exhausted {
             match self.source.read(&mut self.buffer[self.end..CAPACITY]) {
                 Ok(count) => {

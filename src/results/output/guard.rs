@@ -311,7 +311,8 @@ mod tests {
     fn the_latest_keeps_the_name_and_the_others_stay_beside_it() {
         let folder = tempfile::tempdir().unwrap();
         let save = |input: &str, answer: Option<&str>| {
-            let (input, answer) = (input.as_bytes(), answer.map(str::as_bytes));
+            let input = input.as_bytes();
+            let answer = answer.map(str::as_bytes);
             OutputGuard::default().save_test(folder.path(), "f", input, answer).unwrap().earlier
         };
         assert_eq!(save("a", Some("A")), None);

@@ -51,7 +51,9 @@ enum Unpacked {
 /// none of them can be trusted.
 pub(super) fn unpack(path: &Arc<Path>, recent: &RecentTars) -> Result<Members, String> {
     let (found, scratch) = read_archive(path)?;
-    let (archive, recent, length) = (path.clone(), recent.clone(), scratch.1);
+    let archive = path.clone();
+    let recent = recent.clone();
+    let length = scratch.length;
     let latest = Mutex::new(recent.keep(scratch));
     let unpacker: Unpacker = Arc::new(move || {
         let mut latest = latest.lock();
@@ -59,7 +61,7 @@ pub(super) fn unpack(path: &Arc<Path>, recent: &RecentTars) -> Result<Members, S
             return Ok(scratch);
         }
         let (_, scratch) = read_archive(&archive).map_err(io::Error::other)?;
-        if scratch.1 != length {
+        if scratch.length != length {
             return Err(io::Error::other("the tar archive has changed since it was listed"));
         }
         *latest = recent.keep(scratch.clone());
@@ -80,7 +82,8 @@ pub(crate) struct RecentTars(Arc<Mutex<VecDeque<Arc<FinishedScratch>>>>);
 
 impl RecentTars {
     fn keep(&self, scratch: Arc<FinishedScratch>) -> Weak<FinishedScratch> {
-        let (mut recent, weak) = (self.0.lock(), Arc::downgrade(&scratch));
+        let mut recent = self.0.lock();
+        let weak = Arc::downgrade(&scratch);
         recent.push_front(scratch);
         recent.truncate(KEPT_UNPACKED);
         weak
@@ -96,7 +99,7 @@ fn read_archive(path: &Path) -> Result<(HashMap<PathBuf, Unpacked>, Arc<Finished
     let mut scratch = Scratch { file: BufWriter::new(SpooledTempFile::new(IN_MEMORY)), length: 0 };
     let found = read_members(bytes, &mut scratch)?;
     let file = scratch.file.into_inner().map_err(|error| scratch_failure(error.error()))?;
-    Ok((found, Arc::new(FinishedScratch(Mutex::new(file), scratch.length))))
+    Ok((found, Arc::new(FinishedScratch { file: Mutex::new(file), length: scratch.length })))
 }
 
 /// As in unpacking to a folder, a later entry replaces an earlier one of the same name.
@@ -104,7 +107,8 @@ fn read_members(
     bytes: Source,
     scratch: &mut Scratch,
 ) -> Result<HashMap<PathBuf, Unpacked>, String> {
-    let (allowance, has_ended) = (Cell::new(MAX_METADATA), Cell::new(false));
+    let allowance = Cell::new(MAX_METADATA);
+    let has_ended = Cell::new(false);
     let bytes =
         Metered { bytes: BufReader::new(bytes), allowance: &allowance, has_ended: &has_ended };
     let mut archive = tar::Archive::new(bytes);
@@ -171,11 +175,14 @@ impl Scratch {
 }
 
 /// The scratch file once it is written, and its length, for any number of threads to read.
-struct FinishedScratch(Mutex<SpooledTempFile>, u64);
+struct FinishedScratch {
+    file: Mutex<SpooledTempFile>,
+    length: u64,
+}
 
 impl ReaderAt for FinishedScratch {
     fn read_at(&self, out: &mut [u8], offset: u64) -> io::Result<usize> {
-        let mut file = self.0.lock();
+        let mut file = self.file.lock();
         file.seek(SeekFrom::Start(offset))?;
         file.read(out)
     }
