@@ -200,7 +200,10 @@ impl<'a> ChunkReader<'a> {
         );
         let mut expectations = range.expectations.iter().cloned();
         let limit = range.max_estimated_ns();
-        while reader.cases() < range.end.cases && sink.estimated_ns() < limit && !reader.is_finished() {
+        while reader.cases() < range.end.cases
+            && sink.estimated_ns() < limit
+            && !reader.is_finished()
+        {
             sink.read_next(&mut reader, &mut |_| expectations.next());
         }
         if reader.bookmark() == Some(range.end) && sink.estimated_ns() < limit {
@@ -224,8 +227,7 @@ fn read_in_order(
     expect: &mut dyn FnMut(Problem) -> Option<Expectation>,
 ) -> u64 {
     let began_at = reader.window().progress();
-    while sink.cases() < CHUNK_CASES && sink.estimated_ns() < CHUNK_NS && !reader.is_finished()
-    {
+    while sink.cases() < CHUNK_CASES && sink.estimated_ns() < CHUNK_NS && !reader.is_finished() {
         let before = reader.window().buffered();
         sink.read_next(reader, expect);
         // If a pipe has not delivered the next case, those that it has should not wait for it.

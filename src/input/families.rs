@@ -11,16 +11,17 @@
 //! The file's cases have these families in turn, so here its fourth case is a `maze` again. The
 //! hash is that of the bytes that `gen` made, so a file that was edited since has no families.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 use std::fmt;
 use std::fs::{self, File};
 use std::io::{BufRead, BufReader};
 use std::path::Path;
 use std::sync::Arc;
 
+use rustc_hash::FxHashMap;
 use twox_hash::XxHash3_64;
 
-use super::corpus::{Input, is_gen_record};
+use super::corpus::{Corpus, Input, folder_of, is_gen_record};
 use super::hashing::Portion;
 use crate::problem::Problem;
 
@@ -81,7 +82,7 @@ impl FileFamilies {
 #[derive(Default)]
 pub(crate) struct Families {
     /// By a hash of the file's path, which takes far less memory than the path.
-    files: HashMap<u64, GeneratedFile>,
+    files: FxHashMap<u64, GeneratedFile>,
 }
 
 struct GeneratedFile {
@@ -90,17 +91,17 @@ struct GeneratedFile {
 }
 
 impl Families {
-    /// Reads the records in the folders of `inputs`. One that cannot be read names no file.
-    pub(crate) fn of(inputs: &[Input]) -> Self {
+    /// Reads the records in the folders of the inputs. One that cannot be read names no file.
+    pub(crate) fn of(corpus: &Corpus) -> Self {
         let mut families = Self::default();
+        for record in &corpus.gen_records {
+            families.read(folder_of(record), record);
+        }
         let mut folders = HashSet::new();
-        for folder in inputs.iter().filter_map(|input| input.regular_file()?.parent()) {
-            if folders.insert(folder.as_os_str()) {
-                let listed = if folder.as_os_str().is_empty() { Path::new(".") } else { folder };
-                let entries = fs::read_dir(listed).into_iter().flatten().flatten();
-                let records = entries.filter(|entry| is_gen_record(entry.file_name().as_ref()));
-                records.for_each(|record| families.read(folder, &record.path()));
-            }
+        for file in corpus.named_files.iter().filter(|file| folders.insert(folder_of(file))) {
+            let entries = fs::read_dir(file.with_file_name(".")).into_iter().flatten().flatten();
+            let records = entries.filter(|entry| is_gen_record(entry.file_name().as_ref()));
+            records.for_each(|record| families.read(folder_of(file), &record.path()));
         }
         families
     }
@@ -114,18 +115,19 @@ impl Families {
     /// the whole file has been hashed already. Otherwise a file that a record names is read here.
     pub(crate) fn of_file(&self, input: &Input, hash: Option<u128>) -> FileFamilies {
         let recorded = input.regular_file().filter(|_| !self.is_empty()).and_then(|path| {
-            self.files.get(&key(path.parent()?, path.file_name()?.as_encoded_bytes()))
+            let folder = folder_of(path);
+            self.files.get(&key(folder, &path.as_os_str().as_encoded_bytes()[folder.len()..]))
         });
         let hash = || hash.unwrap_or_else(|| Portion::of(input, u64::MAX).value()) as u64;
         let unchanged = recorded.filter(|file| file.hash == hash());
         unchanged.map(|file| file.families.clone()).unwrap_or_default()
     }
 
-    fn read(&mut self, folder: &Path, record: &Path) {
+    fn read(&mut self, folder: &[u8], record: &Path) {
         // Opening a pipe would wait for ever.
         let Some(Ok(record)) = record.is_file().then(|| File::open(record)) else { return };
         // Most files have the same families as some earlier one, and share its list.
-        let mut lists = HashMap::new();
+        let mut lists = FxHashMap::default();
         for line in BufReader::new(record).lines().map_while(Result::ok) {
             if let Some(file) = RecordedFile::parse(&line).filter(|it| it.families != NO_FAMILIES) {
                 let families = lists
@@ -139,7 +141,6 @@ impl Families {
     }
 }
 
-fn key(folder: &Path, name: &[u8]) -> u64 {
-    let folder = XxHash3_64::oneshot(folder.as_os_str().as_encoded_bytes());
-    XxHash3_64::oneshot_with_seed(folder, name)
+fn key(folder: &[u8], name: &[u8]) -> u64 {
+    XxHash3_64::oneshot_with_seed(XxHash3_64::oneshot(folder), name)
 }

@@ -48,6 +48,11 @@ impl CsvKind {
         if self == Self::Judge { &JUDGE_COLUMNS } else { &SOLVE_COLUMNS }
     }
 
+    /// The place of the column `name` among [`Self::columns`].
+    pub(crate) fn column(self, name: &str) -> Option<usize> {
+        self.columns().iter().position(|&column| column == name)
+    }
+
     /// The first line of a CSV of `solve` or `judge`.
     pub(crate) fn header(self) -> String {
         self.columns().join(",") + "\n"

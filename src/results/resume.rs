@@ -1,4 +1,4 @@
-//! Works out which rows of an earlier run are still true. It changes no file.
+//! Works out which rows of an earlier run are still true.
 //!
 //! The run file has a record of each input that got rows. A record is paired with today's input of
 //! the same name, and its rows stay if that input still has the same hash.
@@ -14,15 +14,17 @@ use csv::ByteRecord;
 
 use super::case_row::{CaseColumns, CaseRow};
 use super::csv_reader::CsvReader;
-use super::csv_writer::unguard;
+use super::csv_writer::{guard, unguard};
 use super::fingerprint::{Fingerprint, InputRecord, WatchedFile, hash_each, plain_spelling};
+use super::kind::CsvKind;
 use super::old_formats::{self, OldInputs, OldRecords};
+use super::output::Output;
 use super::run_file::{ProgramRecord, RunFile};
 use super::run_plan::{ChangeCounts, Changes, RowsPerInput, RunPlan, RunStart};
 use super::shard::Selection;
 use super::stored_rows::{RowGroup, StoredRows, whole_lines};
 use crate::input::corpus::first_existing;
-use crate::input::{Hashing, InputHash};
+use crate::input::{Families, FileFamilies, Hashing, InputHash};
 use crate::support::units::lossless;
 
 /// A row of an earlier run that stays.
@@ -44,9 +46,11 @@ pub(super) struct Kept {
     /// Its run file, without the hashes.
     pub(super) earlier: RunFile,
     pub(super) rows: StoredRows,
-    /// Whether the rows must be written again because of their form: a name is spelled otherwise
-    /// today, a column is missing, or a spreadsheet has saved the file.
-    pub(super) needs_editing: bool,
+    /// Whether the rows must be written again: a name is spelled otherwise today, `gen` has recorded
+    /// other families, a column is missing, or a spreadsheet has saved the file.
+    needs_editing: bool,
+    /// By input, today's families of those that have rows in `solve`.
+    families: Vec<FileFamilies>,
     /// The records of the unchanged inputs.
     pub(super) records: Vec<InputRecord>,
     /// It covers the inputs that need not be hashed again.
@@ -120,6 +124,7 @@ impl Kept {
             earlier,
             rows: StoredRows::default(),
             needs_editing: false,
+            families: Vec::new(),
             records: Vec::new(),
             fingerprint: Fingerprint::default(),
             selection: start.selection.clone(),
@@ -129,6 +134,9 @@ impl Kept {
         let names = places(records.iter().map(|record| &*record.file));
         let mut inputs: Vec<_> = records.into_iter().map(EarlierInput::new).collect();
         kept.compare_inputs(plan, start.hashing, &names, &mut inputs)?;
+        if plan.kind == CsvKind::Solve {
+            kept.find_families(plan, &inputs);
+        }
         kept.find_rows(plan, csv, &names, &programs, &mut inputs)?;
         drop(names);
         inputs.into_iter().for_each(|input| kept.take_over(plan, start.hashing, input));
@@ -193,6 +201,21 @@ impl Kept {
         Ok(())
     }
 
+    fn find_families(&mut self, plan: &RunPlan, earlier: &[EarlierInput]) {
+        let recorded = Families::of(plan.corpus);
+        self.families.resize(plan.corpus.inputs.len(), FileFamilies::default());
+        for input in earlier {
+            let Some((number, hash)) = input.today else { continue };
+            let of_whole = input.record.unfinished.is_none().then_some(hash.input);
+            self.families[number] = recorded.of_file(&plan.corpus.inputs[number], of_whole);
+        }
+    }
+
+    /// What a fresh run would write in the `family` column.
+    fn family(&self, input: usize, case: Option<u64>) -> &'static str {
+        self.families.get(input).zip(case).map_or("", |(families, case)| families.of_case(case))
+    }
+
     /// Goes through `csv`, and notes where the rows that stay are.
     fn find_rows(
         &mut self,
@@ -222,9 +245,9 @@ impl Kept {
         self.rows.header_bytes = reader.position().byte();
         self.needs_editing = !has_todays_header;
 
-        let column = |name| plan.kind.columns().iter().position(|&column| column == name);
-        let case_column = column("case");
-        let program_column = column("program");
+        let case_column = plan.kind.column("case");
+        let program_column = plan.kind.column("program");
+        let family_column = plan.kind.column("family");
         let mut filled = HashSet::new();
         let mut row = ByteRecord::new();
         for row_number in 1.. {
@@ -268,7 +291,9 @@ impl Kept {
             // After a power cut, the CSV of an unfinished run can be ahead of its run file.
             ensure!(is_recorded || !self.earlier.finished, unexpected());
             if let Some((number, _)) = places.iter().find_map(|&place| earlier[place].today) {
-                self.needs_editing |= name != plan.corpus.inputs[number].name();
+                let family = self.family(number, cell(case_column).parse().ok());
+                self.needs_editing |=
+                    name != plan.corpus.inputs[number].name() || cell(family_column) != family;
             }
         }
         Ok(())
@@ -344,6 +369,41 @@ impl Kept {
         self.records.push(record);
     }
 
+    /// Makes `csv`, which is open at `output`, begin with the rows that stay, in today's form.
+    pub(super) fn move_rows_to_front(
+        &mut self,
+        plan: &RunPlan,
+        csv: &mut File,
+        output: &Output,
+    ) -> Result<()> {
+        if self.needs_editing || self.rows.length_if_in_place().is_none() {
+            let mut rows = std::mem::take(&mut self.rows);
+            rows.rewrite(csv, output, &plan.kind.header(), |group, row| {
+                self.edit(plan, group, row)
+            })?;
+            self.rows = rows;
+        }
+        Ok(())
+    }
+
+    fn edit(&self, plan: &RunPlan, group: &RowGroup, row: &mut ByteRecord) {
+        old_formats::widen(row, &self.earlier);
+        let name = plan.corpus.inputs[group.input].name();
+        let case = plan.kind.column("case").and_then(|column| text(&row[column]).parse().ok());
+        let mut edited = ByteRecord::with_capacity(row.as_slice().len(), row.len());
+        for (&column, cell) in plan.kind.columns().iter().zip(&*row) {
+            match column {
+                "file" => edited.push_field(guard(&name).as_bytes()),
+                "program" => {
+                    edited.push_field(guard(&plan.programs[group.program].name).as_bytes())
+                }
+                "family" => edited.push_field(self.family(group.input, case).as_bytes()),
+                _ => edited.push_field(cell),
+            }
+        }
+        *row = edited;
+    }
+
     /// Gives `replay` each row that stays.
     pub(super) fn replay(&self, plan: &RunPlan, csv: &File, replay: Replay) -> Result<()> {
         let groups = &self.rows.groups;
@@ -362,6 +422,7 @@ impl Kept {
                 let row = reader.next_row().with_context(unexpected)?;
                 let mut row = row.and_then(|row| columns.read(&row)).with_context(unexpected)?;
                 name.as_ref().clone_into(&mut row.file);
+                self.family(input, row.case).clone_into(&mut row.family);
                 let ends_input = is_last_group && rows_left == 0;
                 replay(KeptRow { input, program, ends_input, row }).with_context(unexpected)?;
             }

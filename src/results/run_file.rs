@@ -242,16 +242,19 @@ impl RunFile {
         out.write_all(head?.trim_end_matches([']', '}', '\n']).as_bytes())?;
         write_records(out, records, true)
     }
+}
 
-    /// Adds its records from the number `first` on to `file`, which holds the earlier ones.
-    pub(super) fn append_records(&self, mut file: &File, first: usize) -> io::Result<()> {
-        let records = self.hashes.as_deref().unwrap_or_default();
-        // A single write leaves the least room for a kill to cut it.
-        let mut text = Vec::new();
-        write_records(&mut text, &records[first..], first == 0)?;
-        file.seek(SeekFrom::End(-(HASHES_END.len() as i64)))?;
-        file.write_all(&text)
-    }
+/// Adds `records` to the end of a run file that `has_records` or has none yet.
+pub(super) fn append_records(
+    mut file: &File,
+    records: &[InputRecord],
+    has_records: bool,
+) -> io::Result<()> {
+    // A single write leaves the least room for a kill to cut it.
+    let mut text = Vec::new();
+    write_records(&mut text, records, !has_records)?;
+    file.seek(SeekFrom::End(-(HASHES_END.len() as i64)))?;
+    file.write_all(&text)
 }
 
 fn write_records(

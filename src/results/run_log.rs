@@ -12,14 +12,12 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
-use csv::ByteRecord;
 
-use super::csv_writer::guard;
 use super::fingerprint::{FileHash, Fingerprint, InputRecord, WatchedFile, hash_each};
 use super::old_formats::{self, OldHashes};
 use super::output::{GrowingCsv, LiveOutput, Output, OutputGuard, OutputKind};
 use super::resume::{Kept, Replay};
-use super::run_file::{ProgramRecord, RunFile, RunNotes, Tools};
+use super::run_file::{ProgramRecord, RunFile, RunNotes, Tools, append_records};
 use super::run_plan::{RunPlan, RunStart};
 use super::stored_rows::{RowGroup, StoredRows};
 use crate::input::corpus::Input;
@@ -57,6 +55,8 @@ struct StoredRun {
     run: RunFile,
     /// How many of the run's records are in its file.
     saved_records: usize,
+    /// Whether the file has any record. One of an unfinished input is in the file alone.
+    has_saved_record: bool,
     fingerprint: Fingerprint,
     /// The input of `solve` that has got some of its rows.
     reading: Option<Reading>,
@@ -189,10 +189,9 @@ impl<'a> RunLog<'a> {
     /// Writes out the rows, and marks the run as finished if it `is_complete`. Returns any warning.
     pub(crate) fn finish(self, is_complete: bool) -> Result<Option<String>> {
         self.output.send()?;
-        let others = &self.other_inputs[..];
         let hashing = self.hashing;
         // Each shard vouches for the whole corpus, so that `merge` can compare them.
-        let others = if is_complete && hashing.inputs { others } else { &[] };
+        let others = if is_complete && hashing.inputs { &self.other_inputs[..] } else { &[] };
         let hashes = hash_each(others, self.jobs, |&it| hashing.of_whole(&self.inputs[it]))?;
         self.output.add(|destination, _| {
             let Destination::Files(stored) = destination else { return Ok(None) };
@@ -244,10 +243,7 @@ impl StoredRun {
                 ensure_something_to_read(&plan.corpus.inputs, path)?;
             }
             kept.replay(plan, &csv, replay).with_context(cannot_resume)?;
-            if kept.needs_editing || kept.rows.length_if_in_place().is_none() {
-                let edit = |group: &_, row: &mut _| edit_row(plan, &kept.earlier, group, row);
-                kept.rows.rewrite(&mut csv, &csv_output, &plan.kind.header(), edit)?;
-            }
+            kept.move_rows_to_front(plan, &mut csv, &csv_output)?;
             start.selection = kept.selection;
             start.resumed = kept.rows.rows();
             start.changes = Some(kept.changes);
@@ -289,6 +285,7 @@ impl StoredRun {
             run_file,
             run,
             saved_records: 0,
+            has_saved_record: false,
             fingerprint,
             reading: None,
             recorded: HashMap::new(),
@@ -376,8 +373,10 @@ impl StoredRun {
             reading.recorded_rows = reading.rows;
             records.push(reading.record());
         }
-        let appended = self.run.append_records(&self.run_file, self.saved_records);
-        self.run.hashes.iter_mut().for_each(|records| records.truncate(complete));
+        let new = &records[self.saved_records..];
+        let appended = append_records(&self.run_file, new, self.has_saved_record);
+        self.has_saved_record |= !new.is_empty();
+        records.truncate(complete);
         self.saved_records = complete;
         appended.map_err(|error| write_failure(self.run_output.path(), &error))
     }
@@ -394,6 +393,7 @@ impl StoredRun {
     fn note_saved_records(&mut self) {
         let records = self.run.hashes.as_deref().unwrap_or_default();
         self.saved_records = records.len();
+        self.has_saved_record = !records.is_empty();
         let is_judge = self.run.rows_per_input.is_some();
         let places = records.iter().enumerate();
         let may_get_rows = places.filter(|(_, record)| is_judge || record.unfinished.is_some());
@@ -452,20 +452,6 @@ fn hash_tools(plan: &RunPlan, watched: &mut Vec<WatchedFile>) -> Tools {
         build: program.build.clone(),
     });
     Tools { programs: programs.collect(), files, builds: plan.builds.clone() }
-}
-
-/// Gives a kept `row` of the `earlier` run the columns and the spelling of the run of `plan`.
-fn edit_row(plan: &RunPlan, earlier: &RunFile, group: &RowGroup, row: &mut ByteRecord) {
-    old_formats::widen(row, earlier);
-    let name = plan.corpus.inputs[group.input].name();
-    let name = guard(&name);
-    let command = plan.programs.get(group.program).map(|program| guard(&program.name));
-    let cells = plan.kind.columns().iter().zip(&*row).map(|(&column, cell)| match &command {
-        _ if column == "file" => name.as_bytes(),
-        Some(command) if column == "program" => command.as_bytes(),
-        _ => cell,
-    });
-    *row = cells.collect();
 }
 
 /// Fails if `csv` has the rows of an interrupted attempt at this very run. Whoever repeats the

@@ -262,3 +262,11 @@ fn ctrl_c_keeps_the_rounds_that_bench_has_finished() {
     assert_eq!(column(&rows(&folder.read("r.csv")), "round"), ["1", "2", "3"]);
     assert!(folder.read("table").contains("median time per case"));
 }
+
+#[test]
+fn the_run_file_stays_valid_json_while_a_long_first_input_gets_its_rows() {
+    let folder = Folder::with(&[("a.in", &cases(30_000))]);
+    folder.shell("ulimit -f 1200; gridmill solve a.in --csv r.csv").exits(2).says("too large");
+    let run: serde_json::Value = serde_json::from_str(&folder.read("r.csv.json")).unwrap();
+    assert!(run["hashes"].as_array().unwrap().len() > 1);
+}

@@ -216,3 +216,16 @@ fn a_run_file_that_is_cut_among_its_hashes_keeps_what_it_still_vouches_for() {
     folder.write("r.csv.json", &run_file[..run_file.find("t/2.in").unwrap()]);
     update(&folder, "t").says("resumed after 2 rows");
 }
+
+#[test]
+fn a_generated_corpus_grows_and_kept_rows_get_the_families_that_are_known_today() {
+    let folder = Folder::new();
+    let generate = |files| format!("gen bomb-man --size 5x5 --seed 1 --files {files} --out t");
+    folder.run(&generate(2)).exits(0);
+    fs::rename(folder.path("t/bomb-man-gen"), folder.path("record")).unwrap();
+    update(&folder, "t");
+    fs::rename(folder.path("record"), folder.path("t/bomb-man-gen")).unwrap();
+    folder.run(&generate(3)).exits(0);
+    update(&folder, "t").says("2 files unchanged, 1 added");
+    assert!(rows(&folder.read("r.csv")).iter().all(|row| !row["family"].is_empty()));
+}

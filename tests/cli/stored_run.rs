@@ -72,6 +72,7 @@ fn old_shards_merge_with_a_new_one_once_they_are_resumed() {
 fn a_list_of_solvers_keeps_the_meaning_that_it_had_in_its_run() {
     let folder = stored_run(2);
     folder.write("2.csv.json", folder.read("2.csv.json").replace("auto", "auto,held-karp"));
+    folder.write("2.csv", folder.read("2.csv").replace("bomb-man,auto", "bomb-man,held-karp"));
     let with = |solvers| folder.run(&format!("{} --solver {solvers}", resume(2)));
     with("auto,held-karp").exits(2).says("it had --solver held-karp");
     with("held-karp").says("resumed after 4 rows");

@@ -139,7 +139,7 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<Exit> {
         times: has_summary || csv.is_some(),
     };
     let shows_families = wanted.csv || wanted.records;
-    let families = if shows_families { Families::of(&corpus.inputs) } else { Families::default() };
+    let families = if shows_families { Families::of(&corpus) } else { Families::default() };
     let progress = Progress::default();
     let profile = args.serial_share.then(Profile::default);
     let stage = SolveStage {

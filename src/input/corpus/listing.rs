@@ -129,7 +129,7 @@ fn split_extension(path: &[u8]) -> (&[u8], &[u8]) {
 }
 
 /// `path` up to and with its last separator. It is far quicker than [`Path::parent`].
-pub(super) fn folder_of(path: &Path) -> &[u8] {
+pub(crate) fn folder_of(path: &Path) -> &[u8] {
     let path = path.as_os_str().as_encoded_bytes();
     &path[..path.iter().rposition(|&byte| is_separator(byte)).map_or(0, |at| at + 1)]
 }

@@ -28,6 +28,7 @@ pub(crate) use filter::Filter;
 pub(crate) use input::Input;
 use input::{NOT_A_FILE, Origin};
 use listing::Listing;
+pub(crate) use listing::folder_of;
 use locate::{Location, Locator, undo_printing};
 pub(crate) use locate::{first_existing, remember_latest_archive};
 pub(crate) use names::{Role, is_gen_record, role_by_name, test_stem};
@@ -54,6 +55,10 @@ pub(crate) struct Corpus {
     pub(crate) warnings: Vec<String>,
     /// The packages that a search of a folder or an archive has come upon.
     pub(crate) packages: Vec<PackageRoot>,
+    /// The files in which `gen` has recorded its work, in the folders that were searched.
+    pub(super) gen_records: Vec<PathBuf>,
+    /// The PATHs that are single inputs. Of several in a row in one folder, it has only the first.
+    pub(super) named_files: Vec<PathBuf>,
     /// Whether some PATH was a folder or an archive.
     pub(crate) was_searched: bool,
     /// How many files were not recognised as inputs or answers.
@@ -86,11 +91,12 @@ impl Corpus {
                     Search::new(path, filter, &mut corpus).in_archive(archive, &folder);
                 }
                 Location::Input(input) => {
-                    corpus.inputs.push(input);
-                    let folder = path.parent().unwrap_or(path);
-                    if corpus.folders.last().is_none_or(|it| it.as_os_str() != folder.as_os_str()) {
-                        corpus.folders.push(folder.to_owned());
+                    let is_in_new_folder = |last: &PathBuf| folder_of(last) != folder_of(path);
+                    if corpus.named_files.last().is_none_or(is_in_new_folder) {
+                        corpus.folders.push(path.parent().unwrap_or(path).to_owned());
+                        corpus.named_files.push(path.clone());
                     }
+                    corpus.inputs.push(input);
                 }
             }
             corpus.ranges.push(first..corpus.inputs.len());
@@ -252,6 +258,9 @@ impl<'a> Search<'a> {
             }
             let area = areas.of_file(&path);
             let role = role(&path, &Path::exists);
+            if is_gen_record(&path) {
+                self.corpus.gen_records.push(path.clone());
+            }
             if !kind.is_file() {
                 // Opening a pipe would wait for ever.
                 self.consider(Input::broken(path, NOT_A_FILE), role, area);

@@ -171,7 +171,7 @@ pub(super) fn is_tar(path: &Path) -> bool {
 
 /// Whether `path` is named like the file in which `gen` records its command.
 pub(crate) fn is_gen_record(path: &Path) -> bool {
-    path.extension().is_none() && path.as_os_str().as_encoded_bytes().ends_with(b"-gen")
+    path.as_os_str().as_encoded_bytes().ends_with(b"-gen") && path.extension().is_none()
 }
 
 /// Only on Unix can a path hold any bytes. Elsewhere, those that are not UTF-8 are spelled out.
