@@ -44,11 +44,13 @@ pub(crate) struct ResultArgs {
     #[arg(long, value_name = "FILE")]
     pub(crate) csv: Option<PathBuf>,
 
-    /// Do only the Ith of N balanced parts of the corpus, counting from 1
+    /// Split the corpus into N balanced parts, and do only part I, counting from 1, as in 2/8.
+    /// `gridmill merge` joins the parts' CSVs
     #[arg(long, value_name = "I/N")]
     pub(crate) shard: Option<Shard>,
 
-    /// Go on from the rows that an interrupted run left in the CSV
+    /// Bring the CSV up to date: finish an interrupted run, and redo only the rows whose files have
+    /// changed
     #[arg(long, requires = "csv")]
     pub(crate) resume: bool,
 }
@@ -57,16 +59,16 @@ pub(crate) struct ResultArgs {
 #[derive(clap::Args, Clone)]
 #[command(next_help_heading = "Running programs")]
 pub(crate) struct ProgramArgs {
-    /// The time that a program may take for one file [default: the problem's, or 2s]
+    /// How long a program may run on one input, such as 500ms [default: the problem's limit, or 2s]
     #[arg(long, value_name = "TIME", value_parser = values::time)]
     time_limit: Option<Duration>,
 
-    /// The resident memory that a program may use [default: the problem's, or 256M]
+    /// How much resident memory a program may use [default: the problem's limit, or 256M]
     #[arg(long, value_name = "SIZE", value_parser = values::memory)]
     memory_limit: Option<u64>,
 
-    /// Which time the limit applies to; most contests count CPU time [default: wall; cpu in a
-    /// package]
+    /// Whether the time limit counts wall time or CPU time; most contests count CPU time
+    /// [default: wall; cpu in a package]
     #[arg(long, value_name = "CLOCK", value_parser = values::clock())]
     clock: Option<Clock>,
 
@@ -74,12 +76,12 @@ pub(crate) struct ProgramArgs {
     #[arg(long, conflicts_with = "checker")]
     ignore_case: bool,
 
-    /// Accept a number that is within this of the right one, absolutely or relatively
+    /// Accept a number whose absolute or relative error is at most EPS, such as 1e-6
     #[arg(long, value_name = "EPS", value_parser = values::tolerance, conflicts_with = "checker")]
     float_tolerance: Option<f64>,
 
-    /// A program that decides whether an output is right. {input}, {output}, {answer} and
-    /// {feedback} become paths; if none appears, the first three are appended
+    /// A program that decides whether an output is right. In CMD, {input}, {output}, {answer} and
+    /// {feedback} become paths. If CMD has none of them, {input} {output} {answer} is appended
     #[arg(long, value_name = "CMD")]
     checker: Option<Program>,
 }
@@ -160,8 +162,8 @@ impl ProgramArgs {
 #[derive(clap::Args)]
 #[command(next_help_heading = "Own problems")]
 pub(crate) struct ToolArgs {
-    /// A program that prints one input. {seed} and {size} become numbers; without {seed}, the seed
-    /// is appended
+    /// A program that prints one input, as in 'gen.py {seed} {size}'. {seed} and {size} become
+    /// numbers. If CMD has no {seed}, the seed is its last argument
     #[arg(long, value_name = "CMD")]
     pub(crate) generator: Option<Program>,
 
@@ -202,7 +204,8 @@ impl ToolArgs {
 #[derive(clap::Args, Clone)]
 #[command(next_help_heading = "Own problems")]
 pub(crate) struct ReferenceArgs {
-    /// The program that gives the right output, in place of the problem's own
+    /// A program that prints the right output, such as a brute force. It replaces the problem's own
+    /// reference
     #[arg(long, value_name = "CMD")]
     pub(crate) reference: Option<Program>,
 }
@@ -223,8 +226,8 @@ impl TaskOptions for ReferenceArgs {
 #[derive(clap::Args)]
 #[command(next_help_heading = "Own problems")]
 pub(crate) struct ValidatorArgs {
-    /// A program that reads an input and exits with 0 or 42 if it is valid, in place of the
-    /// problem's own
+    /// A program that reads an input, and exits with 0 or 42 if it is valid. It replaces the
+    /// problem's own validator
     #[arg(long, value_name = "CMD")]
     pub(crate) validator: Option<Program>,
 }
@@ -244,21 +247,22 @@ impl TaskOptions for ValidatorArgs {
 #[derive(clap::Args)]
 #[command(next_help_heading = "Shape")]
 pub(crate) struct ShapeArgs {
-    /// A kind of grid; repeat it for several [default: all; see `gridmill list`]
+    /// A kind of grid, such as maze; repeat it for several. `gridmill list` describes them
+    /// [default: all but far-diamonds and h-tree]
     #[arg(long, value_name = "NAME", value_parser = values::family(), hide_possible_values = true)]
     #[arg(value_delimiter = ',')]
     pub(crate) family: Vec<&'static str>,
 
-    /// This width and height, or a range such as 5x5..20x20; it may exceed the contest's limits.
-    /// For a generator, the numbers that {size} runs through [default: 1..100]
+    /// The grid's width and height, or a range such as 5x5..20x20; it may exceed the contest's
+    /// limits. With a generator, give a number or a range for {size}, by default 1..100
     #[arg(long, value_name = "WxH", value_parser = values::sizes)]
     pub(crate) size: Option<Bounds<Size>>,
 
-    /// This many crates or diamonds, or a range such as 1..8
+    /// The number of crates or diamonds, or a range such as 1..8
     #[arg(long, value_name = "N", value_parser = values::counts)]
     pub(crate) targets: Option<Bounds<usize>>,
 
-    /// The share of walls, from 0 to 1, in the families with random walls
+    /// The share of cells that are walls, from 0 to 1, in families with random walls such as noise
     #[arg(long, value_name = "P")]
     density: Option<f64>,
 
@@ -302,7 +306,7 @@ impl ShapeArgs {
 #[derive(clap::Args)]
 #[command(next_help_heading = "Finding cases")]
 pub(crate) struct InputArgs {
-    /// Read every file as this problem, instead of recognising it
+    /// Read every file as this problem, instead of guessing the problem from the file's header
     #[arg(long, value_name = "NAME", value_parser = ProblemParser.try_map(values::built_in))]
     pub(crate) problem: Option<Problem>,
 
@@ -314,8 +318,8 @@ pub(crate) struct InputArgs {
 #[derive(clap::Args, Clone)]
 #[command(next_help_heading = "Finding cases")]
 pub(crate) struct TaskInputArgs {
-    /// Read every file as this problem, instead of recognising it; or give a problem file that ends
-    /// in .toml
+    /// Read every file as this problem, instead of guessing the problem from the file's header.
+    /// NAME may also be a problem file, such as ghost.toml
     #[arg(long, value_name = "NAME", value_parser = ProblemParser)]
     pub(crate) problem: Option<TaskSource>,
 
@@ -325,7 +329,7 @@ pub(crate) struct TaskInputArgs {
 
 #[derive(clap::Args, Clone, Default)]
 pub(crate) struct Patterns {
-    /// In folders and archives, take only the files that match
+    /// In folders and archives, take only the files that match, such as '*.in' or secret
     #[arg(long, value_name = "GLOB")]
     pub(crate) include: Vec<Glob>,
 

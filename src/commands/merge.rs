@@ -27,7 +27,8 @@ const SOLVER: usize = 3;
 Examples:
   gridmill merge shard-*.csv --csv results.csv")]
 pub(super) struct Args {
-    /// The CSV of each shard, in any order; NAME.csv.json must lie beside NAME.csv
+    /// The CSV of each shard, in any order. Each NAME.csv needs its run file, NAME.csv.json, beside
+    /// it
     #[arg(value_name = "CSV", required = true)]
     shards: Vec<PathBuf>,
 

@@ -61,7 +61,7 @@ enum Command {
     Solve(solve::Args),
     /// Generate test files
     Gen(generate::Args),
-    /// Compare solvers and programs on random cases, and shrink the first failure
+    /// Search for an input that a program or solver fails, and shrink it to a small test
     Stress(stress::Args),
     /// Search for the input on which a program or solver is slowest
     Hunt(hunt::Args),
@@ -71,11 +71,11 @@ enum Command {
     Judge(judge::Args),
     /// Check that inputs have the contest's exact format and keep to its limits
     Validate(validate::Args),
-    /// Report which known mistakes a test set lets through, and which edges it lacks
+    /// Report which known mistakes a test set misses, and which edge cases it lacks
     Audit(audit::Args),
     /// Write chosen cases, such as the failed or the slowest, as inputs of their own
     Pick(pick::Args),
-    /// Draw a case with its best plan
+    /// Draw a case with its best route
     Show(show::Args),
     /// Compare two runs case by case: what differs, and what has become slower
     Compare(compare::Args),

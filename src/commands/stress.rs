@@ -52,13 +52,13 @@ pub(super) struct Args {
     #[arg(long, value_name = "N", value_parser = values::count())]
     cases: Option<u64>,
 
-    /// Stop after this long [default: 10s after any given tests; no limit with --cases or
-    /// --exhaustive]
+    /// Stop after this long [default: 10s, counted after the tests of --from or a package have run;
+    /// no limit with --cases or --exhaustive]
     #[arg(long, value_name = "TIME", value_parser = values::time)]
     time: Option<Duration>,
 
-    /// Test the inputs in this file, folder or archive, and then edits of them; repeat it for
-    /// several
+    /// Test the inputs in this file, folder or archive, and then new inputs made by editing them;
+    /// repeat it for several
     #[arg(long, value_name = "PATH")]
     #[arg(conflicts_with_all = ["exhaustive", "family", "size", "targets", "density"])]
     #[arg(conflicts_with = "generator")]
@@ -68,8 +68,8 @@ pub(super) struct Args {
     #[arg(long, conflicts_with_all = ["family", "targets", "density", "seed", "generator"])]
     exhaustive: bool,
 
-    /// How long to shrink a failure [default: 5s for grids and 45s for text, or more for a slow
-    /// program]
+    /// How long to spend making a failing input smaller [default: 5s for a grid and 45s for any
+    /// other input, or more for a slow program]
     #[arg(long, value_name = "TIME", value_parser = values::time)]
     shrink_time: Option<Duration>,
 

@@ -35,8 +35,8 @@ pub(super) struct Args {
     #[arg(value_name = "PATH", required_unless_present = "icpc")]
     paths: Vec<PathBuf>,
 
-    /// Be the input validator of an ICPC package: read one input from standard input, and exit with
-    /// 42 if it is valid or with 43 if it is not
+    /// Act as the input validator of an ICPC package: read one input from standard input, and exit
+    /// with 42 if it is valid or with 43 if it is not
     #[arg(long, conflicts_with = "paths")]
     icpc: bool,
 

@@ -51,8 +51,9 @@ Examples:
   gridmill bench tests/ --raw --exec ./old --exec ./new
   gridmill bench --baseline before.csv --threshold 5%")]
 pub(super) struct Args {
-    /// A problem or a problem file, to time generated cases. Or files, folders, archives and
-    /// packages, to time their cases; each gets its own figures [default: every problem]
+    /// Give a problem's name or a problem file to time generated cases. Give files, folders,
+    /// archives or packages to time the cases in them, each PATH separately [default: every
+    /// problem]
     #[arg(value_name = "PROBLEM|PATH")]
     paths: Vec<PathBuf>,
 
@@ -75,7 +76,7 @@ pub(super) struct Args {
     #[arg(long, value_name = "TIME", default_value = "30s", value_parser = values::time)]
     time: Duration,
 
-    /// Time each of these sizes, to see how the cost grows
+    /// Time each of these sizes, such as 10x10,20x20, to see how the time grows
     #[arg(long, value_name = "WxH,...", value_parser = values::size, value_delimiter = ',')]
     #[arg(conflicts_with = "size")]
     sweep_size: Vec<Size>,
@@ -84,7 +85,7 @@ pub(super) struct Args {
     #[arg(long, value_name = "N,...", value_delimiter = ',', conflicts_with = "targets")]
     sweep_targets: Vec<usize>,
 
-    /// Write every sample as CSV; `-` is standard output
+    /// Write the times of every round as CSV; `-` is standard output
     #[arg(long, value_name = "FILE")]
     csv: Option<PathBuf>,
 

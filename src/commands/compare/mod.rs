@@ -198,7 +198,7 @@ pub(super) struct Args {
     #[arg(value_name = "OLD.csv")]
     old: PathBuf,
 
-    /// A CSV of the same command
+    /// A CSV that the same command wrote, to compare with OLD.csv
     #[arg(value_name = "NEW.csv")]
     new: PathBuf,
 

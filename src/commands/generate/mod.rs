@@ -47,17 +47,17 @@ pub(super) struct Args {
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
 
-    /// How many files. If the folder already has some of them, only the others are added
-    /// [default: 1]
+    /// How many files the corpus should have. If the folder already has some of them, only the
+    /// missing ones are written [default: 1]
     #[arg(long, value_name = "N", value_parser = values::count())]
     files: Option<u64>,
 
-    /// How many cases in each [default: 10, or what the problem allows]
+    /// How many cases each file holds [default: 10, or what the problem allows]
     #[arg(long, value_name = "N", value_parser = values::count())]
     cases_per_file: Option<u64>,
 
-    /// Begin the files' names with this, so that several calls can fill one folder [default: the
-    /// problem's name]
+    /// Name the files NAME-001.in and so on, so that several corpora can share a folder
+    /// [default: the problem's name]
     #[arg(long, value_name = "NAME", value_parser = prefix)]
     prefix: Option<String>,
 
@@ -83,12 +83,12 @@ pub(super) struct Args {
     #[arg(long)]
     force: bool,
 
-    /// Print only the Fth file of the corpus, counting from 1, and write no folder
+    /// Print only file number F of the corpus, counting from 1, and write no folder
     #[arg(long, value_name = "F", value_parser = values::count())]
     #[arg(requires = "seed", conflicts_with_all = ["out", "suite"])]
     file: Option<u64>,
 
-    /// Print only the Kth case of --file. Without --file, cases are counted through all files
+    /// Print only case number K of --file. Without --file, K counts the cases of the whole corpus
     #[arg(long, value_name = "K", value_parser = values::count())]
     #[arg(requires = "seed", conflicts_with_all = ["out", "suite"])]
     case: Option<u64>,

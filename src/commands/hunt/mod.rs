@@ -46,15 +46,16 @@ pub(super) struct Args {
     #[arg(value_parser = ProblemParser, required_unless_present = "generator")]
     problem: Option<TaskSource>,
 
-    /// The program to make slow: a source file, or a command that runs without a shell
+    /// The program to find a slow input for: a source file, or a command that runs without a shell
     #[arg(long, value_name = "CMD")]
     exec: Option<Program>,
 
-    /// The solver to make slow
+    /// The solver to find a slow input for
     #[arg(long, value_name = "NAME", value_parser = values::solver())]
     solver: Option<&'static str>,
 
-    /// Look for the input on which the hunted one is the most times slower than this solver
+    /// Look for the highest ratio of times instead: the time of --exec or --solver, divided by the
+    /// time of this solver
     #[arg(long, value_name = "SOLVER", value_parser = values::solver())]
     against: Option<&'static str>,
 

@@ -62,8 +62,8 @@ pub(super) struct Args {
     #[arg(long, conflicts_with_all = ["problem", "reference"])]
     raw: bool,
 
-    /// Stop each program at its first failure; a package's submission goes on after a failure that
-    /// is expected of it
+    /// Stop each program at its first failure. In a package, an expected failure does not count,
+    /// such as WA for a submission in wrong_answer
     #[arg(long)]
     fail_fast: bool,
 

@@ -40,7 +40,8 @@ pub(super) struct Args {
     #[arg(long, value_name = "K", value_parser = values::count(), value_delimiter = ',')]
     case: Vec<u64>,
 
-    /// Take the cases that the columns `file` and `case` of this CSV name; `-` is standard input
+    /// Take the cases that are listed in this CSV, by its columns `file` and `case`; `-` is
+    /// standard input
     #[arg(long, value_name = "CSV", conflicts_with_all = ["paths", "case", "include", "exclude"])]
     results: Option<PathBuf>,
 
@@ -48,7 +49,8 @@ pub(super) struct Args {
     #[arg(long, requires = "results", conflicts_with = "paths")]
     failed: bool,
 
-    /// Keep only the N slowest cases. With several contestants, a case's slowest row counts
+    /// Keep only the N slowest cases. If several solvers or programs ran a case, its longest time
+    /// counts
     #[arg(long, value_name = "N", value_parser = values::count())]
     #[arg(requires = "results", conflicts_with = "paths")]
     slowest: Option<u64>,

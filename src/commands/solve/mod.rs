@@ -67,8 +67,8 @@ pub(super) struct Args {
     #[arg(value_name = "PATH")]
     paths: Vec<PathBuf>,
 
-    /// The solvers to run and compare, as in auto,dijkstra,bfs. Each runs on the problems that have
-    /// it, and a problem with none of them gets auto; `gridmill list` describes them
+    /// The solvers to run and compare, as in auto,dijkstra,bfs; `gridmill list` describes them.
+    /// Each runs only on its own problem: with just bfs, Bomb man cases still use auto
     #[arg(long, value_name = "NAME", default_value = AUTO, value_parser = values::solver())]
     #[arg(value_delimiter = ',')]
     solver: Vec<&'static str>,
@@ -82,7 +82,8 @@ pub(super) struct Args {
     #[arg(long)]
     check: bool,
 
-    /// Confirm each answer by playing out a best plan under the problem's rules
+    /// Confirm each answer by finding a best sequence of moves, and playing it under the problem's
+    /// rules
     #[arg(long)]
     verify: bool,
 
@@ -90,7 +91,8 @@ pub(super) struct Args {
     #[arg(long, value_name = "DIR")]
     answers: Option<PathBuf>,
 
-    /// Let --answers replace an answer file that --check would read, even if it differs
+    /// Let --answers overwrite an input's official answer file, such as 1.ans beside 1.in, if that
+    /// has other answers
     #[arg(long, requires = "answers")]
     force: bool,
 
@@ -103,7 +105,7 @@ pub(super) struct Args {
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = values::count())]
     repeat: u64,
 
-    /// Measure the share of the work that only one thread can do at a time
+    /// Measure the share of the run that cannot be done in parallel
     #[arg(long)]
     serial_share: bool,
 
