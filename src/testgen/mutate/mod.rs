@@ -2,6 +2,8 @@
 //! that a validator has to confirm.
 
 mod grid;
+#[cfg(test)]
+mod tests;
 mod text;
 mod values;
 

@@ -3,6 +3,7 @@
 //! An edit is a few random choices: a place, and what to do there. We count how often each choice
 //! has given a valid input, and drop most edits with a bad choice before the validator sees them.
 
+use std::cell::LazyCell;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
@@ -12,11 +13,11 @@ use super::{Mutant, Mutator};
 use crate::generators::StableRng;
 use crate::task::Cases;
 use crate::testgen::text::{
-    Dimension, Entries, Items, Layout, List, Row, Text, cuts, integer, layouts,
+    Dimension, Edit, Entries, Items, List, Row, Text, cuts, integer, layouts,
 };
 
-/// The numbers of edits that a mutant may get.
-const EDITS: [usize; 8] = [1, 1, 1, 1, 2, 2, 3, 5];
+/// A mutant gets at most this many edits.
+const MAX_EDITS: usize = 5;
 
 /// This many edits are drawn, at most, to find one that is likely to be valid.
 const DRAWS: usize = 40;
@@ -36,12 +37,26 @@ pub(crate) struct TextMutator {
     limits: Vec<i64>,
     /// By the hash of a choice.
     records: FxHashMap<u64, Record>,
+    /// That of all the mutants.
+    total: Record,
 }
 
 #[derive(Clone, Copy, Default)]
 struct Record {
     tried: usize,
     valid: usize,
+}
+
+impl Record {
+    fn add(&mut self, is_valid: bool) {
+        self.tried += 1;
+        self.valid += usize::from(is_valid);
+    }
+
+    /// In how many of [`RAREST`] draws the choice is kept. A few rejections count for little.
+    fn chance(self) -> usize {
+        RAREST * (self.valid + 2) / (self.tried + 2)
+    }
 }
 
 impl TextMutator {
@@ -53,7 +68,7 @@ impl TextMutator {
         let mut limits: Vec<_> = stated.filter(|&limit| limit > 1).chain(usual).collect();
         limits.sort_unstable();
         limits.dedup();
-        Self { limits, records: FxHashMap::default() }
+        Self { limits, records: FxHashMap::default(), total: Record::default() }
     }
 
     /// `bytes` after one edit, whose choices are added to `choices`.
@@ -68,12 +83,14 @@ impl TextMutator {
         let mut text = Text::new(bytes);
         let layouts = layouts(&text, &FxHashMap::default(), LAYOUTS);
         text.totals = layouts[0].totals(&text);
+        let cuts = LazyCell::new(|| cuts(&text, &layouts));
         for _ in 0..DRAWS {
-            let rank = if rng.one_in(3) { rng.below(layouts.len()) } else { 0 };
+            let rank = if rng.one_in(4) { rng.below(layouts.len()) } else { 0 };
             let mut editor = Editor::new(&text, &layouts[rank], &self.limits, rng);
+            editor.note(("rank", rank));
             let edited = match editor.rng.below(16) {
-                _ if bytes.len() > max_size => editor.cut(&layouts, true),
-                0..2 => editor.cut(&layouts, false),
+                _ if bytes.len() > max_size => editor.cut(&cuts, true),
+                0..2 => editor.cut(&cuts, false),
                 2..6 => editor.grow(max_size),
                 6 if editor.rng.one_in(2) => editor.join(other),
                 6 => editor.move_lines(),
@@ -82,8 +99,8 @@ impl TextMutator {
             let Some(edited) = edited.filter(|edited| edited != bytes) else { continue };
             let made = editor.choices;
             let record = |choice| self.records.get(choice).copied().unwrap_or_default();
-            let chance = |it: Record| RAREST * (it.valid + 1) / (it.tried + 1);
-            let worst = made.iter().map(record).map(chance).min().unwrap_or(RAREST);
+
+            let worst = made.iter().map(record).map(Record::chance).min().unwrap_or(RAREST);
             if edited.len() <= max_size.max(bytes.len()) && rng.below(RAREST) < worst.max(1) {
                 choices.extend(made);
                 return Some(edited);
@@ -103,30 +120,30 @@ impl Mutator for TextMutator {
     ) -> Option<Mutant> {
         let mut bytes = parent.input();
         let mut choices = Vec::new();
-        for _ in 0..rng.pick(&EDITS) {
+        for _ in 0..MAX_EDITS {
             bytes = Arc::new(self.edited(&bytes, &other.input(), max_size, &mut choices, rng)?);
+            // Each further edit may spoil the input, so there are few while few mutants are valid.
+            if rng.below(self.total.tried) >= self.total.valid {
+                break;
+            }
         }
         (bytes.len() <= max_size).then_some(Mutant { cases: Cases::Text(bytes), choices })
     }
 
     fn learn(&mut self, choices: &[u64], is_valid: bool) {
-        for &choice in choices {
-            let record = self.records.entry(choice).or_default();
-            record.tried += 1;
-            record.valid += usize::from(is_valid);
-        }
+        self.total.add(is_valid);
+        choices.iter().for_each(|&choice| self.records.entry(choice).or_default().add(is_valid));
     }
 }
 
 /// The edits that add, drop or move entries of lists.
 impl Editor<'_> {
     /// Drops some items as the shrinker would, or nearly all of them from a text that `is_too_long`.
-    fn cut(&mut self, layouts: &[Layout], is_too_long: bool) -> Option<Vec<u8>> {
-        let cuts = cuts(self.text, layouts);
-        // The likeliest of a few, since most cuts rest on a wrong guess.
-        let drawn = (0..3).filter_map(|_| cuts.get(self.rng.below(cuts.len())));
-        let cut = drawn.min_by_key(|cut| cut.doubt)?;
-        self.enter(("cut", cut.key));
+    fn cut(&mut self, cuts: &[Edit], is_too_long: bool) -> Option<Vec<u8>> {
+        // Most cuts rest on a wrong guess.
+        let cut = cuts.iter().min_by_key(|cut| cut.doubt.pow(2) * self.rng.between(1, DRAWS))?;
+        self.enter(("cut", cut.doubt));
+        self.enter(cut.key);
         let gone = if is_too_long {
             self.rng.magnitude(KEPT_ITEMS)..cut.items
         } else {
@@ -146,9 +163,10 @@ impl Editor<'_> {
         let limit = self.rng.pick(self.limits) as usize;
         let added = match limit.checked_sub(dimension.items) {
             Some(added @ 1..) if added <= most && self.rng.one_in(3) => added,
+            _ if self.rng.one_in(2) => self.rng.magnitude(most.min(dimension.items)),
             _ => self.rng.magnitude(most),
         };
-        self.note(("digits of the length", (dimension.items + added).ilog2()));
+        self.note(("digits of the length", (dimension.items + added).ilog(3)));
         let mut block = self.block(dimension.items, added);
         if added % block.len() != 0 {
             block.end = block.start + 1;
@@ -181,21 +199,32 @@ impl Editor<'_> {
             counts.retain(|other| if is_together { other.1 == value } else { other.0 == count });
             let counts: Vec<_> = counts.iter().map(|it| it.0).collect();
             let rules: Vec<_> = self.layout.sections.iter().map(|it| it.rule).collect();
-            self.enter(("grow", &counts, rules));
+            self.enter(("grow", counts.len()));
+            self.note((&counts, rules));
             return Some(Dimension::of(text, self.layout, &counts));
         }
         let index = self.rng.below(self.layout.sections.len());
         let section = self.layout.sections.get(index)?;
         let line = section.lines.start + self.rng.below(section.lines.len());
         let first = if let Row::Ragged { first } = section.rule.row { first } else { 0 };
-        self.enter(("grow alone", index, section.rule));
-        let dimension = match self.choose("lines or words", 2) {
-            0 => Dimension {
+        let is_down = self.rng.one_in(2);
+        let is_free = match is_down {
+            true => section.is_run() && section.rule.height.is_none(),
+            false => matches!(section.rule.row, Row::Ragged { .. }),
+        };
+        // Where the layout says otherwise, this is only right if the layout is wrong.
+        if !is_free && !self.rng.one_in(4) {
+            return None;
+        }
+        self.enter(("grow alone", is_down, is_free));
+        self.note((index, section.rule));
+        let dimension = match is_down {
+            true => Dimension {
                 items: section.lines.len(),
                 counts: Vec::new(),
                 lists: vec![List::new(section.lines.clone(), Entries::Lines)],
             },
-            _ => Dimension {
+            false => Dimension {
                 items: text.width(line).checked_sub(first)?,
                 counts: Vec::from_iter(text.words_of(line).take(first).last()),
                 lists: vec![List::new(line..line + 1, Entries::Words(first))],

@@ -72,17 +72,26 @@ impl<'a> Editor<'a> {
         columns.retain(|it| grown.is_none_or(|section| it.field.section == section));
         let column = *columns.get(self.rng.below(columns.len()))?;
         let Field { section, position } = column.field;
-        let rule = layout.sections[section].rule;
+
         let is_whole = grown.is_some() || !column.is_alone && self.rng.one_in(2);
+        // If the layout is wrong, no edit of this column may be valid.
+        self.note((section, position, layout.sections[section].rule));
         let has_strings =
             !column.strings.is_empty() && (column.numbers.is_empty() || self.rng.one_in(2));
         if has_strings || self.rng.one_in(12) {
-            self.enter(("characters", column.field, rule, is_whole));
+            self.enter(("characters", has_strings));
+            self.enter((column.field, is_whole));
             return self.change_characters(column, is_whole);
         }
-        if is_whole && self.rng.one_in(4) {
-            self.enter(("graph", column.field, rule));
-            return self.write_graph(column);
+        let largest = column.numbers.iter().copied().max()?;
+        let mut bounds = layout.fields(self.text);
+        bounds.retain(|&(_, value)| value as i64 >= largest.max(2));
+        if let Some(&(count, _)) = bounds.get(self.rng.below(bounds.len()))
+            && is_whole
+            && self.rng.one_in(2)
+        {
+            self.enter(("graph", column.field, count));
+            return self.write_graph(column, count);
         }
         // Columns may have to change together, such as the two ends of a range.
         let reach = self.rng.below(8);
@@ -95,7 +104,7 @@ impl<'a> Editor<'a> {
             _ => it.field == column.field,
         });
         let fields: Vec<_> = columns.iter().map(|it| it.field).collect();
-        self.enter(("numbers", &fields, rule, is_whole));
+        self.enter(("numbers", &fields, is_whole));
         self.change_numbers(&fields, is_whole)
     }
 
@@ -139,6 +148,15 @@ impl<'a> Editor<'a> {
     fn numbers_like(&mut self, old: &[i64]) -> Option<Vec<i64>> {
         let seen = Bounds::new(*old.iter().min()?, *old.iter().max()?);
         let mut new = old.to_vec();
+        let different = BTreeSet::from_iter(old).len() as u64;
+        // It may have been a permutation before some of its entries were copied.
+        let is_gapless =
+            (0..=1).contains(&seen.min) && seen.max.abs_diff(seen.min) + 1 == different;
+        if is_gapless && self.choose("permutation", 2) == 0 {
+            new = (seen.min..).take(old.len()).collect();
+            self.shuffle(&mut new);
+            return Some(new);
+        }
         match self.choose("source", 12) {
             0 => self.shuffle(&mut new),
             1 => new.fill_with(|| self.rng.pick(old)),
@@ -207,16 +225,19 @@ impl<'a> Editor<'a> {
     }
 
     /// Writes a random tree or graph: as edges in `column` and the next, as adjacency lists, or as
-    /// the parent of each vertex.
-    fn write_graph(&mut self, column: &Column) -> Option<Vec<u8>> {
+    /// the parent of each vertex. `count` is the number of vertices.
+    fn write_graph(&mut self, column: &Column, count: Field) -> Option<Vec<u8>> {
         let text = self.text;
         let layout = self.layout;
         let section = &layout.sections[column.field.section];
-        let largest = *column.numbers.iter().max()?;
-        let mut fields = layout.fields(text);
-        fields.retain(|&(_, value)| value as i64 >= largest.max(2));
-        let &(count, mut vertices) = fields.get(self.rng.below(fields.len()))?;
-        self.note(("vertices", count));
+        let mut vertices = text.number(layout.word(text, count))? as usize;
+        let next = Field { position: column.field.position + 1, ..column.field };
+        let partner = layout.columns.iter().find(|it| it.field == next && !it.numbers.is_empty());
+        let mut ends = column.numbers.iter().chain(partner.iter().flat_map(|it| &it.numbers));
+        let has_pairs = partner.is_some() && ends.clone().all(|&end| end <= vertices as i64);
+        let base = usize::from(
+            ends.clone().any(|&end| end == vertices as i64) || ends.all(|&end| end > 0),
+        );
         let mut draft = Draft::new(text);
         let firsts: Vec<_> = layout.words(text, column.field).collect();
         if !layout.is_count(count) {
@@ -226,7 +247,7 @@ impl<'a> Editor<'a> {
         if vertices > text.bytes.len() {
             return None;
         }
-        let base = self.choose("first vertex", 2);
+
         let mut names: Vec<_> = (base..base + vertices).collect();
         if self.choose("shuffled names", 2) == 0 {
             self.shuffle(&mut names);
@@ -257,7 +278,7 @@ impl<'a> Editor<'a> {
                     .last()
                     .inspect(|&length| draft.set(length, neighbours.len()));
             }
-        } else if !section.is_run() || self.choose("parents or edges", 3) == 0 {
+        } else if !has_pairs {
             for (&word, [parent, _]) in firsts.iter().rev().zip(edges.into_iter().rev()) {
                 draft.set(word, parent);
             }
@@ -270,7 +291,6 @@ impl<'a> Editor<'a> {
             }
             self.shuffle(&mut edges);
             let is_directed = self.choose("directed", 2) == 0;
-            let next = Field { position: column.field.position + 1, ..column.field };
             for ((first, second), mut edge) in
                 firsts.into_iter().zip(layout.words(text, next)).zip(edges)
             {

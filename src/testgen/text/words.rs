@@ -26,7 +26,11 @@ impl<'a> Text<'a> {
     pub(crate) fn new(bytes: &'a [u8]) -> Self {
         let follows_digit = |at: usize| at > 0 && bytes[at - 1].is_ascii_digit();
         let separator =
-            if memchr::memchr_iter(b',', bytes).all(follows_digit) { b',' } else { b' ' };
+            if bytes.contains(&b',') && memchr::memchr_iter(b',', bytes).all(follows_digit) {
+                b','
+            } else {
+                b' '
+            };
         let is_gap = |byte: u8| byte.is_ascii_whitespace() || byte == separator;
         let mut words = Vec::new();
         let mut lines = Vec::new();
