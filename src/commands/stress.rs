@@ -407,7 +407,7 @@ impl StressSummary {
             largest_case: counts.largest.map(|size| size.to_string()),
             largest_possible: possible.map(|size| size.to_string()),
             plans_replayed: has_solvers.then_some(counts.examined),
-            edits: source.edit_counts().filter(|edits| edits.made > 0),
+            edits: run.edit_counts().filter(|edits| edits.made > 0),
             seed: source.seed(),
             failures,
             jobs: context.jobs(),

@@ -346,6 +346,8 @@ pub(crate) struct StressCounts {
     pub(crate) checked: u64,
     /// The given tests that were checked to their end.
     pub(crate) given: u64,
+    /// The valid edits of them.
+    pub(super) mutants: u64,
     /// The inputs that were left out, because the reference was too slow for them.
     pub(crate) unanswered: u64,
     /// The size of the largest case.
@@ -377,6 +379,7 @@ impl StressCounts {
         self.compared += other.compared;
         self.checked += other.checked;
         self.given += other.given;
+        self.mutants += other.mutants;
         self.unanswered += other.unanswered;
         other.largest.into_iter().for_each(|size| self.note_size(size));
         self.contestants.resize(

@@ -13,7 +13,9 @@ use super::agreement::Role;
 use super::checks::{BatchResult, DiffTester, StressCounts};
 use super::edits::EditedTests;
 use super::failure::Failure;
-use super::sources::{AllGrids, GeneratedInputs, GivenTests, InputSource, Origin, RandomCases};
+use super::sources::{
+    AllGrids, EditCounts, GeneratedInputs, GivenTests, InputSource, Origin, RandomCases,
+};
 use crate::exec::{Tester, Tool};
 use crate::grid::Size;
 use crate::input::corpus::Input;
@@ -193,6 +195,17 @@ impl StressRun<'_> {
         Ok(finding.map(|(batch, failure)| Finding { batch, failure }))
     }
 
+    /// What became of the edits. The source has not learnt of one that failed, so that is added.
+    pub(crate) fn edit_counts(&self) -> Option<EditCounts> {
+        let mut edits = self.source.edit_counts()?;
+        if self.counts.mutants > self.passed.mutants {
+            edits.made += 1;
+            edits.valid += 1;
+            edits.different_answers = edits.different_answers.max(1);
+        }
+        Some(edits)
+    }
+
     /// A number of cases that is enough to get to the end of `batch`.
     pub(crate) fn cases_through(&self, batch: u64) -> u64 {
         let by_batches = (batch + 1).saturating_mul(self.source.batch_size().unwrap_or(1));
@@ -218,6 +231,7 @@ impl StressRun<'_> {
         }
         let mut result = self.tester.test(&batch, None)?;
         let was_too_slow = result.counts.unanswered > 0;
+        result.counts.mutants = u64::from(batch.is_mutant);
         result.counts.given = u64::from(batch.is_given && !was_too_slow && !result.is_time_up);
         if let Some(generator) = self.source.generator() {
             if let Some((program, generated)) = generator.program().zip(batch.generated)
