@@ -262,9 +262,13 @@ fn write_records(
     records: &[InputRecord],
     opens_list: bool,
 ) -> io::Result<()> {
+    // serde writes a record in dozens of pieces, which a vector takes fastest.
+    let mut line = Vec::new();
     for (index, record) in records.iter().enumerate() {
-        out.write_all(if opens_list && index == 0 { b"\n    " } else { b",\n    " })?;
-        serde_json::to_writer(&mut *out, record)?;
+        line.clear();
+        line.extend_from_slice(if opens_list && index == 0 { b"\n    " } else { b",\n    " });
+        serde_json::to_writer(&mut line, record)?;
+        out.write_all(&line)?;
     }
     out.write_all(HASHES_END)
 }

@@ -6,7 +6,7 @@ use std::io::{self, Seek};
 use std::path::{Component, Path, PathBuf};
 
 use super::entry::Entry;
-use super::listing::{Known, folder_of};
+use super::listing::{Known, folder_of, split_extension};
 use super::names::{answer_names, written_answer};
 use crate::input::decode::{Source, decompress};
 use crate::input::regular_file::RegularFile;
@@ -121,11 +121,14 @@ impl Input {
     /// cannot be ruled out for a link. `name` is in ASCII, and may be in any letter case.
     pub(super) fn may_have_file_named(&self, name: &[u8], with_answer: bool) -> bool {
         let Origin::File(Known { is_plain: true, answer }) = self.origin else { return true };
-        // Only the extension tells the name of the answer from that of the input.
-        let own = &self.path.as_os_str().as_encoded_bytes()[folder_of(&self.path).len()..];
-        let stem = &own[..own.len() - "in".len()];
-        with_answer && answer.is_none()
-            || name.get(..stem.len()).is_some_and(|start| start.eq_ignore_ascii_case(stem))
+        if with_answer && answer.is_none() {
+            return true;
+        }
+        // It is called `STEM.in`, and its answer `STEM.ans` or `STEM.out`.
+        let (stem, extension) = split_extension(name);
+        let own = || &self.path.as_os_str().as_encoded_bytes()[folder_of(&self.path).len()..];
+        ["in", "ans", "out"].iter().any(|known| extension.eq_ignore_ascii_case(known.as_bytes()))
+            && split_extension(own()).0.eq_ignore_ascii_case(stem)
     }
 
     /// The file with its expected answer, if there is one.

@@ -124,7 +124,7 @@ impl Listing {
     }
 }
 
-fn split_extension(path: &[u8]) -> (&[u8], &[u8]) {
+pub(super) fn split_extension(path: &[u8]) -> (&[u8], &[u8]) {
     memchr::memrchr(b'.', path).map_or((path, &[]), |dot| (&path[..dot], &path[dot + 1..]))
 }
 
