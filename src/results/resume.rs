@@ -24,7 +24,7 @@ use super::run_plan::{ChangeCounts, Changes, RowsPerInput, RunPlan, RunStart};
 use super::shard::Selection;
 use super::stored_rows::{RowGroup, StoredRows, whole_lines};
 use crate::input::corpus::first_existing;
-use crate::input::{Families, FileFamilies, Hashing, InputHash};
+use crate::input::{Families, FileFamilies, Hashing, InputHash, UNREADABLE_ANSWER};
 use crate::support::units::lossless;
 
 /// A row of an earlier run that stays.
@@ -398,6 +398,7 @@ impl Kept {
                     edited.push_field(guard(&plan.programs[group.program].name).as_bytes())
                 }
                 "family" => edited.push_field(self.family(group.input, case).as_bytes()),
+                "message" => edited.push_field(&respell_answer(cell, &text(&row[0]), &name)),
                 _ => edited.push_field(cell),
             }
         }
@@ -439,6 +440,21 @@ impl EarlierInput {
     /// Whether the run file vouches for more rows of it than have been found.
     fn expects_row(&self) -> bool {
         self.rows_found < self.record.rows
+    }
+}
+
+/// A `message` may name the answer file of the input that was called `old` and is now called `new`.
+/// The answer's path begins as the input's does, so it changes in the same way.
+fn respell_answer<'a>(message: &'a [u8], old: &str, new: &str) -> Cow<'a, [u8]> {
+    let Some(path) = message.strip_prefix(UNREADABLE_ANSWER.as_bytes()) else {
+        return message.into();
+    };
+    let same_end = old.bytes().rev().zip(new.bytes().rev()).take_while(|(a, b)| a == b).count();
+    let old_start = &old.as_bytes()[..old.len() - same_end];
+    let new_start = &new.as_bytes()[..new.len() - same_end];
+    match path.strip_prefix(old_start) {
+        Some(rest) => [UNREADABLE_ANSWER.as_bytes(), new_start, rest].concat().into(),
+        None => message.into(),
     }
 }
 

@@ -157,10 +157,12 @@ fn only_the_added_and_the_changed_files_are_solved() {
 
 #[test]
 fn paths_may_be_spelled_and_ordered_in_another_way() {
-    let folder = Folder::with(&[("t/1.in", BOMBS[0]), ("t/2.in", MINE[0])]);
-    update(&folder, "t");
+    let folder = Folder::with(&[("t/1.in", BOMBS[0]), ("t/2.in", MINE[0]), ("t/2.ans", "")]);
+    update(&folder, "t --check").says("the answer file t/2.ans");
     for paths in ["./t", "t//", "t/2.in ./t/./1.in", "t"] {
-        update(&folder, paths).says("resumed after 3 rows").says("2 files unchanged, 0 added");
+        update(&folder, &format!("{paths} --check"))
+            .says("resumed after 3 rows")
+            .says("2 files unchanged, 0 added");
     }
 }
 
