@@ -90,6 +90,7 @@ fn a_polygon_type_chooses_the_interpreter_also_for_exec() {
 fn a_script_that_cannot_start_stops_no_other_submission() {
     let folder = icpc(&[
         ("p/submissions/accepted/a.sh", "#!/bin/sh\necho pypy3"),
+        ("p/submissions/wrong_answer/placeholder", ""),
         ("p/submissions/accepted/plain.sh", "echo pypy3"),
         ("p/submissions/accepted/rare.sh", "#!/usr/bin/env no-such-interpreter\n"),
     ]);

@@ -51,6 +51,10 @@ impl Reader<'_> {
         let mut names: Vec<PathBuf> = Vec::new();
         for folder in self.contents.entries("submissions") {
             for place in self.contents.entries(folder).iter().filter(|it| !is_support_file(it)) {
+                // Such a file only keeps an empty folder in git.
+                if place.extension().is_none() && self.contents.size(place) == 0 {
+                    continue;
+                }
                 if place.iter().all(is_icpc_name) {
                     names.push(place.iter().skip(1).collect());
                 } else {
