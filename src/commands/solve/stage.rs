@@ -33,8 +33,8 @@ const WAITING_BYTES: usize = 16 << 20;
 const BATCH_NS: u64 = 900_000;
 const BATCH_LENGTH: usize = 512;
 
-/// A batch that is solved repeatedly is this many times larger, so that the branch predictor
-/// cannot learn it.
+/// A batch that is solved more than once is this many times larger. The branch predictor then
+/// cannot learn it, and it matters little that each solver pushes the others out of the caches.
 const REPEATED_BATCH_FACTOR: u64 = 8;
 
 /// The results of the chunks before one with this much estimated work do not wait for it.
@@ -187,11 +187,16 @@ impl<'a, 's> Stage for SolveStage<'a, 's> {
                 ..self.hashing
             },
         });
-        // A pipe may keep its reader waiting, and no results should wait with it.
-        let full_room = match self.settings.extra_attempts {
-            _ if self.inputs.iter().any(Input::is_stream) => 0,
-            0 => BATCH_NS,
-            _ => BATCH_NS * REPEATED_BATCH_FACTOR,
+        // With programs, so large a batch would take seconds.
+        let is_repeated = self.lineups.are_built_in()
+            && (self.settings.extra_attempts > 0 || self.lineups.has_rivals());
+        let full_room = if self.inputs.iter().any(Input::is_stream) {
+            // A pipe may keep its reader waiting, and no results should wait with it.
+            0
+        } else if is_repeated {
+            BATCH_NS * REPEATED_BATCH_FACTOR
+        } else {
+            BATCH_NS
         };
         let current = self.progress.add_worker();
         Worker {
