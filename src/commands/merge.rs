@@ -71,8 +71,7 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<Exit> {
     out.into_inner()?.finish()?;
 
     let grade = |grading: &GradingRecord| {
-        let shards = paths.iter().map(|path| ResultCsv::open(path)).collect::<Result<Vec<_>>>()?;
-        grading.grade(shards.iter())
+        grading.grade(paths.iter().map(|path| ResultCsv::open(path)?.cases(&|_| ())))
     };
     let package = run.notes.grading.as_ref().map(grade).transpose()?;
     run.notes.standings.clone_from(&package);

@@ -38,8 +38,8 @@ impl PackageRun {
         for package in packages.iter_mut().filter(|package| package.sources.len() > 1) {
             let record = package.runs(sources).find_map(|run| run.notes.grading.as_ref());
             if let Some(record) = record {
-                let csvs = package.sources.iter().map(|&index| &sources[index].csv);
-                package.standings = record.grade(csvs)?;
+                let shards = package.sources.iter().map(|&index| sources[index].csv.cases(&|_| ()));
+                package.standings = record.grade(shards)?;
             }
         }
         Ok(packages)

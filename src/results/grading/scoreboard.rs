@@ -11,7 +11,6 @@ use super::groups::{Grader, Group};
 use crate::exec::{Clock, Ruling, Verdict};
 use crate::results::case_row::CaseRow;
 use crate::results::judge_csv::{JudgeRow, NoVerdict};
-use crate::results::result_csv::ResultCsv;
 use crate::support::units::duration;
 
 /// All that grading needs to know of a package and of a run on it, besides the rows.
@@ -136,14 +135,14 @@ struct Run<'a> {
 impl GradingRecord {
     /// How the programs did, by the rows of all `shards` of the run. No shard alone can tell, for
     /// example, that a submission never fails.
-    pub(crate) fn grade<'a>(
+    pub(crate) fn grade<Shard: Iterator<Item = CaseRow>>(
         &self,
-        shards: impl Iterator<Item = &'a ResultCsv>,
+        shards: impl Iterator<Item = Result<Shard>>,
     ) -> Result<Standings> {
         let mut scoreboard = Scoreboard::new(self);
         let mut next = 0;
         for shard in shards {
-            for row in shard.cases(&|_| ())? {
+            for row in shard? {
                 // Two entrants may have one name. Their rows then come in their order.
                 let mut entrants = (next..self.entrants.len()).chain(0..next);
                 let found = entrants.find(|&it| self.entrants[it].program == row.contestant);
