@@ -47,7 +47,12 @@ pub(crate) struct BatchResult {
 impl<'a> DiffTester<'a> {
     pub(crate) fn new(contestants: Vec<Contestant<'a>>, oracle: Oracle) -> Self {
         let agreement = Agreement::new(oracle.task.clone());
-        Self { contestants, roles: Vec::new(), oracle, agreement, max_case_time: None }
+        let role = |contestant: &Contestant| match contestant.program() {
+            Some(tester) => Role::of_named(&oracle.task, tester.program()),
+            None => Role::Tested,
+        };
+        let roles = contestants.iter().map(role).collect();
+        Self { contestants, roles, oracle, agreement, max_case_time: None }
     }
 
     pub(crate) fn role(&self, contestant: usize) -> &Role {
@@ -62,9 +67,7 @@ impl<'a> DiffTester<'a> {
     ) -> Result<BatchResult> {
         let task = &self.oracle.task;
         let group = match batch.group {
-            None if task.tests.group_settings().len() > 1 => {
-                task.group_of(&batch.cases.input())?.unwrap_or(0)
-            }
+            None if task.tests.group_settings().len() > 1 => self.group_of(&batch.cases)?,
             group => group.unwrap_or(0),
         };
         let mut result = match self.test_contestants(batch, group, focus) {
@@ -94,6 +97,17 @@ impl<'a> DiffTester<'a> {
             result.answer = None;
         }
         Ok(result)
+    }
+
+    /// A group that `cases` belong to. One that every contestant must pass is preferred, or else a
+    /// submission that only has to pass a small group would never be tested.
+    fn group_of(&self, cases: &Cases) -> Result<usize> {
+        let task = &self.oracle.task;
+        let suits_all =
+            |group: &usize| self.roles.iter().all(|role| *role == Role::Done || role.takes(*group));
+        let preferred = (0..task.tests.secret_groups()).filter(suits_all);
+        let groups = preferred.chain(0..task.tests.group_settings().len());
+        Ok(task.group_among(&cases.input(), groups)?.unwrap_or(0))
     }
 
     /// The failure of `cases` under the rules of their own group, if it is a true one.

@@ -353,17 +353,20 @@ impl<'a> StressPlan<'a> {
         let max_case_time = time
             .filter(|_| self.solvers.is_empty())
             .map(|time| (time / PARTS_OF_THE_TIME).max(MIN_REFERENCE_TIME / 4));
-        let role = |contestant: &Contestant| match contestant.program() {
-            Some(_) if self.are_submissions => task
-                .submission(contestant.name())
-                .map_or(Role::Done, |it| Role::of_submission(task, it)),
-            Some(tester) => Role::of_named(task, tester.program()),
-            None => Role::Tested,
-        };
-        let roles = contestants.iter().map(role).collect();
         let counts = StressCounts::new(contestants.len());
+        let mut tester = DiffTester::new(contestants, oracle);
+        tester.max_case_time = max_case_time;
+        if self.are_submissions {
+            let role = |contestant: &Contestant| match contestant.program() {
+                Some(_) => task
+                    .submission(contestant.name())
+                    .map_or(Role::Done, |it| Role::of_submission(task, it)),
+                None => Role::Tested,
+            };
+            tester.roles = tester.contestants.iter().map(role).collect();
+        }
         Ok(StressRun {
-            tester: DiffTester { roles, max_case_time, ..DiffTester::new(contestants, oracle) },
+            tester,
             source,
             cases: self.cases.unwrap_or(u64::MAX),
             time,

@@ -48,7 +48,8 @@ impl Task {
         Ok(self.group_of(input)?.err())
     }
 
-    fn group_among(
+    /// The first of `groups` that `input` belongs to.
+    pub(crate) fn group_among(
         &self,
         input: &[u8],
         groups: impl IntoIterator<Item = usize>,

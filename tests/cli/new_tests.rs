@@ -122,6 +122,21 @@ fn a_submission_is_held_only_to_the_groups_that_it_must_pass() {
 }
 
 #[test]
+fn a_generated_input_goes_to_a_group_that_the_submission_must_pass() {
+    let expected = "wrong_answer/w.sh:\n  secret/small: {permitted: [AC]}\n";
+    let files = [
+        ("p/data/secret/wide/1.in", "50\n"),
+        ("p/data/secret/wide/1.ans", "50\n"),
+        ("p/submissions/submissions.yaml", expected),
+        ("p/submissions/wrong_answer/w.sh", "read n; echo $((n == 7 ? 7 : 0))"),
+        ("g.sh", "echo 3"),
+    ];
+    let folder = package(&[&GROUPS[..], &files].concat());
+    let stress = "stress p --generator 'sh g.sh' --exec p/submissions/wrong_answer/w.sh --cases 3";
+    folder.run(stress).exits(1).prints("w.sh gets WA");
+}
+
+#[test]
 fn a_package_alone_has_each_submission_broken_that_should_fail_and_does_not() {
     let folder = package(&[
         ("p/submissions/accepted/b.sh", "read n; echo $((n > 80 ? 0 : n))"),
