@@ -53,8 +53,15 @@ pub(super) struct Climb<'a> {
 
 impl<'a> Climb<'a> {
     pub(super) fn new(hunt: &'a Hunt<'a>) -> Self {
-        let (population, discovery, generated, measured, unchecked) = Default::default();
-        Self { hunt, began: Instant::now(), population, discovery, generated, measured, unchecked }
+        Self {
+            hunt,
+            began: Instant::now(),
+            population: Mutex::default(),
+            discovery: Mutex::default(),
+            generated: AtomicU64::new(0),
+            measured: AtomicU64::new(0),
+            unchecked: AtomicU64::new(0),
+        }
     }
 
     pub(super) fn meter(&self) -> Meter<'_> {

@@ -99,7 +99,6 @@ impl TextMutator {
             let Some(edited) = edited.filter(|edited| edited != bytes) else { continue };
             let made = editor.choices;
             let record = |choice| self.records.get(choice).copied().unwrap_or_default();
-
             let worst = made.iter().map(record).map(Record::chance).min().unwrap_or(RAREST);
             if edited.len() <= max_size.max(bytes.len()) && rng.below(RAREST) < worst.max(1) {
                 choices.extend(made);
