@@ -74,14 +74,13 @@ impl CsvReader {
             .flexible(true)
             .buffer_capacity(64 << 10)
             .from_reader(text.take(MAX_ROW_BYTES));
-        let (header, record) = Default::default();
         let mut table = Self {
             name: name.to_owned(),
             reader,
             has_carriage_returns,
             has_ended: false,
-            header,
-            record,
+            header: Default::default(),
+            record: Default::default(),
         };
         ensure!(table.advance()?, "{name} is empty");
         table.header = table.record.clone();

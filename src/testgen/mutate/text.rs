@@ -225,7 +225,7 @@ impl Editor<'_> {
             },
             false => Dimension {
                 items: text.width(line).checked_sub(first)?,
-                counts: Vec::from_iter(text.words_of(line).take(first).last()),
+                counts: Vec::from_iter(text.words_of(line).take(first).next_back()),
                 lists: vec![List::new(line..line + 1, Entries::Words(first))],
             },
         };

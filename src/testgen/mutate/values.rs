@@ -275,7 +275,7 @@ impl<'a> Editor<'a> {
                 draft.replace(list.start, neighbours.join(" ").as_bytes());
                 text.words_of(line)
                     .take(first)
-                    .last()
+                    .next_back()
                     .inspect(|&length| draft.set(length, neighbours.len()));
             }
         } else if !has_pairs {

@@ -117,7 +117,7 @@ fn within_lines(text: &Text, layout: &Layout, edits: &mut Edits) {
         for (position, word) in words.clone().enumerate().take(MAX_FIELDS) {
             let rest = words.end - word;
             if let Some((count, factor)) = [1, 2, 3].into_iter().find_map(|factor| {
-                Some((count(word, rest / factor).filter(|_| rest % factor == 0)?, factor))
+                Some((count(word, rest / factor).filter(|_| rest.is_multiple_of(factor))?, factor))
             }) {
                 let list =
                     List { scale: Scale { factor, extra: 0 }, ..list(Entries::Words(position)) };

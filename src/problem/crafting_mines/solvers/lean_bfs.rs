@@ -61,8 +61,15 @@ impl Search for LeanBfs {
     const BITS_A_CELL: usize = 8;
 
     fn new(simd_level: Level) -> Self {
-        let (cells, stride, unpacked, head, tail) = Default::default();
-        Self { simd_level, cells, stride, unpacked, queue: vec![0], head, tail }
+        Self {
+            simd_level,
+            cells: Default::default(),
+            stride: 0,
+            unpacked: 0..0,
+            queue: vec![0],
+            head: 0,
+            tail: 0,
+        }
     }
 
     fn begin(&mut self, grid: &Grid) {

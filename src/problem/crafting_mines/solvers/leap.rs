@@ -71,8 +71,13 @@ impl Search for Leap {
     const BITS_A_CELL: usize = 2;
 
     fn new(simd_level: Level) -> Self {
-        let (heap, settled) = Default::default();
-        Self { corridors: Corridors::new(simd_level), heap, settled, work: 0, proven_cells: 0 }
+        Self {
+            corridors: Corridors::new(simd_level),
+            heap: Default::default(),
+            settled: Default::default(),
+            work: 0,
+            proven_cells: 0,
+        }
     }
 
     fn begin(&mut self, grid: &Grid) {

@@ -62,8 +62,14 @@ impl Search for TileAStar {
     const BITS_A_CELL: usize = 4;
 
     fn new(simd_level: Level) -> Self {
-        let (board, waiting, latest, filling) = Default::default();
-        Self { simd_level, board, estimate: 0, waiting, latest, filling }
+        Self {
+            simd_level,
+            board: Default::default(),
+            estimate: 0,
+            waiting: Default::default(),
+            latest: Default::default(),
+            filling: Default::default(),
+        }
     }
 
     fn begin(&mut self, grid: &Grid) {

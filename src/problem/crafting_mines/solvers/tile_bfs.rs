@@ -67,8 +67,17 @@ impl Search for TileBfs {
     const BITS_A_CELL: usize = 3;
 
     fn new(simd_level: Level) -> Self {
-        let (frame, free, diamonds, ring, next_ring, leaps) = Default::default();
-        Self { simd_level, frame, free, diamonds, blocks: 0, ring, ring_len: 0, next_ring, leaps }
+        Self {
+            simd_level,
+            frame: Default::default(),
+            free: Default::default(),
+            diamonds: Default::default(),
+            blocks: 0,
+            ring: Default::default(),
+            ring_len: 0,
+            next_ring: Default::default(),
+            leaps: Default::default(),
+        }
     }
 
     fn begin(&mut self, grid: &Grid) {

@@ -100,18 +100,17 @@ impl Solver for HeldKarp {
 impl HeldKarp {
     /// A solver that uses the vector instructions of `level`.
     pub(super) fn on(level: Level) -> Self {
-        let (layout, survey, distances, cells, matrices, times, flood) = Default::default();
         Self {
             level,
-            layout,
+            layout: Default::default(),
             is_swept: false,
-            survey,
-            cells,
-            distances,
-            matrices,
-            times,
+            survey: Default::default(),
+            cells: Default::default(),
+            distances: Default::default(),
+            matrices: Default::default(),
+            times: Default::default(),
             may_flood: false,
-            flood,
+            flood: Default::default(),
         }
     }
 

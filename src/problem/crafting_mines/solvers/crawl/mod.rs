@@ -78,8 +78,14 @@ impl Search for Crawl {
     const BITS_A_CELL: usize = 8;
 
     fn new(simd_level: Level) -> Self {
-        let (codes, offsets, queue, cursor) = Default::default();
-        Self { simd_level, codes, offsets, queue, cursor, entries_taken: 0 }
+        Self {
+            simd_level,
+            codes: Default::default(),
+            offsets: Default::default(),
+            queue: Default::default(),
+            cursor: Default::default(),
+            entries_taken: 0,
+        }
     }
 
     fn begin(&mut self, grid: &Grid) {

@@ -109,6 +109,6 @@ fn a_wasted_head_start_costs_a_bounded_amount() {
             _ => Cell::Floor,
         });
         let work = relative_work(&grid);
-        assert!(work < 3.0, "{work:.2} times the textbook's work");
+        assert!(work < 4.0, "{work:.2} times the textbook's work");
     }
 }

@@ -89,17 +89,16 @@ impl Search for Walkers {
     const BITS_A_CELL: usize = 6;
 
     fn new(simd_level: Level) -> Self {
-        let (lattice, first_steps, walkers, set_out_at, waiting, arrivals) = Default::default();
         let steps = [0; 256];
         Self {
             simd_level,
-            lattice,
+            lattice: Default::default(),
             steps,
-            first_steps,
-            walkers,
-            set_out_at,
-            waiting,
-            arrivals,
+            first_steps: Default::default(),
+            walkers: Default::default(),
+            set_out_at: Default::default(),
+            waiting: Default::default(),
+            arrivals: Default::default(),
             best: None,
             work: 0,
         }
