@@ -16,6 +16,9 @@ const SMALL: usize = 30;
 /// Different numbers are drawn only from a range up to this wide. In a wider one they differ anyway.
 const MAX_DISTINCT_RANGE: u64 = 1 << 22;
 
+/// Symbols that many problems use. The given tests may lack one, as an empty maze lacks walls.
+const USUAL_SYMBOLS: &[u8] = b"##..*+-?xX";
+
 /// Makes one edit of a text, and notes the choices on the way.
 pub(super) struct Editor<'a> {
     pub(super) text: &'a Text<'a>,
@@ -345,6 +348,11 @@ impl<'a> Editor<'a> {
             0 if example.is_ascii_lowercase() => (b'a'..=b'z').collect(),
             0 if example.is_ascii_uppercase() => (b'A'..=b'Z').collect(),
             1 => self.text.bytes.iter().copied().filter(u8::is_ascii_graphic).collect(),
+            2 if !example.is_ascii_lowercase() => {
+                let symbol = self.rng.pick(USUAL_SYMBOLS);
+                self.note(("symbol", symbol));
+                vec![example, symbol]
+            }
             _ => old.clone(),
         };
         alphabet
