@@ -148,6 +148,7 @@ impl Checker {
     /// Whether the `response` to `question` rejects the output. It is an error if it is no answer.
     fn is_rejection(&self, response: &Response, question: Question) -> Result<bool, ToolError> {
         let right = question.about(&question.test.expected);
+        let is_of_polygon = self.tool.convention == Convention::Testlib;
         Ok(match response.status() {
             Some(ICPC_ACCEPTED) if self.is_of_icpc_package() => false,
             Some(ICPC_REJECTED) if self.is_of_icpc_package() => true,
@@ -155,7 +156,11 @@ impl Checker {
                 return Err(self.failure(response, ", and not with 42 or 43"));
             }
             // testlib's `_pc` exits with the share that it gives, which may be any status.
+            _ if response.is_partial() && is_of_polygon => {
+                return Err(self.failure(response, ", and gridmill cannot give partial points"));
+            }
             _ if response.is_partial() => true,
+            Some(0) if is_of_polygon => false,
             Some(0 | ICPC_ACCEPTED) => response.has_low_score(),
             // An interpreter also exits with 1 or 2 when the script is broken. If the checker
             // crashes on the expected output too, then the program's output was not the cause.

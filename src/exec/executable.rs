@@ -76,12 +76,25 @@ impl Executable {
         let is_tested_source = used_as == Use::Tested && language.is_some();
         if program.is_of_package() || is_tested_source || program.streams.uses_files() {
             make_absolute(&mut command, language)?;
-            // A `run` script expects what its `build` script has made.
-            let own_folder = match source {
+            let is_lone_script = |source: &Source| {
+                program.language.is_submission
+                    && source.folder.is_none()
+                    && source.language.import_path.is_some()
+            };
+            let own_files = match source {
+                // A `run` script expects what its `build` script has made.
                 Some(source) if source.language.name == SCRIPTED.name => out.clone(),
+                // An interpreter looks for modules beside its script, so it is given the copy.
+                // Otherwise a submission called `bisect.py` would break the others in its folder.
+                Some(source) if is_lone_script(&source) => {
+                    let script = &source.sources[0];
+                    command.arguments.pop();
+                    command.arguments.extend(script.file_name().map(OsString::from));
+                    Some(script.clone())
+                }
                 source => source.and_then(|source| source.folder),
             };
-            let (folders, usable) = WorkFolders::new(program, own_folder)?;
+            let (folders, usable) = WorkFolders::new(program, own_files)?;
             work_folders = Some(folders);
             arguments = usable;
         }

@@ -42,6 +42,8 @@ pub(crate) struct LanguageSettings {
     pub(crate) entry_point: Option<String>,
     /// Whether Python runs on PyPy where that is installed.
     pub(crate) prefers_pypy: bool,
+    /// Whether it is a submission, which must not import the other submissions in its folder.
+    pub(crate) is_submission: bool,
     /// How long the compiler may take.
     pub(crate) compile_time: Option<Duration>,
 }

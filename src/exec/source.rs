@@ -198,6 +198,9 @@ impl Program {
             let command = missing_command(self, language)?;
             return Some(format!("{} needs {command}, which is not installed", language.name));
         }
+        if self.is_of_package() && !self.resolve(&self.name).exists() {
+            return Some("it is a link that leads nowhere".to_owned());
+        }
         // Every file of a package may have the executable bit, after a copy from Windows.
         let head = head(&self.resolve(&self.name));
         if self.is_runnable() && (head.starts_with(b"#!") || head.contains(&0)) {

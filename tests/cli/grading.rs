@@ -180,6 +180,84 @@ fn polygon_has_tags_and_points_for_single_groups() {
 }
 
 #[test]
+fn a_polygon_package_is_judged_only_on_what_it_declares() {
+    let set = |name: &str, time: u32| {
+        format!(
+            r#"<testset name="{name}"><time-limit>{time}</time-limit>
+<input-path-pattern>{name}/%02d</input-path-pattern><tests><test/></tests></testset>"#
+        )
+    };
+    let folder = Folder::new();
+    let judge = |sets: &str, checker: &str| {
+        let assets = r#"<assets><checker><source path="files/check.sh"/></checker></assets>"#;
+        add(
+            &folder,
+            "problem.xml",
+            &format!("<problem><judging>{sets}</judging>{assets}</problem>"),
+        );
+        add(&folder, "files/check.sh", checker);
+        folder.run("judge p --exec cat")
+    };
+    let main = set("tests", 60_000);
+    add(&folder, "tests/01", "1\n");
+    add(&folder, "tests/01.a", "1\n");
+    judge(&main, "echo 0; cmp $2 $3").exits(0);
+    judge(&main, "echo 'partially correct (30)' >&2; exit 30").exits(2).says("partial points");
+
+    add(&folder, "pretests/01", "1\n");
+    add(&folder, "pretests/01.a", "1\n");
+    judge(&main, "cmp $2 $3").exits(2).says("pretests/01 looks like a test");
+    judge(&(set("pretests", 60_000) + &main), "cmp $2 $3").exits(0);
+    judge(&(set("pretests", 1000) + &main), "cmp $2 $3").exits(2).says("limits of its own");
+}
+
+#[test]
+fn points_in_a_place_that_has_none_are_refused() {
+    for file in ["data/secret/a/1.yaml", "data/secret/a/deep/test_group.yaml"] {
+        let folder = grouped();
+        add(&folder, "problem.yaml", &format!("{LIMITED}{LATER}type: scoring\n"));
+        add(&folder, file, "max_score: 40\n");
+        folder.run("judge p").exits(2).says("does not follow the key 'max_score' here");
+    }
+}
+
+#[test]
+fn a_link_that_leads_nowhere_is_not_passed_over() {
+    for (link, cause) in [
+        ("p/data/secret/c", "secret/c cannot be read"),
+        ("p/submissions/accepted/b.py", "b.py was not judged: it is a link that leads nowhere"),
+    ] {
+        let folder = grouped();
+        std::os::unix::fs::symlink("nowhere", folder.path(link)).unwrap();
+        folder.run("judge p").exits(2).says(cause);
+    }
+}
+
+#[test]
+fn a_submission_does_not_import_those_beside_it() {
+    let folder = package(&[
+        ("submissions/accepted/bisect.py", "print('YES')"),
+        ("submissions/accepted/other.py", "from bisect import insort\nprint('YES')"),
+    ]);
+    folder.run("judge p").exits(0).says("2 as expected");
+    folder.run("judge p --exec p/submissions/accepted/other.py").exits(0);
+    add(&folder, "submissions/accepted/other.py", "print(1 // 0)");
+    folder.run("judge p").exits(1).says("other.py, line 1").never_says("/gridmill-");
+}
+
+#[test]
+fn flags_for_a_validator_that_does_not_exist_leave_the_inputs_not_judged() {
+    let folder = package(&[("input_validators/range.sh", "[ $# = 0 ] && exit 42")]);
+    let validate = |flags: &str| {
+        add(&folder, "data/testdata.yaml", &format!("input_validator_flags: {flags}"));
+        folder.run("validate p")
+    };
+    validate("{range: [x]}").exits(1);
+    validate("{name: range.sh, flags: x}").exits(1);
+    validate("{rnage: [x]}").exits(2).says("there is no validator 'rnage'");
+}
+
+#[test]
 fn a_merge_tells_what_no_shard_can() {
     let folder = grouped();
     add(&folder, "submissions/wrong_answer/right.sh", "echo YES");
@@ -197,6 +275,12 @@ fn a_rule_that_is_not_followed_leaves_the_package_not_judged() {
         ("problem.yaml", "limits: {memroy: 5}", "problem.yaml:1: the key 'memroy'"),
         ("problem.yaml", "time_limit: 5", "does not follow the key 'time_limit' here"),
         ("problem.yaml", "type: scorring", "the type 'scorring' is unknown"),
+        ("problem.yaml", "validation: custom intractive", "the validation 'intractive' is unknown"),
+        ("problem.yaml", "float_tolerance: 0.1", "does not follow the key 'float_tolerance' here"),
+        ("domjudge-problem.ini", "time_limit = 1", "may be meant as 'timelimit'"),
+        ("data/testdata.yml", "", "may be meant as testdata.yaml"),
+        ("submissions/submission.yaml", "", "may be meant as submissions.yaml"),
+        ("data/testdata.yaml", "output_validator_args: {a: [b]}", "output_validator_args"),
         ("data/testdata.yaml", "Output-Validator-Flags: x", "may be meant as"),
         ("data/testdata.yaml", "grading: custom", "a custom grader"),
         ("data/testdata.yaml", "grader_flags: mim", "the flag 'mim' is unknown"),
@@ -236,6 +320,12 @@ fn a_submission_with_such_a_rule_is_not_judged_while_the_others_are() {
             "accepted: {secret/c: {required: [WA]}}",
             "matches no test",
         ),
+        ("submissions/submissions.yaml", "accepted: {secret/a: [WA]}", "such as 'permitted'"),
+        (
+            "submissions/submissions.yaml",
+            "accepted: {secret: {a: {required: [WA]}}}",
+            "write 'secret/a' as one key",
+        ),
     ] {
         let folder = grouped();
         add(&folder, file, text);
@@ -247,11 +337,16 @@ fn a_submission_with_such_a_rule_is_not_judged_while_the_others_are() {
 #[test]
 fn what_cannot_change_a_verdict_is_no_error() {
     let folder = grouped();
-    let keys = "  validation_memory: lots\n  time_safety_margin: wide\n  colour: 5\nsource: [a, {b: c}]\nautor: A\nuuid: 1\n";
+    let keys = "  validation_memory: lots\n  time_safety_margin: wide\n  colour: 5\nsource: [a, {b: c}]\nautor: A\nuuid: 1\nrating: 1800\n";
     add(&folder, "problem.yaml", &format!("{LIMITED}{keys}"));
     add(&folder, "data/secret/a/1.yaml", "hint: none\ndescripton: a test\n");
     add(&folder, "submissions/submissions.yaml", "gone.py: {authors: {name: A}}\n");
     add(&folder, "graders/unused.py", "");
+    add(&folder, "domjudge-problem.ini", ";timelimit = 1\ncolor = red\n");
+    add(&folder, "submissions/accepted/README", "");
+    add(&folder, "output_validators/-old.sh", "");
+    add(&folder, "data/testdata.yaml", "");
+    add(&folder, "data/test_group.yaml", "max_score: 5\n");
     add(&folder, "data/secret/a/1 (copy).in", "9\n");
     add(&folder, "data/secret/-old/1.in", "9\n");
     folder.run("judge p").exits(0).says("on 6 tests: 2 as expected").says("forbids its name");

@@ -17,8 +17,8 @@ use crate::exec::program::Program;
 use crate::support::files::files_below;
 
 pub(crate) struct WorkFolders {
-    /// A program of several files finds a copy of this folder around it.
-    own_folder: Option<PathBuf>,
+    /// The program's folder or its only file, of which it finds a copy around it.
+    own_files: Option<PathBuf>,
     /// The whole paths of the files that its arguments name. Each gets a link.
     linked: Vec<PathBuf>,
     idle: Mutex<Vec<WorkFolder>>,
@@ -44,7 +44,7 @@ impl WorkFolders {
     /// file has that name, so it stays as it is, and the file gets a link.
     pub(crate) fn new(
         program: &Program,
-        own_folder: Option<PathBuf>,
+        own_files: Option<PathBuf>,
     ) -> io::Result<(Self, Vec<OsString>)> {
         let mut linked = Vec::new();
         let mut arguments = program.arguments.clone();
@@ -61,7 +61,7 @@ impl WorkFolders {
                 linked.push(whole);
             }
         }
-        Ok((Self { own_folder, linked, idle: Mutex::default() }, arguments))
+        Ok((Self { own_files, linked, idle: Mutex::default() }, arguments))
     }
 
     /// Calls `run` with a folder that no other run uses, and that holds nothing of an earlier one.
@@ -77,9 +77,11 @@ impl WorkFolders {
 
     fn make(&self) -> io::Result<WorkFolder> {
         let folder = ScratchFolder::new()?;
-        if let Some(own) = &self.own_folder {
-            for file in files_below(own) {
-                let copy = folder.path().join(file.strip_prefix(own).unwrap_or(&file));
+        if let Some(own) = &self.own_files {
+            let only_file = own.is_file().then(|| own.clone());
+            let base = only_file.as_ref().and(own.parent()).unwrap_or(own);
+            for file in files_below(own).chain(only_file) {
+                let copy = folder.path().join(file.strip_prefix(base).unwrap_or(&file));
                 copy.parent().map_or(Ok(()), fs::create_dir_all)?;
                 fs::copy(&file, &copy)?;
                 // File times are coarse, so a write soon after now might not change this one.

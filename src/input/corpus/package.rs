@@ -244,10 +244,18 @@ impl PackageRoot {
         let walk = WalkDir::new(&self.path).follow_links(true).min_depth(1).into_iter();
         let entries =
             walk.filter_entry(|entry| !entry.file_type().is_dir() || !is_hidden(entry.file_name()));
-        let files = entries
-            .flatten()
-            .filter(|entry| entry.file_type().is_file())
-            .map(walkdir::DirEntry::into_path);
+        // A link that leads nowhere is listed too, so that whoever needs it finds it unreadable.
+        let files = entries.filter_map(|entry| match entry {
+            Ok(entry) => entry.file_type().is_file().then(|| entry.into_path()),
+            Err(error) => {
+                let is_meant = |path: &&Path| !path.file_name().is_some_and(is_hidden);
+                error
+                    .path()
+                    .filter(|_| error.loop_ancestor().is_none())
+                    .filter(is_meant)
+                    .map(Path::to_owned)
+            }
+        });
         let file = |path: PathBuf| {
             Some((path.strip_prefix(&self.path).ok()?.to_owned(), Input::on_disk(path)))
         };

@@ -31,8 +31,8 @@ struct Reader<'a> {
     task: &'a mut Task,
     /// Where the file's lines end. The parser would search for them anew for each message.
     line_ends: Vec<usize>,
-    /// The points of each test.
-    points: Vec<f64>,
+    /// The points of each test, or `None` if no test set declares it.
+    points: Vec<Option<f64>>,
     /// The names of the groups in each test set.
     groups_of_set: HashMap<String, Vec<String>>,
 }
@@ -58,7 +58,7 @@ pub(super) fn read(contents: &mut Contents, places: &[PathBuf], task: &mut Task)
     task.foreign_format = Some("a package in Polygon's format".to_owned());
     task.tests.are_for_windows = true;
     task.tests.settings = places.iter().map(of_place).collect();
-    let points = vec![0.0; places.len()];
+    let points = vec![None; places.len()];
     let line_ends = memchr::memchr_iter(b'\n', text.as_bytes()).collect();
     let mut reader = Reader { contents, task, line_ends, points, groups_of_set: HashMap::new() };
     for assets in children(top, "assets") {
@@ -72,6 +72,7 @@ pub(super) fn read(contents: &mut Contents, places: &[PathBuf], task: &mut Task)
     children(top, "judging").for_each(|judging| reader.read_kind(judging));
     let sets: Vec<_> = grandchildren(top, "judging", "testset").collect();
     sets.iter().try_for_each(|&set| reader.read_test_set(set))?;
+    reader.check_test_sets(&sets)?;
     reader.read_groups(&sets);
     for list in grandchildren(top, "assets", "solutions") {
         children(list, "solution").try_for_each(|solution| reader.read_solution(solution))?;
@@ -126,7 +127,8 @@ impl Reader<'_> {
         if tag == "do-not-run" {
             return Ok(());
         }
-        let program = self.program(solution)?;
+        let mut program = self.program(solution)?;
+        program.language.is_submission = true;
         let expectation = self.expectation(solution);
         let cause = expectation.as_ref().err().map(Error::to_string);
         self.task.submissions.push(Submission {
@@ -236,8 +238,8 @@ impl Reader<'_> {
             }
             test.validator_flags = vec![flags; self.task.validators.len()];
             let stated = attribute("points").and_then(|text| text.parse().ok());
-            *points =
-                stated.filter(|it: &f64| it.is_finite() && name == MAIN_TEST_SET).unwrap_or(0.0);
+            let stated = stated.filter(|it: &f64| it.is_finite() && name == MAIN_TEST_SET);
+            *points = Some(stated.unwrap_or(0.0));
         }
         if shipped < declared {
             let cause = format!(
@@ -247,6 +249,33 @@ impl Reader<'_> {
                 grouped(declared - shipped)
             );
             self.refuse(Concern::Tests, set, &cause);
+        }
+        Ok(())
+    }
+
+    /// Adds an obstacle if the `sets` differ in their limits, or leave out a file that looks like a
+    /// test.
+    fn check_test_sets(&mut self, sets: &[Node]) -> Result<()> {
+        let limits = self.task.stated_limits;
+        for &set in sets {
+            let time = self.number(set, "time-limit")?.map(Duration::from_millis);
+            let memory = self.number(set, "memory-limit")?;
+            if time.is_some_and(|it| it != limits.time)
+                || memory.is_some_and(|it| it != limits.memory)
+            {
+                self.refuse(
+                    Concern::Grading,
+                    set,
+                    "gridmill cannot give this set limits of its own",
+                );
+            }
+        }
+        if self.points.iter().any(Option::is_some)
+            && let Some(stray) = self.points.iter().position(Option::is_none)
+        {
+            let name = self.contents.name(&self.task.tests.settings[stray].name.test);
+            let cause = format!("{name} looks like a test, but no test set declares it");
+            self.task.add_obstacle(Concern::Grading, cause);
         }
         Ok(())
     }
@@ -262,7 +291,7 @@ impl Reader<'_> {
 
     /// Puts the tests into their groups, with the rules for points that the `sets` state.
     fn read_groups(&mut self, sets: &[Node]) {
-        let has_points = self.points.iter().any(|&points| points != 0.0);
+        let has_points = self.points.iter().flatten().any(|&points| points != 0.0);
         let mut groups: Vec<Group> = Vec::new();
         let mut numbers = HashMap::new();
         for (TestSettings { name, .. }, &points) in
@@ -273,6 +302,7 @@ impl Reader<'_> {
                 groups.push(Group { name: name.group.clone(), ..Group::default() });
             }
             let group = &mut groups[number];
+            let points = points.unwrap_or(0.0);
             group.members.push(Member::Test(GradedTest { name: name.test.clone(), points }));
             group.rules.stops_at_failure = !has_points;
         }

@@ -92,6 +92,12 @@ impl Runner {
         let mut program = request.program.clone().in_folder(folder);
         program.set_variable("PWD", folder);
         let mut run = self.attempt(&StartRequest { program, ..*request }, input, output_limit)?;
+        // A traceback names the copy of a script. The same crash must read the same in every run.
+        if request.program.language.is_submission
+            && let Ok(text) = str::from_utf8(&run.output.stderr)
+        {
+            run.output.stderr = text.replace(&format!("{}/", folder.display()), "").into_bytes();
+        }
         if let Some(path) = output_file.as_ref().map(|name| folder.join(name)) {
             let output = &mut run.output;
             output.stdout.clear();

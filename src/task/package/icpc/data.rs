@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-use super::{Reader, keys};
+use super::{Reader, VALIDATOR_FOLDERS, keys};
 use crate::exec::{CheckFlags, WordRules};
 use crate::input::corpus::{is_icpc_name, test_stem};
 use crate::results::grading::TestName;
@@ -16,6 +16,16 @@ use crate::task::package::yaml::{Document, Node};
 
 /// The names of a group's file of settings. The first is that of the older versions.
 const GROUP_FILES: [&str; 2] = ["testdata.yaml", "test_group.yaml"];
+
+/// The files of rules below `data` and `submissions`, with spaces between their names.
+const RULE_FILES: &str = "testdata.yaml test_group.yaml submissions.yaml";
+
+/// The keys for the flags of the input validators. The first is that of the older versions.
+const VALIDATOR_KEYS: [&str; 2] = ["input_validator_flags", "input_validator_args"];
+
+/// The keys that give points to a group, in any version.
+const POINTS_KEYS: [&str; 5] =
+    ["accept_score", "reject_score", "max_score", "score_aggregation", "require_pass"];
 
 /// The folder of inputs that a validator must reject, and its name in a draft of the format.
 const INVALID_FOLDERS: [&str; 2] = ["invalid_input", "invalid_inputs"];
@@ -53,6 +63,7 @@ impl SettingsFiles {
 impl Reader<'_> {
     /// `places` are those of the tests, and `common_flags` go to the checker for each of them.
     pub(super) fn read_data(&mut self, common_flags: Node, places: &[PathBuf]) -> Result<()> {
+        self.check_file_names();
         let files = self.read_settings_files()?;
         let names: Vec<_> = places.iter().map(|place| within_data(&test_stem(place))).collect();
         let settings = names.iter().map(|name| self.settings_of(name, &files, common_flags));
@@ -81,28 +92,81 @@ impl Reader<'_> {
         Ok(())
     }
 
+    /// Looks for files that are nearly called like a file of rules, such as `testdata.yml`.
+    fn check_file_names(&mut self) {
+        let beside_submissions = self.contents.entries("submissions");
+        for path in self.contents.below("data").chain(&beside_submissions) {
+            let name = path.file_name().unwrap_or_default().to_string_lossy();
+            let Some(meant) = keys::nearest(&name, RULE_FILES) else { continue };
+            let is_of_test = self.contents.has(path.with_extension("in"));
+            if path.iter().all(is_icpc_name)
+                && !is_of_test
+                && !self.contents.has(path.with_file_name(meant))
+            {
+                let cause = format!("{} may be meant as {meant}", self.contents.name(path));
+                self.task.add_obstacle(Concern::Runs, cause);
+            }
+        }
+    }
+
     fn read_settings_files(&mut self) -> Result<SettingsFiles> {
         let is_yaml = |path: &&PathBuf| path.extension().is_some_and(|it| it == "yaml");
         let mut documents = BTreeMap::new();
         for path in self.contents.below("data").filter(is_yaml).cloned().collect::<Vec<_>>() {
-            let owner = match GROUP_FILES.iter().any(|name| path.ends_with(name)) {
+            let is_of_group = GROUP_FILES.iter().any(|name| path.ends_with(name));
+            let of_version = path.with_file_name(GROUP_FILES[usize::from(!self.is_legacy)]);
+            if is_of_group && path != of_version && self.contents.has(of_version) {
+                continue;
+            }
+            let owner = match is_of_group {
                 true => within_data(path.parent().unwrap_or(&path)),
                 false => within_data(&path.with_extension("")),
             };
             if owner == Path::new("") || is_among_tests(&owner) && owner.iter().all(is_icpc_name) {
                 let document = Document::read(self.contents, &path)?;
-                self.check_keys(document.top(), keys::of_data(self.is_legacy))?;
-                let arguments = document.top().get("args")?;
-                if !arguments.words()?.is_empty() {
-                    let cause = arguments.error("gridmill gives the programs no 'args'");
-                    self.task.add_obstacle(Concern::Runs, cause);
-                }
+                self.check_settings(document.top(), &owner, is_of_group)?;
                 documents.insert(owner, document);
             } else if is_among_invalid_inputs(&owner) {
                 documents.insert(owner, Document::read(self.contents, &path)?);
             }
         }
         Ok(SettingsFiles(documents))
+    }
+
+    /// Adds an obstacle for each rule that is not followed in `top`, the settings of `owner`.
+    fn check_settings(&mut self, top: Node, owner: &Path, is_of_group: bool) -> Result<()> {
+        self.check_keys(top, keys::of_data(self.is_legacy))?;
+        let arguments = top.get("args")?;
+        if !arguments.words()?.is_empty() {
+            for (concern, whom) in
+                [(Concern::Runs, "programs"), (Concern::Validators, "validators")]
+            {
+                let cause = arguments.error(format_args!("gridmill gives the {whom} no 'args'"));
+                self.task.add_obstacle(concern, cause);
+            }
+        }
+
+        // In the later formats, only `secret` and the folders directly in it can have points.
+        let takes_points = is_of_group && (self.is_legacy || matches!(owner.iter().count(), 1 | 2));
+        for key in POINTS_KEYS {
+            let node = top.get(key)?;
+            if node.is_present() && self.task.tests.has_points && !takes_points {
+                let cause = format!("gridmill does not follow the key '{key}' here");
+                self.task.add_obstacle(Concern::Grading, node.error(cause));
+            }
+        }
+
+        for key in VALIDATOR_KEYS {
+            for (name, flags) in flags_by_name(top.get(key)?)? {
+                let mut validators =
+                    VALIDATOR_FOLDERS.iter().flat_map(|it| self.contents.entries(it));
+                if !validators.any(|place| is_called(&place, &name)) {
+                    let cause = flags.error(format_args!("there is no validator '{name}'"));
+                    self.task.add_obstacle(Concern::Validators, cause);
+                }
+            }
+        }
+        Ok(())
     }
 
     fn settings_of(
@@ -128,7 +192,7 @@ impl Reader<'_> {
 
     /// The flags that each validator gets for the input called `name`.
     fn validator_flags(&self, name: &Path, files: &SettingsFiles) -> Result<Vec<Vec<String>>> {
-        let node = files.inherited(name, &["input_validator_flags", "input_validator_args"])?;
+        let node = files.inherited(name, &VALIDATOR_KEYS)?;
         let flags_of = |validator: &Option<PathBuf>| match (node, validator) {
             (Some(node), Some(validator)) => flags_for(node, validator),
             _ => Ok(Vec::new()),
@@ -154,7 +218,10 @@ impl Reader<'_> {
             && self.task.causes(&[Concern::Checker, Concern::Kind]).is_empty();
         let mut flags = CheckFlags::default();
         for node in nodes {
-            flags.arguments.extend(if node.is_map() { node.get("flags")? } else { node }.words()?);
+            // The legacy format also has a map with the keys `name` and `flags`.
+            let is_named = node.is_map()
+                && node.entries()?.iter().all(|(key, _)| ["name", "flags"].contains(key));
+            flags.arguments.extend(if is_named { node.get("flags")? } else { node }.words()?);
             if is_by_default_validator {
                 flags.words = WordRules::of_icpc_flags(&flags.arguments)
                     .map_err(|cause| node.error(cause))?;
@@ -173,6 +240,8 @@ impl Reader<'_> {
             }
             let has_extension =
                 |path: &Path, wanted| path.extension().is_some_and(|it| it == wanted);
+            let is_broken_link =
+                name.extension().is_none() && self.contents.file(path).open().is_err();
             let path = self.contents.name(path);
             if !name.iter().all(is_icpc_name) {
                 if has_extension(&name, "in") {
@@ -184,6 +253,8 @@ impl Reader<'_> {
                 self.task.add_obstacle(Concern::Runs, cause);
             } else if has_extension(&name, "ans") && !tests.contains(&name.with_extension("")) {
                 self.task.add_obstacle(Concern::Tests, format_args!("{path} has no input"));
+            } else if is_broken_link {
+                self.task.add_obstacle(Concern::Tests, format_args!("{path} cannot be read"));
             }
         }
     }
@@ -244,14 +315,23 @@ fn flags_for(node: Node, name: &Path) -> Result<Vec<String>> {
     if !node.is_map() {
         return node.words();
     }
-    let is_named =
-        |key: &str| Path::new(key) == name || name.file_stem().is_some_and(|stem| stem == key);
-    // The legacy form has the keys `name` and `flags`, and the later one has a key for each
-    // validator.
-    let is_legacy_form = is_named(&node.get("name")?.text()?);
-    let own = node
-        .entries()?
-        .into_iter()
-        .find(|&(key, _)| if is_legacy_form { key == "flags" } else { is_named(key) });
+    let own = flags_by_name(node)?.into_iter().find(|(key, _)| is_called(name, key));
     own.map_or(Ok(Vec::new()), |(_, flags)| flags.words())
+}
+
+/// The flags that `node` gives to single validators, by their names. The legacy form has the keys
+/// `name` and `flags`, and the later one has a key for each validator.
+fn flags_by_name(node: Node<'_>) -> Result<Vec<(String, Node<'_>)>> {
+    if !node.is_map() {
+        return Ok(Vec::new());
+    }
+    if node.get("name")?.is_present() {
+        return Ok(vec![(node.get("name")?.text()?, node.get("flags")?)]);
+    }
+    Ok(node.entries()?.into_iter().map(|(name, flags)| (name.to_owned(), flags)).collect())
+}
+
+/// Whether the program at `place` has this `name`, with or without its extension.
+fn is_called(place: &Path, name: &str) -> bool {
+    place.ends_with(name) || place.file_stem().is_some_and(|stem| stem == name)
 }

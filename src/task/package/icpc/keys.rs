@@ -21,8 +21,9 @@ pub(super) const PROBLEM: Keys = Keys {
     followed: "problem_format_version type limits validation validator_flags grading scoring \
         constants languages",
     unfollowed: "time_limit time_multiplier memory memory_limit output_validator_flags \
-        output_validator_args input_validator_flags input_validator_args",
-    harmless: "contests contacts language",
+        output_validator_args input_validator_flags input_validator_args output_limit \
+        output_validator interactive grader_flags max_score float_tolerance case_sensitive",
+    harmless: "contests contestants contacts constraints language rating",
 };
 
 pub(super) const LIMITS: Keys = Keys {
@@ -51,7 +52,7 @@ pub(super) const SUBMISSION: Keys = Keys {
 const LEGACY_DATA: Keys = Keys {
     followed: "input_validator_flags input_validator_args output_validator_flags \
         output_validator_args args on_reject grading grader_flags accept_score reject_score range",
-    unfollowed: "validator_flags max_score score_aggregation require_pass scoring",
+    unfollowed: "validator_flags max_score score_aggregation require_pass scoring time_limit limits",
     harmless: "tags",
 };
 
@@ -59,7 +60,7 @@ const LATER_DATA: Keys = Keys {
     followed: "input_validator_flags input_validator_args output_validator_flags \
         output_validator_args args max_score score_aggregation require_pass",
     unfollowed: "validator_flags grading grader_flags accept_score reject_score range scoring \
-        static_validation_score",
+        static_validation_score time_limit limits",
     harmless: "tags",
 };
 
@@ -82,7 +83,7 @@ impl Keys {
             }
             let Some(rule) = self.nearest_rule(key) else { continue };
             let cause = match is_among(rule, self.followed) {
-                true => format!("the key '{key}' is unknown, and may be meant as '{rule}'"),
+                true => misspelling(key, rule),
                 false => format!("gridmill does not follow the key '{key}' here"),
             };
             let concern =
@@ -109,6 +110,10 @@ pub(super) fn nearest(word: &str, names: &'static str) -> Option<&'static str> {
         (edits <= most).then_some((edits, name))
     };
     names.split_whitespace().filter_map(distance).min().map(|(_, name)| name)
+}
+
+pub(super) fn misspelling(key: &str, rule: &str) -> String {
+    format!("the key '{key}' is unknown, and may be meant as '{rule}'")
 }
 
 fn is_among(key: &str, names: &str) -> bool {

@@ -15,6 +15,7 @@ use anyhow::{Result, anyhow};
 use super::contents::Contents;
 use super::yaml::{Document, Node};
 use crate::exec::{Convention, Program, Tool, ToolRole};
+use crate::input::corpus::is_icpc_name;
 use crate::results::grading::TimeMargins;
 use crate::support::units;
 use crate::task::description::{Concern, DerivedTime, Task};
@@ -36,7 +37,14 @@ const REFUSED_KINDS: [(&str, &str); 3] = [
     ("submit-answer", "a submit-answer"),
 ];
 
+/// The words that `type` and `validation` may have besides those kinds.
+const KNOWN_WORDS: [(&str, &[&str]); 2] =
+    [("type", &["pass-fail", "scoring"]), ("validation", &["default", "custom", "score"])];
+
+const VALIDATOR_FOLDERS: [&str; 2] = ["input_validators", "input_format_validators"];
+
 const DOMJUDGE_FILE: &str = "domjudge-problem.ini";
+const DOMJUDGE_RULES: &str = "timelimit special_run special_compare special_compare_args";
 
 struct Reader<'a> {
     contents: &'a mut Contents,
@@ -62,8 +70,10 @@ pub(super) fn read(contents: &mut Contents, places: &[PathBuf], task: &mut Task)
     reader.read_kind(top)?;
     reader.check_keys(top, &keys::PROBLEM)?;
     reader.check_keys(top.get("grading")?, &keys::GRADING)?;
-    reader.read_limits(top.get("limits")?)?;
+    reader.check_keys(top.get("scoring")?, &keys::GRADING)?;
     reader.read_checker(top.get("validation")?)?;
+    let domjudge_time = reader.read_domjudge_files()?;
+    reader.read_limits(top.get("limits")?, domjudge_time)?;
     reader.read_validators()?;
     reader.read_data(top.get("validator_flags")?, places)?;
     reader.read_submissions(top)
@@ -82,15 +92,19 @@ impl Reader<'_> {
         }
         self.task.foreign_format = Some(format!("a package in the ICPC format {version}"));
 
-        let types = top.get("type")?.words()?;
-        let kinds = [types.clone(), top.get("validation")?.words()?].concat();
+        let kinds = [top.get("type")?.words()?, top.get("validation")?.words()?].concat();
         let is = |kind: &str| kinds.iter().any(|word| word == kind);
         let refused = REFUSED_KINDS.iter().find(|(kind, _)| is(kind));
         if let Some((_, words)) = refused {
             self.task.add_obstacle(Concern::Kind, format_args!("it is {words} problem"));
-        } else if let Some(word) = types.iter().find(|it| *it != "pass-fail" && *it != "scoring") {
-            let error = top.get("type")?.error(format_args!("the type '{word}' is unknown"));
-            self.task.add_obstacle(Concern::Runs, error);
+        } else {
+            for (key, known) in KNOWN_WORDS {
+                let node = top.get(key)?;
+                for word in node.words()?.iter().filter(|word| !known.contains(&word.as_str())) {
+                    let error = node.error(format_args!("the {key} '{word}' is unknown"));
+                    self.task.add_obstacle(Concern::Runs, error);
+                }
+            }
         }
         self.task.tests.has_points = is("scoring");
         self.has_checker_scores = if self.is_legacy { is("score") } else { is("scoring") };
@@ -116,7 +130,7 @@ impl Reader<'_> {
         Ok(())
     }
 
-    fn read_limits(&mut self, limits: Node) -> Result<()> {
+    fn read_limits(&mut self, limits: Node, domjudge_time: Option<Duration>) -> Result<()> {
         let multipliers = limits.get("time_multipliers")?;
         self.check_keys(limits, &keys::LIMITS)?;
         self.check_keys(multipliers, &keys::MULTIPLIERS)?;
@@ -137,7 +151,7 @@ impl Reader<'_> {
                 .unwrap_or(usual.above),
         };
         let step = seconds("time_resolution")?.unwrap_or(Duration::from_secs(1));
-        let stated = seconds("time_limit")?.or(self.domjudge_time_limit()?);
+        let stated = seconds("time_limit")?.or(domjudge_time);
         self.task.time_margins = Some(margins);
         self.task.derived_time = stated.is_none().then(|| DerivedTime {
             factor: margins.below,
@@ -154,26 +168,35 @@ impl Reader<'_> {
         Ok(())
     }
 
-    /// The legacy format has no key for a time limit, so DOMjudge keeps it in one of two files.
-    fn domjudge_time_limit(&mut self) -> Result<Option<Duration>> {
+    /// Returns the time limit. The legacy format has no key for one, so DOMjudge keeps it in one of
+    /// two files of its own.
+    fn read_domjudge_files(&mut self) -> Result<Option<Duration>> {
         let alone = self.contents.text(".timelimit")?.unwrap_or_default();
-        let found = match alone.lines().next() {
-            Some(value) => Some((self.contents.name(".timelimit") + ":1", value.trim().to_owned())),
-            None => self.domjudge_value("timelimit")?,
-        };
-        let Some((place, value)) = found else { return Ok(None) };
-        units::time(&value).map(Some).map_err(|cause| anyhow!("{place}: {cause}"))
-    }
-
-    /// The file and line at which DOMjudge's own file sets `key`, and the value.
-    fn domjudge_value(&mut self, key: &str) -> Result<Option<(String, String)>> {
+        let mut time =
+            alone.lines().next().map(|value| (self.contents.name(".timelimit:1"), value.trim()));
         let text = self.contents.text(DOMJUDGE_FILE)?.unwrap_or_default();
-        Ok(text.lines().zip(1..).find_map(|(line, number)| {
-            let (_, value) = line.split_once('=').filter(|(name, _)| name.trim() == key)?;
+        for (line, number) in text.lines().zip(1..) {
+            let Some((key, value)) = line.split_once('=') else { continue };
+            let key = key.trim();
             let value = value.trim().trim_matches(['"', '\'']);
+            let Some(rule) = keys::nearest(key, DOMJUDGE_RULES) else { continue };
+            if value.is_empty() || key.starts_with([';', '#']) {
+                continue;
+            }
             let place = format!("{}:{number}", self.contents.name(DOMJUDGE_FILE));
-            (!value.is_empty()).then(|| (place, value.to_owned()))
-        }))
+            if key != rule {
+                let cause = keys::misspelling(key, rule);
+                self.task.add_obstacle(Concern::Runs, format_args!("{place}: {cause}"));
+            } else if key == "timelimit" {
+                time.get_or_insert((place, value));
+            } else {
+                let concern = if key == "special_run" { Concern::Runs } else { Concern::Checker };
+                let cause = format!("{place}: {key} is for a program of the DOMjudge server");
+                self.task.add_obstacle(concern, cause);
+            }
+        }
+        let Some((place, value)) = time else { return Ok(None) };
+        units::time(value).map(Some).map_err(|cause| anyhow!("{place}: {cause}"))
     }
 
     fn read_checker(&mut self, validation: Node) -> Result<()> {
@@ -182,8 +205,7 @@ impl Reader<'_> {
             None | Some("default") => false,
             Some(_) => return Err(validation.expected("the value 'default' or 'custom'")),
         };
-        let mut places = Vec::from_iter(self.contents.entries("output_validators"));
-        places.retain(|place| !is_support_file(place));
+        let mut places = self.programs_in("output_validators");
         places.extend(self.contents.has("output_validator").then(|| "output_validator".into()));
         let cause = match &places[..] {
             [] if is_custom => {
@@ -204,26 +226,15 @@ impl Reader<'_> {
             self.task.add_obstacle(Concern::Checker, validation.error(cause));
         }
         self.task.word_comparison = "as by the default validator";
-        for (key, concern) in [
-            ("special_compare", Concern::Checker),
-            ("special_compare_args", Concern::Checker),
-            ("special_run", Concern::Runs),
-        ] {
-            if let Some((place, _)) = self.domjudge_value(key)? {
-                let cause = format!("{place}: {key} is for a program of the DOMjudge server");
-                self.task.add_obstacle(concern, cause);
-            }
-        }
         Ok(())
     }
 
     fn read_validators(&mut self) -> Result<()> {
-        let folders = ["input_validators", "input_format_validators"];
-        for place in folders.map(|folder| self.contents.entries(folder)).into_iter().flatten() {
+        for place in VALIDATOR_FOLDERS.map(|folder| self.programs_in(folder)).concat() {
             let program = self.program(&place)?;
             if place.extension().is_some_and(|extension| extension == "ctd") {
                 self.add_checktestdata(&program);
-            } else if !is_support_file(&place) {
+            } else {
                 let validator = Tool::new(ToolRole::Validator, program);
                 if self.task.add_validator(validator.following(Convention::Icpc)) {
                     self.validator_names.push(place.file_name().map(PathBuf::from));
@@ -253,6 +264,26 @@ impl Reader<'_> {
         }
     }
 
+    /// The places of the programs in `folder`.
+    fn programs_in(&mut self, folder: impl AsRef<Path>) -> Vec<PathBuf> {
+        // Such a file only keeps an empty folder in git. A link that leads nowhere has no size either.
+        let is_placeholder = |place: &Path| {
+            place.extension().is_none()
+                && self.contents.size(place) == 0
+                && self.contents.below(place).all(|path| self.contents.file(path).open().is_ok())
+        };
+        let entries = self.contents.entries(folder).into_iter();
+        let entries = entries.filter(|it| !is_support_file(it) && !is_placeholder(it));
+        let (programs, forbidden): (Vec<_>, _) =
+            entries.partition(|place| place.iter().all(is_icpc_name));
+        for place in &forbidden {
+            let name = self.contents.name(place);
+            let warning = format!("{name} is left out, since the format forbids its name");
+            self.task.file_warnings.push(warning);
+        }
+        programs
+    }
+
     /// The validator or the checker at `place`.
     fn program(&mut self, place: &Path) -> Result<Program> {
         self.contents.program(
@@ -271,7 +302,8 @@ impl Reader<'_> {
 
 /// Whether the file lies among programs without being one.
 fn is_support_file(place: &Path) -> bool {
-    place.extension().is_some_and(|extension| {
-        ["h", "hpp", "md", "txt", "yaml"].iter().any(|it| extension == *it)
-    })
+    place.ends_with("README")
+        || place.extension().is_some_and(|extension| {
+            ["h", "hpp", "md", "txt", "yaml", "yml"].iter().any(|it| extension == *it)
+        })
 }

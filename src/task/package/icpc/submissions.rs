@@ -4,10 +4,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-use super::{Reader, is_support_file, keys};
+use super::{Reader, keys};
 use crate::exec::LanguageSettings;
 use crate::exec::Verdict::{self, Accepted, OutputLimit, TimeLimit, WrongAnswer};
-use crate::input::corpus::is_icpc_name;
 use crate::results::grading::{
     CRASHES, Expectation, FAILURES, Pattern, PointsRequirement, Requirement, Scope,
 };
@@ -50,20 +49,7 @@ impl Reader<'_> {
     pub(super) fn read_submissions(&mut self, top: Node) -> Result<()> {
         let mut names: Vec<PathBuf> = Vec::new();
         for folder in self.contents.entries("submissions") {
-            for place in self.contents.entries(folder).iter().filter(|it| !is_support_file(it)) {
-                // Such a file only keeps an empty folder in git.
-                if place.extension().is_none() && self.contents.size(place) == 0 {
-                    continue;
-                }
-                if place.iter().all(is_icpc_name) {
-                    names.push(place.iter().skip(1).collect());
-                } else {
-                    self.task.file_warnings.push(format!(
-                        "{} is no submission, since the format forbids its name",
-                        self.contents.name(place)
-                    ));
-                }
-            }
+            names.extend(self.programs_in(folder).iter().map(|it| it.iter().skip(1).collect()));
         }
         let document = Document::read(self.contents, "submissions/submissions.yaml")?;
         let mut entries = Vec::new();
@@ -100,6 +86,7 @@ impl Reader<'_> {
         }
         let label = name.to_string_lossy().into_owned();
         let mut program = self.contents.program(label, &place, Path::new("submissions"))?;
+        program.language.is_submission = true;
         let mut is_model = false;
         for &&Entry { glob, node, .. } in entries {
             self.follow_entry(node, glob == folder, &mut draft)?;
@@ -206,8 +193,15 @@ impl Reader<'_> {
             draft.expectation.requirements.rotate_right(1);
         }
         for (glob, rules) in node.entries()? {
+            let names_tests = ["sample", "secret"].iter().any(|it| Path::new(glob).starts_with(it));
+            if names_tests && rules.is_present() && !rules.is_map() {
+                draft.refuse(rules.expected("keys such as 'permitted'"));
+            }
             if !rules.is_map() || glob == "authors" || !has_rule(rules)? {
                 continue;
+            }
+            if let Some((key, inner)) = rules.entries()?.iter().find(|(_, it)| it.is_map()) {
+                draft.refuse(inner.error(format_args!("write '{glob}/{key}' as one key")));
             }
             let scope = Scope::Matching(pattern(glob, rules)?);
             let mut tests = self.task.tests.settings.iter();
