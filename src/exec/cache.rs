@@ -14,6 +14,7 @@
 
 use std::cmp::Reverse;
 use std::collections::{BTreeSet, HashSet};
+use std::ffi::OsString;
 use std::fs::{self, File};
 use std::hash::{Hash, Hasher};
 use std::path::{Path, PathBuf};
@@ -22,9 +23,11 @@ use std::time::{Duration, SystemTime};
 use std::{env, io};
 
 use anyhow::{Context, Result};
+use memchr::memmem;
 use serde::{Deserialize, Serialize};
 use tempfile::TempDir;
 use twox_hash::XxHash3_64;
+use walkdir::{DirEntry, WalkDir};
 
 use super::process::private_folder;
 use super::program::is_executable;
@@ -57,6 +60,9 @@ pub(super) struct Dependencies {
     pub(super) files: Vec<PathBuf>,
     /// The environment variables that the source names, as Rust's `env!` does.
     pub(super) variables: Vec<String>,
+    /// Whether it may have read more than it says. Such a build serves only the run that made it.
+    #[serde(skip)]
+    pub(super) is_partial: bool,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -127,9 +133,6 @@ impl Builds {
     /// Keeps `draft`, for which the compiler has `read` these files, its sources among them.
     pub(super) fn keep(&self, draft: Draft, mut read: Dependencies) -> Result<Build> {
         let Draft { folder, out, began } = draft;
-        let within = |folder: &Path, path: PathBuf| {
-            path.strip_prefix(folder).map(Path::to_owned).unwrap_or(path)
-        };
         let made: Vec<_> = files_below(&out).map(|path| within(&out, path)).collect();
         read.files = read.files.into_iter().map(|path| within(&self.base, path)).collect();
         let record = Record { hash: self.hash(&read, &made, &out), read, made };
@@ -139,7 +142,7 @@ impl Builds {
             let time = modified(&self.base.join(path));
             time != began && during_build.contains(&time)
         };
-        if !record.read.files.iter().any(was_saved) {
+        if !record.read.is_partial && !record.read.files.iter().any(was_saved) {
             fs::write(folder.path().join("record.json"), serde_json::to_vec(&record)?)
                 .with_context(|| unusable(&self.cache))?;
         }
@@ -157,32 +160,65 @@ impl Builds {
     fn hash(&self, read: &Dependencies, made: &[PathBuf], out: &Path) -> u64 {
         let mut hasher = XxHash3_64::new();
         let mut folders: BTreeSet<PathBuf> = self.searched.iter().cloned().collect();
+        let mut names: HashSet<_> = read.files.iter().flatten().map(OsString::from).collect();
         for path in &read.files {
             if is_of_system(path) {
                 let found = fs::metadata(path).ok();
                 found.map(|found| (found.len(), found.modified().ok())).hash(&mut hasher);
             } else {
                 let path = self.base.join(path);
-                fs::read(&path).ok().hash(&mut hasher);
+                let contents = fs::read(&path).ok();
+                contents.hash(&mut hasher);
+                names.extend(probed_names(&contents.unwrap_or_default()));
                 folders.extend(path.parent().map(Path::to_owned));
             }
         }
-        // A new header hides one of the same name that is searched for later.
-        let names: HashSet<_> = read.files.iter().flatten().collect();
-        let mut namesakes = Vec::new();
-        for folder in folders {
-            let entries = fs::read_dir(folder.join(".")).into_iter().flatten().flatten();
-            let found = entries.map(|entry| entry.file_name());
-            namesakes.extend(found.filter(|name| names.contains(name.as_os_str())));
-        }
-        namesakes.sort();
-        namesakes.hash(&mut hasher);
+        let mut candidates: Vec<_> =
+            folders.iter().flat_map(|folder| possible_headers(&folder.join("."), &names)).collect();
+        candidates.sort();
+        candidates.hash(&mut hasher);
         read.variables.iter().for_each(|name| env::var_os(name).hash(&mut hasher));
         for path in made.iter().map(|path| out.join(path)) {
             (fs::read(&path).ok(), is_executable(&path)).hash(&mut hasher);
         }
         hasher.finish()
     }
+}
+
+/// The parts of the paths that `text` looks for with `__has_include`. A compiler does not report a
+/// header that it failed to find.
+fn probed_names(text: &[u8]) -> Vec<OsString> {
+    let mut names = Vec::new();
+    for start in memmem::find_iter(text, "__has_include") {
+        let probe = text[start..].split(|byte| b")\n".contains(byte)).next().unwrap_or_default();
+        names
+            .extend(String::from_utf8_lossy(probe).split(['"', '<', '>', '/']).map(OsString::from));
+    }
+    names
+}
+
+/// What a compiler might find in `folder`, by paths within it. A new header hides a later one of the
+/// same name, so these are all paths that consist of `names`. GCC also prefers a precompiled header
+/// without reporting it, so each of those is listed with its date.
+fn possible_headers(
+    folder: &Path,
+    names: &HashSet<OsString>,
+) -> Vec<(PathBuf, Option<SystemTime>)> {
+    let is_precompiled = |path: &Path| path.extension().is_some_and(|it| it == "gch");
+    let is_wanted =
+        |entry: &DirEntry| names.contains(entry.file_name()) || is_precompiled(entry.path());
+    let walk = WalkDir::new(folder).follow_links(true).min_depth(1);
+    let paths = walk.into_iter().filter_entry(is_wanted).flatten().map(DirEntry::into_path);
+    let describe = |path: PathBuf| {
+        let date = is_precompiled(&path).then(|| modified(&path)).flatten();
+        (within(folder, path), date)
+    };
+    paths.map(describe).collect()
+}
+
+/// `path` relative to `folder`, if it lies there.
+fn within(folder: &Path, path: PathBuf) -> PathBuf {
+    path.strip_prefix(folder).map(Path::to_owned).unwrap_or(path)
 }
 
 fn cache_folder() -> Result<PathBuf> {

@@ -12,6 +12,7 @@ use twox_hash::XxHash3_64;
 
 use super::cache::{Build, Builds, Dependencies};
 use super::java;
+use super::language::SCRIPTED;
 use super::process::{Clock, Execution, ExitReason, ResourceLimits, Runner, ScratchFolder};
 use super::program::{Program, Streams, head};
 use super::source::{MAX_FOLDER_FILES, Source};
@@ -197,13 +198,17 @@ impl<'a> Compiler<'a> {
 
     /// What the compiler has read, given what it has `printed` while it built into `out`.
     fn dependencies(&self, printed: &str, out: &Path) -> Result<Dependencies> {
-        let mut read = Dependencies { files: self.source.own_files.clone(), variables: Vec::new() };
+        let mut read = Dependencies::default();
         for line in printed.lines() {
             match line.strip_prefix("# env-dep:") {
                 Some(setting) => read.variables.extend(setting.split('=').next().map(Into::into)),
                 None => read.files.extend(paths_in(line).iter().map(|it| self.program.resolve(it))),
             }
         }
+        // A path that is not UTF-8 cannot be recorded.
+        read.is_partial =
+            printed.contains(char::REPLACEMENT_CHARACTER) || self.may_have_read_more(&read.files);
+        read.files.splice(..0, self.source.own_files.clone());
         read.files.extend(self.named_paths());
         let mut seen = HashSet::new();
         read.files.retain(|path| {
@@ -215,6 +220,18 @@ impl<'a> Compiler<'a> {
             read.files = read.files.iter().map(std::path::absolute).collect::<Result<_, _>>()?;
         }
         Ok(read)
+    }
+
+    /// Whether the build may depend on files besides its own and those that were `reported`.
+    fn may_have_read_more(&self, reported: &[PathBuf]) -> bool {
+        let Source { language, sources, .. } = self.source;
+        if language.name == SCRIPTED.name {
+            // A script reports nothing, and these variables may lead its compiler anywhere.
+            return language.variables.iter().any(|name| env::var_os(name).is_some());
+        }
+        // A flag such as `-Wp,-MD,FILE` sends the list of headers elsewhere.
+        language.compile.contains("-MD")
+            && !reported.iter().any(|path| path.file_name() == sources[0].file_name())
     }
 
     fn run_command(&self, out: &Path, memory_limit: u64) -> Result<Program> {

@@ -210,12 +210,24 @@ pub(super) const PYTHON_2: Language = Language {
 pub(super) const SCRIPTED: Language = Language {
     name: "a build script",
     compiler: "sh",
-    variables: &["CC", "CXX", "CFLAGS", "CXXFLAGS", "CPATH", "CPLUS_INCLUDE_PATH"],
+    variables: &[
+        "CC",
+        "CXX",
+        "CFLAGS",
+        "CXXFLAGS",
+        "CPATH",
+        "C_INCLUDE_PATH",
+        "CPLUS_INCLUDE_PATH",
+    ],
     version: None,
     compile: r#"-c 'cp -RL "$1"/. "$2" && chmod -R u+wx "$2" && cd "$2" && if [ -e build ]; then ./build >&2; fi' sh {main} {out}"#,
     run: "{out}/run",
     ..DEFAULTS
 };
+
+/// The extensions of languages that contests allow, and that gridmill does not build.
+pub(super) const OTHER_EXTENSIONS: [&str; 13] =
+    ["jl", "lua", "ml", "nim", "pas", "php", "pl", "rb", "scala", "sh", "swift", "ts", "zig"];
 
 impl Language {
     pub(super) fn of(path: &Path) -> Option<&'static Self> {
