@@ -51,8 +51,9 @@ impl Context {
         let tools: Vec<_> = task.comparison.checker().into_iter().chain(reference).collect();
         let mut testers = Vec::new();
         for (program, tester) in programs.iter().zip(self.build(task, &programs, &tools)?) {
+            let stops_no_other = given.is_empty() || program.is_in_other_language();
             match tester {
-                Err(error) if error.is::<BuildError>() || given.is_empty() => {
+                Err(error) if error.is::<BuildError>() || stops_no_other => {
                     self.show_error(&error);
                     let cause = "it could not be built".to_owned();
                     left_out.push(LeftOut {
@@ -83,10 +84,11 @@ impl Context {
                 continue;
             };
             let entries = entries.with_context(|| format!("cannot list the folder {program}"))?;
-            let (runnable, others): (Vec<_>, Vec<_>) =
-                entries.into_iter().partition(Program::is_runnable);
+            // A solution that cannot be run must end in an error, and not be passed over.
+            let is_program = |entry: &Program| entry.is_runnable() || entry.is_in_other_language();
+            let (found, others): (Vec<_>, Vec<_>) = entries.into_iter().partition(is_program);
             ensure!(
-                !runnable.is_empty(),
+                !found.is_empty(),
                 "`{program}` is a folder, and holds no executable or source file"
             );
             let others: Vec<_> = others.iter().map(Program::typed).collect();
@@ -96,7 +98,7 @@ impl Context {
                     others.join(", ")
                 ));
             }
-            programs.extend(runnable);
+            programs.extend(found);
         }
         Ok(programs)
     }

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
-use super::language::{Language, PYTHON_2, SCRIPTED};
+use super::language::{Language, OTHER_EXTENSIONS, PYTHON_2, SCRIPTED};
 use super::process::Runner;
 use super::program::{Program, head, is_executable};
 use crate::support::files::files_below;
@@ -178,6 +178,13 @@ impl Program {
     /// Whether it is an executable, or a source that gridmill knows how to build.
     pub(crate) fn is_runnable(&self) -> bool {
         Source::of(self).is_some() || is_executable(&self.resolve(&self.name))
+    }
+
+    /// Whether it is a source file that can be neither built nor run as it is, such as `sol.rb`.
+    pub(crate) fn is_in_other_language(&self) -> bool {
+        let file = self.first_file().unwrap_or_default();
+        let extension = file.extension().unwrap_or_default();
+        OTHER_EXTENSIONS.iter().any(|other| extension == *other) && !self.is_runnable()
     }
 
     /// The code of its language in the ICPC package format, if gridmill can build it.

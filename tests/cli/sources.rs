@@ -57,6 +57,7 @@ fn whatever_the_compiler_read_is_watched() {
     let cases = [
         ("C_INCLUDE_PATH='my lib'", "#define NAME <a.h>\n#include NAME", "my lib/a.h", header),
         ("CFLAGS='-include lib/a.h'", "", "lib/a.h", header),
+        ("CFLAGS=-Wp,-MD,elsewhere.d", "#include \"a.h\"", "a.h", header),
         ("CFLAGS=lib/a.c", "int answer(void);\n#define ANSWER answer()", "lib/a.c", function),
     ];
     for (variables, start, name, text) in cases {
@@ -74,6 +75,52 @@ fn a_new_header_that_hides_another_builds_again() {
     judge(&folder, "CFLAGS=-Ilib", "--exec sol.c").exits(0);
     folder.write("answer.h", "#define ANSWER 6\n");
     judge(&folder, "CFLAGS=-Ilib", "--exec sol.c").exits(1);
+}
+
+#[test]
+fn a_new_header_in_a_subfolder_or_one_that_was_probed_for_builds_again() {
+    let probe =
+        "#if __has_include(\"my/own.h\")\n#define ANSWER 6\n#else\n#define ANSWER 5\n#endif\n";
+    for (text, new) in [("#include <sub/a.h>\n", "first/sub/a.h"), (probe, "my/own.h")] {
+        let folder = with_test(&[("sol.c", PRINTS_ANSWER), ("answer.h", text)]);
+        folder.write("first/sub/other.h", "");
+        folder.write("second/sub/a.h", "#define ANSWER 5\n");
+        let judge = || judge(&folder, "CFLAGS='-Ifirst -Isecond'", "--exec sol.c");
+        judge().exits(0);
+        judge().exits(0);
+        assert_eq!(folder.read("builds").len(), 1);
+        folder.write(new, "#define ANSWER 6\n");
+        judge().exits(1);
+    }
+}
+
+#[test]
+fn a_precompiled_header_is_watched() {
+    let source = "#include \"answer.h\"\nint main(void) { printf(\"%d\", ANSWER); }\n";
+    let folder = with_test(&[("sol.c", source)]);
+    for (answer, status) in [(5, 0), (6, 1)] {
+        folder.write("answer.h", format!("#include <stdio.h>\n#define ANSWER {answer}\n"));
+        folder.shell("cc -O2 -std=gnu17 -DONLINE_JUDGE -x c-header answer.h").exits(0);
+        judge(&folder, "", "--exec sol.c").exits(status);
+    }
+}
+
+#[test]
+fn a_build_script_runs_again_if_a_variable_lets_it_read_other_files() {
+    let folder =
+        with_test(&[("all/p/build", "#!/bin/sh\ncc -o run a.c\n"), ("all/p/a.c", PRINTS_ANSWER)]);
+    for (answer, status) in [(5, 0), (6, 1)] {
+        folder.write("lib/answer.h", format!("#define ANSWER {answer}\n"));
+        judge(&folder, "CPATH=$PWD/lib", "--exec all").exits(status);
+    }
+}
+
+#[test]
+fn a_solution_in_another_language_is_not_passed_over() {
+    let folder = with_test(&[("all/a.c", PRINTS_ANSWER), ("all/answer.h", "#define ANSWER 5\n")]);
+    judge(&folder, "", "--exec all").exits(0);
+    folder.write("all/b.rb", "puts 6\n");
+    judge(&folder, "", "--exec all").exits(2).says("ruby all/b.rb").says("1 AC");
 }
 
 #[test]
