@@ -137,7 +137,11 @@ impl<'a> Folder<'a> {
         }
         // Both are on the disk before either gets its name, so that a full disk leaves neither.
         open.input.iter_mut().chain(&mut open.answer).try_for_each(Write::flush)?;
-        let stale_answers = force.then(|| self.answers(file));
+        // An input that comes out the same keeps its answer, unless there is a new one.
+        let stale_answers = force.then(|| self.answers(file)).filter(|answers| {
+            answers.iter().any(|answer| is_taken(answer))
+                && (open.answer.is_some() || self.hash_on_disk(file) != Some(hash))
+        });
         let writer = match &mut self.record {
             Some(writer) => writer,
             none => none.insert(record.begin(command, force, self.guard)?),
