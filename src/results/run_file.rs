@@ -4,7 +4,7 @@
 //! rest again, and a reader that does not need the hashes can stop before them.
 
 use std::borrow::Cow;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
@@ -77,7 +77,7 @@ pub(super) struct ProgramRecord {
     pub(super) build: Option<String>,
 }
 
-/// What `judge` knows at its end that its rows do not show.
+/// What a run knows at its end that its rows do not show.
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct RunNotes {
     /// Whether `--fail-fast` left inputs out.
@@ -89,6 +89,9 @@ pub(crate) struct RunNotes {
     /// The programs that did not compile, and so have no rows.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub(crate) unbuilt: Vec<String>,
+    /// What else made the exit status 2, each as a clause such as `contest/b was not judged`.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    pub(crate) errors: BTreeSet<String>,
     /// For a package, what is needed to grade the rows.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) grading: Option<GradingRecord>,
@@ -148,6 +151,7 @@ impl RunFile {
         merged.split.clear();
         merged.rows = shards.iter().map(|shard| shard.rows).sum();
         merged.notes.mistakes = RunNotes::common_mistakes(shards.iter().map(|it| &it.notes));
+        merged.notes.errors = shards.iter().flat_map(|it| it.notes.errors.clone()).collect();
         if let Some(records) = &mut merged.hashes {
             *records = shards.into_iter().flat_map(|shard| shard.hashes).flatten().collect();
             records.sort_by_key(|record| record.number);

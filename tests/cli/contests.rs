@@ -81,6 +81,21 @@ fn each_problem_has_its_own_csv_to_resume() {
 }
 
 #[test]
+fn the_report_names_a_problem_that_was_not_judged() {
+    let folder = contest();
+    let page_after = |status| {
+        folder.run("judge c --csv v.csv --resume").exits(status);
+        folder.run("report v-a.csv v-b.csv --html -").exits(0).stdout
+    };
+    assert!(page_after(0).contains("2 submissions as expected"));
+    add_problem(&folder, "b", "validation: custom interactive\n", "1.0");
+    let page = page_after(2);
+    assert!(page.contains("Incomplete results") && page.contains("c/b was not judged"));
+    add_problem(&folder, "b", "validator_flags: float_tolerance 0.1\n", "1.01");
+    assert!(page_after(0).contains("2 submissions as expected"));
+}
+
+#[test]
 fn the_problems_share_the_jobs() {
     let folder = contest();
     for problem in ["a", "b"] {

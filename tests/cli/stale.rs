@@ -64,6 +64,24 @@ fn an_official_answer_that_differs_is_replaced_or_hidden_only_with_force() {
 }
 
 #[test]
+fn the_report_says_that_an_official_answer_differed() {
+    let folder = Folder::with(&[("t/1.in", MINE[0]), ("t/1.ans", "No luck!\n")]);
+    folder.run("solve t --answers t --csv r.csv").exits(2);
+    folder.run("report r.csv --html -").prints("--answers disagreed with 1 official answer");
+    folder.run("solve t --answers t --csv r.csv --resume --force").exits(0);
+    folder.run("report r.csv --html -").prints("No failure");
+}
+
+#[test]
+fn gen_keeps_the_answer_of_an_input_that_force_leaves_the_same() {
+    let folder = Folder::new();
+    folder.run("gen bomb-man --seed 1 --out c --with-answers").exits(0);
+    let answer = folder.read("c/bomb-man-001.ans");
+    folder.run("gen bomb-man --seed 1 --out c --force").exits(0);
+    assert_eq!(folder.read("c/bomb-man-001.ans"), answer);
+}
+
+#[test]
 fn an_official_answer_that_agrees_stays_and_any_other_answer_is_replaced() {
     let official = "\u{FEFF}Sample output\r\n2 0\r\nBlocks:  4";
     let folder = Folder::with(&[("t/1.in", MINE[0]), ("t/1.ans", official), ("new/1.ans", "old")]);

@@ -1,6 +1,7 @@
 //! `gridmill judge` runs programs on each file of a corpus, records their verdicts, and names their
 //! mistakes.
 
+mod contest;
 mod diagnosis;
 mod findings;
 mod kept_output;
@@ -17,11 +18,10 @@ use std::{io, thread};
 use anyhow::{Result, ensure};
 
 use crate::cli::{
-    CommandLine, Context, Exit, JsonArgs, Opened, Patterns, ProblemSummary, ProgramArgs, Purpose,
+    CommandLine, Context, Exit, JsonArgs, Opened, ProblemSummary, ProgramArgs, Purpose,
     ReferenceArgs, Request, ResultArgs, TaskInputArgs, Unit, standings,
 };
 use crate::exec::{Identity, Program, Tester, Tool};
-use crate::input::corpus::ContestProblem;
 use crate::results::grading::Scoreboard;
 use crate::results::{
     CsvKind, JudgeRow, RowBuffer, RowsPerInput, RunFile, RunLog, RunNotes, RunPlan, Shard,
@@ -93,13 +93,7 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<Exit> {
     if !has_own_rules
         && let Some(contest) = context.contest(&args.paths, &args.input_args.patterns)?
     {
-        ensure!(
-            !args.result_args.csv.as_deref().is_some_and(is_stream),
-            "each problem of a contest gets a CSV of its own, so --csv must name a file"
-        );
-        return context.run_contest(&contest, &args.json_args, |problem, context| {
-            judge(&args.for_problem(problem), context)
-        });
+        return contest::run(args, &contest, context);
     }
     let summary = judge(args, context)?;
     args.json_args.print(&summary, &context.console)?;
@@ -228,6 +222,7 @@ fn judge(args: &Args, context: &Context) -> Result<JudgeSummary> {
             unbuilt: unbuilt.clone(),
             grading: grading.clone(),
             standings: package.clone(),
+            ..RunNotes::default()
         })?;
         csv.finish(is_complete)?.inspect(|warning| console.warn(warning));
     }
@@ -257,22 +252,6 @@ fn judge(args: &Args, context: &Context) -> Result<JudgeSummary> {
 }
 
 impl Args {
-    /// The arguments for one `problem` of a contest. For `maze`, `--csv all.csv` becomes
-    /// `all-maze.csv`, and `--keep-output kept` becomes `kept/maze`.
-    fn for_problem(&self, problem: &ContestProblem) -> Self {
-        let mut own = self.clone();
-        own.paths = problem.paths.clone();
-        own.input_args.patterns = Patterns::default();
-        own.keep_output.iter_mut().for_each(|folder| folder.push(&problem.name));
-        if let Some(csv) = &mut own.result_args.csv {
-            let mut name = csv.file_stem().unwrap_or_default().to_owned();
-            name.push(format!("-{}", problem.name));
-            *csv =
-                csv.with_file_name(name).with_added_extension(csv.extension().unwrap_or_default());
-        }
-        own
-    }
-
     /// The run that `--resume` goes on from. If its run file is damaged, resuming says so later.
     fn earlier_run(&self) -> Option<RunFile> {
         RunFile::load(self.result_args.csv.as_deref().filter(|_| self.result_args.resume)?).ok()

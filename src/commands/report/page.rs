@@ -261,7 +261,9 @@ pub(super) fn gaps(report: &Report) -> Vec<String> {
         ))
     };
     let runs = sources.iter().filter_map(|source| source.csv.summary());
-    let unbuilt: BTreeSet<_> = runs.flat_map(|run| &run.notes.unbuilt).collect();
+    let unbuilt: BTreeSet<_> = runs.clone().flat_map(|run| &run.notes.unbuilt).collect();
+    let errors: BTreeSet<_> = runs.flat_map(|run| &run.notes.errors).collect();
+    let errors = errors.into_iter().take(LISTED_SOURCES).map(|error| text::message(error));
     let named: Vec<_> = unbuilt.iter().take(LISTED_SOURCES).map(|it| text::name(it)).collect();
     let undecided = report.submissions().filter(|it| it.conclusion == Conclusion::Undecided);
     let lacks_expectations = |it: &ReportedCsv| {
@@ -311,7 +313,7 @@ pub(super) fn gaps(report: &Report) -> Vec<String> {
         (faults.count > 0)
             .then(|| format!("{} of the rows or files could not be read", grouped(faults.count))),
     ];
-    gaps.into_iter().flatten().collect()
+    errors.chain(gaps.into_iter().flatten()).collect()
 }
 
 /// The CSVs that `have_gap`, or `None` if there is none.

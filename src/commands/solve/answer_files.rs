@@ -23,6 +23,8 @@ pub(super) struct AnswerFiles<'a> {
     /// resumed run may have several.
     open: BTreeMap<usize, Option<NewAnswer>>,
     pub(super) written: u64,
+    /// How many official answers differ from the new ones, and were left as they were.
+    pub(super) differing: u64,
     /// What became of the answer files that were there before the run.
     pub(super) messages: Vec<Message>,
 }
@@ -36,7 +38,15 @@ struct NewAnswer {
 
 impl<'a> AnswerFiles<'a> {
     pub(super) fn new(inputs: &'a [Input], outputs: Vec<Option<Output>>, force: bool) -> Self {
-        Self { inputs, outputs, force, open: BTreeMap::new(), written: 0, messages: Vec::new() }
+        Self {
+            inputs,
+            outputs,
+            force,
+            open: BTreeMap::new(),
+            written: 0,
+            differing: 0,
+            messages: Vec::new(),
+        }
     }
 
     /// Adds the answers of an input's next cases. They are `None` if one of the cases has none.
@@ -83,6 +93,7 @@ impl<'a> AnswerFiles<'a> {
             // It may have a title or another encoding, so it stays as it is.
             Some((official, words)) if words.are_those_of(&official) => {}
             Some((official, _)) => {
+                self.differing += 1;
                 self.messages.push(Message::Error(format!(
                     "{} differs from gridmill's answer to {}, and is left as it was; --check \
                      shows the difference, and --force replaces the answer",

@@ -17,8 +17,8 @@ use super::summary::{Highlights, Totals};
 use crate::cli::Console;
 use crate::input::corpus::Input;
 use crate::results::output::LiveOutput;
-use crate::results::{Record, RunLog};
-use crate::support::units::printable;
+use crate::results::{Record, RunLog, RunNotes};
+use crate::support::units::{counted, printable};
 
 pub(super) struct Outputs<'a, 's> {
     pub(super) totals: Totals,
@@ -139,6 +139,11 @@ impl<'a, 's> Outputs<'a, 's> {
         }
         if let Some(files) = &mut self.answer_files {
             files.messages.drain(..).for_each(|message| message.show(console));
+            if let Some(csv) = self.csv.as_ref().filter(|_| files.differing > 0) {
+                let files = counted(files.differing, "official answer");
+                let errors = [format!("--answers disagreed with {files}")].into();
+                csv.annotate(RunNotes { errors, ..RunNotes::default() })?;
+            }
         }
         self.stdout.take().map_or(Ok(()), |stdout| stdout.send())?;
         let warning = self.csv.take().map(|csv| csv.finish(true)).transpose()?;
