@@ -51,7 +51,8 @@ impl Context {
         let tools: Vec<_> = task.comparison.checker().into_iter().chain(reference).collect();
         let mut testers = Vec::new();
         for (program, tester) in programs.iter().zip(self.build(task, &programs, &tools)?) {
-            let stops_no_other = given.is_empty() || program.is_in_other_language();
+            let stops_no_other =
+                given.is_empty() || given.len() > 1 && program.is_in_other_language();
             match tester {
                 Err(error) if error.is::<BuildError>() || stops_no_other => {
                     self.show_error(&error);

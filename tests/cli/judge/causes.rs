@@ -100,7 +100,7 @@ fn a_failure_to_start_names_the_real_cause_and_the_way_out() {
         ("bare", "echo\n", 0o755, "without a #! line"),
         ("foreign", "MZ\0\0", 0o755, "not built for this system"),
         ("plain", "#!/bin/sh\n", 0o644, "chmod +x ./plain"),
-        ("sol.hs", "main = pure ()\n", 0o755, "compile it, then give the result"),
+        ("sol.pas", "begin end.\n", 0o755, "compile it, then give the result"),
         ("sol.rb", "puts 1\n", 0o644, "give 'ruby ./sol.rb'"),
     ];
     for (name, text, mode, cause) in files {
