@@ -30,6 +30,11 @@ const SLOWEST_KEPT: usize = 10;
 /// than this many nanoseconds. A delay hardly changes a longer time.
 const QUICK_NS: u64 = 1_000_000;
 
+/// The first case of a batch meets cold caches, so its first time is nearly always too long. Among
+/// thousands of batches, a delay then also hits the second attempt of some. So such a case gets a
+/// third attempt if it still ranks among the slowest.
+const REPEATS_OF_FIRST_CASE: usize = 2;
+
 /// One worker's solvers and clock.
 pub(super) struct Solvers<'a, 's> {
     lineups: &'a Lineups<'s>,
@@ -172,17 +177,23 @@ impl Turn<'_, '_> {
         suspects.sort_by_key(|&place| Reverse(rows[row_of(place)].time_ns()));
         for place in suspects {
             let row = &mut rows[row_of(place)];
-            let ranks_among = |count| slowest.would_rank(&Reverse(row.time_ns()), count);
-            let cost = row.time_ns().min(cases[place].load);
-            let is_due = cost < QUICK_NS && ranks_among(SLOWEST_NAMED)
-                || (row.is_doubtful || ranks_among(SLOWEST_KEPT)) && stopwatch.can_afford(cost);
             // A library user's solver may have side effects, so it is never asked twice.
-            if is_due && timed_once && *is_listed && row.record.answer().is_some() {
+            let may_repeat = timed_once && *is_listed && row.record.answer().is_some();
+            let repeats = if place == self.places[0] { REPEATS_OF_FIRST_CASE } else { 1 };
+            for _ in 0..repeats {
+                let ranks_among = |count| slowest.would_rank(&Reverse(row.time_ns()), count);
+                let cost = row.time_ns().min(cases[place].load);
+                let is_due = cost < QUICK_NS && ranks_among(SLOWEST_NAMED)
+                    || (row.is_doubtful || ranks_among(SLOWEST_KEPT)) && stopwatch.can_afford(cost);
+                if !(may_repeat && is_due) {
+                    break;
+                }
                 self.current.set(cases[place].input, row.record.case);
                 stopwatch.start(true, cases[place].load);
                 let (answer, lap) =
                     attempt(&mut **solver, &grids[place], self.time_limit, stopwatch);
                 stopwatch.charge(lap);
+                row.is_doubtful = false;
                 if answer.is_ok() {
                     row.note_time(lap.time);
                 }
