@@ -171,6 +171,14 @@ pub(crate) fn is_header(kind: CsvKind, header: &ByteRecord) -> bool {
     *header == *kind.columns() || *header == kind.columns()[..old_width]
 }
 
+/// Whether a `row` of `solve` only says that its problem lacks the solver that was named. Today
+/// `auto` solves such a case.
+pub(super) fn lacked_solver(row: &ByteRecord) -> bool {
+    let cell = |name| CsvKind::Solve.column(name).map_or(&[][..], |column| &row[column]);
+    let complaint = cell("message").strip_prefix(cell("problem"));
+    complaint.is_some_and(|complaint| complaint.starts_with(b" has no solver '"))
+}
+
 /// The program of a CSV of `judge` that has no column for it.
 pub(super) fn only_program(run: &RunFile) -> Option<&str> {
     run.option("exec")

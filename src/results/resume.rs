@@ -269,6 +269,9 @@ impl Kept {
                     let place = places.iter().find(|&&it| earlier[it].expects_row());
                     if let Some(&place) = place {
                         let input = &mut earlier[place];
+                        if input.rows_found == 0 && old_formats::lacked_solver(&row) {
+                            self.solve_again(input);
+                        }
                         self.add_case_row(input, &cell(case_column), has_variants, group)
                             .with_context(unexpected)?;
                     }
@@ -297,6 +300,14 @@ impl Kept {
             }
         }
         Ok(())
+    }
+
+    /// Treats `input` as changed. None of its rows may have been kept yet.
+    fn solve_again(&mut self, input: &mut EarlierInput) {
+        if input.today.take().is_some() {
+            self.changes.files.unchanged -= 1;
+            self.changes.files.changed += 1;
+        }
     }
 
     /// Takes note of a row of `solve`. Returns `None` if its `case` is not the one that is due.

@@ -77,3 +77,18 @@ fn a_list_of_solvers_keeps_the_meaning_that_it_had_in_its_run() {
     with("auto,held-karp").exits(2).says("it had --solver held-karp");
     with("held-karp").says("resumed after 4 rows");
 }
+
+#[test]
+fn the_errors_of_a_problem_that_lacked_the_solver_are_replaced_by_answers() {
+    let folder = stored_run(2);
+    let solve = "solve corpus/2.in corpus/10.in --solver bfs";
+    folder.run(&format!("{solve} --csv fresh.csv")).exits(0);
+    let fresh = folder.read("fresh.csv");
+    let answered = fresh.lines().nth(1).unwrap();
+    let error = "corpus/2.in,1,bomb-man,bfs,error,,,,2,1,1,9,0,,bomb-man has no solver 'bfs',";
+    folder.write("old.csv", fresh.replace(answered, error));
+    folder.write("old.csv.json", folder.read("fresh.csv.json"));
+
+    folder.run(&format!("{solve} --csv old.csv --resume")).exits(0).says("0 added, 1 changed");
+    assert_eq!(untimed(&folder, "old.csv"), untimed(&folder, "fresh.csv"));
+}
