@@ -378,7 +378,7 @@ fn a_case_is_drawn_only_while_its_input_is_unchanged() {
     assert_eq!(Page::of(&folder, "r.csv").pictures(), 2);
     folder.write_dated("b.in", &MINE[0].replace('O', "-"), false);
     let page = Page::of(&folder, "r.csv");
-    assert_eq!(page.pictures(), 0);
+    assert_eq!(page.pictures(), 1);
     page.assert_says("Left out: b.in case&nbsp;1 · auto (solved,");
 }
 
