@@ -19,6 +19,7 @@ use crate::input::corpus::Input;
 use crate::search::{
     CaseChoice, EditCounts, FailureAnalysis, Finding, Role, StressPlan, StressRun,
 };
+use crate::support::order::Order;
 use crate::support::units::{counted, duration, grouped, printable};
 use crate::task::{Task, TaskSource};
 
@@ -234,7 +235,7 @@ impl Args {
                 shape.is_open(),
                 "a package's own tests have no shape to set; give --generator"
             );
-            inputs.sort_by_cached_key(Input::size);
+            inputs.order_by_key(Input::size);
         }
         Ok(CaseChoice::Files { inputs, seed: self.shape_args.seed()? })
     }

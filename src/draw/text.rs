@@ -9,6 +9,7 @@ use super::view::View;
 use super::{Picture, Viewport};
 use crate::grid::{Direction, Point, Size, SymbolGrid, points};
 use crate::problem::{GridFormat, Role};
+use crate::support::order::Order;
 use crate::support::units::{counted, grouped, printable};
 
 const WALL: Style = AnsiColor::BrightBlack.on_default();
@@ -84,7 +85,7 @@ impl Picture<'_> {
         let start = view.block(self.grid.start());
         blocks[start.y][start.x].labels.push((START, char::from(symbols.start).into()));
         let mut marks: Vec<_> = self.annotations.marks.iter().collect();
-        marks.sort_by_key(|mark| mark.role == Role::Tied);
+        marks.order_by_key(|mark| mark.role == Role::Tied);
         for mark in marks {
             let Point { x, y } = view.block(mark.at);
             if mark.role != Role::Tied || blocks[y][x].labels.is_empty() {

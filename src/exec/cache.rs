@@ -32,6 +32,7 @@ use walkdir::{DirEntry, WalkDir};
 use super::process::private_folder;
 use super::program::is_executable;
 use crate::support::files::files_below;
+use crate::support::order::Order;
 
 const MAX_UNUSED: Duration = Duration::from_secs(30 * 24 * 60 * 60);
 
@@ -108,7 +109,7 @@ impl Builds {
         let prefix = format!("{}-", self.key);
         let own = entries.filter(|entry| entry.file_name().to_string_lossy().starts_with(&prefix));
         let mut folders: Vec<_> = own.map(|entry| entry.path()).collect();
-        folders.sort_by_cached_key(|folder| Reverse(modified(folder)));
+        folders.order_by_key(|folder| Reverse(modified(folder)));
         folders.iter().take(BUILDS_TRIED).find_map(|folder| {
             let record = fs::read(folder.join("record.json")).ok()?;
             let Record { read, made, hash } = serde_json::from_slice(&record).ok()?;

@@ -8,6 +8,7 @@ use super::comparison::WordRules;
 use crate::grid::Grid;
 use crate::input::parse::answers_in;
 use crate::problem::{Answer, Mistake, Problem};
+use crate::support::order::Order;
 
 #[derive(Clone)]
 pub(crate) struct MistakeMatcher {
@@ -40,9 +41,7 @@ impl MistakeMatcher {
         }
         let mut cases: Vec<_> = (1..).zip(grids).zip(right).zip(printed).collect();
         // Wrong answers go first: they rule out most mistakes, which then skip the other cases.
-        cases.sort_by_cached_key(|&(((case, _), &right), printed)| {
-            self.prints(case, right, printed)
-        });
+        cases.order_by_key(|&(((case, _), &right), printed)| self.prints(case, right, printed));
         for (((case, grid), &right), printed) in cases {
             self.observe_case(case, grid, right, printed);
         }

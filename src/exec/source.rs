@@ -7,6 +7,7 @@ use super::language::{Language, OTHER_EXTENSIONS, PYTHON_2, SCRIPTED};
 use super::process::Runner;
 use super::program::{Program, head, is_executable};
 use crate::support::files::files_below;
+use crate::support::order::Order;
 
 /// A folder with more files is not built, so that a wrong path is not searched for ever.
 pub(super) const MAX_FOLDER_FILES: usize = 1000;
@@ -46,7 +47,7 @@ impl Source {
 
         let entry_point = program.language.entry_point.as_ref().map(|name| path.join(name));
         let mut sources = own_files.clone();
-        sources.sort_by_key(|file| {
+        sources.order_by_key(|file| {
             let rank = Language::of(file).map_or(usize::MAX, Language::rank);
             (rank == usize::MAX, Some(file) != entry_point.as_ref(), !is_main(file), rank)
         });

@@ -7,6 +7,7 @@ pub(crate) mod error;
 pub(crate) mod files;
 pub(crate) mod glob;
 pub(crate) mod memory;
+pub(crate) mod order;
 pub(crate) mod pipeline;
 pub(crate) mod stats;
 pub(crate) mod units;

@@ -13,6 +13,7 @@ use super::rule_file::read_rules;
 use crate::exec::{Checker, Comparison, Program, Tool, ToolRole, WordRules};
 use crate::input::corpus::{Corpus, PackageRoot};
 use crate::problem::{Problem, ProblemFile};
+use crate::support::order::Order;
 
 /// What a command line says its problem is.
 #[derive(Clone, PartialEq)]
@@ -49,7 +50,7 @@ impl TaskSource {
     pub(crate) fn owning_some(paths: &[PathBuf], corpus: &Corpus) -> Vec<(PathBuf, Self)> {
         let around = PackageRoot::of_each(paths).into_iter().flatten();
         let mut roots: Vec<_> = around.chain(corpus.packages.iter().cloned()).collect();
-        roots.sort_by(|a, b| a.path.cmp(&b.path));
+        roots.order_by(|a, b| a.path.cmp(&b.path));
         roots.dedup();
         roots.retain(|root| corpus.inputs.iter().any(|input| root.place_of(input).is_some()));
         roots.into_iter().map(|root| (root.path.clone(), Self::Package(root))).collect()

@@ -2,6 +2,7 @@
 
 use crate::grid::{Cell, Grid, Point, Size, points};
 use crate::support::error::Error;
+use crate::support::order::Order;
 
 /// There are already 23 billion grids of this many cells.
 const MAX_AREA: usize = 20;
@@ -23,7 +24,7 @@ impl Enumeration {
         }
         let corners = points(largest.width, largest.height);
         let mut sizes: Vec<Size> = corners.map(|at| Size::new(at.x + 1, at.y + 1)).collect();
-        sizes.sort_by_key(|size| size.area());
+        sizes.order_by_key(|size| size.area());
         Ok(Self { sizes, max_targets })
     }
 

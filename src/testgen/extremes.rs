@@ -6,6 +6,7 @@ use super::case_generator::CaseGenerator;
 use super::generator::Extent;
 use super::shape::Shape;
 use crate::generators::Sizing;
+use crate::support::order::Order;
 use crate::task::Cases;
 
 /// An input holds cases of the largest size only up to about this many cells, and small ones after.
@@ -41,7 +42,7 @@ impl Extremes {
         }
         let mut turns: Vec<u64> = (1..=generator.families.len() as u64).collect();
         // A single row or cell is not large, so those families come last.
-        turns.sort_by_key(|&turn| {
+        turns.order_by_key(|&turn| {
             !matches!(generator.family_of(turn).sizing, Sizing::Any | Sizing::Largest)
         });
         let large_per_input = generator.cases_within(MAX_LARGE_CELLS).clamp(1, cases_per_input);

@@ -20,6 +20,7 @@ use super::shape::Shape;
 use crate::generators::StableRng;
 use crate::grid::Grid;
 use crate::problem::{Problem, Solver};
+use crate::support::order::Order;
 use crate::task::{Cases, Task};
 
 const MAX_FILES: usize = 40;
@@ -137,7 +138,7 @@ impl SuiteBuilder {
                 ranked.push((coverage.gap_count(), grid));
             }
         }
-        ranked.sort_by_key(|(gaps, _)| *gaps);
+        ranked.order_by_key(|(gaps, _)| *gaps);
         Ok(ranked.into_iter().take(count as usize).map(|(_, grid)| grid).collect())
     }
 

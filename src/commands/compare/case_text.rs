@@ -10,6 +10,7 @@ use super::families::family_label;
 use crate::cli::table::Table;
 use crate::cli::{BAD, BOLD, Console, DIM, DOUBTFUL, GOOD, PLAIN, breakdown};
 use crate::results::{CaseRow, CsvKind};
+use crate::support::order::Order;
 use crate::support::units::{counted, factor, grouped, nanoseconds, percent_change, printable};
 
 pub(super) fn title(old: &str, new: &str) -> String {
@@ -100,7 +101,7 @@ fn families_text(cases: &CaseComparison) -> String {
     if families.is_empty() || cases.shared == 0 {
         return String::new();
     }
-    families.sort_by(|a, b| {
+    families.order_by(|a, b| {
         let by_time = b.figures.times.new_ns.total_cmp(&a.figures.times.new_ns);
         a.problem.cmp(&b.problem).then(by_time)
     });

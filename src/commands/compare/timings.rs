@@ -10,6 +10,7 @@ use serde::Serialize;
 use crate::cli::table::Cell;
 use crate::cli::{BAD, DIM, DOUBTFUL, GOOD, PLAIN};
 use crate::results::{NotTimed, Sample, SampleRow, StopReason};
+use crate::support::order::Order;
 use crate::support::stats::percentile;
 use crate::support::units::{factor, nanoseconds};
 
@@ -186,7 +187,7 @@ impl Estimate {
 
     pub(crate) fn of(values: impl Iterator<Item = f64>) -> Option<Self> {
         let mut values: Vec<f64> = values.collect();
-        values.sort_by(f64::total_cmp);
+        values.order_by(f64::total_cmp);
         let at = |percent| percentile(values.iter().map(|&value| (value, 1)), percent);
         let median = at(50)?;
         let last = values.len() - 1;

@@ -12,6 +12,7 @@ use super::meter::{Cost, Measurement, Meter};
 use crate::generators::StableRng;
 use crate::search::Failure;
 use crate::support::deadline;
+use crate::support::order::Order;
 use crate::task::Cases;
 
 /// Once every family has had a turn, generated cases get this share of the time, unless there have
@@ -339,7 +340,7 @@ impl Population {
     }
 
     fn sort(&mut self) {
-        self.members.sort_by(|a, b| b.cost.score().total_cmp(&a.cost.score()));
+        self.members.order_by(|a, b| b.cost.score().total_cmp(&a.cost.score()));
         self.members.truncate(SIZE);
     }
 }

@@ -9,6 +9,7 @@ use parking_lot::RwLock;
 use crate::input::corpus::Input;
 use crate::problem::{AUTO, Problem, REFERENCE};
 use crate::search::DiffTester;
+use crate::support::order::Order;
 use crate::task::{Cases, Contestant, Oracle, Task};
 use crate::testgen::{CaseGenerator, Extent, Extremes, GridMutator, Mutator, Shape, mutator_for};
 
@@ -71,7 +72,7 @@ impl<'a> Hunt<'a> {
                 "a package's own tests have no shape to set; give --generator"
             );
             let mut tests = task.tests.inputs.clone();
-            tests.sort_by_cached_key(|test| std::cmp::Reverse(test.size()));
+            tests.order_by_key(|test| std::cmp::Reverse(test.size()));
             Start::Tests(tests)
         } else {
             let generator = CaseGenerator::new(task, shape, seed)?.within_memory();

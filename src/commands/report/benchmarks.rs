@@ -10,6 +10,7 @@ use super::view::{Part, Section, Total, charted, columns, uncharted};
 use crate::cli::table::Cell;
 use crate::commands::compare::{Change, ContestantTimings, Timings, WorkloadTimings};
 use crate::results::{NotTimed, SampleRow, StopReason};
+use crate::support::order::Order;
 use crate::support::stats::geometric_mean;
 use crate::support::units::counted;
 
@@ -143,11 +144,11 @@ fn one_run(title: String, workloads: &[&WorkloadTimings], room: &mut Room) -> Re
 
     // If the table has no room for every row, it keeps those of failures and winners.
     let mut shown: Vec<_> = entries.clone().enumerate().collect();
-    shown.sort_by_cached_key(|&(_, (_, who))| {
+    shown.order_by_key(|&(_, (_, who))| {
         (!has_failed(who), index_of(who).is_none_or(|index| !charted.contains(&index)))
     });
     shown.truncate(room.rows);
-    shown.sort_by_key(|&(place, _)| place);
+    shown.order_by_key(|&(place, _)| place);
     room.rows -= shown.len();
     let row = |&(_, (workload, who)): &(usize, (&WorkloadTimings, &ContestantTimings))| {
         let name = match index_of(who) {
@@ -337,7 +338,7 @@ fn sweeps<'a>(workloads: &[&'a WorkloadTimings]) -> Vec<Sweep<'a>> {
         }
     }
     sweeps.retain(|sweep| sweep.steps.len() > 1);
-    sweeps.iter_mut().for_each(|sweep| sweep.steps.sort_by_key(|&(value, _)| value));
+    sweeps.iter_mut().for_each(|sweep| sweep.steps.order_by_key(|&(value, _)| value));
     sweeps
 }
 

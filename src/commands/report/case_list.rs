@@ -6,6 +6,7 @@ use std::collections::BTreeMap;
 use super::text;
 use crate::exec::Verdict;
 use crate::results::{CaseRow, CsvKind, Status};
+use crate::support::order::Order;
 use crate::support::stats::Smallest;
 use crate::support::units::{counted, grouped};
 
@@ -138,8 +139,8 @@ impl CaseList {
 
         let (mut listed, mut others): (Vec<_>, Vec<_>) =
             chosen.into_values().partition(|case| case.listing.is_failure());
-        listed.sort_by_key(|case| case.listing);
-        others.sort_by_key(|case| Reverse(case.row.time_ns));
+        listed.order_by_key(|case| case.listing);
+        others.order_by_key(|case| Reverse(case.row.time_ns));
         listed.extend(others);
         listed
     }

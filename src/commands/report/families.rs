@@ -7,6 +7,7 @@ use super::view::Section;
 use crate::cli::table::Cell;
 use crate::cli::{BAD, GOOD};
 use crate::commands::compare::family_label;
+use crate::support::order::Order;
 use crate::support::units::grouped;
 
 /// So many contestants are named in a family's cell of failures.
@@ -17,7 +18,7 @@ pub(super) fn section(labelled: &Labelled) -> Option<Section> {
     let group = labelled.group;
     let mut families = group.families();
     let mean = |family| group.series[group.baseline()].families.get(family)?.mean();
-    families.sort_by_key(|&family| std::cmp::Reverse(mean(family)));
+    families.order_by_key(|&family| std::cmp::Reverse(mean(family)));
     let mut columns = ["Family", "Cases", "Failed"].map(str::to_owned).to_vec();
     let explanation = if group.series.len() == 1 {
         columns.extend(["Mean", "Median", "99%", "Slowest", "Total"].map(str::to_owned));

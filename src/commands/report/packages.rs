@@ -8,6 +8,7 @@ use crate::cli::standings;
 use crate::cli::table::Cell;
 use crate::results::grading::{Standing, Standings, points_text};
 use crate::results::{RunFile, RunNotes};
+use crate::support::order::Order;
 use crate::support::units::counted;
 
 /// All packages together get so many cells of tables, which keeps the page small.
@@ -69,9 +70,9 @@ fn section(package: &PackageRun, sources: &[ReportedCsv], room: usize) -> Sectio
 
     // If the table has no room for all, it keeps those that need attention.
     let mut shown: Vec<_> = standings.programs.iter().enumerate().collect();
-    shown.sort_by_key(|(_, it)| !it.conclusion.is_unexpected() && !it.conclusion.is_not_judged());
+    shown.order_by_key(|(_, it)| !it.conclusion.is_unexpected() && !it.conclusion.is_not_judged());
     shown.truncate(room / columns.len());
-    shown.sort_by_key(|&(place, _)| place);
+    shown.order_by_key(|&(place, _)| place);
     let left_out = (standings.programs.len() - shown.len()) as u64;
 
     let mistakes = RunNotes::common_mistakes(package.runs(sources).map(|run| &run.notes));

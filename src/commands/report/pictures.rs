@@ -16,6 +16,7 @@ use crate::input::corpus::{Corpus, Filter, Input};
 use crate::problem::Problem;
 use crate::results::{CaseDescription, CaseRow, Proof, Provenance, ResultCsv, Status};
 use crate::support::deadline;
+use crate::support::order::Order;
 use crate::task::InputFormat;
 
 /// How many failing cases get a picture, and how many slow ones.
@@ -78,7 +79,7 @@ pub(super) fn pictures<'a>(
     });
     let failing = drawable.clone().filter(|case| case.listing.is_failure());
     let mut timed: Vec<_> = drawable.filter(|case| case.time().is_some()).collect();
-    timed.sort_by_key(|case| std::cmp::Reverse(case.time()));
+    timed.order_by_key(|case| std::cmp::Reverse(case.time()));
     let candidates = distinct(failing, PICTURES_OF_EACH)
         .into_iter()
         .chain(distinct(timed.into_iter(), PICTURES_OF_EACH));

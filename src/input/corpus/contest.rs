@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use super::names::{is_hidden, natural_order};
 use super::package::has_file_of_rules;
 use super::{Corpus, Filter, Input, PackageRoot, Recognition};
+use crate::support::order::Order;
 
 pub(crate) struct Contest {
     /// In the order of the PATHs, and in natural order below each.
@@ -106,7 +107,7 @@ fn roots_below(path: &Path, packages: &[PackageRoot]) -> Vec<PathBuf> {
     let beside: Vec<_> = folders.map(|entry| entry.path()).chain([path.to_owned()]).collect();
     roots.extend(beside.into_iter().filter(|folder| has_file_of_rules(folder)));
 
-    roots.sort_by(|a, b| {
+    roots.order_by(|a, b| {
         natural_order(a.as_os_str().as_encoded_bytes(), b.as_os_str().as_encoded_bytes())
     });
     // A package within another is one of that package's files.

@@ -19,6 +19,7 @@ use crate::input::corpus::{Corpus, Filter, Input, PackageFormat, PackageRoot, Re
 use crate::input::parse::same_words;
 use crate::problem::Problem;
 use crate::support::files::is_plain_name;
+use crate::support::order::Order;
 use contents::Contents;
 
 /// A package is of a built-in problem if one of its first so many tests is.
@@ -40,7 +41,7 @@ pub(super) fn load(root: &PackageRoot) -> Result<Task> {
         PackageFormat::Icpc => icpc::read(&mut contents, &places, &mut task)?,
         PackageFormat::Polygon => polygon::read(&mut contents, &places, &mut task)?,
     }
-    task.submissions.sort_by_key(|submission| !submission.expectation.is_accepted());
+    task.submissions.order_by_key(|submission| !submission.expectation.is_accepted());
     let has_solution = task.submissions.iter().any(|it| it.expectation.is_accepted());
     // The first tests are samples, so they are quick to read.
     let mut first = inputs.iter().take(TESTS_RECOGNISED);

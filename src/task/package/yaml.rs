@@ -10,6 +10,7 @@ use libyaml_safer::{EventData, Parser, ScalarStyle};
 
 use super::contents::Contents;
 use crate::results::grading::PointRange;
+use crate::support::order::Order;
 use crate::support::units::bytes;
 use crate::task::panics::caught;
 use crate::task::rule_file::MAX_RULE_BYTES;
@@ -186,7 +187,7 @@ impl<'a> Node<'a> {
         let keys = self.map()?.into_iter().flat_map(BTreeMap::keys);
         let mut entries: Vec<_> =
             keys.map(|key| Ok((key.as_str(), self.get(key)?))).collect::<Result<_>>()?;
-        entries.sort_by_key(|(_, node)| node.line);
+        entries.order_by_key(|(_, node)| node.line);
         Ok(entries)
     }
 

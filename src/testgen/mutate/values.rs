@@ -8,6 +8,7 @@ use rustc_hash::FxBuildHasher;
 
 use crate::generators::StableRng;
 use crate::support::bounds::Bounds;
+use crate::support::order::Order;
 use crate::testgen::text::{Column, Draft, Field, Layout, Row, Text};
 
 /// Small numbers, among which ties are common, go up to this one.
@@ -137,7 +138,7 @@ impl<'a> Editor<'a> {
             }
             _ if old.iter().step_by(width).is_sorted() => {
                 let mut lines: Vec<_> = new.chunks(width).collect();
-                lines.sort_by_key(|line| line[0]);
+                lines.order_by_key(|line| line[0]);
                 new = lines.concat();
             }
             _ => {}

@@ -5,6 +5,7 @@ use crate::generators::StableRng;
 use crate::grid::{Bfs, Bitmap, Point, Size, SymbolGrid};
 use crate::problem::{GridRules, Piece};
 use crate::support::bounds::Bounds;
+use crate::support::order::Order;
 use crate::testgen::repair::repaired;
 
 /// One case in this many lets its pieces land anywhere, and as many have one of them walled in.
@@ -136,7 +137,7 @@ impl Placement<'_> {
         let mut pieces = self.rules.pieces.clone();
         let turn = self.rng.below(pieces.len());
         pieces.rotate_left(turn);
-        pieces.sort_by_key(|piece| piece.count.only().is_none());
+        pieces.order_by_key(|piece| piece.count.only().is_none());
         let allowed = |&Piece { symbol, count }: &Piece| {
             let asked = self.counts.filter(|_| count.only().is_none());
             let present = grid.count(symbol);

@@ -11,6 +11,7 @@ use anyhow::Result;
 use crate::grid::{Direction, Point, Size, SymbolGrid, points};
 use crate::problem::GridRules;
 use crate::support::deadline;
+use crate::support::order::Order;
 use crate::testgen::repair::{anchors, repaired};
 
 /// Only grids up to this many cells get the steps whose number grows with the cells.
@@ -322,7 +323,7 @@ fn shortened_twice<'a>(
             }
         }
     }
-    cuts.sort_by_key(|(first, second)| usize::MAX - first.lines.len() - second.lines.len());
+    cuts.order_by_key(|(first, second)| usize::MAX - first.lines.len() - second.lines.len());
     cuts.into_iter().filter_map(move |(first, second)| {
         match (first.is_columns, second.is_columns) {
             (true, false) => without(rules, grid, first.lines, second.lines),

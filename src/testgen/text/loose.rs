@@ -7,6 +7,7 @@ use super::edit::{Edit, Items, doubt};
 use super::layout::{Layout, MAX_FIELDS, Row, Scale};
 use super::lists::{Dimension, Entries, List};
 use super::words::{Draft, Text, sample};
+use crate::support::order::Order;
 
 /// This many of the longest lines are also shortened one at a time.
 const LINES_TRIED_ALONE: usize = 24;
@@ -104,7 +105,7 @@ fn within_lines(text: &Text, layout: &Layout, edits: &mut Edits) {
     let end = text.line_count();
     let mut lines: Vec<_> =
         (0..end.min(FIRST_LINES)).chain(sample(end.min(FIRST_LINES)..end, OTHER_LINES)).collect();
-    lines.sort_by_key(|&line| Reverse(text.bytes_of(line..line + 1).len()));
+    lines.order_by_key(|&line| Reverse(text.bytes_of(line..line + 1).len()));
     for &line in lines.iter().take(LINES_TRIED_ALONE) {
         let words = text.words_of(line);
         let list = |entries| List::new(line..line + 1, entries);

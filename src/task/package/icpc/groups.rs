@@ -11,6 +11,7 @@ use super::data::SettingsFiles;
 use crate::results::grading::{
     CheckerScores, GradedTest, Group, GroupRules, Member, PointRange, PointsRule, VerdictRule,
 };
+use crate::support::order::Order;
 use crate::task::description::Concern;
 use crate::task::package::yaml::Node;
 
@@ -73,7 +74,7 @@ impl Reader<'_> {
             let group = self.group(&folder.join(subfolder), &tests, files)?;
             members.push((group.name.clone(), Member::Group(group)));
         }
-        members.sort_by(|(a, _), (b, _)| a.cmp(b));
+        members.order_by(|(a, _), (b, _)| a.cmp(b));
         let members = members.into_iter().map(|(_, member)| member).collect();
         Ok(Group { name: folder.to_string_lossy().into_owned(), rules, members })
     }
