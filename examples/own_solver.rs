@@ -23,7 +23,8 @@ impl Solver for Rings {
     fn solve(&mut self, grid: &Grid) -> Result<Answer, BeyondLimits> {
         self.seen.clear();
         self.seen.insert(grid.start());
-        let (mut ring, mut cost) = (vec![grid.start()], 0);
+        let mut ring = vec![grid.start()];
+        let mut cost = 0;
         while !ring.is_empty() {
             // Points sort leftmost first and then topmost, which is the rule for ties.
             let target = ring.iter().copied().filter(|&at| grid.cell(at) == Cell::Target).min();

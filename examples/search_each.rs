@@ -27,7 +27,8 @@ fn main() -> Result<(), Box<dyn Error>> {
 }
 
 fn blocks_to_start(mut map: Vec<u8>, stride: usize, diamond: usize) -> Option<usize> {
-    let (mut ring, mut blocks) = (vec![diamond], 0);
+    let mut ring = vec![diamond];
+    let mut blocks = 0;
     while !ring.is_empty() {
         blocks += 1;
         for cell in std::mem::take(&mut ring) {

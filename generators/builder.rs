@@ -32,7 +32,8 @@ impl GridBuilder {
 
     /// Lets `build` work in one orientation, and gives its grid a random one.
     pub(crate) fn turned(&mut self, build: impl FnOnce(&mut Self) -> Grid) -> Grid {
-        let (symmetry, size) = (self.rng.pick(&Symmetry::ALL), self.size);
+        let symmetry = self.rng.pick(&Symmetry::ALL);
+        let size = self.size;
         self.size = size.swapped_if(symmetry.swaps_sides());
         let grid = build(self);
         self.size = size;

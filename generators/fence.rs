@@ -20,7 +20,8 @@ impl Fence {
 
     /// A fence with at least so many cells on each side.
     pub(crate) fn build(builder: &mut GridBuilder, inside: usize, outside: usize) -> Self {
-        let (size, noise) = (builder.size, builder.noise());
+        let size = builder.size;
+        let noise = builder.noise();
         let around = |centre, mut radius| {
             let mut within = nearer_than(radius, centre, size);
             while within.count() < inside {

@@ -57,7 +57,8 @@ fn pick_direction(
     rng: &mut StableRng,
     is_possible: impl Fn(Direction) -> bool,
 ) -> Option<Direction> {
-    let (mut possible, mut count) = (Direction::ALL, 0);
+    let mut possible = Direction::ALL;
+    let mut count = 0;
     for direction in Direction::ALL {
         possible[count] = direction;
         count += usize::from(is_possible(direction));

@@ -112,8 +112,10 @@ impl StableRng {
         cells: &'a Bitmap,
         count: usize,
     ) -> impl Iterator<Item = Point> + use<'a> {
-        let (words, stride) = (cells.words(), cells.stride());
-        let (mut index, mut passed) = (0, 0);
+        let words = cells.words();
+        let stride = cells.stride();
+        let mut index = 0;
+        let mut passed = 0;
         self.sample(cells.count(), count).filter_map(move |rank| {
             while passed + words[index].count_ones() as usize <= rank {
                 passed += words[index].count_ones() as usize;

@@ -39,7 +39,8 @@ pub(super) fn rooms(rng: &mut StableRng, size: Size) -> Bitmap {
     let mut open = size.full();
     for left in (0..size.width).step_by(across) {
         for top in (0..size.height).step_by(down) {
-            let (right, bottom) = (left + across - 1, top + down - 1);
+            let right = left + across - 1;
+            let bottom = top + down - 1;
             open.fill(right..right + 1, top..bottom + 1, false);
             open.fill(left..right, bottom..bottom + 1, false);
             let x = rng.between(left, right.min(size.width) - 1);

@@ -99,8 +99,8 @@ fn solve(criterion: &mut Criterion) {
             for (name, mut solver) in listed.chain(peers::of(problem)) {
                 // The literal rules take seconds for one Bomb man case at full size.
                 let side = if name == "reference" && subject.side == 20 { 8 } else { subject.side };
-                let (mut grids, mut auto) =
-                    (None, problem.solver("auto").expect("a listed solver"));
+                let mut grids = None;
+                let mut auto = problem.solver("auto").expect("a listed solver");
                 group.throughput(Throughput::Elements(subject.cases));
                 group.bench_function(format!("{family}/{name}/{side}x{side}"), |bencher| {
                     let grids = grids.get_or_insert_with(|| {

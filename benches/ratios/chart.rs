@@ -24,7 +24,8 @@ pub fn draw(panels: &[Ratios], path: &Path) -> Result<()> {
             .build_cartesian_2d(-0.25 * most..1.2 * most, rows..0.0)?;
         let label = |side| TextStyle::from(FONT).pos(Pos::new(side, VPos::Center));
         for (row, &(family, ratio)) in panel.families.iter().enumerate() {
-            let (middle, gap) = (row as f64 + 0.5, 0.02 * most);
+            let middle = row as f64 + 0.5;
+            let gap = 0.02 * most;
             chart.draw_series([Rectangle::new(
                 [(0.0, middle - 0.33), (ratio, middle + 0.33)],
                 BAR.filled(),

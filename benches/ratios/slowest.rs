@@ -29,7 +29,8 @@ pub fn measure(seed: u64) -> Result<()> {
             };
             let mut slowest = Duration::ZERO;
             for number in 1..=CASES {
-                let (grid, began) = (generator.case(number), Instant::now());
+                let grid = generator.case(number);
+                let began = Instant::now();
                 solver.solve(&grid)?;
                 let time = began.elapsed();
                 slowest = slowest.max(time);

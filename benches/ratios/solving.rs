@@ -78,8 +78,8 @@ pub fn huge(harness: &Harness) -> Result<()> {
     const SIDE: u64 = 16_384;
     println!("{:24}{:>12}{:>12}  ns of CPU a cell", "Side", 1000, SIDE);
     for family in MINES_FAMILIES {
-        let (files, map) =
-            (full_size_maps(harness, family)?, tempfile::NamedTempFile::new_in(&harness.folder)?);
+        let files = full_size_maps(harness, family)?;
+        let map = tempfile::NamedTempFile::new_in(&harness.folder)?;
         run(harness
             .baseline("corpus", recipe("mines", family, &[harness.seed, SIDE, SIDE]))
             .stdout(map.reopen()?))?;
@@ -87,8 +87,8 @@ pub fn huge(harness: &Harness) -> Result<()> {
             gridmill("solve -q -j 1", &files),
             gridmill("solve -q -j 1", [map.path()]),
         ])?;
-        let (usual, huge) =
-            (usual.cpu * 1e3 / files.len() as f64, huge.cpu * 1e9 / (SIDE * SIDE) as f64);
+        let usual = usual.cpu * 1e3 / files.len() as f64;
+        let huge = huge.cpu * 1e9 / (SIDE * SIDE) as f64;
         println!("  {family:22}{usual:12.2}{huge:12.2}  {:.1} times", huge / usual);
     }
     Ok(())
@@ -119,7 +119,8 @@ pub fn compare(
     })?;
 
     println!("{title:26}{:>12}{:>12}{:>12}  µs of CPU a case", "C++", "gridmill", "reading");
-    let (ratio, mut ratios) = (|[theirs, ours, _]: &[f64; 3]| theirs / ours, Vec::new());
+    let ratio = |[theirs, ours, _]: &[f64; 3]| theirs / ours;
+    let mut ratios = Vec::new();
     for (index, &family) in families.iter().enumerate() {
         let [theirs, ours, reading] =
             [0, 1, 2].map(|column| Figure::of(&runs, |run| run[index][column]).median);
@@ -177,8 +178,8 @@ pub fn threads(harness: &Harness) -> Result<()> {
         "threads",
         [recipe("bomb", "random", &[harness.seed, 100_000, 20, 20, 8])].into_iter(),
     )?;
-    let (maps, mut text) =
-        (harness.folder.join(format!("threads-maps-{}.in", harness.seed)), Vec::new());
+    let maps = harness.folder.join(format!("threads-maps-{}.in", harness.seed));
+    let mut text = Vec::new();
     if !maps.exists() {
         for family in ["open", "sparse", "ties"] {
             full_size_maps(harness, family)?[..10]
@@ -188,7 +189,8 @@ pub fn threads(harness: &Harness) -> Result<()> {
         fs::write(&maps, text.repeat(10))?;
     }
     for (name, file) in [("100,000 Bomb man cases", &grids[0]), ("300 maps", &maps)] {
-        let (csv, stdout) = (harness.folder.join("threads.csv"), PathBuf::from("-"));
+        let csv = harness.folder.join("threads.csv");
+        let stdout = PathBuf::from("-");
         let solve = |jobs: u32, csv| gridmill(&format!("solve -q -j {jobs} --csv"), [csv, file]);
         let runs = harness
             .repeat(|| time_side_by_side([solve(1, &csv), solve(2, &csv), solve(1, &stdout)]))?;

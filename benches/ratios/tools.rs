@@ -51,7 +51,8 @@ pub fn stress(harness: &Harness) -> Result<()> {
 pub fn judge(harness: &Harness) -> Result<()> {
     let files = small_files(harness, 1000)?;
     let bare_loop = || -> Result<(f64, Vec<Vec<u8>>)> {
-        let (began, mut outputs) = (Instant::now(), Vec::new());
+        let began = Instant::now();
+        let mut outputs = Vec::new();
         for file in &files {
             let output =
                 harness.baseline("crafting_mines", NO_PATH).stdin(File::open(file)?).output()?;

@@ -26,7 +26,8 @@ fn check(grid: &[&[u8]], route: &[u8], shortest: &[u8]) -> Result<(), String> {
     if route == b"NO" {
         return if shortest == b"NO" { Ok(()) } else { Err("there is a route".to_owned()) };
     }
-    let (mut x, mut y) = (0_usize, 0_usize);
+    let mut x = 0_usize;
+    let mut y = 0_usize;
     for (number, step) in (1..).zip(route) {
         match step {
             b'U' => y = y.wrapping_sub(1),

@@ -11,7 +11,8 @@ fn main() -> io::Result<()> {
 
     let mut queue = VecDeque::from([goal]);
     while let Some((x, y)) = queue.pop_front() {
-        let (left, up) = (x.wrapping_sub(1), y.wrapping_sub(1));
+        let left = x.wrapping_sub(1);
+        let up = y.wrapping_sub(1);
         for (x, y, step) in [(left, y, b'R'), (x, up, b'D'), (x + 1, y, b'L'), (x, y + 1, b'U')] {
             if let Some(cell @ b'.') = grid.get_mut(y).and_then(|row| row.get_mut(x)) {
                 *cell = step;
@@ -20,7 +21,9 @@ fn main() -> io::Result<()> {
         }
     }
 
-    let (mut route, mut x, mut y) = (String::new(), 0, 0);
+    let mut route = String::new();
+    let mut x = 0;
+    let mut y = 0;
     while let step @ (b'U' | b'D' | b'L' | b'R') = grid[y][x] {
         route.push(char::from(step));
         x = x + usize::from(step == b'R') - usize::from(step == b'L');

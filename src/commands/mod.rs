@@ -157,8 +157,8 @@ const JOBS: [(&str, &[&str]); 5] = [
 
 /// `program`, with its commands grouped by job in its help. clap can only put them in one list.
 fn with_grouped_commands(program: clap::Command) -> clap::Command {
-    let (heading, literal) =
-        (program.get_styles().get_header(), program.get_styles().get_literal());
+    let heading = program.get_styles().get_header();
+    let literal = program.get_styles().get_literal();
     let mut template = "{about-with-newline}\n{usage-heading} {usage}\n".to_owned();
     for (job, names) in JOBS {
         let _ = writeln!(template, "\n{heading}{job}:{heading:#}");

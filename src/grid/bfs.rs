@@ -39,7 +39,8 @@ impl Bfs {
         let mut unvisited = passable.clone();
         unvisited.set(origin, false);
         let entered = [(); 2].map(|()| Bitmap::empty(passable.width(), passable.height()));
-        let (ring, spare) = (vec![origin], Vec::new());
+        let ring = vec![origin];
+        let spare = Vec::new();
         Self { origin, unvisited, entered, ring, spare, distance: 0, order: Direction::ALL }
     }
 

@@ -126,7 +126,8 @@ impl Bitmap {
     /// The set cells in reading order.
     pub(crate) fn ones(&self) -> impl Iterator<Item = Point> {
         let stride = self.stride();
-        let (mut index, mut word) = (0, self.words.first().copied().unwrap_or(0));
+        let mut index = 0;
+        let mut word = self.words.first().copied().unwrap_or(0);
         std::iter::from_fn(move || {
             if word == 0 {
                 index += 1 + first_nonzero(self.words.get(index + 1..)?)?;
@@ -212,8 +213,13 @@ impl Bitmap {
 
     /// The region with the most cells; of several, the first in reading order.
     pub(crate) fn largest_region(&self) -> Self {
-        let (mut rest, mut queue, mut seeds) = (self.clone(), VecDeque::new(), Vec::new());
-        let (mut left, mut max, mut largest, mut index) = (self.count(), 0, 0, 0);
+        let mut rest = self.clone();
+        let mut queue = VecDeque::new();
+        let mut seeds = Vec::new();
+        let mut left = self.count();
+        let mut max = 0;
+        let mut largest = 0;
+        let mut index = 0;
         while left > max {
             let word = rest.words()[index];
             if word == 0 {

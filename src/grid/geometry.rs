@@ -116,7 +116,8 @@ impl Size {
 
     /// Top left, top right, bottom left and bottom right.
     pub(crate) fn corners(self) -> [Point; 4] {
-        let (right, bottom) = (self.width - 1, self.height - 1);
+        let right = self.width - 1;
+        let bottom = self.height - 1;
         [(0, 0), (right, 0), (0, bottom), (right, bottom)].map(|(x, y)| Point::new(x, y))
     }
 

@@ -165,7 +165,8 @@ impl Grid {
     /// The neighbours of `point` for a program that keeps the grid in one flat array, and forgets
     /// that rows end. The known mistakes use it.
     pub(crate) fn neighbours_by_index(&self, point: Point) -> [Point; 4] {
-        let (index, width) = (self.index(point), self.width());
+        let index = self.index(point);
+        let width = self.width();
         [index.wrapping_sub(width), index.wrapping_sub(1), index + 1, index + width]
             .map(|index| Point::new(index % width, index / width))
     }
@@ -209,7 +210,8 @@ impl Grid {
     #[cfg(test)]
     pub(crate) fn sketch(text: &str) -> Self {
         let rows: Vec<&[u8]> = text.split_whitespace().map(str::as_bytes).collect();
-        let (width, height) = (rows[0].len(), rows.len());
+        let width = rows[0].len();
+        let height = rows.len();
         let start = points(width, height).find(|point| rows[point.y][point.x] == b'@').unwrap();
         Self::from_fn(width, height, start, |point| match rows[point.y][point.x] {
             b'#' => Cell::Wall,

@@ -55,7 +55,8 @@ mod tests {
             std::fs::write(&path, &bytes).unwrap();
             for room in [1, 100, 2 * PAGE] {
                 let mut file = RegularFile::new(File::open(&path).unwrap());
-                let (mut read, mut piece) = (Vec::<u8>::new(), vec![0; room]);
+                let mut read = Vec::<u8>::new();
+                let mut piece = vec![0; room];
                 while let count @ 1.. = file.read(&mut piece).unwrap() {
                     read.extend(&piece[..count]);
                 }

@@ -153,7 +153,8 @@ impl GridRules {
         for &Piece { symbol, count } in &self.pieces {
             let found = grid.count(symbol);
             if !count.contains(found) {
-                let (expected, shown) = (described(count), char::from(symbol));
+                let expected = described(count);
+                let shown = char::from(symbol);
                 let text = format!("this case has {found} of '{shown}', expected {expected}");
                 return Err(Violation { at: grid.find(symbol).nth(count.max), text });
             }
@@ -163,7 +164,8 @@ impl GridRules {
 
     /// Fails, with the reason, unless an input may hold `count` cases.
     pub(crate) fn check_case_count(&self, count: usize) -> Result<(), String> {
-        let (found, expected) = (counted(count as u64, "case"), described(self.cases));
+        let found = counted(count as u64, "case");
+        let expected = described(self.cases);
         if self.cases.contains(count) {
             Ok(())
         } else {
@@ -253,7 +255,8 @@ impl LegalSizes {
     pub(crate) fn nearest(&self, wanted: Size, max_cells: usize) -> Size {
         let max_cells = max_cells.min(self.largest.area());
         let tallest = self.heights[self.heights.len() - 1].0;
-        let (width, mut height) = (wanted.width.max(1), wanted.height.clamp(1, tallest));
+        let width = wanted.width.max(1);
+        let mut height = wanted.height.clamp(1, tallest);
         if width * height > max_cells {
             // Both sides shrink by the same factor. Whole numbers keep seeds the same everywhere.
             height = (max_cells as u128 * height as u128 / width as u128).isqrt() as usize;

@@ -36,7 +36,8 @@ fn one_more(answer: Answer) -> Answer {
 
 fn stress(problem: Problem, solvers: &[&'static SolverInfo], shape: &Shape) -> StressRun<'static> {
     let choice = CaseChoice::Random { shape: shape.clone(), seed: 3 };
-    let (task, cases) = (Task::built_in(problem), Some(20_000));
+    let task = Task::built_in(problem);
+    let cases = Some(20_000);
     let request = StressPlan {
         task,
         solvers: &[],
@@ -210,7 +211,8 @@ fn a_failure_counts_even_if_the_time_ends_during_an_earlier_batch() {
     let mut run = stress(problem(0), &[], &Shape::default());
     let first = run.source.batch(0).unwrap().unwrap().cases.built_in().unwrap().1[0].clone();
     let build = || {
-        let (first, mut is_new) = (first.clone(), true);
+        let first = first.clone();
+        let mut is_new = true;
         Box::new(move |grid: &Grid| -> Result<Answer, BeyondLimits> {
             if std::mem::take(&mut is_new) && *grid == first {
                 while !HAS_FAILED.load(Ordering::Relaxed) {

@@ -66,7 +66,8 @@ mod tests {
 
     #[test]
     fn the_earlier_of_two_deadlines_holds_and_ends_with_its_work() {
-        let (past, future) = (Instant::now(), Instant::now() + Duration::from_secs(3600));
+        let past = Instant::now();
+        let future = Instant::now() + Duration::from_secs(3600);
         assert_eq!(until(Some(future), check), Ok(()));
         assert_eq!(until(Some(future), || until(Some(past), check)), Err(TimeUp));
         assert_eq!(until(Some(past), || until(Some(future), check)), Err(TimeUp));

@@ -12,7 +12,8 @@ pub(crate) fn percentile<T>(
     percent: u64,
 ) -> Option<T> {
     let total: u64 = counted.clone().map(|(_, count)| count).sum();
-    let (rank, mut seen) = ((total * percent).div_ceil(100), 0);
+    let rank = (total * percent).div_ceil(100);
+    let mut seen = 0;
     counted.find_map(|(value, count)| {
         seen += count;
         (seen >= rank).then_some(value)

@@ -27,7 +27,8 @@ fn every_format_works_for_inputs_answers_pipes_and_csvs() {
 #[test]
 fn a_stream_that_is_cut_or_changed_anywhere_never_passes_for_another_input() {
     for (extension, compress) in COMPRESSORS {
-        let (folder, whole) = (Folder::new(), compress(b"1 9\nY.......x\n"));
+        let folder = Folder::new();
+        let whole = compress(b"1 9\nY.......x\n");
         for at in 6..whole.len() {
             folder.write(format!("cut/{at}.in.{extension}"), &whole[..at]);
             let mut changed = whole.clone();

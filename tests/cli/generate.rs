@@ -153,8 +153,8 @@ fn a_folder_of_the_first_release_is_still_recognised() {
 #[test]
 #[cfg(unix)]
 fn a_failed_first_write_does_not_block_the_retry() {
-    let (folder, command) =
-        (Folder::new(), "gridmill gen crafting-mines --size 99x99 --with-answers --out c");
+    let folder = Folder::new();
+    let command = "gridmill gen crafting-mines --size 99x99 --with-answers --out c";
     folder.shell(&format!("ulimit -f 2; {command}")).exits(2).says("cannot write");
     folder.shell(command).exits(0);
 }
@@ -182,7 +182,8 @@ fn unique_cases_are_the_usual_ones_without_their_repeats() {
         let cases = lines.chunk_by(|_, line| !line.contains(' '));
         cases.map(|case| case.join("\n")).collect::<Vec<_>>()
     };
-    let (mut usual, mut seen) = (cases("--cases-per-file 1000"), std::collections::HashSet::new());
+    let mut usual = cases("--cases-per-file 1000");
+    let mut seen = std::collections::HashSet::new();
     usual.retain(|case| seen.insert(case.clone()));
     assert_eq!(cases("--cases-per-file 100 --unique -j 3"), usual[..100]);
     assert_eq!(cases("--cases-per-file 10 --unique --file 7 --case 2"), usual[61..62]);

@@ -45,7 +45,8 @@ fn an_archive_that_inflates_into_one_case_is_refused() {
         ("\n---", "too many rows"),
         ("\n", "more blank space in a row than gridmill's limit of 16 MiB"),
     ] {
-        let (start, filler) = ("3 2 0 0\nS-*", filler.repeat(1 << 20));
+        let start = "3 2 0 0\nS-*";
+        let filler = filler.repeat(1 << 20);
         let folder = Folder::new();
         folder.write("start.gz", gzip(start));
         folder.write("more.gz", gzip(&filler));
@@ -77,7 +78,8 @@ fn many_threads_do_not_use_up_the_cap() {
 fn many_tar_archives_fit_into_64_mib() {
     let files =
         [("1.in", MINE[0].into()), ("1.ans", MINE[1].into()), ("filler", " ".repeat(3 << 20))];
-    let (folder, archive) = (Folder::new(), gzip(tar(&files)));
+    let folder = Folder::new();
+    let archive = gzip(tar(&files));
     (0..40).for_each(|number| folder.write(format!("{number}.tgz"), &archive));
     folder.shell("ulimit -d 65536; gridmill solve -j2 *.tgz --check").exits(0).says("40 pass");
 }

@@ -106,7 +106,8 @@ fn the_walk_from_submissions_ends_in_a_small_test_and_a_time_out() {
 #[test]
 #[cfg(any(target_os = "linux", target_os = "macos"))]
 fn both_example_problems_end_in_a_small_failure() {
-    let (page, mut lengths) = (fs::read_to_string(checkout(WALK_THROUGHS[1])).unwrap(), Vec::new());
+    let page = fs::read_to_string(checkout(WALK_THROUGHS[1])).unwrap();
+    let mut lengths = Vec::new();
     run_examples(&page, |line, printed, folder| {
         if line.starts_with("gridmill stress") && line.ends_with("# exits 1") {
             assert!(printed.contains("gets WA"), "{printed}");

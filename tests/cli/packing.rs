@@ -40,7 +40,8 @@ pub const LINK_TO: &str = "-> ";
 pub fn tar(files: &[(impl AsRef<str>, impl AsRef<[u8]>)]) -> Vec<u8> {
     let mut archive = Vec::new();
     for (name, content) in files {
-        let (name, content) = (name.as_ref(), content.as_ref());
+        let name = name.as_ref();
+        let content = content.as_ref();
         match content.strip_prefix(LINK_TO.as_bytes()) {
             Some(target) => archive.extend(tar_header(name, EntryType::Symlink, 0, target)),
             None => {
@@ -65,10 +66,13 @@ pub fn tar_header(name: &str, kind: EntryType, size: u64, target: &[u8]) -> [u8;
 
 /// A zip archive of `files`, by name and content, with the names exactly as given.
 pub fn zip(method: u16, files: &[(impl AsRef<[u8]>, impl AsRef<[u8]>)]) -> Vec<u8> {
-    let (mut archive, mut directory) = (Vec::new(), Vec::new());
-    let (short, long) = (|n: usize| (n as u16).to_le_bytes(), |n: usize| (n as u32).to_le_bytes());
+    let mut archive = Vec::new();
+    let mut directory = Vec::new();
+    let short = |n: usize| (n as u16).to_le_bytes();
+    let long = |n: usize| (n as u32).to_le_bytes();
     for (name, content) in files {
-        let (name, content) = (name.as_ref(), content.as_ref());
+        let name = name.as_ref();
+        let content = content.as_ref();
         let (content, mode) = match content.strip_prefix(LINK_TO.as_bytes()) {
             Some(target) => (target, 0o120_777),
             None => (content, 0o100_644),
@@ -95,7 +99,9 @@ pub fn zip(method: u16, files: &[(impl AsRef<[u8]>, impl AsRef<[u8]>)]) -> Vec<u
         );
         archive.extend([&b"PK\x03\x04"[..], &shared, name, &stored].concat());
     }
-    let (count, length, offset) = (short(files.len()), long(directory.len()), long(archive.len()));
+    let count = short(files.len());
+    let length = long(directory.len());
+    let offset = long(archive.len());
     [&archive[..], &directory, b"PK\x05\x06\0\0\0\0", &count, &count, &length, &offset, &[0; 2]]
         .concat()
 }

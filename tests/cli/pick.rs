@@ -38,7 +38,8 @@ fn failed_cases_become_tests_wherever_their_files_are() {
     folder.write("t/e.tar", tar(&[("1.in", BOMBS[0]), ("1.ans", wrong)]));
     folder.run("solve t --check --csv r.csv").exits(2);
     folder.run("pick --results r.csv --failed --out f --with-answers").exits(0);
-    let (bomb, no_way) = ("1\n1 3\nY#x\n", "Case #1: -1\n");
+    let bomb = "1\n1 3\nY#x\n";
+    let no_way = "Case #1: -1\n";
     let expected = [
         ("a-case-2.ans", no_way),
         ("a-case-2.in", bomb),
@@ -135,7 +136,8 @@ fn the_cases_of_a_problem_file_get_their_answers_from_its_reference() {
 
 #[test]
 fn an_input_that_has_changed_since_its_results_is_not_picked_from() {
-    let (old, new) = ("1\n1 2\nYx\n", "1\n1 2\nxY\n");
+    let old = "1\n1 2\nYx\n";
+    let new = "1\n1 2\nxY\n";
     let folder = Folder::with(&[("a.in", old)]);
     folder.run("solve a.in --csv r.csv").exits(0);
     let pick = |text, is_newer| {

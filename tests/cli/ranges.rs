@@ -9,7 +9,8 @@ const CASES: usize = 1500;
 /// The cases of a file that is large enough to be read in ranges.
 fn maps() -> Vec<String> {
     let map = |case: usize| {
-        let (width, height) = (20 + case % 47, 1 + case % 5);
+        let width = 20 + case % 47;
+        let height = 1 + case % 5;
         let rows = format!("{}\n", "-".repeat(width)).repeat(height - 1);
         format!("{width} {height} 0 0\nS{}*\n{rows}", "-".repeat(width - 2))
     };
@@ -100,7 +101,8 @@ fn a_run_in_ranges_is_resumed_from_any_row() {
     let folder = Folder::with(&[("a.in", &maps().concat())]);
     let solve = "solve a.in -j 3 --csv r.csv --resume";
     folder.run(solve).exits(0);
-    let (csv, run_file) = (folder.read("r.csv"), folder.read("r.csv.json"));
+    let csv = folder.read("r.csv");
+    let run_file = folder.read("r.csv.json");
     let expected = untimed(&folder, "r.csv");
     for cut in [200, csv.len() / 2, csv.len() - 1] {
         folder.write("r.csv", &csv[..cut]);

@@ -155,8 +155,10 @@ fn the_page_stays_small_with_every_limit_exceeded() {
     let name = |n: u64| format!("{long}{n}");
     let solve = generated(SOLVE, 63 * 128, |n| {
         let size = 2_f64.powf((n / 63) as f64 / 2.0) as u64;
-        let (problem, solver) = (name(n % 7), name(n / 7 % 9));
-        let (case, check) = (n / 63, if n / 63 % 4 == 0 { "fail" } else { "pass" });
+        let problem = name(n % 7);
+        let solver = name(n / 7 % 9);
+        let case = n / 63;
+        let check = if n / 63 % 4 == 0 { "fail" } else { "pass" };
         format!(
             "{long},{case},{problem},{solver},solved,{size},,,{size},1,1,1,{size},{check},{long}"
         )
@@ -245,7 +247,8 @@ fn the_headline_says_what_was_not_covered() {
     folder.run("solve t --csv whole.csv").exits(0);
     assert_eq!(headline("whole.csv"), "No failure in 3 cases");
 
-    let (csv, run_file) = (folder.read("whole.csv"), folder.read("whole.csv.json"));
+    let csv = folder.read("whole.csv");
+    let run_file = folder.read("whole.csv.json");
     folder.write("cut.csv", csv.split_inclusive('\n').take(2).collect::<String>());
     folder.write("cut.csv.json", run_file.replace("\"finished\": true", "\"finished\": false"));
     assert!(headline("cut.csv").contains("the run of cut.csv was interrupted"));
@@ -580,7 +583,8 @@ fn the_shards_of_a_package_are_graded_together() {
 /// Each of `count` contestants on a `maze` and an `open` case. `row` gives the time and the check.
 fn contestants(count: u64, row: impl Fn(u64, &str) -> (u64, &'static str)) -> String {
     generated(&SOLVE.replacen("message", "message,family", 1), 2 * count, |index| {
-        let (who, case) = (index % count, index / count);
+        let who = index % count;
+        let case = index / count;
         let family = ["maze", "open"][case as usize];
         let (time, check) = row(who, family);
         let answer = if check == "fail" { 5 } else { 4 };

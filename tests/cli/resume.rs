@@ -9,7 +9,8 @@ use crate::support::{BOMBS, Folder, MINE, Run, rows};
 fn assert_resumes_from_any_cut(folder: &Folder, arguments: &str, step: usize) {
     let command = format!("solve {arguments} --csv r.csv --resume");
     let status = folder.run(&command).status;
-    let (whole, expected) = (folder.read("r.csv"), untimed(folder, "r.csv"));
+    let whole = folder.read("r.csv");
+    let expected = untimed(folder, "r.csv");
     assert!(expected.len() > 3);
     let line_ends = whole.match_indices('\n').flat_map(|(at, _)| [at, at + 1]);
     for cut in (0..whole.len()).step_by(step).chain(line_ends) {
@@ -46,7 +47,8 @@ fn answer_files_are_completed_too() {
     let folder = mixed_corpus();
     let command = "solve t --answers out --csv r.csv --resume";
     folder.run(command).exits(2);
-    let (whole, expected) = (folder.read("r.csv"), tree(&folder, "out"));
+    let whole = folder.read("r.csv");
+    let expected = tree(&folder, "out");
     assert_eq!(expected.len(), 7);
     for (cut, _) in whole.match_indices('\n') {
         folder.write("r.csv", &whole[..=cut]);

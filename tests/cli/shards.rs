@@ -65,7 +65,8 @@ fn hard_cases_at_a_regular_interval_are_shared_out() {
 
 #[test]
 fn shards_from_separate_copies_of_a_corpus_merge() {
-    let (here, there) = (mixed_corpus(), mixed_corpus());
+    let here = mixed_corpus();
+    let there = mixed_corpus();
     here.run("solve t --shard 1/2 --csv 1.csv -j 1");
     there.run("solve t --shard 2/2 --csv 2.csv -j 5");
     ["2.csv", "2.csv.json"].iter().for_each(|name| here.write(name, there.read(name)));
@@ -91,7 +92,8 @@ fn merge_names_the_shard_at_fault_and_writes_nothing() {
     folder.run("solve b.in --shard 2/3 --csv corpus.csv").exits(0);
     folder.run("solve a.in --shard 2/3 --verify --csv options.csv").exits(0);
     folder.run("solve a.in --shard 2/40 --csv count.csv").exits(0);
-    let (csv, run_file) = (folder.read("2.csv"), folder.read("2.csv.json"));
+    let csv = folder.read("2.csv");
+    let run_file = folder.read("2.csv.json");
     for (name, csv, run_file) in [
         ("copy", &*csv, &*run_file),
         ("unfinished", &csv, &run_file.replace("\"finished\": true", "\"finished\": false")),

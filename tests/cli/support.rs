@@ -70,7 +70,8 @@ impl Folder {
     /// A folder with the contents of `path` in the checkout, permissions included.
     #[cfg(unix)]
     pub fn with_copy_of(path: &str) -> Self {
-        let (folder, stored) = (Self::new(), checkout(path).join("."));
+        let folder = Self::new();
+        let stored = checkout(path).join(".");
         let stored = shlex::try_quote(stored.to_str().unwrap()).unwrap();
         folder.shell(&format!("cp -R {stored} . && chmod -R u+w .")).exits(0);
         folder

@@ -37,7 +37,8 @@ pub fn measure(harness: &Harness) -> Result<[Curve; 3]> {
         let numbers = [harness.seed, cases, 20, 20, crates].map(|number| number.to_string());
         let recipe = ["bomb", "open"].map(str::to_owned).into_iter().chain(numbers).collect();
         let files = harness.corpus(&format!("growth-{crates}"), [recipe].into_iter())?;
-        let (mut row, mut answers) = (String::new(), None);
+        let mut row = String::new();
+        let mut answers = None;
         for curve in &mut curves {
             if crates > curve.most_crates {
                 row += &format!("{:18}", "");

@@ -183,7 +183,9 @@ impl Pattern {
 impl NumberLine {
     #[inline]
     fn read(text: &[u8]) -> Option<Self> {
-        let (mut values, mut at, mut size_length) = ([0_u32; 4], 0, 0);
+        let mut values = [0_u32; 4];
+        let mut at = 0;
+        let mut size_length = 0;
         for index in 0..values.len() {
             let start = at;
             let mut value = 0_u32;

@@ -111,7 +111,8 @@ fn greedy(
     order: [Direction; 4],
     rank: impl Fn(Point) -> usize,
 ) -> Result<Answer, TimeUp> {
-    let (mut game, mut seconds) = (Game::new(grid), 0);
+    let mut game = Game::new(grid);
+    let mut seconds = 0;
     while game.grid.target_count() > 0 {
         deadline::check()?;
         let mut bfs = Bfs::new(&game.grid.floor_bits(), game.at).in_order(order);

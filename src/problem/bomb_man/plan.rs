@@ -115,7 +115,9 @@ pub(super) fn replay(grid: &Grid, plan: &[Move]) -> Result<Answer, String> {
 
 pub(super) fn annotate(grid: &Grid, plan: &[Move]) -> Annotations {
     let mut game = Game::new(grid);
-    let (mut events, mut marks, mut number) = (Vec::new(), Vec::new(), 0);
+    let mut events = Vec::new();
+    let mut marks = Vec::new();
+    let mut number = 0;
     for (index, &action) in plan.iter().enumerate() {
         if action == Move::PlaceBomb {
             number += 1;

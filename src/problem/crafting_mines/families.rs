@@ -116,7 +116,8 @@ fn ties(builder: &mut GridBuilder) -> Grid {
         grid = Grid::new(builder.size.full(), Point::new(width / 2, height / 2));
         distances = roomy_distances(&grid, builder.targets);
     }
-    let (chosen, mut ring) = (builder.rng.pick(&distances), builder.size.empty());
+    let chosen = builder.rng.pick(&distances);
+    let mut ring = builder.size.empty();
     Bfs::visit_all(grid.open_bits(), grid.start(), |at, distance| ring.set(at, distance == chosen));
     builder.scatter(grid, ring)
 }
@@ -125,7 +126,8 @@ fn ties(builder: &mut GridBuilder) -> Grid {
 /// right.
 fn far_ties(builder: &mut GridBuilder) -> Grid {
     let Size { width, height } = builder.size;
-    let (x, reach) = (builder.rng.below(width - 1), height / 2);
+    let x = builder.rng.below(width - 1);
+    let reach = height / 2;
     let mut open = builder.noise();
     open.fill(x..x + 2, 0..height, true);
     let mut grid = Grid::new(open, Point::new(x, reach - 1));
@@ -136,7 +138,8 @@ fn far_ties(builder: &mut GridBuilder) -> Grid {
 
 /// The distances from the start at which there are at least `room` cells.
 fn roomy_distances(grid: &Grid, room: usize) -> Vec<usize> {
-    let (mut distances, mut ring) = (Vec::new(), (0, 0));
+    let mut distances = Vec::new();
+    let mut ring = (0, 0);
     Bfs::visit_all(grid.open_bits(), grid.start(), |_, distance| {
         ring = (distance, if ring.0 == distance { ring.1 + 1 } else { 1 });
         distances.extend((ring.1 == room).then_some(distance));
@@ -228,7 +231,8 @@ fn far_diamonds(builder: &mut GridBuilder) -> Grid {
 /// ```
 fn h_tree(builder: &mut GridBuilder) -> Grid {
     let Size { width, height } = builder.size;
-    let (middle, mut open) = (Point::new(width / 2, height / 2), builder.size.empty());
+    let middle = Point::new(width / 2, height / 2);
+    let mut open = builder.size.empty();
     // An H whose arms have length `a` fits a square of side 4a - 1, with all its smaller ones.
     let arm = (1 << (builder.size.short_side() + 1).ilog2()) / 4;
     dig_h(&mut open, middle, arm);
@@ -249,7 +253,8 @@ fn dig_h(open: &mut Bitmap, Point { x, y }: Point, arm: usize) {
 /// Puts the diamonds on the cells that are farthest from the start. Among equally far ones, the
 /// choice is random.
 fn with_farthest_diamonds(builder: &mut GridBuilder, mut grid: Grid) -> Grid {
-    let (open, mut ring_sizes) = (grid.open_bits().clone(), Vec::new());
+    let open = grid.open_bits().clone();
+    let mut ring_sizes = Vec::new();
     Bfs::visit_all(&open, grid.start(), |_, distance| {
         ring_sizes.resize(distance + 1, 0);
         ring_sizes[distance] += 1;

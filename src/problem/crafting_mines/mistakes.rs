@@ -69,7 +69,8 @@ pub(super) const ALL: &[Mistake] = &[
         "border-ignored",
         "never enters the first row and column, or never the last: a bound is off by one",
         |grid, _| {
-            let (right, bottom) = (grid.width() - 1, grid.height() - 1);
+            let right = grid.width() - 1;
+            let bottom = grid.height() - 1;
             let avoiding = |(x, y)| {
                 let inner = move |next: &Point| next.x != x && next.y != y;
                 flood(grid, grid.start(), |at| at.neighbours().into_iter().filter(inner))
@@ -99,7 +100,8 @@ pub(super) const ALL: &[Mistake] = &[
         "literal-statement",
         "follows the statement in two or all of: row first, counting from 1, and 'No Luck!'",
         |_, right| {
-            let (swapped, both) = (row_first(right), from_one(row_first(right)));
+            let swapped = row_first(right);
+            let both = from_one(row_first(right));
             vec![both, both, swapped, from_one(right)]
         },
     )
@@ -147,7 +149,8 @@ fn first_found(grid: &Grid, right: Answer) -> Vec<Answer> {
 /// By Manhattan or Euclidean distance; among all diamonds or those in reach; counting the blocks
 /// as the crow flies or by path.
 fn straight_line(grid: &Grid, _: Answer) -> Vec<Answer> {
-    let (start, region) = (grid.start(), grid.region());
+    let start = grid.start();
+    let region = grid.region();
     let squared = |at: Point| at.x.abs_diff(start.x).pow(2) + at.y.abs_diff(start.y).pow(2);
     let by_path = |diamond| {
         let mut bfs = Bfs::new(grid.open_bits(), start);
@@ -175,7 +178,8 @@ fn flood<M: IntoIterator<Item = Point>>(
 ) -> Answer {
     let mut unvisited = grid.open_bits().clone();
     unvisited.set(start, false);
-    let (mut ring, mut blocks) = (vec![start], 0);
+    let mut ring = vec![start];
+    let mut blocks = 0;
     while !ring.is_empty() {
         if let Some(&diamond) = ring.iter().filter(|&&at| grid.is_target(at)).min() {
             return Answer::at(diamond, blocks);

@@ -81,7 +81,8 @@ fn a_tie_between_two_long_routes_becomes_a_short_one() {
 #[test]
 fn stops_at_the_deadline() {
     let mut never = |_: &[SymbolGrid]| -> Result<bool> { panic!("tried after the deadline") };
-    let (rules, grids) = (rules("{rows} {columns}", ""), vec![SymbolGrid::sketch("..#")]);
+    let rules = rules("{rows} {columns}", "");
+    let grids = vec![SymbolGrid::sketch("..#")];
     let shrink = || shrink_grids(&rules, grids, 0, &mut never);
     assert!(deadline::until(Some(Instant::now()), shrink).unwrap_err().is::<TimeUp>());
 }

@@ -55,7 +55,8 @@ pub(crate) fn layouts(text: &Text, trusted: &FxHashMap<usize, Rule>, most: usize
     // Each section that was considered, and the index here of the one before it.
     let mut steps: Vec<(Section, Option<usize>)> = Vec::new();
     let mut queue = BinaryHeap::from([Reverse((0, None::<usize>))]);
-    let (mut visits, mut layouts) = (FxHashMap::<usize, usize>::default(), Vec::new());
+    let mut visits = FxHashMap::<usize, usize>::default();
+    let mut layouts = Vec::new();
     while layouts.len() < most
         && let Some(Reverse((cost, last))) = queue.pop()
     {

@@ -26,7 +26,8 @@ fn shards_and_resumed_runs_give_the_rows_of_a_plain_run() {
     folder.run("merge 2.csv 1.csv --csv merged.csv").exits(0);
     assert_eq!(outcomes("merged.csv"), outcomes("plain.csv"));
 
-    let (whole, plain) = (folder.read("plain.csv"), outcomes("plain.csv"));
+    let whole = folder.read("plain.csv");
+    let plain = outcomes("plain.csv");
     for length in (0..whole.len()).step_by(97) {
         folder.write("plain.csv", &whole[..length]);
         judge("--csv plain.csv --resume").exits(2).says("9 files: 4 AC, 2 WA, 3 invalid");

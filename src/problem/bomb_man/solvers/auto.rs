@@ -153,7 +153,8 @@ fn gate_distance_work(grid: &Grid) -> u64 {
 /// Whether the crates are connected within a small square around the first.
 fn is_one_cluster(grid: &Grid) -> bool {
     let Some(first) = grid.targets().next() else { return true };
-    let (dx, dy) = (first.x as isize - NEAR as isize, first.y as isize - NEAR as isize);
+    let dx = first.x as isize - NEAR as isize;
+    let dy = first.y as isize - NEAR as isize;
     let square = Bitmap::from_fn(2 * NEAR + 1, 2 * NEAR + 1, |at| grid.is_open(at.shifted(dx, dy)));
     let connected = square.region(Point::new(NEAR, NEAR));
     grid.targets().all(|target| connected.get(target.shifted(-dx, -dy)))

@@ -33,7 +33,8 @@ const NEVER: u64 = 1 << MAX_CRATES;
 
 /// For each byte of a cell, what must be destroyed to enter it.
 static NEEDS: [u64; 256] = {
-    let (mut needs, mut index) = ([0; 256], 0);
+    let mut needs = [0; 256];
+    let mut index = 0;
     needs[0] = NEVER;
     while index < MAX_CRATES {
         needs[FIRST_CRATE + index] = 1 << index;
@@ -95,14 +96,16 @@ impl Dijkstra {
     fn search(&mut self, most_work: u64) -> Result<Option<Answer>, TimeUp> {
         let block_words = self.block_words();
         let Self { floor, reached, blocks, stepped, bombed } = self;
-        let (cells, all_crates) = (&floor.open[..], low_bits(floor.crates.len()));
+        let cells = &floor.open[..];
+        let all_crates = low_bits(floor.crates.len());
         reached.clear();
         blocks.clear();
         stepped.iter_mut().for_each(Vec::clear);
         bombed.iter_mut().for_each(Vec::clear);
         bombed[0].push((floor.start as u32, 0));
 
-        let (mut seconds, mut work) = (0, WorkMeter::default());
+        let mut seconds = 0;
+        let mut work = WorkMeter::default();
         while !(stepped[0].is_empty() && bombed[0].is_empty() && bombed[1].is_empty()) {
             let ([now, next], [after_bomb, _]) = (&mut *stepped, &mut *bombed);
             // A step may have reached such a state a second sooner, so they are marked only now.
@@ -131,7 +134,8 @@ impl Dijkstra {
                 }
                 for &(cell, block) in batch {
                     let words = &mut reached[block as usize..];
-                    let (destroyed, mut blast) = (words[0], 0);
+                    let destroyed = words[0];
+                    let mut blast = 0;
                     for there in neighbours(cell as usize, floor.stride) {
                         let obstacle = NEEDS[usize::from(cells[there])] & !destroyed;
                         if obstacle == 0 && mark(words, there) {
@@ -156,6 +160,7 @@ impl Dijkstra {
 /// Marks `cell` as reached in a set's block, and returns whether it is new there.
 #[inline(always)]
 fn mark(block: &mut [u64], cell: usize) -> bool {
-    let (word, bit) = (&mut block[1 + cell / 64], 1 << (cell % 64));
+    let word = &mut block[1 + cell / 64];
+    let bit = 1 << (cell % 64);
     std::mem::replace(word, *word | bit) & bit == 0
 }

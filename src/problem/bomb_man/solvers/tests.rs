@@ -24,7 +24,8 @@ fn cost(name: &str, grid: &Grid) -> Option<u32> {
 /// A grid with random walls and up to `crates` crates in reach. Most lie near the one before, so
 /// that they form gates and chains and share bombs.
 fn random_grid(rng: &mut StableRng, (width, height): (usize, usize), crates: usize) -> Grid {
-    let (walls, clustering) = (rng.below(4), rng.below(4));
+    let walls = rng.below(4);
+    let clustering = rng.below(4);
     let mut last = Point::new(rng.below(width), rng.below(height));
     let mut grid = Grid::from_fn(width, height, last, |_| Cell::Floor);
     for point in grid.points().filter(|_| rng.below(10) < walls) {
@@ -179,7 +180,8 @@ fn the_known_answers_on_open_grids_are_right() {
 fn by_every_set(grid: &Grid) -> Option<u32> {
     let cell = |at: Point| 16 * (at.y + 1) + at.x;
     let crates: Vec<usize> = grid.targets().map(cell).collect();
-    let (mut open, mut blasts) = ([0_u8; 256], [0_usize; 256]);
+    let mut open = [0_u8; 256];
+    let mut blasts = [0_usize; 256];
     grid.points().filter(|&at| grid.is_open(at)).for_each(|at| open[cell(at)] = u8::MAX);
     for (bit, &at) in crates.iter().enumerate() {
         [at - 16, at - 1, at + 1, at + 16].into_iter().for_each(|it| blasts[it] |= 1 << bit);
@@ -192,7 +194,8 @@ fn by_every_set(grid: &Grid) -> Option<u32> {
         for (bit, &at) in crates.iter().enumerate() {
             open[at] = if set >> bit & 1 == 1 { u8::MAX } else { 0 };
         }
-        let (mut left, mut before) = (table[set], [0; 256]);
+        let mut left = table[set];
+        let mut before = [0; 256];
         while left != before {
             before = left;
             for at in 16..240 {

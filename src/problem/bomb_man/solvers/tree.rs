@@ -68,7 +68,9 @@ fn small_tree_seconds(level: Level, grid: &Grid) -> Option<u32> {
 /// nearly all grids that are not trees.
 #[inline(always)]
 fn has_pairs_of_a_tree(open: &Bitmap) -> bool {
-    let (mut cells, mut pairs, mut above) = (0, 0, 0);
+    let mut cells = 0;
+    let mut pairs = 0;
+    let mut above = 0;
     for &row in open.words() {
         cells += row.count_ones();
         pairs += (row & row >> 1).count_ones() + (row & above).count_ones();
@@ -80,10 +82,13 @@ fn has_pairs_of_a_tree(open: &Bitmap) -> bool {
 #[inline(always)]
 fn measure<S: Simd>(simd: S, grid: &Grid) -> Option<u32> {
     let [start, crates, open] = Cells::of_grid(simd, grid);
-    let (none, routes) = (Cells::of(simd, &[]), open.without_dead_ends(crates | start));
+    let none = Cells::of(simd, &[]);
+    let routes = open.without_dead_ends(crates | start);
 
     // Rings of equal distance, gathered by that distance modulo 4.
-    let (mut rings, mut ring, mut unreached) = ([none; 4], start, routes ^ start);
+    let mut rings = [none; 4];
+    let mut ring = start;
+    let mut unreached = routes ^ start;
     let mut passed = 0;
     while !ring.is_empty() {
         for gathered in &mut rings {
@@ -93,7 +98,8 @@ fn measure<S: Simd>(simd: S, grid: &Grid) -> Option<u32> {
             unreached = unreached ^ ring;
         }
     }
-    let (mut sites, mut on_a_route) = (none, none);
+    let mut sites = none;
+    let mut on_a_route = none;
     for (index, &ring) in rings.iter().enumerate() {
         sites = sites | ring & (rings[(index + 1) % 4] & crates).neighbours();
         on_a_route = on_a_route | ring & rings[(index + 1) % 4].neighbours();
@@ -133,17 +139,24 @@ impl TreeSearch {
         floor.load(grid);
         memory::zeroed_at_least(queue, floor.open.len());
         sites.clear();
-        let (cells, queue, stride) = (&mut floor.open[..], &mut queue[..], floor.stride);
+        let cells = &mut floor.open[..];
+        let queue = &mut queue[..];
+        let stride = floor.stride;
         floor.crates.iter().for_each(|&cell| cells[cell] |= CRATE);
         (cells[floor.start], queue[0]) = (QUEUED, [floor.start as u32, COUNTED]);
 
-        let (mut head, mut tail, mut ring_end, mut distance) = (0, 1, 1, 0);
-        let (mut missing, mut seconds) = (floor.crates.len(), u32::MAX);
+        let mut head = 0;
+        let mut tail = 1;
+        let mut ring_end = 1;
+        let mut distance = 0;
+        let mut missing = floor.crates.len();
+        let mut seconds = u32::MAX;
         while head < tail && distance < seconds {
             let [cell, parent] = queue[head];
             let mut around = 0;
             for next in neighbours(cell as usize, stride) {
-                let (byte, is_new) = (cells[next], cells[next] & UNQUEUED);
+                let byte = cells[next];
+                let is_new = cells[next] & UNQUEUED;
                 around += byte;
                 queue[tail] = [next as u32, head as u32];
                 tail += usize::from(is_new);
@@ -172,7 +185,8 @@ impl TreeSearch {
 /// look spares most open grids the search.
 fn has_open_square(grid: &Grid) -> bool {
     let y = (grid.start().y + 1).min(grid.height() - 1);
-    let (open, is_square) = (grid.open_bits(), |both: u64| both & both >> 1 != 0);
+    let open = grid.open_bits();
+    let is_square = |both: u64| both & both >> 1 != 0;
     y > 0 && open.row(y - 1).iter().zip(open.row(y)).any(|(upper, lower)| is_square(upper & lower))
 }
 

@@ -48,7 +48,8 @@ impl TextbookBfs {
 
         ring.clear();
         ring.push(cell_of(grid.start()) as u32);
-        let (mut blocks, mut unchecked) = (0, 0);
+        let mut blocks = 0;
+        let mut unchecked = 0;
         while !ring.is_empty() {
             unchecked += ring.len();
             if unchecked >= CELLS_BETWEEN_CHECKS {

@@ -116,8 +116,8 @@ impl LeanBfs {
     #[inline(never)]
     fn advance(&mut self, stop: usize) -> u8 {
         // Four views of the map, each shifted by one step, need only one bounds check for a cell.
-        let (cells, stride) =
-            (Cell::from_mut(&mut self.cells[..]).as_slice_of_cells(), self.stride);
+        let cells = Cell::from_mut(&mut self.cells[..]).as_slice_of_cells();
+        let stride = self.stride;
         let view = |first: usize| &cells[first..][..cells.len() - 2 * stride];
         let sides = [
             (view(stride + 1), ONE_BLOCK + 1),
@@ -126,7 +126,9 @@ impl LeanBfs {
             (view(0), ONE_BLOCK - stride as u64),
         ];
         let queue = Cell::from_mut(&mut self.queue[..]).as_slice_of_cells();
-        let (mut head, mut tail, mut obstacle) = (self.head, self.tail, CLOSED);
+        let mut head = self.head;
+        let mut tail = self.tail;
+        let mut obstacle = CLOSED;
         'entries: for entry in &queue[head..stop] {
             if head == tail {
                 break;
@@ -166,7 +168,8 @@ impl LeanBfs {
 
     /// Extends the unpacked rows to some rows on both sides of `row`.
     fn unpack_around(&mut self, grid: &Grid, row: usize) {
-        let (old, stride) = (self.unpacked.clone(), self.stride);
+        let old = self.unpacked.clone();
+        let stride = self.stride;
         let ahead = (UNPACKED_AT_ONCE / stride).max(4);
         let top = row.saturating_sub(ahead).min(old.start);
         let bottom = (row + ahead).clamp(old.end, grid.height() + 2);
@@ -212,7 +215,8 @@ pub(super) fn unpack<S: Simd>(
     stride: usize,
     cells: &mut [u8],
 ) {
-    let (open, diamonds) = (grid.open_bits(), grid.target_bits());
+    let open = grid.open_bits();
+    let diamonds = grid.target_bits();
     if stride == WORD {
         for (row, bytes) in (first_row..).zip(cells.as_chunks_mut::<WORD>().0) {
             let spread = |words: &[u64]| {

@@ -89,14 +89,16 @@ impl Search for Leap {
     }
 
     fn run(&mut self, grid: &Grid, budget: Work) -> Option<Answer> {
-        let (stop, stride) = (self.work + budget, grid.open_bits().stride());
+        let stop = self.work + budget;
+        let stride = grid.open_bits().stride();
         while self.work <= stop {
             let Some(Reverse(Landing { key, length, back })) = self.heap.pop() else {
                 return Some(Answer::Unreachable);
             };
             let distance = (key >> 32) as usize;
             let at = Point::new((key >> 16) as u16 as usize, key as u16 as usize);
-            let (index, bit) = (at.y * stride + at.x / 64, 1 << (at.x % 64));
+            let index = at.y * stride + at.x / 64;
+            let bit = 1 << (at.x % 64);
             if grid.target_bits().words()[index] & bit != 0 {
                 return Some(Answer::at(at, distance));
             }
@@ -110,7 +112,8 @@ impl Search for Leap {
                 Direction::ALL.into_iter().filter(|&direction| direction as u32 != back)
             {
                 let Some(end) = self.corridors.end(grid, at, direction) else { continue };
-                let (length, back) = (at.manhattan(end), direction.opposite() as usize);
+                let length = at.manhattan(end);
+                let back = direction.opposite() as usize;
                 let stairs = at.x.abs_diff(end.x).min(at.y.abs_diff(end.y));
                 self.work += LEAP_WORK + length / CELLS_A_NANOSECOND + stairs * STAIR_WORK;
                 self.heap.push(Reverse(Landing::new(distance + length, end, length, back)));
@@ -172,8 +175,11 @@ impl Corridors {
     /// The row at which a leap through the open cell `first` ends, if each step adds `dy`.
     #[inline(always)]
     fn end_in_column(&mut self, grid: &Grid, first: Point, dy: isize) -> usize {
-        let (open, diamonds) = (grid.open_bits().words(), grid.target_bits().words());
-        let (stride, column, bit) = (grid.open_bits().stride(), first.x / 64, 1 << (first.x % 64));
+        let open = grid.open_bits().words();
+        let diamonds = grid.target_bits().words();
+        let stride = grid.open_bits().stride();
+        let column = first.x / 64;
+        let bit = 1 << (first.x % 64);
         // One of the two cells beside the column may lie in another word.
         let (other_column, other_bit) = match first.x % 64 {
             0 if column > 0 => (column - 1, 1 << 63),
@@ -210,9 +216,11 @@ impl Corridors {
 /// The column at which a leap through the open cell `first` ends.
 #[inline(always)]
 fn end_in_row<const IS_RIGHTWARD: bool>(grid: &Grid, first: Point) -> usize {
-    let (open, stride) = (grid.open_bits().words(), grid.open_bits().stride());
+    let open = grid.open_bits().words();
+    let stride = grid.open_bits().stride();
     let word = |index: usize| open.get(index).copied().unwrap_or(0);
-    let (mut column, shift) = (first.x / 64, first.x % 64);
+    let mut column = first.x / 64;
+    let shift = first.x % 64;
     let mut ahead = if IS_RIGHTWARD { u64::MAX << shift } else { u64::MAX >> (63 - shift) };
     while column < stride {
         let index = first.y * stride + column;
@@ -220,7 +228,8 @@ fn end_in_row<const IS_RIGHTWARD: bool>(grid: &Grid, first: Point) -> usize {
         let stops = (beside | grid.target_bits().words()[index] | !open[index]) & ahead;
         if stops != 0 {
             let bit = if IS_RIGHTWARD { stops.trailing_zeros() } else { stops.ilog2() } as usize;
-            let (x, is_wall) = (column * 64 + bit, usize::from(open[index] >> bit & 1 == 0));
+            let x = column * 64 + bit;
+            let is_wall = usize::from(open[index] >> bit & 1 == 0);
             return if IS_RIGHTWARD { x - is_wall } else { x + is_wall };
         }
         (column, ahead) = (column.wrapping_add_signed(if IS_RIGHTWARD { 1 } else { -1 }), u64::MAX);
@@ -233,7 +242,8 @@ fn end_in_row<const IS_RIGHTWARD: bool>(grid: &Grid, first: Point) -> usize {
 #[inline(always)]
 fn end_of_staircase(grid: &Grid, first: Point, dy: isize) -> Point {
     let dx = if is_open(grid, first.shifted(1, 0)) { 1 } else { -1 };
-    let (open, diamonds) = (grid.open_bits().words(), grid.target_bits().words());
+    let open = grid.open_bits().words();
+    let diamonds = grid.target_bits().words();
     let row_bits = 64 * grid.open_bits().stride();
     // A stair is two open cells between two walls. `bit` is the place of its left wall in the
     // words.
@@ -250,7 +260,8 @@ fn end_of_staircase(grid: &Grid, first: Point, dy: isize) -> Point {
     }
     let columns_ahead = if dx == 1 { grid.width() - 4 - left_wall } else { left_wall };
     let rows_ahead = if dy == 1 { grid.height() - 1 - first.y } else { first.y };
-    let (first_bit, step) = (first.y * row_bits + left_wall, dy * row_bits as isize + dx);
+    let first_bit = first.y * row_bits + left_wall;
+    let step = dy * row_bits as isize + dx;
     let rows = 0..columns_ahead.min(rows_ahead) as isize + 1;
     let stairs = rows.take_while(|row| is_stair(first_bit.wrapping_add_signed(row * step))).count();
     // The two cells of a stair are plain corridor only if the next row has the next stair.
@@ -287,7 +298,8 @@ fn summarise(grid: &Grid, through_band: &mut Vec<u64>) {
 /// floor in all rows, and those that are open in any.
 #[inline(always)]
 fn combine_band<const N: usize>(grid: &Grid, first: usize) -> ([u64; N], [u64; N]) {
-    let (mut all, mut any) = ([u64::MAX; N], [0; N]);
+    let mut all = [u64::MAX; N];
+    let mut any = [0; N];
     for index in (0..BAND).map(|row| first + row * grid.open_bits().stride()) {
         let open = &grid.open_bits().words()[index..index + N];
         let diamonds = &grid.target_bits().words()[index..index + N];

@@ -107,7 +107,8 @@ impl TileAStar {
         }
         let earlier = &mut latest[*estimate % 2];
         filling.clear();
-        let (mut groups, mut group_start) = (earlier.groups.iter().peekable(), 0);
+        let mut groups = earlier.groups.iter().peekable();
+        let mut group_start = 0;
         loop {
             let is_next = |&mut (joins, diamond): &mut (usize, Point)| {
                 joins == *estimate && groups.peek().is_none_or(|(other, _)| diamond < *other)
@@ -220,8 +221,10 @@ impl Board {
         frontier: &[Patch],
         patches: &mut Vec<Patch>,
     ) -> bool {
-        let (stride, start_tile) = (self.frame.stride, self.start_tile);
-        let (start_row, downward) = (start_tile - self.start_column, stride as Place);
+        let stride = self.frame.stride;
+        let start_tile = self.start_tile;
+        let start_row = start_tile - self.start_column;
+        let downward = stride as Place;
         let headings = |place: Place| {
             let row = usize::from(tile(place) >= start_row)
                 + usize::from(tile(place) >= start_row + stride);
@@ -277,7 +280,8 @@ impl Filler<'_> {
     /// Marks those of `cells` that are free as pending, without a branch on whether there are any.
     #[inline(always)]
     fn reach(&mut self, place: Place, cells: u64) {
-        let (free, pending) = (self.free[tile(place)], self.pending[tile(place)]);
+        let free = self.free[tile(place)];
+        let pending = self.pending[tile(place)];
         let reached = cells & free;
         (self.free[tile(place)], self.pending[tile(place)]) = (free ^ reached, pending | reached);
         self.stack[self.stack_len] = place;
@@ -289,7 +293,8 @@ impl Filler<'_> {
     #[inline(always)]
     fn fill_tile(&mut self, tile: usize, across: &Heading, along: &Heading) -> u64 {
         let free = self.free[tile];
-        let (free_across, free_along) = (free & !across.entrance, free & !along.entrance);
+        let free_across = free & !across.entrance;
+        let free_along = free & !along.entrance;
         let spread = |cells: u64| {
             cells
                 | cells.rotate_left(across.step) & free_across

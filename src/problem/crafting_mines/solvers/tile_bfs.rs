@@ -81,7 +81,8 @@ impl Search for TileBfs {
     }
 
     fn begin(&mut self, grid: &Grid) {
-        let (simd_level, frame) = (self.simd_level, Frame::of(grid));
+        let simd_level = self.simd_level;
+        let frame = Frame::of(grid);
         frame.cut(simd_level, grid.open_bits(), &mut self.free);
         frame.cut(simd_level, grid.target_bits(), &mut self.diamonds);
         let (tile, cells) = frame.locate(grid.start());
@@ -138,9 +139,12 @@ impl TileBfs {
         if self.next_ring.len() < 5 * ring.len() {
             self.next_ring.resize(5 * ring.len(), Patch::default());
         }
-        let (frame, free, next) = (self.frame, &mut self.free[..], &mut self.next_ring[..]);
+        let frame = self.frame;
+        let free = &mut self.free[..];
+        let next = &mut self.next_ring[..];
         let diamonds = &self.diamonds[..free.len()];
-        let (mut len, mut found) = (0, 0);
+        let mut len = 0;
+        let mut found = 0;
         for &Patch { tile, cells } in ring {
             found |= cells & diamonds[tile];
             let within = neighbours_within(cells) & free[tile];
@@ -148,7 +152,8 @@ impl TileBfs {
             next[len] = Patch { tile, cells: within };
             len += usize::from(within != 0);
 
-            let (around, beyond) = (frame.around(tile), neighbours_beyond(cells));
+            let around = frame.around(tile);
+            let beyond = neighbours_beyond(cells);
             let entered: [u64; 4] = std::array::from_fn(|side| beyond[side] & free[around[side]]);
             if entered[0] | entered[1] | entered[2] | entered[3] == 0 {
                 continue;
@@ -202,9 +207,12 @@ fn leap(
 
     let offset = |side: usize| frame.around(from)[side].wrapping_sub(from);
     // Without a wall in the tile beside, looking at the same tile again spares a cache line.
-    let (onward, beside) = (offset(side), if beyond[flank] == 0 { 0 } else { offset(flank) });
-    let (watched, diamonds) = (line | own_walls, &diamonds[..free.len()]);
-    let (mut tile, mut tiles) = (from, 0);
+    let onward = offset(side);
+    let beside = if beyond[flank] == 0 { 0 } else { offset(flank) };
+    let watched = line | own_walls;
+    let diamonds = &diamonds[..free.len()];
+    let mut tile = from;
+    let mut tiles = 0;
     loop {
         let next = tile.wrapping_add(onward);
         if free[next] & watched != line

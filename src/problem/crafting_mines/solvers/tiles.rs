@@ -60,12 +60,14 @@ impl Frame {
 
     /// The tile of `point`, and its bit there.
     pub(super) fn locate(self, point: Point) -> (usize, u64) {
-        let (x, y) = (point.x + self.left_margin, point.y + self.top_margin);
+        let x = point.x + self.left_margin;
+        let y = point.y + self.top_margin;
         (y / 8 * self.stride + x / 8, 1 << (y % 8 * 8 + x % 8))
     }
 
     pub(super) fn point(self, tile: usize, bit: usize) -> Point {
-        let (x, y) = (tile % self.stride * 8 + bit % 8, tile / self.stride * 8 + bit / 8);
+        let x = tile % self.stride * 8 + bit % 8;
+        let y = tile / self.stride * 8 + bit / 8;
         Point::new(x - self.left_margin, y - self.top_margin)
     }
 

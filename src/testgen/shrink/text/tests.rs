@@ -104,7 +104,8 @@ fn check(text: &str, length: usize, problem: Problem) {
     let judge = Judge::new(|text: &[u8]| verdict(problem, text));
     let steps = judge.steps(text.as_bytes(), 1);
     let last = &steps[steps.len() - 1];
-    let (asked, runs) = (judge.validated.lock().unwrap().len(), judge.runs.load(Ordering::Relaxed));
+    let asked = judge.validated.lock().unwrap().len();
+    let runs = judge.runs.load(Ordering::Relaxed);
     println!(
         "{:45} {} to {} bytes, {asked} validated, {runs} run: {}",
         std::thread::current().name().unwrap_or(""),
@@ -170,7 +171,8 @@ fn max_degree(n: i64, edges: &[[i64; 2]]) -> Option<usize> {
         neighbours[a as usize].push(b as usize);
         neighbours[b as usize].push(a as usize);
     }
-    let (mut seen, mut stack) = (BTreeSet::from([1]), vec![1]);
+    let mut seen = BTreeSet::from([1]);
+    let mut stack = vec![1];
     while let Some(vertex) = stack.pop() {
         stack.extend(neighbours[vertex].iter().filter(|&&next| seen.insert(next)));
     }
@@ -341,7 +343,8 @@ fn tree_as_edges_with_values_and_queries() {
     let queries = lines(200, |at| random_row(at, 2, 1..=200));
     check(&format!("200 200\n{}{edges}{queries}", random_row(1, 200, ANY)), 28, |input| {
         let [n, q] = input.fields(ANY)?;
-        let (values, edges) = (input.row(n, ANY)?, input.records(n - 1, ANY)?);
+        let values = input.row(n, ANY)?;
+        let edges = input.records(n - 1, ANY)?;
         let differs = |&[a, b]: &[i64; 2]| values[a as usize - 1] != values[b as usize - 1];
         Some(input.records(q, 1..=n)?.iter().any(differs) & (max_degree(n, &edges)? > 2))
     });
@@ -455,7 +458,8 @@ fn lines_that_start_with_their_length() {
 
 fn graph_cases(count: i64) -> String {
     lines(count, |case| {
-        let (n, q) = (pick(case, 5..=20), pick(-case, 1..=9));
+        let n = pick(case, 5..=20);
+        let q = pick(-case, 1..=9);
         let edges: String = tree(n).into_iter().map(row).collect();
         format!("{n}\n{edges}{q}\n{}", lines(q, |at| row([pick(at, 1..=n)])))
     })
@@ -548,7 +552,8 @@ fn every_label_is_used_and_queries_refer_to_positions() {
 #[test]
 fn bipartite_graph_with_queries_about_edges() {
     let edges = BTreeSet::from_iter((0..200).map(|at| [pick(at, 1..=60), pick(-at, 1..=90)]));
-    let (m, edges) = (edges.len() as i64, edges.into_iter().map(row).collect::<String>());
+    let m = edges.len() as i64;
+    let edges = edges.into_iter().map(row).collect::<String>();
     check(&format!("60 90 {m}\n{edges}50\n{}", random_row(1, 50, 1..=m)), 18, |input| {
         let [left, right, m] = input.fields(ANY)?;
         let (edges, [q]) = (input.records(m, ANY)?, input.fields(ANY)?);

@@ -46,7 +46,8 @@ impl<'a> Bound<'a> {
         work: &mut WorkMeter,
     ) -> Result<Self, TimeUp> {
         let legs = Legs::new(graph, memories, work)?;
-        let (layers, layer_size) = (graph.crate_count + 1, memories.entries());
+        let layers = graph.crate_count + 1;
+        let layer_size = memories.entries();
         Ok(Self {
             multipliers: [0; MAX_CRATES],
             bomb_costs: vec![[0; MAX_CREDITS]; graph.site_count],
@@ -113,8 +114,8 @@ impl<'a> Bound<'a> {
         for (site, bomb_costs) in self.bomb_costs.iter().enumerate() {
             let departures = self.legs.departures(site);
             let (blocks, _) = self.arrivals[self.legs.arrivals(site)].as_chunks_mut::<LANES>();
-            let (size, all) =
-                (departures.len() / LANES, (1 << self.graph.blast[site].count_ones()) - 1);
+            let size = departures.len() / LANES;
+            let all = (1 << self.graph.blast[site].count_ones()) - 1;
             for (allowed, &bomb_cost) in (1..).zip(&bomb_costs[1..all + 1]) {
                 let (smaller, rest) = blocks.split_at_mut((allowed - 1) * size);
                 let block = &mut rest[..size];
@@ -152,7 +153,8 @@ impl<'a> Bound<'a> {
         layer.fill(INFINITE);
         let start = self.graph.start();
         let sites = if credits == self.graph.crate_count { start..start + 1 } else { 0..start };
-        let (arrivals, mut steps) = (&self.arrivals[..], 0);
+        let arrivals = &self.arrivals[..];
+        let mut steps = 0;
         for site in sites.clone() {
             let departures = &mut layer[self.legs.departures(site)];
             // The departure that remembers everything is the dearest, so a leg that cannot beat
@@ -217,8 +219,9 @@ impl Bound<'_> {
     /// The relaxed walk whose cost [`Self::fill`] has returned.
     pub(crate) fn cheapest_walk(&self) -> Walk {
         let mut walk = Walk::new();
-        let (mut site, mut remembered, mut credits) =
-            (self.graph.start(), 0, self.graph.crate_count);
+        let mut site = self.graph.start();
+        let mut remembered = 0;
+        let mut credits = self.graph.crate_count;
         while credits > 0
             && let Some((next, memory, credited)) = self.best_bomb(site, remembered, credits)
         {
@@ -253,7 +256,8 @@ impl Bound<'_> {
                 .rfind(|link| remembered & !link.departure as usize == 0)?;
             let index = link.arrival as usize - self.legs.arrivals(next).start;
             let size = self.legs.departures(next).len();
-            let (allowed, memory) = (index / size + 1, index % size);
+            let allowed = index / size + 1;
+            let memory = index % size;
             subsets(allowed as u64).map(|credited| credited as usize).find_map(|credited| {
                 let left = credits.checked_sub(credited.count_ones() as usize)?;
                 let cost =

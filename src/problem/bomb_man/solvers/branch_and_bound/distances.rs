@@ -52,7 +52,8 @@ impl SiteGraph {
             }
         }
         let blast: Vec<u64> = layout.sites.iter().map(|site| site.blast).chain([0]).collect();
-        let (mut own_crate, mut companions) = (vec![0; site_count + 1], [0; MAX_CRATES]);
+        let mut own_crate = vec![0; site_count + 1];
+        let mut companions = [0; MAX_CRATES];
         for (bit, target) in layout.crates.iter().enumerate() {
             if let Some(site) = layout.site_at(target.cell) {
                 own_crate[site] = 1 << bit;
@@ -151,7 +152,8 @@ impl SiteGraph {
             for (via, &crates) in forcing.iter().enumerate() {
                 let is_walkable = via >= self.gate_count() || via == from;
                 if crates != 0 && is_walkable && direct[via] < INFINITE {
-                    let (to_via, at_via) = (direct[via], passed[via]);
+                    let to_via = direct[via];
+                    let at_via = passed[via];
                     for ((passed, &direct), &on) in
                         passed.iter_mut().zip(direct).zip(self.closed(via))
                     {

@@ -67,14 +67,16 @@ impl Legs {
         memories: &Memories,
         work: &mut WorkMeter,
     ) -> Result<Self, TimeUp> {
-        let (mut departures, mut arrivals) = (vec![0], vec![0]);
+        let mut departures = vec![0];
+        let mut arrivals = vec![0];
         for site in 0..=graph.site_count {
             let entries = 1 << memories.of(site).count_ones();
             departures.push(departures[site] + entries);
             arrivals.push(arrivals[site] + entries * ((1 << graph.blast[site].count_ones()) - 1));
         }
         let mut legs = Self { departures, arrivals, from: Vec::new(), links: Vec::new() };
-        let (mut routes, mut alternatives) = (Vec::new(), Vec::new());
+        let mut routes = Vec::new();
+        let mut alternatives = Vec::new();
         for from in 0..=graph.site_count {
             for to in
                 (0..graph.site_count).filter(|&to| graph.blast[to] & !graph.gone_after(from) != 0)
@@ -135,7 +137,8 @@ impl Legs {
         to: usize,
         route: Route,
     ) -> Leg {
-        let (blast, memory) = (graph.blast[to], memories.of(to));
+        let blast = graph.blast[to];
+        let memory = memories.of(to);
         let arrival = |gone: u64| {
             let block = pack(!gone, blast) - 1;
             (self.arrivals[to] + (block << memory.count_ones()) + pack(gone, memory)) as u32

@@ -84,7 +84,8 @@ impl Memories {
 }
 
 fn cycles<'a>(graph: &SiteGraph, walk: &'a Walk) -> Vec<Cycle<'a>> {
-    let (mut cycles, mut last_seen) = (Vec::new(), [None; MAX_CRATES]);
+    let mut cycles = Vec::new();
+    let mut last_seen = [None; MAX_CRATES];
     for (index, &(site, credited)) in walk.iter().enumerate() {
         cycles.extend(set_bits(credited).filter_map(|bit| {
             Some(Cycle { repeated: 1 << bit, between: &walk[last_seen[bit]? + 1..index] })

@@ -42,7 +42,8 @@ impl Multipliers {
                 f64::from(BOMB + SECOND + walk.unwrap_or(0)) / f64::from(blast.count_ones());
             set_bits(blast).for_each(|bit| best[bit] = best[bit].min(share));
         }
-        let (trial, direction) = (best.clone(), vec![0.0; graph.crate_count]);
+        let trial = best.clone();
+        let direction = vec![0.0; graph.crate_count];
         Self { best, best_bound: None, trial, direction, step_size: 0.5, failures: 0 }
     }
 
@@ -66,11 +67,9 @@ impl Multipliers {
     pub(super) fn step(&mut self, bound: i32, walk: &Walk, upper: i32) {
         let mut slope = vec![1.0; self.best.len()];
         walk.iter().flat_map(|&(_, credited)| set_bits(credited)).for_each(|bit| slope[bit] -= 1.0);
-        let (old, mixed, new) = (
-            dot(&self.direction, &self.direction),
-            dot(&self.direction, &slope),
-            dot(&slope, &slope),
-        );
+        let old = dot(&self.direction, &self.direction);
+        let mixed = dot(&self.direction, &slope);
+        let new = dot(&slope, &slope);
         // The weight that makes the new average shortest, within limits.
         let weight = if old < 1e-8 {
             1.0

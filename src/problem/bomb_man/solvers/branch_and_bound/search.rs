@@ -57,7 +57,8 @@ impl<'a> BeamSearch<'a> {
         work: &mut WorkMeter,
         most_work: u64,
     ) -> Result<(), TimeUp> {
-        let (standing, site) = (low_bits(self.graph.crate_count), self.graph.start() as u16);
+        let standing = low_bits(self.graph.crate_count);
+        let site = self.graph.start() as u16;
         let mut states = vec![State { standing, cost: 0, estimate: 0, parent: 0, site }];
         let mut cut_off = INFINITE;
         for count in (0..self.graph.crate_count).rev() {
@@ -81,7 +82,8 @@ impl<'a> BeamSearch<'a> {
     /// Adds the states that the next bomb can lead to, and returns the work that it took.
     #[inline(always)]
     fn expand<S: Simd>(&mut self, simd: S, state: State) -> usize {
-        let (graph, bound) = (self.graph, self.bound);
+        let graph = self.graph;
+        let bound = self.bound;
         let parent = self.trail.0.len() as u32;
         self.trail.0.push(state.parent);
         self.trail.1.push(state.site);
@@ -102,7 +104,8 @@ impl<'a> BeamSearch<'a> {
                     continue;
                 }
                 work += WORK_PER_CANDIDATE;
-                let (standing, cost) = (state.standing ^ hit, state.cost + self.walks[site] + BOMB);
+                let standing = state.standing ^ hit;
+                let cost = state.cost + self.walks[site] + BOMB;
                 let estimate = cost + bound.after_bomb(site, standing) + price - bound.price(hit);
                 let layer = standing.count_ones() as usize;
                 if estimate < self.progress.pruned_from().min(self.layers[layer].cut_off) {
@@ -119,15 +122,18 @@ impl<'a> BeamSearch<'a> {
     /// Sets `walks` by Bellman-Ford through the open gates. Returns how many rows it has combined.
     #[inline(always)]
     fn measure_walks<S: Simd>(&mut self, simd: S, state: State) -> usize {
-        let (graph, site) = (self.graph, usize::from(state.site));
+        let graph = self.graph;
+        let site = usize::from(state.site);
         self.walks.copy_from_slice(graph.closed(site));
-        let (mut open_gates, mut count) = ([0; MAX_CRATES + 1], 0);
+        let mut open_gates = [0; MAX_CRATES + 1];
+        let mut count = 0;
         for &gate in &graph.gates_by_distance[site] {
             open_gates[count] = gate;
             count += (!state.standing >> graph.lone_count >> gate & 1) as usize;
         }
         // Nearer gates come first, so the second pass seldom finds anything to do.
-        let (mut left_at, mut rows) = ([INFINITE; MAX_CRATES], 0);
+        let mut left_at = [INFINITE; MAX_CRATES];
+        let mut rows = 0;
         loop {
             let rows_before = rows;
             for gate in open_gates[..count].iter().map(|&gate| usize::from(gate)) {
@@ -236,7 +242,8 @@ impl Layer {
     pub(super) fn trim(&mut self, graph: &SiteGraph, width: usize) {
         let states = &mut self.states;
         states.sort_unstable_by_key(|state| (state.standing, state.cost, state.site));
-        let (mut kept, mut group) = (0, 0);
+        let mut kept = 0;
+        let mut group = 0;
         for index in 0..states.len() {
             let state = states[index];
             if state.standing != states[group].standing {

@@ -96,7 +96,8 @@ impl SetFlood {
         from_start: &[L; N],
         distances: &[[L; N]; N],
     ) -> bool {
-        let (gates, sites) = (layout.gate_count(), layout.sites.len());
+        let gates = layout.gate_count();
+        let sites = layout.sites.len();
         if layout.crates.len() > MAX_CRATES || gates < MIN_GATES {
             return false;
         }
@@ -216,7 +217,8 @@ impl Colour {
         let Some(sites) = &self.bombs[BIT] else { return };
         for &site in sites {
             let sets = &mut row[usize::from(site) % ROW];
-            let (before, none) = (u64x4::load_array_ref(simd, sets), u64x4::splat(simd, 0));
+            let before = u64x4::load_array_ref(simd, sets);
+            let none = u64x4::splat(simd, 0);
             let added = match BIT {
                 7 => none.slide::<2>(before),
                 6 => none.slide_within_blocks::<1>(before),

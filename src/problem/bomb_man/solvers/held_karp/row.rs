@@ -88,7 +88,8 @@ pub(super) fn lanes_below<S: Simd, L: Lane, const N: usize>(
     a: &[L; N],
     b: &[L; N],
 ) -> u64 {
-    let (width, mut lanes) = (L::Vector::<S>::LEN, 0);
+    let width = L::Vector::<S>::LEN;
+    let mut lanes = 0;
     for first in (0..N).step_by(width) {
         let a = L::Vector::<S>::from_slice(simd, &a[first..first + width]);
         let b = L::Vector::<S>::from_slice(simd, &b[first..first + width]);

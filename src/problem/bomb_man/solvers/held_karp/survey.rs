@@ -43,9 +43,13 @@ impl Survey {
     fn order_cells(&mut self, floor: &Floor) {
         self.unvisited.clone_from(&floor.open);
         self.order.resize(floor.open.len(), 0);
-        let (unvisited, order) = (&mut self.unvisited[..], &mut self.order[..]);
+        let unvisited = &mut self.unvisited[..];
+        let order = &mut self.order[..];
         (unvisited[floor.start], order[0]) = (0, floor.start as u32);
-        let (mut head, mut tail, mut ring_end, mut radius) = (0, 1, 1, 0);
+        let mut head = 0;
+        let mut tail = 1;
+        let mut ring_end = 1;
+        let mut radius = 0;
         while head < tail {
             for next in neighbours(order[head] as usize, floor.stride) {
                 order[tail] = next as u32;

@@ -48,7 +48,8 @@ pub(super) fn measure<S: Simd, L: Lane, const N: usize>(
         }
     }
 
-    let (floor, passes) = (&layout.floor, PASSES_PER_CRATE * layout.crates.len());
+    let floor = &layout.floor;
+    let passes = PASSES_PER_CRATE * layout.crates.len();
     let is_settled = if survey.is_roomy {
         // Distances spread from the lines of the sites. The others hold nothing yet.
         let lines = layout
@@ -88,9 +89,12 @@ fn scan_lines<S: Simd, L: Lane, const N: usize>(
     for (toll, &open) in tolls.iter_mut().zip(&floor.open) {
         *toll = if open == 1 { 1.into() } else { L::FAR };
     }
-    let (stride, none) = (floor.stride, [0.into(); N]);
+    let stride = floor.stride;
+    let none = [0.into(); N];
     let all_lines = low_bits(cells.len() / stride - 2) << 1;
-    let (mut stale, mut unscanned, mut is_downward) = (first_lines, first_lines, true);
+    let mut stale = first_lines;
+    let mut unscanned = first_lines;
+    let mut is_downward = true;
     let mut ahead = all_lines;
     for _ in 0..passes * all_lines.count_ones() as usize {
         if stale == 0 {
@@ -107,7 +111,8 @@ fn scan_lines<S: Simd, L: Lane, const N: usize>(
         let (above, rest) = cells[(y - 1) * stride..].split_at_mut(stride);
         let (line, below) = rest.split_at_mut(stride - 1);
         let tolls = &tolls[y * stride..][..line.len()];
-        let (mut carried, mut changes) = ([L::FAR; N], none);
+        let mut carried = [L::FAR; N];
+        let mut changes = none;
         for (((cell, &toll), above), below) in
             line.iter_mut().zip(tolls).zip(&*above).zip(&below[1..])
         {
@@ -156,7 +161,8 @@ fn sweep<'a, S: Simd, L: Lane, const N: usize>(
     order: impl Iterator<Item = &'a u32>,
 ) -> bool {
     let none = [0.into(); N];
-    let (mut changes, stride) = (none, small_stride(floor));
+    let mut changes = none;
+    let stride = small_stride(floor);
     for &cell in order {
         let around = around_mut(cells, cell, stride);
         let row = from_neighbours(simd, around, stride);

@@ -27,7 +27,9 @@ pub(super) fn fill<S: Simd, L: Lane, const N: usize>(
     matrices: &mut [[[L; N]; N]],
     times: &mut [[L; N]],
 ) -> Result<(), TimeUp> {
-    let (lone, gate_count, never) = (layout.lone_count, layout.gate_count(), [L::FAR; N]);
+    let lone = layout.lone_count;
+    let gate_count = layout.gate_count();
+    let never = [L::FAR; N];
     let mut sites_of = [[0; 4]; MAX_CRATES];
     for (lanes, target) in sites_of.iter_mut().zip(&layout.crates) {
         *lanes = target.sites.map(|site| site as u8);
@@ -46,14 +48,16 @@ pub(super) fn fill<S: Simd, L: Lane, const N: usize>(
 
     let last_set = times.len() - 1;
     for gates in 0..1_usize << gate_count {
-        let (depth, sets) = (gates.count_ones() as usize, gates << lone..(gates + 1) << lone);
+        let depth = gates.count_ones() as usize;
+        let sets = gates << lone..(gates + 1) << lone;
         if gates != 0 {
             let gate = gates.trailing_zeros() as usize;
             let (below, above) = matrices.split_at_mut(depth);
             open_gate(simd, gate, &below[depth - 1], &mut above[0][..layout.sites.len()]);
             bomb_costs[depth] = min(simd, &bomb_costs[depth - 1], &opened_costs[gate]);
         }
-        let (distances, costs) = (&matrices[depth], &bomb_costs[depth]);
+        let distances = &matrices[depth];
+        let costs = &bomb_costs[depth];
         // Without an open gate no bomb on one can be the last, and the rows only need clearing.
         if gates == 0 {
             for rows in times[sets.clone()].chunks_mut(POLL_INTERVAL) {
@@ -69,7 +73,8 @@ pub(super) fn fill<S: Simd, L: Lane, const N: usize>(
             if set % POLL_INTERVAL == POLL_INTERVAL - 1 {
                 deadline::check()?;
             }
-            let (mut placed, mut best) = (never, never);
+            let mut placed = never;
+            let mut best = never;
             for gate in set_bits(gates as u64) {
                 let before = &times[set ^ 1 << (lone + gate)];
                 placed = min(simd, &placed, &sum(simd, before, &only_beside[gate]));

@@ -30,7 +30,8 @@ impl<S: Simd> Cells<S> {
     pub(crate) fn of_grid(simd: S, grid: &Grid) -> [Self; 3] {
         let mut start = [0; SMALL_SIDE];
         start[grid.start().y] = 1 << grid.start().x;
-        let (crates, open) = (grid.target_bits().words(), grid.open_bits().words());
+        let crates = grid.target_bits().words();
+        let open = grid.open_bits().words();
         [Self::of(simd, &start), Self::of(simd, crates), Self::of(simd, open)]
     }
 

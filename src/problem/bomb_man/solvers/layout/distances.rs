@@ -197,8 +197,10 @@ impl Distances {
         let mut missing: usize = (0..layout.sites.len()).map(is_wanted).sum();
         missing -= layout.site_at(origin).map_or(0, is_wanted);
 
-        let (gates, stride) = (layout.gate_count(), layout.floor.stride);
-        let (cells, queue) = (&mut layout.floor.open[..], &mut self.queue[..]);
+        let gates = layout.gate_count();
+        let stride = layout.floor.stride;
+        let cells = &mut layout.floor.open[..];
+        let queue = &mut self.queue[..];
         cells[origin] &= SITE;
         queue[0] = origin as u32;
         let mut tail = 1;
@@ -210,10 +212,13 @@ impl Distances {
             }
         }
 
-        let (mut head, mut ring_end, mut distance) = (1, tail, 1);
+        let mut head = 1;
+        let mut ring_end = tail;
+        let mut distance = 1;
         while head < tail.min(max_cells) && missing > 0 {
             let cell = queue[head] as usize;
-            let (own, around) = (cells[cell], neighbours(cell, stride).map(|next| cells[next]));
+            let own = cells[cell];
+            let around = neighbours(cell, stride).map(|next| cells[next]);
             let mut sides = around.into_iter().fold(own, |all, next| all | next) & SIDES;
             let mut must_wait = false;
             if own & SITE != 0 {

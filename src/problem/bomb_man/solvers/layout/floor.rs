@@ -67,7 +67,8 @@ pub(crate) fn neighbours(cell: usize, stride: usize) -> [usize; 4] {
 
 /// For each byte, its eight bits as bytes of 0 or 1, lowest first.
 static BITS_AS_BYTES: [[u8; 8]; 256] = {
-    let (mut table, mut index) = ([[0; 8]; 256], 0);
+    let mut table = [[0; 8]; 256];
+    let mut index = 0;
     while index < 256 * 8 {
         table[index / 8][index % 8] = ((index / 8) >> (index % 8)) as u8 & 1;
         index += 1;

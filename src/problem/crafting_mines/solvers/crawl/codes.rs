@@ -89,7 +89,10 @@ impl Codes {
         let mut hops = [[0; SIDE]; HOPS.len()];
         for y in 0..SIDE {
             let at = |dx, dy| open.at(y, dx, dy);
-            let (up, left, right, down) = (at(0, -1), at(-1, 0), at(1, 0), at(0, 1));
+            let up = at(0, -1);
+            let left = at(-1, 0);
+            let right = at(1, 0);
+            let down = at(0, 1);
             let midpoints =
                 [up, up | left, up | right, left, right, down | left, down | right, down];
             for ((rows, midpoint), (dx, dy)) in hops.iter_mut().zip(midpoints).zip(HOPS) {
@@ -108,8 +111,10 @@ impl Codes {
                     mask8x64::from_bitmask(simd, rows[even] & EVEN_BITS | rows[odd] & !EVEN_BITS);
                 bytes |= cells.select(u8x64::splat(simd, 1 << hop), none);
             }
-            let (both, known) = (bytes.bitcast::<u16x32<S>>(), u16x32::splat(simd, KNOWN));
-            let (first, second) = (both & 0xFF | known, both >> 8 | known);
+            let both = bytes.bitcast::<u16x32<S>>();
+            let known = u16x32::splat(simd, KNOWN);
+            let first = both & 0xFF | known;
+            let second = both >> 8 | known;
             let (first, second) =
                 if cfg!(target_endian = "big") { (second, first) } else { (first, second) };
             first.store_slice(self.row_mut(corner.x, corner.y + even));
@@ -142,9 +147,12 @@ struct Surroundings {
 impl Surroundings {
     #[inline(always)]
     fn of(bitmap: &Bitmap, corner: Point) -> Self {
-        let (index, stride) = (corner.x / SIDE, bitmap.stride());
-        let (top, bottom) = (corner.y.saturating_sub(2), bitmap.height().min(corner.y + SIDE + 2));
-        let (mut columns, mut any) = ([[0; SIDE + 4]; 3], 0);
+        let index = corner.x / SIDE;
+        let stride = bitmap.stride();
+        let top = corner.y.saturating_sub(2);
+        let bottom = bitmap.height().min(corner.y + SIDE + 2);
+        let mut columns = [[0; SIDE + 4]; 3];
+        let mut any = 0;
         for (column, index) in columns.iter_mut().zip([index.wrapping_sub(1), index, index + 1]) {
             if index < stride {
                 let rows = bitmap.words()[top * stride..bottom * stride].chunks_exact(stride);

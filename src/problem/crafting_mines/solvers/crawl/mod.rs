@@ -161,8 +161,9 @@ impl Crawl {
     /// Goes on until the head gets to `stop`, the tail, a diamond or a cell without a code.
     #[inline(always)]
     fn advance<S: Simd, const IS_WIDE: bool>(&mut self, simd: S, stop: usize) {
-        let (codes, queue, offsets) =
-            (self.codes.all_mut(), &mut self.queue[..], &self.offsets[..256]);
+        let codes = self.codes.all_mut();
+        let queue = &mut self.queue[..];
+        let offsets = &self.offsets[..256];
         let Cursor { mut head, mut ring_end, mut tail, mut ring, mut visited } = self.cursor;
         while head < tail && head < stop {
             if IS_WIDE
@@ -180,7 +181,8 @@ impl Crawl {
             let hops = std::mem::replace(code, KNOWN) as u8 & ONWARD_HOPS[(entry & BACK) as usize];
             let hops = usize::from(hops);
             let count = hops.count_ones() as usize;
-            let (halves, room) = (offsets[hops].as_chunks().0, &mut queue[tail..tail + HOPS.len()]);
+            let halves = offsets[hops].as_chunks().0;
+            let room = &mut queue[tail..tail + HOPS.len()];
             let entries =
                 |half: usize| u32x4::load_array_ref(simd, &halves[half]) + (entry & !BACK);
             entries(0).store_slice(&mut room[..4]);

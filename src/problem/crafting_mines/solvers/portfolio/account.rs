@@ -113,7 +113,8 @@ impl<S: Shortcut> Account<S> {
             let cells_in_advance =
                 (grid.width().min(grid.height()).pow(2) / ADVANCE_SHARE).min(MAX_ADVANCE);
             let advance = cells_in_advance * textbook.price(self.advance_prices);
-            let (cells, ledger) = (self.search.proven_cells(), &mut self.ledger);
+            let cells = self.search.proven_cells();
+            let ledger = &mut self.ledger;
             let earned = ledger.earned.max(advance + cells * textbook.price(self.prices));
             let savings = S::trial_work(grid) + advance + SAVINGS_A_CELL * cells;
             ledger.limit += earned - std::mem::replace(&mut ledger.earned, earned);

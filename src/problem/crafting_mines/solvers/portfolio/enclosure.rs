@@ -34,7 +34,8 @@ impl Enclosure {
     /// Fills until its work on this map adds up to `total`. Returns true if that shows that every
     /// diamond is cut off from the start.
     pub(super) fn is_proven(&mut self, simd_level: Level, grid: &Grid, total: Work) -> bool {
-        let (open, stride) = (grid.open_bits().words(), grid.open_bits().stride());
+        let open = grid.open_bits().words();
+        let stride = grid.open_bits().stride();
         let start = grid.start();
         if self.has_met_start || self.work + WORD_WORK > total {
             return false;

@@ -58,9 +58,11 @@ fn search<S: Simd, V: SimdInt<S, Element: Into<u64>>, const N: usize>(
     grid: &Grid,
     narrow: impl Fn(u64) -> V::Element,
 ) -> Answer {
-    let (start, none) = (grid.start(), V::splat(simd, narrow(0)));
+    let start = grid.start();
+    let none = V::splat(simd, narrow(0));
     let [mut open, mut diamonds, mut reached] = [[none; N]; 3];
-    let (open_rows, diamond_rows) = (padded(grid.open_bits()), padded(grid.target_bits()));
+    let open_rows = padded(grid.open_bits());
+    let diamond_rows = padded(grid.target_bits());
     for index in 0..N {
         open[index] = V::from_fn(simd, |lane| narrow(open_rows[N * lane + index]));
         diamonds[index] = V::from_fn(simd, |lane| narrow(diamond_rows[N * lane + index]));
@@ -69,7 +71,9 @@ fn search<S: Simd, V: SimdInt<S, Element: Into<u64>>, const N: usize>(
         reached[index] = is_start_row.select(V::splat(simd, narrow(1 << start.x)), none);
     }
     for blocks in 1.. {
-        let (last, mut added, mut found) = (reached, none, none);
+        let last = reached;
+        let mut added = none;
+        let mut found = none;
         for (index, own) in last.into_iter().enumerate() {
             let above = match index {
                 0 => none.slide::<{ LANES - 1 }>(last[N - 1]),

@@ -41,7 +41,8 @@ pub(super) struct Changes {
 
 impl Changes {
     pub(super) fn of_cell(line: usize, lane: usize, bit: u64) -> Self {
-        let (left, right) = ((lane, bit) == (0, 1), (lane, bit) == (LANES - 1, 1 << 63));
+        let left = (lane, bit) == (0, 1);
+        let right = (lane, bit) == (LANES - 1, 1 << 63);
         Self { anywhere: true, top: line < LAG, bottom: line >= LINES - LAG, left, right }
     }
 
@@ -95,12 +96,13 @@ pub(super) fn step<S: Simd>(
 
     let none = u64x4::splat(simd, 0);
     let may_step_back = u64x4::splat(simd, if is_first_pass { 0 } else { u64::MAX });
-    let (mut two_above, mut above) =
-        (load(&before[before.len() - 2]), load(&before[before.len() - 1]));
+    let mut two_above = load(&before[before.len() - 2]);
+    let mut above = load(&before[before.len() - 1]);
     let mut added = [none; LINES / LAG];
     for (pair, added) in added.iter_mut().enumerate() {
         for line in [LAG * pair, LAG * pair + 1] {
-            let (old, open) = (load(&own[line]), load(&open[line]));
+            let old = load(&own[line]);
+            let open = load(&open[line]);
             let to_the_right = load(&own[line + LAG]).slide::<1>(load(&right_strip[line]));
             let to_the_left = load(&left_strip[line]).slide::<3>(two_above);
             let backward = old >> 1 | to_the_right << 63 | load(&own[line + 1]);

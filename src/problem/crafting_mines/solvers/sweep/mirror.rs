@@ -50,7 +50,8 @@ pub(super) struct Mirror {
 
 impl Mirror {
     pub(super) fn new(grid: &Grid, flips_x: bool, flips_y: bool) -> Self {
-        let (stride, height) = (grid.open_bits().stride(), grid.height());
+        let stride = grid.open_bits().stride();
+        let height = grid.height();
         let strip_len = (height + STRIP_LAG).div_ceil(LINES) + 1;
         let mirror = Self { flips_x, flips_y, stride, height, start: grid.start(), strip_len };
         Self { start: mirror.reflect(grid.start()), ..mirror }
@@ -77,7 +78,8 @@ impl Mirror {
     /// The start's block, line, lane and bit.
     pub(super) fn locate_start(&self) -> (usize, usize, usize, u64) {
         let Point { x, y } = self.start;
-        let (strip, lane) = (x / 64 / LANES, x / 64 % LANES);
+        let strip = x / 64 / LANES;
+        let lane = x / 64 % LANES;
         let line = y + LAG * lane;
         ((strip + 1) * self.strip_len + 1 + line / LINES, line % LINES, lane, 1 << (x % 64))
     }
@@ -107,8 +109,10 @@ impl Mirror {
     /// Writes the cells of `bitmap` that lie in the block at `corner`.
     #[inline(always)]
     pub(super) fn cut<S: Simd>(&self, simd: S, bitmap: &Bitmap, corner: Point, block: &mut Block) {
-        let (words, stride) = (bitmap.words(), self.stride as isize);
-        let (column, y) = ((corner.x / 64) as isize, corner.y as isize - STRIP_LAG as isize);
+        let words = bitmap.words();
+        let stride = self.stride as isize;
+        let column = (corner.x / 64) as isize;
+        let y = corner.y as isize - STRIP_LAG as isize;
         let column = if self.flips_x { stride - column - LANES as isize } else { column };
         let (y, step) =
             if self.flips_y { (self.height as isize - 1 - y, -stride) } else { (y, stride) };

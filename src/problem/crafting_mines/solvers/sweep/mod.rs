@@ -81,7 +81,8 @@ impl Search for Sweep {
     }
 
     fn run(&mut self, grid: &Grid, budget: Work) -> Option<Answer> {
-        let (stop, quadrants) = (self.work + budget, &mut self.quadrants[..self.count]);
+        let stop = self.work + budget;
+        let quadrants = &mut self.quadrants[..self.count];
         dispatch!(self.simd_level, simd => loop {
             let next = quadrants.iter_mut().min_by_key(|quadrant| quadrant.bound())?;
             let bound = next.bound();
@@ -127,9 +128,12 @@ const ABOVE: usize = 2;
 /// Only two diamonds of a row can be the nearest, so many diamonds cost no more than few.
 #[inline(always)]
 fn find_diamonds(grid: &Grid, diamond_bands: &mut [bool]) -> [usize; 4] {
-    let (diamonds, start) = (grid.target_bits(), grid.start());
-    let (middle, rightward) = (start.x / 64, u64::MAX << (start.x % 64));
-    let (mut nearest, mut next_row) = ([usize::MAX; 4], 0);
+    let diamonds = grid.target_bits();
+    let start = grid.start();
+    let middle = start.x / 64;
+    let rightward = u64::MAX << (start.x % 64);
+    let mut nearest = [usize::MAX; 4];
+    let mut next_row = 0;
     while let Some(index) = next_nonzero(diamonds.words(), next_row * diamonds.stride()) {
         let y = index / diamonds.stride();
         diamond_bands[y / BAND] = true;

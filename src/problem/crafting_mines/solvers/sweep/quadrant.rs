@@ -102,8 +102,11 @@ impl Quadrant {
             self.start_passes();
         }
         let Self { mirror, states, this_pass, next_pass, .. } = self;
-        let (open, diamonds, reached) = (self.open.all(), self.diamonds.all(), self.reached.all());
-        let (strip_len, mut work) = (mirror.strip_len, PASS_WORK);
+        let open = self.open.all();
+        let diamonds = self.diamonds.all();
+        let reached = self.reached.all();
+        let strip_len = mirror.strip_len;
+        let mut work = PASS_WORK;
         while let Some(block) = this_pass.pop_first() {
             let state = &mut states[block];
             if state.kind == Kind::Unseen {
@@ -191,7 +194,8 @@ impl Quadrant {
         if !self.has_begun {
             return 0;
         }
-        let (reached, mut cells) = (self.reached.all(), u64x4::splat(simd, 0));
+        let reached = self.reached.all();
+        let mut cells = u64x4::splat(simd, 0);
         for block in self.visited.iter().map(|&block| block as usize) {
             let corner = self.mirror.corner(block).unwrap_or_default();
             let advance = distance as isize - 2 * self.states[block].changed_in as isize;

@@ -52,8 +52,10 @@ pub(super) fn origin(grid: &Grid) -> Option<Point> {
 /// Whether a sample of a lattice's rows has hardly more links than nodes. Each extra link closes a
 /// loop, and loops cannot be removed like dead ends.
 pub(super) fn has_few_loops(grid: &Grid, origin: Point) -> bool {
-    let (open, node_bits) = (grid.open_bits(), EVEN_BITS << origin.x);
-    let (mut nodes, mut cells) = (0, 0);
+    let open = grid.open_bits();
+    let node_bits = EVEN_BITS << origin.x;
+    let mut nodes = 0;
+    let mut cells = 0;
     let step = 2 * (grid.height() / (2 * SAMPLED_ROWS) + 1);
     for y in (origin.y..grid.height() - 1).step_by(step) {
         for (own, below) in open.row(y).iter().zip(open.row(y + 1)) {
@@ -96,7 +98,8 @@ impl Lattice {
                 self.special[node / 64] |= 1 << (node % 64);
             }
         }
-        let (first, end) = (self.stride, (rows + 1) * self.stride);
+        let first = self.stride;
+        let end = (rows + 1) * self.stride;
         // A link counts only if the nodes at both of its ends are open.
         self.drop_loose_links(first, end - first);
         let at_once = PRUNED_AT_ONCE.max(32 * self.stride);
@@ -112,9 +115,12 @@ impl Lattice {
 
     #[inline(always)]
     fn pack(&mut self, grid: &Grid, rows: usize) {
-        let (open, origin, stride) = (grid.open_bits(), self.origin, self.stride);
+        let open = grid.open_bits();
+        let origin = self.origin;
+        let stride = self.stride;
         for row in 0..rows {
-            let (y, first) = (2 * row + origin.y, (row + 1) * stride);
+            let y = 2 * row + origin.y;
+            let first = (row + 1) * stride;
             pack_row(open.row(y), origin.x, &mut self.nodes[first..][..stride]);
             pack_row(open.row(y), 1 - origin.x, &mut self.rightward[first..][..stride]);
             if y + 1 < grid.height() {
@@ -133,11 +139,12 @@ impl Lattice {
     /// Removes the nodes with fewer than two links from `len` words, except the special ones.
     #[inline(always)]
     fn drop_dead_ends(&mut self, first: usize, len: usize) {
-        let (right, before) =
-            (&self.rightward[first..][..len], &self.rightward[first - 1..][..len]);
-        let (down, up) =
-            (&self.downward[first..][..len], &self.downward[first - self.stride..][..len]);
-        let (special, nodes) = (&self.special[first..][..len], &mut self.nodes[first..][..len]);
+        let right = &self.rightward[first..][..len];
+        let before = &self.rightward[first - 1..][..len];
+        let down = &self.downward[first..][..len];
+        let up = &self.downward[first - self.stride..][..len];
+        let special = &self.special[first..][..len];
+        let nodes = &mut self.nodes[first..][..len];
         for i in 0..len {
             let (right, left, down, up) =
                 (right[i], right[i] << 1 | before[i] >> 63, down[i], up[i]);
@@ -149,9 +156,11 @@ impl Lattice {
     #[inline(always)]
     fn drop_loose_links(&mut self, first: usize, len: usize) {
         let nodes = |shift: usize| &self.nodes[first + shift..][..len];
-        let (own, after, below) = (nodes(0), nodes(1), nodes(self.stride));
-        let (right, down) =
-            (&mut self.rightward[first..][..len], &mut self.downward[first..][..len]);
+        let own = nodes(0);
+        let after = nodes(1);
+        let below = nodes(self.stride);
+        let right = &mut self.rightward[first..][..len];
+        let down = &mut self.downward[first..][..len];
         for i in 0..len {
             right[i] &= own[i] & (own[i] >> 1 | after[i] << 63);
             down[i] &= own[i] & below[i];
@@ -161,14 +170,16 @@ impl Lattice {
     #[inline(always)]
     fn write_codes<S: Simd>(&mut self, simd: S, first: usize, end: usize) {
         memory::zeroed_at_least(&mut self.codes, end * 64);
-        let (codes, none) = (self.codes.as_chunks_mut::<64>().0, u8x64::splat(simd, 0));
+        let codes = self.codes.as_chunks_mut::<64>().0;
+        let none = u8x64::splat(simd, 0);
         codes[0] = [0; 64];
         self.stops_before.clear();
         self.stops_before.resize(end + 1, 0);
         let mut stops = 0;
         for (index, word_codes) in (first..end).zip(&mut codes[first..end]) {
-            let (right, down, up) =
-                (self.rightward[index], self.downward[index], self.downward[index - self.stride]);
+            let right = self.rightward[index];
+            let down = self.downward[index];
+            let up = self.downward[index - self.stride];
             let left = right << 1 | self.rightward[index - 1] >> 63;
             let mut bytes = none;
             for (exit, nodes) in (FIRST_EXIT..).zip([up, left, right, down]) {
@@ -211,7 +222,8 @@ impl Lattice {
     }
 
     pub(super) fn point(&self, node: usize) -> Point {
-        let (column, row) = (node % (64 * self.stride), node / (64 * self.stride) - 1);
+        let column = node % (64 * self.stride);
+        let row = node / (64 * self.stride) - 1;
         Point::new(2 * column + self.origin.x, 2 * row + self.origin.y)
     }
 
@@ -221,7 +233,8 @@ impl Lattice {
         grid: &'a Grid,
         point: Point,
     ) -> impl Iterator<Item = (usize, usize)> + use<'a> {
-        let (origin, stride) = (self.origin, self.stride);
+        let origin = self.origin;
+        let stride = self.stride;
         let is_node =
             move |at: &Point| at.x % 2 == origin.x && at.y % 2 == origin.y && grid.is_open(*at);
         let nodes = point.neighbours().into_iter().chain([point]).filter(is_node);

@@ -60,7 +60,8 @@ const MIN_SET_UP_WORK: Work = 5000;
 
 /// The solver of this name, which leaves any map but a lattice with few loops to [`Crawl`].
 pub(super) fn solver(simd_level: Level) -> Box<dyn Solver> {
-    let (mut walkers, mut crawl) = (Walkers::solver(simd_level), Crawl::solver(simd_level));
+    let mut walkers = Walkers::solver(simd_level);
+    let mut crawl = Crawl::solver(simd_level);
     Box::new(move |grid: &Grid| match Walkers::applies_to(grid) {
         true => walkers.solve(grid),
         false => crawl.solve(grid),
@@ -198,7 +199,8 @@ impl Walkers {
     /// matter.
     #[inline(always)]
     fn walk(&mut self) -> u64 {
-        let (codes, steps) = (self.lattice.codes(), &self.steps);
+        let codes = self.lattice.codes();
+        let steps = &self.steps;
         let step = |walker: u64| steps[usize::from(codes[node(walker)] ^ walker as u8)];
         let mut walkers = self.walkers;
         for _ in 1..STEPS_AT_ONCE {
@@ -206,7 +208,8 @@ impl Walkers {
                 *walker = walker.wrapping_add(step(*walker));
             }
         }
-        let (mut ended, farthest) = (0, self.farthest_of_use());
+        let mut ended = 0;
+        let farthest = self.farthest_of_use();
         for (index, walker) in walkers.into_iter().enumerate() {
             let last = step(walker);
             self.walkers[index] = walker.wrapping_add(last);
@@ -219,7 +222,8 @@ impl Walkers {
     /// diamonds and sends new walkers through all exits but the `entrance`.
     #[inline(always)]
     fn arrive(&mut self, grid: &Grid, walker: u64, set_out_at: u32, entrance: u8) {
-        let (node, distance) = (node(walker), distance(walker));
+        let node = node(walker);
+        let distance = distance(walker);
         let arrival = &mut self.arrivals[self.lattice.stop_index(node)];
         if distance >= arrival.0 {
             return;
