@@ -3,10 +3,16 @@
 use std::fs::{self, File, TryLockError};
 use std::io::{self, BufWriter, ErrorKind, Write};
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use super::draft::Draft;
 pub(crate) use super::kind::OutputKind;
 use crate::support::files::{is_named_by, is_standard_stream, is_stream, write_failure};
+
+/// A lock of our own can outlive its file for a moment: a program that another thread is starting
+/// holds copies of all open files until it begins to run. So a busy file is tried for a second.
+const LOCK_ATTEMPTS: usize = 100;
+const LOCK_PAUSE: Duration = Duration::from_millis(10);
 
 /// Permission to write one path. Nothing on the disk changes until one of its methods is called.
 #[derive(Clone, Debug)]
@@ -75,7 +81,7 @@ impl Output {
         loop {
             let file =
                 options.open(&self.path).map_err(|error| write_failure(&self.path, &error))?;
-            self.ensure_not_busy(file.try_lock())?;
+            self.ensure_not_busy(&|| file.try_lock())?;
             // Another run may have renamed its own file onto the path before the lock was taken.
             if is_named_by(&file, &self.path) {
                 return Ok(file);
@@ -105,7 +111,7 @@ impl Output {
             }
             Err(error) => return Err(write_failure(&self.path, &error)),
         };
-        self.ensure_not_busy(file.try_lock_shared())?;
+        self.ensure_not_busy(&|| file.try_lock_shared())?;
         match self.kind.objection_to_replacing(&self.path, &file) {
             Some(contents) => Err(self.refusal(contents)),
             None => Ok(Some(file)),
@@ -113,8 +119,11 @@ impl Output {
     }
 
     /// On a file system without locks, no other run can be seen, and writing goes ahead.
-    fn ensure_not_busy(&self, locked: Result<(), TryLockError>) -> io::Result<()> {
-        let Err(TryLockError::WouldBlock) = locked else { return Ok(()) };
+    fn ensure_not_busy(&self, try_lock: &dyn Fn() -> Result<(), TryLockError>) -> io::Result<()> {
+        for _ in 0..LOCK_ATTEMPTS {
+            let Err(TryLockError::WouldBlock) = try_lock() else { return Ok(()) };
+            std::thread::sleep(LOCK_PAUSE);
+        }
         Err(io::Error::other(format!("another run is writing {}", self.path.display())))
     }
 
