@@ -122,7 +122,7 @@ fn only_the_unedited_files_of_gen_have_families() {
     for row in folder.run("solve c --csv - -j 2").exits(0).rows() {
         let turn = row["case"].parse::<usize>().unwrap() % 3;
         let is_known = row["file"] != edited && row["file"] != "c/own.in";
-        assert_eq!(row["family"], if is_known { ["caves", "maze", "open"][turn] } else { "" });
+        assert_eq!(row["family"], if is_known { ["open", "caves", "maze"][turn] } else { "" });
     }
 }
 

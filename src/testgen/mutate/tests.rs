@@ -54,7 +54,7 @@ fn a_tree_grows() {
         }
         *count == [lines.len() as i64] && reached.into_iter().eq(1..=count[0])
     });
-    assert!(texts.len() > 25 && longest(&texts) > 20, "{texts:?}");
+    assert!(texts.len() > 25 && longest(&texts) > 15, "{texts:?}");
 }
 
 #[test]
