@@ -2,8 +2,8 @@
 //! assignment to shards.
 
 use std::collections::BTreeMap;
-use std::fs::{self, File};
-use std::io::Write;
+use std::fs::File;
+use std::io::Seek;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context as _, Result, anyhow, ensure};
@@ -11,9 +11,9 @@ use csv::ByteRecord;
 
 use crate::cli::{Context, Exit, standings, table};
 use crate::results::grading::GradingRecord;
-use crate::results::old_formats::{is_header, widen};
-use crate::results::output::OutputKind;
-use crate::results::{ResultCsv, RowWriter, RunFile, Selection, whole_lines};
+use crate::results::{
+    AtomicFile, OutputKind, ResultCsv, RowWriter, RunFile, RunRows, Selection, whole_lines,
+};
 use crate::support::files::{allow_open_files, is_stream};
 use crate::support::units::counted;
 
@@ -48,14 +48,11 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<Exit> {
     })?;
     // All shards are open at once.
     allow_open_files(shards.len());
-    let mut readers = shards
-        .iter()
-        .map(|(path, run)| ShardReader::open(path, run))
-        .collect::<Result<Vec<_>>>()?;
+    let mut readers = shards.iter().map(ShardReader::open).collect::<Result<Vec<_>>>()?;
     let count = counted(shards.len() as u64, "shard");
-    let model = &shards.first().context("there is nothing to merge")?.1;
+    let model = &shards.first().context("there is nothing to merge")?.run;
     let assignment = Selection::new(model.shard, model.split.clone());
-    let mut run = RunFile::merged(shards.into_iter().map(|(_, run)| run).collect());
+    let mut run = RunFile::merged(shards.into_iter().map(|shard| shard.run).collect());
 
     guard.protect_inputs(paths.iter().flat_map(|path| [path.clone(), RunFile::path(path)]));
     let csv = guard.claim(output, OutputKind::Csv(run.kind()))?;
@@ -64,9 +61,16 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<Exit> {
     let record = record.transpose()?;
 
     let mut out = RowWriter::new(csv.create()?);
-    interleave(&run, &assignment, &mut readers, &mut out)?;
+    out.verbatim(run.kind().columns())?;
+    for input in 0..run.inputs {
+        let owner = |row| assignment.owner(input, row) as usize - 1;
+        match run.rows_per_input {
+            Some(rows) => copy_rows(&mut readers[owner(0)], rows, &mut out)?,
+            None => copy_cases(&mut readers, owner, &mut out)?,
+        }
+    }
     for reader in &readers {
-        ensure!(reader.next.is_none(), changed(reader.path));
+        ensure!(reader.next.is_none(), reader.was_edited());
     }
     out.into_inner()?.finish()?;
 
@@ -93,35 +97,15 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<Exit> {
     Ok(standings::exit(&package))
 }
 
-fn interleave(
-    run: &RunFile,
-    assignment: &Selection,
-    readers: &mut [ShardReader],
-    out: &mut RowWriter<impl Write>,
-) -> Result<()> {
-    out.verbatim(run.kind().columns())?;
-    for input in 0..run.inputs {
-        let owner = |row| assignment.owner(input, row) as usize - 1;
-        match run.rows_per_input {
-            Some(rows) => copy_rows(run, &mut readers[owner(0)], rows, out)?,
-            None => copy_cases(run, readers, owner, out)?,
-        }
-    }
-    Ok(())
-}
-
 /// Copies the `count` rows of an input that one shard has done.
 fn copy_rows(
-    run: &RunFile,
     reader: &mut ShardReader,
     count: usize,
-    out: &mut RowWriter<impl Write>,
+    out: &mut RowWriter<AtomicFile>,
 ) -> Result<()> {
     let name = reader.next.as_ref().map(|row| row[FILE].to_vec()).unwrap_or_default();
     for _ in 0..count {
-        let row = reader.next.as_ref().filter(|row| row[FILE] == name);
-        out.verbatim(row.with_context(|| changed(reader.path))?)?;
-        reader.advance(run)?;
+        ensure!(reader.copy_if(|row| row[FILE] == name, out)?, reader.was_edited());
     }
     Ok(())
 }
@@ -129,10 +113,9 @@ fn copy_rows(
 /// Copies the rows of an input of `solve`. `owner` tells which shard has a case. The input ends
 /// where that shard's next row is not the next case.
 fn copy_cases(
-    run: &RunFile,
     readers: &mut [ShardReader],
     owner: impl Fn(u64) -> usize,
-    out: &mut RowWriter<impl Write>,
+    out: &mut RowWriter<AtomicFile>,
 ) -> Result<()> {
     let mut first = ByteRecord::new();
     for index in 0.. {
@@ -143,20 +126,17 @@ fn copy_cases(
             is_due && (index == 0 || next[FILE] == first[FILE])
         };
         let Some(next) = reader.next.as_ref().filter(follows) else {
-            ensure!(index > 0, changed(reader.path));
+            ensure!(index > 0, reader.was_edited());
             break;
         };
         first.clone_from(next);
+        out.verbatim(&first)?;
+        reader.advance()?;
         // A case has a row for each contestant. If the first one comes again, so does the file.
-        let is_same_case = |next: &&ByteRecord| {
+        let is_same_case = |next: &ByteRecord| {
             next[FILE] == first[FILE] && next[CASE] == first[CASE] && next[SOLVER] != first[SOLVER]
         };
-        out.verbatim(&first)?;
-        reader.advance(run)?;
-        while let Some(next) = reader.next.as_ref().filter(is_same_case) {
-            out.verbatim(next)?;
-            reader.advance(run)?;
-        }
+        while reader.copy_if(is_same_case, out)? {}
         // A row without a case is a fault of the whole file, and comes last.
         if first[CASE].is_empty() {
             break;
@@ -165,61 +145,64 @@ fn copy_cases(
     Ok(())
 }
 
-fn changed(path: &Path) -> String {
-    format!(
-        "{} does not hold the rows that its run wrote: it, or another shard, was edited",
-        path.display()
-    )
-}
-
 /// How many missing shards are named one by one.
 const MISSING_NAMED: usize = 8;
 
+#[derive(Clone)]
+struct StoredShard<'a> {
+    csv: &'a Path,
+    run: RunFile,
+}
+
 /// The shards in their order, or all that is wrong with them.
-fn gather(paths: &[PathBuf]) -> Result<Vec<(&Path, RunFile)>, Vec<String>> {
+fn gather(paths: &[PathBuf]) -> Result<Vec<StoredShard<'_>>, Vec<String>> {
     let mut faults = Vec::new();
     let mut loaded = Vec::new();
-    for path in paths {
-        let found = fs::metadata(path).with_context(|| format!("cannot read {}", path.display()));
-        match found.and_then(|_| RunFile::load_with_hashes(path)) {
-            Ok(run_file) => loaded.push((path.as_path(), run_file)),
+    for (csv, run) in paths.iter().zip(RunFile::load_shards(paths)) {
+        match run {
+            Ok(run) => loaded.push(StoredShard { csv, run }),
             Err(error) => faults.push(format!("{error:#}")),
         }
     }
     // All are compared with one model. It is a run file that records as much as any, and among
     // those the one that most others agree with, since that is the run that was meant.
-    let rank = |run: &RunFile| {
-        let agreeing = loaded.iter().filter(|(_, other)| other.difference(run).is_none()).count();
+    let rank = |StoredShard { run, .. }: &&StoredShard| {
+        let agreeing = loaded.iter().filter(|other| other.run.difference(run).is_none()).count();
         (run.finished, run.how_much_it_records(), agreeing)
     };
-    let Some((model_path, model)) = loaded.iter().rev().max_by_key(|(_, run)| rank(run)).cloned()
-    else {
-        return Err(faults);
-    };
-    let mut shards: BTreeMap<u32, (&Path, RunFile)> = BTreeMap::new();
-    for (path, run_file) in loaded {
-        let name = path.display();
-        let shard = run_file.shard;
-        if let Some(difference) = run_file.difference(&model) {
-            faults.push(format!(
-                "{name} is from another run than {}: {difference}",
-                model_path.display()
-            ));
-        } else if let Some((other, _)) = shards.get(&shard.index) {
-            faults.push(format!("shard {shard} is doubled: {} and {name}", other.display()));
+    let Some(model) = loaded.iter().rev().max_by_key(rank).cloned() else { return Err(faults) };
+    let mut shards: BTreeMap<u32, StoredShard> = BTreeMap::new();
+    for stored in loaded {
+        let name = stored.csv.display();
+        let shard = stored.run.shard;
+        if let Some(difference) = stored.run.difference(&model.run) {
+            let model = model.csv.display();
+            faults.push(format!("{name} is from another run than {model}: {difference}"));
+        } else if let Some(other) = shards.get(&shard.index) {
+            faults.push(format!("shard {shard} is doubled: {} and {name}", other.csv.display()));
         } else {
-            if let Some(inconsistency) = run_file.inconsistency() {
+            if let Some(inconsistency) = stored.run.inconsistency() {
                 faults.push(format!("{name} must be made again: {inconsistency}"));
-            } else if !run_file.finished {
+            } else if !stored.run.finished {
                 faults.push(format!(
                     "shard {shard} is unfinished: run it again with --resume to complete {name}"
                 ));
             }
-            shards.insert(shard.index, (path, run_file));
+            shards.insert(shard.index, stored);
         }
     }
-    faults.extend(incomparable(&shards));
-    let count = model.shard.count;
+    for StoredShard { csv, run } in shards.values() {
+        if let Some(other) = shards.values().find(|other| run.records_too_little_for(&other.run)) {
+            faults.push(format!(
+                "the run file of {} is from an earlier release, and cannot be compared with that \
+                 of {}: run shard {} again with --resume, which updates it and solves nothing twice",
+                csv.display(),
+                other.csv.display(),
+                run.shard
+            ));
+        }
+    }
+    let count = model.run.shard.count;
     let missing = (1..=count).filter(|index| !shards.contains_key(index)).take(MISSING_NAMED);
     faults.extend(missing.map(|index| format!("shard {index}/{count} is missing")));
     let all_missing = count as usize - shards.len();
@@ -229,66 +212,57 @@ fn gather(paths: &[PathBuf]) -> Result<Vec<(&Path, RunFile)>, Vec<String>> {
     if faults.is_empty() { Ok(shards.into_values().collect()) } else { Err(faults) }
 }
 
-/// A complaint about each shard whose run file records too little to be compared with another.
-fn incomparable(shards: &BTreeMap<u32, (&Path, RunFile)>) -> Vec<String> {
-    let comparable = || shards.values().filter(|(_, run)| run.finished && !run.has_read_a_pipe());
-    let complaint = |(older, run): &(&Path, RunFile)| {
-        let (newer, _) = comparable().find(|(_, other)| {
-            !run.is_comparable_with(other)
-                && run.how_much_it_records() < other.how_much_it_records()
-        })?;
-        Some(format!(
-            "the run file of {} is from an earlier release, and cannot be compared with that of \
-             {}: run shard {} again with --resume, which updates it and solves nothing twice",
-            older.display(),
-            newer.display(),
-            run.shard
-        ))
-    };
-    comparable().filter_map(complaint).collect()
-}
-
 struct ShardReader<'a> {
     path: &'a Path,
-    csv: csv::Reader<File>,
+    rows: RunRows,
     /// The row that comes next, or `None` at the end.
     next: Option<ByteRecord>,
 }
 
 impl<'a> ShardReader<'a> {
     /// Reads the whole shard once to see that it is intact, so that a fault names the right one.
-    fn open(path: &'a Path, run: &RunFile) -> Result<Self> {
-        let unreadable = || format!("cannot read {}", path.display());
-        let file = File::open(path).with_context(unreadable)?;
+    fn open(shard: &StoredShard<'a>) -> Result<Self> {
+        let name = shard.csv.display();
+        let unreadable = || format!("cannot read {name}");
+        let mut file = File::open(shard.csv).with_context(unreadable)?;
         let lines = whole_lines(&file, u64::MAX).with_context(unreadable)?;
-        let is_intact =
-            lines.bytes == file.metadata()?.len() && run.rows == lines.count.checked_sub(1);
         ensure!(
-            is_intact,
-            "{} is cut or edited: run its shard again with --resume",
-            path.display()
+            lines.bytes == file.metadata()?.len() && shard.run.rows == lines.count.checked_sub(1),
+            "{name} is cut or edited: run its shard again with --resume"
         );
-
-        let mut csv = csv::Reader::from_path(path).with_context(unreadable)?;
-        let header = csv.byte_headers().with_context(unreadable)?;
-        ensure!(
-            is_header(run.kind(), header),
-            "{} has other columns than its run wrote",
-            path.display()
-        );
-        let mut reader = Self { path, csv, next: Some(ByteRecord::new()) };
-        reader.advance(run)?;
+        file.rewind()?;
+        let rows = RunRows::open(Box::new(file), &shard.run).with_context(unreadable)?;
+        let rows = rows.with_context(|| format!("{name} has other columns than its run wrote"))?;
+        let mut reader = Self { path: shard.csv, rows, next: Some(ByteRecord::new()) };
+        reader.advance()?;
         Ok(reader)
     }
 
-    fn advance(&mut self, run: &RunFile) -> Result<()> {
+    fn advance(&mut self) -> Result<()> {
         let unreadable = || format!("cannot read {}", self.path.display());
         if let Some(next) = &mut self.next
-            && !self.csv.read_byte_record(next).with_context(unreadable)?
+            && !self.rows.read(next).with_context(unreadable)?
         {
             self.next = None;
         }
-        self.next.iter_mut().for_each(|row| widen(row, run));
         Ok(())
+    }
+
+    /// Copies the next row if there is one and it `is_wanted`. Tells whether it did.
+    fn copy_if(
+        &mut self,
+        is_wanted: impl Fn(&ByteRecord) -> bool,
+        out: &mut RowWriter<AtomicFile>,
+    ) -> Result<bool> {
+        let Some(row) = self.next.as_ref().filter(|row| is_wanted(row)) else { return Ok(false) };
+        out.verbatim(row)?;
+        self.advance().map(|()| true)
+    }
+
+    fn was_edited(&self) -> String {
+        format!(
+            "{} does not hold the rows that its run wrote: it, or another shard, was edited",
+            self.path.display()
+        )
     }
 }

@@ -6,7 +6,7 @@
 use std::borrow::Cow;
 use std::fmt::Display;
 use std::fs::File;
-use std::io::{self, BufRead, BufReader, Cursor, Read};
+use std::io::{self, BufRead, BufReader, Cursor, Read, Seek};
 use std::num::IntErrorKind;
 use std::path::Path;
 
@@ -179,12 +179,8 @@ impl CsvReader {
 }
 
 impl<'a> Row<'a> {
-    /// Users' text, without the quote that keeps a spreadsheet from taking it for a formula.
     pub(crate) fn text(&self, column: Column) -> Cow<'a, str> {
-        match lossless(self.cell(column)) {
-            Cow::Borrowed(text) => unguard(text).into(),
-            Cow::Owned(text) => unguard(&text).to_owned().into(),
-        }
+        cell_text(self.cell(column))
     }
 
     /// A name, without the white space around it.
@@ -245,6 +241,14 @@ impl<'a> Row<'a> {
     }
 }
 
+/// Users' text, without the quote that keeps a spreadsheet from taking it for a formula.
+pub(super) fn cell_text(cell: &[u8]) -> Cow<'_, str> {
+    match lossless(cell) {
+        Cow::Borrowed(text) => unguard(text).into(),
+        Cow::Owned(text) => unguard(&text).to_owned().into(),
+    }
+}
+
 fn is_blank(bytes: &[u8]) -> bool {
     bytes.trim_ascii().is_empty()
 }
@@ -276,6 +280,34 @@ fn find_layout(source: impl Read + Send + 'static) -> Result<(u8, bool, Box<dyn 
         has_carriage_returns,
         Box::new(Cursor::new(start).chain(text).chain(line_end).chain(END_MARK)),
     ))
+}
+
+/// The complete lines at the start of a CSV. The header is one of them.
+pub(crate) struct WholeLines {
+    pub(crate) count: u64,
+    pub(crate) bytes: u64,
+}
+
+/// Finds up to `max` complete lines. A line end inside quotes does not end one.
+pub(crate) fn whole_lines(mut csv: &File, max: u64) -> io::Result<WholeLines> {
+    csv.rewind()?;
+    let mut reader = BufReader::with_capacity(64 << 10, csv);
+    let mut lines = WholeLines { count: 0, bytes: 0 };
+    let mut offset = 0;
+    let mut is_quoted = false;
+    while let piece @ [_, ..] = reader.fill_buf()? {
+        for at in memchr::memchr2_iter(b'"', b'\n', piece) {
+            is_quoted ^= piece[at] == b'"';
+            if piece[at] == b'\n' && !is_quoted && lines.count < max {
+                lines.count += 1;
+                lines.bytes = offset + at as u64 + 1;
+            }
+        }
+        let read = piece.len();
+        offset += read as u64;
+        reader.consume(read);
+    }
+    Ok(lines)
 }
 
 #[cfg(test)]

@@ -10,26 +10,20 @@ use anyhow::{Result, bail};
 
 use super::case_row::CaseRow;
 use super::fingerprint::{InputRecord, plain_spelling};
-use super::old_formats::{OldInputs, OldRecords};
+use super::load::{InputRecords, input_records};
 use super::result_csv::ResultCsv;
 use super::run_file::RunFile;
 use crate::grid::Grid;
 use crate::input::corpus::Input;
 use crate::problem::{Answer, Problem};
-use crate::support::pipeline::all_cores;
 
 /// What is known of the files that the rows of one CSV name.
 pub(crate) struct Provenance<'a> {
     csv: &'a ResultCsv,
-    recorded: Recorded,
-}
-
-enum Recorded {
     /// What the run read of each input, by the input's path.
-    Inputs(HashMap<String, InputRecord>),
-    /// Some input has changed, and the run file cannot tell which.
-    SomeChanged,
-    Unknown,
+    records: HashMap<String, InputRecord>,
+    /// Whether some input has changed, and the run file cannot tell which.
+    has_unknown_change: bool,
 }
 
 /// How a case of a file is shown to be the one that its row is about.
@@ -44,21 +38,28 @@ pub(crate) enum Proof {
 impl<'a> Provenance<'a> {
     /// The relative paths of `csv` start at `folder`.
     pub(crate) fn new(csv: &'a ResultCsv, folder: &Path) -> Self {
-        let recorded = csv.summary().and_then(|_| recorded_inputs(csv, folder).ok());
-        Self { csv, recorded: recorded.unwrap_or(Recorded::Unknown) }
+        let mut provenance = Self { csv, records: HashMap::new(), has_unknown_change: false };
+        let by_path = |record: InputRecord| {
+            let path = folder.join(&*record.file);
+            (plain_spelling(&path.to_string_lossy()).into_owned(), record)
+        };
+        match csv.summary().and_then(|_| input_records(&csv.path, folder).ok()) {
+            Some(InputRecords::Known(all)) => {
+                provenance.records.extend(all.into_iter().map(by_path))
+            }
+            Some(InputRecords::SomeChanged) => provenance.has_unknown_change = true,
+            Some(InputRecords::Unknown) | None => {}
+        }
+        provenance
     }
 
     /// Fails, with the cause, if no case of `input` can be taken for a row's own.
     pub(crate) fn of(&self, input: &Input) -> Result<Proof> {
         let csv = &self.csv.name;
-        let record = match &self.recorded {
-            Recorded::Inputs(records) => records.get(&*plain_spelling(&input.name())),
-            Recorded::SomeChanged => {
-                bail!("some input or answer file has changed since the run of {csv}")
-            }
-            Recorded::Unknown => None,
-        };
-        match record {
+        if self.has_unknown_change {
+            bail!("some input or answer file has changed since the run of {csv}");
+        }
+        match self.records.get(&*plain_spelling(&input.name())) {
             Some(record) if !input.is_stream() && record.describes(input) => Ok(Proof::Hash),
             Some(_) => bail!("the file has changed since the run of {csv}"),
             None if self.is_newer(input) => bail!("the file has changed since {csv} was written"),
@@ -90,27 +91,6 @@ fn last_change(path: &Path) -> Option<SystemTime> {
     }
     #[cfg(not(unix))]
     found.modified().ok()
-}
-
-/// Fails if the run file cannot tell.
-fn recorded_inputs(csv: &ResultCsv, folder: &Path) -> Result<Recorded> {
-    let mut run = RunFile::load_with_hashes(&csv.path)?;
-    let records = match run.hashes.take() {
-        Some(records) => records,
-        None => {
-            let place = OldInputs { folder, corpus: &[], jobs: all_cores() };
-            match OldRecords::of(&run, &csv.path, &place)? {
-                OldRecords::Unchanged(records) => records,
-                OldRecords::SomeChanged => return Ok(Recorded::SomeChanged),
-                OldRecords::Unknown => return Ok(Recorded::Unknown),
-            }
-        }
-    };
-    let by_path = |record: InputRecord| {
-        let path = folder.join(&*record.file);
-        (plain_spelling(&path.to_string_lossy()).into_owned(), record)
-    };
-    Ok(Recorded::Inputs(records.into_iter().map(by_path).collect()))
 }
 
 /// What a row of `solve` says of its case.

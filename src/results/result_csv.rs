@@ -10,10 +10,9 @@ use rawzip::{FileReader, RangeReader};
 
 use super::bench_csv::{SampleColumns, SampleRow};
 use super::case_row::{CaseColumns, CaseRow};
+use super::csv_reader::{CsvReader, Row};
 use super::kind::CsvKind;
-use super::old_formats::only_program;
 use super::run_file::RunFile;
-use super::{CsvReader, Row};
 use crate::support::files::is_standard_stream;
 use crate::support::units::lossless;
 
@@ -79,7 +78,7 @@ impl ResultCsv {
         let csv = self.reader()?;
         let columns = CaseColumns::complete(&csv, self.kind)?;
         // Without a `program` column, only the run file knows the command.
-        let command = self.summary().and_then(only_program).map(str::to_owned);
+        let command = self.summary().and_then(|run| run.option("exec")).map(str::to_owned);
         let command = command.filter(|_| self.kind == CsvKind::Judge && !csv.has("program"));
         let read = move |row: &Row| {
             let mut row = columns.read(row)?;

@@ -6,26 +6,27 @@
 use std::borrow::Cow;
 use std::collections::{HashMap, HashSet};
 use std::fs::File;
-use std::io::{Read, Seek};
+use std::io::{self, BufRead, Read, Seek};
 use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
 use csv::ByteRecord;
 
 use super::case_row::{CaseColumns, CaseRow};
-use super::csv_reader::CsvReader;
-use super::csv_writer::{guard, unguard};
+use super::csv_reader::{CsvReader, cell_text, whole_lines};
+use super::csv_writer::guard;
 use super::fingerprint::{Fingerprint, InputRecord, WatchedFile, hash_each, plain_spelling};
 use super::kind::CsvKind;
-use super::old_formats::{self, OldInputs, OldRecords};
+use super::load::{EarlierRun, RunRows};
 use super::output::Output;
-use super::run_file::{ProgramRecord, RunFile};
+use super::run_file::RunFile;
 use super::run_plan::{ChangeCounts, Changes, RowsPerInput, RunPlan, RunStart};
 use super::shard::Selection;
-use super::stored_rows::{RowGroup, StoredRows, whole_lines};
-use crate::input::corpus::first_existing;
+use super::stored_rows::{RowGroup, StoredRows};
+use super::tools::Tools;
+use crate::input::corpus::{Input, first_existing};
 use crate::input::{Families, FileFamilies, Hashing, InputHash, UNREADABLE_ANSWER};
-use crate::support::units::lossless;
+use crate::support::units::counted;
 
 /// A row of an earlier run that stays.
 pub(crate) struct KeptRow {
@@ -41,26 +42,125 @@ pub(crate) struct KeptRow {
 /// Gets the kept rows in the order of the inputs, and returns `None` for one that is not valid.
 pub(crate) type Replay<'a> = &'a mut dyn FnMut(KeptRow) -> Option<()>;
 
-/// What is kept of an earlier run.
-pub(super) struct Kept {
-    /// Its run file, without the hashes.
-    pub(super) earlier: RunFile,
+/// What a run has done so far.
+#[derive(Default)]
+pub(super) struct Progress {
     pub(super) rows: StoredRows,
+    /// By input, what vouches for its rows.
+    pub(super) records: Vec<Option<InputRecord>>,
+    /// It covers the inputs that need not be hashed again.
+    pub(super) fingerprint: Fingerprint,
+    /// By input, the files of those that get rows from two runs. They must not change in between.
+    pub(super) watched: HashMap<usize, Vec<WatchedFile>>,
+}
+
+impl Progress {
+    /// How many rows of `input` its record vouches for.
+    pub(super) fn recorded_rows(&self, input: usize) -> u64 {
+        self.records[input].as_ref().map_or(0, |record| record.rows)
+    }
+}
+
+/// Lets the `run` of `plan` go on from the one in `csv`, which is open at `output`. The rows that
+/// stay are given to `replay`, and moved to the front of the CSV.
+pub(super) fn resume(
+    plan: &RunPlan,
+    start: &mut RunStart,
+    run: &mut RunFile,
+    csv: &mut File,
+    output: &Output,
+    replay: Replay,
+) -> Result<Progress> {
+    let path = output.path();
+    let cannot_resume = || format!("cannot resume {}", path.display());
+    let mut kept = Kept::of(plan, start, run, csv, path).with_context(cannot_resume)?;
+    if kept.progress.rows.groups.is_empty() && kept.changes.files.removed > 0 {
+        ensure_something_to_read(&plan.corpus.inputs, path)?;
+    }
+    kept.replay(csv, replay).with_context(cannot_resume)?;
+    let mut rows = std::mem::take(&mut kept.progress.rows);
+    if kept.needs_editing || rows.length_if_in_place().is_none() {
+        rows.rewrite(csv, output, &kept.earlier, &|group, row| kept.edit(group, row))?;
+    }
+    start.selection = kept.selection;
+    start.resumed = rows.rows();
+    start.changes = Some(kept.changes);
+    start.warnings.extend(kept.warning);
+    run.alias = kept.earlier.alias;
+    Ok(Progress { rows, ..kept.progress })
+}
+
+/// Fails if the `run` of `plan`, which does not resume, should not replace `csv` at `path`.
+pub(super) fn ensure_replaceable(
+    plan: &RunPlan,
+    start: &RunStart,
+    run: &RunFile,
+    csv: &File,
+    path: &Path,
+) -> Result<()> {
+    ensure_something_to_read(&plan.corpus.inputs, path)?;
+    // Whoever repeats an interrupted command has more likely forgotten `--resume` than wants to
+    // lose its rows.
+    let is_interrupted_attempt = |earlier: RunFile| {
+        !earlier.finished
+            && !earlier.notes.stopped_at_failure
+            && earlier.difference_in_option("exec", run).is_none()
+    };
+    if RunFile::load(path).is_ok_and(is_interrupted_attempt)
+        && let Ok(kept) = Kept::of(plan, start, run, csv, path)
+        && let rows @ 1.. = kept.progress.rows.rows()
+    {
+        bail!(
+            "{} holds {} of this same run, which is unfinished; add --resume to go on from there, \
+             or delete the CSV to start again",
+            path.display(),
+            counted(rows, "row")
+        );
+    }
+    Ok(())
+}
+
+/// Fails if not one input has a byte to read. That is more likely a mistyped path than a wish to
+/// replace the results in `csv` with error messages.
+fn ensure_something_to_read(inputs: &[Input], csv: &Path) -> Result<()> {
+    let mut first_complaint = None;
+    for input in inputs {
+        let complaint = match has_a_byte(input) {
+            Ok(true) => return Ok(()),
+            Ok(false) => format!("{} is empty", input.name()),
+            Err(error) => format!("{}: cannot be read: {error}", input.name()),
+        };
+        first_complaint.get_or_insert(complaint);
+    }
+    let complaint = first_complaint.unwrap_or_default();
+    bail!("{complaint}; no input can be read, so {} is left as it was", csv.display())
+}
+
+fn has_a_byte(input: &Input) -> io::Result<bool> {
+    match input.is_stream() {
+        // Standard input has a buffer, so the byte is still there for the run.
+        true if input.name() == "<stdin>" => Ok(!io::stdin().lock().fill_buf()?.is_empty()),
+        // Any other pipe would lose what is read from it.
+        true => Ok(true),
+        false => Ok(input.open()?.read(&mut [0])? > 0),
+    }
+}
+
+/// What is kept of an earlier run.
+struct Kept<'a> {
+    plan: &'a RunPlan<'a>,
+    hashing: Hashing,
+    earlier: RunFile,
+    warning: Option<String>,
+    progress: Progress,
     /// Whether the rows must be written again: a name is spelled otherwise today, `gen` has recorded
-    /// other families, a column is missing, or a spreadsheet has saved the file.
+    /// other families, or the header is not exactly today's, as after a spreadsheet has saved it.
     needs_editing: bool,
     /// By input, today's families of those that have rows in `solve`.
     families: Vec<FileFamilies>,
-    /// The records of the unchanged inputs.
-    pub(super) records: Vec<InputRecord>,
-    /// It covers the inputs that need not be hashed again.
-    pub(super) fingerprint: Fingerprint,
     /// What is left to do.
-    pub(super) selection: Selection,
-    /// The files of the inputs that will have rows from both runs, by the inputs' numbers. They
-    /// must not change in between.
-    pub(super) watched: Vec<(usize, WatchedFile)>,
-    pub(super) changes: Changes,
+    selection: Selection,
+    changes: Changes,
 }
 
 /// An input of the earlier run.
@@ -99,59 +199,47 @@ fn places_of<'a>(places: &'a Places, name: &str) -> &'a [usize] {
     places.get(&*plain_spelling(name)).map_or(&[], Vec::as_slice)
 }
 
-impl Kept {
-    /// Fails unless the CSV at `path` is from a run like the one that `wanted` describes.
-    pub(super) fn of(
-        plan: &RunPlan,
+impl<'a> Kept<'a> {
+    /// Fails unless `csv`, which is at `path`, is from a run like the one that `wanted` describes.
+    fn of(
+        plan: &'a RunPlan,
         start: &RunStart,
         wanted: &RunFile,
-        path: &Path,
         csv: &File,
+        path: &Path,
     ) -> Result<Self> {
-        let mut earlier = RunFile::load_with_hashes(path)?;
-        ensure_same_settings(&earlier, wanted)?;
+        let EarlierRun { run, records, warning } = EarlierRun::load(path, plan, wanted)?;
         let mut changes = Changes::default();
-        let programs = compare_programs(&earlier, wanted, &plan.unbuilt, &mut changes.programs)?;
-        let records = match &mut earlier.hashes {
-            Some(records) => std::mem::take(records),
-            None => {
-                let corpus = &plan.corpus.inputs;
-                let place = OldInputs { folder: Path::new(""), corpus, jobs: plan.jobs };
-                OldRecords::of(&earlier, path, &place)?.for_resuming()?
-            }
-        };
+        let programs =
+            compare_programs(&run.tools, &wanted.tools, &plan.unbuilt, &mut changes.programs)?;
         let mut kept = Self {
-            earlier,
-            rows: StoredRows::default(),
+            plan,
+            hashing: start.hashing,
+            earlier: run,
+            warning,
+            progress: Progress::default(),
             needs_editing: false,
             families: Vec::new(),
-            records: Vec::new(),
-            fingerprint: Fingerprint::default(),
             selection: start.selection.clone(),
-            watched: Vec::new(),
             changes,
         };
         let names = places(records.iter().map(|record| &*record.file));
         let mut inputs: Vec<_> = records.into_iter().map(EarlierInput::new).collect();
-        kept.compare_inputs(plan, start.hashing, &names, &mut inputs)?;
+        kept.compare_inputs(&names, &mut inputs)?;
         if plan.kind == CsvKind::Solve {
-            kept.find_families(plan, &inputs);
+            kept.find_families(&inputs);
         }
-        kept.find_rows(plan, csv, &names, &programs, &mut inputs)?;
+        kept.find_rows(csv, &names, &programs, &mut inputs)?;
         drop(names);
-        inputs.into_iter().for_each(|input| kept.take_over(plan, start.hashing, input));
-        kept.rows.sort(plan.rows_per_input == RowsPerInput::PerProgram);
+        kept.progress.records.resize(plan.corpus.inputs.len(), None);
+        inputs.into_iter().for_each(|input| kept.take_over(input));
+        kept.progress.rows.sort(plan.kind);
         Ok(kept)
     }
 
     /// Pairs the `earlier` inputs with today's, and marks those whose rows are still true.
-    fn compare_inputs(
-        &mut self,
-        plan: &RunPlan,
-        hashing: Hashing,
-        names: &Places,
-        earlier: &mut [EarlierInput],
-    ) -> Result<()> {
+    fn compare_inputs(&mut self, names: &Places, earlier: &mut [EarlierInput]) -> Result<()> {
+        let plan = self.plan;
         let inputs = &plan.corpus.inputs;
         let counts = &mut self.changes.files;
         let mut is_listed = vec![false; earlier.len()];
@@ -181,7 +269,7 @@ impl Kept {
         }
 
         let hashes = hash_each(&pairs, plan.jobs, |&(place, number)| {
-            earlier[place].record.hash_again(&inputs[number], hashing)
+            earlier[place].record.hash_again(&inputs[number], self.hashing)
         })?;
         let earlier_selection = Selection::new(self.earlier.shard, self.earlier.split.clone());
         for ((place, number), hash) in pairs.into_iter().zip(hashes) {
@@ -201,7 +289,8 @@ impl Kept {
         Ok(())
     }
 
-    fn find_families(&mut self, plan: &RunPlan, earlier: &[EarlierInput]) {
+    fn find_families(&mut self, earlier: &[EarlierInput]) {
+        let plan = self.plan;
         let recorded = Families::of(plan.corpus);
         self.families.resize(plan.corpus.inputs.len(), FileFamilies::default());
         for input in earlier {
@@ -219,12 +308,12 @@ impl Kept {
     /// Goes through `csv`, and notes where the rows that stay are.
     fn find_rows(
         &mut self,
-        plan: &RunPlan,
         mut csv: &File,
         names: &Places,
         unchanged_programs: &Places,
         earlier: &mut [EarlierInput],
     ) -> Result<()> {
+        let plan = self.plan;
         // A kill may have cut the last row.
         let lines = whole_lines(csv, u64::MAX)?;
         if lines.count == 0 {
@@ -234,16 +323,12 @@ impl Kept {
         let mut first_bytes = Vec::new();
         csv.rewind()?;
         csv.take(todays_header.len() as u64).read_to_end(&mut first_bytes)?;
-        let has_todays_header = first_bytes == todays_header.as_bytes();
+        self.needs_editing = first_bytes != todays_header.as_bytes();
         csv.rewind()?;
-        let mut reader = csv::Reader::from_reader(csv.take(lines.bytes));
-        let header = reader.byte_headers()?;
-        ensure!(
-            old_formats::is_header(plan.kind, header),
-            "its header is not the one that this command writes"
-        );
-        self.rows.header_bytes = reader.position().byte();
-        self.needs_editing = !has_todays_header;
+        let mut reader =
+            RunRows::open(Box::new(csv.try_clone()?.take(lines.bytes)), &self.earlier)?
+                .context("its header is not the one that this command writes")?;
+        self.progress.rows.header_bytes = reader.position();
 
         let case_column = plan.kind.column("case");
         let program_column = plan.kind.column("program");
@@ -253,14 +338,13 @@ impl Kept {
         for row_number in 1.. {
             let unexpected =
                 || format!("its row {row_number} is not what this run would write there");
-            let start = reader.position().byte();
-            if !reader.read_byte_record(&mut row).with_context(unexpected)? {
+            let start = reader.position();
+            if !reader.read(&mut row).with_context(unexpected)? {
                 break;
             }
-            let bytes = start..reader.position().byte();
-            old_formats::widen(&mut row, &self.earlier);
-            let cell = |column: Option<usize>| text(column.map_or(&[], |column| &row[column]));
-            let name = text(&row[0]);
+            let bytes = start..reader.position();
+            let cell = |column: Option<usize>| cell_text(column.map_or(&[], |column| &row[column]));
+            let name = cell_text(&row[0]);
             let places = places_of(names, &name);
 
             let group = RowGroup { input: 0, program: 0, rows: 1, bytes };
@@ -269,7 +353,7 @@ impl Kept {
                     let place = places.iter().find(|&&it| earlier[it].expects_row());
                     if let Some(&place) = place {
                         let input = &mut earlier[place];
-                        if input.rows_found == 0 && old_formats::lacked_solver(&row) {
+                        if input.rows_found == 0 && RunRows::is_outdated(&row) {
                             self.solve_again(input);
                         }
                         self.add_case_row(input, &cell(case_column), has_variants, group)
@@ -286,7 +370,7 @@ impl Kept {
                     if let Some((input, program)) = pair {
                         filled.insert((input, program));
                         self.needs_editing |= command != plan.programs[program].name;
-                        self.rows.groups.push(RowGroup { input, program, ..group });
+                        self.progress.rows.groups.push(RowGroup { input, program, ..group });
                     }
                     !places.is_empty()
                 }
@@ -349,58 +433,42 @@ impl Kept {
             // A fault of the whole file is its last row.
             input.cases_done = case.number.unwrap_or(u64::MAX);
             input.rows_kept += case.rows.rows;
-            self.rows.add_cases(case.rows);
+            self.progress.rows.add_cases(case.rows);
         }
     }
 
     /// Makes what the earlier run has done for `input` part of this one.
-    fn take_over(&mut self, plan: &RunPlan, hashing: Hashing, input: EarlierInput) {
+    fn take_over(&mut self, input: EarlierInput) {
         let Some((number, hash)) = input.today else { return };
-        let file = &plan.corpus.inputs[number];
+        let file = &self.plan.corpus.inputs[number];
         let mut record = input.record;
         record.file = file.name().into();
         record.number = number;
-        if plan.rows_per_input == RowsPerInput::PerProgram {
+        if self.plan.kind == CsvKind::Judge {
             record.rows = 0;
-            self.fingerprint.add(number, hash);
+            self.progress.fingerprint.add(number, hash);
         } else if record.unfinished.is_none() && record.rows == input.rows_kept {
-            self.fingerprint.add(number, hash);
+            self.progress.fingerprint.add(number, hash);
             self.selection.skip_input(number);
         } else if input.rows_kept > 0 {
             record.rows = input.rows_kept;
             record.unfinished.get_or_insert_default();
             // The input is read again even after a fault, to finish its hash.
             self.selection.skip_rows(number, input.cases_done);
-            let answer = if hashing.answers { file.answer() } else { None };
-            let files = answer.iter().chain([file]);
-            self.watched.extend(files.map(|file| (number, WatchedFile::by_metadata(file.file()))));
+            let answer = if self.hashing.answers { file.answer() } else { None };
+            let watched = answer.iter().chain([file]).map(|it| WatchedFile::by_metadata(it.file()));
+            self.progress.watched.insert(number, watched.collect());
         } else {
             return;
         }
-        self.records.push(record);
+        self.progress.records[number] = Some(record);
     }
 
-    /// Makes `csv`, which is open at `output`, begin with the rows that stay, in today's form.
-    pub(super) fn move_rows_to_front(
-        &mut self,
-        plan: &RunPlan,
-        csv: &mut File,
-        output: &Output,
-    ) -> Result<()> {
-        if self.needs_editing || self.rows.length_if_in_place().is_none() {
-            let mut rows = std::mem::take(&mut self.rows);
-            rows.rewrite(csv, output, &plan.kind.header(), |group, row| {
-                self.edit(plan, group, row)
-            })?;
-            self.rows = rows;
-        }
-        Ok(())
-    }
-
-    fn edit(&self, plan: &RunPlan, group: &RowGroup, row: &mut ByteRecord) {
-        old_formats::widen(row, &self.earlier);
+    /// Makes `row` what a fresh run would write.
+    fn edit(&self, group: &RowGroup, row: &mut ByteRecord) {
+        let plan = self.plan;
         let name = plan.corpus.inputs[group.input].name();
-        let case = plan.kind.column("case").and_then(|column| text(&row[column]).parse().ok());
+        let case = plan.kind.column("case").and_then(|column| cell_text(&row[column]).parse().ok());
         let mut edited = ByteRecord::with_capacity(row.as_slice().len(), row.len());
         for (&column, cell) in plan.kind.columns().iter().zip(&*row) {
             match column {
@@ -409,7 +477,7 @@ impl Kept {
                     edited.push_field(guard(&plan.programs[group.program].name).as_bytes())
                 }
                 "family" => edited.push_field(self.family(group.input, case).as_bytes()),
-                "message" => edited.push_field(&respell_answer(cell, &text(&row[0]), &name)),
+                "message" => edited.push_field(&respell_answer(cell, &cell_text(&row[0]), &name)),
                 _ => edited.push_field(cell),
             }
         }
@@ -417,16 +485,16 @@ impl Kept {
     }
 
     /// Gives `replay` each row that stays.
-    pub(super) fn replay(&self, plan: &RunPlan, csv: &File, replay: Replay) -> Result<()> {
-        let groups = &self.rows.groups;
+    fn replay(&self, csv: &File, replay: Replay) -> Result<()> {
+        let groups = &self.progress.rows.groups;
         if groups.is_empty() {
             return Ok(());
         }
-        let mut reader = CsvReader::new("the rows to keep", self.rows.text(csv)?)?;
+        let mut reader = CsvReader::new("the rows to keep", self.progress.rows.text(csv)?)?;
         let columns = CaseColumns::find(&reader)?;
         for (index, group) in groups.iter().enumerate() {
             let RowGroup { input, program, .. } = *group;
-            let name = plan.corpus.inputs[input].name();
+            let name = self.plan.corpus.inputs[input].name();
             let unexpected = || format!("a row of {name} is not what this run would write there");
             let is_last_group = !self.selection.has_input(input)
                 && groups.get(index + 1).is_none_or(|next| next.input != input);
@@ -469,46 +537,14 @@ fn respell_answer<'a>(message: &'a [u8], old: &str, new: &str) -> Cow<'a, [u8]> 
     }
 }
 
-/// The text that a cell stands for.
-fn text(cell: &[u8]) -> Cow<'_, str> {
-    match lossless(cell) {
-        Cow::Borrowed(text) => unguard(text).into(),
-        Cow::Owned(text) => unguard(&text).to_owned().into(),
-    }
-}
-
-fn ensure_same_settings(earlier: &RunFile, wanted: &RunFile) -> Result<()> {
-    if let Some(difference) = earlier.difference_in_settings(wanted) {
-        bail!("{difference}");
-    }
-    ensure!(earlier.shard == wanted.shard, "it is shard {}, not {}", earlier.shard, wanted.shard);
-    ensure!(
-        !earlier.has_read_a_pipe() && !wanted.has_read_a_pipe(),
-        "nothing tells whether a pipe gives the same input again"
-    );
-    // A program that changed during the run has lost its hash, and is simply run again.
-    let mut program_files = earlier.tools.programs.iter().flat_map(|program| &program.files);
-    if let Some(inconsistency) = earlier.inconsistency()
-        && !program_files.any(|file| Some(&file.path) == earlier.changed.as_ref())
-    {
-        bail!("{inconsistency}");
-    }
-    Ok(())
-}
-
-/// The places among the `wanted` programs of those whose earlier rows are still true.
+/// The places among the `new` programs of those whose rows are still true.
 fn compare_programs(
-    earlier: &RunFile,
-    wanted: &RunFile,
+    old: &Tools,
+    new: &Tools,
     unbuilt: &[String],
     counts: &mut ChangeCounts,
 ) -> Result<Places> {
-    let old = &earlier.tools_for(wanted).programs;
-    let new = &wanted.tools.programs;
-    let find = |list: &'_ [ProgramRecord], program: &ProgramRecord| {
-        list.iter().position(|other| other.has_command(&program.command))
-    };
-    for program in old.iter().filter(|program| find(new, program).is_none()) {
+    for program in old.programs.iter().filter(|program| new.program(&program.command).is_none()) {
         ensure!(
             program.files.iter().any(|file| file.is_deleted())
                 || unbuilt.iter().any(|name| program.has_command(name)),
@@ -518,10 +554,10 @@ fn compare_programs(
         );
         counts.removed += 1;
     }
-    let mut unchanged = places(new.iter().map(|program| &*program.command));
-    for program in new {
-        match find(old, program) {
-            Some(place) if old[place].difference(program).is_none() => {
+    let mut unchanged = places(new.programs.iter().map(|program| &*program.command));
+    for program in &new.programs {
+        match old.program(&program.command) {
+            Some(earlier) if earlier.difference(program).is_none() => {
                 counts.unchanged += 1;
                 continue;
             }

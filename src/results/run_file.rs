@@ -3,32 +3,30 @@
 //! Its last field, `hashes`, has a line for each input. So a run can add to it without writing the
 //! rest again, and a reader that does not need the hashes can stop before them.
 
-use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs::File;
-use std::io::{self, BufRead, BufReader, Seek, SeekFrom, Write};
+use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Result, bail, ensure};
 use serde::{Deserialize, Serialize};
 
-use super::fingerprint::{FileHash, InputRecord, hash_names, plain_spelling};
+use super::fingerprint::{InputRecord, hash_names, plain_spelling};
 use super::grading::{GradingRecord, Standings};
 use super::kind::CsvKind;
-use super::old_formats::{self, OldHashes};
-use super::run_plan::{RowsPerInput, RunPlan, RunStart};
+use super::run_plan::{RunPlan, RunStart};
 use super::shard::Shard;
+use super::tools::Tools;
 
-/// The format that is written. [`old_formats`] turns the earlier ones into it.
-const FORMAT: u32 = 3;
+pub(super) const FORMAT: u32 = 3;
 
-const HASHES_START: &[u8] = b"  \"hashes\": [";
-const HASHES_END: &[u8] = b"\n  ]\n}\n";
+pub(super) const HASHES_START: &[u8] = b"  \"hashes\": [";
+pub(super) const HASHES_END: &[u8] = b"\n  ]\n}\n";
 
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct RunFile {
-    format: u32,
-    pub(crate) command: String,
+    pub(super) format: u32,
+    pub(super) command: String,
     /// The options that shape the rows, by their flags' names. Those not given are left out.
     pub(crate) options: BTreeMap<String, String>,
     #[serde(flatten)]
@@ -46,35 +44,26 @@ pub(crate) struct RunFile {
     /// A hash of the whole corpus, other shards' inputs included. A finished run has it, unless an
     /// input was a pipe.
     pub(crate) fingerprint: Option<String>,
-    #[serde(flatten)]
-    pub(super) old: OldHashes,
+    #[serde(rename = "format_1_fingerprint", skip_serializing_if = "Option::is_none")]
+    pub(super) alias: Option<Alias>,
     pub(crate) finished: bool,
     /// The rows of a finished run.
     pub(crate) rows: Option<u64>,
     #[serde(flatten)]
     pub(crate) notes: RunNotes,
     /// `None` if they are not known, as for a pipe. [`Self::load`] may leave the list empty.
+    #[serde(skip_serializing)]
     pub(super) hashes: Option<Vec<InputRecord>>,
 }
 
-/// What shapes the rows besides the corpus and the options.
-#[derive(Clone, Default, Serialize, Deserialize)]
-pub(super) struct Tools {
-    #[serde(default)]
-    pub(super) programs: Vec<ProgramRecord>,
-    /// The files that shape every row. `None` if they are not known.
-    pub(super) files: Option<Vec<FileHash>>,
-    /// For those of the files that are sources, a hash of the compiler and its flags.
-    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
-    pub(super) builds: BTreeMap<String, String>,
-}
-
-#[derive(Clone, Default, Serialize, Deserialize)]
-pub(super) struct ProgramRecord {
-    pub(super) command: String,
-    pub(super) files: Vec<FileHash>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub(super) build: Option<String>,
+/// A second hash of the corpus, for a shard whose siblings have this one and no fingerprint.
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(transparent)]
+pub(super) struct Alias {
+    pub(super) hash: String,
+    /// While a run goes on, the fingerprint that the corpus had when `hash` was taken.
+    #[serde(skip)]
+    pub(super) stands_for: Option<String>,
 }
 
 /// What a run knows at its end that its rows do not show.
@@ -114,7 +103,7 @@ impl RunNotes {
     }
 }
 
-/// Making, reading and writing.
+/// Making and writing.
 impl RunFile {
     /// The run file of a run that is about to begin.
     pub(super) fn new(plan: &RunPlan, start: &RunStart, tools: Tools) -> Self {
@@ -130,11 +119,10 @@ impl RunFile {
             inputs: inputs.len(),
             paths: Some(hash_names(inputs.iter().map(|input| input.name()))),
             split: start.selection.split.clone(),
-            rows_per_input: (plan.rows_per_input == RowsPerInput::PerProgram)
-                .then_some(plan.programs.len()),
+            rows_per_input: (plan.kind == CsvKind::Judge).then_some(plan.programs.len()),
             changed: None,
             fingerprint: None,
-            old: OldHashes::default(),
+            alias: None,
             finished: false,
             rows: None,
             notes: RunNotes::default(),
@@ -173,123 +161,53 @@ impl RunFile {
         path.into()
     }
 
-    /// Reads the run file of `csv`, except for the hashes of its inputs.
-    pub(crate) fn load(csv: &Path) -> Result<Self> {
-        Ok(Self::read_up_to_hashes(csv)?.0)
+    /// Marks the run as finished, with so many `rows`.
+    pub(super) fn finish(&mut self, rows: u64, fingerprint: Option<String>) {
+        self.alias.take_if(|alias| alias.stands_for != fingerprint);
+        self.fingerprint = fingerprint;
+        self.finished = true;
+        self.rows = Some(rows);
     }
 
-    pub(crate) fn load_with_hashes(csv: &Path) -> Result<Self> {
-        let (mut run, mut rest) = Self::read_up_to_hashes(csv)?;
-        let Some(records) = &mut run.hashes else { return Ok(run) };
-        // A kill or a full disk may have cut the last line. The lines before it still hold.
-        while let Ok(record) =
-            InputRecord::deserialize(&mut serde_json::Deserializer::from_reader(&mut rest))
-        {
-            add_record(records, record);
-            if rest.fill_buf()?.starts_with(b",") {
-                rest.consume(1);
-            }
-        }
-        keep_latest_records(records);
-        Ok(run)
+    pub(crate) fn write(&self, out: &mut dyn Write) -> io::Result<()> {
+        self.write_with(&mut self.hashes.iter().flatten(), out)
     }
 
-    fn read_up_to_hashes(csv: &Path) -> Result<(Self, BufReader<File>)> {
-        #[derive(Deserialize)]
-        struct Version {
-            format: u32,
+    /// Writes it with these `records` as its hashes, if it has hashes at all.
+    pub(super) fn write_with(&self, records: Records, out: &mut dyn Write) -> io::Result<()> {
+        let fields = serde_json::to_string_pretty(self)?;
+        writeln!(out, "{},", fields.strip_suffix("\n}").unwrap_or(&fields))?;
+        if self.hashes.is_none() {
+            return out.write_all(b"  \"hashes\": null\n}\n");
         }
-
-        let path = Self::path(csv);
-        let unreadable = || format!("cannot read {}", path.display());
-        let mut file = match File::open(&path) {
-            Err(error) if error.kind() == io::ErrorKind::NotFound => bail!(
-                "the run file {} is missing, so nothing tells what {} is the result of",
-                path.display(),
-                csv.display()
-            ),
-            file => BufReader::new(file.with_context(unreadable)?),
-        };
-        let mut text = Vec::new();
-        while let length @ 1.. = file.read_until(b'\n', &mut text).with_context(unreadable)? {
-            if text[text.len() - length..].trim_ascii_end() == HASHES_START {
-                text.extend(HASHES_END);
-                break;
-            }
-        }
-        let text = text.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(&text);
-
-        let damaged = || format!("the run file {} is damaged", path.display());
-        let Version { format } = serde_json::from_slice(text).with_context(damaged)?;
-        ensure!(
-            (1..=FORMAT).contains(&format),
-            "the run file {} has format {format}, and this gridmill reads formats 1 to {FORMAT}",
-            path.display()
-        );
-        let mut run: Self = serde_json::from_slice(text).with_context(damaged)?;
-        ensure!(run.shard.is_valid() && run.rows_per_input != Some(0), damaged());
-        old_formats::upgrade(&mut run, format);
-        run.format = FORMAT;
-        Ok((run, file))
-    }
-
-    pub(crate) fn write(&mut self, out: &mut impl Write) -> io::Result<()> {
-        let Some(records) = &mut self.hashes else {
-            serde_json::to_writer_pretty(&mut *out, self)?;
-            return out.write_all(b"\n");
-        };
-        keep_latest_records(records);
-        let records = std::mem::take(records);
-        let head = serde_json::to_string_pretty(self);
-        let records = self.hashes.insert(records);
-        // The empty list is left open.
-        out.write_all(head?.trim_end_matches([']', '}', '\n']).as_bytes())?;
-        write_records(out, records, true)
+        out.write_all(HASHES_START)?;
+        write_records(records, true, out)
     }
 }
 
-/// Adds `records` to the end of a run file that `has_records` or has none yet.
-pub(super) fn append_records(
-    mut file: &File,
-    records: &[InputRecord],
-    has_records: bool,
-) -> io::Result<()> {
+type Records<'a, 'r> = &'a mut dyn Iterator<Item = &'r InputRecord>;
+
+/// Adds `records` to the hashes of a run file. Of those of one input, the last one counts.
+pub(super) fn append_records(mut file: &File, records: Records) -> io::Result<()> {
+    let mut byte_before_end = [0];
+    file.seek(SeekFrom::End(-1 - HASHES_END.len() as i64))?;
+    file.read_exact(&mut byte_before_end)?;
     // A single write leaves the least room for a kill to cut it.
     let mut text = Vec::new();
-    write_records(&mut text, records, !has_records)?;
-    file.seek(SeekFrom::End(-(HASHES_END.len() as i64)))?;
+    write_records(records, HASHES_START.ends_with(&byte_before_end), &mut text)?;
     file.write_all(&text)
 }
 
-fn write_records(
-    out: &mut impl Write,
-    records: &[InputRecord],
-    opens_list: bool,
-) -> io::Result<()> {
+fn write_records(records: Records, opens_list: bool, out: &mut dyn Write) -> io::Result<()> {
     // serde writes a record in dozens of pieces, which a vector takes fastest.
     let mut line = Vec::new();
-    for (index, record) in records.iter().enumerate() {
+    for (index, record) in records.enumerate() {
         line.clear();
         line.extend_from_slice(if opens_list && index == 0 { b"\n    " } else { b",\n    " });
         serde_json::to_writer(&mut line, record)?;
         out.write_all(&line)?;
     }
     out.write_all(HASHES_END)
-}
-
-/// A long input gets a new record whenever it gets more rows, and only the last one counts.
-fn add_record(records: &mut Vec<InputRecord>, record: InputRecord) {
-    records.pop_if(|last| last.number == record.number);
-    records.push(record);
-}
-
-/// Leaves the last record of each input, in the order of the inputs.
-fn keep_latest_records(records: &mut Vec<InputRecord>) {
-    if !records.is_sorted_by(|a, b| a.number < b.number) {
-        records.reverse();
-        records.sort_by_key(|record| record.number);
-        records.dedup_by_key(|record| record.number);
-    }
 }
 
 /// What it says of its run.
@@ -324,7 +242,7 @@ impl RunFile {
 
     /// Whether an input was a pipe, whose contents cannot be compared with anything.
     pub(crate) fn has_read_a_pipe(&self) -> bool {
-        self.hashes.is_none() && self.fingerprint.is_none() && self.old.is_empty()
+        self.hashes.is_none() && self.fingerprint.is_none() && self.alias.is_none()
     }
 
     /// Why the rows cannot be trusted, if a file changed while they were made.
@@ -335,7 +253,7 @@ impl RunFile {
 
     /// It is greater for a run file that can be compared with others in more respects.
     pub(crate) fn how_much_it_records(&self) -> impl Ord + use<> {
-        (self.hashes.is_some(), self.fingerprint.is_some(), !self.old.is_empty())
+        (self.hashes.is_some(), self.fingerprint.is_some(), self.alias.is_some())
     }
 }
 
@@ -360,22 +278,42 @@ impl RunFile {
         self.is_sibling_of(other) && self.shard != other.shard
     }
 
-    /// Whether anything shows if the two finished runs had the same corpus.
-    pub(crate) fn is_comparable_with(&self, other: &Self) -> bool {
-        self.fingerprint.is_some() && other.fingerprint.is_some()
-            || self.old.is_comparable_with(&other.old)
+    /// Whether both are finished, but only `other` has a fingerprint and only this one an alias.
+    /// Then nothing shows if they had the same corpus.
+    pub(crate) fn records_too_little_for(&self, other: &Self) -> bool {
+        let has_only_alias = self.finished && self.fingerprint.is_none() && self.alias.is_some();
+        has_only_alias && other.fingerprint.is_some() && other.alias.is_none()
+    }
+
+    /// Fails unless the rows of this run can be of use to the run that `wanted` describes.
+    pub(super) fn ensure_resumable_as(&self, wanted: &Self) -> Result<()> {
+        if let Some(difference) = self.difference_in_settings(wanted) {
+            bail!("{difference}");
+        }
+        ensure!(self.shard == wanted.shard, "it is shard {}, not {}", self.shard, wanted.shard);
+        ensure!(
+            !self.has_read_a_pipe() && !wanted.has_read_a_pipe(),
+            "nothing tells whether a pipe gives the same input again"
+        );
+        // A program that changed during the run has lost its hash, and is simply run again.
+        if let Some(inconsistency) = self.inconsistency()
+            && !self.changed.as_ref().is_some_and(|path| self.tools.is_file_of_a_program(path))
+        {
+            bail!("{inconsistency}");
+        }
+        Ok(())
     }
 
     /// How this run differs from `other`, apart from which shard it is and how far it got.
     pub(crate) fn difference(&self, other: &Self) -> Option<String> {
         self.difference_in_settings(other)
             .or_else(|| self.difference_in_option("exec", other))
-            .or_else(|| self.difference_in_programs(other))
+            .or_else(|| self.tools.difference_in_programs(&other.tools))
             .or_else(|| self.difference_in_corpus(other))
     }
 
     /// A difference that makes every row of this run useless to `other`.
-    pub(super) fn difference_in_settings(&self, other: &Self) -> Option<String> {
+    fn difference_in_settings(&self, other: &Self) -> Option<String> {
         if self.command != other.command {
             return Some(format!("it is from {}, not from {}", self.command, other.command));
         }
@@ -388,13 +326,7 @@ impl RunFile {
         if self.shard.count != other.shard.count {
             return Some(format!("it is shard {}, not one of {}", self.shard, other.shard.count));
         }
-        let ours = self.tools_for(other);
-        let theirs = other.tools_for(self);
-        let is_rebuilt = |(name, build): &(&String, &String)| {
-            theirs.builds.get(*name).is_some_and(|other| other != *build)
-        };
-        difference_in_files(ours.files.as_ref()?, theirs.files.as_ref()?)
-            .or_else(|| ours.builds.iter().find(is_rebuilt).map(|(name, _)| built_otherwise(name)))
+        self.tools.difference_in_common_files(&other.tools)
     }
 
     pub(super) fn difference_in_option(&self, name: &str, other: &Self) -> Option<String> {
@@ -405,15 +337,6 @@ impl RunFile {
         };
         (self.option(name).map(plain_spelling) != other.option(name).map(plain_spelling))
             .then(|| format!("its options differ: it had {}, against {}", flag(self), flag(other)))
-    }
-
-    fn difference_in_programs(&self, other: &Self) -> Option<String> {
-        let ours = self.tools_for(other);
-        let theirs = other.tools_for(self);
-        ours.programs
-            .iter()
-            .zip(&theirs.programs)
-            .find_map(|(ours, theirs)| ours.difference(theirs))
     }
 
     fn difference_in_corpus(&self, other: &Self) -> Option<String> {
@@ -427,41 +350,10 @@ impl RunFile {
             || self.has_read_a_pipe() != other.has_read_a_pipe()
             || differ(&self.paths, &other.paths)
             || differ(&self.fingerprint, &other.fingerprint)
-            || self.old.contradicts(&other.old);
+            || self.alias.iter().zip(&other.alias).any(|(ours, theirs)| ours.hash != theirs.hash);
         let cause = "it is of another corpus, or the inputs' paths or contents have changed";
         differs.then(|| cause.to_owned())
     }
-
-    /// Its programs and files, in a form that can be compared with those of `other`.
-    pub(super) fn tools_for(&self, other: &Self) -> Cow<'_, Tools> {
-        old_formats::tools_like(self, other).map_or(Cow::Borrowed(&self.tools), Cow::Owned)
-    }
-}
-
-impl ProgramRecord {
-    pub(super) fn has_command(&self, command: &str) -> bool {
-        plain_spelling(&self.command) == plain_spelling(command)
-    }
-
-    pub(super) fn difference(&self, other: &Self) -> Option<String> {
-        difference_in_files(&self.files, &other.files)
-            .or_else(|| (self.build != other.build).then(|| built_otherwise(&self.command)))
-    }
-}
-
-fn built_otherwise(program: &str) -> String {
-    format!("{program} was built with another compiler, other flags or other variables")
-}
-
-fn difference_in_files(ours: &[FileHash], theirs: &[FileHash]) -> Option<String> {
-    if ours.len() == theirs.len() {
-        let (file, _) = ours.iter().zip(theirs).find(|(a, b)| a.hash != b.hash)?;
-        return Some(format!("{} has changed: it was run with another version", file.path));
-    }
-    let lacks = |files: &[FileHash], file: &FileHash| files.iter().all(|it| it.path != file.path);
-    let odd = ours.iter().chain(theirs).find(|file| lacks(ours, file) || lacks(theirs, file));
-    let name = odd.map_or("a file that the command names", |file| &file.path);
-    Some(format!("{name} has changed: it exists for only one of the two runs"))
 }
 
 /// Whether both hashes are known, and are not the same.

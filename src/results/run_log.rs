@@ -4,29 +4,24 @@
 //! only after the CSV has. So wherever the process is killed, the run file describes the bytes
 //! behind every row of the CSV.
 
-use std::collections::{BTreeMap, HashMap};
 use std::fs::File;
-use std::io::{self, BufRead, Read, Seek, SeekFrom, Write};
+use std::io::{self, Seek, SeekFrom, Write};
 use std::ops::Range;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::time::Duration;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Result, ensure};
 
-use super::fingerprint::{FileHash, Fingerprint, InputRecord, WatchedFile, hash_each};
-use super::old_formats::{self, OldHashes};
+use super::fingerprint::{InputRecord, WatchedFile, hash_each};
 use super::output::{GrowingCsv, LiveOutput, Output, OutputGuard, OutputKind};
-use super::resume::{Kept, Replay};
-use super::run_file::{ProgramRecord, RunFile, RunNotes, Tools, append_records};
+use super::resume::{Progress, Replay, ensure_replaceable, resume};
+use super::run_file::{RunFile, RunNotes, append_records};
 use super::run_plan::{RunPlan, RunStart};
-use super::stored_rows::{RowGroup, StoredRows};
+use super::stored_rows::RowGroup;
+use super::tools::Tools;
 use crate::input::corpus::Input;
 use crate::input::{BytesRead, Hashing, InputHash};
 use crate::support::files::{is_stream, leads_to_file, write_failure};
-use crate::support::units::counted;
-
-/// It replaces the hash of a file that changed during the run, so that no version matches it.
-const SPOILED_HASH: &str = "changed during the run";
 
 pub(crate) struct RunLog<'a> {
     output: LiveOutput<Destination>,
@@ -49,23 +44,17 @@ struct StoredRun {
     csv: File,
     /// The length of the CSV once the rows that are waiting have been written.
     length: u64,
-    rows: StoredRows,
     run_output: Output,
     run_file: File,
+    /// Its hashes are those in `progress`.
     run: RunFile,
-    /// How many of the run's records are in its file.
-    saved_records: usize,
-    /// Whether the file has any record. One of an unfinished input is in the file alone.
-    has_saved_record: bool,
-    fingerprint: Fingerprint,
+    progress: Progress,
+    /// The inputs whose latest records are not yet in the run file.
+    unsaved: Vec<usize>,
     /// The input of `solve` that has got some of its rows.
     reading: Option<Reading>,
-    /// By input, the place among the run's records of one that was made before its latest rows.
-    recorded: HashMap<usize, usize>,
     /// The programs and the other files that must not change during the run.
     watched_tools: Vec<WatchedFile>,
-    /// By input, the files that must not change until it has all its rows.
-    watched_inputs: BTreeMap<usize, Vec<WatchedFile>>,
 }
 
 struct Reading {
@@ -74,8 +63,6 @@ struct Reading {
     read: BytesRead,
     /// Its rows so far, with those of an earlier run.
     rows: u64,
-    /// How many of those the run file vouches for.
-    recorded_rows: u64,
 }
 
 impl<'a> RunLog<'a> {
@@ -125,7 +112,7 @@ impl<'a> RunLog<'a> {
         text: &[u8],
     ) -> io::Result<()> {
         self.append(text, |stored, bytes| {
-            stored.rows.add_cases(RowGroup { input, program: 0, rows, bytes });
+            stored.progress.rows.add_cases(RowGroup { input, program: 0, rows, bytes });
             stored.record_cases(input, &self.inputs[input], read, rows)
         })
     }
@@ -141,7 +128,7 @@ impl<'a> RunLog<'a> {
         text: &[u8],
     ) -> io::Result<()> {
         self.append(text, |stored, bytes| {
-            stored.rows.groups.push(RowGroup { input, program, rows: 1, bytes });
+            stored.progress.rows.groups.push(RowGroup { input, program, rows: 1, bytes });
             hash.map_or(Ok(()), |hash| stored.record_test(input, &self.inputs[input], hash))
         })
     }
@@ -149,7 +136,7 @@ impl<'a> RunLog<'a> {
     /// For `judge`: drops the row of one program on an input, at the end of the run.
     pub(crate) fn discard(&self, input: usize, program: usize) -> io::Result<()> {
         self.append(&[], |stored, bytes| {
-            stored.rows.groups.push(RowGroup { input, program, rows: 0, bytes });
+            stored.progress.rows.groups.push(RowGroup { input, program, rows: 0, bytes });
             Ok(())
         })
     }
@@ -199,12 +186,10 @@ impl<'a> RunLog<'a> {
             if is_complete {
                 stored.csv.sync_data().map_err(|error| write_failure(self.path, &error))?;
                 for (&number, hash) in others.iter().zip(hashes) {
-                    stored.fingerprint.add(number, hash);
+                    stored.progress.fingerprint.add(number, hash);
                 }
-                stored.run.fingerprint = hashing.inputs.then(|| stored.fingerprint.text());
-                stored.run.old.renew(self.inputs, hashing, self.jobs)?;
-                stored.run.finished = true;
-                stored.run.rows = Some(stored.rows.rows());
+                let fingerprint = hashing.inputs.then(|| stored.progress.fingerprint.text());
+                stored.run.finish(stored.progress.rows.rows(), fingerprint);
                 stored.save_run_file()?;
             }
             let name = self.path.display();
@@ -230,70 +215,44 @@ impl StoredRun {
             start.hashing = Hashing { inputs: true, answers: plan.reads_answers };
         }
         let mut watched_tools = Vec::new();
-        let mut run = RunFile::new(plan, start, hash_tools(plan, &mut watched_tools));
+        let mut run = RunFile::new(plan, start, Tools::of(plan, &mut watched_tools));
 
-        let mut rows = StoredRows::default();
-        let mut fingerprint = Fingerprint::default();
-        let mut watched_inputs: BTreeMap<_, Vec<_>> = BTreeMap::new();
-        let old_length = csv.metadata().map_err(failure)?.len();
-        if old_length > 0 && plan.resume {
-            let cannot_resume = || format!("cannot resume {}", path.display());
-            let mut kept = Kept::of(plan, start, &run, path, &csv).with_context(cannot_resume)?;
-            if kept.rows.groups.is_empty() && kept.changes.files.removed > 0 {
-                ensure_something_to_read(&plan.corpus.inputs, path)?;
+        let mut progress = Progress::default();
+        let mut length = csv.metadata().map_err(failure)?.len();
+        if length > 0 {
+            if plan.resume {
+                progress = resume(plan, start, &mut run, &mut csv, &csv_output, replay)?;
+            } else {
+                ensure_replaceable(plan, start, &run, &csv, path)?;
             }
-            kept.replay(plan, &csv, replay).with_context(cannot_resume)?;
-            kept.move_rows_to_front(plan, &mut csv, &csv_output)?;
-            start.selection = kept.selection;
-            start.resumed = kept.rows.rows();
-            start.changes = Some(kept.changes);
-            start.warnings.extend(old_formats::warning(&kept.earlier, path));
-            run.old = OldHashes::inherited_from(&kept.earlier);
-            run.hashes = Some(kept.records);
-            rows = kept.rows;
-            fingerprint = kept.fingerprint;
-            for (input, file) in kept.watched {
-                watched_inputs.entry(input).or_default().push(file);
-            }
-        } else if old_length > 0 {
-            ensure_something_to_read(&plan.corpus.inputs, path)?;
-            ensure_not_unfinished(plan, start, &run, path, &csv)?;
-        }
-
-        // The old rows go before the new run file comes, so that the two never contradict.
-        let mut length = rows.length_if_in_place().unwrap_or(0);
-        if old_length > 0 {
+            // The old rows go before the new run file comes, so that the two never contradict.
+            length = progress.rows.length_if_in_place().unwrap_or(0);
             csv.set_len(length).map_err(failure)?;
+            csv.seek(SeekFrom::End(0)).map_err(failure)?;
         }
-        csv.seek(SeekFrom::End(0)).map_err(failure)?;
+        progress.records.resize(plan.corpus.inputs.len(), None);
         let mut draft = run_output.create()?;
-        run.write(&mut draft)?;
+        run.write_with(&mut progress.records.iter().flatten(), &mut draft)?;
         draft.finish()?;
         let run_file = run_output.open_locked()?;
         if length == 0 {
             let header = plan.kind.header();
             csv.write_all(header.as_bytes()).map_err(failure)?;
             length = header.len() as u64;
-            rows.header_bytes = length;
+            progress.rows.header_bytes = length;
         }
-        let mut stored = Self {
+        Ok(Self {
             csv_output,
             csv,
             length,
-            rows,
             run_output,
             run_file,
             run,
-            saved_records: 0,
-            has_saved_record: false,
-            fingerprint,
+            progress,
+            unsaved: Vec::new(),
             reading: None,
-            recorded: HashMap::new(),
             watched_tools,
-            watched_inputs,
-        };
-        stored.note_saved_records();
-        Ok(stored)
+        })
     }
 
     /// Takes note of more `rows` that `solve` has made from the input with this `number`.
@@ -304,115 +263,102 @@ impl StoredRun {
         read: BytesRead,
         rows: u64,
     ) -> io::Result<()> {
-        let Some(records) = &mut self.run.hashes else { return Ok(()) };
-        let reading = self.reading.get_or_insert_with(|| {
-            let rows = self.recorded.get(&number).map_or(0, |&place| records[place].rows);
-            let name = input.name().into_owned();
-            Reading { input: number, name, read: BytesRead::default(), rows, recorded_rows: rows }
+        if self.run.hashes.is_none() {
+            return Ok(());
+        }
+        let reading = self.reading.get_or_insert_with(|| Reading {
+            input: number,
+            name: input.name().into_owned(),
+            read: BytesRead::default(),
+            rows: self.progress.recorded_rows(number),
         });
         reading.read.append(read);
         reading.rows += rows;
         if let Some(done) = self.reading.take_if(|reading| reading.read.is_last) {
             let hash = done.read.hash();
-            self.fingerprint.add(number, hash);
-            records.push(InputRecord::new(&done.name, number, done.rows, hash));
+            self.progress.fingerprint.add(number, hash);
+            self.record(InputRecord::new(&done.name, number, done.rows, hash));
         }
-        let mut watched = self.watched_inputs.get_mut(&number).into_iter().flatten();
+        let mut watched = self.progress.watched.get_mut(&number).into_iter().flatten();
         match watched.find_map(|file| file.has_changed().then(|| file.entry().path)) {
-            Some(path) => self.spoil(path),
+            Some(path) => self.spoil_input(path),
             None => Ok(()),
         }
     }
 
     /// Takes note that `judge` has read the input with this `number`.
     fn record_test(&mut self, number: usize, input: &Input, hash: InputHash) -> io::Result<()> {
-        let Some(records) = &mut self.run.hashes else { return Ok(()) };
-        match self.recorded.get(&number) {
-            Some(&place) if records[place].matches(hash) => {}
-            Some(_) => self.spoil(input.name().into_owned())?,
+        if self.run.hashes.is_none() {
+            return Ok(());
+        }
+        match &self.progress.records[number] {
+            Some(record) if record.matches(hash) => {}
+            Some(_) => self.spoil_input(input.name().into_owned())?,
             None => {
-                self.recorded.insert(number, records.len());
-                records.push(InputRecord::new(&input.name(), number, 0, hash));
-                self.fingerprint.add(number, hash);
+                self.progress.fingerprint.add(number, hash);
+                self.record(InputRecord::new(&input.name(), number, 0, hash));
             }
         }
         Ok(())
     }
 
-    fn look_at_tools(&mut self) -> io::Result<()> {
-        let changed = self.watched_tools.extract_if(.., WatchedFile::has_changed);
-        let paths: Vec<_> = changed.map(|file| file.entry().path).collect();
-        paths.into_iter().try_for_each(|path| self.spoil(path))
+    fn record(&mut self, record: InputRecord) {
+        let number = record.number;
+        self.progress.records[number] = Some(record);
+        self.unsaved.push(number);
     }
 
-    /// Records that the file at `path` has changed during the run.
-    fn spoil(&mut self, path: String) -> io::Result<()> {
-        let Tools { programs, files, .. } = &mut self.run.tools;
-        let of_programs = programs.iter_mut().flat_map(|program| &mut program.files);
-        let mut is_tool = false;
-        for file in of_programs.chain(files.iter_mut().flatten()).filter(|it| it.path == path) {
-            file.hash = Some(SPOILED_HASH.to_owned());
-            is_tool = true;
-        }
-        // Nothing else would show that an input has changed, so its name takes precedence.
-        if !is_tool || self.run.changed.is_none() {
-            self.run.changed = Some(path);
-        }
+    /// Records that the input or answer file at `path` has changed during the run.
+    fn spoil_input(&mut self, path: String) -> io::Result<()> {
+        self.run.changed = Some(path);
         self.save_run_file()
+    }
+
+    fn look_at_tools(&mut self) -> io::Result<()> {
+        let mut has_changed = false;
+        for file in self.watched_tools.extract_if(.., WatchedFile::has_changed) {
+            let path = file.entry().path;
+            self.run.tools.spoil(&path);
+            // Nothing else would show that an input has changed, so its name takes precedence.
+            self.run.changed.get_or_insert(path);
+            has_changed = true;
+        }
+        if has_changed { self.save_run_file() } else { Ok(()) }
     }
 
     /// Adds to the run file what vouches for the rows that are about to be written.
     fn save_new_records(&mut self) -> io::Result<()> {
-        let Some(records) = &mut self.run.hashes else { return Ok(()) };
-        let complete = records.len();
         // Without new rows, the record of a resumed input must stay: this run may not yet have
         // read all the bytes behind the kept rows.
-        if let Some(reading) = &mut self.reading
-            && reading.rows > reading.recorded_rows
+        if let Some(Reading { input, name, read, rows }) = &self.reading
+            && *rows > self.progress.recorded_rows(*input)
         {
-            reading.recorded_rows = reading.rows;
-            records.push(reading.record());
+            self.record(InputRecord::so_far(name, *input, *rows, read));
         }
-        let new = &records[self.saved_records..];
-        let appended = append_records(&self.run_file, new, self.has_saved_record);
-        self.has_saved_record |= !new.is_empty();
-        records.truncate(complete);
-        self.saved_records = complete;
-        appended.map_err(|error| write_failure(self.run_output.path(), &error))
+        if self.unsaved.is_empty() {
+            return Ok(());
+        }
+        let mut records = self.unsaved.drain(..).flat_map(|input| &self.progress.records[input]);
+        append_records(&self.run_file, &mut records)
+            .map_err(|error| write_failure(self.run_output.path(), &error))
     }
 
     /// Replaces the whole run file.
     fn save_run_file(&mut self) -> io::Result<()> {
         let mut draft = self.run_output.create()?;
-        self.run.write(&mut draft)?;
+        self.run.write_with(&mut self.progress.records.iter().flatten(), &mut draft)?;
         self.run_file = draft.replace_locked()?;
-        self.note_saved_records();
+        self.unsaved.clear();
         Ok(())
-    }
-
-    fn note_saved_records(&mut self) {
-        let records = self.run.hashes.as_deref().unwrap_or_default();
-        self.saved_records = records.len();
-        self.has_saved_record = !records.is_empty();
-        let is_judge = self.run.rows_per_input.is_some();
-        let places = records.iter().enumerate();
-        let may_get_rows = places.filter(|(_, record)| is_judge || record.unfinished.is_some());
-        self.recorded = may_get_rows.map(|(place, record)| (record.number, place)).collect();
     }
 
     fn put_rows_in_order(&mut self) -> Result<()> {
-        self.rows.sort(self.run.rows_per_input.is_some());
-        if self.rows.length_if_in_place() != Some(self.length) {
-            let header = self.run.kind().header();
-            self.rows.rewrite(&mut self.csv, &self.csv_output, &header, |_, _| ())?;
+        let rows = &mut self.progress.rows;
+        rows.sort(self.run.kind());
+        if rows.length_if_in_place() != Some(self.length) {
+            rows.rewrite(&mut self.csv, &self.csv_output, &self.run, &|_, _| ())?;
         }
         Ok(())
-    }
-}
-
-impl Reading {
-    fn record(&self) -> InputRecord {
-        InputRecord::so_far(&self.name, self.input, self.rows, &self.read)
     }
 }
 
@@ -426,84 +372,5 @@ impl Write for Destination {
 
     fn flush(&mut self) -> io::Result<()> {
         if let Self::Stream(stream) = self { stream.flush() } else { Ok(()) }
-    }
-}
-
-/// Hashes the programs and files of `plan`, and adds them to those that are `watched`.
-fn hash_tools(plan: &RunPlan, watched: &mut Vec<WatchedFile>) -> Tools {
-    // Many programs share an interpreter or a header.
-    let mut known: HashMap<PathBuf, FileHash> = HashMap::new();
-    let mut hash_files = |paths: &[PathBuf]| -> Vec<FileHash> {
-        let hash = |path: &PathBuf| {
-            let entry = known.entry(path.clone()).or_insert_with(|| {
-                let file = WatchedFile::by_contents(path);
-                let entry = file.entry();
-                watched.push(file);
-                entry
-            });
-            entry.clone()
-        };
-        paths.iter().filter(|path| path.is_file()).map(hash).collect()
-    };
-    let files = Some(hash_files(&plan.files));
-    let programs = plan.programs.iter().map(|program| ProgramRecord {
-        command: program.name.clone(),
-        files: hash_files(&program.files),
-        build: program.build.clone(),
-    });
-    Tools { programs: programs.collect(), files, builds: plan.builds.clone() }
-}
-
-/// Fails if `csv` has the rows of an interrupted attempt at this very run. Whoever repeats the
-/// command has more likely forgotten `--resume` than wants to lose them.
-fn ensure_not_unfinished(
-    plan: &RunPlan,
-    start: &RunStart,
-    wanted: &RunFile,
-    path: &Path,
-    csv: &File,
-) -> Result<()> {
-    let is_interrupted_attempt = |earlier: RunFile| {
-        !earlier.finished
-            && !earlier.notes.stopped_at_failure
-            && earlier.difference_in_option("exec", wanted).is_none()
-    };
-    if !RunFile::load(path).is_ok_and(is_interrupted_attempt) {
-        return Ok(());
-    }
-    let rows = Kept::of(plan, start, wanted, path, csv).map_or(0, |kept| kept.rows.rows());
-    ensure!(
-        rows == 0,
-        "{} holds {} of this same run, which is unfinished; add --resume to go on from there, or \
-         delete the CSV to start again",
-        path.display(),
-        counted(rows, "row")
-    );
-    Ok(())
-}
-
-/// Fails if not one input has a byte to read. That is more likely a mistyped path than a wish to
-/// replace the results in `csv` with error messages.
-fn ensure_something_to_read(inputs: &[Input], csv: &Path) -> Result<()> {
-    let mut first_complaint = None;
-    for input in inputs {
-        let complaint = match has_a_byte(input) {
-            Ok(true) => return Ok(()),
-            Ok(false) => format!("{} is empty", input.name()),
-            Err(error) => format!("{}: cannot be read: {error}", input.name()),
-        };
-        first_complaint.get_or_insert(complaint);
-    }
-    let complaint = first_complaint.unwrap_or_default();
-    bail!("{complaint}; no input can be read, so {} is left as it was", csv.display())
-}
-
-fn has_a_byte(input: &Input) -> io::Result<bool> {
-    match input.is_stream() {
-        // Standard input has a buffer, so the byte is still there for the run.
-        true if input.name() == "<stdin>" => Ok(!io::stdin().lock().fill_buf()?.is_empty()),
-        // Any other pipe would lose what is read from it.
-        true => Ok(true),
-        false => Ok(input.open()?.read(&mut [0])? > 0),
     }
 }

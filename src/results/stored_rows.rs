@@ -6,15 +6,17 @@
 
 use std::collections::VecDeque;
 use std::fs::File;
-use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom, Write};
+use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::ops::Range;
 
+use anyhow::{Context, Result, ensure};
 use csv::ByteRecord;
 
 use super::csv_writer::RowBuffer;
+use super::kind::CsvKind;
+use super::load::RunRows;
 use super::output::Output;
-
-const READ_SIZE: usize = 64 << 10;
+use super::run_file::RunFile;
 
 /// Consecutive rows of one input. In `judge` it is the one row of an input and a program.
 #[derive(Clone)]
@@ -46,9 +48,10 @@ impl StoredRows {
         }
     }
 
-    /// Sorts the groups as a fresh run would write them. If a later row `replaces` an earlier one
-    /// of the same input and program, a group without rows leaves neither.
-    pub(super) fn sort(&mut self, replaces: bool) {
+    /// Sorts the groups as a fresh run would write them. In `judge` a later row replaces an earlier
+    /// one of the same input and program, and a group without rows leaves neither.
+    pub(super) fn sort(&mut self, kind: CsvKind) {
+        let replaces = kind == CsvKind::Judge;
         let key = |group: &RowGroup| (group.input, group.program);
         if replaces {
             self.groups.reverse();
@@ -83,16 +86,18 @@ impl StoredRows {
         Ok(FileRanges { file: csv.try_clone()?, ranges })
     }
 
-    /// Replaces `csv`, which is open at `output`, with a file of `header` and of these rows, each
-    /// after `edit` has seen it.
+    /// Replaces `csv`, which is open at `output`, with a file of these rows of `run`, each after
+    /// `edit` has seen it.
     pub(super) fn rewrite(
         &mut self,
         csv: &mut File,
         output: &Output,
-        header: &str,
-        edit: impl Fn(&RowGroup, &mut ByteRecord),
-    ) -> anyhow::Result<()> {
-        let mut reader = csv::Reader::from_reader(self.text(csv)?);
+        run: &RunFile,
+        edit: &dyn Fn(&RowGroup, &mut ByteRecord),
+    ) -> Result<()> {
+        let was_cut = || format!("{} was cut during the run", output.path().display());
+        let mut reader = RunRows::open(Box::new(self.text(csv)?), run)?.with_context(was_cut)?;
+        let header = run.kind().header();
         let mut draft = output.create()?;
         draft.write_all(header.as_bytes())?;
         self.header_bytes = header.len() as u64;
@@ -102,8 +107,7 @@ impl StoredRows {
         for group in &mut self.groups {
             let start = length;
             for _ in 0..group.rows {
-                let is_there = reader.read_byte_record(&mut row)?;
-                anyhow::ensure!(is_there, "{} was cut during the run", output.path().display());
+                ensure!(reader.read(&mut row)?, was_cut());
                 edit(group, &mut row);
                 buffer.verbatim(&row)?;
                 let text = buffer.take()?;
@@ -133,32 +137,4 @@ impl Read for FileRanges {
         range.start += count as u64;
         Ok(count)
     }
-}
-
-/// The complete lines at the start of a CSV. The header is one of them.
-pub(crate) struct WholeLines {
-    pub(crate) count: u64,
-    pub(crate) bytes: u64,
-}
-
-/// Finds up to `max` complete lines. A line end inside quotes does not end one.
-pub(crate) fn whole_lines(mut csv: &File, max: u64) -> io::Result<WholeLines> {
-    csv.rewind()?;
-    let mut reader = BufReader::with_capacity(READ_SIZE, csv);
-    let mut lines = WholeLines { count: 0, bytes: 0 };
-    let mut offset = 0;
-    let mut is_quoted = false;
-    while let piece @ [_, ..] = reader.fill_buf()? {
-        for at in memchr::memchr2_iter(b'"', b'\n', piece) {
-            is_quoted ^= piece[at] == b'"';
-            if piece[at] == b'\n' && !is_quoted && lines.count < max {
-                lines.count += 1;
-                lines.bytes = offset + at as u64 + 1;
-            }
-        }
-        let read = piece.len();
-        offset += read as u64;
-        reader.consume(read);
-    }
-    Ok(lines)
 }

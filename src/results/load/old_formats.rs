@@ -1,44 +1,43 @@
-//! Turns the run files and CSVs of earlier releases into today's. No other file knows of them.
+//! Turns the run files and CSVs of earlier releases into today's.
 //!
 //! | Format | What it lacks |
 //! |---|---|
 //! | 2 | A hash for each input. It has one for all that the run had read, the checkpoint. The files of its programs and of its checker are in one list. Its CSV of `solve` has no `family`, and one row for each case. |
 //! | 1 | The checkpoint and that list too. Its fingerprint has another definition. Its CSV of `judge` has no `program` and no `case`. |
 //!
-//! These definitions must never change.
+//! `merge` does not read the corpus, so what it makes of such shards has today's format and still
+//! lacks these things. The definitions here must never change.
 
 use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
-use anyhow::{Result, bail};
+use anyhow::Result;
 use csv::ByteRecord;
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 use twox_hash::XxHash3_128;
 
-use super::csv_reader::CsvReader;
-use super::csv_writer::guard;
-use super::fingerprint::{
-    FileHash, Fingerprint, InputRecord, hash_each, hash_names, hex, plain_spelling,
-};
-use super::kind::CsvKind;
-use super::run_file::{ProgramRecord, RunFile, Tools, differ};
-use super::shard::Selection;
-use super::stored_rows::whole_lines;
 use crate::input::corpus::{Corpus, Filter, Input, Recognition};
 use crate::input::{Hashing, Portion};
 use crate::problem::{AUTO, Problem};
+use crate::results::csv_reader::{CsvReader, whole_lines};
+use crate::results::csv_writer::guard;
+use crate::results::fingerprint::{
+    FileHash, Fingerprint, InputRecord, hash_each, hash_names, hex, plain_spelling,
+};
+use crate::results::kind::CsvKind;
+use crate::results::run_file::{Alias, FORMAT, RunFile, differ};
+use crate::results::shard::Selection;
+use crate::results::tools::{ProgramRecord, Tools};
 
 const OLD_SOLVE_COLUMNS: usize = 15;
 const OLD_JUDGE_COLUMNS: usize = 6;
 
-/// The hashes that only an earlier format has.
-#[derive(Clone, Default, Serialize, Deserialize)]
-pub(super) struct OldHashes {
-    /// A shard that began in format 1 keeps it, so that it still merges with the other shards.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    format_1_fingerprint: Option<String>,
-    #[serde(skip_serializing)]
+/// A run file of any format.
+#[derive(Clone, Deserialize)]
+pub(super) struct AnyFormat {
+    #[serde(flatten)]
+    pub(super) run: RunFile,
     checkpoint: Option<Checkpoint>,
 }
 
@@ -65,15 +64,28 @@ struct Prefix {
     hash: String,
 }
 
-/// Gives the fields of a `run` that was read in `format` the meanings that they have today.
-pub(super) fn upgrade(run: &mut RunFile, format: u32) {
-    if format == 1 {
-        run.old.format_1_fingerprint = run.fingerprint.take();
-        run.tools.files = None;
-        run.rows_per_input = (run.kind() == CsvKind::Judge).then_some(1);
+impl AnyFormat {
+    /// Reads `text`, and gives its fields the meanings that they have today.
+    pub(super) fn parse(text: &[u8]) -> serde_json::Result<Self> {
+        let Self { mut run, checkpoint } = serde_json::from_slice(text)?;
+        if run.format == 1 {
+            run.alias = run.fingerprint.take().map(|hash| Alias { hash, stands_for: None });
+            run.tools.files = None;
+            run.rows_per_input = (run.kind() == CsvKind::Judge).then_some(1);
+        }
+        if let Some(solvers) = run.options.get_mut("solver").filter(|_| run.format <= 2) {
+            *solvers = solvers_today(solvers);
+        }
+        run.format = FORMAT;
+        Ok(Self { run, checkpoint })
     }
-    if let Some(solvers) = run.options.get_mut("solver").filter(|_| format <= 2) {
-        *solvers = solvers_today(solvers);
+
+    pub(super) fn into_run(mut self) -> RunFile {
+        // Without its checkpoint, an unfinished run would pass for one that has read a pipe.
+        if self.checkpoint.is_some() && self.run.has_read_a_pipe() {
+            self.run.hashes = Some(Vec::new());
+        }
+        self.run
     }
 }
 
@@ -92,39 +104,31 @@ fn solvers_today(list: &str) -> String {
     }
 }
 
-impl OldHashes {
-    pub(super) fn is_empty(&self) -> bool {
-        self.format_1_fingerprint.is_none() && self.checkpoint.is_none()
+/// A shard that began in format 1 keeps that format's fingerprint as its alias, so that it still
+/// merges with the other shards. This takes the alias anew, of the `corpus` as it is now.
+pub(super) fn renew_alias(run: &mut RunFile, corpus: &[Input], jobs: usize) -> Result<()> {
+    if run.alias.take().is_none() || run.shard.count == 1 {
+        return Ok(());
     }
-
-    pub(super) fn is_comparable_with(&self, other: &Self) -> bool {
-        self.format_1_fingerprint.is_some() && other.format_1_fingerprint.is_some()
+    let hashing = Hashing { inputs: true, answers: run.reads_answers() };
+    let mut fingerprint = Fingerprint::default();
+    for (number, hash) in hash_each(corpus, jobs, |it| hashing.of_whole(it))?.iter().enumerate() {
+        fingerprint.add(number, *hash);
     }
-
-    pub(super) fn contradicts(&self, other: &Self) -> bool {
-        differ(&self.format_1_fingerprint, &other.format_1_fingerprint)
-    }
-
-    /// What a run that resumes `earlier` must go on recording.
-    pub(super) fn inherited_from(earlier: &RunFile) -> Self {
-        let needed = earlier.old.format_1_fingerprint.clone().filter(|_| earlier.shard.count > 1);
-        Self { format_1_fingerprint: needed, checkpoint: None }
-    }
-
-    /// Makes the inherited hashes describe `inputs` as they are now.
-    pub(super) fn renew(&mut self, inputs: &[Input], hashing: Hashing, jobs: usize) -> Result<()> {
-        if let Some(fingerprint) = &mut self.format_1_fingerprint {
-            let names: Vec<_> = inputs.iter().map(Input::name).collect();
-            *fingerprint = format_1_fingerprint(&names, inputs, hashing, jobs)?;
-        }
-        Ok(())
-    }
+    let names: Vec<String> = corpus.iter().map(|input| input.name().into()).collect();
+    let hash = format_1_fingerprint(&names, corpus, hashing, jobs)?;
+    run.alias = Some(Alias { hash, stands_for: Some(fingerprint.text()) });
+    Ok(())
 }
 
-/// If only `run` is old: the programs and files of `model`, with the hashes that `run` has of them.
-pub(super) fn tools_like(run: &RunFile, model: &RunFile) -> Option<Tools> {
-    if run.hashes.is_some() || model.hashes.is_none() {
-        return None;
+/// If a `run` of `judge` has one list of files, this tells by `model` which belong to which program.
+pub(super) fn sort_tools(run: &mut RunFile, model: &Tools) {
+    let commands = run.option("exec").unwrap_or_default().to_owned();
+    if run.kind() != CsvKind::Judge || commands.is_empty() || !run.tools.programs.is_empty() {
+        return;
+    }
+    if let Some(path) = &run.changed {
+        run.tools.spoil(path);
     }
     let old_files = run.tools.files.as_deref().unwrap_or_default();
     let same_path = |a: &FileHash, b: &FileHash| plain_spelling(&a.path) == plain_spelling(&b.path);
@@ -137,21 +141,19 @@ pub(super) fn tools_like(run: &RunFile, model: &RunFile) -> Option<Tools> {
         files.iter().map(as_it_was).collect()
     };
     let program = |command: &str| {
-        let known = model.tools.programs.iter().find(|program| program.has_command(command));
-        let known = known.cloned().unwrap_or_default();
+        let known = model.program(command).cloned().unwrap_or_default();
         ProgramRecord { command: command.to_owned(), files: as_they_were(&known.files), ..known }
     };
-    let commands = run.option("exec").into_iter().flat_map(|all| all.split(" --exec "));
-    let programs: Vec<_> = commands.map(program).collect();
+    let programs: Vec<_> = commands.split(" --exec ").map(program).collect();
 
     // A changed file that belongs to no program today may have shaped any row.
-    let mut files = as_they_were(model.tools.files.as_deref().unwrap_or_default());
+    let mut files = as_they_were(model.files.as_deref().unwrap_or_default());
     let placed = programs.iter().flat_map(|program| &program.files).chain(&files);
     let is_stray =
         |old: &&FileHash| placed.clone().all(|file| file.hash != old.hash) && !old.is_unchanged();
     let stray: Vec<_> = old_files.iter().filter(is_stray).cloned().collect();
     files.extend(stray);
-    Some(Tools { programs, files: Some(files), builds: model.tools.builds.clone() })
+    run.tools = Tools { programs, files: Some(files), builds: model.builds.clone() };
 }
 
 /// What to tell the user who resumes `run`, if it may hide that a program has changed.
@@ -166,7 +168,7 @@ pub(super) fn warning(run: &RunFile, csv: &Path) -> Option<String> {
 }
 
 /// Whether some release has written this `header` in a CSV of `kind`.
-pub(crate) fn is_header(kind: CsvKind, header: &ByteRecord) -> bool {
+pub(super) fn is_header(kind: CsvKind, header: &ByteRecord) -> bool {
     let old_width = if kind == CsvKind::Judge { OLD_JUDGE_COLUMNS } else { OLD_SOLVE_COLUMNS };
     *header == *kind.columns() || *header == kind.columns()[..old_width]
 }
@@ -179,19 +181,13 @@ pub(super) fn lacked_solver(row: &ByteRecord) -> bool {
     complaint.is_some_and(|complaint| complaint.starts_with(b" has no solver '"))
 }
 
-/// The program of a CSV of `judge` that has no column for it.
-pub(super) fn only_program(run: &RunFile) -> Option<&str> {
-    run.option("exec")
-}
-
-/// Gives a `row` from the CSV of `run` the cells that it lacks today.
-pub(crate) fn widen(row: &mut ByteRecord, run: &RunFile) {
-    let kind = run.kind();
+/// Gives a `row` the cells that it lacks today. A run of `judge` then had only one `program`.
+pub(super) fn widen(row: &mut ByteRecord, kind: CsvKind, program: &str) {
     if kind == CsvKind::Judge && row.len() == OLD_JUDGE_COLUMNS {
         // The message is the last cell, and begins like "case 3: expected".
         let message = row[OLD_JUDGE_COLUMNS - 1].strip_prefix(b"case ").unwrap_or_default();
         let case: Vec<u8> = message.iter().copied().take_while(u8::is_ascii_digit).collect();
-        row.push_field(guard(only_program(run).unwrap_or_default()).as_bytes());
+        row.push_field(guard(program).as_bytes());
         row.push_field(&case);
     }
     while row.len() < kind.columns().len() {
@@ -199,59 +195,59 @@ pub(crate) fn widen(row: &mut ByteRecord, run: &RunFile) {
     }
 }
 
-/// Where the inputs of an old run are now.
-pub(super) struct OldInputs<'a> {
-    /// The folder that the names in the CSV start from.
-    pub(super) folder: &'a Path,
-    /// The corpus of the run that resumes it, if there is one.
-    pub(super) corpus: &'a [Input],
-    pub(super) jobs: usize,
-}
-
-/// What an old run's one hash shows about its inputs.
-pub(super) enum OldRecords {
-    Unchanged(Vec<InputRecord>),
+/// What a run file shows about each of its inputs.
+pub(in crate::results) enum InputRecords {
+    Known(Vec<InputRecord>),
+    /// Some input has changed, and the run file cannot tell which.
     SomeChanged,
     Unknown,
 }
 
-impl OldRecords {
-    /// The records that `run` would have today. They can be worked out only if none of the inputs
-    /// that it had read has changed.
-    pub(super) fn of(run: &RunFile, csv: &Path, place: &OldInputs) -> Result<Self> {
+impl AnyFormat {
+    /// The records that the run of `csv` would have today. They can be worked out only if none of
+    /// the inputs that it had read has changed. These are in the `corpus` of a run that resumes it,
+    /// or else below `folder`.
+    pub(super) fn work_out_records(
+        &self,
+        csv: &Path,
+        folder: &Path,
+        corpus: &[Input],
+        jobs: usize,
+    ) -> Result<InputRecords> {
+        let run = &self.run;
         let finished = run.fingerprint.clone().map(|hash| Checkpoint {
             rows: u64::MAX,
             inputs: run.inputs,
             hash,
             next: None,
         });
-        let checkpoint = finished.or_else(|| run.old.checkpoint.clone());
+        let checkpoint = finished.or_else(|| self.checkpoint.clone());
         let whole = checkpoint.as_ref().map_or(run.inputs, |checkpoint| checkpoint.inputs);
         let next = checkpoint.as_ref().and_then(|checkpoint| checkpoint.next.as_ref());
         let described = whole.saturating_add(next.is_some().into());
         let listed = list_inputs(run, csv, checkpoint.as_ref().map_or(u64::MAX, |it| it.rows))?;
 
         // The corpus may have grown. But the CSV of a whole run names the inputs that it had.
-        let mut names: Vec<String> = place.corpus.iter().map(|it| it.name().into()).collect();
-        let mut inputs = place.corpus;
+        let mut names: Vec<String> = corpus.iter().map(|it| it.name().into()).collect();
+        let mut inputs = corpus;
         let found;
         if inputs.len() != run.inputs || run.paths != Some(hash_names(&names)) {
             let listed_names: Vec<_> = listed.iter().map(|it| it.name.clone()).collect();
             // Sorting the CSV loses the order of the inputs, which the hash depends on.
             let is_reordered = run.finished && differ(&run.paths, &Some(hash_names(&listed_names)));
             if run.shard.count == 1 && listed.len() >= described && !is_reordered {
-                let paths: Vec<_> = listed_names.iter().map(|it| place.folder.join(it)).collect();
+                let paths: Vec<_> = listed_names.iter().map(|it| folder.join(it)).collect();
                 found = Corpus::find_with(&paths, &Filter::default(), Recognition::ByName).inputs;
                 inputs = &found;
                 names = listed_names;
             }
         }
-        if run.has_read_a_pipe()
+        if checkpoint.is_none() && run.alias.is_none()
             || inputs.len() != names.len()
             || inputs.len() < described
             || inputs.iter().any(Input::is_stream)
         {
-            return Ok(Self::Unknown);
+            return Ok(InputRecords::Unknown);
         }
 
         let hashing = Hashing { inputs: true, answers: run.reads_answers() };
@@ -259,7 +255,7 @@ impl OldRecords {
         // A finished run's fingerprint also covers the inputs of the other shards.
         let is_hashed = |&number: &usize| run.fingerprint.is_some() || selection.shares(number);
         let numbers: Vec<usize> = (0..described).filter(is_hashed).collect();
-        let hashes = hash_each(&numbers, place.jobs, |&it| hashing.of_whole(&inputs[it]))?;
+        let hashes = hash_each(&numbers, jobs, |&it| hashing.of_whole(&inputs[it]))?;
         let hashed = || numbers.iter().copied().zip(hashes.iter().copied());
         let is_unchanged = if let Some(checkpoint) = &checkpoint {
             let mut fingerprint = Fingerprint::default();
@@ -269,11 +265,11 @@ impl OldRecords {
             fingerprint.text() == checkpoint.hash
                 && next.is_none_or(|next| next.matches(&inputs[whole], hashing))
         } else {
-            let fingerprint = format_1_fingerprint(&names, &inputs[..whole], hashing, place.jobs)?;
-            run.old.format_1_fingerprint == Some(fingerprint)
+            let fingerprint = format_1_fingerprint(&names, &inputs[..whole], hashing, jobs)?;
+            run.alias.as_ref().is_some_and(|alias| alias.hash == fingerprint)
         };
         if !is_unchanged {
-            return Ok(Self::SomeChanged);
+            return Ok(InputRecords::SomeChanged);
         }
 
         let is_cut = run.rows != Some(listed.iter().map(|input| input.rows).sum());
@@ -292,17 +288,7 @@ impl OldRecords {
             }
             records.push(record);
         }
-        Ok(Self::Unchanged(records))
-    }
-
-    pub(super) fn for_resuming(self) -> Result<Vec<InputRecord>> {
-        let Self::Unchanged(records) = self else {
-            bail!(
-                "the inputs' paths or contents have changed, and its run file is from an earlier \
-                 release, which cannot tell which; delete the CSV to start again"
-            );
-        };
-        Ok(records)
+        Ok(InputRecords::Known(records))
     }
 }
 
@@ -355,7 +341,7 @@ impl PartlyRead {
 
 /// One hash of the `names` and the contents of all `inputs`.
 fn format_1_fingerprint(
-    names: &[impl AsRef<str>],
+    names: &[String],
     inputs: &[Input],
     hashing: Hashing,
     jobs: usize,
@@ -366,7 +352,7 @@ fn format_1_fingerprint(
     })?;
     let mut whole = XxHash3_128::new();
     for (name, [input, answer]) in names.iter().zip(contents) {
-        for hash in [XxHash3_128::oneshot(name.as_ref().as_bytes()), input, answer] {
+        for hash in [XxHash3_128::oneshot(name.as_bytes()), input, answer] {
             whole.write(&hash.to_le_bytes());
         }
     }
