@@ -56,6 +56,15 @@ fn a_run_without_a_hash_for_each_input_is_refused_if_one_has_changed() {
 }
 
 #[test]
+fn a_shard_that_follows_an_edit_no_longer_merges_with_old_ones() {
+    let folder = stored_run(1);
+    folder.run(&resume(2)).says("resumed after");
+    folder.write("corpus/2.in", folder.read("corpus/2.in").replace('x', "."));
+    folder.run(&resume(2)).says("resumed after");
+    folder.run(MERGE).exits(2).says("contents have changed");
+}
+
+#[test]
 fn old_shards_merge_with_a_new_one_once_they_are_resumed() {
     let folder = stored_run(1);
     folder.write("2.csv", "");
