@@ -78,10 +78,7 @@ impl Execution {
 
     /// Its exit status or its signal, given that it broke no limit.
     pub(crate) fn ending(&self) -> Crash {
-        match &self.exit_reason {
-            ExitReason::Crashed(crash) => crash.clone(),
-            _ => Crash::Status(0),
-        }
+        if let ExitReason::Crashed(crash) = self.exit_reason { crash } else { Crash::Status(0) }
     }
 
     /// Whether it was killed within its time, because the machine gave it too little of a core.
@@ -109,7 +106,7 @@ impl Execution {
 }
 
 /// How a run ended. Where several apply, it is the first of these.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum ExitReason {
     MemoryLimit,
     OutputLimit,
@@ -120,17 +117,19 @@ pub(crate) enum ExitReason {
 }
 
 /// How a program ended, if it broke no limit and did not exit with status 0.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) enum Crash {
     Status(i32),
     Signal(i32),
 }
 
 impl Crash {
-    /// Whether it is an end by `abort`, directly or as a shell passes it on.
-    pub(crate) fn is_abort(&self) -> bool {
-        const SIGABRT: i32 = 6;
-        matches!(*self, Self::Signal(SIGABRT)) || *self == Self::Status(128 + SIGABRT)
+    /// The signal that ended it, directly or as a shell or a JVM passes it on in its exit status.
+    pub(crate) fn signal(self) -> Option<i32> {
+        match self {
+            Self::Signal(signal) => Some(signal),
+            Self::Status(status) => (status > 128).then(|| status - 128),
+        }
     }
 }
 

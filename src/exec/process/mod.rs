@@ -13,29 +13,22 @@
 //! - Every process below a supervisor belongs to one run, so all can be measured and killed.
 //! - However gridmill ends, the socket closes, and the supervisor kills what it was running.
 
-#[cfg_attr(not(any(target_os = "linux", target_os = "macos")), allow(dead_code))]
+#![cfg_attr(not(any(target_os = "linux", target_os = "macos")), allow(dead_code))]
+
 mod execution;
 mod scratch;
-#[cfg_attr(not(any(target_os = "linux", target_os = "macos")), allow(dead_code))]
 mod slots;
-#[cfg(any(target_os = "linux", target_os = "macos"))]
-mod unix;
-#[cfg(not(any(target_os = "linux", target_os = "macos")))]
-mod unsupported;
-#[cfg_attr(not(any(target_os = "linux", target_os = "macos")), allow(dead_code))]
+#[cfg_attr(any(target_os = "linux", target_os = "macos"), path = "unix/mod.rs")]
+#[cfg_attr(not(any(target_os = "linux", target_os = "macos")), path = "unsupported.rs")]
+mod system;
 mod work_folder;
-
-pub(super) use system::{Runner, lowered_stack};
-pub(crate) use system::{serve_if_asked, stack_warning};
 
 pub(crate) use execution::{Clock, Crash, Execution, ExitReason, MemoryCause, ResourceLimits};
 pub(crate) use scratch::ScratchFolder;
 pub(super) use scratch::private_folder;
 pub(crate) use slots::limit_running_programs;
-#[cfg(any(target_os = "linux", target_os = "macos"))]
-use unix as system;
-#[cfg(not(any(target_os = "linux", target_os = "macos")))]
-use unsupported as system;
+pub(super) use system::{Runner, lowered_stack};
+pub(crate) use system::{serve_if_asked, stack_warning};
 pub(super) use work_folder::WorkFolders;
 
 /// Kills every running program with its descendants, and removes their temporary files.

@@ -21,35 +21,21 @@ use super::suspension::{SuspensionMeter, TICK};
 use super::{os, start_failure};
 use crate::support::units::counted;
 
-static REGISTRY: Mutex<Registry> = Mutex::new(Registry { handles: Vec::new(), stopped: false });
-
-/// Every supervisor that is alive, so that an interruption can stop them.
-struct Registry {
-    handles: Vec<Weak<SupervisorHandle>>,
-    stopped: bool,
-}
-
-impl Registry {
-    fn ensure_not_stopped(&self) -> Result<()> {
-        ensure!(!self.stopped, "interrupted");
-        Ok(())
-    }
-}
+/// Every supervisor that is alive, or `None` once an interruption has stopped them.
+static ALIVE: Mutex<Option<Vec<Weak<SupervisorHandle>>>> = Mutex::new(Some(Vec::new()));
 
 /// Ends every supervisor, and returns once they and their programs are gone.
 pub(crate) fn stop_supervisors() {
-    let handles: Vec<_> = {
-        let mut registry = REGISTRY.lock();
-        registry.stopped = true;
-        registry.handles.iter().filter_map(Weak::upgrade).collect()
-    };
+    let alive = ALIVE.lock().take().unwrap_or_default();
+    let handles: Vec<_> = alive.iter().filter_map(Weak::upgrade).collect();
     handles.iter().for_each(|handle| handle.close());
     handles.iter().for_each(|handle| handle.wait());
 }
 
 /// Fails after [`stop_supervisors`].
 pub(super) fn ensure_not_stopped() -> Result<()> {
-    REGISTRY.lock().ensure_not_stopped()
+    ensure!(ALIVE.lock().is_some(), "interrupted");
+    Ok(())
 }
 
 /// A supervisor, which ends when this is dropped.
@@ -60,11 +46,11 @@ pub(super) struct SupervisorHandle {
 
 impl SupervisorHandle {
     pub(super) fn start() -> Result<Arc<Self>> {
-        let mut registry = REGISTRY.lock();
-        registry.ensure_not_stopped()?;
+        let mut alive = ALIVE.lock();
+        let alive = alive.as_mut().context("interrupted")?;
         let handle = Arc::new(Self::spawn().context("cannot start a supervising process")?);
-        registry.handles.retain(|handle| handle.strong_count() > 0);
-        registry.handles.push(Arc::downgrade(&handle));
+        alive.retain(|handle| handle.strong_count() > 0);
+        alive.push(Arc::downgrade(&handle));
         Ok(handle)
     }
 
@@ -89,13 +75,12 @@ impl SupervisorHandle {
         stdin: &File,
         output_limit: usize,
     ) -> Result<(ResourceUsage, Output)> {
-        let mut capture = Capture::new(output_limit).context("cannot make a pipe")?;
-        capture.is_error_limited = request.program.streams.is_error_limited;
+        let capture = Capture::new().context("cannot make a pipe")?;
         let [stdout, stderr] = capture.writers();
-        let meter = SuspensionMeter::start();
         protocol::send_request(&self.socket, request, [stdin.as_fd(), stdout, stderr])
             .map_err(lost)?;
-        let output = capture.read_until(self.socket.as_fd(), meter);
+        let is_error_limited = request.program.streams.is_error_limited;
+        let output = capture.read_until(self.socket.as_fd(), output_limit, is_error_limited);
         let output = output.context("cannot read the program's output")?;
         if output.overflowed {
             self.close();
@@ -141,14 +126,13 @@ const STDERR_END: usize = 128 << 10;
 struct Capture {
     stdout: Pipe,
     stderr: Pipe,
-    limit: usize,
-    /// Whether standard error counts towards the limit too.
-    is_error_limited: bool,
+    suspension: SuspensionMeter,
     /// How many bytes were dropped from the middle of standard error.
     dropped: u64,
 }
 
 /// What a program wrote.
+#[derive(Default)]
 pub(super) struct Output {
     pub stdout: Vec<u8>,
     pub stderr: Vec<u8>,
@@ -159,15 +143,9 @@ pub(super) struct Output {
 }
 
 impl Capture {
-    /// Keeps up to `limit` bytes of standard output.
-    pub(super) fn new(limit: usize) -> io::Result<Self> {
-        Ok(Self {
-            stdout: Pipe::new()?,
-            stderr: Pipe::new()?,
-            limit,
-            is_error_limited: false,
-            dropped: 0,
-        })
+    fn new() -> io::Result<Self> {
+        let suspension = SuspensionMeter::start();
+        Ok(Self { stdout: Pipe::new()?, stderr: Pipe::new()?, suspension, dropped: 0 })
     }
 
     /// The program's standard output and error.
@@ -175,20 +153,21 @@ impl Capture {
         [self.stdout.writer.as_fd(), self.stderr.writer.as_fd()]
     }
 
-    /// Reads until standard output overflows, or `done` is readable and the pipes are empty.
+    /// Reads until the output is past its `limit`, or `done` is readable and the pipes are empty.
     ///
     /// Waiting for the pipes to close would not work: a program may close them early, or leave
     /// them open in a process that it put in the background.
-    pub(super) fn read_until(
+    fn read_until(
         mut self,
         done: BorrowedFd<'_>,
-        mut meter: SuspensionMeter,
+        limit: usize,
+        is_error_limited: bool,
     ) -> io::Result<Output> {
         loop {
             let sources = [self.stdout.reader.as_fd(), self.stderr.reader.as_fd(), done];
             let mut sources = sources.map(|fd| PollFd::from_borrowed_fd(fd, PollFlags::IN));
             retry_on_intr(|| poll(&mut sources, Some(&TICK)))?;
-            meter.tick(false);
+            let unattended = self.suspension.tick(false);
             let [has_stdout, has_stderr, is_done] =
                 sources.map(|source| !source.revents().is_empty());
 
@@ -203,15 +182,14 @@ impl Capture {
             }
 
             let mut written = self.stdout.bytes.len() as u64;
-            if self.is_error_limited {
+            if is_error_limited {
                 written += self.stderr.bytes.len() as u64 + self.dropped;
             }
-            let overflowed = written > self.limit as u64;
+            let overflowed = written > limit as u64;
             if is_done || overflowed {
                 let mut stdout = std::mem::take(&mut self.stdout.bytes);
-                stdout.truncate(self.limit);
-                let stderr = self.into_stderr();
-                return Ok(Output { stdout, stderr, overflowed, unattended: meter.total() });
+                stdout.truncate(limit);
+                return Ok(Output { stdout, stderr: self.into_stderr(), overflowed, unattended });
             }
         }
     }
@@ -258,12 +236,10 @@ impl Pipe {
 
 #[cfg(test)]
 mod tests {
-    use std::process::Command;
-
     use super::*;
 
     fn output_of(script: &str, limit: usize) -> Output {
-        let capture = Capture::new(limit).unwrap();
+        let capture = Capture::new().unwrap();
         let [stdout, stderr] = capture.writers().map(|fd| fd.try_clone_to_owned().unwrap());
         // The shell alone holds this pipe, which therefore ends when the shell does.
         let (done, alive) = io::pipe().unwrap();
@@ -273,7 +249,7 @@ mod tests {
             .stderr(stderr)
             .spawn()
             .unwrap();
-        let output = capture.read_until(done.as_fd(), SuspensionMeter::start()).unwrap();
+        let output = capture.read_until(done.as_fd(), limit, false).unwrap();
         shell.kill().unwrap();
         shell.wait().unwrap();
         output

@@ -7,7 +7,6 @@ use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::time::{Duration, Instant};
 use std::{env, io, thread};
 
-use anyhow::{Result, ensure};
 use rustix::process::{
     Pid, Signal, WaitId, WaitIdOptions, kill_process, kill_process_group, waitid,
 };
@@ -23,39 +22,32 @@ use crate::exec::program::Program;
 /// in the kernel, takes longer.
 const KILL_TIME_OUT: Duration = Duration::from_secs(10);
 
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum LeaderState {
-    Running,
-    Suspended,
-    Ended,
-}
-
 pub(super) struct ProcessTree {
     /// The id of the program and of its process group. The program is reaped only after the group
     /// is killed, so that the id cannot have been reused by an unrelated process.
     leader: Pid,
-    /// What the processes that have been reaped so far have used.
-    used: ResourceUsage,
+    pub(super) began: Instant,
+    suspension: SuspensionMeter,
+    /// Its CPU time is that of the processes that have been reaped so far.
+    pub(super) used: ResourceUsage,
 }
 
 impl ProcessTree {
     pub(super) fn start(program: &Program, streams: [OwnedFd; 3]) -> io::Result<Self> {
-        Ok(Self { leader: launch(program, streams)?, used: ResourceUsage::default() })
+        let began = Instant::now();
+        let suspension = SuspensionMeter::start();
+        let leader = launch(program, streams)?;
+        Ok(Self { leader, began, suspension, used: ResourceUsage::default() })
     }
 
-    pub(super) fn leader_state(&self) -> io::Result<LeaderState> {
+    /// Call it at every tick, since it also measures for how long the program is suspended.
+    pub(super) fn has_leader_ended(&mut self) -> io::Result<bool> {
         let changes = WaitIdOptions::EXITED | WaitIdOptions::STOPPED;
         let peek = changes | WaitIdOptions::NOHANG | WaitIdOptions::NOWAIT;
-        Ok(match waitid(WaitId::Pid(self.leader), peek)? {
-            None => LeaderState::Running,
-            Some(status) if status.stopped() => LeaderState::Suspended,
-            Some(_) => LeaderState::Ended,
-        })
-    }
-
-    /// The CPU time of the descendants that were orphaned and have ended.
-    pub(super) fn cpu_of_reaped(&self) -> Duration {
-        self.used.cpu
+        let change = waitid(WaitId::Pid(self.leader), peek)?;
+        let is_suspended = change.as_ref().is_some_and(|status| status.stopped());
+        self.suspension.tick(is_suspended);
+        Ok(change.is_some() && !is_suspended)
     }
 
     /// Looks at every process, and reaps the adopted ones that have ended, as `init` would.
@@ -72,20 +64,22 @@ impl ProcessTree {
     }
 
     /// Kills whoever is left, and reports the leader's crash and everyone's CPU time and memory.
-    pub(super) fn end(mut self) -> Result<ResourceUsage> {
+    pub(super) fn end(mut self) -> io::Result<ResourceUsage> {
+        self.used.wall = self.began.elapsed();
+        self.used.suspended = self.suspension.tick(false);
         // A kill fails if its target is gone already; any other survivor is noticed below.
         let _ = kill_process_group(self.leader, Signal::KILL);
         let _ = kill_process(self.leader, Signal::KILL);
-        let start = Instant::now();
-        let mut meter = SuspensionMeter::start();
         // Reaping fails once there are no children, and without children there are no descendants.
         while let Ok(reaped) = sys::try_reap(None) {
             if let Some(reaped) = reaped {
                 self.count(reaped);
                 continue;
             }
-            let waited = start.elapsed().saturating_sub(meter.tick(false));
-            ensure!(waited < KILL_TIME_OUT, "a process of the program cannot be killed");
+            let suspended = self.suspension.tick(false) - self.used.suspended;
+            if self.began.elapsed() > self.used.wall + suspended + KILL_TIME_OUT {
+                return Err(io::Error::other("a process of the program cannot be killed"));
+            }
             for pid in Snapshot::take(self.leader).pids() {
                 let _ = kill_process(pid, Signal::KILL);
             }

@@ -79,7 +79,7 @@ impl Runner {
         request: &StartRequest,
         mut input: &[u8],
         output_limit: usize,
-    ) -> Result<RawRun> {
+    ) -> Result<Attempt> {
         let Streams { input_file, output_file, .. } = &request.program.streams;
         for name in input_file.iter().chain(output_file) {
             // The folder may hold a link of that name to a file of the user's.
@@ -112,7 +112,12 @@ impl Runner {
         Ok(run)
     }
 
-    fn attempt(&self, request: &StartRequest, input: &[u8], output_limit: usize) -> Result<RawRun> {
+    fn attempt(
+        &self,
+        request: &StartRequest,
+        input: &[u8],
+        output_limit: usize,
+    ) -> Result<Attempt> {
         let stdin = as_file(input).context("cannot store the program's input")?;
         let idle = self.idle.lock().pop();
         let supervisor = idle.map_or_else(SupervisorHandle::start, Ok)?;
@@ -123,7 +128,7 @@ impl Runner {
         if !output.overflowed {
             self.idle.lock().push(supervisor);
         }
-        Ok(RawRun { measured, output, limits: request.limits })
+        Ok(Attempt { measured, output, limits: request.limits })
     }
 }
 
@@ -144,8 +149,11 @@ const NOTICEABLE_SUSPENSION: Duration = Duration::from_millis(750);
 
 /// Calls `attempt` until it gives a result that neither a suspension, a signal from outside nor
 /// gridmill's other programs can have caused.
-fn trusted_attempt(machine: &MachineLock, attempt: impl Fn() -> Result<RawRun>) -> Result<RawRun> {
-    let undisturbed = || -> Result<RawRun> {
+fn trusted_attempt(
+    machine: &MachineLock,
+    attempt: impl Fn() -> Result<Attempt>,
+) -> Result<Attempt> {
+    let undisturbed = || -> Result<Attempt> {
         let mut latest = attempt()?;
         for _ in 0..MAX_REPEATS {
             if !latest.was_suspended() && !latest.was_told_to_end() {
@@ -161,15 +169,15 @@ fn trusted_attempt(machine: &MachineLock, attempt: impl Fn() -> Result<RawRun>) 
 }
 
 /// One run of a program, which may yet be repeated.
-pub(crate) struct RawRun {
-    pub measured: ResourceUsage,
-    pub output: Output,
-    pub limits: ResourceLimits,
+struct Attempt {
+    measured: ResourceUsage,
+    output: Output,
+    limits: ResourceLimits,
 }
 
-impl RawRun {
+impl Attempt {
     /// Limits come before crashes, because a program that broke one was usually killed for it.
-    pub(super) fn exit_reason(&self) -> ExitReason {
+    fn exit_reason(&self) -> ExitReason {
         if self.measured.memory > self.limits.memory {
             ExitReason::MemoryLimit
         } else if self.output.overflowed {
@@ -177,21 +185,19 @@ impl RawRun {
         } else if self.measured.time_out.is_some() || self.time() > self.limits.time {
             ExitReason::TimeLimit
         } else {
-            self.measured.crash.clone().map_or(ExitReason::Finished, ExitReason::Crashed)
+            self.measured.crash.map_or(ExitReason::Finished, ExitReason::Crashed)
         }
     }
 
-    pub(super) fn memory_cause(&self, program: &Program) -> Option<MemoryCause> {
+    fn memory_cause(&self, program: &Program) -> Option<MemoryCause> {
         let guess = match self.measured.crash {
             _ if program.is_jvm() => Some(MemoryCause::Jvm),
             // The stack may grow to the memory limit, so overflowing it breaks that limit too.
             Some(Crash::Signal(SIGSEGV)) => Some(MemoryCause::Stack),
             _ => None,
         };
-        self.measured
-            .memory_cause
-            .or(guess)
-            .filter(|_| self.exit_reason() == ExitReason::MemoryLimit)
+        let cause = self.measured.memory_cause.or(guess);
+        cause.filter(|_| self.exit_reason() == ExitReason::MemoryLimit)
     }
 
     /// The time that counts. Waiting for a core is the machine's doing, and not the program's.
@@ -224,29 +230,25 @@ impl RawRun {
     /// may signal the program before gridmill. A repeat then either gives the true verdict, or is
     /// cut short when the signal reaches gridmill.
     fn was_told_to_end(&self) -> bool {
-        let signal = match self.exit_reason() {
-            ExitReason::Crashed(Crash::Signal(signal)) => signal,
-            // This is how a shell or a JVM passes on an end by a signal.
-            ExitReason::Crashed(Crash::Status(status)) => status - 128,
-            _ => return false,
-        };
-        [SIGHUP, SIGINT, SIGKILL, SIGTERM].contains(&signal)
+        let ExitReason::Crashed(crash) = self.exit_reason() else { return false };
+        matches!(crash.signal(), Some(SIGHUP | SIGINT | SIGKILL | SIGTERM))
     }
 }
 
-pub(super) struct MachineLock {
+/// Lets runs share the machine, or one have it alone.
+struct MachineLock {
     machine: RwLock<()>,
     started: AtomicU64,
     finished: AtomicU64,
 }
 
 impl MachineLock {
-    pub(super) const fn new() -> Self {
+    const fn new() -> Self {
         Self { machine: RwLock::new(()), started: AtomicU64::new(0), finished: AtomicU64::new(0) }
     }
 
     /// Does `work` in parallel with any other. Also returns whether other work overlapped it.
-    pub(super) fn shared<T>(&self, work: impl FnOnce() -> T) -> (T, bool) {
+    fn shared<T>(&self, work: impl FnOnce() -> T) -> (T, bool) {
         let _guard = self.machine.read();
         let finished_before = self.finished.load(SeqCst);
         self.started.fetch_add(1, SeqCst);
@@ -257,7 +259,7 @@ impl MachineLock {
     }
 
     /// Waits for all other work to end, and holds new work back while `work` is done.
-    pub(super) fn alone<T>(&self, work: impl FnOnce() -> T) -> T {
+    fn alone<T>(&self, work: impl FnOnce() -> T) -> T {
         let _guard = self.machine.write();
         work()
     }
@@ -297,16 +299,10 @@ mod tests {
         ResourceLimits { time: Duration::from_secs(2), memory: 1000, clock: Clock::Wall };
 
     /// An attempt that took `seconds` of wall time and did nothing else.
-    fn attempt(seconds: u64) -> RawRun {
+    fn attempt(seconds: u64) -> Attempt {
         let measured =
             ResourceUsage { wall: Duration::from_secs(seconds), ..ResourceUsage::default() };
-        let output = Output {
-            stdout: vec![],
-            stderr: vec![],
-            overflowed: false,
-            unattended: Duration::ZERO,
-        };
-        RawRun { measured, output, limits: LIMITS }
+        Attempt { measured, output: Output::default(), limits: LIMITS }
     }
 
     #[test]
@@ -382,7 +378,7 @@ mod tests {
 
     /// The wall time of the attempt that counts, and how many were not needed. If `is_busy`,
     /// another run overlaps the first of the `attempts`.
-    fn choose(attempts: Vec<RawRun>, is_busy: bool) -> (u64, usize) {
+    fn choose(attempts: Vec<Attempt>, is_busy: bool) -> (u64, usize) {
         let machine = MachineLock::new();
         let count = attempts.len();
         let attempts = RefCell::new(attempts.into_iter());

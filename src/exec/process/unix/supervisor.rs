@@ -14,7 +14,7 @@ use std::os::unix::net::UnixStream;
 use std::process::ExitCode;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::io::retry_on_intr;
@@ -23,9 +23,9 @@ use signal_hook::consts::{SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM};
 use signal_hook::flag;
 use signal_hook::low_level::pipe;
 
-use super::process_tree::{LeaderState, ProcessTree};
-use super::protocol::{self, Reply, ResourceUsage, RunFailure, StartRequest, TimeOut};
-use super::suspension::{SuspensionMeter, TICK};
+use super::process_tree::ProcessTree;
+use super::protocol::{self, Reply, RunFailure, StartRequest, TimeOut};
+use super::suspension::TICK;
 use super::{os, sys};
 use crate::exec::process::{Clock, ResourceLimits};
 use crate::support::units;
@@ -38,58 +38,106 @@ const STARVED_AFTER: u32 = 20;
 const IDLE_LIMITS: u32 = 5;
 const MIN_IDLE_LIMIT: Duration = Duration::from_secs(5);
 
-pub(super) fn run(
-    request: &StartRequest,
-    streams: [OwnedFd; 3],
-    socket: &UnixStream,
-    signals: &Signals,
-) -> Reply {
-    let start = Instant::now();
-    let mut meter = SuspensionMeter::start();
-    let mut tree = ProcessTree::start(&request.program, streams).map_err(|error| {
-        RunFailure::CannotStart { os_error: error.raw_os_error(), message: error.to_string() }
-    })?;
-    let watched = watch(&mut tree, request.limits, start, &mut meter, socket, signals);
-    let wall = start.elapsed();
-    let suspended = meter.tick(false);
-    // The processes are killed even if watching them failed.
-    let used = tree.end().map_err(|error| RunFailure::Other(error.to_string()))?;
-    let watched = watched.map_err(|error| RunFailure::Other(error.to_string()))?;
-    let memory = used.memory.max(watched.memory);
-    Ok(ResourceUsage { crash: used.crash, cpu: used.cpu, wall, suspended, memory, ..watched })
+/// If this process was started as a supervisor, does that job and returns the status to exit with.
+///
+/// Call it first in `main`, before there are threads or data.
+pub(crate) fn serve_if_asked() -> Option<ExitCode> {
+    let asked = env::args_os().nth(1)? == protocol::SUPERVISOR_FLAG;
+    // Gridmill notices a failure by the closed socket, and there is nobody else to tell.
+    asked.then(|| serve().map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS))
 }
 
-/// Returns when the program has ended or must be killed, with what could only be seen while it ran.
-fn watch(
-    tree: &mut ProcessTree,
-    limits: ResourceLimits,
-    start: Instant,
-    meter: &mut SuspensionMeter,
-    socket: &UnixStream,
-    signals: &Signals,
-) -> io::Result<ResourceUsage> {
-    let mut seen = ResourceUsage::default();
-    while seen.time_out.is_none() {
-        let gridmill_has_left = signals.wait(socket, Some(&TICK))?;
-        let state = tree.leader_state()?;
-        if gridmill_has_left || state == LeaderState::Ended {
-            break;
-        }
-        meter.tick(state == LeaderState::Suspended);
-        let snapshot = tree.inspect();
-        if let Some(memory) = snapshot.memory_above(limits.memory) {
-            return Ok(ResourceUsage {
-                memory,
-                memory_cause: snapshot.memory_cause(memory),
-                ..seen
-            });
-        }
-        let wall = start.elapsed();
-        seen.waited = seen.waited.max(snapshot.time_waiting_for_a_core(wall));
-        let cpu = || tree.cpu_of_reaped() + snapshot.cpu_time();
-        seen.time_out = time_out(limits, wall, seen.waited, cpu);
+fn serve() -> io::Result<()> {
+    let supervisor = Supervisor::new()?;
+    os::adopt_orphans()?;
+    // Programs inherit this limit. A thousand crashes should not leave a thousand core files. One
+    // byte is too little for a file, and unlike 0 it also stops Linux from piping the dump to a
+    // program.
+    let core = Some(getrlimit(Resource::Core).maximum.unwrap_or(1).min(1));
+    setrlimit(Resource::Core, Rlimit { current: core, maximum: core })?;
+    let first_stack = getrlimit(Resource::Stack);
+
+    let socket = &supervisor.socket;
+    loop {
+        while !supervisor.wait(None)? {}
+        let Some((request, streams)) = protocol::receive_request(socket)? else { return Ok(()) };
+        // If this fails, the program still runs, with the limit that it would have in a shell.
+        let _ = setrlimit(Resource::Stack, raised(first_stack, stack_for(request.limits.memory)));
+        protocol::send_reply(socket, &supervisor.run(&request, streams))?;
     }
-    Ok(seen)
+}
+
+struct Supervisor {
+    socket: UnixStream,
+    /// Gets a byte for each signal.
+    wake_reader: UnixStream,
+    terminated: Arc<AtomicBool>,
+}
+
+impl Supervisor {
+    /// Catching a signal also resets it to its default action in the programs that we start, even
+    /// if gridmill was started with the signal ignored.
+    fn new() -> io::Result<Self> {
+        let socket = UnixStream::from(io::stdin().as_fd().try_clone_to_owned()?);
+        let (wake_reader, wake_writer) = UnixStream::pair()?;
+        let terminated = Arc::default();
+        for signal in [SIGHUP, SIGINT, SIGQUIT, SIGTERM] {
+            flag::register(signal, Arc::clone(&terminated))?;
+            pipe::register(signal, wake_writer.try_clone()?)?;
+        }
+        pipe::register(SIGCHLD, wake_writer)?;
+        sys::unblock_signals();
+        Ok(Self { socket, wake_reader, terminated })
+    }
+
+    fn run(&self, request: &StartRequest, streams: [OwnedFd; 3]) -> Reply {
+        let mut tree = ProcessTree::start(&request.program, streams).map_err(|error| {
+            RunFailure::CannotStart { os_error: error.raw_os_error(), message: error.to_string() }
+        })?;
+        let watched = self.watch(&mut tree, request.limits);
+        // The processes are killed even if watching them failed.
+        let used = tree.end();
+        watched.and(used).map_err(|error| RunFailure::Other(error.to_string()))
+    }
+
+    /// Returns when the program has ended or must be killed. It notes in `tree` what can only be
+    /// seen while the program runs.
+    fn watch(&self, tree: &mut ProcessTree, limits: ResourceLimits) -> io::Result<()> {
+        while tree.used.time_out.is_none() {
+            let gridmill_has_left = self.wait(Some(&TICK))?;
+            if gridmill_has_left || tree.has_leader_ended()? {
+                break;
+            }
+            let snapshot = tree.inspect();
+            let used = &mut tree.used;
+            if let Some(memory) = snapshot.memory_above(limits.memory) {
+                used.memory = used.memory.max(memory);
+                used.memory_cause = snapshot.memory_cause(memory);
+                break;
+            }
+            let wall = tree.began.elapsed();
+            used.waited = used.waited.max(snapshot.time_waiting_for_a_core(wall));
+            used.time_out = time_out(limits, wall, used.waited, || used.cpu + snapshot.cpu_time());
+        }
+        Ok(())
+    }
+
+    /// Sleeps until a child ends, `timeout` passes or the socket is readable, and tells whether it
+    /// is readable. Fails if this process was told to end, so that it can clean up first.
+    fn wait(&self, timeout: Option<&Timespec>) -> io::Result<bool> {
+        let mut sources =
+            [&self.wake_reader, &self.socket].map(|source| PollFd::new(source, PollFlags::IN));
+        retry_on_intr(|| poll(&mut sources, timeout))?;
+        let [was_signalled, readable] = sources.map(|source| !source.revents().is_empty());
+        if was_signalled {
+            // Bytes left over only make the next wait short.
+            let _count = (&self.wake_reader).read(&mut [0; 256])?;
+        }
+        if self.terminated.load(Ordering::SeqCst) {
+            return Err(io::Error::other("a signal ended the process that supervises the program"));
+        }
+        Ok(readable)
+    }
 }
 
 fn time_out(
@@ -111,96 +159,14 @@ fn time_out(
     (wall > longest).then_some(TimeOut::Starved)
 }
 
-/// If this process was started as a supervisor, does that job and returns the status to exit with.
-///
-/// Call it first in `main`, before there are threads or data.
-pub(crate) fn serve_if_asked() -> Option<ExitCode> {
-    let asked = env::args_os().nth(1)? == protocol::SUPERVISOR_FLAG;
-    // Gridmill notices a failure by the closed socket, and there is nobody else to tell.
-    asked.then(|| serve().map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS))
-}
-
-fn serve() -> io::Result<()> {
-    let socket = UnixStream::from(io::stdin().as_fd().try_clone_to_owned()?);
-    let signals = Signals::catch()?;
-    os::adopt_orphans()?;
-    // Programs inherit this limit. A thousand crashes should not leave a thousand core files. One
-    // byte is too little for a file, and unlike 0 it also stops Linux from piping the dump to a
-    // program.
-    let core = Some(getrlimit(Resource::Core).maximum.unwrap_or(1).min(1));
-    setrlimit(Resource::Core, Rlimit { current: core, maximum: core })?;
-    let stack_limit = StackLimit::inherited();
-
-    loop {
-        while !signals.wait(&socket, None)? {}
-        let Some((request, streams)) = protocol::receive_request(&socket)? else { return Ok(()) };
-        stack_limit.raise_for(request.limits.memory);
-        protocol::send_reply(&socket, &run(&request, streams, &socket, &signals))?;
-    }
-}
-
-pub(super) struct Signals {
-    /// Gets a byte for each signal.
-    wake_reader: UnixStream,
-    terminated: Arc<AtomicBool>,
-}
-
-impl Signals {
-    /// Catching a signal also resets it to its default action in the programs that we start, even
-    /// if gridmill was started with the signal ignored.
-    pub(super) fn catch() -> io::Result<Self> {
-        let (wake_reader, wake_writer) = UnixStream::pair()?;
-        let terminated = Arc::default();
-        for signal in [SIGHUP, SIGINT, SIGQUIT, SIGTERM] {
-            flag::register(signal, Arc::clone(&terminated))?;
-            pipe::register(signal, wake_writer.try_clone()?)?;
-        }
-        pipe::register(SIGCHLD, wake_writer)?;
-        sys::unblock_signals();
-        Ok(Self { wake_reader, terminated })
-    }
-
-    /// Sleeps until a child ends, `timeout` passes or `socket` is readable, and tells whether it
-    /// is readable. Fails if this process was told to end, so that it can clean up first.
-    pub(super) fn wait(&self, socket: &UnixStream, timeout: Option<&Timespec>) -> io::Result<bool> {
-        let mut sources =
-            [&self.wake_reader, socket].map(|source| PollFd::new(source, PollFlags::IN));
-        retry_on_intr(|| poll(&mut sources, timeout))?;
-        let [was_signalled, readable] = sources.map(|source| !source.revents().is_empty());
-        if was_signalled {
-            // Bytes left over only make the next wait short.
-            let _count = (&self.wake_reader).read(&mut [0; 256])?;
-        }
-        if self.terminated.load(Ordering::SeqCst) {
-            return Err(io::Error::other("a signal ended the process that supervises the program"));
-        }
-        Ok(readable)
-    }
-}
-
 /// glibc gives every thread a stack as large as the limit, and a stack larger than the machine's
 /// memory cannot be allocated. Removing the limit does not help: threads then get just 2 MiB.
 const MAX_STACK: u64 = 1 << 30;
 
-/// The stack limit that this process started with.
-struct StackLimit(Rlimit);
-
-impl StackLimit {
-    fn inherited() -> Self {
-        Self(getrlimit(Resource::Stack))
-    }
-
-    /// Sets the limit that the next program inherits, given that program's memory limit.
-    fn raise_for(&self, memory: u64) {
-        // If this fails, the program still runs, with the limit that it would have in a shell.
-        let _ = setrlimit(Resource::Stack, raised(self.0, wanted(memory)));
-    }
-}
-
 /// The size of the stack, if the system's hard limit keeps it smaller than `memory` calls for.
 pub(crate) fn lowered_stack(memory: u64) -> Option<u64> {
-    let wanted = wanted(memory);
-    raised(StackLimit::inherited().0, wanted).current.filter(|&size| size < wanted)
+    let wanted = stack_for(memory);
+    raised(getrlimit(Resource::Stack), wanted).current.filter(|&size| size < wanted)
 }
 
 /// Says so, if there is a [`lowered_stack`].
@@ -208,11 +174,11 @@ pub(crate) fn stack_warning(memory: u64) -> Option<String> {
     Some(format!(
         "the system limits the stack to {} instead of {}, so deep recursion may crash",
         units::bytes(lowered_stack(memory)?),
-        units::bytes(wanted(memory)),
+        units::bytes(stack_for(memory)),
     ))
 }
 
-fn wanted(memory: u64) -> u64 {
+fn stack_for(memory: u64) -> u64 {
     // macOS wants whole pages.
     memory.min(MAX_STACK).next_multiple_of(64 << 10)
 }
@@ -264,9 +230,9 @@ mod tests {
 
     #[test]
     fn follows_the_memory_limit_up_to_a_point() {
-        assert_eq!(wanted(256 << 20), 256 << 20);
-        assert_eq!(wanted((256 << 20) - 1), 256 << 20);
-        assert_eq!(wanted(u64::MAX), MAX_STACK);
+        assert_eq!(stack_for(256 << 20), 256 << 20);
+        assert_eq!(stack_for((256 << 20) - 1), 256 << 20);
+        assert_eq!(stack_for(u64::MAX), MAX_STACK);
     }
 
     #[test]

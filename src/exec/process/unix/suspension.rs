@@ -34,8 +34,4 @@ impl SuspensionMeter {
         }
         self.total
     }
-
-    pub(super) fn total(&self) -> Duration {
-        self.total
-    }
 }
