@@ -25,7 +25,6 @@ use std::{env, io};
 use anyhow::{Context, Result};
 use memchr::memmem;
 use serde::{Deserialize, Serialize};
-use tempfile::TempDir;
 use twox_hash::XxHash3_64;
 use walkdir::{DirEntry, WalkDir};
 
@@ -44,15 +43,13 @@ const BUILDS_TRIED: usize = 8;
 const SYSTEM_FOLDERS: [&str; 7] =
     ["/usr/include", "/usr/lib", "/usr/lib64", "/lib", "/lib64", "/Library", "/Applications"];
 
-/// The builds of one key. No other run can look at them until this is dropped.
+/// The builds of one key.
 pub(super) struct Builds {
-    cache: PathBuf,
-    key: String,
+    pub(super) key: u64,
     /// The relative paths in a [`Record`] start here.
-    base: PathBuf,
+    pub(super) base: PathBuf,
     /// The folders that the user has the compiler search.
-    searched: Vec<PathBuf>,
-    _lock: File,
+    pub(super) searched: Vec<PathBuf>,
 }
 
 /// What a compiler says that it has read.
@@ -82,32 +79,33 @@ pub(super) struct Build {
     pub(super) read: Dependencies,
 }
 
-/// A build that is being made. It is removed unless it is [kept](Builds::keep).
-pub(super) struct Draft {
-    folder: TempDir,
-    pub(super) out: PathBuf,
-    began: Option<SystemTime>,
-}
-
 impl Builds {
-    /// Waits until no other run is making a build of `key`.
-    pub(super) fn lock(key: u64, base: PathBuf, searched: Vec<PathBuf>) -> Result<Self> {
+    /// A build that is still right, or else the one that `compile` makes in an empty folder.
+    pub(super) fn find_or_make(
+        &self,
+        compile: impl FnOnce(&Path) -> Result<Dependencies>,
+    ) -> Result<Build> {
         static PRUNED: Once = Once::new();
         let cache = cache_folder()?;
-        let key = format!("{key:016x}");
         PRUNED.call_once(|| remove_unused(&cache));
-        let lock = fs::create_dir_all(&cache)
-            .and_then(|()| File::create(cache.join(format!("{key}.lock"))))
+        let _lock = fs::create_dir_all(&cache)
+            .and_then(|()| File::create(cache.join(format!("{:016x}.lock", self.key))))
             .and_then(|file| file.lock().map(|()| file))
             .with_context(|| unusable(&cache))?;
-        Ok(Self { cache, key, base, searched, _lock: lock })
+        let prefix = format!("{:016x}-", self.key);
+        let mut build = match self.find(&cache, &prefix) {
+            Some(build) => build,
+            None => self.make(&cache, &prefix, compile)?,
+        };
+        let own = build.read.files.iter().filter(|path| !is_of_system(path));
+        build.read.files = own.map(|path| self.base.join(path)).collect();
+        Ok(build)
     }
 
     /// A build that is whole, and whose dependencies are still as they were.
-    pub(super) fn find(&self) -> Option<Build> {
-        let entries = fs::read_dir(&self.cache).ok()?.flatten();
-        let prefix = format!("{}-", self.key);
-        let own = entries.filter(|entry| entry.file_name().to_string_lossy().starts_with(&prefix));
+    fn find(&self, cache: &Path, prefix: &str) -> Option<Build> {
+        let entries = fs::read_dir(cache).ok()?.flatten();
+        let own = entries.filter(|entry| entry.file_name().to_string_lossy().starts_with(prefix));
         let mut folders: Vec<_> = own.map(|entry| entry.path()).collect();
         folders.order_by_key(|folder| Reverse(modified(folder)));
         folders.iter().take(BUILDS_TRIED).find_map(|folder| {
@@ -119,42 +117,34 @@ impl Builds {
             }
             // If the use cannot be noted, the build is only made again after a month.
             let _ = File::open(folder).and_then(|folder| folder.set_modified(SystemTime::now()));
-            Some(self.ready(out, read))
+            Some(Build { out, read })
         })
     }
 
-    pub(super) fn begin(&self) -> Result<Draft> {
-        let prefix = format!("{}-", self.key);
-        let folder = private_folder(&prefix, &self.cache).with_context(|| unusable(&self.cache))?;
+    /// A build that fails leaves nothing behind.
+    fn make(
+        &self,
+        cache: &Path,
+        prefix: &str,
+        compile: impl FnOnce(&Path) -> Result<Dependencies>,
+    ) -> Result<Build> {
+        let folder = private_folder(prefix, cache).with_context(|| unusable(cache))?;
         let out = folder.path().join("out");
-        fs::create_dir(&out).with_context(|| unusable(&self.cache))?;
-        Ok(Draft { began: modified(folder.path()), folder, out })
-    }
-
-    /// Keeps `draft`, for which the compiler has `read` these files, its sources among them.
-    pub(super) fn keep(&self, draft: Draft, mut read: Dependencies) -> Result<Build> {
-        let Draft { folder, out, began } = draft;
-        let made: Vec<_> = files_below(&out).map(|path| within(&out, path)).collect();
+        fs::create_dir(&out).with_context(|| unusable(cache))?;
+        let began = modified(folder.path());
+        let mut read = compile(&out)?;
         read.files = read.files.into_iter().map(|path| within(&self.base, path)).collect();
+        let made: Vec<_> = files_below(&out).map(|path| within(&out, path)).collect();
         let record = Record { hash: self.hash(&read, &made, &out), read, made };
         // A file that was saved during the build may not be what the compiler saw.
-        let during_build = began..=Some(SystemTime::now());
-        let was_saved = |path: &PathBuf| {
-            let time = modified(&self.base.join(path));
-            time != began && during_build.contains(&time)
-        };
-        if !record.read.is_partial && !record.read.files.iter().any(was_saved) {
+        let now = Some(SystemTime::now());
+        let mut dates = record.read.files.iter().map(|path| modified(&self.base.join(path)));
+        if !record.read.is_partial && !dates.any(|date| began < date && date <= now) {
             fs::write(folder.path().join("record.json"), serde_json::to_vec(&record)?)
-                .with_context(|| unusable(&self.cache))?;
+                .with_context(|| unusable(cache))?;
         }
         let _kept = folder.keep();
-        Ok(self.ready(out, record.read))
-    }
-
-    fn ready(&self, out: PathBuf, mut read: Dependencies) -> Build {
-        let own = read.files.iter().filter(|path| !is_of_system(path));
-        read.files = own.map(|path| self.base.join(path)).collect();
-        Build { out, read }
+        Ok(Build { out, read: record.read })
     }
 
     /// A hash of the present state of what a build has `read`, and of what it has `made` in `out`.
@@ -192,8 +182,8 @@ fn probed_names(text: &[u8]) -> Vec<OsString> {
     let mut names = Vec::new();
     for start in memmem::find_iter(text, "__has_include") {
         let probe = text[start..].split(|byte| b")\n".contains(byte)).next().unwrap_or_default();
-        names
-            .extend(String::from_utf8_lossy(probe).split(['"', '<', '>', '/']).map(OsString::from));
+        let probe = String::from_utf8_lossy(probe);
+        names.extend(probe.split(['"', '<', '>', '/']).map(OsString::from));
     }
     names
 }

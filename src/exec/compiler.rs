@@ -5,17 +5,17 @@ use std::ffi::OsString;
 use std::hash::{Hash, Hasher};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
-use std::{env, fs};
+use std::{env, fs, io};
 
 use anyhow::{Context, Result};
 use twox_hash::XxHash3_64;
 
 use super::cache::{Build, Builds, Dependencies};
 use super::java;
-use super::language::SCRIPTED;
+use super::language::{Language, SCRIPTED};
 use super::process::{Clock, Execution, ExitReason, ResourceLimits, Runner, ScratchFolder};
 use super::program::{Program, Streams, head};
-use super::source::{MAX_FOLDER_FILES, Source};
+use super::source::{MAX_FILES, Source};
 use crate::support::units::duration;
 
 /// A compiler is stopped after this much CPU time, unless a package allows another.
@@ -47,57 +47,51 @@ pub(super) struct Compiled {
     pub(super) settings: u64,
 }
 
-pub(super) struct Compiler<'a> {
+/// Builds `source`, which `program` begins with, unless the cache has it.
+pub(super) fn compile(program: &Program, source: &Source, memory_limit: u64) -> Result<Compiled> {
+    let scratch = ScratchFolder::new().context("cannot make a temporary folder")?;
+    Compiler { program, source, language: source.language, memory_limit, scratch }.compile()
+}
+
+struct Compiler<'a> {
     program: &'a Program,
     source: &'a Source,
+    language: &'static Language,
+    /// That of the program, and not of the compiler.
+    memory_limit: u64,
     /// It holds the compiler's temporary files, which may be copies of a secret source.
     scratch: ScratchFolder,
 }
 
-/// What the placeholders in a language's commands stand for.
-struct Placeholders<'a> {
-    sources: Vec<PathBuf>,
-    out: &'a Path,
-    standard: String,
-    /// The class that a JVM starts at.
-    class: String,
-    memory_limit: u64,
-}
-
-impl<'a> Compiler<'a> {
-    pub(super) fn new(program: &'a Program, source: &'a Source) -> Result<Self> {
-        let scratch = ScratchFolder::new().context("cannot make a temporary folder")?;
-        Ok(Self { program, source, scratch })
-    }
-
-    /// Builds the source unless the cache has it.
-    pub(super) fn compile(&self, memory_limit: u64) -> Result<Compiled> {
+impl Compiler<'_> {
+    fn compile(&self) -> Result<Compiled> {
         if let Some(cause) = self.obstacle() {
             return Err(self.error(&cause, &[]));
         }
         let mut settings = self.settings();
-        let builds = Builds::lock(self.key(settings.clone())?, self.base(), self.searched())?;
-        let build = builds.find().map_or_else(|| self.build(&builds), Ok)?;
+        let searched = self.named_paths().into_iter().filter(|path| path.is_dir()).collect();
+        let builds = Builds { key: self.key(settings.clone())?, base: self.base(), searched };
+        let build = builds.find_or_make(|out| self.build(out))?;
         build.read.variables.iter().for_each(|name| env::var_os(name).hash(&mut settings));
-        let command = self.run_command(&build.out, memory_limit)?;
+        let sources = absolute(&self.source.sources)?;
+        let command = self.command(self.fill(self.language.run, &sources, &build.out)?);
         Ok(Compiled { command, build, settings: settings.finish() })
     }
 
     /// Why it cannot be built, if that is clear without trying.
     fn obstacle(&self) -> Option<String> {
-        if self.source.own_files.len() > MAX_FOLDER_FILES {
-            return Some(format!(
-                "is taken for one program, but has over {MAX_FOLDER_FILES} files"
-            ));
+        if self.source.own_files.len() > MAX_FILES {
+            Some(format!("is taken for one program, but has over {MAX_FILES} files"))
+        } else if let Some(cause) = self.program.missing_language() {
+            Some(format!("cannot be run: {cause}"))
+        } else {
+            self.source.entry_point_fault(self.program)
         }
-        let missing =
-            self.program.missing_language().map(|cause| format!("cannot be run: {cause}"));
-        missing.or_else(|| self.source.entry_point_fault(self.program))
     }
 
     /// A hash of the compiler, its flags and the environment variables that it always reads.
     fn settings(&self) -> XxHash3_64 {
-        let language = self.source.language;
+        let language = self.language;
         let mut hasher = XxHash3_64::new();
         (language.compile, language.run, language.compiler(), language.flags()).hash(&mut hasher);
         language.variables.iter().for_each(|name| env::var_os(name).hash(&mut hasher));
@@ -140,53 +134,37 @@ impl<'a> Compiler<'a> {
 
     /// The existing files and folders that the user's flags and environment variables name.
     fn named_paths(&self) -> Vec<PathBuf> {
-        let language = self.source.language;
         let mut paths = Vec::new();
-        for word in language.compiler().iter().skip(1).chain(&language.flags()) {
+        for word in self.language.compiler().iter().skip(1).chain(&self.language.flags()) {
             let prefixes = ["-I", "-L", "-isystem", "-iquote", "@"];
             let path = prefixes.iter().find_map(|prefix| word.strip_prefix(prefix));
             paths.push(PathBuf::from(path.unwrap_or(word)));
         }
-        for list in language.variables.iter().filter_map(env::var_os) {
+        for list in self.language.variables.iter().filter_map(env::var_os) {
             paths.extend(env::split_paths(&list));
         }
         paths.iter().map(|path| self.program.resolve(path)).filter(|path| path.exists()).collect()
     }
 
-    fn searched(&self) -> Vec<PathBuf> {
-        self.named_paths().into_iter().filter(|path| path.is_dir()).collect()
-    }
-
-    fn build(&self, builds: &Builds) -> Result<Build> {
-        let language = self.source.language;
-        let draft = builds.begin()?;
-        let mut values = Placeholders {
-            sources: self.source.sources.clone(),
-            out: &draft.out,
-            standard: self.standard(),
-            class: String::new(),
-            memory_limit: 0,
-        };
-        if language.code == "java" {
-            java::drop_byte_order_marks(&mut values.sources, self.scratch.path())?;
+    /// Builds into the folder `out`.
+    fn build(&self, out: &Path) -> Result<Dependencies> {
+        let mut sources = self.source.sources.clone();
+        if self.language.code == "java" {
+            java::drop_byte_order_marks(&mut sources, self.scratch.path())?;
         }
-        let mut execution = self.run(self.fill(language.compile, &values))?;
-        if java::rename_after_class(&mut values.sources, &execution.stderr, self.scratch.path())? {
-            execution = self.run(self.fill(language.compile, &values))?;
+        let mut execution = self.run(self.fill(self.language.compile, &sources, out)?)?;
+        if java::rename_after_class(&mut sources, &execution.stderr, self.scratch.path())? {
+            execution = self.run(self.fill(self.language.compile, &sources, out)?)?;
         }
         let mut printed = self.output(execution)?;
-        if let Some(arguments) = language.list_files {
-            printed = self.ask(self.fill(arguments, &values))?;
+        if let Some(arguments) = self.language.list_files {
+            printed = self.ask(self.fill(arguments, &sources, out)?)?;
         }
-        let read = self.dependencies(&String::from_utf8_lossy(&printed), &draft.out)?;
-        builds.keep(draft, read)
+        self.dependencies(&String::from_utf8_lossy(&printed), out)
     }
 
     /// The option for the stated standard of C++, or else for the newest that the compiler knows.
     fn standard(&self) -> String {
-        if !self.source.language.compile.contains("{standard}") {
-            return String::new();
-        }
         let option = |name: &str| format!("-std=gnu++{name}");
         let is_known = |option: &String| {
             self.ask([option, "-E", "-x", "c++", "-"].map(OsString::from).into()).is_ok()
@@ -217,7 +195,7 @@ impl<'a> Compiler<'a> {
         });
         if self.program.is_of_package() {
             // A relative path would be taken to start in the package.
-            read.files = read.files.iter().map(std::path::absolute).collect::<Result<_, _>>()?;
+            read.files = absolute(&read.files)?;
         }
         Ok(read)
     }
@@ -234,22 +212,9 @@ impl<'a> Compiler<'a> {
             && !reported.iter().any(|path| path.file_name() == sources[0].file_name())
     }
 
-    fn run_command(&self, out: &Path, memory_limit: u64) -> Result<Program> {
-        let Source { language, sources, .. } = self.source;
-        let stated = self.program.language.entry_point.as_deref();
-        let class = match language.run.contains("{class}") {
-            true => java::main_class(out, &sources[0], stated)
-                .map_err(|cause| self.error(&cause, &[]))?,
-            false => stated.unwrap_or_default().to_owned(),
-        };
-        let sources = sources.iter().map(std::path::absolute).collect::<Result<_, _>>()?;
-        let values = Placeholders { sources, out, standard: String::new(), class, memory_limit };
-        Ok(self.command(self.fill(language.run, &values)))
-    }
-
     fn command(&self, words: Vec<OsString>) -> Program {
         let mut command = self.program.with_words(words);
-        if self.source.language.runs_on_jvm() {
+        if self.language.runs_on_jvm() {
             command.set_variable("LC_ALL", java::LOCALE);
         }
         command
@@ -261,7 +226,7 @@ impl<'a> Compiler<'a> {
     }
 
     fn run(&self, arguments: Vec<OsString>) -> Result<Execution> {
-        let compiler = self.source.language.compiler().into_iter().map(OsString::from);
+        let compiler = self.language.compiler().into_iter().map(OsString::from);
         let mut command = self.command(compiler.chain(arguments).collect());
         command.streams = Streams::default();
         command.set_variable("TMPDIR", self.scratch.path());
@@ -286,42 +251,40 @@ impl<'a> Compiler<'a> {
             ExitReason::MemoryLimit => "took too much memory".to_owned(),
             ExitReason::OutputLimit => "printed too much".to_owned(),
         };
-        let compiler = &self.source.language.compiler()[0];
+        let compiler = &self.language.compiler()[0];
         let said = if stderr.is_empty() { stdout } else { stderr };
         Err(self.error(&format!("does not compile: {compiler} {cause}"), &said))
     }
 
     /// The words of a language's `template`, with its placeholders filled in.
-    fn fill(&self, template: &str, values: &Placeholders) -> Vec<OsString> {
-        let sources = values.sources.iter().map(|path| match path.as_os_str().as_encoded_bytes() {
+    fn fill(&self, template: &str, sources: &[PathBuf], out: &Path) -> Result<Vec<OsString>> {
+        let as_argument = |path: &PathBuf| match path.as_os_str().as_encoded_bytes() {
             // A compiler would take the name for an option.
             [b'-' | b'@', ..] => Path::new(".").join(path).into_os_string(),
             _ => path.into(),
-        });
+        };
+        let entry_point = self.program.language.entry_point.as_deref();
         let mut words = Vec::new();
         for word in shlex::split(template).unwrap_or_default() {
             match word.as_str() {
-                "{sources}" => words.extend(sources.clone()),
-                "{main}" => words.extend(sources.clone().take(1)),
-                "{flags}" => words.extend(self.source.language.flags().iter().map(Into::into)),
-                "{standard}" => words.push(values.standard.clone().into()),
-                "{class}" => words.push(values.class.clone().into()),
-                "{jar}" => words.extend(java::start_of_jar(values.out, &values.class)),
-                "{compiler}" => {
-                    words.extend(self.source.language.compiler().iter().map(Into::into))
+                "{sources}" => words.extend(sources.iter().map(as_argument)),
+                "{main}" => words.push(as_argument(&sources[0])),
+                "{compiler}" => words.extend(self.language.compiler().iter().map(Into::into)),
+                "{flags}" => words.extend(self.language.flags().iter().map(Into::into)),
+                "{standard}" => words.push(self.standard().into()),
+                "{jvm}" => words.extend(java::command(self.memory_limit)),
+                "{jar}" => words.extend(java::start_of_jar(out, entry_point)),
+                "{class}" => {
+                    let class = java::main_class(out, &sources[0], entry_point);
+                    words.push(class.map_err(|cause| self.error(&cause, &[]))?.into());
                 }
-                "{jvm}" => words.extend(java::command(values.memory_limit)),
-                _ => words.push(match word.split_once("{out}") {
-                    Some((before, after)) => {
-                        [before.as_ref(), values.out.as_os_str(), after.as_ref()]
-                            .into_iter()
-                            .collect()
-                    }
-                    None => word.into(),
-                }),
+                _ => {
+                    let parts: Vec<_> = word.split("{out}").map(OsString::from).collect();
+                    words.push(parts.join(out.as_os_str()));
+                }
             }
         }
-        words
+        Ok(words)
     }
 
     fn error(&self, what: &str, said: &[u8]) -> anyhow::Error {
@@ -329,6 +292,10 @@ impl<'a> Compiler<'a> {
         let details = said.lines().take(SHOWN_LINES).map(str::to_owned).collect();
         BuildError { message: format!("`{}` {what}", self.program), details }.into()
     }
+}
+
+fn absolute(paths: &[PathBuf]) -> io::Result<Vec<PathBuf>> {
+    paths.iter().map(std::path::absolute).collect()
 }
 
 /// What may be paths in a `line` that a compiler or a linker has printed. The line is a rule for

@@ -2,11 +2,11 @@
 
 use std::env;
 use std::ffi::OsString;
-use std::path::{self, PathBuf};
+use std::path::{self, Path, PathBuf};
 
 use anyhow::{Result, ensure};
 
-use super::compiler::{Compiled, Compiler};
+use super::compiler::{Compiled, compile};
 use super::java;
 use super::language::{Language, SCRIPTED};
 use super::process::{Execution, ExitReason, ResourceLimits, Runner, WorkFolders};
@@ -60,7 +60,7 @@ impl Executable {
         let mut out = None;
         if let Some(source) = &source {
             let Compiled { command: run, build, settings } =
-                Compiler::new(program, source)?.compile(memory_limit)?;
+                compile(program, source, memory_limit)?;
             command = run;
             identity.files.retain(|file| !build.read.files.contains(file));
             identity.files.splice(..0, build.read.files);
@@ -76,18 +76,15 @@ impl Executable {
         let is_tested_source = used_as == Use::Tested && language.is_some();
         if program.is_of_package() || is_tested_source || program.streams.uses_files() {
             make_absolute(&mut command, language)?;
-            let is_lone_script = |source: &Source| {
-                program.language.is_submission
-                    && source.folder.is_none()
-                    && source.language.import_path.is_some()
-            };
             let own_files = match source {
                 // A `run` script expects what its `build` script has made.
                 Some(source) if source.language.name == SCRIPTED.name => out.clone(),
                 // An interpreter looks for modules beside its script, so it is given the copy.
                 // Otherwise a submission called `bisect.py` would break the others in its folder.
-                Some(source) if is_lone_script(&source) => {
-                    let script = &source.sources[0];
+                Some(Source { language, sources, folder: None, .. })
+                    if program.language.is_submission && language.import_path.is_some() =>
+                {
+                    let script = &sources[0];
                     command.arguments.pop();
                     command.arguments.extend(script.file_name().map(OsString::from));
                     Some(script.clone())
@@ -121,9 +118,9 @@ impl Executable {
             // The advice for that cause is an option that this JVM has already.
             execution.memory_cause = None;
         }
-        let is_gone = |out: &PathBuf| !out.exists();
         ensure!(
-            execution.exit_reason == ExitReason::Finished || !self.out.iter().any(is_gone),
+            execution.exit_reason == ExitReason::Finished
+                || self.out.as_deref().is_none_or(Path::exists),
             "the build of `{}` was removed from the cache while it was in use",
             self.command
         );

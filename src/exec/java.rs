@@ -16,6 +16,9 @@ pub(super) const LOCALE: &str = "C.UTF-8";
 /// own code and its stacks.
 pub(super) const MEMORY_BESIDE_HEAP: u64 = 128 << 20;
 
+/// A JVM does not start with less.
+const MIN_HEAP_MIB: u64 = 4;
+
 /// The command that starts a JVM, up to the name of what it runs.
 pub(super) fn command(memory_limit: u64) -> impl Iterator<Item = OsString> {
     let options = [
@@ -29,13 +32,8 @@ pub(super) fn command(memory_limit: u64) -> impl Iterator<Item = OsString> {
         "-XX:-UsePerfData",
         "-Xss64m",
     ];
-    options.into_iter().map(OsString::from).chain([heap_option(memory_limit).into()])
-}
-
-fn heap_option(memory_limit: u64) -> String {
-    // A JVM does not start with less.
-    const MIN_MEBIBYTES: u64 = 4;
-    format!("-Xmx{}m", (memory_limit >> 20).max(MIN_MEBIBYTES))
+    let heap = format!("-Xmx{}m", (memory_limit >> 20).max(MIN_HEAP_MIB));
+    options.into_iter().map(OsString::from).chain([heap.into()])
 }
 
 /// `javac` refuses the byte-order mark that some editors write. This replaces each of `sources` that
@@ -76,12 +74,12 @@ pub(super) fn rename_after_class(
     Ok(has_renamed)
 }
 
-/// The arguments that start the archive in `out` at `class`, or at its own choice if that is empty.
-pub(super) fn start_of_jar(out: &Path, class: &str) -> Vec<OsString> {
+/// The arguments that start the archive in `out` at `class`, or else at its own choice.
+pub(super) fn start_of_jar(out: &Path, class: Option<&str>) -> Vec<OsString> {
     let jar = out.join("program.jar").into();
     match class {
-        "" => vec!["-jar".into(), jar],
-        _ => vec!["-cp".into(), jar, class.into()],
+        None | Some("") => vec!["-jar".into(), jar],
+        Some(class) => vec!["-cp".into(), jar, class.into()],
     }
 }
 

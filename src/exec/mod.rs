@@ -12,6 +12,7 @@ mod compiler;
 mod crash_report;
 mod error_output;
 mod executable;
+mod files;
 mod java;
 mod language;
 mod mistake_matcher;

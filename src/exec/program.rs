@@ -1,8 +1,8 @@
-//! A command line, split into words as a shell would split it, and the paths that it names.
+//! A command line, split into words as a shell would split it.
 
 use std::ffi::{OsStr, OsString};
 use std::fs::File;
-use std::io::Read;
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 use std::time::Duration;
@@ -103,8 +103,8 @@ impl Program {
     }
 
     /// If the command begins with a folder, a command for each entry of it, by name.
-    pub(crate) fn entries(&self) -> Option<std::io::Result<Vec<Self>>> {
-        let is_in_path = !self.name.contains('/') && self.locate(&self.name).is_some();
+    pub(crate) fn entries(&self) -> Option<io::Result<Vec<Self>>> {
+        let is_in_path = !self.name.contains('/') && self.is_installed();
         let folder = Some(self.resolve(&self.name)).filter(|path| path.is_dir() && !is_in_path)?;
         let arguments = || self.arguments.iter().map(|word| word.to_string_lossy().into_owned());
         let entry = |name: OsString| {
@@ -135,9 +135,8 @@ impl Program {
             return self.entries().is_none().then(|| self.typed.clone());
         };
         let path = Path::new(&self.name).strip_prefix(std::path::absolute(package).ok()?).ok()?;
-        Some(package.join(path))
-            .filter(|path| path.is_file())
-            .map(|path| join(&[path.display().to_string()]))
+        let path = package.join(path);
+        path.is_file().then(|| join(&[path.display().to_string()]))
     }
 
     /// Whether its first word is a command of this machine.
@@ -182,9 +181,9 @@ fn join(words: &[String]) -> String {
 }
 
 /// The names in `folder` that are not hidden, in order.
-fn entry_names(folder: &Path) -> std::io::Result<Vec<OsString>> {
-    let mut names: Vec<_> =
-        folder.read_dir()?.map(|entry| Ok(entry?.file_name())).collect::<std::io::Result<_>>()?;
+fn entry_names(folder: &Path) -> io::Result<Vec<OsString>> {
+    let names = folder.read_dir()?.map(|entry| Ok(entry?.file_name()));
+    let mut names: Vec<_> = names.collect::<io::Result<_>>()?;
     names.retain(|name| !is_litter(name));
     names.sort();
     Ok(names)
@@ -224,55 +223,6 @@ impl fmt::Display for Program {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad(&self.typed)
     }
-}
-
-impl Program {
-    /// The paths that the command may name, starting with the executable. They need not exist.
-    pub(super) fn named_paths(&self) -> Vec<PathBuf> {
-        let arguments: Vec<&str> = self.arguments.iter().filter_map(|word| word.to_str()).collect();
-        let mut named: Vec<PathBuf> = self.locate(&self.name).into_iter().collect();
-        for (index, &word) in arguments.iter().enumerate() {
-            named.push(word.into());
-            named.extend(word.split_once('=').map(|(_option, value)| value.into()));
-            match index.checked_sub(1).map(|previous| arguments[previous]) {
-                Some("-c") => named.extend(paths_in_script(word)),
-                Some("-m") => named.push(module_file(word, "py")),
-                _ => {}
-            }
-        }
-        if self.is_jvm() {
-            named.extend(class_files(&arguments));
-        }
-        named.iter().map(|path| self.resolve(path)).collect()
-    }
-}
-
-/// The words of the script in `sh -c SCRIPT`, except for the files that it redirects output to.
-fn paths_in_script(script: &str) -> Vec<PathBuf> {
-    let words = shlex::split(&script.replace([';', '|', '&', '<', '(', ')'], " "));
-    let words = words.unwrap_or_default();
-    let is_written = |index: usize| index > 0 && words[index - 1].ends_with('>');
-    (0..words.len())
-        .filter(|&index| !is_written(index))
-        .map(|index| (&words[index]).into())
-        .collect()
-}
-
-/// `java -cp build Main` names `build/Main.class`, and any archive on its class path.
-fn class_files(arguments: &[&str]) -> Vec<PathBuf> {
-    let option =
-        arguments.windows(2).find(|pair| matches!(pair[0], "-cp" | "-classpath" | "--class-path"));
-    let mut files = Vec::new();
-    for entry in std::env::split_paths(option.map_or("", |pair| pair[1])) {
-        files.extend(arguments.iter().map(|word| entry.join(module_file(word, "class"))));
-        files.push(entry);
-    }
-    files
-}
-
-/// `a.b` with the extension `py` is `a/b.py`.
-fn module_file(dotted_name: &str, extension: &str) -> PathBuf {
-    format!("{}.{extension}", dotted_name.replace('.', "/")).into()
 }
 
 #[cfg(test)]

@@ -1,7 +1,6 @@
-//! What a program consists of: its sources, and the other files that it names or imports.
+//! Tells whether a command begins with a source, and in which language.
 
 use std::path::{Path, PathBuf};
-use std::{env, fs};
 
 use super::language::{Language, OTHER_EXTENSIONS, PYTHON_2, SCRIPTED};
 use super::process::Runner;
@@ -10,7 +9,7 @@ use crate::support::files::files_below;
 use crate::support::order::Order;
 
 /// A folder with more files is not built, so that a wrong path is not searched for ever.
-pub(super) const MAX_FOLDER_FILES: usize = 1000;
+pub(super) const MAX_FILES: usize = 1000;
 
 /// The source file or the folder of sources that a command begins with.
 pub(super) struct Source {
@@ -38,7 +37,7 @@ impl Source {
         }
         let folder = path.is_dir().then(|| path.clone());
         let own_files: Vec<_> = match &folder {
-            Some(folder) => files_below(folder).take(MAX_FOLDER_FILES + 1).collect(),
+            Some(folder) => files_below(folder).take(MAX_FILES + 1).collect(),
             None => vec![path.is_file().then(|| path.clone())?],
         };
         if ["build", "run"].iter().any(|script| path.join(script).is_file()) {
@@ -104,78 +103,7 @@ fn is_main(path: &Path) -> bool {
     stem.eq_ignore_ascii_case("main") || stem == "__main__"
 }
 
-/// Adds the local modules that the Python and JavaScript among `files` may import.
-///
-/// These languages have no compiler to ask. So every word on a line that imports something is tried
-/// as the name of a module. A file too many costs little, since editing it only repeats some runs.
-fn add_imported(files: &mut Vec<PathBuf>) {
-    let mut seen: Vec<_> = files.iter().flat_map(fs::canonicalize).collect();
-    let mut folders: Vec<PathBuf> = Vec::new();
-    let mut next = 0;
-    while let Some(file) = files.get(next).cloned() {
-        next += 1;
-        let Some(language) = Language::of(&file) else { continue };
-        let Some(variable) = language.import_path else { continue };
-        let listed = env::var_os(variable);
-        let listed = listed.iter().flat_map(env::split_paths);
-        for folder in file.parent().map(Path::to_owned).into_iter().chain(listed) {
-            if !folders.contains(&folder) {
-                folders.push(folder);
-            }
-        }
-        let extension = file.extension().unwrap_or_default();
-        for name in imported_names(&file) {
-            for module in folders.iter().map(|folder| folder.join(&name)) {
-                let package = files_below(&module).filter(|path| language.is_of(path));
-                let single = [module.with_added_extension(extension), module.clone()];
-                let single = single.into_iter().filter(|path| path.extension().is_some());
-                for path in single.filter(|path| path.is_file()).chain(package) {
-                    if let Some(whole) = path.canonicalize().ok().filter(|it| !seen.contains(it)) {
-                        seen.push(whole);
-                        files.push(path);
-                    }
-                }
-            }
-        }
-    }
-}
-
-/// The paths that `file` may import, without extensions: `a` for `import a.b`, and `./a` for
-/// `require("./a")`.
-fn imported_names(file: &Path) -> Vec<String> {
-    let text = fs::read(file).unwrap_or_default();
-    let mut names = Vec::new();
-    for line in String::from_utf8_lossy(&text).lines() {
-        if !["import", "require", "from "].iter().any(|word| line.contains(word)) {
-            continue;
-        }
-        let quoted = line.split(['"', '\'']).skip(1).step_by(2);
-        let paths = quoted.filter(|text| text.ends_with(char::is_alphanumeric));
-        names.extend(paths.filter(|path| !path.starts_with('/')).map(str::to_owned));
-        if line.contains("import ") {
-            let words = line.split(|c: char| !c.is_alphanumeric() && !"._".contains(c));
-            let modules = words.filter_map(|word| word.split('.').find(|part| !part.is_empty()));
-            names.extend(modules.map(str::to_owned));
-        }
-    }
-    names
-}
-
 impl Program {
-    /// The existing files that it consists of, each once, as far as that is known without building
-    /// it. The executable or the source comes first.
-    pub(crate) fn files(&self) -> Vec<PathBuf> {
-        let mut files = Source::of(self).map_or(Vec::new(), |source| source.own_files);
-        add_imported(&mut files);
-        for path in self.named_paths() {
-            if path.is_file() && !path.starts_with("/dev") && !files.contains(&path) {
-                files.push(path);
-            }
-        }
-        add_imported(&mut files);
-        files
-    }
-
     /// Whether it is an executable, or a source that gridmill knows how to build.
     pub(crate) fn is_runnable(&self) -> bool {
         Source::of(self).is_some() || is_executable(&self.resolve(&self.name))
@@ -221,58 +149,5 @@ impl Program {
             Some(code) => format!("gridmill cannot build the language '{code}'"),
             None => "gridmill cannot build its language".to_owned(),
         })
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    /// The files of the command `line` in a folder that holds `files`, by name and content.
-    fn files_of(line: &str, files: &[(&str, &str)]) -> Vec<String> {
-        let folder = tempfile::tempdir().unwrap();
-        for (name, content) in files {
-            let path = folder.path().join(name);
-            fs::create_dir_all(path.parent().unwrap()).unwrap();
-            fs::write(path, content).unwrap();
-        }
-        let files = line.parse::<Program>().unwrap().in_folder(folder.path()).files();
-        let inside = files.iter().filter_map(|file| file.strip_prefix(folder.path()).ok());
-        inside.map(|file| file.display().to_string()).collect()
-    }
-
-    #[test]
-    fn finds_the_files_of_common_commands() {
-        let names = ["sol", "sol.py", "log", "Main.class", "build/Main.class", "lib.jar"];
-        let files = |line| files_of(line, &names.map(|name| (name, "")));
-        assert_eq!(files("./sol --table=sol.py sol missing build"), ["sol", "sol.py"]);
-        assert_eq!(files("python3 -m sol"), ["sol", "sol.py"]);
-        assert_eq!(files("sh -c 'echo >> log; ./sol|cat 2>log'"), ["sol"]);
-        assert_eq!(files("java -Xss64m Main"), ["Main.class"]);
-        assert_eq!(files("java -cp build:lib.jar Main"), ["build/Main.class", "lib.jar"]);
-    }
-
-    #[test]
-    fn finds_the_modules_and_packages_that_a_script_imports() {
-        let files = [
-            ("a.py", "import sys, b  # it's ours\nfrom lib.deep import (\n x)\nother = 1"),
-            ("b.py", ""),
-            ("other.py", ""),
-            ("lib/__init__.py", ""),
-            ("lib/deep.py", "import c"),
-            ("c.py", ""),
-            ("a.js", "const b = require('./b'), c = require(\"./c.json\")"),
-            ("b.js", ""),
-            ("c.json", ""),
-        ];
-        let python = ["a.py", "b.py", "lib/__init__.py", "lib/deep.py", "c.py"];
-        assert_eq!(files_of("a.py", &files), python);
-        assert_eq!(files_of("pypy3 a.py", &files), python);
-        assert_eq!(files_of("a.js", &files), ["a.js", "b.js", "c.json"]);
-    }
-
-    #[test]
-    fn includes_an_executable_from_the_path() {
-        assert!("sh".parse::<Program>().unwrap().files()[0].ends_with("sh"));
     }
 }
