@@ -18,7 +18,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 
-use super::comparison::{Mismatch, Test, quoted};
+use super::comparison::{Decision, Mismatch, Test, number, quoted};
 use super::error_output::ErrorOutput;
 use super::process::{Crash, Execution, ScratchFolder};
 use super::program::Program;
@@ -58,16 +58,6 @@ pub(crate) struct Checker {
     /// Whether it accepts by exit status 42, so that 0 is a malfunction. It is known once the
     /// checker has been tried.
     accepts_by_42: OnceLock<Result<bool, ToolError>>,
-}
-
-/// What is decided about an output.
-#[derive(Default)]
-pub(crate) struct Decision {
-    /// Why it is wrong, if it is.
-    pub(crate) mismatch: Option<Mismatch>,
-    /// See [`Ruling`](super::Ruling).
-    pub(super) score: Option<f64>,
-    pub(super) score_multiplier: Option<f64>,
 }
 
 /// What a checker is shown.
@@ -134,50 +124,41 @@ impl Checker {
 
     /// The number in the feedback file `name`, if the checker of an ICPC package has written one.
     fn number_in(&self, name: &str, response: &Response) -> Result<Option<f64>, ToolError> {
-        let text = self.is_of_icpc_package().then(|| response.feedback(name)).flatten();
-        let parse = |text: Vec<u8>| {
-            let number = String::from_utf8_lossy(&text).trim().parse().ok();
-            number.filter(|number: &f64| number.is_finite()).ok_or_else(|| {
-                let text = quoted(Some(&text));
-                self.tool.error(format_args!("wrote {text} to {name}, which is not a number"))
-            })
-        };
-        text.map(parse).transpose()
+        let text = self.is_of_icpc_package().then(|| response.feedback(name));
+        let Some(text) = text.flatten() else { return Ok(None) };
+        if let Some(number) = number(String::from_utf8_lossy(&text).trim().as_bytes()) {
+            return Ok(Some(number));
+        }
+        let text = quoted(Some(&text));
+        Err(self.tool.error(format_args!("wrote {text} to {name}, which is not a number")))
     }
 
     /// Whether the `response` to `question` rejects the output. It is an error if it is no answer.
     fn is_rejection(&self, response: &Response, question: Question) -> Result<bool, ToolError> {
-        let right = question.about(&question.test.expected);
-        let is_of_polygon = self.tool.convention == Convention::Testlib;
-        Ok(match response.status() {
-            Some(ICPC_ACCEPTED) if self.is_of_icpc_package() => false,
-            Some(ICPC_REJECTED) if self.is_of_icpc_package() => true,
-            _ if self.is_of_icpc_package() => {
-                return Err(self.failure(response, ", and not with 42 or 43"));
-            }
+        let fails = |explanation| Err(self.failure(response, explanation));
+        match (self.tool.convention, response.status()) {
+            (Convention::Icpc, Some(ICPC_ACCEPTED)) => Ok(false),
+            (Convention::Icpc, Some(ICPC_REJECTED)) => Ok(true),
+            (Convention::Icpc, _) => fails(", and not with 42 or 43"),
             // testlib's `_pc` exits with the share that it gives, which may be any status.
-            _ if response.is_partial() && is_of_polygon => {
-                return Err(self.failure(response, ", and gridmill cannot give partial points"));
+            (Convention::Testlib, _) if response.is_partial() => {
+                fails(", and gridmill cannot give partial points")
             }
-            _ if response.is_partial() => true,
-            Some(0) if is_of_polygon => false,
-            Some(0 | ICPC_ACCEPTED) => response.has_low_score(),
+            _ if response.is_partial() => Ok(true),
+            (Convention::Testlib, Some(0)) => Ok(false),
+            (_, Some(0 | ICPC_ACCEPTED)) => Ok(response.has_low_score()),
             // An interpreter also exits with 1 or 2 when the script is broken. If the checker
             // crashes on the expected output too, then the program's output was not the cause.
-            Some(status)
-                if REJECTED.contains(&status)
-                    && !(response.shows_crash() && self.ask(right)?.shows_crash()) =>
-            {
-                true
+            (_, Some(status)) if REJECTED.contains(&status) => {
+                let right = question.about(&question.test.expected);
+                let is_broken = response.shows_crash() && self.ask(right)?.shows_crash();
+                if is_broken { fails("") } else { Ok(true) }
             }
-            Some(POINTS) => {
-                return Err(self.failure(
-                    response,
-                    ", by which testlib gives points, and points are not supported",
-                ));
+            (_, Some(POINTS)) => {
+                fails(", by which testlib gives points, and points are not supported")
             }
-            _ => return Err(self.failure(response, "")),
-        })
+            _ => fails(""),
+        }
     }
 
     /// Makes sure that the checker can reject, given a question to which it has said yes. Returns
@@ -202,17 +183,15 @@ impl Checker {
                 .is_some_and(|it| !is_icpc || it.status() != Some(0))
         };
         if may_append && is_icpc && !halves.iter().any(|&half| accepts_as(half, TESTLIB_FORM)) {
-            return Err(self.wrong_form(
-                "an ICPC output validator, and would compare the output with itself",
-                ICPC_FORM,
-            ));
+            let what_it_is = "an ICPC output validator, and would compare the output with itself";
+            return Err(self.wrong_form(what_it_is, ICPC_FORM));
         }
         if accepts_as(nonsense, TESTLIB_FORM) {
             if may_append && accepts_as(right, CMS_FORM) && !accepts_as(nonsense, CMS_FORM) {
-                return Err(self
-                    .wrong_form("one of CMS, and would take the output for the answer", CMS_FORM));
+                let what_it_is = "one of CMS, and would take the output for the answer";
+                return Err(self.wrong_form(what_it_is, CMS_FORM));
             }
-            self.tool.warn(format_args!("accepts an output of nonsense, so AC may mean nothing"));
+            self.tool.warn("accepts an output of nonsense, so AC may mean nothing");
         }
         Ok(is_icpc)
     }
@@ -231,22 +210,17 @@ impl Checker {
     }
 
     fn failure(&self, response: &Response, explanation: &str) -> ToolError {
-        let crash = response.execution.ending();
-        let said = ErrorOutput::read(&response.execution.stderr);
-        let feedback = ErrorOutput::read(&response.message())
-            .summary()
-            .map(|text| format!("; its judgemessage.txt says: {text}"))
-            .unwrap_or_default();
-        self.tool
-            .error(format_args!("failed with {crash}{explanation}{}{feedback}", said.quotation()))
+        let ending = response.execution.ending();
+        let mut said = ErrorOutput::read(&response.execution.stderr).quotation();
+        if let Some(text) = ErrorOutput::read(&response.message()).summary() {
+            said += &format!("; its judgemessage.txt says: {text}");
+        }
+        self.tool.error(format_args!("failed with {ending}{explanation}{said}"))
     }
 
     fn wrong_form(&self, what_it_is: &str, form: [&str; 3]) -> ToolError {
-        let command = self.tool.program();
-        self.tool.error(format_args!(
-            "seems to be {what_it_is}; give it as '{command} {}'",
-            form.join(" ")
-        ))
+        let command = format!("{} {}", self.tool.program(), form.join(" "));
+        self.tool.error(format_args!("seems to be {what_it_is}; give it as '{command}'"))
     }
 }
 
@@ -260,10 +234,7 @@ impl<'a> Question<'a> {
 impl Response {
     /// `None` if a signal ended it.
     fn status(&self) -> Option<i32> {
-        match self.execution.ending() {
-            Crash::Status(status) => Some(status),
-            Crash::Signal(_) => None,
-        }
+        if let Crash::Status(status) = self.execution.ending() { Some(status) } else { None }
     }
 
     /// The start of the file `name` in its feedback folder, if it has written that.

@@ -9,7 +9,7 @@ use crate::support::units;
 const QUOTED_BYTES: usize = 80;
 
 /// Whether the case of ASCII letters matters in a comparison.
-#[derive(Clone, Copy, Default, PartialEq)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum LetterCase {
     #[default]
     Exact,
@@ -48,25 +48,19 @@ impl WordRules {
         let mut rules = Self { letter_case: LetterCase::Ignored, is_icpc: true, ..Self::default() };
         let mut flags = flags.iter();
         while let Some(flag) = flags.next() {
-            let (is_absolute, is_relative) = match flag.as_str() {
-                "case_sensitive" => {
-                    rules.letter_case = LetterCase::Exact;
-                    continue;
-                }
-                "space_change_sensitive" => {
-                    rules.is_space_sensitive = true;
-                    continue;
-                }
-                "float_tolerance" => (true, true),
-                "float_absolute_tolerance" => (true, false),
-                "float_relative_tolerance" => (false, true),
-                _ => return Err(format!("the default output validator has no flag '{flag}'")),
+            let mut value = || {
+                let text = flags.next().map_or("", String::as_str);
+                units::tolerance(text).map_err(|cause| format!("after {flag}, {cause}"))
             };
-            let given = units::tolerance(flags.next().map_or("", String::as_str))
-                .map_err(|cause| format!("after {flag}, {cause}"))?;
-            let tolerance = rules.tolerance.get_or_insert_default();
-            tolerance.absolute = if is_absolute { given } else { tolerance.absolute };
-            tolerance.relative = if is_relative { given } else { tolerance.relative };
+            let tolerance = &mut rules.tolerance;
+            match flag.as_str() {
+                "case_sensitive" => rules.letter_case = LetterCase::Exact,
+                "space_change_sensitive" => rules.is_space_sensitive = true,
+                "float_tolerance" => rules = rules.with_tolerance(Some(value()?)),
+                "float_absolute_tolerance" => tolerance.get_or_insert_default().absolute = value()?,
+                "float_relative_tolerance" => tolerance.get_or_insert_default().relative = value()?,
+                _ => return Err(format!("the default output validator has no flag '{flag}'")),
+            }
         }
         Ok(rules)
     }
@@ -81,13 +75,10 @@ impl WordRules {
         self.tolerance.is_some()
     }
 
-    /// These rules, and those of `test` wherever these leave the default.
+    /// These rules, and those of `test` wherever these leave the default. So case is ignored if
+    /// either says so.
     pub(super) fn over(self, test: Self) -> Self {
-        let letter_case = if self.letter_case == LetterCase::Ignored {
-            self.letter_case
-        } else {
-            test.letter_case
-        };
+        let letter_case = self.letter_case.max(test.letter_case);
         Self { letter_case, tolerance: self.tolerance.or(test.tolerance), ..test }
     }
 
@@ -122,7 +113,7 @@ impl WordRules {
     }
 }
 
-fn number(word: &[u8]) -> Option<f64> {
+pub(super) fn number(word: &[u8]) -> Option<f64> {
     str::from_utf8(word).ok()?.parse().ok().filter(|value: &f64| value.is_finite())
 }
 
@@ -139,7 +130,17 @@ pub(crate) struct Mismatch {
     pub(crate) case: Option<usize>,
 }
 
-pub(crate) fn first_difference(test: &Test, output: &[u8], rules: WordRules) -> Option<Mismatch> {
+/// What is decided about an output. By default it is accepted.
+#[derive(Default)]
+pub(crate) struct Decision {
+    /// Why it is wrong, if it is.
+    pub(crate) mismatch: Option<Mismatch>,
+    /// See [`Ruling`](super::Ruling).
+    pub(super) score: Option<f64>,
+    pub(super) score_multiplier: Option<f64>,
+}
+
+pub(super) fn first_difference(test: &Test, output: &[u8], rules: WordRules) -> Option<Mismatch> {
     if test.expected == output {
         return None;
     }
@@ -149,16 +150,16 @@ pub(crate) fn first_difference(test: &Test, output: &[u8], rules: WordRules) -> 
         return differs.then_some(Mismatch { message, case: None });
     };
     // An answer file may have no-break spaces for spaces, but a right output may also hold them.
-    let with_spaces = str::from_utf8(&test.expected)
-        .ok()
-        .filter(|text| !rules.is_icpc && text.contains('\u{A0}'));
-    if with_spaces
-        .is_some_and(|text| rules.same_words(text.replace('\u{A0}', " ").as_bytes(), output))
+    if let Ok(text) = str::from_utf8(&test.expected)
+        && !rules.is_icpc
+        && text.contains('\u{A0}')
+        && rules.same_words(text.replace('\u{A0}', " ").as_bytes(), output)
     {
         return None;
     }
     let by_case = |problem| first_wrong_case(problem, test, output, rules);
-    Some(test.problem.and_then(by_case).unwrap_or_else(|| wrong_word(output, different)))
+    let by_word = || Mismatch { message: wrong_word(output, different), case: None };
+    Some(test.problem.and_then(by_case).unwrap_or_else(by_word))
 }
 
 fn first_wrong_case(
@@ -169,12 +170,10 @@ fn first_wrong_case(
 ) -> Option<Mismatch> {
     let mut expected = answers_in(problem, &test.expected);
     let mut received = answers_in(problem, output);
-    (test.cases_before + 1..).find_map(|case| {
+    for case in test.cases_before + 1.. {
         let message = match (expected.next(), received.next()) {
-            (None, None) => return Some(None),
-            (Some(expected), Some(received)) if rules.same_words(expected, received) => {
-                return None;
-            }
+            (None, None) => break,
+            (Some(expected), Some(received)) if rules.same_words(expected, received) => continue,
             (None, extra) => {
                 format!("expected no more output after case {}, got {}", case - 1, quoted(extra))
             }
@@ -182,35 +181,30 @@ fn first_wrong_case(
                 format!("case {case}: expected {}, got {}", quoted(expected), quoted(received))
             }
         };
-        Some(Some(Mismatch { message, case: Some(case) }))
-    })?
+        return Some(Mismatch { message, case: Some(case) });
+    }
+    None
 }
 
 /// Describes two words that differ, by the place of the second within `output`.
-fn wrong_word(output: &[u8], [expected, received]: [Option<&[u8]>; 2]) -> Mismatch {
+fn wrong_word(output: &[u8], [expected, received]: [Option<&[u8]>; 2]) -> String {
     let Some(word) = received else {
         let found = if words(output).next().is_none() { "no output" } else { "no more output" };
-        return Mismatch {
-            message: format!("expected {}, got {found}", quoted(expected)),
-            case: None,
-        };
+        return format!("expected {}, got {found}", quoted(expected));
     };
     let before = &output[..word.as_ptr().addr() - output.as_ptr().addr()];
     let mut lines = before.split(|&byte| byte == b'\n');
     let number = lines.next_back().map_or(0, |line| words(line).count()) + 1;
     let place = format!("line {}, word {number}", lines.count() + 1);
-    let message = match expected {
-        None => format!("{place}: expected no more output, got {}", quoted(received)),
-        Some(expected) => {
-            // In a long word, such as a row of a grid, the quotation must reach the difference.
-            let same = expected.iter().zip(word).take_while(|(one, other)| one == other).count();
-            let skipped = if same < QUOTED_BYTES { 0 } else { same - QUOTED_BYTES / 4 };
-            let from = if skipped > 0 { format!(", from byte {}", skipped + 1) } else { "".into() };
-            let [expected, word] = [expected, word].map(|word| quoted(Some(&word[skipped..])));
-            format!("{place}{from}: expected {expected}, got {word}")
-        }
+    let Some(expected) = expected else {
+        return format!("{place}: expected no more output, got {}", quoted(received));
     };
-    Mismatch { message, case: None }
+    // In a long word, such as a row of a grid, the quotation must reach the difference.
+    let same = expected.iter().zip(word).take_while(|(one, other)| one == other).count();
+    let skipped = if same < QUOTED_BYTES { 0 } else { same - QUOTED_BYTES / 4 };
+    let from = if skipped > 0 { format!(", from byte {}", skipped + 1) } else { String::new() };
+    let quote = |word: &[u8]| quoted(Some(&word[skipped..]));
+    format!("{place}{from}: expected {}, got {}", quote(expected), quote(word))
 }
 
 /// An answer for a message, cut short if need be.
@@ -292,28 +286,19 @@ mod tests {
                 .is_none()
         };
         assert!(accepts("", "YES\n", " yes") && !accepts("case_sensitive", "YES", "yes"));
-        assert!(
-            accepts("float_tolerance 1e-6", "0.5 x", "0.500000 X") && !accepts("", "0.5", "0.50")
-        );
-        assert!(
-            accepts("float_relative_tolerance 0.01", "200", "2.01e2")
-                && !accepts("float_absolute_tolerance 0.01", "200", "201")
-        );
-        assert!(
-            accepts("float_absolute_tolerance 0.01", "0", "-.001")
-                && !accepts("float_relative_tolerance 0.01", "0", "-.001")
-        );
-        assert!(["nan", "inf", "1x", ""].iter().all(|word| !accepts(
-            "float_tolerance 1",
-            "1",
-            word
-        )));
+        assert!(accepts("float_tolerance 1e-6", "0.5 x", "0.500000 X"));
+        assert!(!accepts("", "0.5", "0.50"));
+        assert!(accepts("float_relative_tolerance 0.01", "200", "2.01e2"));
+        assert!(!accepts("float_absolute_tolerance 0.01", "200", "201"));
+        assert!(accepts("float_absolute_tolerance 0.01", "0", "-.001"));
+        assert!(!accepts("float_relative_tolerance 0.01", "0", "-.001"));
+        for word in ["nan", "inf", "1x", ""] {
+            assert!(!accepts("float_tolerance 1", "1", word));
+        }
         assert!(accepts("", "a b", "a\x0Bb") && !accepts("", "a\u{A0}b", "a b"));
         assert!(accepts("space_change_sensitive", "a  b\n", "A  b\n"));
-        assert!(["a b\n", "a  b", " a  b\n"].iter().all(|text| !accepts(
-            "space_change_sensitive",
-            "a  b\n",
-            text
-        )));
+        for text in ["a b\n", "a  b", " a  b\n"] {
+            assert!(!accepts("space_change_sensitive", "a  b\n", text));
+        }
     }
 }

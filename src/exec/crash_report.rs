@@ -50,16 +50,14 @@ fn sanitizer(lines: &[String]) -> Option<CrashReport> {
         let (_number, frame) = lines[index].trim().strip_prefix('#')?.split_once(' ')?;
         Some((index, frame.split_once(" in ").map_or(frame, |(_address, named)| named)))
     });
-    let is_library = |frame: &str| {
-        ["sanitizer", "libasan", "/usr/", "/lib/", "sysdeps"]
-            .iter()
-            .any(|part| frame.contains(part))
-    };
+    let library_signs = ["sanitizer", "libasan", "/usr/", "/lib/", "sysdeps"];
+    let is_library = |frame: &str| library_signs.iter().any(|sign| frame.contains(sign));
     let own = frames.clone().find(|(_, frame)| frame.contains(['/', ':']) && !is_library(frame));
     let mut shown: Vec<_> = (start..first_frame).take(FRAMES).collect();
     shown.extend(frames.take(FRAMES).chain(own).map(|(index, _)| index));
     shown.extend([" is located ", "<== Memory access", "SUMMARY: "].into_iter().filter_map(find));
-    Some(CrashReport::new(headline, &without_digits(headline), own.map(|own| own.1), shown))
+    let kind = headline.replace(|c: char| c.is_ascii_digit(), "");
+    Some(CrashReport::new(headline, &kind, own.map(|own| own.1), shown))
 }
 
 /// `thread 'main' panicked at a.rs:2:5:`, with the message on the next line.
@@ -164,11 +162,9 @@ fn other(lines: &[String]) -> Option<CrashReport> {
     lines.iter().enumerate().rev().find_map(|(index, line)| {
         let name = before(line, ":");
         let has_frames = lines.get(index + 1).is_some_and(|next| next.starts_with("    at "));
-        let is_exception = !name.contains(' ')
-            && ["Error", "Exception"]
-                .iter()
-                .any(|end| name.ends_with(end) && (name != *end || has_frames));
-        if is_exception {
+        let prefix = name.strip_suffix("Error").or(name.strip_suffix("Exception"));
+        if prefix.is_some_and(|prefix| !prefix.contains(' ') && (!prefix.is_empty() || has_frames))
+        {
             return Some(exception(lines, index, line, index));
         }
         let is_known = phrases.iter().any(|phrase| line.starts_with(phrase));
@@ -179,10 +175,6 @@ fn other(lines: &[String]) -> Option<CrashReport> {
 /// The part of `text` before the first `end`, or all of it.
 fn before<'a>(text: &'a str, end: &str) -> &'a str {
     text.split_once(end).map_or(text, |(start, _)| start)
-}
-
-fn without_digits(text: &str) -> String {
-    text.replace(|c: char| c.is_ascii_digit(), "")
 }
 
 /// The words of `text` that cannot have come from the input: no numbers, addresses or quotations.

@@ -28,14 +28,14 @@ const LOAD_FAILURES: [&str; 5] = [
     "syntax error",
 ];
 
-pub(crate) struct ErrorOutput {
+pub(super) struct ErrorOutput {
     /// Without blank lines and colour codes.
     lines: Vec<String>,
     fault: Option<CrashReport>,
 }
 
 impl ErrorOutput {
-    pub(crate) fn read(stderr: &[u8]) -> Self {
+    pub(super) fn read(stderr: &[u8]) -> Self {
         let text = lossless(stderr);
         let lines = text.lines().map(|line| anstream::adapter::strip_str(line).to_string());
         let lines = lines.map(|line| line.trim_end().replace('\t', "    "));
@@ -43,33 +43,33 @@ impl ErrorOutput {
         Self { fault: recognise(&lines), lines }
     }
 
-    pub(crate) fn contains(&self, text: &str) -> bool {
+    pub(super) fn contains(&self, text: &str) -> bool {
         self.lines.iter().any(|line| line.contains(text))
     }
 
     /// Whether it holds a report in a known format, such as a traceback.
-    pub(crate) fn has_crash_report(&self) -> bool {
+    pub(super) fn has_crash_report(&self) -> bool {
         self.fault.is_some()
     }
 
     /// Whether the program seems to have crashed or failed to load, whatever its exit status.
-    pub(crate) fn shows_crash(&self) -> bool {
+    pub(super) fn shows_crash(&self) -> bool {
         self.has_crash_report() || LOAD_FAILURES.iter().any(|failure| self.contains(failure))
     }
 
-    pub(crate) fn shows_failed_assertion(&self) -> bool {
-        let Some(CrashReport { headline, .. }) = &self.fault else { return false };
-        // Rust's `assert!` with a message looks like any panic, so all count but those of the
-        // language.
+    /// Whether it shows a crash other than a failed assertion.
+    pub(super) fn shows_accident(&self) -> bool {
+        let Some(CrashReport { headline, .. }) = &self.fault else { return self.shows_crash() };
+        // Rust's `assert!` with a message looks like any panic, so only those of the language count.
         let accidents = ["index out of bounds", "attempt to ", "called `", "range ", "byte index"];
         match headline.strip_prefix("panicked: ") {
-            Some(message) => !accidents.iter().any(|start| message.starts_with(start)),
-            None => headline.to_lowercase().contains("assert"),
+            Some(message) => accidents.iter().any(|start| message.starts_with(start)),
+            None => !headline.to_lowercase().contains("assert"),
         }
     }
 
     /// The gist on one line, unless nothing was written.
-    pub(crate) fn summary(&self) -> Option<String> {
+    pub(super) fn summary(&self) -> Option<String> {
         if let Some(CrashReport { headline, place, .. }) = &self.fault {
             let place = place.as_ref().map(|place| format!(" (at {})", shortened(place)));
             return Some(shortened(headline.trim()) + &place.unwrap_or_default());
@@ -89,13 +89,13 @@ impl ErrorOutput {
     }
 
     /// The summary as the end of a message, or nothing.
-    pub(crate) fn quotation(&self) -> String {
+    pub(super) fn quotation(&self) -> String {
         self.summary().map(|summary| format!("; it said: {summary}")).unwrap_or_default()
     }
 
     /// The lines that show the fault, with `...` for each gap. One line alone is left to the
     /// summary.
-    pub(crate) fn excerpt(&self) -> Vec<String> {
+    pub(super) fn excerpt(&self) -> Vec<String> {
         let count = self.lines.len();
         let mut shown = match &self.fault {
             Some(fault) => fault.lines.clone(),
@@ -119,14 +119,12 @@ impl ErrorOutput {
 
     /// Text that identifies the fault and does not depend on the input. It is empty if the program
     /// only wrote what looks like debugging output.
-    pub(crate) fn signature(&self) -> String {
-        match &self.fault {
-            Some(fault) => fault.signature.clone(),
-            None => {
-                let line = self.lines.iter().rfind(|line| has_fault_word(line));
-                line.map(|line| without_values(line)).unwrap_or_default()
-            }
+    pub(super) fn signature(&self) -> String {
+        if let Some(fault) = &self.fault {
+            return fault.signature.clone();
         }
+        let line = self.lines.iter().rfind(|line| has_fault_word(line));
+        line.map(|line| without_values(line)).unwrap_or_default()
     }
 }
 

@@ -24,13 +24,8 @@ pub(crate) struct MistakeMatcher {
 impl MistakeMatcher {
     pub(crate) fn all(problem: Problem) -> Self {
         let variants = vec![u64::MAX; problem.rules().mistakes().len()];
-        Self {
-            problem,
-            variants,
-            has_gaps: false,
-            has_seen_error: false,
-            rules: WordRules::default(),
-        }
+        let rules = WordRules::default();
+        Self { problem, variants, has_gaps: false, has_seen_error: false, rules }
     }
 
     /// Keeps the mistakes that print `output` for a file of `grids`, whose answers are `right`.
@@ -88,23 +83,16 @@ impl MistakeMatcher {
                 continue;
             }
             let answers = (mistake.solve)(grid, right);
-            let fits = |(variant, &answer)| match mistake.write {
-                Some(write) => {
-                    self.rules.same_words(write(variant, case, answer).as_bytes(), printed)
-                }
-                None => self.prints(case, answer, printed),
-            };
-            match answers
-                .iter()
-                .enumerate()
-                .rev()
-                .map(fits)
-                .map(u64::from)
-                .reduce(|bits, bit| bits << 1 | bit)
-            {
-                Some(fitting) => self.variants[index] &= fitting,
-                None => self.has_gaps = true,
+            self.has_gaps |= answers.is_empty();
+            let mut fitting = if answers.is_empty() { u64::MAX } else { 0 };
+            for (variant, answer) in answers.into_iter().enumerate() {
+                let output = match mistake.write {
+                    Some(write) => write(variant, case, answer),
+                    None => self.problem.output(case, answer),
+                };
+                fitting |= u64::from(self.rules.same_words(output.as_bytes(), printed)) << variant;
             }
+            self.variants[index] &= fitting;
         }
     }
 

@@ -5,20 +5,20 @@ use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Result, bail};
 use parking_lot::Mutex;
 use twox_hash::XxHash3_64;
 
-use super::checker::{Checker, Decision};
-use super::comparison::{Test, WordRules, first_difference};
+use super::checker::Checker;
+use super::comparison::{Decision, Test, WordRules, first_difference};
 use super::executable::{Executable, Identity, Use};
 use super::mistake_matcher::MistakeMatcher;
 use super::process::{Execution, ExitReason, ResourceLimits, lowered_stack};
 use super::program::Program;
-use super::tool::Tool;
-use super::verdict::Ruling;
+use super::tool::{Tool, ToolError};
+use super::verdict::{Ruling, waiting};
 use crate::problem::Problem;
-use crate::support::units::{bytes, duration};
+use crate::support::units::bytes;
 
 /// An output may be this many bytes longer than twice the expected one.
 const SPARE_OUTPUT: usize = 8 << 20;
@@ -68,7 +68,7 @@ impl TestResult {
             self.execution.exit_reason = ExitReason::TimeLimit;
         }
         if self.execution.exit_reason == ExitReason::TimeLimit {
-            self.ruling = Ruling::on(&self.execution, limits, 0, None);
+            self.ruling = Ruling::on(&self.execution, limits, 0, Decision::default());
         }
     }
 
@@ -98,6 +98,7 @@ impl Tester {
         comparison: Comparison,
     ) -> Result<Self> {
         let executable = Executable::new(&program, limits.memory, Use::Tested)?;
+        let results = Mutex::default();
         Ok(Self {
             program,
             limits,
@@ -105,7 +106,7 @@ impl Tester {
             comparison,
             output_limit,
             executable,
-            results: Mutex::default(),
+            results,
         })
     }
 
@@ -166,66 +167,69 @@ impl Tester {
 
     /// Makes one run of the program, and rules on it.
     fn test_part(&self, test: &Test, time: Duration) -> Result<TestResult> {
-        let limits = ResourceLimits { time, ..self.limits };
-        let output_limit = self.output_limit.unwrap_or(2 * test.expected.len() + SPARE_OUTPUT);
-        let execution = self.run(&test.input, limits, output_limit)?;
-        let output = &execution.stdout;
-        let decision = match &self.comparison {
-            _ if execution.exit_reason != ExitReason::Finished => Decision::default(),
-            Comparison::Words(rules) => Decision {
-                mismatch: first_difference(test, output, rules.over(test.flags.words)),
-                ..Decision::default()
-            },
-            Comparison::Checker(_) if test.is_confirmed && *output == test.expected => {
-                Decision::default()
+        let decide = |output: &[u8]| match &self.comparison {
+            Comparison::Words(rules) => {
+                let mismatch = first_difference(test, output, rules.over(test.flags.words));
+                Ok(Decision { mismatch, ..Decision::default() })
             }
-            Comparison::Checker(checker) => {
-                checker.check(test, output, time.max(self.limits.time))?
+            Comparison::Checker(_) if test.is_confirmed && output == test.expected => {
+                Ok(Decision::default())
             }
+            Comparison::Checker(checker) => checker.check(test, output, time.max(self.limits.time)),
         };
-        let mut ruling = Ruling::on(&execution, limits, output_limit, decision.mismatch);
-        ruling.score = decision.score;
-        ruling.score_multiplier = decision.score_multiplier;
+        let mut result = self.run(&test.input, time, test.expected.len(), &decide)?;
+        let ruling = &mut result.ruling;
         if test.cases_before > 0 && !ruling.is_accepted() && ruling.case.is_none() {
             ruling.message += &format!(", in the run from case {}", test.cases_before + 1);
         }
-        Ok(TestResult { execution, ruling })
+        Ok(result)
     }
 
     /// Runs the program on an `input` whose right output is not known, so any output is accepted.
     pub(crate) fn run_unchecked(&self, input: &[u8]) -> Result<TestResult> {
-        let output_limit = self.output_limit.unwrap_or(2 * input.len() + SPARE_OUTPUT);
-        let execution = self.run(input, self.limits, output_limit)?;
-        Ok(TestResult {
-            ruling: Ruling::on(&execution, self.limits, output_limit, None),
-            execution,
-        })
+        self.run(input, self.limits.time, input.len(), &|_| Ok(Decision::default()))
     }
 
-    fn run(&self, input: &[u8], limits: ResourceLimits, output_limit: usize) -> Result<Execution> {
+    /// `expected_bytes` is about how much it should print.
+    fn run(
+        &self,
+        input: &[u8],
+        time: Duration,
+        expected_bytes: usize,
+        decide: &dyn Fn(&[u8]) -> Result<Decision, ToolError>,
+    ) -> Result<TestResult> {
+        let limits = ResourceLimits { time, ..self.limits };
+        let output_limit = self.output_limit.unwrap_or(2 * expected_bytes + SPARE_OUTPUT);
         let execution =
             self.executable.run(&self.executable.arguments, input, limits, output_limit)?;
-        ensure!(
-            !execution.was_starved(limits),
-            "`{}` gets no verdict: it was within its time limit, but spent {} of its {} waiting \
-             for a core; use fewer --jobs, or a machine that is less busy",
-            self.program,
-            duration(execution.waited),
-            duration(execution.wall)
-        );
-        if let (ExitReason::TimeLimit, Some(doubt)) = (&execution.exit_reason, &self.time_doubt) {
-            bail!("`{}` gets no verdict: it timed out, but {doubt}", self.program);
+        if let Some(doubt) = self.doubt(&execution, limits) {
+            bail!("`{}` gets no verdict: {doubt}", self.program);
         }
-        if let Some(stack) = lowered_stack(limits.memory) {
-            ensure!(
-                !execution.may_have_overflowed(stack),
-                "`{}` gets no verdict: it crashed, perhaps because the system limits its stack \
-                 to {}; raise the hard limit that `ulimit -Hs` shows",
-                self.program,
-                bytes(stack)
-            );
+        let decision = match execution.exit_reason {
+            ExitReason::Finished => decide(&execution.stdout)?,
+            _ => Decision::default(),
+        };
+        Ok(TestResult { ruling: Ruling::on(&execution, limits, output_limit, decision), execution })
+    }
+
+    /// Why the way in which `run` ended may not be the program's own doing.
+    fn doubt(&self, run: &Execution, limits: ResourceLimits) -> Option<String> {
+        if run.was_starved(limits) {
+            return Some(format!(
+                "it was within its time limit, but spent {}; use fewer --jobs, or a machine that \
+                 is less busy",
+                waiting(run)
+            ));
         }
-        Ok(execution)
+        if run.exit_reason == ExitReason::TimeLimit {
+            return self.time_doubt.as_ref().map(|doubt| format!("it timed out, but {doubt}"));
+        }
+        let stack = lowered_stack(limits.memory).filter(|&stack| run.may_have_overflowed(stack))?;
+        Some(format!(
+            "it crashed, perhaps because the system limits its stack to {}; raise the hard limit \
+             that `ulimit -Hs` shows",
+            bytes(stack)
+        ))
     }
 
     /// A matcher for this program's outputs, which compares them as [`Self::test`] does.

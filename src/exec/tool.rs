@@ -24,6 +24,7 @@ pub(super) const ICPC_ACCEPTED: i32 = 42;
 
 /// A shell exits with this status or a higher one if it cannot run a command, or a signal ended it.
 const SHELL_FAILURE: i32 = 126;
+const SIGABRT: i32 = 6;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum ToolRole {
@@ -35,6 +36,12 @@ pub(crate) enum ToolRole {
     Checker,
     /// Prints an input.
     Generator,
+}
+
+impl ToolRole {
+    fn name(self) -> &'static str {
+        ["reference", "validator", "checker", "generator"][self as usize]
+    }
 }
 
 /// How a validator or a checker is called, and how it gives its answer.
@@ -50,24 +57,13 @@ pub(crate) enum Convention {
     Checktestdata,
 }
 
-impl fmt::Display for ToolRole {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Self::Reference => "reference",
-            Self::Validator => "validator",
-            Self::Checker => "checker",
-            Self::Generator => "generator",
-        })
-    }
-}
-
 /// A tool has failed. The message names it by its role, so that nobody blames the tested program.
-#[derive(Clone, Debug, thiserror::Error)]
+#[derive(Clone, Debug, Default, thiserror::Error)]
 #[error("{message}")]
 pub(crate) struct ToolError {
     message: String,
     is_time_out: bool,
-    has_started: bool,
+    is_start_failure: bool,
     /// The input on which it failed.
     pub(crate) input: Option<Arc<Vec<u8>>>,
     /// What the compiler said, if it did not compile.
@@ -75,10 +71,6 @@ pub(crate) struct ToolError {
 }
 
 impl ToolError {
-    fn new(message: String) -> Self {
-        Self { message, is_time_out: false, has_started: true, input: None, details: Vec::new() }
-    }
-
     /// Whether the tool was only too slow, and so might succeed on a smaller input.
     pub(crate) fn is_time_out(&self) -> bool {
         self.is_time_out
@@ -86,7 +78,7 @@ impl ToolError {
 
     /// No input is to blame if the tool could not even be started.
     pub(crate) fn on_input(self, input: &Arc<Vec<u8>>) -> Self {
-        Self { input: self.has_started.then(|| input.clone()), ..self }
+        Self { input: (!self.is_start_failure).then(|| input.clone()), ..self }
     }
 }
 
@@ -106,13 +98,8 @@ impl Tool {
     pub(crate) const DEFAULT_TIME: Duration = Duration::from_secs(30);
 
     pub(crate) fn new(role: ToolRole, program: Program) -> Self {
-        Self {
-            role,
-            program,
-            convention: Convention::Unknown,
-            warning: Arc::default(),
-            executable: Arc::default(),
-        }
+        let convention = Convention::Unknown;
+        Self { role, program, convention, warning: Arc::default(), executable: Arc::default() }
     }
 
     pub(crate) fn following(self, convention: Convention) -> Self {
@@ -139,11 +126,10 @@ impl Tool {
 
     fn executable(&self) -> Result<&Executable, ToolError> {
         let failure = |error: anyhow::Error| ToolError {
-            has_started: false,
-            details: error
-                .downcast_ref()
-                .map_or(Vec::new(), |error: &BuildError| error.details.clone()),
-            ..ToolError::new(format!("the {} failed: {error:#}", self.role))
+            message: format!("the {} failed: {error:#}", self.role.name()),
+            is_start_failure: true,
+            details: error.downcast().map_or(Vec::new(), |error: BuildError| error.details),
+            ..ToolError::default()
         };
         let build = || Executable::new(&self.program, MEMORY_LIMIT, Use::Trusted).map_err(failure);
         self.executable.get_or_init(build).as_ref().map_err(ToolError::clone)
@@ -157,16 +143,16 @@ impl Tool {
         self.warning.get().map(String::as_str)
     }
 
-    pub(crate) fn warn(&self, what_it_did: fmt::Arguments<'_>) {
+    pub(crate) fn warn(&self, what_it_did: impl fmt::Display) {
         self.warning.get_or_init(|| self.error(what_it_did).message);
     }
 
     /// What the tool prints for `input`. It must exit with status 0 within `time`.
     pub(crate) fn output(&self, input: &[u8], time: Duration) -> Result<Vec<u8>, ToolError> {
         let execution = self.run(&self.program.arguments, input, time)?;
-        match &execution.exit_reason {
-            ExitReason::Crashed(crash) => Err(self.crashed(crash, &execution)),
-            _ => Ok(execution.stdout),
+        match execution.exit_reason {
+            ExitReason::Finished => Ok(execution.stdout),
+            _ => Err(self.crashed(&execution)),
         }
     }
 
@@ -183,22 +169,29 @@ impl Tool {
             flags.iter().filter(|_| self.convention != Convention::Unknown).map(OsString::from);
         let arguments: Vec<_> = self.program.arguments.iter().cloned().chain(flags).collect();
         let execution = self.run(&arguments, input, Self::DEFAULT_TIME)?;
-        let crash = &execution.ending();
+        let ending = execution.ending();
+        let is_accepted = match self.convention {
+            Convention::Unknown => matches!(ending, Crash::Status(0 | ICPC_ACCEPTED)),
+            Convention::Icpc => ending == Crash::Status(ICPC_ACCEPTED),
+            Convention::Testlib | Convention::Checktestdata => ending == Crash::Status(0),
+        };
+        if is_accepted {
+            return Ok(Ok(()));
+        }
         let said = ErrorOutput::read(&execution.stderr);
-        let is_deliberate = matches!(*crash, Crash::Status(..SHELL_FAILURE)) || crash.is_abort();
-        let has_crashed = !is_deliberate || said.shows_crash() && !said.shows_failed_assertion();
-        match (self.convention, crash) {
-            (Convention::Unknown | Convention::Icpc, Crash::Status(ICPC_ACCEPTED))
-            | (Convention::Unknown | Convention::Testlib, Crash::Status(0)) => return Ok(Ok(())),
-            (Convention::Checktestdata, Crash::Status(0)) => return Ok(Ok(())),
-            (Convention::Checktestdata, Crash::Status(1)) => {}
-            (Convention::Checktestdata, _) => return Err(self.crashed(crash, &execution)),
-            (Convention::Unknown, _) if has_crashed => return Err(self.crashed(crash, &execution)),
-            _ => {}
+        let is_deliberate =
+            matches!(ending, Crash::Status(..SHELL_FAILURE)) || ending.signal() == Some(SIGABRT);
+        let has_crashed = match self.convention {
+            Convention::Unknown => !is_deliberate || said.shows_accident(),
+            Convention::Checktestdata => ending != Crash::Status(1),
+            Convention::Icpc | Convention::Testlib => false,
+        };
+        if has_crashed {
+            return Err(self.crashed(&execution));
         }
         let reason = said.summary().or_else(|| ErrorOutput::read(&execution.stdout).summary());
         let wanted = if self.convention == Convention::Icpc { ", and not 42" } else { "" };
-        Ok(Err(reason.unwrap_or_else(|| format!("{crash}{wanted}"))))
+        Ok(Err(reason.unwrap_or_else(|| format!("{ending}{wanted}"))))
     }
 
     /// Runs the tool with these `arguments` in place of its own. Breaking a limit is an error.
@@ -211,27 +204,23 @@ impl Tool {
         let limits = ResourceLimits { time, memory: MEMORY_LIMIT, clock: Clock::Wall };
         let execution = (self.executable()?.run(arguments, input, limits, OUTPUT_LIMIT))
             .map_err(|error| self.error(format_args!("failed: {error:#}")))?;
-        match &execution.exit_reason {
-            ExitReason::Finished | ExitReason::Crashed(_) => Ok(execution),
-            ExitReason::TimeLimit => {
-                let error = self.error(format_args!("did not finish within {}", duration(time)));
-                Err(ToolError { is_time_out: true, ..error })
-            }
-            ExitReason::MemoryLimit => {
-                Err(self.error(format_args!("used more than {} of memory", bytes(MEMORY_LIMIT))))
-            }
-            ExitReason::OutputLimit => {
-                Err(self.error(format_args!("printed more than {}", bytes(OUTPUT_LIMIT as u64))))
-            }
-        }
+        let what_it_did = match execution.exit_reason {
+            ExitReason::Finished | ExitReason::Crashed(_) => return Ok(execution),
+            ExitReason::TimeLimit => format!("did not finish within {}", duration(time)),
+            ExitReason::MemoryLimit => format!("used more than {} of memory", bytes(MEMORY_LIMIT)),
+            ExitReason::OutputLimit => format!("printed more than {}", bytes(OUTPUT_LIMIT as u64)),
+        };
+        let is_time_out = execution.exit_reason == ExitReason::TimeLimit;
+        Err(ToolError { is_time_out, ..self.error(what_it_did) })
     }
 
-    pub(super) fn crashed(&self, crash: &Crash, execution: &Execution) -> ToolError {
-        let said = ErrorOutput::read(&execution.stderr);
-        self.error(format_args!("failed with {crash}{}", said.quotation()))
+    fn crashed(&self, execution: &Execution) -> ToolError {
+        let said = ErrorOutput::read(&execution.stderr).quotation();
+        self.error(format_args!("failed with {}{said}", execution.ending()))
     }
 
-    pub(crate) fn error(&self, what_it_did: fmt::Arguments<'_>) -> ToolError {
-        ToolError::new(format!("the {} `{}` {what_it_did}", self.role, self.program))
+    pub(crate) fn error(&self, what_it_did: impl fmt::Display) -> ToolError {
+        let message = format!("the {} `{}` {what_it_did}", self.role.name(), self.program);
+        ToolError { message, ..ToolError::default() }
     }
 }

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::comparison::Mismatch;
+use super::comparison::Decision;
 use super::error_output::ErrorOutput;
 use super::process::{Clock, Crash, Execution, ExitReason, MemoryCause, ResourceLimits};
 use crate::support::units::{bytes, duration};
@@ -74,16 +74,20 @@ impl Ruling {
         Self { verdict, message, case, details, crash: None, score: None, score_multiplier: None }
     }
 
-    /// `mismatch` is what is wrong with the output, if the program finished.
-    pub(crate) fn on(
+    /// The `decision` about the output counts only if the program finished.
+    pub(super) fn on(
         execution: &Execution,
         limits: ResourceLimits,
         output_limit: usize,
-        mismatch: Option<Mismatch>,
+        decision: Decision,
     ) -> Self {
+        let Decision { mismatch, score, score_multiplier } = decision;
         let case = mismatch.as_ref().and_then(|mismatch| mismatch.case);
-        let (verdict, message) = match (&execution.exit_reason, mismatch) {
-            (ExitReason::Finished, None) => return Self::new(Verdict::Accepted, "".into(), None),
+        let (verdict, message) = match (execution.exit_reason, mismatch) {
+            (ExitReason::Finished, None) => {
+                let accepted = Self::new(Verdict::Accepted, String::new(), None);
+                return Self { score, score_multiplier, ..accepted };
+            }
             (ExitReason::Finished, Some(mismatch)) => (Verdict::WrongAnswer, mismatch.message),
             (ExitReason::TimeLimit, _) => (Verdict::TimeLimit, time_out_reason(execution, limits)),
             (ExitReason::MemoryLimit, _) => {
@@ -102,8 +106,8 @@ impl Ruling {
         if has_ended && said.has_crash_report() && said.contains("java.lang.OutOfMemoryError") {
             ruling = Self::new(Verdict::MemoryLimit, "the JVM's heap is full".to_owned(), None);
         }
-        if let ExitReason::Crashed(ending) = &execution.exit_reason {
-            ruling.crash = Some(CrashSignature { ending: ending.clone(), fault: said.signature() });
+        if let ExitReason::Crashed(ending) = execution.exit_reason {
+            ruling.crash = Some(CrashSignature { ending, fault: said.signature() });
         }
         // A fault can explain other verdicts too: an exception in a thread leaves exit status 0.
         if ruling.crash.is_some() || said.has_crash_report() {
@@ -128,7 +132,6 @@ impl Ruling {
 fn time_out_reason(execution: &Execution, limits: ResourceLimits) -> String {
     let Execution { wall, cpu, waited, .. } = *execution;
     let limit = duration(limits.time);
-    let waiting = || format!("{} of its {} waiting for a core", duration(waited), duration(wall));
     match limits.clock {
         Clock::Cpu if cpu > limits.time => format!("past the CPU time limit of {limit}"),
         Clock::Cpu => format!(
@@ -137,10 +140,15 @@ fn time_out_reason(execution: &Execution, limits: ResourceLimits) -> String {
             duration(wall)
         ),
         Clock::Wall if waited > wall / 2 => {
-            format!("past the time limit of {limit}, even without the {}", waiting())
+            format!("past the time limit of {limit}, even without the {}", waiting(execution))
         }
         Clock::Wall => format!("past the time limit of {limit}"),
     }
+}
+
+/// `6.00 s of its 9.00 s waiting for a core`.
+pub(super) fn waiting(run: &Execution) -> String {
+    format!("{} of its {} waiting for a core", duration(run.waited), duration(run.wall))
 }
 
 /// What to do about running out of stack or memory. A JVM sizes both by its own options, whatever
@@ -185,9 +193,8 @@ mod tests {
     /// The message for a time-out under a limit of 2 s of wall time.
     fn time_out(wall: u64, waited: u64) -> String {
         let [time, wall, waited] = [2, wall, waited].map(Duration::from_secs);
-        let execution = timed_out(wall, waited);
-        Ruling::on(&execution, ResourceLimits { time, memory: 1, clock: Clock::Wall }, 0, None)
-            .message
+        let limits = ResourceLimits { time, memory: 1, clock: Clock::Wall };
+        Ruling::on(&timed_out(wall, waited), limits, 0, Decision::default()).message
     }
 
     #[test]
@@ -201,11 +208,8 @@ mod tests {
         let [time, wall] = [2, 40].map(Duration::from_secs);
         let starved = |clock, cpu, waited| {
             let [cpu, waited] = [cpu, waited].map(Duration::from_secs);
-            Execution { cpu, ..timed_out(wall, waited) }.was_starved(ResourceLimits {
-                time,
-                memory: 1,
-                clock,
-            })
+            let limits = ResourceLimits { time, memory: 1, clock };
+            Execution { cpu, ..timed_out(wall, waited) }.was_starved(limits)
         };
         assert!(starved(Clock::Cpu, 1, 39) && starved(Clock::Wall, 1, 39));
         assert!(!starved(Clock::Cpu, 3, 37) && !starved(Clock::Wall, 3, 37));
