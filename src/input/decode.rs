@@ -10,7 +10,8 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use flate2::bufread::GzDecoder;
 use lzma_rust2::XzReader;
-use ruzstd::decoding::errors::{FrameDecoderError, ReadFrameHeaderError};
+use ruzstd::decoding::errors::FrameDecoderError::{ReadFrameHeaderError, WindowSizeTooBig};
+use ruzstd::decoding::errors::ReadFrameHeaderError::SkipFrame;
 use ruzstd::decoding::{BlockDecodingStrategy, FrameDecoder};
 
 /// Any stream of bytes.
@@ -25,7 +26,7 @@ pub(crate) struct Decoded<'a> {
     /// The decompressed text without a byte-order mark. UTF-16 has become UTF-8, and all other
     /// bytes are unchanged, valid or not.
     pub(crate) text: Source<'a>,
-    pub(crate) compression: Option<Compression>,
+    pub(crate) is_compressed: bool,
     /// How many of the stored bytes have been read so far.
     pub(crate) stored_bytes: Arc<AtomicU64>,
 }
@@ -50,7 +51,7 @@ pub(crate) fn decode(source: Source<'_>) -> io::Result<Decoded<'_>> {
         .utf8_passthru(true)
         .strip_bom(true)
         .build_with_buffer(bytes, [0; CONVERSION_BUFFER])?;
-    Ok(Decoded { text: Box::new(text), compression, stored_bytes })
+    Ok(Decoded { text: Box::new(text), is_compressed: compression.is_some(), stored_bytes })
 }
 
 struct CountingReader<'a> {
@@ -90,7 +91,7 @@ const MAGIC_NUMBERS: [(&[u8], Compression); 4] = [
     (b"\x50\x2A\x4D\x18", Compression::Zstd),
 ];
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy)]
 pub(crate) enum Compression {
     Gzip,
     Xz,
@@ -100,21 +101,11 @@ pub(crate) enum Compression {
 impl Compression {
     /// The extensions that compressed files have.
     pub(crate) const EXTENSIONS: [&str; 3] = ["gz", "xz", "zst"];
-
-    /// How a stream that begins with `head` is compressed.
-    pub(crate) fn of(head: &[u8]) -> Option<Self> {
-        let found = MAGIC_NUMBERS.iter().find(|(magic, _)| head.starts_with(magic));
-        found.map(|&(_, compression)| compression)
-    }
 }
 
 impl fmt::Display for Compression {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Self::Gzip => "gzip",
-            Self::Xz => "xz",
-            Self::Zstd => "zstd",
-        })
+        f.write_str(["gzip", "xz", "zstd"][*self as usize])
     }
 }
 
@@ -132,26 +123,26 @@ pub(crate) fn decompress(source: Source<'_>) -> io::Result<(Option<Compression>,
         head.push(byte);
         source.consume(1);
     }
-    let found = Compression::of(&head);
+    let found = MAGIC_NUMBERS.into_iter().find(|(magic, _)| head.starts_with(magic));
     let stored = Cursor::new(head).chain(source);
-    let Some(compression) = found else { return Ok((None, Box::new(stored))) };
+    let Some((_, compression)) = found else { return Ok((None, Box::new(stored))) };
     let decoder: Source = match compression {
-        Compression::Gzip => Box::new(GzipMembers::new(Box::new(stored))),
+        Compression::Gzip => Box::new(GzipMembers(GzDecoder::new(Box::new(stored)))),
         Compression::Xz => Box::new(XzReader::new_mem_limit(stored, true, MEMORY_LIMIT >> 10)),
-        Compression::Zstd => Box::new(ZstdFrames::new(stored, MEMORY_LIMIT.into())),
+        Compression::Zstd => Box::new(ZstdFrames::new(stored)),
     };
-    Ok((found, Box::new(Decompressor { decoder, compression })))
+    Ok((Some(compression), Box::new(Decompressor { decoder, format: compression })))
 }
 
 /// A decoder whose errors name the format.
 struct Decompressor<'a> {
     decoder: Source<'a>,
-    compression: Compression,
+    format: Compression,
 }
 
 impl Read for Decompressor<'_> {
     fn read(&mut self, out: &mut [u8]) -> io::Result<usize> {
-        let format = self.compression;
+        let format = self.format;
         self.decoder.read(out).map_err(|error| match error.kind() {
             _ if error.raw_os_error().is_some() => error,
             ErrorKind::OutOfMemory => io::Error::other(format!(
@@ -163,16 +154,10 @@ impl Read for Decompressor<'_> {
     }
 }
 
-type Stored<'a> = Box<dyn BufRead + Send + 'a>;
-
 /// A gzip file of any number of members.
-struct GzipMembers<'a>(GzDecoder<Stored<'a>>);
+struct GzipMembers<'a>(GzDecoder<Box<dyn BufRead + Send + 'a>>);
 
-impl<'a> GzipMembers<'a> {
-    pub(super) fn new(stored: Stored<'a>) -> Self {
-        Self(GzDecoder::new(stored))
-    }
-
+impl GzipMembers<'_> {
     /// Skips the padding after a member, and tells whether another member follows.
     fn skip_padding(&mut self) -> io::Result<bool> {
         let stored = self.0.get_mut();
@@ -207,33 +192,21 @@ struct ZstdFrames<R> {
 }
 
 impl<R: BufRead> ZstdFrames<R> {
-    pub(super) fn new(stored: R, memory_limit: u64) -> Self {
+    fn new(stored: R) -> Self {
         let mut frame = FrameDecoder::new();
-        frame.set_max_window_size(memory_limit);
+        frame.set_max_window_size(MEMORY_LIMIT.into());
         Self { stored, frame }
     }
 
     fn begin_frame(&mut self) -> io::Result<()> {
         match self.frame.reset(&mut self.stored) {
-            Err(FrameDecoderError::ReadFrameHeaderError(ReadFrameHeaderError::SkipFrame {
-                length,
-                ..
-            })) => {
+            Err(ReadFrameHeaderError(SkipFrame { length, .. })) => {
                 let length = u64::from(length);
                 let skipped = io::copy(&mut self.stored.by_ref().take(length), &mut io::sink())?;
                 if skipped == length { Ok(()) } else { Err(ErrorKind::UnexpectedEof.into()) }
             }
-            Err(FrameDecoderError::WindowSizeTooBig { .. }) => Err(ErrorKind::OutOfMemory.into()),
+            Err(WindowSizeTooBig { .. }) => Err(ErrorKind::OutOfMemory.into()),
             outcome => outcome.map_err(io::Error::other),
-        }
-    }
-
-    fn verify_checksum(&self) -> io::Result<()> {
-        match self.frame.get_checksum_from_data() {
-            Some(stated) if Some(stated) != self.frame.get_calculated_checksum() => {
-                Err(io::Error::other("its checksum is wrong"))
-            }
-            _ => Ok(()),
         }
     }
 }
@@ -246,7 +219,10 @@ impl<R: BufRead> Read for ZstdFrames<R> {
                 self.frame.decode_blocks(&mut self.stored, one_block).map_err(io::Error::other)?;
                 continue;
             }
-            self.verify_checksum()?;
+            let stated = self.frame.get_checksum_from_data();
+            if stated.is_some() && stated != self.frame.get_calculated_checksum() {
+                return Err(io::Error::other("its checksum is wrong"));
+            }
             if self.stored.fill_buf()?.is_empty() {
                 return Ok(0);
             }

@@ -15,82 +15,44 @@ use crate::support::units::{lossless, printable};
 /// this many words, so that a message can show it.
 const STRAY_WORDS: usize = 8;
 
-/// Text that is read word by word: an answer file as it streams in, or an output in memory.
-trait WordSource {
-    /// The next word, which is empty at the end of the text.
-    fn peek(&mut self) -> &[u8];
+/// How far the answer that begins with a given word reaches.
+#[derive(Clone, Copy)]
+struct Extent {
+    /// `None` for stray text.
+    words: Option<usize>,
+}
 
-    fn is_first_on_its_line(&self) -> bool;
+impl Extent {
+    fn of(problem: Problem, first_word: &[u8]) -> Self {
+        Self { words: problem.rules().answer_words(&lossless(first_word)) }
+    }
 
-    /// Moves past the next word, which has `length` bytes, and the blanks after it.
-    fn skip(&mut self, length: usize) -> Result<(), Diagnostic>;
+    /// Whether it ends after `count` words, given whether the next word opens a line.
+    fn ends_after(self, count: usize, opens_line: bool) -> bool {
+        match self.words {
+            Some(words) => count == words,
+            None => count == STRAY_WORDS || opens_line,
+        }
+    }
+}
 
-    /// Moves past one case's answer, and gives each of its words to `each`.
-    fn take_answer(
-        &mut self,
-        problem: Problem,
-        mut each: impl FnMut(&[u8]),
-    ) -> Result<(), Diagnostic> {
-        let count = problem.rules().answer_words(&lossless(self.peek()));
-        for index in 0..count.unwrap_or(STRAY_WORDS) {
-            let is_past_stray_line = count.is_none() && index > 0 && self.is_first_on_its_line();
-            let word = self.peek();
-            if word.is_empty() || is_past_stray_line {
+/// The text of each case's answer in a program's output. Unlike an answer file, that is taken
+/// exactly as it is.
+pub(crate) fn answers_in(problem: Problem, output: &[u8]) -> impl Iterator<Item = &[u8]> {
+    let length_while =
+        |text: &[u8], space: bool| text.iter().take_while(|byte| is_space(byte) == space).count();
+    let mut rest = &output[length_while(output, true)..];
+    std::iter::from_fn(move || {
+        let extent = Extent::of(problem, words(rest).next()?);
+        let mut end = 0;
+        for count in 1.. {
+            let word_end = end + length_while(&rest[end..], false);
+            end = word_end + length_while(&rest[word_end..], true);
+            if end == rest.len() || extent.ends_after(count, rest[word_end..end].contains(&b'\n')) {
                 break;
             }
-            each(word);
-            let length = word.len();
-            self.skip(length)?;
         }
-        Ok(())
-    }
-}
-
-impl WordSource for Scanner<'_> {
-    fn peek(&mut self) -> &[u8] {
-        self.word()
-    }
-
-    fn is_first_on_its_line(&self) -> bool {
-        self.opens_line()
-    }
-
-    fn skip(&mut self, length: usize) -> Result<(), Diagnostic> {
-        self.advance(length);
-        self.skip_blanks()
-    }
-}
-
-/// The unread part of a program's output. Unlike an answer file, it is taken exactly as it is.
-struct UnreadOutput<'a> {
-    rest: &'a [u8],
-    opens_line: bool,
-}
-
-impl WordSource for UnreadOutput<'_> {
-    fn peek(&mut self) -> &[u8] {
-        words(self.rest).next().unwrap_or_default()
-    }
-
-    fn is_first_on_its_line(&self) -> bool {
-        self.opens_line
-    }
-
-    fn skip(&mut self, length: usize) -> Result<(), Diagnostic> {
-        let after = &self.rest[length..];
-        self.rest = after.trim_ascii_start();
-        self.opens_line = after[..after.len() - self.rest.len()].contains(&b'\n');
-        Ok(())
-    }
-}
-
-/// The text of each case's answer in a program's output.
-pub(crate) fn answers_in(problem: Problem, output: &[u8]) -> impl Iterator<Item = &[u8]> {
-    let mut unread = UnreadOutput { rest: output.trim_ascii_start(), opens_line: true };
-    std::iter::from_fn(move || {
-        let text = unread.rest;
-        unread.take_answer(problem, |_| {}).ok()?;
-        Some(&text[..text.len() - unread.rest.len()]).filter(|answer| !answer.is_empty())
+        rest.split_off(..end)
     })
 }
 
@@ -108,14 +70,9 @@ impl<'a> AnswerReader<'a> {
     pub(crate) fn new(source: Source<'a>, problem: Problem, buffer: Buffer) -> Self {
         let mut scanner = Scanner::new(source, buffer);
         scanner.begin();
-        let is_title = |word: &[u8]| problem.rules().answer_words(&lossless(word)).is_none();
-        let (warning, fault) =
-            match scanner.skip_blanks().and_then(|()| skip_titles(&mut scanner, is_title)) {
-                Ok(_) if scanner.at_end() => (None, Some(no_answer(&mut scanner))),
-                Ok(warning) => (warning, None),
-                Err(fault) => (None, Some(fault)),
-            };
-        Self { scanner, level: Level::new(), problem, fault, warning }
+        let opening = skip_to_first_answer(&mut scanner, problem);
+        let fault = opening.as_ref().err().cloned();
+        Self { scanner, level: Level::new(), problem, fault, warning: opening.unwrap_or_default() }
     }
 
     /// The next case's answer, if it is short, has lines of plain ASCII to itself, and is not the
@@ -151,15 +108,20 @@ impl<'a> AnswerReader<'a> {
     }
 
     fn read_words(&mut self, out: &mut Vec<u8>) -> Result<(), Diagnostic> {
-        let start = out.len();
-        self.scanner.take_answer(self.problem, |word| {
-            out.extend((out.len() > start).then_some(b' '));
+        let extent = Extent::of(self.problem, self.scanner.word());
+        let mut count = 0;
+        while let word @ [_, ..] = self.scanner.word() {
+            out.extend((count > 0).then_some(b' '));
             out.extend_from_slice(word);
-        })?;
-        self.scanner
-            .window
-            .take_failure()
-            .map_or(Ok(()), |failure| Err(Diagnostic::unreadable(&failure)))
+            let length = word.len();
+            self.scanner.advance(length);
+            self.scanner.skip_blanks()?;
+            count += 1;
+            if extent.ends_after(count, self.scanner.opens_line()) {
+                break;
+            }
+        }
+        self.scanner.window.take_failure().map_or(Ok(()), Err)
     }
 }
 
@@ -196,12 +158,19 @@ fn measure_clean<S: Simd>(simd: S, problem: Problem, text: &[u8; 64]) -> Option<
     is_clean.then_some((length, (line_feeds & low_bits(length)).count_ones() as usize))
 }
 
-/// Every case of a built-in problem has an answer, so a file without any is broken.
-fn no_answer(scanner: &mut Scanner) -> Diagnostic {
-    match scanner.window.take_failure() {
-        Some(failure) => Diagnostic::unreadable(&failure),
-        None => Diagnostic::general("the file is empty or holds no answer"),
+/// Returns a warning if there is a title. Every case of a built-in problem has an answer, so a file
+/// without any is broken.
+fn skip_to_first_answer(
+    scanner: &mut Scanner,
+    problem: Problem,
+) -> Result<Option<Diagnostic>, Diagnostic> {
+    scanner.skip_blanks()?;
+    let warning = skip_titles(scanner, |word| Extent::of(problem, word).words.is_none())?;
+    if scanner.at_end() {
+        let empty = || Diagnostic::general("the file is empty or holds no answer");
+        return Err(scanner.window.take_failure().unwrap_or_else(empty));
     }
+    Ok(warning)
 }
 
 /// The words of a program's output, or of ours.
@@ -247,6 +216,14 @@ mod tests {
         }
         clean_answers.into_iter().for_each(|total| *total += count);
         all
+    }
+
+    #[test]
+    fn an_output_is_split_at_every_kind_of_space() {
+        let problem = Problem::named("bomb-man").unwrap();
+        let answers = answers_in(problem, b"\x0BCase #1:\x0B5\x0B Case #2: 7 no\x0Bsense\nhere");
+        let answers: Vec<_> = answers.map(one_line).collect();
+        assert_eq!(answers, ["Case #1: 5", "Case #2: 7", "no sense", "here"]);
     }
 
     #[test]

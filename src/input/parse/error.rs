@@ -88,6 +88,15 @@ const LOOKALIKES: [(char, &str, u8); 11] = [
     ('\u{2217}', "an asterisk operator", b'*'),
 ];
 
+/// The bytes of the longest character in UTF-8.
+pub(super) const MAX_CHARACTER: usize = 4;
+
+/// An error holds a byte that is not UTF-8.
+pub(super) fn first_character(text: &[u8]) -> Option<Result<char, u8>> {
+    let chunk = text[..text.len().min(MAX_CHARACTER)].utf8_chunks().next()?;
+    Some(chunk.valid().chars().next().ok_or(text[0]))
+}
+
 /// `found` is a character, a byte that is not UTF-8, or nothing at the end of the file.
 pub(super) fn describe(found: Option<Result<char, u8>>) -> String {
     let name = match found {

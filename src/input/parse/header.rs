@@ -30,7 +30,7 @@ pub(super) fn read_opening(
     scanner.begin();
     scanner.skip_blanks()?;
     if scanner.at_end() {
-        return Err(scanner.position().says("the file is empty, expected a case"));
+        return Err(scanner.says("the file is empty, expected a case"));
     }
     if let Some(refusal) = refuse_archive(scanner) {
         return Err(Diagnostic::general(refusal));
@@ -56,16 +56,14 @@ pub(super) fn read_opening(
         matches!(numbers.len().checked_sub(problem.format().header.len()), Some(0 | 1))
     };
     let Some(problem) = candidates().find(fits) else {
-        let layouts: Vec<String> = candidates()
-            .map(|problem| {
-                let header = problem.format().header.len();
-                format!("{header} or {} for {problem}", header + 1)
-            })
-            .collect();
+        let layout = |problem: Problem| {
+            let header = problem.format().header.len();
+            format!("{header} or {} for {problem}", header + 1)
+        };
+        let expected = candidates().map(layout).collect::<Vec<_>>().join(", or ");
         let found = counted(numbers.len() as u64, "number");
         let next = scanner.quoted_word();
-        return Err(first
-            .says(format!("found {found} and then {next}, expected {}", layouts.join(", or "))));
+        return Err(first.says(format!("found {found} and then {next}, expected {expected}")));
     };
     let has_count = numbers.len() > problem.format().header.len();
     let mut header = numbers.into_iter();
@@ -103,9 +101,7 @@ pub(super) fn skip_titles(
             break;
         }
         let word = scanner.quoted_word();
-        warning.get_or_insert(
-            scanner.position().says(format!("dropped a title that starts with {word}")),
-        );
+        warning.get_or_insert(scanner.says(format!("dropped a title that starts with {word}")));
         scanner.skip_line()?;
         scanner.skip_blanks()?;
     }
@@ -163,9 +159,8 @@ impl Header {
         let actual = (found.x as i64, found.y as i64);
         let says = |rest: &str| {
             let symbol = char::from(symbol);
-            x.position.says(format!(
-                "the header puts the start at {stated:?}, but '{symbol}' is at {found}{rest}"
-            ))
+            let puts = format!("the header puts the start at {stated:?}");
+            x.position.says(format!("{puts}, but '{symbol}' is at {found}{rest}"))
         };
         match stated {
             _ if stated == actual => Ok(None),
@@ -191,12 +186,8 @@ pub(super) fn positive(
 }
 
 #[cold]
-fn out_of_range(
-    Number { value, position }: Number,
-    name: &str,
-    max: u64,
-    owner: &str,
-) -> Diagnostic {
+fn out_of_range(number: Number, name: &str, max: u64, owner: &str) -> Diagnostic {
+    let Number { value, position } = number;
     position.says(match value {
         ..1 => format!("the {name} is {value}, expected 1 or more"),
         _ => format!("the {name} is {value}, past {owner} limit of {}", grouped(max)),

@@ -19,8 +19,8 @@ pub(crate) use answers::{
 };
 pub(crate) use error::Diagnostic;
 pub use error::ParseError;
-pub(crate) use own_reader::{OwnReader, check_own_exact_form};
+pub(crate) use own_reader::OwnReader;
 pub use reader::Reader;
 pub(crate) use skimmer::{Bookmark, HEADER_ROOM, Skimmer};
-pub(crate) use strict::check_exact_form;
+pub(crate) use strict::{check_exact_form, check_own_exact_form};
 pub(crate) use window::{Buffer, Source};

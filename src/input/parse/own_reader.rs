@@ -2,7 +2,6 @@
 
 use super::error::{Diagnostic, Position, describe};
 use super::scanner::Scanner;
-use super::strict::first_difference;
 use super::window::{Buffer, Source};
 use crate::grid::{MAX_CELLS, MAX_SIDE, Size, SymbolGrid};
 use crate::problem::{GridFormat, HeaderField, HeaderPart};
@@ -12,18 +11,18 @@ use crate::support::units::{counted, grouped};
 const MAX_NUMBER: usize = 21;
 
 /// Like the built-in reader, it forgives line ends, blank space and compression, and leaves the
-/// problem's ranges to [`check_own_exact_form`]. An error is the last item.
+/// problem's ranges to [`super::strict`]. An error is the last item.
 pub(crate) struct OwnReader<'a> {
     scanner: Scanner<'a>,
     problem: &'a GridFormat,
     /// By byte, whether the problem has it as a symbol.
     is_symbol: [bool; 256],
-    /// How many cases the input holds. `None` until its beginning has been read.
-    stated_cases: Option<u64>,
-    cases: u64,
+    /// `None` until the beginning of the input has been read.
+    cases_left: Option<u64>,
     is_finished: bool,
-    /// Where the latest case and its first row begin.
-    positions: [Position; 2],
+    /// Where the latest case begins, and the line of its first row.
+    pub(super) case_position: Position,
+    pub(super) first_row_line: u64,
 }
 
 /// A number that was read from a header.
@@ -37,36 +36,31 @@ struct Stated<'a> {
 impl<'a> OwnReader<'a> {
     pub(crate) fn new(source: Source<'a>, problem: &'a GridFormat) -> Self {
         let mut is_symbol = [false; 256];
-        let symbols = problem.rules.free_symbols().chain(problem.rules.fixed_only_symbols());
-        symbols.for_each(|symbol| is_symbol[usize::from(symbol)] = true);
+        problem.rules.symbols().for_each(|symbol| is_symbol[usize::from(symbol)] = true);
         Self {
             scanner: Scanner::new(source, Buffer::default()),
             problem,
             is_symbol,
-            stated_cases: None,
-            cases: 0,
+            cases_left: None,
             is_finished: false,
-            positions: [Position::FIRST; 2],
+            case_position: Position::FIRST,
+            first_row_line: 1,
         }
     }
 
     fn next_case(&mut self) -> Result<Option<SymbolGrid>, Diagnostic> {
-        let stated = match self.stated_cases {
-            Some(stated) => stated,
-            None => self.read_opening()?,
-        };
-        self.stated_cases = Some(stated);
-        if self.cases == stated {
+        let cases_left = self.cases_left.map_or_else(|| self.read_opening(), Ok)?;
+        if cases_left == 0 {
             self.scanner.skip_blanks()?;
             return match self.scanner.at_end() {
                 true => Ok(None),
                 false => Err(self.scanner.unexpected("the end of the file")),
             };
         }
-        self.cases += 1;
-        self.positions[0] = self.scanner.position();
+        self.cases_left = Some(cases_left - 1);
+        self.case_position = self.scanner.position();
         let header = self.read_header()?;
-        self.positions[1] = self.scanner.position();
+        self.first_row_line = self.scanner.position().line;
         let size = self.stated_size(&header)?;
         let number =
             |index| value_of(&header, HeaderField::Number(index)).map(|stated| stated.value);
@@ -78,9 +72,8 @@ impl<'a> OwnReader<'a> {
                 Some(actual) => format!("it is {actual}"),
                 None => "that piece is missing".to_owned(),
             };
-            return Err(
-                position.says(format!("the header gives {placeholder} as {value}, but {found}"))
-            );
+            let text = format!("the header gives {placeholder} as {value}, but {found}");
+            return Err(position.says(text));
         }
         Ok(Some(grid))
     }
@@ -103,7 +96,7 @@ impl<'a> OwnReader<'a> {
 
     fn read_header(&mut self) -> Result<Vec<Stated<'a>>, Diagnostic> {
         let mut stated = Vec::new();
-        for part in self.problem.header.lines.iter().flatten() {
+        for part in &self.problem.header.parts {
             match part {
                 HeaderPart::Field(field, placeholder) => {
                     let (value, position) =
@@ -121,7 +114,7 @@ impl<'a> OwnReader<'a> {
                 }
             }
         }
-        if !self.problem.header.lines.is_empty() {
+        if !self.problem.header.parts.is_empty() {
             self.skip_to_next_row()?;
         }
         Ok(stated)
@@ -172,7 +165,7 @@ impl<'a> OwnReader<'a> {
             if self.scanner.at_end() {
                 let expected = counted(height as u64, "row");
                 let text = format!("too few rows: expected {expected}, found {y}");
-                return Err(self.scanner.position().says(text));
+                return Err(self.scanner.says(text));
             }
             let length = self.read_symbols(width, &mut cells);
             let next = self.scanner.window.peek(1).first();
@@ -190,7 +183,7 @@ impl<'a> OwnReader<'a> {
                     continue;
                 }
             };
-            return Err(self.scanner.position().says(complaint));
+            return Err(self.scanner.says(complaint));
         }
         Ok(cells)
     }
@@ -254,24 +247,4 @@ impl Iterator for OwnReader<'_> {
             None => next,
         }
     }
-}
-
-/// The number of cases in `text` if it has the exact format and keeps every rule of `problem`.
-/// Otherwise, its first fault. The problem's validator is not run here.
-pub(crate) fn check_own_exact_form(text: &[u8], problem: &GridFormat) -> Result<u64, Diagnostic> {
-    let mut reader = OwnReader::new(Box::new(text), problem);
-    let mut grids = Vec::new();
-    while let Some(grid) = reader.next().transpose()? {
-        let [case, Position { line, .. }] = reader.positions;
-        problem.rules.check(&grid).map_err(|violation| {
-            let cell = violation
-                .at
-                .map(|at| Position { line: line + at.y as u64, column: 1 + at.x as u64 });
-            cell.unwrap_or(case).says(violation.text)
-        })?;
-        grids.push(grid);
-    }
-    problem.rules.check_case_count(grids.len()).map_err(|text| Position::FIRST.says(text))?;
-    let exact = problem.input(&grids);
-    if text == exact { Ok(grids.len() as u64) } else { Err(first_difference(text, &exact)) }
 }

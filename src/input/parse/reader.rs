@@ -138,14 +138,13 @@ impl<'a> Reader<'a> {
 
     /// Whether the input starts like one: with a known layout, and then a cell.
     pub(crate) fn starts_like_input(&mut self) -> std::io::Result<bool> {
-        let opening = read_opening(&mut self.scanner, None, &mut self.warnings).ok();
-        let first_cell = opening.zip(self.scanner.word_byte());
-        match first_cell
-            .and_then(|(opening, byte)| opening.problem.format().symbols.recognise(byte))
+        if let Ok(opening) = read_opening(&mut self.scanner, None, &mut self.warnings)
+            && let Some(byte) = self.scanner.word_byte()
+            && opening.problem.format().symbols.recognise(byte).is_some()
         {
-            Some(_) => Ok(true),
-            None => self.scanner.window.take_failure_ahead().map_or(Ok(false), Err),
+            return Ok(true);
         }
+        self.scanner.window.take_failure_ahead().map_or(Ok(false), Err)
     }
 
     /// Reads the next case into `grid`'s memory, and returns its problem; `None` at the end.
@@ -153,20 +152,19 @@ impl<'a> Reader<'a> {
         let (case, diagnostic) = match std::mem::replace(&mut self.next, Next::End) {
             Next::End => return Ok(None),
             Next::Error(diagnostic) => (None, diagnostic),
-            Next::Case => match self.open().map(|problem| (problem, self.read_case(problem, grid)))
-            {
-                Ok((problem, Ok(()))) => return Ok(Some(problem)),
-                Ok((_, Err(diagnostic))) => (Some(self.cases + 1), diagnostic),
+            Next::Case => match self.open() {
                 Err(diagnostic) => (None, diagnostic),
+                Ok(problem) => match self.read_case(problem, grid) {
+                    Ok(()) => return Ok(Some(problem)),
+                    Err(diagnostic) => (Some(self.cases + 1), diagnostic),
+                },
             },
         };
         // A failed read looks like a file that ends too soon.
         self.scanner.window.look_for_corruption();
         let failure = self.scanner.window.take_failure_ahead();
-        Err(ParseError {
-            case,
-            diagnostic: failure.as_ref().map_or(diagnostic, Diagnostic::unreadable),
-        })
+        let diagnostic = failure.as_ref().map_or(diagnostic, Diagnostic::unreadable);
+        Err(ParseError { case, diagnostic })
     }
 
     fn open(&mut self) -> Result<Problem, Diagnostic> {
@@ -177,10 +175,9 @@ impl<'a> Reader<'a> {
         let opening = self.opening.insert(opening);
         self.problem = Some(opening.problem);
         let limits = (self.limits)(opening.problem.format());
-        let stated = opening
-            .case_count
-            .map(|count| positive(count, "number of cases", limits.cases, limits));
-        self.stated_cases = stated.transpose()?;
+        if let Some(count) = opening.case_count {
+            self.stated_cases = Some(positive(count, "number of cases", limits.cases, limits)?);
+        }
         Ok(opening.problem)
     }
 
@@ -197,29 +194,16 @@ impl<'a> Reader<'a> {
             }
         })?;
         grid.refill(header.width, header.height, |open, targets| {
-            let contents =
-                Rows { scanner, level: *level, format, header: &header, open, targets }.read()?;
-            let is_cell = |byte: &u8| format.symbols.recognise(*byte).is_some();
-            if scanner.window.peek(1).first().is_some_and(is_cell)
-                && scanner.word().iter().all(is_cell)
-            {
-                let rows = counted(header.height as u64, "row");
-                return Err(scanner
-                    .position()
-                    .says(format!("too many rows: expected {rows}, found another")));
-            }
-            let start = contents.start.ok_or_else(|| no_start(header.position, format))?;
-            Ok((start, contents.targets))
+            Rows { scanner, level: *level, format, header: &header, open, targets }.read()
         })?;
         if let Some(warning) = header.check_start(grid.start(), format.symbols.start)? {
             self.warnings.push(warning);
         }
         if grid.target_count() > limits.targets {
             let found = counted(grid.target_count() as u64, format.target_noun);
-            return Err(header.position.says(format!(
-                "this case has {found}, past {} limit of {}",
-                limits.owner, limits.targets
-            )));
+            let SizeLimits { owner, targets, .. } = limits;
+            let text = format!("this case has {found}, past {owner} limit of {targets}");
+            return Err(header.position.says(text));
         }
         self.cases += 1;
         self.next = self.what_follows(limits);
@@ -234,35 +218,25 @@ impl<'a> Reader<'a> {
         let is_last = self.stated_cases == Some(cases);
         Next::Error(if scanner.at_end() {
             match scanner.window.take_failure() {
-                Some(failure) => Diagnostic::unreadable(&failure),
+                Some(failure) => failure,
                 None if is_last || self.stated_cases.is_none() => return Next::End,
-                None => position.says(format!(
-                    "too few cases: expected {}, found {}",
-                    expected(),
-                    grouped(cases)
-                )),
+                None => {
+                    let found = grouped(cases);
+                    position.says(format!("too few cases: expected {}, found {found}", expected()))
+                }
             }
         } else if scanner.number_ahead().is_none() {
             scanner.unexpected(if is_last { "the end of the file" } else { "the next case" })
         } else if is_last {
             position.says(format!("too many cases: expected {}, found another", expected()))
         } else if cases == limits.cases {
-            position.says(format!(
-                "found another case, past {} limit of {} a file",
-                limits.owner,
-                counted(cases, "case")
-            ))
+            let limit = counted(cases, "case");
+            position
+                .says(format!("found another case, past {} limit of {limit} a file", limits.owner))
         } else {
             return Next::Case;
         })
     }
-}
-
-fn no_start(header: Position, format: &Format) -> Diagnostic {
-    header.says(format!(
-        "this case has no start, expected one '{}'",
-        char::from(format.symbols.start)
-    ))
 }
 
 impl Iterator for Reader<'_> {

@@ -20,9 +20,9 @@ pub(super) struct Rows<'r, 'a> {
 }
 
 impl Rows<'_, '_> {
-    /// Reads all rows, and moves on to the next word.
+    /// Reads all rows, and moves on to the next word. Returns the start and the number of targets.
     #[inline]
-    pub(super) fn read(mut self) -> Result<RowContents, Diagnostic> {
+    pub(super) fn read(mut self) -> Result<(Point, usize), Diagnostic> {
         let mut contents = RowContents::default();
         while contents.rows < self.header.height {
             if !self.read_clean_rows(&mut contents) {
@@ -30,7 +30,21 @@ impl Rows<'_, '_> {
             }
             self.scanner.skip_blanks()?;
         }
-        Ok(contents)
+        let is_cell = |byte: &u8| self.format.symbols.recognise(*byte).is_some();
+        if self.scanner.window.peek(1).first().is_some_and(is_cell)
+            && self.scanner.word().iter().all(is_cell)
+        {
+            let rows = counted(self.header.height as u64, "row");
+            return Err(self
+                .scanner
+                .says(format!("too many rows: expected {rows}, found another")));
+        }
+        let Some(start) = contents.start else {
+            let symbol = char::from(self.format.symbols.start);
+            let text = format!("this case has no start, expected one '{symbol}'");
+            return Err(self.header.position.says(text));
+        };
+        Ok((start, contents.targets))
     }
 
     /// Takes the fast path for as many rows as it can. Returns false if it cannot take the next.
@@ -62,9 +76,8 @@ impl Rows<'_, '_> {
         if self.scanner.at_end() || self.starts_next_case() {
             let found = self.scanner.quoted_word();
             let rows = counted(height as u64, "row");
-            return Err(
-                began.says(format!("too few rows: expected {rows}, found {found} after {y}"))
-            );
+            let text = format!("too few rows: expected {rows}, found {found} after {y}");
+            return Err(began.says(text));
         }
         self.open.rows_mut(y, 1).fill(0);
         self.targets.rows_mut(y, 1).fill(0);
@@ -104,8 +117,7 @@ impl Rows<'_, '_> {
     /// Whether a number stands where a row belongs. Zeros do not count: they are a row in which
     /// the digit was typed for the letter O.
     fn starts_next_case(&mut self) -> bool {
-        let is_zero = self.scanner.number_ahead().map(|(number, _)| number.value == 0);
-        is_zero == Some(false)
+        self.scanner.number_ahead().is_some_and(|(number, _)| number.value != 0)
     }
 
     fn place(
@@ -122,12 +134,9 @@ impl Rows<'_, '_> {
             && let Some(first) = contents.start.replace(point)
         {
             let start = char::from(start);
-            let Point { x, y } = first;
-            return Err(self.scanner.position().says(format!(
-                "found a second start '{start}', expected only the one in row {}, cell {}",
-                y + 1,
-                x + 1
-            )));
+            let place = format!("row {}, cell {}", first.y + 1, first.x + 1);
+            let text = format!("found a second start '{start}', expected only the one in {place}");
+            return Err(self.scanner.says(text));
         }
         Ok(())
     }
@@ -141,7 +150,7 @@ impl Rows<'_, '_> {
         if let Some(original) = original.filter(|original| symbols.contains(original)) {
             text += &format!("; was it meant as '{}'?", char::from(original));
         }
-        self.scanner.position().says(text)
+        self.scanner.says(text)
     }
 
     fn wrong_length(&self, y: usize, length: usize) -> String {
@@ -154,10 +163,7 @@ impl Rows<'_, '_> {
         let fault = if length < width { "short" } else { "long" };
         let hint =
             if y == 0 && length == height { "; the width and height look swapped" } else { "" };
-        format!(
-            "row {} is too {fault}: expected {}, found {found}{hint}",
-            y + 1,
-            counted(width as u64, "cell")
-        )
+        let expected = counted(width as u64, "cell");
+        format!("row {} is too {fault}: expected {expected}, found {found}{hint}", y + 1)
     }
 }

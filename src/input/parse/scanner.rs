@@ -1,6 +1,6 @@
 //! Splits text into words and numbers, and keeps track of the line and column.
 
-use super::error::{Diagnostic, Position, quote};
+use super::error::{Diagnostic, MAX_CHARACTER, Position, first_character, quote};
 use super::window::{Buffer, Source, Window};
 
 /// The most consecutive blank space, and the longest title, in bytes. Without a limit, an endless
@@ -62,9 +62,7 @@ impl<'a> Scanner<'a> {
 
     /// The next character; an error holds a byte that is not UTF-8.
     pub(super) fn character(&mut self) -> Option<Result<char, u8>> {
-        let ahead = self.window.peek(4);
-        let chunk = ahead[..ahead.len().min(4)].utf8_chunks().next()?;
-        Some(chunk.valid().chars().next().ok_or(ahead[0]))
+        first_character(self.window.peek(MAX_CHARACTER))
     }
 
     /// Moves past `count` characters of one byte each, within a line.
@@ -227,10 +225,14 @@ impl<'a> Scanner<'a> {
         }
     }
 
+    pub(super) fn says(&self, text: impl Into<String>) -> Diagnostic {
+        self.position.says(text)
+    }
+
     /// "expected ..., found ..." at this position.
     pub(super) fn unexpected(&mut self, expected: &str) -> Diagnostic {
         let found = self.quoted_word();
-        self.position.says(format!("expected {expected}, found {found}"))
+        self.says(format!("expected {expected}, found {found}"))
     }
 }
 

@@ -1,13 +1,14 @@
-//! The strict contest check.
+//! The strict check of an input.
 //!
-//! An input is valid if it reads within the contest's limits and is, byte for byte, what writing
+//! An input is valid if it reads within the problem's limits and is, byte for byte, what writing
 //! its cases gives back. The first byte that differs is the fault's position.
 
-use super::error::{Diagnostic, Position, describe};
+use super::error::{Diagnostic, Position, describe, first_character};
+use super::own_reader::OwnReader;
 use super::reader::Reader;
 use super::window::Buffer;
-use crate::grid::Grid;
-use crate::problem::Problem;
+use crate::grid::{Grid, Point};
+use crate::problem::{GridFormat, Problem};
 
 /// The number of cases in `text` if it is valid, and otherwise its first fault.
 pub(crate) fn check_exact_form(text: &[u8], forced: Option<Problem>) -> Result<u64, Diagnostic> {
@@ -29,24 +30,39 @@ pub(crate) fn check_exact_form(text: &[u8], forced: Option<Problem>) -> Result<u
         }
         format.write_file(&grids, &mut exact);
     }
-    match text == exact {
-        true => Ok(grids.len() as u64),
-        false => Err(first_difference(text, &exact)),
-    }
+    ensure_same(text, &exact).map(|()| grids.len() as u64)
 }
 
-pub(super) fn first_difference(text: &[u8], exact: &[u8]) -> Diagnostic {
+/// The same for a user's own `problem`. Its validator is not run here.
+pub(crate) fn check_own_exact_form(text: &[u8], problem: &GridFormat) -> Result<u64, Diagnostic> {
+    let mut reader = OwnReader::new(Box::new(text), problem);
+    let mut grids = Vec::new();
+    while let Some(grid) = reader.next().transpose()? {
+        if let Err(violation) = problem.rules.check(&grid) {
+            let of_cell = |at: Point| Position {
+                line: reader.first_row_line + at.y as u64,
+                column: 1 + at.x as u64,
+            };
+            return Err(violation.at.map_or(reader.case_position, of_cell).says(violation.text));
+        }
+        grids.push(grid);
+    }
+    problem.rules.check_case_count(grids.len()).map_err(|text| Position::FIRST.says(text))?;
+    ensure_same(text, &problem.input(&grids)).map(|()| grids.len() as u64)
+}
+
+fn ensure_same(text: &[u8], exact: &[u8]) -> Result<(), Diagnostic> {
+    if text == exact {
+        return Ok(());
+    }
     let same = text.iter().zip(exact).take_while(|(a, b)| a == b).count();
     let line_start = memchr::memrchr(b'\n', &text[..same]).map_or(0, |end| end + 1);
     let line = memchr::memchr_iter(b'\n', &text[..same]).count() as u64 + 1;
-    let character = |bytes: &[u8]| {
-        let chunk = bytes[same..].utf8_chunks().next()?;
-        Some(chunk.valid().chars().next().ok_or(bytes[same]))
-    };
-    let found = match character(text) {
-        Some(Ok(digit)) if digit.is_ascii_digit() => "a number with a leading zero".to_owned(),
+    let expected = describe(first_character(&exact[same..]));
+    let found = match first_character(&text[same..]) {
+        Some(Ok('0'..='9')) => "a number with a leading zero".to_owned(),
         other => describe(other),
     };
     let position = Position { line, column: (same - line_start) as u64 + 1 };
-    position.says(format!("expected {}, found {found}", describe(character(exact))))
+    Err(position.says(format!("expected {expected}, found {found}")))
 }

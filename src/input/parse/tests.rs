@@ -11,8 +11,7 @@ use proptest::test_runner::RngSeed;
 
 use super::{AnswerReader, Buffer, Diagnostic, ParseError, Reader, Source, one_line};
 use crate::grid::{Cell, Grid, Point};
-use crate::problem::Answer;
-use crate::problem::Problem;
+use crate::problem::{Answer, Problem};
 
 /// Gives `rest` in reads of the `sizes`, over and over.
 struct Pieces<'a> {

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::{Duration, Instant};
 
+use super::error::Diagnostic;
 pub(crate) use crate::input::decode::Source;
 use crate::input::decode::{decode, is_plain};
 
@@ -88,10 +89,10 @@ impl<'a> Window<'a> {
         match self.timed(|_| decode(Box::new(head.chain(rest)))) {
             Ok(decoded) => {
                 self.source = decoded.text;
-                self.is_compressed = decoded.compression.is_some();
+                self.is_compressed = decoded.is_compressed;
                 self.stored_bytes = Some(decoded.stored_bytes);
             }
-            Err(error) => (self.failure, self.exhausted) = (Some(error), true),
+            Err(error) => self.fail(error),
         }
     }
 
@@ -122,8 +123,8 @@ impl<'a> Window<'a> {
     }
 
     /// The error of a failed read, once all the text before it has been consumed.
-    pub(crate) fn take_failure(&mut self) -> Option<io::Error> {
-        self.failure.take_if(|_| self.start == self.end)
+    pub(super) fn take_failure(&mut self) -> Option<Diagnostic> {
+        self.failure.take_if(|_| self.start == self.end).as_ref().map(Diagnostic::unreadable)
     }
 
     /// A failed read that lies ahead, and may be the true cause of a fault.
@@ -159,6 +160,11 @@ impl<'a> Window<'a> {
         (stored * u128::from(self.consumed()) / u128::from(self.delivered.max(1))) as u64
     }
 
+    fn fail(&mut self, error: io::Error) {
+        self.failure = Some(error);
+        self.exhausted = true;
+    }
+
     #[cold]
     fn fill(&mut self, wanted: usize) {
         self.timed(|window| window.read_until(wanted));
@@ -188,7 +194,7 @@ impl<'a> Window<'a> {
                     self.exhausted = count == 0;
                 }
                 Err(error) if error.kind() == ErrorKind::Interrupted => {}
-                Err(error) => (self.failure, self.exhausted) = (Some(error), true),
+                Err(error) => self.fail(error),
             }
         }
     }

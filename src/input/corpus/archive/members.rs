@@ -14,6 +14,36 @@ const MAX_HOPS: usize = 40;
 /// A few links to folders that hold more such links can stand for any number of files.
 const MAX_LINKED_FILES: usize = 200_000;
 
+/// The longest path that Linux allows.
+pub(super) const MAX_NAME_BYTES: usize = 4096;
+
+/// Anything in an archive but a folder.
+#[derive(Clone)]
+pub(super) enum Member {
+    File(Entry),
+    /// A symbolic link, with the path that it holds.
+    Link(PathBuf),
+    /// Why it cannot be read.
+    Broken(String),
+}
+
+/// Each with its name as the archive spells it.
+pub(super) type Members = Vec<(PathBuf, Member)>;
+
+pub(super) fn member_name(bytes: &[u8]) -> Result<PathBuf, String> {
+    if bytes.len() > MAX_NAME_BYTES {
+        let limit = format!("the limit of {MAX_NAME_BYTES} bytes");
+        return Err(format!("a name in the archive is longer than {limit}"));
+    }
+    Ok(path_from_bytes(bytes))
+}
+
+/// `name` without a leading `/` or `./`, which make no difference within an archive.
+pub(crate) fn lookup_key(name: &Path) -> PathBuf {
+    let counts = |part: &Component| matches!(part, Component::Normal(_) | Component::ParentDir);
+    name.components().filter(counts).collect()
+}
+
 /// Replaces each link by the file that it leads to, or by all the files of such a folder.
 pub(super) fn resolve_links(members: &mut Members) -> Result<(), String> {
     let is_link = |(_, member): &(PathBuf, Member)| matches!(member, Member::Link(_));
@@ -112,35 +142,4 @@ impl Expansion<'_> {
     fn would_loop(&self, link: &Path, target: &PathBuf) -> bool {
         link.starts_with(target) || self.folders.contains(target) || self.folders.len() == MAX_HOPS
     }
-}
-
-/// The longest path that Linux allows.
-pub(super) const MAX_NAME_BYTES: usize = 4096;
-
-/// Anything in an archive but a folder.
-#[derive(Clone)]
-pub(super) enum Member {
-    File(Entry),
-    /// A symbolic link, with the path that it holds.
-    Link(PathBuf),
-    /// Why it cannot be read.
-    Broken(String),
-}
-
-/// Each with its name as the archive spells it.
-pub(super) type Members = Vec<(PathBuf, Member)>;
-
-pub(super) fn member_name(bytes: &[u8]) -> Result<PathBuf, String> {
-    match bytes.len() <= MAX_NAME_BYTES {
-        true => Ok(path_from_bytes(bytes)),
-        false => {
-            Err(format!("a name in the archive is longer than the limit of {MAX_NAME_BYTES} bytes"))
-        }
-    }
-}
-
-/// `name` without a leading `/` or `./`, which make no difference within an archive.
-pub(crate) fn lookup_key(name: &Path) -> PathBuf {
-    let counts = |part: &Component| matches!(part, Component::Normal(_) | Component::ParentDir);
-    name.components().filter(counts).collect()
 }

@@ -102,11 +102,9 @@ fn list(path: &Arc<Path>, recent: &RecentTars, members: &mut Members) -> Result<
             Member::File(entry) if is_zip(&name) => {
                 let mut inner = Vec::new();
                 let listed = zip::list(&entry, &mut inner);
-                members.extend(
-                    inner
-                        .into_iter()
-                        .map(|(below, member)| (name.join(lookup_key(&below)), member)),
-                );
+                for (below, member) in inner {
+                    members.push((name.join(lookup_key(&below)), member));
+                }
                 members.extend(listed.err().map(|cause| (name, Member::Broken(cause))));
             }
             member => members.push((name, member)),

@@ -107,11 +107,9 @@ fn read_members(
     bytes: Source,
     scratch: &mut Scratch,
 ) -> Result<HashMap<PathBuf, Unpacked>, String> {
-    let allowance = Cell::new(MAX_METADATA);
-    let has_ended = Cell::new(false);
-    let bytes =
-        Metered { bytes: BufReader::new(bytes), allowance: &allowance, has_ended: &has_ended };
-    let mut archive = tar::Archive::new(bytes);
+    let allowance = &Cell::new(MAX_METADATA);
+    let bytes = BufReader::new(bytes);
+    let mut archive = tar::Archive::new(Metered { bytes, allowance, has_ended: false });
     let mut members = HashMap::new();
     for (count, entry) in (1..).zip(archive.entries().map_err(corrupt)?) {
         let mut entry = entry.map_err(corrupt)?;
@@ -140,11 +138,12 @@ fn read_members(
         };
         members.insert(name, member);
     }
-    if has_ended.get() {
+    let mut rest = archive.into_inner();
+    if rest.has_ended {
         return Err("the tar archive is cut: it has no end marker".to_owned());
     }
     // The checksum of a compressed archive comes after its padding.
-    io::copy(&mut archive.into_inner(), &mut io::sink()).map_err(corrupt)?;
+    io::copy(&mut rest, &mut io::sink()).map_err(corrupt)?;
     Ok(members)
 }
 
@@ -192,18 +191,16 @@ impl ReaderAt for FinishedScratch {
 struct Metered<'a> {
     bytes: BufReader<Source<'a>>,
     allowance: &'a Cell<u64>,
-    has_ended: &'a Cell<bool>,
+    has_ended: bool,
 }
 
 impl Read for Metered<'_> {
     fn read(&mut self, out: &mut [u8]) -> io::Result<usize> {
         let count = self.bytes.read(out)?;
-        self.has_ended.set(count == 0 && !out.is_empty());
+        self.has_ended = count == 0 && !out.is_empty();
         let left = self.allowance.get().checked_sub(count as u64).ok_or_else(|| {
-            io::Error::other(format!(
-                "it has over {} MiB of headers or padding",
-                MAX_METADATA >> 20
-            ))
+            let limit = MAX_METADATA >> 20;
+            io::Error::other(format!("it has over {limit} MiB of headers or padding"))
         })?;
         self.allowance.set(left);
         Ok(count)
@@ -225,8 +222,6 @@ fn past_limit(limit: &str) -> String {
 
 fn scratch_failure(error: &io::Error) -> String {
     let folder = std::env::temp_dir();
-    format!(
-        "cannot unpack the tar archive in {}, which TMPDIR can change: {error}",
-        folder.display()
-    )
+    let folder = folder.display();
+    format!("cannot unpack the tar archive in {folder}, which TMPDIR can change: {error}")
 }

@@ -51,12 +51,12 @@ pub(super) fn list(zip: &Entry, members: &mut Members) -> Result<(), String> {
         members.push((member_name(&name)?, member));
     }
     let stated = directory.entries_hint();
-    match listed < stated {
-        true => {
-            Err(format!("the zip archive is corrupt: it lists {listed} of its {stated} entries"))
-        }
-        false => Ok(()),
+    if listed < stated {
+        return Err(format!(
+            "the zip archive is corrupt: it lists {listed} of its {stated} entries"
+        ));
     }
+    Ok(())
 }
 
 /// The contents of a link's entry are the path that it leads to.
