@@ -120,17 +120,12 @@ impl ProgramArgs {
             0 => format!("{}M", memory >> 20),
             _ => format!("{}K", memory as f64 / 1024.0),
         };
+        let time = humantime::format_duration(time);
+        let has_clock = clock != Clock::default() || task.foreign_format.is_some();
         vec![
-            (
-                "time-limit",
-                (!task.is_time_open()).then(|| humantime::format_duration(time).to_string()),
-            ),
+            ("time-limit", (!task.is_time_open()).then(|| time.to_string())),
             ("memory-limit", Some(memory)),
-            (
-                "clock",
-                (clock != Clock::default() || task.foreign_format.is_some())
-                    .then(|| clock.name().to_owned()),
-            ),
+            ("clock", has_clock.then(|| clock.name().to_owned())),
             ("ignore-case", self.ignore_case.then(String::new)),
             ("float-tolerance", self.float_tolerance.map(|tolerance| format!("{tolerance:e}"))),
             ("checker", self.checker.as_ref().map(Program::to_string)),
@@ -139,18 +134,16 @@ impl ProgramArgs {
 
     /// Adds these options to a command that is to be shown.
     pub(crate) fn push_args(&self, task: &Task, command: &mut CommandLine) {
-        // A package gives the same limits again.
-        let is_implied = |name| {
-            task.foreign_format.is_some()
-                && match name {
-                    "time-limit" => self.time_limit.is_none(),
-                    "memory-limit" => self.memory_limit.is_none(),
-                    other => other == "clock" && self.clock.is_none(),
-                }
-        };
-        for (name, value) in self.as_typed(task).into_iter().filter(|&(name, _)| !is_implied(name))
-        {
+        for (name, value) in self.as_typed(task) {
+            let is_of_problem = match name {
+                "time-limit" => self.time_limit.is_none(),
+                "memory-limit" => self.memory_limit.is_none(),
+                "clock" => self.clock.is_none(),
+                _ => false,
+            };
             match value {
+                // A package gives the same limits again.
+                _ if is_of_problem && task.foreign_format.is_some() => {}
                 Some(value) if value.is_empty() => command.flag(name, true),
                 value => command.values(name, value),
             }

@@ -61,8 +61,8 @@ impl Console {
     }
 
     pub(super) fn release(&self) {
-        let held = self.held.lock().take();
-        held.iter().flat_map(|text| text.lines()).for_each(|line| self.print(line));
+        let held = self.held.lock().take().unwrap_or_default();
+        held.lines().for_each(|line| self.print_always(line));
     }
 
     pub(crate) fn is_quiet(&self) -> bool {
@@ -126,7 +126,9 @@ impl Console {
     /// An error in one input. The first few are shown, even with `--quiet`.
     pub(crate) fn error(&self, message: impl Display) {
         self.has_errors.store(true, Ordering::Relaxed);
-        self.one_of_many(&self.errors, BAD, "error", message);
+        if is_among_first(&self.errors) {
+            self.labelled(BAD, "error", &message);
+        }
     }
 
     /// Something that the run was there to find, such as a wrong answer. The first few are shown.
@@ -136,8 +138,7 @@ impl Console {
 
     /// Like [`Self::finding`], with the `details` that belong to it.
     pub(crate) fn finding_with(&self, label: &str, message: impl Display, details: &[String]) {
-        self.has_findings.store(true, Ordering::Relaxed);
-        if self.findings.fetch_add(1, Ordering::Relaxed) < SHOWN_OF_A_KIND {
+        if is_among_first(&self.findings) {
             self.finding_in_full(label, message, details);
         }
     }
@@ -145,39 +146,44 @@ impl Console {
     /// A finding that is shown however many came before it, with the `details` that belong to it.
     pub(crate) fn finding_in_full(&self, label: &str, message: impl Display, details: &[String]) {
         self.has_findings.store(true, Ordering::Relaxed);
-        self.labelled(BAD, label, message);
+        self.labelled(BAD, label, &message);
         self.quote(details);
     }
 
     /// The first few warnings are shown, and none with `--quiet`.
     pub(crate) fn warn(&self, message: impl Display) {
-        if !self.quiet {
-            self.one_of_many(&self.warnings, DOUBTFUL, "warning", message);
+        if !self.quiet && is_among_first(&self.warnings) {
+            self.labelled(DOUBTFUL, "warning", &message);
         }
     }
 
     /// A line of the summary, which may hold styles. Text from users must be made [`printable`].
     pub(crate) fn say(&self, line: impl Display) {
         if !self.quiet {
-            self.print(line);
+            self.print_always(line);
         }
     }
 
     /// A line that must not be lost, and so is shown even with `--quiet`.
     pub(crate) fn print_always(&self, line: impl Display) {
-        self.print(line);
+        let line = format!("{line}\n");
+        if let Some(held) = &mut *self.held.lock() {
+            return held.push_str(&line);
+        }
+        // With standard error gone, there is nowhere to report that.
+        let _ = self.bar.suspend(|| anstream::stderr().write_all(line.as_bytes()));
     }
 
     /// Lines that another program has printed, below the message that they belong to.
     pub(crate) fn quote(&self, lines: &[String]) {
-        lines
-            .iter()
-            .for_each(|line| self.print(format_args!("  {DIM}|{DIM:#} {}", printable(line))));
+        for line in lines {
+            self.print_always(format_args!("  {DIM}|{DIM:#} {}", printable(line)));
+        }
     }
 
     /// The error that ended the run, which is always shown.
     pub(crate) fn fatal(&self, message: impl Display) {
-        self.labelled(BAD, "error", message);
+        self.labelled(BAD, "error", &message);
     }
 
     /// `1.20 s with 2 jobs, 8,000 cases/s`.
@@ -217,28 +223,23 @@ impl Console {
         for (count, noun) in kinds {
             let hidden = count.swap(0, Ordering::Relaxed).saturating_sub(SHOWN_OF_A_KIND);
             if hidden > 0 {
-                self.print(format_args!("... and {}", counted(hidden, &format!("more {noun}"))));
+                self.print_always(format_args!(
+                    "... and {}",
+                    counted(hidden, &format!("more {noun}"))
+                ));
             }
         }
     }
 
-    fn one_of_many(&self, count: &AtomicU64, style: Style, label: &str, message: impl Display) {
-        if count.fetch_add(1, Ordering::Relaxed) < SHOWN_OF_A_KIND {
-            self.labelled(style, label, message);
-        }
+    fn labelled(&self, style: Style, label: &str, message: &dyn Display) {
+        let message = message.to_string();
+        self.print_always(format_args!("{style}{label}:{style:#} {}", printable(&message)));
     }
+}
 
-    fn labelled(&self, style: Style, label: &str, message: impl Display) {
-        self.print(format_args!("{style}{label}:{style:#} {}", printable(&message.to_string())));
-    }
-
-    fn print(&self, line: impl Display) {
-        if let Some(held) = &mut *self.held.lock() {
-            return held.push_str(&format!("{line}\n"));
-        }
-        // With standard error gone, there is nowhere to report that.
-        let _ = self.bar.suspend(|| anstream::stderr().write_all(format!("{line}\n").as_bytes()));
-    }
+/// Adds a message to the `count` of its kind, and tells whether it is still shown.
+fn is_among_first(count: &AtomicU64) -> bool {
+    count.fetch_add(1, Ordering::Relaxed) < SHOWN_OF_A_KIND
 }
 
 /// What a progress bar counts.

@@ -25,9 +25,8 @@ pub(crate) fn solver() -> impl TypedValueParser<Value = &'static str> {
 }
 
 pub(crate) fn family() -> impl TypedValueParser<Value = &'static str> {
-    one_of(
-        Problem::all().flat_map(Problem::families).chain(own_families()).map(|family| family.name),
-    )
+    let families = Problem::all().flat_map(Problem::families).chain(own_families());
+    one_of(families.map(|family| family.name))
 }
 
 /// Takes any of `names`, and lists each once in help, errors and completions.
@@ -54,9 +53,8 @@ pub(crate) fn count() -> impl TypedValueParser<Value = u64> {
 /// `20x10`, or `20` for a square.
 pub(crate) fn size(text: &str) -> Result<Size, &'static str> {
     let (width, height) = text.split_once(['x', 'X']).unwrap_or((text, text));
-    let size =
-        width.parse().ok().zip(height.parse().ok()).map(|(width, height)| Size::new(width, height));
-    size.ok_or("expected a width and a height, such as 20x10")
+    let side = |text: &str| text.parse().or(Err("expected a width and a height, such as 20x10"));
+    Ok(Size::new(side(width)?, side(height)?))
 }
 
 /// `10%` or `10`, as 0.1.
@@ -82,17 +80,15 @@ impl TypedValueParser for ProblemParser {
         if let Some(file) = TaskSource::of_file(Path::new(value)) {
             return Ok(file);
         }
-        let package = || {
-            TaskSource::of_folder(Path::new(value))
-                .filter(|_| argument.is_some_and(clap::Arg::is_positional))
+        let mut error = match problem().parse_ref(command, argument, value) {
+            Ok(problem) => return Ok(TaskSource::BuiltIn(problem)),
+            Err(error) => error,
         };
-        let built_in = problem().parse_ref(command, argument, value);
-        built_in.map(TaskSource::BuiltIn).or_else(|mut error| {
-            let tip = "for a problem of your own, give its file, which ends in .toml; a package \
-                       goes without --problem";
-            error.insert(ContextKind::Suggested, ContextValue::StyledStrs(vec![tip.into()]));
-            package().ok_or(error)
-        })
+        let tip = "for a problem of your own, give its file, which ends in .toml; a package goes \
+                   without --problem";
+        error.insert(ContextKind::Suggested, ContextValue::StyledStrs(vec![tip.into()]));
+        let package = TaskSource::of_folder(Path::new(value));
+        package.filter(|_| argument.is_some_and(clap::Arg::is_positional)).ok_or(error)
     }
 
     fn possible_values(&self) -> Option<Box<dyn Iterator<Item = PossibleValue> + '_>> {

@@ -56,20 +56,16 @@ fn simd_levels() -> Vec<Level> {
 fn assert_conform(problem: Problem, grids: &[Grid]) -> Vec<Answer> {
     let mut solvers = Vec::new();
     for info in problem.rules().solvers().iter().filter(|info| info.name != REFERENCE) {
-        solvers.extend(
-            simd_levels().into_iter().map(|level| (info.name, level, (info.build_on)(level))),
-        );
+        for level in simd_levels() {
+            solvers.push((info.name, level, (info.build_on)(level)));
+        }
     }
     let check = |grid: &Grid| {
         let right = problem.trusted_answer(grid, 300_000_000).unwrap();
         let input = || problem.input(std::slice::from_ref(grid));
         for (name, level, solver) in &mut solvers {
-            assert_eq!(
-                solver.solve(grid),
-                Ok(right),
-                "{name} with {level:?} on\n{:.2000}",
-                input()
-            );
+            let answer = solver.solve(grid);
+            assert_eq!(answer, Ok(right), "{name} with {level:?} on\n{:.2000}", input());
         }
         assert_eq!(problem.rules().replayed_answer(grid), Ok(right), "{:.2000}", input());
         right
@@ -119,10 +115,8 @@ proptest! {
 fn solvers_agree_on_every_family() {
     for problem in Problem::all() {
         for (side, count) in [(4, 400), (7, 200), (18, 40), (30, 60), (70, 60), (300, 20)] {
-            assert_conform(
-                problem,
-                &generated(problem, &Shape::default(), count, Extent::About(side)),
-            );
+            let grids = generated(problem, &Shape::default(), count, Extent::About(side));
+            assert_conform(problem, &grids);
         }
     }
 }
@@ -131,15 +125,8 @@ fn solvers_agree_on_every_family() {
 fn solvers_agree_with_many_targets() {
     for problem in Problem::all() {
         let (side, targets) = hard_cases(problem).crowded;
-        assert_conform(
-            problem,
-            &generated(
-                problem,
-                &Shape::default().size(side, side).targets(targets),
-                16,
-                Extent::Full,
-            ),
-        );
+        let shape = Shape::default().size(side, side).targets(targets);
+        assert_conform(problem, &generated(problem, &shape, 16, Extent::Full));
     }
 }
 

@@ -79,8 +79,12 @@ impl GridRules {
         Self { rows, columns, ..self.clone() }
     }
 
+    pub(crate) fn symbols(&self) -> impl Iterator<Item = u8> {
+        self.free_symbols().chain(self.fixed_only_symbols())
+    }
+
     /// The symbols that may stand anywhere: the floor, the wall and the pieces.
-    pub(crate) fn free_symbols(&self) -> impl Iterator<Item = u8> {
+    fn free_symbols(&self) -> impl Iterator<Item = u8> {
         let pieces = self.pieces.iter().map(|piece| piece.symbol);
         std::iter::once(self.floor).chain(self.wall).chain(pieces)
     }
@@ -164,13 +168,11 @@ impl GridRules {
 
     /// Fails, with the reason, unless an input may hold `count` cases.
     pub(crate) fn check_case_count(&self, count: usize) -> Result<(), String> {
-        let found = counted(count as u64, "case");
-        let expected = described(self.cases);
         if self.cases.contains(count) {
-            Ok(())
-        } else {
-            Err(format!("the input has {found}, expected {expected}"))
+            return Ok(());
         }
+        let found = counted(count as u64, "case");
+        Err(format!("the input has {found}, expected {}", described(self.cases)))
     }
 
     fn check_fixed_cells(&self, grid: &SymbolGrid) -> Result<(), Violation> {

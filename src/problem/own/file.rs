@@ -49,26 +49,25 @@ impl ProblemFile {
                 1 + before.chars().rev().take_while(|&character| character != '\n').count();
             format!("{}:{line}:{column}: {cause}", path.display())
         };
-        let keys = toml::from_str::<Keys>(text).map_err(|error| {
-            let offset = error.span().map_or(0, |span| span.start);
-            let hint = unquoted_symbols(text)
-                .find(|(line, symbol)| line.contains(&offset) && *symbol != '#');
-            let hint =
-                hint.map(|(_, symbol)| format!("; {}", how_to_quote(symbol))).unwrap_or_default();
-            KeyError { offset, text: error.message().replace(" field ", " key ") + &hint }
-        });
-        let file = keys
-            .and_then(|keys| keys.into_problem(path))
-            .map_err(|error| Error::new(in_file(error)))?;
+        let keys = toml::from_str::<Keys>(text).map_err(|error| syntax_error(&error, text));
+        let file = keys.and_then(|keys| keys.into_problem(path));
+        let mut file = file.map_err(|error| Error::new(in_file(error)))?;
         let comments = unquoted_symbols(text).filter(|(_, symbol)| *symbol == '#');
-        let warning = |(line, _): (Range<usize>, _)| KeyError {
-            offset: line.start,
-            text: format!("this line is a comment, and does nothing; {}", how_to_quote('#')),
-        };
-        Ok(Self {
-            warnings: comments.take(MAX_WARNINGS).map(warning).map(in_file).collect(),
-            ..file
-        })
+        for (line, symbol) in comments.take(MAX_WARNINGS) {
+            let text =
+                format!("this line is a comment, and does nothing; {}", how_to_quote(symbol));
+            file.warnings.push(in_file(KeyError { offset: line.start, text }));
+        }
+        Ok(file)
+    }
+}
+
+fn syntax_error(error: &toml::de::Error, file: &str) -> KeyError {
+    let offset = error.span().map_or(0, |span| span.start);
+    let error = KeyError { offset, text: error.message().replace(" field ", " key ") };
+    match unquoted_symbols(file).find(|(line, symbol)| line.contains(&offset) && *symbol != '#') {
+        Some((_, symbol)) => error.with_hint(&how_to_quote(symbol)),
+        None => error,
     }
 }
 
@@ -99,6 +98,7 @@ impl GridFormat {
 }
 
 type Text = Spanned<String>;
+type AnyValue = Spanned<Value>;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields, rename_all = "kebab-case")]
@@ -106,26 +106,26 @@ struct Keys {
     name: Option<Text>,
     header: Option<Text>,
     origin: Option<Spanned<i64>>,
-    rows: Option<Spanned<Value>>,
-    columns: Option<Spanned<Value>>,
-    cells: Option<Spanned<Value>>,
-    cases: Option<Spanned<Value>>,
+    rows: Option<AnyValue>,
+    columns: Option<AnyValue>,
+    cells: Option<AnyValue>,
+    cases: Option<AnyValue>,
     floor: Option<Text>,
     wall: Option<Text>,
     border: Option<Text>,
     #[serde(default)]
     corners: Corners,
     #[serde(default)]
-    numbers: BTreeMap<Text, Spanned<Value>>,
+    numbers: BTreeMap<Text, AnyValue>,
     #[serde(default)]
-    pieces: BTreeMap<Text, Spanned<Value>>,
+    pieces: BTreeMap<Text, AnyValue>,
     generator: Option<Text>,
-    float_tolerance: Option<Spanned<Value>>,
+    float_tolerance: Option<AnyValue>,
     reference: Option<Text>,
     checker: Option<Text>,
     validator: Option<Text>,
-    time_limit: Option<Spanned<Value>>,
-    memory_limit: Option<Spanned<Value>>,
+    time_limit: Option<AnyValue>,
+    memory_limit: Option<AnyValue>,
 }
 
 #[derive(Default, PartialEq, Deserialize)]
@@ -153,20 +153,18 @@ impl Keys {
         if let Some(name) = self.name.as_ref().filter(|name| !is_plain_name(name.get_ref())) {
             return Err(error_at(name, "the name goes into file names, so it must be a plain one"));
         }
-        let optional_command =
-            |key, text: &Option<Text>| text.as_ref().map(|text| command(key, text)).transpose();
         let stem = path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
         let name = self.name.as_ref().map_or(stem, |name| name.get_ref().clone());
         Ok(ProblemFile {
             grid: self.describes_grid().then(|| self.grid(&name, path)).transpose()?,
             name,
-            generator: optional_command("generator", &self.generator)?,
-            float_tolerance: self.float_tolerance.as_ref().map(tolerance).transpose()?,
-            reference: optional_command("reference", &self.reference)?,
-            checker: optional_command("checker", &self.checker)?,
-            validator: optional_command("validator", &self.validator)?,
-            time_limit: self.time_limit.as_ref().map(time).transpose()?,
-            memory_limit: self.memory_limit.as_ref().map(memory).transpose()?,
+            generator: command("generator", &self.generator)?,
+            float_tolerance: quantity(&self.float_tolerance, units::tolerance)?,
+            reference: command("reference", &self.reference)?,
+            checker: command("checker", &self.checker)?,
+            validator: command("validator", &self.validator)?,
+            time_limit: quantity(&self.time_limit, units::time)?,
+            memory_limit: quantity(&self.memory_limit, units::memory)?,
             warnings: Vec::new(),
         })
     }
@@ -195,19 +193,14 @@ impl Keys {
             return Err(error_at(required("rows", &self.rows)?, text));
         }
         self.ensure_some_grid_fits(&rules)?;
-        Ok(GridFormat {
-            name: name.to_owned(),
-            path: path.to_owned(),
-            is_counted: self.cases.is_some(),
-            header,
-            rules,
-        })
+        let is_counted = self.cases.is_some();
+        Ok(GridFormat { name: name.to_owned(), path: path.to_owned(), is_counted, header, rules })
     }
 
     fn rules(&self) -> KeyResult<GridRules> {
         let rows = required("rows", &self.rows)?;
         let columns = required("columns", &self.columns)?;
-        let optional_counts = |key, value: &Option<Spanned<Value>>| {
+        let optional_counts = |key, value: &Option<AnyValue>| {
             value.as_ref().map(|value| counts(key, value, FROM_ONE)).transpose()
         };
         let optional_symbol = |text: &Option<Text>| text.as_ref().map(symbol).transpose();
@@ -217,6 +210,7 @@ impl Keys {
             return Err(error_at(text, "the wall and the floor must be different symbols"));
         }
         let Corners { top_left, top_right, bottom_left, bottom_right } = &self.corners;
+        let pieces = self.pieces.iter().map(|(key, value)| read_piece(key, value, floor, wall));
         Ok(GridRules {
             rows: counts("rows", rows, Bounds::new(1, MAX_ROWS))?,
             columns: counts("columns", columns, Bounds::new(1, MAX_CELLS))?,
@@ -232,11 +226,7 @@ impl Keys {
                 optional_symbol(bottom_left)?,
                 optional_symbol(bottom_right)?,
             ],
-            pieces: self
-                .pieces
-                .iter()
-                .map(|piece| read_piece(piece, floor, wall))
-                .collect::<KeyResult<_>>()?,
+            pieces: pieces.collect::<KeyResult<_>>()?,
             numbers: self.numbers.iter().map(read_number).collect::<KeyResult<_>>()?,
         })
     }
@@ -256,29 +246,21 @@ impl Keys {
         let header = HeaderTemplate::parse(template, origin, rules).map_err(error)?;
         let fields: HashSet<_> = header.fields().collect();
 
-        let sides = [
-            (HeaderField::Rows, rules.rows, "rows"),
-            (HeaderField::Columns, rules.columns, "columns"),
-        ];
-        let mut unstated = sides
-            .into_iter()
-            .filter(|&(field, range, _)| !fields.contains(&field) && range.only().is_none());
-        match (unstated.next(), unstated.next()) {
-            (None, _) => {}
-            (Some(_), None) if rules.rows == rules.columns => rules.is_square = true,
-            (Some((.., name)), _) => {
-                return Err(error(format!(
-                    "the number of {name} varies, so the header must state it as {{{name}}}"
-                )));
-            }
+        let is_unstated =
+            |field, range: Bounds<usize>| !fields.contains(&field) && range.only().is_none();
+        let lacks_rows = is_unstated(HeaderField::Rows, rules.rows);
+        let lacks_columns = is_unstated(HeaderField::Columns, rules.columns);
+        rules.is_square = lacks_rows != lacks_columns && rules.rows == rules.columns;
+        if (lacks_rows || lacks_columns) && !rules.is_square {
+            let name = if lacks_rows { "rows" } else { "columns" };
+            let text =
+                format!("the number of {name} varies, so the header must state it as {{{name}}}");
+            return Err(error(text));
         }
-        for (index, name) in self.numbers.keys().enumerate() {
+        for (index, key) in self.numbers.keys().enumerate() {
             if !fields.contains(&HeaderField::Number(index)) {
-                let text = format!(
-                    "the header has no {{{}}}, so this number is never written",
-                    name.get_ref()
-                );
-                return Err(error_at(name, text));
+                let text = format!("the header has no {{{key}}}, so this number is never written");
+                return Err(error_at(key, text));
             }
         }
         Ok(header)
@@ -313,48 +295,47 @@ impl Keys {
     }
 }
 
-fn read_piece(
-    (key, value): (&Text, &Spanned<Value>),
-    floor: u8,
-    wall: Option<u8>,
-) -> KeyResult<Piece> {
-    let symbol = symbol(key)
-        .map_err(|error| KeyError { text: format!("{}; {MISPLACED}", error.text), ..error })?;
+fn read_piece(key: &Text, value: &AnyValue, floor: u8, wall: Option<u8>) -> KeyResult<Piece> {
+    let symbol = symbol(key).map_err(|error| error.with_hint(MISPLACED))?;
     let name = format!("the count of '{}'", key.get_ref());
     if symbol == floor || Some(symbol) == wall {
         let role = if symbol == floor { "floor" } else { "wall" };
         return Err(error_at(key, format!("'{}' is the {role}, so it is no piece", key.get_ref())));
     }
     let count = match value.get_ref().as_str() {
+        None => counts(&name, value, FROM_ZERO)?,
         Some("any") => FROM_ZERO,
         Some(_) => {
-            return Err(error_at(
-                value,
-                format!("expected {name} as [least, most], a number or \"any\""),
-            ));
+            let text = format!("expected {name} as [least, most], a number or \"any\"");
+            return Err(error_at(value, text));
         }
-        None => counts(&name, value, FROM_ZERO)?,
     };
     Ok(Piece { symbol, count })
 }
 
-fn read_number((key, value): (&Text, &Spanned<Value>)) -> KeyResult<NumberRule> {
+fn read_number((key, value): (&Text, &AnyValue)) -> KeyResult<NumberRule> {
     let name = key.get_ref();
     if ["rows", "columns"].contains(&name.as_str()) {
         return Err(error_at(key, format!("'{name}' cannot name a further number; {MISPLACED}")));
     }
-    let range = range(name, value).map_err(|error| match value.get_ref().is_str() {
-        true => KeyError { text: format!("{}; {MISPLACED}", error.text), ..error },
-        false => error,
-    })?;
-    Ok(NumberRule { name: name.clone(), range })
+    match range(name, value) {
+        Ok(range) => Ok(NumberRule { name: name.clone(), range }),
+        Err(error) if value.get_ref().is_str() => Err(error.with_hint(MISPLACED)),
+        Err(error) => Err(error),
+    }
 }
 
 /// What is wrong with a problem file.
-pub(super) struct KeyError {
+struct KeyError {
     /// How many bytes into the file it is.
     offset: usize,
     text: String,
+}
+
+impl KeyError {
+    fn with_hint(self, hint: &str) -> Self {
+        Self { text: format!("{}; {hint}", self.text), ..self }
+    }
 }
 
 type KeyResult<T> = Result<T, KeyError>;
@@ -369,90 +350,65 @@ fn required<'a, T>(key: &str, value: &'a Option<T>) -> KeyResult<&'a T> {
 }
 
 /// `[min, max]`, or one number for both.
-fn range(key: &str, value: &Spanned<Value>) -> KeyResult<Bounds<i64>> {
-    let range = match value.get_ref() {
-        Value::Integer(only) => Some(Bounds::exactly(*only)),
-        Value::Array(ends) => match ends[..] {
-            [Value::Integer(min), Value::Integer(max)] => Some(Bounds::new(min, max)),
-            _ => None,
-        },
-        _ => None,
+fn range(key: &str, value: &AnyValue) -> KeyResult<Bounds<i64>> {
+    let ends = value.get_ref().as_array().map(Vec::as_slice);
+    let fault = match (value.get_ref(), ends) {
+        (&Value::Integer(only), _) => return Ok(Bounds::exactly(only)),
+        (_, Some(&[Value::Integer(min), Value::Integer(max)])) if min > max => {
+            format!("the range of {key} is empty: {min} is above {max}")
+        }
+        (_, Some(&[Value::Integer(min), Value::Integer(max)])) => return Ok(Bounds::new(min, max)),
+        _ => format!("expected {key} as [least, most], or as one whole number"),
     };
-    match range {
-        Some(range @ Bounds { min, max }) if range.is_empty() => {
-            Err(error_at(value, format!("the range of {key} is empty: {min} is above {max}")))
-        }
-        Some(range) => Ok(range),
-        None => {
-            Err(error_at(value, format!("expected {key} as [least, most], or as one whole number")))
-        }
-    }
+    Err(error_at(value, fault))
 }
 
 /// A range that lies within `allowed`.
-fn counts(key: &str, value: &Spanned<Value>, allowed: Bounds<usize>) -> KeyResult<Bounds<usize>> {
+fn counts(key: &str, value: &AnyValue, allowed: Bounds<usize>) -> KeyResult<Bounds<usize>> {
     let range = range(key, value)?;
-    if range.min < allowed.min as i64 {
-        let Bounds { min, .. } = allowed;
-        return Err(error_at(
-            value,
-            format!("{key} starts at {}, expected {min} or more", range.min),
-        ));
-    }
-    let range = range.map(|end| usize::try_from(end).unwrap_or(usize::MAX));
-    if range.max > allowed.max {
-        let [max, limit] = [range.max, allowed.max].map(|number| grouped(number as u64));
-        return Err(error_at(
-            value,
-            format!("{key} goes up to {max}, past gridmill's limit of {limit}"),
-        ));
-    }
-    Ok(range)
+    let counts = range.map(|end| usize::try_from(end).unwrap_or(usize::MAX));
+    let fault = if range.min < allowed.min as i64 {
+        format!("{key} starts at {}, expected {} or more", range.min, allowed.min)
+    } else if counts.max > allowed.max {
+        let limit = grouped(allowed.max as u64);
+        format!("{key} goes up to {}, past gridmill's limit of {limit}", grouped(range.max as u64))
+    } else {
+        return Ok(counts);
+    };
+    Err(error_at(value, fault))
 }
 
 /// One printable ASCII character.
-fn symbol(text: &Spanned<String>) -> KeyResult<u8> {
-    match text.get_ref().as_bytes() {
-        &[symbol @ b' '..=b'~'] => Ok(symbol),
-        _ => Err(error_at(
-            text,
-            format!("{:?} is not a symbol, expected one printable ASCII character", text.get_ref()),
-        )),
+fn symbol(text: &Text) -> KeyResult<u8> {
+    if let &[symbol @ b' '..=b'~'] = text.get_ref().as_bytes() {
+        return Ok(symbol);
     }
+    let expected = "expected one printable ASCII character";
+    Err(error_at(text, format!("{:?} is not a symbol, {expected}", text.get_ref())))
 }
 
 /// A command that a shell could split into words.
-fn command(key: &str, text: &Spanned<String>) -> KeyResult<String> {
-    match shlex::split(text.get_ref()) {
-        Some(words) if words.first().is_some_and(|word| !word.is_empty()) => {
-            Ok(text.get_ref().clone())
-        }
-        Some(_) => Err(error_at(text, format!("the {key} is an empty command"))),
-        None => {
-            Err(error_at(text, format!("the {key} has an unclosed quote or ends in a backslash")))
-        }
-    }
+fn command(key: &str, text: &Option<Text>) -> KeyResult<Option<String>> {
+    let Some(text) = text else { return Ok(None) };
+    let fault = match shlex::split(text.get_ref()).as_deref() {
+        Some([name, ..]) if !name.is_empty() => return Ok(Some(text.get_ref().clone())),
+        Some(_) => "is an empty command",
+        None => "has an unclosed quote or ends in a backslash",
+    };
+    Err(error_at(text, format!("the {key} {fault}")))
 }
 
-/// A time as `--time-limit` takes it, or a number of seconds.
-fn time(value: &Spanned<Value>) -> KeyResult<Duration> {
-    units::time(&as_typed(value.get_ref())).map_err(|cause| error_at(value, cause))
-}
-
-/// A size as `--memory-limit` takes it.
-fn memory(value: &Spanned<Value>) -> KeyResult<u64> {
-    units::memory(&as_typed(value.get_ref())).map_err(|cause| error_at(value, cause))
-}
-
-fn tolerance(value: &Spanned<Value>) -> KeyResult<f64> {
-    units::tolerance(&as_typed(value.get_ref())).map_err(|cause| error_at(value, cause))
-}
-
-fn as_typed(value: &Value) -> String {
-    match value {
+/// A number, or a text as an option such as `--time-limit` takes it.
+fn quantity<T, E: Into<String>>(
+    value: &Option<AnyValue>,
+    parse: fn(&str) -> Result<T, E>,
+) -> KeyResult<Option<T>> {
+    let Some(value) = value else { return Ok(None) };
+    let text = match value.get_ref() {
         Value::String(text) => text.clone(),
         Value::Integer(number) => number.to_string(),
         Value::Float(number) => number.to_string(),
         _ => String::new(),
-    }
+    };
+    parse(&text).map(Some).map_err(|cause| error_at(value, cause))
 }

@@ -1,14 +1,13 @@
 //! How the inputs of a user's own grid problem are written: the header, and the rows below it.
 
-use std::io::Write;
 use std::path::PathBuf;
 
 use crate::grid::SymbolGrid;
 use crate::problem::{GridRules, write_number};
 
-/// The lines of a header. There are none if it is empty.
 pub(crate) struct HeaderTemplate {
-    pub(crate) lines: Vec<Vec<HeaderPart>>,
+    /// The text among them includes the end of every line. There are none without a header.
+    pub(crate) parts: Vec<HeaderPart>,
     /// The number of the first row and of the first column.
     origin: usize,
 }
@@ -34,13 +33,15 @@ impl HeaderTemplate {
     /// The error says what is wrong with `template`.
     pub(super) fn parse(template: &str, origin: usize, rules: &GridRules) -> Result<Self, String> {
         // In a TOML string with single quotes, `\n` is still two characters.
-        let template = template.replace("\\n", "\n");
-        let lines = template.lines().map(|line| parse_line(line, rules));
-        Ok(Self { lines: lines.collect::<Result<_, _>>()?, origin })
+        let mut parts = Vec::new();
+        for line in template.replace("\\n", "\n").lines() {
+            parse_line(line, rules, &mut parts)?;
+        }
+        Ok(Self { parts, origin })
     }
 
-    pub(crate) fn fields(&self) -> impl Iterator<Item = HeaderField> {
-        self.lines.iter().flatten().filter_map(|part| match part {
+    pub(super) fn fields(&self) -> impl Iterator<Item = HeaderField> {
+        self.parts.iter().filter_map(|part| match part {
             HeaderPart::Field(field, _) => Some(*field),
             HeaderPart::Text(_) => None,
         })
@@ -59,26 +60,26 @@ impl HeaderTemplate {
         Some(value as i64)
     }
 
-    pub(super) fn write(&self, grid: &SymbolGrid, out: &mut Vec<u8>) {
-        for line in &self.lines {
-            for part in line {
-                // Writing to a vector cannot fail.
-                let _ = match part {
-                    HeaderPart::Text(text) => out.write_all(text.as_bytes()),
-                    HeaderPart::Field(field, _) => {
-                        write!(out, "{}", self.value(*field, grid).unwrap_or_default())
-                    }
-                };
+    fn write(&self, grid: &SymbolGrid, out: &mut Vec<u8>) {
+        for part in &self.parts {
+            match part {
+                HeaderPart::Text(text) => out.extend_from_slice(text.as_bytes()),
+                HeaderPart::Field(field, _) => {
+                    let value = self.value(*field, grid).unwrap_or_default();
+                    out.extend_from_slice(itoa::Buffer::new().format(value).as_bytes());
+                }
             }
-            out.push(b'\n');
         }
     }
 }
 
-fn parse_line(mut line: &str, rules: &GridRules) -> Result<Vec<HeaderPart>, String> {
-    let mut parts = Vec::new();
+fn parse_line(
+    mut line: &str,
+    rules: &GridRules,
+    parts: &mut Vec<HeaderPart>,
+) -> Result<(), String> {
     while let Some((text, rest)) = line.split_once('{') {
-        parts.extend((!text.is_empty()).then(|| HeaderPart::Text(text.to_owned())));
+        parts.push(HeaderPart::Text(text.to_owned()));
         // The search starts after the first character, which may be the piece '}'.
         let skipped = usize::from(rest.starts_with("}."));
         let end = rest[skipped..].find('}').ok_or("the header has a '{' that is never closed")?;
@@ -89,8 +90,8 @@ fn parse_line(mut line: &str, rules: &GridRules) -> Result<Vec<HeaderPart>, Stri
             return Err(format!("{{{name}}} would run into what follows it; put a space between"));
         }
     }
-    parts.extend((!line.is_empty()).then(|| HeaderPart::Text(line.to_owned())));
-    Ok(parts)
+    parts.push(HeaderPart::Text(format!("{line}\n")));
+    Ok(())
 }
 
 fn field_named(name: &str, rules: &GridRules) -> Result<HeaderField, String> {
@@ -101,7 +102,7 @@ fn field_named(name: &str, rules: &GridRules) -> Result<HeaderField, String> {
     let (field, symbol) = match name.as_bytes() {
         b"rows" => return Ok(HeaderField::Rows),
         b"columns" => return Ok(HeaderField::Columns),
-        &[symbol, b'.', b'r', b'o', b'w'] => (HeaderField::RowOf(symbol), symbol),
+        [symbol, rest @ ..] if rest == b".row" => (HeaderField::RowOf(*symbol), *symbol),
         [symbol, rest @ ..] if rest == b".column" => (HeaderField::ColumnOf(*symbol), *symbol),
         [symbol, rest @ ..] if rest == b".count" => (HeaderField::CountOf(*symbol), *symbol),
         _ => {
@@ -112,7 +113,7 @@ fn field_named(name: &str, rules: &GridRules) -> Result<HeaderField, String> {
         }
     };
     let shown = char::from(symbol);
-    if rules.free_symbols().chain(rules.fixed_only_symbols()).all(|known| known != symbol) {
+    if rules.symbols().all(|known| known != symbol) {
         return Err(format!("the header has {{{name}}}, but '{shown}' is not among the [pieces]"));
     }
     if field != HeaderField::CountOf(symbol) && !occurs_once(symbol, rules) {
