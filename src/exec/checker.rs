@@ -102,7 +102,13 @@ impl Checker {
 
     fn decide(&self, question: Question) -> Result<Decision, ToolError> {
         let response = self.ask(question)?;
-        if self.is_rejection(&response, question)? {
+        let is_rejection = self.is_rejection(&response, question)?;
+        let score = self.number_in("score.txt", &response)?;
+        let score_multiplier = self.number_in("score_multiplier.txt", &response)?;
+        if is_rejection {
+            if score.into_iter().chain(score_multiplier).any(|number| number != 0.0) {
+                return Err(self.tool.error("rejects an output, but also gives it a score"));
+            }
             let status = response.status().unwrap_or(0);
             let message = match response.reason() {
                 Some(reason) => format!("the checker says: {reason}"),
@@ -115,11 +121,7 @@ impl Checker {
         if accepts_by_42 && response.status() == Some(0) {
             return Err(self.failure(&response, ", although it accepts the right output by 42"));
         }
-        Ok(Decision {
-            mismatch: None,
-            score: self.number_in("score.txt", &response)?,
-            score_multiplier: self.number_in("score_multiplier.txt", &response)?,
-        })
+        Ok(Decision { mismatch: None, score, score_multiplier })
     }
 
     /// The number in the feedback file `name`, if the checker of an ICPC package has written one.

@@ -57,6 +57,18 @@ pub(crate) struct Streams {
     pub(crate) output_file: Option<String>,
     /// Whether standard error counts towards the output limit.
     pub(crate) is_error_limited: bool,
+    pub(crate) file_writing: FileWriting,
+}
+
+/// Whether a solution may leave files in its working folder.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) enum FileWriting {
+    #[default]
+    Free,
+    /// They count towards the output limit.
+    Limited,
+    /// A run that does so gets no verdict.
+    Forbidden,
 }
 
 impl Streams {

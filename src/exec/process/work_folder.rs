@@ -24,15 +24,23 @@ pub(crate) struct WorkFolders {
     idle: Mutex<Vec<WorkFolder>>,
 }
 
-struct WorkFolder {
+pub(super) struct WorkFolder {
     folder: ScratchFolder,
     /// What it held when it was new.
     listing: Vec<Entry>,
 }
 
+impl WorkFolder {
+    pub(super) fn path(&self) -> &Path {
+        self.folder.path()
+    }
+}
+
 #[derive(PartialEq)]
 struct Entry {
     path: PathBuf,
+    /// `None` unless it is a file.
+    bytes: Option<u64>,
     permissions: Permissions,
     modified: SystemTime,
 }
@@ -64,15 +72,23 @@ impl WorkFolders {
         Ok((Self { own_files, linked, idle: Mutex::default() }, arguments))
     }
 
-    /// Calls `run` with a folder that no other run uses, and that holds nothing of an earlier one.
-    pub(super) fn lend<T>(&self, run: impl FnOnce(&Path) -> T) -> io::Result<T> {
+    /// A folder that no other run uses, and that holds nothing of an earlier one.
+    pub(super) fn lend(&self) -> io::Result<WorkFolder> {
         let idle = self.idle.lock().pop();
-        let work = idle.map_or_else(|| self.make(), Ok)?;
-        let result = run(work.folder.path());
-        if list(work.folder.path()).is_ok_and(|listing| listing == work.listing) {
+        idle.map_or_else(|| self.make(), Ok)
+    }
+
+    /// Returns the bytes of the files that the run has made or changed, if there are any.
+    pub(super) fn take_back(&self, work: WorkFolder) -> Option<u64> {
+        let listing = list(work.path()).ok()?;
+        if listing == work.listing {
             self.idle.lock().push(work);
+            return None;
         }
-        Ok(result)
+        // It is the interpreter that writes these, and not the program.
+        let is_own = |entry: &&Entry| entry.path.iter().all(|name| name != "__pycache__");
+        let written = listing.iter().filter(is_own).filter(|entry| !work.listing.contains(entry));
+        written.filter_map(|entry| entry.bytes).reduce(u64::saturating_add)
     }
 
     fn make(&self) -> io::Result<WorkFolder> {
@@ -117,6 +133,7 @@ fn list(folder: &Path) -> io::Result<Vec<Entry>> {
         let entry = entry?;
         let found = entry.path().symlink_metadata()?;
         listing.push(Entry {
+            bytes: found.is_file().then_some(found.len()),
             permissions: found.permissions(),
             modified: found.modified()?,
             path: entry.into_path(),

@@ -136,6 +136,8 @@ struct Capture {
 pub(super) struct Output {
     pub stdout: Vec<u8>,
     pub stderr: Vec<u8>,
+    /// How many bytes count towards the limit.
+    pub bytes: u64,
     /// The output went past its limit, and is cut there.
     pub overflowed: bool,
     /// For how long gridmill was suspended. A program blocks on a full pipe during that time.
@@ -181,15 +183,16 @@ impl Capture {
                 self.drop_middle_of_stderr();
             }
 
-            let mut written = self.stdout.bytes.len() as u64;
+            let mut bytes = self.stdout.bytes.len() as u64;
             if is_error_limited {
-                written += self.stderr.bytes.len() as u64 + self.dropped;
+                bytes += self.stderr.bytes.len() as u64 + self.dropped;
             }
-            let overflowed = written > limit as u64;
+            let overflowed = bytes > limit as u64;
             if is_done || overflowed {
                 let mut stdout = std::mem::take(&mut self.stdout.bytes);
                 stdout.truncate(limit);
-                return Ok(Output { stdout, stderr: self.into_stderr(), overflowed, unattended });
+                let stderr = self.into_stderr();
+                return Ok(Output { stdout, stderr, bytes, overflowed, unattended });
             }
         }
     }

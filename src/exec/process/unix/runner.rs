@@ -3,13 +3,12 @@
 
 use std::fs::{self, File};
 use std::io::{Read, Seek, Write};
-use std::path::Path;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::SeqCst;
 use std::sync::{Arc, Weak};
 use std::time::Duration;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 use parking_lot::{Mutex, RwLock};
 use signal_hook::consts::{SIGHUP, SIGINT, SIGKILL, SIGSEGV, SIGTERM};
 
@@ -20,7 +19,7 @@ use crate::exec::process::slots::Slot;
 use crate::exec::process::{
     Clock, Crash, Execution, ExitReason, MemoryCause, ResourceLimits, WorkFolders,
 };
-use crate::exec::program::{Program, Streams};
+use crate::exec::program::{FileWriting, Program, Streams};
 
 static MACHINE: MachineLock = MachineLock::new();
 
@@ -61,9 +60,7 @@ impl Runner {
         let request = StartRequest { program: program.clone(), limits };
         let attempt = trusted_attempt(&MACHINE, || match &self.work_folders {
             None => self.attempt(&request, input, output_limit),
-            Some(folders) => folders
-                .lend(|folder| self.attempt_in(folder, &request, input, output_limit))
-                .with_context(|| format!("cannot make a temporary folder for `{program}`"))?,
+            Some(folders) => self.attempt_in(folders, &request, input, output_limit),
         })?;
         let exit_reason = attempt.exit_reason();
         let memory_cause = attempt.memory_cause(program);
@@ -72,15 +69,20 @@ impl Runner {
         Ok(Execution { exit_reason, stdout, stderr, wall, cpu, memory, waited, memory_cause })
     }
 
-    /// An attempt in a private `folder`, whose files may take the place of the standard streams.
+    /// An attempt in a private folder, whose files may take the place of the standard streams.
     fn attempt_in(
         &self,
-        folder: &Path,
+        folders: &WorkFolders,
         request: &StartRequest,
         mut input: &[u8],
         output_limit: usize,
     ) -> Result<Attempt> {
-        let Streams { input_file, output_file, .. } = &request.program.streams;
+        let StartRequest { program, limits } = request;
+        let Streams { input_file, output_file, file_writing, .. } = &program.streams;
+        let work = folders.lend();
+        let work =
+            work.with_context(|| format!("cannot make a temporary folder for `{program}`"))?;
+        let folder = work.path();
         for name in input_file.iter().chain(output_file) {
             // The folder may hold a link of that name to a file of the user's.
             let _ = fs::remove_file(folder.join(name));
@@ -89,11 +91,12 @@ impl Runner {
             fs::write(folder.join(name), input).context("cannot store the program's input")?;
             input = &[];
         }
-        let mut program = request.program.clone().in_folder(folder);
-        program.set_variable("PWD", folder);
-        let mut run = self.attempt(&StartRequest { program, ..*request }, input, output_limit)?;
+        let mut request =
+            StartRequest { program: program.clone().in_folder(folder), limits: *limits };
+        request.program.set_variable("PWD", folder);
+        let mut run = self.attempt(&request, input, output_limit)?;
         // A traceback names the copy of a script. The same crash must read the same in every run.
-        if request.program.language.is_submission
+        if program.language.is_submission
             && let Ok(text) = str::from_utf8(&run.output.stderr)
         {
             run.output.stderr = text.replace(&format!("{}/", folder.display()), "").into_bytes();
@@ -108,6 +111,17 @@ impl Runner {
                     .context("cannot read the program's output")?;
             }
             output.overflowed |= output.stdout.len() > output_limit;
+        }
+        match (file_writing, folders.take_back(work)) {
+            (FileWriting::Free, _) | (_, None) => {}
+            (FileWriting::Limited, Some(bytes)) => {
+                run.output.overflowed |=
+                    bytes.saturating_add(run.output.bytes) > output_limit as u64;
+            }
+            (FileWriting::Forbidden, Some(_)) => bail!(
+                "`{program}` gets no verdict: it wrote to its working folder, and the problem lacks \
+                 allow_file_writing: true"
+            ),
         }
         Ok(run)
     }
