@@ -89,6 +89,11 @@ impl Cell {
         (Style::new(), text).into()
     }
 
+    /// An empty cell if there is no `text`.
+    pub(crate) fn optional(text: Option<String>) -> Self {
+        Self::plain(text.unwrap_or_default())
+    }
+
     pub(crate) fn with_remark(self, remark: String) -> Self {
         Self { remark: Some(remark), ..self }
     }
@@ -112,6 +117,11 @@ impl Table {
     /// The room that [`Self::fitted_text`] keeps for the last column, and for the last name.
     const ROOM_FOR_REMARK: usize = 20;
     const ROOM_FOR_NAME: usize = 10;
+
+    /// A table whose first row is these `headings`.
+    pub(crate) fn headed<'a>(style: Style, headings: impl IntoIterator<Item = &'a str>) -> Self {
+        Self { rows: vec![headings.into_iter().map(|heading| (style, heading).into()).collect()] }
+    }
 
     pub(crate) fn row(&mut self, cells: impl IntoIterator<Item: Into<Cell>>) {
         self.rows.push(cells.into_iter().map(Into::into).collect());

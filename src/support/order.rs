@@ -1,9 +1,17 @@
-//! Stable sorting where speed does not matter.
+//! Stable sorting, and dropping repeats, where speed does not matter.
 //!
 //! The standard sorts are compiled anew for every closure, at about 10 KB each, which adds up to a
 //! noticeable part of the build. These all share one copy.
 
 use std::cmp::Ordering;
+use std::collections::HashSet;
+use std::hash::Hash;
+
+/// `items` in their order, without those that repeat an earlier one.
+pub(crate) fn distinct<T: Clone + Eq + Hash>(items: impl IntoIterator<Item = T>) -> Vec<T> {
+    let mut seen = HashSet::new();
+    items.into_iter().filter(|item| seen.insert(item.clone())).collect()
+}
 
 pub(crate) trait Order<T> {
     /// Like `sort_by`.

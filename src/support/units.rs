@@ -32,6 +32,11 @@ pub(crate) fn nanoseconds(time: f64) -> String {
     Scale::NANOSECONDS.three_digits(time)
 }
 
+/// Like [`duration`], for a time as a CSV holds it.
+pub(crate) fn whole_nanoseconds(time: u64) -> String {
+    nanoseconds(time as f64)
+}
+
 /// A size in about three digits: `512 B`, `1.50 MiB`.
 pub(crate) fn bytes(size: u64) -> String {
     Scale::BYTES.three_digits(size as f64)
@@ -41,6 +46,11 @@ pub(crate) fn bytes(size: u64) -> String {
 pub(crate) fn factor(ratio: f64) -> String {
     let decimals = (2.0 - (ratio * 1.0005).log10().floor()).clamp(0.0, 9.0) as usize;
     format!("{ratio:.decimals$}")
+}
+
+/// A ratio as `1.50x`.
+pub(crate) fn multiple(ratio: f64) -> String {
+    factor(ratio) + "x"
 }
 
 /// A ratio as the change that it stands for: `+44%`, `-3%`.

@@ -125,8 +125,7 @@ fn tables(Measurements { timings, details }: &Measurements) -> String {
 }
 
 fn section(problem: &str, workloads: &[Measured]) -> String {
-    let mut table = Table::default();
-    table.row(HEADINGS.map(|heading| (DIM, heading)));
+    let mut table = Table::headed(DIM, HEADINGS);
     for &measured in workloads {
         (0..measured.0.contestants.len()).for_each(|index| table.row(row(measured, index)));
     }
@@ -177,7 +176,7 @@ fn row((workload, details): Measured, index: usize) -> Vec<Cell> {
         .map(|it| format!("±{:.1}%", 100.0 * it.spread));
     let [cases, spread, slowest, interval] =
         [Some(cases), spread, Some(duration(details.slowest[index])), ratio.remark.clone()]
-            .map(|text| Cell::plain(text.unwrap_or_default()));
+            .map(Cell::optional);
     cells.extend([cases, parse, solve, spread, slowest, ratio, interval, result]);
     cells
 }

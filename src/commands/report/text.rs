@@ -1,9 +1,7 @@
 //! Text for the page: users' text, shortened so that the page stays small and names still differ,
 //! and figures with their units.
 
-use std::time::Duration;
-
-use crate::support::units::{duration, factor, printable};
+use crate::support::units::{multiple, printable, whole_nanoseconds};
 
 /// What stands in a table for a figure that does not exist.
 pub(super) const ABSENT: &str = "–";
@@ -57,7 +55,7 @@ fn escaped_size(character: char) -> usize {
 }
 
 pub(super) fn time(nanoseconds: u64) -> String {
-    duration(Duration::from_nanos(nanoseconds))
+    whole_nanoseconds(nanoseconds)
 }
 
 /// `part` of `whole` in per cent, never rounded to none or to all.
@@ -71,7 +69,7 @@ pub(super) fn share(part: u64, whole: u64) -> String {
 
 /// `1.50x`.
 pub(super) fn ratio(ratio: f64) -> String {
-    factor(ratio) + "x"
+    multiple(ratio)
 }
 
 /// Who is faster, if `name` takes `ratio` times as long as `baseline`.

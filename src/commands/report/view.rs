@@ -1,7 +1,5 @@
 //! The pieces that a page is made of, and the totals at its top.
 
-use std::collections::HashSet;
-
 use super::case_list::Listing;
 use super::chart::{Figure, MAX_SERIES, color};
 use super::text::{self, ABSENT};
@@ -9,6 +7,7 @@ use crate::cli::table::Cell;
 use crate::cli::{BAD, DIM, DOUBTFUL, GOOD, PLAIN};
 use crate::input::Check;
 use crate::results::{CaseRow, Status};
+use crate::support::order::distinct;
 use crate::support::units::{bytes, grouped};
 
 /// What the CSVs of one command add to the page.
@@ -74,9 +73,8 @@ pub(super) fn columns(titles: &[&str]) -> Vec<String> {
 /// Which of `count` contestants the charts have room for, in their own order. The `preferred` ones
 /// get a place first.
 pub(super) fn charted(count: usize, preferred: impl Iterator<Item = usize>) -> Vec<usize> {
-    let mut seen = HashSet::new();
-    let candidates = preferred.chain(0..count).filter(|&index| seen.insert(index));
-    let mut chosen: Vec<_> = candidates.take(MAX_SERIES).collect();
+    let mut chosen = distinct(preferred.chain(0..count));
+    chosen.truncate(MAX_SERIES);
     chosen.sort_unstable();
     chosen
 }
