@@ -61,7 +61,7 @@ pub(super) const ALL: &[SolverInfo] = &[
     },
     SolverInfo {
         name: "tile-bfs",
-        about: "breadth first over 8x8 bit tiles, good in straight corridors; no limit of its own",
+        about: "breadth first over 8x8 bit tiles, good on the family percolation; no limit of its own",
         estimated_ns: |grid| estimated_ns(grid, 4),
         build_on: tile_bfs::TileBfs::solver,
     },
