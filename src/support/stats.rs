@@ -123,6 +123,10 @@ impl<const DIGITS: u32> Distribution<DIGITS> {
         (self.count > 0).then_some(self.sum)
     }
 
+    pub(crate) fn mean(&self) -> Option<u64> {
+        self.sum.checked_div(self.count)
+    }
+
     pub(crate) fn min(&self) -> Option<u64> {
         self.percentile(0)
     }

@@ -2,10 +2,11 @@
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
+use std::rc::Rc;
 
 use super::text;
 use crate::exec::Verdict;
-use crate::results::{CaseRow, CsvKind, Status};
+use crate::results::{CaseRow, CsvKind, ResultCsv, Status};
 use crate::support::order::Order;
 use crate::support::stats::Smallest;
 use crate::support::units::{counted, grouped};
@@ -28,18 +29,18 @@ pub(super) enum Listing {
 }
 
 pub(super) struct ListedCase {
+    /// Its place among all cases.
+    place: u64,
     pub(super) listing: Listing,
-    /// The CSV that its row is in.
-    pub(super) source: usize,
+    pub(super) csv: Rc<ResultCsv>,
     pub(super) row: CaseRow,
 }
 
-/// The cases that are listed for one cause.
+/// How many cases have failed for one cause, and the first of them.
 #[derive(Default)]
 pub(super) struct Failures {
     pub(super) count: u64,
-    /// The first of them, each with its place among all cases.
-    first: Vec<(u64, ListedCase)>,
+    pub(super) first: Vec<ListedCase>,
 }
 
 #[derive(Default)]
@@ -47,14 +48,10 @@ pub(super) struct CaseList {
     /// Rows and disagreements so far.
     seen: u64,
     pub(super) failures: BTreeMap<Listing, Failures>,
-    /// The first expected failures, each with its place among all cases.
-    expected: Vec<(u64, ListedCase)>,
+    expected: Vec<ListedCase>,
     /// Of `solve`, and of `judge`.
-    slowest: [Slowest; 2],
+    slowest: [Smallest<Reverse<u64>, ListedCase, LISTED_SLOWEST>; 2],
 }
-
-/// Cases with their places among all cases, by falling time and then by place.
-type Slowest = Smallest<(Reverse<u64>, u64), (u64, ListedCase), LISTED_SLOWEST>;
 
 impl Listing {
     pub(super) fn is_failure(self) -> bool {
@@ -84,39 +81,33 @@ impl Listing {
     }
 }
 
-impl Failures {
-    pub(super) fn examples(&self) -> impl Iterator<Item = &ListedCase> {
-        self.first.iter().take(3).map(|(_, case)| case)
-    }
-}
-
 impl CaseList {
-    pub(super) fn add(&mut self, kind: CsvKind, source: usize, listing: Listing, row: &CaseRow) {
+    pub(super) fn add(&mut self, csv: &Rc<ResultCsv>, listing: Listing, row: &CaseRow) {
         self.seen += 1;
         let place = self.seen;
-        let case = || ListedCase::new(listing, source, row, &row.message);
+        let case = || ListedCase::new(place, listing, csv, row, &row.message);
         if listing.is_failure() {
             self.add_failure(listing, case);
         } else if matches!(listing, Listing::Expected(_)) && self.expected.len() < LISTED_EXPECTED {
-            self.expected.push((place, case()));
+            self.expected.push(case());
         }
         // A case that a solver refused has no time to compare.
         if let Some(time) = row.time_ns.filter(|_| row.status != Status::SolverError) {
-            let slowest = &mut self.slowest[usize::from(kind == CsvKind::Judge)];
-            slowest.offer((Reverse(time), place), || (place, case()));
+            self.slowest[usize::from(csv.kind == CsvKind::Judge)].offer(Reverse(time), case);
         }
     }
 
     /// `answers` says who answered what.
     pub(super) fn add_disagreement(
         &mut self,
-        source: usize,
+        csv: &Rc<ResultCsv>,
         row: &CaseRow,
         answers: impl FnOnce() -> String,
     ) {
         self.seen += 1;
+        let place = self.seen;
         let listing = Listing::Disagreement;
-        self.add_failure(listing, || ListedCase::new(listing, source, row, &answers()));
+        self.add_failure(listing, || ListedCase::new(place, listing, csv, row, &answers()));
     }
 
     pub(super) fn disagreements(&self) -> u64 {
@@ -129,16 +120,13 @@ impl CaseList {
         let turns = (0..LISTED_FAILURES).flat_map(|turn| {
             self.failures.values().filter_map(move |failures| failures.first.get(turn))
         });
-        let slowest = self.slowest.iter().flat_map(Smallest::items);
-        let chosen: BTreeMap<u64, &ListedCase> = turns
-            .take(LISTED_FAILURES)
-            .chain(&self.expected)
-            .chain(slowest)
-            .map(|(place, case)| (*place, case))
-            .collect();
+        let mut chosen: Vec<_> = turns.take(LISTED_FAILURES).chain(&self.expected).collect();
+        chosen.extend(self.slowest.iter().flat_map(Smallest::items));
+        chosen.order_by_key(|case| case.place);
+        chosen.dedup_by_key(|case| case.place);
 
         let (mut listed, mut others): (Vec<_>, Vec<_>) =
-            chosen.into_values().partition(|case| case.listing.is_failure());
+            chosen.into_iter().partition(|case| case.listing.is_failure());
         listed.order_by_key(|case| case.listing);
         others.order_by_key(|case| Reverse(case.row.time_ns));
         listed.extend(others);
@@ -172,16 +160,22 @@ impl CaseList {
         let failures = self.failures.entry(listing).or_default();
         failures.count += 1;
         if failures.first.len() < LISTED_FAILURES {
-            failures.first.push((self.seen, case()));
+            failures.first.push(case());
         }
     }
 }
 
 impl ListedCase {
-    fn new(listing: Listing, source: usize, row: &CaseRow, message: &str) -> Self {
+    fn new(
+        place: u64,
+        listing: Listing,
+        csv: &Rc<ResultCsv>,
+        row: &CaseRow,
+        message: &str,
+    ) -> Self {
         let mut row = row.clone();
         row.message = text::message(message);
-        Self { listing, source, row }
+        Self { place, listing, csv: csv.clone(), row }
     }
 
     /// A disagreement has no one time or answer, and a refused case has no time to speak of.

@@ -2,23 +2,25 @@
 //!
 //! A first pass over each CSV fills summaries of bounded size. Where several solvers or programs
 //! ran on one problem, a second pass joins their rows case by case, as `compare` does. The
-//! summaries then describe themselves in the terms of [`view`], which is all that the template
-//! knows.
+//! summaries then describe themselves in the terms of [`view`], for the template.
 
 mod benchmarks;
 mod case_list;
-mod case_table;
 mod chart;
-mod families;
+mod group;
+mod headline;
 mod packages;
-pub(crate) mod page;
+mod page;
 mod pictures;
 mod sections;
 mod series;
+mod summary;
+mod sweeps;
 mod text;
 mod view;
 
 use std::collections::HashSet;
+use std::io::Write;
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
@@ -27,7 +29,7 @@ use crate::cli::{Context, Exit, Unit};
 use crate::results::{OutputKind, ReadEvent};
 use crate::support::files::{FileId, is_standard_stream};
 use crate::support::units::{counted, printable};
-use page::Report;
+use summary::Report;
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -47,7 +49,7 @@ pub(super) struct Args {
 pub(super) fn run(args: &Args, context @ Context { console, .. }: &Context) -> Result<Exit> {
     let guard = context.outputs();
     guard.protect_inputs(args.csvs.iter().cloned());
-    let mut page = guard.claim(&args.html, OutputKind::Html)?.create()?;
+    let mut file = guard.claim(&args.html, OutputKind::Html)?.create()?;
 
     let bar = console.progress(None, Unit::Items("rows"));
     let mut paths = Vec::new();
@@ -64,10 +66,13 @@ pub(super) fn run(args: &Args, context @ Context { console, .. }: &Context) -> R
         ReadEvent::RowError(error) => console.error(format_args!("{error:#}")),
     })?;
     console.finish();
-    ensure!(report.rows() > 0 || !report.has_faults(), "no row could be read, so there is no page");
+    ensure!(
+        report.rows() > 0 || report.faults.count == 0,
+        "no row could be read, so there is no page"
+    );
 
-    report.write_html(&mut page)?;
-    page.finish()?;
+    file.write_all(page::html(&report)?.as_bytes())?;
+    file.finish()?;
     let name = match is_standard_stream(&args.html) {
         true => "standard output".into(),
         false => args.html.to_string_lossy(),

@@ -1,15 +1,15 @@
 //! The section about a package, which has the same table as `judge` prints.
 
-use super::sections::mistake_sentence;
-use super::series::ReportedCsv;
+use std::rc::Rc;
+
+use super::sections::mistakes;
 use super::text;
-use super::view::Section;
+use super::view::{Section, fitting};
 use crate::cli::standings;
 use crate::cli::table::Cell;
 use crate::results::grading::{Standing, Standings, points_text};
-use crate::results::{RunFile, RunNotes};
-use crate::support::order::Order;
-use crate::support::units::counted;
+use crate::results::{ResultCsv, RunFile};
+use crate::support::units::whole_nanoseconds;
 
 /// All packages together get so many cells of tables, which keeps the page small.
 const MAX_CELLS: usize = 20_000;
@@ -17,89 +17,75 @@ const MAX_CELLS: usize = 20_000;
 /// One run on a package.
 pub(super) struct PackageRun {
     /// The CSVs that its rows are in. There are several if it was run in shards.
-    sources: Vec<usize>,
+    csvs: Vec<Rc<ResultCsv>>,
     pub(super) standings: Standings,
 }
 
 impl PackageRun {
-    /// The runs on packages among `sources`. The shards of one run are graded together.
-    pub(super) fn all_in(sources: &[ReportedCsv]) -> anyhow::Result<Vec<Self>> {
+    /// The runs on packages among `csvs`. The shards of one run are graded together.
+    pub(super) fn all_in<'a>(
+        csvs: impl Iterator<Item = &'a Rc<ResultCsv>>,
+    ) -> anyhow::Result<Vec<Self>> {
         let mut packages: Vec<Self> = Vec::new();
-        for (index, source) in sources.iter().enumerate() {
-            let Some(run) = source.csv.summary() else { continue };
+        for csv in csvs {
+            let Some(run) = csv.summary() else { continue };
             let Some(standings) = &run.notes.standings else { continue };
-            let is_its_run = |package: &&mut Self| {
-                package.runs(sources).all(|other| other.is_other_shard_than(run))
-            };
-            match packages.iter_mut().find(is_its_run) {
-                Some(package) => package.sources.push(index),
-                None => packages.push(Self { sources: vec![index], standings: standings.clone() }),
+            match packages.iter_mut().find(|it| it.runs().all(|own| own.is_other_shard_than(run))) {
+                Some(package) => package.csvs.push(csv.clone()),
+                None => {
+                    packages.push(Self { csvs: vec![csv.clone()], standings: standings.clone() })
+                }
             }
         }
-        for package in packages.iter_mut().filter(|package| package.sources.len() > 1) {
-            let record = package.runs(sources).find_map(|run| run.notes.grading.as_ref());
+        for package in packages.iter_mut().filter(|package| package.csvs.len() > 1) {
+            let record = package.runs().find_map(|run| run.notes.grading.as_ref());
             if let Some(record) = record {
-                let shards = package.sources.iter().map(|&index| sources[index].csv.cases(&|_| ()));
-                package.standings = record.grade(shards)?;
+                package.standings =
+                    record.grade(package.csvs.iter().map(|it| it.cases(&|_| ())))?;
             }
         }
         Ok(packages)
     }
 
-    fn runs<'a>(&self, sources: &'a [ReportedCsv]) -> impl Iterator<Item = &'a RunFile> {
-        self.sources.iter().filter_map(|&index| sources[index].csv.summary())
+    fn runs(&self) -> impl Iterator<Item = &RunFile> {
+        self.csvs.iter().filter_map(|csv| csv.summary())
     }
-}
 
-pub(super) fn sections(packages: &[PackageRun], sources: &[ReportedCsv]) -> Vec<Section> {
-    let room = MAX_CELLS / packages.len().max(1);
-    packages.iter().map(|package| section(package, sources, room)).collect()
-}
-
-fn section(package: &PackageRun, sources: &[ReportedCsv], room: usize) -> Section {
-    let standings = &package.standings;
-    let mut columns = vec![if standings.has_submissions { "Submission" } else { "Program" }.into()];
-    columns.extend(standings.groups.iter().map(|group| {
-        let name = text::label(standings::group_label(&group.name));
-        match group.max_points.filter(|&points| standings.has_points && points > 0.0) {
-            Some(points) => format!("{name} ({})", points_text(points)),
-            None => name,
+    /// It is one of so many `packages` on the page.
+    pub(super) fn section(&self, packages: usize) -> Section {
+        let standings = &self.standings;
+        let who = if standings.has_submissions { "Submission" } else { "Program" };
+        let mut section = Section::new(text::name(&standings.problem), 1, &[who]);
+        for group in &standings.groups {
+            let mut name = text::label(standings::group_label(&group.name));
+            if let Some(points) = group.max_points.filter(|&it| standings.has_points && it > 0.0) {
+                name += &format!(" ({})", points_text(points));
+            }
+            section.columns.push(name);
         }
-    }));
-    columns.extend(["Points", "Slowest", "As expected"].map(str::to_owned));
-
-    // If the table has no room for all, it keeps those that need attention.
-    let mut shown: Vec<_> = standings.programs.iter().enumerate().collect();
-    shown.order_by_key(|(_, it)| !it.conclusion.is_unexpected() && !it.conclusion.is_not_judged());
-    shown.truncate(room / columns.len());
-    shown.order_by_key(|&(place, _)| place);
-    let left_out = (standings.programs.len() - shown.len()) as u64;
-
-    let mistakes = RunNotes::common_mistakes(package.runs(sources).map(|run| &run.notes));
-    let mut conclusions = Vec::new();
-    for (_, Standing { program, margin_warning, .. }) in &shown {
-        let name = text::name(program);
-        conclusions.extend(margin_warning.iter().map(|it| text::message(&format!("{name} {it}."))));
-        let known = mistakes.get(program).into_iter().flatten();
-        conclusions.extend(known.filter_map(|mistake| mistake_sentence(&name, mistake)));
-    }
-    let points = if standings.has_points { " and points" } else { "" };
-    Section {
-        title: text::name(&standings.problem),
-        conclusions,
-        explanation: format!(
-            "The verdict{points} in each group. A failure is red only if the package does not \
-             expect it. The slowest run is measured in {} time, against the limit of {}.",
+        section.columns.extend(["Points", "Slowest", "As expected"].map(str::to_owned));
+        section.explanation = format!(
+            "The verdict{} in each group. A failure is red only if the package does not expect it. \
+             The slowest run is measured in {} time, against the limit of {}.",
+            if standings.has_points { " and points" } else { "" },
             standings.clock.name().replace("cpu", "CPU"),
-            text::time(standings.time_limit_ns)
-        ),
-        columns,
-        name_columns: 1,
-        rows: shown.iter().map(|(_, standing)| row(standings, standing)).collect(),
-        omissions: Vec::from_iter(
-            (left_out > 0).then(|| format!("Left out: {} of the table.", counted(left_out, "row"))),
-        ),
-        ..Section::default()
+            whole_nanoseconds(standings.time_limit_ns)
+        );
+
+        // If the table has no room for all, it keeps those that need attention.
+        let room = MAX_CELLS / packages / section.columns.len();
+        let is_fine =
+            |it: &&Standing| !it.conclusion.is_unexpected() && !it.conclusion.is_not_judged();
+        for standing in fitting(standings.programs.iter(), room, is_fine) {
+            let name = text::name(&standing.program);
+            if let Some(warning) = &standing.margin_warning {
+                section.conclusions.push(text::message(&format!("{name} {warning}.")));
+            }
+            section.conclusions.extend(mistakes(&self.csvs, &standing.program, &name));
+            section.rows.push(row(standings, standing));
+        }
+        section.mention_missing_rows(standings.programs.len());
+        section
     }
 }
 
@@ -107,7 +93,7 @@ fn row(standings: &Standings, standing: &Standing) -> Vec<Cell> {
     let mut row = vec![Cell::plain(text::name(&standing.program))];
     row.extend(standing.groups.iter().map(standings::group_cell));
     row.resize_with(1 + standings.groups.len(), Cell::default);
-    row.push(Cell::plain(standing.points.map(points_text).unwrap_or_default()).on_page());
+    row.push(Cell::optional(standing.points.map(points_text)).on_page());
 
     let share = standing.slowest_ns.map(|time| time as f64 / standings.time_limit_ns.max(1) as f64);
     row.push(Cell {

@@ -1,15 +1,17 @@
 //! Leads from a listed case back to its grid: the command that shows it, and for a few cases the
 //! picture itself.
 
-use std::collections::HashMap;
+use std::cmp::Reverse;
+use std::collections::{HashMap, HashSet};
 use std::path::Path;
+use std::rc::Rc;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, anyhow, ensure};
 
 use super::case_list::ListedCase;
-use super::series::ReportedCsv;
 use super::text;
+use crate::cli::CommandLine;
 use crate::draw::{EmbeddedPicture, Picture};
 use crate::grid::Grid;
 use crate::input::corpus::{Corpus, Filter, Input};
@@ -41,7 +43,9 @@ impl CasePicture<'_> {
     /// Whether it is drawn, and is of the same case as `other`. The same name in another CSV may
     /// be another file.
     pub(super) fn shows(&self, other: &ListedCase) -> bool {
-        self.picture.is_ok() && place(self.case) == place(other) && self.case.source == other.source
+        self.picture.is_ok()
+            && place(self.case) == place(other)
+            && Rc::ptr_eq(&self.case.csv, &other.csv)
     }
 }
 
@@ -50,9 +54,9 @@ fn place(case: &ListedCase) -> (&str, Option<u64>) {
 }
 
 /// The command that draws `case`, quoted for a POSIX shell. `None` if there is no such command.
-pub(super) fn show_command(case: &ListedCase, sources: &[ReportedCsv]) -> Option<String> {
+pub(super) fn show_command(case: &ListedCase) -> Option<String> {
     let file = &case.row.file;
-    let run = sources[case.source].csv.summary();
+    let run = case.csv.summary();
     // A terminal acts on pasted control characters even inside quotes, other than on a line end.
     let is_typable = !file.contains(|it: char| it.is_control() && it != '\n');
     let is_grid = run.is_none_or(|run| !run.is_raw());
@@ -60,37 +64,29 @@ pub(super) fn show_command(case: &ListedCase, sources: &[ReportedCsv]) -> Option
         return None;
     }
     let path = if file.starts_with('-') { format!("./{file}") } else { file.clone() };
-    let number = case.row.case.map(|number| number.to_string());
-    let mut words = vec!["gridmill", "show", &path];
-    words.extend(number.iter().flat_map(|number| ["--case", number]));
-    words.extend(run.and_then(|run| run.option("problem")).iter().flat_map(|it| ["--problem", it]));
-    shlex::try_join(words).ok()
+    let mut command = CommandLine::new("show", Some(path));
+    command.values("case", case.row.case);
+    command.values("problem", run.and_then(|run| run.option("problem")));
+    Some(command.to_string())
 }
 
 /// Pictures of the first failing and the slowest of `listed`, of at most `room` bytes in all. A
 /// case that cannot be drawn keeps its place, so that no other is taken for one of the slowest.
-pub(super) fn pictures<'a>(
-    listed: &[&'a ListedCase],
-    sources: &[ReportedCsv],
-    mut room: usize,
-) -> Vec<CasePicture<'a>> {
-    let drawable = listed.iter().copied().filter(|case| {
-        case.row.status != Status::InvalidInput && format_of(&sources[case.source].csv).is_some()
-    });
-    let failing = drawable.clone().filter(|case| case.listing.is_failure());
-    let mut timed: Vec<_> = drawable.filter(|case| case.time().is_some()).collect();
-    timed.order_by_key(|case| std::cmp::Reverse(case.time()));
-    let candidates = distinct(failing, PICTURES_OF_EACH)
-        .into_iter()
-        .chain(distinct(timed.into_iter(), PICTURES_OF_EACH));
+pub(super) fn pictures<'a>(listed: &[&'a ListedCase], mut room: usize) -> Vec<CasePicture<'a>> {
+    let mut drawable = listed.to_vec();
+    drawable.retain(|it| it.row.status != Status::InvalidInput && format_of(&it.csv).is_some());
+    let failing = first_cases(drawable.iter().copied().filter(|case| case.listing.is_failure()));
+    drawable.order_by_key(|case| Reverse(case.time()));
+    let mut slowest = first_cases(drawable.into_iter().filter(|case| case.time().is_some()));
+    slowest.retain(|slow| failing.iter().all(|case| place(case) != place(slow)));
 
     let mut provenances = HashMap::new();
     let mut pictures = Vec::new();
-    for case in distinct(candidates, usize::MAX) {
-        let csv = &sources[case.source].csv;
+    for case in failing.into_iter().chain(slowest) {
+        let csv = &case.csv;
         let id_prefix = format!("picture{}-", pictures.len());
         let mut case_in = |folder| {
-            let provenance = provenances.entry((case.source, folder));
+            let provenance = provenances.entry((&csv.path, folder));
             let provenance = provenance.or_insert_with(|| Provenance::new(csv, folder));
             find_case(&case.row, csv, folder, provenance)
         };
@@ -110,10 +106,10 @@ pub(super) fn pictures<'a>(
     pictures
 }
 
-/// The first `count` different cases. A case has a row for each solver or program.
-fn distinct<'a>(rows: impl Iterator<Item = &'a ListedCase>, count: usize) -> Vec<&'a ListedCase> {
-    let mut seen = std::collections::HashSet::new();
-    rows.filter(|case| seen.insert(place(case))).take(count).collect()
+/// The first few different cases. A case has a row for each solver or program.
+fn first_cases<'a>(rows: impl Iterator<Item = &'a ListedCase>) -> Vec<&'a ListedCase> {
+    let mut seen = HashSet::new();
+    rows.filter(|case| seen.insert(place(case))).take(PICTURES_OF_EACH).collect()
 }
 
 /// `None` unless the run is of built-in problems, which alone can be drawn.

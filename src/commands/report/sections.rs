@@ -1,89 +1,70 @@
-//! The sections that set the solvers or programs of one problem side by side.
+//! The sections that set the solvers or programs of one group side by side.
 
 use std::cmp::Reverse;
+use std::rc::Rc;
 
 use anyhow::Result;
 
 use super::chart::{self, Figure};
-use super::families;
-use super::series::{Matchup, ProblemGroup, ReportedCsv, Series, series_labels};
+use super::group::{Group, Member};
 use super::text::{self, ABSENT};
-use super::view::{Section, charted, columns, uncharted};
+use super::view::Section;
 use crate::cli::table::Cell;
-use crate::commands::compare::CasePair;
+use crate::cli::{BAD, GOOD};
+use crate::commands::compare::family_label;
 use crate::problem::{Mistake, Problem};
-use crate::results::{CsvKind, RunNotes};
+use crate::results::{CsvKind, ResultCsv, RunNotes};
+use crate::support::order::Order;
 use crate::support::stats::Distribution;
-use crate::support::units::{Scale, bytes, counted};
+use crate::support::units::{Scale, bytes, counted, grouped, multiple};
 
 /// Only so many groups get charts and further tables, which keeps the page small.
 const DETAILED_GROUPS: usize = 8;
 
-/// A group with a name for each of its series.
-pub(super) struct Labelled<'a> {
-    pub(super) group: &'a ProblemGroup,
-    pub(super) title: String,
-    pub(super) labels: Vec<String>,
-    /// The series that are in the charts. A series' place here is that of its colour.
-    pub(super) charted: Vec<usize>,
-    sources: &'a [ReportedCsv],
-}
+/// So many contestants are named in a family's cell of failures.
+const NAMED_FAILING: usize = 8;
 
 /// The sections of those `groups` that are of this `kind`.
-pub(super) fn of(
-    kind: CsvKind,
-    groups: &[ProblemGroup],
-    sources: &[ReportedCsv],
-) -> Result<Vec<Section>> {
+pub(super) fn of(kind: CsvKind, groups: &[Group]) -> Result<Vec<Section>> {
     let mut sections = Vec::new();
     for (index, group) in groups.iter().enumerate().filter(|(_, group)| group.kind == kind) {
-        let namesakes = groups.iter().filter(|it| it.kind == kind && it.problem == group.problem);
-        let labelled = Labelled::new(group, namesakes.count() > 1, sources);
-        let mut overview = labelled.overview();
+        let mut overview = group.overview();
         if index >= DETAILED_GROUPS {
             overview.omissions = vec![format!("Only {DETAILED_GROUPS} tables have charts.")];
             sections.push(overview);
             continue;
         }
         // With families, their table answers more than the charts, and so comes before them.
-        let figures = labelled.distributions()?.into_iter().flatten().collect();
-        match families::section(&labelled) {
+        let figures = group.distributions()?.into_iter().flatten().collect();
+        match group.by_family() {
             Some(families) => sections.extend([overview, Section { figures, ..families }]),
             None => sections.push(Section { figures, ..overview }),
         }
-        if let Some(matchup) = &group.matchup {
-            sections.extend(labelled.case_by_case(matchup)?);
-        }
+        sections.extend(group.case_by_case()?);
     }
     Ok(sections)
 }
 
-impl<'a> Labelled<'a> {
-    /// If the group `has_namesake`, which is the same problem on another corpus, its title names
-    /// its first CSV.
-    fn new(group: &'a ProblemGroup, has_namesake: bool, sources: &'a [ReportedCsv]) -> Self {
-        let mut title = match group.kind {
-            CsvKind::Judge => "Programs".to_owned(),
-            _ => text::label(&group.problem),
-        };
-        if has_namesake {
-            title += &format!(" in {}", text::label(&sources[group.series[0].sources[0]].csv.name));
-        }
-        let count = group.series.len();
-        let winners = group.families().into_iter().filter_map(|it| group.fastest(Some(it)));
-        let failing = (0..count).filter(|&index| group.series[index].failed > 0);
-        let leaders = std::iter::once(group.baseline()).chain(group.fastest(None));
-        let charted = charted(count, leaders.chain(failing).chain(winners));
-        Self { group, title, labels: series_labels(group, sources), charted, sources }
-    }
+/// A sentence for each known mistake that the run files of all `csvs` find in `program`.
+pub(super) fn mistakes(csvs: &[Rc<ResultCsv>], program: &str, label: &str) -> Vec<String> {
+    let notes = csvs.iter().filter_map(|csv| csv.summary()).map(|run| &run.notes);
+    let sentence = |name: &String| {
+        // If two problems have a mistake of one name, it means the same.
+        let mut all = Problem::all().flat_map(|problem| problem.rules().mistakes());
+        let Mistake { about, .. } = all.find(|mistake| mistake.name == name)?;
+        Some(format!("The outputs of {label} match the known mistake {name}: it {about}."))
+    };
+    let found = RunNotes::common_mistakes(notes);
+    found.get(program).into_iter().flatten().filter_map(sentence).collect()
+}
 
-    /// The name of the series with this `index`, with its colour.
-    pub(super) fn name(&self, index: usize) -> Cell {
-        Cell::series(index, &self.labels[index], &self.charted)
-    }
+fn time_cells(times: &Distribution) -> [Cell; 4] {
+    [times.median(), times.percentile(99), times.max(), times.sum()].map(Cell::time)
+}
 
+impl Group {
     fn is_judge(&self) -> bool {
-        self.group.kind == CsvKind::Judge
+        self.kind == CsvKind::Judge
     }
 
     fn noun(&self) -> &'static str {
@@ -91,177 +72,176 @@ impl<'a> Labelled<'a> {
     }
 
     fn overview(&self) -> Section {
-        let group = self.group;
         let [who, extra, rows] = match self.is_judge() {
             true => ["Program", "Memory", "Runs"],
             false => ["Solver", "Unreachable", "Cases"],
         };
-        let mut explanation = match self.is_judge() {
+        let columns = [who, "Failed", "Ratio", "Median", "99%", "Slowest", "Total", extra, rows];
+        let mut section = Section::new(self.title.clone(), 1, &columns);
+        section.explanation += match self.is_judge() {
             true => "Wall time and peak memory of the accepted runs.",
             false => "Time to solve a case, without parsing it. Failed cases are left out.",
+        };
+        if !self.is_judge() && self.members.iter().any(|member| member.series.is_program) {
+            section.explanation += " A program's time is all of its CPU time, so its ratio counts \
+                                    the solver's parsing too.";
         }
-        .to_owned();
-        if !self.is_judge() && group.series.iter().any(|series| series.is_program) {
-            explanation += " A program's time is all of its CPU time, so its ratio counts the \
-                            solver's parsing too.";
-        }
-        if group.matchup.is_some() {
-            explanation += &format!(
-                " The ratio compares the total time with that of {}, on the {}s that both got \
-                 right.",
-                self.labels[group.baseline()],
+        let baseline = &self.baseline().label;
+        if self.members.len() > 1 {
+            section.explanation += &format!(
+                " The ratio compares the total time with that of {baseline}, on the {}s that both \
+                 got right.",
                 self.noun()
             );
         }
-        let titles = [who, "Failed", "Ratio", "Median", "99%", "Slowest", "Total", extra, rows];
-        Section {
-            title: self.title.clone(),
-            conclusions: self.conclusions(),
-            explanation,
-            columns: columns(&titles),
-            name_columns: 1,
-            rows: (0..self.labels.len()).map(|index| self.overview_row(index)).collect(),
-            omissions: uncharted(self.labels.len()).into_iter().collect(),
-            ..Section::default()
-        }
-    }
-
-    /// Who is faster, and which known mistakes the programs make.
-    fn conclusions(&self) -> Vec<String> {
-        let group = self.group;
-        let mut sentences = Vec::new();
-        for (index, (series, label)) in group.series.iter().zip(&self.labels).enumerate() {
-            if let Some(matchup) = group.matchup.as_ref().filter(|_| self.charted.contains(&index))
-                && let Some(ratio) = matchup.comparisons[index].times.ratio()
-            {
-                let cases = counted(matchup.comparisons[index].times.total.cases, self.noun());
-                sentences.push(format!(
-                    "{}, on the {cases} that both got right.",
-                    text::who_is_faster(label, &self.labels[group.baseline()], ratio)
-                ));
+        for member @ Member { series, label, comparison, color } in &self.members {
+            if let Some(ratio) = comparison.times.ratio().filter(|_| color.is_some()) {
+                let speed = text::who_is_faster(label, baseline, ratio);
+                let cases = counted(comparison.times.total.cases, self.noun());
+                section.conclusions.push(format!("{speed}, on the {cases} that both got right."));
             }
-            let runs = series.sources.iter().filter_map(|&it| self.sources[it].csv.summary());
-            let mistakes = RunNotes::common_mistakes(runs.map(|run| &run.notes));
-            let names = mistakes.get(&series.contestant).into_iter().flatten();
-            sentences.extend(names.filter_map(|name| mistake_sentence(label, name)));
+            section.conclusions.extend(mistakes(&series.csvs, &series.contestant, label));
+            section.rows.push(self.overview_row(member));
         }
-        sentences
+        section.mention_uncharted(self.members.len());
+        section
     }
 
-    fn overview_row(&self, index: usize) -> Vec<Cell> {
-        let series = &self.group.series[index];
-        let label = &self.labels[index];
-        let mut name = self.name(index);
+    fn overview_row(&self, member: &Member) -> Vec<Cell> {
+        let Member { series, label, comparison, color } = member;
+        let mut name = Cell::contestant(label, *color);
         // The label may be shortened, so a program's whole command and its CSV stand below it.
-        let csv = &self.sources[series.sources[0]].csv.name;
-        if self.is_judge() && label != csv {
-            let origin = [&series.contestant, csv].map(|it| text::name(it));
-            let parts: Vec<_> =
-                origin.into_iter().filter(|it| !it.is_empty() && it != label).collect();
-            name = name.with_remark(parts.join(" in "));
+        if self.is_judge() && *label != series.csv().name {
+            let mut origin = vec![text::name(&series.contestant), text::name(&series.csv().name)];
+            origin.retain(|part| !part.is_empty() && part != label);
+            name.remark = Some(origin.join(" in "));
         }
-        let mut row = vec![name, Cell::failures(series.failed)];
-        row.push(
-            self.group.matchup.as_ref().map_or(Cell::plain(ABSENT), |it| self.ratio(it, index)),
-        );
-        let times = &series.times;
-        row.extend(
-            [times.median(), times.percentile(99), times.max(), times.sum()].map(Cell::time),
-        );
+        let noun = self.noun();
+        let ratio = match comparison.times.ratio() {
+            Some(ratio) => Cell::plain(multiple(ratio))
+                .with_remark(format!("on {}", counted(comparison.times.total.cases, noun))),
+            None if std::ptr::eq(member, self.baseline()) => Cell::plain(ABSENT),
+            None => Cell::plain(ABSENT).with_remark(format!("no {noun} that both got right")),
+        };
+        let mut row = vec![name, Cell::failures(series.overall.failed), ratio];
+        row.extend(time_cells(&series.overall.times));
         row.push(match self.is_judge() {
-            true => Cell::measure(series.memory.max(), bytes),
+            true => Cell::optional(series.memory.max().map(bytes)).on_page(),
             false => Cell::count(series.unreachable),
         });
-        row.push(Cell::count(series.rows));
+        row.push(Cell::count(series.overall.rows));
         row
     }
 
-    fn ratio(&self, matchup: &Matchup, index: usize) -> Cell {
-        let times = &matchup.comparisons[index].times;
-        let noun = self.noun();
-        match times.ratio() {
-            Some(ratio) => Cell::plain(text::ratio(ratio))
-                .with_remark(format!("on {}", counted(times.total.cases, noun))),
-            None if index == self.group.baseline() => Cell::plain(ABSENT),
-            None => Cell::plain(ABSENT).with_remark(format!("no {noun} that both got right")),
-        }
-    }
-
     fn distributions(&self) -> Result<[Option<Figure>; 3]> {
-        let named = || self.charted.iter().map(|&it| (&*self.labels[it], &self.group.series[it]));
-        let histogram = |title, scale, values: fn(&Series) -> &Distribution| {
-            let series: Vec<_> = named().map(|(name, series)| (name, values(series))).collect();
-            chart::histograms(title, scale, &series)
-        };
+        let times = self.traces(|it| &it.series.overall.times);
         if self.is_judge() {
+            let cpu_times = self.traces(|it| &it.series.cpu_times);
             return Ok([
-                histogram("Wall time", Scale::NANOSECONDS, |series| &series.times)?,
-                histogram("CPU time", Scale::NANOSECONDS, |series| &series.cpu_times)?,
-                histogram("Memory", Scale::BYTES, |series| &series.memory)?,
+                chart::histograms("Wall time", Scale::NANOSECONDS, times)?,
+                chart::histograms("CPU time", Scale::NANOSECONDS, cpu_times)?,
+                chart::histograms("Memory", Scale::BYTES, self.traces(|it| &it.series.memory))?,
             ]);
         }
-        let by_size: Vec<_> = named().map(|(name, series)| (name, &series.by_size)).collect();
         // Solvers that ran on one corpus share its answers, which must not count twice.
-        let answers = named().map(|(name, series)| (name, &series.answers)).enumerate();
-        let fullest = answers.min_by_key(|(_, (_, answers))| Reverse(answers.count()));
+        let answers = self.traces(|it| &it.series.answers);
+        let fullest = answers.into_iter().min_by_key(|answers| Reverse(answers.data.count()));
         Ok([
-            histogram("Time per case", Scale::NANOSECONDS, |series| &series.times)?,
-            chart::growth(&by_size)?,
-            fullest.map_or(Ok(None), |(index, series)| chart::answers(index, series))?,
+            chart::histograms("Time per case", Scale::NANOSECONDS, times)?,
+            chart::growth(self.traces(|it| &it.series.by_size))?,
+            fullest.map_or(Ok(None), chart::answers)?,
         ])
     }
 
-    /// For each series against the baseline: a scatter plot, and the cases that differ most.
-    fn case_by_case(&self, matchup: &Matchup) -> Result<Option<Section>> {
-        let baseline = &self.labels[self.group.baseline()];
+    /// The times and failures of each family. `None` if no case has one.
+    fn by_family(&self) -> Option<Section> {
+        let baseline = self.baseline();
+        let mut columns = vec!["Family", "Cases", "Failed"];
+        let explanation = if self.members.len() == 1 {
+            columns.extend(["Mean", "Median", "99%", "Slowest", "Total"]);
+            "Time to solve a case, with the slowest family first.".to_owned()
+        } else {
+            columns.push("Fastest");
+            columns
+                .extend(self.members.iter().filter(|it| it.color.is_some()).map(|it| &*it.label));
+            format!(
+                "Mean time for a case, with the slowest family first. Below it is the ratio to {}, \
+                 on the cases that both got right.",
+                baseline.label
+            )
+        };
+        let mut families = self.families();
+        let mean = |family| baseline.series.families.get(family)?.times.mean();
+        families.order_by_key(|&family| Reverse(mean(family)));
+        (!families.is_empty()).then(|| Section {
+            explanation,
+            rows: families.iter().map(|family| self.family_row(family)).collect(),
+            ..Section::new(format!("{}, by family", self.title), 1, &columns)
+        })
+    }
+
+    fn family_row(&self, family: &str) -> Vec<Cell> {
+        let tallies: Vec<_> =
+            self.members.iter().map(|it| it.series.families.get(family)).collect();
+        let name = Cell::plain(text::label(family_label(family)));
+        let cases = Cell::count(tallies.iter().flatten().map(|it| it.rows).max().unwrap_or(0));
+        let mut failed = Cell::failures(tallies.iter().flatten().map(|it| it.failed).sum());
+        if let [Some(only)] = tallies[..] {
+            let start = [name, cases, failed, Cell::time(only.times.mean())];
+            return [start, time_cells(&only.times)].concat();
+        }
+
+        let fastest = self.fastest(Some(family));
+        let mut winner = Cell::plain(ABSENT);
+        let mut failing = Vec::new();
+        let mut means = Vec::new();
+        for (index, (member, tally)) in self.members.iter().zip(tallies).enumerate() {
+            let mut mean = Cell::time(tally.and_then(|it| it.times.mean()));
+            mean.remark = member.ratio_on(family).map(multiple);
+            if let Some(tally) = tally.filter(|it| it.failed > 0) {
+                mean.style = BAD;
+                failing.push(format!("{} of {}", grouped(tally.failed), member.label));
+            } else if fastest == Some(index) {
+                mean.style = GOOD;
+                winner = Cell::contestant(&member.label, member.color);
+            }
+            means.extend(member.color.is_some().then_some(mean));
+        }
+        failing.truncate(NAMED_FAILING);
+        failed.remark = (!failing.is_empty()).then(|| failing.join(", "));
+        [vec![name, cases, failed, winner], means].concat()
+    }
+
+    /// For each member against the baseline: a scatter plot, and the cases that differ most.
+    fn case_by_case(&self) -> Result<Option<Section>> {
+        let baseline = &self.baseline().label;
         let noun = self.noun();
-        let times = |index: usize| &matchup.comparisons[index].times;
-        let compared =
-            self.charted.iter().enumerate().filter(|(_, it)| times(**it).total.cases > 0);
-        let plots = compared.clone().count();
-        let mut rows = Vec::new();
-        let mut figures = Vec::new();
-        for (color, &index) in compared {
-            rows.extend(times(index).most_changed().map(|pair| self.difference_row(index, pair)));
-            let label = &self.labels[index];
-            figures.extend(chart::scatter(baseline, (color, label), times(index), plots)?);
+        let [what, who] = if self.is_judge() { ["File", "Program"] } else { ["Case", "Solver"] };
+        let title = format!("{}, {noun} by {noun}", self.title);
+        let mut section = Section::new(title, 2, &[what, who, "Time", "Compared with", "Ratio"]);
+        section.explanation = format!(
+            "Of the {noun}s that both got right, those where the time differs most from that of \
+             {baseline}."
+        );
+        let mut compared = self.traces(|it| &it.comparison.times);
+        compared.retain(|times| times.data.total.cases > 0);
+        for times in &compared {
+            for pair in times.data.most_changed() {
+                let mut place = Cell::plain(text::name(&pair.new.file));
+                if let Some(case) = pair.new.case.filter(|_| !self.is_judge()) {
+                    place.text += &format!(", case {case}");
+                }
+                let (old_ns, new_ns) = pair.times();
+                section.rows.push(vec![
+                    place,
+                    Cell::contestant(times.label, Some(times.color)),
+                    Cell::time(Some(new_ns)),
+                    Cell::time(Some(old_ns)),
+                    Cell::plain(multiple(pair.ratio())),
+                ]);
+            }
+            section.figures.extend(chart::scatter(baseline, times, compared.len())?);
         }
-        Ok((!figures.is_empty()).then(|| Section {
-            title: format!("{}, {noun} by {noun}", self.title),
-            explanation: format!(
-                "Of the {noun}s that both got right, those where the time differs most from that \
-                 of {baseline}."
-            ),
-            columns: columns(match self.is_judge() {
-                true => &["File", "Program", "Time", "Compared with", "Ratio"],
-                false => &["Case", "Solver", "Time", "Compared with", "Ratio"],
-            }),
-            name_columns: 2,
-            rows,
-            figures,
-            ..Section::default()
-        }))
+        Ok((!section.figures.is_empty()).then_some(section))
     }
-
-    fn difference_row(&self, index: usize, pair: &CasePair) -> Vec<Cell> {
-        let mut place = Cell::plain(text::name(&pair.new.file));
-        if let Some(case) = pair.new.case.filter(|_| !self.is_judge()) {
-            place.text += &format!(", case {case}");
-        }
-        let (old_ns, new_ns) = pair.times();
-        vec![
-            place,
-            self.name(index),
-            Cell::time(Some(new_ns)),
-            Cell::time(Some(old_ns)),
-            Cell::plain(text::ratio(pair.ratio())),
-        ]
-    }
-}
-
-/// `None` if no problem has a known mistake of this `name`. If two have, it means the same.
-pub(super) fn mistake_sentence(program: &str, name: &str) -> Option<String> {
-    let mut all = Problem::all().flat_map(|problem| problem.rules().mistakes());
-    let Mistake { about, .. } = all.find(|mistake| mistake.name == name)?;
-    Some(format!("The outputs of {program} match the known mistake {name}: it {about}."))
 }

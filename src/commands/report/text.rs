@@ -1,7 +1,7 @@
 //! Text for the page: users' text, shortened so that the page stays small and names still differ,
 //! and figures with their units.
 
-use crate::support::units::{multiple, printable, whole_nanoseconds};
+use crate::support::units::{multiple, printable};
 
 /// What stands in a table for a figure that does not exist.
 pub(super) const ABSENT: &str = "–";
@@ -54,10 +54,6 @@ fn escaped_size(character: char) -> usize {
     if "<>&\"'".contains(character) { "&#38;".len() } else { character.len_utf8() }
 }
 
-pub(super) fn time(nanoseconds: u64) -> String {
-    whole_nanoseconds(nanoseconds)
-}
-
 /// `part` of `whole` in per cent, never rounded to none or to all.
 pub(super) fn share(part: u64, whole: u64) -> String {
     match 100.0 * part as f64 / whole.max(1) as f64 {
@@ -67,17 +63,12 @@ pub(super) fn share(part: u64, whole: u64) -> String {
     }
 }
 
-/// `1.50x`.
-pub(super) fn ratio(ratio: f64) -> String {
-    multiple(ratio)
-}
-
 /// Who is faster, if `name` takes `ratio` times as long as `baseline`.
 pub(super) fn who_is_faster(name: &str, baseline: &str, ratio: f64) -> String {
     match ratio {
         0.95..1.05 => format!("{name} is about as fast as {baseline}"),
-        ..1.0 => format!("{name} is {} as fast as {baseline}", self::ratio(1.0 / ratio)),
-        _ => format!("{baseline} is {} as fast as {name}", self::ratio(ratio)),
+        ..1.0 => format!("{name} is {} as fast as {baseline}", multiple(1.0 / ratio)),
+        _ => format!("{baseline} is {} as fast as {name}", multiple(ratio)),
     }
 }
 
@@ -86,38 +77,35 @@ const LONG_NAME: usize = 36;
 
 /// `names`, with the long ones cut down to where they differ from the others. Different names
 /// stay different.
-pub(super) fn shortened(names: &[&str]) -> Vec<String> {
-    let cut = |&name: &&str| {
-        let letters: Vec<char> = name.chars().collect();
-        if letters.len() <= LONG_NAME {
-            return label(name);
-        }
-        // Show the place where it parts from the name that is most like it.
-        let shared =
-            |other: &&&str| other.chars().zip(&letters).take_while(|(a, b)| a == *b).count();
-        let fork = names.iter().filter(|&&other| other != name).map(|it| shared(&it)).max();
-        let word = |fork: usize| {
-            let nearby = fork.saturating_sub(LONG_NAME / 2)..fork;
-            let boundary = nearby.clone().rfind(|&at| matches!(letters[at], '/' | '\\' | ' '));
-            boundary.map_or(nearby.start, |at| at + 1)
-        };
-        let start = fork.map_or(letters.len(), word).min(letters.len() - LONG_NAME);
-        let [before, after] = [start > 0, start + LONG_NAME < letters.len()].map(ellipsis);
-        let kept: String = letters[start..start + LONG_NAME].iter().collect();
-        label(&format!("{before}{kept}{after}"))
-    };
-    let cuts: Vec<String> = names.iter().map(cut).collect();
-    let numbered = |(index, cut): (usize, &String)| {
-        let first = names.iter().position(|&name| name == names[index]).unwrap_or(index);
-        let clashes =
-            cuts.iter().zip(names).any(|(other, &name)| other == cut && name != names[index]);
+pub(super) fn shortened<'a>(names: impl Iterator<Item = &'a str>) -> Vec<String> {
+    let names: Vec<&str> = names.collect();
+    let cuts: Vec<String> = names.iter().map(|name| cut(name, &names)).collect();
+    let numbered = |(cut, name): (&String, &&str)| {
+        let first = names.iter().position(|other| other == name).unwrap_or(0);
+        let clashes = cuts.iter().zip(&names).any(|other| other.0 == cut && other.1 != name);
         if clashes { format!("{cut} ({})", first + 1) } else { cut.clone() }
     };
-    cuts.iter().enumerate().map(numbered).collect()
+    cuts.iter().zip(&names).map(numbered).collect()
 }
 
-fn ellipsis(is_cut: bool) -> &'static str {
-    if is_cut { "…" } else { "" }
+/// `name` from the word in which it parts from the most similar of `names`.
+fn cut(name: &str, names: &[&str]) -> String {
+    let letters: Vec<char> = name.chars().collect();
+    if letters.len() <= LONG_NAME {
+        return label(name);
+    }
+    let shared = |other: &str| other.chars().zip(name.chars()).take_while(|(a, b)| a == b).count();
+    let fork = names.iter().filter(|&&other| other != name).map(|other| shared(other)).max();
+    let word = |fork: usize| {
+        let nearby = fork.saturating_sub(LONG_NAME / 2)..fork;
+        let boundary = nearby.clone().rfind(|&at| matches!(letters[at], '/' | '\\' | ' '));
+        boundary.map_or(nearby.start, |at| at + 1)
+    };
+    let start = fork.map_or(letters.len(), word).min(letters.len() - LONG_NAME);
+    let before = if start > 0 { "…" } else { "" };
+    let kept: String = letters[start..start + LONG_NAME].iter().collect();
+    let after = if start + LONG_NAME < letters.len() { "…" } else { "" };
+    label(&format!("{before}{kept}{after}"))
 }
 
 #[cfg(test)]
@@ -143,7 +131,7 @@ mod tests {
         let path =
             |who| format!("/srv/course/students/{who}/grid-problems/week-12/results/verdicts.csv");
         assert_eq!(
-            shortened(&[&path("alice"), &path("bob"), "short"]),
+            shortened([&*path("alice"), &*path("bob"), "short"].into_iter()),
             [
                 "…alice/grid-problems/week-12/results/…",
                 "…bob/grid-problems/week-12/results/ve…",

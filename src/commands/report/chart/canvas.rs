@@ -6,11 +6,15 @@ use std::ops::Range;
 use anyhow::Result;
 use plotters::coord::ranged1d::{KeyPointHint, NoDefaultFormatting, Ranged, ValueFormatter};
 use plotters::prelude::*;
+use plotters::style::Color as _;
 
 use crate::support::units::Scale;
 
-/// The colours differ in hue, and are of medium brightness so that they show on white and on black.
-pub(super) const PALETTE: [RGBColor; MAX_SERIES] = [
+pub(crate) type Color = RGBColor;
+
+/// A colour for each series that one chart can tell apart. They differ in hue, and are of medium
+/// brightness so that they show on white and on black.
+pub(crate) const PALETTE: [Color; 8] = [
     RGBColor(0x3B, 0x82, 0xF6),
     RGBColor(0xE8, 0x83, 0x1A),
     RGBColor(0x14, 0xA8, 0x8A),
@@ -21,12 +25,10 @@ pub(super) const PALETTE: [RGBColor; MAX_SERIES] = [
     RGBColor(0x94, 0x86, 0x7A),
 ];
 
-/// How many series one chart can tell apart.
-pub(crate) const MAX_SERIES: usize = 8;
-
 /// About a phone's width, so that the text is never scaled down by much.
 const WIDTH: u32 = 360;
 pub(super) const HEIGHT: u32 = 220;
+pub(super) const DOT_RADIUS: u32 = 3;
 pub(super) const FONT: (&str, u32) = ("sans-serif", 14);
 
 /// A chart with its title, caption and legend.
@@ -35,20 +37,43 @@ pub(crate) struct Figure {
     pub(crate) caption: String,
     /// Markup, in which plotters has escaped all text.
     pub(crate) svg: String,
-    /// The colour and name of each series.
+    /// The CSS colour and the label of each series.
     pub(crate) legend: Vec<(String, String)>,
+}
+
+/// What a chart shows of one contestant.
+pub(crate) struct Trace<'a, T> {
+    pub(crate) label: &'a str,
+    pub(crate) color: Color,
+    pub(crate) data: T,
+}
+
+impl<'a, T> Trace<'a, T> {
+    pub(crate) fn new(label: &'a str, color: Color, data: T) -> Self {
+        Self { label, color, data }
+    }
+
+    pub(super) fn legend_entry(&self) -> (String, String) {
+        (css(self.color), self.label.to_owned())
+    }
+}
+
+pub(crate) fn css(RGBColor(red, green, blue): Color) -> String {
+    format!("#{red:02X}{green:02X}{blue:02X}")
 }
 
 pub(super) type Chart<'a, 'b> = ChartContext<'a, SVGBackend<'b>, Cartesian2d<Axis, Axis>>;
 
-/// The CSS colour of the series with this `index`.
-pub(crate) fn color(index: usize) -> String {
-    let RGBColor(red, green, blue) = PALETTE[index];
-    format!("#{red:02X}{green:02X}{blue:02X}")
-}
-
-pub(super) fn legend_entry(index: usize, label: &str) -> (String, String) {
-    (color(index), label.to_owned())
+/// Draws a line through `points`, with a dot of this `radius` on each.
+pub(super) fn line(
+    chart: &mut Chart,
+    points: &[(f64, f64)],
+    color: Color,
+    radius: u32,
+) -> Result<()> {
+    chart.draw_series([PathElement::new(points, color.stroke_width(2))])?;
+    chart.draw_series(points.iter().map(|&point| Circle::new(point, radius, color.filled())))?;
+    Ok(())
 }
 
 /// The SVG of a grid with the axes `x` and `y`, and of what `plot` puts on it.
@@ -56,7 +81,7 @@ pub(super) fn draw(
     height: u32,
     x: Axis,
     y: Axis,
-    plot: impl FnOnce(&mut Chart) -> Result<()>,
+    plot: &dyn Fn(&mut Chart) -> Result<()>,
 ) -> Result<String> {
     let mut svg = String::new();
     {
@@ -65,7 +90,7 @@ pub(super) fn draw(
             .margin_top(8)
             .margin_right(22)
             .x_label_area_size(24)
-            .y_label_area_size(if y.has_ticks() { 48 } else { 20 })
+            .y_label_area_size(if y.ticks.is_empty() { 20 } else { 48 })
             .build_cartesian_2d(x, y)?;
         let mut grid = chart.configure_mesh();
         grid.label_style(FONT).axis_style(TRANSPARENT).set_all_tick_mark_size(3).draw()?;
@@ -123,10 +148,6 @@ impl Axis {
     /// An axis without ticks or labels.
     pub(super) fn bare(range: Range<f64>) -> Self {
         Self { scale: Scale::COUNT, is_logarithmic: false, range, ticks: Vec::new() }
-    }
-
-    fn has_ticks(&self) -> bool {
-        !self.ticks.is_empty()
     }
 
     /// How far along `value` lies, from 0 to 1.

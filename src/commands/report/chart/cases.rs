@@ -6,41 +6,39 @@ use std::collections::BTreeMap;
 use anyhow::Result;
 use plotters::prelude::*;
 
-use super::canvas::{Axis, Figure, HEIGHT, PALETTE, draw, legend_entry, round_step};
+use super::canvas::{Axis, DOT_RADIUS, Figure, HEIGHT, Trace, draw, line, round_step};
 use crate::commands::compare::{CasePair, TimeComparison};
 use crate::support::stats::Distribution;
 use crate::support::units::{Scale, grouped};
+
+/// The highest bar leaves some room above it.
+const HEADROOM: f64 = 1.08;
 
 /// The histograms of `series`, laid over each other on a logarithmic scale.
 pub(crate) fn histograms(
     title: &str,
     scale: Scale,
-    series: &[(&str, &Distribution)],
+    mut series: Vec<Trace<&Distribution>>,
 ) -> Result<Option<Figure>> {
-    let extremes = series.iter().flat_map(|(_, values)| [values.min(), values.max()]).flatten();
+    series.retain(|it| it.data.count() > 0);
+    let extremes = series.iter().flat_map(|it| [it.data.min(), it.data.max()]).flatten();
     let Some(x) = Axis::logarithmic(scale, extremes) else { return Ok(None) };
-    let drawn = series.iter().enumerate().filter(|(_, (_, values))| values.count() > 0);
-    let largest = series.iter().map(|(_, values)| values.count()).max().unwrap_or(0);
+    let largest = series.iter().map(|it| it.data.count()).max().unwrap_or(0);
     let bins = (2 * largest.isqrt()).clamp(16, 56) as usize;
 
-    let outlines: Vec<_> =
-        drawn.clone().map(|(index, (_, values))| (index, outline(values, &x, bins))).collect();
-    let peak = outlines.iter().flat_map(|(_, line)| line).map(|point| point.1).fold(0.0, f64::max);
-    let y = Axis::linear(Scale::PERCENT, 0.0..peak * 1.08);
-    let svg = draw(HEIGHT, x, y, |chart| {
-        for (index, outline) in outlines {
-            let color = PALETTE[index];
+    let outlines: Vec<_> = series.iter().map(|it| outline(it.data, &x, bins)).collect();
+    let peak = outlines.iter().flatten().map(|&(_, share)| share).fold(0.0, f64::max);
+    let y = Axis::linear(Scale::PERCENT, 0.0..peak * HEADROOM);
+    let svg = draw(HEIGHT, x, y, &|chart| {
+        for (outline, Trace { color, .. }) in outlines.iter().zip(&series) {
             chart.draw_series([Polygon::new(outline.clone(), color.mix(0.22))])?;
-            chart.draw_series([PathElement::new(outline, color)])?;
+            chart.draw_series([PathElement::new(outline.clone(), color)])?;
         }
         Ok(())
     })?;
-    Ok(Some(Figure {
-        title: title.to_owned(),
-        caption: "Share of the cases in each range".to_owned(),
-        svg,
-        legend: drawn.map(|(index, (name, _))| legend_entry(index, name)).collect(),
-    }))
+    let caption = "Share of the cases in each range".to_owned();
+    let legend = series.iter().map(Trace::legend_entry).collect();
+    Ok(Some(Figure { title: title.to_owned(), caption, svg, legend }))
 }
 
 /// The outline of the histogram of `values` in per cent, over `bins` equal parts of the logarithmic
@@ -62,11 +60,9 @@ fn outline(values: &Distribution, x: &Axis, bins: usize) -> Vec<(f64, f64)> {
     points
 }
 
-/// The histogram of one solver's answers, in the colour of the series with this `index`.
-pub(crate) fn answers(
-    index: usize,
-    (solver, answers): (&str, &Distribution),
-) -> Result<Option<Figure>> {
+/// The histogram of one solver's answers.
+pub(crate) fn answers(solver: Trace<&Distribution>) -> Result<Option<Figure>> {
+    let answers = solver.data;
     let Some((min, max)) = answers.min().zip(answers.max()) else { return Ok(None) };
     let step = round_step((max - min) as f64 / 48.0) as u64;
     let step = step.max(<Distribution>::resolution(max));
@@ -82,25 +78,22 @@ pub(crate) fn answers(
     let margin = (10_usize.saturating_sub(counts.len()) as f64 / 2.0).max(0.3);
     let x = Axis::linear(Scale::COUNT, position(-margin)..position(counts.len() as f64 + margin));
     let peak = counts.iter().copied().max().unwrap_or(1) as f64;
-    let y = Axis::linear(Scale::COUNT, 0.0..peak * 1.08);
-    let svg = draw(HEIGHT, x, y, |chart| {
+    let y = Axis::linear(Scale::COUNT, 0.0..peak * HEADROOM);
+    let svg = draw(HEIGHT, x, y, &|chart| {
         let filled = counts.iter().enumerate().filter(|&(_, &count)| count > 0);
         chart.draw_series(filled.map(|(bar, &count)| {
             // Even a single case gets a bar that is tall enough to be seen.
             let top = (count as f64).max(peak / 150.0);
             let corners = [(position(bar as f64), top), (position(bar as f64 + 1.0), 0.0)];
-            let mut bar = Rectangle::new(corners, PALETTE[index].mix(0.8).filled());
+            let mut bar = Rectangle::new(corners, solver.color.mix(0.8).filled());
             bar.set_margin(0, 0, 0, 1);
             bar
         }))?;
         Ok(())
     })?;
-    Ok(Some(Figure {
-        title: "Answers".to_owned(),
-        caption: "Number of cases, by their answer".to_owned(),
-        svg,
-        legend: vec![legend_entry(index, solver)],
-    }))
+    let caption = "Number of cases, by their answer".to_owned();
+    let legend = vec![solver.legend_entry()];
+    Ok(Some(Figure { title: "Answers".to_owned(), caption, svg, legend }))
 }
 
 /// Larger sizes share one class, which bounds the marks in a chart.
@@ -116,14 +109,6 @@ pub(crate) struct BySize {
 struct Class {
     cells: u64,
     times: Distribution,
-}
-
-/// A class's mean size, with the 5th, 50th and 95th percentiles of its times.
-struct Mark {
-    cells: u64,
-    low: u64,
-    median: u64,
-    high: u64,
 }
 
 impl BySize {
@@ -142,54 +127,46 @@ impl BySize {
         }
     }
 
-    fn marks(&self) -> Vec<Mark> {
-        let mark = |Class { cells, times }: &Class| {
-            Some(Mark {
-                cells: cells.checked_div(times.count())?,
-                low: times.percentile(5)?,
-                median: times.median()?,
-                high: times.percentile(95)?,
-            })
+    /// For each class, its mean size and this percentile of its times.
+    fn points(&self, percent: u64) -> Vec<(f64, f64)> {
+        let point = |Class { cells, times }: &Class| {
+            Some((cells.checked_div(times.count())? as f64, times.percentile(percent)? as f64))
         };
-        self.classes.values().filter_map(mark).collect()
+        self.classes.values().filter_map(point).collect()
+    }
+
+    /// The outline of the band that holds nine cases in ten.
+    fn band(&self) -> Vec<(f64, f64)> {
+        self.points(5).into_iter().chain(self.points(95).into_iter().rev()).collect()
     }
 }
 
-/// A line of medians for each of `series`, in a band that holds nine cases in ten.
-pub(crate) fn growth(series: &[(&str, &BySize)]) -> Result<Option<Figure>> {
-    let lines: Vec<_> = series.iter().map(|(_, by_size)| by_size.marks()).collect();
-    let marks = lines.iter().flatten();
-    let x = Axis::logarithmic(Scale::COUNT, marks.clone().map(|mark| mark.cells));
-    let y = Axis::logarithmic(Scale::NANOSECONDS, marks.flat_map(|mark| [mark.low, mark.high]));
+/// A line with more points than this gets smaller dots.
+const MANY_POINTS: usize = 12;
+
+/// A line of medians for each of `series`, in its band.
+pub(crate) fn growth(mut series: Vec<Trace<&BySize>>) -> Result<Option<Figure>> {
+    series.retain(|it| !it.data.classes.is_empty());
+    let points = series.iter().flat_map(|it| it.data.band());
+    let x = Axis::logarithmic(Scale::COUNT, points.clone().map(|(cells, _)| cells as u64));
+    let y = Axis::logarithmic(Scale::NANOSECONDS, points.map(|(_, time)| time as u64));
     let Some((x, y)) = x.zip(y) else { return Ok(None) };
 
-    let drawn = lines.iter().enumerate().filter(|(_, marks)| !marks.is_empty());
-    let svg = draw(HEIGHT, x, y, |chart| {
-        for (index, marks) in drawn.clone() {
-            let color = PALETTE[index];
-            let trace = |time: fn(&Mark) -> u64| {
-                marks.iter().map(move |mark| (mark.cells as f64, time(mark) as f64))
+    let svg = draw(HEIGHT, x, y, &|chart| {
+        for &Trace { color, data, .. } in &series {
+            let medians = data.points(50);
+            match medians.len() {
+                1 => chart
+                    .draw_series([PathElement::new(data.band(), color.mix(0.3).stroke_width(8))])?,
+                _ => chart.draw_series([Polygon::new(data.band(), color.mix(0.18))])?,
             };
-            let band: Vec<_> =
-                trace(|mark| mark.low).chain(trace(|mark| mark.high).rev()).collect();
-            if marks.len() == 1 {
-                chart.draw_series([PathElement::new(band, color.mix(0.3).stroke_width(8))])?;
-            } else {
-                chart.draw_series([Polygon::new(band, color.mix(0.18))])?;
-            }
-            let medians = trace(|mark| mark.median);
-            chart.draw_series(LineSeries::new(medians.clone(), color.stroke_width(2)))?;
-            let radius = if marks.len() > 12 { 2 } else { 3 };
-            chart.draw_series(medians.map(|point| Circle::new(point, radius, color.filled())))?;
+            line(chart, &medians, color, DOT_RADIUS - u32::from(medians.len() > MANY_POINTS))?;
         }
         Ok(())
     })?;
-    Ok(Some(Figure {
-        title: "Time against size".to_owned(),
-        caption: "Median and middle 90%, by cells in the grid".to_owned(),
-        svg,
-        legend: drawn.map(|(index, _)| legend_entry(index, series[index].0)).collect(),
-    }))
+    let caption = "Median and middle 90%, by cells in the grid".to_owned();
+    let legend = series.iter().map(Trace::legend_entry).collect();
+    Ok(Some(Figure { title: "Time against size".to_owned(), caption, svg, legend }))
 }
 
 /// Makes the plotting area of a scatter plot about square.
@@ -198,14 +175,13 @@ const SCATTER_HEIGHT: u32 = 320;
 /// The dots that all scatter plots of one section share, which keeps the page small.
 const MAX_DOTS: usize = 1200;
 
-/// The times of the series with this `index` and `label` against those of `baseline`. It is one
-/// of `plots` in its section.
+/// The times of `series` against those of `baseline`. It is one of `plots` in its section.
 pub(crate) fn scatter(
     baseline: &str,
-    (index, label): (usize, &str),
-    times: &TimeComparison,
+    series: &Trace<&TimeComparison>,
     plots: usize,
 ) -> Result<Option<Figure>> {
+    let Trace { label, color, data: times } = series;
     let mut dots: Vec<_> = times.sample.items().copied().take(MAX_DOTS / plots).collect();
     let mut caption = format!("Across: {baseline}. Up: {label}, which is slower above the line.");
     if (dots.len() as u64) < times.total.cases {
@@ -220,15 +196,14 @@ pub(crate) fn scatter(
     let all = dots.iter().flat_map(|&(across, up)| [across, up]);
     let Some(axis) = Axis::logarithmic(Scale::NANOSECONDS, all) else { return Ok(None) };
     let range = axis.range();
-    let color = PALETTE[index].mix(0.5);
-    let svg = draw(SCATTER_HEIGHT, axis.clone(), axis, |chart| {
+    let fill = color.mix(0.5).filled();
+    let svg = draw(SCATTER_HEIGHT, axis.clone(), axis, &|chart| {
         let diagonal = [(range.start, range.start), (range.end, range.end)];
         chart.draw_series([PathElement::new(diagonal, RGBColor(0x88, 0x90, 0x9C))])?;
-        let dot = |&(x, y): &(u64, u64)| Circle::new((x as f64, y as f64), 3, color.filled());
+        let dot = |&(x, y): &(u64, u64)| Circle::new((x as f64, y as f64), DOT_RADIUS, fill);
         chart.draw_series(dots.iter().map(dot))?;
         Ok(())
     })?;
     let title = format!("{label} against {baseline}");
-    let legend = vec![legend_entry(index, label)];
-    Ok(Some(Figure { title, caption, svg, legend }))
+    Ok(Some(Figure { title, caption, svg, legend: vec![series.legend_entry()] }))
 }

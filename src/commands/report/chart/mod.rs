@@ -7,7 +7,6 @@ mod benchmarks;
 mod canvas;
 mod cases;
 
-pub(crate) use benchmarks::Bar;
-pub(super) use benchmarks::{bars, sweep};
-pub(super) use canvas::{Figure, MAX_SERIES, color};
+pub(super) use benchmarks::{BarChart, bars, sweep};
+pub(super) use canvas::{Color, Figure, PALETTE, Trace, css};
 pub(super) use cases::{BySize, answers, growth, histograms, scatter};
