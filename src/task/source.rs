@@ -4,7 +4,7 @@ use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 
 use super::description::Task;
 use super::format::InputFormat;
@@ -31,6 +31,27 @@ impl TaskSource {
         path.extension()
             .is_some_and(|extension| extension.eq_ignore_ascii_case("toml"))
             .then(|| Self::File(path.to_owned()))
+    }
+
+    pub(crate) fn built_ins() -> Vec<Self> {
+        Problem::all().map(Self::BuiltIn).collect()
+    }
+
+    /// The problems that `words` name: some built-in ones, or one problem file. There are none if
+    /// the words are paths of inputs, as the name of a file that exists is.
+    pub(crate) fn named_by(words: &[PathBuf]) -> Result<Vec<Self>> {
+        let named = |word: &PathBuf| {
+            let built_in = || Problem::named(word.to_str()?).ok().filter(|_| !word.exists());
+            Self::of_file(word).or_else(|| built_in().map(Self::BuiltIn))
+        };
+        let sources: Vec<_> = words.iter().filter_map(named).collect();
+        ensure!(
+            words.len() == 1 || sources.iter().all(|source| matches!(source, Self::BuiltIn(_))),
+            "give a problem file alone to generate its cases, or with --problem to read PATHs"
+        );
+        let is_mixed = !sources.is_empty() && sources.len() < words.len();
+        ensure!(!is_mixed, "give either problems or PATHs, not both");
+        Ok(sources)
     }
 
     /// The problem that the folder or archive at `path` is.

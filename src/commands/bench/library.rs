@@ -4,13 +4,13 @@ use std::fmt;
 use std::time::Duration;
 
 use super::budget::TimeBudget;
-use super::rounds::Benchmark;
+use super::rounds::{heats, measure_all};
 use super::workload::{DEFAULT_SEED, GenerationPlan};
 use crate::commands::compare::{ContestantTimings, Estimate, WorkloadTimings};
 use crate::problem::{AUTO, Problem, Solver};
 use crate::results::{NotTimed, StopReason};
 use crate::support::error::Error;
-use crate::support::units::{factor, nanoseconds};
+use crate::support::units::{multiple, nanoseconds};
 use crate::task::{Contestant, Task};
 use crate::testgen::Shape;
 
@@ -98,11 +98,11 @@ impl<'a> Bench<'a> {
         };
         let rival = Contestant::listed(self.problem.solver_info(&self.rival)?);
         let own = Contestant::custom("your solver", &*self.build);
-        let workloads =
-            plan.workloads(&Task::built_in(self.problem)).map_err(Error::with_causes)?;
-        let benchmark =
-            Benchmark::new(workloads, |_| Ok(vec![rival, own])).map_err(Error::with_causes)?;
-        let measured = benchmark.run(budget, 1, || ()).map_err(Error::with_causes)?;
+        let measure = || {
+            let workloads = plan.workloads(&Task::built_in(self.problem))?;
+            measure_all(&heats(workloads, &|_| Ok(vec![rival, own]))?, budget, 1, &|| ())
+        };
+        let measured = measure().map_err(Error::with_causes)?;
         Ok(measured.timings.workloads.iter().filter_map(BenchResult::of).collect())
     }
 }
@@ -154,7 +154,7 @@ impl fmt::Display for BenchResult {
         write!(f, "{workload}: {time} per case")?;
         match ratio {
             Some(it) => {
-                write!(f, ", {}x the time of {rival} ({})", factor(it.median), it.trend().label())
+                write!(f, ", {} the time of {rival} ({})", multiple(it.median), it.trend().label())
             }
             None => write!(f, "; {rival} could not be timed"),
         }

@@ -17,7 +17,7 @@ use crate::input::Hashing;
 use crate::input::corpus::Input;
 use crate::input::parse::Diagnostic;
 use crate::problem::Problem;
-use crate::task::{Cases, Task, TestFile};
+use crate::task::{Task, TestFile};
 
 /// The most that is kept of one PATH: cells of grids or bytes of files, and cases.
 const MAX_CELLS: usize = 1 << 27;
@@ -26,22 +26,14 @@ const MAX_CASES: usize = 100_000;
 /// Reading all PATHs may take one of this many parts of the time.
 const READING_PARTS: u32 = 4;
 
-/// A case or a file that was read.
-struct SizedItem {
-    /// `None` for a whole file.
-    problem: Option<Problem>,
-    /// In cells or bytes.
-    size: usize,
-    item: Item,
-}
-
 /// Of the items so far, those that drew the lowest numbers, up to the limits.
 #[derive(Default)]
 struct RandomSample {
-    /// By the number drawn, and then by their count in case two draw the same.
-    items: BTreeMap<(usize, u64), SizedItem>,
+    /// By the number drawn, and then by the cases so far in case two draw the same.
+    items: BTreeMap<(usize, u64), Item>,
     size: usize,
-    seen: u64,
+    /// The cases of all items so far.
+    cases: u64,
     /// The lowest number that there was no room for.
     lowest_dropped: Option<usize>,
 }
@@ -72,7 +64,7 @@ pub(super) fn load(
             }
             match item {
                 Ok(item) => {
-                    let sample = samples.entry(item.problem.map(Problem::index)).or_default();
+                    let sample = samples.entry(problem_of(&item).map(Problem::index)).or_default();
                     sample.add(random.below(usize::MAX), item);
                 }
                 Err(error) => console.error(error.in_file(&input.name())),
@@ -80,53 +72,49 @@ pub(super) fn load(
         }
     }
     let workload = |sample: RandomSample| {
-        let problem = sample.items.values().next().and_then(|item| item.problem);
+        let items: Vec<Item> = sample.items.into_values().collect();
         Workload {
-            task: problem.map_or(task.clone(), Task::built_in),
+            task: items.first().and_then(problem_of).map_or(task.clone(), Task::built_in),
             name: name.to_owned(),
-            unloaded: sample.seen - sample.items.len() as u64,
-            source: CaseOrigin::Loaded(sample.items.into_values().map(|it| it.item).collect()),
+            origin: CaseOrigin::Loaded(items),
+            case_count: sample.cases,
         }
     };
     samples.into_values().map(workload).collect()
+}
+
+fn problem_of(item: &Item) -> Option<Problem> {
+    if let Item::Cases(cases) = item { cases.format().built_in() } else { None }
 }
 
 fn items_of<'a>(
     task: &'a Task,
     input: &'a Input,
     warn: &'a mut dyn FnMut(String),
-) -> Box<dyn Iterator<Item = Result<SizedItem, Diagnostic>> + 'a> {
+) -> Box<dyn Iterator<Item = Result<Item, Diagnostic>> + 'a> {
     if task.format.is_solvable() {
-        let item = |case: Cases| SizedItem {
-            problem: case.format().built_in(),
-            size: case.cell_count(),
-            item: Item::Cases(case),
-        };
-        return Box::new(task.format.cases(input, warn).map(move |case| case.map(item)));
+        return Box::new(task.format.cases(input, warn).map(|case| case.map(Item::Cases)));
     }
-    let item = |TestFile { test, cases, .. }| SizedItem {
-        problem: None,
-        size: test.input.len() + test.expected.len(),
-        item: Item::File(TimedFile { test: Arc::new(test), cases: cases.len() as u64 }),
+    let item = |TestFile { test, cases, .. }| {
+        Item::File(TimedFile { test: Arc::new(test), cases: cases.len() as u64 })
     };
-    Box::new(iter::once(
-        task.read_test(input, &mut Hashing::default().start(input), warn).map(item),
-    ))
+    let file = task.read_test(input, &mut Hashing::default().start(input), warn);
+    Box::new(iter::once(file.map(item)))
 }
 
 impl RandomSample {
-    fn add(&mut self, number: usize, item: SizedItem) {
-        self.seen += 1;
+    fn add(&mut self, number: usize, item: Item) {
+        self.cases += item.case_count();
         // Even if it is small enough to fit, since the sample would then favour small items.
         if self.lowest_dropped.is_some_and(|lowest| number >= lowest) {
             return;
         }
-        self.size += item.size;
-        self.items.insert((number, self.seen), item);
+        self.size += item.size();
+        self.items.insert((number, self.cases), item);
         while (self.items.len() > MAX_CASES || self.size > MAX_CELLS && self.items.len() > 1)
             && let Some(((number, _), dropped)) = self.items.pop_last()
         {
-            self.size -= dropped.size;
+            self.size -= dropped.size();
             self.lowest_dropped = Some(number);
         }
     }
@@ -135,16 +123,14 @@ impl RandomSample {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::task::Cases;
 
     #[test]
     fn a_sample_that_is_short_of_room_is_spread_over_all_items() {
         let mut random = StableRng::new(DEFAULT_SEED, 0);
         let mut sample = RandomSample::default();
-        for _ in 0..10_000 {
-            let item = Item::Cases(Cases::Text(Arc::default()));
-            let item = SizedItem { problem: None, size: MAX_CELLS / 1000, item };
-            sample.add(random.below(usize::MAX), item);
-        }
+        let item = Item::Cases(Cases::Text(Arc::new(vec![0; MAX_CELLS / 1000])));
+        (0..10_000).for_each(|_| sample.add(random.below(usize::MAX), item.clone()));
         assert_eq!(sample.items.len(), 1000);
         // There may be time for only the first hundred.
         let late = sample.items.keys().take(100).filter(|&&(_, count)| count > 5000).count();

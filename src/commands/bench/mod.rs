@@ -13,11 +13,12 @@ mod timer;
 mod warm_up;
 mod workload;
 
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Context as _, Result, bail, ensure};
 
 use super::compare::{
     Change, ChangeKind, Timings, Trend, WorkloadTimings, place, report_regressions,
@@ -28,19 +29,20 @@ use crate::cli::{
 };
 use crate::exec::Program;
 use crate::grid::Size;
-use crate::problem::{Problem, REFERENCE};
+use crate::problem::REFERENCE;
 use crate::results::output::OutputKind;
-use crate::results::{CsvKind, CsvReader, NotTimed, SampleColumns, StopReason};
+use crate::results::{
+    CsvKind, CsvReader, NotTimed, RowWriter, SampleColumns, SampleRow, StopReason,
+};
 use crate::support::files::is_standard_stream;
 use crate::support::units::lossless;
 use crate::task::{Contestant, Task, TaskSource, distinct_names};
-use crate::testgen::CaseGenerator;
 use budget::TimeBudget;
 pub use library::{Bench, BenchResult};
 use loading::load;
-use rounds::{Benchmark, Measurements};
-use summary::BenchSummary;
-use workload::{DEFAULT_SEED, GenerationPlan, Workload};
+use rounds::{Heat, heats, measure_all};
+use summary::{BenchSummary, WorkloadFigures};
+use workload::{CaseOrigin, DEFAULT_SEED, GenerationPlan, Workload};
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -119,10 +121,10 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<Exit> {
     let console = &context.console;
     let jobs = context.given_jobs.unwrap_or(1);
     let baseline = args.baseline.as_deref().map(Baseline::read).transpose()?;
-    let (sources, paths) = args.problems()?;
-    let open = |source: Option<&TaskSource>, programs| {
+    let Subject { problems, paths } = args.subject()?;
+    let open = |problem, programs| {
         context.open(Request {
-            problem: source,
+            problem,
             paths: (!paths.is_empty()).then_some(paths),
             patterns: &args.input_args.patterns,
             options: &[&args.tools, &args.program_args],
@@ -130,53 +132,55 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<Exit> {
             ..Request::new(if args.exec.is_empty() { Purpose::Read } else { Purpose::Bench })
         })
     };
-    let Opened { task, corpus, testers, .. } = open(sources.first(), &args.exec)?;
-    let mut tasks = vec![task];
-    for source in sources.iter().skip(1) {
-        tasks.push(open(Some(source), &[])?.task);
+    let Opened { task, corpus, testers, .. } = open(problems.first(), &args.exec)?;
+    let mut tasks = vec![task.clone()];
+    for problem in problems.iter().skip(1) {
+        tasks.push(open(Some(problem), &[])?.task);
     }
     let budget = TimeBudget::starting_now(args.time);
     let contestants = |task: &Task| {
         Contestant::line_up(task, &args.solvers_of(task), |&name| name != REFERENCE, &testers)
     };
-    if !tasks[0].format.is_solvable() {
-        contestants(&tasks[0])?;
+    if !task.format.is_solvable() {
+        // Without a program there is nothing to time, which is said before any input is read.
+        contestants(&task)?;
     }
     for (path, inputs) in paths.iter().zip(corpus.inputs_by_path()) {
         ensure!(!inputs.is_empty(), "no input files were found in {}", path.display());
     }
     context.outputs().protect_inputs(args.baseline.clone());
-    let csv = args
-        .csv
-        .as_deref()
-        .map(|csv| context.outputs().claim(csv, OutputKind::Csv(CsvKind::Bench))?.create())
-        .transpose()?;
+    let create = |csv| context.outputs().claim(csv, OutputKind::Csv(CsvKind::Bench))?.create();
+    let csv = args.csv.as_deref().map(create).transpose()?;
 
     let mut workloads = if paths.is_empty() { args.generate(&tasks, console)? } else { Vec::new() };
     for (index, (path, inputs)) in paths.iter().zip(corpus.inputs_by_path()).enumerate() {
         let name = lossless(path.as_os_str().as_encoded_bytes());
-        workloads.extend(load(&tasks[0], &name, inputs, budget, paths.len() - index, console));
+        workloads.extend(load(&task, &name, inputs, budget, paths.len() - index, console));
     }
     ensure!(!workloads.is_empty(), "no case could be read, so there is nothing to time");
     args.keep_to_named_solvers(&mut workloads, console)?;
-    let generators: Vec<_> = workloads.iter().filter_map(Workload::generator).cloned().collect();
-    let benchmark = Benchmark::new(workloads, |workload| contestants(&workload.task))?;
-    baseline.iter().try_for_each(|baseline| baseline.ensure_overlap(&benchmark))?;
-    let bar = console.progress(Some(benchmark.workload_count() as u64), Unit::Share);
+    let heats = heats(workloads, &contestants)?;
+    baseline.iter().try_for_each(|baseline| baseline.ensure_overlap(&heats))?;
+    let bar = console.progress(Some(heats.len() as u64), Unit::Share);
     context.save_before_ending();
-    let measurements = benchmark.run(budget, jobs, || bar.inc(1))?;
-    if measurements.details.is_empty() {
+    let measurements = measure_all(&heats, budget, jobs, &|| bar.inc(1))?;
+    let timings = &measurements.timings;
+    if timings.workloads.is_empty() {
         // It was interrupted at once, and an earlier CSV is worth more than an empty one.
         return Ok(Exit::Trouble);
     }
-    generators.iter().filter_map(CaseGenerator::review).for_each(|warning| console.warn(warning));
+    for heat in &heats {
+        if let CaseOrigin::Generated { generator, .. } = &heat.workload.origin {
+            generator.review().inspect(|warning| console.warn(warning));
+        }
+    }
     // A failure to write waits until the findings are known, so that it cannot hide them.
-    let written = csv.map_or(Ok(()), |csv| measurements.write_csv(csv)?.finish());
+    let written = csv.map_or(Ok(()), |csv| write_csv(timings, csv)?.finish());
     console.finish();
 
-    let changes = baseline.map(|baseline| baseline.changes(&measurements.timings));
+    let changes = baseline.map(|baseline| baseline.changes(timings));
     let summary = BenchSummary {
-        measurements: &measurements,
+        workloads: WorkloadFigures::all(&measurements),
         baseline: changes.as_deref(),
         jobs,
         elapsed_ns: console.began.elapsed().as_nanos() as u64,
@@ -185,64 +189,100 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<Exit> {
     };
     args.json_args.print(&summary, console)?;
 
-    let mut has_finding = report_stopped_contestants(&measurements, console);
+    report_stopped_contestants(timings, console);
     if let Some(changes) = &changes {
-        has_finding |= report_regressions(changes, args.threshold, console);
-        has_finding |= report_new_refusals(changes, console);
+        report_regressions(changes, args.threshold, console);
+        report_new_refusals(changes, console);
     }
     written?;
-    if has_finding {
+    if console.has_findings() {
         return Ok(Exit::Finding);
     }
     changes.as_deref().map_or(Ok(()), Baseline::ensure_compared)?;
-    args.ensure_all_timed(&measurements.timings)?;
+    args.ensure_all_timed(timings)?;
     Ok(Exit::Success)
 }
 
+/// What the command line asks to have timed.
+struct Subject<'a> {
+    /// The problems to generate cases of or, if there are `paths`, the one that they are read as.
+    /// Without any, the options or the inputs tell.
+    problems: Vec<TaskSource>,
+    paths: &'a [PathBuf],
+}
+
 impl Args {
-    /// The problems to generate cases of. Or else at most one, and the PATHs to read as its inputs.
-    fn problems(&self) -> Result<(Vec<TaskSource>, &[PathBuf])> {
-        let given =
-            if self.raw { Some(&TaskSource::Raw) } else { self.input_args.problem.as_ref() };
-        let named = |path: &PathBuf| {
-            let built_in = || Problem::named(path.to_str()?).ok().filter(|_| !path.exists());
-            TaskSource::of_file(path).or_else(|| built_in().map(TaskSource::BuiltIn))
+    fn subject(&self) -> Result<Subject<'_>> {
+        let given = if self.raw { Some(TaskSource::Raw) } else { self.input_args.problem.clone() };
+        let named = TaskSource::named_by(&self.paths)?;
+        let problems = if !named.is_empty() {
+            ensure!(!self.raw, "give a PATH with the inputs to time the programs on");
+            let agrees = given.is_none_or(|given| named.iter().all(|source| *source == given));
+            ensure!(agrees, "--problem contradicts the problem that is named");
+            named
+        } else if self.is_for_every_problem() {
+            ensure!(
+                self.exec.is_empty(),
+                "say which problem the program solves, by its name or with --problem, or give a \
+                 PATH"
+            );
+            TaskSource::built_ins()
+        } else if self.paths.is_empty() {
+            Vec::from_iter(given)
+        } else if self.tools.generator.is_some() {
+            let owner = TaskSource::owning_all(&self.paths).filter(|_| given.is_none());
+            vec![owner.context("give either --generator or PATHs, not both")?]
+        } else {
+            let plan = self.plan();
+            ensure!(
+                plan.shape.is_open() && !plan.is_sweep() && self.shape_args.seed.is_none(),
+                "the options that shape generated cases cannot be used with the PATH {}",
+                self.paths[0].display()
+            );
+            return Ok(Subject { problems: Vec::from_iter(given), paths: &self.paths });
         };
-        let sources: Vec<_> = self.paths.iter().filter_map(named).collect();
-        if sources.is_empty() {
-            if self.tools.generator.is_some() {
-                let source = given.cloned().or_else(|| TaskSource::owning_all(&self.paths));
-                ensure!(
-                    self.paths.is_empty() || given.is_none() && source.is_some(),
-                    "give either --generator or PATHs, not both"
-                );
-                return Ok((Vec::from_iter(source), &[]));
-            }
-            let is_swept = !self.sweep_size.is_empty() || !self.sweep_targets.is_empty();
-            if let Some(path) = self.paths.first()
-                && (is_swept
-                    || !self.shape_args.shape().is_open()
-                    || self.shape_args.seed.is_some())
-            {
-                bail!(
-                    "the options that shape generated cases cannot be used with the PATH {}",
-                    path.display()
-                );
-            }
-            return Ok((Vec::from_iter(given.cloned()), &self.paths));
+        Ok(Subject { problems, paths: &[] })
+    }
+
+    fn is_for_every_problem(&self) -> bool {
+        self.paths.is_empty() && self.input_args.problem.is_none() && self.tools.generator.is_none()
+    }
+
+    fn plan(&self) -> GenerationPlan<'_> {
+        GenerationPlan {
+            shape: self.shape_args.shape(),
+            seed: self.shape_args.seed.unwrap_or(DEFAULT_SEED),
+            swept_sizes: &self.sweep_size,
+            swept_targets: &self.sweep_targets,
         }
-        ensure!(!self.raw, "give a PATH with the inputs to time the programs on");
-        ensure!(
-            sources.iter().all(|source| matches!(source, TaskSource::BuiltIn(_)))
-                || self.paths.len() == 1 && given.is_none(),
-            "give a problem file alone to generate its cases, or with --problem to read PATHs"
-        );
-        ensure!(sources.len() == self.paths.len(), "give either problems or PATHs, not both");
-        ensure!(
-            sources.iter().all(|source| given.is_none_or(|given| given == source)),
-            "--problem contradicts the problem that is named"
-        );
-        Ok((sources, &[]))
+    }
+
+    /// If no problem was named, one that lacks the solvers or cannot take the shape is left out.
+    fn generate(&self, tasks: &[Arc<Task>], console: &Console) -> Result<Vec<Workload>> {
+        let generate = |task: &Arc<Task>| {
+            if self.is_for_every_problem() && self.lacks_solvers(task) {
+                task.solvers()?.solver_info(self.solver[0])?;
+            }
+            self.plan().workloads(task)
+        };
+        let mut workloads = Vec::new();
+        let mut complaints = Vec::new();
+        for task in tasks {
+            match generate(task) {
+                Err(error) if self.is_for_every_problem() => complaints.push(error.to_string()),
+                generated => workloads.extend(generated?),
+            }
+        }
+        complaints.dedup();
+        ensure!(!workloads.is_empty() || complaints.is_empty(), complaints.join("; and "));
+        for Workload { name, origin, .. } in workloads.iter().filter(|_| !self.exec.is_empty()) {
+            if let CaseOrigin::Generated { is_beyond_contest: true, .. } = origin {
+                console.warn(format_args!(
+                    "{name} is beyond the contest's limits, which a program may rely on"
+                ));
+            }
+        }
+        Ok(workloads)
     }
 
     /// Each of the named solvers is for the problems that have it.
@@ -252,6 +292,10 @@ impl Args {
             names.retain(|name| problem.solver_info(name).is_ok());
         }
         names
+    }
+
+    fn lacks_solvers(&self, task: &Task) -> bool {
+        !self.solver.is_empty() && self.solvers_of(task).is_empty()
     }
 
     /// Leaves out the workloads that have none of the named solvers. Every name must be of some
@@ -268,9 +312,7 @@ impl Args {
                 workloads[0].task.solvers()?.solver_info(name)?;
             }
         }
-        let lacks_solvers =
-            |it: &mut Workload| !self.solver.is_empty() && self.solvers_of(&it.task).is_empty();
-        for workload in workloads.extract_if(.., lacks_solvers) {
+        for workload in workloads.extract_if(.., |it| self.lacks_solvers(&it.task)) {
             let (problem, name) = workload.identity();
             console.warn(format_args!(
                 "{problem}, {name} is left out, since it has none of these solvers"
@@ -293,67 +335,37 @@ impl Args {
         }
         Ok(())
     }
-
-    fn generate(&self, tasks: &[Arc<Task>], console: &Console) -> Result<Vec<Workload>> {
-        let plan = GenerationPlan {
-            shape: self.shape_args.shape(),
-            seed: self.shape_args.seed.unwrap_or(DEFAULT_SEED),
-            swept_sizes: &self.sweep_size,
-            swept_targets: &self.sweep_targets,
-        };
-        if tasks[0].name.is_empty() {
-            ensure!(
-                self.exec.is_empty(),
-                "say which problem the program solves, by its name or with --problem, or give a \
-                 PATH"
-            );
-            return plan.workloads_of_any_problem(&self.solver);
-        }
-        let mut workloads = Vec::new();
-        for task in tasks {
-            workloads.extend(plan.workloads(task)?);
-            for name in plan.beyond_contest(task).iter().filter(|_| !self.exec.is_empty()) {
-                console.warn(format_args!(
-                    "{name} is beyond the contest's limits, which a program may rely on"
-                ));
-            }
-        }
-        Ok(workloads)
-    }
 }
 
-/// Names the contestants that failed or ran out of time. True if one failed.
-fn report_stopped_contestants(measurements: &Measurements, console: &Console) -> bool {
-    let mut has_failure = false;
-    for (workload, contestant) in measurements.timings.entries() {
-        let Err(not_timed) = &contestant.samples else { continue };
-        let place = format!("{} on {}, {}", contestant.name, workload.problem, workload.name);
-        let message = &not_timed.message;
-        match not_timed.reason {
-            StopReason::Failed => {
-                console.finding("failed", format_args!("{place}: {message}"));
-                has_failure = true;
-            }
-            StopReason::OutOfTime => console.warn(format_args!("{place}: {message}")),
+fn write_csv<W: Write>(timings: &Timings, out: W) -> io::Result<W> {
+    let mut rows = RowWriter::new(out);
+    rows.verbatim(SampleRow::COLUMNS)?;
+    timings.rows().try_for_each(|row| row.write(&mut rows))?;
+    rows.into_inner()
+}
+
+/// Names the contestants that failed or ran out of time.
+fn report_stopped_contestants(timings: &Timings, console: &Console) {
+    for (WorkloadTimings { problem, name, .. }, contestant) in timings.entries() {
+        let Err(NotTimed { reason, message, .. }) = &contestant.samples else { continue };
+        let line = format!("{} on {problem}, {name}: {message}", contestant.name);
+        match reason {
+            StopReason::Failed => console.finding("failed", line),
+            StopReason::OutOfTime => console.warn(line),
             StopReason::Refused => {}
         }
     }
-    has_failure
 }
 
-/// Names the solvers that refuse a workload on which the baseline has their times. True if any.
-fn report_new_refusals(changes: &[Change], console: &Console) -> bool {
-    let mut has_refusal = false;
-    for change in changes.iter().filter(|change| change.kind() == ChangeKind::Differs) {
+/// Names the solvers that refuse a workload on which the baseline has their times.
+fn report_new_refusals(changes: &[Change], console: &Console) {
+    for change in changes {
         if let (Some(Ok(_)), Some(Err(not_timed))) = (&change.old, &change.new)
             && not_timed.reason == StopReason::Refused
         {
-            let place = place(change);
-            console.finding("regression", format_args!("{place}: {}", not_timed.message));
-            has_refusal = true;
+            console.finding("regression", format_args!("{}: {}", place(change), not_timed.message));
         }
     }
-    has_refusal
 }
 
 /// The samples of an earlier run, to tell whether something has become slower.
@@ -368,8 +380,8 @@ impl Baseline {
     }
 
     /// Fails before any time is spent if there would be nothing to compare.
-    fn ensure_overlap(&self, benchmark: &Benchmark) -> Result<()> {
-        let has_any = benchmark.entries.iter().any(|(workload, contestants)| {
+    fn ensure_overlap(&self, heats: &[Heat]) -> Result<()> {
+        let has_any = heats.iter().any(|Heat { workload, contestants }| {
             let names = distinct_names(contestants);
             self.0.entries().any(|(old, contestant)| {
                 (&*old.problem, &*old.name) == workload.identity()

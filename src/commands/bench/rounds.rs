@@ -1,19 +1,19 @@
 //! Times all contestants on each workload, round after round, until the figures have settled.
 
-use std::io::{self, Write};
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
+use serde::Serialize;
 
 use super::budget::{TimeBudget, TimeShare};
-use super::timer::{Engine, Timer, time_parsing, time_program, time_solving};
-use super::warm_up::{TimedCases, out_of_time, warm_up};
+use super::timer::{Engine, Timer, out_of_time, time_parsing, time_program, time_solving};
+use super::warm_up::{TimedCases, warm_up};
 use super::workload::Workload;
 use crate::commands::compare::{ContestantTimings, Estimate, Timings, WorkloadTimings};
-use crate::results::{NotTimed, RowWriter, Sample, SampleRow, StopReason};
+use crate::results::{NotTimed, Sample, StopReason};
 use crate::support::deadline::is_cut_short;
 use crate::support::pipeline::{Flow, Pipeline};
-use crate::task::{Contestant, distinct_names};
+use crate::task::{Contestant, Task, distinct_names};
 
 /// A sample repeats a short workload until the clock's resolution no longer matters.
 const MIN_SAMPLE: Duration = Duration::from_millis(1);
@@ -26,22 +26,77 @@ const WATCHED_CASE: Duration = Duration::from_micros(100);
 const MIN_SETTLED_ROUNDS: usize = 12;
 const MAX_ROUNDS: usize = 1000;
 
-/// What is known of a workload beyond its samples.
+/// A workload with the contestants that are to be timed on it.
+pub(super) struct Heat<'a> {
+    pub(super) workload: Workload,
+    pub(super) contestants: Vec<Contestant<'a>>,
+}
+
+/// All that a benchmark found.
+#[derive(Default)]
+pub(super) struct Measurements {
+    /// What the CSV records.
+    pub(super) timings: Timings,
+    /// For each workload of `timings`, what only the summary shows.
+    pub(super) details: Vec<WorkloadDetails>,
+}
+
+#[derive(Serialize)]
 pub(super) struct WorkloadDetails {
     /// How many different cases were timed.
     pub(super) cases: u64,
     /// How many more there was no time or room for.
     pub(super) left_out: u64,
+    #[serde(rename = "settled")]
     pub(super) is_settled: bool,
     /// For each contestant, the time of its slowest case; for a program, of its slowest file.
+    #[serde(skip)]
     pub(super) slowest: Vec<Duration>,
 }
 
-/// Times `contestants` on `workload`, in the first of `turns_left` shares of `budget`. After
-/// an interruption it keeps the rounds that are whole, and gives `None` if the warm-up was not.
+/// A heat for each of `workloads`, with the `contestants` of its task.
+pub(super) fn heats<'a>(
+    workloads: Vec<Workload>,
+    contestants: &dyn Fn(&Task) -> Result<Vec<Contestant<'a>>>,
+) -> Result<Vec<Heat<'a>>> {
+    let mut heats: Vec<Heat> = Vec::new();
+    for workload in workloads {
+        // The CSV could not tell two workloads of one name apart.
+        if heats.iter().all(|earlier| earlier.workload.identity() != workload.identity()) {
+            heats.push(Heat { contestants: contestants(&workload.task)?, workload });
+        }
+    }
+    Ok(heats)
+}
+
+/// Times `jobs` heats at a time, and calls `progress` after each.
+pub(super) fn measure_all(
+    heats: &[Heat],
+    budget: TimeBudget,
+    jobs: usize,
+    progress: &(dyn Fn() + Sync),
+) -> Result<Measurements> {
+    let work = |(): &mut (), index: usize| {
+        let turns_left = (heats.len() - index).div_ceil(jobs);
+        measure(&heats[index], budget, turns_left as u32)
+    };
+    let mut measurements = Measurements::default();
+    let keep = |measured: Result<_>| {
+        if let Some((timings, details)) = measured? {
+            measurements.timings.workloads.push(timings);
+            measurements.details.push(details);
+            progress();
+        }
+        Ok(Flow::Continue(()))
+    };
+    Pipeline { jobs, sources: heats.len(), window: usize::MAX }.map(|| (), work, keep)?;
+    Ok(measurements)
+}
+
+/// Times a heat in the first of `turns_left` shares of `budget`. After an interruption it keeps the
+/// rounds that are whole, and gives `None` if the warm-up was not.
 fn measure(
-    workload: &Workload,
-    contestants: &[Contestant],
+    Heat { workload, contestants }: &Heat,
     budget: TimeBudget,
     turns_left: u32,
 ) -> Result<Option<(WorkloadTimings, WorkloadDetails)>> {
@@ -71,7 +126,7 @@ fn measure(
     }
     let problem = workload.task.name.clone();
     let name = workload.name.clone();
-    let left_out = workload.case_count() - cases.count;
+    let left_out = workload.case_count - cases.count;
     Ok(Some((
         WorkloadTimings { problem, name, contestants: timings },
         WorkloadDetails { cases: cases.count, left_out, is_settled, slowest },
@@ -154,77 +209,4 @@ fn take_sample(
 fn is_settled(timer: &Timer) -> bool {
     let times = timer.samples.iter().flatten().map(Sample::solving);
     Estimate::of(times).is_none_or(Estimate::is_settled)
-}
-
-/// Workloads, each with the contestants that are to be timed on it.
-pub(super) struct Benchmark<'a> {
-    pub(super) entries: Vec<(Workload, Vec<Contestant<'a>>)>,
-}
-
-/// All that a benchmark found.
-#[derive(Default)]
-pub(super) struct Measurements {
-    /// What the CSV records.
-    pub(super) timings: Timings,
-    /// For each workload of `timings`, what only the table shows.
-    pub(super) details: Vec<WorkloadDetails>,
-}
-
-impl<'a> Benchmark<'a> {
-    /// `contestants` gives those of each workload.
-    pub(super) fn new(
-        workloads: Vec<Workload>,
-        contestants: impl Fn(&Workload) -> Result<Vec<Contestant<'a>>>,
-    ) -> Result<Self> {
-        let mut entries: Vec<(Workload, _)> = Vec::new();
-        for workload in workloads {
-            // The CSV could not tell two workloads of one name apart.
-            if entries.iter().all(|(earlier, _)| earlier.identity() != workload.identity()) {
-                let contestants = contestants(&workload)?;
-                entries.push((workload, contestants));
-            }
-        }
-        Ok(Self { entries })
-    }
-
-    pub(super) fn workload_count(&self) -> usize {
-        self.entries.len()
-    }
-
-    /// Times `jobs` workloads at a time, and calls `progress` after each.
-    pub(super) fn run(
-        &self,
-        budget: TimeBudget,
-        jobs: usize,
-        progress: impl Fn() + Sync,
-    ) -> Result<Measurements> {
-        let work = |(): &mut (), index: usize| {
-            let (workload, contestants) = &self.entries[index];
-            let turns_left = (self.entries.len() - index).div_ceil(jobs);
-            measure(workload, contestants, budget, turns_left as u32)
-        };
-        let mut measurements = Measurements::default();
-        let pipeline = Pipeline { jobs, sources: self.entries.len(), window: usize::MAX };
-        pipeline.map(
-            || (),
-            work,
-            |measured| {
-                let Some((timings, details)) = measured? else { return Ok(Flow::Continue(())) };
-                measurements.timings.workloads.push(timings);
-                measurements.details.push(details);
-                progress();
-                Ok(Flow::Continue(()))
-            },
-        )?;
-        Ok(measurements)
-    }
-}
-
-impl Measurements {
-    pub(super) fn write_csv<W: Write>(&self, out: W) -> io::Result<W> {
-        let mut rows = RowWriter::new(out);
-        rows.verbatim(SampleRow::COLUMNS)?;
-        self.timings.rows().try_for_each(|row| row.write(&mut rows))?;
-        rows.into_inner()
-    }
 }

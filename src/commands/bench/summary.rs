@@ -1,10 +1,8 @@
 //! The figures of `bench`: a table for each problem, or JSON.
 
-use std::fmt::Write;
 use std::io;
-use std::time::Duration;
 
-use serde::{Serialize, Serializer};
+use serde::Serialize;
 
 use super::rounds::{Measurements, WorkloadDetails};
 use crate::cli::table::{self, Cell, Table};
@@ -13,8 +11,9 @@ use crate::commands::compare::{
     Change, Estimate, Trend, WorkloadTimings, changes_text, trend_style,
 };
 use crate::results::SampleRow;
+use crate::support::order::distinct;
 use crate::support::stats::geometric_mean;
-use crate::support::units::{counted, duration, factor, grouped, printable};
+use crate::support::units::{counted, grouped, multiple, printable, whole_nanoseconds};
 
 const HEADINGS: [&str; 10] = [
     "workload",
@@ -29,12 +28,9 @@ const HEADINGS: [&str; 10] = [
     "",
 ];
 
-type Measured<'a> = (&'a WorkloadTimings, &'a WorkloadDetails);
-
 #[derive(Serialize)]
 pub(super) struct BenchSummary<'a> {
-    #[serde(rename = "workloads", serialize_with = "serialize_workloads")]
-    pub(super) measurements: &'a Measurements,
+    pub(super) workloads: Vec<WorkloadFigures<'a>>,
     pub(super) baseline: Option<&'a [Change]>,
     pub(super) jobs: usize,
     pub(super) elapsed_ns: u64,
@@ -45,13 +41,14 @@ pub(super) struct BenchSummary<'a> {
 }
 
 #[derive(Serialize)]
-struct WorkloadFigures<'a> {
+pub(super) struct WorkloadFigures<'a> {
     problem: &'a str,
     name: &'a str,
-    cases: u64,
-    left_out: u64,
-    settled: bool,
+    #[serde(flatten)]
+    details: &'a WorkloadDetails,
     contestants: Vec<ContestantFigures<'a>>,
+    #[serde(skip)]
+    timings: &'a WorkloadTimings,
 }
 
 #[derive(Serialize)]
@@ -68,125 +65,103 @@ struct ContestantFigures<'a> {
 
 impl Summary for BenchSummary<'_> {
     fn show(&self, console: &Console) -> io::Result<()> {
-        let mut text = tables(self.measurements);
+        let problems = distinct(self.workloads.iter().map(|workload| workload.problem));
+        let sections: Vec<_> = problems.iter().map(|it| section(it, &self.workloads)).collect();
+        let mut text = sections.join("\n");
         if let Some(changes) = self.baseline {
             text += "\n";
             text += &changes_text("Against the baseline", changes, Some(self.threshold));
         }
         table::print_or_say(&text, self.is_stdout_taken, console)?;
-        let details = &self.measurements.details;
         console.say(format_args!(
             "{} in {} with {}, {} settled within 2%",
-            counted(details.len() as u64, "workload"),
-            duration(Duration::from_nanos(self.elapsed_ns)),
+            counted(self.workloads.len() as u64, "workload"),
+            whole_nanoseconds(self.elapsed_ns),
             counted(self.jobs as u64, "job"),
-            details.iter().filter(|details| details.is_settled).count()
+            self.workloads.iter().filter(|workload| workload.details.is_settled).count()
         ));
         Ok(())
     }
 }
 
-fn serialize_workloads<S: Serializer>(all: &Measurements, out: S) -> Result<S::Ok, S::Error> {
-    out.collect_seq(all.timings.workloads.iter().zip(&all.details).map(figures))
-}
+impl<'a> WorkloadFigures<'a> {
+    pub(super) fn all(Measurements { timings, details }: &'a Measurements) -> Vec<Self> {
+        timings.workloads.iter().zip(details).map(|(it, details)| Self::of(it, details)).collect()
+    }
 
-fn figures((workload, details): Measured<'_>) -> WorkloadFigures<'_> {
-    let mut contestants = Vec::new();
-    for (contestant, slowest) in workload.contestants.iter().zip(&details.slowest) {
-        let not_timed = contestant.samples.as_ref().err();
-        let ratio = workload.ratio(contestant);
-        contestants.push(ContestantFigures {
-            name: &contestant.name,
-            status: not_timed.map_or(SampleRow::TIMED, |it| it.reason.name()),
-            message: not_timed.map(|it| it.message.as_str()),
-            parse_ns: contestant.parsing(),
-            solve_ns: contestant.solving(),
-            slowest_ns: not_timed.is_none().then_some(slowest.as_nanos() as u64),
-            ratio,
-            trend: ratio.map(|ratio| ratio.trend().label()),
+    fn of(timings: &'a WorkloadTimings, details: &'a WorkloadDetails) -> Self {
+        let mut contestants = Vec::new();
+        for (contestant, slowest) in timings.contestants.iter().zip(&details.slowest) {
+            let not_timed = contestant.samples.as_ref().err();
+            let ratio = timings.ratio(contestant);
+            contestants.push(ContestantFigures {
+                name: &contestant.name,
+                status: not_timed.map_or(SampleRow::TIMED, |it| it.reason.name()),
+                message: not_timed.map(|it| it.message.as_str()),
+                parse_ns: contestant.parsing(),
+                solve_ns: contestant.solving(),
+                slowest_ns: not_timed.is_none().then_some(slowest.as_nanos() as u64),
+                ratio,
+                trend: ratio.map(|ratio| ratio.trend().label()),
+            });
+        }
+        Self { problem: &timings.problem, name: &timings.name, details, contestants, timings }
+    }
+
+    /// The row of the contestant with this `index`.
+    fn row(&self, index: usize) -> Vec<Cell> {
+        let figures = &self.contestants[index];
+        let title = if index == 0 { self.name } else { "" };
+        let mut cells = vec![(BOLD, title).into(), Cell::plain(figures.name)];
+        let [parse, solve, ratio, result] = self.timings.cells(&self.timings.contestants[index]);
+        if let Some(message) = figures.message {
+            cells.push((result.style, message).into());
+            return cells;
+        }
+        let &WorkloadDetails { cases, left_out, .. } = self.details;
+        let cases = Cell::plain(match left_out {
+            0 => grouped(cases),
+            _ => format!("{} of {}", grouped(cases), grouped(cases + left_out)),
         });
-    }
-    WorkloadFigures {
-        problem: &workload.problem,
-        name: &workload.name,
-        cases: details.cases,
-        left_out: details.left_out,
-        settled: details.is_settled,
-        contestants,
+        let solving = figures.solve_ns.filter(|it| it.interval.is_some());
+        let spread = Cell::optional(solving.map(|it| format!("±{:.1}%", 100.0 * it.spread)));
+        let slowest = Cell::optional(figures.slowest_ns.map(whole_nanoseconds));
+        let interval = Cell::optional(ratio.remark.clone());
+        cells.extend([cases, parse, solve, spread, slowest, ratio, interval, result]);
+        cells
     }
 }
 
-fn tables(Measurements { timings, details }: &Measurements) -> String {
-    let section = |problem: &str| {
-        let all = timings.workloads.iter().zip(details);
-        section(problem, &all.filter(|(it, _)| it.problem == problem).collect::<Vec<_>>())
-    };
-    timings.problems().into_iter().map(section).collect::<Vec<_>>().join("\n")
-}
-
-fn section(problem: &str, workloads: &[Measured]) -> String {
+/// The table of those of `all` workloads that are of this `problem`. They have the same contestants.
+fn section(problem: &str, all: &[WorkloadFigures]) -> String {
+    let workloads: Vec<_> = all.iter().filter(|workload| workload.problem == problem).collect();
     let mut table = Table::headed(DIM, HEADINGS);
-    for &measured in workloads {
-        (0..measured.0.contestants.len()).for_each(|index| table.row(row(measured, index)));
+    for workload in &workloads {
+        (0..workload.contestants.len()).for_each(|index| table.row(workload.row(index)));
     }
     let mut text = format!("{BOLD}{}{BOLD:#}: median time per case\n", printable(problem));
     text += &table.fitted_text("  ", 2, |column| (2..HEADINGS.len() - 1).contains(&column));
-    let contestants = workloads.first().map_or(0, |(it, _)| it.contestants.len());
-    text.extend((1..contestants).filter_map(|index| conclusion(workloads, index)));
+    text.extend((1..workloads[0].contestants.len()).filter_map(|at| conclusion(&workloads, at)));
 
-    let mut note = |applies: bool, note: &str| {
-        if applies {
-            let _ = writeln!(text, "  {note}");
+    let contestants = || workloads.iter().flat_map(|workload| &workload.timings.contestants);
+    if contestants().any(|it| it.is_program()) {
+        text += "  A program's time includes starting its process, reading and parsing, and its \
+                 slowest is a whole file.\n";
+        if contestants().any(|it| it.parsing().is_some()) {
+            text += "  In a ratio with a program, a solver's time includes parsing.\n";
         }
-    };
-    let contestants = || workloads.iter().flat_map(|(it, _)| &it.contestants);
-    let has_program = contestants().any(|it| it.is_program());
-    note(
-        has_program,
-        "A program's time includes starting its process, reading and parsing, and its slowest is \
-         a whole file.",
-    );
-    note(
-        has_program && contestants().any(|it| it.parsing().is_some()),
-        "In a ratio with a program, a solver's time includes parsing.",
-    );
-    note(
-        workloads.iter().any(|(it, details)| details.left_out > 0 && it.baseline().is_some()),
-        "Where time or memory ran short, a random sample of the cases was timed; --time allows more.",
-    );
+    }
+    if workloads.iter().any(|it| it.details.left_out > 0 && it.timings.baseline().is_some()) {
+        text += "  Where time or memory ran short, a random sample of the cases was timed; --time \
+                 allows more.\n";
+    }
     text
 }
 
-fn row((workload, details): Measured, index: usize) -> Vec<Cell> {
-    let contestant = &workload.contestants[index];
-    let title = if index == 0 { &workload.name } else { "" };
-    let mut cells = vec![(BOLD, title).into(), Cell::plain(&contestant.name)];
-    let [parse, solve, ratio, result] = workload.cells(contestant);
-    if let Some(message) = &result.remark {
-        cells.push((result.style, message).into());
-        return cells;
-    }
-    let cases = match details.left_out {
-        0 => grouped(details.cases),
-        left_out => format!("{} of {}", grouped(details.cases), grouped(details.cases + left_out)),
-    };
-    let spread = contestant
-        .solving()
-        .filter(|it| it.interval.is_some())
-        .map(|it| format!("±{:.1}%", 100.0 * it.spread));
-    let [cases, spread, slowest, interval] =
-        [Some(cases), spread, Some(duration(details.slowest[index])), ratio.remark.clone()]
-            .map(Cell::optional);
-    cells.extend([cases, parse, solve, spread, slowest, ratio, interval, result]);
-    cells
-}
-
 /// How the contestant with this `index` did against the first, where both were timed.
-fn conclusion(workloads: &[Measured], index: usize) -> Option<String> {
-    let ratios: Vec<Estimate> = (workloads.iter())
-        .filter(|(it, _)| it.contestants[0].samples.is_ok())
-        .filter_map(|(it, _)| it.ratio(&it.contestants[index]))
-        .collect();
+fn conclusion(workloads: &[&WorkloadFigures], index: usize) -> Option<String> {
+    let compared = workloads.iter().filter(|it| it.contestants[0].solve_ns.is_some());
+    let ratios: Vec<Estimate> = compared.filter_map(|it| it.contestants[index].ratio).collect();
     if ratios.len() < 2 {
         return None;
     }
@@ -195,10 +170,10 @@ fn conclusion(workloads: &[Measured], index: usize) -> Option<String> {
         let count = ratios.iter().filter(|ratio| ratio.trend() == trend).count();
         (count as u64, trend.label(), trend_style(trend))
     });
-    let [name, first] = [index, 0].map(|index| printable(&workloads[0].0.contestants[index].name));
+    let [name, first] = [index, 0].map(|index| printable(workloads[0].contestants[index].name));
     Some(format!(
-        "  {name} takes {}x the time of {first} in the geometric mean of {}: {}\n",
-        factor(mean),
+        "  {name} takes {} the time of {first} in the geometric mean of {}: {}\n",
+        multiple(mean),
         counted(ratios.len() as u64, "workload"),
         breakdown(counts)
     ))

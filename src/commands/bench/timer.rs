@@ -11,7 +11,8 @@ use crate::exec::{Test, Tester, Verdict};
 use crate::grid::Grid;
 use crate::input::parse::{Buffer, Reader};
 use crate::problem::Answer;
-use crate::results::{NotTimed, Sample, StopReason};
+use crate::results::StopReason::{Failed, OutOfTime, Refused};
+use crate::results::{NotTimed, Sample};
 use crate::support::cpu_clock::CpuTimer;
 use crate::support::units::duration;
 use crate::task::{Attempt, Contestant, NoAnswer, ReadySolver};
@@ -38,18 +39,29 @@ impl<'a> Timer<'a> {
             Contestant::Program(tester) => Engine::Program(tester),
             Contestant::Solver(factory) => Engine::Solver(factory.build()),
         };
-        Self {
-            engine,
-            samples: Ok(Vec::new()),
-            slowest: Duration::ZERO,
-            warm_up_time: Duration::ZERO,
-        }
+        let samples = Ok(Vec::new());
+        Self { engine, samples, slowest: Duration::ZERO, warm_up_time: Duration::ZERO }
     }
 
     /// Whether it has neither failed, refused a case nor run out of time.
     pub(super) fn is_active(&self) -> bool {
         self.samples.is_ok()
     }
+
+    /// Takes the outcome of one case or file of the warm-up.
+    pub(super) fn record(&mut self, time: Result<Duration, NotTimed>) {
+        match time {
+            Ok(time) => {
+                self.slowest = self.slowest.max(time);
+                self.warm_up_time += time;
+            }
+            Err(not_timed) => self.samples = Err(not_timed),
+        }
+    }
+}
+
+pub(super) fn out_of_time(message: &str) -> NotTimed {
+    NotTimed { reason: OutOfTime, message: message.to_owned(), after: Duration::ZERO }
 }
 
 /// The time that `solver` takes to go through `grids` `iterations` times.
@@ -61,22 +73,18 @@ pub(super) fn time_solving(
     deadline: Option<Instant>,
 ) -> Result<Duration, NotTimed> {
     let Attempt { answers: given, time } = solver.run(grids, iterations, deadline);
-    let (reason, message) = match given {
-        Ok(given) => {
-            match given.iter().zip(answers.iter().cycle()).find(|(answer, right)| answer != right) {
-                None => return Ok(time),
-                Some((answer, right)) => {
-                    (StopReason::Failed, format!("says {answer} instead of {right}"))
-                }
-            }
+    let stop = |reason, message| NotTimed { reason, message, after: time };
+    let given = given.map_err(|cause| match cause {
+        NoAnswer::TimeUp => {
+            stop(OutOfTime, format!("ran out of time after {} on one case", duration(time)))
         }
-        Err(NoAnswer::TimeUp) => {
-            (StopReason::OutOfTime, format!("ran out of time after {} on one case", duration(time)))
-        }
-        Err(NoAnswer::Refused(refusal)) => (StopReason::Refused, refusal.to_string()),
-        Err(NoAnswer::Panicked(panic)) => (StopReason::Failed, panic),
-    };
-    Err(NotTimed { reason, message, after: time })
+        NoAnswer::Refused(refusal) => stop(Refused, refusal.to_string()),
+        NoAnswer::Panicked(panic) => stop(Failed, panic),
+    })?;
+    match given.iter().zip(answers.iter().cycle()).find(|(answer, right)| answer != right) {
+        Some((answer, right)) => Err(stop(Failed, format!("says {answer} instead of {right}"))),
+        None => Ok(time),
+    }
 }
 
 /// The time of one process from its start to its end, by the clock that its limit goes by.
@@ -92,21 +100,17 @@ pub(super) fn time_program(
     let limit = usual.min((time_left + usual) * 2 / 3);
     let result = tester.test_within(test, limit)?;
     let time = result.execution.time(tester.limits().clock);
-    let ruling = result.ruling;
-    if ruling.verdict == Verdict::TimeLimit && limit < usual {
-        let (reason, message) = match time > usual {
-            true => {
-                (StopReason::Failed, format!("TLE: past the time limit of {}", duration(usual)))
-            }
-            false => (StopReason::OutOfTime, format!("ran out of time after {}", duration(time))),
-        };
-        return Ok(Err(NotTimed { reason, message, after: time }));
-    }
-    if ruling.is_accepted() {
-        return Ok(Ok(time));
-    }
-    let message = format!("{}: {}", ruling.verdict.name(), ruling.message);
-    Ok(Err(NotTimed { reason: StopReason::Failed, message, after: time }))
+    let stop = |reason, message| Err(NotTimed { reason, message, after: time });
+    Ok(match result.ruling.verdict {
+        Verdict::Accepted => Ok(time),
+        Verdict::TimeLimit if limit < usual && time > usual => {
+            stop(Failed, format!("TLE: past the time limit of {}", duration(usual)))
+        }
+        Verdict::TimeLimit if limit < usual => {
+            stop(OutOfTime, format!("ran out of time after {}", duration(time)))
+        }
+        verdict => stop(Failed, format!("{}: {}", verdict.name(), result.ruling.message)),
+    })
 }
 
 /// The time to parse `files` `iterations` times. As in `solve`, fetching the text is not counted.

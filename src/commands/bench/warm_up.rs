@@ -7,10 +7,9 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 
 use super::budget::{TimeBudget, TimeShare};
-use super::timer::{Engine, Timer, time_parsing, time_program, time_solving};
+use super::timer::{Engine, Timer, out_of_time, time_parsing, time_program, time_solving};
 use super::workload::{Item, TimedFile, Workload};
-use crate::exec::CheckFlags;
-use crate::exec::ToolError;
+use crate::exec::{CheckFlags, ToolError};
 use crate::grid::Grid;
 use crate::problem::{Answer, Problem};
 use crate::results::{NotTimed, StopReason};
@@ -45,7 +44,6 @@ pub(super) struct TimedCases {
 
 struct WarmUp<'a, 'b> {
     timers: &'a mut [Timer<'b>],
-    budget: TimeBudget,
     share: TimeShare,
     cases: TimedCases,
 }
@@ -58,11 +56,11 @@ pub(super) fn warm_up(
     turns_left: u32,
 ) -> Result<(TimedCases, TimeShare)> {
     let share = budget.share(turns_left);
-    let mut warm_up = WarmUp { timers, budget, share, cases: TimedCases::default() };
+    let mut warm_up = WarmUp { timers, share, cases: TimedCases::default() };
     let mut began = Instant::now();
     // Why the workload could not go on. It matters only if there is no case at all.
     let mut obstacle = out_of_time("no time was left for this workload");
-    for index in (0..workload.item_count()).take_while(|_| !budget.is_used_up()) {
+    for index in (0..).take_while(|_| !budget.is_used_up()) {
         let item = match deadline::until(Some(budget.cutoff()), || workload.item(index)) {
             Err(error) if error.is::<TimeUp>() => {
                 obstacle = out_of_time("the time ran out while a case was being generated");
@@ -70,6 +68,7 @@ pub(super) fn warm_up(
             }
             item => item?,
         };
+        let Some(item) = item else { break };
         if index == 0 {
             // A huge first case may have taken more than this workload's share to generate.
             began = Instant::now();
@@ -107,8 +106,8 @@ impl WarmUp<'_, '_> {
             }
             Item::Cases(own) => {
                 let deadline = self.share.deadline_for_one_of(2);
-                let test = match task.test(&own, deadline.saturating_duration_since(Instant::now()))
-                {
+                let time = deadline.saturating_duration_since(Instant::now());
+                let test = match task.test(&own, time) {
                     Err(error) if error.downcast_ref().is_some_and(ToolError::is_time_out) => {
                         let advice = "give a smaller --size or a longer --time";
                         return Ok(Some(out_of_time(&format!("{error}; {advice}"))));
@@ -148,7 +147,7 @@ impl WarmUp<'_, '_> {
                     }
                     other => other,
                 };
-                record(timer, time);
+                timer.record(time);
             }
         }
         self.cases.grids.push(grid);
@@ -167,10 +166,8 @@ impl WarmUp<'_, '_> {
         if grids.is_empty() {
             return Ok(());
         }
-        let test = Arc::new(
-            Cases::BuiltIn(problem, grids.to_vec())
-                .test(problem.outputs(answers), CheckFlags::default()),
-        );
+        let cases = Cases::BuiltIn(problem, grids.to_vec());
+        let test = Arc::new(cases.test(problem.outputs(answers), CheckFlags::default()));
         let file = TimedFile { test, cases: grids.len() as u64 };
         self.cases.parse_time += time_parsing(std::slice::from_ref(&file), 1);
         self.add_file(file)
@@ -180,11 +177,11 @@ impl WarmUp<'_, '_> {
     fn add_file(&mut self, file: TimedFile) -> Result<()> {
         for timer in self.timers.iter_mut().filter(|timer| timer.is_active()) {
             if let Engine::Program(tester) = timer.engine {
-                let time = match self.budget.is_used_up() {
+                let time = match self.share.budget.is_used_up() {
                     true => Err(out_of_time("no time was left to start it")),
-                    false => time_program(tester, &file.test, self.budget)?,
+                    false => time_program(tester, &file.test, self.share.budget)?,
                 };
-                record(timer, time);
+                timer.record(time);
             }
         }
         self.cases.count += file.cases;
@@ -203,18 +200,4 @@ impl WarmUp<'_, '_> {
             || round * ROUNDS_TO_LEAVE_TIME_FOR > left
             || taken * TIME_LEFT_PER_WARM_UP > left
     }
-}
-
-fn record(timer: &mut Timer, time: Result<Duration, NotTimed>) {
-    match time {
-        Ok(time) => {
-            timer.slowest = timer.slowest.max(time);
-            timer.warm_up_time += time;
-        }
-        Err(not_timed) => timer.samples = Err(not_timed),
-    }
-}
-
-pub(super) fn out_of_time(message: &str) -> NotTimed {
-    NotTimed { reason: StopReason::OutOfTime, message: message.to_owned(), after: Duration::ZERO }
 }

@@ -3,12 +3,11 @@
 
 use std::sync::Arc;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 
 use crate::exec::Test;
 use crate::generators::Sizing;
 use crate::grid::Size;
-use crate::problem::Problem;
 use crate::support::bounds::Bounds;
 use crate::support::units::counted;
 use crate::task::{Cases, Task};
@@ -19,17 +18,28 @@ use crate::testgen::{CaseGenerator, Extent, Shape};
 const GENERATED_CELLS: usize = 4_000_000;
 const GENERATED_CASES: usize = 200;
 
+/// Runs are meant to be compared, so by default they all have the same cases.
+pub(super) const DEFAULT_SEED: u64 = 1;
+
+/// The family of a sweep that names none.
+const SWEPT_FAMILY: &str = "noise";
+
 pub(super) struct Workload {
     pub(super) task: Arc<Task>,
     /// A family with its shape, or a path.
     pub(super) name: String,
-    pub(super) source: CaseOrigin,
-    /// How many more cases were read than there was room for.
-    pub(super) unloaded: u64,
+    pub(super) origin: CaseOrigin,
+    /// All of its cases, also those that were read but found no room.
+    pub(super) case_count: u64,
 }
 
-pub(crate) enum CaseOrigin {
-    Generated(CaseGenerator),
+pub(super) enum CaseOrigin {
+    /// So many cases make one [`Item`].
+    Generated {
+        generator: CaseGenerator,
+        per_item: usize,
+        is_beyond_contest: bool,
+    },
     Loaded(Vec<Item>),
 }
 
@@ -49,71 +59,59 @@ pub(super) enum Item {
 }
 
 impl Item {
-    fn case_count(&self) -> u64 {
+    pub(super) fn case_count(&self) -> u64 {
         match self {
             Self::Cases(cases) => cases.len() as u64,
             Self::File(file) => file.cases,
         }
     }
+
+    /// In cells or bytes.
+    pub(super) fn size(&self) -> usize {
+        match self {
+            Self::Cases(cases) => cases.cell_count(),
+            Self::File(file) => file.test.input.len() + file.test.expected.len(),
+        }
+    }
 }
 
 impl Workload {
+    fn generated(task: &Arc<Task>, shape: &Shape, seed: u64) -> Result<Self> {
+        let generator = CaseGenerator::new(task, shape, seed)?.within_memory();
+        let has_families = task.generator.is_none();
+        let per_item = if has_families { task.format.cases_per_input().min.max(1) } else { 1 };
+        let items = generator.cases_within(GENERATED_CELLS).min(GENERATED_CASES) / per_item;
+        let is_beyond_contest = has_families
+            && task.format.built_in().is_some_and(|problem| !shape.is_within_contest(problem));
+        Ok(Self {
+            task: task.clone(),
+            name: name(task, shape),
+            origin: CaseOrigin::Generated { generator, per_item, is_beyond_contest },
+            case_count: (items.max(1) * per_item) as u64,
+        })
+    }
+
     /// The problem's name and its own, by which a baseline is matched.
     pub(super) fn identity(&self) -> (&str, &str) {
         (&self.task.name, &self.name)
     }
 
-    pub(super) fn generator(&self) -> Option<&CaseGenerator> {
-        if let CaseOrigin::Generated(generator) = &self.source { Some(generator) } else { None }
-    }
-
-    pub(super) fn item_count(&self) -> usize {
-        match &self.source {
-            CaseOrigin::Generated(generator) => {
-                let cases = generator.cases_within(GENERATED_CELLS).min(GENERATED_CASES);
-                (cases / cases_per_item(generator)).max(1)
+    /// `None` past the last one. A generated case is made only now, so that those there is no time
+    /// for cost nothing. Generating keeps to the thread's deadline.
+    pub(super) fn item(&self, index: usize) -> Result<Option<Item>> {
+        match &self.origin {
+            CaseOrigin::Generated { generator, per_item, .. } => {
+                let before = (index * per_item) as u64;
+                if before >= self.case_count {
+                    return Ok(None);
+                }
+                let requests = (1..=*per_item as u64).map(|case| (before + case, Extent::Full));
+                Ok(Some(Item::Cases(generator.cases(&requests.collect::<Vec<_>>())?)))
             }
-            CaseOrigin::Loaded(items) => items.len(),
+            CaseOrigin::Loaded(items) => Ok(items.get(index).cloned()),
         }
     }
-
-    pub(super) fn case_count(&self) -> u64 {
-        self.unloaded
-            + match &self.source {
-                CaseOrigin::Loaded(items) => items.iter().map(Item::case_count).sum(),
-                CaseOrigin::Generated(it) => (self.item_count() * cases_per_item(it)) as u64,
-            }
-    }
-
-    /// A generated case is made only now, so that those there is no time for cost nothing.
-    /// Generating keeps to the thread's deadline.
-    pub(super) fn item(&self, index: usize) -> Result<Item> {
-        Ok(match &self.source {
-            CaseOrigin::Generated(generator) => {
-                let count = cases_per_item(generator);
-                let request = |case| ((index * count + case) as u64, Extent::Full);
-                Item::Cases(generator.cases(&(1..=count).map(request).collect::<Vec<_>>())?)
-            }
-            CaseOrigin::Loaded(items) => items[index].clone(),
-        })
-    }
 }
-
-fn cases_per_item(generator: &CaseGenerator) -> usize {
-    if generator.program().is_some() {
-        1
-    } else {
-        generator.task.format.cases_per_input().min.max(1)
-    }
-}
-
-/// Runs are meant to be compared, so by default they all have the same cases.
-pub(super) const DEFAULT_SEED: u64 = 1;
-
-/// What stands for the family in the name of a workload that a user's generator makes.
-const GENERATOR_WORKLOAD: &str = "generator";
-/// The family of a sweep that names none.
-const SWEPT_FAMILY: &str = "noise";
 
 pub(super) struct GenerationPlan<'a> {
     pub(super) shape: Shape,
@@ -123,78 +121,33 @@ pub(super) struct GenerationPlan<'a> {
 }
 
 impl GenerationPlan<'_> {
-    /// The workloads of every built-in problem that has one of these `solvers` and can take this
-    /// shape.
-    pub(super) fn workloads_of_any_problem(&self, solvers: &[&str]) -> Result<Vec<Workload>> {
-        let mut workloads = Vec::new();
-        let mut complaints = Vec::new();
-        for problem in Problem::all() {
-            let known = solvers
-                .iter()
-                .map(|name| problem.solver_info(name).map(drop))
-                .reduce(|a, b| a.or(b))
-                .unwrap_or(Ok(()));
-            match known.map_err(Into::into).and_then(|()| self.workloads(&Task::built_in(problem)))
-            {
-                Ok(generated) => workloads.extend(generated),
-                Err(error) => complaints.push(error.to_string()),
-            }
-        }
-        complaints.dedup();
-        ensure!(!workloads.is_empty(), complaints.join("; and "));
-        Ok(workloads)
+    pub(super) fn is_sweep(&self) -> bool {
+        !self.swept_sizes.is_empty() || !self.swept_targets.is_empty()
     }
 
     pub(super) fn workloads(&self, task: &Arc<Task>) -> Result<Vec<Workload>> {
-        let workload = |shape: Shape| {
-            let generator = CaseGenerator::new(task, &shape, self.seed)?.within_memory();
-            Ok(Workload {
-                task: task.clone(),
-                name: name(task, &shape),
-                source: CaseOrigin::Generated(generator),
-                unloaded: 0,
-            })
+        // A user's generator has no families, and refuses any that was asked for.
+        let choices = match task.generator {
+            Some(_) => vec![self.shape.families.clone()],
+            None => self.families(task)?.into_iter().map(|family| vec![family]).collect(),
         };
-        self.shapes(task)?.into_iter().map(workload).collect()
-    }
-
-    /// The names of the workloads that the contest could not send.
-    pub(super) fn beyond_contest(&self, task: &Arc<Task>) -> Vec<String> {
-        let is_beyond = |shape: &Shape| {
-            task.format
-                .built_in()
-                .filter(|_| task.generator.is_none())
-                .is_some_and(|it| !shape.is_within_contest(it))
-        };
-        let shapes = self.shapes(task).unwrap_or_default().into_iter();
-        shapes.filter(is_beyond).map(|shape| name(task, &shape)).collect()
-    }
-
-    fn shapes(&self, task: &Arc<Task>) -> Result<Vec<Shape>> {
-        let mut shapes = Vec::new();
-        for family in self.families(task)? {
+        let mut workloads = Vec::new();
+        for families in choices {
             for size in steps(self.swept_sizes, self.shape.size) {
                 for targets in steps(self.swept_targets, self.shape.targets) {
-                    let families = if task.generator.is_some() {
-                        self.shape.families.clone()
-                    } else {
-                        vec![family.clone()]
-                    };
-                    shapes.push(Shape { families, size, targets, ..self.shape });
+                    let shape = Shape { families: families.clone(), size, targets, ..self.shape };
+                    workloads.push(Workload::generated(task, &shape, self.seed)?);
                 }
             }
         }
-        Ok(shapes)
+        Ok(workloads)
     }
 
     fn families(&self, task: &Arc<Task>) -> Result<Vec<String>> {
-        if task.generator.is_some() {
-            return Ok(vec![GENERATOR_WORKLOAD.to_owned()]);
-        }
         if !self.shape.families.is_empty() {
             return Ok(self.shape.families.clone());
         }
-        if !self.swept_sizes.is_empty() || !self.swept_targets.is_empty() {
+        if self.is_sweep() {
             return Ok(vec![SWEPT_FAMILY.to_owned()]);
         }
         let mut families = CaseGenerator::new(task, &self.shape, self.seed)?.families;
@@ -215,10 +168,10 @@ fn steps<T: Copy + PartialEq>(swept: &[T], own: Option<Bounds<T>>) -> Vec<Option
 
 /// The family and whatever else was asked for, so that a baseline matches only the same cases.
 /// `report` finds the steps of a sweep in these names. Stored CSVs have them, so they never change.
-fn name(task: &Arc<Task>, shape: &Shape) -> String {
+fn name(task: &Task, shape: &Shape) -> String {
     if task.generator.is_some() {
         let size = shape.size.map(|sizes| format!(" size {}", sizes.map(|size| size.width)));
-        return format!("{GENERATOR_WORKLOAD}{}", size.unwrap_or_default());
+        return format!("generator{}", size.unwrap_or_default());
     }
     let noun = task.format.built_in().map_or("target", |problem| problem.format().target_noun);
     let mut words = shape.families.clone();
