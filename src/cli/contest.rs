@@ -18,6 +18,7 @@ use crate::exec::process::limit_running_programs;
 use crate::input::corpus::{Contest, ContestProblem, Filter, remember_latest_archive};
 use crate::support::pipeline::{Flow, Pipeline};
 use crate::support::units::counted;
+use crate::task::PACKAGE_LAYOUTS;
 
 /// More would only hold more tests in memory, since each problem alone can use every core.
 const PROBLEMS_AT_ONCE: usize = 4;
@@ -57,7 +58,8 @@ impl Context {
     ) -> Result<Option<Contest>> {
         // This search is followed by several more for each problem.
         remember_latest_archive();
-        let filter = Filter::new(&patterns.include, &patterns.exclude)?;
+        let filter =
+            Filter::new(&patterns.include, &patterns.exclude)?.with_layouts(PACKAGE_LAYOUTS);
         let contest = Contest::find(paths, &filter).filter(|found| !found.problems.is_empty());
         for contest in contest.iter() {
             contest.warnings.iter().for_each(|warning| self.console.warn(warning));

@@ -24,7 +24,7 @@ use crate::results::output::OutputGuard;
 use crate::support::deadline;
 use crate::support::files::allow_open_files;
 use crate::support::pipeline::all_cores;
-use crate::task::{InputFormat, Task};
+use crate::task::{InputFormat, PACKAGE_LAYOUTS, Task};
 
 pub(crate) struct Context {
     pub(crate) console: Arc<Console>,
@@ -156,7 +156,8 @@ impl Context {
             self.console.say("reading standard input; end it with Ctrl-D, or give a PATH");
         }
         let paths = if paths.is_empty() { &stdin } else { paths };
-        let filter = Filter::new(&patterns.include, &patterns.exclude)?;
+        let filter =
+            Filter::new(&patterns.include, &patterns.exclude)?.with_layouts(PACKAGE_LAYOUTS);
         let corpus = Arc::new(Corpus::find_with(paths, &filter, format.recognition()));
         corpus.warnings.iter().for_each(|warning| self.console.warn(warning));
         self.outputs.protect_corpus(corpus.clone(), false);

@@ -33,6 +33,7 @@ pub(crate) use description::{Concern, DEFAULT_LIMITS, Submission, Task};
 pub(crate) use format::{CaseSize, Cases, InputFormat};
 pub(crate) use oracle::{Oracle, TestFile};
 pub(crate) use own_tests::InvalidInput;
+pub(crate) use package::PACKAGE_LAYOUTS;
 pub(crate) use panics::caught;
 pub(crate) use reader::read_answer_file;
 pub(crate) use source::TaskSource;

@@ -8,7 +8,7 @@ use anyhow::{Result, ensure};
 
 use super::description::Task;
 use super::format::InputFormat;
-use super::package;
+use super::package::{self, PACKAGE_LAYOUTS};
 use super::rule_file::read_rules;
 use crate::exec::{Checker, Comparison, Program, Tool, ToolRole, WordRules};
 use crate::input::corpus::{Corpus, PackageRoot};
@@ -56,12 +56,12 @@ impl TaskSource {
 
     /// The problem that the folder or archive at `path` is.
     pub(crate) fn of_folder(path: &Path) -> Option<Self> {
-        PackageRoot::at(path).map(Self::Package)
+        PackageRoot::at(path, PACKAGE_LAYOUTS).map(Self::Package)
     }
 
     /// The problem among whose own tests all of `paths` lie.
     pub(crate) fn owning_all(paths: &[PathBuf]) -> Option<Self> {
-        let mut roots = PackageRoot::of_each(paths).into_iter();
+        let mut roots = PackageRoot::of_each(paths, PACKAGE_LAYOUTS).into_iter();
         let first = roots.next()??;
         roots.all(|root| root.as_ref() == Some(&first)).then_some(Self::Package(first))
     }
@@ -69,7 +69,7 @@ impl TaskSource {
     /// Each problem that has some of its own tests in `corpus`, which was found at `paths`. It
     /// comes with its path.
     pub(crate) fn owning_some(paths: &[PathBuf], corpus: &Corpus) -> Vec<(PathBuf, Self)> {
-        let around = PackageRoot::of_each(paths).into_iter().flatten();
+        let around = PackageRoot::of_each(paths, PACKAGE_LAYOUTS).into_iter().flatten();
         let mut roots: Vec<_> = around.chain(corpus.packages.iter().cloned()).collect();
         roots.order_by(|a, b| a.path.cmp(&b.path));
         roots.dedup();

@@ -13,6 +13,7 @@ use crate::problem::{Problem, Solver};
 use crate::results::{Record, Selection};
 use crate::support::error::Error;
 use crate::support::pipeline::{Flow, all_cores};
+use crate::task::PACKAGE_LAYOUTS;
 
 /// Solves every case in some files, folders and archives, as `gridmill solve` does.
 ///
@@ -60,7 +61,7 @@ impl<'a> Batch<'a> {
     ///
     /// If the paths hold no input, or the threads cannot be started.
     pub fn run(&self, mut each: impl FnMut(&Record) + Send) -> Result<(), Error> {
-        let corpus = Corpus::find(&self.paths, &Filter::default());
+        let corpus = Corpus::find(&self.paths, &Filter::default().with_layouts(PACKAGE_LAYOUTS));
         corpus.ensure_inputs()?;
         let stage = SolveStage {
             inputs: &corpus.inputs,

@@ -4,8 +4,7 @@ use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use super::names::{is_hidden, natural_order};
-use super::package::has_file_of_rules;
-use super::{Corpus, Filter, Input, PackageRoot, Recognition};
+use super::{Corpus, Filter, Input, PackageLayout, PackageRoot, Recognition};
 use crate::support::order::Order;
 
 pub(crate) struct Contest {
@@ -29,7 +28,7 @@ pub(crate) struct ContestProblem {
 impl Contest {
     /// `None` if all `paths` lie in one package, or if any of them has to do with no package.
     pub(crate) fn find(paths: &[PathBuf], filter: &Filter) -> Option<Self> {
-        let given = PackageRoot::of_each(paths);
+        let given = PackageRoot::of_each(paths, filter.layouts);
         if given.iter().all(|root| root.is_some() && *root == given[0]) {
             return None;
         }
@@ -39,7 +38,7 @@ impl Contest {
         for ((path, root), inputs) in paths.iter().zip(given).zip(corpus.inputs_by_path()) {
             let roots = match root {
                 Some(root) => vec![root.path],
-                None => roots_below(path, &corpus.packages),
+                None => roots_below(path, &corpus.packages, filter.layouts),
             };
             if roots.is_empty() {
                 return None;
@@ -94,7 +93,7 @@ impl Contest {
 }
 
 /// The top folders of the packages at or below `path`, given all `packages` that have been found.
-fn roots_below(path: &Path, packages: &[PackageRoot]) -> Vec<PathBuf> {
+fn roots_below(path: &Path, packages: &[PackageRoot], layouts: &[PackageLayout]) -> Vec<PathBuf> {
     let found = packages.iter().map(|root| root.path.clone());
     let mut roots: Vec<_> = found.filter(|root| root.starts_with(path)).collect();
     // A problem that has no tests yet is no package to a search, but must not go unnoticed.
@@ -105,7 +104,10 @@ fn roots_below(path: &Path, packages: &[PackageRoot]) -> Vec<PathBuf> {
         entry.file_type().is_ok_and(|kind| !kind.is_file()) && !is_hidden(&entry.file_name())
     });
     let beside: Vec<_> = folders.map(|entry| entry.path()).chain([path.to_owned()]).collect();
-    roots.extend(beside.into_iter().filter(|folder| has_file_of_rules(folder)));
+    let has_rules = |folder: &PathBuf| {
+        layouts.iter().flat_map(|it| it.rule_files).any(|name| folder.join(name).is_file())
+    };
+    roots.extend(beside.into_iter().filter(has_rules));
 
     roots.order_by(|a, b| {
         natural_order(a.as_os_str().as_encoded_bytes(), b.as_os_str().as_encoded_bytes())

@@ -3,6 +3,7 @@
 use std::cell::Cell;
 use std::path::Path;
 
+use super::package::PackageLayout;
 use crate::support::glob::Glob;
 
 /// Chooses among the files that a search finds. The default admits all.
@@ -10,12 +11,18 @@ use crate::support::glob::Glob;
 pub(crate) struct Filter {
     include: Vec<Pattern>,
     exclude: Vec<Pattern>,
+    /// Of a package in one of these layouts, only the tests are wanted.
+    pub(super) layouts: &'static [PackageLayout],
 }
 
 impl Filter {
     pub(crate) fn new(include: &[Glob], exclude: &[Glob]) -> Result<Self, fast_glob::Error> {
         let compile = |globs: &[Glob]| globs.iter().map(Pattern::new).collect::<Result<_, _>>();
-        Ok(Self { include: compile(include)?, exclude: compile(exclude)? })
+        Ok(Self { include: compile(include)?, exclude: compile(exclude)?, layouts: &[] })
+    }
+
+    pub(crate) fn with_layouts(self, layouts: &'static [PackageLayout]) -> Self {
+        Self { layouts, ..self }
     }
 
     pub(super) fn admits_all(&self) -> bool {

@@ -31,10 +31,12 @@ use listing::Listing;
 pub(crate) use listing::folder_of;
 use locate::{Location, Locator, undo_printing};
 pub(crate) use locate::{first_existing, remember_latest_archive};
-pub(crate) use names::{Role, is_gen_record, role_by_name, test_stem};
-use names::{input_names, is_archive, is_hidden, natural_order, role};
+pub(crate) use names::{
+    Role, has_extension, is_archive, is_gen_record, role_by_name, test_stem, without_compression,
+};
+use names::{input_names, is_hidden, natural_order, role};
 use package::{Area, Areas};
-pub(crate) use package::{PackageFormat, PackageRoot, is_icpc_name};
+pub(crate) use package::{PackageLayout, PackageRoot};
 
 /// How a search tells inputs from the other files in a folder or an archive.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -233,7 +235,7 @@ impl<'a> Search<'a> {
     /// Searches the root, which is a folder.
     pub(super) fn in_folder(mut self) {
         let whole_root = fs::canonicalize(self.root).unwrap_or_else(|_| self.root.to_owned());
-        let mut areas = Areas::new(self.root, &whole_root, &Path::exists);
+        let mut areas = Areas::new(self.root, &whole_root, self.filter.layouts, &Path::exists);
         let recent_tars = RecentTars::default();
         let mut listing = Listing::default();
         let walk = WalkDir::new(self.root).follow_links(true).min_depth(1).into_iter();
@@ -312,7 +314,7 @@ impl<'a> Search<'a> {
             self.add_unsearchable(path.to_owned(), cause);
         }
         let exists = |name: &Path| archive.has(name);
-        let mut areas = Areas::new(folder, folder, &exists);
+        let mut areas = Areas::new(folder, folder, self.filter.layouts, &exists);
         let is_hidden_part = |part| matches!(part, Component::Normal(part) if is_hidden(part));
         for name in archive.names() {
             if name.strip_prefix(folder).is_ok_and(|below| !below.components().any(is_hidden_part))

@@ -154,7 +154,7 @@ pub(super) fn is_hidden(name: &OsStr) -> bool {
     name.as_encoded_bytes().starts_with(b".") || name == "__MACOSX"
 }
 
-pub(super) fn is_archive(path: &Path) -> bool {
+pub(crate) fn is_archive(path: &Path) -> bool {
     is_zip(path) || is_tar(path)
 }
 
@@ -185,7 +185,7 @@ pub(super) fn path_from_bytes(bytes: &[u8]) -> PathBuf {
     };
 }
 
-pub(super) fn has_extension(path: &Path, wanted: &str) -> bool {
+pub(crate) fn has_extension(path: &Path, wanted: &str) -> bool {
     let name = path.as_os_str().as_encoded_bytes();
     let Some((rest, extension)) = name.split_at_checked(name.len().wrapping_sub(wanted.len()))
     else {
@@ -194,7 +194,7 @@ pub(super) fn has_extension(path: &Path, wanted: &str) -> bool {
     rest.ends_with(b".") && extension.eq_ignore_ascii_case(wanted.as_bytes())
 }
 
-pub(super) fn without_compression(path: &Path) -> PathBuf {
+pub(crate) fn without_compression(path: &Path) -> PathBuf {
     let is_compressed = Compression::EXTENSIONS.iter().any(|added| has_extension(path, added));
     if is_compressed { path.with_extension("") } else { path.to_owned() }
 }

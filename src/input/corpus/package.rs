@@ -1,105 +1,71 @@
 //! Where problem packages are, and which of their files are tests.
 //!
 //! A package also holds files that look like inputs and are not: invalid ones for testing its
-//! validator, examples for its statement, and attachments. Two layouts are known.
-//!
-//! - The ICPC format has `problem.yaml`, and `.in` files below `data/sample` and `data/secret`.
-//! - Polygon has `problem.xml`, and a folder of numbered files for each test set, usually `tests`.
+//! validator, examples for its statement, and attachments. Whoever reads a format of packages tells
+//! the search its [`PackageLayout`].
 
 use std::collections::{BTreeMap, HashMap};
-use std::ffi::OsStr;
 use std::io;
 use std::path::{Component, Path, PathBuf};
+
 use walkdir::WalkDir;
 
 use super::input::{Input, Origin};
 use super::listing::folder_of;
 use super::locate::{Location, Locator};
-use super::names::is_hidden;
-use super::names::{Exists, Role, has_extension, is_archive, without_compression};
+use super::names::{Exists, Role, is_hidden};
 use super::normalised;
 
-/// DOMjudge also takes packages that have only its own file.
-const ICPC_MARKERS: [&str; 2] = ["problem.yaml", "domjudge-problem.ini"];
-const ICPC_TEST_FOLDERS: [&str; 2] = ["sample", "secret"];
-
-/// Any other folder at the top of a Polygon package is a test set.
-const POLYGON_OTHER_FOLDERS: [&str; 6] =
-    ["files", "scripts", "solutions", "statement-sections", "statements", "stresses"];
-
-/// Whether the ICPC format allows a file or folder to have this name. Any other counts as absent.
-pub(crate) fn is_icpc_name(name: &OsStr) -> bool {
-    let name = name.as_encoded_bytes();
-    let is_allowed = |byte: &u8| byte.is_ascii_alphanumeric() || b"_.-".contains(byte);
-    name.iter().all(is_allowed) && !matches!(name.first(), Some(b'.' | b'-'))
+/// How the packages of one format are recognised, and where they keep their tests. The depth of a
+/// folder is 0 for the package itself, and 1 for a folder directly in it.
+pub(crate) struct PackageLayout {
+    /// A package has one of these files of rules,
+    pub(crate) rule_files: &'static [&'static str],
+    /// and one of these folders.
+    pub(crate) folders: &'static [&'static str],
+    /// Whether there may be tests in or below a folder, given that this holds for its parent.
+    pub(crate) leads_to_tests: fn(folder: &Path, depth: usize) -> bool,
+    /// The least depth of a folder that holds tests.
+    pub(crate) test_depth: usize,
+    /// Whether a file in such a folder is a test, or an archive of some.
+    pub(crate) is_test: fn(file: &Path, role: Role) -> bool,
 }
 
-fn has_icpc_name(path: &Path) -> bool {
-    path.file_name().is_none_or(is_icpc_name)
-}
-
-/// Whether `folder` on the disk has the main file of a package, with or without tests.
-pub(super) fn has_file_of_rules(folder: &Path) -> bool {
-    ICPC_MARKERS.iter().chain(&["problem.xml"]).any(|name| folder.join(name).is_file())
+impl PartialEq for PackageLayout {
+    fn eq(&self, other: &Self) -> bool {
+        self.rule_files == other.rule_files
+    }
 }
 
 /// What a folder is to the package that it is in.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq)]
 pub(super) enum Area {
     NoPackage,
-    IcpcRoot,
-    IcpcData,
-    IcpcTests,
-    PolygonRoot,
-    PolygonTests,
+    /// The package itself, or a folder that leads to tests.
+    Package {
+        layout: &'static PackageLayout,
+        depth: usize,
+    },
     /// Any other part of a package.
     NotTests,
 }
 
 impl Area {
-    /// The area of `folder`, whose parent has this one.
-    fn enter(self, folder: &Path, exists: Exists) -> Self {
-        let has = |name: &str| exists(&folder.join(name));
-        let is_among = |names: &[&str]| names.iter().any(|name| folder.ends_with(name));
-        if ICPC_MARKERS.into_iter().any(has) && (has("data/secret") || has("data/sample")) {
-            return Self::IcpcRoot;
-        }
-        if has("problem.xml") && (has("tests") || POLYGON_OTHER_FOLDERS.into_iter().any(has)) {
-            return Self::PolygonRoot;
-        }
-        match self {
-            Self::NoPackage | Self::PolygonTests => self,
-            Self::IcpcRoot if is_among(&["data"]) => Self::IcpcData,
-            Self::IcpcData if is_among(&ICPC_TEST_FOLDERS) => Self::IcpcTests,
-            // `1.files/` holds further files for the test `1.in`.
-            Self::IcpcTests if !has_extension(folder, "files") && has_icpc_name(folder) => self,
-            Self::PolygonRoot if !is_among(&POLYGON_OTHER_FOLDERS) => Self::PolygonTests,
-            _ => Self::NotTests,
-        }
-    }
-
-    fn layout(self) -> Option<PackageFormat> {
-        match self {
-            Self::IcpcRoot => Some(PackageFormat::Icpc),
-            Self::PolygonRoot => Some(PackageFormat::Polygon),
-            _ => None,
-        }
-    }
-
     /// Whether the file at `path`, whose name has `role`, may be an input or an archive of some.
     pub(super) fn admits(self, path: &Path, role: Role) -> bool {
         match self {
             Self::NoPackage => true,
-            Self::IcpcTests if !has_icpc_name(path) => false,
-            Self::IcpcTests => has_extension(&without_compression(path), "in") || is_archive(path),
-            Self::PolygonTests => role == Role::Input || is_archive(path),
-            _ => false,
+            Self::Package { layout, depth } => {
+                depth >= layout.test_depth && (layout.is_test)(path, role)
+            }
+            Self::NotTests => false,
         }
     }
 }
 
 /// The area of each folder at or below the root of a search.
 pub(super) struct Areas<'a> {
+    layouts: &'static [PackageLayout],
     exists: Exists<'a>,
     known: HashMap<PathBuf, Area>,
     /// The folder of the latest file, with its separator. Most files share it.
@@ -107,13 +73,18 @@ pub(super) struct Areas<'a> {
 }
 
 impl<'a> Areas<'a> {
-    fn unrooted(exists: Exists<'a>) -> Self {
-        Self { exists, known: HashMap::new(), latest: None }
+    fn unrooted(layouts: &'static [PackageLayout], exists: Exists<'a>) -> Self {
+        Self { layouts, exists, known: HashMap::new(), latest: None }
     }
 
     /// `whole_root` is `root` with all the folders above it, since it may be part of a package.
-    pub(super) fn new(root: &Path, whole_root: &Path, exists: Exists<'a>) -> Self {
-        let mut areas = Self::unrooted(exists);
+    pub(super) fn new(
+        root: &Path,
+        whole_root: &Path,
+        layouts: &'static [PackageLayout],
+        exists: Exists<'a>,
+    ) -> Self {
+        let mut areas = Self::unrooted(layouts, exists);
         let area = match areas.of(whole_root) {
             // Whoever names `data/invalid_input` wants its files.
             Area::NotTests => Area::NoPackage,
@@ -128,7 +99,19 @@ impl<'a> Areas<'a> {
             return area;
         }
         let above = folder.parent().map_or(Area::NoPackage, |parent| self.of(parent));
-        let area = above.enter(folder, self.exists);
+        let has = |name: &&str| (self.exists)(&folder.join(name));
+        let fits =
+            |it: &&PackageLayout| it.rule_files.iter().any(has) && it.folders.iter().any(has);
+        let area = match (self.layouts.iter().find(fits), above) {
+            (Some(layout), _) => Area::Package { layout, depth: 0 },
+            (None, Area::NoPackage) => Area::NoPackage,
+            (None, Area::Package { layout, depth })
+                if (layout.leads_to_tests)(folder, depth + 1) =>
+            {
+                Area::Package { layout, depth: depth + 1 }
+            }
+            (None, _) => Area::NotTests,
+        };
         self.known.insert(folder.to_owned(), area);
         area
     }
@@ -143,42 +126,39 @@ impl<'a> Areas<'a> {
         area
     }
 
-    /// The package that `folder` is, or whose tests it holds, with its layout.
-    fn package_of<'p>(&mut self, folder: &'p Path) -> Option<(&'p Path, PackageFormat)> {
-        let mut areas = folder.ancestors().map(|above| (above, self.of(above)));
-        let (root, area) = areas.find(|(_, area)| {
-            !matches!(area, Area::IcpcData | Area::IcpcTests | Area::PolygonTests)
-        })?;
-        Some((root, area.layout()?))
+    /// The package that `folder` is, or whose tests it holds.
+    fn package_of(&mut self, folder: &Path) -> Option<PackageRoot> {
+        let Area::Package { layout, depth } = self.of(folder) else { return None };
+        Some(PackageRoot { path: folder.ancestors().nth(depth)?.to_owned(), layout })
     }
 
     /// The packages at or below the root of the search, as far as it has got.
-    pub(super) fn packages(&self) -> impl Iterator<Item = (&Path, PackageFormat)> {
-        self.known.iter().filter_map(|(folder, area)| Some((&**folder, area.layout()?)))
+    pub(super) fn packages(&self) -> impl Iterator<Item = (&Path, &'static PackageLayout)> {
+        self.known.iter().filter_map(|(folder, area)| match *area {
+            Area::Package { layout, depth: 0 } => Some((&**folder, layout)),
+            _ => None,
+        })
     }
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum PackageFormat {
-    Icpc,
-    Polygon,
-}
-
 /// The top folder of a package, on the disk or in an archive.
-#[derive(Clone, PartialEq, Eq)]
+#[derive(Clone, PartialEq)]
 pub(crate) struct PackageRoot {
     /// It is spelled as the PATH that led to it was, where that is possible.
     pub(crate) path: PathBuf,
-    pub(crate) layout: PackageFormat,
+    pub(crate) layout: &'static PackageLayout,
 }
 
 impl PackageRoot {
     /// For each of `paths`, the package that it is or among whose tests it lies. An archive that
     /// holds one folder stands for that folder.
-    pub(crate) fn of_each(paths: &[PathBuf]) -> Vec<Option<Self>> {
+    pub(crate) fn of_each(
+        paths: &[PathBuf],
+        layouts: &'static [PackageLayout],
+    ) -> Vec<Option<Self>> {
         let here = std::env::current_dir().unwrap_or_default();
         let mut locator = Locator::default();
-        let mut on_disk = Areas::unrooted(&Path::exists);
+        let mut on_disk = Areas::unrooted(layouts, &Path::exists);
         let of = |path: &PathBuf| {
             let (path, is_folder) = match locator.locate(path) {
                 Location::Input(Input { origin: Origin::Entry { .. }, .. }) => {
@@ -191,23 +171,24 @@ impl PackageRoot {
             if let Location::InArchive(archive, folder) = locator.locate(path) {
                 let top = archive.only_folder().filter(|_| folder.as_os_str().is_empty());
                 let exists = |name: &Path| archive.has(name);
-                let mut areas = Areas::unrooted(&exists);
-                let (root, layout) =
+                let mut areas = Areas::unrooted(layouts, &exists);
+                let Self { path: root, layout } =
                     areas.package_of(&folder).or_else(|| areas.package_of(top?))?;
                 let file = path.ancestors().nth(folder.components().count())?;
                 return Some(Self { path: file.join(root).components().collect(), layout });
             }
             let whole = normalised(&here, path);
-            let (root, layout) =
+            let Self { path: root, layout } =
                 on_disk.package_of(if is_folder { &whole } else { whole.parent()? })?;
             // A file at the top of a package is none of its tests.
-            if !is_folder && whole.parent() == Some(root) {
+            if !is_folder && whole.parent() == Some(&root) {
                 return None;
             }
             let spelled = path.ancestors().find(|above| normalised(&here, above) == root);
             // Otherwise the current folder is inside the package.
-            let upwards = here.strip_prefix(root).map(|below| below.iter().map(|_| "..").collect());
-            let upwards: PathBuf = upwards.unwrap_or_else(|_| root.to_owned());
+            let upwards =
+                here.strip_prefix(&root).map(|below| below.iter().map(|_| "..").collect());
+            let upwards: PathBuf = upwards.unwrap_or(root);
             let spelled = spelled.unwrap_or(&upwards);
             let spelled = if spelled.as_os_str().is_empty() { Path::new(".") } else { spelled };
             Some(Self { path: spelled.components().collect(), layout })
@@ -216,9 +197,9 @@ impl PackageRoot {
     }
 
     /// The package that `path` itself is.
-    pub(crate) fn at(path: &Path) -> Option<Self> {
+    pub(crate) fn at(path: &Path, layouts: &'static [PackageLayout]) -> Option<Self> {
         let here = std::env::current_dir().ok()?;
-        let root = Self::of_each(&[path.to_owned()]).pop()??;
+        let root = Self::of_each(&[path.to_owned()], layouts).pop()??;
         normalised(&here, &root.path).starts_with(normalised(&here, path)).then_some(root)
     }
 

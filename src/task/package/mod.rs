@@ -15,12 +15,15 @@ use super::description::Task;
 use super::format::InputFormat;
 use crate::exec::Clock;
 use crate::input::Hashing;
-use crate::input::corpus::{Corpus, Filter, Input, PackageFormat, PackageRoot, Recognition};
+use crate::input::corpus::{Corpus, Filter, Input, PackageLayout, PackageRoot, Recognition};
 use crate::input::parse::same_words;
 use crate::problem::Problem;
 use crate::support::files::is_plain_name;
 use crate::support::order::Order;
 use contents::Contents;
+
+/// A search of folders needs these to tell a package's tests from its other files.
+pub(crate) const PACKAGE_LAYOUTS: &[PackageLayout] = &[icpc::LAYOUT, polygon::LAYOUT];
 
 /// A package is of a built-in problem if one of its first so many tests is.
 const TESTS_RECOGNISED: usize = 3;
@@ -28,7 +31,8 @@ const TESTS_RECOGNISED: usize = 3;
 pub(super) fn load(root: &PackageRoot) -> Result<Task> {
     let mut contents = Contents::list(root)?;
     let paths = std::slice::from_ref(&root.path);
-    let inputs = Corpus::find_with(paths, &Filter::default(), Recognition::ByName).inputs;
+    let filter = Filter::default().with_layouts(PACKAGE_LAYOUTS);
+    let inputs = Corpus::find_with(paths, &filter, Recognition::ByName).inputs;
     let places: Vec<_> = inputs.iter().filter_map(|test| root.place_of(test)).collect();
 
     let mut task = Task::of(InputFormat::Text);
@@ -37,10 +41,8 @@ pub(super) fn load(root: &PackageRoot) -> Result<Task> {
     task.path = Some(root.path.clone());
     task.stated_limits.clock = Clock::Cpu;
     task.prefers_pypy = true;
-    match root.layout {
-        PackageFormat::Icpc => icpc::read(&mut contents, &places, &mut task)?,
-        PackageFormat::Polygon => polygon::read(&mut contents, &places, &mut task)?,
-    }
+    let read = if *root.layout == icpc::LAYOUT { icpc::read } else { polygon::read };
+    read(&mut contents, &places, &mut task)?;
     task.submissions.order_by_key(|submission| !submission.expectation.is_accepted());
     let has_solution = task.submissions.iter().any(|it| it.expectation.is_accepted());
     // The first tests are samples, so they are quick to read.

@@ -10,6 +10,7 @@ use roxmltree::{Document, Node};
 use super::contents::Contents;
 use crate::exec::Verdict::{MemoryLimit, RuntimeError, TimeLimit, WrongAnswer};
 use crate::exec::{Convention, LanguageSettings, Program, Tool, ToolRole};
+use crate::input::corpus::{PackageLayout, Role, is_archive};
 use crate::results::grading::{
     Expectation, FAILURES, GradedTest, Group, Member, PointsRule, Requirement, Scope, TestName,
 };
@@ -18,7 +19,29 @@ use crate::support::units::{counted, grouped};
 use crate::task::description::{Concern, Submission, Task};
 use crate::task::own_tests::TestSettings;
 
+pub(super) const LAYOUT: PackageLayout = PackageLayout {
+    rule_files: &[FILE],
+    folders: &FOLDERS,
+    leads_to_tests: |folder, depth| {
+        let is_other = |name: &&str| *name != MAIN_TEST_SET && folder.ends_with(name);
+        depth > 1 || !FOLDERS.iter().any(is_other)
+    },
+    test_depth: 1,
+    is_test: |file, role| role == Role::Input || is_archive(file),
+};
+
 const FILE: &str = "problem.xml";
+
+/// The usual folders of a package. Any further one is a test set.
+const FOLDERS: [&str; 7] = [
+    MAIN_TEST_SET,
+    "files",
+    "scripts",
+    "solutions",
+    "statement-sections",
+    "statements",
+    "stresses",
+];
 
 /// Polygon writes fewer than ten attributes in a tag.
 const MAX_ATTRIBUTES: usize = 200;

@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-use super::{Reader, VALIDATOR_FOLDERS, keys};
+use super::{Reader, VALIDATOR_FOLDERS, is_icpc_name, keys};
 use crate::exec::{CheckFlags, WordRules};
-use crate::input::corpus::{is_icpc_name, test_stem};
+use crate::input::corpus::test_stem;
 use crate::results::grading::TestName;
 use crate::support::units::counted;
 use crate::task::description::Concern;

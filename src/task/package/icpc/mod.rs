@@ -6,6 +6,7 @@ mod groups;
 mod keys;
 mod submissions;
 
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 use std::time::Duration;
@@ -15,10 +16,27 @@ use anyhow::{Result, anyhow};
 use super::contents::Contents;
 use super::yaml::{Document, Node};
 use crate::exec::{Convention, Program, Tool, ToolRole};
-use crate::input::corpus::is_icpc_name;
+use crate::input::corpus::{PackageLayout, has_extension, is_archive, without_compression};
 use crate::results::grading::TimeMargins;
 use crate::support::units;
 use crate::task::description::{Concern, DerivedTime, Task};
+
+pub(super) const LAYOUT: PackageLayout = PackageLayout {
+    // DOMjudge also takes packages that have only its own file.
+    rule_files: &["problem.yaml", DOMJUDGE_FILE],
+    folders: &["data/secret", "data/sample"],
+    leads_to_tests: |folder, depth| match depth {
+        1 => folder.ends_with("data"),
+        2 => folder.ends_with("sample") || folder.ends_with("secret"),
+        // `1.files/` holds further files for the test `1.in`.
+        _ => !has_extension(folder, "files") && folder.file_name().is_none_or(is_icpc_name),
+    },
+    test_depth: 2,
+    is_test: |file, _| {
+        file.file_name().is_none_or(is_icpc_name)
+            && (has_extension(&without_compression(file), "in") || is_archive(file))
+    },
+};
 
 const LEGACY_VERSIONS: [&str; 2] = ["legacy", "legacy-icpc"];
 const LATER_VERSIONS: [&str; 3] = ["2023-07", "2025-09", "draft"];
@@ -298,6 +316,13 @@ impl Reader<'_> {
         self.task.obstacles.extend(known.obstacles(node)?);
         Ok(())
     }
+}
+
+/// Whether the format allows a file or folder to have this name. Any other counts as absent.
+fn is_icpc_name(name: &OsStr) -> bool {
+    let name = name.as_encoded_bytes();
+    let is_allowed = |byte: &u8| byte.is_ascii_alphanumeric() || b"_.-".contains(byte);
+    name.iter().all(is_allowed) && !matches!(name.first(), Some(b'.' | b'-'))
 }
 
 /// Whether the file lies among programs without being one.
