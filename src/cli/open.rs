@@ -5,7 +5,7 @@
 //! No command can therefore forget a step.
 
 use std::collections::BTreeSet;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Result, bail};
@@ -45,6 +45,8 @@ pub(crate) struct Request<'a> {
     /// The problem that the command line names. Without one, it is the problem that all the paths
     /// belong to, or else each input is recognised as one of a built-in problem.
     pub(crate) problem: Option<&'a TaskSource>,
+    /// Whether to take the inputs as they are, unless a `problem` is named.
+    pub(crate) is_raw: bool,
     /// Where the inputs are, if the command reads any. No path means standard input.
     pub(crate) paths: Option<&'a [PathBuf]>,
     pub(crate) patterns: &'a Patterns,
@@ -92,6 +94,7 @@ impl Request<'_> {
         Self {
             purpose,
             problem: None,
+            is_raw: false,
             paths: None,
             patterns: &EVERY_FILE,
             options: &[],
@@ -100,12 +103,13 @@ impl Request<'_> {
     }
 
     fn source(&self) -> Option<TaskSource> {
-        let paths = self.paths.filter(|_| self.purpose != Purpose::Read);
-        let is_raw =
-            self.purpose.makes_inputs() || self.options.iter().any(|it| it.define_inputs());
+        let paths = self.paths.filter(|_| self.purpose != Purpose::Read && !self.is_raw);
+        let is_any_text = self.is_raw
+            || self.purpose.makes_inputs()
+            || self.options.iter().any(|it| it.define_inputs());
         (self.problem.cloned())
             .or_else(|| TaskSource::owning_all(paths?))
-            .or(is_raw.then_some(TaskSource::Raw))
+            .or(is_any_text.then_some(TaskSource::Raw))
     }
 }
 
@@ -144,9 +148,9 @@ impl Context {
 
     fn inputs(&self, task: &Task, request: &Request) -> Result<Arc<Corpus>> {
         let purpose = request.purpose;
-        let takes_own_tests =
-            purpose == Purpose::Stress && task.has_own_tests() && task.generator.is_none();
-        let Some(paths) = request.paths.or(takes_own_tests.then_some(task.path.as_slice())) else {
+        let takes_own_tests = purpose == Purpose::Stress && task.generator.is_none();
+        let own_tests = task.tests.folder().filter(|_| takes_own_tests).map(std::slice::from_ref);
+        let Some(paths) = request.paths.or(own_tests) else {
             return Ok(Arc::default());
         };
         let corpus = self.corpus(paths, request.patterns, &task.format)?;
@@ -158,8 +162,8 @@ impl Context {
             if !is_given_tests {
                 task.causes(&[Concern::Tests]).iter().for_each(|cause| self.console.error(cause));
             }
-            if !task.has_own_tests() {
-                self.warn_of_ignored_rules(paths, &corpus, purpose)?;
+            for (path, other) in TaskSource::others_in(&corpus, paths, task) {
+                self.warn_of_ignored_rules(&path, other.load(), purpose)?;
             }
         }
         Ok(corpus)
@@ -180,34 +184,30 @@ impl Context {
         rules.iter().for_each(|rule| self.console.say(format_args!("  {}", printable(rule))));
     }
 
-    /// Warns of each problem that has tests in `corpus`, since the run does not follow its rules.
+    /// Warns that the run has tests of the problem at `path`, and does not follow its rules.
     fn warn_of_ignored_rules(
         &self,
-        paths: &[PathBuf],
-        corpus: &Corpus,
+        path: &Path,
+        task: Result<Task>,
         purpose: Purpose,
     ) -> Result<()> {
-        for (path, source) in TaskSource::owning_some(paths, corpus) {
-            let path = path.display();
-            match source.load() {
-                Ok(task) if purpose == Purpose::Validate && task.validators.is_empty() => {}
-                Ok(task) => {
-                    if purpose.runs_programs() {
-                        task.ensure_followed(&[Concern::Kind])?;
-                    }
-                    task.causes(&[Concern::Tests])
-                        .iter()
-                        .for_each(|cause| self.console.warn(cause));
-                    self.console.warn(format_args!(
-                        "these rules of the package {path} are ignored: {}; to follow them, give \
-                         the package alone, without --raw or --problem",
-                        rules_in_use(&task, purpose).join("; ")
-                    ));
+        let path = path.display();
+        match task {
+            Ok(task) if purpose == Purpose::Validate && task.validators.is_empty() => {}
+            Ok(task) => {
+                if purpose.runs_programs() {
+                    task.ensure_followed(&[Concern::Kind])?;
                 }
-                Err(error) => self.console.warn(format_args!(
-                    "the rules of the package {path} are ignored, and cannot be read: {error:#}"
-                )),
+                task.causes(&[Concern::Tests]).iter().for_each(|cause| self.console.warn(cause));
+                self.console.warn(format_args!(
+                    "these rules of the package {path} are ignored: {}; to follow them, give the \
+                     package alone, without --raw or --problem",
+                    rules_in_use(&task, purpose).join("; ")
+                ));
             }
+            Err(error) => self.console.warn(format_args!(
+                "the rules of the package {path} are ignored, and cannot be read: {error:#}"
+            )),
         }
         Ok(())
     }

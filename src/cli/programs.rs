@@ -33,8 +33,8 @@ impl Context {
         let mut left_out = Vec::new();
         if given.is_empty() {
             ensure!(
-                task.has_own_tests(),
-                "give a program with --exec; only a package has submissions of its own"
+                !task.submissions.is_empty(),
+                "give a program with --exec, since {task} has no submissions of its own"
             );
             for submission in &task.submissions {
                 match submission.obstacle.clone() {
@@ -46,9 +46,7 @@ impl Context {
                 }
             }
         }
-        // A problem's own tests have answer files, so its reference is seldom needed.
-        let reference = task.reference.iter().filter(|_| !task.has_own_tests());
-        let tools: Vec<_> = task.comparison.checker().into_iter().chain(reference).collect();
+        let tools: Vec<_> = task.judging_tools(&task.tests.inputs).collect();
         let mut testers = Vec::new();
         for (program, tester) in programs.iter().zip(self.build(task, &programs, &tools)?) {
             let stops_no_other =

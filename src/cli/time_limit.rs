@@ -10,7 +10,7 @@ use crate::exec::{Tester, Verdict};
 use crate::input::Hashing;
 use crate::support::pipeline::{Flow, Pipeline};
 use crate::support::units::{duration, printable};
-use crate::task::{DEFAULT_LIMITS, Submission, Task};
+use crate::task::{DEFAULT_LIMITS, DerivedLimit, Submission, Task};
 
 /// A submission that must not time out has hung if it takes this long on a test.
 pub(crate) const HUNG_AFTER: Duration = Duration::from_secs(60);
@@ -27,10 +27,7 @@ impl Context {
     /// Gives the task and `testers` their time limit, if that is still to be derived.
     pub(crate) fn derive_time_limit(&self, task: &Task, testers: &mut [Tester]) -> Result<()> {
         self.time_submissions(task, testers)?;
-        let doubt = task.derived_time.as_ref().and_then(|derived| derived.doubt.get());
-        testers
-            .iter_mut()
-            .for_each(|tester| tester.set_time_limit(task.limits().time, doubt.cloned()));
+        testers.iter_mut().for_each(|it| it.set_time_limit(task.limits().time, task.time_doubt()));
         Ok(())
     }
 
@@ -68,20 +65,19 @@ impl Context {
             Some(submission) => Some(format!("{} could not be timed", submission.program)),
             None => slowest.is_none().then(|| "no accepted submission was timed".to_owned()),
         };
-        if let Some(cause) = cause {
-            let doubt = format!("the time limit may be too low, since {cause}; give --time-limit");
-            derived.doubt.get_or_init(|| doubt);
-        }
+        let doubt = cause.map(|cause| {
+            format!("the time limit may be too low, since {cause}; give --time-limit")
+        });
         let Some(TimedRun { time, program, test }) = slowest else {
-            derived.limit.get_or_init(|| DEFAULT_LIMITS.time);
+            derived.limit.get_or_init(|| DerivedLimit { time: DEFAULT_LIMITS.time, doubt });
             return;
         };
-        let steps = (time.div_duration_f64(derived.step) * derived.factor).ceil().max(1.0);
-        let limit = *derived.limit.get_or_init(|| derived.step.mul_f64(steps));
+        let factor = task.time_margins.below;
+        let steps = (time.div_duration_f64(derived.step) * factor).ceil().max(1.0);
+        derived.limit.get_or_init(|| DerivedLimit { time: derived.step.mul_f64(steps), doubt });
         self.console.say(format_args!(
-            "time limit: {}, which is {} times the {} of {} on {}, rounded up to a multiple of {}",
-            duration(limit),
-            derived.factor,
+            "time limit: {}, which is {factor} times the {} of {} on {}, rounded up to a multiple of {}",
+            duration(task.limits().time),
             duration(time),
             printable(&program),
             printable(&test),

@@ -127,13 +127,10 @@ pub(super) fn clock() -> impl TypedValueParser<Value = Clock> {
 }
 
 pub(super) fn built_in(choice: TaskSource) -> Result<Problem, &'static str> {
-    match choice {
-        TaskSource::BuiltIn(problem) => Ok(problem),
-        _ => Err(
-            "gridmill has no solver or known mistakes for a problem file; use `gridmill judge` \
+    choice.built_in().ok_or(
+        "gridmill has no solver or known mistakes for a problem file; use `gridmill judge` \
              to run a program on its tests, and `gridmill validate` to check them",
-        ),
-    }
+    )
 }
 
 #[cfg(test)]

@@ -119,7 +119,7 @@ fn stress(args: &Args, context: &Context) -> Result<Exit> {
     let choice = args.choice(corpus.inputs.clone())?;
     // A built-in problem's solvers are tested only if they are named, or if nothing else is there.
     let has_submissions = !task.submissions.is_empty() && args.solver.is_empty();
-    let are_submissions = args.exec.is_empty() && task.has_own_tests() && has_submissions;
+    let are_submissions = args.exec.is_empty() && has_submissions;
     if are_submissions {
         let left_out;
         (programs, left_out) = context.entrants(&task, &[])?;

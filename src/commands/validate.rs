@@ -115,7 +115,7 @@ fn validate(
     let mut summary = ValidateSummary {
         cases: task.format.has_cases().then_some(0),
         lacks_validator: !task.causes(&[Concern::Validators]).is_empty(),
-        omissions: corpus.omissions().filter(|_| !task.has_own_tests()).collect(),
+        omissions: task.omissions(&corpus),
         ..ValidateSummary::default()
     };
     // These try the validators and not the tests, so a run on only some tests leaves them out.

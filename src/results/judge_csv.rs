@@ -13,6 +13,7 @@ use crate::input::parse::Diagnostic;
 const SCORE: &str = "score ";
 const SCORE_MULTIPLIER: &str = "score multiplier ";
 
+#[derive(Clone)]
 pub(crate) struct JudgeRow {
     pub(crate) file: String,
     /// The program's position on the command line, from 0.
@@ -22,6 +23,7 @@ pub(crate) struct JudgeRow {
     pub(crate) is_kept: bool,
 }
 
+#[derive(Clone)]
 pub(crate) enum NoVerdict {
     /// The file cannot be read.
     Invalid(Diagnostic),

@@ -12,7 +12,7 @@ use super::format::InputFormat;
 use super::own_tests::OwnTests;
 use crate::exec::process::{Clock, ResourceLimits, ScratchFolder};
 use crate::exec::{CheckFlags, Checker, Comparison, Program, Streams, Tool, ToolRole, WordRules};
-use crate::input::corpus::Input;
+use crate::input::corpus::{Corpus, Input};
 use crate::problem::Problem;
 use crate::results::grading::{Expectation, TimeMargins};
 
@@ -45,7 +45,7 @@ pub(crate) struct Task {
     /// It is there if the time limit follows from the submissions. Until it has been derived, the
     /// stated one is the lowest that it could be.
     pub(crate) derived_time: Option<DerivedTime>,
-    pub(crate) time_margins: Option<TimeMargins>,
+    pub(crate) time_margins: TimeMargins,
     pub(crate) tests: OwnTests,
     /// The accepted ones come first.
     pub(crate) submissions: Vec<Submission>,
@@ -57,14 +57,17 @@ pub(crate) struct Task {
     pub(super) scratch: Option<ScratchFolder>,
 }
 
-/// A time limit that is `factor` times the slowest run that must not time out, rounded up to a
-/// multiple of `step`.
+/// A time limit that is [`TimeMargins::below`] times the slowest run that must not time out,
+/// rounded up to a multiple of `step`.
 pub(crate) struct DerivedTime {
-    pub(crate) factor: f64,
     pub(crate) step: Duration,
-    pub(crate) limit: OnceLock<Duration>,
+    pub(crate) limit: OnceLock<DerivedLimit>,
+}
+
+pub(crate) struct DerivedLimit {
+    pub(crate) time: Duration,
     /// Why the true limit may be higher, so that a `TLE` proves nothing.
-    pub(crate) doubt: OnceLock<String>,
+    pub(crate) doubt: Option<String>,
 }
 
 /// A right or wrong solution that comes with a problem.
@@ -125,11 +128,10 @@ impl Task {
             streams: Streams::default(),
             prefers_pypy: false,
             derived_time: None,
-            time_margins: None,
+            time_margins: TimeMargins::NONE,
             tests: OwnTests::default(),
             submissions: Vec::new(),
             obstacles: Vec::new(),
-
             rule_files: Vec::new(),
             file_warnings: Vec::new(),
             scratch: None,
@@ -174,7 +176,6 @@ impl Task {
     /// Puts `validator` in place of the problem's own.
     pub(crate) fn set_validator(&mut self, validator: Program) {
         self.validators = vec![Tool::new(ToolRole::Validator, validator)];
-
         self.obstacles.retain(|obstacle| obstacle.concern != Concern::Validators);
     }
 
@@ -219,9 +220,14 @@ impl Task {
     pub(crate) fn limits(&self) -> ResourceLimits {
         let derived = self.derived_time.as_ref().and_then(|time| time.limit.get());
         ResourceLimits {
-            time: derived.copied().unwrap_or(self.stated_limits.time),
+            time: derived.map_or(self.stated_limits.time, |limit| limit.time),
             ..self.stated_limits
         }
+    }
+
+    /// See [`DerivedLimit::doubt`].
+    pub(crate) fn time_doubt(&self) -> Option<String> {
+        self.derived_time.as_ref()?.limit.get()?.doubt.clone()
     }
 
     /// Whether its time limit has yet to be derived.
@@ -242,9 +248,10 @@ impl Task {
         self.submissions.iter().find(|submission| submission.program.typed() == program)
     }
 
-    /// Whether tests come with it.
-    pub(crate) fn has_own_tests(&self) -> bool {
-        self.tests.places.is_some()
+    /// Which files the search for `corpus` did not take. It is no news that a problem with tests of
+    /// its own has other files too.
+    pub(crate) fn omissions(&self, corpus: &Corpus) -> Vec<String> {
+        corpus.omissions().filter(|_| self.tests.folder().is_none()).collect()
     }
 
     /// The flags for checking the output for `input`, or for an input that is no file.
@@ -275,6 +282,15 @@ impl Task {
             .chain(&self.validators)
             .chain(self.comparison.checker())
             .chain(&self.generator)
+    }
+
+    /// The tools that verdicts on `inputs` depend on. A submission that serves as the reference is
+    /// among them only if some input has no answer file.
+    pub(crate) fn judging_tools(&self, inputs: &[Input]) -> impl Iterator<Item = &Tool> {
+        let reference = self.reference.as_ref().filter(|reference| {
+            !reference.program().is_of_package() || inputs.iter().any(|it| it.answer().is_none())
+        });
+        self.comparison.checker().into_iter().chain(reference)
     }
 
     /// The built-in problem whose solvers answer its cases. It is an error if there is none.

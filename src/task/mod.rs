@@ -22,6 +22,7 @@ mod own_tests;
 mod package;
 mod panics;
 mod reader;
+mod record;
 mod rule_file;
 mod source;
 mod validation;
@@ -29,7 +30,7 @@ mod validation;
 pub(crate) use contestant::{
     Attempt, Contestant, NoAnswer, ReadySolver, SolverFactory, distinct_names, is_time_up,
 };
-pub(crate) use description::{Concern, DEFAULT_LIMITS, Submission, Task};
+pub(crate) use description::{Concern, DEFAULT_LIMITS, DerivedLimit, Submission, Task};
 pub(crate) use format::{CaseSize, Cases, InputFormat};
 pub(crate) use oracle::{Oracle, TestFile};
 pub(crate) use own_tests::InvalidInput;

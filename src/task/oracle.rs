@@ -27,6 +27,8 @@ const TINY_CELLS: usize = 9;
 pub(crate) struct TestFile {
     pub(crate) test: Test,
     pub(crate) cases: Cases,
+    /// Whether one run may stand for all equal tests, as the formats of packages allow.
+    pub(crate) may_share_runs: bool,
     answers: OnceLock<Result<Vec<Answer>, BeyondLimits>>,
 }
 
@@ -116,14 +118,14 @@ impl Task {
             test.input = text;
             test.parts.clear();
         }
-        Ok(TestFile { test, cases, answers })
+        Ok(TestFile { test, cases, may_share_runs: is_own, answers })
     }
 
     fn reference(&self) -> Result<&Tool> {
         self.ensure_followed(&[Concern::Kind, Concern::Runs])?;
         self.reference.as_ref().with_context(|| {
             let advice = match self.given() {
-                Some(path) if self.has_own_tests() => format!(
+                Some(path) if self.foreign_format.is_some() => format!(
                     "{path} has no accepted submission that can be run here and is not itself \
                      tested, so "
                 ),

@@ -60,6 +60,11 @@ impl TestSettings {
 }
 
 impl OwnTests {
+    /// The folder or archive in which a search finds them.
+    pub(crate) fn folder(&self) -> Option<&PathBuf> {
+        self.places.as_ref().map(|(root, _)| &root.path)
+    }
+
     /// The settings of one test from each group, and of each that has flags of its own. The last
     /// group comes first, since it usually allows the most, and the samples come last.
     pub(crate) fn group_settings(&self) -> &[TestSettings] {

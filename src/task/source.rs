@@ -46,12 +46,16 @@ impl TaskSource {
         };
         let sources: Vec<_> = words.iter().filter_map(named).collect();
         ensure!(
-            words.len() == 1 || sources.iter().all(|source| matches!(source, Self::BuiltIn(_))),
+            words.len() == 1 || sources.iter().all(|source| source.built_in().is_some()),
             "give a problem file alone to generate its cases, or with --problem to read PATHs"
         );
         let is_mixed = !sources.is_empty() && sources.len() < words.len();
         ensure!(!is_mixed, "give either problems or PATHs, not both");
         Ok(sources)
+    }
+
+    pub(crate) fn built_in(&self) -> Option<Problem> {
+        if let &Self::BuiltIn(problem) = self { Some(problem) } else { None }
     }
 
     /// The problem that the folder or archive at `path` is.
@@ -66,9 +70,17 @@ impl TaskSource {
         roots.all(|root| root.as_ref() == Some(&first)).then_some(Self::Package(first))
     }
 
-    /// Each problem that has some of its own tests in `corpus`, which was found at `paths`. It
-    /// comes with its path.
-    pub(crate) fn owning_some(paths: &[PathBuf], corpus: &Corpus) -> Vec<(PathBuf, Self)> {
+    /// Each problem besides `task` that has some of its own tests in `corpus`, which was found at
+    /// `paths`. It comes with its path.
+    pub(crate) fn others_in(
+        corpus: &Corpus,
+        paths: &[PathBuf],
+        task: &Task,
+    ) -> Vec<(PathBuf, Self)> {
+        // A package within another is one of that package's files.
+        if task.tests.folder().is_some() {
+            return Vec::new();
+        }
         let around = PackageRoot::of_each(paths, PACKAGE_LAYOUTS).into_iter().flatten();
         let mut roots: Vec<_> = around.chain(corpus.packages.iter().cloned()).collect();
         roots.order_by(|a, b| a.path.cmp(&b.path));

@@ -131,7 +131,7 @@ impl<'a> Meter<'a> {
                 Some(run) if run.is_clearly_too_slow(program.limits()) => Err(Measurement::TimeOut),
                 Some(run) => Ok(run.cpu.max(run.time(program.limits().clock))),
                 // A package may have other rules for the input's group, or no answer for it.
-                None if oracle.task.has_own_tests() && oracle.can_answer() => {
+                None if !oracle.task.tests.inputs.is_empty() && oracle.can_answer() => {
                     Err(match self.tester.true_failure(cases)? {
                         Some(failure) => Measurement::Failure(Box::new(failure)),
                         None => Measurement::Refused,

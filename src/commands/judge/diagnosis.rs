@@ -42,7 +42,7 @@ impl Diagnosis {
 
     /// The mistakes that explain the wrong answers, and would have got the other files right.
     pub(super) fn finish(
-        self,
+        &self,
         task: &Task,
         corpus: &Corpus,
         jobs: usize,

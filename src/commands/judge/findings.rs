@@ -4,6 +4,7 @@ use super::stage::{Job, JudgedFile};
 use super::summary::describe;
 use crate::cli::{CommandLine, Console};
 use crate::exec::verdict::RunOutcome;
+use crate::results::grading::GradingRecord;
 use crate::results::{JudgeRow, NoVerdict};
 use crate::support::units::printable;
 
@@ -12,6 +13,7 @@ const KINDS_IN_FULL: usize = 3;
 
 pub(super) struct Findings<'a> {
     job: &'a Job<'a>,
+    record: &'a GradingRecord,
     console: &'a Console,
     /// Adds the options of the run to a command that shrinks a failure.
     push_options: &'a dyn Fn(&mut CommandLine),
@@ -22,10 +24,11 @@ pub(super) struct Findings<'a> {
 impl<'a> Findings<'a> {
     pub(super) fn new(
         job: &'a Job,
+        record: &'a GradingRecord,
         console: &'a Console,
         push_options: &'a dyn Fn(&mut CommandLine),
     ) -> Self {
-        Self { job, console, push_options, shown: vec![Vec::new(); job.testers.len()] }
+        Self { job, record, console, push_options, shown: vec![Vec::new(); job.testers.len()] }
     }
 
     /// Shows the failures among these `rows` of `file`.
@@ -44,7 +47,8 @@ impl<'a> Findings<'a> {
     /// one program. With several, they would bury the rest, and the closing table counts them.
     fn show_failure(&mut self, file: &JudgedFile, row: &JudgeRow) {
         let Ok((ruling, usage)) = &row.outcome else { return };
-        if !row.is_failure() || self.job.schedule.permits(row.program, file.input, ruling.verdict) {
+        let expectation = &self.record.entrants[row.program].expectation;
+        if !row.is_failure() || expectation.permits(self.record.test(&row.file), ruling.verdict) {
             return;
         }
         let console = self.console;

@@ -5,7 +5,6 @@ mod contest;
 mod diagnosis;
 mod findings;
 mod kept_output;
-mod package;
 mod schedule;
 mod stage;
 mod summary;
@@ -18,22 +17,20 @@ use std::{io, thread};
 use anyhow::{Result, ensure};
 
 use crate::cli::{
-    CommandLine, Context, Exit, JsonArgs, Opened, ProblemSummary, ProgramArgs, Purpose,
-    ReferenceArgs, Request, ResultArgs, TaskInputArgs, Unit, standings,
+    CommandLine, Context, Exit, JsonArgs, Opened, ProgramArgs, Purpose, ReferenceArgs, Request,
+    ResultArgs, TaskInputArgs, TimedRun, Unit, standings,
 };
-use crate::exec::{Identity, Program, Tester, Tool};
-use crate::results::grading::Scoreboard;
+use crate::exec::{Program, Tester, Tool, Verdict};
+use crate::results::grading::{Entrant, Expectation, GradingRecord, Scoreboard};
 use crate::results::{
     CsvKind, JudgeRow, RowBuffer, RowsPerInput, RunFile, RunLog, RunNotes, RunPlan, Shard,
 };
 use crate::support::files::{is_standard_stream, is_stream};
 use crate::support::units::printable;
-use crate::task::TaskSource;
+use diagnosis::Diagnosis;
 use findings::Findings;
 use kept_output::KeptOutput;
-use package::{follow_earlier_run, grading_record, suits_time_limit};
-use schedule::Schedule;
-use stage::{Job, JudgeStage, JudgedFile, KeptRows};
+use stage::{Job, JudgedFile, KeptRows};
 use summary::JudgeSummary;
 use tally::Tally;
 
@@ -97,50 +94,37 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<Exit> {
     }
     let summary = judge(args, context)?;
     args.json_args.print(&summary, &context.console)?;
-    Ok(summary.exit())
+    Ok(summary.exit)
 }
 
 /// Judges the inputs of one problem.
 fn judge(args: &Args, context: &Context) -> Result<JudgeSummary> {
     let console = &context.console;
     let opened = context.open(Request {
-        problem: if args.raw { Some(&TaskSource::Raw) } else { args.input_args.problem.as_ref() },
+        problem: args.input_args.problem.as_ref(),
+        is_raw: args.raw,
         paths: Some(&args.paths),
         patterns: &args.input_args.patterns,
         options: &[&args.tools, &args.program_args],
         programs: &args.exec,
         ..Request::new(Purpose::Judge)
     })?;
+    let Opened { task, corpus, testers, left_out } = &opened;
     let earlier_run = args.earlier_run();
-    earlier_run.iter().try_for_each(|run| follow_earlier_run(run, &opened.task))?;
+    earlier_run.iter().try_for_each(|run| task.follow_earlier_run(run))?;
     // The runs that set a derived time limit are rows, if they all belong to this run.
     let has_every_run = args.exec.is_empty()
         && args.result_args.shard.unwrap_or_default() == Shard::default()
-        && opened.corpus.inputs.len() == opened.task.tests.inputs.len();
+        && corpus.inputs.len() == task.tests.inputs.len();
     if !has_every_run {
-        context.time_submissions(&opened.task, &opened.testers)?;
+        context.time_submissions(task, testers)?;
     }
 
-    let Opened { task, corpus, testers, left_out } = &opened;
-    let record_now = || task.has_own_tests().then(|| grading_record(&opened, args.exec.is_empty()));
-    let first_record = record_now();
-    let job = Job {
-        task,
-        corpus,
-        testers,
-        schedule: first_record.as_ref().map(|it| Schedule::new(it, corpus)).unwrap_or_default(),
-        fail_fast: args.fail_fast,
-        keeps_output: args.keep_output.is_some(),
-        jobs: context.jobs(),
-    };
-    let unbuilt: Vec<_> =
-        left_out.iter().filter(|it| it.is_unbuilt).map(|it| it.program.clone()).collect();
-    let plan = args.plan(&job, &unbuilt, earlier_run.as_ref())?;
+    let plan = args.plan(&opened, earlier_run.as_ref(), context.jobs())?;
     // A wrong path must be noticed before the CSV is emptied, and before any program runs.
     let programs: Vec<_> = testers.iter().map(Tester::program).collect();
     let keep_in = |folder| KeptOutput::new(folder, corpus, &programs, context.outputs());
     let kept_output = args.keep_output.as_deref().map(keep_in).transpose()?;
-
     let mut kept = KeptRows::new();
     let (start, csv) = RunLog::begin(&plan, context.outputs(), &mut |it| {
         kept.insert((it.input, it.program), JudgeRow::of_row(it.row, it.program)?);
@@ -148,16 +132,27 @@ fn judge(args: &Args, context: &Context) -> Result<JudgeSummary> {
     })?;
     let resumed_programs: HashSet<usize> = kept.keys().map(|&(_, program)| program).collect();
     start.warnings.iter().for_each(|warning| console.warn(warning));
+    let job = Job {
+        task,
+        corpus,
+        inputs: (0..corpus.inputs.len()).filter(|&it| start.selection.has_input(it)).collect(),
+        hashing: start.hashing,
+        testers,
+        diagnoses: testers.iter().map(Diagnosis::new).collect(),
+        fail_fast: args.fail_fast,
+        kept_output,
+        jobs: context.jobs(),
+    };
 
-    let remaining: Vec<_> =
-        (0..corpus.inputs.len()).filter(|&input| start.selection.has_input(input)).collect();
+    let files = job.inputs.len() as u64;
     let passes = if task.is_time_open() { 2 } else { 1 };
-    let bar = console.progress(Some(passes * remaining.len() as u64), Unit::Items("files"));
+    let bar = console.progress(Some(passes * files), Unit::Items("files"));
     let push_options = |command: &mut CommandLine| {
         command.values("reference", &args.tools.reference);
         args.program_args.push_args(task, command);
     };
-    let mut findings = Findings::new(&job, console, &push_options);
+    let first_record = args.grading_record(&opened);
+    let mut findings = Findings::new(&job, &first_record, console, &push_options);
     let mut new_rows = 0;
     // A file gets each row as soon as it is known. A stream gets them all in order, in the last pass.
     let csv_file = csv.as_ref().filter(|_| !plan.csv.is_some_and(is_stream));
@@ -167,62 +162,58 @@ fn judge(args: &Args, context: &Context) -> Result<JudgeSummary> {
         new_rows += new.len() as u64;
         findings.show(file, &new);
         bar.inc(1);
-        csv_file.map_or(Ok(()), |csv| record(csv, file, &new, &programs))
+        write_rows(csv_file, file, &new, &programs)
     };
-    let mut stage = JudgeStage::new(&job, &remaining, start.hashing, kept);
     if task.is_time_open() {
-        let mut rows = stage.run_timed(kept_output.as_ref(), &mut take_new_rows)?;
-        let names: Vec<_> = programs.iter().map(|program| program.typed()).collect();
-        context.settle_time_limit(task, job.slowest_timed_run(&rows), &names);
-        rows.retain(|_, row| suits_time_limit(row, task, earlier_run.as_ref()));
-        stage.keep(rows);
+        derive_time_limit(&job, &first_record, &mut kept, context, &mut take_new_rows)?;
+        kept.retain(|_, row| task.time_limit_suits(row, earlier_run.as_ref()));
     }
-    let grading = record_now();
-    if let Some(csv) = csv.as_ref().filter(|_| grading.is_some()) {
-        csv.annotate(RunNotes { grading: grading.clone(), ..RunNotes::default() })?;
+    let record = args.grading_record(&opened);
+    let mut notes = RunNotes::default();
+    if record.has_groups() {
+        notes.grading = Some(record.clone());
+        csv.iter().try_for_each(|csv| csv.annotate(notes.clone()))?;
     }
 
     let mut tallies: Vec<_> = testers.iter().map(Tally::new).collect();
-    let mut scoreboard = grading.as_ref().map(Scoreboard::new);
+    let mut scoreboard = Scoreboard::new(&record);
     let mut all_rows = 0;
-    let mut unused = stage.kept_places();
-    stage.run(kept_output.as_ref(), |file| {
+    let mut unused: HashSet<_> = kept.keys().copied().collect();
+    job.run(&record, &kept, &mut |file| {
         take_new_rows(&file)?;
-        csv_stream
-            .map_or(Ok(()), |csv| record(csv, &file, &Vec::from_iter(&file.rows), &programs))?;
+        write_rows(csv_stream, &file, &Vec::from_iter(&file.rows), &programs)?;
         for row in &file.rows {
             tallies[row.program].add(row);
-            scoreboard.iter_mut().for_each(|scoreboard| scoreboard.add(row));
+            scoreboard.add(row);
             unused.remove(&(file.input, row.program));
         }
         all_rows += file.rows.len() as u64;
         Ok(())
     })?;
-    // A fresh run would not have the rows that follow a failure under `--fail-fast`.
-    for (input, program) in unused {
-        csv.as_ref().map_or(Ok(()), |csv| csv.discard(input, program))?;
-    }
-    let files = remaining.len() as u64;
-    let is_complete = all_rows == files * tallies.len() as u64;
-    for (program, diagnosis) in stage.into_diagnoses().into_iter().enumerate() {
+    for (program, tally) in tallies.iter_mut().enumerate() {
         // A named mistake must fit every output, and the outputs of an earlier run are gone.
         if !resumed_programs.contains(&program) {
-            tallies[program].mistakes = diagnosis.finish(task, corpus, job.jobs)?;
+            tally.mistakes = job.diagnoses[program].finish(task, corpus, job.jobs)?;
         }
     }
 
-    let package = scoreboard.map(|scoreboard| scoreboard.standings());
+    let standings = scoreboard.standings();
+    let exit = standings::exit(&standings);
+    // Without groups, the tallies say all that the standings would.
+    let package = record.has_groups().then_some(standings);
+    let failed: Vec<_> = tallies.iter().filter(|tally| tally.first_failure.is_some()).collect();
+    let unbuilt: Vec<_> =
+        left_out.iter().filter(|it| it.is_unbuilt).map(|it| it.program.clone()).collect();
     if let Some(csv) = csv {
-        let mistaken = tallies.iter().filter(|tally| tally.first_failure.is_some());
+        // A fresh run would not have the rows that follow a failure under `--fail-fast`.
+        unused.into_iter().try_for_each(|(input, program)| csv.discard(input, program))?;
+        let is_complete = all_rows == files * tallies.len() as u64;
         csv.annotate(RunNotes {
             stopped_at_failure: !is_complete,
-            mistakes: mistaken
-                .map(|tally| (tally.program.clone(), tally.mistake_names()))
-                .collect(),
+            mistakes: failed.iter().map(|it| (it.program.clone(), it.mistake_names())).collect(),
             unbuilt: unbuilt.clone(),
-            grading: grading.clone(),
             standings: package.clone(),
-            ..RunNotes::default()
+            ..notes
         })?;
         csv.finish(is_complete)?.inspect(|warning| console.warn(warning));
     }
@@ -230,12 +221,11 @@ fn judge(args: &Args, context: &Context) -> Result<JudgeSummary> {
     console.finish();
 
     let mut remarks = Vec::new();
-    let has_failure = tallies.iter().any(|tally| tally.first_failure.is_some());
-    if let Some(folder) = args.keep_output.as_ref().filter(|_| has_failure) {
+    if let Some(folder) = args.keep_output.as_ref().filter(|_| !failed.is_empty()) {
         let folder = folder.to_string_lossy();
         remarks.push(format!("the output of the failing runs is in {}", printable(&folder)));
     }
-    remarks.extend(corpus.omissions().filter(|_| !task.has_own_tests()));
+    remarks.extend(task.omissions(corpus));
     Ok(JudgeSummary {
         files,
         programs: tallies,
@@ -248,7 +238,39 @@ fn judge(args: &Args, context: &Context) -> Result<JudgeSummary> {
         elapsed_ns: console.began.elapsed().as_nanos() as u64,
         remarks,
         is_stdout_taken: plan.csv.is_some_and(is_standard_stream),
+        exit,
     })
+}
+
+/// Makes the runs that the time limit follows from, and adds their rows to those that are `kept`.
+fn derive_time_limit(
+    job: &Job,
+    record: &GradingRecord,
+    kept: &mut KeptRows,
+    context: &Context,
+    take: &mut dyn FnMut(&JudgedFile) -> io::Result<()>,
+) -> Result<()> {
+    let mut timed = KeptRows::new();
+    job.run(record, kept, &mut |file| {
+        take(&file)?;
+        for row in file.rows {
+            timed.insert((file.input, row.program), JudgeRow { is_kept: true, ..row });
+        }
+        Ok(())
+    })?;
+    kept.extend(timed);
+    let timed_run = |row: &JudgeRow| {
+        let Entrant { program, expectation, .. } = &record.entrants[row.program];
+        let test = record.test(&row.file);
+        let (ruling, usage) = row.outcome.as_ref().ok()?;
+        (expectation.must_be_quick_on(test) && ruling.verdict != Verdict::TimeLimit).then(|| {
+            let time = usage.time(record.clock);
+            TimedRun { time, program: program.clone(), test: test.test.clone() }
+        })
+    };
+    let names: Vec<_> = job.testers.iter().map(|tester| tester.program().typed()).collect();
+    context.settle_time_limit(job.task, kept.values().filter_map(timed_run).max(), &names);
+    Ok(())
 }
 
 impl Args {
@@ -257,74 +279,81 @@ impl Args {
         RunFile::load(self.result_args.csv.as_deref().filter(|_| self.result_args.resume)?).ok()
     }
 
+    /// A program that is given with `--exec` is expected to pass, even if it is a submission.
+    fn grading_record(&self, opened: &Opened) -> GradingRecord {
+        let has_submissions = self.exec.is_empty();
+        let entrant = |program: &str, obstacle| {
+            let submission = opened.task.submission(program).filter(|_| has_submissions);
+            let expectation =
+                submission.map_or_else(Expectation::accepted, |it| it.expectation.clone());
+            Entrant { program: program.to_owned(), expectation, obstacle }
+        };
+        let running = opened.testers.iter().map(|tester| entrant(tester.program().typed(), None));
+        let left_out =
+            opened.left_out.iter().map(|it| entrant(&it.program, Some(it.cause.clone())));
+        opened.task.grading_record(
+            &opened.corpus,
+            running.chain(left_out).collect(),
+            has_submissions,
+        )
+    }
+
     fn plan<'a>(
         &'a self,
-        job: &Job<'a>,
-        unbuilt: &[String],
+        opened: &'a Opened,
         earlier_run: Option<&RunFile>,
+        jobs: usize,
     ) -> Result<RunPlan<'a>> {
+        let Opened { task, corpus, testers, left_out } = opened;
         let shard = self.result_args.shard.unwrap_or_default();
         let resume = self.result_args.resume;
         // One program may then lack rows for files that another has rows for.
-        let leaves_gaps = job.fail_fast && job.testers.len() > 1;
+        let leaves_gaps = self.fail_fast && testers.len() > 1;
         ensure!(
             !leaves_gaps || !resume && shard == Shard::default(),
             "--fail-fast with several programs leaves gaps among the rows, so it cannot be \
              combined with --resume or --shard"
         );
-        let programs = || job.testers.iter().map(Tester::program);
-        let mut options = self.program_args.as_typed(job.task);
-        // A run that recognised a built-in problem in a package goes on with --problem.
-        let was_recognised = earlier_run.is_some_and(|run| run.option("problem").is_none())
-            && matches!(self.input_args.problem, Some(TaskSource::BuiltIn(_)));
-        let problem = job.task.given().filter(|_| !was_recognised);
+        let programs: Vec<_> = testers.iter().map(|tester| tester.program().typed()).collect();
+        let mut options = self.program_args.as_typed(task);
         options.extend([
-            (if job.task.has_own_tests() { "package" } else { "problem" }, problem),
+            task.as_option(earlier_run),
             ("reference", self.tools.reference.as_ref().map(Program::to_string)),
-            ("raw", (!job.task.format.has_cases()).then(String::new)),
-            ("exec", Some(programs().map(Program::typed).collect::<Vec<_>>().join(" --exec "))),
+            ("raw", (!task.format.has_cases()).then(String::new)),
+            ("exec", Some(programs.join(" --exec "))),
             ("fail-fast", leaves_gaps.then(String::new)),
         ]);
-        let tools = tools_that_shape_rows(job);
-        let mut files = job.task.rule_files.clone();
+        let tools: Vec<_> = task.judging_tools(&corpus.inputs).map(Tool::identity).collect();
+        let mut files = task.rule_files.clone();
         files.extend(tools.iter().flat_map(|tool| tool.files.clone()));
-        let builds = tools.into_iter().filter_map(|it| Some((it.name, it.build?))).collect();
         let mut seen = HashSet::new();
         files.retain(|file| seen.insert(file.clone()));
         Ok(RunPlan {
             kind: CsvKind::Judge,
             options,
-            programs: job.testers.iter().map(|it| it.identity().clone()).collect(),
-            unbuilt: unbuilt.to_vec(),
+            programs: testers.iter().map(|it| it.identity().clone()).collect(),
+            unbuilt: left_out.iter().map(|it| it.program.clone()).collect(),
             files,
-            builds,
-            corpus: job.corpus,
+            builds: tools.into_iter().filter_map(|it| Some((it.name, it.build?))).collect(),
+            corpus,
             reads_answers: true,
             shard,
             rows_per_input: RowsPerInput::PerProgram,
             csv: self.result_args.csv.as_deref(),
             resume,
-            jobs: job.jobs,
+            jobs,
         })
     }
 }
 
-/// A package's reference is one of its submissions. Where every test has an answer file, editing
-/// that submission changes only its own rows.
-fn tools_that_shape_rows(job: &Job) -> Vec<Identity> {
-    let lacks_answer = job.corpus.inputs.iter().any(|input| input.answer().is_none());
-    let reference =
-        job.task.reference.as_ref().filter(|_| !job.task.has_own_tests() || lacks_answer);
-    job.task.comparison.checker().into_iter().chain(reference).map(Tool::identity).collect()
-}
-
-/// Adds these `rows` of `file` to the CSV.
-fn record(
-    csv: &RunLog,
+/// Adds these `rows` of `file` to the CSV, if there is one.
+fn write_rows(
+    csv: Option<&RunLog>,
     file: &JudgedFile,
     rows: &[&JudgeRow],
     programs: &[&Program],
 ) -> io::Result<()> {
+    let Some(csv) = csv else { return Ok(()) };
     if rows.iter().any(|row| row.is_failure()) && csv.is_kept() {
         thread::sleep(RunLog::FAILURE_DELAY.saturating_sub(file.finished_at.elapsed()));
     }

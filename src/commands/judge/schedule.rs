@@ -1,4 +1,4 @@
-//! Decides which of a submission's runs are needed, and how long each may go on.
+//! Decides which of a program's runs are needed, and how long each may go on.
 //!
 //! A run is skipped only if no verdict there could matter: the group has stopped counting at an
 //! earlier failure, every verdict is permitted, and every verdict that is required has been seen.
@@ -7,23 +7,28 @@
 //! a failure must be earlier in both orders. The rows are then the same with any number of jobs.
 
 use std::collections::HashMap;
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 
 use parking_lot::Mutex;
 
+use crate::cli::HUNG_AFTER;
 use crate::exec::Verdict;
 use crate::input::corpus::Corpus;
+use crate::results::JudgeRow;
 use crate::results::grading::{Expectation, GradingRecord, Requirement, TestName};
 
-/// The default is for a problem without groups, where every run is needed.
-#[derive(Default)]
+/// It serves one pass over the inputs.
 pub(super) struct Schedule<'a> {
+    record: &'a GradingRecord,
     /// For each input.
     tests: Vec<ScheduledTest<'a>>,
     /// For each program.
     programs: Vec<ScheduledProgram<'a>>,
-    /// How many times the time limit a submission must take, if it must time out.
-    margin: f64,
+    /// Whether each program stops at its first failure that is not expected of it.
+    fail_fast: bool,
+    /// Whether the pass makes only the runs from which the time limit is derived.
+    is_timing: bool,
 }
 
 struct ScheduledTest<'a> {
@@ -42,6 +47,8 @@ struct Position {
 struct ScheduledProgram<'a> {
     expectation: &'a Expectation,
     failures: Mutex<Vec<Failure>>,
+    /// The input at which `--fail-fast` stops it, as far as is known.
+    last_input: AtomicUsize,
 }
 
 struct Failure {
@@ -51,70 +58,71 @@ struct Failure {
 }
 
 impl<'a> Schedule<'a> {
-    pub(super) fn new(record: &'a GradingRecord, corpus: &Corpus) -> Self {
+    pub(super) fn new(
+        record: &'a GradingRecord,
+        corpus: &Corpus,
+        fail_fast: bool,
+        is_timing: bool,
+    ) -> Self {
         let mut positions = HashMap::new();
         for (number, group) in record.groups.all().into_iter().enumerate() {
             for (rank, test) in group.tests().enumerate().filter(|_| group.rules.stops_at_failure) {
                 positions.insert(&test.name, Position { group: number, rank });
             }
         }
-        let names = corpus.inputs.iter().map(|input| &record.tests[&*input.name()]);
-        let test = |name: &'a TestName| ScheduledTest {
-            name,
-            position: positions.get(&name.test).copied(),
+        let tests = corpus.inputs.iter().map(|input| {
+            let name = record.test(&input.name());
+            ScheduledTest { name, position: positions.get(&name.test).copied() }
+        });
+        let programs = record.entrants.iter().map(|entrant| ScheduledProgram {
+            expectation: &entrant.expectation,
+            failures: Mutex::default(),
+            last_input: AtomicUsize::new(usize::MAX),
+        });
+        Self { record, tests: tests.collect(), programs: programs.collect(), fail_fast, is_timing }
+    }
+
+    /// Takes note of the `row` of a run as soon as it is known, so that later ones need not start.
+    pub(super) fn note(&self, input: usize, row: &JudgeRow) {
+        let Some((ruling, usage)) = row.outcome.as_ref().ok().filter(|_| row.is_failure()) else {
+            return;
         };
-        let expectations = record.entrants.iter().map(|entrant| &entrant.expectation);
-        let program = |expectation| ScheduledProgram { expectation, failures: Mutex::default() };
-        Self {
-            tests: names.map(test).collect(),
-            programs: expectations.map(program).collect(),
-            margin: record.margins.map_or(1.0, |margins| margins.above.max(1.0)),
+        let program = &self.programs[row.program];
+        let verdict = ruling.verdict;
+        program.failures.lock().push(Failure {
+            input,
+            verdict,
+            time: usage.time(self.record.clock),
+        });
+        if self.fail_fast && !program.expectation.permits(self.tests[input].name, verdict) {
+            program.last_input.fetch_min(input, Ordering::Relaxed);
         }
     }
 
-    /// Takes note of a run as soon as it has ended, so that later ones need not start.
-    pub(super) fn note(&self, program: usize, input: usize, verdict: Verdict, time: Duration) {
-        if let Some(program) = self.programs.get(program).filter(|_| verdict != Verdict::Accepted) {
-            program.failures.lock().push(Failure { input, verdict, time });
-        }
+    /// Whether `--fail-fast` has stopped the program before `input`, so that it gets no row.
+    pub(super) fn has_stopped(&self, program: usize, input: usize) -> bool {
+        input > self.programs[program].last_input.load(Ordering::Relaxed)
     }
 
-    /// Whether this verdict is no finding, because it is `AC` or the package allows it.
-    pub(super) fn permits(&self, program: usize, input: usize, verdict: Verdict) -> bool {
-        match self.programs.get(program) {
-            Some(program) => program.expectation.permits(self.tests[input].name, verdict),
-            None => verdict == Verdict::Accepted,
-        }
+    /// Whether a run must wait for the next pass, because the time limit is not known yet. It is
+    /// pointless to go on timing a program that has hung.
+    pub(super) fn postpones(&self, program: usize, input: usize) -> bool {
+        let ScheduledProgram { expectation, failures, .. } = &self.programs[program];
+        let is_timed = |input: usize| expectation.must_be_quick_on(self.tests[input].name);
+        let has_hung = |it: &Failure| it.verdict == Verdict::TimeLimit && is_timed(it.input);
+        self.is_timing && (!is_timed(input) || failures.lock().iter().any(has_hung))
     }
 
-    /// The test's name, if the program's run on it counts towards a derived time limit.
-    pub(super) fn timed_test(&self, program: usize, input: usize) -> Option<&TestName> {
-        let expectation = self.programs.get(program)?.expectation;
-        Some(self.tests[input].name).filter(|name| expectation.must_be_quick_on(name))
-    }
-
-    /// Whether the program has timed out in such a run, so that timing it further is pointless.
-    pub(super) fn has_hung(&self, program: usize) -> bool {
-        self.programs[program].failures.lock().iter().any(|failure| {
-            failure.verdict == Verdict::TimeLimit
-                && self.timed_test(program, failure.input).is_some()
-        })
-    }
-
-    /// Forgets every run that it has taken note of.
-    pub(super) fn clear(&self) {
-        self.programs.iter().for_each(|program| program.failures.lock().clear());
-    }
-
+    /// Whether a run gets the row `skipped`.
     pub(super) fn skips(&self, program: usize, input: usize) -> bool {
-        if !Verdict::ALL.into_iter().all(|verdict| self.permits(program, input, verdict)) {
-            return false;
-        }
+        let ScheduledProgram { expectation, failures, .. } = &self.programs[program];
         let ScheduledTest { name, position: Some(position) } = self.tests[input] else {
             return false;
         };
-        let program = &self.programs[program];
-        let failures = program.failures.lock();
+        if !Verdict::ALL.into_iter().all(|verdict| expectation.permits(name, verdict)) {
+            return false;
+        }
+        let failures = failures.lock();
         let earlier = || failures.iter().filter(|failure| failure.input < input);
         let stops_group = |failure: &Failure| {
             let failed_at = self.tests[failure.input].position;
@@ -124,23 +132,30 @@ impl<'a> Schedule<'a> {
             requirement.required.is_empty()
                 || earlier().any(|it| requirement.is_met_by(self.tests[it.input].name, it.verdict))
         };
-        earlier().any(stops_group) && program.expectation.covering(name).all(is_met)
+        earlier().any(stops_group) && expectation.covering(name).all(is_met)
     }
 
-    /// How long a run may go on under the time `limit`. A submission that must time out gets longer,
-    /// until one of its runs has shown that it is clear of the safety margin.
-    pub(super) fn time(&self, program: usize, input: usize, limit: Duration) -> Duration {
-        let Some(ScheduledProgram { expectation, failures }) = self.programs.get(program) else {
-            return limit;
-        };
-        let longer = limit.mul_f64(self.margin);
+    /// The time beyond which a run is `TLE`.
+    pub(super) fn time_limit(&self) -> Duration {
+        if self.is_timing { HUNG_AFTER } else { self.record.time_limit }
+    }
+
+    /// How long a run may go on. A submission that must time out gets longer than the limit, until
+    /// one of its runs has shown that it is clear of the safety margin.
+    pub(super) fn time(&self, program: usize, input: usize) -> Duration {
+        let ScheduledProgram { expectation, failures, .. } = &self.programs[program];
+        let limit = self.time_limit();
         let must_be_slow = |input: usize| expectation.must_be_slow_on(self.tests[input].name);
+        if !must_be_slow(input) {
+            return limit;
+        }
+        let longer = limit.mul_f64(self.record.margins.above);
         // A program that sleeps is stopped with less CPU time than the limit.
         let is_clear = |it: &Failure| {
             it.verdict == Verdict::TimeLimit
                 && must_be_slow(it.input)
                 && !(limit..longer).contains(&it.time)
         };
-        if must_be_slow(input) && !failures.lock().iter().any(is_clear) { longer } else { limit }
+        if failures.lock().iter().any(is_clear) { limit } else { longer }
     }
 }

@@ -37,6 +37,8 @@ pub(super) struct JudgeSummary {
     /// Whether the CSV goes to standard output, so that the table cannot.
     #[serde(skip)]
     pub(super) is_stdout_taken: bool,
+    #[serde(skip)]
+    pub(super) exit: Exit,
 }
 
 /// How many files had one outcome.
@@ -100,11 +102,7 @@ impl ProblemSummary for JudgeSummary {
     }
 
     fn exit(&self) -> Exit {
-        match &self.package {
-            _ if self.programs.iter().any(|tally| tally.invalid > 0) => Exit::Trouble,
-            Some(package) => standings::exit(package),
-            None => Exit::of(self.programs.iter().any(|tally| tally.first_failure.is_some())),
-        }
+        self.exit
     }
 }
 

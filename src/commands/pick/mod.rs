@@ -20,7 +20,7 @@ use crate::input::corpus::Input;
 use crate::results::{CaseDescription, Proof, Provenance, ResultCsv, RunFile};
 use crate::support::files::is_standard_stream;
 use crate::support::units::{counted, grouped, printable};
-use crate::task::{Cases, InputFormat, TaskSource};
+use crate::task::{Cases, InputFormat};
 use destination::{CaseFolder, Destination, OneInput};
 use selection::{RowFilter, Sources, WantedCases};
 
@@ -78,9 +78,9 @@ pub(super) fn run(args: &Args, context @ Context { console, .. }: &Context) -> R
     let out = args.out.as_deref().filter(|folder| !is_standard_stream(folder));
     ensure!(out.is_some() || !args.with_answers, "--with-answers needs --out to be a folder");
     let results = args.results.as_deref().map(ResultCsv::of_any_kind).transpose()?;
-    let is_raw = results.as_ref().and_then(ResultCsv::summary).is_some_and(RunFile::is_raw);
     let Opened { task, corpus, .. } = context.open(Request {
-        problem: args.input_args.problem.as_ref().or(is_raw.then_some(&TaskSource::Raw)),
+        problem: args.input_args.problem.as_ref(),
+        is_raw: results.as_ref().and_then(ResultCsv::summary).is_some_and(RunFile::is_raw),
         paths: results.is_none().then_some(&args.paths),
         patterns: &args.input_args.patterns,
         options: &[&args.tools],

@@ -1,4 +1,4 @@
-//! What a run records of its package, and the standings that follow from that and its rows.
+//! What a run records of its problem, and the standings that follow from that and its rows.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::time::Duration;
@@ -13,10 +13,10 @@ use crate::results::case_row::CaseRow;
 use crate::results::judge_csv::{JudgeRow, NoVerdict};
 use crate::support::units::duration;
 
-/// All that grading needs to know of a package and of a run on it, besides the rows.
+/// All that grading needs to know of a problem and of a run on it, besides the rows.
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct GradingRecord {
-    /// The package, as it was named.
+    /// The problem, as it was named.
     pub(crate) problem: String,
     /// The group of all tests.
     pub(crate) groups: Group,
@@ -25,7 +25,7 @@ pub(crate) struct GradingRecord {
     pub(crate) has_points: bool,
     /// Whether the package declares tests that it does not have.
     pub(crate) lacks_tests: bool,
-    /// The run's inputs, by their names in the column `file`.
+    /// The problem's own tests among the run's inputs, by their names in the column `file`.
     pub(crate) tests: BTreeMap<String, TestName>,
     /// First the programs that run, in the order of their rows, and then those that cannot.
     pub(crate) entrants: Vec<Entrant>,
@@ -33,7 +33,7 @@ pub(crate) struct GradingRecord {
     pub(crate) has_submissions: bool,
     pub(crate) time_limit: Duration,
     pub(crate) clock: Clock,
-    pub(crate) margins: Option<TimeMargins>,
+    pub(crate) margins: TimeMargins,
     /// Why the true time limit may be higher, so that a `TLE` proves nothing.
     pub(crate) time_doubt: Option<String>,
 }
@@ -54,6 +54,10 @@ pub(crate) struct TimeMargins {
     pub(crate) below: f64,
     /// A submission that must time out takes at least this many times the limit.
     pub(crate) above: f64,
+}
+
+impl TimeMargins {
+    pub(crate) const NONE: Self = Self { below: 1.0, above: 1.0 };
 }
 
 /// How each program did on a package. The terminal, `--json` and the report all show this.
@@ -120,10 +124,15 @@ pub(crate) struct Scoreboard<'a> {
 
 #[derive(Default)]
 struct Rows<'a> {
+    /// Only those on the problem's own tests, since there may be millions of other inputs.
     runs: Vec<Run<'a>>,
     /// The tests that were run, or skipped because they could not matter.
     settled: HashSet<&'a str>,
-    unreadable: Option<&'a str>,
+    slowest: Option<Duration>,
+    /// The first verdict that it must not get, as words that follow "it".
+    forbidden: Option<String>,
+    /// The first reason why its verdicts are missing, or cannot be trusted.
+    obstacle: Option<String>,
 }
 
 struct Run<'a> {
@@ -133,6 +142,17 @@ struct Run<'a> {
 }
 
 impl GradingRecord {
+    /// Whether the problem has more than the one group of all tests.
+    pub(crate) fn has_groups(&self) -> bool {
+        !self.groups.members.is_empty()
+    }
+
+    /// The test in `file`. One that is not the problem's own has no name and no group.
+    pub(crate) fn test(&self, file: &str) -> &TestName {
+        static OTHER: TestName = TestName { test: String::new(), group: String::new() };
+        self.tests.get(file).unwrap_or(&OTHER)
+    }
+
     /// How the programs did, by the rows of all `shards` of the run. No shard alone can tell, for
     /// example, that a submission never fails.
     pub(crate) fn grade<Shard: Iterator<Item = CaseRow>>(
@@ -159,15 +179,9 @@ impl GradingRecord {
     pub(crate) fn expects_failure(&self, row: &CaseRow) -> bool {
         let expects = |verdict| {
             let entrant = self.entrants.iter().find(|it| it.program == row.contestant)?;
-            Some(entrant.expectation.permits(self.tests.get(&row.file)?, verdict))
+            Some(entrant.expectation.permits(self.test(&row.file), verdict))
         };
         row.status.is_failure() && row.status.verdict().and_then(expects) == Some(true)
-    }
-
-    /// Whether a run of this `time` timed out, but would have passed the limit with its margin.
-    fn is_just_too_slow(&self, time: Duration) -> bool {
-        let above = self.margins.map_or(1.0, |margins| margins.above);
-        time > self.time_limit && time.div_duration_f64(self.time_limit) < above
     }
 }
 
@@ -194,17 +208,29 @@ impl<'a> Scoreboard<'a> {
     }
 
     pub(crate) fn add(&mut self, row: &JudgeRow) {
-        let found = self.rows.get_mut(row.program).zip(self.record.tests.get(&row.file));
-        let Some((rows, test)) = found else { return };
-        match &row.outcome {
-            Ok((ruling, usage)) => {
-                let time = usage.time(self.record.clock);
-                rows.runs.push(Run { test, ruling: ruling.clone(), time });
+        let record = self.record;
+        let rows = &mut self.rows[row.program];
+        let own_test = record.tests.get(&row.file);
+        let name = own_test.map_or(&row.file, |test| &test.test);
+        rows.settled.extend(own_test.map(|test| test.test.as_str()));
+        let (ruling, usage) = match &row.outcome {
+            Ok(outcome) => outcome,
+            Err(NoVerdict::Skipped) => return,
+            Err(NoVerdict::Invalid(_)) => {
+                rows.obstacle.get_or_insert_with(|| format!("the test {name} cannot be read"));
+                return;
             }
-            Err(NoVerdict::Skipped) => {}
-            Err(NoVerdict::Invalid(_)) => _ = rows.unreadable.get_or_insert(&test.test),
+        };
+        let verdict = ruling.verdict;
+        if !record.entrants[row.program].expectation.permits(record.test(&row.file), verdict) {
+            rows.forbidden.get_or_insert_with(|| format!("gets {} on {name}", verdict.name()));
         }
-        rows.settled.insert(&test.test);
+        if let Some(doubt) = record.time_doubt.as_ref().filter(|_| verdict == Verdict::TimeLimit) {
+            rows.obstacle.get_or_insert_with(|| format!("it gets TLE, but {doubt}"));
+        }
+        let time = usage.time(record.clock);
+        rows.slowest = rows.slowest.max(Some(time));
+        rows.runs.extend(own_test.map(|test| Run { test, ruling: ruling.clone(), time }));
     }
 
     pub(crate) fn standings(&self) -> Standings {
@@ -245,10 +271,11 @@ impl<'a> Scoreboard<'a> {
 
         let mut all_tests = record.groups.all().into_iter().flat_map(Group::tests);
         let had_all = all_tests.all(|test| rows.settled.contains(test.name.as_str()));
-        let conclusion = if let Some(cause) = self.obstacle(entrant, rows, &grader) {
-            Conclusion::NotJudged(cause)
-        } else if let Some(Run { test, ruling, .. }) = forbidden.first() {
-            Conclusion::Unexpected(format!("gets {} on {}", ruling.verdict.name(), test.test))
+        let obstacles = [&entrant.obstacle, &rows.obstacle, &grader.fault];
+        let conclusion = if let Some(cause) = obstacles.into_iter().flatten().next() {
+            Conclusion::NotJudged(cause.clone())
+        } else if let Some(cause) = &rows.forbidden {
+            Conclusion::Unexpected(cause.clone())
         } else if record.lacks_tests {
             Conclusion::NotJudged("the package lacks some of its tests".to_owned())
         } else if had_all {
@@ -264,7 +291,7 @@ impl<'a> Scoreboard<'a> {
             verdict: whole.map(|grade| grade.verdict),
             points: whole.and_then(|grade| grade.points).filter(|_| record.has_points),
             groups: record.shown_groups.iter().map(group).collect(),
-            slowest_ns: rows.runs.iter().map(|run| run.time.as_nanos() as u64).max(),
+            slowest_ns: rows.slowest.map(|time| time.as_nanos() as u64),
             margin_warning: self
                 .margin_warning(&entrant.expectation, &rows.runs)
                 .filter(|_| record.has_submissions && conclusion == Conclusion::AsExpected),
@@ -272,18 +299,8 @@ impl<'a> Scoreboard<'a> {
         }
     }
 
-    /// Why the verdicts of `entrant` are missing, or cannot be trusted.
-    fn obstacle(&self, entrant: &Entrant, rows: &Rows, grader: &Grader) -> Option<String> {
-        let has_timed_out = rows.runs.iter().any(|run| run.ruling.verdict == Verdict::TimeLimit);
-        let doubt = self.record.time_doubt.as_ref().filter(|_| has_timed_out);
-        (entrant.obstacle.clone())
-            .or_else(|| doubt.map(|doubt| format!("it gets TLE, but {doubt}")))
-            .or_else(|| rows.unreadable.map(|test| format!("the test {test} cannot be read")))
-            .or_else(|| grader.fault.clone())
-    }
-
     fn margin_warning(&self, expectation: &Expectation, runs: &[Run]) -> Option<String> {
-        let margins = self.record.margins?;
+        let margins = self.record.margins;
         let limit = self.record.time_limit;
         let warning = |run: &Run, wanted: String| {
             format!(
@@ -305,7 +322,7 @@ impl<'a> Scoreboard<'a> {
         let slow: Vec<_> = runs.iter().filter(is_slow).collect();
         let slowest = slow.iter().max_by_key(|run| run.time)?;
         slow.iter()
-            .all(|run| self.record.is_just_too_slow(run.time))
+            .all(|run| run.time > limit && run.time.div_duration_f64(limit) < margins.above)
             .then(|| warning(slowest, format!("it should take at least {} times", margins.above)))
     }
 }

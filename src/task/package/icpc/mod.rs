@@ -166,17 +166,13 @@ impl Reader<'_> {
             above: margin("time_limit_to_tle", "time_safety_margin")
                 .ok()
                 .flatten()
-                .unwrap_or(usual.above),
+                .map_or(usual.above, |margin| margin.max(1.0)),
         };
         let step = seconds("time_resolution")?.unwrap_or(Duration::from_secs(1));
         let stated = seconds("time_limit")?.or(domjudge_time);
-        self.task.time_margins = Some(margins);
-        self.task.derived_time = stated.is_none().then(|| DerivedTime {
-            factor: margins.below,
-            step,
-            limit: OnceLock::new(),
-            doubt: OnceLock::new(),
-        });
+        self.task.time_margins = margins;
+        self.task.derived_time =
+            stated.is_none().then(|| DerivedTime { step, limit: OnceLock::new() });
         self.task.stated_limits.time = stated.unwrap_or(step);
         self.task.stated_limits.memory = mebibytes("memory", DEFAULT_MEMORY)?;
         self.task.output_limit = mebibytes("output", DEFAULT_OUTPUT)?.try_into().ok();
