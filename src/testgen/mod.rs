@@ -29,5 +29,5 @@ pub use own::fuzzing::try_problem_file;
 pub(crate) use own::own_families;
 pub(crate) use program::ProgramGenerator;
 pub use shape::Shape;
-pub(crate) use shrink::{TextJudge, shrink_grids, shrink_text};
+pub(crate) use shrink::{TextJudge, first_found, shrink_grids, shrink_text};
 pub(crate) use suite::suite;

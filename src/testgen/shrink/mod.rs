@@ -7,4 +7,4 @@ mod tests;
 mod text;
 
 pub(crate) use grid::shrink_grids;
-pub(crate) use text::{TextJudge, shrink_text};
+pub(crate) use text::{TextJudge, first_found, shrink_text};

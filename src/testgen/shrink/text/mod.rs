@@ -16,6 +16,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::testgen::text::{Block, Edit, Items, Rule, Text, cuts, layouts};
 use trials::Trials;
+pub(crate) use trials::{TextJudge, first_found};
 
 const MAX_LAYOUTS: usize = 24;
 
@@ -40,16 +41,6 @@ const MUCH_SHORTER: usize = 16;
 
 /// Each pass doubles the tries of an edit, up to this pass.
 const LAST_DOUBLING: u32 = 16;
-
-/// Tells the shrinker which texts are inputs, and which of those fail. An error from either method
-/// ends the shrinking.
-pub(crate) trait TextJudge: Sync {
-    type Failure: Send;
-    /// The group of tests for which the validator accepts `text`, if there is one. Cheap.
-    fn group(&self, text: &[u8]) -> Result<Option<usize>>;
-    /// Runs the programs on a valid `text`: the failure, if it fails as the original did.
-    fn failure(&self, text: &[u8], group: usize) -> Result<Option<Self::Failure>>;
-}
 
 /// Calls `adopt`, on the calling thread, with each ever smaller failure; the last is the smallest.
 /// Returns when no edit helps any more, or fails at the thread's deadline. The failures are the
@@ -114,11 +105,8 @@ impl Record {
         // Smaller numbers can hide a bug that a short text would show, and leave only one that
         // needs a long text. So they wait until dropping entries has had its chance.
         let is_early = !edit.is_shortening && length >= SHORT_TEXT;
-        let doubt = if self.is_proven {
-            1
-        } else {
-            2 * edit.doubt * if is_early { EARLY_LOWERING } else { 1 }
-        };
+        let delay = if is_early { EARLY_LOWERING } else { 1 };
+        let doubt = if self.is_proven { 1 } else { 2 * edit.doubt * delay };
         doubt * ((1 << self.pass.min(LAST_DOUBLING)) + self.wasted / 2)
     }
 }
@@ -140,7 +128,7 @@ impl<J: TextJudge> Shrinker<'_, J> {
         let mut queue: BinaryHeap<_> = costs.zip(0_usize..).map(Reverse).collect();
         while let Some(Reverse((_, index))) = queue.pop() {
             let edit = &edits[index];
-            let mut record = self.record(&edits[index]);
+            let mut record = self.record(edit);
             let blocks = edit.blocks(record.pass, record.was_valid);
             let Some(blocks) = blocks.filter(|_| !record.is_hopeless(edit, length)) else {
                 continue;

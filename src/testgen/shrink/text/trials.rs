@@ -1,14 +1,25 @@
 //! Puts candidates to the judge: on several threads, the validator first, and none twice.
 
-use std::collections::hash_map::Entry;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
 use anyhow::Result;
 use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 use twox_hash::XxHash3_128;
 
-use super::TextJudge;
 use crate::support::deadline;
+use crate::support::pipeline::on_threads;
+
+/// Tells the shrinker which texts are inputs, and which of those fail. An error from either method
+/// ends the shrinking.
+pub(crate) trait TextJudge: Sync {
+    type Failure: Send;
+    /// The group of tests for which the validator accepts `text`, if there is one. Cheap.
+    fn group(&self, text: &[u8]) -> Result<Option<usize>>;
+    /// Runs the programs on a valid `text`: the failure, if it fails as the original did.
+    fn failure(&self, text: &[u8], group: usize) -> Result<Option<Self::Failure>>;
+}
 
 /// The order of characters from plain to unusual. A dot is the empty cell of most grids.
 pub(super) fn weight(byte: u8) -> u16 {
@@ -22,41 +33,57 @@ pub(super) fn is_smaller(a: &[u8], b: &[u8]) -> bool {
     a.len().cmp(&b.len()).then_with(|| a.iter().map(weigh).cmp(b.iter().map(weigh))).is_lt()
 }
 
+/// The lowest number below `count` for which `attempt` finds something or fails, with what it
+/// found. That is the same for any number of `jobs`. They keep to this thread's deadline.
+pub(crate) fn first_found<T: Send>(
+    count: usize,
+    jobs: usize,
+    attempt: &(dyn Fn(usize) -> Result<Option<T>> + Sync),
+) -> Result<Option<(usize, T)>> {
+    let end = deadline::current();
+    let next = AtomicUsize::new(0);
+    let work = |_| {
+        let numbers = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
+        let found = numbers.take_while(|&number| number < count).find_map(|number| {
+            Some((number, deadline::until(end, || attempt(number)).transpose()?))
+        });
+        // Every lower number has been taken by now, and no higher one is needed.
+        next.store(count, Ordering::Relaxed);
+        found
+    };
+    let found = match jobs.min(count) {
+        ..=1 => work(0),
+        jobs => on_threads(jobs, work)?.into_iter().flatten().min_by_key(|(number, _)| *number),
+    };
+    found.map(|(number, outcome)| Ok((number, outcome?))).transpose()
+}
+
 pub(super) struct Trials<'a, J: TextJudge> {
     judge: &'a J,
     jobs: usize,
     adopt: &'a mut dyn FnMut(J::Failure),
     /// The smallest text that is known to fail.
     pub(super) best: Vec<u8>,
-    known: Known<J::Failure>,
+    /// By the hash of each text that was tried. A thread that is judging the text holds its lock.
+    known: Mutex<FxHashMap<u128, Arc<Mutex<Known>>>>,
+}
+
+#[derive(Clone, Copy, Default, PartialEq)]
+enum Known {
+    #[default]
+    Nothing,
+    Invalid,
+    /// It is valid for this group, and has not been seen to pass.
+    Valid(usize),
+    Passes,
 }
 
 pub(super) struct Outcome {
     /// The number of the candidate that is now the best text.
     pub(super) adopted: Option<usize>,
-    /// Whether the validator accepted any candidate up to that one.
+    /// Whether the validator accepted any of the candidates.
     pub(super) any_valid: bool,
 }
-
-struct Known<F> {
-    /// For the hash of each text that was tried, whether it is valid. `None` until that is known.
-    validity: FxHashMap<u128, Option<bool>>,
-    /// Failing texts that are not adopted, as when a thread ran ahead. They are kept in case an
-    /// edit makes them again, so that the result is the same for any number of threads.
-    failing: FxHashMap<u128, (Vec<u8>, F)>,
-}
-
-/// What the threads share while they try one series of candidates.
-struct Series<'a, F> {
-    known: &'a mut Known<F>,
-    next: usize,
-    /// The number and hash of each candidate so far, in order.
-    made: Vec<(usize, u128)>,
-    is_over: bool,
-    error: Option<anyhow::Error>,
-}
-
-type Make<'a> = &'a (dyn Fn(usize) -> Option<Vec<u8>> + Sync);
 
 impl<'a, J: TextJudge> Trials<'a, J> {
     pub(super) fn new(
@@ -65,96 +92,42 @@ impl<'a, J: TextJudge> Trials<'a, J> {
         jobs: usize,
         adopt: &'a mut dyn FnMut(J::Failure),
     ) -> Self {
-        let known = Known { validity: FxHashMap::default(), failing: FxHashMap::default() };
-        Self { judge, jobs, adopt, best: text.to_vec(), known }
+        Self { judge, jobs, adopt, best: text.to_vec(), known: Mutex::default() }
     }
 
     /// Adopts the first of the candidates `make(0..count)` that is smaller and fails.
-    pub(super) fn adopt_first(&mut self, count: usize, make: Make) -> Result<Outcome> {
-        let known = &mut self.known;
-        let series = Series { known, next: 0, made: Vec::new(), is_over: false, error: None };
-        let series = Mutex::new(series);
-        let judge = self.judge;
-        let best = &self.best;
-        let take = || series.lock().take(count, make, best);
-        let end = deadline::current();
-        let work = |first| {
-            let mut next: Option<(u128, Vec<u8>)> = first;
-            while let Some((hash, text)) = next {
-                ask(judge, hash, text, &series);
-                next = take();
+    pub(super) fn adopt_first(
+        &mut self,
+        count: usize,
+        make: &(dyn Fn(usize) -> Option<Vec<u8>> + Sync),
+    ) -> Result<Outcome> {
+        let Self { judge, best, known, .. } = &*self;
+        let any_valid = AtomicBool::new(false);
+        let attempt = |number| {
+            // Guesses that differ often make the same candidates, so the judge may go unasked for long.
+            deadline::check()?;
+            let Some(text) = make(number).filter(|it| is_smaller(it, best)) else {
+                return Ok(None);
+            };
+            let known = known.lock().entry(XxHash3_128::oneshot(&text)).or_default().clone();
+            let mut known = known.lock();
+            if let Known::Nothing = *known {
+                *known = judge.group(&text)?.map_or(Known::Invalid, Known::Valid);
             }
+            any_valid.fetch_or(*known != Known::Invalid, Ordering::Relaxed);
+            let Known::Valid(group) = *known else { return Ok(None) };
+            let failure = judge.failure(&text, group)?;
+            if failure.is_none() {
+                *known = Known::Passes;
+            }
+            Ok(failure.map(|failure| (text, failure)))
         };
-        // Many series hold nothing new, and no thread is started for those.
-        if let first @ Some(_) = take() {
-            std::thread::scope(|scope| {
-                for _ in 1..self.jobs.min(count) {
-                    scope.spawn(|| deadline::until(end, || work(take())));
-                }
-                work(first);
-            });
+        let mut adopted = None;
+        if let Some((number, (text, failure))) = first_found(count, self.jobs, &attempt)? {
+            adopted = Some(number);
+            self.best = text;
+            (self.adopt)(failure);
         }
-        let Series { made, error, .. } = series.into_inner();
-        let mut outcome = Outcome { adopted: None, any_valid: false };
-        for (number, hash) in made {
-            let Some(is_valid) = self.known.validity[&hash] else { break };
-            outcome.any_valid |= is_valid;
-            if let Some((text, failure)) = self.known.failing.remove(&hash) {
-                self.known.failing.retain(|_, (other, _)| is_smaller(other, &text));
-                self.best = text;
-                outcome.adopted = Some(number);
-                (self.adopt)(failure);
-                break;
-            }
-        }
-        error.map_or(Ok(outcome), Err)
-    }
-}
-
-/// Has `text` judged, and takes the lock only to record the result.
-fn ask<J: TextJudge>(judge: &J, hash: u128, text: Vec<u8>, series: &Mutex<Series<J::Failure>>) {
-    let result = judge.group(&text).and_then(|group| match group {
-        Some(group) => Ok((true, judge.failure(&text, group)?)),
-        None => Ok((false, None)),
-    });
-    let mut series = series.lock();
-    match result {
-        Ok((is_valid, failure)) => {
-            series.known.validity.insert(hash, Some(is_valid));
-            if let Some(failure) = failure {
-                series.known.failing.insert(hash, (text, failure));
-                series.is_over |= series.made.iter().any(|made| made.1 == hash);
-            }
-        }
-        Err(error) => {
-            series.error.get_or_insert(error);
-            series.is_over = true;
-        }
-    }
-}
-
-impl<F> Series<'_, F> {
-    /// The next text that nobody has tried, and its hash.
-    fn take(&mut self, count: usize, make: Make, best: &[u8]) -> Option<(u128, Vec<u8>)> {
-        while !self.is_over && self.next < count {
-            // Guesses that differ often make the same candidates, so the judge may go unasked for
-            // long.
-            if let Err(time_up) = deadline::check() {
-                self.error.get_or_insert(time_up.into());
-                break;
-            }
-            let number = self.next;
-            self.next += 1;
-
-            let Some(text) = make(number).filter(|text| is_smaller(text, best)) else { continue };
-            let hash = XxHash3_128::oneshot(&text);
-            self.made.push((number, hash));
-            if let Entry::Vacant(untried) = self.known.validity.entry(hash) {
-                untried.insert(None);
-                return Some((hash, text));
-            }
-            self.is_over = self.known.failing.contains_key(&hash);
-        }
-        None
+        Ok(Outcome { adopted, any_valid: any_valid.into_inner() })
     }
 }
