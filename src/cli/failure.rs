@@ -4,11 +4,10 @@ use std::fmt::{self, Write};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use anstyle::Style;
 use anyhow::{Error, Result, anyhow};
 use serde::Serialize;
 
-use super::console::{BAD, BOLD, DOUBTFUL, name_mistakes};
+use super::console::{BAD, BOLD, DOUBTFUL, PLAIN, name_mistakes};
 use super::context::Context;
 use super::table::{self, Table};
 use crate::exec::{ExitReason, ToolError, quoted};
@@ -16,40 +15,37 @@ use crate::grid::Grid;
 use crate::input::parse::answers_in;
 use crate::results::output::SavedTest;
 use crate::search::{
-    CheckLevel, DiffTester, Doubt, Failure, FailureAnalysis, ProgramRun, Repetition, Role,
-    is_affordable, run_program,
+    CheckLevel, DiffTester, Doubt, Failure, FailureAnalysis, Origin, ProgramRun, Provenance,
+    Repetition, Role, Shrinking, is_affordable,
 };
 use crate::support::deadline;
 use crate::support::units::{counted, duration, lossless, printable};
-use crate::task::{Cases, Contestant, NoAnswer, Oracle, SolverFactory, is_time_up};
+use crate::task::{Cases, Contestant, NoAnswer, SolverFactory, is_time_up};
 
 /// An input up to this long is printed whole.
 const PRINTED_BYTES: usize = 2000;
 const PRINTED_LINES: usize = 60;
 
+/// A solver that takes longer than this over the failing input is not waited for.
+const SOLVER_TIME: Duration = Duration::from_secs(2);
+
 /// Where a test was saved.
 pub(crate) struct Saved {
-    pub(crate) path: PathBuf,
+    path: PathBuf,
     has_answer: bool,
     /// Where the input that had this name before is now.
     earlier: Option<PathBuf>,
 }
 
-/// Saves `cases` as `NAME.in` in `folder`, with their answer if that is `known` or can be had.
-pub(crate) fn save(
-    oracle: &Oracle,
-    cases: &Cases,
-    known: Option<Vec<u8>>,
-    folder: &Path,
-    name: &str,
-    context: &Context,
-) -> Result<Saved> {
-    let answer = known.map_or_else(|| oracle.saved_answer(cases), |known| Ok(Some(known)));
-    let text = answer.as_ref().ok().and_then(Option::as_deref);
-    let SavedTest { path, earlier } =
-        context.outputs().save_test(folder, name, &cases.input(), text)?;
-    let answer = if deadline::is_cut_short() { answer.unwrap_or_default() } else { answer? };
-    Ok(Saved { path, has_answer: answer.is_some(), earlier })
+/// It displays as the line that says where the input is.
+impl fmt::Display for Saved {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let answer = match self.has_answer {
+            true => "with its answer beside it",
+            false => "without an answer, since nothing could work one out in time",
+        };
+        write!(f, "saved as {}, {answer}", printable(&self.path.to_string_lossy()))
+    }
 }
 
 /// If `error` is that of a reference, a checker or a validator, saves the input that it failed on.
@@ -96,160 +92,169 @@ impl fmt::Display for FailureReport {
     }
 }
 
-/// Saves the first input on which the right answer was in doubt. It is a finding if it shows a fault
-/// of the package, and otherwise a warning.
-pub(crate) fn report_doubt(
-    tester: &DiffTester,
-    folder: &Path,
-    context: &Context,
-) -> Option<FailureReport> {
-    tester.agreement.warnings().for_each(|warning| context.console.warn(warning));
-    let Doubt { input, message, is_finding } = tester.agreement.take_doubt()?;
-    let name = if is_finding { "disputed" } else { "trouble" };
-    let saved = context.outputs().save_test(folder, name, &input, None);
-    let path = saved.map_err(|cause| context.console.error(cause)).ok();
-    let path = path.map(|saved| saved.path.to_string_lossy().into_owned());
-    let place = path.as_ref().map_or("the input is lost".to_owned(), |path| {
-        format!("the input is saved as {}", printable(path))
-    });
-    if !is_finding {
-        context.console.warn(format_args!("{message}; {place}"));
-        return None;
-    }
-    let details = format!(
-        "\n{}no program is blamed: the validator may be too loose, or an accepted submission wrong\n{place}\n",
-        describe_input(&Cases::Text(input), 0)
-    );
-    Some(FailureReport {
-        message,
-        input_file: path,
-        details,
-        repeats: true,
-        ..FailureReport::default()
-    })
+/// Saves what a search has found into `folder`.
+pub(crate) struct Reporter<'a> {
+    pub(crate) tester: &'a DiffTester<'a>,
+    pub(crate) folder: &'a Path,
+    pub(crate) context: &'a Context,
 }
 
-/// Saves the failure as `failure.in` in `folder`, and shrinks it. What goes wrong on the way is
-/// shown as an error, and does not lose the failure.
-pub(crate) fn report(
-    analysis: &mut FailureAnalysis,
-    shrink_time: Option<Duration>,
-    folder: &Path,
-    context: &Context,
-) -> FailureReport {
-    let console = &context.console;
-    let tester = analysis.tester;
-    let save = |failure: &Failure| {
-        save(&tester.oracle, &failure.cases, failure.reference_output(), folder, "failure", context)
-    };
-    let note = |error: Error| {
-        if !is_time_up(&error) {
-            context.show_error(&save_trouble(error, folder, context));
+impl Reporter<'_> {
+    /// Saves `cases` as `NAME.in`, with their answer if that is `known` or can be had.
+    pub(crate) fn save(&self, name: &str, cases: &Cases, known: Option<Vec<u8>>) -> Result<Saved> {
+        let answer =
+            if known.is_some() { Ok(known) } else { self.tester.oracle.saved_answer(cases) };
+        let text = answer.as_ref().ok().and_then(Option::as_deref);
+        let SavedTest { path, earlier } =
+            self.context.outputs().save_test(self.folder, name, &cases.input(), text)?;
+        let answer = if deadline::is_cut_short() { answer.unwrap_or_default() } else { answer? };
+        Ok(Saved { path, has_answer: answer.is_some(), earlier })
+    }
+
+    /// Shows the error of a step that failed, so that what has been found is not lost with it.
+    pub(crate) fn survive<T>(&self, step: Result<T>) -> Option<T> {
+        match step {
+            Ok(value) => return Some(value),
+            Err(error) if is_time_up(&error) => {}
+            Err(error) => self.context.show_error(&save_trouble(error, self.folder, self.context)),
         }
-    };
+        None
+    }
 
-    console.say(format_args!("shrinking {}", extent(&analysis.failure.cases)));
-    context.save_before_ending();
-    // If the process is killed while it shrinks, this much is safe.
-    let mut saved = save(&analysis.failure).map_err(note).ok();
-    let found = analysis.failure.cases.input();
-    let budget = shrink_time.unwrap_or_else(|| analysis.default_shrink_time());
-    let (repetition, is_finished) = analysis
-        .shrink(budget, context.jobs())
-        .map_err(note)
-        .unwrap_or((Repetition::Reliable, true));
-    if !is_finished && !deadline::is_cut_short() && analysis.failure.cases.format().has_cases() {
-        console.warn(format_args!(
-            "shrinking stopped after {}; `stress --shrink-time` allows more",
-            duration(budget)
-        ));
+    /// Saves the first input on which the right answer was in doubt. It is a finding if it shows a
+    /// fault of the package, and otherwise a warning.
+    pub(crate) fn report_doubt(&self) -> Option<FailureReport> {
+        let console = &self.context.console;
+        self.tester.agreement.warnings().for_each(|warning| console.warn(warning));
+        let Doubt { input, message, is_finding } = self.tester.agreement.take_doubt()?;
+        let name = if is_finding { "disputed" } else { "trouble" };
+        let saved = self.context.outputs().save_test(self.folder, name, &input, None);
+        let input_file =
+            saved.map_err(|cause| console.error(cause)).ok().map(|it| text_of(&it.path));
+        let place = match &input_file {
+            Some(path) => format!("the input is saved as {}", printable(path)),
+            None => "the input is lost".to_owned(),
+        };
+        if !is_finding {
+            console.warn(format_args!("{message}; {place}"));
+            return None;
+        }
+        let details = format!(
+            "\n{}no program is blamed: the validator may be too loose, or an accepted submission \
+             wrong\n{place}\n",
+            describe_input(&Cases::Text(input), 0)
+        );
+        Some(FailureReport { message, input_file, details, repeats: true, ..Default::default() })
     }
-    let failure = &analysis.failure;
-    let mut unshrunk = None;
-    if let Some(whole) = saved.take_if(|_| failure.cases.input() != found)
-        && let Ok(shrunk) = save(failure).map_err(note)
-    {
-        unshrunk =
-            if shrunk.path == whole.path { shrunk.earlier.clone() } else { Some(whole.path) };
-        saved = Some(shrunk);
-    }
-    let mistakes = (repetition == Repetition::Reliable).then(|| analysis.mistakes());
-    let mistakes = mistakes.transpose().map_err(note).ok().flatten().unwrap_or_default();
-    let statements = statements(tester, failure).map_err(note).unwrap_or_default();
 
-    let mut text = describe(failure, repetition, &statements);
-    name_mistakes(&mistakes).iter().for_each(|line| _ = writeln!(text, "{line}"));
-    if !failure.cases.format().has_cases() && !matches!(repetition, Repetition::Never(_)) {
-        let end = match (is_finished, tester.oracle.task.validators.is_empty()) {
-            (false, _) => "no time was left to go on, and --shrink-time allows more",
-            (true, true) => {
-                "there is no validator, so the text was not edited; give --validator to shrink \
-                 it further"
-            }
-            (true, false) => "no edit helps any more",
-        };
-        let before = counted(found.len() as u64, "byte");
-        let after = extent(&failure.cases);
-        let _ = match failure.cases.input() == found {
-            true => writeln!(text, "not shrunk from its {before}; {end}"),
-            false => writeln!(text, "shrunk from {before} to {after}; {end}"),
-        };
+    /// Saves `failure` as `failure.in`, and shrinks it.
+    pub(crate) fn report(
+        &self,
+        mut failure: Failure,
+        origin: Option<Origin>,
+        shrink_time: Option<Duration>,
+    ) -> FailureReport {
+        let Self { tester, context, .. } = *self;
+        let save =
+            |it: &Failure| self.survive(self.save("failure", &it.cases, it.reference_output()));
+        let is_text = !failure.cases.format().has_cases();
+        context.console.say(format_args!("shrinking {}", extent(&failure.cases)));
+        context.save_before_ending();
+        // If the process is killed while it shrinks, this much is safe.
+        let mut saved = save(&failure);
+        let found = failure.cases.input();
+
+        let analysis = FailureAnalysis::new(tester, origin, &failure);
+        let time = shrink_time.unwrap_or_else(|| analysis.default_shrink_time(&failure));
+        let Shrinking { repetition, ran_out_of_time } =
+            self.survive(analysis.shrink(&mut failure, time, context.jobs())).unwrap_or_default();
+        if ran_out_of_time && !deadline::is_cut_short() && !is_text {
+            context.console.warn(format_args!(
+                "shrinking stopped after {}; `stress --shrink-time` allows more",
+                duration(time)
+            ));
+        }
+        let has_shrunk = failure.cases.input() != found;
+        let mut unshrunk = None;
+        if let Some(whole) = saved.take_if(|_| has_shrunk)
+            && let Some(shrunk) = save(&failure)
+        {
+            unshrunk =
+                if shrunk.path == whole.path { shrunk.earlier.clone() } else { Some(whole.path) };
+            saved = Some(shrunk);
+        }
+        let repeats = repetition == Repetition::Reliable;
+        let mistakes =
+            repeats.then(|| self.survive(analysis.mistakes())).flatten().unwrap_or_default();
+        let statements = self.survive(statements(tester, &failure)).unwrap_or_default();
+
+        let crash = failure.run.iter().flat_map(|run| &run.result.ruling.details);
+        let mut lines: Vec<_> = crash.map(|line| format!("    {}", printable(line))).collect();
+        lines.extend(describe_repetition(repetition));
+        let input = describe_input(&failure.cases, failure.failing_case);
+        lines.push(format!("\n{input}{}", statements.text("  ", |_| false)));
+        lines.extend(name_mistakes(&mistakes));
+        if is_text && !matches!(repetition, Repetition::Never(_)) {
+            let before = counted(found.len() as u64, "byte");
+            let end = self.why_shrinking_ended(ran_out_of_time);
+            lines.push(match has_shrunk {
+                true => format!("shrunk from {before} to {}; {end}", extent(&failure.cases)),
+                false => format!("not shrunk from its {before}; {end}"),
+            });
+        }
+        if let Provenance::Generated { command, .. } = &failure.provenance {
+            lines.push(format!("made by: {}", printable(command)));
+        }
+        lines.extend(saved.as_ref().map(Saved::to_string));
+
+        let is_given = failure.provenance == Provenance::Given;
+        let blamed =
+            failure.kind.program().filter(|&it| is_given || tester.roles[it] != Role::Accepted);
+        let with_answer = saved.as_ref().filter(|saved| saved.has_answer);
+        FailureReport {
+            message: failure.message,
+            program: blamed.map(|index| tester.contestants[index].name().to_owned()),
+            verdict: failure.kind.verdict().map(|verdict| verdict.name()),
+            mistakes: mistakes.iter().map(|mistake| mistake.name).collect(),
+            repeats,
+            input_file: saved.as_ref().map(|saved| text_of(&saved.path)),
+            answer_file: with_answer.map(|saved| text_of(&saved.path.with_extension("ans"))),
+            unshrunk_file: unshrunk.as_deref().map(text_of),
+            command: None,
+            found: unshrunk.or(saved.map(|saved| saved.path)),
+            details: lines.join("\n") + "\n",
+        }
     }
-    failure
-        .generated
-        .iter()
-        .for_each(|it| _ = writeln!(text, "made by: {}", printable(&it.command)));
-    saved.iter().for_each(|saved| _ = writeln!(text, "{saved}"));
-    let text_of = |path: &Path| path.to_string_lossy().into_owned();
-    let blamed = failure
-        .kind
-        .program()
-        .filter(|&index| failure.is_given || *tester.role(index) != Role::Accepted);
-    let with_answer = saved.as_ref().filter(|saved| saved.has_answer);
-    FailureReport {
-        message: failure.message.clone(),
-        program: blamed.map(|index| tester.contestants[index].name().to_owned()),
-        verdict: failure.kind.verdict().map(|verdict| verdict.name()),
-        mistakes: mistakes.iter().map(|mistake| mistake.name).collect(),
-        repeats: repetition == Repetition::Reliable,
-        input_file: saved.as_ref().map(|saved| text_of(&saved.path)),
-        answer_file: with_answer.map(|saved| text_of(&saved.path.with_extension("ans"))),
-        unshrunk_file: unshrunk.as_deref().map(text_of),
-        command: None,
-        found: unshrunk.or(saved.map(|saved| saved.path)),
-        details: text,
+
+    fn why_shrinking_ended(&self, ran_out_of_time: bool) -> &'static str {
+        if ran_out_of_time {
+            "no time was left to go on, and --shrink-time allows more"
+        } else if self.tester.task().validators.is_empty() {
+            "there is no validator, so the text was not edited; give --validator to shrink it further"
+        } else {
+            "no edit helps any more"
+        }
     }
 }
 
-fn describe(failure: &Failure, repetition: Repetition, statements: &[(String, String)]) -> String {
-    let mut text = String::new();
-    failure.details().iter().for_each(|line| _ = writeln!(text, "    {}", printable(line)));
+fn text_of(path: &Path) -> String {
+    path.to_string_lossy().into_owned()
+}
+
+fn describe_repetition(repetition: Repetition) -> Option<String> {
     match repetition {
-        Repetition::Reliable => {}
-        Repetition::Unreliable => {
-            _ = writeln!(
-                text,
-                "{DOUBTFUL}The failure did not repeat every time{DOUBTFUL:#} that its input was \
-                 run again."
-            )
-        }
-        Repetition::Never(runs) => {
-            let _ = writeln!(
-                text,
-                "{DOUBTFUL}The failure did not repeat{DOUBTFUL:#} in {} of the same input, so it \
-                 was not shrunk.\nIt may come from chance, uninitialised memory, leftover files \
-                 or a busy machine.",
-                counted(runs.into(), "more run")
-            );
-        }
+        Repetition::Reliable => None,
+        Repetition::Unreliable => Some(format!(
+            "{DOUBTFUL}The failure did not repeat every time{DOUBTFUL:#} that its input was run \
+             again."
+        )),
+        Repetition::Never(runs) => Some(format!(
+            "{DOUBTFUL}The failure did not repeat{DOUBTFUL:#} in {} of the same input, so it was \
+             not shrunk.\nIt may come from chance, uninitialised memory, leftover files or a busy \
+             machine.",
+            counted(runs.into(), "more run")
+        )),
     }
-    let _ = write!(text, "\n{}", describe_input(&failure.cases, failure.failing_case));
-
-    let mut table = Table::default();
-    statements
-        .iter()
-        .for_each(|(name, statement)| table.row([(BOLD, name), (Style::new(), statement)]));
-    text + &table.text("  ", |_| false) + "\n"
 }
 
 /// The text of `cases` if it is short, and a picture of the `shown` one. It ends in an empty line.
@@ -264,10 +269,8 @@ pub(crate) fn describe_input(cases: &Cases, shown: usize) -> String {
         text.push('\n');
     }
     // Without a plan to draw, a picture would show no more than the text above.
-    let has_plan = cases.format().is_solvable();
-    if let Some(picture) =
-        (has_plan || !is_printed).then(|| cases.picture(shown, table::viewport())).flatten()
-    {
+    let is_drawn = cases.format().is_solvable() || !is_printed;
+    if is_drawn && let Some(picture) = cases.picture(shown, table::viewport()) {
         if cases.len() > 1 {
             let _ = writeln!(text, "The input has {}. This is case {}:", extent(cases), shown + 1);
         }
@@ -276,90 +279,66 @@ pub(crate) fn describe_input(cases: &Cases, shown: usize) -> String {
     text
 }
 
-/// It displays as the line that says where the input is.
-impl fmt::Display for Saved {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let answer = match self.has_answer {
-            true => "with its answer beside it",
-            false => "without an answer, since nothing could work one out in time",
-        };
-        write!(f, "saved as {}, {answer}", printable(&self.path.to_string_lossy()))
-    }
-}
-
 /// `3 cases of 120 cells`, or `500 bytes`.
 fn extent(cases: &Cases) -> String {
     if !cases.format().has_cases() {
         return cases.largest_size().to_string();
     }
-    format!(
-        "{} of {}",
-        counted(cases.len() as u64, "case"),
-        counted(cases.cell_count() as u64, "cell")
-    )
+    let cells = counted(cases.cell_count() as u64, "cell");
+    format!("{} of {cells}", counted(cases.len() as u64, "case"))
 }
 
-/// A solver that takes longer than this over the failing input is not waited for.
-const SOLVER_TIME: Duration = Duration::from_secs(2);
-
 /// Each contestant's name with its statement, after that of a user's reference.
-fn statements(tester: &DiffTester, failure: &Failure) -> Result<Vec<(String, String)>> {
+fn statements(tester: &DiffTester, failure: &Failure) -> Result<Table> {
     let cases = &failure.cases;
-    let mut statements = Vec::new();
-    statements.extend(
-        failure.reference_output().map(|output| ("expected".to_owned(), quoted(Some(&output)))),
-    );
+    let mut table = Table::default();
+    if let Some(output) = failure.reference_output() {
+        table.row([(BOLD, "expected"), (PLAIN, &quoted(Some(&output)))]);
+    }
     for (index, &contestant) in tester.contestants.iter().enumerate() {
-        if *tester.role(index) == Role::Done {
-            continue;
-        }
-        let statement = match (contestant, &failure.run, cases.built_in()) {
+        let failed = failure.run.as_ref().filter(|_| failure.kind.involves(index));
+        let statement = match (contestant, failed, cases.built_in()) {
+            _ if tester.roles[index] == Role::Done => continue,
             // The run that failed is the one to show, even if another would pass.
-            (Contestant::Program(_), Some(run), _) if failure.kind.involves(index) => {
-                of_run(run, failure)
-            }
-            (Contestant::Program(program), ..) => match run_program(index, program, cases, None)? {
-                Ok(run) => of_run(&run, failure),
-                Err(other) => other.run.map(|run| of_run(&run, failure)).unwrap_or_default(),
-            },
+            (_, Some(run), _) => of_run(run, failure),
+            (Contestant::Program(it), ..) => of_run(&ProgramRun::of(it, cases, None)?, failure),
             (Contestant::Solver(factory), _, Some((_, grids))) => {
                 of_solver(factory, &grids[..=failure.failing_case])
             }
             (_, _, None) => continue,
         };
-        statements.push((contestant.name().to_owned(), statement));
+        table.row([(BOLD, contestant.name()), (PLAIN, &statement)]);
     }
-    Ok(statements)
+    Ok(table)
 }
 
 fn of_run(ProgramRun { result, .. }: &ProgramRun, failure: &Failure) -> String {
-    let output = &result.execution.stdout[..];
-    match failure.cases.built_in() {
-        _ if result.execution.exit_reason != ExitReason::Finished => {
-            format!("gets {}", result.ruling.verdict.name())
-        }
-        Some((problem, _)) => {
-            format!("prints {}", quoted(answers_in(problem, output).nth(failure.failing_case)))
-        }
-        None => format!(
-            "prints {}",
-            quoted(Some(output).filter(|output| !output.trim_ascii().is_empty()))
-        ),
+    if result.execution.exit_reason != ExitReason::Finished {
+        return format!("gets {}", result.ruling.verdict.name());
     }
+    let output = &result.execution.stdout[..];
+    let answer = match failure.cases.built_in() {
+        Some((problem, _)) => answers_in(problem, output).nth(failure.failing_case),
+        None => Some(output).filter(|output| !output.trim_ascii().is_empty()),
+    };
+    format!("prints {}", quoted(answer))
 }
 
 /// The answer to the last of `grids`, from a solver that has seen the others.
 fn of_solver(factory: SolverFactory, grids: &[Grid]) -> String {
     let mut solver = factory.build();
-    let statement =
-        |grid| match is_affordable(factory, grid, CheckLevel::Full).then(|| solver.solve(grid)) {
-            Some(Ok(answer)) => format!("says {answer}"),
-            Some(Err(NoAnswer::Refused(refusal))) => refusal.to_string(),
-            Some(Err(NoAnswer::Panicked(panic))) => panic,
-            Some(Err(NoAnswer::TimeUp)) | None => "would take too long".to_owned(),
+    let end = Some(Instant::now() + SOLVER_TIME);
+    let mut outcome = Err(NoAnswer::TimeUp);
+    for grid in grids {
+        outcome = match is_affordable(factory, grid, CheckLevel::Full) {
+            true => deadline::until(end, || solver.solve(grid)),
+            false => Err(NoAnswer::TimeUp),
         };
-    deadline::until(Some(Instant::now() + SOLVER_TIME), || {
-        grids.iter().map(statement).reduce(|_, last| last)
-    })
-    .unwrap_or_default()
+    }
+    match outcome {
+        Ok(answer) => format!("says {answer}"),
+        Err(NoAnswer::Refused(refusal)) => refusal.to_string(),
+        Err(NoAnswer::Panicked(panic)) => panic,
+        Err(NoAnswer::TimeUp) => "would take too long".to_owned(),
+    }
 }

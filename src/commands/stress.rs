@@ -8,7 +8,7 @@ use std::time::Duration;
 use anyhow::{Result, bail, ensure};
 use serde::Serialize;
 
-use crate::cli::failure::{FailureReport, report, report_doubt, save_trouble};
+use crate::cli::failure::{FailureReport, Reporter, save_trouble};
 use crate::cli::values::{self, ProblemParser};
 use crate::cli::{
     BAD, BOLD, CommandLine, Console, Context, DOUBTFUL, Exit, GOOD, JsonArgs, Opened, ProgramArgs,
@@ -16,12 +16,13 @@ use crate::cli::{
 };
 use crate::exec::Program;
 use crate::input::corpus::Input;
-use crate::search::{
-    CaseChoice, EditCounts, FailureAnalysis, Finding, Role, StressPlan, StressRun,
-};
+use crate::search::{CaseChoice, EditCounts, Finding, Role, StressPlan, StressRun};
 use crate::support::order::Order;
 use crate::support::units::{counted, duration, grouped, printable};
-use crate::task::{Task, TaskSource};
+use crate::task::{Contestant, TaskSource};
+
+/// A run that got through fewer cases than this was held up by whoever ran out of time.
+const FEW_CASES: u64 = 100;
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -124,23 +125,24 @@ fn stress(args: &Args, context: &Context) -> Result<Exit> {
         let left_out;
         (programs, left_out) = context.entrants(&task, &[])?;
         for program in left_out.iter().filter(|it| !it.is_unbuilt) {
-            context
-                .console
-                .error(format_args!("{} was not tested: {}", program.program, program.cause));
+            let message = format!("{} was not tested: {}", program.program, program.cause);
+            context.console.error(message);
         }
         context.derive_time_limit(&task, &mut programs)?;
     }
     loop {
         let plan = StressPlan {
             task: task.clone(),
-            solvers: &args.solver,
-            programs: &programs,
-            are_submissions,
+            contestants: Contestant::line_up(&task, &args.solver, |_| true, &programs)?,
+            are_solvers_named: !args.solver.is_empty(),
             choice: choice.clone(),
             cases: args.cases,
             time: args.time,
         };
         let mut run = plan.prepare()?;
+        if are_submissions {
+            run.expect_of_submissions();
+        }
         match search(args, context, &mut run, are_submissions)? {
             Some(failures) => return conclude(args, context, &run, failures),
             None => context.derive_time_limit(&task, &mut programs)?,
@@ -160,7 +162,6 @@ fn search(
     are_submissions: bool,
 ) -> Result<Option<Vec<FailureReport>>> {
     let console = &context.console;
-    let task = run.tester.oracle.task.clone();
     run.source.seed().inspect(|&seed| args.shape_args.mention_seed(seed, console));
     context.save_before_ending();
     let mut failures = Vec::new();
@@ -168,7 +169,7 @@ fn search(
         let show_progress = console.budget_progress();
         let finding = run.search(
             context.jobs(),
-            |counts, done| show_progress(done, &|| counted(counts.cases, "case")),
+            &|counts, done| show_progress(done, &|| counted(counts.cases, "case")),
             &|warning| console.warn(warning),
         );
         console.finish();
@@ -181,21 +182,21 @@ fn search(
                 break;
             }
         };
-        if task.is_time_open() && failure.is_time_out() {
+        if run.tester.task().is_time_open() && failure.is_time_out() {
             return Ok(None);
         }
         let next = are_submissions.then(|| run.roles_after(&failure));
-        let mut analysis = FailureAnalysis::new(&run.tester, Some(run.origin(batch)), failure);
-        let mut report = report(&mut analysis, args.shrink_time, &args.out, context);
+        let reporter = Reporter { tester: &run.tester, folder: &args.out, context };
+        let mut report = reporter.report(failure, Some(run.origin(batch)), args.shrink_time);
         let saved = report.found.as_deref().filter(|_| !are_submissions);
-        report.command = Some(args.command_line(&task, run, batch, saved).to_string());
+        report.command = Some(args.command_line(run, batch, saved).to_string());
         failures.push(report);
         match next {
             Some(roles) => run.tester.roles = roles,
             None => break,
         }
     }
-    failures.extend(report_doubt(&run.tester, &args.out, context));
+    failures.extend(Reporter { tester: &run.tester, folder: &args.out, context }.report_doubt());
     Ok(Some(failures))
 }
 
@@ -213,7 +214,7 @@ fn conclude(
     }
     args.mention_gaps(&context.console, run);
     ensure!(
-        run.counts.has_checked(),
+        run.counts.checked > 0,
         "no answer was checked; allow more time, smaller cases or other solvers"
     );
     args.ensure_complete(run)?;
@@ -231,10 +232,7 @@ impl Args {
             return Ok(CaseChoice::Random { shape, seed: self.shape_args.seed()? });
         }
         if self.from.is_empty() {
-            ensure!(
-                shape.is_open(),
-                "a package's own tests have no shape to set; give --generator"
-            );
+            shape.ensure_open_for_own_tests()?;
             inputs.order_by_key(Input::size);
         }
         Ok(CaseChoice::Files { inputs, seed: self.shape_args.seed()? })
@@ -243,13 +241,12 @@ impl Args {
     /// Fails unless all was tested that the user asked for.
     fn ensure_complete(&self, run: &StressRun) -> Result<()> {
         let counts = &run.counts;
-        for (index, (contestant, own)) in
-            run.tester.contestants.iter().zip(&counts.contestants).enumerate()
-        {
+        for (index, contestant) in run.tester.contestants.iter().enumerate() {
             let name = contestant.name();
             let is_named = contestant.program().is_some() || self.solver.contains(&name);
+            let is_tested = counts.contestants[index].answered > 0;
             ensure!(
-                own.answered > 0 || !is_named || *run.tester.role(index) == Role::Done,
+                !is_named || is_tested || run.tester.roles[index] == Role::Done,
                 "{name} was not tested; allow more time, or smaller cases"
             );
         }
@@ -285,10 +282,8 @@ impl Args {
             // The time always ends during some case, which is worth a word only if that was a slow
             // one.
             if own.ran_out_of_time && counts.cases < FEW_CASES {
-                console.warn(format_args!(
-                    "{name} ran out of time, after it had answered {}",
-                    counted(own.answered, "case")
-                ));
+                let cases = counted(own.answered, "case");
+                console.warn(format_args!("{name} ran out of time, after it had answered {cases}"));
             } else if own.answered == 0 && counts.cases > 0 && self.solver.contains(&name) {
                 console.warn(format_args!("these cases are too large for {name}"));
             }
@@ -296,13 +291,8 @@ impl Args {
     }
 
     /// The command that finds the failure again.
-    fn command_line(
-        &self,
-        task: &Task,
-        run: &StressRun,
-        batch: u64,
-        saved: Option<&Path>,
-    ) -> CommandLine {
+    fn command_line(&self, run: &StressRun, batch: u64, saved: Option<&Path>) -> CommandLine {
+        let task = run.tester.task();
         let mut command = CommandLine::new("stress", task.given());
         let saved = saved.filter(|_| run.tester.oracle.too_slow_at().is_some());
         match saved {
@@ -325,9 +315,6 @@ impl Args {
         command
     }
 }
-
-/// A run that got through fewer cases than this was held up by whoever ran out of time.
-const FEW_CASES: u64 = 100;
 
 #[derive(Serialize)]
 struct StressSummary {
@@ -368,7 +355,7 @@ impl StressSummary {
             let inputs = counted(counts.unanswered, "further input");
             gaps.push(format!("the reference was too slow for {inputs}"));
         }
-        if counts.has_checked() && counts.checked < counts.cases {
+        if counts.checked > 0 && counts.checked < counts.cases {
             let unchecked = grouped(counts.cases - counts.checked);
             gaps.push(format!(
                 "{unchecked} of them were not checked, since no two solvers answered"
@@ -379,22 +366,11 @@ impl StressSummary {
                 "it could not search for new inputs, since nearly all were rejected".to_owned(),
             );
         }
-        let group_names = |marks: &[bool]| {
-            let groups = tester.oracle.task.tests.group_settings().iter().zip(marks);
-            groups
-                .filter(|(_, is_marked)| **is_marked)
-                .map(|(it, _)| it.name.group.clone())
-                .collect()
-        };
         let contestant = |index: usize| ContestantSummary {
             name: tester.contestants[index].name().to_owned(),
             answered: counts.contestants[index].answered,
-            unbroken: *tester.role(index) == Role::Unbroken,
-            groups: if let Role::Partial(marks) = tester.role(index) {
-                Some(group_names(marks))
-            } else {
-                None
-            },
+            unbroken: tester.roles[index] == Role::Unbroken,
+            groups: tester.roles[index].group_names(tester.task()),
         };
         let possible = generator.and_then(|generator| Some(generator.sizes?.max));
         let possible =
@@ -433,11 +409,8 @@ impl Summary for StressSummary {
         console.say(format_args!("{BOLD}{cases}{BOLD:#}: {style}{outcome}{style:#}{gaps}"));
         if let Some(EditCounts { made, valid, different_answers, .. }) = self.edits {
             let answers = counted(different_answers, "different answer");
-            console.say(format_args!(
-                "new inputs: {} made, {} valid, with {answers}",
-                grouped(made),
-                grouped(valid)
-            ));
+            let [made, valid] = [made, valid].map(grouped);
+            console.say(format_args!("new inputs: {made} made, {valid} valid, with {answers}"));
         }
         let seen =
             |it: &ContestantSummary| format!("{} ({})", printable(&it.name), grouped(it.answered));

@@ -4,16 +4,18 @@
 //! shows when the accepted submissions do not agree on it. So they are all asked before a program
 //! is blamed for an input that nobody gave us.
 
+use std::collections::BTreeSet;
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
-use anyhow::{Error, Result};
+use anyhow::{Error, Result, bail};
 use parking_lot::Mutex;
 
-use crate::exec::{Program, Test, Tester, ToolError};
+use super::failure::complaint;
+use crate::exec::{Test, Tester, ToolError};
 use crate::input::Hashing;
 use crate::input::corpus::Input;
-use crate::task::{Cases, Submission, Task, is_time_up};
+use crate::task::{Cases, Contestant, Submission, Task, is_time_up};
 
 /// An accepted submission gets this many time limits, and at least this long, since the question
 /// is only what it answers.
@@ -36,21 +38,21 @@ pub(crate) enum Role {
 }
 
 impl Role {
-    /// The role of a `program` that the user has named.
-    pub(super) fn of_named(task: &Task, program: &Program) -> Self {
-        let submission = task.submissions.iter().find(|it| it.program.is_same(program));
+    /// The role of a `contestant` that the user has named.
+    pub(super) fn of_named(task: &Task, contestant: Contestant) -> Self {
+        let Some(tester) = contestant.program() else { return Self::Tested };
+        let submission = task.submissions.iter().find(|it| it.program.is_same(tester.program()));
         let wrong = submission.filter(|it| !it.expectation.is_accepted());
         wrong.and_then(|it| Self::partial(task, it)).unwrap_or(Self::Tested)
     }
 
-    /// The role of `submission`, when all of them are tested.
-    pub(super) fn of_submission(task: &Task, submission: &Submission) -> Self {
-        if submission.expectation.is_accepted() {
-            Self::Accepted
-        } else if submission.expectation.demands_failure() {
-            Self::Unbroken
-        } else {
-            Self::partial(task, submission).unwrap_or(Self::Done)
+    /// The role of `contestant`, when all the submissions are tested.
+    pub(super) fn of_submission(task: &Task, contestant: Contestant) -> Self {
+        match task.submission(contestant.name()) {
+            _ if contestant.program().is_none() => Self::Tested,
+            Some(it) if it.expectation.is_accepted() => Self::Accepted,
+            Some(it) if it.expectation.demands_failure() => Self::Unbroken,
+            other => other.and_then(|it| Self::partial(task, it)).unwrap_or(Self::Done),
         }
     }
 
@@ -60,6 +62,18 @@ impl Role {
         let marks: Vec<_> =
             groups.iter().map(|it| submission.expectation.must_pass(&it.name)).collect();
         marks[..task.tests.secret_groups()].contains(&true).then_some(Self::Partial(marks))
+    }
+
+    /// The only groups that it must pass, if there are such.
+    pub(crate) fn group_names(&self, task: &Task) -> Option<BTreeSet<String>> {
+        let Self::Partial(marks) = self else { return None };
+        let groups = task.tests.group_settings().iter().zip(marks);
+        Some(
+            groups
+                .filter(|(_, is_marked)| **is_marked)
+                .map(|(it, _)| it.name.group.clone())
+                .collect(),
+        )
     }
 
     pub(super) fn takes(&self, group: usize) -> bool {
@@ -98,7 +112,7 @@ impl Agreement {
         &self,
         cases: &Cases,
         group: usize,
-        blamed: &Program,
+        blamed: &Tester,
         expected: Option<Vec<u8>>,
     ) -> Result<Option<Doubt>> {
         if !self.task.submissions.iter().any(|it| it.expectation.is_accepted()) {
@@ -116,8 +130,8 @@ impl Agreement {
             },
         };
         let mut differences = Vec::new();
-        for tester in self.submissions().iter().flatten().filter(|it| !it.program().is_same(blamed))
-        {
+        let submissions = self.submissions().iter().flatten();
+        for tester in submissions.filter(|it| !it.program().is_same(blamed.program())) {
             differences.extend(self.difference(tester, &test)?);
         }
         Ok((!differences.is_empty()).then(|| Doubt {
@@ -151,8 +165,8 @@ impl Agreement {
         })
     }
 
-    pub(crate) fn note(&self, doubt: Doubt) {
-        self.doubt.lock().get_or_insert(doubt);
+    pub(crate) fn note(&self, doubt: Option<Doubt>) {
+        doubt.into_iter().for_each(|doubt| _ = self.doubt.lock().get_or_insert(doubt));
     }
 
     pub(crate) fn take_doubt(&self) -> Option<Doubt> {
@@ -167,12 +181,12 @@ impl Agreement {
     fn valid_input(&self, group: usize) -> String {
         let names: Vec<_> = self.task.validators.iter().map(|it| it.program().typed()).collect();
         let group = &self.task.tests.group_settings()[group].name.group;
-        let place =
-            if group.is_empty() { String::new() } else { format!(" for the group {group}") };
-        match &names[..] {
-            [] => "a new input".to_owned(),
-            names => {
-                format!("a new input that the validator {} accepts{place}", names.join(" and "))
+        let validators = names.join(" and ");
+        match group.as_str() {
+            _ if names.is_empty() => "a new input".to_owned(),
+            "" => format!("a new input that the validator {validators} accepts"),
+            _ => {
+                format!("a new input that the validator {validators} accepts for the group {group}")
             }
         }
     }
@@ -182,10 +196,8 @@ impl Agreement {
     }
 
     fn difference(&self, tester: &Tester, test: &Test) -> Result<Option<String>> {
-        let ruling = tester.test_within(test, self.time())?.ruling;
-        let words =
-            format!("{} gets {}: {}", tester.program(), ruling.verdict.name(), ruling.message);
-        Ok((!ruling.is_accepted()).then_some(words))
+        let result = tester.test_within(test, self.time())?;
+        Ok((!result.ruling.is_accepted()).then(|| complaint(tester, &result)))
     }
 
     fn submissions(&self) -> &[Result<Tester, String>] {
@@ -206,21 +218,18 @@ impl Agreement {
     fn tester(&self, submission: &Submission) -> Result<Tester> {
         let task = &self.task;
         if let Some(cause) = &submission.obstacle {
-            anyhow::bail!("{cause}");
+            bail!("{cause}");
         }
-        let tester = Tester::new(
-            submission.program.clone(),
-            task.limits(),
-            task.output_limit,
-            task.comparison.clone(),
-        )?;
+        let program = submission.program.clone();
+        let tester =
+            Tester::new(program, task.limits(), task.output_limit, task.comparison.clone())?;
         let read = |input: &Input| {
             task.read_test(input, &mut Hashing::default().start(input), &mut drop).ok()
         };
         if let Some(file) = task.tests.inputs.iter().min_by_key(|it| it.size()).and_then(read)
             && let Some(difference) = self.difference(&tester, &file.test)?
         {
-            anyhow::bail!("on the package's smallest test, {difference}");
+            bail!("on the package's smallest test, {difference}");
         }
         Ok(tester)
     }

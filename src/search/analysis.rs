@@ -1,111 +1,128 @@
-//! Looks into a failure: sees whether it repeats, and shrinks it.
+//! Looks for the failure that a search has found in other inputs. On the way, it finds out whether
+//! the failing program's outputs all fit a known mistake.
 
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
+use parking_lot::Mutex;
 
-use super::batch::CaseBatch;
-use super::checks::DiffTester;
-use super::failure::Failure;
-use super::shrinkers::{Retester, shrinkers};
+use super::batch::{CaseBatch, Provenance};
+use super::checks::{BatchResult, DiffTester};
+use super::failure::{Failure, FailureKind};
 use super::sources::Origin;
+use crate::exec::{ExitReason, MistakeMatcher, ResourceLimits, Verdict};
 use crate::problem::Mistake;
-use crate::support::deadline;
-use crate::task::is_time_up;
+use crate::support::deadline::TimeUp;
+use crate::task::Cases;
 
-/// By default shrinking gets the time of this many runs of the failing program, within these
-/// bounds. Every step of a time-out has to wait one out, so that gets a number of time limits.
-const RUNS_TO_SHRINK: u32 = 300;
-const MIN_SHRINK_TIME: Duration = Duration::from_secs(5);
-const MAX_SHRINK_TIME: Duration = Duration::from_secs(60);
-const TIME_LIMITS_TO_SHRINK: u32 = 15;
+/// One wrong answer can fit a mistake by chance. So a mistake must also fit the outputs for up to
+/// this many further batches, or for as many as take this long.
+const CONFIRMING_BATCHES: usize = 200;
+const CONFIRMING_TIME: Duration = Duration::from_secs(3);
 
-/// Editing a text takes many more runs than shrinking a grid does.
-const TEXT_SHRINK_TIME: Duration = Duration::from_secs(45);
-
-/// A failure that this many further runs do not show again did not repeat.
-const REPEATS_TRIED: u32 = 3;
-
-/// The last shrinker edits the input, and gets furthest. So one before it gets only one of this many
-/// parts of the time.
-const PARTS_OF_THE_TIME: u32 = 3;
-
+/// It may be used on any thread.
 pub(crate) struct FailureAnalysis<'a> {
-    pub(crate) tester: &'a DiffTester<'a>,
+    pub(super) tester: &'a DiffTester<'a>,
     /// `None` if the failure was not found in a numbered batch.
-    origin: Option<Origin<'a>>,
-    /// The smallest one so far.
-    pub(crate) failure: Failure,
-    retester: Retester<'a>,
-}
-
-/// Whether a failure shows again when its input is run again.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Repetition {
-    Reliable,
-    /// Some further runs showed it, and some did not.
-    Unreliable,
-    /// None of this many further runs showed it, so it was not shrunk.
-    Never(u32),
+    pub(super) origin: Option<Origin<'a>>,
+    kind: FailureKind,
+    /// That of the failure as it was found.
+    pub(super) group: usize,
+    /// The limits of the program, if the failure is its time-out.
+    pub(super) time_out_limits: Option<ResourceLimits>,
+    /// `None` once no known mistake is left, or unless it is a built-in problem's wrong answer.
+    matcher: Mutex<Option<MistakeMatcher>>,
 }
 
 impl<'a> FailureAnalysis<'a> {
     pub(crate) fn new(
-        tester: &'a DiffTester<'a>,
+        tester: &'a DiffTester,
         origin: Option<Origin<'a>>,
-        failure: Failure,
+        failure: &Failure,
     ) -> Self {
-        Self { retester: Retester::new(tester, &failure), tester, origin, failure }
+        let program = failure.kind.program().and_then(|index| tester.contestants[index].program());
+        let is_wrong_answer = failure.kind.verdict() == Some(Verdict::WrongAnswer);
+        let problem = failure.cases.format().built_in().filter(|_| is_wrong_answer);
+        Self {
+            tester,
+            origin,
+            kind: failure.kind.clone(),
+            group: failure.group,
+            time_out_limits: program.filter(|_| failure.is_time_out()).map(|it| it.limits()),
+            matcher: Mutex::new(program.zip(problem).map(|(it, of)| it.mistake_matcher(of))),
+        }
     }
 
-    /// Shrinks the failure if it repeats. Also returns false if `budget` ended the shrinking.
-    pub(crate) fn shrink(&mut self, budget: Duration, jobs: usize) -> Result<(Repetition, bool)> {
-        let mut misses = 0;
-        while !self.repeats()? {
-            misses += 1;
-            if misses == REPEATS_TRIED {
-                return Ok((Repetition::Never(misses), true));
+    /// Whether `failure` shows again on its own input.
+    pub(super) fn repeats(&self, failure: &Failure) -> Result<bool> {
+        // It has been confirmed already, as a given test is.
+        let batch = CaseBatch::valid(failure.cases.clone(), failure.group, Provenance::Given);
+        let batch = CaseBatch { expected: failure.reference_output(), ..batch };
+        Ok(self.same_failure(&batch)?.is_some())
+    }
+
+    /// The failure of `batch`, if it can take the other's place. A time-out must not be a close one.
+    pub(super) fn replacement(&self, batch: &CaseBatch) -> Result<Option<Failure>> {
+        Ok(self.same_failure(batch)?.filter(|failure| {
+            let timed = self.time_out_limits.zip(failure.execution());
+            timed.is_none_or(|(limits, run)| run.is_clearly_too_slow(limits))
+        }))
+    }
+
+    /// The known mistakes that fit the program's outputs so far, and those for the rest of the run:
+    /// right for the batches before the one that failed, and whatever it prints for some later ones.
+    pub(crate) fn mistakes(&self) -> Result<Vec<&'static Mistake>> {
+        if let Some(Origin { source, batch: failed }) = self.origin {
+            let began = Instant::now();
+            let is_open = |_: &u64| self.matcher.lock().is_some();
+            let later = (failed + 1..source.batch_count(u64::MAX)).take(CONFIRMING_BATCHES);
+            for number in later.take_while(|it| is_open(it) && began.elapsed() <= CONFIRMING_TIME) {
+                // A later file that cannot be read is no part of this failure.
+                let Ok(Some(batch)) = source.batch(number) else { continue };
+                self.observe_run(&batch.cases, &self.tester.test(&batch, Some(&self.kind))?)?;
+            }
+            // Edits are not kept, so they cannot be looked at again.
+            let earlier =
+                if source.edit_counts().is_some_and(|it| it.made > 0) { 0 } else { failed };
+            for number in (0..earlier).take_while(is_open) {
+                if let Some(batch) = source.batch(number)? {
+                    self.observe(&batch.cases, None)?;
+                }
             }
         }
-        let began = Instant::now();
-        let shrinkers = shrinkers(&self.tester.oracle.task, &self.failure, self.origin);
-        let mut is_finished = true;
-        for (index, shrinker) in shrinkers.iter().enumerate() {
-            let time =
-                if index + 1 == shrinkers.len() { budget } else { budget / PARTS_OF_THE_TIME };
-            let shrink = || shrinker.shrink(&mut self.failure, &self.retester, jobs);
-            is_finished = match deadline::until(began.checked_add(time), shrink) {
-                Err(error) if is_time_up(&error) => false,
-                other => other.map(|()| true)?,
-            };
+        Ok(self.matcher.lock().as_ref().map(MistakeMatcher::matches).unwrap_or_default())
+    }
+
+    /// The failure of `batch`, if it is of the same kind.
+    fn same_failure(&self, batch: &CaseBatch) -> Result<Option<Failure>> {
+        let result = self.tester.test(batch, Some(&self.kind))?;
+        if result.is_time_up {
+            return Err(TimeUp.into());
         }
-        let is_reliable = misses == 0 && (deadline::is_cut_short() || self.repeats()?);
-        Ok((if is_reliable { Repetition::Reliable } else { Repetition::Unreliable }, is_finished))
+        self.observe_run(&batch.cases, &result)?;
+        self.tester.agreement.note(result.doubt);
+        Ok(result.failure.filter(|failure| failure.kind == self.kind))
     }
 
-    fn repeats(&self) -> Result<bool> {
-        let expected = self.failure.reference_output();
-        // It has been confirmed already, as a given test is.
-        let batch = CaseBatch {
-            expected,
-            is_given: true,
-            ..CaseBatch::edited(self.failure.cases.clone(), self.failure.group)
-        };
-        Ok(self.retester.same_failure(batch)?.is_some())
+    /// A run that does not finish rules out every known mistake.
+    fn observe_run(&self, cases: &Cases, result: &BatchResult) -> Result<()> {
+        let passed = result.run.as_ref().map(|run| &run.result.execution);
+        let run = passed.or(result.failure.as_ref().and_then(Failure::execution));
+        match run.filter(|run| run.exit_reason == ExitReason::Finished) {
+            Some(run) => self.observe(cases, Some(&run.stdout))?,
+            None => *self.matcher.lock() = None,
+        }
+        Ok(())
     }
 
-    /// The known mistakes that fit all the outputs of the failing program.
-    pub(crate) fn mistakes(&self) -> Result<Vec<&'static Mistake>> {
-        self.retester.diagnosis.lock().confirmed(self.tester, self.origin, &self.failure.kind)
-    }
-
-    pub(crate) fn default_shrink_time(&self) -> Duration {
-        let run_time =
-            self.failure.run.as_ref().map_or(Duration::ZERO, |run| run.result.execution.wall);
-        let time = match self.retester.time_out_limits {
-            Some(limits) => (TIME_LIMITS_TO_SHRINK * limits.time).max(MIN_SHRINK_TIME),
-            None => (RUNS_TO_SHRINK * run_time).clamp(MIN_SHRINK_TIME, MAX_SHRINK_TIME),
-        };
-        if self.failure.cases.format().has_cases() { time } else { time.max(TEXT_SHRINK_TIME) }
+    /// Keeps the mistakes that would have printed `output` for `cases`, or else the right output.
+    fn observe(&self, cases: &Cases, output: Option<&[u8]>) -> Result<()> {
+        let mut slot = self.matcher.lock();
+        if let Some((matcher, (problem, grids))) = slot.as_mut().zip(cases.built_in()) {
+            let right = problem.answers(grids)?;
+            matcher.observe(grids, &right, output.unwrap_or(&problem.outputs(&right)));
+        }
+        slot.take_if(|matcher| matcher.remaining().next().is_none());
+        Ok(())
     }
 }

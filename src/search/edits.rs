@@ -12,8 +12,8 @@ use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 use twox_hash::XxHash3_64;
 
-use super::batch::CaseBatch;
-use super::checks::{BatchResult, StressCounts};
+use super::batch::{CaseBatch, Provenance, StressCounts};
+use super::checks::BatchResult;
 use super::sources::{EditCounts, GivenTests, InputSource};
 use crate::generators::StableRng;
 use crate::support::deadline;
@@ -119,10 +119,7 @@ impl InputSource for EditedTests {
         };
         let group =
             self.given.task.group_of_edited(&mutant.cases.input(), groups.iter().copied())?;
-        Ok(group.map(|group| CaseBatch {
-            is_mutant: true,
-            ..CaseBatch::edited(mutant.cases.clone(), group)
-        }))
+        Ok(group.map(|group| CaseBatch::valid(mutant.cases.clone(), group, Provenance::Mutant)))
     }
 
     fn batch_count(&self, _cases: u64) -> u64 {
@@ -202,11 +199,9 @@ impl State {
         let other = self.parent()?;
         let parent_size = size_of(&parent.cases);
         let growth = MIN_GROWTH * self.rng.magnitude(MAX_SIZE / MIN_GROWTH);
-        let max_size = match parent.cases.format().has_cases() {
-            // Grids are not cut down, so a large one stays as large.
-            true => parent_size.max((parent_size + growth).min(self.max_size)),
-            false => (parent_size + growth).min(self.max_size),
-        };
+        // Grids are not cut down, so a large one stays as large.
+        let least = if parent.cases.format().has_cases() { parent_size } else { 0 };
+        let max_size = (parent_size + growth).min(self.max_size).max(least);
         let mutant = self.mutator.mutated(&parent.cases, &other.cases, max_size, &mut self.rng)?;
         let hash = hash_of(&mutant.cases);
         if let Some(&is_valid) = self.seen.get(&hash) {

@@ -2,8 +2,7 @@
 
 use anyhow::Result;
 
-use super::batch::Generated;
-
+use super::batch::Provenance;
 use crate::exec::process::Execution;
 use crate::exec::verdict::RunOutcome;
 use crate::exec::{CheckFlags, Test, TestResult, Tester, Verdict};
@@ -55,45 +54,29 @@ pub(crate) struct Failure {
     pub(crate) failing_case: usize,
     /// The group of the problem's tests that the input belongs to.
     pub(super) group: usize,
-    /// Whether the input is a test that the user or the problem gave.
-    pub(crate) is_given: bool,
+    pub(crate) provenance: Provenance,
     /// What happened, in a line.
     pub(crate) message: String,
     /// The run, if it is a program that fails.
     pub(crate) run: Option<ProgramRun>,
-    /// How the user's generator made the input, unless it has been edited since.
-    pub(crate) generated: Option<Generated>,
-}
-
-/// What a program did with a batch.
-pub(crate) struct ProgramRun {
-    /// `None` if its output was not checked.
-    pub(crate) expected: Option<Vec<u8>>,
-
-    pub(crate) result: TestResult,
 }
 
 impl Failure {
-    /// The first two solvers disagreed on `cases` or one panicked, and new ones of their kind do
-    /// not.
-    pub(crate) fn unrepeated(cases: &Cases) -> Self {
-        let message =
-            "a solver that had seen earlier inputs panicked or disagreed with the other".to_owned();
+    pub(crate) fn new(
+        kind: FailureKind,
+        cases: Cases,
+        failing_case: usize,
+        message: String,
+    ) -> Self {
         Self {
-            kind: FailureKind::Disagreement(0, 1),
-            cases: cases.clone(),
-            failing_case: 0,
+            kind,
+            cases,
+            failing_case,
+            group: 0,
+            provenance: Provenance::Made,
             message,
             run: None,
-            generated: None,
-            group: 0,
-            is_given: false,
         }
-    }
-
-    /// The lines of a program's standard error that show why it crashed.
-    pub(crate) fn details(&self) -> &[String] {
-        self.run.as_ref().map_or(&[], |run| &run.result.ruling.details)
     }
 
     pub(crate) fn execution(&self) -> Option<&Execution> {
@@ -110,38 +93,41 @@ impl Failure {
     }
 }
 
-/// Runs the `index`th contestant, which is a program, on `cases`. Without a `test`, which holds
-/// their right output, any output passes.
-pub(crate) fn run_program(
-    index: usize,
-    tester: &Tester,
-    cases: &Cases,
-    test: Option<&Test>,
-) -> Result<Result<ProgramRun, Box<Failure>>> {
-    let result = match test {
-        Some(test) => tester.test(test)?,
-        None => match cases.built_in() {
+/// What a program did with a batch.
+pub(crate) struct ProgramRun {
+    /// `None` if its output was not checked.
+    pub(super) expected: Option<Vec<u8>>,
+    pub(crate) result: TestResult,
+}
+
+impl ProgramRun {
+    /// Runs a program on `cases`. Without a `test`, which has their right output, any output passes.
+    pub(crate) fn of(tester: &Tester, cases: &Cases, test: Option<&Test>) -> Result<Self> {
+        let result = match (test, cases.built_in()) {
+            (Some(test), _) => tester.test(test)?,
             // Only a whole test is divided into the runs that the contest would make.
-            Some((problem, grids)) if grids.len() > cases.format().cases_per_input().max => {
+            (None, Some((problem, grids)))
+                if grids.len() > cases.format().cases_per_input().max =>
+            {
                 let expected = problem.outputs(&problem.answers(grids)?);
                 tester.test(&cases.test(expected, CheckFlags::default()))?
             }
-            _ => tester.run_unchecked(&cases.input())?,
-        },
-    };
-    let run = ProgramRun { expected: test.map(|test| test.expected.clone()), result };
-    let ruling = &run.result.ruling;
-    if ruling.is_accepted() {
-        return Ok(Ok(run));
+            (None, _) => tester.run_unchecked(&cases.input())?,
+        };
+        Ok(Self { expected: test.map(|test| test.expected.clone()), result })
     }
-    Ok(Err(Box::new(Failure {
-        kind: FailureKind::Program(index, ruling.kind()),
-        cases: cases.clone(),
-        failing_case: ruling.case.unwrap_or(1).clamp(1, cases.len()) - 1,
-        message: format!("{} gets {}: {}", tester.program(), ruling.verdict.name(), ruling.message),
-        run: Some(run),
-        generated: None,
-        group: 0,
-        is_given: false,
-    })))
+
+    /// The failure of the `index`th contestant, whose run on `cases` was not accepted.
+    pub(crate) fn into_failure(self, index: usize, tester: &Tester, cases: &Cases) -> Failure {
+        let ruling = &self.result.ruling;
+        let kind = FailureKind::Program(index, ruling.kind());
+        let failing_case = ruling.case.unwrap_or(1).clamp(1, cases.len()) - 1;
+        let message = complaint(tester, &self.result);
+        Failure { run: Some(self), ..Failure::new(kind, cases.clone(), failing_case, message) }
+    }
+}
+
+/// The words for a run that was not accepted.
+pub(super) fn complaint(tester: &Tester, TestResult { ruling, .. }: &TestResult) -> String {
+    format!("{} gets {}: {}", tester.program(), ruling.verdict.name(), ruling.message)
 }

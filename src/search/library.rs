@@ -6,7 +6,7 @@ use std::time::Duration;
 use super::analysis::FailureAnalysis;
 use super::run::{CaseChoice, Finding, StressPlan};
 use crate::grid::Grid;
-use crate::problem::{AUTO, Problem, Solver};
+use crate::problem::{Problem, Solver};
 use crate::support::error::Error;
 use crate::support::pipeline::all_cores;
 use crate::task::{Contestant, Task};
@@ -54,14 +54,8 @@ impl<'a> Stress<'a> {
     /// `build` makes a solver, which then answers up to 64 cases in a row.
     pub fn new<S: Solver + 'static>(problem: Problem, build: impl Fn() -> S + Sync + 'a) -> Self {
         let build = Box::new(move || Box::new(build()) as Box<dyn Solver>);
-        Self {
-            problem,
-            build,
-            shape: Shape::default(),
-            seed: 1,
-            cases: DEFAULT_CASES,
-            jobs: all_cores(),
-        }
+        let shape = Shape::default();
+        Self { problem, build, shape, seed: 1, cases: DEFAULT_CASES, jobs: all_cores() }
     }
 
     /// Generates only cases of this shape.
@@ -94,28 +88,23 @@ impl<'a> Stress<'a> {
     }
 
     fn search(&self) -> anyhow::Result<Option<Counterexample>> {
-        let mut run = StressPlan {
+        let auto = Contestant::listed(self.problem.auto());
+        let plan = StressPlan {
             task: Task::built_in(self.problem),
-            solvers: &[AUTO],
-            programs: &[],
-            are_submissions: false,
+            contestants: vec![auto, Contestant::custom(SOLVER_NAME, &*self.build)],
+            are_solvers_named: true,
             choice: CaseChoice::Random { shape: self.shape.clone(), seed: self.seed },
             cases: Some(self.cases),
             time: None,
-        }
-        .prepare()?;
-        run.tester.contestants.push(Contestant::custom(SOLVER_NAME, &*self.build));
-        let finding = run.search(self.jobs, |_, _| {}, &drop)?;
-        let Some(Finding { batch, failure }) = finding else {
-            anyhow::ensure!(
-                run.counts.compared > 0,
-                "the solver answered no case, so nothing was checked"
-            );
+        };
+        let mut run = plan.prepare()?;
+        let Some(Finding { batch, mut failure }) = run.search(self.jobs, &|_, _| {}, &drop)? else {
+            let is_compared = run.counts.contestants.iter().all(|it| it.answered > 0);
+            anyhow::ensure!(is_compared, "the solver answered no case, so nothing was checked");
             return Ok(None);
         };
-        let mut analysis = FailureAnalysis::new(&run.tester, Some(run.origin(batch)), failure);
-        analysis.shrink(SHRINK_TIME, self.jobs)?;
-        let failure = analysis.failure;
+        let analysis = FailureAnalysis::new(&run.tester, Some(run.origin(batch)), &failure);
+        analysis.shrink(&mut failure, SHRINK_TIME, self.jobs)?;
         let grids = failure.cases.built_in().map(|(_, grids)| grids.to_vec()).unwrap_or_default();
         Ok(Some(Counterexample { problem: self.problem, grids, message: failure.message }))
     }

@@ -1,7 +1,6 @@
 //! Sets a stress run up, and tests batch after batch on every core, until one fails or the run's
 //! budget is spent.
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::{Duration, Instant};
@@ -10,20 +9,43 @@ use anyhow::{Context, Result, ensure};
 use parking_lot::Mutex;
 
 use super::agreement::Role;
-use super::checks::{BatchResult, DiffTester, StressCounts};
+use super::batch::{Provenance, StressCounts};
+use super::checks::{BatchResult, DiffTester};
 use super::edits::EditedTests;
 use super::failure::Failure;
 use super::sources::{
     AllGrids, EditCounts, GeneratedInputs, GivenTests, InputSource, Origin, RandomCases,
 };
-use crate::exec::{Tester, Tool};
+use crate::exec::Tool;
 use crate::grid::Size;
 use crate::input::corpus::Input;
 use crate::support::deadline::{self, TimeUp};
 use crate::support::pipeline::{Flow, Pipeline};
 use crate::support::units::MAX_TIME;
-use crate::task::{Contestant, Oracle, Submission, Task, is_time_up};
+use crate::task::{Contestant, Oracle, Task, is_time_up};
 use crate::testgen::{CaseGenerator, Enumeration, Shape, mutator_for};
+
+/// How long a run takes if nothing else ends it.
+const DEFAULT_TIME: Duration = Duration::from_secs(10);
+
+const DEFAULT_EXHAUSTIVE_SIZE: Size = Size::new(3, 3);
+
+/// No one case should use more than this part of a run's time, in a solver or in a reference.
+const PARTS_OF_THE_TIME: u32 = 10;
+
+/// A reference and a solver may always take this long.
+const MIN_REFERENCE_TIME: Duration = Duration::from_secs(1);
+const MIN_SOLVER_TIME: Duration = Duration::from_millis(250);
+
+/// A reference that takes this many time limits on a tiny case has hung.
+const TIME_LIMITS_TO_HANG: u32 = 3;
+
+/// A thread may be this many batches ahead of the first that is not done.
+const BATCHES_AHEAD: usize = 1024;
+
+/// Gets the counts so far, and the share of the run that is done.
+type Progress<'a> = &'a (dyn Fn(&StressCounts, f64) + Sync);
+type Warn<'a> = &'a (dyn Fn(String) + Sync);
 
 /// A stress run that is ready to begin.
 pub(crate) struct StressRun<'a> {
@@ -41,6 +63,8 @@ pub(crate) struct StressRun<'a> {
     passed: StressCounts,
     /// The same, with those of the batch that failed or that the time ended in.
     pub(crate) counts: StressCounts,
+    /// Whether that batch is an edit that failed. The source has not learnt of it.
+    has_failed_edit: bool,
 }
 
 /// A failure that a run has found.
@@ -51,26 +75,30 @@ pub(crate) struct Finding {
 }
 
 impl StressRun<'_> {
+    /// Makes it a test of the problem's own submissions, each by what is expected of it.
+    pub(crate) fn expect_of_submissions(&mut self) {
+        let role = |&contestant| Role::of_submission(self.tester.task(), contestant);
+        self.tester.roles = self.tester.contestants.iter().map(role).collect();
+    }
+
     /// The next failure. To go on after one, give the tester the [`Self::roles_after`] it.
-    /// `progress` gets the counts so far, and the share of the run that is done.
     pub(crate) fn search(
         &mut self,
         jobs: usize,
-        mut progress: impl FnMut(&StressCounts, f64) + Send,
-        warn: &(dyn Fn(String) + Sync),
+        progress: Progress,
+        warn: Warn,
     ) -> Result<Option<Finding>> {
         let now = Instant::now();
         let began = now.checked_sub(self.spent).unwrap_or(now);
-        while (0..self.tester.contestants.len()).any(|index| *self.tester.role(index) != Role::Done)
-        {
-            let finding = self.test_batches(jobs, began, &mut progress, warn)?;
+        while self.tester.roles.iter().any(|role| *role != Role::Done) {
+            let finding = self.test_batches(jobs, began, progress, warn)?;
             self.spent = began.elapsed();
             if let Some(finding) = finding {
-                if self.is_expected(&finding.failure) {
-                    self.tester.roles = self.roles_after(&finding.failure);
-                    continue;
+                if self.role_if_expected(&finding.failure).is_none() {
+                    return Ok(Some(finding));
                 }
-                return Ok(Some(finding));
+                self.tester.roles = self.roles_after(&finding.failure);
+                continue;
             }
             if self.next < self.source.batch_count(self.cases) || self.counts.cases >= self.cases {
                 break;
@@ -87,34 +115,27 @@ impl StressRun<'_> {
         Ok(None)
     }
 
-    /// Whether it is a submission's failure on a given test that the submission may fail.
-    fn is_expected(&self, failure: &Failure) -> bool {
-        let group = &self.tester.oracle.task.tests.group_settings()[failure.group];
-        failure.is_given
-            && failure.kind.program().is_some_and(|index| {
-                *self.tester.role(index) == Role::Unbroken
-                    && self
-                        .submission(index)
-                        .is_some_and(|it| !it.expectation.must_pass(&group.name))
-            })
+    /// If `failure` is a submission's, on a given test that it may fail, its role from now on: it
+    /// stays for the groups that it must pass.
+    fn role_if_expected(&self, failure: &Failure) -> Option<Role> {
+        let task = self.tester.task();
+        let index = failure.kind.program().filter(|&it| self.tester.roles[it] == Role::Unbroken)?;
+        let submission = task.submission(self.tester.contestants[index].name())?;
+        let group = &task.tests.group_settings()[failure.group].name;
+        let is_expected =
+            failure.provenance == Provenance::Given && !submission.expectation.must_pass(group);
+        is_expected.then(|| Role::partial(task, submission).unwrap_or(Role::Done))
     }
 
-    fn submission(&self, contestant: usize) -> Option<&Submission> {
-        self.tester.oracle.task.submission(self.tester.contestants[contestant].name())
-    }
-
-    /// The roles that leave the program of `failure` out of the rest of the search. After an expected
-    /// failure it stays for the groups that it must pass.
+    /// The roles that leave the program of `failure` out of the rest of the search.
     pub(crate) fn roles_after(&self, failure: &Failure) -> Vec<Role> {
         let mut roles = self.tester.roles.clone();
         let Some(index) = failure.kind.program() else { return vec![Role::Done; roles.len()] };
-        let submission = self.submission(index).filter(|_| self.is_expected(failure));
-        let rest = submission.and_then(|it| Role::partial(&self.tester.oracle.task, it));
-        let role = std::mem::replace(&mut roles[index], rest.unwrap_or(Role::Done));
         // If it is the reference that is wrong, each of the others would show the same input again.
-        if role == Role::Accepted && !failure.is_given {
+        if roles[index] == Role::Accepted && failure.provenance != Provenance::Given {
             roles.iter_mut().filter(|it| **it == Role::Accepted).for_each(|it| *it = Role::Done);
         }
+        roles[index] = self.role_if_expected(failure).unwrap_or(Role::Done);
         roles
     }
 
@@ -128,14 +149,14 @@ impl StressRun<'_> {
         &mut self,
         jobs: usize,
         began: Instant,
-        progress: &mut (impl FnMut(&StressCounts, f64) + Send),
-        warn: &(dyn Fn(String) + Sync),
+        progress: Progress,
+        warn: Warn,
     ) -> Result<Option<Finding>> {
         let first = self.next;
         // Once a batch has failed, those after it are no longer needed.
         let first_unwanted = AtomicU64::new(u64::MAX);
         // The time may end during one batch after another thread has seen a later one fail.
-        let failures = Mutex::new(BTreeMap::new());
+        let findings = Mutex::new(Vec::new());
         let test = |(): &mut (), index: usize| {
             let batch = first + index as u64;
             if batch >= first_unwanted.load(Ordering::Relaxed) {
@@ -146,8 +167,8 @@ impl StressRun<'_> {
             if !matches!(result, Ok(BatchResult { failure: None, .. })) {
                 first_unwanted.fetch_min(batch, Ordering::Relaxed);
             }
-            if let Ok(result) = &mut result {
-                failures.lock().extend(result.failure.take().map(|failure| (batch, failure)));
+            if let Some(failure) = result.as_mut().ok().and_then(|it| it.failure.take()) {
+                findings.lock().push(Finding { batch, failure });
             }
             result
         };
@@ -156,49 +177,46 @@ impl StressRun<'_> {
         let mut passed = self.passed.clone();
         let mut last = StressCounts::default();
         let batches = self.source.batch_count(self.cases);
+        // With a generator, `--cases` counts its inputs, however many cases each holds.
+        let counts_cases = self.source.generator().is_none_or(|it| it.program().is_none());
+        let take_in = |result: Result<BatchResult>| {
+            let result = match result {
+                Err(error) if is_time_up(&error) => return Ok(Flow::Break(())),
+                result => result?,
+            };
+            if result.is_time_up || findings.lock().iter().any(|it| it.batch == next) {
+                last = result.counts;
+                return Ok(Flow::Break(()));
+            }
+            self.source.learn(next, &result);
+            self.tester.agreement.note(result.doubt);
+            passed.add(&result.counts);
+            next += 1;
+            let of_time = self.time.map_or(0.0, |time| began.elapsed().div_duration_f64(time));
+            let of_cases = match self.source.edit_counts().is_some_and(|edits| edits.made > 0) {
+                true => passed.cases as f64 / self.cases as f64,
+                false => next as f64 / batches as f64,
+            };
+            progress(&passed, of_time.max(of_cases));
+            let has_enough = counts_cases && passed.cases >= self.cases;
+            Ok(if has_enough { Flow::Break(()) } else { Flow::Continue(()) })
+        };
         let sources = (batches - first).try_into().unwrap_or(usize::MAX);
-        Pipeline { jobs, sources, window: 1024 * jobs }.map(
-            || (),
-            test,
-            |result| {
-                let result = match result {
-                    Err(error) if is_time_up(&error) => return Ok(Flow::Break(())),
-                    result => result?,
-                };
-                if result.is_time_up || failures.lock().contains_key(&next) {
-                    last = result.counts;
-                    return Ok(Flow::Break(()));
-                }
-                self.source.learn(next, &result);
-                result.doubt.into_iter().for_each(|doubt| self.tester.agreement.note(doubt));
-                passed.add(&result.counts);
-                next += 1;
-                let of_time = self.time.map_or(0.0, |time| began.elapsed().div_duration_f64(time));
-                let is_growing = self.source.edit_counts().is_some_and(|edits| edits.made > 0);
-                let of_cases = if is_growing {
-                    passed.cases as f64 / self.cases as f64
-                } else {
-                    next as f64 / batches as f64
-                };
-                progress(&passed, of_time.max(of_cases));
-                // With a generator, `--cases` counts its inputs, however many cases each holds.
-                let has_enough = passed.cases >= self.cases
-                    && self.source.generator().is_none_or(|it| it.program().is_none());
-                Ok(if has_enough { Flow::Break(()) } else { Flow::Continue(()) })
-            },
-        )?;
+        Pipeline { jobs, sources, window: BATCHES_AHEAD * jobs }.map(|| (), test, take_in)?;
+
         self.next = next;
         self.counts = passed.clone();
         self.counts.add(&last);
         self.passed = passed;
-        let finding = failures.into_inner().pop_first();
-        Ok(finding.map(|(batch, failure)| Finding { batch, failure }))
+        let finding = findings.into_inner().into_iter().min_by_key(|it| it.batch);
+        self.has_failed_edit = finding.iter().any(|it| it.failure.provenance == Provenance::Mutant);
+        Ok(finding)
     }
 
-    /// What became of the edits. The source has not learnt of one that failed, so that is added.
+    /// What became of the edits, with the one that failed.
     pub(crate) fn edit_counts(&self) -> Option<EditCounts> {
         let mut edits = self.source.edit_counts()?;
-        if self.counts.mutants > self.passed.mutants {
+        if self.has_failed_edit {
             edits.made += 1;
             edits.valid += 1;
             edits.different_answers = edits.different_answers.max(1);
@@ -218,12 +236,12 @@ impl StressRun<'_> {
         Origin { source: &*self.source, batch }
     }
 
-    fn test_batch(&self, number: u64, warn: &dyn Fn(String)) -> Result<BatchResult> {
+    fn test_batch(&self, number: u64, warn: Warn) -> Result<BatchResult> {
         deadline::check()?;
         let Some(mut batch) = self.source.batch(number)? else { return Ok(BatchResult::default()) };
         batch.warnings.drain(..).for_each(warn);
         if let Some(size) = self.source.batch_size() {
-            let wanted = self.cases_through(number) - number * size;
+            let wanted = self.cases - number * size;
             if wanted < batch.cases.len() as u64 {
                 let fewest = batch.cases.format().cases_per_input().min;
                 batch.cases = batch.cases.resized(fewest.max(wanted as usize));
@@ -231,13 +249,11 @@ impl StressRun<'_> {
         }
         let mut result = self.tester.test(&batch, None)?;
         let was_too_slow = result.counts.unanswered > 0;
-        result.counts.mutants = u64::from(batch.is_mutant);
-        result.counts.given = u64::from(batch.is_given && !was_too_slow && !result.is_time_up);
+        let is_given = batch.provenance == Provenance::Given;
+        result.counts.given = u64::from(is_given && !was_too_slow && !result.is_time_up);
         if let Some(generator) = self.source.generator() {
-            if let Some((program, generated)) = generator.program().zip(batch.generated)
-                && was_too_slow
-            {
-                program.keep_below(generated.size);
+            if was_too_slow && let Provenance::Generated { size, .. } = batch.provenance {
+                generator.program().inspect(|program| program.keep_below(size));
             }
             generator.limit_cells(self.tester.oracle.max_cells());
         }
@@ -245,27 +261,11 @@ impl StressRun<'_> {
     }
 }
 
-/// How long a run takes if nothing else ends it.
-const DEFAULT_TIME: Duration = Duration::from_secs(10);
-
-const DEFAULT_EXHAUSTIVE_SIZE: Size = Size::new(3, 3);
-
-/// No one case should use more than this part of a run's time, in a solver or in a reference.
-const PARTS_OF_THE_TIME: u32 = 10;
-
-/// A reference may always take this long.
-const MIN_REFERENCE_TIME: Duration = Duration::from_secs(1);
-
-/// A reference that takes this many time limits on a tiny case has hung.
-const TIME_LIMITS_TO_HANG: u32 = 3;
-
 pub(crate) struct StressPlan<'a> {
     pub(crate) task: Arc<Task>,
-    /// The solvers that were named, if any.
-    pub(crate) solvers: &'a [&'a str],
-    pub(crate) programs: &'a [Tester],
-    /// Whether the programs are the problem's own submissions, and none was named.
-    pub(crate) are_submissions: bool,
+    pub(crate) contestants: Vec<Contestant<'a>>,
+    /// A solver that was asked for by name is given every case, however long it takes.
+    pub(crate) are_solvers_named: bool,
     pub(crate) choice: CaseChoice,
     pub(crate) cases: Option<u64>,
     pub(crate) time: Option<Duration>,
@@ -289,28 +289,53 @@ pub(crate) enum CaseChoice {
 
 impl<'a> StressPlan<'a> {
     pub(crate) fn prepare(self) -> Result<StressRun<'a>> {
-        let task = &self.task;
-        let has_programs = !self.programs.is_empty();
-        let contestants = Contestant::line_up(task, self.solvers, |_| true, self.programs)?;
+        let task = self.task;
         task.ensure_answerable()?;
-        let is_endless = matches!(self.choice, CaseChoice::Random { .. });
-        let ensure_sendable = |shape: &Shape| {
-            ensure!(
-                !has_programs
-                    || task
-                        .format
-                        .built_in()
-                        .is_none_or(|problem| shape.is_within_contest(problem)),
-                "a program gets only what the contest could send, and this shape is beyond its \
-                 limits"
-            );
-            Ok(())
+        let is_endless = matches!(self.choice, CaseChoice::Random { .. }) && self.cases.is_none();
+        let time = self.time.or(is_endless.then_some(DEFAULT_TIME));
+        let has_programs = self.contestants.iter().any(|it| it.program().is_some());
+        let source = self.choice.into_source(&task, has_programs)?;
+
+        let time_limit = task.limits().time;
+        let time_a_case = time.map(|time| time / PARTS_OF_THE_TIME);
+        let oracle = match source.generator() {
+            Some(generator) => Oracle::new(
+                task,
+                time_a_case.unwrap_or(time_limit).max(MIN_REFERENCE_TIME),
+                TIME_LIMITS_TO_HANG * time_limit.max(MIN_REFERENCE_TIME),
+                generator.sizes.map(|sizes| sizes.min),
+            ),
+            // These inputs were chosen by the user, so they are all worth waiting for.
+            None => Oracle::new(task, Tool::DEFAULT_TIME, Tool::DEFAULT_TIME, None),
         };
-        let source: Box<dyn InputSource> = match self.choice {
-            CaseChoice::Random { shape, seed } => {
-                if task.generator.is_none() {
-                    ensure_sendable(&shape)?;
-                }
+        let max_case_time =
+            time_a_case.filter(|_| !self.are_solvers_named).map(|time| time.max(MIN_SOLVER_TIME));
+        let counts = StressCounts::new(self.contestants.len());
+        Ok(StressRun {
+            tester: DiffTester { max_case_time, ..DiffTester::new(self.contestants, oracle) },
+            source,
+            cases: self.cases.unwrap_or(u64::MAX),
+            time,
+            spent: Duration::ZERO,
+            next: 0,
+            passed: counts.clone(),
+            counts,
+            has_failed_edit: false,
+        })
+    }
+}
+
+impl CaseChoice {
+    fn into_source(self, task: &Arc<Task>, has_programs: bool) -> Result<Box<dyn InputSource>> {
+        let built_in = task.format.built_in();
+        Ok(match self {
+            Self::Random { shape, seed } => {
+                let contest = built_in.filter(|_| has_programs && task.generator.is_none());
+                ensure!(
+                    contest.is_none_or(|problem| shape.is_within_contest(problem)),
+                    "a program gets only what the contest could send, and this shape is beyond \
+                     its limits"
+                );
                 let generator = CaseGenerator::new(task, &shape, seed)?.within_memory();
                 match generator.sizes {
                     Some(sizes) => {
@@ -319,61 +344,20 @@ impl<'a> StressPlan<'a> {
                     None => Box::new(GeneratedInputs(generator)),
                 }
             }
-            CaseChoice::Exhaustive(size) => {
-                let built_in =
-                    task.format.built_in().context("--exhaustive needs a built-in problem")?;
-                let size = size.unwrap_or(DEFAULT_EXHAUSTIVE_SIZE);
+            Self::Exhaustive(size) => {
+                let problem = built_in.context("--exhaustive needs a built-in problem")?;
                 let max_targets =
-                    if has_programs { built_in.format().contest.targets } else { usize::MAX };
-                let all = Enumeration::up_to(size, max_targets)?;
-                Box::new(AllGrids::new(built_in, all, has_programs))
+                    if has_programs { problem.format().contest.targets } else { usize::MAX };
+                let all = Enumeration::up_to(size.unwrap_or(DEFAULT_EXHAUSTIVE_SIZE), max_targets)?;
+                Box::new(AllGrids::new(problem, all, has_programs))
             }
-            CaseChoice::Files { inputs, seed } => {
+            Self::Files { inputs, seed } => {
                 let given = GivenTests { task: task.clone(), inputs };
                 match mutator_for(task) {
                     Some(mutator) => Box::new(EditedTests::new(given, mutator, seed)),
                     None => Box::new(given),
                 }
             }
-        };
-
-        let time = self.time.or((is_endless && self.cases.is_none()).then_some(DEFAULT_TIME));
-        let time_limit = task.limits().time;
-        let oracle = match source.generator() {
-            Some(generator) => Oracle::new(
-                task.clone(),
-                time.map_or(time_limit, |time| time / PARTS_OF_THE_TIME).max(MIN_REFERENCE_TIME),
-                TIME_LIMITS_TO_HANG * time_limit.max(MIN_REFERENCE_TIME),
-                generator.sizes.map(|sizes| sizes.min),
-            ),
-            // These inputs were chosen by the user, so they are all worth waiting for.
-            None => Oracle::new(task.clone(), Tool::DEFAULT_TIME, Tool::DEFAULT_TIME, None),
-        };
-        // A solver that was asked for by name is given every case, however long it takes.
-        let max_case_time = time
-            .filter(|_| self.solvers.is_empty())
-            .map(|time| (time / PARTS_OF_THE_TIME).max(MIN_REFERENCE_TIME / 4));
-        let counts = StressCounts::new(contestants.len());
-        let mut tester = DiffTester::new(contestants, oracle);
-        tester.max_case_time = max_case_time;
-        if self.are_submissions {
-            let role = |contestant: &Contestant| match contestant.program() {
-                Some(_) => task
-                    .submission(contestant.name())
-                    .map_or(Role::Done, |it| Role::of_submission(task, it)),
-                None => Role::Tested,
-            };
-            tester.roles = tester.contestants.iter().map(role).collect();
-        }
-        Ok(StressRun {
-            tester,
-            source,
-            cases: self.cases.unwrap_or(u64::MAX),
-            time,
-            spent: Duration::ZERO,
-            next: 0,
-            passed: counts.clone(),
-            counts,
         })
     }
 }

@@ -1,21 +1,35 @@
 //! The ways to replace a failure by a smaller one of the same kind.
 
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use anyhow::Result;
-use parking_lot::Mutex;
 
-use super::batch::CaseBatch;
-use super::checks::DiffTester;
-use super::diagnosis::FailureDiagnosis;
-use super::failure::{Failure, FailureKind};
+use super::analysis::FailureAnalysis;
+use super::batch::{CaseBatch, Provenance};
+use super::failure::Failure;
 use super::sources::Origin;
-use crate::exec::{ResourceLimits, Tester};
 use crate::problem::GridRules;
-use crate::support::deadline::{self, TimeUp};
-use crate::support::pipeline::{Flow, Pipeline};
-use crate::task::{Cases, Task};
-use crate::testgen::{ProgramGenerator, TextJudge, shrink_grids, shrink_text};
+use crate::support::deadline;
+use crate::task::{Cases, is_time_up};
+use crate::testgen::{ProgramGenerator, TextJudge, first_found, shrink_grids, shrink_text};
+
+/// By default shrinking gets the time of this many runs of the failing program, within these
+/// bounds. Every step of a time-out has to wait one out, so that gets a number of time limits.
+const RUNS_TO_SHRINK: u32 = 300;
+const MIN_SHRINK_TIME: Duration = Duration::from_secs(5);
+const MAX_SHRINK_TIME: Duration = Duration::from_secs(60);
+const TIME_LIMITS_TO_SHRINK: u32 = 15;
+
+/// Editing a text takes many more runs than shrinking a grid does.
+const TEXT_SHRINK_TIME: Duration = Duration::from_secs(45);
+
+/// A failure that this many further runs do not show again did not repeat.
+const REPEATS_TRIED: u32 = 3;
+
+/// The last shrinker edits the input, and gets furthest. So one before it gets only one of this many
+/// parts of the time.
+const PARTS_OF_THE_TIME: u32 = 3;
 
 /// This many inputs of a user's generator are tried in a round, spread over the sizes up to that of
 /// the failure. Their numbers start far above those of the run itself.
@@ -31,42 +45,104 @@ const SMALLER_BATCHES_TRIED: u64 = 40;
 /// invalid, and trying every group would take seconds.
 const LONG_TEXT: usize = 2000;
 
-pub(super) trait Shrinker {
-    /// Replaces `failure` by ever smaller ones. It fails if the thread's deadline comes first.
-    fn shrink(&self, failure: &mut Failure, retester: &Retester, jobs: usize) -> Result<()>;
+/// How the shrinking of a failure went.
+#[derive(Debug, Default, PartialEq)]
+pub(crate) struct Shrinking {
+    pub(crate) repetition: Repetition,
+    pub(crate) ran_out_of_time: bool,
 }
 
-/// The shrinkers that suit `failure`, in the order in which to use them.
-pub(super) fn shrinkers<'a>(
-    task: &Task,
-    failure: &Failure,
-    origin: Option<Origin<'a>>,
-) -> Vec<Box<dyn Shrinker + 'a>> {
-    let mut shrinkers: Vec<Box<dyn Shrinker>> = Vec::new();
-    if let Some(origin) = origin
-        && let Some(generator) = origin.source.generator()
-    {
-        shrinkers.push(match generator.program() {
-            Some(program) => Box::new(SmallerSizes(program)),
-            None => Box::new(LaterBatches(origin)),
-        });
+/// Whether a failure shows again when its input is run again.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) enum Repetition {
+    #[default]
+    Reliable,
+    /// Some further runs showed it, and some did not.
+    Unreliable,
+    /// None of this many further runs showed it, so it was not shrunk.
+    Never(u32),
+}
+
+impl FailureAnalysis<'_> {
+    /// Replaces `failure`, if it repeats, by the smallest that can be found in `time`.
+    pub(crate) fn shrink(
+        &self,
+        failure: &mut Failure,
+        time: Duration,
+        jobs: usize,
+    ) -> Result<Shrinking> {
+        let mut shrinking = Shrinking::default();
+        let mut misses = 0;
+        while !self.repeats(failure)? {
+            misses += 1;
+            if misses == REPEATS_TRIED {
+                return Ok(Shrinking { repetition: Repetition::Never(misses), ..shrinking });
+            }
+        }
+        let began = Instant::now();
+        let shrinkers = self.shrinkers(failure);
+        for (index, shrinker) in shrinkers.iter().enumerate() {
+            let time = if index + 1 == shrinkers.len() { time } else { time / PARTS_OF_THE_TIME };
+            let shrink = || shrinker.shrink(failure, self, jobs);
+            shrinking.ran_out_of_time = match deadline::until(began.checked_add(time), shrink) {
+                Ok(()) => false,
+                Err(error) if is_time_up(&error) => true,
+                Err(error) => return Err(error),
+            };
+        }
+        if misses > 0 || !deadline::is_cut_short() && !self.repeats(failure)? {
+            shrinking.repetition = Repetition::Unreliable;
+        }
+        Ok(shrinking)
     }
-    match failure.cases.format().widest_rules() {
-        Some(rules) => shrinkers.push(Box::new(GridEdits(rules))),
-        None if task.validators.is_empty() => {}
-        None => shrinkers.push(Box::new(TextEdits)),
+
+    pub(crate) fn default_shrink_time(&self, failure: &Failure) -> Duration {
+        let run_time = failure.execution().map_or(Duration::ZERO, |run| run.wall);
+        let time = match self.time_out_limits {
+            Some(limits) => (TIME_LIMITS_TO_SHRINK * limits.time).max(MIN_SHRINK_TIME),
+            None => (RUNS_TO_SHRINK * run_time).clamp(MIN_SHRINK_TIME, MAX_SHRINK_TIME),
+        };
+        if failure.cases.format().has_cases() { time } else { time.max(TEXT_SHRINK_TIME) }
     }
-    shrinkers
+
+    /// The shrinkers that suit `failure`, in the order in which to use them.
+    fn shrinkers(&self, failure: &Failure) -> Vec<Box<dyn Shrinker + '_>> {
+        let mut shrinkers: Vec<Box<dyn Shrinker>> = Vec::new();
+        if let Some(origin) = self.origin
+            && let Some(generator) = origin.source.generator()
+        {
+            shrinkers.push(match generator.program() {
+                Some(program) => Box::new(SmallerSizes(program)),
+                None => Box::new(LaterBatches(origin)),
+            });
+        }
+        match failure.cases.format().widest_rules() {
+            Some(rules) => shrinkers.push(Box::new(GridEdits(rules))),
+            None if self.tester.task().validators.is_empty() => {}
+            None => shrinkers.push(Box::new(TextEdits)),
+        }
+        shrinkers
+    }
+
+    /// Makes `cases` the `failure`, if they fail in the same way.
+    fn adopt_if_failing(&self, cases: Cases, failure: &mut Failure) -> Result<bool> {
+        let smaller = self.replacement(&CaseBatch::new(cases))?;
+        Ok(smaller.map(|smaller| *failure = smaller).is_some())
+    }
+}
+
+pub(super) trait Shrinker {
+    /// Replaces `failure` by ever smaller ones. It fails if the thread's deadline comes first.
+    fn shrink(&self, failure: &mut Failure, analysis: &FailureAnalysis, jobs: usize) -> Result<()>;
 }
 
 /// Has the user's generator make inputs, small sizes first, for as long as a shorter one fails.
 struct SmallerSizes<'a>(&'a ProgramGenerator);
 
 impl Shrinker for SmallerSizes<'_> {
-    fn shrink(&self, failure: &mut Failure, retester: &Retester, jobs: usize) -> Result<()> {
-        let end = deadline::current();
+    fn shrink(&self, failure: &mut Failure, analysis: &FailureAnalysis, jobs: usize) -> Result<()> {
         for first in (FIRST_SHRINKING_NUMBER..).step_by(SEEDS_A_ROUND) {
-            let largest = failure.generated.as_ref().map_or(0, |it| it.size);
+            let Provenance::Generated { size: largest, .. } = failure.provenance else { break };
             let length = failure.cases.input().len();
             let sizes = self.0.sizes();
             let sizes = &sizes[..sizes.partition_point(|&size| size <= largest).max(1)];
@@ -74,21 +150,12 @@ impl Shrinker for SmallerSizes<'_> {
                 let size = sizes[index * sizes.len() / SEEDS_A_ROUND];
                 let batch = CaseBatch::generated(self.0, first + index as u64, size)?;
                 if batch.cases.input().len() < length {
-                    retester.replacement(batch)
+                    analysis.replacement(&batch)
                 } else {
                     Ok(None)
                 }
             };
-            let mut found = None;
-            Pipeline { jobs, sources: SEEDS_A_ROUND, window: jobs }.map(
-                || (),
-                |(), index| deadline::until(end, || attempt(index)),
-                |smaller| {
-                    found = smaller?;
-                    Ok(if found.is_some() { Flow::Break(()) } else { Flow::Continue(()) })
-                },
-            )?;
-            let Some(smaller) = found else { break };
+            let Some((_, smaller)) = first_found(SEEDS_A_ROUND, jobs, &attempt)? else { break };
             *failure = smaller;
         }
         Ok(())
@@ -99,7 +166,7 @@ impl Shrinker for SmallerSizes<'_> {
 struct LaterBatches<'a>(Origin<'a>);
 
 impl Shrinker for LaterBatches<'_> {
-    fn shrink(&self, failure: &mut Failure, retester: &Retester, _: usize) -> Result<()> {
+    fn shrink(&self, failure: &mut Failure, analysis: &FailureAnalysis, _: usize) -> Result<()> {
         let Origin { source, batch: failed } = self.0;
         let fewest = source.generator().and_then(|it| it.sizes).map_or(0, |it| it.min.area());
         let numbers = failed + 1..=failed + SMALLER_BATCHES_TRIED;
@@ -111,7 +178,7 @@ impl Shrinker for LaterBatches<'_> {
             if let Some(batch) = source.batch(number)?
                 && batch.cases.largest_size().amount() <= cells / 4
             {
-                retester.adopt_if_failing(CaseBatch::thorough(batch.cases), failure)?;
+                analysis.adopt_if_failing(batch.cases, failure)?;
             }
         }
         Ok(())
@@ -121,14 +188,12 @@ impl Shrinker for LaterBatches<'_> {
 struct GridEdits(GridRules);
 
 impl Shrinker for GridEdits {
-    fn shrink(&self, failure: &mut Failure, retester: &Retester, _: usize) -> Result<()> {
+    fn shrink(&self, failure: &mut Failure, analysis: &FailureAnalysis, _: usize) -> Result<()> {
         let format = failure.cases.format();
         shrink_grids(&self.0, failure.cases.to_symbols(), failure.failing_case, &mut |grids| {
             let cases = format.of_symbols(grids);
-            match retester.tester.oracle.task.accepts(&cases)? {
-                true => retester.adopt_if_failing(CaseBatch::thorough(cases), failure),
-                false => Ok(false),
-            }
+            Ok(analysis.tester.task().accepts(&cases)?
+                && analysis.adopt_if_failing(cases, failure)?)
         })
     }
 }
@@ -136,75 +201,22 @@ impl Shrinker for GridEdits {
 struct TextEdits;
 
 impl Shrinker for TextEdits {
-    fn shrink(&self, failure: &mut Failure, retester: &Retester, jobs: usize) -> Result<()> {
-        shrink_text(&failure.cases.input(), retester, jobs, &mut |smaller| *failure = smaller)
+    fn shrink(&self, failure: &mut Failure, analysis: &FailureAnalysis, jobs: usize) -> Result<()> {
+        shrink_text(&failure.cases.input(), analysis, jobs, &mut |smaller| *failure = smaller)
     }
 }
 
-impl TextJudge for Retester<'_> {
+impl TextJudge for FailureAnalysis<'_> {
     type Failure = Failure;
 
     fn group(&self, text: &[u8]) -> Result<Option<usize>> {
-        let task = &self.tester.oracle.task;
+        let task = self.tester.task();
         let others = if text.len() > LONG_TEXT { 1 } else { task.tests.secret_groups() };
         task.group_of_edited(text, [self.group].into_iter().chain(0..others))
     }
 
     fn failure(&self, text: &[u8], group: usize) -> Result<Option<Failure>> {
-        self.replacement(CaseBatch::edited(Cases::Text(Arc::new(text.to_vec())), group))
-    }
-}
-
-/// Looks for one kind of failure in other inputs, on any thread.
-pub(super) struct Retester<'a> {
-    tester: &'a DiffTester<'a>,
-    kind: FailureKind,
-    /// That of the first failure.
-    group: usize,
-    /// The limits of the program, if the failure is its time-out.
-    pub(super) time_out_limits: Option<ResourceLimits>,
-    pub(super) diagnosis: Mutex<FailureDiagnosis>,
-}
-
-impl<'a> Retester<'a> {
-    pub(super) fn new(tester: &'a DiffTester<'a>, failure: &Failure) -> Self {
-        let time_out_limits = match failure.kind {
-            FailureKind::Program(index, _) if failure.is_time_out() => {
-                tester.contestants[index].program().map(Tester::limits)
-            }
-            _ => None,
-        };
-        Self {
-            tester,
-            kind: failure.kind.clone(),
-            group: failure.group,
-            time_out_limits,
-            diagnosis: Mutex::new(FailureDiagnosis::new(tester, failure)),
-        }
-    }
-
-    /// The failure of `batch`, if it is of the same kind.
-    pub(super) fn same_failure(&self, batch: CaseBatch) -> Result<Option<Failure>> {
-        let result = self.tester.test(&batch, Some(&self.kind))?;
-        if result.is_time_up {
-            return Err(TimeUp.into());
-        }
-        self.diagnosis.lock().observe(&batch.cases, &result)?;
-        result.doubt.into_iter().for_each(|doubt| self.tester.agreement.note(doubt));
-        Ok(result.failure.filter(|failure| failure.kind == self.kind))
-    }
-
-    /// The same, if it can take the other's place. A time-out must not be a close one.
-    fn replacement(&self, batch: CaseBatch) -> Result<Option<Failure>> {
-        Ok(self.same_failure(batch)?.filter(|failure| {
-            let timed = self.time_out_limits.zip(failure.execution());
-            timed.is_none_or(|(limits, run)| run.is_clearly_too_slow(limits))
-        }))
-    }
-
-    /// Makes `batch` the `failure`, if it fails in the same way.
-    fn adopt_if_failing(&self, batch: CaseBatch, failure: &mut Failure) -> Result<bool> {
-        let smaller = self.replacement(batch)?;
-        Ok(smaller.map(|smaller| *failure = smaller).is_some())
+        let cases = Cases::Text(Arc::new(text.to_vec()));
+        self.replacement(&CaseBatch::valid(cases, group, Provenance::Made))
     }
 }

@@ -13,8 +13,8 @@ use std::sync::Arc;
 use anyhow::{Context, Result, anyhow};
 use serde::Serialize;
 
-use super::batch::{CaseBatch, CheckLevel};
-use super::checks::{BatchResult, StressCounts};
+use super::batch::{CaseBatch, CheckLevel, Provenance, StressCounts};
+use super::checks::BatchResult;
 use crate::generators::StableRng;
 use crate::grid::Size;
 use crate::input::corpus::Input;
@@ -108,8 +108,8 @@ pub(super) struct GeneratedInputs(pub(super) CaseGenerator);
 impl InputSource for GeneratedInputs {
     fn batch(&self, number: u64) -> Result<Option<CaseBatch>> {
         let generator = self.0.program().context("the generator is not a program")?;
-        CaseBatch::generated(generator, number + 1, generator.size_of(number + 1, Extent::Varied))
-            .map(Some)
+        let size = generator.size_of(number + 1, Extent::Varied);
+        CaseBatch::generated(generator, number + 1, size).map(Some)
     }
 
     fn generator(&self) -> Option<&CaseGenerator> {
@@ -135,7 +135,7 @@ impl InputSource for AllGrids {
     fn batch(&self, number: u64) -> Result<Option<CaseBatch>> {
         let indices = (number * self.batch_size as u64..).take(self.batch_size);
         let grids = indices.map_while(|index| self.all.grid(index));
-        Ok(Some(CaseBatch::thorough(Cases::BuiltIn(self.problem, grids.collect()))))
+        Ok(Some(CaseBatch::new(Cases::BuiltIn(self.problem, grids.collect()))))
     }
 
     fn batch_count(&self, cases: u64) -> u64 {
@@ -204,7 +204,7 @@ fn read_batch(task: &Arc<Task>, input: &Input) -> Result<CaseBatch> {
     };
     let group =
         validity.map_err(|cause| anyhow!("{} is not a valid input: {cause}", input.name()))?;
-    Ok(CaseBatch { expected, warnings, is_given: true, ..CaseBatch::edited(cases, group) })
+    Ok(CaseBatch { expected, warnings, ..CaseBatch::valid(cases, group, Provenance::Given) })
 }
 
 /// The cases of gridmill's own families.
@@ -220,23 +220,21 @@ impl InputSource for RandomCases {
     fn batch(&self, number: u64) -> Result<Option<CaseBatch>> {
         let earlier_extremes =
             (number / EXTREME_EVERY).min(self.extremes.as_ref().map_or(0, Extremes::count));
-        if let Some(extremes) = self.extremes_in(number) {
-            let cases = extremes.input(&self.generator, earlier_extremes)?;
-            let check_levels = vec![CheckLevel::Answers; cases.len()];
-            return Ok(Some(CaseBatch { check_levels, ..CaseBatch::thorough(cases) }));
-        }
-        let indices =
-            ((number - earlier_extremes) * self.batch_size as u64..).take(self.batch_size);
-        let (requests, check_levels): (Vec<_>, Vec<_>) = indices
-            .map(|index| {
+        let mut check_levels = Vec::new();
+        let cases = if let Some(extremes) = self.extremes_in(number) {
+            check_levels.resize(self.batch_size, CheckLevel::Answers);
+            extremes.input(&self.generator, earlier_extremes)?
+        } else {
+            let first = (number - earlier_extremes) * self.batch_size as u64;
+            let mut requests = Vec::new();
+            for index in (first..).take(self.batch_size) {
                 let (extent, check_level) = self.extent_of(index);
-                ((index + 1, extent), check_level)
-            })
-            .unzip();
-        Ok(Some(CaseBatch {
-            check_levels,
-            ..CaseBatch::thorough(self.generator.cases(&requests)?)
-        }))
+                requests.push((index + 1, extent));
+                check_levels.push(check_level);
+            }
+            self.generator.cases(&requests)?
+        };
+        Ok(Some(CaseBatch { check_levels, ..CaseBatch::new(cases) }))
     }
 
     fn batch_size(&self) -> Option<u64> {
@@ -270,9 +268,7 @@ impl RandomCases {
     /// The extremes, if the `number`th batch is one of them.
     fn extremes_in(&self, number: u64) -> Option<&Extremes> {
         let has_turn = (number + 1).is_multiple_of(EXTREME_EVERY);
-        self.extremes
-            .as_ref()
-            .filter(|extremes| has_turn && number / EXTREME_EVERY < extremes.count())
+        self.extremes.as_ref().filter(|it| has_turn && number / EXTREME_EVERY < it.count())
     }
 
     /// How large the `index`th of the cases that are not extreme is, and how it is checked.
@@ -282,14 +278,11 @@ impl RandomCases {
         let cases_a_step =
             self.generator.families.len().max(if has_programs { self.batch_size } else { 1 });
         let later = std::iter::successors(Some(3 * RAMP[2]), |side| Some(3 * side));
-        let sides = RAMP
-            .into_iter()
-            .chain(later)
-            .take_while(|&side| side == RAMP[0] || 2 * side <= largest);
+        let sides = RAMP.into_iter().chain(later);
+        let sides = sides.take_while(|&side| side == RAMP[0] || 2 * side <= largest);
         let mut ramp = sides.map(Extent::About).chain((!has_programs).then_some(Extent::Full));
-        if let Some(extent) =
-            ramp.nth((index / cases_a_step as u64).try_into().unwrap_or(usize::MAX))
-        {
+        let step = (index / cases_a_step as u64).try_into().unwrap_or(usize::MAX);
+        if let Some(extent) = ramp.nth(step) {
             return (extent, CheckLevel::Full);
         }
         let mut rng = StableRng::new(!self.generator.seed, index);

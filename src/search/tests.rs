@@ -1,7 +1,6 @@
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
-use super::failure::FailureKind;
 use super::*;
 use crate::grid::{Bfs, Grid};
 use crate::problem::{Answer, BeyondLimits, Problem, Solver, SolverInfo};
@@ -35,31 +34,32 @@ fn one_more(answer: Answer) -> Answer {
 }
 
 fn stress(problem: Problem, solvers: &[&'static SolverInfo], shape: &Shape) -> StressRun<'static> {
-    let choice = CaseChoice::Random { shape: shape.clone(), seed: 3 };
-    let task = Task::built_in(problem);
-    let cases = Some(20_000);
-    let request = StressPlan {
-        task,
-        solvers: &[],
-        programs: &[],
-        are_submissions: false,
-        choice,
-        cases,
+    stress_of(problem, solvers.iter().copied().map(Contestant::listed).collect(), shape)
+}
+
+fn stress_of<'a>(
+    problem: Problem,
+    contestants: Vec<Contestant<'a>>,
+    shape: &Shape,
+) -> StressRun<'a> {
+    let plan = StressPlan {
+        task: Task::built_in(problem),
+        contestants,
+        are_solvers_named: false,
+        choice: CaseChoice::Random { shape: shape.clone(), seed: 3 },
+        cases: Some(20_000),
         time: None,
     };
-    let mut run = request.prepare().unwrap();
-    run.tester.roles.clear();
-    run.tester.contestants = solvers.iter().copied().map(Contestant::listed).collect();
-    run
+    plan.prepare().unwrap()
 }
 
 fn shrunk(mut stress: StressRun) -> Failure {
-    let Finding { failure, .. } =
-        stress.search(2, |_, _| {}, &drop).unwrap().expect("nothing was found");
+    let found = stress.search(2, &|_, _| {}, &drop).unwrap();
+    let mut failure = found.expect("nothing was found").failure;
     let fault = failure.kind.clone();
-    let mut analysis = FailureAnalysis::new(&stress.tester, None, failure);
-    assert_eq!(analysis.shrink(Duration::MAX, 1).unwrap(), (Repetition::Reliable, true));
-    let failure = analysis.failure;
+    let analysis = FailureAnalysis::new(&stress.tester, None, &failure);
+    let finished = Shrinking { repetition: Repetition::Reliable, ran_out_of_time: false };
+    assert_eq!(analysis.shrink(&mut failure, Duration::MAX, 1).unwrap(), finished);
     assert_eq!(failure.kind, fault);
     failure
 }
@@ -106,7 +106,7 @@ fn each_wrong_solver_is_found_and_shrunk_to_30_cells() {
 fn a_fault_that_needs_a_large_grid_is_found_early() {
     let (problem, _, overflowing) = with_mistake::<0, 11>();
     let mut stress = stress(problem, &[problem.auto(), overflowing], &Shape::default());
-    let found = stress.search(1, |_, _| {}, &drop).unwrap();
+    let found = stress.search(1, &|_, _| {}, &drop).unwrap();
     assert!(found.is_some() && stress.counts.cases <= 80);
 }
 
@@ -179,7 +179,7 @@ fn the_first_failure_does_not_depend_on_the_jobs() {
     });
     let first = |jobs| {
         let mut stress = stress(problem(0), &[problem(0).auto(), &RARE], &Shape::default());
-        let found = stress.search(jobs, |_, _| {}, &drop).unwrap();
+        let found = stress.search(jobs, &|_, _| {}, &drop).unwrap();
         found.map(|found| (stress.counts.cases, found.batch, found.failure.cases.input())).unwrap()
     };
     assert!(first(1).1 > 2);
@@ -198,9 +198,9 @@ fn a_solver_that_waits_for_the_deadline_is_named_and_is_no_failure() {
     });
     let mut run = stress(problem(0), &[&ENDLESS], &Shape::default());
     run.time = Some(Duration::from_secs(1));
-    let found = run.search(1, |_, _| {}, &drop).unwrap();
+    let found = run.search(1, &|_, _| {}, &drop).unwrap();
     assert!(
-        found.is_none() && !run.counts.has_checked() && run.counts.contestants[0].ran_out_of_time
+        found.is_none() && run.counts.checked == 0 && run.counts.contestants[0].ran_out_of_time
     );
 }
 
@@ -208,7 +208,7 @@ fn a_solver_that_waits_for_the_deadline_is_named_and_is_no_failure() {
 fn a_failure_counts_even_if_the_time_ends_during_an_earlier_batch() {
     static HAS_FAILED: AtomicBool = AtomicBool::new(false);
     // The first batch waits until a later one has failed, and then gives up as at a deadline.
-    let mut run = stress(problem(0), &[], &Shape::default());
+    let run = stress(problem(0), &[], &Shape::default());
     let first = run.source.batch(0).unwrap().unwrap().cases.built_in().unwrap().1[0].clone();
     let build = || {
         let first = first.clone();
@@ -224,8 +224,9 @@ fn a_failure_counts_even_if_the_time_ends_during_an_earlier_batch() {
             panic!("a later batch");
         }) as Box<dyn Solver>
     };
-    run.tester.contestants = vec![Contestant::custom("stuck", &build)];
-    let found = run.search(2, |_, _| {}, &drop).unwrap();
+    let mut run =
+        stress_of(problem(0), vec![Contestant::custom("stuck", &build)], &Shape::default());
+    let found = run.search(2, &|_, _| {}, &drop).unwrap();
     assert_eq!(found.unwrap().batch, 1);
 }
 
@@ -238,6 +239,6 @@ fn a_solver_is_spared_cases_that_would_take_the_whole_time() {
     let mut run = stress(problem(1), &[problem(1).auto(), &SLOW], &Shape::default().size(4, 4));
     run.cases = 10;
     run.tester.max_case_time = Some(Duration::from_secs(1));
-    assert!(run.search(1, |_, _| {}, &drop).unwrap().is_none());
+    assert!(run.search(1, &|_, _| {}, &drop).unwrap().is_none());
     assert_eq!(run.counts.contestants[1].spared, 10);
 }

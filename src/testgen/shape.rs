@@ -51,6 +51,15 @@ impl Shape {
             && self.density.is_none()
     }
 
+    /// Fails unless it leaves everything open, as it must where nothing is generated.
+    pub(crate) fn ensure_open_for_own_tests(&self) -> anyhow::Result<()> {
+        anyhow::ensure!(
+            self.is_open(),
+            "a package's own tests have no shape to set; give --generator"
+        );
+        Ok(())
+    }
+
     /// Whether the contest of `problem` could send such cases.
     pub(crate) fn is_within_contest(&self, problem: Problem) -> bool {
         let limits = problem.format().contest;

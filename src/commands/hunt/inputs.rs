@@ -1,16 +1,15 @@
-//! What a hunt is after, and the inputs that it may try.
+//! The inputs that a hunt may try: those that it starts from, and edits of them.
 
+use std::cmp::Reverse;
 use std::sync::Arc;
-use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow};
 use parking_lot::RwLock;
 
+use crate::generators::StableRng;
 use crate::input::corpus::Input;
-use crate::problem::{AUTO, Problem, REFERENCE};
-use crate::search::DiffTester;
 use crate::support::order::Order;
-use crate::task::{Cases, Contestant, Oracle, Task};
+use crate::task::{Cases, Task};
 use crate::testgen::{CaseGenerator, Extent, Extremes, GridMutator, Mutator, Shape, mutator_for};
 
 /// A program's input repeats its case this often, if the rules allow it and the cells are few
@@ -18,107 +17,140 @@ use crate::testgen::{CaseGenerator, Extent, Extremes, GridMutator, Mutator, Shap
 const MAX_COPIES: usize = 1000;
 const MAX_COPIED_CELLS: usize = 4_000_000;
 
-/// A hunt is after large inputs, so it does not wait long for a user's reference to check one.
-const REFERENCE_TIME: Duration = Duration::from_millis(500);
-const MAX_REFERENCE_TIME: Duration = Duration::from_secs(6);
+/// An edited text may grow to this many bytes.
+const MAX_TEXT_BYTES: usize = 4 << 20;
 
-/// A hunt that is ready to begin.
-pub(crate) struct Hunt<'a> {
-    /// Its first contestant is the hunted one. The second, if any, is timed or checks the answers.
-    pub(super) tester: DiffTester<'a>,
-    pub(super) start: Start,
+pub(super) struct Inputs {
+    task: Arc<Task>,
+    start: Start,
     /// `None` if nothing could tell whether a changed input is valid.
-    pub(super) mutator: Option<RwLock<Box<dyn Mutator>>>,
-    pub(super) seed: u64,
-    pub(super) is_ratio: bool,
-    pub(super) time: Duration,
-    pub(super) time_limit: Duration,
+    mutator: Option<RwLock<Box<dyn Mutator>>>,
+    are_for_program: bool,
 }
 
-/// The inputs that a hunt starts from.
-pub(super) enum Start {
+enum Start {
     Families(CaseGenerator, Extremes),
     Generator(CaseGenerator),
     /// The problem's own, the largest first.
     Tests(Vec<Input>),
 }
 
-impl<'a> Hunt<'a> {
-    /// A hunt for a slow input of `hunted`, or for its largest ratio to the solver `against`.
+impl Inputs {
     pub(super) fn new(
         task: &Arc<Task>,
         shape: &Shape,
         seed: u64,
-        hunted: Contestant<'a>,
-        against: Option<&str>,
-        time: Duration,
+        are_for_program: bool,
     ) -> Result<Self> {
-        let second = match hunted.solver() {
-            Some(solver) => against.or(checking_solver(task.solvers()?, solver.name)),
-            None => against,
-        };
-        let mut contestants = vec![hunted];
-        if let Some(name) = second {
-            contestants.push(Contestant::listed(task.solvers()?.solver_info(name)?));
-        }
-        let has_only_tests = task.generator.is_none()
-            && !task.validators.is_empty()
-            && !task.tests.inputs.is_empty();
         let mut mutator = mutator_for(task).filter(|_| !task.validators.is_empty());
-        let mut smallest = None;
-        let start = if has_only_tests {
-            anyhow::ensure!(
-                shape.is_open(),
-                "a package's own tests have no shape to set; give --generator"
-            );
+        let start = if task.generator.is_some() {
+            Start::Generator(CaseGenerator::new(task, shape, seed)?)
+        } else if !task.validators.is_empty() && !task.tests.inputs.is_empty() {
+            shape.ensure_open_for_own_tests()?;
             let mut tests = task.tests.inputs.clone();
-            tests.order_by_key(|test| std::cmp::Reverse(test.size()));
+            tests.order_by_key(|test| Reverse(test.size()));
             Start::Tests(tests)
         } else {
             let generator = CaseGenerator::new(task, shape, seed)?.within_memory();
-            smallest = generator.sizes.map(|sizes| sizes.min);
-            if generator.program().is_some() {
-                Start::Generator(generator)
-            } else {
-                mutator = Some(Box::new(grid_mutator(&generator, shape)?));
-                let extremes = Extremes::of(&generator, shape, 1)?;
-                Start::Families(generator, extremes)
-            }
+            mutator = Some(Box::new(grid_mutator(&generator, shape)?));
+            let extremes = Extremes::of(&generator, shape, 1)?;
+            Start::Families(generator, extremes)
         };
-        let oracle = Oracle::new(task.clone(), REFERENCE_TIME, MAX_REFERENCE_TIME, smallest);
-        Ok(Hunt {
-            tester: DiffTester::new(contestants, oracle),
-            start,
-            mutator: mutator.map(RwLock::new),
-            seed,
-            is_ratio: against.is_some(),
-            time,
-            time_limit: task.limits().time,
+        Ok(Self { task: task.clone(), start, mutator: mutator.map(RwLock::new), are_for_program })
+    }
+
+    pub(super) fn generator(&self) -> Option<&CaseGenerator> {
+        match &self.start {
+            Start::Families(generator, _) | Start::Generator(generator) => Some(generator),
+            Start::Tests(_) => None,
+        }
+    }
+
+    /// Words for where the inputs to start from come from. `None` if they cannot be edited.
+    pub(super) fn edited_origin(&self) -> Option<&'static str> {
+        self.mutator.as_ref().map(|_| match self.start {
+            Start::Families(..) => "the families",
+            Start::Generator(_) => "the generator",
+            Start::Tests(_) => "the tests",
         })
     }
 
-    /// The `number`th input to start from, from 0. `None` after the last.
+    /// How many families and other extremes there are. They are the first inputs to start from.
+    pub(super) fn extreme_count(&self) -> u64 {
+        if let Start::Families(_, extremes) = &self.start { extremes.count() } else { 0 }
+    }
+
+    /// How many inputs there are to start from.
+    pub(super) fn start_count(&self) -> u64 {
+        if let Start::Tests(tests) = &self.start { tests.len() as u64 } else { u64::MAX }
+    }
+
+    /// The `number`th input to start from, from 0, if there is a valid one.
     ///
-    /// The extremes come first. After them two generated cases in three have the largest size, and
-    /// the others vary their pieces more.
-    pub(super) fn starting_input(&self, number: u64) -> Result<Option<Cases>> {
-        Ok(Some(match &self.start {
+    /// After the extremes, two generated cases in three have the largest size, and the others vary
+    /// their pieces more.
+    pub(super) fn starting(&self, number: u64) -> Result<Option<Cases>> {
+        match &self.start {
             Start::Families(generator, extremes) => {
-                let cases = match number.checked_sub(extremes.count()) {
-                    Some(later) if later % 3 == 2 => {
-                        generator.cases(&[(1 + later / 3, Extent::Varied)])?
-                    }
-                    later => extremes.input(generator, number - later.unwrap_or(0) / 3)?,
-                };
-                return self.input_of(&cases);
+                let later = number.saturating_sub(extremes.count());
+                self.filled(&match later % 3 {
+                    2 => generator.cases(&[(1 + later / 3, Extent::Varied)])?,
+                    _ => extremes.input(generator, number - later / 3)?,
+                })
             }
-            Start::Generator(generator) => generator.cases(&[(1 + number, Extent::Full)])?,
+            Start::Generator(generator) => generator.cases(&[(1 + number, Extent::Full)]).map(Some),
             Start::Tests(tests) => {
                 let Some(test) = tests.get(number as usize) else { return Ok(None) };
-                let cases = self.tester.oracle.task.format.cases(test, &mut drop).whole();
-                cases.map_err(|error| anyhow!(error.in_file(&test.name())))?
+                let cases = self.task.format.cases(test, &mut drop).whole();
+                cases.map(Some).map_err(|error| anyhow!(error.in_file(&test.name())))
             }
-        }))
+        }
+    }
+
+    /// `parent` with random edits, which may copy from `other`, if that gives a valid input.
+    pub(super) fn edited(
+        &self,
+        parent: &Cases,
+        other: &Cases,
+        rng: &mut StableRng,
+    ) -> Result<Option<Cases>> {
+        let Some(mutator) = &self.mutator else { return Ok(None) };
+        let size = parent.largest_size().amount();
+        let max_size = match self.start {
+            Start::Families(..) => usize::MAX,
+            // The user has chosen the size.
+            Start::Generator(_) => size,
+            Start::Tests(_) => size.max(MAX_TEXT_BYTES),
+        };
+        // An input may have to hold many cases, and one of each is enough to go on from.
+        let child = mutator.read().mutated(&parent.resized(1), &other.resized(1), max_size, rng);
+        let Some(child) = child else { return Ok(None) };
+        let input = self.filled(&child.cases)?;
+        mutator.write().learn(&child.choices, input.is_some());
+        Ok(input)
+    }
+
+    /// The input that stands for the first of `cases`, unless the problem's validator rejects it.
+    ///
+    /// The slowest input of a program holds its slowest case as often as an input may. That also
+    /// lifts the cost of a small case above the noise of starting the program.
+    fn filled(&self, cases: &Cases) -> Result<Option<Cases>> {
+        let task = &self.task;
+        let case = cases.resized(1);
+        if !task.format.has_cases() {
+            return Ok(task.group_of_edited(&case.input(), [0])?.map(|_| case));
+        }
+        let allowed = task.format.cases_per_input();
+        let most = MAX_COPIES.min(MAX_COPIED_CELLS / case.cell_count());
+        let mut copies =
+            vec![allowed.clamp(if self.are_for_program { most } else { 1 }), allowed.min];
+        copies.dedup();
+        for cases in copies.into_iter().map(|count| case.resized(count)) {
+            if task.accepts(&cases)? {
+                return Ok(Some(cases));
+            }
+        }
+        Ok(None)
     }
 }
 
@@ -127,55 +159,17 @@ fn grid_mutator(generator: &CaseGenerator, shape: &Shape) -> Result<GridMutator>
     let format = &generator.task.format;
     let rules = format.contest_rules().zip(format.widest_rules());
     let (mut rules, widest) = rules.context("a hunt needs a grid problem")?;
-    if let Some(sizes) = shape.size {
-        rules.rows = sizes.map(|size| size.height);
-        rules.columns = sizes.map(|size| size.width);
+    if let Some(asked) = shape.size.map(|sizes| widest.narrowed_to(sizes)) {
+        rules.rows = asked.rows;
+        rules.columns = asked.columns;
     }
     for (piece, widest) in rules.pieces.iter_mut().zip(&widest.pieces) {
         if let Some(counts) = shape.targets.filter(|_| piece.count.only().is_none()) {
             piece.count = widest.count.intersection(counts);
         }
     }
-    rules.rows = rules.rows.intersection(widest.rows);
-    rules.columns = rules.columns.intersection(widest.columns);
-    if let Some(sizes) = generator.sizes
-        && rules.cases.min > 1
-    {
+    if let Some(sizes) = generator.sizes.filter(|_| rules.cases.min > 1) {
         rules.cells.max = rules.cells.max.min(sizes.max.area());
     }
     GridMutator::new(rules).context("no grid has this shape")
-}
-
-/// The solver that checks the answers of `hunted`: the fastest, or the textbook one for the
-/// fastest.
-fn checking_solver(problem: Problem, hunted: &str) -> Option<&'static str> {
-    problem.solvers().find(|&name| name != hunted && (name == AUTO || name != REFERENCE))
-}
-
-impl Hunt<'_> {
-    /// The input that stands for the first of `cases`, unless the problem's validator rejects it.
-    ///
-    /// The slowest input of a program holds its slowest case as often as an input may. That also
-    /// lifts the cost of a small case above the noise of starting the program.
-    pub(super) fn input_of(&self, cases: &Cases) -> Result<Option<Cases>> {
-        let task = &self.tester.oracle.task;
-        let case = cases.resized(1);
-        if !task.format.has_cases() {
-            return Ok(task.group_of_edited(&case.input(), [0])?.map(|_| case));
-        }
-        let allowed = task.format.cases_per_input();
-        let wanted = match self.tester.contestants[0].program().is_some() {
-            true => MAX_COPIES.min(MAX_COPIED_CELLS / case.cell_count()),
-            false => 1,
-        };
-        let mut copies = vec![allowed.clamp(wanted), allowed.min];
-        copies.dedup();
-        for count in copies {
-            let cases = case.resized(count);
-            if task.accepts(&cases)? {
-                return Ok(Some(cases));
-            }
-        }
-        Ok(None)
-    }
 }

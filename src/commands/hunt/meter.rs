@@ -5,28 +5,28 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 
-use crate::exec::Tester;
+use crate::exec::{Tester, Verdict};
 use crate::grid::Grid;
 use crate::problem::Answer;
-use crate::search::{DiffTester, Failure, run_program};
+use crate::search::{DiffTester, Failure, FailureKind, ProgramRun};
 use crate::support::deadline::{self, TimeUp};
-use crate::task::{Attempt, Cases, Contestant, NoAnswer, ReadySolver, SolverFactory};
+use crate::task::{Attempt, Cases, NoAnswer, ReadySolver};
 
 /// A solver repeats a quick input for about this long, so that the clock's grain does not matter.
 const MIN_TIMING: Duration = Duration::from_micros(300);
 
 /// What one input costs.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Cost {
+#[derive(Clone, Copy)]
+pub(super) struct Cost {
     /// The CPU time of the program or solver that is hunted.
-    pub(crate) time: Duration,
+    pub(super) time: Duration,
     /// The CPU time of the solver that it is compared with, if there is one.
-    pub(crate) against: Option<Duration>,
+    pub(super) against: Option<Duration>,
 }
 
 impl Cost {
     /// What the hunt maximises: the time, or its ratio to the other solver's.
-    pub(crate) fn score(self) -> f64 {
+    pub(super) fn score(self) -> f64 {
         let nanoseconds = |time: Duration| time.as_nanos().max(1) as f64;
         nanoseconds(self.time) / self.against.map_or(1.0, nanoseconds)
     }
@@ -47,105 +47,109 @@ pub(super) enum Measurement {
     Refused,
 }
 
-/// One thread's means of measuring. Its solvers keep their memory from one input to the next.
-pub(super) struct Meter<'a> {
-    tester: &'a DiffTester<'a>,
-    time_limit: Duration,
-    /// The solver that is hunted, unless it is a program.
-    hunted: Option<ReadySolver>,
-    /// A second solver, whose answers the hunted one must match.
-    second: Option<ReadySolver>,
-    /// Whether the second solver is timed too.
-    is_ratio: bool,
+/// What a hunt is after.
+pub(super) struct Quarry<'a> {
+    /// Its first contestant is the hunted one. The second, if any, is a solver that must agree.
+    pub(super) tester: DiffTester<'a>,
+    /// Whether the second contestant is timed too.
+    pub(super) is_ratio: bool,
     /// Counts the inputs whose output could not be checked.
-    unchecked: &'a AtomicU64,
+    pub(super) unchecked: AtomicU64,
 }
 
-impl<'a> Meter<'a> {
-    /// The first of `tester`'s contestants is hunted, and the second, if any, is the second solver.
-    pub(super) fn new(
-        tester: &'a DiffTester<'a>,
-        time_limit: Duration,
-        is_ratio: bool,
-        unchecked: &'a AtomicU64,
-    ) -> Self {
-        let solver = |index: usize| {
-            tester.contestants.get(index).and_then(|it| it.solver()).map(SolverFactory::build)
-        };
-        Self { tester, time_limit, hunted: solver(0), second: solver(1), is_ratio, unchecked }
-    }
-
-    /// Measures `cases` once. An input that is measured again need not have its answer `checked`.
-    pub(super) fn measure(&mut self, cases: &Cases, is_checked: bool) -> Result<Measurement> {
-        let grids = cases.built_in().map_or(&[][..], |(_, grids)| grids);
-        let (answers, time) = match (self.tester.contestants[0], &mut self.hunted) {
-            (Contestant::Program(program), _) => match self.run(program, cases, is_checked)? {
-                Ok(time) => (None, time),
-                Err(other) => return Ok(other),
-            },
-            (_, None) => return Ok(Measurement::Refused),
-            (_, Some(solver)) => match time_solver(solver, grids, self.time_limit)? {
-                Ok((answers, time)) => (Some(answers), time),
-                Err(NoAnswer::TimeUp) => return Ok(Measurement::TimeOut),
-                Err(NoAnswer::Refused(_)) => return Ok(Measurement::Refused),
-                Err(NoAnswer::Panicked(_)) => return Ok(self.failure_of(cases)),
-            },
-        };
-        let is_needed = self.is_ratio || is_checked && answers.is_some();
-        let second = self.second.as_mut().filter(|_| is_needed);
-        let against =
-            match second.map(|solver| time_solver(solver, grids, self.time_limit)).transpose()? {
-                Some(Ok((right, _))) if answers.is_some_and(|answers| answers != right) => {
-                    return Ok(self.failure_of(cases));
-                }
-                Some(Err(NoAnswer::Panicked(_))) => return Ok(self.failure_of(cases)),
-                Some(Ok((_, time))) => Some(time).filter(|_| self.is_ratio),
-                Some(_) if self.is_ratio => return Ok(Measurement::Refused),
-                Some(_) => {
-                    self.unchecked.fetch_add(1, Ordering::Relaxed);
-                    None
-                }
-                None => None,
-            };
-        Ok(Measurement::Cost(Cost { time, against }))
+impl Quarry<'_> {
+    /// Whether the accepted submissions differ on `input`, so that the program is not to blame.
+    pub(super) fn is_disputed(&self, input: &Cases) -> Result<bool> {
+        let Some(hunted) = self.tester.contestants[0].program() else { return Ok(false) };
+        let doubt = self.tester.agreement.check(input, 0, hunted, None)?;
+        let is_disputed = doubt.is_some();
+        self.tester.agreement.note(doubt);
+        Ok(is_disputed)
     }
 
     /// The program's CPU time, if it passes. One that just breaks the limit costs all its time.
-    fn run(
-        &self,
-        program: &Tester,
-        cases: &Cases,
-        is_checked: bool,
-    ) -> Result<Result<Duration, Measurement>> {
+    fn run(&self, program: &Tester, cases: &Cases, is_checked: bool) -> Result<Measurement> {
         let oracle = &self.tester.oracle;
         let can_check = oracle.can_answer() && cases.largest_size().amount() <= oracle.max_cells();
-        let test = if is_checked && can_check {
-            oracle.test(cases, oracle.task.check_flags(None), false)?
-        } else {
-            None
+        let test = match is_checked && can_check {
+            true => oracle.test(cases, oracle.task.check_flags(None), false)?,
+            false => None,
         };
         self.unchecked.fetch_add(u64::from(is_checked && test.is_none()), Ordering::Relaxed);
-        Ok(match run_program(0, program, cases, test.as_ref())? {
-            Ok(run) => Ok(run.result.execution.cpu),
-            Err(failure) => match failure.execution().filter(|_| failure.is_time_out()) {
-                Some(run) if run.is_clearly_too_slow(program.limits()) => Err(Measurement::TimeOut),
-                Some(run) => Ok(run.cpu.max(run.time(program.limits().clock))),
-                // A package may have other rules for the input's group, or no answer for it.
-                None if !oracle.task.tests.inputs.is_empty() && oracle.can_answer() => {
-                    Err(match self.tester.true_failure(cases)? {
-                        Some(failure) => Measurement::Failure(Box::new(failure)),
-                        None => Measurement::Refused,
-                    })
-                }
-                None => Err(Measurement::Failure(failure)),
-            },
+        let run = ProgramRun::of(program, cases, test.as_ref())?;
+        let execution = &run.result.execution;
+        let cost = |time| Measurement::Cost(Cost { time, against: None });
+        Ok(match run.result.ruling.verdict {
+            _ if run.result.ruling.is_accepted() => cost(execution.cpu),
+            Verdict::TimeLimit if execution.is_clearly_too_slow(program.limits()) => {
+                Measurement::TimeOut
+            }
+            Verdict::TimeLimit => cost(execution.cpu.max(execution.time(program.limits().clock))),
+            // A package may have other rules for the input's group, or no answer for it.
+            _ if !oracle.task.tests.inputs.is_empty() && oracle.can_answer() => {
+                let failure = self.tester.true_failure(cases)?;
+                failure.map_or(Measurement::Refused, |it| Measurement::Failure(it.into()))
+            }
+            _ => Measurement::Failure(run.into_failure(0, program, cases).into()),
         })
     }
 
     /// Has `stress` find the solvers' fault again, in the form in which it can be shrunk.
-    fn failure_of(&mut self, cases: &Cases) -> Measurement {
-        let failure = self.tester.solver_failure(cases);
-        Measurement::Failure(Box::new(failure.unwrap_or_else(|| Failure::unrepeated(cases))))
+    fn solver_failure(&self, cases: &Cases) -> Measurement {
+        let failure = self.tester.solver_failure(cases).unwrap_or_else(|| {
+            let message =
+                "a solver that had seen earlier inputs panicked or disagreed with the other";
+            Failure::new(FailureKind::Disagreement(0, 1), cases.clone(), 0, message.to_owned())
+        });
+        Measurement::Failure(failure.into())
+    }
+}
+
+/// One thread's means of measuring. Its solvers keep their memory from one input to the next.
+pub(super) struct Meter<'a> {
+    quarry: &'a Quarry<'a>,
+    /// The solver that is hunted, unless it is a program.
+    hunted: Option<ReadySolver>,
+    second: Option<ReadySolver>,
+}
+
+impl<'a> Meter<'a> {
+    pub(super) fn new(quarry: &'a Quarry) -> Self {
+        let solver = |index: usize| Some(quarry.tester.contestants.get(index)?.solver()?.build());
+        Self { quarry, hunted: solver(0), second: solver(1) }
+    }
+
+    /// Measures `cases` once. An input that is measured again need not have its answer checked.
+    pub(super) fn measure(&mut self, cases: &Cases, is_checked: bool) -> Result<Measurement> {
+        let Quarry { tester, is_ratio, unchecked } = self.quarry;
+        let grids = cases.built_in().map_or(&[][..], |(_, grids)| grids);
+        let time_limit = tester.task().limits().time;
+        let (answers, time) = match (tester.contestants[0].program(), &mut self.hunted) {
+            (Some(program), _) => match self.quarry.run(program, cases, is_checked)? {
+                Measurement::Cost(cost) => (None, cost.time),
+                other => return Ok(other),
+            },
+            (None, None) => return Ok(Measurement::Refused),
+            (None, Some(solver)) => match time_solver(solver, grids, time_limit)? {
+                Ok((answers, time)) => (Some(answers), time),
+                Err(NoAnswer::TimeUp) => return Ok(Measurement::TimeOut),
+                Err(NoAnswer::Refused(_)) => return Ok(Measurement::Refused),
+                Err(NoAnswer::Panicked(_)) => return Ok(self.quarry.solver_failure(cases)),
+            },
+        };
+        let mut against = None;
+        let is_needed = *is_ratio || is_checked && answers.is_some();
+        if let Some(second) = self.second.as_mut().filter(|_| is_needed) {
+            match time_solver(second, grids, time_limit)? {
+                Ok((right, time)) if answers.is_none_or(|answers| answers == right) => {
+                    against = is_ratio.then_some(time);
+                }
+                Ok(_) | Err(NoAnswer::Panicked(_)) => return Ok(self.quarry.solver_failure(cases)),
+                Err(_) if *is_ratio => return Ok(Measurement::Refused),
+                Err(_) => _ = unchecked.fetch_add(1, Ordering::Relaxed),
+            }
+        }
+        Ok(Measurement::Cost(Cost { time, against }))
     }
 }
 
@@ -156,19 +160,18 @@ type Timing = Result<(Vec<Answer>, Duration), NoAnswer>;
 fn time_solver(
     solver: &mut ReadySolver,
     grids: &[Grid],
-    time_limit: Duration,
+    limit: Duration,
 ) -> Result<Timing, TimeUp> {
-    let Attempt { answers, time } =
-        solver.run(grids, 1, Instant::now().checked_add(time_limit.saturating_add(time_limit / 2)));
-    let answers = answers.map(<[Answer]>::to_vec);
-    let timing =
-        answers.and_then(|answers| match (MIN_TIMING.as_nanos() / time.as_nanos().max(1)) as u32 {
-            0 => Ok((answers, time)),
-            passes => {
-                let again = solver.run(grids, passes.into(), None);
-                again.answers.map(|_| (answers, again.time / passes))
-            }
-        });
+    let end = Instant::now().checked_add(limit.saturating_add(limit / 2));
+    let Attempt { answers, time } = solver.run(grids, 1, end);
+    let mut timing = answers.map(|answers| (answers.to_vec(), time));
+    let passes = (MIN_TIMING.as_nanos() / time.as_nanos().max(1)) as u32;
+    if passes > 0
+        && let Ok((answers, _)) = timing
+    {
+        let again = solver.run(grids, passes.into(), None);
+        timing = again.answers.map(|_| (answers, again.time / passes));
+    }
     if let Err(NoAnswer::TimeUp) = timing {
         // The final measurements have no deadline that an interruption could end.
         if deadline::is_cut_short() { Err(TimeUp) } else { deadline::check() }?;

@@ -10,26 +10,28 @@ mod inputs;
 mod meter;
 
 use std::path::PathBuf;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Duration;
 
 use anyhow::{Context as _, Result, ensure};
 
-use crate::cli::failure::{describe_input, report, report_doubt, save, save_trouble};
+use crate::cli::failure::{Reporter, describe_input, save_trouble};
 use crate::cli::values::{self, ProblemParser};
 use crate::cli::{
-    BAD, BOLD, Console, Context, Exit, Opened, ProgramArgs, Purpose, Request, ShapeArgs, ToolArgs,
-    table,
+    BAD, BOLD, Context, Exit, Opened, ProgramArgs, Purpose, Request, ShapeArgs, ToolArgs, table,
 };
-use crate::exec::Program;
-use crate::problem::AUTO;
-use crate::search::FailureAnalysis;
-use crate::support::pipeline::on_threads;
+use crate::exec::{Program, Tester};
+use crate::problem::{AUTO, REFERENCE};
+use crate::search::DiffTester;
 use crate::support::units::{counted, duration, factor, grouped, printable};
-use crate::task::{Contestant, TaskSource, is_time_up};
-use climb::{Climb, Discovery};
-use inputs::{Hunt, Start};
-use meter::Cost;
+use crate::task::{Cases, Contestant, Oracle, Task, TaskSource};
+use climb::{Climb, Discovery, Slowest};
+use inputs::Inputs;
+use meter::{Cost, Quarry};
+
+/// A hunt is after large inputs, so it does not wait long for a user's reference to check one.
+const REFERENCE_TIME: Duration = Duration::from_millis(500);
+const MAX_REFERENCE_TIME: Duration = Duration::from_secs(6);
 
 #[derive(clap::Args)]
 #[command(group = clap::ArgGroup::new("hunted").args(["exec", "solver"]).required(true))]
@@ -84,43 +86,34 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<Exit> {
 
 fn hunt(args: &Args, context: &Context) -> Result<Exit> {
     let console = &context.console;
-    let jobs = context.jobs();
     let Opened { task, testers: programs, .. } = context.open(Request {
         problem: args.problem.as_ref(),
         options: &[&args.tools, &args.program_args],
         programs: args.exec.as_slice(),
         ..Request::new(Purpose::Hunt)
     })?;
-    ensure!(
-        programs.len() <= 1,
-        "a hunt is after one program, and this folder holds {}",
-        programs.len()
-    );
-    let shape = args.shape_args.shape();
+    let contestants = args.contestants(&task, &programs)?;
+    let name = printable(contestants[0].name());
     let seed = args.shape_args.seed()?;
-
-    let hunted = match programs.first() {
-        Some(tester) => Contestant::Program(tester),
-        None => Contestant::listed(task.solvers()?.solver_info(args.solver.unwrap_or(AUTO))?),
-    };
-    let hunt = Hunt::new(&task, &shape, seed, hunted, args.against, args.time)?;
+    let inputs = Inputs::new(&task, &args.shape_args.shape(), seed, !programs.is_empty())?;
     args.shape_args.mention_seed(seed, console);
+    let smallest = inputs.generator().and_then(|it| it.sizes).map(|sizes| sizes.min);
+    let oracle = Oracle::new(task.clone(), REFERENCE_TIME, MAX_REFERENCE_TIME, smallest);
+    let quarry = Quarry {
+        tester: DiffTester::new(contestants, oracle),
+        is_ratio: args.against.is_some(),
+        unchecked: AtomicU64::new(0),
+    };
+    let reporter = Reporter { tester: &quarry.tester, folder: &args.out, context };
 
-    let climb = Climb::new(&hunt);
+    let climb = Climb::new(&quarry, &inputs, args.time);
     context.save_before_ending();
     // Whatever ends the hunt, what it has found until then is saved.
-    let finalists = search(&climb, jobs, console).and_then(|()| climb.measure_finalists());
-    let slowest = finalists.unwrap_or_else(|error| {
-        if !is_time_up(&error) {
-            context.show_error(&save_trouble(error, &args.out, context));
-        }
-        None
-    });
-    let slowest = slowest.or_else(|| climb.slowest_so_far());
-    let name = printable(hunted.name());
+    let finalists = search(&climb, seed, context).and_then(|()| climb.measure_finalists());
+    let slowest = reporter.survive(finalists).flatten().or_else(|| climb.slowest_so_far());
     console.finish();
     let discovery = climb.discovery.lock().take();
-    summarise(&climb, jobs, console);
+    summarise(&climb, &inputs, quarry.unchecked.load(Ordering::Relaxed), context);
     if let (None, untried @ 1..) = (&discovery, climb.untried_extremes()) {
         console.warn(format_args!(
             "{} of the families and extremes had no turn; a longer --time allows more",
@@ -128,130 +121,116 @@ fn hunt(args: &Args, context: &Context) -> Result<Exit> {
         ));
     }
 
-    let (cases, headline, exit) = match (discovery, slowest) {
-        (Some(Discovery::Failure(found)), _) => {
-            let mut analysis = FailureAnalysis::new(&hunt.tester, None, *found);
-            table::print(&report(&mut analysis, None, &args.out, context).to_string())?;
-            return show_doubt(&hunt, args, context, Exit::Finding);
+    let time_limit = task.limits().time;
+    let mut has_finding = discovery.is_some();
+    match discovery {
+        Some(Discovery::Failure(failure)) => {
+            table::print(&reporter.report(*failure, None, None).to_string())?;
         }
-        (Some(Discovery::TimeOut(cases)), _) => {
-            let limit = duration(task.limits().time);
-            (
-                cases,
-                format!(
-                    "{BAD}TLE:{BAD:#} {name} took 1.5 times the time limit of {limit} three \
-                     times in a row"
-                ),
-                Exit::Finding,
-            )
+        Some(Discovery::TimeOut(input)) => {
+            let limit = duration(time_limit);
+            let headline = format!(
+                "{BAD}TLE:{BAD:#} {name} took 1.5 times the time limit of {limit} three times in a row"
+            );
+            show_slowest(&headline, &input, &reporter)?;
         }
-        (None, None) if console.has_errors() => return Ok(Exit::Trouble),
-        (None, slowest) => {
-            let (cases, slowest, generated) =
+        None if slowest.is_none() && console.has_errors() => return Ok(Exit::Trouble),
+        None => {
+            let Slowest { input, cost, at_first } =
                 slowest.context("no input could be measured; allow more time, or smaller cases")?;
-            let is_too_slow = slowest.time > task.limits().time;
-            if is_too_slow {
+            has_finding = cost.time > time_limit;
+            if has_finding {
                 console.warn(
                     "the slowest input breaks the time limit, but by too little to be sure of it",
                 );
             }
-            let origin = origin(&hunt.start);
-            let gain = factor(slowest.score() / generated.score());
-            let [slowest, generated] = [slowest, generated].map(|cost| args.describe(cost));
-            let mut headline = format!("{BOLD}slowest:{BOLD:#} {name} takes {slowest}");
-            if hunt.mutator.is_some() {
+            let mut headline =
+                format!("{BOLD}slowest:{BOLD:#} {name} takes {}", args.describe(cost));
+            if let Some(origin) = inputs.edited_origin() {
+                let gain = factor(cost.score() / at_first.score());
+                let at_first = args.describe(at_first);
                 headline +=
-                    &format!("\nthat is {gain}x the slowest of {origin}, which takes {generated}");
+                    &format!("\nthat is {gain}x the slowest of {origin}, which takes {at_first}");
             }
-            (cases, headline, Exit::of(is_too_slow))
+            show_slowest(&headline, &input, &reporter)?;
         }
-    };
-    let saved = save(&hunt.tester.oracle, &cases, None, &args.out, "slowest", context);
-    let place = saved.as_ref().map(|saved| format!("{saved}\n")).unwrap_or_default();
-    table::print(&format!("{headline}\n\n{}{place}", describe_input(&cases, 0)))?;
-    saved?;
-    show_doubt(&hunt, args, context, exit)
-}
-
-/// `exit`, unless the accepted submissions have differed on an input.
-fn show_doubt(hunt: &Hunt, args: &Args, context: &Context, exit: Exit) -> Result<Exit> {
-    let Some(report) = report_doubt(&hunt.tester, &args.out, context) else { return Ok(exit) };
-    table::print(&format!("\n{report}"))?;
+    }
+    let Some(doubt) = reporter.report_doubt() else { return Ok(Exit::of(has_finding)) };
+    table::print(&format!("\n{doubt}"))?;
     Ok(Exit::Finding)
 }
 
-fn origin(start: &Start) -> &'static str {
-    match start {
-        Start::Families(..) => "the families",
-        Start::Generator(_) => "the generator",
-        Start::Tests(_) => "the tests",
-    }
-}
-
-/// Climbs on `jobs` threads, until the time is up or something is discovered.
-fn search(climb: &Climb, jobs: usize, console: &Console) -> Result<()> {
-    let show_progress = console.budget_progress();
-    let has_trouble = AtomicBool::new(false);
-    let after_step = || {
-        if let Some((slowest, generated)) = climb.best_costs() {
-            show_progress(climb.done(), &|| {
-                let inputs = counted(climb.measured.load(Ordering::Relaxed), "input");
-                format!("{}, at first {}, {inputs}", brief(slowest), brief(generated))
-            });
-        }
-        !has_trouble.load(Ordering::Relaxed)
+fn search(climb: &Climb, seed: u64, context: &Context) -> Result<()> {
+    let show_progress = context.console.budget_progress();
+    let brief = |cost: Cost| match cost.against {
+        Some(_) => factor(cost.score()) + "x",
+        None => duration(cost.time),
     };
-    let outcomes = on_threads(jobs, |thread| match climb.run(thread as u64, after_step) {
-        Err(error) if is_time_up(&error) => Ok(()),
-        other => other.inspect_err(|_| has_trouble.store(true, Ordering::Relaxed)),
-    })?;
-    outcomes.into_iter().collect()
+    climb.run(seed, context.jobs(), || {
+        let Some(Slowest { cost, at_first, .. }) = climb.slowest_so_far() else { return };
+        show_progress(climb.done(), &|| {
+            let inputs = counted(climb.measured.load(Ordering::Relaxed), "input");
+            format!("{}, at first {}, {inputs}", brief(cost), brief(at_first))
+        });
+    })
 }
 
-fn summarise(climb: &Climb, jobs: usize, console: &Console) {
-    let [inputs, generated, unchecked] = [&climb.measured, &climb.generated, &climb.unchecked]
-        .map(|count| count.load(Ordering::Relaxed));
-    if let Start::Families(generator, _) | Start::Generator(generator) = &climb.hunt.start {
-        generator.review().inspect(|rejections| console.warn(rejections));
-    }
-    let all = counted(inputs, "input");
-    let generated = generated.min(inputs);
-    let origins = match climb.hunt.mutator {
-        Some(_) => format!(
-            "{} from {}, {} by changing the slowest",
-            grouped(generated),
-            origin(&climb.hunt.start),
-            grouped(inputs - generated)
-        ),
+fn summarise(climb: &Climb, inputs: &Inputs, unchecked: u64, context: &Context) {
+    let console = &context.console;
+    inputs.generator().and_then(|it| it.review()).inspect(|rejections| console.warn(rejections));
+    let measured = climb.measured.load(Ordering::Relaxed);
+    let started = climb.started.load(Ordering::Relaxed).min(measured);
+    let changed = grouped(measured - started);
+    let origins = match inputs.edited_origin() {
+        Some(origin) => {
+            format!("{} from {origin}, {changed} by changing the slowest", grouped(started))
+        }
         None => "all from the generator".to_owned(),
     };
-    console.say(format_args!("{BOLD}{all}{BOLD:#}: {origins}"));
+    console.say(format_args!("{BOLD}{}{BOLD:#}: {origins}", counted(measured, "input")));
     if unchecked > 0 {
-        let inputs = counted(unchecked, "input");
         console.warn(format_args!(
-            "the answers to {inputs} were not checked, since there was no reference, or it was \
-             too slow"
+            "the answers to {} were not checked, since there was no reference, or it was too slow",
+            counted(unchecked, "input")
         ));
     }
-    console.say(console.pace(jobs, inputs, "inputs"));
+    console.say(console.pace(context.jobs(), measured, "inputs"));
+}
+
+/// Saves `input`, and shows it even if that fails.
+fn show_slowest(headline: &str, input: &Cases, reporter: &Reporter) -> Result<()> {
+    let saved = reporter.save("slowest", input, None);
+    let place = saved.as_ref().map(|saved| format!("{saved}\n")).unwrap_or_default();
+    table::print(&format!("{headline}\n\n{}{place}", describe_input(input, 0)))?;
+    saved.map(drop)
 }
 
 impl Args {
+    /// The hunted one, and then any solver that it is timed against or checked by.
+    fn contestants<'a>(&self, task: &Task, programs: &'a [Tester]) -> Result<Vec<Contestant<'a>>> {
+        let count = programs.len();
+        ensure!(count <= 1, "a hunt is after one program, and this folder holds {count}");
+        let mut contestants: Vec<_> = programs.iter().map(Contestant::Program).collect();
+        let mut names = Vec::from_iter(self.against);
+        if programs.is_empty() {
+            let hunted = self.solver.unwrap_or(AUTO);
+            // The fastest solver checks the answers, or for the fastest the textbook one.
+            let checker = task.solvers()?.solvers().find(|&it| it != hunted && it != REFERENCE);
+            names = [hunted].into_iter().chain(self.against.or(checker)).collect();
+        }
+        for name in names {
+            contestants.push(Contestant::listed(task.solvers()?.solver_info(name)?));
+        }
+        Ok(contestants)
+    }
+
     fn describe(&self, cost: Cost) -> String {
-        match cost.against.zip(self.against) {
-            Some((time, other)) => {
-                format!(
-                    "{}x the time of {other} ({} against {})",
-                    factor(cost.score()),
-                    duration(cost.time),
-                    duration(time)
-                )
+        let time = duration(cost.time);
+        match cost.against.map(duration).zip(self.against) {
+            Some((its_time, other)) => {
+                format!("{}x the time of {other} ({time} against {its_time})", factor(cost.score()))
             }
-            None => format!("{} of CPU time", duration(cost.time)),
+            None => format!("{time} of CPU time"),
         }
     }
-}
-
-fn brief(cost: Cost) -> String {
-    cost.against.map_or_else(|| duration(cost.time), |_| factor(cost.score()) + "x")
 }
