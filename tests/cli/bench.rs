@@ -158,10 +158,12 @@ fn a_program_that_never_ends_is_not_started_again_once_the_time_is_up() {
 #[cfg(any(target_os = "linux", target_os = "macos"))]
 fn tables_fit_the_window_without_breaking_a_word() {
     let program = "gridmill solve --quiet --solver auto --problem bomb-man --jobs 1 -";
+    // On a busy machine the times never settle, so each round should start only one process.
+    let folder = Folder::with(&[("one-case.in", "1 2\nYx\n")]);
     for columns in [80, 100] {
-        let command =
-            format!("COLUMNS={columns} gridmill {SMALL} --exec '{program}' --time-limit 60s");
-        let run = Folder::new().shell(&command).exits(0).prints(program);
+        let bench = format!("bench one-case.in --exec '{program}' --time 1m --time-limit 60s");
+        let run = folder.shell(&format!("COLUMNS={columns} gridmill {bench}"));
+        let run = run.exits(0).prints(program);
         assert!(run.stdout.lines().all(|line| line.chars().count() <= columns), "{}", run.stdout);
     }
 }

@@ -125,6 +125,7 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<Exit> {
     let open = |problem, programs| {
         context.open(Request {
             problem,
+            is_raw: args.raw,
             paths: (!paths.is_empty()).then_some(paths),
             patterns: &args.input_args.patterns,
             options: &[&args.tools, &args.program_args],
@@ -213,7 +214,7 @@ struct Subject<'a> {
 
 impl Args {
     fn subject(&self) -> Result<Subject<'_>> {
-        let given = if self.raw { Some(TaskSource::Raw) } else { self.input_args.problem.clone() };
+        let given = self.input_args.problem.clone();
         let named = TaskSource::named_by(&self.paths)?;
         let problems = if !named.is_empty() {
             ensure!(!self.raw, "give a PATH with the inputs to time the programs on");
@@ -230,7 +231,8 @@ impl Args {
         } else if self.paths.is_empty() {
             Vec::from_iter(given)
         } else if self.tools.generator.is_some() {
-            let owner = TaskSource::owning_all(&self.paths).filter(|_| given.is_none());
+            let owner =
+                TaskSource::owning_all(&self.paths).filter(|_| given.is_none() && !self.raw);
             vec![owner.context("give either --generator or PATHs, not both")?]
         } else {
             let plan = self.plan();
