@@ -5,8 +5,8 @@ use std::fmt::Write;
 
 use askama::Template;
 
-use super::Picture;
-use super::view::{View, Viewport};
+use super::view::View;
+use super::{Kind, LegendEntry, Picture};
 use crate::grid::{Point, points};
 use crate::problem::Role;
 
@@ -26,6 +26,7 @@ const EMBEDDED_BOARD: f64 = 480.0;
 const SMALLEST_BLOCK: f64 = 3.0;
 const LARGEST_BLOCK: f64 = 44.0;
 const SMALLEST_PIECE: f64 = 7.0;
+const LEGEND_PIECE: f64 = 9.0;
 /// The width of a character.
 const CHARACTER: f64 = 7.9;
 
@@ -39,13 +40,15 @@ const MAX_STEPS: usize = 16;
 struct Sheet<'a> {
     /// Keeps the ids of several pictures in one page apart.
     id_prefix: &'a str,
+    /// Without the margins at the sides and at the bottom.
     width: f64,
     height: f64,
     headline: String,
     has_headline: bool,
-    /// The board's place, the pixels of a block, and the board's size in blocks.
-    origin: (f64, f64),
+    /// How far down the board begins, and the side of a block.
+    top: f64,
     block: f64,
+    /// The board's size in blocks.
     columns: usize,
     rows: usize,
     has_lattice: bool,
@@ -58,12 +61,6 @@ struct Sheet<'a> {
     route_width: f64,
     pieces: Vec<Piece>,
     notes: Vec<Note>,
-}
-
-impl Sheet<'_> {
-    fn with_margins(self) -> Self {
-        Self { width: self.width + 2.0 * MARGIN, height: self.height + MARGIN, ..self }
-    }
 }
 
 /// A picture for an HTML page. Its words are apart, so that they stay legible when it is scaled
@@ -93,12 +90,13 @@ struct Note {
 impl Picture<'_> {
     pub(crate) fn svg(&self) -> askama::Result<String> {
         let is_huge = self.grid.width().max(self.grid.height()) > MAX_CELLS_PER_SIDE;
-        let view = self.view(if is_huge { MAX_BLOCKS_PER_SIDE } else { MAX_CELLS_PER_SIDE });
+        let max_blocks = if is_huge { MAX_BLOCKS_PER_SIDE } else { MAX_CELLS_PER_SIDE };
+        let view = View::whole(self, max_blocks);
         let mut sheet = self.board(&view, BOARD, MARGIN + 1.5 * LINE, "");
         sheet.has_headline = true;
         sheet.width = sheet.width.max(sheet.headline.len() as f64 * CHARACTER * 1.2);
         self.add_legend(&mut sheet, &view);
-        sheet.with_margins().render()
+        sheet.render()
     }
 
     /// A smaller picture, to be one of several in an HTML page.
@@ -107,22 +105,11 @@ impl Picture<'_> {
         max_blocks: usize,
         id_prefix: &str,
     ) -> askama::Result<EmbeddedPicture> {
-        let view = self.view(max_blocks);
-        let svg = self.board(&view, EMBEDDED_BOARD, MARGIN, id_prefix).with_margins().render()?;
-        let legend = self
-            .legend_entries()
-            .into_iter()
-            .map(|(kind, _, meaning)| (format!("{id_prefix}{kind}"), meaning));
-        Ok(EmbeddedPicture {
-            svg,
-            headline: self.headline(),
-            legend: legend.collect(),
-            notes: self.notes(&view),
-        })
-    }
-
-    fn view(&self, max_blocks: usize) -> View {
-        View::whole(self, Viewport { columns: max_blocks, rows: max_blocks })
+        let view = View::whole(self, max_blocks);
+        let svg = self.board(&view, EMBEDDED_BOARD, MARGIN, id_prefix).render()?;
+        let entry = |it: LegendEntry| (format!("{id_prefix}{}", id_of(it.kind)), it.meaning);
+        let legend = self.legend_of_pieces().map(entry).collect();
+        Ok(EmbeddedPicture { svg, headline: self.headline(), legend, notes: self.notes(&view) })
     }
 
     /// The grid alone, at least about `board` pixels across, and `top` pixels down.
@@ -130,8 +117,6 @@ impl Picture<'_> {
         let columns = view.width();
         let rows = view.height();
         let block = (board / columns.max(rows) as f64).ceil().clamp(SMALLEST_BLOCK, LARGEST_BLOCK);
-        let headline = self.headline();
-        let origin = (MARGIN, top);
         let shades: Vec<usize> = points(columns, rows)
             .map(|at| shade(1.0 - view.share(self.grid.open_bits(), at)))
             .collect();
@@ -142,13 +127,13 @@ impl Picture<'_> {
         // A thick line would hide the walls of a maze that it winds through.
         let is_winding = self.annotations.moves.len() > 20 * view.scale * columns.max(rows);
         let route_pixels = if is_winding { 1.0 } else { SMALLEST_BLOCK };
-        let mut sheet = Sheet {
+        Sheet {
             id_prefix,
             width: columns as f64 * block,
+            height: top + rows as f64 * block + 0.5 * LINE,
+            headline: self.headline(),
             has_headline: false,
-            height: origin.1 + rows as f64 * block + 0.5 * LINE,
-            headline,
-            origin,
+            top,
             block,
             columns,
             rows,
@@ -163,48 +148,40 @@ impl Picture<'_> {
             }),
             route: line(self.route().map(|cell| view.block(cell))),
             route_width: (route_pixels / block).max(0.2),
-            pieces: Vec::new(),
+            pieces: self.pieces(view, top, block),
             notes: Vec::new(),
-        };
-        self.add_pieces(&mut sheet, view);
-        sheet
+        }
     }
 
-    fn add_pieces(&self, sheet: &mut Sheet, view: &View) {
-        let radius = (0.4 * sheet.block).max(SMALLEST_PIECE);
-        let targets = self.grid.targets().filter(|_| self.grid.target_count() <= MAX_PIECES);
-        let mut pieces: Vec<_> = targets.map(|at| (at, "target", "")).collect();
-        pieces.push((self.grid.start(), "start", ""));
-        for role in [Role::Tied, Role::Won, Role::Action] {
-            let marks =
-                self.annotations.marks.iter().filter(|mark| mark.role == role).take(MAX_PIECES);
-            pieces.extend(marks.map(|mark| (mark.at, kind_of(role), mark.label.as_str())));
-        }
-        for &(cell, kind, label) in &pieces {
-            let Point { x, y } = view.block(cell);
+    /// A later one covers an earlier one.
+    fn pieces(&self, view: &View, top: f64, block: f64) -> Vec<Piece> {
+        let radius = (0.4 * block).max(SMALLEST_PIECE);
+        let piece = |cell: Point, kind: Kind, label: &str| {
             // A bomb on the start or on rubble goes into the corner, so that both are seen.
-            let is_second = kind == kind_of(Role::Action)
+            let is_second = kind == Kind::Marked(Role::Action)
                 && (cell == self.grid.start() || self.grid.is_target(cell));
             let shift = if is_second { 0.75 * radius } else { 0.0 };
             let radius = if is_second { 0.7 * radius } else { radius };
-            let x = sheet.origin.0 + (x as f64 + 0.5) * sheet.block + shift;
-            let y = sheet.origin.1 + (y as f64 + 0.5) * sheet.block - shift;
-            sheet.pieces.push(Piece { x, y, radius, kind, label: number_in(label) });
+            let at = view.block(cell);
+            let x = MARGIN + (at.x as f64 + 0.5) * block + shift;
+            let y = top + (at.y as f64 + 0.5) * block - shift;
+            Piece { x, y, radius, kind: id_of(kind), label: number_in(label) }
+        };
+        let targets = self.grid.targets().filter(|_| self.grid.target_count() <= MAX_PIECES);
+        let mut pieces: Vec<_> = targets.map(|at| piece(at, Kind::Target, "")).collect();
+        pieces.push(piece(self.grid.start(), Kind::Start, ""));
+        for role in [Role::Tied, Role::Won, Role::Action] {
+            let marks = self.annotations.marks.iter().filter(|mark| mark.role == role);
+            pieces.extend(
+                marks.take(MAX_PIECES).map(|it| piece(it.at, Kind::Marked(role), &it.label)),
+            );
         }
+        pieces
     }
 
-    /// The kind of each mark that occurs, an example of its label, and its meaning.
-    fn legend_entries(&self) -> Vec<(&'static str, &'static str, &'static str)> {
-        let mut entries = vec![("start", "", "start")];
-        entries
-            .extend(self.legend().map(|(role, sample, meaning)| (kind_of(role), sample, meaning)));
-        entries.extend(self.has_plain_targets().then_some((
-            "target",
-            "",
-            self.problem.format().target_noun,
-        )));
-        entries.extend(self.region.as_ref().map(|_| ("region", "", "in reach")));
-        entries
+    /// The route needs no explaining here.
+    fn legend_of_pieces(&self) -> impl Iterator<Item = LegendEntry> {
+        self.legend().into_iter().filter(|entry| entry.kind != Kind::Route)
     }
 
     /// The scale, and the plan.
@@ -220,8 +197,10 @@ impl Picture<'_> {
     fn add_legend(&self, sheet: &mut Sheet, view: &View) {
         let mut x = MARGIN;
         let y = sheet.height + 0.5 * LINE;
-        for (kind, sample, meaning) in self.legend_entries() {
-            sheet.pieces.push(Piece { x: x + 9.0, y, radius: 9.0, kind, label: number_in(sample) });
+        for LegendEntry { kind, sample, meaning } in self.legend_of_pieces() {
+            let radius = LEGEND_PIECE;
+            let label = number_in(&sample);
+            sheet.pieces.push(Piece { x: x + radius, y, radius, kind: id_of(kind), label });
             sheet.notes.push(Note { x: x + LINE + 2.0, y, text: meaning.to_owned() });
             x += 1.5 * LINE + meaning.len() as f64 * CHARACTER;
         }
@@ -250,11 +229,16 @@ fn shade(share_of_walls: f64) -> usize {
     }
 }
 
-fn kind_of(role: Role) -> &'static str {
-    match role {
-        Role::Action => "action",
-        Role::Won => "won",
-        Role::Tied => "tied",
+/// The id of its shape in the template.
+fn id_of(kind: Kind) -> &'static str {
+    match kind {
+        Kind::Start => "start",
+        Kind::Route => "route",
+        Kind::Marked(Role::Action) => "action",
+        Kind::Marked(Role::Won) => "won",
+        Kind::Marked(Role::Tied) => "tied",
+        Kind::Target => "target",
+        Kind::Region => "region",
     }
 }
 
@@ -271,11 +255,9 @@ fn runs(view: &View, is_set: impl Fn(Point) -> bool) -> String {
         if row.contains(&true) {
             let _ = write!(path, "M0 {y}");
             for run in row.chunk_by(PartialEq::eq) {
-                let _ = if run[0] {
-                    write!(path, "h{}", run.len())
-                } else {
-                    write!(path, "m{} 0", run.len())
-                };
+                let length = run.len();
+                let _ =
+                    if run[0] { write!(path, "h{length}") } else { write!(path, "m{length} 0") };
             }
             // Some XML readers refuse very long lines.
             path.push('\n');
@@ -289,12 +271,8 @@ fn line(blocks: impl Iterator<Item = Point> + Clone) -> String {
     let offset = |(from, to): (Point, Point)| {
         (to.x as isize - from.x as isize, to.y as isize - from.y as isize)
     };
-    let mut steps = blocks
-        .clone()
-        .zip(blocks.clone().skip(1))
-        .map(offset)
-        .filter(|&step| step != (0, 0))
-        .peekable();
+    let pairs = blocks.clone().zip(blocks.clone().skip(1));
+    let mut steps = pairs.filter(|(from, to)| from != to).map(offset).peekable();
     let mut path = blocks.take(1).map(|at| format!("M{} {}", at.x, at.y)).collect::<String>();
     while let Some(step @ (dx, dy)) = steps.next() {
         let length = 1 + std::iter::from_fn(|| steps.next_if_eq(&step)).count() as isize;

@@ -24,32 +24,23 @@ pub(super) struct View {
 }
 
 impl View {
-    /// The whole grid, in blocks as large as it takes.
-    pub(super) fn whole(picture: &Picture, viewport: Viewport) -> Self {
-        Self::around(0..picture.grid.width(), 0..picture.grid.height(), picture, viewport)
+    /// The whole grid, with at most `max_blocks` along a side.
+    pub(super) fn whole(Picture { grid, .. }: &Picture, max_blocks: usize) -> Self {
+        let scale = grid.width().max(grid.height()).div_ceil(max_blocks);
+        Self { columns: 0..grid.width(), rows: 0..grid.height(), scale }
     }
 
     /// The part of the grid with the route and the marks, at the finest scale that has room for it.
     pub(super) fn of_plan(picture: &Picture, viewport: Viewport) -> Self {
         let marks = picture.annotations.marks.iter().map(|mark| mark.at);
-        let points =
-            picture.route().chain(marks).chain(picture.region.iter().flat_map(Bitmap::ones));
-        let (min, max) =
-            points.fold((picture.grid.start(), picture.grid.start()), |(min, max), at| {
-                (
-                    Point::new(min.x.min(at.x), min.y.min(at.y)),
-                    Point::new(max.x.max(at.x), max.y.max(at.y)),
-                )
-            });
-        Self::around(min.x..max.x + 1, min.y..max.y + 1, picture, viewport)
-    }
-
-    fn around(
-        columns: Range<usize>,
-        rows: Range<usize>,
-        picture: &Picture,
-        viewport: Viewport,
-    ) -> Self {
+        let region = picture.region.iter().flat_map(Bitmap::ones);
+        let start = picture.grid.start();
+        let mut columns = start.x..start.x + 1;
+        let mut rows = start.y..start.y + 1;
+        for Point { x, y } in picture.route().chain(marks).chain(region) {
+            columns = columns.start.min(x)..columns.end.max(x + 1);
+            rows = rows.start.min(y)..rows.end.max(y + 1);
+        }
         let across = viewport.columns.max(1);
         let down = viewport.rows.max(1);
         let scale = columns.len().div_ceil(across).max(rows.len().div_ceil(down));
@@ -74,10 +65,9 @@ impl View {
 
     /// The block of a cell in view.
     pub(super) fn block(&self, cell: Point) -> Point {
-        Point::new(
-            (cell.x - self.columns.start) / self.scale,
-            (cell.y - self.rows.start) / self.scale,
-        )
+        let x = (cell.x - self.columns.start) / self.scale;
+        let y = (cell.y - self.rows.start) / self.scale;
+        Point::new(x, y)
     }
 
     /// The share of a block's cells that are set in `cells`.

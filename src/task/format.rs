@@ -3,7 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
-use crate::draw::{Picture, SymbolPicture, Viewport};
+use crate::draw::{Picture, Viewport, symbol_picture};
 use crate::grid::{Grid, Size, SymbolGrid};
 use crate::input::corpus::Recognition;
 use crate::input::parse::{Diagnostic, check_exact_form, check_own_exact_form};
@@ -255,9 +255,7 @@ impl Cases {
             Self::BuiltIn(problem, grids) => {
                 Picture::of(*problem, &grids[case]).ok().map(|it| it.text(viewport))
             }
-            Self::Grid(format, grids) => {
-                Some(SymbolPicture::of(format, &grids[case]).text(viewport))
-            }
+            Self::Grid(format, grids) => Some(symbol_picture(format, &grids[case], viewport)),
             Self::Text(_) => None,
         }
     }
