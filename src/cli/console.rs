@@ -29,6 +29,7 @@ pub(crate) struct Console {
     pub(crate) began: Instant,
     has_errors: AtomicBool,
     has_findings: AtomicBool,
+    is_stdout_reserved: AtomicBool,
     quiet: bool,
     shows_progress: bool,
     bar: ProgressBar,
@@ -45,6 +46,7 @@ impl Console {
             began: Instant::now(),
             has_errors: AtomicBool::new(false),
             has_findings: AtomicBool::new(false),
+            is_stdout_reserved: AtomicBool::new(false),
             quiet,
             shows_progress: !quiet && io::stderr().is_terminal(),
             bar: ProgressBar::hidden(),
@@ -67,6 +69,15 @@ impl Console {
 
     pub(crate) fn is_quiet(&self) -> bool {
         self.quiet
+    }
+
+    /// Keeps standard output for a CSV or for answers, so that tables go to standard error.
+    pub(crate) fn reserve_stdout(&self) {
+        self.is_stdout_reserved.store(true, Ordering::Relaxed);
+    }
+
+    pub(super) fn is_stdout_reserved(&self) -> bool {
+        self.is_stdout_reserved.load(Ordering::Relaxed)
     }
 
     /// Whether a progress bar would be seen, and so is worth measuring the work for.

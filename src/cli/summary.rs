@@ -8,7 +8,8 @@ use serde::Serialize;
 
 use super::console::Console;
 use super::table;
-use crate::support::files::is_standard_stream;
+
+const NAMES_OF_STDOUT: [&str; 4] = ["-", "/dev/stdout", "/dev/fd/1", "/proc/self/fd/1"];
 
 /// The result of a command. The text and the JSON both come from this one value, so they cannot
 /// disagree. The keys are listed in `docs/scripts.md`.
@@ -25,13 +26,15 @@ pub(crate) struct JsonArgs {
 }
 
 impl JsonArgs {
-    /// Fails if the JSON and the `csv` would both go to standard output.
-    pub(crate) fn ensure_apart_from(&self, csv: Option<&Path>) -> Result<()> {
-        let is_stdout = |path: &Path| is_standard_stream(path) || path == "/dev/stdout";
-        ensure!(
-            !(self.json && csv.is_some_and(is_stdout)),
-            "--json and --csv cannot both go to standard output; give --csv a file"
-        );
+    /// If the `csv` goes to standard output, keeps the summary out of it. That fails for the JSON.
+    pub(crate) fn keep_apart_from(&self, csv: Option<&Path>, console: &Console) -> Result<()> {
+        if csv.is_some_and(|path| NAMES_OF_STDOUT.iter().any(|name| path == *name)) {
+            ensure!(
+                !self.json,
+                "--json and --csv cannot both go to standard output; give --csv a file"
+            );
+            console.reserve_stdout();
+        }
         Ok(())
     }
 

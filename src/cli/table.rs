@@ -32,11 +32,10 @@ pub(super) fn print_to(mut out: impl Write, text: &str) -> io::Result<()> {
     }
 }
 
-/// Writes `text` in lines that fit the window. If standard output `is_taken` by a CSV, the text
-/// goes to standard error instead.
-pub(crate) fn print_or_say(text: &str, is_taken: bool, console: &Console) -> io::Result<()> {
+/// Writes `text` in lines that fit the window: to standard error if standard output is reserved.
+pub(crate) fn print_or_say(text: &str, console: &Console) -> io::Result<()> {
     let text: String = text.lines().map(|line| wrapped(line, window_size().0)).collect();
-    if is_taken {
+    if console.is_stdout_reserved() {
         console.say(text.trim_end());
         return Ok(());
     }

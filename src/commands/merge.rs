@@ -93,7 +93,10 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<Exit> {
     if package.has_submissions {
         standings::summarise(&package, run.inputs as u64, console);
     }
-    table::print_or_say(&standings::table(&package, &[]), is_stream(output), console)?;
+    if is_stream(output) {
+        console.reserve_stdout();
+    }
+    table::print_or_say(&standings::table(&package, &[]), console)?;
     Ok(standings::exit(&package))
 }
 

@@ -90,6 +90,24 @@ fn a_closed_pipe_hides_neither_a_finding_nor_work_left_undone() {
 }
 
 #[test]
+#[cfg(any(target_os = "linux", target_os = "macos"))]
+fn no_table_is_mixed_into_a_csv_on_standard_output() {
+    let folder = Folder::with(&[("a.in", MINE[0])]);
+    folder.run("solve a.in --csv r.csv").exits(0);
+    for (command, heading) in [
+        ("solve a.in --solver auto,bfs", "fastest on"),
+        ("judge a.in --exec true --exec false --time-limit 1m", "first failure"),
+        ("bench a.in --solver auto --time 1m", "median time"),
+        ("compare r.csv r.csv", "r.csv (old)"),
+    ] {
+        for name in ["-", "/dev/stdout", "/dev/fd/1"] {
+            let run = folder.run(&format!("{command} --csv {name}")).says(heading);
+            assert!(!run.stdout.contains(heading), "{command} --csv {name}: {}", run.stdout);
+        }
+    }
+}
+
+#[test]
 fn an_answer_file_is_whole_or_not_there() {
     let folder = Folder::with(&[
         ("t/1.in", BOMBS[0]),

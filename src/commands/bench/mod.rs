@@ -34,7 +34,6 @@ use crate::results::output::OutputKind;
 use crate::results::{
     CsvKind, CsvReader, NotTimed, RowWriter, SampleColumns, SampleRow, StopReason,
 };
-use crate::support::files::is_standard_stream;
 use crate::support::units::lossless;
 use crate::task::{Contestant, Task, TaskSource, distinct_names};
 use budget::TimeBudget;
@@ -117,8 +116,8 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: &Args, context: &Context) -> Result<Exit> {
-    args.json_args.ensure_apart_from(args.csv.as_deref())?;
     let console = &context.console;
+    args.json_args.keep_apart_from(args.csv.as_deref(), console)?;
     let jobs = context.given_jobs.unwrap_or(1);
     let baseline = args.baseline.as_deref().map(Baseline::read).transpose()?;
     let Subject { problems, paths } = args.subject()?;
@@ -186,7 +185,6 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<Exit> {
         jobs,
         elapsed_ns: console.began.elapsed().as_nanos() as u64,
         threshold: args.threshold,
-        is_stdout_taken: args.csv.as_deref().is_some_and(is_standard_stream),
     };
     args.json_args.print(&summary, console)?;
 

@@ -36,8 +36,6 @@ pub(super) struct BenchSummary<'a> {
     pub(super) elapsed_ns: u64,
     #[serde(skip)]
     pub(super) threshold: f64,
-    #[serde(skip)]
-    pub(super) is_stdout_taken: bool,
 }
 
 #[derive(Serialize)]
@@ -72,7 +70,7 @@ impl Summary for BenchSummary<'_> {
             text += "\n";
             text += &changes_text("Against the baseline", changes, Some(self.threshold));
         }
-        table::print_or_say(&text, self.is_stdout_taken, console)?;
+        table::print_or_say(&text, console)?;
         console.say(format_args!(
             "{} in {} with {}, {} settled within 2%",
             counted(self.workloads.len() as u64, "workload"),

@@ -79,7 +79,7 @@ impl Summary for CompareSummary<'_> {
                 changes_text(&case_text::title(old, new), changes, args.threshold)
             }
         };
-        table::print_or_say(&text, args.csv.as_deref().is_some_and(is_standard_stream), console)
+        table::print_or_say(&text, console)
     }
 }
 
@@ -220,7 +220,7 @@ pub(super) fn run(args: &Args, context @ Context { console, .. }: &Context) -> R
         !paths.iter().all(|path| is_standard_stream(path)),
         "only one of the two CSVs can come from standard input"
     );
-    args.json_args.ensure_apart_from(args.csv.as_deref())?;
+    args.json_args.keep_apart_from(args.csv.as_deref(), console)?;
     let guard = context.outputs();
     guard.protect_inputs(paths.into_iter().cloned());
     let output =

@@ -25,7 +25,7 @@ use crate::results::grading::{Entrant, Expectation, GradingRecord, Scoreboard};
 use crate::results::{
     CsvKind, JudgeRow, RowBuffer, RowsPerInput, RunFile, RunLog, RunNotes, RunPlan, Shard,
 };
-use crate::support::files::{is_standard_stream, is_stream};
+use crate::support::files::is_stream;
 use crate::support::units::printable;
 use diagnosis::Diagnosis;
 use findings::Findings;
@@ -85,7 +85,7 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: &Args, context: &Context) -> Result<Exit> {
-    args.json_args.ensure_apart_from(args.result_args.csv.as_deref())?;
+    args.json_args.keep_apart_from(args.result_args.csv.as_deref(), &context.console)?;
     let has_own_rules = args.raw || args.input_args.problem.is_some();
     if !has_own_rules
         && let Some(contest) = context.contest(&args.paths, &args.input_args.patterns)?
@@ -237,7 +237,6 @@ fn judge(args: &Args, context: &Context) -> Result<JudgeSummary> {
         jobs: job.jobs,
         elapsed_ns: console.began.elapsed().as_nanos() as u64,
         remarks,
-        is_stdout_taken: plan.csv.is_some_and(is_standard_stream),
         exit,
     })
 }

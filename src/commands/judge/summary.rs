@@ -34,9 +34,6 @@ pub(super) struct JudgeSummary {
     /// Further lines for the text, which are printable.
     #[serde(skip)]
     pub(super) remarks: Vec<String>,
-    /// Whether the CSV goes to standard output, so that the table cannot.
-    #[serde(skip)]
-    pub(super) is_stdout_taken: bool,
     #[serde(skip)]
     pub(super) exit: Exit,
 }
@@ -80,7 +77,7 @@ impl Summary for JudgeSummary {
             }
             (None, _) => self.table(&mistakes),
         };
-        table::print_or_say(&(text + &self.legend()), self.is_stdout_taken, console)
+        table::print_or_say(&(text + &self.legend()), console)
     }
 }
 

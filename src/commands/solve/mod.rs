@@ -122,7 +122,7 @@ pub(super) struct Args {
 pub(super) fn run(args: &Args, context: &Context) -> Result<Exit> {
     let console = &context.console;
     let csv = args.result_args.csv.as_deref();
-    args.json_args.ensure_apart_from(csv)?;
+    args.json_args.keep_apart_from(csv, console)?;
     let format = InputFormat::BuiltIn(args.input_args.problem);
     // Without `--check`, `--answers` may replace the answer files that lie beside the inputs.
     let find = if args.check { Context::corpus } else { Context::find };
@@ -133,6 +133,9 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<Exit> {
     let (start, mut outputs) = args.begin(&corpus, &lineups, &programs, context)?;
 
     let prints_answers = args.prints_answers();
+    if prints_answers {
+        console.reserve_stdout();
+    }
     let has_summary = args.json_args.json || !console.is_quiet();
     let wanted = Wanted {
         csv: csv.is_some(),
@@ -191,7 +194,6 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<Exit> {
         elapsed_ns: console.began.elapsed().as_nanos() as u64,
         corpus: &corpus,
         has_programs: !programs.is_empty(),
-        is_stdout_taken: prints_answers || csv.is_some_and(is_standard_stream),
     };
     args.json_args.print(&summary, console)?;
     profile.iter().for_each(|profile| console.print_always(serial_share(profile)));

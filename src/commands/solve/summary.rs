@@ -70,8 +70,6 @@ pub(super) struct SolveSummary<'a> {
     #[serde(skip)]
     pub(super) corpus: &'a Corpus,
     #[serde(skip)]
-    pub(super) is_stdout_taken: bool,
-    #[serde(skip)]
     pub(super) has_programs: bool,
 }
 
@@ -236,7 +234,7 @@ impl Summary for SolveSummary<'_> {
             if self.has_programs {
                 tables.push("A program's time includes starting its process, and parsing.".into());
             }
-            table::print_or_say(&tables.join("\n"), self.is_stdout_taken, console)?;
+            table::print_or_say(&tables.join("\n"), console)?;
         }
         self.show_counts(console);
         console.mention_resumed(self.resumed, self.changes);
