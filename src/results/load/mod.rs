@@ -17,19 +17,19 @@ use super::run_file::{FORMAT, HASHES_END, HASHES_START, RunFile};
 use super::run_plan::RunPlan;
 use crate::input::corpus::Input;
 use crate::support::pipeline::all_cores;
-use old_formats::AnyFormat;
+use old_formats::Checkpoint;
 pub(super) use old_formats::InputRecords;
 
 impl RunFile {
     /// Reads the run file of `csv`, except for the hashes of its inputs.
     pub(crate) fn load(csv: &Path) -> Result<Self> {
-        Ok(Opened::new(csv)?.head.into_run())
+        Ok(Opened::new(csv)?.run)
     }
 
     pub(crate) fn load_with_hashes(csv: &Path) -> Result<Self> {
         let mut opened = Opened::new(csv)?;
-        opened.head.run.hashes = opened.read_hashes()?;
-        Ok(opened.head.into_run())
+        opened.read_hashes()?;
+        Ok(opened.run)
     }
 
     /// Reads the run file of each of the `csvs`, so that they can be compared with each other.
@@ -64,10 +64,9 @@ impl EarlierRun {
     /// Fails unless `csv` is from a run like that of `plan`, whose run file is `wanted`.
     pub(super) fn load(csv: &Path, plan: &RunPlan, wanted: &RunFile) -> Result<Self> {
         let mut opened = Opened::new(csv)?;
-        let mut run = opened.head.clone().into_run();
-        let warning = old_formats::warning(&run, csv);
-        old_formats::sort_tools(&mut run, &wanted.tools);
-        run.ensure_resumable_as(wanted)?;
+        let warning = old_formats::warning(&opened.run, csv);
+        old_formats::sort_tools(&mut opened.run, &wanted.tools);
+        opened.run.ensure_resumable_as(wanted)?;
         let corpus = &plan.corpus.inputs;
         let InputRecords::Known(records) =
             opened.input_records(Path::new(""), corpus, plan.jobs)?
@@ -77,15 +76,16 @@ impl EarlierRun {
                  release, which cannot tell which; delete the CSV to start again"
             );
         };
-        old_formats::renew_alias(&mut run, corpus, plan.jobs)?;
-        Ok(Self { run, records, warning })
+        old_formats::renew_alias(&mut opened.run, corpus, plan.jobs)?;
+        Ok(Self { run: opened.run, records, warning })
     }
 }
 
 /// The run file of `csv`, read up to the hashes of its inputs.
 struct Opened<'a> {
     csv: &'a Path,
-    head: AnyFormat,
+    run: RunFile,
+    checkpoint: Option<Checkpoint>,
     rest: BufReader<File>,
 }
 
@@ -122,14 +122,15 @@ impl<'a> Opened<'a> {
             "the run file {} has format {format}, and this gridmill reads formats 1 to {FORMAT}",
             path.display()
         );
-        let head = AnyFormat::parse(text).with_context(damaged)?;
-        ensure!(head.run.shard.is_valid() && head.run.rows_per_input != Some(0), damaged());
-        Ok(Self { csv, head, rest })
+        let mut run: RunFile = serde_json::from_slice(text).with_context(damaged)?;
+        ensure!(run.shard.is_valid() && run.rows_per_input != Some(0), damaged());
+        let checkpoint = old_formats::upgrade(&mut run, text).with_context(damaged)?;
+        Ok(Self { csv, run, checkpoint, rest })
     }
 
-    /// The last record of each input, in the order of the inputs.
-    fn read_hashes(&mut self) -> io::Result<Option<Vec<InputRecord>>> {
-        let Some(mut records) = self.head.run.hashes.take() else { return Ok(None) };
+    /// Gives the run the last record of each input, in the order of the inputs.
+    fn read_hashes(&mut self) -> io::Result<()> {
+        let Some(records) = &mut self.run.hashes else { return Ok(()) };
         // A kill or a full disk may have cut the last line. The lines before it still hold.
         while let Ok(record) =
             InputRecord::deserialize(&mut serde_json::Deserializer::from_reader(&mut self.rest))
@@ -146,7 +147,7 @@ impl<'a> Opened<'a> {
             records.sort_by_key(|record| record.number);
             records.dedup_by_key(|record| record.number);
         }
-        Ok(Some(records))
+        Ok(())
     }
 
     fn input_records(
@@ -155,9 +156,12 @@ impl<'a> Opened<'a> {
         corpus: &[Input],
         jobs: usize,
     ) -> Result<InputRecords> {
-        match self.read_hashes()? {
-            Some(records) => Ok(InputRecords::Known(records)),
-            None => self.head.work_out_records(self.csv, folder, corpus, jobs),
+        self.read_hashes()?;
+        match (self.run.hashes.take(), self.checkpoint.take()) {
+            (Some(records), None) => Ok(InputRecords::Known(records)),
+            (_, checkpoint) => {
+                old_formats::work_out_records(&self.run, checkpoint, self.csv, folder, corpus, jobs)
+            }
         }
     }
 }

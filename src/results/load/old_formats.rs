@@ -33,17 +33,9 @@ use crate::results::tools::{ProgramRecord, Tools};
 const OLD_SOLVE_COLUMNS: usize = 15;
 const OLD_JUDGE_COLUMNS: usize = 6;
 
-/// A run file of any format.
-#[derive(Clone, Deserialize)]
-pub(super) struct AnyFormat {
-    #[serde(flatten)]
-    pub(super) run: RunFile,
-    checkpoint: Option<Checkpoint>,
-}
-
 /// It describes the bytes behind the first `rows` rows of the CSV.
-#[derive(Clone, Deserialize)]
-struct Checkpoint {
+#[derive(Deserialize)]
+pub(super) struct Checkpoint {
     rows: u64,
     /// The inputs before this one were read whole, and `hash` is their fingerprint.
     inputs: usize,
@@ -51,42 +43,45 @@ struct Checkpoint {
     next: Option<PartlyRead>,
 }
 
-#[derive(Clone, Deserialize)]
+#[derive(Deserialize)]
 struct PartlyRead {
     input: Option<Prefix>,
     answer: Option<Prefix>,
 }
 
-#[derive(Clone, Deserialize)]
+#[derive(Deserialize)]
 struct Prefix {
     /// `None` if the file was read to its end.
     bytes: Option<u64>,
     hash: String,
 }
 
-impl AnyFormat {
-    /// Reads `text`, and gives its fields the meanings that they have today.
-    pub(super) fn parse(text: &[u8]) -> serde_json::Result<Self> {
-        let Self { mut run, checkpoint } = serde_json::from_slice(text)?;
-        if run.format == 1 {
-            run.alias = run.fingerprint.take().map(|hash| Alias { hash, stands_for: None });
-            run.tools.files = None;
-            run.rows_per_input = (run.kind() == CsvKind::Judge).then_some(1);
-        }
-        if let Some(solvers) = run.options.get_mut("solver").filter(|_| run.format <= 2) {
-            *solvers = solvers_today(solvers);
-        }
-        run.format = FORMAT;
-        Ok(Self { run, checkpoint })
+/// Gives the fields of `run`, which was read from `text`, the meanings that they have today.
+/// Returns what is left over.
+pub(super) fn upgrade(run: &mut RunFile, text: &[u8]) -> serde_json::Result<Option<Checkpoint>> {
+    #[derive(Deserialize)]
+    struct Leftover {
+        checkpoint: Option<Checkpoint>,
     }
 
-    pub(super) fn into_run(mut self) -> RunFile {
-        // Without its checkpoint, an unfinished run would pass for one that has read a pipe.
-        if self.checkpoint.is_some() && self.run.has_read_a_pipe() {
-            self.run.hashes = Some(Vec::new());
-        }
-        self.run
+    let format = std::mem::replace(&mut run.format, FORMAT);
+    if format == FORMAT {
+        return Ok(None);
     }
+    if format == 1 {
+        run.alias = run.fingerprint.take().map(|hash| Alias { hash, stands_for: None });
+        run.tools.files = None;
+        run.rows_per_input = (run.kind() == CsvKind::Judge).then_some(1);
+    }
+    if let Some(solvers) = run.options.get_mut("solver") {
+        *solvers = solvers_today(solvers);
+    }
+    let Leftover { checkpoint } = serde_json::from_slice(text)?;
+    // With no hashes at all, an unfinished run would pass for one that has read a pipe.
+    if checkpoint.is_some() && run.has_read_a_pipe() {
+        run.hashes = Some(Vec::new());
+    }
+    Ok(checkpoint)
 }
 
 /// A list of solvers gave each problem only one of them, and preferred a name that the other problem
@@ -203,93 +198,91 @@ pub(in crate::results) enum InputRecords {
     Unknown,
 }
 
-impl AnyFormat {
-    /// The records that the run of `csv` would have today. They can be worked out only if none of
-    /// the inputs that it had read has changed. These are in the `corpus` of a run that resumes it,
-    /// or else below `folder`.
-    pub(super) fn work_out_records(
-        &self,
-        csv: &Path,
-        folder: &Path,
-        corpus: &[Input],
-        jobs: usize,
-    ) -> Result<InputRecords> {
-        let run = &self.run;
-        let finished = run.fingerprint.clone().map(|hash| Checkpoint {
-            rows: u64::MAX,
-            inputs: run.inputs,
-            hash,
-            next: None,
-        });
-        let checkpoint = finished.or_else(|| self.checkpoint.clone());
-        let whole = checkpoint.as_ref().map_or(run.inputs, |checkpoint| checkpoint.inputs);
-        let next = checkpoint.as_ref().and_then(|checkpoint| checkpoint.next.as_ref());
-        let described = whole.saturating_add(next.is_some().into());
-        let listed = list_inputs(run, csv, checkpoint.as_ref().map_or(u64::MAX, |it| it.rows))?;
+/// The records that the `run` of `csv` would have today. They can be worked out only if none of the
+/// inputs that it had read has changed. These are in the `corpus` of a run that resumes it, or else
+/// below `folder`.
+pub(super) fn work_out_records(
+    run: &RunFile,
+    checkpoint: Option<Checkpoint>,
+    csv: &Path,
+    folder: &Path,
+    corpus: &[Input],
+    jobs: usize,
+) -> Result<InputRecords> {
+    let finished = run.fingerprint.clone().map(|hash| Checkpoint {
+        rows: u64::MAX,
+        inputs: run.inputs,
+        hash,
+        next: None,
+    });
+    let checkpoint = finished.or(checkpoint);
+    let whole = checkpoint.as_ref().map_or(run.inputs, |checkpoint| checkpoint.inputs);
+    let next = checkpoint.as_ref().and_then(|checkpoint| checkpoint.next.as_ref());
+    let described = whole.saturating_add(next.is_some().into());
+    let listed = list_inputs(run, csv, checkpoint.as_ref().map_or(u64::MAX, |it| it.rows))?;
 
-        // The corpus may have grown. But the CSV of a whole run names the inputs that it had.
-        let mut names: Vec<String> = corpus.iter().map(|it| it.name().into()).collect();
-        let mut inputs = corpus;
-        let found;
-        if inputs.len() != run.inputs || run.paths != Some(hash_names(&names)) {
-            let listed_names: Vec<_> = listed.iter().map(|it| it.name.clone()).collect();
-            // Sorting the CSV loses the order of the inputs, which the hash depends on.
-            let is_reordered = run.finished && differ(&run.paths, &Some(hash_names(&listed_names)));
-            if run.shard.count == 1 && listed.len() >= described && !is_reordered {
-                let paths: Vec<_> = listed_names.iter().map(|it| folder.join(it)).collect();
-                found = Corpus::find_with(&paths, &Filter::default(), Recognition::ByName).inputs;
-                inputs = &found;
-                names = listed_names;
-            }
+    // The corpus may have grown. But the CSV of a whole run names the inputs that it had.
+    let mut names: Vec<String> = corpus.iter().map(|it| it.name().into()).collect();
+    let mut inputs = corpus;
+    let found;
+    if inputs.len() != run.inputs || run.paths != Some(hash_names(&names)) {
+        let listed_names: Vec<_> = listed.iter().map(|it| it.name.clone()).collect();
+        // Sorting the CSV loses the order of the inputs, which the hash depends on.
+        let is_reordered = run.finished && differ(&run.paths, &Some(hash_names(&listed_names)));
+        if run.shard.count == 1 && listed.len() >= described && !is_reordered {
+            let paths: Vec<_> = listed_names.iter().map(|it| folder.join(it)).collect();
+            found = Corpus::find_with(&paths, &Filter::default(), Recognition::ByName).inputs;
+            inputs = &found;
+            names = listed_names;
         }
-        if checkpoint.is_none() && run.alias.is_none()
-            || inputs.len() != names.len()
-            || inputs.len() < described
-            || inputs.iter().any(Input::is_stream)
-        {
-            return Ok(InputRecords::Unknown);
-        }
-
-        let hashing = Hashing { inputs: true, answers: run.reads_answers() };
-        let selection = Selection::new(run.shard, run.split.clone());
-        // A finished run's fingerprint also covers the inputs of the other shards.
-        let is_hashed = |&number: &usize| run.fingerprint.is_some() || selection.shares(number);
-        let numbers: Vec<usize> = (0..described).filter(is_hashed).collect();
-        let hashes = hash_each(&numbers, jobs, |&it| hashing.of_whole(&inputs[it]))?;
-        let hashed = || numbers.iter().copied().zip(hashes.iter().copied());
-        let is_unchanged = if let Some(checkpoint) = &checkpoint {
-            let mut fingerprint = Fingerprint::default();
-            for (number, hash) in hashed().filter(|&(number, _)| number < whole) {
-                fingerprint.add(number, hash);
-            }
-            fingerprint.text() == checkpoint.hash
-                && next.is_none_or(|next| next.matches(&inputs[whole], hashing))
-        } else {
-            let fingerprint = format_1_fingerprint(&names, &inputs[..whole], hashing, jobs)?;
-            run.alias.as_ref().is_some_and(|alias| alias.hash == fingerprint)
-        };
-        if !is_unchanged {
-            return Ok(InputRecords::SomeChanged);
-        }
-
-        let is_cut = run.rows != Some(listed.iter().map(|input| input.rows).sum());
-        let mut listed = listed.iter().peekable();
-        let mut records = Vec::new();
-        for (number, hash) in hashed().filter(|&(number, _)| selection.shares(number)) {
-            let name = &names[number];
-            let found = listed.next_if(|it| plain_spelling(&it.name) == plain_spelling(name));
-            let mut record = InputRecord::new(name, number, found.map_or(0, |it| it.rows), hash);
-            // A CSV that was cut may end within its last input. A split input may have no row in
-            // this shard, but any other that has none is still to do.
-            let lacks_rows =
-                is_cut && listed.peek().is_none() || found.is_none() && !selection.is_split(number);
-            if lacks_rows && run.kind() == CsvKind::Solve {
-                record.unfinished = Some(Box::default());
-            }
-            records.push(record);
-        }
-        Ok(InputRecords::Known(records))
     }
+    if checkpoint.is_none() && run.alias.is_none()
+        || inputs.len() != names.len()
+        || inputs.len() < described
+        || inputs.iter().any(Input::is_stream)
+    {
+        return Ok(InputRecords::Unknown);
+    }
+
+    let hashing = Hashing { inputs: true, answers: run.reads_answers() };
+    let selection = Selection::new(run.shard, run.split.clone());
+    // A finished run's fingerprint also covers the inputs of the other shards.
+    let is_hashed = |&number: &usize| run.fingerprint.is_some() || selection.shares(number);
+    let numbers: Vec<usize> = (0..described).filter(is_hashed).collect();
+    let hashes = hash_each(&numbers, jobs, |&it| hashing.of_whole(&inputs[it]))?;
+    let hashed = || numbers.iter().copied().zip(hashes.iter().copied());
+    let is_unchanged = if let Some(checkpoint) = &checkpoint {
+        let mut fingerprint = Fingerprint::default();
+        for (number, hash) in hashed().filter(|&(number, _)| number < whole) {
+            fingerprint.add(number, hash);
+        }
+        fingerprint.text() == checkpoint.hash
+            && next.is_none_or(|next| next.matches(&inputs[whole], hashing))
+    } else {
+        let fingerprint = format_1_fingerprint(&names, &inputs[..whole], hashing, jobs)?;
+        run.alias.as_ref().is_some_and(|alias| alias.hash == fingerprint)
+    };
+    if !is_unchanged {
+        return Ok(InputRecords::SomeChanged);
+    }
+
+    let is_cut = run.rows != Some(listed.iter().map(|input| input.rows).sum());
+    let mut listed = listed.iter().peekable();
+    let mut records = Vec::new();
+    for (number, hash) in hashed().filter(|&(number, _)| selection.shares(number)) {
+        let name = &names[number];
+        let found = listed.next_if(|it| plain_spelling(&it.name) == plain_spelling(name));
+        let mut record = InputRecord::new(name, number, found.map_or(0, |it| it.rows), hash);
+        // A CSV that was cut may end within its last input. A split input may have no row in
+        // this shard, but any other that has none is still to do.
+        let lacks_rows =
+            is_cut && listed.peek().is_none() || found.is_none() && !selection.is_split(number);
+        if lacks_rows && run.kind() == CsvKind::Solve {
+            record.unfinished = Some(Box::default());
+        }
+        records.push(record);
+    }
+    Ok(InputRecords::Known(records))
 }
 
 struct ListedInput {
