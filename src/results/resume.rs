@@ -20,7 +20,7 @@ use super::kind::CsvKind;
 use super::load::{EarlierRun, RunRows};
 use super::output::Output;
 use super::run_file::RunFile;
-use super::run_plan::{ChangeCounts, Changes, RowsPerInput, RunPlan, RunStart};
+use super::run_plan::{Changes, RowsPerInput, RunPlan, RunStart};
 use super::shard::Selection;
 use super::stored_rows::{RowGroup, StoredRows};
 use super::tools::Tools;
@@ -166,8 +166,12 @@ struct Kept<'a> {
 /// An input of the earlier run.
 struct EarlierInput {
     record: InputRecord,
-    /// Its number in today's corpus, and its hash, if its rows are still true.
-    today: Option<(usize, InputHash)>,
+    /// Whether today's corpus has its name, be it only in another shard.
+    is_listed: bool,
+    /// Its number in today's corpus, if this shard has it.
+    number: Option<usize>,
+    /// Its hash today, if its rows are still true.
+    hash: Option<InputHash>,
     /// How many of its rows have been found in the CSV.
     rows_found: u64,
     /// How many of those are kept, and the case that they reach.
@@ -184,19 +188,18 @@ struct OpenCase {
 }
 
 /// The places in a list of the items with each name. A file or a program may be named twice.
-type Places = HashMap<String, Vec<usize>>;
+#[derive(Default)]
+struct Places(HashMap<String, Vec<usize>>);
 
-fn places<'a>(names: impl Iterator<Item = &'a str>) -> Places {
-    let mut places = Places::new();
-    for (place, name) in names.enumerate() {
+impl Places {
+    fn add(&mut self, name: &str, place: usize) {
         let name = plain_spelling(name).into_owned();
-        places.entry(name).or_insert_with(|| Vec::with_capacity(1)).push(place);
+        self.0.entry(name).or_insert_with(|| Vec::with_capacity(1)).push(place);
     }
-    places
-}
 
-fn places_of<'a>(places: &'a Places, name: &str) -> &'a [usize] {
-    places.get(&*plain_spelling(name)).map_or(&[], Vec::as_slice)
+    fn of(&self, name: &str) -> &[usize] {
+        self.0.get(&*plain_spelling(name)).map_or(&[], Vec::as_slice)
+    }
 }
 
 impl<'a> Kept<'a> {
@@ -209,9 +212,6 @@ impl<'a> Kept<'a> {
         path: &Path,
     ) -> Result<Self> {
         let EarlierRun { run, records, warning } = EarlierRun::load(path, plan, wanted)?;
-        let mut changes = Changes::default();
-        let programs =
-            compare_programs(&run.tools, &wanted.tools, &plan.unbuilt, &mut changes.programs)?;
         let mut kept = Self {
             plan,
             hashing: start.hashing,
@@ -221,11 +221,14 @@ impl<'a> Kept<'a> {
             needs_editing: false,
             families: Vec::new(),
             selection: start.selection.clone(),
-            changes,
+            changes: Changes::default(),
         };
-        let names = places(records.iter().map(|record| &*record.file));
+        let programs = kept.compare_programs(&wanted.tools)?;
+        let mut names = Places::default();
+        records.iter().enumerate().for_each(|(place, record)| names.add(&record.file, place));
         let mut inputs: Vec<_> = records.into_iter().map(EarlierInput::new).collect();
-        kept.compare_inputs(&names, &mut inputs)?;
+        kept.pair_inputs(&names, &mut inputs)?;
+        kept.compare_inputs(&mut inputs)?;
         if plan.kind == CsvKind::Solve {
             kept.find_families(&inputs);
         }
@@ -237,66 +240,81 @@ impl<'a> Kept<'a> {
         Ok(kept)
     }
 
-    /// Pairs the `earlier` inputs with today's, and marks those whose rows are still true.
-    fn compare_inputs(&mut self, names: &Places, earlier: &mut [EarlierInput]) -> Result<()> {
-        let plan = self.plan;
-        let inputs = &plan.corpus.inputs;
-        let counts = &mut self.changes.files;
-        let mut is_listed = vec![false; earlier.len()];
-        let mut is_paired = vec![false; earlier.len()];
-        let mut pairs = Vec::new();
-        for (number, input) in inputs.iter().enumerate() {
-            let places = places_of(names, &input.name());
-            places.iter().for_each(|&place| is_listed[place] = true);
-            if !self.selection.shares(number) {
-                continue;
-            }
-            match places.iter().find(|&&place| !is_paired[place]) {
-                Some(&place) => {
-                    is_paired[place] = true;
-                    pairs.push((place, number));
+    /// The places among the `new` programs of those whose rows are still true.
+    fn compare_programs(&mut self, new: &Tools) -> Result<Places> {
+        let old = &self.earlier.tools;
+        let counts = &mut self.changes.programs;
+        for program in old.programs.iter().filter(|it| new.program(&it.command).is_none()) {
+            ensure!(
+                program.files.iter().any(|file| file.is_deleted())
+                    || self.plan.unbuilt.iter().any(|name| program.has_command(name)),
+                "it has rows of the program {}, which is left out of this run; give the same \
+                 programs as before, or leave out --resume to replace the CSV",
+                program.command
+            );
+            counts.removed += 1;
+        }
+        let mut unchanged = Places::default();
+        for (place, program) in new.programs.iter().enumerate() {
+            match old.program(&program.command) {
+                Some(earlier) if earlier.difference(program).is_none() => {
+                    counts.unchanged += 1;
+                    unchanged.add(&program.command, place);
                 }
+                Some(_) => counts.changed += 1,
                 None => counts.added += 1,
             }
         }
-        counts.removed = (earlier.len() - pairs.len()) as u64;
-        let unlisted = earlier.iter().zip(is_listed).filter(|(_, is_listed)| !is_listed);
-        if let Some(name) = first_existing(unlisted.map(|(input, _)| &*input.record.file)) {
+        Ok(unchanged)
+    }
+
+    /// Finds the `earlier` inputs among today's.
+    fn pair_inputs(&mut self, names: &Places, earlier: &mut [EarlierInput]) -> Result<()> {
+        for (number, input) in self.plan.corpus.inputs.iter().enumerate() {
+            let places = names.of(&input.name());
+            places.iter().for_each(|&place| earlier[place].is_listed = true);
+            match places.iter().find(|&&place| earlier[place].number.is_none()) {
+                _ if !self.selection.shares(number) => {}
+                Some(&place) => earlier[place].number = Some(number),
+                None => self.changes.files.added += 1,
+            }
+        }
+        let unlisted = earlier.iter().filter(|input| !input.is_listed);
+        if let Some(name) = first_existing(unlisted.map(|input| &*input.record.file)) {
             bail!(
                 "it has rows of {name}, which still exists and is left out of this run; give the \
                  same PATHs and patterns as before, or leave out --resume to replace the CSV"
             );
         }
+        Ok(())
+    }
 
-        let hashes = hash_each(&pairs, plan.jobs, |&(place, number)| {
-            earlier[place].record.hash_again(&inputs[number], self.hashing)
-        })?;
+    /// Marks the `earlier` inputs whose rows are still true.
+    fn compare_inputs(&self, earlier: &mut [EarlierInput]) -> Result<()> {
         let earlier_selection = Selection::new(self.earlier.shard, self.earlier.split.clone());
-        for ((place, number), hash) in pairs.into_iter().zip(hashes) {
-            let input = &mut earlier[place];
-            // Which cases of a split input a shard gets depends on the input's number.
-            let has_same_cases = match self.selection.is_split(number) {
-                true => number == input.record.number && earlier_selection.is_split(number),
-                false => !earlier_selection.is_split(input.record.number),
-            };
-            if has_same_cases && input.record.matches(hash) {
-                input.today = Some((number, hash));
-                counts.unchanged += 1;
-            } else {
-                counts.changed += 1;
-            }
-        }
+        let hashes =
+            hash_each(earlier, self.plan.jobs, |EarlierInput { record, number, .. }| {
+                let number = (*number)?;
+                // Which cases of a split input a shard gets depends on the input's number.
+                let has_same_cases = match self.selection.is_split(number) {
+                    true => number == record.number && earlier_selection.is_split(number),
+                    false => !earlier_selection.is_split(record.number),
+                };
+                let hash = record.hash_again(&self.plan.corpus.inputs[number], self.hashing);
+                (has_same_cases && record.matches(hash)).then_some(hash)
+            })?;
+        earlier.iter_mut().zip(hashes).for_each(|(input, hash)| input.hash = hash);
         Ok(())
     }
 
     fn find_families(&mut self, earlier: &[EarlierInput]) {
-        let plan = self.plan;
-        let recorded = Families::of(plan.corpus);
-        self.families.resize(plan.corpus.inputs.len(), FileFamilies::default());
+        let corpus = self.plan.corpus;
+        let recorded = Families::of(corpus);
+        self.families.resize(corpus.inputs.len(), FileFamilies::default());
         for input in earlier {
-            let Some((number, hash)) = input.today else { continue };
+            let Some((number, hash)) = input.number.zip(input.hash) else { continue };
             let of_whole = input.record.unfinished.is_none().then_some(hash.input);
-            self.families[number] = recorded.of_file(&plan.corpus.inputs[number], of_whole);
+            self.families[number] = recorded.of_file(&corpus.inputs[number], of_whole);
         }
     }
 
@@ -345,7 +363,7 @@ impl<'a> Kept<'a> {
             let bytes = start..reader.position();
             let cell = |column: Option<usize>| cell_text(column.map_or(&[], |column| &row[column]));
             let name = cell_text(&row[0]);
-            let places = places_of(names, &name);
+            let places = names.of(&name);
 
             let group = RowGroup { input: 0, program: 0, rows: 1, bytes };
             let is_recorded = match plan.rows_per_input {
@@ -354,7 +372,7 @@ impl<'a> Kept<'a> {
                     if let Some(&place) = place {
                         let input = &mut earlier[place];
                         if input.rows_found == 0 && RunRows::is_outdated(&row) {
-                            self.solve_again(input);
+                            input.hash = None;
                         }
                         self.add_case_row(input, &cell(case_column), has_variants, group)
                             .with_context(unexpected)?;
@@ -363,8 +381,8 @@ impl<'a> Kept<'a> {
                 }
                 RowsPerInput::PerProgram => {
                     let command = cell(program_column);
-                    let programs = places_of(unchanged_programs, &command);
-                    let inputs = places.iter().filter_map(|&place| Some(earlier[place].today?.0));
+                    let programs = unchanged_programs.of(&command);
+                    let inputs = places.iter().filter_map(|&place| earlier[place].unchanged());
                     let pairs = inputs.flat_map(|it| programs.iter().map(move |&by| (it, by)));
                     let pair = pairs.min_by_key(|pair| filled.contains(pair));
                     if let Some((input, program)) = pair {
@@ -377,21 +395,13 @@ impl<'a> Kept<'a> {
             };
             // After a power cut, the CSV of an unfinished run can be ahead of its run file.
             ensure!(is_recorded || !self.earlier.finished, unexpected());
-            if let Some((number, _)) = places.iter().find_map(|&place| earlier[place].today) {
+            if let Some(number) = places.iter().find_map(|&place| earlier[place].unchanged()) {
                 let family = self.family(number, cell(case_column).parse().ok());
                 self.needs_editing |=
                     name != plan.corpus.inputs[number].name() || cell(family_column) != family;
             }
         }
         Ok(())
-    }
-
-    /// Treats `input` as changed. None of its rows may have been kept yet.
-    fn solve_again(&mut self, input: &mut EarlierInput) {
-        if input.today.take().is_some() {
-            self.changes.files.unchanged -= 1;
-            self.changes.files.changed += 1;
-        }
     }
 
     /// Takes note of a row of `solve`. Returns `None` if its `case` is not the one that is due.
@@ -403,7 +413,7 @@ impl<'a> Kept<'a> {
         row: RowGroup,
     ) -> Option<()> {
         input.rows_found += 1;
-        let Some((number, _)) = input.today else { return Some(()) };
+        let Some(number) = input.unchanged() else { return Some(()) };
         let case = if case.is_empty() { None } else { Some(case.parse().ok()?) };
         match &mut input.open_case {
             Some(open) if open.number == case && open.rows.bytes.end == row.bytes.start => {
@@ -439,7 +449,16 @@ impl<'a> Kept<'a> {
 
     /// Makes what the earlier run has done for `input` part of this one.
     fn take_over(&mut self, input: EarlierInput) {
-        let Some((number, hash)) = input.today else { return };
+        let counts = &mut self.changes.files;
+        let Some(number) = input.number else {
+            counts.removed += 1;
+            return;
+        };
+        let Some(hash) = input.hash else {
+            counts.changed += 1;
+            return;
+        };
+        counts.unchanged += 1;
         let file = &self.plan.corpus.inputs[number];
         let mut record = input.record;
         record.file = file.name().into();
@@ -513,7 +532,21 @@ impl<'a> Kept<'a> {
 
 impl EarlierInput {
     fn new(record: InputRecord) -> Self {
-        Self { record, today: None, rows_found: 0, rows_kept: 0, cases_done: 0, open_case: None }
+        Self {
+            record,
+            is_listed: false,
+            number: None,
+            hash: None,
+            rows_found: 0,
+            rows_kept: 0,
+            cases_done: 0,
+            open_case: None,
+        }
+    }
+
+    /// Its number today, if its rows are still true.
+    fn unchanged(&self) -> Option<usize> {
+        self.hash.and(self.number)
     }
 
     /// Whether the run file vouches for more rows of it than have been found.
@@ -535,36 +568,4 @@ fn respell_answer<'a>(message: &'a [u8], old: &str, new: &str) -> Cow<'a, [u8]> 
         Some(rest) => [UNREADABLE_ANSWER.as_bytes(), new_start, rest].concat().into(),
         None => message.into(),
     }
-}
-
-/// The places among the `new` programs of those whose rows are still true.
-fn compare_programs(
-    old: &Tools,
-    new: &Tools,
-    unbuilt: &[String],
-    counts: &mut ChangeCounts,
-) -> Result<Places> {
-    for program in old.programs.iter().filter(|program| new.program(&program.command).is_none()) {
-        ensure!(
-            program.files.iter().any(|file| file.is_deleted())
-                || unbuilt.iter().any(|name| program.has_command(name)),
-            "it has rows of the program {}, which is left out of this run; give the same programs \
-             as before, or leave out --resume to replace the CSV",
-            program.command
-        );
-        counts.removed += 1;
-    }
-    let mut unchanged = places(new.programs.iter().map(|program| &*program.command));
-    for program in &new.programs {
-        match old.program(&program.command) {
-            Some(earlier) if earlier.difference(program).is_none() => {
-                counts.unchanged += 1;
-                continue;
-            }
-            Some(_) => counts.changed += 1,
-            None => counts.added += 1,
-        }
-        unchanged.remove(&*plain_spelling(&program.command));
-    }
-    Ok(unchanged)
 }
