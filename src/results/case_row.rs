@@ -100,9 +100,6 @@ impl CaseRow {
 /// Where the values of a [`CaseRow`] are in one CSV.
 pub(crate) struct CaseColumns {
     is_judge: bool,
-    has_status: bool,
-    has_check: bool,
-    has_time: bool,
     file: Column,
     case: Column,
     problem: Column,
@@ -149,9 +146,6 @@ impl CaseColumns {
         };
         Ok(Self {
             is_judge,
-            has_status: csv.has(status),
-            has_check: !is_judge && csv.has("check"),
-            has_time: csv.has(time),
             file: csv.column("file")?,
             case: csv.optional_column("case")?,
             problem: only_if(!is_judge, "problem")?,
@@ -175,15 +169,15 @@ impl CaseColumns {
 
     /// Whether there is a column that tells failures from other rows.
     pub(crate) fn tell_failures(&self) -> bool {
-        self.has_status || self.has_check
+        self.status.is_present() || self.check.is_present()
     }
 
     pub(crate) fn have_times(&self) -> bool {
-        self.has_time
+        self.time_ns.is_present()
     }
 
     pub(crate) fn read(&self, row: &Row) -> Result<CaseRow> {
-        let status = match (self.has_status, self.is_judge) {
+        let status = match (self.status.is_present(), self.is_judge) {
             (false, _) => Status::Solved,
             (true, false) => row.choice(self.status, &Status::OF_SOLVE)?,
             (true, true) => row.choice(self.status, &Status::OF_JUDGE)?,

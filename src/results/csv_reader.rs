@@ -10,7 +10,7 @@ use std::io::{self, BufRead, BufReader, Cursor, Read, Seek};
 use std::num::IntErrorKind;
 use std::path::Path;
 
-use anyhow::{Context, Error, Result, anyhow, bail, ensure};
+use anyhow::{Context, Error, Result, anyhow, ensure};
 use csv::ByteRecord;
 
 use super::csv_writer::unguard;
@@ -20,6 +20,7 @@ use crate::support::units::{counted, lossless};
 
 /// The most bytes that one row may have. A longer one is almost surely an unclosed quote.
 const MAX_ROW_BYTES: u64 = 16 << 20;
+const BUFFER_BYTES: usize = 64 << 10;
 /// It is added below the last line. Only a cell whose quote never closes can swallow it.
 const END_MARK: &[u8] = b"\0the end\0";
 
@@ -47,6 +48,10 @@ impl Column {
     pub(crate) fn absent(name: &'static str) -> Self {
         Self { name, index: None }
     }
+
+    pub(crate) fn is_present(self) -> bool {
+        self.index.is_some()
+    }
 }
 
 /// A row with a cell for each column.
@@ -66,13 +71,19 @@ impl CsvReader {
 
     /// Reads the header of `source`, which errors call `name`.
     pub(crate) fn new(name: &str, source: impl Read + Send + 'static) -> Result<Self> {
-        let (delimiter, has_carriage_returns, text) =
-            find_layout(source).with_context(|| format!("cannot read {name}"))?;
+        let unreadable = || format!("cannot read {name}");
+        let mut text = BufReader::new(decode(Box::new(source)).with_context(unreadable)?.text);
+        let start = first_line(&mut text).with_context(unreadable)?;
+        let delimiter = separator(&start);
+        let has_carriage_returns = start.contains(&b'\r');
+        let line_end: &[u8] = if has_carriage_returns { b"\r\n" } else { b"\n" };
+        let text: Box<dyn Read> =
+            Box::new(Cursor::new(start).chain(text).chain(line_end).chain(END_MARK));
         let reader = csv::ReaderBuilder::new()
             .delimiter(delimiter)
             .has_headers(false)
             .flexible(true)
-            .buffer_capacity(64 << 10)
+            .buffer_capacity(BUFFER_BYTES)
             .from_reader(text.take(MAX_ROW_BYTES));
         let mut table = Self {
             name: name.to_owned(),
@@ -253,33 +264,25 @@ fn is_blank(bytes: &[u8]) -> bool {
     bytes.trim_ascii().is_empty()
 }
 
-/// The separator of `source`, whether its header ends in a carriage return, and its text.
-fn find_layout(source: impl Read + Send + 'static) -> Result<(u8, bool, Box<dyn Read>)> {
-    let mut text = BufReader::new(decode(Box::new(source))?.text);
+/// Reads `text` to the end of its first line that is not blank. Fails if it cannot be a CSV.
+fn first_line(text: &mut dyn BufRead) -> Result<Vec<u8>> {
     let mut start = Vec::new();
-    let mut window = text.by_ref().take(1 << 16);
+    let mut window = text.take(BUFFER_BYTES as u64);
     while is_blank(&start) && window.read_until(b'\n', &mut start)? > 0 {}
+    let is_workbook = matches!(start[..], [b'P', b'K', 3, 4, ..] | [0xD0, 0xCF, 0x11, 0xE0, ..]);
+    ensure!(!is_workbook, "it is a workbook or an archive; save it as CSV");
+    ensure!(
+        !start.contains(&0),
+        "it is binary, or UTF-16 without a byte-order mark; save it as UTF-8"
+    );
+    Ok(start)
+}
 
-    match start.as_slice() {
-        [b'P', b'K', 3, 4, ..] | [0xD0, 0xCF, 0x11, 0xE0, ..] => {
-            bail!("it is a workbook or an archive; save it as CSV")
-        }
-        _ if start.contains(&0) => {
-            bail!("it is binary, or UTF-16 without a byte-order mark; save it as UTF-8")
-        }
-        _ => {}
-    }
-    // No column of ours has a separator in its name, so the header's commonest one is the one.
+/// No column of ours has a separator in its name, so the header's commonest one is the one.
+fn separator(start: &[u8]) -> u8 {
     let header = start.trim_ascii_start().split(|&byte| byte == b'\r').next().unwrap_or_default();
     let uses = |&separator: &u8| memchr::memchr_iter(separator, header).count();
-    let delimiter = b"|\t;,".iter().copied().max_by_key(uses).unwrap_or(b',');
-    let has_carriage_returns = start.contains(&b'\r');
-    let line_end: &[u8] = if has_carriage_returns { b"\r\n" } else { b"\n" };
-    Ok((
-        delimiter,
-        has_carriage_returns,
-        Box::new(Cursor::new(start).chain(text).chain(line_end).chain(END_MARK)),
-    ))
+    b"|\t;,".iter().copied().max_by_key(uses).unwrap_or(b',')
 }
 
 /// The complete lines at the start of a CSV. The header is one of them.
@@ -291,7 +294,7 @@ pub(crate) struct WholeLines {
 /// Finds up to `max` complete lines. A line end inside quotes does not end one.
 pub(crate) fn whole_lines(mut csv: &File, max: u64) -> io::Result<WholeLines> {
     csv.rewind()?;
-    let mut reader = BufReader::with_capacity(64 << 10, csv);
+    let mut reader = BufReader::with_capacity(BUFFER_BYTES, csv);
     let mut lines = WholeLines { count: 0, bytes: 0 };
     let mut offset = 0;
     let mut is_quoted = false;
