@@ -2,11 +2,11 @@
 
 use std::fmt::Write;
 
-use super::PairComparison;
 use super::cases::{
     CaseComparison, CasePair, Examples, FamilyComparison, TimeComparison, inputs_differ,
 };
 use super::families::family_label;
+use super::pairs::PairComparison;
 use crate::cli::table::Table;
 use crate::cli::{BAD, BOLD, Console, DIM, DOUBTFUL, GOOD, PLAIN, breakdown};
 use crate::results::{CaseRow, CsvKind};
@@ -23,9 +23,9 @@ pub(super) fn text(kind: CsvKind, old: &str, new: &str, pairs: &[PairComparison]
         None | Some("") => csv.to_owned(),
         Some(contestant) => format!("`{contestant}` in {csv}"),
     };
-    let sections = pairs.iter().map(|PairComparison { names, cases }| {
-        let title = title(&name(old, &names.old), &name(new, &names.new));
-        format!("{BOLD}{title}{BOLD:#}\n{}", section(kind, cases))
+    let sections = pairs.iter().map(|pair| {
+        let title = title(&name(old, &pair.old_contestant), &name(new, &pair.new_contestant));
+        format!("{BOLD}{title}{BOLD:#}\n{}", section(kind, &pair.cases))
     });
     sections.collect::<Vec<_>>().join("\n")
 }
@@ -37,9 +37,9 @@ pub(super) fn report_regressions(
     console: &Console,
 ) -> bool {
     let mut has_regression = false;
-    for PairComparison { names, cases } in pairs {
+    for PairComparison { new_contestant: name, cases, .. } in pairs {
         if let Some(ratio) = cases.times.ratio().filter(|_| cases.times.is_regression(threshold)) {
-            let name = names.new.as_deref().filter(|it| !it.is_empty()).unwrap_or("the new run");
+            let name = name.as_deref().filter(|it| !it.is_empty()).unwrap_or("the new run");
             let growth = 100.0 * (ratio - 1.0);
             console.finding("regression", format_args!("{name} is {growth:.1}% slower"));
             has_regression = true;

@@ -5,8 +5,7 @@ use std::collections::HashMap;
 use anstyle::Style;
 use serde::ser::{Serialize, SerializeMap, Serializer};
 
-use super::timings::{ContestantTimings, Timings, WorkloadTimings, trend_style};
-use super::{Estimate, Trend};
+use super::timings::{ContestantTimings, Estimate, Timings, Trend, WorkloadTimings, trend_style};
 use crate::cli::table::{Cell, Table};
 use crate::cli::{BAD, BOLD, Console, DIM, DOUBTFUL, PLAIN, breakdown};
 use crate::results::{NotTimed, StopReason};

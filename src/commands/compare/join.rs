@@ -15,6 +15,7 @@ use serde::{Deserialize, Serialize};
 use twox_hash::XxHash3_128;
 
 use crate::results::{CaseRow, CsvKind};
+use crate::support::order::Order;
 
 /// Roughly how many bytes of rows may wait in memory.
 const MEMORY_FOR_WAITING_ROWS: usize = 24 << 20;
@@ -22,6 +23,9 @@ const MEMORY_FOR_WAITING_ROWS: usize = 24 << 20;
 /// A temporary file that is still too large is split again, up to this depth. Beyond it, the
 /// rows can only be countless repeats of one case, which no split would separate.
 const DEEPEST_SPILL: usize = 3;
+
+/// Few enough for any system's limit on open files, even when a partition is split again.
+const PARTITIONS: usize = 48;
 
 /// A row, with what it is joined by.
 #[derive(Serialize, Deserialize)]
@@ -97,6 +101,7 @@ fn join_within(
     table.finish(sink)
 }
 
+#[derive(Default)]
 struct WaitingRows {
     cases: HashMap<u128, WaitingCase>,
     has_ended: Vec<bool>,
@@ -105,7 +110,9 @@ struct WaitingRows {
     memory_limit: usize,
     /// How often these rows have been through a temporary file.
     depth: usize,
-    spill: Option<Spill>,
+    /// Temporary files with a line of JSON for each row, if memory has run out. They have no names,
+    /// so they vanish however the run ends. Each has all the rows of its cases.
+    partitions: Vec<BufWriter<File>>,
 }
 
 struct WaitingCase {
@@ -125,9 +132,7 @@ impl WaitingCase {
 
 impl WaitingRows {
     fn new(runs: usize, memory_limit: usize, depth: usize) -> Self {
-        let cases = HashMap::new();
-        let has_ended = vec![false; runs];
-        Self { cases, has_ended, sightings: 0, memory: 0, memory_limit, depth, spill: None }
+        Self { has_ended: vec![false; runs], memory_limit, depth, ..Self::default() }
     }
 
     /// Returns the number of the entry's case.
@@ -144,7 +149,7 @@ impl WaitingRows {
 
         // A run that has ended is not waited for, unless its row may be in a temporary file.
         let is_complete = (case.by_run.iter().zip(&self.has_ended))
-            .all(|(rows, &has_ended)| !rows.is_empty() || has_ended && self.spill.is_none());
+            .all(|(rows, &has_ended)| !rows.is_empty() || has_ended && self.partitions.is_empty());
         if is_complete {
             let group = case.take_group();
             if case.is_empty() {
@@ -153,89 +158,51 @@ impl WaitingRows {
             self.memory -= group.iter().flatten().map(|entry| entry.memory()).sum::<usize>();
             sink(&group)?;
         } else if self.memory > self.memory_limit && self.depth < DEEPEST_SPILL {
-            self.move_to_disk()?;
+            self.move_to_disk().with_context(failure)?;
         }
         Ok(number)
     }
 
-    fn move_to_disk(&mut self) -> Result<()> {
-        let cases = self.take_cases();
-        let spill = self.spill.get_or_insert_with(|| Spill::new(self.depth));
-        let mut entries = cases.iter().flat_map(|case| &case.by_run).flatten();
-        entries.try_for_each(|entry| spill.write(entry))
+    fn move_to_disk(&mut self) -> io::Result<()> {
+        while self.partitions.len() < PARTITIONS {
+            self.partitions.push(BufWriter::new(tempfile::tempfile()?));
+        }
+        for entry in self.take_cases().iter().flat_map(|case| &case.by_run).flatten() {
+            // Each depth goes by other bits of the key, and so splits differently.
+            let bits = (entry.key >> (32 * self.depth)) as u32;
+            let file = &mut self.partitions[bits as usize % PARTITIONS];
+            serde_json::to_writer(&mut *file, entry)?;
+            file.write_all(b"\n")?;
+        }
+        Ok(())
     }
 
     /// Empties the table. The cases come in the order in which they were first seen.
     fn take_cases(&mut self) -> Vec<WaitingCase> {
         self.memory = 0;
         let mut cases: Vec<_> = std::mem::take(&mut self.cases).into_values().collect();
-        cases.sort_unstable_by_key(|case| case.number);
+        cases.order_by_key(|case| case.number);
         cases
     }
 
     /// Gives `sink` all that still waits.
     fn finish(mut self, sink: &mut Sink) -> Result<()> {
-        if self.spill.is_some() {
-            self.move_to_disk()?;
+        if !self.partitions.is_empty() {
+            self.move_to_disk().with_context(failure)?;
         }
         for mut case in self.take_cases() {
             while !case.is_empty() {
                 sink(&case.take_group())?;
             }
         }
-        for partition in self.spill.into_iter().flat_map(Spill::into_partitions) {
+        for partition in self.partitions {
             let mut table = Self::new(self.has_ended.len(), self.memory_limit, self.depth + 1);
-            partition.read(|entry| table.add(entry, sink).map(drop))?;
+            let mut file = partition.into_inner().with_context(failure)?;
+            file.rewind().with_context(failure)?;
+            for line in BufReader::new(file).lines() {
+                table.add(serde_json::from_str(&line.with_context(failure)?)?, sink)?;
+            }
             table.finish(sink)?;
-        }
-        Ok(())
-    }
-}
-
-/// Few enough for any system's limit on open files, even when a partition is split again.
-const PARTITIONS: usize = 48;
-
-/// All rows of one case go to the same partition, so each partition can be joined by itself.
-struct Spill {
-    /// Chooses the bits of a key that pick the partition, so that each level splits differently.
-    depth: usize,
-    partitions: Vec<Option<Partition>>,
-}
-
-/// A file with a line of JSON for each row. It has no name, so it vanishes however the run ends.
-pub(super) struct Partition(BufWriter<File>);
-
-impl Spill {
-    pub(super) fn new(depth: usize) -> Self {
-        Self { depth, partitions: (0..PARTITIONS).map(|_| None).collect() }
-    }
-
-    pub(super) fn write(&mut self, entry: &Entry) -> Result<()> {
-        let bits = (entry.key >> (32 * self.depth)) as u32;
-        let slot = &mut self.partitions[bits as usize % PARTITIONS];
-        let mut write = || -> io::Result<()> {
-            let Partition(file) = match slot {
-                Some(partition) => partition,
-                None => slot.insert(Partition(BufWriter::new(tempfile::tempfile()?))),
-            };
-            serde_json::to_writer(&mut *file, entry)?;
-            file.write_all(b"\n")
-        };
-        write().with_context(failure)
-    }
-
-    fn into_partitions(self) -> impl Iterator<Item = Partition> {
-        self.partitions.into_iter().flatten()
-    }
-}
-
-impl Partition {
-    /// Gives `each` the entries in the order in which they were written.
-    pub(super) fn read(self, mut each: impl FnMut(Box<Entry>) -> Result<()>) -> Result<()> {
-        let mut file = self.0.into_inner().with_context(failure)?;
-        file.rewind().with_context(failure)?;
-        for line in BufReader::new(file).lines() {
-            each(serde_json::from_str(&line.with_context(failure)?)?)?;
         }
         Ok(())
     }

@@ -1,10 +1,12 @@
 //! The CSV of `compare`: a row for each case, with the old and the new run's values side by side.
 
-use std::io::{self, Write};
+use std::io;
 
 use super::cases::{Agreement, comparable_times, ratio};
 use super::changes::Change;
-use crate::results::{CaseRow, CsvKind, RowWriter};
+use crate::results::{AtomicFile, CaseRow, CsvKind, RowWriter};
+
+pub(super) type JoinedCsv = RowWriter<AtomicFile>;
 
 /// The columns that identify a row, and those that come twice, as `old_NAME` and `new_NAME`.
 fn columns(kind: CsvKind) -> (&'static [&'static str], &'static [&'static str]) {
@@ -17,7 +19,7 @@ fn columns(kind: CsvKind) -> (&'static [&'static str], &'static [&'static str]) 
     }
 }
 
-pub(super) fn write_header(kind: CsvKind, out: &mut RowWriter<impl Write>) -> io::Result<()> {
+pub(super) fn write_header(kind: CsvKind, out: &mut JoinedCsv) -> io::Result<()> {
     let (identity, doubled) = columns(kind);
     identity.iter().for_each(|name| out.text(name));
     for side in ["old", "new"] {
@@ -32,8 +34,9 @@ pub(super) fn write_header(kind: CsvKind, out: &mut RowWriter<impl Write>) -> io
 
 pub(super) fn write_case(
     kind: CsvKind,
-    [old, new]: [Option<&CaseRow>; 2],
-    out: &mut RowWriter<impl Write>,
+    old: Option<&CaseRow>,
+    new: Option<&CaseRow>,
+    out: &mut JoinedCsv,
 ) -> io::Result<()> {
     let Some(either) = old.or(new) else { return Ok(()) };
     out.text(&either.file);
@@ -70,7 +73,7 @@ pub(super) fn write_case(
     out.end()
 }
 
-pub(super) fn write_change(change: &Change, out: &mut RowWriter<impl Write>) -> io::Result<()> {
+pub(super) fn write_change(change: &Change, out: &mut JoinedCsv) -> io::Result<()> {
     let Change { problem, workload, contestant, old, new } = change;
     [problem, workload, contestant].into_iter().for_each(|name| out.text(name));
     for (side, median) in [old, new].into_iter().zip(change.medians()) {
@@ -86,6 +89,6 @@ pub(super) fn write_change(change: &Change, out: &mut RowWriter<impl Write>) -> 
     out.end()
 }
 
-fn write_decimal(value: Option<f64>, out: &mut RowWriter<impl Write>) {
+fn write_decimal(value: Option<f64>, out: &mut JoinedCsv) {
     out.text(&value.map_or_else(String::new, |value| (value as f32).to_string()));
 }

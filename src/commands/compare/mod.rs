@@ -16,7 +16,7 @@ mod joined_csv;
 mod pairs;
 mod timings;
 
-use std::io::{self, Write};
+use std::io;
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
@@ -31,7 +31,8 @@ pub(crate) use changes::{Change, ChangeKind};
 pub(super) use changes::{changes_text, place, report_regressions};
 pub(crate) use families::{ByFamily, family_label};
 pub(crate) use join::{Entry, join};
-use pairs::{ContestantPair, Pairing};
+use joined_csv::JoinedCsv;
+use pairs::{PairComparison, compare_pairs};
 pub(crate) use timings::{
     ContestantTimings, Estimate, Timings, Trend, WorkloadTimings, trend_style,
 };
@@ -42,15 +43,6 @@ enum RunComparison {
     Cases(Vec<PairComparison>),
     #[serde(rename = "changes")]
     Benchmarks(Vec<Change>),
-}
-
-/// How one contestant of the new run compares with its counterpart in the old one.
-#[derive(Serialize)]
-struct PairComparison {
-    #[serde(flatten)]
-    names: ContestantPair,
-    #[serde(flatten)]
-    cases: CaseComparison,
 }
 
 #[derive(Serialize)]
@@ -85,10 +77,10 @@ impl Summary for CompareSummary<'_> {
 
 impl RunComparison {
     /// Compares `old` with `new`, and writes the joined rows to `joined`.
-    fn of<W: Write>(
+    fn of(
         old: &ResultCsv,
         new: &ResultCsv,
-        mut joined: Option<&mut RowWriter<W>>,
+        joined: &mut Option<JoinedCsv>,
         observe: &dyn Fn(ReadEvent),
     ) -> Result<Self> {
         ensure!(
@@ -99,42 +91,24 @@ impl RunComparison {
             new.name,
             new.kind.command()
         );
-        if let Some(out) = &mut joined {
+        if let Some(out) = joined {
             joined_csv::write_header(old.kind, out)?;
         }
-        if old.kind == CsvKind::Bench {
-            let [old, new] = [old, new].map(|csv| csv.samples(observe).map(Timings::from_iter));
-            let changes = Change::between(&old?, &new?);
-            if let Some(out) = joined {
-                changes.iter().try_for_each(|change| joined_csv::write_change(change, out))?;
-            }
-            return Ok(Self::Benchmarks(changes));
+        if old.kind != CsvKind::Bench {
+            return compare_pairs(old, new, joined, observe).map(Self::Cases);
         }
-
-        let pairing = &Pairing::of(old, new)?;
-        let entries = |csv: &ResultCsv, run: usize| -> Result<_> {
-            let kind = csv.kind;
-            Ok(csv.cases(observe)?.zip(0..).map(move |(row, position)| {
-                Entry::new(kind, run, pairing.pair_of(run, &row), position, row)
-            }))
-        };
-        let empty = |names| PairComparison { names, cases: CaseComparison::default() };
-        let mut comparisons: Vec<_> = pairing.pairs.iter().cloned().map(empty).collect();
-        join(&mut [entries(old, 0)?, entries(new, 1)?], &[0, 1], &mut |group| {
-            let old_entry = group[0].as_deref();
-            let new_entry = group[1].as_deref();
-            let pair = old_entry.or(new_entry).map_or(0, |entry| entry.pair);
-            comparisons[pair].cases.add(old_entry, new_entry);
-            let rows = [old_entry, new_entry].map(|entry| Some(&entry?.row));
-            joined.as_mut().map_or(Ok(()), |out| Ok(joined_csv::write_case(old.kind, rows, out)?))
-        })?;
-        Ok(Self::Cases(comparisons))
+        let old = old.samples(observe)?.collect();
+        let changes = Change::between(&old, &new.samples(observe)?.collect());
+        if let Some(out) = joined {
+            changes.iter().try_for_each(|change| joined_csv::write_change(change, out))?;
+        }
+        Ok(Self::Benchmarks(changes))
     }
 
     /// Why some result or time was not compared. Times count only if there is a threshold.
-    fn gaps(&self, has_threshold: bool) -> Vec<String> {
-        const NO_TIME: &str =
-            "the two runs have no time in common, so nothing was held to --threshold";
+    fn gaps(&self, has_threshold: bool, has_other_contents: bool) -> Vec<String> {
+        let consequence = if has_threshold { ", so nothing was held to --threshold" } else { "" };
+        let no_time = format!("the two runs have no time in common{consequence}");
         let mut gaps = Vec::new();
         match self {
             Self::Cases(pairs) => {
@@ -142,11 +116,11 @@ impl RunComparison {
                     pairs.iter().map(|pair| count(&pair.cases)).sum()
                 };
                 if has_threshold && total(|cases| cases.times.total.cases) == 0 {
-                    gaps.push(NO_TIME.to_owned());
+                    gaps.push(no_time);
                 } else if total(|cases| cases.shared) == 0 {
                     gaps.push("the two runs have no case in common".to_owned());
                 }
-                if total(|cases| cases.other_inputs) > 0 {
+                if has_other_contents || total(|cases| cases.other_inputs) > 0 {
                     gaps.push(OTHER_CORPORA.to_owned());
                 }
                 if let failed @ 1.. = total(|cases| cases.failed_in_both) {
@@ -154,15 +128,11 @@ impl RunComparison {
                 }
             }
             Self::Benchmarks(changes) => {
-                let has = |kind| changes.iter().any(|change| change.kind() == kind);
+                let is_unjudged = |it: &Change| it.kind() == ChangeKind::Timed(Trend::TooFewRounds);
                 if changes.iter().all(|change| change.ratio().is_none()) {
-                    let gap =
-                        if has_threshold { NO_TIME } else { "the two runs have no time in common" };
-                    gaps.push(gap.to_owned());
-                } else if has_threshold && has(ChangeKind::Timed(Trend::TooFewRounds)) {
-                    gaps.push(
-                        "some times have too few rounds to be held to --threshold".to_owned(),
-                    );
+                    gaps.push(no_time);
+                } else if has_threshold && changes.iter().any(is_unjudged) {
+                    gaps.push("some times have too few rounds to be held to --threshold".into());
                 }
             }
         }
@@ -230,22 +200,17 @@ pub(super) fn run(args: &Args, context @ Context { console, .. }: &Context) -> R
     let mut joined = output.as_ref().map(Output::create).transpose()?.map(RowWriter::new);
 
     let bar = console.progress(None, Unit::Items("rows"));
-    let comparison = RunComparison::of(&old, &new, joined.as_mut(), &|event| match event {
+    let comparison = RunComparison::of(&old, &new, &mut joined, &|event| match event {
         ReadEvent::Row => bar.inc(1),
         ReadEvent::RowError(fault) => console.error(format_args!("{fault:#}")),
     })?;
     joined.map_or(Ok(()), |joined| joined.into_inner()?.finish())?;
     console.finish();
 
-    let mut gaps = comparison.gaps(args.threshold.is_some());
+    let has_other_contents = (old.summary().zip(new.summary()))
+        .is_some_and(|(old, new)| old.paths == new.paths && old.has_other_contents_than(new));
+    let mut gaps = comparison.gaps(args.threshold.is_some(), has_other_contents);
     gaps.extend([&old, &new].into_iter().filter_map(ResultCsv::shortfall));
-    if let Some((old, new)) = old.summary().zip(new.summary())
-        && old.paths == new.paths
-        && old.has_other_contents_than(new)
-        && !gaps.iter().any(|gap| gap == OTHER_CORPORA)
-    {
-        gaps.push(OTHER_CORPORA.to_owned());
-    }
     let has_differences = comparison.has_differences();
     let has_regression = args.threshold.is_some_and(|threshold| match &comparison {
         RunComparison::Cases(pairs) => case_text::report_regressions(pairs, threshold, console),
