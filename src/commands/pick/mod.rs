@@ -45,15 +45,8 @@ pub(super) struct Args {
     #[arg(long, value_name = "CSV", conflicts_with_all = ["paths", "case", "include", "exclude"])]
     results: Option<PathBuf>,
 
-    /// Keep only the rows that are failures, such as wrong answers and time-outs
-    #[arg(long, requires = "results", conflicts_with = "paths")]
-    failed: bool,
-
-    /// Keep only the N slowest cases. If several solvers or programs ran a case, its longest time
-    /// counts
-    #[arg(long, value_name = "N", value_parser = values::count())]
-    #[arg(requires = "results", conflicts_with = "paths")]
-    slowest: Option<u64>,
+    #[command(flatten)]
+    filter: RowFilter,
 
     /// Leave out each case that is identical to an earlier one
     #[arg(long)]
@@ -90,9 +83,8 @@ pub(super) fn run(args: &Args, context @ Context { console, .. }: &Context) -> R
         task.ensure_answerable()?;
     }
     context.outputs().protect_inputs(args.results.clone());
-    let filter = RowFilter { failed: args.failed, slowest: args.slowest };
     let sources = match &results {
-        Some(csv) => Sources::from_results(csv, filter, &task.format, context)?,
+        Some(csv) => Sources::from_results(csv, &args.filter, &task.format, context)?,
         None => Sources::numbered(corpus, &args.case),
     };
     let destination: Box<dyn Destination> = match out {
@@ -126,7 +118,7 @@ pub(super) fn run(args: &Args, context @ Context { console, .. }: &Context) -> R
     if let Some(shortfall) = results.as_ref().and_then(ResultCsv::shortfall) {
         console.error(format_args!("{shortfall}, so rows that you want may be missing"));
     }
-    if let Some(case) = sources.numbers_for_all().and_then(|all| all.first_after(max_cases))
+    if let Some(case) = sources.of_every_input.first_after(max_cases)
         && !console.has_errors()
     {
         console.error(format_args!("no input has a case {case}"));

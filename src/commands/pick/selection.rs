@@ -1,54 +1,58 @@
 //! Which cases of which files are wanted.
 
 use std::cmp::Reverse;
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use anyhow::{Error, Result, anyhow, ensure};
+use anyhow::{Result, ensure};
 
-use crate::cli::{Context, Patterns};
+use crate::cli::{Context, Patterns, values};
 use crate::input::corpus::{Corpus, Input};
 use crate::results::{CaseColumns, CaseDescription, CaseRow, ResultCsv};
+use crate::support::order::Order;
 use crate::task::InputFormat;
 
 /// The files to pick from, each with its wanted cases.
-pub(crate) struct Sources {
+pub(super) struct Sources {
     pub(super) corpus: Arc<Corpus>,
-    wanted: Wanted,
+    /// What rows want of each of the corpus's PATHs. It is empty if there is no CSV.
+    by_path: Vec<WantedCases>,
+    /// What is wanted of every input if there is no CSV.
+    pub(super) of_every_input: WantedCases,
     /// Whether the cases are wanted for their results, and not just named by a list.
     pub(super) has_results: bool,
 }
 
-enum Wanted {
-    FromEveryInput(WantedCases),
-    /// For each of the corpus's PATHs.
-    ByPath(Vec<WantedCases>),
-}
+#[derive(clap::Args)]
+pub(super) struct RowFilter {
+    /// Keep only the rows that are failures, such as wrong answers and time-outs
+    #[arg(long, requires = "results", conflicts_with = "paths")]
+    failed: bool,
 
-/// Which rows of a CSV are kept. The default keeps all.
-#[derive(Clone, Copy, Default)]
-pub(crate) struct RowFilter {
-    pub(crate) failed: bool,
-    pub(crate) slowest: Option<u64>,
+    /// Keep only the N slowest cases. If several solvers or programs ran a case, its longest time
+    /// counts
+    #[arg(long, value_name = "N", value_parser = values::count())]
+    #[arg(requires = "results", conflicts_with = "paths")]
+    slowest: Option<u64>,
 }
 
 impl Sources {
     /// The cases with these `numbers` in every input, or all cases if there are no numbers.
-    pub(crate) fn numbered(corpus: Arc<Corpus>, numbers: &[u64]) -> Self {
+    pub(super) fn numbered(corpus: Arc<Corpus>, numbers: &[u64]) -> Self {
         let numbered = numbers.iter().map(|&number| WantedCase { number, description: None });
         let wanted = WantedCases { is_all: numbers.is_empty(), numbered: numbered.collect() };
-        Self { corpus, wanted: Wanted::FromEveryInput(wanted.sorted()), has_results: false }
+        Self { corpus, by_path: Vec::new(), of_every_input: wanted.sorted(), has_results: false }
     }
 
     /// The cases that the rows of `results` name.
     pub(super) fn from_results(
         results: &ResultCsv,
-        filter: RowFilter,
+        filter: &RowFilter,
         format: &InputFormat,
         context: &Context,
     ) -> Result<Self> {
-        let on_error = |error: Error| context.console.error(format_args!("{error:#}"));
+        let console = &context.console;
         let mut csv = results.reader()?;
         let columns = CaseColumns::find(&csv)?;
         ensure!(
@@ -63,26 +67,21 @@ impl Sources {
         );
 
         let mut files = WantedFiles::default();
-        let mut slowest = filter.slowest.map(SlowestRows::new);
-        let mut position = 0;
+        let mut slowest = filter.slowest.map(|max| SlowestRows { max, ..SlowestRows::default() });
         while let Some(row) = csv.next_row() {
-            position += 1;
             match (row.and_then(|row| columns.read(&row)), &mut slowest) {
-                (Err(error), _) => on_error(error),
-                (Ok(row), _) if row.case == Some(0) => {
-                    on_error(anyhow!("{}: a row names case 0, but cases count from 1", row.file));
+                (Err(error), _) => console.error(format_args!("{error:#}")),
+                (Ok(CaseRow { file, case: Some(0), .. }), _) => {
+                    console
+                        .error(format_args!("{file}: a row names case 0, but cases count from 1"));
                 }
                 (Ok(row), _) if filter.failed && !row.status.is_failure() => {}
                 (Ok(row), None) => files.add(&row),
-                (Ok(row), Some(slowest)) => {
-                    if let Some(time) = row.time_ns {
-                        slowest.offer((time, Reverse(position)), (row.file.clone(), row.case), row);
-                    }
-                }
+                (Ok(row), Some(slowest)) => slowest.offer(row),
             }
         }
-        for row in slowest.into_iter().flat_map(SlowestRows::into_csv_order) {
-            files.add(&row);
+        for slow in slowest.into_iter().flat_map(SlowestRows::into_csv_order) {
+            files.add(&slow.row);
         }
         // No path would mean standard input.
         let corpus = match files.paths.is_empty() {
@@ -90,26 +89,19 @@ impl Sources {
             false => context.find(&files.paths, &Patterns::default(), format)?,
         };
         context.outputs().protect_corpus(corpus.clone(), true);
-        let wanted = Wanted::ByPath(files.cases.into_iter().map(WantedCases::sorted).collect());
-        Ok(Self { corpus, wanted, has_results: columns.tell_failures() || columns.have_times() })
+        Ok(Self {
+            corpus,
+            by_path: files.cases.into_iter().map(WantedCases::sorted).collect(),
+            of_every_input: WantedCases::default(),
+            has_results: columns.tell_failures() || columns.have_times(),
+        })
     }
 
     pub(super) fn iter(&self) -> impl Iterator<Item = (&Input, &WantedCases)> {
         self.corpus.inputs_by_path().enumerate().flat_map(|(path, inputs)| {
-            let numbers = match &self.wanted {
-                Wanted::FromEveryInput(numbers) => numbers,
-                Wanted::ByPath(by_path) => &by_path[path],
-            };
-            inputs.iter().map(move |input| (input, numbers))
+            let wanted = self.by_path.get(path).unwrap_or(&self.of_every_input);
+            inputs.iter().map(move |input| (input, wanted))
         })
-    }
-
-    /// The wanted cases, if they are the same for every input.
-    pub(super) fn numbers_for_all(&self) -> Option<&WantedCases> {
-        match &self.wanted {
-            Wanted::FromEveryInput(numbers) => Some(numbers),
-            Wanted::ByPath(_) => None,
-        }
     }
 }
 
@@ -177,43 +169,44 @@ impl WantedCases {
     }
 }
 
-/// A file, and a case of it or `None` for all.
-type RowTarget = (String, Option<u64>);
-
-/// A row's time, and its position in the CSV. Of equally slow rows, the earlier ranks higher.
-type Rank = (u64, Reverse<u64>);
-
 /// The slowest rows so far. A case that has several rows, one for each program, counts once.
+#[derive(Default)]
 struct SlowestRows {
     max: u64,
-    ranking: BTreeSet<(Rank, RowTarget)>,
-    ranks: HashMap<RowTarget, (Rank, CaseRow)>,
+    offered: u64,
+    /// It holds at most twice as many rows as are wanted.
+    rows: Vec<SlowRow>,
+}
+
+struct SlowRow {
+    position: u64,
+    row: CaseRow,
 }
 
 impl SlowestRows {
-    pub(super) fn new(max: u64) -> Self {
-        Self { max, ranking: BTreeSet::new(), ranks: HashMap::new() }
+    fn offer(&mut self, row: CaseRow) {
+        self.offered += 1;
+        if row.time_ns.is_some() {
+            self.rows.push(SlowRow { position: self.offered, row });
+        }
+        if self.rows.len() as u64 / 2 >= self.max {
+            self.drop_the_faster();
+        }
     }
 
-    pub(super) fn offer(&mut self, rank: Rank, target: RowTarget, row: CaseRow) {
-        let is_full = self.ranking.len() as u64 == self.max;
-        if is_full && self.ranking.first().is_some_and(|(lowest, _)| *lowest > rank)
-            || self.ranks.get(&target).is_some_and(|(earlier, _)| *earlier > rank)
-        {
-            return;
-        }
-        if let Some((earlier, _)) = self.ranks.insert(target.clone(), (rank, row)) {
-            self.ranking.remove(&(earlier, target.clone()));
-        } else if is_full && let Some((_, fastest)) = self.ranking.pop_first() {
-            self.ranks.remove(&fastest);
-        }
-        self.ranking.insert((rank, target));
+    /// Of equally slow rows, the earlier stays.
+    fn drop_the_faster(&mut self) {
+        self.rows.order_by_key(|slow| (Reverse(slow.row.time_ns), slow.position));
+        let mut seen = HashSet::new();
+        self.rows.retain(|SlowRow { row, .. }| {
+            (seen.len() as u64) < self.max && seen.insert((row.file.clone(), row.case))
+        });
     }
 
-    fn into_csv_order(self) -> impl Iterator<Item = CaseRow> {
-        let mut rows = Vec::from_iter(self.ranks.into_values());
-        rows.sort_unstable_by_key(|&((_, Reverse(position)), _)| position);
-        rows.into_iter().map(|(_, row)| row)
+    fn into_csv_order(mut self) -> Vec<SlowRow> {
+        self.drop_the_faster();
+        self.rows.order_by_key(|slow| slow.position);
+        self.rows
     }
 }
 
