@@ -2,16 +2,16 @@
 
 use std::fmt::Write;
 
-use super::cases::{
-    CaseComparison, CasePair, Examples, FamilyComparison, TimeComparison, inputs_differ,
-};
+use super::cases::{CaseComparison, Examples, FamilyComparison, TimeComparison, inputs_differ};
 use super::families::family_label;
 use super::pairs::PairComparison;
-use crate::cli::table::Table;
+use crate::cli::table::{Cell, Table};
 use crate::cli::{BAD, BOLD, Console, DIM, DOUBTFUL, GOOD, PLAIN, breakdown};
 use crate::results::{CaseRow, CsvKind};
 use crate::support::order::Order;
-use crate::support::units::{counted, factor, grouped, nanoseconds, percent_change, printable};
+use crate::support::units::{
+    counted, grouped, multiple, nanoseconds, percent_change, printable, whole_nanoseconds,
+};
 
 pub(super) fn title(old: &str, new: &str) -> String {
     format!("{} (old) against {} (new)", printable(old), printable(new))
@@ -106,9 +106,8 @@ fn families_text(cases: &CaseComparison) -> String {
         a.problem.cmp(&b.problem).then(by_time)
     });
     let has_one_problem = families.iter().all(|it| it.problem == families[0].problem);
-    let mut table = Table::default();
     let headings = ["family", "cases", "differ", "old failed", "new failed", "old", "new", "ratio"];
-    table.row(headings.into_iter().chain([""]).map(|heading| (DIM, heading)));
+    let mut table = Table::headed(DIM, headings.into_iter().chain([""]));
     for entry in families {
         let FamilyComparison { cases, differing, old_failed, new_failed, times } = entry.figures;
         let name = match has_one_problem {
@@ -125,7 +124,7 @@ fn families_text(cases: &CaseComparison) -> String {
             failures(new_failed),
             if_timed(nanoseconds(times.old_ns)),
             if_timed(nanoseconds(times.new_ns)),
-            if_timed(factor(times.ratio().unwrap_or(1.0)) + "x"),
+            if_timed(multiple(times.ratio().unwrap_or(1.0))),
             (PLAIN, String::new()),
         ]);
     }
@@ -141,10 +140,9 @@ fn listing<T>(
     columns: &[&str],
     cells: impl Fn(&T) -> Vec<String>,
 ) -> String {
-    let mut table = Table::default();
-    table.row(columns.iter().map(|&column| (DIM, column)));
+    let mut table = Table::headed(DIM, columns.iter().copied());
     for example in examples.first.items() {
-        table.row(cells(example).into_iter().map(|cell| (PLAIN, cell)));
+        table.row(cells(example).into_iter().map(Cell::plain));
     }
     let mut text = format!("\n  {heading}\n{}", table.fitted_text("    ", 1, |_| false));
     let unlisted = examples.count - examples.first.items().count() as u64;
@@ -159,32 +157,28 @@ fn times_text(kind: CsvKind, noun: &str, times: &TimeComparison) -> String {
         return format!("\n  There is no {noun} that both got right, so no time is compared.\n");
     };
     let mut text = format!(
-        "\n  {BOLD}The new run takes {}x the time of the old{BOLD:#} ({}) on the {} that both \
-         got right\n    {} against {} in all; the geometric mean of the {noun}s' ratios is {}x\n",
-        factor(ratio),
+        "\n  {BOLD}The new run takes {} the time of the old{BOLD:#} ({}) on the {} that both \
+         got right\n    {} against {} in all; the geometric mean of the {noun}s' ratios is {}\n",
+        multiple(ratio),
         percent_change(ratio),
         counted(times.total.cases, noun),
         nanoseconds(times.total.new_ns),
         nanoseconds(times.total.old_ns),
-        factor(mean),
+        multiple(mean),
     );
     if times.most_changed().next().is_some() {
-        let mut table = Table::default();
-        table.row([noun, "old", "new", "ratio", ""].map(|heading| (DIM, heading)));
+        let mut table = Table::headed(DIM, [noun, "old", "new", "ratio", ""]);
         for pair in times.most_changed() {
-            table.row(changed_time(kind, pair).map(|cell| (PLAIN, cell)));
+            let (old_ns, new_ns) = pair.times();
+            let old = whole_nanoseconds(old_ns);
+            let new = whole_nanoseconds(new_ns);
+            let cells = [place(kind, &pair.old), old, new, multiple(pair.ratio()), String::new()];
+            table.row(cells.map(Cell::plain));
         }
         let table = table.fitted_text("    ", 1, |column| column > 0);
         let _ = write!(text, "\n  {BOLD}The times that changed most{BOLD:#}\n{table}");
     }
     text
-}
-
-fn changed_time(kind: CsvKind, pair: &CasePair) -> [String; 5] {
-    let (old, new) = pair.times();
-    let old = nanoseconds(old as f64);
-    let new = nanoseconds(new as f64);
-    [place(kind, &pair.old), old, new, factor(pair.ratio()) + "x", String::new()]
 }
 
 /// `a.in, case 3`. A row of `judge` is about its whole file.

@@ -9,7 +9,7 @@ use super::timings::{ContestantTimings, Estimate, Timings, Trend, WorkloadTiming
 use crate::cli::table::{Cell, Table};
 use crate::cli::{BAD, BOLD, Console, DIM, DOUBTFUL, PLAIN, breakdown};
 use crate::results::{NotTimed, StopReason};
-use crate::support::units::{factor, nanoseconds, percent_change};
+use crate::support::units::{multiple, nanoseconds, percent_change};
 
 const CHANGE_HEADINGS: [&str; 7] = ["workload", "contestant", "old", "new", "ratio", "change", ""];
 
@@ -99,15 +99,9 @@ impl Change {
             Some(Err(not_timed)) => Cell::plain(not_timed.reason.name()),
             None => Cell::plain("none"),
         });
-        let ratio =
-            |show: fn(f64) -> String| Cell::plain(self.ratio().map(show).unwrap_or_default());
-        [
-            old,
-            new,
-            ratio(|ratio| factor(ratio) + "x"),
-            ratio(percent_change),
-            verdict(self, threshold).into(),
-        ]
+        let ratio = Cell::optional(self.ratio().map(multiple));
+        let change = Cell::optional(self.ratio().map(percent_change));
+        [old, new, ratio, change, verdict(self, threshold).into()]
     }
 }
 
@@ -140,8 +134,7 @@ impl ChangeKind {
 /// A table of `changes` under `title`, and their counts. Where there is a `threshold`, a change is
 /// called slower only if it counts as a regression.
 pub(crate) fn changes_text(title: &str, changes: &[Change], threshold: Option<f64>) -> String {
-    let mut table = Table::default();
-    table.row(CHANGE_HEADINGS.map(|it| (DIM, it)));
+    let mut table = Table::headed(DIM, CHANGE_HEADINGS);
     let mut counts: Vec<(u64, &str, Style)> = Vec::new();
     let mut previous = String::new();
     for change in changes {

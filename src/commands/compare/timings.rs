@@ -10,9 +10,9 @@ use serde::Serialize;
 use crate::cli::table::Cell;
 use crate::cli::{BAD, DIM, DOUBTFUL, GOOD, PLAIN};
 use crate::results::{NotTimed, Sample, SampleRow, StopReason};
-use crate::support::order::Order;
+use crate::support::order::{Order, distinct};
 use crate::support::stats::percentile;
-use crate::support::units::{factor, nanoseconds};
+use crate::support::units::{factor, multiple, nanoseconds};
 
 #[derive(Default)]
 pub(crate) struct Timings {
@@ -40,8 +40,7 @@ impl Timings {
 
     /// The problems, in the order of their first workloads.
     pub(crate) fn problems(&self) -> Vec<&str> {
-        let mut seen = std::collections::HashSet::new();
-        self.workloads.iter().map(|it| it.problem.as_str()).filter(|&it| seen.insert(it)).collect()
+        distinct(self.workloads.iter().map(|it| it.problem.as_str()))
     }
 
     /// The rows of the run's CSV.
@@ -106,9 +105,7 @@ impl WorkloadTimings {
     /// The cells of `contestant` under parse, solve, ratio and result. The ratio's remark is its
     /// interval.
     pub(crate) fn cells(&self, contestant: &ContestantTimings) -> [Cell; 4] {
-        let median = |time: Option<Estimate>| {
-            Cell::plain(time.map(|it| nanoseconds(it.median)).unwrap_or_default())
-        };
+        let median = |time: Option<Estimate>| Cell::optional(time.map(|it| nanoseconds(it.median)));
         let ratio = self.ratio(contestant);
         let result = match (&contestant.samples, ratio.map(Estimate::trend)) {
             (Err(NotTimed { reason, message, .. }), _) => {
@@ -122,10 +119,8 @@ impl WorkloadTimings {
         let interval = ratio
             .and_then(|it| it.interval)
             .map(|(low, high)| format!("{} to {}", factor(low), factor(high)));
-        let ratio = Cell {
-            remark: interval,
-            ..Cell::plain(ratio.map(|it| factor(it.median) + "x").unwrap_or_default())
-        };
+        let ratio =
+            Cell { remark: interval, ..Cell::optional(ratio.map(|it| multiple(it.median))) };
         [median(contestant.parsing()), median(contestant.solving()), ratio, result]
     }
 }
