@@ -6,13 +6,12 @@ use std::collections::hash_map::Entry;
 use std::fmt::Write;
 use std::path::PathBuf;
 
-use anstyle::Style;
 use anyhow::{Result, ensure};
 use parking_lot::Mutex;
 use twox_hash::XxHash3_128;
 
 use crate::cli::table::{self, Table};
-use crate::cli::{BAD, BOLD, Context, DOUBTFUL, Exit, GOOD, InputArgs, Unit};
+use crate::cli::{BAD, BOLD, Context, DOUBTFUL, Exit, GOOD, InputArgs, PLAIN, Unit};
 use crate::input::corpus::Input;
 use crate::input::parse::Diagnostic;
 use crate::problem::Problem;
@@ -80,14 +79,13 @@ fn describe(audit: &Audit) -> String {
     );
 
     let mut table = Table::default();
-    let plain = Style::new();
     for (name, input) in catches {
-        table.row([(GOOD, "caught"), (plain, *name), (plain, &format!("by {}", input.name()))]);
+        table.row([(GOOD, "caught"), (PLAIN, *name), (PLAIN, &format!("by {}", input.name()))]);
     }
     for mistake in coverage.survivors() {
-        table.row([(BAD, "survives"), (BOLD, mistake.name), (plain, mistake.about)]);
+        table.row([(BAD, "survives"), (BOLD, mistake.name), (PLAIN, mistake.about)]);
     }
-    missing.into_iter().for_each(|edge| table.row([(DOUBTFUL, "lacks"), (plain, edge)]));
+    missing.into_iter().for_each(|edge| table.row([(DOUBTFUL, "lacks"), (PLAIN, edge)]));
     text += &table.text("  ", |_| false);
 
     for [copy, first] in identical.iter().take(SHOWN_IDENTICAL) {
@@ -168,11 +166,7 @@ fn audit<'a>(
         }
         bar.inc(1);
         if let Some(found) = found {
-            let audit = &mut audits.lock()[found.problem.index()];
-            audit.add(input, &found);
-            if read.is_ok() {
-                audit.note_contents(input, found.hash);
-            }
+            audits.lock()[found.problem.index()].add(input, &found, read.is_ok());
         }
         Ok(Flow::Continue(()))
     })?;
@@ -192,7 +186,8 @@ impl<'a> Audit<'a> {
         }
     }
 
-    fn add(&mut self, input: &'a Input, found: &InputAudit) {
+    /// An input can be identical to another only if it `was_read_whole`.
+    fn add(&mut self, input: &'a Input, found: &InputAudit, was_read_whole: bool) {
         let before: Vec<_> = self.coverage.survivors().map(|mistake| mistake.name).collect();
         self.coverage.merge(&found.coverage);
         let is_caught = |name: &&str| self.coverage.survivors().all(|left| left.name != *name);
@@ -200,10 +195,8 @@ impl<'a> Audit<'a> {
         self.catches.extend(caught.map(|name| (name, input)));
         self.files += 1;
         self.cases += found.cases;
-    }
-
-    fn note_contents(&mut self, input: &'a Input, hash: u128) {
-        match self.first_with_hash.entry(hash) {
+        match self.first_with_hash.entry(found.hash) {
+            _ if !was_read_whole => {}
             Entry::Occupied(first) => self.identical.push([input, first.get()]),
             Entry::Vacant(place) => _ = place.insert(input),
         }

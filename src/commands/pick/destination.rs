@@ -148,11 +148,8 @@ impl<'a> CaseFolder<'a> {
         let known = taken.by_hash.get(&XxHash3_128::oneshot(input)).copied();
         let mut path = PathBuf::new();
         for number in known.into_iter().chain(taken.count + 1..) {
-            path = self.path.join(if number == 1 {
-                format!("{stem}.in")
-            } else {
-                format!("{stem}-{number}.in")
-            });
+            let suffix = if number == 1 { String::new() } else { format!("-{number}") };
+            path = self.path.join(format!("{stem}{suffix}.in"));
             let beside = path.with_extension("ans");
             let fits = match holds(&path, input) {
                 true => answer.is_none_or(|answer| is_free(&beside) || holds(&beside, answer)),
@@ -173,12 +170,7 @@ impl<'a> CaseFolder<'a> {
     }
 
     /// Tells whether the file had to be written.
-    fn save_unless_there(
-        &mut self,
-        path: &Path,
-        kind: OutputKind,
-        text: &[u8],
-    ) -> io::Result<bool> {
+    fn save_unless_there(&self, path: &Path, kind: OutputKind, text: &[u8]) -> io::Result<bool> {
         if path.exists() {
             return Ok(false);
         }
@@ -190,30 +182,28 @@ impl<'a> CaseFolder<'a> {
 
 impl Destination for CaseFolder<'_> {
     fn add(&mut self, source: &Input, number: u64, case: &Cases) -> Result<bool> {
-        let answer =
-            self.task.map(|task| match source.answer().filter(|_| !task.format.has_cases()) {
-                // A whole file is copied with the answer that it was judged by.
-                Some(file) => read_answer_file(case, &file, file.open(), &mut drop)
-                    .map_err(|error| anyhow!("{error}")),
-                None => task.test(case, Tool::DEFAULT_TIME).map(|test| test.expected),
-            });
-        let answer = answer.transpose().unwrap_or_else(|cause| {
+        let answer = self.task.map(|task| answer_for(task, source, case)).transpose();
+        let answer = answer.unwrap_or_else(|cause| {
+            let console = &self.context.console;
             let name = source.name();
-            self.context
-                .console
-                .error(format_args!("{name}, case {number} gets no answer file: {cause:#}"));
+            console.error(format_args!("{name}, case {number} gets no answer file: {cause:#}"));
             None
         });
         let input = case.input();
-        let path = self.choose_name(
-            &self.stem(source, case.format().has_cases().then_some(number)),
-            &input,
-            answer.as_deref(),
-        );
+        let stem = self.stem(source, case.format().has_cases().then_some(number));
+        let path = self.choose_name(&stem, &input, answer.as_deref());
         let is_new = self.save_unless_there(&path, OutputKind::TestInput, &input)?;
         if let Some(answer) = answer {
             self.save_unless_there(&path.with_extension("ans"), OutputKind::Answer, &answer)?;
         }
         Ok(is_new)
     }
+}
+
+fn answer_for(task: &Task, source: &Input, case: &Cases) -> Result<Vec<u8>> {
+    // A whole file is copied with the answer that it was judged by.
+    let Some(file) = source.answer().filter(|_| !task.format.has_cases()) else {
+        return Ok(task.test(case, Tool::DEFAULT_TIME)?.expected);
+    };
+    read_answer_file(case, &file, file.open(), &mut drop).map_err(|error| anyhow!("{error}"))
 }
