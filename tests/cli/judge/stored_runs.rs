@@ -189,3 +189,17 @@ fn a_released_csv_is_resumed_and_merged() {
         folder.run(&resume).says(&format!("resumed after {} rows", whole.len()));
     }
 }
+
+#[test]
+fn only_the_edited_program_of_a_released_run_is_run_again() {
+    let folder = Folder::with_copy_of("tests/fixtures/judge-format-2");
+    folder.write("second", folder.read("second") + "# edited\n");
+    let judge = "judge t --exec ./first --exec ./second --checker ./check --time-limit 60s";
+    let resume =
+        |shard| folder.run(&format!("{judge} --shard {shard}/2 --csv {shard}.csv --resume"));
+    resume(2).says("1 program unchanged, 0 added, 1 changed");
+    let merge = "merge 1.csv 2.csv --csv merged.csv";
+    folder.run(merge).exits(2).says("second has changed");
+    resume(1).says("resumed after 3 rows");
+    folder.run(merge).exits(0);
+}
