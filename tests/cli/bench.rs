@@ -1,15 +1,15 @@
 //! `bench`. No test here depends on how long anything takes.
 
-use crate::support::{Folder, MINE, Run, column, rows};
+use crate::support::{Folder, MINE, Run, column, rows, with_enough_time};
 
-const SMALL: &str = "bench bomb-man --family open --size 5x5 --time 1m";
+const SMALL: &str = "bench bomb-man --family open --size 5x5";
 const HEADER: &str = "problem,workload,contestant,round,cases,parse_ns,solve_ns";
 
 #[test]
 fn the_table_and_the_samples_cover_each_contestant_on_each_workload() {
     let folder = Folder::new();
     let run = folder
-        .run("bench --family maze,open --size 9x9 --time 1m --csv b.csv")
+        .run_briefly("bench --family maze,open --size 9x9 --csv b.csv")
         .exits(0)
         .says("4 workloads");
     let run = run
@@ -31,10 +31,8 @@ fn the_table_and_the_samples_cover_each_contestant_on_each_workload() {
 fn a_path_is_a_workload_for_each_of_its_problems() {
     let folder = Folder::with_samples();
     folder.write("samples/bad.in", "?");
-    let run = folder
-        .run("bench samples --solver auto,auto --time 1m --csv -")
-        .exits(2)
-        .says("bad.in:1:1");
+    let run =
+        folder.run_briefly("bench samples --solver auto,auto --csv -").exits(2).says("bad.in:1:1");
     let firsts: Vec<_> = run.rows().into_iter().filter(|row| row["round"] == "1").collect();
     assert_eq!(column(&firsts, "contestant"), ["auto", "auto (2)", "auto", "auto (2)"]);
     assert_eq!(column(&firsts, "workload"), ["samples"; 4]);
@@ -44,7 +42,7 @@ fn a_path_is_a_workload_for_each_of_its_problems() {
 #[test]
 fn each_named_solver_is_timed_on_the_problems_that_have_it() {
     let folder = Folder::with_samples();
-    let bench = |options: &str| folder.run(&format!("bench {options} --time 1m --csv -"));
+    let bench = |options: &str| folder.run_briefly(&format!("bench {options} --csv -"));
     let timed = |run: Run| {
         let firsts = run.exits(0).rows().into_iter().filter(|row| row["round"] == "1");
         Vec::from_iter(firsts.map(|row| format!("{} {}", row["problem"], row["contestant"])))
@@ -63,7 +61,7 @@ fn each_named_solver_is_timed_on_the_problems_that_have_it() {
 #[test]
 fn a_sweep_has_a_workload_for_each_step() {
     let run = Folder::new()
-        .run("bench --problem bomb-man --sweep-size 6,8x4 --sweep-targets 1,3 --time 1m");
+        .run_briefly("bench --problem bomb-man --sweep-size 6,8x4 --sweep-targets 1,3");
     run.exits(0).prints("noise 6x6 1 crate").prints("noise 8x4 3 crates").says("4 workloads");
 }
 
@@ -93,11 +91,11 @@ fn slow_solvers_and_huge_grids_do_not_hold_up_the_run() {
 #[test]
 fn a_problems_name_is_a_problem_unless_a_file_has_it() {
     let folder = Folder::new();
-    let run = folder.run(&format!("{SMALL} --solver auto")).exits(0).prints("open 5x5");
+    let run = folder.run_briefly(&format!("{SMALL} --solver auto")).exits(0).prints("open 5x5");
     assert!(!run.stdout.contains("crafting-mines"));
     folder.run("bench bomb-man --problem crafting-mines").exits(2).says("contradicts");
     folder.write("bomb-man", MINE[0]);
-    folder.run("bench bomb-man --solver auto --time 1m").exits(0).prints("crafting-mines: ");
+    folder.run_briefly("bench bomb-man --solver auto").exits(0).prints("crafting-mines: ");
     folder.run("bench bomb-man --family open").exits(2).says("cannot be used with the PATH");
 }
 
@@ -118,11 +116,12 @@ fn only_a_clear_regression_past_the_threshold_is_a_finding() {
         ("other.csv", &baseline("reference", 6, "1,1,1")),
     ]);
     let against =
-        |options: &str| folder.run(&format!("{SMALL} --solver auto --baseline {options}"));
+        |options: &str| folder.run_briefly(&format!("{SMALL} --solver auto --baseline {options}"));
     against("instant.csv").exits(1).says("regression: auto on bomb-man, open 5x5").prints("slower");
     let tolerated =
         against("instant.csv --threshold 1e15%").exits(0).prints("within the threshold");
-    let unjudged = against("few.csv").exits(2).prints("too few rounds").says("could not be judged");
+    let unjudged = folder.run(&format!("{SMALL} --solver auto --baseline few.csv --time 1m"));
+    let unjudged = unjudged.exits(2).prints("too few rounds").says("could not be judged");
     assert!(!tolerated.stdout.contains("slower") && !unjudged.stdout.contains("slower"));
     against("glacial.csv").exits(0).prints("-100%");
     against("broken.csv").exits(2).says("too few");
@@ -158,11 +157,12 @@ fn a_program_that_never_ends_is_not_started_again_once_the_time_is_up() {
 #[cfg(any(target_os = "linux", target_os = "macos"))]
 fn tables_fit_the_window_without_breaking_a_word() {
     let program = "gridmill solve --quiet --solver auto --problem bomb-man --jobs 1 -";
-    // On a busy machine the times never settle, so each round should start only one process.
     let folder = Folder::with(&[("one-case.in", "1 2\nYx\n")]);
     for columns in [80, 100] {
-        let bench = format!("bench one-case.in --exec '{program}' --time 1m --time-limit 60s");
-        let run = folder.shell(&format!("COLUMNS={columns} gridmill {bench}"));
+        let bench = format!("gridmill bench one-case.in --exec '{program}' --time-limit 60s");
+        let run = with_enough_time(|time| {
+            folder.shell(&format!("COLUMNS={columns} {bench} --time {time}"))
+        });
         let run = run.exits(0).prints(program);
         assert!(run.stdout.lines().all(|line| line.chars().count() <= columns), "{}", run.stdout);
     }
@@ -172,12 +172,11 @@ fn tables_fit_the_window_without_breaking_a_word() {
 #[cfg(any(target_os = "linux", target_os = "macos"))]
 fn a_programs_answers_are_checked_and_its_start_is_mentioned() {
     let folder = Folder::new();
-    let run = folder.shell(&format!(
-        "gridmill {SMALL} --exec 'gridmill solve -q' --time-limit 60s --csv b.csv"
-    ));
+    let line = format!("gridmill {SMALL} --exec 'gridmill solve -q' --time-limit 60s --csv b.csv");
+    let run = with_enough_time(|time| folder.shell(&format!("{line} --time {time}")));
     run.exits(0).prints("includes starting its process");
     assert_eq!(rows(&folder.read("b.csv")).last().unwrap()["parse_ns"], "");
-    let run = folder.run(&format!("{SMALL} --exec 'echo 1' --csv b.csv"));
+    let run = folder.run_briefly(&format!("{SMALL} --exec 'echo 1' --csv b.csv"));
     run.exits(1).says("failed: echo 1 on bomb-man").prints("WA");
     // The failure's row has the numbers that a reader of the first seven columns insists on.
     let failure = rows(&folder.read("b.csv")).pop().unwrap();
@@ -192,7 +191,7 @@ fn a_programs_answers_are_checked_and_its_start_is_mentioned() {
 fn any_problem_is_timed_with_raw_and_judged_by_a_checker() {
     let folder = Folder::with(&[("t/1.in", "one two\n"), ("t/1.ans", "one\ntwo\n")]);
     let bench = |options: &str| {
-        folder.run(&format!("bench t --raw --time 1m --time-limit 60s --exec cat {options}"))
+        folder.run_briefly(&format!("bench t --raw --time-limit 60s --exec cat {options}"))
     };
     let rows =
         bench("--exec 'echo one' --csv -").exits(1).says("failed: echo one on raw, t").rows();
@@ -208,8 +207,8 @@ fn any_problem_is_timed_with_raw_and_judged_by_a_checker() {
 #[test]
 fn the_json_has_the_figures_of_the_table() {
     let folder = Folder::new();
-    let line = "bench bomb-man --family open --size 5x5 --solver auto,dijkstra --time 1m --json -q";
-    let json = folder.run(line).exits(0).json();
+    let line = "bench bomb-man --family open --size 5x5 --solver auto,dijkstra --json -q";
+    let json = folder.run_briefly(line).exits(0).json();
     let workload = &json["workloads"][0];
     let second = &workload["contestants"][1];
     assert_eq!((&workload["name"], &second["name"]), (&"open 5x5".into(), &"dijkstra".into()));

@@ -1,6 +1,5 @@
 //! `hunt`, on solvers and on real child processes.
 
-use crate::stress::with_enough_time;
 use crate::support::Folder;
 
 #[test]
@@ -8,7 +7,7 @@ fn the_slowest_input_is_valid_has_the_shape_and_its_answer() {
     let folder = Folder::new();
     let options = "--size 6x5..9x9 --targets 2..3 --time-limit 1m --out slow";
     let command = format!("hunt bomb-man --solver dijkstra --against auto {options}");
-    let run = with_enough_time(&folder, &command);
+    let run = folder.run_briefly(&command);
     run.exits(0)
         .prints("x the time of auto")
         .prints("the slowest of the families")

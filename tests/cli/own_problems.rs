@@ -52,7 +52,7 @@ fn a_corpus_is_generated_validated_judged_picked_and_shown() {
 fn bench_times_programs_on_generated_and_given_inputs() {
     let folder = with_problem("", &[("a.in", "2 3 7\nS#G\n...\n")]);
     for workload in ["p/walls.toml --family maze --size 9x9", "a.in --problem p/walls.toml"] {
-        let run = folder.run(&format!("bench {workload} {RIGHT} --time 1m --csv -")).exits(0);
+        let run = folder.run_briefly(&format!("bench {workload} {RIGHT} --csv -")).exits(0);
         assert_eq!(run.rows()[0]["problem"], "walls");
     }
     folder

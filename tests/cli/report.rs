@@ -296,7 +296,7 @@ fn two_benchmark_runs_stand_side_by_side() {
 fn a_benchmarks_ratio_is_the_one_that_bench_printed() {
     let folder = Folder::new();
     let table = folder
-        .run("bench bomb-man --family open --size 6x6 --solver auto,dijkstra --time 1m --csv b.csv")
+        .run_briefly("bench bomb-man --family open --size 6x6 --solver auto,dijkstra --csv b.csv")
         .exits(0)
         .stdout;
     let line = table.lines().find(|line| line.contains("dijkstra")).unwrap();

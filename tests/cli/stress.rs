@@ -1,15 +1,6 @@
 //! `stress`, among the solvers and with real child processes.
 
-use crate::support::{Folder, Run};
-
-/// Runs `command` with a short `--time`. If the machine is too busy to get anything done in that
-/// time, it gets a longer one.
-pub fn with_enough_time(folder: &Folder, command: &str) -> Run {
-    let mut runs = ["500ms", "5s", "50s", "4m"]
-        .into_iter()
-        .map(|time| folder.run(&format!("{command} --time {time}")));
-    runs.find(|run| !run.stderr.contains("allow more time")).unwrap()
-}
+use crate::support::Folder;
 
 #[test]
 fn the_real_solvers_agree() {
@@ -30,7 +21,7 @@ fn the_real_solvers_agree() {
         .says("reference (1,606)")
         .says("largest case: 3x2");
     // How many cases fit into the time is up to the machine, but the run must end.
-    with_enough_time(&folder, "stress bomb-man").exits(0).never_says("a failure").says("seen by");
+    folder.run_briefly("stress bomb-man").exits(0).never_says("a failure").says("seen by");
     assert_eq!(folder.files("."), [""; 0]);
 }
 

@@ -119,6 +119,11 @@ impl Folder {
         self.feed(arguments, "")
     }
 
+    /// Runs a command that would use all the `--time` that it is given.
+    pub fn run_briefly(&self, arguments: &str) -> Run {
+        with_enough_time(|time| self.run(&format!("{arguments} --time {time}")))
+    }
+
     pub fn feed(&self, arguments: &str, stdin: impl Into<Vec<u8>>) -> Run {
         Run::of(self.command(arguments), stdin)
     }
@@ -135,6 +140,26 @@ impl Folder {
             .args(["-c", script]);
         Run::of(command, "")
     }
+}
+
+/// Calls `run` with a short value for `--time`, and with longer ones for as long as the run says
+/// that this was too little, as it may on a busy machine.
+pub fn with_enough_time(run: impl Fn(&str) -> Run) -> Run {
+    let complaints = [
+        "allow more time",
+        "out of time",
+        "time ran out",
+        "time to read only",
+        "no time was left",
+        "too few rounds",
+    ];
+    for time in ["500ms", "5s", "50s"] {
+        let run = run(time);
+        if !complaints.iter().any(|it| run.stdout.contains(it) || run.stderr.contains(it)) {
+            return run;
+        }
+    }
+    run("4m")
 }
 
 fn files_below(root: &Path) -> Vec<String> {

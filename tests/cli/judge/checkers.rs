@@ -104,14 +104,10 @@ fn a_checker_sees_only_finished_runs_and_the_answer_file_as_it_is() {
 #[test]
 fn stress_and_bench_use_the_checker_too() {
     let folder = with_solution("echo anything");
-    for command in ["stress bomb-man --cases 3 --size 3x3", "bench t --time 1m"] {
-        let run = |checker| {
-            folder.run(&format!(
-                "{command} --exec 'sh solution.sh' --time-limit 60s --checker {checker}"
-            ))
-        };
-        run("true").exits(0);
-        run("false").exits(1);
+    for (checker, status) in [("true", 0), ("false", 1)] {
+        let options = format!("--exec 'sh solution.sh' --time-limit 60s --checker {checker}");
+        folder.run(&format!("stress bomb-man --cases 3 --size 3x3 {options}")).exits(status);
+        folder.run_briefly(&format!("bench t {options}")).exits(status);
     }
 }
 
