@@ -34,13 +34,9 @@ pub(crate) struct Entry {
 
 impl Entry {
     /// An entry that is stored as it is.
-    pub(super) fn plain(
-        archive: Arc<Path>,
-        unpacked: Option<Unpacker>,
-        stored_at: Range<u64>,
-    ) -> Self {
+    pub(super) fn plain(archive: Arc<Path>, stored_at: Range<u64>) -> Self {
         let size = stored_at.end - stored_at.start;
-        Self { archive, size, crc: None, unpacked, stored_at, is_deflated: false }
+        Self { archive, size, crc: None, unpacked: None, stored_at, is_deflated: false }
     }
 
     pub(crate) fn open(&self) -> io::Result<Source<'static>> {

@@ -94,7 +94,7 @@ impl Archive {
 fn list(path: &Arc<Path>, recent: &RecentTars, members: &mut Members) -> Result<(), String> {
     if !is_tar(path) {
         let length = fs::metadata(path).map_err(|error| error.to_string())?.len();
-        return zip::list(&Entry::plain(path.clone(), None, 0..length), members);
+        return zip::list(&Entry::plain(path.clone(), 0..length), members);
     }
     for (name, member) in tar::unpack(path, recent)? {
         match member {

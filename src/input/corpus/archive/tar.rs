@@ -11,7 +11,7 @@ use std::collections::{HashMap, VecDeque};
 use std::fs::File;
 use std::io::{self, BufReader, BufWriter, Read, Seek, SeekFrom, Write};
 use std::ops::Range;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::{Arc, Weak};
 
 use parking_lot::Mutex;
@@ -40,17 +40,10 @@ const IN_MEMORY: usize = 4 << 20;
 /// How many archives stay unpacked.
 const KEPT_UNPACKED: usize = 4;
 
-/// A member whose bytes are still being written.
-#[derive(Clone)]
-enum Unpacked {
-    File(Range<u64>),
-    Other(Member),
-}
-
 /// The members of the archive at `path`. A checksum covers the whole archive, so after a fault
 /// none of them can be trusted.
 pub(super) fn unpack(path: &Arc<Path>, recent: &RecentTars) -> Result<Members, String> {
-    let (found, scratch) = read_archive(path)?;
+    let (mut members, scratch) = read_archive(path)?;
     let archive = path.clone();
     let recent = recent.clone();
     let length = scratch.length;
@@ -67,13 +60,12 @@ pub(super) fn unpack(path: &Arc<Path>, recent: &RecentTars) -> Result<Members, S
         *latest = recent.keep(scratch.clone());
         Ok(scratch)
     });
-    let finish = |member| match member {
-        Unpacked::File(range) => {
-            Member::File(Entry::plain(path.clone(), Some(unpacker.clone()), range))
+    for (_, member) in &mut members {
+        if let Member::File(entry) = member {
+            entry.unpacked = Some(unpacker.clone());
         }
-        Unpacked::Other(member) => member,
-    };
-    Ok(found.into_iter().map(|(name, member)| (name, finish(member))).collect())
+    }
+    Ok(members)
 }
 
 /// The scratch files of the archives that were unpacked last.
@@ -90,23 +82,20 @@ impl RecentTars {
     }
 }
 
-fn read_archive(path: &Path) -> Result<(HashMap<PathBuf, Unpacked>, Arc<FinishedScratch>), String> {
+fn read_archive(path: &Arc<Path>) -> Result<(Members, Arc<FinishedScratch>), String> {
     if has_extension(path, "bz2") {
         return Err("it is compressed with bzip2, expected gzip, xz, zstd or none".to_owned());
     }
     let opened = File::open(path).and_then(|file| decompress(Box::new(file)));
     let (_, bytes) = opened.map_err(|error| error.to_string())?;
     let mut scratch = Scratch { file: BufWriter::new(SpooledTempFile::new(IN_MEMORY)), length: 0 };
-    let found = read_members(bytes, &mut scratch)?;
+    let found = read_members(path, bytes, &mut scratch)?;
     let file = scratch.file.into_inner().map_err(|error| scratch_failure(error.error()))?;
     Ok((found, Arc::new(FinishedScratch { file: Mutex::new(file), length: scratch.length })))
 }
 
 /// As in unpacking to a folder, a later entry replaces an earlier one of the same name.
-fn read_members(
-    bytes: Source,
-    scratch: &mut Scratch,
-) -> Result<HashMap<PathBuf, Unpacked>, String> {
+fn read_members(path: &Arc<Path>, bytes: Source, scratch: &mut Scratch) -> Result<Members, String> {
     let allowance = &Cell::new(MAX_METADATA);
     let bytes = BufReader::new(bytes);
     let mut archive = tar::Archive::new(Metered { bytes, allowance, has_ended: false });
@@ -123,13 +112,13 @@ fn read_members(
         allowance.set(size.saturating_add(MAX_METADATA));
         let stored_at = scratch.append(&mut entry, size)?;
         allowance.set(MAX_METADATA);
-        let broken = |cause: &str| Unpacked::Other(Member::Broken(cause.to_owned()));
+        let broken = |cause: &str| Member::Broken(cause.to_owned());
         let member = match entry.header().entry_type() {
             EntryType::Directory | EntryType::XGlobalHeader => continue,
             EntryType::Regular | EntryType::Continuous | EntryType::GNUSparse => {
-                Unpacked::File(stored_at)
+                Member::File(Entry::plain(path.clone(), stored_at))
             }
-            EntryType::Symlink => Unpacked::Other(Member::Link(target)),
+            EntryType::Symlink => Member::Link(target),
             EntryType::Link => members
                 .get(&lookup_key(&target))
                 .cloned()
@@ -144,7 +133,7 @@ fn read_members(
     }
     // The checksum of a compressed archive comes after its padding.
     io::copy(&mut rest, &mut io::sink()).map_err(corrupt)?;
-    Ok(members)
+    Ok(members.into_iter().collect())
 }
 
 /// The contents of all files, one after another.
