@@ -8,6 +8,7 @@ use anyhow::Result;
 use super::context::Context;
 use crate::exec::{Tester, Verdict};
 use crate::input::Hashing;
+use crate::support::deadline;
 use crate::support::pipeline::{Flow, Pipeline};
 use crate::support::units::{duration, printable};
 use crate::task::{DEFAULT_LIMITS, DerivedLimit, Submission, Task};
@@ -21,6 +22,15 @@ pub(crate) struct TimedRun {
     pub(crate) time: Duration,
     pub(crate) program: String,
     pub(crate) test: String,
+}
+
+/// A submission whose runs set the limit.
+struct Timed<'a> {
+    submission: &'a Submission,
+    tester: &'a Tester,
+    has_hung: AtomicBool,
+    /// Whether a run has got no verdict, so that its true times are not known.
+    is_unjudged: AtomicBool,
 }
 
 impl Context {
@@ -48,10 +58,16 @@ impl Context {
         let mut timed = Vec::new();
         for submission in task.timed_submissions() {
             let tester = testers.iter().chain(&built).find(|it| is_tester_of(it, submission));
-            timed.extend(tester.map(|tester| (submission, tester)));
+            timed.extend(tester.map(|tester| Timed {
+                submission,
+                tester,
+                has_hung: AtomicBool::new(false),
+                is_unjudged: AtomicBool::new(false),
+            }));
         }
         let slowest = self.slowest_run(task, &timed)?;
-        let names: Vec<_> = timed.iter().map(|(_, tester)| tester.program().typed()).collect();
+        timed.retain(|it| !it.is_unjudged.load(Ordering::Relaxed));
+        let names: Vec<_> = timed.iter().map(|it| it.tester.program().typed()).collect();
         self.settle_time_limit(task, slowest, &names);
         Ok(())
     }
@@ -86,18 +102,13 @@ impl Context {
     }
 
     /// The longest of the runs in which these submissions must not time out.
-    fn slowest_run(
-        &self,
-        task: &Task,
-        timed: &[(&Submission, &Tester)],
-    ) -> Result<Option<TimedRun>> {
-        let has_hung: Vec<_> = timed.iter().map(|_| AtomicBool::new(false)).collect();
+    fn slowest_run(&self, task: &Task, timed: &[Timed]) -> Result<Option<TimedRun>> {
         let run = |(): &mut (), index: usize| {
             let input = &task.tests.inputs[index / timed.len()];
             let name = &task.tests.settings(Some(input)).name;
-            let (submission, tester) = timed[index % timed.len()];
-            let has_hung = &has_hung[index % timed.len()];
-            if !submission.expectation.must_be_quick_on(name) || has_hung.load(Ordering::Relaxed) {
+            let Timed { submission, tester, has_hung, is_unjudged } = &timed[index % timed.len()];
+            let is_done = has_hung.load(Ordering::Relaxed) || is_unjudged.load(Ordering::Relaxed);
+            if is_done || !submission.expectation.must_be_quick_on(name) {
                 return Ok(None);
             }
             // A test that cannot be read is reported when it is judged.
@@ -105,7 +116,11 @@ impl Context {
             else {
                 return Ok(None);
             };
-            let result = tester.test_once(&file.test, HUNG_AFTER)?;
+            let Ok(result) = tester.test_once(&file.test, HUNG_AFTER) else {
+                deadline::check()?;
+                is_unjudged.store(true, Ordering::Relaxed);
+                return Ok(None);
+            };
             if result.ruling.verdict == Verdict::TimeLimit {
                 has_hung.store(true, Ordering::Relaxed);
                 return Ok(None);

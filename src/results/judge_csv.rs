@@ -13,6 +13,9 @@ use crate::input::parse::Diagnostic;
 const SCORE: &str = "score ";
 const SCORE_MULTIPLIER: &str = "score multiplier ";
 
+/// The message of a row that is [`NoVerdict::Unjudged`] begins with this.
+const UNJUDGED: &str = "not judged: ";
+
 #[derive(Clone)]
 pub(crate) struct JudgeRow {
     pub(crate) file: String,
@@ -27,6 +30,8 @@ pub(crate) struct JudgeRow {
 pub(crate) enum NoVerdict {
     /// The file cannot be read.
     Invalid(Diagnostic),
+    /// Why this run of a submission cannot be ruled on, such as that the checker crashed.
+    Unjudged(String),
     /// See [`Status::Skipped`].
     Skipped,
 }
@@ -73,6 +78,7 @@ impl JudgeRow {
                 (ruling.verdict.name(), Some(usage), message_of(ruling), ruling.case)
             }
             Err(NoVerdict::Invalid(fault)) => ("", None, fault.to_string(), None),
+            Err(NoVerdict::Unjudged(cause)) => ("", None, format!("{UNJUDGED}{cause}"), None),
             Err(NoVerdict::Skipped) => {
                 (Status::SKIPPED, None, "not run, after a failure in this group".to_owned(), None)
             }
@@ -92,7 +98,10 @@ impl JudgeRow {
     pub(crate) fn of_row(row: CaseRow, program: usize) -> Option<Self> {
         let outcome = match row.status.verdict() {
             None if row.status == Status::Skipped => Err(NoVerdict::Skipped),
-            None => Err(NoVerdict::Invalid(Diagnostic::general(row.message))),
+            None => Err(match row.message.strip_prefix(UNJUDGED) {
+                Some(cause) => NoVerdict::Unjudged(cause.to_owned()),
+                None => NoVerdict::Invalid(Diagnostic::general(row.message)),
+            }),
             Some(verdict) => {
                 let [wall, cpu] = [row.time_ns?, row.cpu_ns?].map(Duration::from_nanos);
                 let mut ruling =

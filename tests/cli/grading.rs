@@ -451,3 +451,27 @@ fn resuming_repeats_a_run_that_a_new_time_limit_changes() {
     add(&folder, "submissions/accepted/a.sh", "echo YES");
     assert_eq!(judge(), "AC TLE");
 }
+
+#[test]
+fn a_checker_that_crashes_on_one_submission_stops_no_other() {
+    let folder = grouped();
+    add(&folder, "problem.yaml", "validation: custom\nlimits: {time_resolution: 100}");
+    let checker = "read a; case $a in yes|YES) exit 42;; odd) exit 9;; esac; exit 43";
+    add(&folder, "output_validators/check.sh", checker);
+    add(&folder, "submissions/accepted/odd.sh", &right_below(3, "echo odd"));
+    let cause = "accepted/odd.sh was not judged: on secret/a/2, the checker";
+    for command in ["judge p --csv r.csv", "judge p --csv r.csv --resume"] {
+        folder.run(command).exits(2).says(cause).says("1 not judged").says("2 as expected");
+        let rows = rows(&folder.read("r.csv"));
+        let own: Vec<_> = column(&rows, "verdict").into_iter().step_by(3).collect();
+        assert_eq!(own, ["AC", "AC", "", "skipped", "skipped", "skipped"]);
+    }
+    folder.run("judge p --shard 1/2 --csv 1.csv");
+    folder.run("judge p --shard 2/2 --csv 2.csv");
+    folder.run("merge 1.csv 2.csv --csv all.csv").exits(2).says("odd.sh was not judged: on");
+    folder.run("judge p --exec 'echo YES'").exits(0);
+
+    let generous = "grep -qi YES && exit 42; echo 5 > $3/score.txt; exit 43";
+    add(&folder, "output_validators/check.sh", generous);
+    folder.run("judge p").exits(2).says("but also gives it a score").says("1 as expected");
+}

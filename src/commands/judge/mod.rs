@@ -23,7 +23,8 @@ use crate::cli::{
 use crate::exec::{Program, Tester, Tool, Verdict};
 use crate::results::grading::{Entrant, Expectation, GradingRecord, Scoreboard};
 use crate::results::{
-    CsvKind, JudgeRow, RowBuffer, RowsPerInput, RunFile, RunLog, RunNotes, RunPlan, Shard,
+    CsvKind, JudgeRow, NoVerdict, RowBuffer, RowsPerInput, RunFile, RunLog, RunNotes, RunPlan,
+    Shard,
 };
 use crate::support::files::is_stream;
 use crate::support::units::printable;
@@ -267,7 +268,10 @@ fn derive_time_limit(
             TimedRun { time, program: program.clone(), test: test.test.clone() }
         })
     };
-    let names: Vec<_> = job.testers.iter().map(|tester| tester.program().typed()).collect();
+    let mut names: Vec<_> = job.testers.iter().map(|tester| tester.program().typed()).collect();
+    for row in kept.values().filter(|row| matches!(row.outcome, Err(NoVerdict::Unjudged(_)))) {
+        names.retain(|&name| name != record.entrants[row.program].program);
+    }
     context.settle_time_limit(job.task, kept.values().filter_map(timed_run).max(), &names);
     Ok(())
 }

@@ -20,7 +20,7 @@ use crate::results::grading::{Expectation, GradingRecord, Requirement, TestName}
 
 /// It serves one pass over the inputs.
 pub(super) struct Schedule<'a> {
-    record: &'a GradingRecord,
+    pub(super) record: &'a GradingRecord,
     /// For each input.
     tests: Vec<ScheduledTest<'a>>,
     /// For each program.
@@ -49,6 +49,8 @@ struct ScheduledProgram<'a> {
     failures: Mutex<Vec<Failure>>,
     /// The input at which `--fail-fast` stops it, as far as is known.
     last_input: AtomicUsize,
+    /// The input on which it has got no verdict, after which no other can matter.
+    given_up_at: AtomicUsize,
 }
 
 struct Failure {
@@ -78,6 +80,7 @@ impl<'a> Schedule<'a> {
             expectation: &entrant.expectation,
             failures: Mutex::default(),
             last_input: AtomicUsize::new(usize::MAX),
+            given_up_at: AtomicUsize::new(usize::MAX),
         });
         Self { record, tests: tests.collect(), programs: programs.collect(), fail_fast, is_timing }
     }
@@ -99,6 +102,11 @@ impl<'a> Schedule<'a> {
         }
     }
 
+    /// Skips the program's runs after `input`.
+    pub(super) fn give_up(&self, program: usize, input: usize) {
+        self.programs[program].given_up_at.fetch_min(input, Ordering::Relaxed);
+    }
+
     /// Whether `--fail-fast` has stopped the program before `input`, so that it gets no row.
     pub(super) fn has_stopped(&self, program: usize, input: usize) -> bool {
         input > self.programs[program].last_input.load(Ordering::Relaxed)
@@ -115,7 +123,10 @@ impl<'a> Schedule<'a> {
 
     /// Whether a run gets the row `skipped`.
     pub(super) fn skips(&self, program: usize, input: usize) -> bool {
-        let ScheduledProgram { expectation, failures, .. } = &self.programs[program];
+        let ScheduledProgram { expectation, failures, given_up_at, .. } = &self.programs[program];
+        if input > given_up_at.load(Ordering::Relaxed) {
+            return true;
+        }
         let ScheduledTest { name, position: Some(position) } = self.tests[input] else {
             return false;
         };

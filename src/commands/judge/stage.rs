@@ -127,10 +127,15 @@ impl Pass<'_> {
             // A run may have started before an earlier one failed. Dropping it makes the rows the
             // same with any number of jobs.
             if let Some(mut row) = row.filter(|row| !schedule.has_stopped(row.program, input)) {
-                if row.outcome.is_ok() && schedule.skips(row.program, input) {
-                    row.outcome = Err(NoVerdict::Skipped);
-                    row.is_kept = false;
-                    execution = None;
+                match row.outcome {
+                    Err(NoVerdict::Invalid(_) | NoVerdict::Skipped) => {}
+                    _ if schedule.skips(row.program, input) => {
+                        row.outcome = Err(NoVerdict::Skipped);
+                        row.is_kept = false;
+                        execution = None;
+                    }
+                    Err(NoVerdict::Unjudged(_)) => schedule.give_up(row.program, input),
+                    Ok(_) => {}
                 }
                 if let Some(output) = job.kept_output.as_ref().filter(|_| !row.is_kept) {
                     output.update(&row, execution.as_ref())?;
@@ -146,10 +151,12 @@ impl Pass<'_> {
         })
     }
 
-    /// A run that was skipped must be made up for if the failure that led to that is gone.
+    /// A run that was skipped must be made up for if the failure that led to that is gone. One
+    /// that could not be ruled on is tried again.
     fn kept_row(&self, program: usize, input: usize) -> Option<&JudgeRow> {
         self.kept.get(&(input, program)).filter(|row| match row.outcome {
             Err(NoVerdict::Skipped) => self.schedule.skips(program, input),
+            Err(NoVerdict::Unjudged(_)) => false,
             _ => true,
         })
     }
@@ -165,14 +172,20 @@ impl Pass<'_> {
         let outcome = match &*test {
             Err(fault) => Err(NoVerdict::Invalid(fault.clone())),
             Ok(_) if self.schedule.skips(program, input) => Err(NoVerdict::Skipped),
-            Ok(test) => {
-                let TestResult { execution, ruling } = self.test(program, input, test)?;
-                let usage = Usage::of(&execution);
-                if self.job.kept_output.is_some() && !ruling.is_accepted() {
-                    finished.execution = Some(execution);
+            Ok(test) => match self.test(program, input, test) {
+                Ok(TestResult { execution, ruling }) => {
+                    let usage = Usage::of(&execution);
+                    if self.job.kept_output.is_some() && !ruling.is_accepted() {
+                        finished.execution = Some(execution);
+                    }
+                    Ok((ruling, usage))
                 }
-                Ok((ruling, usage))
-            }
+                // The other submissions are still judged.
+                Err(error) if self.schedule.record.has_submissions => {
+                    Err(NoVerdict::Unjudged(format!("{error:#}")))
+                }
+                Err(error) => return Err(error),
+            },
         };
         let file = self.job.corpus.inputs[input].name().into_owned();
         let row = JudgeRow { file, program, outcome, is_kept: false };

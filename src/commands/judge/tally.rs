@@ -11,7 +11,7 @@ pub(super) struct Tally {
     pub(super) program: String,
     #[serde(serialize_with = "by_verdict")]
     verdicts: [u64; Verdict::ALL.len()],
-    /// How many files could not be read, and so have no verdict.
+    /// How many files have no verdict, as when they cannot be read.
     pub(super) invalid: u64,
     pub(super) first_failure: Option<FailedRun>,
     /// The run that took longest on the `clock`.
@@ -70,7 +70,7 @@ impl Tally {
     pub(super) fn add(&mut self, row: &JudgeRow) {
         let (ruling, usage) = match &row.outcome {
             Ok(outcome) => outcome,
-            Err(NoVerdict::Invalid(_)) => return self.invalid += 1,
+            Err(NoVerdict::Invalid(_) | NoVerdict::Unjudged(_)) => return self.invalid += 1,
             Err(NoVerdict::Skipped) => return,
         };
         self.verdicts[ruling.verdict as usize] += 1;

@@ -216,6 +216,10 @@ impl<'a> Scoreboard<'a> {
         let (ruling, usage) = match &row.outcome {
             Ok(outcome) => outcome,
             Err(NoVerdict::Skipped) => return,
+            Err(NoVerdict::Unjudged(cause)) => {
+                rows.obstacle.get_or_insert_with(|| format!("on {name}, {cause}"));
+                return;
+            }
             Err(NoVerdict::Invalid(_)) => {
                 rows.obstacle.get_or_insert_with(|| format!("the test {name} cannot be read"));
                 return;
