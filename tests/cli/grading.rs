@@ -475,3 +475,18 @@ fn a_checker_that_crashes_on_one_submission_stops_no_other() {
     add(&folder, "output_validators/check.sh", generous);
     folder.run("judge p").exits(2).says("but also gives it a score").says("1 as expected");
 }
+
+#[test]
+fn the_later_formats_let_a_submission_write_files_only_if_they_say_so() {
+    let folder = grouped();
+    add(&folder, "submissions/accepted/notes.sh", "head -c 2000000 /dev/zero > notes; echo YES");
+    let judge = |rules: &str| {
+        add(&folder, "problem.yaml", &format!("{LIMITED}{rules}"));
+        folder.run("judge p")
+    };
+    judge("").exits(0);
+    judge(LATER).exits(2).says("notes.sh was not judged").says("2 as expected");
+    judge(&format!("{LATER}allow_file_writing: true")).exits(0);
+    judge(&format!("  output: 1\n{LATER}allow_file_writing: true")).exits(1).prints("it gets OLE");
+    judge("allow_file_writting: true").exits(2).says("may be meant as 'allow_file_writing'");
+}

@@ -19,7 +19,7 @@ pub(super) struct Keys {
 
 pub(super) const PROBLEM: Keys = Keys {
     followed: "problem_format_version type limits validation validator_flags grading scoring \
-        constants languages",
+        constants languages allow_file_writing",
     unfollowed: "time_limit time_multiplier memory memory_limit output_validator_flags \
         output_validator_args input_validator_flags input_validator_args output_limit \
         output_validator interactive grader_flags max_score float_tolerance case_sensitive",

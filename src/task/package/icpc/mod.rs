@@ -15,7 +15,7 @@ use anyhow::{Result, anyhow};
 
 use super::contents::Contents;
 use super::yaml::{Document, Node};
-use crate::exec::{Convention, Program, Tool, ToolRole};
+use crate::exec::{Convention, FileWriting, Program, Tool, ToolRole};
 use crate::input::corpus::{PackageLayout, has_extension, is_archive, without_compression};
 use crate::results::grading::TimeMargins;
 use crate::support::units;
@@ -126,6 +126,11 @@ impl Reader<'_> {
         }
         self.task.tests.has_points = is("scoring");
         self.has_checker_scores = if self.is_legacy { is("score") } else { is("scoring") };
+        self.task.streams.file_writing = match top.get("allow_file_writing")?.truth()? {
+            None | Some(true) if self.is_legacy => FileWriting::Free,
+            Some(true) => FileWriting::Limited,
+            None | Some(false) => FileWriting::Forbidden,
+        };
         if self.contents.has("include") {
             let cause = "gridmill does not add the code in include/ to the programs";
             self.task.add_obstacle(Concern::Runs, cause);
