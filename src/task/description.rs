@@ -104,6 +104,11 @@ pub(crate) enum Concern {
 }
 
 impl Submission {
+    /// Records a reason why it cannot be judged, unless there is one already.
+    pub(super) fn refuse(&mut self, cause: impl fmt::Display) {
+        self.obstacle.get_or_insert_with(|| cause.to_string());
+    }
+
     /// Whether it can be run here, as far as that shows before it is built.
     pub(crate) fn can_run(&self) -> bool {
         self.program.missing_language().is_none()

@@ -490,3 +490,35 @@ fn the_later_formats_let_a_submission_write_files_only_if_they_say_so() {
     judge(&format!("  output: 1\n{LATER}allow_file_writing: true")).exits(1).prints("it gets OLE");
     judge("allow_file_writting: true").exits(2).says("may be meant as 'allow_file_writing'");
 }
+
+#[test]
+fn a_partial_score_is_more_than_nothing_unless_a_comment_states_it() {
+    let folder = scoring();
+    add(&folder, "data/secret/testdata.yaml", "grader_flags: always_accept\n");
+    let judge = |comment: &str| {
+        add(&folder, "submissions/partially_accepted/a.sh", &format!("echo NO # {comment}"));
+        folder.run("judge p")
+    };
+    judge("").exits(1).prints("earns 0 points");
+    judge("@EXPECTED_SCORE@: 0").exits(0);
+    judge("@EXPECTED_SCORE@: 30").exits(1).prints("and not 30");
+    judge("@EXPECTED_SCORE@: most").exits(2).says("needs a number").says("1 as expected");
+    add(&folder, "data/secret/b/testdata.yaml", "grader_flags: min\nreject_score: 3.3333");
+    judge("@EXPECTED_SCORE@: 3.33").exits(0);
+}
+
+#[test]
+fn one_entry_may_time_a_submission_that_another_leaves_out() {
+    let folder = grouped();
+    add(&folder, "problem.yaml", &format!("{LATER}limits: {{time_resolution: 100}}"));
+    let judge = |entries: &str| {
+        let untimed = "'*': {use_for_time_limit: false}";
+        add(&folder, "submissions/submissions.yaml", &format!("{untimed}\n{entries}"));
+        folder.run("judge p")
+    };
+    judge("accepted/*: {secret/b/3: {use_for_time_limit: lower}}")
+        .exits(0)
+        .says("of accepted/yes.sh on secret/b/3");
+    judge("'*/small.sh': {permitted: [AC, WA]}").exits(0).says("of wrong_answer/small.sh on");
+    judge("wrong_answer: {use_for_time_limit: upper}").exits(1).prints("never gets TLE");
+}

@@ -22,8 +22,6 @@ pub(crate) struct Expectation {
     /// The verdict of all tests together must be one of these, unless there are none.
     pub(crate) overall: Vec<Verdict>,
     pub(crate) points: Vec<PointsRequirement>,
-    /// The tests on which its times say nothing about the time limit.
-    pub(crate) untimed: Vec<Scope>,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -33,6 +31,9 @@ pub(crate) struct Requirement {
     pub(crate) permitted: Vec<Verdict>,
     /// Some test in the scope must get one of these, unless there are none.
     pub(crate) required: Vec<Verdict>,
+    /// The tests on which this requirement says nothing about the time limit.
+    #[serde(default)]
+    pub(crate) untimed: Vec<Scope>,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -121,12 +122,18 @@ impl Requirement {
             scope: Scope::All,
             permitted: [&[Accepted], required, also].concat(),
             required: required.to_vec(),
+            untimed: Vec::new(),
         }
     }
 
     /// Every test gets `AC` or one of these.
     pub(crate) fn permitting(failures: &[Verdict]) -> Self {
         Self::failing(&[], failures)
+    }
+
+    /// Any verdict will do on the tests in `scope`.
+    pub(crate) fn anything_in(scope: Scope) -> Self {
+        Self { scope, ..Self::permitting(&FAILURES) }
     }
 
     pub(crate) fn is_met_by(&self, test: &TestName, verdict: Verdict) -> bool {
@@ -138,6 +145,15 @@ impl Expectation {
     /// That every test is accepted.
     pub(crate) fn accepted() -> Self {
         Self { requirements: vec![Requirement::permitting(&[])], ..Self::default() }
+    }
+
+    /// Requires the points of `group` to be in `range`. A total that is stated replaces the rule
+    /// that a score must be partial.
+    pub(crate) fn expect_points(&mut self, group: &str, range: PointRange) {
+        if group.is_empty() {
+            self.points.retain(|it| matches!(it, PointsRequirement::Within(..)));
+        }
+        self.points.push(PointsRequirement::Within(group.to_owned(), range));
     }
 
     /// Whether it allows nothing but `AC` on the tests that count.
@@ -165,12 +181,12 @@ impl Expectation {
 
     /// Whether the time limit must be well above the submission's time on `test`.
     pub(crate) fn must_be_quick_on(&self, test: &TestName) -> bool {
-        self.is_timed_on(test) && !self.permits(test, TimeLimit)
+        self.timing(test).any(|it| !it.permitted.contains(&TimeLimit))
     }
 
     /// Whether `test` is among those on one of which the submission must be well above the limit.
     pub(crate) fn must_be_slow_on(&self, test: &TestName) -> bool {
-        self.is_timed_on(test) && self.covering(test).any(|it| it.required == [TimeLimit])
+        self.timing(test).any(|it| it.required == [TimeLimit])
     }
 
     /// The requirements that are about `test`.
@@ -216,8 +232,9 @@ impl Expectation {
         })
     }
 
-    fn is_timed_on(&self, test: &TestName) -> bool {
-        !self.untimed.iter().any(|scope| scope.covers(test))
+    /// The requirements by which the run on `test` bounds the time limit.
+    fn timing(&self, test: &TestName) -> impl Iterator<Item = &Requirement> {
+        self.covering(test).filter(move |it| !it.untimed.iter().any(|scope| scope.covers(test)))
     }
 }
 

@@ -8,7 +8,7 @@ use anyhow::{Error, Result, anyhow, ensure};
 use roxmltree::{Document, Node};
 
 use super::contents::Contents;
-use crate::exec::Verdict::{MemoryLimit, RuntimeError, TimeLimit, WrongAnswer};
+use crate::exec::Verdict::{self, MemoryLimit, RuntimeError, TimeLimit, WrongAnswer};
 use crate::exec::{Convention, LanguageSettings, Program, Tool, ToolRole};
 use crate::input::corpus::{PackageLayout, Role, is_archive};
 use crate::results::grading::{
@@ -186,14 +186,10 @@ impl Reader<'_> {
         let is_wider =
             |extra: &Requirement| extra.permitted.iter().any(|it| !whole.permitted.contains(it));
         if requirements.iter().any(is_wider) {
-            let permitted = std::mem::replace(
-                &mut whole.permitted,
-                Requirement::permitting(&FAILURES).permitted,
-            );
+            let permitted = std::mem::replace(&mut whole.permitted, Verdict::ALL.to_vec());
             requirements.push(Requirement {
-                scope: Scope::Groups(untagged),
                 permitted,
-                required: Vec::new(),
+                ..Requirement::anything_in(Scope::Groups(untagged))
             });
         }
         requirements.push(whole);

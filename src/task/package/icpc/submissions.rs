@@ -8,7 +8,7 @@ use super::{Reader, keys};
 use crate::exec::LanguageSettings;
 use crate::exec::Verdict::{self, Accepted, OutputLimit, TimeLimit, WrongAnswer};
 use crate::results::grading::{
-    CRASHES, Expectation, FAILURES, Pattern, PointsRequirement, Requirement, Scope,
+    CRASHES, Expectation, FAILURES, Pattern, PointRange, PointsRequirement, Requirement, Scope,
 };
 use crate::support::units::bytes;
 use crate::task::description::{Concern, Submission};
@@ -21,6 +21,9 @@ const FOLDERS: &str = "accepted partially_accepted wrong_answer time_limit_excee
 /// DOMjudge reads the verdicts that a submission may get from a comment that begins with this.
 const RESULTS_MARK: &str = "@EXPECTED_RESULTS@:";
 
+/// The same for the points that it must earn.
+const SCORE_MARK: &str = "@EXPECTED_SCORE@:";
+
 /// A real pattern lists a few dozen submissions or groups at most.
 const MAX_ALTERNATIVES: usize = 500;
 
@@ -29,19 +32,6 @@ struct Entry<'n> {
     glob: &'n str,
     pattern: Pattern,
     node: Node<'n>,
-}
-
-/// A submission while its rules are read.
-#[derive(Default)]
-struct Draft {
-    expectation: Expectation,
-    obstacle: Option<String>,
-}
-
-impl Draft {
-    fn refuse(&mut self, cause: impl ToString) {
-        self.obstacle.get_or_insert_with(|| cause.to_string());
-    }
 }
 
 impl Reader<'_> {
@@ -75,49 +65,46 @@ impl Reader<'_> {
     fn submission(&mut self, name: &Path, entries: &[&Entry], top: Node) -> Result<Submission> {
         let folder = name.parent().unwrap_or(name).to_string_lossy();
         let place = Path::new("submissions").join(name);
-        let mut draft = self.draft_of_folder(&folder, top)?;
+        let label = name.to_string_lossy().into_owned();
+        let mut program = self.contents.program(label, &place, Path::new("submissions"))?;
+        program.language.is_submission = true;
+        let expectation = self.expectation_of(&folder, top)?;
+        let mut submission = Submission { program, expectation, obstacle: None, is_model: false };
+        if let Some(meant) = keys::nearest(&folder, FOLDERS).filter(|&meant| meant != folder) {
+            submission.refuse(format_args!("its folder '{folder}' looks like '{meant}'"));
+        }
         if let Some(results) = self.contents.text_after(RESULTS_MARK, &place) {
-            follow_expected_results(&results, &mut draft);
+            follow_expected_results(&results, &mut submission);
+        }
+        if let Some(score) = self.contents.text_after(SCORE_MARK, &place) {
+            self.follow_expected_score(&score, &mut submission);
         }
         let code_limit =
             top.get("limits")?.get("code")?.number()?.map(|kibibytes| kibibytes * 1024.0);
         if let Some(limit) = code_limit.filter(|&limit| self.contents.size(&place) as f64 > limit) {
-            draft.refuse(format_args!("its code is past the limit of {}", bytes(limit as u64)));
+            submission
+                .refuse(format_args!("its code is past the limit of {}", bytes(limit as u64)));
         }
-        let label = name.to_string_lossy().into_owned();
-        let mut program = self.contents.program(label, &place, Path::new("submissions"))?;
-        program.language.is_submission = true;
-        let mut is_model = false;
         for &&Entry { glob, node, .. } in entries {
-            self.follow_entry(node, glob == folder, &mut draft)?;
-            is_model |= node.get("model_solution")?.truth().is_ok_and(|it| it == Some(true));
-            let LanguageSettings { code, entry_point, .. } = &mut program.language;
-            for (key, setting) in [("language", code), ("entrypoint", entry_point)] {
-                let value = node.get(key)?;
-                if !value.is_present() {
-                    continue;
-                }
-                let text = value.text()?;
-                if setting.replace(text.clone()).is_some_and(|earlier| earlier != text) {
-                    draft.refuse(value.error(format_args!("another entry states another {key}")));
-                }
-            }
+            self.follow_entry(node, glob == folder, &mut submission)?;
+            follow_language(node, &mut submission)?;
+            submission.is_model |= matches!(node.get("model_solution")?.truth(), Ok(Some(true)));
         }
         let allowed = top.get("languages")?.words()?;
-        if let Some(code) = program.language_code().filter(|code| !code.is_empty())
+        if let Some(code) = submission.program.language_code().filter(|code| !code.is_empty())
             && !allowed.is_empty()
             && !allowed.iter().any(|word| word == code || word == "all")
         {
             let cause = format!("its language '{code}' is not among the problem's languages");
-            draft.refuse(top.get("languages")?.error(cause));
+            submission.refuse(top.get("languages")?.error(cause));
         }
-        let obstacle = program.missing_language().or(draft.obstacle);
-        Ok(Submission { program, expectation: draft.expectation, obstacle, is_model })
+        submission.obstacle = submission.program.missing_language().or(submission.obstacle);
+        Ok(submission)
     }
 
-    /// What a `folder` expects of its submissions. Its first requirement is always there.
-    fn draft_of_folder(&self, folder: &str, top: Node) -> Result<Draft> {
-        let mut draft = Draft::default();
+    /// What a `folder` expects of its submissions. It has one requirement, which stays the first.
+    fn expectation_of(&self, folder: &str, top: Node) -> Result<Expectation> {
+        let mut expectation = Expectation::default();
         let only_legacy =
             |verdicts: &'static [Verdict]| if self.is_legacy { verdicts } else { &[] };
         let mut requirement = match folder {
@@ -131,27 +118,22 @@ impl Reader<'_> {
             }
             "brute_force" => Requirement::failing(&[&[TimeLimit], &CRASHES[..]].concat(), &[]),
             "rejected" => Requirement::failing(&FAILURES, &[]),
-            "partially_accepted" => self.partial_requirement(top, &mut draft.expectation)?,
-            _ => {
-                if let Some(meant) = keys::nearest(folder, FOLDERS) {
-                    draft.refuse(format_args!("its folder '{folder}' looks like '{meant}'"));
-                }
-                Requirement::permitting(&FAILURES)
-            }
+            "partially_accepted" => self.partial_requirement(top, &mut expectation)?,
+            _ => Requirement::permitting(&FAILURES),
         };
         let rules = &self.task.tests.groups.rules;
         if rules.counts_only_last && !rules.stops_at_failure {
             requirement.scope = Scope::AllButSamples;
         }
         if self.is_legacy && self.task.tests.has_points && folder != "partially_accepted" {
-            draft.expectation.overall = requirement.required.clone();
+            expectation.overall = requirement.required.clone();
         }
-        // The legacy format derives its time limit from the accepted submissions alone.
-        if self.is_legacy && folder == "wrong_answer" {
-            draft.expectation.untimed.push(Scope::All);
+        // In the legacy format, only these two folders bound the time limit.
+        if self.is_legacy && !["accepted", "time_limit_exceeded"].contains(&folder) {
+            requirement.untimed.push(Scope::All);
         }
-        draft.expectation.requirements.push(requirement);
-        Ok(draft)
+        expectation.requirements.push(requirement);
+        Ok(expectation)
     }
 
     /// Adds to `expectation` what makes a submission partially accepted.
@@ -161,105 +143,145 @@ impl Reader<'_> {
             return Ok(must_fail);
         }
         let is_min = |key| anyhow::Ok(top.get(key)?.get("objective")?.text()? == "min");
+        let is_less_better = is_min("grading")? || is_min("scoring")?;
         let range = self.task.tests.groups.rules.range;
-        let best = if is_min("grading")? || is_min("scoring")? { range.min } else { range.max };
+        let best = if is_less_better { range.min } else { range.max };
         expectation.points.extend(best.map(PointsRequirement::Not));
+        if !is_less_better && range.min.is_none_or(|min| min >= 0.0) {
+            expectation.points.push(PointsRequirement::Not(0.0));
+        }
         if self.is_legacy {
             expectation.overall = vec![Accepted];
-        } else {
-            expectation.points.push(PointsRequirement::Not(0.0));
         }
         let may_pass_all = best.is_some() || self.has_checker_scores;
         Ok(if may_pass_all { Requirement::permitting(&FAILURES) } else { must_fail })
     }
 
+    /// Holds the submission to the `score` that a comment in it states, to as many decimals as that has.
+    fn follow_expected_score(&self, score: &str, submission: &mut Submission) {
+        let word = score.split_whitespace().next().unwrap_or_default();
+        match word.parse::<f64>() {
+            Ok(points) if points.is_finite() && self.task.tests.has_points => {
+                let decimals = word.split_once('.').map(|(_, digits)| digits.len() as i32);
+                let rounding = decimals.map_or(0.0, |count| 0.5 / 10f64.powi(count));
+                let range =
+                    PointRange { min: Some(points - rounding), max: Some(points + rounding) };
+                submission.expectation.expect_points("", range);
+            }
+            _ => submission
+                .refuse(format_args!("{SCORE_MARK} needs a number, and a problem with points")),
+        }
+    }
+
     /// Follows the entry `node` of `submissions.yaml`. Only one that `is_of_folder`, because its key
     /// is the folder's own name, replaces what the folder means.
-    fn follow_entry(&self, node: Node, is_of_folder: bool, draft: &mut Draft) -> Result<()> {
-        let expectation = &mut draft.expectation;
-        let base = if is_of_folder {
-            if node.get("permitted")?.is_present() || node.get("required")?.is_present() {
-                expectation.overall.clear();
-            }
-            expectation.requirements.remove(0)
-        } else {
-            Requirement::permitting(&FAILURES)
-        };
-        if node.get("score")?.is_present() {
-            expectation.points.retain(|it| matches!(it, PointsRequirement::Within(..)));
+    fn follow_entry(
+        &self,
+        node: Node,
+        is_of_folder: bool,
+        submission: &mut Submission,
+    ) -> Result<()> {
+        if is_of_folder
+            && (node.get("permitted")?.is_present() || node.get("required")?.is_present())
+        {
+            submission.expectation.overall.clear();
         }
-        self.follow_rules(node, base, draft)?;
-        if is_of_folder {
-            draft.expectation.requirements.rotate_right(1);
-        }
+        self.follow_rules(node, (!is_of_folder).then_some(Scope::All), submission)?;
         for (glob, rules) in node.entries()? {
             let names_tests = ["sample", "secret"].iter().any(|it| Path::new(glob).starts_with(it));
             if names_tests && rules.is_present() && !rules.is_map() {
-                draft.refuse(rules.expected("keys such as 'permitted'"));
+                submission.refuse(rules.expected("keys such as 'permitted'"));
             }
             if !rules.is_map() || glob == "authors" || !has_rule(rules)? {
                 continue;
             }
             if let Some((key, inner)) = rules.entries()?.iter().find(|(_, it)| it.is_map()) {
-                draft.refuse(inner.error(format_args!("write '{glob}/{key}' as one key")));
+                submission.refuse(inner.error(format_args!("write '{glob}/{key}' as one key")));
             }
             let scope = Scope::Matching(pattern(glob, rules)?);
             let mut tests = self.task.tests.settings.iter();
             if glob != "sample" && !tests.any(|test| scope.covers(&test.name)) {
-                draft.refuse(rules.error(format_args!("'{glob}' matches no test")));
+                submission.refuse(rules.error(format_args!("'{glob}' matches no test")));
             }
-            let base = Requirement { scope, ..Requirement::permitting(&FAILURES) };
-            self.follow_rules(rules, base, draft)?;
+            self.follow_rules(rules, Some(scope), submission)?;
         }
         Ok(())
     }
 
-    /// Adds `requirement`, with what `node` says in place of its own verdicts.
+    /// Adds what `node` requires of the tests in `scope`. Without one, it changes what the folder
+    /// requires instead.
     fn follow_rules(
         &self,
         node: Node,
-        mut requirement: Requirement,
-        draft: &mut Draft,
+        scope: Option<Scope>,
+        submission: &mut Submission,
     ) -> Result<()> {
         if let Some(obstacle) = keys::SUBMISSION.obstacles(node)?.first() {
-            draft.refuse(&obstacle.cause);
+            submission.refuse(&obstacle.cause);
         }
-        requirement.permitted = verdicts(node.get("permitted")?)?.unwrap_or(requirement.permitted);
-        requirement.required = verdicts(node.get("required")?)?.unwrap_or(requirement.required);
+        let requirements = &mut submission.expectation.requirements;
+        let index = if scope.is_some() { requirements.len() } else { 0 };
+        requirements.extend(scope.map(Requirement::anything_in));
+        let scope = requirements[index].scope.clone();
+        if let Some(permitted) = verdicts(node.get("permitted")?)? {
+            requirements[index].permitted = permitted;
+        }
+        if let Some(required) = verdicts(node.get("required")?)? {
+            requirements[index].required = required;
+        }
+
         let timing = node.get("use_for_time_limit")?;
+        let mut bound = Requirement::anything_in(scope.clone());
         match timing.text()?.as_str() {
-            "lower" => requirement.permitted.retain(|&verdict| verdict != TimeLimit),
-            "upper" => requirement.required = vec![TimeLimit],
+            "lower" => bound.permitted.retain(|&verdict| verdict != TimeLimit),
+            "upper" => bound.required = vec![TimeLimit],
+            // This outweighs the folder, but not another entry.
             _ if timing.truth()? == Some(false) => {
-                draft.expectation.untimed.push(requirement.scope.clone());
+                requirements[0].untimed.push(scope.clone());
+                requirements[index].untimed.push(scope.clone());
             }
             _ => {}
         }
+        requirements.extend(timing.is_present().then_some(bound));
+
         let score = node.get("score")?;
         if score.is_present() {
-            let is_meant = |name: &str| match &requirement.scope {
+            let is_meant = |name: &str| match &scope {
                 Scope::Matching(pattern) => pattern.matches_exactly(name),
                 _ => name.is_empty(),
             };
             let mut groups = self.task.tests.groups.all();
             groups.retain(|group| self.task.tests.has_points && is_meant(&group.name));
             if groups.is_empty() {
-                draft.refuse(score.error("'score' is only for a group that has points"));
+                submission.refuse(score.error("'score' is only for a group that has points"));
             }
             for group in groups {
-                let within = PointsRequirement::Within(group.name.clone(), score.range()?);
-                draft.expectation.points.push(within);
+                submission.expectation.expect_points(&group.name, score.range()?);
             }
         }
-        draft.expectation.requirements.push(requirement);
         Ok(())
     }
+}
+
+/// Follows the language and the entry point that the entry `node` states.
+fn follow_language(node: Node, submission: &mut Submission) -> Result<()> {
+    let LanguageSettings { code, entry_point, .. } = &mut submission.program.language;
+    let mut conflict = None;
+    for (key, setting) in [("language", code), ("entrypoint", entry_point)] {
+        let value = node.get(key)?;
+        let text = value.text()?;
+        if value.is_present() && setting.replace(text.clone()).is_some_and(|old| old != text) {
+            conflict = Some(value.error(format_args!("another entry states another {key}")));
+        }
+    }
+    conflict.into_iter().for_each(|cause| submission.refuse(cause));
+    Ok(())
 }
 
 /// Holds the submission to the `results` that a comment in it lists: its overall verdict is one of
 /// them, and no test fails in another way. If they include the verdict of its folder, they replace
 /// what that folder means, as in DOMjudge.
-fn follow_expected_results(results: &str, draft: &mut Draft) {
+fn follow_expected_results(results: &str, submission: &mut Submission) {
     let mut overall = Vec::new();
     for result in results.split(',').filter_map(|result| result.split_whitespace().next()) {
         let name = result.trim_end_matches(|c: char| !c.is_ascii_alphabetic()).replace('_', "-");
@@ -269,10 +291,11 @@ fn follow_expected_results(results: &str, draft: &mut Draft) {
             "TIMELIMIT" | "TIME-LIMIT-EXCEEDED" => overall.push(TimeLimit),
             "RUN-ERROR" | "RUN-TIME-ERROR" => overall.extend(CRASHES),
             "OUTPUT-LIMIT" => overall.push(OutputLimit),
-            _ => draft.refuse(format_args!("gridmill cannot check its expected result {result}")),
+            _ => submission
+                .refuse(format_args!("gridmill cannot check its expected result {result}")),
         }
     }
-    let of_folder = &mut draft.expectation.requirements[0];
+    let of_folder = &mut submission.expectation.requirements[0];
     let filed_as =
         if of_folder.permitted == [Accepted] { &[Accepted][..] } else { &of_folder.required };
     let is_wider = overall.iter().any(|verdict| !filed_as.contains(verdict));
@@ -280,16 +303,11 @@ fn follow_expected_results(results: &str, draft: &mut Draft) {
         of_folder.permitted = Verdict::ALL.to_vec();
         of_folder.required.clear();
     }
-    overall.dedup();
-    let failures: Vec<_> = overall.iter().copied().filter(|&it| it != Accepted).collect();
     if !overall.is_empty() {
-        let scope = of_folder.scope.clone();
-        draft
-            .expectation
-            .requirements
-            .push(Requirement { scope, ..Requirement::permitting(&failures) });
+        of_folder.permitted.retain(|verdict| *verdict == Accepted || overall.contains(verdict));
+        overall.dedup();
+        submission.expectation.overall = overall;
     }
-    draft.expectation.overall = overall;
 }
 
 /// The `glob` that is the key of `node`.
