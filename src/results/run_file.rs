@@ -310,6 +310,11 @@ impl RunFile {
             .or_else(|| self.difference_in_option("exec", other))
             .or_else(|| self.tools.difference_in_programs(&other.tools))
             .or_else(|| self.difference_in_corpus(other))
+            .or_else(|| {
+                let is_same =
+                    self.notes.grading.as_ref()?.expects_the_same_as(other.notes.grading.as_ref()?);
+                (!is_same).then(|| "it expects something else of the submissions".to_owned())
+            })
     }
 
     /// A difference that makes every row of this run useless to `other`.

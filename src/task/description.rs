@@ -52,6 +52,8 @@ pub(crate) struct Task {
     pub(crate) obstacles: Vec<Obstacle>,
     /// The files that its rules were read from.
     pub(crate) rule_files: Vec<PathBuf>,
+    /// Further files, which say what is expected of the submissions. They change no run's verdict.
+    pub(super) expectation_files: Vec<PathBuf>,
     pub(super) file_warnings: Vec<String>,
     /// Holds its programs if they had to be unpacked, and is removed with the task.
     pub(super) scratch: Option<ScratchFolder>,
@@ -138,6 +140,7 @@ impl Task {
             submissions: Vec::new(),
             obstacles: Vec::new(),
             rule_files: Vec::new(),
+            expectation_files: Vec::new(),
             file_warnings: Vec::new(),
             scratch: None,
         }
@@ -270,10 +273,10 @@ impl Task {
         path.or(self.format.built_in().map(|problem| problem.to_string()))
     }
 
-    /// The files that define it. A run's results depend on them all, and no output may replace one.
+    /// The files that define it. No output may replace one.
     pub(crate) fn files(&self) -> Vec<PathBuf> {
         let programs = self.tools().flat_map(|tool| tool.identity().files);
-        self.rule_files.iter().cloned().chain(programs).collect()
+        self.rule_files.iter().chain(&self.expectation_files).cloned().chain(programs).collect()
     }
 
     /// What is doubtful about its file, or about what its programs have done so far.

@@ -522,3 +522,22 @@ fn one_entry_may_time_a_submission_that_another_leaves_out() {
     judge("'*/small.sh': {permitted: [AC, WA]}").exits(0).says("of wrong_answer/small.sh on");
     judge("wrong_answer: {use_for_time_limit: upper}").exits(1).prints("never gets TLE");
 }
+
+#[test]
+fn resuming_keeps_the_rows_when_only_the_expectations_change() {
+    let folder = grouped();
+    add(&folder, "submissions/rejected/no.sh", "echo NO");
+    let expect = |rules: &str| {
+        add(&folder, "submissions/submissions.yaml", &format!("rejected/no.sh: {rules}"));
+        folder.run("judge p --csv r.csv --resume")
+    };
+    expect("{}").exits(0).says("skipped 3 runs");
+    folder.run("judge p --shard 1/2 --csv 1.csv").exits(0);
+    expect("{sample: {permitted: [AC]}}").exits(1).says("resumed after 18 rows");
+    expect("{permitted: [WA]}").exits(0).says("resumed after 15 rows").never_says("skipped");
+    expect("{message: unchecked}").exits(2).says("resumed after 12 rows");
+
+    expect("{permitted: [WA]}").exits(0);
+    folder.run("judge p --shard 2/2 --csv 2.csv").exits(0);
+    folder.run("merge 1.csv 2.csv --csv all.csv").exits(2).says("expects something else");
+}

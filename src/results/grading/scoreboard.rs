@@ -175,6 +175,12 @@ impl GradingRecord {
         Ok(scoreboard.standings())
     }
 
+    /// Whether both expect the same of their programs, as the shards of one run must.
+    pub(crate) fn expects_the_same_as(&self, other: &Self) -> bool {
+        let written = |it: &Entrant| serde_json::to_string(&it.expectation).ok();
+        self.entrants.iter().map(written).eq(other.entrants.iter().map(written))
+    }
+
     /// Whether `row` is a failure that the package expects or allows of its program.
     pub(crate) fn expects_failure(&self, row: &CaseRow) -> bool {
         let expects = |verdict| {

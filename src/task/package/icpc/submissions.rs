@@ -41,7 +41,9 @@ impl Reader<'_> {
         for folder in self.contents.entries("submissions") {
             names.extend(self.programs_in(folder).iter().map(|it| it.iter().skip(1).collect()));
         }
+        let rule_files = self.contents.files_read.len();
         let document = Document::read(self.contents, "submissions/submissions.yaml")?;
+        self.task.expectation_files = self.contents.files_read.split_off(rule_files);
         let mut entries = Vec::new();
         for (glob, node) in document.top().entries()? {
             let pattern = pattern(glob, node)?;
