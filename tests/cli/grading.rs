@@ -279,6 +279,8 @@ fn a_rule_that_is_not_followed_leaves_the_package_not_judged() {
         ("problem.yaml", "float_tolerance: 0.1", "does not follow the key 'float_tolerance' here"),
         ("domjudge-problem.ini", "time_limit = 1", "may be meant as 'timelimit'"),
         ("data/testdata.yml", "", "may be meant as testdata.yaml"),
+        ("data/secrets/1.in", "", "may be meant as secret"),
+        ("output_validater/run", "", "may be meant as output_validator"),
         ("submissions/submission.yaml", "", "may be meant as submissions.yaml"),
         ("data/testdata.yaml", "output_validator_args: {a: [b]}", "output_validator_args"),
         ("data/testdata.yaml", "Output-Validator-Flags: x", "may be meant as"),
@@ -540,4 +542,14 @@ fn resuming_keeps_the_rows_when_only_the_expectations_change() {
     expect("{permitted: [WA]}").exits(0);
     folder.run("judge p --shard 2/2 --csv 2.csv").exits(0);
     folder.run("merge 1.csv 2.csv --csv all.csv").exits(2).says("expects something else");
+}
+
+#[test]
+fn inputs_are_not_valid_while_their_validator_may_lack_flags_or_files() {
+    for (file, cause) in
+        [("data/testdata.yml", "may be meant as"), ("data/sample/1.files/x", "1.files/x")]
+    {
+        let folder = package(&[("input_validators/any.sh", "exit 42"), (file, "")]);
+        folder.run("validate p").exits(2).says(cause);
+    }
 }

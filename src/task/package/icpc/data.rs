@@ -17,8 +17,12 @@ use crate::task::package::yaml::{Document, Node};
 /// The names of a group's file of settings. The first is that of the older versions.
 const GROUP_FILES: [&str; 2] = ["testdata.yaml", "test_group.yaml"];
 
-/// The files of rules below `data` and `submissions`, with spaces between their names.
-const RULE_FILES: &str = "testdata.yaml test_group.yaml submissions.yaml";
+/// The files and folders that hold rules or tests: for each folder, the names that it may hold.
+const MEANINGFUL_NAMES: [(&str, &str); 3] = [
+    ("", "problem.yaml output_validator output_validators"),
+    ("data", "sample secret"),
+    ("submissions", "submissions.yaml"),
+];
 
 /// The keys for the flags of the input validators. The first is that of the older versions.
 const VALIDATOR_KEYS: [&str; 2] = ["input_validator_flags", "input_validator_args"];
@@ -92,18 +96,24 @@ impl Reader<'_> {
         Ok(())
     }
 
-    /// Looks for files that are nearly called like a file of rules, such as `testdata.yml`.
+    /// Looks for names that are nearly those of rules or tests, such as `testdata.yml`.
     fn check_file_names(&mut self) {
-        let beside_submissions = self.contents.entries("submissions");
-        for path in self.contents.below("data").chain(&beside_submissions) {
+        let group_files = "testdata.yaml test_group.yaml";
+        let mut suspects: Vec<_> =
+            self.contents.below("data").map(|it| (it.clone(), group_files)).collect();
+        for (folder, names) in MEANINGFUL_NAMES {
+            suspects.extend(self.contents.entries(folder).into_iter().map(|path| (path, names)));
+        }
+        for (path, names) in suspects {
             let name = path.file_name().unwrap_or_default().to_string_lossy();
-            let Some(meant) = keys::nearest(&name, RULE_FILES) else { continue };
+            let Some(meant) = keys::nearest(&name, names) else { continue };
             let is_of_test = self.contents.has(path.with_extension("in"));
-            if path.iter().all(is_icpc_name)
-                && !is_of_test
-                && !self.contents.has(path.with_file_name(meant))
-            {
-                let cause = format!("{} may be meant as {meant}", self.contents.name(path));
+            let is_spare = self.contents.has(path.with_file_name(meant));
+            if path.iter().all(is_icpc_name) && !is_of_test && !is_spare {
+                let cause = format!("{} may be meant as {meant}", self.contents.name(&path));
+                if path.starts_with("data") {
+                    self.task.add_obstacle(Concern::Validators, &cause);
+                }
                 self.task.add_obstacle(Concern::Runs, cause);
             }
         }
@@ -250,6 +260,7 @@ impl Reader<'_> {
                 }
             } else if name.ancestors().skip(1).any(|folder| has_extension(folder, "files")) {
                 let cause = format!("gridmill does not give the programs a file such as {path}");
+                self.task.add_obstacle(Concern::Validators, &cause);
                 self.task.add_obstacle(Concern::Runs, cause);
             } else if has_extension(&name, "ans") && !tests.contains(&name.with_extension("")) {
                 self.task.add_obstacle(Concern::Tests, format_args!("{path} has no input"));
