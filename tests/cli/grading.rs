@@ -553,3 +553,12 @@ fn inputs_are_not_valid_while_their_validator_may_lack_flags_or_files() {
         folder.run("validate p").exits(2).says(cause);
     }
 }
+
+#[test]
+fn a_folder_may_have_the_name_of_a_result_in_domjudge() {
+    let folder = grouped();
+    add(&folder, "submissions/run-error/a.sh", "exit 1");
+    folder.run("judge p").exits(0);
+    add(&folder, "submissions/timelimit/a.sh", "echo YES");
+    folder.run("judge p").exits(1).prints("gets AC overall, and not TLE");
+}

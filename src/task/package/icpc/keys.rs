@@ -116,6 +116,6 @@ pub(super) fn misspelling(key: &str, rule: &str) -> String {
     format!("the key '{key}' is unknown, and may be meant as '{rule}'")
 }
 
-fn is_among(key: &str, names: &str) -> bool {
+pub(super) fn is_among(key: &str, names: &str) -> bool {
     names.split_whitespace().any(|name| name == key)
 }

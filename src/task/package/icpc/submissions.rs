@@ -49,7 +49,7 @@ impl Reader<'_> {
             let pattern = pattern(glob, node)?;
             if names.iter().any(|name| pattern.matches(name)) {
                 entries.push(Entry { glob, pattern, node });
-            } else if has_rule(node)? && !FOLDERS.split(' ').any(|folder| folder == glob) {
+            } else if has_rule(node)? && !keys::is_among(glob, FOLDERS) {
                 // It is probably misspelt, so some submission lacks its rules.
                 let cause = node.error(format_args!("'{glob}' matches no submission"));
                 self.task.add_obstacle(Concern::Grading, cause);
@@ -75,7 +75,10 @@ impl Reader<'_> {
         if let Some(meant) = keys::nearest(&folder, FOLDERS).filter(|&meant| meant != folder) {
             submission.refuse(format_args!("its folder '{folder}' looks like '{meant}'"));
         }
-        if let Some(results) = self.contents.text_after(RESULTS_MARK, &place) {
+        // DOMjudge also takes the name of a result for a folder, as in `timelimit`.
+        let as_result = Some(folder.to_ascii_uppercase())
+            .filter(|name| !keys::is_among(&folder, FOLDERS) && verdicts_of_result(name).is_some());
+        if let Some(results) = self.contents.text_after(RESULTS_MARK, &place).or(as_result) {
             follow_expected_results(&results, &mut submission);
         }
         if let Some(score) = self.contents.text_after(SCORE_MARK, &place) {
@@ -284,16 +287,11 @@ fn follow_language(node: Node, submission: &mut Submission) -> Result<()> {
 /// them, and no test fails in another way. If they include the verdict of its folder, they replace
 /// what that folder means, as in DOMjudge.
 fn follow_expected_results(results: &str, submission: &mut Submission) {
-    let mut overall = Vec::new();
+    let mut overall: Vec<Verdict> = Vec::new();
     for result in results.split(',').filter_map(|result| result.split_whitespace().next()) {
-        let name = result.trim_end_matches(|c: char| !c.is_ascii_alphabetic()).replace('_', "-");
-        match name.as_str() {
-            "CORRECT" | "ACCEPTED" => overall.push(Accepted),
-            "WRONG-ANSWER" | "NO-OUTPUT" => overall.push(WrongAnswer),
-            "TIMELIMIT" | "TIME-LIMIT-EXCEEDED" => overall.push(TimeLimit),
-            "RUN-ERROR" | "RUN-TIME-ERROR" => overall.extend(CRASHES),
-            "OUTPUT-LIMIT" => overall.push(OutputLimit),
-            _ => submission
+        match verdicts_of_result(result) {
+            Some(verdicts) => overall.extend(verdicts),
+            None => submission
                 .refuse(format_args!("gridmill cannot check its expected result {result}")),
         }
     }
@@ -309,6 +307,19 @@ fn follow_expected_results(results: &str, submission: &mut Submission) {
         of_folder.permitted.retain(|verdict| *verdict == Accepted || overall.contains(verdict));
         overall.dedup();
         submission.expectation.overall = overall;
+    }
+}
+
+/// What DOMjudge means by `result`, which is in capitals and may end a comment.
+fn verdicts_of_result(result: &str) -> Option<&'static [Verdict]> {
+    let name = result.trim_end_matches(|c: char| !c.is_ascii_alphabetic()).replace('_', "-");
+    match name.as_str() {
+        "CORRECT" | "ACCEPTED" => Some(&[Accepted]),
+        "WRONG-ANSWER" | "NO-OUTPUT" => Some(&[WrongAnswer]),
+        "TIMELIMIT" | "TIME-LIMIT-EXCEEDED" => Some(&[TimeLimit]),
+        "RUN-ERROR" | "RUN-TIME-ERROR" => Some(&CRASHES),
+        "OUTPUT-LIMIT" => Some(&[OutputLimit]),
+        _ => None,
     }
 }
 
