@@ -177,6 +177,11 @@ fn polygon_has_tags_and_points_for_single_groups() {
     assert_eq!(row(&judge(1).exits(0), "solutions/a.sh")[..4], ["AC", "20", "WA", "20"]);
     judge(2).exits(1).prints("no: it gets WA on tests/03");
     judge(3).exits(2).says("this tag is about no test");
+
+    let stated =
+        folder.read("p/problem.xml").replace("points-policy", r#"points="7" points-policy"#);
+    add(&folder, "problem.xml", &stated);
+    assert_eq!(row(&folder.run("judge p --exec 'echo YES'").exits(0), "echo")[5], "27");
 }
 
 #[test]

@@ -9,12 +9,13 @@ use roxmltree::{Document, Node};
 
 use super::contents::Contents;
 use crate::exec::Verdict::{self, MemoryLimit, RuntimeError, TimeLimit, WrongAnswer};
-use crate::exec::{Convention, LanguageSettings, Program, Tool, ToolRole};
+use crate::exec::{Convention, LanguageSettings, Program, ResourceLimits, Tool, ToolRole};
 use crate::input::corpus::{PackageLayout, Role, is_archive};
 use crate::results::grading::{
     Expectation, FAILURES, GradedTest, Group, Member, PointsRule, Requirement, Scope, TestName,
 };
 use crate::support::files::is_plain_name;
+use crate::support::order::Order;
 use crate::support::units::{counted, grouped};
 use crate::task::description::{Concern, Submission, Task};
 use crate::task::own_tests::TestSettings;
@@ -94,8 +95,9 @@ pub(super) fn read(contents: &mut Contents, places: &[PathBuf], task: &mut Task)
     }
     children(top, "judging").for_each(|judging| reader.read_kind(judging));
     let sets: Vec<_> = grandchildren(top, "judging", "testset").collect();
+    reader.read_limits(&sets)?;
     sets.iter().try_for_each(|&set| reader.read_test_set(set))?;
-    reader.check_test_sets(&sets)?;
+    reader.check_undeclared_tests();
     reader.read_groups(&sets);
     for list in grandchildren(top, "assets", "solutions") {
         children(list, "solution").try_for_each(|solution| reader.read_solution(solution))?;
@@ -214,15 +216,29 @@ impl Reader<'_> {
         })
     }
 
-    fn read_test_set(&mut self, set: Node) -> Result<()> {
-        let name = set.attribute("name").unwrap_or(MAIN_TEST_SET);
-        if name == MAIN_TEST_SET || self.groups_of_set.is_empty() {
-            let time = self.number(set, "time-limit")?.map(Duration::from_millis);
-            let memory = self.number(set, "memory-limit")?;
-            let limits = &mut self.task.stated_limits;
-            limits.time = time.unwrap_or(limits.time);
-            limits.memory = memory.unwrap_or(limits.memory);
+    /// The main test set gives the limits, and any other must have the same.
+    fn read_limits(&mut self, sets: &[Node]) -> Result<()> {
+        let mut sets = sets.to_vec();
+        sets.order_by_key(|&set| set_name(set) != MAIN_TEST_SET);
+        for (index, set) in sets.into_iter().enumerate() {
+            let usual = self.task.stated_limits;
+            let time = self.number(set, "time-limit")?.map_or(usual.time, Duration::from_millis);
+            let memory = self.number(set, "memory-limit")?.unwrap_or(usual.memory);
+            if index == 0 {
+                self.task.stated_limits = ResourceLimits { time, memory, ..usual };
+            } else if time != usual.time || memory != usual.memory {
+                self.refuse(
+                    Concern::Grading,
+                    set,
+                    "gridmill cannot give this set limits of its own",
+                );
+            }
         }
+        Ok(())
+    }
+
+    fn read_test_set(&mut self, set: Node) -> Result<()> {
+        let name = set_name(set);
         let pattern =
             children(set, "input-path-pattern").find_map(|node| node.text()).unwrap_or_default();
         if let Some(answers) = children(set, "answer-path-pattern").next()
@@ -243,9 +259,9 @@ impl Reader<'_> {
                 continue;
             };
             shipped += 1;
-            let attribute = |key| tests.get(number - 1)?.attribute(key);
+            let node = tests.get(number - 1).copied();
             let mut flags = vec!["--testset".to_owned(), name.to_owned()];
-            if let Some(group) = attribute("group") {
+            if let Some(group) = node.and_then(|node| node.attribute("group")) {
                 flags.extend(["--group".to_owned(), group.to_owned()]);
                 test.name.group = group_name(name, group);
             }
@@ -256,9 +272,8 @@ impl Reader<'_> {
                 test.check_flags.arguments = flags.clone();
             }
             test.validator_flags = vec![flags; self.task.validators.len()];
-            let stated = attribute("points").and_then(|text| text.parse().ok());
-            let stated = stated.filter(|it: &f64| it.is_finite() && name == MAIN_TEST_SET);
-            *points = Some(stated.unwrap_or(0.0));
+            *points =
+                Some(node.filter(|_| name == MAIN_TEST_SET).and_then(stated_points).unwrap_or(0.0));
         }
         if shipped < declared {
             let cause = format!(
@@ -272,23 +287,7 @@ impl Reader<'_> {
         Ok(())
     }
 
-    /// Adds an obstacle if the `sets` differ in their limits, or leave out a file that looks like a
-    /// test.
-    fn check_test_sets(&mut self, sets: &[Node]) -> Result<()> {
-        let limits = self.task.stated_limits;
-        for &set in sets {
-            let time = self.number(set, "time-limit")?.map(Duration::from_millis);
-            let memory = self.number(set, "memory-limit")?;
-            if time.is_some_and(|it| it != limits.time)
-                || memory.is_some_and(|it| it != limits.memory)
-            {
-                self.refuse(
-                    Concern::Grading,
-                    set,
-                    "gridmill cannot give this set limits of its own",
-                );
-            }
-        }
+    fn check_undeclared_tests(&mut self) {
         if self.points.iter().any(Option::is_some)
             && let Some(stray) = self.points.iter().position(Option::is_none)
         {
@@ -296,7 +295,6 @@ impl Reader<'_> {
             let cause = format!("{name} looks like a test, but no test set declares it");
             self.task.add_obstacle(Concern::Grading, cause);
         }
-        Ok(())
     }
 
     /// Whether there is a checker that can be given `--testset` and `--group`. One that is built with
@@ -310,7 +308,10 @@ impl Reader<'_> {
 
     /// Puts the tests into their groups, with the rules for points that the `sets` state.
     fn read_groups(&mut self, sets: &[Node]) {
-        let has_points = self.points.iter().flatten().any(|&points| points != 0.0);
+        let main = sets.iter().filter(|&&set| set_name(set) == MAIN_TEST_SET);
+        let nodes: Vec<_> = main.flat_map(|&set| grandchildren(set, "groups", "group")).collect();
+        let of_groups = nodes.iter().filter_map(|&node| stated_points(node));
+        let has_points = self.points.iter().flatten().copied().chain(of_groups).any(|it| it != 0.0);
         let mut groups: Vec<Group> = Vec::new();
         let mut numbers = HashMap::new();
         for (TestSettings { name, .. }, &points) in
@@ -325,19 +326,18 @@ impl Reader<'_> {
             group.members.push(Member::Test(GradedTest { name: name.test.clone(), points }));
             group.rules.stops_at_failure = !has_points;
         }
-        let main =
-            sets.iter().filter(|set| set.attribute("name").is_none_or(|it| it == MAIN_TEST_SET));
-        for node in main.flat_map(|&set| grandchildren(set, "groups", "group")) {
+        for node in nodes {
             let Some(&number) = node.attribute("name").and_then(|name| numbers.get(name)) else {
                 continue;
             };
             let group = &mut groups[number];
-            let all = group.tests().map(|test| test.points).sum();
-            group.rules.range.max = has_points.then_some(all);
+            let mut all = group.tests().map(|test| test.points).sum();
             if node.attribute("points-policy") == Some("complete-group") {
+                all = stated_points(node).filter(|&points| points != 0.0).unwrap_or(all);
                 group.rules.points = PointsRule::AllOrNothing(all);
                 group.rules.stops_at_failure = true;
             }
+            group.rules.range.max = has_points.then_some(all);
             let dependencies = grandchildren(node, "dependencies", "dependency");
             for name in dependencies.filter_map(|it| it.attribute("group")).filter(|_| has_points) {
                 if numbers.get(name).is_some_and(|&other| other >= number) {
@@ -421,6 +421,14 @@ fn grandchildren<'a, 'i>(
     name: &'static str,
 ) -> impl Iterator<Item = Node<'a, 'i>> {
     children(parent, list).flat_map(move |list| children(list, name))
+}
+
+fn set_name<'a>(set: Node<'a, '_>) -> &'a str {
+    set.attribute("name").unwrap_or(MAIN_TEST_SET)
+}
+
+fn stated_points(node: Node) -> Option<f64> {
+    node.attribute("points")?.parse().ok().filter(|points: &f64| points.is_finite())
 }
 
 /// The name under which a `group` of the test set `set` is shown.
