@@ -3,8 +3,8 @@
 
 mod contest;
 mod diagnosis;
-mod findings;
 mod kept_output;
+mod recorder;
 mod schedule;
 mod stage;
 mod summary;
@@ -12,7 +12,6 @@ mod tally;
 
 use std::collections::HashSet;
 use std::path::PathBuf;
-use std::{io, thread};
 
 use anyhow::{Result, ensure};
 
@@ -23,15 +22,15 @@ use crate::cli::{
 use crate::exec::{Program, Tester, Tool, Verdict};
 use crate::results::grading::{Entrant, Expectation, GradingRecord, Scoreboard};
 use crate::results::{
-    CsvKind, JudgeRow, NoVerdict, RowBuffer, RowsPerInput, RunFile, RunLog, RunNotes, RunPlan,
-    Shard,
+    CsvKind, JudgeRow, NoVerdict, RowsPerInput, RunFile, RunLog, RunNotes, RunPlan, Shard,
 };
 use crate::support::files::is_stream;
+use crate::support::order::distinct;
 use crate::support::units::printable;
 use diagnosis::Diagnosis;
-use findings::Findings;
 use kept_output::KeptOutput;
-use stage::{Job, JudgedFile, KeptRows};
+use recorder::Recorder;
+use stage::{Job, KeptRows};
 use summary::JudgeSummary;
 use tally::Tally;
 
@@ -147,28 +146,25 @@ fn judge(args: &Args, context: &Context) -> Result<JudgeSummary> {
 
     let files = job.inputs.len() as u64;
     let passes = if task.is_time_open() { 2 } else { 1 };
-    let bar = console.progress(Some(passes * files), Unit::Items("files"));
-    let push_options = |command: &mut CommandLine| {
-        command.values("reference", &args.tools.reference);
-        args.program_args.push_args(task, command);
-    };
-    let first_record = args.grading_record(&opened);
-    let mut findings = Findings::new(&job, &first_record, console, &push_options);
-    let mut new_rows = 0;
-    // A file gets each row as soon as it is known. A stream gets them all in order, in the last pass.
-    let csv_file = csv.as_ref().filter(|_| !plan.csv.is_some_and(is_stream));
-    let csv_stream = csv.as_ref().filter(|_| csv_file.is_none());
-    let mut take_new_rows = |file: &JudgedFile| {
-        let new: Vec<_> = file.rows.iter().filter(|row| !row.is_kept).collect();
-        new_rows += new.len() as u64;
-        findings.show(file, &new);
-        bar.inc(1);
-        write_rows(csv_file, file, &new, &programs)
+    let mut recorder = Recorder {
+        job: &job,
+        record: &args.grading_record(&opened),
+        csv: csv.as_ref(),
+        is_csv_a_stream: plan.csv.is_some_and(is_stream),
+        console,
+        bar: console.progress(Some(passes * files), Unit::Items("files")),
+        push_options: &|command: &mut CommandLine| {
+            command.values("reference", &args.tools.reference);
+            args.program_args.push_args(task, command);
+        },
+        shown: vec![Vec::new(); testers.len()],
+        new_rows: 0,
     };
     if task.is_time_open() {
-        derive_time_limit(&job, &first_record, &mut kept, context, &mut take_new_rows)?;
+        derive_time_limit(&mut recorder, &mut kept, context)?;
         kept.retain(|_, row| task.time_limit_suits(row, earlier_run.as_ref()));
     }
+    // Only now is the time limit known for certain.
     let record = args.grading_record(&opened);
     let mut notes = RunNotes::default();
     if record.has_groups() {
@@ -181,8 +177,7 @@ fn judge(args: &Args, context: &Context) -> Result<JudgeSummary> {
     let mut all_rows = 0;
     let mut unused: HashSet<_> = kept.keys().copied().collect();
     job.run(&record, &kept, &mut |file| {
-        take_new_rows(&file)?;
-        write_rows(csv_stream, &file, &Vec::from_iter(&file.rows), &programs)?;
+        recorder.take(&file)?;
         for row in &file.rows {
             tallies[row.program].add(row);
             scoreboard.add(row);
@@ -198,6 +193,7 @@ fn judge(args: &Args, context: &Context) -> Result<JudgeSummary> {
         }
     }
 
+    let new_rows = recorder.new_rows;
     let standings = scoreboard.standings();
     let exit = standings::exit(&standings);
     // Without groups, the tallies say all that the standings would.
@@ -244,15 +240,14 @@ fn judge(args: &Args, context: &Context) -> Result<JudgeSummary> {
 
 /// Makes the runs that the time limit follows from, and adds their rows to those that are `kept`.
 fn derive_time_limit(
-    job: &Job,
-    record: &GradingRecord,
+    recorder: &mut Recorder,
     kept: &mut KeptRows,
     context: &Context,
-    take: &mut dyn FnMut(&JudgedFile) -> io::Result<()>,
 ) -> Result<()> {
+    let Recorder { job, record, .. } = *recorder;
     let mut timed = KeptRows::new();
     job.run(record, kept, &mut |file| {
-        take(&file)?;
+        recorder.take(&file)?;
         for row in file.rows {
             timed.insert((file.input, row.program), JudgeRow { is_kept: true, ..row });
         }
@@ -329,14 +324,12 @@ impl Args {
         let tools: Vec<_> = task.judging_tools(&corpus.inputs).map(Tool::identity).collect();
         let mut files = task.rule_files.clone();
         files.extend(tools.iter().flat_map(|tool| tool.files.clone()));
-        let mut seen = HashSet::new();
-        files.retain(|file| seen.insert(file.clone()));
         Ok(RunPlan {
             kind: CsvKind::Judge,
             options,
             programs: testers.iter().map(|it| it.identity().clone()).collect(),
             unbuilt: left_out.iter().map(|it| it.program.clone()).collect(),
-            files,
+            files: distinct(files),
             builds: tools.into_iter().filter_map(|it| Some((it.name, it.build?))).collect(),
             corpus,
             reads_answers: true,
@@ -347,23 +340,4 @@ impl Args {
             jobs,
         })
     }
-}
-
-/// Adds these `rows` of `file` to the CSV, if there is one.
-fn write_rows(
-    csv: Option<&RunLog>,
-    file: &JudgedFile,
-    rows: &[&JudgeRow],
-    programs: &[&Program],
-) -> io::Result<()> {
-    let Some(csv) = csv else { return Ok(()) };
-    if rows.iter().any(|row| row.is_failure()) && csv.is_kept() {
-        thread::sleep(RunLog::FAILURE_DELAY.saturating_sub(file.finished_at.elapsed()));
-    }
-    let mut text = RowBuffer::default();
-    for row in rows {
-        row.write(&mut text, programs[row.program])?;
-        csv.add_run(file.input, row.program, file.hash, &text.take()?)?;
-    }
-    Ok(())
 }

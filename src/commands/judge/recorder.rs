@@ -1,38 +1,66 @@
-//! Shows failures as they are found.
+//! Takes the rows as they come: writes them to the CSV, and shows the failures among them.
+
+use std::{io, thread};
+
+use indicatif::ProgressBar;
 
 use super::stage::{Job, JudgedFile};
 use super::summary::describe;
 use crate::cli::{CommandLine, Console};
 use crate::exec::verdict::RunOutcome;
 use crate::results::grading::GradingRecord;
-use crate::results::{JudgeRow, NoVerdict};
+use crate::results::{JudgeRow, NoVerdict, RowBuffer, RunLog};
 use crate::support::units::printable;
 
 /// For each program, this many different kinds of failure are shown in full.
 const KINDS_IN_FULL: usize = 3;
 
-pub(super) struct Findings<'a> {
-    job: &'a Job<'a>,
-    record: &'a GradingRecord,
-    console: &'a Console,
+pub(super) struct Recorder<'a> {
+    pub(super) job: &'a Job<'a>,
+    pub(super) record: &'a GradingRecord,
+    pub(super) csv: Option<&'a RunLog<'a>>,
+    pub(super) is_csv_a_stream: bool,
+    pub(super) console: &'a Console,
+    pub(super) bar: &'a ProgressBar,
     /// Adds the options of the run to a command that shrinks a failure.
-    push_options: &'a dyn Fn(&mut CommandLine),
+    pub(super) push_options: &'a dyn Fn(&mut CommandLine),
     /// For each program, the kinds of failure that have been shown in full.
-    shown: Vec<Vec<RunOutcome>>,
+    pub(super) shown: Vec<Vec<RunOutcome>>,
+    /// How many rows are not from an earlier run.
+    pub(super) new_rows: u64,
 }
 
-impl<'a> Findings<'a> {
-    pub(super) fn new(
-        job: &'a Job,
-        record: &'a GradingRecord,
-        console: &'a Console,
-        push_options: &'a dyn Fn(&mut CommandLine),
-    ) -> Self {
-        Self { job, record, console, push_options, shown: vec![Vec::new(); job.testers.len()] }
+impl Recorder<'_> {
+    pub(super) fn take(&mut self, file: &JudgedFile) -> io::Result<()> {
+        let new: Vec<_> = file.rows.iter().filter(|row| !row.is_kept).collect();
+        self.new_rows += new.len() as u64;
+        self.show(file, &new);
+        self.bar.inc(1);
+        // A file gets each row as soon as it is known. A stream gets them all in order, in the last pass.
+        match self.csv {
+            Some(csv) if !self.is_csv_a_stream => self.write(csv, file, &new),
+            Some(csv) if !self.job.task.is_time_open() => {
+                self.write(csv, file, &Vec::from_iter(&file.rows))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// Adds these `rows` of `file` to the CSV.
+    fn write(&self, csv: &RunLog, file: &JudgedFile, rows: &[&JudgeRow]) -> io::Result<()> {
+        if rows.iter().any(|row| row.is_failure()) && csv.is_kept() {
+            thread::sleep(RunLog::FAILURE_DELAY.saturating_sub(file.finished_at.elapsed()));
+        }
+        let mut text = RowBuffer::default();
+        for row in rows {
+            row.write(&mut text, self.job.testers[row.program].program())?;
+            csv.add_run(file.input, row.program, file.hash, &text.take()?)?;
+        }
+        Ok(())
     }
 
     /// Shows the failures among these `rows` of `file`.
-    pub(super) fn show(&mut self, file: &JudgedFile, rows: &[&JudgeRow]) {
+    fn show(&mut self, file: &JudgedFile, rows: &[&JudgeRow]) {
         file.warnings.iter().for_each(|warning| self.console.warn(warning));
         match rows.first() {
             // An input that cannot be read is the same fault for every program.
