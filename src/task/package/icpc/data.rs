@@ -19,7 +19,7 @@ const GROUP_FILES: [&str; 2] = ["testdata.yaml", "test_group.yaml"];
 
 /// The files and folders that hold rules or tests: for each folder, the names that it may hold.
 const MEANINGFUL_NAMES: [(&str, &str); 3] = [
-    ("", "problem.yaml output_validator output_validators"),
+    ("", "output_validator output_validators"),
     ("data", "sample secret"),
     ("submissions", "submissions.yaml"),
 ];
