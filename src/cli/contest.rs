@@ -132,9 +132,8 @@ impl<S: ProblemSummary> Summary for ContestSummary<S> {
     fn show(&self, console: &Console) -> io::Result<()> {
         // These are in the order of the exit statuses.
         let results = [(GOOD, "passed"), (BAD, "failed"), (BAD, "not checked in full")];
-        let mut table = Table::default();
         let headings = ["problem"].iter().chain(S::HEADINGS).chain(&["result"]);
-        table.row(headings.map(|heading| (BOLD, heading)));
+        let mut table = Table::headed(BOLD, headings.copied());
         for Outcome { package, exit_status, error, summary } in &self.problems {
             let mut row = vec![Cell::plain(package)];
             let counts = summary.iter().flat_map(S::figures);

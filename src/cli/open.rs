@@ -266,7 +266,7 @@ fn rules_in_use(task: &Task, purpose: Purpose) -> Vec<String> {
 }
 
 fn comparison(task: &Task) -> String {
-    let settings = task.tests.all_settings().iter();
+    let settings = task.tests.group_settings().iter();
     let mut flags: BTreeSet<_> = settings.map(|it| it.check_flags.arguments.join(" ")).collect();
     flags.remove("");
     let flags = match flags.is_empty() {

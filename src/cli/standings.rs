@@ -1,13 +1,11 @@
 //! Shows how the programs did on a package, as `judge` and `merge` both do.
 
-use std::time::Duration;
-
 use super::console::{BAD, BOLD, Console, DIM, DOUBTFUL, GOOD, PLAIN, breakdown};
 use super::context::Exit;
 use super::table::{Cell, Table};
 use crate::exec::Verdict;
 use crate::results::grading::{Conclusion, GroupStanding, Standing, Standings, points_text};
-use crate::support::units::{counted, duration};
+use crate::support::units::{counted, whole_nanoseconds};
 
 pub(crate) fn exit(standings: &Standings) -> Exit {
     match standings.count(Conclusion::is_not_judged) {
@@ -56,16 +54,14 @@ pub(crate) fn table(standings: &Standings, mistakes: &[String]) -> String {
     header.extend(standings.has_submissions.then_some("as expected"));
     header.extend(has_mistakes.then_some("known mistake"));
 
-    let mut table = Table::default();
-    table.row(header.into_iter().map(|name| (BOLD, name)));
+    let mut table = Table::headed(BOLD, header);
     for (index, standing) in standings.programs.iter().enumerate() {
         let mut row = vec![Cell::plain(&standing.program)];
         row.extend(standing.groups.iter().map(group_cell));
         if standings.has_points {
             row.push(Cell::plain(standing.points.map_or("-".to_owned(), points_text)));
         }
-        let slowest = standing.slowest_ns.map(|time| duration(Duration::from_nanos(time)));
-        row.push(Cell::plain(slowest.unwrap_or_default()));
+        row.push(Cell::optional(standing.slowest_ns.map(whole_nanoseconds)));
         row.extend(standings.has_submissions.then(|| conclusion_cell(&standing.conclusion)));
         row.extend(mistakes.get(index).filter(|_| has_mistakes).map(Cell::plain));
         table.row(row);

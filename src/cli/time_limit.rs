@@ -7,7 +7,6 @@ use anyhow::Result;
 
 use super::context::Context;
 use crate::exec::{Tester, Verdict};
-use crate::input::Hashing;
 use crate::support::deadline;
 use crate::support::pipeline::{Flow, Pipeline};
 use crate::support::units::{duration, printable};
@@ -111,11 +110,7 @@ impl Context {
             if is_done || !submission.expectation.must_be_quick_on(name) {
                 return Ok(None);
             }
-            // A test that cannot be read is reported when it is judged.
-            let Ok(file) = task.read_test(input, &mut Hashing::default().start(input), &mut drop)
-            else {
-                return Ok(None);
-            };
+            let Some(file) = task.read_test_quietly(input) else { return Ok(None) };
             let Ok(result) = tester.test_once(&file.test, HUNG_AFTER) else {
                 deadline::check()?;
                 is_unjudged.store(true, Ordering::Relaxed);

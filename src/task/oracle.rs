@@ -11,9 +11,9 @@ use super::format::{CaseSize, Cases, InputFormat};
 use super::reader::{Warn, read_answer_file};
 use crate::exec::{CheckFlags, Comparison, Mismatch, Test, Tool, ToolError};
 use crate::grid::Size;
-use crate::input::InputHasher;
 use crate::input::corpus::Input;
 use crate::input::parse::{Diagnostic, answers_in, same_words};
+use crate::input::{Hashing, InputHasher};
 use crate::problem::{Answer, BeyondLimits};
 use crate::support::units::lossless;
 
@@ -89,7 +89,7 @@ impl Task {
         // A problem's own tests reach a program byte for byte, whatever gridmill makes of them.
         let is_own = self.tests.own_settings(input).is_some();
         let format = if is_own { &InputFormat::Text } else { &self.format };
-        let mut cases = format.cases_from(input, hasher.open(), warn).whole()?;
+        let mut cases = format.read(input.name(), hasher.open(), warn).whole()?;
         let text = is_own.then(|| self.tests.as_read(cases.input()));
         match text.clone().map(|text| self.format.parse(text)) {
             Some(Ok(parsed)) => cases = parsed,
@@ -119,6 +119,12 @@ impl Task {
             test.parts.clear();
         }
         Ok(TestFile { test, cases, may_share_runs: is_own, answers })
+    }
+
+    /// The same for an input that is read for a purpose of gridmill's own. Its faults and warnings
+    /// are shown when it is judged.
+    pub(crate) fn read_test_quietly(&self, input: &Input) -> Option<TestFile> {
+        self.read_test(input, &mut Hashing::default().start(input), &mut drop).ok()
     }
 
     fn reference(&self) -> Result<&Tool> {

@@ -68,7 +68,10 @@ impl OwnTests {
     /// The settings of one test from each group, and of each that has flags of its own. The last
     /// group comes first, since it usually allows the most, and the samples come last.
     pub(crate) fn group_settings(&self) -> &[TestSettings] {
-        if self.group_settings.is_empty() { self.all_settings() } else { &self.group_settings }
+        match &self.group_settings[..] {
+            [] => std::slice::from_ref(&self.default_settings),
+            settings => settings,
+        }
     }
 
     pub(super) fn find_group_settings(&mut self) {
@@ -110,13 +113,5 @@ impl OwnTests {
     /// The settings of `input`, or those for any input that is not one of these tests.
     pub(crate) fn settings(&self, input: Option<&Input>) -> &TestSettings {
         input.and_then(|input| self.own_settings(input)).unwrap_or(&self.default_settings)
-    }
-
-    /// The settings of each test in order, or only the default ones if there is no test.
-    pub(crate) fn all_settings(&self) -> &[TestSettings] {
-        match &self.settings[..] {
-            [] => std::slice::from_ref(&self.default_settings),
-            settings => settings,
-        }
     }
 }

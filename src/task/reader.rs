@@ -34,14 +34,14 @@ enum Parser<'a> {
 
 impl InputFormat {
     pub(crate) fn cases<'a>(&'a self, input: &'a Input, warn: Warn<'a>) -> CaseReader<'a> {
-        self.cases_from(input, input.open(), warn)
+        self.read(input.name(), input.open(), warn)
     }
 
     /// Like [`Self::cases`], but a file whose checksum fails gives no case at all.
     pub(crate) fn verified_cases<'a>(&'a self, input: &'a Input, warn: Warn<'a>) -> CaseReader<'a> {
         // A file without cases is read to its end anyway.
         let source = if self.has_cases() { input.open_verified() } else { input.open() };
-        self.cases_from(input, source, warn)
+        self.read(input.name(), source, warn)
     }
 
     /// The cases in what a generator has printed.
@@ -52,17 +52,8 @@ impl InputFormat {
         self.read(Cow::default(), Ok(Box::new(io::Cursor::new(text.to_vec()))), &mut drop).whole()
     }
 
-    /// The same, for an `input` that is already open as `source`.
-    pub(super) fn cases_from<'a>(
-        &'a self,
-        input: &'a Input,
-        source: io::Result<Source<'static>>,
-        warn: Warn<'a>,
-    ) -> CaseReader<'a> {
-        self.read(input.name(), source, warn)
-    }
-
-    fn read<'a>(
+    /// The cases of the input called `name`, which is open as `source`.
+    pub(super) fn read<'a>(
         &'a self,
         name: Cow<'a, str>,
         source: io::Result<Source<'static>>,

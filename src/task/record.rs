@@ -1,6 +1,6 @@
 //! What a run of `judge` records of its problem, and what a resumed run takes over from that.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::BTreeMap;
 
 use anyhow::{Result, bail};
 
@@ -10,6 +10,7 @@ use crate::input::corpus::Corpus;
 use crate::problem::Problem;
 use crate::results::grading::{Entrant, GradingRecord};
 use crate::results::{JudgeRow, RunFile};
+use crate::support::order::distinct;
 use crate::support::units;
 
 impl Task {
@@ -56,18 +57,15 @@ impl Task {
     ) -> GradingRecord {
         let mut tests = BTreeMap::new();
         let mut shown_groups = Vec::new();
-        let mut seen = HashSet::new();
         for input in &corpus.inputs {
             let Some(settings) = self.tests.own_settings(input) else { continue };
-            if seen.insert(&settings.name.group) {
-                shown_groups.push(settings.name.group.clone());
-            }
+            shown_groups.push(settings.name.group.clone());
             tests.insert(input.name().into_owned(), settings.name.clone());
         }
         GradingRecord {
             problem: self.to_string(),
             groups: self.tests.groups.clone(),
-            shown_groups,
+            shown_groups: distinct(shown_groups),
             has_points: self.tests.has_points,
             lacks_tests: !self.causes(&[Concern::Tests]).is_empty(),
             tests,

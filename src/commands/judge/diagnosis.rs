@@ -4,7 +4,6 @@ use anyhow::Result;
 use parking_lot::Mutex;
 
 use crate::exec::{MistakeMatcher, Tester, Verdict};
-use crate::input::Hashing;
 use crate::input::corpus::Corpus;
 use crate::problem::{Mistake, Problem};
 use crate::support::pipeline::{Flow, Pipeline};
@@ -56,10 +55,8 @@ impl Diagnosis {
             if !has_candidate(problem) {
                 return;
             }
-            let input = &corpus.inputs[input];
-            // Its warnings were shown when it was judged.
-            match task.read_test(input, &mut Hashing::default().start(input), &mut drop) {
-                Ok(file) if file.test.problem == Some(problem) => {
+            match task.read_test_quietly(&corpus.inputs[input]) {
+                Some(file) if file.test.problem == Some(problem) => {
                     self.compare(problem, &file, &file.test.expected);
                 }
                 _ => self.matchers.lock()[problem.index()].dismiss(),

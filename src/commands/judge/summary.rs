@@ -158,8 +158,7 @@ impl JudgeSummary {
         let mut header = vec!["program"];
         header.extend(columns.iter().map(|&column| rows[0][column].name));
         header.extend(["slowest", "first failure", "known mistake"]);
-        let mut table = Table::default();
-        table.row(header.into_iter().map(|name| (BOLD, name)));
+        let mut table = Table::headed(BOLD, header);
         for ((tally, counts), mistakes) in self.programs.iter().zip(&rows).zip(mistakes) {
             let mut row = vec![Cell::plain(&tally.program)];
             for count in columns.iter().map(|&column| &counts[column]) {
@@ -168,7 +167,7 @@ impl JudgeSummary {
                 );
             }
             let slowest = tally.slowest.as_ref().map(|run| duration(run.usage.time(tally.clock)));
-            row.push(Cell::plain(slowest.unwrap_or_default()));
+            row.push(Cell::optional(slowest));
             row.push(Cell::plain(tally.first_failure.as_ref().map_or("", |run| &run.file)));
             row.push(Cell::plain(mistakes));
             table.row(row);

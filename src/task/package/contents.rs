@@ -106,14 +106,10 @@ impl Contents {
         self.with_constants(file, &text, MAX_RULE_BYTES).map(Some)
     }
 
-    /// The file or folder at `place` as a program called `label`. `support` is the folder that
-    /// holds it and whatever it may include.
-    pub(super) fn program(
-        &mut self,
-        label: String,
-        place: &Path,
-        support: &Path,
-    ) -> Result<Program> {
+    /// The file or folder at `place` as a program called `label`.
+    pub(super) fn program(&mut self, label: &Path, place: &Path) -> Result<Program> {
+        // It may include any file of the top folder that it lies in.
+        let support: &PathBuf = &place.iter().take(1).collect();
         let scratch = match &mut self.scratch {
             Some(scratch) => scratch,
             none => none.insert(ScratchFolder::new().context("cannot make a temporary folder")?),
@@ -128,6 +124,7 @@ impl Contents {
             self.below(support).try_for_each(|path| self.copy(path, &copy.join(path)))?;
         }
         let path = std::path::absolute(if is_in_place { &self.root } else { &copy }.join(place))?;
+        let label = label.to_string_lossy().into_owned();
         Ok(Program::of_package(label, &path, self.compile_time).in_folder(&work))
     }
 

@@ -14,7 +14,6 @@ use anyhow::Result;
 use super::description::Task;
 use super::format::InputFormat;
 use crate::exec::Clock;
-use crate::input::Hashing;
 use crate::input::corpus::{Corpus, Filter, Input, PackageLayout, PackageRoot, Recognition};
 use crate::input::parse::same_words;
 use crate::problem::Problem;
@@ -67,7 +66,7 @@ fn built_in_problem(test: &Input, has_solution: bool) -> Option<Problem> {
         return None;
     }
     let task = Task::of(InputFormat::BuiltIn(None));
-    let file = task.read_test(test, &mut Hashing::default().start(test), &mut drop).ok()?;
+    let file = task.read_test_quietly(test)?;
     let problem = file.test.problem?;
     same_words(&problem.outputs(file.own_answers()?), &file.test.expected).then_some(problem)
 }

@@ -363,8 +363,7 @@ impl Reader<'_> {
         if path.is_empty() || !self.contents.has(place) {
             return Err(self.error(owner, &format!("the package has no file '{path}'")));
         }
-        let folder: PathBuf = place.iter().take(1).collect();
-        let mut program = self.contents.program(path.to_owned(), place, &folder)?;
+        let mut program = self.contents.program(place, place)?;
         if let Some(kind) = source.attribute("type").filter(|kind| !kind.is_empty()) {
             follow_source_type(kind, &mut program.language);
         }

@@ -145,7 +145,7 @@ impl Reader<'_> {
 
     /// Adds an obstacle for each rule that is not followed in `top`, the settings of `owner`.
     fn check_settings(&mut self, top: Node, owner: &Path, is_of_group: bool) -> Result<()> {
-        self.check_keys(top, keys::of_data(self.is_legacy))?;
+        self.check_keys(top, if self.is_legacy { &keys::LEGACY_DATA } else { &keys::LATER_DATA })?;
         let arguments = top.get("args")?;
         if !arguments.words()?.is_empty() {
             for (concern, whom) in

@@ -49,25 +49,21 @@ pub(super) const SUBMISSION: Keys = Keys {
     harmless: "",
 };
 
-const LEGACY_DATA: Keys = Keys {
+/// The keys of a file of settings below `data`.
+pub(super) const LEGACY_DATA: Keys = Keys {
     followed: "input_validator_flags input_validator_args output_validator_flags \
         output_validator_args args on_reject grading grader_flags accept_score reject_score range",
     unfollowed: "validator_flags max_score score_aggregation require_pass scoring time_limit limits",
     harmless: "tags",
 };
 
-const LATER_DATA: Keys = Keys {
+pub(super) const LATER_DATA: Keys = Keys {
     followed: "input_validator_flags input_validator_args output_validator_flags \
         output_validator_args args max_score score_aggregation require_pass",
     unfollowed: "validator_flags grading grader_flags accept_score reject_score range scoring \
         static_validation_score time_limit limits",
     harmless: "tags",
 };
-
-/// The keys of a file of settings below `data`.
-pub(super) fn of_data(is_legacy: bool) -> &'static Keys {
-    if is_legacy { &LEGACY_DATA } else { &LATER_DATA }
-}
 
 impl Keys {
     pub(super) fn is_nearly_a_rule(&self, key: &str) -> bool {

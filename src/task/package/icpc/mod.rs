@@ -142,11 +142,9 @@ impl Reader<'_> {
             let variants =
                 if constant.is_map() { constant.entries()? } else { vec![("value", constant)] };
             for (variant, value) in variants {
-                let names = [format!("{name}.{variant}")]
-                    .into_iter()
-                    .chain((variant == "value").then(|| name.to_owned()));
-                for name in names {
-                    self.contents.constants.insert(name, value.text()?);
+                self.contents.constants.insert(format!("{name}.{variant}"), value.text()?);
+                if variant == "value" {
+                    self.contents.constants.insert(name.to_owned(), value.text()?);
                 }
             }
         }
@@ -235,7 +233,7 @@ impl Reader<'_> {
                 Some("there is an output validator, but no 'validation: custom'")
             }
             [place] => {
-                let checker = Tool::new(ToolRole::Checker, self.program(place)?);
+                let checker = Tool::new(ToolRole::Checker, self.contents.program(place, place)?);
                 self.task.set_checker(checker.following(Convention::Icpc));
                 None
             }
@@ -250,7 +248,7 @@ impl Reader<'_> {
 
     fn read_validators(&mut self) -> Result<()> {
         for place in VALIDATOR_FOLDERS.map(|folder| self.programs_in(folder)).concat() {
-            let program = self.program(&place)?;
+            let program = self.contents.program(&place, &place)?;
             if place.extension().is_some_and(|extension| extension == "ctd") {
                 self.add_checktestdata(&program);
             } else {
@@ -301,15 +299,6 @@ impl Reader<'_> {
             self.task.file_warnings.push(warning);
         }
         programs
-    }
-
-    /// The validator or the checker at `place`.
-    fn program(&mut self, place: &Path) -> Result<Program> {
-        self.contents.program(
-            place.to_string_lossy().into_owned(),
-            place,
-            &place.iter().take(1).collect::<PathBuf>(),
-        )
     }
 
     /// Adds an obstacle for each key of `node` that looks like a rule and is not followed.

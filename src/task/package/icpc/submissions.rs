@@ -67,8 +67,7 @@ impl Reader<'_> {
     fn submission(&mut self, name: &Path, entries: &[&Entry], top: Node) -> Result<Submission> {
         let folder = name.parent().unwrap_or(name).to_string_lossy();
         let place = Path::new("submissions").join(name);
-        let label = name.to_string_lossy().into_owned();
-        let mut program = self.contents.program(label, &place, Path::new("submissions"))?;
+        let mut program = self.contents.program(name, &place)?;
         program.language.is_submission = true;
         let expectation = self.expectation_of(&folder, top)?;
         let mut submission = Submission { program, expectation, obstacle: None, is_model: false };
