@@ -6,14 +6,16 @@ use crate::problem::{GridRules, Piece};
 /// A missing piece is put back at most this many steps from where it was, or else anywhere.
 const NEARBY: isize = 3;
 
-/// Where the pieces that a grid cannot do without stand, or should stand.
-pub(super) type Anchors = Vec<(u8, Point)>;
-
-/// The first of each piece of `grid`, as many as `rules` demand.
-pub(super) fn anchors(rules: &GridRules, grid: &SymbolGrid) -> Anchors {
+/// Where the pieces that `grid` cannot do without stand: the first of each, as many as `rules` demand.
+pub(super) fn anchors(rules: &GridRules, grid: &SymbolGrid) -> Vec<(u8, Point)> {
     let needed =
         |&Piece { symbol, count }| grid.find(symbol).take(count.min).map(move |at| (symbol, at));
     rules.pieces.iter().flat_map(needed).collect()
+}
+
+/// Where `symbol` stands, though neither the border nor a corner demands it.
+pub(super) fn loose(rules: &GridRules, grid: &SymbolGrid, symbol: u8) -> Vec<Point> {
+    grid.find(symbol).filter(|&at| rules.fixed_symbol(grid.size(), at).is_none()).collect()
 }
 
 /// Restores the border, the corners and the counts of the pieces. A piece that is missing comes
@@ -57,13 +59,8 @@ struct Repair<'a> {
 impl Repair<'_> {
     /// Turns `count` of the `symbol`s into floor. Those that stay are spread over the whole grid.
     fn remove(&mut self, symbol: u8, count: usize, anchors: &[(u8, Point)]) {
-        let size = self.grid.size();
         let anchor = anchors.iter().find(|anchor| anchor.0 == symbol).map(|anchor| anchor.1);
-        let mut loose: Vec<Point> = self
-            .grid
-            .find(symbol)
-            .filter(|&at| self.rules.fixed_symbol(size, at).is_none())
-            .collect();
+        let mut loose = loose(self.rules, &self.grid, symbol);
         if loose.len() > count {
             loose.retain(|&at| Some(at) != anchor);
         }
@@ -109,7 +106,6 @@ fn around(centre: Point) -> impl Iterator<Item = Point> {
 
 #[cfg(test)]
 mod tests {
-
     use super::*;
     use crate::problem::GridFormat;
 

@@ -119,11 +119,8 @@ impl Editor<'_> {
 
     fn copy_block(&mut self, grid: &mut SymbolGrid, source: &SymbolGrid) {
         let block = self.block(grid.size());
-        let Size { width, height } = source.size();
         let shift = if self.rng.one_in(3) { Point::default() } else { self.point(source.size()) };
-        block.paint(grid, |at| {
-            source.get(Point::new((at.x + shift.x) % width, (at.y + shift.y) % height))
-        });
+        block.paint(grid, |Point { x, y }| repeated(source, x + shift.x, y + shift.y));
     }
 
     /// Repeats a small pattern, which is a part of the grid or a random one. Each row of copies may
@@ -135,18 +132,11 @@ impl Editor<'_> {
         let is_random = self.rng.one_in(2);
         let pattern = grid.redrawn(period, |Point { x, y }| match is_random {
             true => self.symbol(),
-            false => {
-                grid.get(Point::new((corner.x + x) % size.width, (corner.y + y) % size.height))
-            }
+            false => repeated(grid, corner.x + x, corner.y + y),
         });
         let shift = if self.rng.one_in(2) { 0 } else { self.rng.below(period.width) };
         let block = if self.rng.one_in(3) { self.block(size) } else { Block::whole(size) };
-        block.paint(grid, |Point { x, y }| {
-            pattern.get(Point::new(
-                (x + shift * (y / period.height)) % period.width,
-                y % period.height,
-            ))
-        });
+        block.paint(grid, |Point { x, y }| repeated(&pattern, x + shift * (y / period.height), y));
     }
 
     /// Changes the same cell in every copy of a pattern, so that a tiled grid can go on improving.
@@ -156,9 +146,9 @@ impl Editor<'_> {
         let symbol = self.symbol();
         let first = self.point(period);
         for y in (first.y..size.height).step_by(period.height) {
-            (first.x..size.width)
-                .step_by(period.width)
-                .for_each(|x| grid.set(Point::new(x, y), symbol));
+            for x in (first.x..size.width).step_by(period.width) {
+                grid.set(Point::new(x, y), symbol);
+            }
         }
     }
 
@@ -189,10 +179,9 @@ impl Editor<'_> {
                 grid.set(to, symbol);
             }
             1 => {
-                let inside = found
-                    .into_iter()
-                    .filter(|at| block.columns.contains(&at.x) && block.rows.contains(&at.y));
-                inside.for_each(|at| grid.set(at, self.rules.floor));
+                let is_inside =
+                    |at: &Point| block.columns.contains(&at.x) && block.rows.contains(&at.y);
+                found.into_iter().filter(is_inside).for_each(|at| grid.set(at, self.rules.floor));
             }
             _ => {
                 let size = Size::new(block.columns.len(), block.rows.len());
@@ -216,11 +205,9 @@ impl Editor<'_> {
         };
         let size = self.sizes.nearest(Size::new(side(old.width), side(old.height)), usize::MAX);
         let is_stretched = self.rng.one_in(2);
-        grid.redrawn(size, |Point { x, y }| {
-            grid.get(match is_stretched {
-                true => Point::new(x * old.width / size.width, y * old.height / size.height),
-                false => Point::new(x % old.width, y % old.height),
-            })
+        grid.redrawn(size, |Point { x, y }| match is_stretched {
+            true => grid.get(Point::new(x * old.width / size.width, y * old.height / size.height)),
+            false => repeated(grid, x, y),
         })
     }
 
@@ -258,6 +245,11 @@ impl Editor<'_> {
         };
         Block { columns: span(size.width), rows: span(size.height) }
     }
+}
+
+/// The symbol at this place, if `grid` repeats without end.
+fn repeated(grid: &SymbolGrid, x: usize, y: usize) -> u8 {
+    grid.get(Point::new(x % grid.size().width, y % grid.size().height))
 }
 
 impl Block {

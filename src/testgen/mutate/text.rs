@@ -81,8 +81,7 @@ impl TextMutator {
         rng: &mut StableRng,
     ) -> Option<Vec<u8>> {
         let mut text = Text::new(bytes);
-        let layouts = layouts(&text, &FxHashMap::default(), LAYOUTS);
-        text.totals = layouts[0].totals(&text);
+        let layouts = layouts(&mut text, &FxHashMap::default(), LAYOUTS);
         let cuts = LazyCell::new(|| cuts(&text, &layouts));
         for _ in 0..DRAWS {
             let rank = if rng.one_in(4) { rng.below(layouts.len()) } else { 0 };
@@ -148,7 +147,7 @@ impl Editor<'_> {
         } else {
             self.block(cut.items, cut.items)
         };
-        (gone.end <= cut.items).then(|| (cut.apply)(&Items::default().with([gone])))?
+        (gone.end <= cut.items).then(|| (cut.apply)(&Items::of(gone)))?
     }
 
     /// Repeats some items, and usually gives their list new values, since it may allow no doubles.
@@ -175,8 +174,7 @@ impl Editor<'_> {
             return Some(grown);
         }
         let mut text = Text::new(&grown);
-        let layout = layouts(&text, &FxHashMap::default(), 1).pop()?;
-        text.totals = layout.totals(&text);
+        let layout = layouts(&mut text, &FxHashMap::default(), 1).pop()?;
         let section = layout.sections.iter().position(|it| it.lines.contains(&lines.start))?;
         let mut editor = Editor::new(&text, &layout, self.limits, self.rng);
         editor.place = self.place;
@@ -188,18 +186,17 @@ impl Editor<'_> {
     /// Some items to grow: usually those of a count, or else a list that has its own or none.
     fn dimension(&mut self) -> Option<Dimension> {
         let text = self.text;
-        let mut counts = self.layout.fields(text);
-        counts.retain(|&(field, value)| self.layout.is_count(field) && value > 0);
-        if let Some(&(count, value)) = counts.get(self.rng.below(counts.len()))
+        let mut counts = self.layout.scalars.clone();
+        counts.retain(|it| it.is_count && it.value > 0);
+        if let Some(count) = self.any(&counts)
             && !self.rng.one_in(4)
         {
             // Counts that are equal may have to stay so.
             let is_together = self.rng.one_in(4);
-            counts.retain(|other| if is_together { other.1 == value } else { other.0 == count });
-            let counts: Vec<_> = counts.iter().map(|it| it.0).collect();
-            let rules: Vec<_> = self.layout.sections.iter().map(|it| it.rule).collect();
+            counts.retain(|it| it.field == count.field || is_together && it.value == count.value);
+            let counts: Vec<_> = counts.iter().map(|it| it.field).collect();
             self.enter(("grow", counts.len()));
-            self.note((&counts, rules));
+            self.note((&counts, self.layout.rules()));
             return Some(Dimension::of(text, self.layout, &counts));
         }
         let index = self.rng.below(self.layout.sections.len());
@@ -217,17 +214,13 @@ impl Editor<'_> {
         }
         self.enter(("grow alone", is_down, is_free));
         self.note((index, section.rule));
-        let dimension = match is_down {
-            true => Dimension {
-                items: section.lines.len(),
-                counts: Vec::new(),
-                lists: vec![List::new(section.lines.clone(), Entries::Lines)],
-            },
-            false => Dimension {
-                items: text.width(line).checked_sub(first)?,
-                counts: Vec::from_iter(text.words_of(line).take(first).next_back()),
-                lists: vec![List::new(line..line + 1, Entries::Words(first))],
-            },
+        let dimension = if is_down {
+            let list = List::new(section.lines.clone(), Entries::Lines);
+            Dimension::of_list(list, section.lines.len(), None)
+        } else {
+            let list = List::new(line..line + 1, Entries::Words(first));
+            let items = text.width(line).checked_sub(first)?;
+            Dimension::of_list(list, items, text.word_before(line, first))
         };
         (dimension.items > 0).then_some(dimension)
     }

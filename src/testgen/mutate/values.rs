@@ -9,7 +9,7 @@ use rustc_hash::FxBuildHasher;
 use crate::generators::StableRng;
 use crate::support::bounds::Bounds;
 use crate::support::order::Order;
-use crate::testgen::text::{Column, Draft, Field, Layout, Row, Text};
+use crate::testgen::text::{Column, Draft, Field, Layout, Row, Scalar, Text, frequencies};
 
 /// Small numbers, among which ties are common, go up to this one.
 const SMALL: usize = 30;
@@ -57,6 +57,11 @@ impl<'a> Editor<'a> {
         answer
     }
 
+    /// `None` if there are no `items`.
+    pub(super) fn any<T: Copy>(&mut self, items: &[T]) -> Option<T> {
+        items.get(self.rng.below(items.len())).copied()
+    }
+
     /// From 1 to `longest` neighbours among `count` items.
     pub(super) fn block(&mut self, count: usize, longest: usize) -> Range<usize> {
         let length = self.rng.magnitude(longest.min(count));
@@ -71,10 +76,9 @@ impl<'a> Editor<'a> {
     /// Changes some values of any column, or all those of a list in a section that has `grown`.
     pub(super) fn change_values(&mut self, grown: Option<usize>) -> Option<Vec<u8>> {
         let layout = self.layout;
-        let mut columns: Vec<_> =
-            layout.columns.iter().filter(|it| !layout.is_count(it.field)).collect();
+        let mut columns: Vec<_> = layout.columns.iter().filter(|it| !it.is_count).collect();
         columns.retain(|it| grown.is_none_or(|section| it.field.section == section));
-        let column = *columns.get(self.rng.below(columns.len()))?;
+        let column = self.any(&columns)?;
         let Field { section, position } = column.field;
 
         let is_whole = grown.is_some() || !column.is_alone && self.rng.one_in(2);
@@ -88,26 +92,21 @@ impl<'a> Editor<'a> {
             return self.change_characters(column, is_whole);
         }
         let largest = column.numbers.iter().copied().max()?;
-        let mut bounds = layout.fields(self.text);
-        bounds.retain(|&(_, value)| value as i64 >= largest.max(2));
-        if let Some(&(count, _)) = bounds.get(self.rng.below(bounds.len()))
-            && is_whole
-            && self.rng.one_in(2)
-        {
-            self.enter(("graph", column.field, count));
+        let mut bounds = layout.scalars.clone();
+        bounds.retain(|it| it.value as i64 >= largest.max(2));
+        if let Some(count) = self.any(&bounds).filter(|_| is_whole && self.rng.one_in(2)) {
+            self.enter(("graph", column.field, count.field));
             return self.write_graph(column, count);
         }
         // Columns may have to change together, such as the two ends of a range.
         let reach = self.rng.below(8);
-        columns.retain(|it| match reach {
+        let mut fields: Vec<_> = columns.iter().map(|it| it.field).collect();
+        fields.retain(|it| match reach {
             0 => true,
-            1 | 2 => it.field.section == section,
-            3 | 4 => {
-                it.field.section == section && (position..position + 2).contains(&it.field.position)
-            }
-            _ => it.field == column.field,
+            1 | 2 => it.section == section,
+            3 | 4 => it.section == section && (position..position + 2).contains(&it.position),
+            _ => *it == column.field,
         });
-        let fields: Vec<_> = columns.iter().map(|it| it.field).collect();
         self.enter(("numbers", &fields, is_whole));
         self.change_numbers(&fields, is_whole)
     }
@@ -164,9 +163,10 @@ impl<'a> Editor<'a> {
         match self.choose("source", 12) {
             0 => self.shuffle(&mut new),
             1 => new.fill_with(|| self.rng.pick(old)),
-            2 => new
-                .iter_mut()
-                .for_each(|it| *it = it.saturating_add(self.rng.pick(&[-2, -1, -1, 1, 1, 2]))),
+            2 => {
+                let nudged = |it: &i64| it.saturating_add(self.rng.pick(&[-2, -1, -1, 1, 1, 2]));
+                new = old.iter().map(nudged).collect();
+            }
             3 => {
                 let top = self.top(seen);
                 let factor = (top / seen.max.max(1)).max(2);
@@ -184,9 +184,7 @@ impl<'a> Editor<'a> {
                     }
                     1 | 2 if span < MAX_DISTINCT_RANGE => {
                         let distinct = self.rng.sample(span as usize + 1, old.len());
-                        new.iter_mut()
-                            .zip(distinct)
-                            .for_each(|(it, at)| *it = range.min + at as i64);
+                        distinct.zip(&mut new).for_each(|(at, it)| *it = range.min + at as i64);
                         self.shuffle(&mut new);
                     }
                     _ => new.fill_with(|| self.rng.within(range)),
@@ -210,10 +208,9 @@ impl<'a> Editor<'a> {
     }
 
     fn top(&mut self, seen: Bounds<i64>) -> i64 {
-        let fields = self.layout.fields(self.text);
-        match (self.choose("top", 8), fields.get(self.rng.below(fields.len()))) {
+        match (self.choose("top", 8), self.any(&self.layout.scalars)) {
             // Numbers are often bounded by another, such as the count of what they refer to.
-            (0 | 1, Some(&(field, value))) => {
+            (0 | 1, Some(Scalar { field, value, .. })) => {
                 self.note(("bound", field));
                 value as i64 - self.choose("below the bound", 2) as i64
             }
@@ -230,23 +227,22 @@ impl<'a> Editor<'a> {
 
     /// Writes a random tree or graph: as edges in `column` and the next, as adjacency lists, or as
     /// the parent of each vertex. `count` is the number of vertices.
-    fn write_graph(&mut self, column: &Column, count: Field) -> Option<Vec<u8>> {
+    fn write_graph(&mut self, column: &Column, count: Scalar) -> Option<Vec<u8>> {
         let text = self.text;
         let layout = self.layout;
         let section = &layout.sections[column.field.section];
-        let mut vertices = text.number(layout.word(text, count))? as usize;
+        let mut vertices = count.value;
         let next = Field { position: column.field.position + 1, ..column.field };
         let partner = layout.columns.iter().find(|it| it.field == next && !it.numbers.is_empty());
         let mut ends = column.numbers.iter().chain(partner.iter().flat_map(|it| &it.numbers));
         let has_pairs = partner.is_some() && ends.clone().all(|&end| end <= vertices as i64);
-        let base = usize::from(
-            ends.clone().any(|&end| end == vertices as i64) || ends.all(|&end| end > 0),
-        );
+        let has_last = ends.clone().any(|&end| end == vertices as i64);
+        let base = usize::from(has_last || ends.all(|&end| end > 0));
         let mut draft = Draft::new(text);
         let firsts: Vec<_> = layout.words(text, column.field).collect();
-        if !layout.is_count(count) {
+        if !count.is_count {
             vertices = self.rng.between((2 * firsts.len()).isqrt() + 2, firsts.len() + 1);
-            draft.set(layout.word(text, count), vertices);
+            draft.set(count.word, vertices);
         }
         if vertices > text.bytes.len() {
             return None;
@@ -256,15 +252,7 @@ impl<'a> Editor<'a> {
         if self.choose("shuffled names", 2) == 0 {
             self.shuffle(&mut names);
         }
-        // A parent is among the first few vertices, which gives stars, or the last, which gives paths.
-        let reach = if self.rng.one_in(2) { vertices } else { self.rng.magnitude(vertices) };
-        let is_deep = !self.rng.one_in(3);
-        let edge_to = |child: usize| {
-            let step = self.rng.below(reach.min(child));
-            [names[if is_deep { child - 1 - step } else { step }], names[child]]
-        };
-        let mut edges: Vec<_> = (1..vertices).map(edge_to).collect();
-
+        let mut edges = self.tree(&names);
         if let Row::Ragged { first } = section.rule.row
             && section.lines.len() == vertices
         {
@@ -277,10 +265,7 @@ impl<'a> Editor<'a> {
                 let list = section.column(text, line, first);
                 draft.dropped_words[list.clone()].get_mut(1..)?.fill(true);
                 draft.replace(list.start, neighbours.join(" ").as_bytes());
-                text.words_of(line)
-                    .take(first)
-                    .next_back()
-                    .inspect(|&length| draft.set(length, neighbours.len()));
+                text.word_before(line, first).inspect(|&it| draft.set(it, neighbours.len()));
             }
         } else if !has_pairs {
             for (&word, [parent, _]) in firsts.iter().rev().zip(edges.into_iter().rev()) {
@@ -295,9 +280,8 @@ impl<'a> Editor<'a> {
             }
             self.shuffle(&mut edges);
             let is_directed = self.choose("directed", 2) == 0;
-            for ((first, second), mut edge) in
-                firsts.into_iter().zip(layout.words(text, next)).zip(edges)
-            {
+            let places = firsts.into_iter().zip(layout.words(text, next));
+            for ((first, second), mut edge) in places.zip(edges) {
                 if !is_directed {
                     self.shuffle(&mut edge);
                 }
@@ -306,6 +290,18 @@ impl<'a> Editor<'a> {
             }
         }
         Some(draft.finish())
+    }
+
+    /// The edges of a tree, from parent to child, in which the `names` are in the order of descent.
+    fn tree(&mut self, names: &[usize]) -> Vec<[usize; 2]> {
+        // A parent is among the first few vertices, which gives stars, or the last, which gives paths.
+        let reach = if self.rng.one_in(2) { names.len() } else { self.rng.magnitude(names.len()) };
+        let is_deep = !self.rng.one_in(3);
+        let edge_to = |child: usize| {
+            let step = self.rng.below(reach.min(child));
+            [names[if is_deep { child - 1 - step } else { step }], names[child]]
+        };
+        (1..names.len()).map(edge_to).collect()
     }
 
     fn change_characters(&mut self, column: &Column, is_whole: bool) -> Option<Vec<u8>> {
@@ -339,8 +335,7 @@ impl<'a> Editor<'a> {
     /// Replaces a few characters or all, but a digit only by a digit.
     fn replace_characters(&mut self, strings: &mut [Vec<u8>], is_whole: bool) -> Option<()> {
         let old = strings.concat();
-        let mut counts = [0; 256];
-        old.iter().for_each(|&byte| counts[usize::from(byte)] += 1);
+        let counts = frequencies(&old);
         let keeps_unique = self.choose("keep what occurs once", 2) == 0;
         let is_kept = |byte: u8| keeps_unique && counts[usize::from(byte)] == 1;
         let example = self.rng.pick(&old);
@@ -356,8 +351,9 @@ impl<'a> Editor<'a> {
             }
             _ => old.clone(),
         };
-        alphabet
-            .retain(|&byte| !is_kept(byte) && byte.is_ascii_digit() == example.is_ascii_digit());
+        let may_change =
+            |byte: u8| !is_kept(byte) && byte.is_ascii_digit() == example.is_ascii_digit();
+        alphabet.retain(|&byte| may_change(byte));
         if example.is_ascii_digit() && self.choose("known digits", 2) == 0 {
             alphabet.retain(|&byte| counts[usize::from(byte)] > 0);
         }
@@ -373,8 +369,7 @@ impl<'a> Editor<'a> {
             if is_whole { 1 } else { old.len() / self.rng.magnitude(old.len().div_ceil(2)) };
         for string in strings.iter_mut().skip(border).rev().skip(border) {
             for byte in string.iter_mut().skip(border).rev().skip(border) {
-                let is_alike = byte.is_ascii_digit() == example.is_ascii_digit();
-                if is_alike && !is_kept(*byte) && self.rng.one_in(one_in) {
+                if may_change(*byte) && self.rng.one_in(one_in) {
                     *byte = self.rng.pick(&mix);
                 }
             }

@@ -4,6 +4,7 @@
 //! the cases, the cells, the symbols other than floor, the numbers of the header, and the pieces'
 //! distance from the top left corner. So shrinking always ends.
 
+use std::cmp::Reverse;
 use std::ops::Range;
 
 use anyhow::Result;
@@ -12,7 +13,7 @@ use crate::grid::{Direction, Point, Size, SymbolGrid, points};
 use crate::problem::GridRules;
 use crate::support::deadline;
 use crate::support::order::Order;
-use crate::testgen::repair::{anchors, repaired};
+use crate::testgen::repair::{anchors, loose, repaired};
 
 /// Only grids up to this many cells get the steps whose number grows with the cells.
 const SMALL_AREA: usize = 400;
@@ -20,13 +21,15 @@ const SMALL_AREA: usize = 400;
 /// At most this many cases are tried alone, before runs of cases are dropped instead.
 const CASES_TRIED_ALONE: usize = 64;
 
+/// A grid with more bands than this has too many pairs of them to try.
+const MAX_BANDS: usize = 24;
+
 /// Calls `fails` with ever smaller inputs; the last one that it confirms is the smallest. The
 /// failure showed on the `failing_case`th of `grids`. It fails at the thread's deadline.
 pub(crate) fn shrink_grids(
     rules: &GridRules,
     grids: Vec<SymbolGrid>,
     failing_case: usize,
-
     fails: &mut dyn FnMut(&[SymbolGrid]) -> Result<bool>,
 ) -> Result<()> {
     Shrinker { rules, grids, fails }.run(failing_case)
@@ -36,12 +39,16 @@ struct Shrinker<'a> {
     rules: &'a GridRules,
     /// The smallest input that is known to fail.
     grids: Vec<SymbolGrid>,
-
     fails: &'a mut dyn FnMut(&[SymbolGrid]) -> Result<bool>,
 }
 
-/// Makes a candidate that lacks a run of some things, if there is a legal one.
+/// Counts some things of an input, and makes a candidate that lacks a run of them, if that is legal.
+type Count<'a> = &'a dyn Fn(&[SymbolGrid]) -> usize;
 type Without<'a> = &'a dyn Fn(&[SymbolGrid], Range<usize>) -> Option<Vec<SymbolGrid>>;
+
+/// Makes candidates to take a grid's place.
+type Step = for<'a> fn(&'a GridRules, &'a SymbolGrid) -> Candidates<'a>;
+type Candidates<'a> = Box<dyn Iterator<Item = SymbolGrid> + 'a>;
 
 impl Shrinker<'_> {
     fn run(&mut self, failing_case: usize) -> Result<()> {
@@ -54,12 +61,12 @@ impl Shrinker<'_> {
                 is_enough.then(|| [&grids[..run.start], &grids[run.end..]].concat())
             })?;
             for case in (0..self.grids.len()).rev() {
-                self.halve(case)?;
+                while self.try_step(case, halved)? {}
                 self.drop_lines(case)?;
                 self.clear_cells(case)?;
                 self.lower_numbers(case)?;
             }
-            if self.grids == before && !self.drop_lines_in_pairs()? && !self.rearrange()? {
+            if self.grids == before && !self.try_last_resorts()? {
                 return Ok(());
             }
         }
@@ -78,36 +85,14 @@ impl Shrinker<'_> {
         Ok(())
     }
 
-    /// Cuts off half of the rows, the columns or both, for as long as that works. A large grid
-    /// then becomes small before any of the finer steps, which are many, is tried on it.
-    fn halve(&mut self, case: usize) -> Result<()> {
-        'halving: while self.grids[case].size().area() > SMALL_AREA {
-            let Size { width, height } = self.grids[case].size();
-            let parts = |side: usize| [side.div_ceil(2)..side, 0..side / 2, 0..0];
-            for rows in parts(height) {
-                for columns in parts(width) {
-                    if let Some(grid) =
-                        without(self.rules, &self.grids[case], columns, rows.clone())
-                        && self.try_case(case, grid)?
-                    {
-                        continue 'halving;
-                    }
-                }
-            }
-            break;
-        }
-        Ok(())
-    }
-
     fn drop_lines(&mut self, case: usize) -> Result<()> {
         let rules = self.rules;
         // Rows, columns, and then both at once, which is the only way for a square to get smaller.
         for (drops_columns, drops_rows) in [(false, true), (true, false), (true, true)] {
-            let count = |grids: &[SymbolGrid]| match (drops_columns, drops_rows, grids[case].size())
-            {
-                (true, true, size) if size.width != size.height => 0,
-                (true, _, size) => size.width,
-                (false, _, size) => size.height,
+            let count = |grids: &[SymbolGrid]| match grids[case].size() {
+                size if !drops_columns => size.height,
+                size if drops_rows && size.width != size.height => 0,
+                size => size.width,
             };
             self.drop_runs(&count, &|grids, run| {
                 let [columns, rows] =
@@ -122,14 +107,9 @@ impl Shrinker<'_> {
     fn clear_cells(&mut self, case: usize) -> Result<()> {
         let rules = self.rules;
         for symbol in rules.pieces.iter().map(|piece| piece.symbol).chain(rules.wall) {
-            let loose = |grid: &SymbolGrid| -> Vec<Point> {
-                grid.find(symbol)
-                    .filter(|&at| rules.fixed_symbol(grid.size(), at).is_none())
-                    .collect()
-            };
-            self.drop_runs(&|grids| loose(&grids[case]).len(), &|grids, run| {
+            self.drop_runs(&|grids| loose(rules, &grids[case], symbol).len(), &|grids, run| {
                 let mut grid = grids[case].clone();
-                loose(&grid)[run].iter().for_each(|&at| grid.set(at, rules.floor));
+                loose(rules, &grid, symbol)[run].iter().for_each(|&at| grid.set(at, rules.floor));
                 rules.check(&grid).is_ok().then(|| replaced(grids, case, grid))
             })?;
         }
@@ -145,11 +125,8 @@ impl Shrinker<'_> {
             let mut untried = 0;
             let mut failing = value.abs_diff(goal);
             while untried < failing {
-                let distance = untried
-                    .saturating_mul(2)
-                    .saturating_sub(1)
-                    .min(untried.midpoint(failing - 1))
-                    .max(untried);
+                let doubled = untried.saturating_mul(2).saturating_sub(1);
+                let distance = doubled.clamp(untried, untried.midpoint(failing - 1));
                 let mut grid = self.grids[case].clone();
                 grid.numbers[index] = match value > goal {
                     true => goal.saturating_add_unsigned(distance),
@@ -164,56 +141,33 @@ impl Shrinker<'_> {
         Ok(())
     }
 
-    /// Returns whether some grid became smaller.
-    fn drop_lines_in_pairs(&mut self) -> Result<bool> {
-        let rules = self.rules;
-        let mut has_shrunk = false;
+    /// Tries the steps that may help when no row, column or cell can go alone.
+    fn try_last_resorts(&mut self) -> Result<bool> {
+        let mut has_helped = false;
         for case in 0..self.grids.len() {
-            'dropping: loop {
-                let grid = self.grids[case].clone();
-                for candidate in shortened_twice(rules, &grid) {
-                    if self.try_case(case, candidate)? {
-                        has_shrunk = true;
-                        continue 'dropping;
-                    }
-                }
-                break;
+            while self.try_step(case, shortened_twice)? {
+                has_helped = true;
             }
         }
-        Ok(has_shrunk)
+        for case in 0..self.grids.len() {
+            has_helped = has_helped || self.try_step(case, rearranged)?;
+        }
+        Ok(has_helped)
     }
 
-    /// Tries the steps that help when no row, column or cell can go alone: a row and a column
-    /// together, and a piece slid up or to the left.
-    fn rearrange(&mut self) -> Result<bool> {
-        let rules = self.rules;
-        for case in 0..self.grids.len() {
-            let grid = self.grids[case].clone();
-            let Size { width, height } = grid.size();
-            if width * height > SMALL_AREA {
-                continue;
-            }
-            let crossed = points(width, height)
-                .filter_map(|Point { x, y }| without(rules, &grid, x..x + 1, y..y + 1));
-            let pieces = rules.pieces.iter().flat_map(|piece| grid.find(piece.symbol));
-            let slid = pieces.flat_map(|at| {
-                [Direction::Up, Direction::Left].map(|direction| slid(rules, &grid, at, direction))
-            });
-            for candidate in crossed.chain(slid.flatten()) {
-                if self.try_case(case, candidate)? {
-                    return Ok(true);
-                }
+    /// Adopts the first candidate of `step` that fails, and returns whether there is one.
+    fn try_step(&mut self, case: usize, step: Step) -> Result<bool> {
+        let grid = self.grids[case].clone();
+        for candidate in step(self.rules, &grid) {
+            if self.try_case(case, candidate)? {
+                return Ok(true);
             }
         }
         Ok(false)
     }
 
     /// Tries to do `without` runs of the things that `count` counts: all, halves, quarters and on.
-    fn drop_runs(
-        &mut self,
-        count: &dyn Fn(&[SymbolGrid]) -> usize,
-        without: Without,
-    ) -> Result<()> {
+    fn drop_runs(&mut self, count: Count, without: Without) -> Result<()> {
         let mut length = count(&self.grids);
         while length > 0 {
             // From the end, so that what is dropped does not move what is still to be tried.
@@ -249,9 +203,6 @@ fn replaced(grids: &[SymbolGrid], case: usize, grid: SymbolGrid) -> Vec<SymbolGr
     [&grids[..case], &[grid], &grids[case + 1..]].concat()
 }
 
-/// A grid with more bands than this has too many pairs of them to try.
-const MAX_BANDS: usize = 24;
-
 /// Neighbouring rows, or neighbouring columns, that are all alike.
 #[derive(Clone)]
 struct Band {
@@ -261,17 +212,15 @@ struct Band {
 
 /// `grid` less some columns and rows, if that is smaller and can be legal. A piece among them
 /// that the grid must have moves aside.
-pub(super) fn without(
+fn without(
     rules: &GridRules,
     grid: &SymbolGrid,
     columns: Range<usize>,
     rows: Range<usize>,
 ) -> Option<SymbolGrid> {
     let size = Size::new(grid.size().width - columns.len(), grid.size().height - rows.len());
-    if size == grid.size()
-        || !rules.columns.contains(size.width)
-        || !rules.rows.contains(size.height)
-    {
+    let is_legal = rules.columns.contains(size.width) && rules.rows.contains(size.height);
+    if size == grid.size() || !is_legal {
         return None;
     }
     let old = |new: usize, gap: &Range<usize>| if new < gap.start { new } else { new + gap.len() };
@@ -287,27 +236,40 @@ pub(super) fn without(
     repaired(rules, smaller, &anchors)
 }
 
-/// `grid` with the piece `at` moved onto the floor next to it, if that is legal.
-fn slid(
-    rules: &GridRules,
-    grid: &SymbolGrid,
-    at: Point,
-    direction: Direction,
-) -> Option<SymbolGrid> {
-    let to = Some(at.step(direction))
-        .filter(|&to| grid.size().contains(to) && grid.get(to) == rules.floor)?;
-    let mut moved = grid.clone();
-    moved.set(to, grid.get(at));
-    moved.set(at, rules.floor);
-    rules.check(&moved).is_ok().then_some(moved)
+/// A large `grid` without half of its rows, its columns or both. It then becomes small before any
+/// of the finer steps, which are many, is tried on it.
+fn halved<'a>(rules: &'a GridRules, grid: &'a SymbolGrid) -> Candidates<'a> {
+    let size = grid.size();
+    let parts = |side: usize| [side.div_ceil(2)..side, 0..side / 2, 0..0].into_iter();
+    let rows = parts(size.height).filter(move |_| size.area() > SMALL_AREA);
+    Box::new(rows.flat_map(move |rows| {
+        parts(size.width).filter_map(move |columns| without(rules, grid, columns, rows.clone()))
+    }))
+}
+
+/// A small `grid` without a row and a column together, or with a piece slid up or to the left.
+fn rearranged<'a>(rules: &'a GridRules, grid: &'a SymbolGrid) -> Candidates<'a> {
+    let size = grid.size();
+    if size.area() > SMALL_AREA {
+        return Box::new(std::iter::empty());
+    }
+    let crossed = |Point { x, y }| without(rules, grid, x..x + 1, y..y + 1);
+    let slid = move |at: Point, direction| {
+        let to = Some(at.step(direction))
+            .filter(|&to| size.contains(to) && grid.get(to) == rules.floor)?;
+        let mut moved = grid.clone();
+        moved.set(to, grid.get(at));
+        moved.set(at, rules.floor);
+        rules.check(&moved).is_ok().then_some(moved)
+    };
+    let pieces = rules.pieces.iter().flat_map(|piece| grid.find(piece.symbol));
+    let slid = pieces.flat_map(move |at| [slid(at, Direction::Up), slid(at, Direction::Left)]);
+    Box::new(points(size.width, size.height).map(crossed).chain(slid).flatten())
 }
 
 /// The grids that lack lines in two places at once. A failure that needs two routes of equal
 /// length survives only a step that shortens both.
-fn shortened_twice<'a>(
-    rules: &'a GridRules,
-    grid: &'a SymbolGrid,
-) -> impl Iterator<Item = SymbolGrid> + 'a {
+fn shortened_twice<'a>(rules: &'a GridRules, grid: &'a SymbolGrid) -> Candidates<'a> {
     let mut bands = [true, false].map(|is_columns| bands(rules, grid, is_columns)).concat();
     if bands.len() > MAX_BANDS {
         bands.clear();
@@ -323,19 +285,16 @@ fn shortened_twice<'a>(
             }
         }
     }
-    cuts.order_by_key(|(first, second)| usize::MAX - first.lines.len() - second.lines.len());
-    cuts.into_iter().filter_map(move |(first, second)| {
+    cuts.order_by_key(|(first, second)| Reverse(first.lines.len() + second.lines.len()));
+    Box::new(cuts.into_iter().filter_map(move |(first, second)| {
+        let cut = |grid, columns, rows| without(rules, grid, columns, rows);
         match (first.is_columns, second.is_columns) {
-            (true, false) => without(rules, grid, first.lines, second.lines),
+            (true, false) => cut(grid, first.lines, second.lines),
             // The later lines go first, so that the earlier ones stay where they are.
-            (true, true) => {
-                without(rules, &without(rules, grid, second.lines, 0..0)?, first.lines, 0..0)
-            }
-            (false, _) => {
-                without(rules, &without(rules, grid, 0..0, second.lines)?, 0..0, first.lines)
-            }
+            (true, true) => without(rules, &cut(grid, second.lines, 0..0)?, first.lines, 0..0),
+            (false, _) => without(rules, &cut(grid, 0..0, second.lines)?, 0..0, first.lines),
         }
-    })
+    }))
 }
 
 /// The bands that only add distance: those of several lines, and those of nothing but floor.

@@ -54,17 +54,15 @@ impl<'a> Edit<'a> {
         items: usize,
         apply: impl Fn(&Items) -> Option<Vec<u8>> + Sync + 'a,
     ) -> Self {
-        let key = FxBuildHasher.hash_one(key);
-        let apply = Box::new(apply);
         Self {
-            key,
+            key: FxBuildHasher.hash_one(key),
             doubt,
             items,
             shortest_block: 1,
             rules: Vec::new(),
             drops: true,
             is_shortening: true,
-            apply,
+            apply: Box::new(apply),
         }
     }
 
@@ -119,6 +117,10 @@ pub(crate) struct Items {
 }
 
 impl Items {
+    pub(crate) fn of(range: Range<usize>) -> Self {
+        Self::default().with([range])
+    }
+
     /// Adds a range that starts no earlier than any before it.
     pub(crate) fn push(&mut self, range: Range<usize>) {
         match self.ranges.last_mut() {

@@ -119,12 +119,8 @@ impl Section {
         [self.rule.height, self.row_size()].iter().flatten().any(|size| size.count == count)
     }
 
-    /// The numbers in it that could be counts, if it is the `section`th.
-    pub(crate) fn counts(
-        &self,
-        text: &Text,
-        section: usize,
-    ) -> impl Iterator<Item = (Field, usize)> {
+    /// The numbers in it that could be counts, if it is the `index`th.
+    pub(super) fn counts(&self, text: &Text, index: usize) -> impl Iterator<Item = (Field, usize)> {
         let fields = match self.rule.row {
             _ if self.lines.len() > 1 => 0,
             Row::Words { first, .. } | Row::Ragged { first } => first,
@@ -132,7 +128,7 @@ impl Section {
             Row::Fields => MAX_FIELDS,
         };
         (0..fields).filter_map(move |position| {
-            Some((Field { section, position }, text.count_at(self.lines.start, position)?))
+            Some((Field { section: index, position }, text.count_at(self.lines.start, position)?))
         })
     }
 }
@@ -144,32 +140,49 @@ pub(crate) struct Column {
     pub(crate) field: Field,
     /// Whether it is a single word that is not in a list.
     pub(crate) is_alone: bool,
+    /// Whether it holds sizes, which cannot change on their own.
+    pub(crate) is_count: bool,
     /// A sample of its integers.
     pub(crate) numbers: Vec<i64>,
     /// A sample of its other words.
     pub(crate) strings: Vec<usize>,
 }
 
+/// A number that stands alone and is not negative, so that it could be a count or a bound.
+#[derive(Clone, Copy)]
+pub(crate) struct Scalar {
+    pub(crate) field: Field,
+    pub(crate) word: usize,
+    pub(crate) value: usize,
+    /// Whether it gives the size of a section.
+    pub(crate) is_count: bool,
+}
+
 pub(crate) struct Layout {
     pub(crate) sections: Vec<Section>,
     pub(crate) columns: Vec<Column>,
+    pub(crate) scalars: Vec<Scalar>,
 }
 
 impl Layout {
-    pub(crate) fn new(text: &Text, sections: Vec<Section>) -> Self {
+    pub(super) fn new(text: &Text, sections: Vec<Section>) -> Self {
         let mut columns = Vec::new();
+        let mut scalars = Vec::new();
         for (index, section) in sections.iter().enumerate() {
+            let is_count = |field: Field| {
+                section.rule.row == (Row::Ragged { first: field.position + 1 })
+                    || sections.iter().any(|section| section.uses(field))
+            };
+            for (field, value) in section.counts(text, index) {
+                let word = text.words_of(section.lines.start).start + field.position;
+                scalars.push(Scalar { field, word, value, is_count: is_count(field) });
+            }
             for position in 0..=section.last_column() {
-                let is_string = match section.rule.row {
-                    Row::Characters { position: string, .. } => string == position,
-                    _ => false,
-                };
+                let is_string = matches!(section.rule.row, Row::Characters { position: at, .. } if at == position);
                 let mut numbers = Vec::new();
                 let mut strings = Vec::new();
-                let lines = sample(section.lines.clone(), SAMPLED);
-                for word in
-                    lines.flat_map(|line| sample(section.column(text, line, position), SAMPLED))
-                {
+                let words = |line| sample(section.column(text, line, position), SAMPLED);
+                for word in sample(section.lines.clone(), SAMPLED).flat_map(words) {
                     match text.number(word).filter(|_| !is_string) {
                         Some(number) => numbers.push(number),
                         None => strings.push(word),
@@ -178,39 +191,38 @@ impl Layout {
                 if !numbers.is_empty() || !strings.is_empty() {
                     let field = Field { section: index, position };
                     let is_alone = !section.is_run() && position < section.last_column();
-                    columns.push(Column { field, is_alone, numbers, strings });
+                    columns.push(Column {
+                        field,
+                        is_alone,
+                        is_count: is_count(field),
+                        numbers,
+                        strings,
+                    });
                 }
             }
         }
-        Self { sections, columns }
+        Self { sections, columns, scalars }
     }
 
     /// The numbers that are the sum of a column, or half of it as for the degrees of a graph.
-    pub(crate) fn totals(&self, text: &Text) -> Vec<Total> {
-        let mut fields = self.fields(text);
-
-        fields.retain(|&(field, value)| value >= MIN_TOTAL && !self.is_count(field));
+    pub(super) fn totals(&self, text: &Text) -> Vec<Total> {
+        let possible = || self.scalars.iter().filter(|it| it.value >= MIN_TOTAL && !it.is_count);
         let mut totals = Vec::new();
-        for Column { field, .. } in
-            self.columns.iter().filter(|it| !it.is_alone && !fields.is_empty())
-        {
-            let words = self.words(text, *field);
-            let sum: i128 =
-                words.clone().filter_map(|word| text.number(word)).map(i128::from).sum();
+        for column in self.columns.iter().filter(|it| !it.is_alone && possible().next().is_some()) {
+            let words = self.words(text, column.field);
+            let sum: i128 = words.clone().filter_map(|it| text.number(it)).map(i128::from).sum();
             for divisor in [1, 2] {
-                if let Some(&(total, _)) = fields.iter().find(|it| it.1 as i128 * divisor == sum) {
+                if let Some(total) = possible().find(|it| it.value as i128 * divisor == sum) {
                     let parts = words.clone().map(|word| word as u32).collect();
-                    totals.push(Total { word: self.word(text, total), parts, divisor });
+                    totals.push(Total { word: total.word, parts, divisor });
                 }
             }
         }
         totals
     }
 
-    /// The numbers that stand alone, with their values.
-    pub(crate) fn fields(&self, text: &Text) -> Vec<(Field, usize)> {
-        let sections = self.sections.iter().enumerate();
-        sections.flat_map(|(index, section)| section.counts(text, index)).collect()
+    pub(crate) fn rules(&self) -> Vec<Rule> {
+        self.sections.iter().map(|section| section.rule).collect()
     }
 
     pub(crate) fn word(&self, text: &Text, field: Field) -> usize {
@@ -221,11 +233,5 @@ impl Layout {
     pub(crate) fn words(&self, text: &Text, field: Field) -> impl Iterator<Item = usize> + Clone {
         let section = &self.sections[field.section];
         section.lines.clone().flat_map(move |line| section.column(text, line, field.position))
-    }
-
-    /// Whether the column that starts at `field` holds sizes, which cannot change on their own.
-    pub(crate) fn is_count(&self, field: Field) -> bool {
-        self.sections[field.section].rule.row == (Row::Ragged { first: field.position + 1 })
-            || self.sections.iter().any(|section| section.uses(field))
     }
 }

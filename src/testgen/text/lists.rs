@@ -3,9 +3,12 @@
 use std::hash::Hash;
 use std::ops::Range;
 
-use super::edit::{Edit, Items};
+use super::edit::{Edit, Items, doubt};
 use super::layout::{Field, Layout, Row, Scale};
 use super::words::{Draft, Text, sample};
+
+/// Whether a section is a triangle is told from this many of its lines.
+const LINES_SAMPLED: usize = 8;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Entries {
@@ -68,8 +71,7 @@ impl List {
             }
             Entries::Characters(position) => {
                 let mut kept = Vec::new();
-                for word in self.lines.clone().filter_map(|line| text.words_of(line).nth(position))
-                {
+                for word in self.lines.clone().filter_map(|it| text.words_of(it).nth(position)) {
                     let old = text.word(word);
                     let mut next = 0;
                     kept.clear();
@@ -95,6 +97,11 @@ pub(crate) struct Dimension {
 }
 
 impl Dimension {
+    /// The `items` of one `list`, whose number the word `count` gives, if there is one.
+    pub(crate) fn of_list(list: List, items: usize, count: Option<usize>) -> Self {
+        Self { items, counts: Vec::from_iter(count), lists: vec![list] }
+    }
+
     /// What `counts`, which are equal, count in `layout`.
     pub(crate) fn of(text: &Text, layout: &Layout, counts: &[Field]) -> Self {
         let words: Vec<_> = counts.iter().map(|&count| layout.word(text, count)).collect();
@@ -109,7 +116,7 @@ impl Dimension {
             let lines = section.lines.clone();
             let height = section.lines.len();
             let is_slope = |width: &dyn Fn(usize) -> usize| {
-                sample(0..height, 8).all(|at| text.width(lines.start + at) == width(at))
+                sample(0..height, LINES_SAMPLED).all(|at| text.width(lines.start + at) == width(at))
             };
             let is_triangle = height > 2 && (is_slope(&|at| at + 1) || is_slope(&|at| height - at));
             let down = if is_triangle { Entries::Triangle(items) } else { Entries::Lines };
@@ -125,18 +132,10 @@ impl Dimension {
 
     pub(crate) fn drop(&self, text: &Text, gone: &Items, draft: &mut Draft) {
         for &count in &self.counts {
-            draft.set(
-                count,
-                text.number(count).unwrap_or(0).saturating_sub_unsigned(gone.len() as u64),
-            );
+            let old = text.number(count).unwrap_or(0);
+            draft.set(count, old.saturating_sub_unsigned(gone.len() as u64));
         }
         self.lists.iter().for_each(|list| list.drop(text, gone, draft));
-    }
-
-    pub(crate) fn without(&self, text: &Text, gone: &Items) -> Vec<u8> {
-        let mut draft = Draft::new(text);
-        self.drop(text, gone, &mut draft);
-        draft.finish()
     }
 
     /// The text with the `items` followed by so many copies of themselves.
@@ -154,18 +153,16 @@ impl Dimension {
                 match list.entries {
                     Entries::Lines => break,
                     Entries::Words(first) => {
-                        let block: Vec<_> =
-                            words.skip(first + entries.start).take(entries.len()).collect();
-                        let last = *block.get(entries.len() - 1)?;
-                        let copied = block.iter().cycle().take(block.len() * copies);
-                        let all: Vec<_> =
-                            [&last].into_iter().chain(copied).map(|&it| text.word(it)).collect();
-                        draft.replace(last, &all.join(&text.separator));
+                        let start = words.start + first + entries.start;
+                        let end = Some(start + entries.len()).filter(|&end| end <= words.end)?;
+                        let block: Vec<_> = (start..end).map(|word| text.word(word)).collect();
+                        let all = [vec![text.word(end - 1)], block.repeat(copies)].concat();
+                        draft.replace(end - 1, &all.join(&text.separator));
                     }
                     Entries::Characters(position) => {
                         let word = words.nth(position)?;
-                        draft
-                            .replace(word, &with_copies(text.word(word), entries.clone(), copies)?);
+                        let longer = with_copies(text.word(word), entries.clone(), copies)?;
+                        draft.replace(word, &longer);
                     }
                     Entries::WordsFrom(_) | Entries::Triangle(_) => return None,
                 }
@@ -191,43 +188,42 @@ impl Dimension {
             && lines.len() == 1
             && let Some(word) = text.words_of(lines.start).nth(*position)
         {
-            edits.push(self.clone().evenly(text, text.word(word), (&key, "evenly"), 3 * doubt));
+            edits.push(self.clone().evenly(text, word, (&key, "evenly"), doubt::SMALL * doubt));
         }
-        edits.push(Edit::new(key, doubt, self.items, move |gone| Some(self.without(text, gone))));
+        edits.push(Edit::new(key, doubt, self.items, move |gone| {
+            let mut draft = Draft::new(text);
+            self.drop(text, gone, &mut draft);
+            Some(draft.finish())
+        }));
         edits
     }
 
-    /// The edit that drops the `i`th occurrence of every character of `string` at once. That keeps
+    /// The edit that drops the `i`th occurrence of every character of `word` at once. That keeps
     /// brackets balanced, and characters equally frequent.
-    fn evenly<'a>(
-        self,
-        text: &'a Text,
-        string: &'a [u8],
-        key: impl Hash,
-        doubt: usize,
-    ) -> Edit<'a> {
-        let mut totals = [0_usize; 256];
-        string.iter().for_each(|&byte| totals[usize::from(byte)] += 1);
-        let most = totals.into_iter().max().unwrap_or(0);
-        let factor = self.lists[0].scale.factor;
+    fn evenly<'a>(self, text: &'a Text, word: usize, key: impl Hash, doubt: usize) -> Edit<'a> {
+        let string = text.word(word);
+        let most = frequencies(string).into_iter().max().unwrap_or(0);
         Edit::new(key, doubt, most, move |occurrences| {
-            let mut seen = [0_usize; 256];
-            let mut gone = 0;
-            let mut kept = Vec::new();
-            for &byte in string {
-                match occurrences.contains(seen[usize::from(byte)]) {
-                    true => gone += 1,
-                    false => kept.push(byte),
-                }
+            let mut seen = [0; 256];
+            let mut kept = string.to_vec();
+            kept.retain(|&byte| {
                 seen[usize::from(byte)] += 1;
-            }
-            let Entries::Characters(position) = self.lists[0].entries else { return None };
+                !occurrences.contains(seen[usize::from(byte)] - 1)
+            });
+            let gone = (string.len() - kept.len()) / self.lists[0].scale.factor;
             let mut draft = Draft::new(text);
-            self.drop(text, &Items::default().with(std::iter::once(0..gone / factor)), &mut draft);
-            draft.replace(text.words_of(self.lists[0].lines.start).start + position, &kept);
+            self.drop(text, &Items::of(0..gone), &mut draft);
+            draft.replace(word, &kept);
             Some(draft.finish())
         })
     }
+}
+
+/// How often each byte occurs in `string`.
+pub(crate) fn frequencies(string: &[u8]) -> [usize; 256] {
+    let mut counts = [0; 256];
+    string.iter().for_each(|&byte| counts[usize::from(byte)] += 1);
+    counts
 }
 
 fn with_copies<T: Copy>(all: &[T], block: Range<usize>, copies: usize) -> Option<Vec<T>> {

@@ -2,9 +2,10 @@
 //! and those whose length is a formula.
 
 use std::cmp::Reverse;
+use std::hash::Hash;
 
 use super::edit::{Edit, Items, doubt};
-use super::layout::{Layout, MAX_FIELDS, Row, Scale};
+use super::layout::{Field, Layout, MAX_FIELDS, Row, Scale};
 use super::lists::{Dimension, Entries, List};
 use super::words::{Draft, Text, sample};
 use crate::support::order::Order;
@@ -18,6 +19,8 @@ const OTHER_LINES: usize = 1 << 16;
 const LINES_SAMPLED: usize = 64;
 /// This many numbers near the top are each tried as the count of all that follows.
 const COUNTS_TRIED: usize = 6;
+/// A length is at most this many words before what it counts, or into the first line.
+const COUNT_REACH: usize = 3;
 
 /// Lengths that are not proportional to their count: of subsets, of a complete binary tree, of a
 /// square and of all pairs.
@@ -29,33 +32,167 @@ const FORMULAS: [fn(usize) -> Option<usize>; 4] = [
 ];
 
 pub(super) fn edits<'a>(text: &'a Text, layout: &Layout) -> Vec<Edit<'a>> {
-    let mut edits = Edits { text, all: Vec::new() };
-    within_sections(text, layout, &mut edits);
-    within_lines(text, layout, &mut edits);
-    after_numbers(text, layout, &mut edits);
+    let mut finder = Finder { text, layout, edits: Vec::new() };
+    finder.within_sections();
+    finder.within_lines();
+    finder.after_numbers();
     let end = text.line_count();
-    edits.add(("all lines", 0, 0), doubt::STRONG, end, None, List::new(0..end, Entries::Lines));
-    edits.all.extend(bracket_groups(text));
-    edits.all
+    finder.add("all lines", doubt::STRONG, List::new(0..end, Entries::Lines), end, None);
+    finder.edits.extend(bracket_groups(text));
+    finder.edits
 }
 
-struct Edits<'a> {
+struct Finder<'a, 'b> {
     text: &'a Text<'a>,
-    all: Vec<Edit<'a>>,
+    layout: &'b Layout,
+    edits: Vec<Edit<'a>>,
 }
 
-impl Edits<'_> {
+impl Finder<'_, '_> {
+    /// Adds the edits that drop some of the `items` of `list`, and lower the word `count`.
     fn add(
         &mut self,
-        key: (&str, usize, usize),
+        key: impl Hash,
         doubt: usize,
+        list: List,
         items: usize,
         count: Option<usize>,
-        list: List,
     ) {
         if items > 1 {
-            let dimension = Dimension { items, counts: Vec::from_iter(count), lists: vec![list] };
-            self.all.extend(dimension.edits(self.text, key, doubt));
+            self.edits.extend(Dimension::of_list(list, items, count).edits(self.text, key, doubt));
+        }
+    }
+
+    /// Drops a section's lines, its columns, or the same characters of all its strings.
+    fn within_sections(&mut self) {
+        let text = self.text;
+        let doubt = |is_counted| if is_counted { doubt::SEVERE } else { doubt::SLIGHT };
+        let sections = self.layout.sections.iter().enumerate();
+        for (index, section) in sections.filter(|(_, section)| section.lines.len() > 1) {
+            let list = |entries| List::new(section.lines.clone(), entries);
+            let down = doubt(section.rule.height.is_some());
+            self.add(("lines", index), down, list(Entries::Lines), section.lines.len(), None);
+
+            let across = doubt(section.row_size().is_some());
+            let some_lines = sample(section.lines.clone(), LINES_SAMPLED);
+            let width = some_lines.clone().map(|line| text.width(line)).max().unwrap_or(0);
+            self.add(
+                ("columns", index),
+                doubt::SOME * across,
+                list(Entries::Words(0)),
+                width,
+                None,
+            );
+            for position in 0..width.min(MAX_FIELDS) {
+                let longest = some_lines.clone().map(|it| string_length(text, it, position)).max();
+                let list = list(Entries::Characters(position));
+                self.add(("strings", index, position), across, list, longest.unwrap_or(0), None);
+            }
+        }
+    }
+
+    /// Drops words or characters from one of the longest lines.
+    fn within_lines(&mut self) {
+        let text = self.text;
+        let end = text.line_count();
+        let first = end.min(FIRST_LINES);
+        let bytes = |line| text.bytes_of(line..line + 1).len();
+        let mut lines: Vec<_> = (0..first).chain(sample(first..end, OTHER_LINES)).collect();
+        lines.order_by_key(|&line| Reverse(bytes(line)));
+        for &line in lines.iter().take(LINES_TRIED_ALONE) {
+            let words = text.words_of(line);
+            let list = |entries| List::new(line..line + 1, entries);
+            let doubt = doubt::SLIGHT * (text.bytes.len() / bytes(line)).min(doubt::SEVERE);
+            for (position, word) in words.clone().enumerate().take(MAX_FIELDS) {
+                let before = word.saturating_sub(COUNT_REACH)..word;
+                let count =
+                    |length| before.clone().rfind(|&it| text.number(it) == Some(length as i64));
+                // The rest of the line may be a list of numbers, of pairs or of triples.
+                let rest = words.end - word;
+                let fits =
+                    |&factor: &usize| rest.is_multiple_of(factor) && count(rest / factor).is_some();
+                if let Some(factor) = (1..=3).find(fits) {
+                    let row = List {
+                        scale: Scale { factor, extra: 0 },
+                        ..list(Entries::Words(position))
+                    };
+                    self.add(
+                        ("row", line, position),
+                        doubt,
+                        row,
+                        rest / factor,
+                        count(rest / factor),
+                    );
+                }
+                let string = list(Entries::Characters(position));
+                let length = string_length(text, line, position);
+                self.add(("counted", line, position), doubt, string.clone(), length, count(length));
+                self.add(("string", line, position), doubt, string, length, None);
+            }
+            let is_alone = self.layout.sections.iter().any(|section| {
+                section.lines.contains(&line) && section.rule.row == Row::Ragged { first: 0 }
+            });
+            let doubt = if is_alone { doubt } else { doubt::SOME * doubt };
+            if is_alone || end <= FIRST_LINES {
+                self.add(("words", line), doubt, list(Entries::Words(0)), words.len(), None);
+            }
+        }
+    }
+
+    /// Lowers a number near the top, and drops any of the lines or words after it.
+    fn after_numbers(&mut self) {
+        let Self { text, layout, .. } = *self;
+        let end = text.line_count();
+        let first_line = (0..end.min(1)).flat_map(|line| text.words_of(line).take(COUNT_REACH));
+        let mut counts: Vec<_> = first_line.map(|word| (word, 0)).collect();
+        let line_of = |field: Field| layout.sections[field.section].lines.start;
+        counts.extend(layout.scalars.iter().map(|it| (it.word, line_of(it.field))));
+        counts.sort_unstable();
+        counts.dedup();
+        counts.retain(|&(count, _)| text.number(count) > Some(1));
+        for (index, (count, line)) in counts.into_iter().enumerate().take(COUNTS_TRIED) {
+            let lines = List::new(line + 1..end, Entries::Lines);
+            let height = lines.lines.len();
+            let words = |first| List::new(line..end, Entries::WordsFrom(first));
+            let rest = text.word_count() - count - 1;
+            self.add(("lines after", index), doubt::SEVERE, lines.clone(), height, Some(count));
+            self.add(("words after", index), doubt::SEVERE, words(count + 1), rest, Some(count));
+            let next = text.words_of(line).end;
+            self.out_of_proportion((index, "lines"), lines, height, count);
+            self.out_of_proportion((index, "words"), words(next), text.word_count() - next, count);
+        }
+    }
+
+    /// Drops from a `list` whose `length` is a multiple or a formula of the word `count`.
+    fn out_of_proportion(&mut self, key: (usize, &str), list: List, length: usize, count: usize) {
+        let text = self.text;
+        let items = text.number(count).unwrap_or(0) as usize;
+        if length <= items {
+            return;
+        }
+        // Each item may have many entries, as a layer of a box does. The last may lack the blank
+        // line that separates the others.
+        let lacking = if list.entries == Entries::Lines { 0..=1 } else { 0..=0 };
+        for lacking in lacking.filter(|lacking| (length + lacking).is_multiple_of(items)) {
+            let scale = Scale { factor: (length + lacking) / items, extra: -(lacking as isize) };
+            self.add(
+                ("multiple", key),
+                doubt::FAIR,
+                List { scale, ..list.clone() },
+                items,
+                Some(count),
+            );
+        }
+        if let Some(formula) = FORMULAS.into_iter().find(|it| it(items) == Some(length)) {
+            self.edits.push(Edit::new(("formula", key), doubt::FAIR, items, move |gone| {
+                let left = items - gone.len();
+                let kept = formula(left)?;
+                let entries = if gone.contains(0) { 0..length - kept } else { kept..length };
+                let mut draft = Draft::new(text);
+                list.drop(text, &Items::of(entries), &mut draft);
+                draft.set(count, left);
+                Some(draft.finish())
+            }));
         }
     }
 }
@@ -64,152 +201,6 @@ impl Edits<'_> {
 fn string_length(text: &Text, line: usize, position: usize) -> usize {
     let word = text.words_of(line).nth(position).filter(|&word| text.number(word).is_none());
     word.map_or(0, |word| text.word(word).len())
-}
-
-/// Drops a section's lines, its columns, or the same characters of all its strings.
-fn within_sections(text: &Text, layout: &Layout, edits: &mut Edits) {
-    for (index, section) in layout.sections.iter().enumerate().filter(|it| it.1.lines.len() > 1) {
-        let list = |entries| List::new(section.lines.clone(), entries);
-        let some_lines = sample(section.lines.clone(), LINES_SAMPLED);
-        let doubt = |is_counted| if is_counted { doubt::SEVERE } else { doubt::SLIGHT };
-        let height = section.lines.len();
-        edits.add(
-            ("lines", index, 0),
-            doubt(section.rule.height.is_some()),
-            height,
-            None,
-            list(Entries::Lines),
-        );
-        let doubt = doubt(section.row_size().is_some());
-        let width = some_lines.clone().map(|line| text.width(line)).max().unwrap_or(0);
-        edits.add(("columns", index, 0), doubt::SOME * doubt, width, None, list(Entries::Words(0)));
-        for position in 0..width.min(MAX_FIELDS) {
-            let length = some_lines
-                .clone()
-                .map(|line| string_length(text, line, position))
-                .max()
-                .unwrap_or(0);
-            edits.add(
-                ("strings", index, position),
-                doubt,
-                length,
-                None,
-                list(Entries::Characters(position)),
-            );
-        }
-    }
-}
-
-/// Drops words or characters from one of the longest lines.
-fn within_lines(text: &Text, layout: &Layout, edits: &mut Edits) {
-    let end = text.line_count();
-    let mut lines: Vec<_> =
-        (0..end.min(FIRST_LINES)).chain(sample(end.min(FIRST_LINES)..end, OTHER_LINES)).collect();
-    lines.order_by_key(|&line| Reverse(text.bytes_of(line..line + 1).len()));
-    for &line in lines.iter().take(LINES_TRIED_ALONE) {
-        let words = text.words_of(line);
-        let list = |entries| List::new(line..line + 1, entries);
-        let doubt = doubt::SLIGHT
-            * (text.bytes.len() / text.bytes_of(line..line + 1).len()).min(doubt::SEVERE);
-        // A length comes shortly before what it counts, perhaps on the line above.
-        let count = |word: usize, length: usize| {
-            (word.saturating_sub(3)..word).rfind(|&count| text.number(count) == Some(length as i64))
-        };
-        for (position, word) in words.clone().enumerate().take(MAX_FIELDS) {
-            let rest = words.end - word;
-            if let Some((count, factor)) = [1, 2, 3].into_iter().find_map(|factor| {
-                Some((count(word, rest / factor).filter(|_| rest.is_multiple_of(factor))?, factor))
-            }) {
-                let list =
-                    List { scale: Scale { factor, extra: 0 }, ..list(Entries::Words(position)) };
-                edits.add(("row", line, position), doubt, rest / factor, Some(count), list);
-            }
-            let length = string_length(text, line, position);
-            for (name, count) in [("counted", count(word, length)), ("string", None)] {
-                edits.add(
-                    (name, line, position),
-                    doubt,
-                    length,
-                    count,
-                    list(Entries::Characters(position)),
-                );
-            }
-        }
-        let is_alone = layout.sections.iter().any(|section| {
-            section.lines.contains(&line) && section.rule.row == Row::Ragged { first: 0 }
-        });
-        let doubt = if is_alone { doubt } else { doubt::SOME * doubt };
-        if is_alone || end <= FIRST_LINES {
-            edits.add(("words", line, 0), doubt, words.len(), None, list(Entries::Words(0)));
-        }
-    }
-}
-
-/// Lowers a number near the top, and drops any of the lines or words after it.
-fn after_numbers(text: &Text, layout: &Layout, edits: &mut Edits) {
-    let end = text.line_count();
-    let first_line = (0..end.min(1)).flat_map(|line| text.words_of(line).take(3));
-    let mut counts: Vec<_> = first_line.map(|word| (word, 0)).collect();
-    counts.extend(
-        layout.fields(text).into_iter().map(|(field, _)| {
-            (layout.word(text, field), layout.sections[field.section].lines.start)
-        }),
-    );
-    counts.sort_unstable();
-    counts.dedup();
-    counts.retain(|&(count, _)| text.number(count) > Some(1));
-    for (index, (count, line)) in counts.into_iter().enumerate().take(COUNTS_TRIED) {
-        let lines = List::new(line + 1..end, Entries::Lines);
-        let next = text.words_of(line).end;
-        let words = |first| List::new(line..end, Entries::WordsFrom(first));
-        edits.add(
-            ("lines after", index, 0),
-            doubt::SEVERE,
-            end - line - 1,
-            Some(count),
-            lines.clone(),
-        );
-        let items = text.word_count() - count - 1;
-        edits.add(("words after", index, 0), doubt::SEVERE, items, Some(count), words(count + 1));
-
-        let items = text.number(count).unwrap_or(0) as usize;
-        let lists = [(lines, end - line - 1), (words(next), text.word_count() - next)];
-        for (kind, (list, length)) in lists.into_iter().enumerate().filter(|it| it.1.1 > items) {
-            // Each item may have many entries, as a layer of a box does. The last may lack the
-            // blank line that separates the others.
-            for extra in [0, -1] {
-                let whole = length.saturating_add_signed(-extra);
-                if whole % items == 0 && (kind == 0 || extra == 0) {
-                    let scale = Scale { factor: whole / items, extra };
-                    edits.add(
-                        ("multiple", index, kind),
-                        doubt::FAIR,
-                        items,
-                        Some(count),
-                        List { scale, ..list.clone() },
-                    );
-                }
-            }
-            if let Some(formula) = FORMULAS.into_iter().find(|it| it(items) == Some(length)) {
-                let text = edits.text;
-                edits.all.push(Edit::new(
-                    ("formula", index, kind),
-                    doubt::FAIR,
-                    items,
-                    move |gone| {
-                        let left = items - gone.len();
-                        let mut draft = Draft::new(text);
-                        let kept = formula(left)?;
-                        let entries =
-                            if gone.contains(0) { 0..length - kept } else { kept..length };
-                        list.drop(text, &Items::default().with([entries]), &mut draft);
-                        draft.set(count, left);
-                        Some(draft.finish())
-                    },
-                ));
-            }
-        }
-    }
 }
 
 /// The edit that replaces a part of an expression in brackets by the first name or number in it.

@@ -16,8 +16,8 @@ mod words;
 
 pub(super) use edit::{Block, Edit, Items, doubt};
 pub(super) use guess::layouts;
-pub(super) use layout::{Column, Field, Layout, Row, Rule, Scale};
-pub(super) use lists::{Dimension, Entries, List};
+pub(super) use layout::{Column, Field, Layout, Row, Rule, Scalar, Scale};
+pub(super) use lists::{Dimension, Entries, List, frequencies};
 pub(super) use words::{Draft, Text, integer, sample};
 
 /// The edits that drop some of `text`, and keep its counts and references true.

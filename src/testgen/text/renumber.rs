@@ -3,9 +3,12 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::edit::Items;
-use super::layout::{Field, Layout, Row, Section, Size};
+use super::layout::{Column, Field, Layout, Row, Section, Size};
 use super::lists::{Dimension, Entries, List};
 use super::words::{Draft, Text};
+
+/// At most this many sections are each tried as the graph whose edges are contracted.
+const GRAPHS_TRIED: usize = 3;
 
 /// What becomes of a reference to an item that is dropped.
 #[derive(Clone, Copy, PartialEq, Hash)]
@@ -27,11 +30,11 @@ pub(super) struct Renumbering<'a> {
     pub(super) counts: Vec<Field>,
     pub(super) dimension: Dimension,
     /// For each section, a bit for each column that holds references.
-    pub(super) masks: Vec<u8>,
+    masks: Vec<u8>,
     /// The number of the first item.
     pub(super) base: i64,
     /// The number that stands for no item, as for the parent of a root.
-    pub(super) none: Option<i64>,
+    none: Option<i64>,
     pub(super) dangling: Dangling,
 }
 
@@ -55,20 +58,59 @@ impl Removal<'_> {
     }
 }
 
-impl Renumbering<'_> {
-    /// The ways to treat dangling references that make sense for these columns.
-    pub(super) fn treatments(&self) -> Vec<Dangling> {
+impl<'a> Renumbering<'a> {
+    /// The guess that nothing refers to the items of `dimension`, which `counts` count.
+    pub(super) fn new(
+        text: &'a Text,
+        layout: &'a Layout,
+        counts: Vec<Field>,
+        dimension: Dimension,
+    ) -> Self {
+        let masks = vec![0; layout.sections.len()];
+        Self {
+            text,
+            layout,
+            counts,
+            dimension,
+            masks,
+            base: 0,
+            none: None,
+            dangling: Dangling::Moves,
+        }
+    }
+
+    /// The guesses that `columns` refer to the items, numbered from 0 or from 1, the likelier first.
+    pub(super) fn referred_to_by(&self, columns: &[&Column]) -> Vec<Self> {
+        let mut guess = self.clone();
+        columns.iter().for_each(|it| guess.masks[it.field.section] |= 1 << it.field.position);
+        let mut numbers = columns.iter().filter(|it| !it.is_alone).flat_map(|it| &it.numbers);
+        let least = numbers.clone().min().copied();
+        let bases: &[i64] = match least {
+            _ if numbers.any(|&it| it == self.dimension.items as i64) => &[1],
+            Some(..=0) => &[0, 1],
+            _ => &[1, 0],
+        };
+        let from = |&base| Self { base, none: least.filter(|&it| it < base), ..guess.clone() };
+        bases.iter().map(from).collect()
+    }
+
+    pub(super) fn has_references(&self, column: Field) -> bool {
+        self.masks[column.section] >> column.position & 1 == 1
+    }
+
+    /// This guess with each way to treat dangling references that makes sense for its columns.
+    pub(super) fn treatments(&self) -> Vec<Self> {
         let lists = (0..self.masks.len()).filter(|&index| self.is_in_list(index));
         let is_graph = |&index: &usize| {
             self.has_pairs(index) || self.is_ragged(index) || self.first_owner(index).is_some()
         };
         // Merging takes memory for each item.
-        let graphs = lists
-            .clone()
-            .filter(is_graph)
-            .filter(|_| self.dimension.items <= self.text.bytes.len());
+        let can_merge = self.dimension.items <= self.text.bytes.len();
+        let graphs = lists.clone().filter(|index| can_merge && is_graph(index));
         let goes = lists.take(1).map(|_| Dangling::Goes);
-        graphs.take(3).map(Dangling::Merges).chain([Dangling::Moves]).chain(goes).collect()
+        let merges = graphs.take(GRAPHS_TRIED).map(Dangling::Merges);
+        let all = merges.chain([Dangling::Moves]).chain(goes);
+        all.map(|dangling| Self { dangling, ..self.clone() }).collect()
     }
 
     /// Drops the items `gone`. Other lists may lose entries as a result, and for each count of such
@@ -150,19 +192,19 @@ impl Renumbering<'_> {
 
     fn references(&self, index: usize, line: usize) -> impl Iterator<Item = Reference> {
         let section = self.section(index);
-        let mask = self.masks[index];
         let last = section.last_column();
-        let words = self.text.words_of(line).enumerate();
-        words.filter(move |(position, _)| mask >> last.min(*position) & 1 == 1).filter_map(
-            move |(position, word)| {
-                let item = usize::try_from(self.text.number(word)? - self.base).ok()?;
-                let entry = match section.is_run() {
-                    true => Some(line - section.lines.start),
-                    false => position.checked_sub(last),
-                };
-                (item < self.dimension.items).then_some(Reference { word, entry, item })
-            },
-        )
+        self.text.words_of(line).enumerate().filter_map(move |(position, word)| {
+            let is_reference =
+                self.has_references(Field { section: index, position: position.min(last) });
+            let number = is_reference.then(|| self.text.number(word))??;
+            let item = usize::try_from(number - self.base).ok()?;
+            let entry = if section.is_run() {
+                Some(line - section.lines.start)
+            } else {
+                position.checked_sub(last)
+            };
+            (item < self.dimension.items).then_some(Reference { word, entry, item })
+        })
     }
 
     fn all_references(&self, index: usize) -> impl Iterator<Item = Reference> {
@@ -311,9 +353,7 @@ impl Renumbering<'_> {
                 draft.dropped_words[word] = false;
                 draft.replace(word, neighbours.trim_start().as_bytes());
             }
-            if list.start > self.text.words_of(line).start {
-                draft.set(list.start - 1, length);
-            }
+            self.text.word_before(line, section.last_column()).inspect(|&it| draft.set(it, length));
             if length < list.len().min(if is_graph { 2 } else { 1 }) {
                 lost.push(entry..entry + 1);
             }

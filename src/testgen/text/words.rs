@@ -2,6 +2,9 @@
 
 use std::ops::Range;
 
+/// Most words end within this many bytes.
+const SHORT_WORD: usize = 32;
+
 /// A text of less than 4 GiB. Lines and words are numbered from 0 through the whole text.
 pub(crate) struct Text<'a> {
     pub(crate) bytes: &'a [u8],
@@ -12,7 +15,7 @@ pub(crate) struct Text<'a> {
     /// A comma if commas separate words, and otherwise a space.
     pub(super) separator: u8,
     /// Every draft keeps these true.
-    pub(crate) totals: Vec<Total>,
+    pub(super) totals: Vec<Total>,
 }
 
 /// A word whose value is the sum of the words `parts`, which are in order, divided by `divisor`.
@@ -25,12 +28,9 @@ pub(crate) struct Total {
 impl<'a> Text<'a> {
     pub(crate) fn new(bytes: &'a [u8]) -> Self {
         let follows_digit = |at: usize| at > 0 && bytes[at - 1].is_ascii_digit();
-        let separator =
-            if bytes.contains(&b',') && memchr::memchr_iter(b',', bytes).all(follows_digit) {
-                b','
-            } else {
-                b' '
-            };
+        let has_commas =
+            bytes.contains(&b',') && memchr::memchr_iter(b',', bytes).all(follows_digit);
+        let separator = if has_commas { b',' } else { b' ' };
         let is_gap = |byte: u8| byte.is_ascii_whitespace() || byte == separator;
         let mut words = Vec::new();
         let mut lines = Vec::new();
@@ -73,7 +73,7 @@ impl<'a> Text<'a> {
     pub(crate) fn word(&self, word: usize) -> &'a [u8] {
         let padded = &self.bytes[self.words[word] as usize..self.words[word + 1] as usize];
         // Either the word or the whitespace after it may be long, so both ends are searched from.
-        let padded = match padded.iter().take(32).position(u8::is_ascii_whitespace) {
+        let padded = match padded.iter().take(SHORT_WORD).position(u8::is_ascii_whitespace) {
             Some(length) => &padded[..length],
             None => padded.trim_ascii_end(),
         };
@@ -88,6 +88,11 @@ impl<'a> Text<'a> {
     /// The number at `position` in `line`, if there is one that could count something.
     pub(crate) fn count_at(&self, line: usize, position: usize) -> Option<usize> {
         self.number(self.words_of(line).nth(position)?)?.try_into().ok()
+    }
+
+    /// The word just before position `first` of `line`, which gives the length of a list there.
+    pub(crate) fn word_before(&self, line: usize, first: usize) -> Option<usize> {
+        self.words_of(line).take(first).next_back()
     }
 
     fn span(&self, word: usize) -> Range<usize> {

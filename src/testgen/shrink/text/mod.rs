@@ -117,8 +117,7 @@ impl<J: TextJudge> Shrinker<'_, J> {
         let bytes = self.trials.best.clone();
         let length = self.trials.best.len();
         let mut text = Text::new(&bytes);
-        let layouts = layouts(&text, &self.trusted, MAX_LAYOUTS);
-        text.totals = layouts[0].totals(&text);
+        let layouts = layouts(&mut text, &self.trusted, MAX_LAYOUTS);
         let mut edits = cuts(&text, &layouts);
         edits.extend(values::edits(&text, &layouts[0]));
         let mut keys = FxHashSet::default();

@@ -2,8 +2,6 @@
 //! entries be dropped.
 
 use std::collections::BTreeSet;
-use std::hash::Hash;
-use std::ops::Range;
 
 use super::trials::weight;
 use crate::testgen::text::{
@@ -21,19 +19,24 @@ const MAX_RENAMED_WORDS: usize = 200;
 
 /// A way to move a number toward 0.
 struct Lowering {
+    name: &'static str,
     lower: fn(i64) -> i64,
     doubt: usize,
 }
 
 /// Each can be repeated only a few times for each digit, so that no number falls slowly.
 const LOWERINGS: [Lowering; 6] = [
-    Lowering { lower: |size| size.min(1), doubt: doubt::SOME },
-    Lowering { lower: |_| 0, doubt: doubt::FAIR },
-    Lowering { lower: i64::isqrt, doubt: doubt::STRONG },
-    Lowering { lower: |size| if size < 10 { size } else { size / 10 }, doubt: doubt::GREAT },
-    Lowering { lower: |size| size - size / 2, doubt: doubt::SEVERE },
-    Lowering { lower: just_below, doubt: doubt::UTMOST },
+    Lowering { name: "one", lower: |size| size.min(1), doubt: doubt::SOME },
+    Lowering { name: "zero", lower: |_| 0, doubt: doubt::FAIR },
+    Lowering { name: "root", lower: i64::isqrt, doubt: doubt::STRONG },
+    Lowering { name: "tenth", lower: without_last_digit, doubt: doubt::GREAT },
+    Lowering { name: "half", lower: |size| size - size / 2, doubt: doubt::SEVERE },
+    Lowering { name: "next", lower: just_below, doubt: doubt::UTMOST },
 ];
+
+fn without_last_digit(size: i64) -> i64 {
+    if size < 10 { size } else { size / 10 }
+}
 
 /// The next smaller number, or for a large one the next smaller round number.
 fn just_below(size: i64) -> i64 {
@@ -53,12 +56,16 @@ struct Group<'a> {
     columns: Vec<Field>,
 }
 
+/// Changes the chosen words of a group.
+type Change = dyn Fn(&Group, &Items) -> Option<Vec<u8>> + Sync;
+
 impl<'a> Group<'a> {
-    fn spans(&self) -> impl Iterator<Item = Range<usize>> {
-        self.columns.iter().flat_map(|field| {
-            let section = &self.layout.sections[field.section];
-            section.lines.clone().map(|line| section.column(self.text, line, field.position))
-        })
+    fn words(&self) -> impl Iterator<Item = usize> {
+        self.columns.iter().flat_map(|&field| self.layout.words(self.text, field))
+    }
+
+    fn numbers(&self) -> impl Iterator<Item = i64> {
+        self.words().filter_map(|word| self.text.number(word))
     }
 
     /// Replaces each word for which `change` writes a new spelling. It gets the word's index too.
@@ -66,7 +73,7 @@ impl<'a> Group<'a> {
         let mut draft = Draft::new(self.text);
         let mut new = Vec::new();
         let mut has_changed = false;
-        for (index, word) in self.spans().flatten().enumerate() {
+        for (index, word) in self.words().enumerate() {
             new.clear();
             change(index, self.text.word(word), &mut new);
             if !new.is_empty() && new != self.text.word(word) {
@@ -93,8 +100,7 @@ impl<'a> Group<'a> {
     /// Moves the numbers as near to 0 as they can be in the same order and with the same signs,
     /// with gaps of up to `gap` between them.
     fn ranked(&self, all: &Items, gap: i64) -> Option<Vec<u8>> {
-        let numbers = self.spans().flatten().filter_map(|word| self.text.number(word));
-        let mut sizes: Vec<i64> = numbers.map(i64::abs).chain([0]).collect();
+        let mut sizes: Vec<i64> = self.numbers().map(i64::abs).chain([0]).collect();
         sizes.sort_unstable();
         sizes.dedup();
         let mut ranks = vec![0];
@@ -108,49 +114,44 @@ impl<'a> Group<'a> {
 
     /// Moves the positive numbers down by the same amount, until the least is 1.
     fn shifted(&self, all: &Items) -> Option<Vec<u8>> {
-        let numbers = self.spans().flatten().filter_map(|word| self.text.number(word));
-        let least = numbers.filter(|&value| value > 0).min()?;
+        let least = self.numbers().filter(|&value| value > 0).min()?;
         self.lowered(all, |value| if value >= least { value - least + 1 } else { value })
     }
 
-    fn number_edits(&self, edits: &mut Vec<Edit<'a>>) {
-        let whole = |edit: Edit<'a>| Edit { shortest_block: edit.items, ..edit };
-        edits.push(whole(
-            self.number_edit("ranks", doubt::SMALL, |group, all| group.ranked(all, 1)),
-        ));
-        edits.push(whole(self.number_edit("gaps", doubt::FAIR, |group, all| group.ranked(all, 2))));
-        edits.push(whole(self.number_edit("shift", doubt::STRONG, Self::shifted)));
-        for (name, Lowering { lower, doubt }) in LOWERINGS.into_iter().enumerate() {
-            let edit = self.number_edit(name, doubt, move |group, chosen| {
-                group.lowered(chosen, |value| value.signum() * lower(value.abs()))
-            });
+    fn number_edits(&self) -> Vec<Edit<'a>> {
+        let items = self.words().count();
+        let edit = |name: &str, doubt, change: Box<Change>| {
+            let group = self.clone();
+            let apply = move |chosen: &Items| change(&group, chosen);
+            Edit { shortest_block: items, ..Edit::new((&self.columns, name), doubt, items, apply) }
+        };
+        let mut edits = vec![
+            edit("ranks", doubt::SMALL, Box::new(|group, all| group.ranked(all, 1))),
+            edit("gaps", doubt::FAIR, Box::new(|group, all| group.ranked(all, 2))),
+            edit("shift", doubt::STRONG, Box::new(|group, all| group.shifted(all))),
+        ];
+        for Lowering { name, lower, doubt } in LOWERINGS {
+            let signed = move |value: i64| value.signum() * lower(value.abs());
+            let whole =
+                edit(name, doubt, Box::new(move |group, chosen| group.lowered(chosen, signed)));
             // Parts of a group are tried with the columns that they are in.
-            edits.push(if self.columns.len() > 1 { whole(edit) } else { edit });
+            edits.push(if self.columns.len() > 1 {
+                whole
+            } else {
+                Edit { shortest_block: 1, ..whole }
+            });
         }
-    }
-
-    fn number_edit(
-        &self,
-        name: impl Hash,
-        doubt: usize,
-        apply: impl Fn(&Self, &Items) -> Option<Vec<u8>> + Sync + 'a,
-    ) -> Edit<'a> {
-        let group = self.clone();
-        let items = self.spans().map(|span| span.len()).sum();
-        Edit::new((&self.columns, name), doubt, items, move |chosen| apply(&group, chosen))
+        edits
     }
 
     /// The edit that turns characters into `plain`.
     fn character_edit(self, plain: u8) -> Edit<'a> {
-        let items = self.spans().flatten().map(|word| self.text.word(word).len()).sum();
+        let items = self.words().map(|word| self.text.word(word).len()).sum();
         Edit::new(("characters", self.columns[0]), doubt::SEVERE, items, move |chosen| {
             let mut at = 0;
             self.changed(|_, old, new| {
-                new.extend(
-                    old.iter()
-                        .zip(at..)
-                        .map(|(&byte, at)| if chosen.contains(at) { plain } else { byte }),
-                );
+                let changed = |(&byte, at)| if chosen.contains(at) { plain } else { byte };
+                new.extend(old.iter().zip(at..).map(changed));
                 at += old.len();
             })
         })
@@ -185,9 +186,8 @@ fn renaming<'a>(text: &'a Text) -> Edit<'a> {
         let mut draft = Draft::new(text);
         let mut free = (b'a'..=b'z')
             .filter(|letter| words.clone().all(|word| !word.eq_ignore_ascii_case(&[*letter])));
-        let letters: Vec<_> = (0..names.len())
-            .map(|name| free.by_ref().take(chosen.contains(name).into()).next())
-            .collect();
+        let letter = |name| if chosen.contains(name) { free.next() } else { None };
+        let letters: Vec<_> = (0..names.len()).map(letter).collect();
         for (at, word) in words.clone().enumerate() {
             if let Some(letter) = names.binary_search(&word).ok().and_then(|name| letters[name]) {
                 let is_capital = word[0].is_ascii_uppercase();
@@ -202,7 +202,7 @@ pub(super) fn edits<'a>(text: &'a Text, layout: &'a Layout) -> Vec<Edit<'a>> {
     let group = |columns| Group { text, layout, columns };
     let mut edits = Vec::new();
     let mut numeric = Vec::new();
-    for Column { field, numbers, strings, .. } in &layout.columns {
+    for Column { field, is_count, numbers, strings, .. } in &layout.columns {
         let strings = strings.iter().map(|&word| text.word(word));
         let has_fractions =
             strings.clone().any(|word| word.contains(&b'.') && integer(whole_part(word)).is_some());
@@ -210,14 +210,14 @@ pub(super) fn edits<'a>(text: &'a Text, layout: &'a Layout) -> Vec<Edit<'a>> {
             strings.flat_map(|word| sample(0..word.len(), CHARACTERS_SAMPLED).map(|at| word[at]));
         let plain = if has_fractions { Some(b'0') } else { bytes.min_by_key(|&byte| weight(byte)) };
         edits.extend(plain.map(|plain| group(vec![*field]).character_edit(plain)));
-        if (has_fractions || !numbers.is_empty()) && !layout.is_count(*field) {
+        if (has_fractions || !numbers.is_empty()) && !is_count {
             numeric.push(*field);
         }
     }
     // Numbers that are compared with each other must often fall together.
     let sections = numeric.chunk_by(|a, b| a.section == b.section);
     for columns in [&numeric[..]].into_iter().chain(sections).chain(numeric.chunks(1)) {
-        group(columns.to_vec()).number_edits(&mut edits);
+        edits.extend(group(columns.to_vec()).number_edits());
     }
     edits.extend((text.word_count() <= MAX_RENAMED_WORDS).then(|| renaming(text)));
     edits.iter_mut().for_each(|edit| (edit.drops, edit.is_shortening) = (false, false));
