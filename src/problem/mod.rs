@@ -16,6 +16,6 @@ pub(crate) use format::{Field, Format, SizeLimits, Symbols, write_number};
 pub(crate) use grid_rules::{GridRules, LegalSizes, NumberRule, Piece};
 pub(crate) use own::{GridFormat, HeaderField, HeaderPart, ProblemFile};
 pub use registry::Problem;
-pub(crate) use rules::{Annotations, EdgeCase, Mistake, Role};
+pub(crate) use rules::{Annotations, Mistake, Role};
 pub(crate) use solver::{AUTO, REFERENCE, SolverInfo};
 pub use solver::{Answer, BeyondLimits, Solver};

@@ -30,6 +30,11 @@ const MAX_VALIDATED_CASES: usize = 10_000;
 /// A case of more cells than this can take seconds to make.
 const SLOW_CELLS: usize = 1 << 20;
 
+/// After this many repeats in a row, the shape is taken to have no further case. The second number
+/// is for a problem whose every case costs a run of a program.
+const MAX_REPEATS: u64 = 50_000;
+const MAX_VALIDATED_REPEATS: u64 = 1000;
+
 #[derive(Clone)]
 pub(crate) struct CaseGenerator {
     pub(crate) task: Arc<Task>,
@@ -70,12 +75,8 @@ impl CaseGenerator {
                 );
                 let problem = other.built_in().context("say which problem to make cases of")?;
                 let generator = Generator::new(problem, shape, seed)?;
-                let sizes = Bounds::new(generator.smallest_size(), generator.largest_size());
-                (
-                    generator.families().to_vec(),
-                    Some(sizes),
-                    Method::BuiltIn(problem, generator.into()),
-                )
+                let families = generator.families.clone();
+                (families, Some(generator.sizes()), Method::BuiltIn(problem, generator.into()))
             }
         };
         Ok(Self { task: task.clone(), seed, families, sizes, method })
@@ -146,8 +147,10 @@ impl CaseGenerator {
     pub(crate) fn review(&self) -> Option<Rejections> {
         match &self.method {
             Method::Grid(generator) => Some(generator.rejections()).filter(Rejections::are_most),
-            // The run's result stands, whether or not these further inputs can be made.
-            Method::Program(generator) => generator.check_seed().ok().and(None),
+            Method::Program(generator) => {
+                generator.check_seed();
+                None
+            }
             Method::BuiltIn(..) => None,
         }
     }
@@ -187,11 +190,6 @@ fn ensure_input_fits(task: &Task, smallest: Size) -> Result<()> {
     Ok(())
 }
 
-/// After this many repeats in a row, the shape is taken to have no further case. The second number
-/// is for a problem whose every case costs a run of a program.
-const MAX_REPEATS: u64 = 50_000;
-const MAX_VALIDATED_REPEATS: u64 = 1000;
-
 /// The numbers of the first `count` cases that differ from all before them.
 ///
 /// Only the numbers are kept, so that a corpus of any size fits in memory. Each case is therefore
@@ -201,11 +199,8 @@ pub(crate) fn unique_numbers(
     count: u64,
     jobs: usize,
 ) -> Result<Vec<u64>> {
-    let max_repeats = if generator.task.validators.is_empty() && generator.program().is_none() {
-        MAX_REPEATS
-    } else {
-        MAX_VALIDATED_REPEATS
-    };
+    let is_cheap = generator.task.validators.is_empty() && generator.program().is_none();
+    let max_repeats = if is_cheap { MAX_REPEATS } else { MAX_VALIDATED_REPEATS };
     let hash = |text: &mut Vec<u8>, index: usize| {
         text.clear();
         generator.cases(&[(index as u64 + 1, Extent::Varied)])?.write(text);

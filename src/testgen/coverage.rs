@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use crate::exec::MistakeMatcher;
 use crate::grid::Grid;
-use crate::problem::{Answer, EdgeCase, Mistake, Problem, SizeLimits};
+use crate::problem::{Answer, Mistake, Problem, SizeLimits};
 
 #[derive(Clone)]
 pub(crate) struct Coverage {
@@ -16,12 +16,8 @@ pub(crate) struct Coverage {
 
 impl Coverage {
     pub(crate) fn none(problem: Problem) -> Self {
-        let edges = edge_cases_of(problem);
-        Self {
-            matcher: MistakeMatcher::all(problem),
-            reached: vec![false; edges.len()],
-            edges: edges.into(),
-        }
+        let edges: Arc<[_]> = edge_cases_of(problem).into();
+        Self { matcher: MistakeMatcher::all(problem), reached: vec![false; edges.len()], edges }
     }
 
     /// Counts the `case`th case of a file.
@@ -67,8 +63,8 @@ impl Coverage {
 type Predicate = Box<dyn Fn(u64, &Grid, Answer) -> bool + Send + Sync>;
 
 struct NamedEdgeCase {
-    pub(super) name: String,
-    pub(super) holds: Predicate,
+    name: String,
+    holds: Predicate,
 }
 
 fn edge_cases_of(problem: Problem) -> Vec<NamedEdgeCase> {
@@ -107,9 +103,7 @@ fn edge_cases_of(problem: Problem) -> Vec<NamedEdgeCase> {
         let holds = Box::new(move |case, _: &Grid, _| case >= cases);
         edges.push(NamedEdgeCase { name: format!("{cases} cases in one file"), holds });
     }
-    edges.extend(
-        problem.rules().edge_cases().iter().map(|&EdgeCase { name, holds }| edge(name, holds)),
-    );
+    edges.extend(problem.rules().edge_cases().iter().map(|it| edge(it.name, it.holds)));
     edges
 }
 

@@ -34,10 +34,12 @@ impl Enumeration {
 
     /// The `index`th grid, from 0.
     pub(crate) fn grid(&self, mut index: u64) -> Option<Grid> {
-        let size = *self
-            .sizes
-            .iter()
-            .find(|&&size| index.checked_sub(grids_of(size)).map(|rest| index = rest).is_none())?;
+        let mut sizes = self.sizes.iter().copied();
+        let mut size = sizes.next()?;
+        while index >= grids_of(size) {
+            index -= grids_of(size);
+            size = sizes.next()?;
+        }
         let place = (index % size.area() as u64) as usize;
         let start = Point::new(place % size.width, place / size.width);
         let mut filling = index / size.area() as u64;

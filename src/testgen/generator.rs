@@ -3,7 +3,7 @@
 use super::shape::Shape;
 use crate::generators::{Family, GridBuilder, Probability, Sizing, StableRng};
 use crate::grid::{Grid, Size};
-use crate::problem::Problem;
+use crate::problem::{Problem, SizeLimits};
 use crate::support::bounds::Bounds;
 use crate::support::error::Error;
 use crate::support::units::{counted, grouped};
@@ -32,7 +32,7 @@ const SIZE_DRAWS: usize = 32;
 pub struct Generator {
     problem: Problem,
     seed: u64,
-    families: Vec<&'static Family>,
+    pub(super) families: Vec<&'static Family>,
     size: Option<Bounds<Size>>,
     targets: Option<Bounds<usize>>,
     density: Option<Probability>,
@@ -63,9 +63,8 @@ impl Generator {
 
         let mix = problem.rules().catalogue().mix.iter().filter(|_| shape.families.is_empty());
         for family in mix.map(|name| problem.family(name)) {
-            generator
-                .families
-                .extend(Some(family?).filter(|family| generator.admits(family).is_ok()));
+            let family = family?;
+            generator.families.extend(generator.admits(family).is_ok().then_some(family));
         }
         for name in &shape.families {
             let family = problem.family(name)?;
@@ -102,23 +101,14 @@ impl Generator {
         (family.build)(&mut GridBuilder { rng, size, targets, density: self.density, place_pieces })
     }
 
-    pub(crate) fn families(&self) -> &[&'static Family] {
-        &self.families
-    }
-
-    /// The smallest that a case can be.
-    pub(crate) fn smallest_size(&self) -> Size {
-        self.size.map_or(Size::new(1, 1), |sizes| sizes.min)
-    }
-
-    /// The largest that a case can be.
-    pub(crate) fn largest_size(&self) -> Size {
+    /// The smallest and the largest that a case can be.
+    pub(super) fn sizes(&self) -> Bounds<Size> {
         let side = self.problem.format().contest.side;
-        self.size.map_or(Size::new(side, side), |sizes| sizes.max)
+        self.size.unwrap_or(Bounds::new(Size::new(1, 1), Size::new(side, side)))
     }
 
     fn draw_size(&self, rng: &mut StableRng, family: &Family, extent: Extent) -> Size {
-        let limit = self.largest_size().long_side();
+        let limit = self.sizes().max.long_side();
         for draw in 0..SIZE_DRAWS {
             let size = match (extent, self.size) {
                 (Extent::Full, _) => break,
@@ -147,7 +137,7 @@ impl Generator {
     fn largest_size_of(&self, family: &Family) -> Size {
         match self.size {
             Some(sizes) => family.sizing.within(sizes.max, sizes),
-            None => family.sizing.apply(self.largest_size(), self.largest_size().width),
+            None => family.sizing.apply(self.sizes().max, self.sizes().max.width),
         }
     }
 
@@ -191,27 +181,23 @@ pub(super) fn family_in_turn(
 
 fn check_limits(problem: Problem, shape: &Shape) -> Result<(), Error> {
     let format = problem.format();
-    let side = format.product.side;
-    let max = format.product.targets;
-    let contest = Bounds::exactly(Size::new(format.contest.side, format.contest.side));
-    let sizes = shape.size.unwrap_or(contest);
+    let SizeLimits { side, targets: most, owner, .. } = format.product;
+    let contest = Size::new(format.contest.side, format.contest.side);
+    let sizes = shape.size.unwrap_or(Bounds::exactly(contest));
     let targets = shape.targets.unwrap_or(Bounds::exactly(0));
-    let asked = targets.map(|count| count as u64);
-    let noun = format.target_noun;
+    let named = |count: usize| counted(count as u64, format.target_noun);
     Err(Error::new(if sizes.min.short_side() == 0 || sizes.max.long_side() > side {
-        format!(
-            "the size {sizes} is impossible: {problem} has sides from 1 to {}",
-            grouped(side as u64)
-        )
+        let side = grouped(side as u64);
+        format!("the size {sizes} is impossible: {problem} has sides from 1 to {side}")
     } else if targets.min >= sizes.max.area() {
+        let cells = counted(sizes.max.area() as u64 - 1, "cell");
         format!(
-            "{} has no room for {}: it has {} beside the start",
+            "{} has no room for {}: it has {cells} beside the start",
             sizes.max,
-            counted(asked.min, noun),
-            counted(sizes.max.area() as u64 - 1, "cell")
+            named(targets.min)
         )
-    } else if targets.max > max {
-        format!("{} are past {} limit of {max}", counted(asked.max, noun), format.product.owner)
+    } else if targets.max > most {
+        format!("{} are past {owner} limit of {most}", named(targets.max))
     } else {
         return Ok(());
     }))

@@ -11,7 +11,7 @@ use twox_hash::XxHash3_128;
 
 use super::generator::Extent;
 use super::shape::Shape;
-use crate::exec::{Tool, ToolError};
+use crate::exec::Tool;
 use crate::generators::StableRng;
 use crate::support::bounds::Bounds;
 use crate::support::deadline;
@@ -66,14 +66,8 @@ impl ProgramGenerator {
         };
         let sizes: Vec<_> = std::iter::successors(Some(min), next).collect();
         tool.prepare()?;
-        Ok(Self {
-            task,
-            tool,
-            seed,
-            usable: AtomicUsize::new(sizes.len()),
-            sizes,
-            largest: Mutex::default(),
-        })
+        let usable = AtomicUsize::new(sizes.len());
+        Ok(Self { task, tool, seed, sizes, usable, largest: Mutex::default() })
     }
 
     pub(crate) fn sizes(&self) -> &[usize] {
@@ -108,9 +102,8 @@ impl ProgramGenerator {
         let size = size.to_string();
         let words = program.arguments.iter().map(|word| word.to_string_lossy());
         let filled = words.map(|word| word.replace("{seed}", &seed).replace("{size}", &size));
-        self.tool.with_arguments(
-            filled.chain((!program.has_placeholder("{seed}")).then(|| seed.clone())),
-        )
+        let last = (!program.has_placeholder("{seed}")).then(|| seed.clone());
+        self.tool.with_arguments(filled.chain(last))
     }
 
     /// The `number`th input. Whatever is wrong with it is the generator's fault, and an error.
@@ -124,10 +117,9 @@ impl ProgramGenerator {
         };
         let cases =
             self.task.format.parse(text.clone()).map_err(|fault| invalid(fault.to_string()))?;
-        if let Some(cause) =
-            cases.violation().map_or_else(|| self.task.rejection(&text), |cause| Ok(Some(cause)))?
-        {
-            bail!(invalid(cause));
+        let cause = cases.violation().map(Ok).or_else(|| self.task.rejection(&text).transpose());
+        if let Some(cause) = cause {
+            bail!(invalid(cause?));
         }
         let mut largest = self.largest.lock();
         if largest.is_none_or(|(largest, ..)| largest < size) {
@@ -138,26 +130,25 @@ impl ProgramGenerator {
 
     /// Warns unless the inputs follow from the seed. A small size may allow only one input, so this
     /// is tried at the largest that the run has used.
-    pub(super) fn check_seed(&self) -> Result<(), ToolError> {
-        let Some((size, number, hash)) = *self.largest.lock() else { return Ok(()) };
-        let is_same = |number| {
-            self.command(number, size)
-                .output(&[], Tool::DEFAULT_TIME)
-                .map(|text| XxHash3_128::oneshot(&text) == hash)
+    pub(super) fn check_seed(&self) {
+        let Some((size, number, hash)) = *self.largest.lock() else { return };
+        // The run's result stands, whether or not these further inputs can be made.
+        let is_same = |later| {
+            let text =
+                self.command(number.wrapping_add(later), size).output(&[], Tool::DEFAULT_TIME);
+            text.ok().map(|text| XxHash3_128::oneshot(&text) == hash)
         };
-        if !is_same(number)? {
-            self.tool.warn(format_args!(
+        match is_same(0) {
+            Some(false) => self.tool.warn(format_args!(
                 "ignores its seed: the same seed gave two different inputs, so this run cannot \
                  be repeated"
-            ));
-        } else if (1..=SEEDS_COMPARED)
-            .all(|later| is_same(number.wrapping_add(later)).unwrap_or(false))
-        {
-            self.tool.warn(format_args!(
-                "ignores its seed: {} seeds all gave the same input",
-                SEEDS_COMPARED + 1
-            ));
+            )),
+            Some(true) if (1..=SEEDS_COMPARED).all(|later| is_same(later) == Some(true)) => {
+                let seeds = SEEDS_COMPARED + 1;
+                self.tool
+                    .warn(format_args!("ignores its seed: {seeds} seeds all gave the same input"));
+            }
+            _ => {}
         }
-        Ok(())
     }
 }

@@ -7,6 +7,7 @@
 //!
 //! A user's problem has no known mistakes, so its suite is each family, small and at full size.
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use anyhow::{Result, ensure};
@@ -37,63 +38,59 @@ const OWN_CASES_PER_FILE: usize = 10;
 /// The long side of the small cases of a user's problem.
 const OWN_SMALL_SIDE: usize = 8;
 
-/// Each file's name and cases. No two files are the same.
-pub(crate) fn suite(task: &Arc<Task>, seed: u64) -> Result<Vec<(String, Cases)>> {
+pub(crate) struct NamedTest {
+    pub(crate) name: String,
+    /// Only a built-in problem's are told, and only if all the cases have the same.
+    pub(crate) family: Option<&'static str>,
+    pub(crate) cases: Cases,
+}
+
+/// No two files are the same.
+pub(crate) fn suite(task: &Arc<Task>, seed: u64) -> Result<Vec<NamedTest>> {
     ensure!(
         task.generator.is_none(),
         "a suite is made of gridmill's own families, and not by a generator"
     );
-    let Some(built_in) = task.format.built_in() else { return own_suite(task, seed) };
-    let files = built_in_suite(built_in, seed)?.into_iter();
-    Ok(files.map(|(name, grids)| (name, Cases::BuiltIn(built_in, grids))).collect())
+    task.format.built_in().map_or_else(|| own_suite(task, seed), |it| built_in_suite(it, seed))
 }
 
-fn own_suite(task: &Arc<Task>, seed: u64) -> Result<Vec<(String, Cases)>> {
+fn own_suite(task: &Arc<Task>, seed: u64) -> Result<Vec<NamedTest>> {
     let per_file = task.format.cases_per_input().clamp(OWN_CASES_PER_FILE);
     let mut small = Vec::new();
     let mut large = Vec::new();
     for (family, first) in own_families().zip((1..).step_by(per_file)) {
         let shape = Shape::default().family(family.name);
         let generator = CaseGenerator::new(task, &shape, seed)?;
-        let requests: Vec<_> = (first..)
-            .take(per_file)
-            .map(|number| (number, Extent::About(OWN_SMALL_SIDE)))
-            .collect();
-        small.push((family.name.to_owned(), generator.cases(&requests)?));
-        let largest = Extremes::of(&generator, &shape, per_file)?.input(&generator, first)?;
-        large.push((format!("{}-{}", family.name, largest.largest_size()), largest));
+        let request = |number| (number, Extent::About(OWN_SMALL_SIDE));
+        let cases = generator.cases(&Vec::from_iter((first..).take(per_file).map(request)))?;
+        small.push(NamedTest { name: family.name.to_owned(), family: None, cases });
+        let cases = Extremes::of(&generator, &shape, per_file)?.input(&generator, first)?;
+        let name = format!("{}-{}", family.name, cases.largest_size());
+        large.push(NamedTest { name, family: None, cases });
     }
-    let mut seen = std::collections::HashSet::new();
-    Ok(small.into_iter().chain(large).filter(|(_, cases)| seen.insert(cases.input())).collect())
+    let mut seen = HashSet::new();
+    Ok(small.into_iter().chain(large).filter(|test| seen.insert(test.cases.input())).collect())
 }
 
 /// All its files have as many cases as the contest allows.
-fn built_in_suite(problem: Problem, seed: u64) -> Result<Vec<(String, Vec<Grid>)>> {
+fn built_in_suite(problem: Problem, seed: u64) -> Result<Vec<NamedTest>> {
     let per_file = problem.format().contest.cases;
     let catalogue = problem.rules().catalogue();
-    // A family that is not in the mix is among the extremes, so that earlier files keep their
-    // seeds.
-    let families = problem.families().filter(|family| catalogue.mix.contains(&family.name));
-    let families =
-        families.map(|family| (family.name.to_owned(), Shape::default().family(family.name)));
-    let extremes = catalogue.extremes.iter().map(|extreme| {
-        (
-            format!("{}-{}-with-{}", extreme.family, extreme.size, extreme.targets),
-            Shape::of(extreme),
-        )
-    });
-
     let mut rng = StableRng::new(seed, 0);
     let mut generator =
-        |shape: &Shape| Generator::new(problem, shape, rng.below(u32::MAX as usize) as u64);
-    let mut suite = SuiteBuilder {
-        solver: problem.auto().build(),
-        coverage: Coverage::none(problem),
-        files: Vec::new(),
-    };
-    for (name, shape) in families.chain(extremes) {
-        let generator = generator(&shape)?;
-        suite.add(name, (1..=per_file).map(|number| generator.case(number)).collect())?;
+        |shape| Generator::new(problem, &shape, rng.below(u32::MAX as usize) as u64);
+    let cases =
+        |generator: Generator| (1..=per_file).map(|number| generator.case(number)).collect();
+    let solver = problem.auto().build();
+    let mut suite =
+        SuiteBuilder { problem, solver, coverage: Coverage::none(problem), files: Vec::new() };
+    // A family that is not in the mix is among the extremes, so that earlier files keep their seeds.
+    for name in problem.families().map(|it| it.name).filter(|it| catalogue.mix.contains(it)) {
+        suite.add(name.to_owned(), Some(name), cases(generator(Shape::default().family(name))?))?;
+    }
+    for extreme in catalogue.extremes {
+        let name = format!("{}-{}-with-{}", extreme.family, extreme.size, extreme.targets);
+        suite.add(name, Some(extreme.family), cases(generator(Shape::of(extreme))?))?;
     }
     let mut spare = 0;
     while suite.files.len() < MAX_FILES {
@@ -103,26 +100,27 @@ fn built_in_suite(problem: Problem, seed: u64) -> Result<Vec<(String, Vec<Grid>)
             }
             spare += 1;
         }
-        let grids = suite.search(&generator(&Shape::default())?, per_file)?;
-        suite.add("aimed".to_owned(), grids)?;
+        let grids = suite.search(&generator(Shape::default())?, per_file)?;
+        suite.add("aimed".to_owned(), None, grids)?;
     }
     Ok(suite.files)
 }
 
 struct SuiteBuilder {
+    problem: Problem,
     solver: Box<dyn Solver>,
     coverage: Coverage,
-    files: Vec<(String, Vec<Grid>)>,
+    files: Vec<NamedTest>,
 }
 
 impl SuiteBuilder {
     /// Adds a file, unless there is one with the same cases.
-    fn add(&mut self, name: String, grids: Vec<Grid>) -> Result<()> {
+    fn add(&mut self, name: String, family: Option<&'static str>, grids: Vec<Grid>) -> Result<()> {
         for (case, grid) in (1..).zip(&grids) {
             self.coverage.add(case, grid, self.solver.solve(grid)?);
         }
         if !self.has_file(&grids) {
-            self.files.push((name, grids));
+            self.files.push(NamedTest { name, family, cases: Cases::BuiltIn(self.problem, grids) });
         }
         Ok(())
     }
@@ -143,6 +141,6 @@ impl SuiteBuilder {
     }
 
     fn has_file(&self, grids: &[Grid]) -> bool {
-        self.files.iter().any(|(_, file)| file == grids)
+        self.files.iter().any(|file| file.cases.built_in() == Some((self.problem, grids)))
     }
 }

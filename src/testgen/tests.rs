@@ -280,11 +280,11 @@ fn seeds_give_the_bytes_that_they_always_gave() {
 fn a_suite_has_no_gap_and_no_file_twice() {
     for (problem, seed) in Problem::all().flat_map(|problem| [1, 2].map(|seed| (problem, seed))) {
         let files = suite(&Task::built_in(problem), seed).unwrap();
-        let inputs: HashSet<_> = files.iter().map(|(_, cases)| cases.input()).collect();
+        let inputs: HashSet<_> = files.iter().map(|file| file.cases.input()).collect();
         assert_eq!(inputs.len(), files.len());
         let mut coverage = crate::testgen::Coverage::none(problem);
         for (case, grid) in
-            files.iter().flat_map(|(_, cases)| (1..).zip(cases.built_in().unwrap().1))
+            files.iter().flat_map(|file| (1..).zip(file.cases.built_in().unwrap().1))
         {
             coverage.add(case, grid, answer(problem, grid));
         }

@@ -2,29 +2,29 @@
 
 use std::ops::Range;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context as _, Result, ensure};
 
+use crate::cli::Context;
 use crate::exec::Tool;
 use crate::problem::{Answer, Solver};
 use crate::support::pipeline::{Flow, Pipeline};
 use crate::task::{Cases, Task};
-use crate::testgen::CaseGenerator;
 
-/// A thread makes about this many cells at a time.
-const CHUNK_CELLS: usize = 1 << 18;
-const MAX_CHUNK_CASES: usize = 1024;
-
-/// Which files there are to make.
+/// Which files there are to make. Files, and the cases of each, count from 0.
 pub(super) struct FilePlan<'a> {
     pub(super) task: &'a Task,
     pub(super) files: u64,
-    /// How many cases a file has, by its number from 0.
+    /// A file's name without its extension.
+    pub(super) name: &'a (dyn Fn(u64) -> String + Sync),
+    /// The families that a file's cases have in turn.
+    pub(super) families: &'a (dyn Fn(u64) -> Vec<&'static str> + Sync),
+    /// How many cases a file has.
     pub(super) cases: &'a (dyn Fn(u64) -> u64 + Sync),
-    /// If files are made in chunks of so many cases, all must have as many cases as the first.
-    pub(super) cases_per_chunk: Option<u64>,
-    /// Whether the right output of each file is worked out too.
-    pub(super) with_answers: bool,
-    /// Makes some cases of a file. The file and the cases count from 0.
+    /// If a file takes several chunks, all files must have as many cases as the first.
+    pub(super) cases_per_chunk: u64,
+    /// That of the answer files, if there are to be any.
+    pub(super) answer_extension: Option<&'a str>,
+    /// Makes some cases of a file.
     pub(super) make: &'a (dyn Fn(u64, Range<u64>) -> Result<Cases> + Sync),
 }
 
@@ -42,39 +42,31 @@ pub(super) struct FileChunk {
 }
 
 impl FilePlan<'_> {
-    /// `None` where a validator and a reference need a whole file at once.
-    pub(super) fn cases_per_chunk(generator: &CaseGenerator) -> Option<u64> {
-        let by_cells = generator.cases_within(CHUNK_CELLS).clamp(1, MAX_CHUNK_CASES);
-        (generator.task.format.is_solvable() && generator.program().is_none())
-            .then_some(by_cells as u64)
-    }
-
     /// Gives `sink` every chunk of every file, or of `only` some files, in order.
     pub(super) fn write(
         &self,
         only: Option<&[u64]>,
-        jobs: usize,
+        context: &Context,
         mut sink: impl FnMut(FileChunk) -> Result<()> + Send,
     ) -> Result<()> {
-        let per_chunk = self.cases_per_chunk.unwrap_or(u64::MAX);
+        let per_chunk = self.cases_per_chunk;
         let chunks_a_file = (self.cases)(0).div_ceil(per_chunk);
         let files = only.map_or(self.files, |files| files.len() as u64);
         let chunks = files.checked_mul(chunks_a_file).and_then(|count| count.try_into().ok());
         let sources = chunks.context("that is too many cases")?;
-        Pipeline { jobs, sources, window: 2 * jobs }.map(
-            || None,
-            |solver, index| {
-                let place = index as u64 / chunks_a_file;
-                let file = only.map_or(place, |files| files[place as usize]);
-                let first = index as u64 % chunks_a_file * per_chunk;
-                self.chunk(
-                    file,
-                    first..(self.cases)(file).min(first.saturating_add(per_chunk)),
-                    solver,
-                )
-            },
-            |chunk| sink(chunk?).map(Flow::Continue),
-        )
+        // A solver is quick, so it also runs just for the summary.
+        let with_answers = self.answer_extension.is_some()
+            || !context.console.is_quiet() && self.task.format.is_solvable();
+        let chunk = |solver: &mut _, index: usize| {
+            let place = index as u64 / chunks_a_file;
+            let file = only.map_or(place, |files| files[place as usize]);
+            let first = index as u64 % chunks_a_file * per_chunk;
+            let end = (self.cases)(file).min(first.saturating_add(per_chunk));
+            self.chunk(file, first..end, with_answers, solver)
+        };
+        let jobs = context.jobs();
+        let pipeline = Pipeline { jobs, sources, window: 2 * jobs };
+        pipeline.map(|| None, chunk, |chunk| sink(chunk?).map(Flow::Continue))
     }
 
     /// `solver` is kept from one of a thread's chunks to the next, so that it reuses its memory.
@@ -82,6 +74,7 @@ impl FilePlan<'_> {
         &self,
         file: u64,
         range: Range<u64>,
+        with_answers: bool,
         solver: &mut Option<Box<dyn Solver>>,
     ) -> Result<FileChunk> {
         let cases = (self.make)(file, range.clone())?;
@@ -97,14 +90,12 @@ impl FilePlan<'_> {
         let ends_file = range.end == (self.cases)(file);
         let mut chunk = FileChunk { file, cases: count, ends_file, ..FileChunk::default() };
         if range.start == 0 {
-            self.task.format.write_opening(
-                if is_generated { count } else { (self.cases)(file) },
-                &mut chunk.input,
-            );
+            let total = if is_generated { count } else { (self.cases)(file) };
+            self.task.format.write_opening(total, &mut chunk.input);
         }
         cases.write(&mut chunk.input);
         match cases.built_in() {
-            _ if !self.with_answers => {}
+            _ if !with_answers => {}
             Some((problem, grids)) => {
                 let solver = solver.get_or_insert_with(|| problem.auto().build());
                 for (case, grid) in (range.start..).zip(grids) {

@@ -10,24 +10,30 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use anyhow::{Context as _, Result, anyhow, ensure};
+use anyhow::{Context as _, Result, anyhow, bail, ensure};
 
 use crate::cli::values::{self, ProblemParser};
 use crate::cli::{
     BOLD, CommandLine, Context, Exit, Opened, Purpose, Request, ShapeArgs, ToolArgs, Unit,
 };
-use crate::problem::Problem;
 use crate::results::Output;
 use crate::support::files::{is_plain_name, is_standard_stream};
-use crate::support::units::{bytes, counted, printable};
+use crate::support::units::{bytes, counted};
 use crate::task::{Cases, Task, TaskSource};
-use crate::testgen::{CaseGenerator, Extent, ProgramGenerator, suite, unique_numbers};
+use crate::testgen::{CaseGenerator, Extent, suite, unique_numbers};
 use files::FilePlan;
-use folder::{ANSWER_EXTENSIONS, Folder, FolderPlan};
+use folder::{ANSWER_EXTENSIONS, Folder};
 use record::Record;
 use spread::AnswerSpread;
 
 const DEFAULT_SUITE_SEED: u64 = 1;
+
+/// A file has this many cases, unless the problem allows fewer or demands more.
+const DEFAULT_CASES_PER_FILE: usize = 10;
+
+/// A thread makes about this many cells at a time.
+const CHUNK_CELLS: usize = 1 << 18;
+const MAX_CHUNK_CASES: usize = 1024;
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -120,19 +126,12 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<Exit> {
         None if args.suite => DEFAULT_SUITE_SEED,
         None => args.shape_args.seed()?,
     };
-    let cases_per_file = args
-        .cases_per_file
-        .or(task.generator.as_ref().map(|_| 1))
-        .unwrap_or(task.format.cases_per_input().clamp(DEFAULT_CASES_PER_FILE) as u64);
-    let writer = Writer {
-        args,
-        context,
-        task: &task,
-        folder: folder.zip(record.as_ref()),
-        prefix,
-        seed,
-        cases_per_file,
+    let cases_per_file = match args.cases_per_file {
+        Some(count) => count,
+        None if task.generator.is_some() => 1,
+        None => task.format.cases_per_input().clamp(DEFAULT_CASES_PER_FILE) as u64,
     };
+    let writer = Writer { args, context, task: &task, record, prefix, seed, cases_per_file };
     if writer.answer_extension().is_some() {
         task.ensure_answerable()?;
     }
@@ -145,8 +144,8 @@ struct Writer<'a> {
     args: &'a Args,
     context: &'a Context,
     task: &'a Arc<Task>,
-    /// `None` is standard output.
-    folder: Option<(&'a Path, &'a Record)>,
+    /// That of the folder. Without one, the file goes to standard output.
+    record: Option<Record>,
     /// What the files' names begin with.
     prefix: &'a str,
     seed: u64,
@@ -163,29 +162,18 @@ struct CaseRange {
 
 impl Writer<'_> {
     fn write_suite(&self) -> Result<()> {
-        let files = suite(self.task, self.seed)?;
-        let name =
-            |file: u64| format!("{}-{:02}-{}", self.prefix, file + 1, files[file as usize].0);
-        let plan = FilePlan {
+        let tests = suite(self.task, self.seed)?;
+        let test = |file: u64| &tests[file as usize];
+        self.write(&FilePlan {
             task: self.task,
-            files: files.len() as u64,
-            cases: &|file| files[file as usize].1.len() as u64,
-            cases_per_chunk: None,
-            with_answers: self.needs_answers(),
-            make: &|file, _| Ok(files[file as usize].1.clone()),
-        };
-        // A file is named after its family, as in `maze` or `open-20x20-with-8`.
-        let families = |file: u64| {
-            let name = &files[file as usize].0;
-            let is_size = |rest: &str| rest.starts_with(|it: char| it.is_ascii_digit());
-            let is_its = |family: &&str| match name.strip_prefix(family) {
-                Some(rest) => rest.is_empty() || rest.strip_prefix('-').is_some_and(is_size),
-                None => false,
-            };
-            let all = self.task.format.built_in().into_iter().flat_map(Problem::families);
-            all.map(|family| family.name).filter(is_its).collect()
-        };
-        self.write(&plan, &name, &families)
+            files: tests.len() as u64,
+            name: &|file| format!("{}-{:02}-{}", self.prefix, file + 1, test(file).name),
+            families: &|file| Vec::from_iter(test(file).family),
+            cases: &|file| test(file).cases.len() as u64,
+            cases_per_chunk: u64::MAX,
+            answer_extension: self.answer_extension(),
+            make: &|file, _| Ok(test(file).cases.clone()),
+        })
     }
 
     fn write_corpus(&self) -> Result<()> {
@@ -193,13 +181,12 @@ impl Writer<'_> {
         let console = &self.context.console;
         let generator = CaseGenerator::new(self.task, &args.shape_args.shape(), self.seed)?;
         args.shape_args.mention_seed(self.seed, console);
-        if let Some(rules) =
-            self.task.format.widest_rules().filter(|_| generator.program().is_none())
-        {
+        let has_families = self.task.generator.is_none();
+        if has_families && let Some(rules) = self.task.format.widest_rules() {
             let count = usize::try_from(self.cases_per_file).unwrap_or(usize::MAX);
             rules
                 .check_case_count(count)
-                .map_err(|cause| anyhow!("with this --cases-per-file, {cause}"))?;
+                .map_err(|it| anyhow!("with this --cases-per-file, {it}"))?;
         }
         ensure!(
             args.file.is_none() || args.case <= Some(self.cases_per_file),
@@ -208,10 +195,8 @@ impl Writer<'_> {
         );
         let CaseRange { skipped, files, per_file } =
             self.case_range().context("that is too many cases")?;
-        let numbers = args
-            .unique
-            .then(|| unique_numbers(&generator, skipped + files * per_file, self.context.jobs()))
-            .transpose()?;
+        let unique = || unique_numbers(&generator, skipped + files * per_file, self.context.jobs());
+        let numbers = args.unique.then(unique).transpose()?;
         let index = |file: u64, case: u64| skipped + file * per_file + case;
         let number =
             |index: u64| numbers.as_ref().map_or(index + 1, |numbers| numbers[index as usize]);
@@ -220,53 +205,38 @@ impl Writer<'_> {
             let requests = cases.map(|case| request(index(file, case)));
             generator.cases(&requests.collect::<Vec<_>>())
         };
-        // Only `solve` asks for families, so they are recorded only for the built-in problems.
-        let has_families = self.task.format.is_solvable() && generator.program().is_none();
+        let is_built_in = has_families && self.task.format.is_solvable();
         let families = |file: u64| {
             // One round of turns tells them all, unless `--unique` has left cases out.
             let round = if args.unique { per_file } else { generator.families.len() as u64 };
-            let cases = if has_families { round.min(per_file) } else { 0 };
+            // Only `solve` asks for families, so they are recorded only for the built-in problems.
+            let cases = if is_built_in { round.min(per_file) } else { 0 };
             (0..cases).map(|case| generator.family_of(number(index(file, case))).name).collect()
         };
-        let plan = FilePlan {
+        let per_chunk = generator.cases_within(CHUNK_CELLS).clamp(1, MAX_CHUNK_CASES);
+        let digits = self.record.as_ref().map_or(0, |record| record.digits(files));
+        self.write(&FilePlan {
             task: self.task,
             files,
+            name: &|file| format!("{}-{:0digits$}", self.prefix, file + 1),
+            families: &families,
             cases: &|_| per_file,
-            cases_per_chunk: FilePlan::cases_per_chunk(&generator),
-            with_answers: self.needs_answers(),
+            // A validator and a reference need a whole file at once.
+            cases_per_chunk: if is_built_in { per_chunk as u64 } else { u64::MAX },
+            answer_extension: self.answer_extension(),
             make: &make,
-        };
-        let digits = self.folder.map_or(0, |(_, record)| record.digits(files));
-        self.write(&plan, &|file| format!("{}-{:0digits$}", self.prefix, file + 1), &families)?;
+        })?;
         generator.review().inspect(|rejections| console.warn(rejections));
         Ok(())
     }
 
-    /// Writes the files of `plan`, and then the summary. See [`FolderPlan`] for `name` and
-    /// `families`.
-    fn write(
-        &self,
-        plan: &FilePlan,
-        name: &(dyn Fn(u64) -> String + Sync),
-        families: &(dyn Fn(u64) -> Vec<&'static str> + Sync),
-    ) -> Result<()> {
+    /// Writes the files of `plan`, and then the summary.
+    fn write(&self, plan: &FilePlan) -> Result<()> {
         let console = &self.context.console;
-        let jobs = self.context.jobs();
         let command = self.command_line()?.to_string();
-        let create = |(path, record)| {
-            let plan = FolderPlan {
-                path,
-                record,
-                files: plan.files,
-                name,
-                families,
-                command: &command,
-                answer_extension: self.answer_extension(),
-                force: self.args.force,
-            };
-            Folder::create(plan, self.context.outputs())
-        };
-        let mut folder = self.folder.map(create).transpose()?;
+        let create =
+            |record| Folder::create(plan, record, self.context.outputs(), command, self.args.force);
+        let mut folder = self.record.as_ref().map(create).transpose()?;
         let only = folder.as_ref().and_then(Folder::incomplete_files);
         let mut stdout = Output::stdout().create()?;
         let shows_bar = folder.is_some() || !console.shares_terminal_with_results();
@@ -276,14 +246,14 @@ impl Writer<'_> {
         let mut size = 0;
         let mut cases = 0;
         let mut files = 0;
-        plan.write(only.as_deref(), jobs, |chunk| {
+        plan.write(only.as_deref(), self.context, |chunk| {
             bar.inspect(|bar| bar.inc(chunk.cases));
             let is_new = match &mut folder {
                 Some(folder) => folder.add(&chunk)?,
                 None => stdout.write_all(&chunk.input).map(|()| true)?,
             };
             if is_new {
-                spread.add(&chunk, self.answer_extension().is_some());
+                spread.add(&chunk, plan.answer_extension.is_some());
                 size += chunk.input.len() as u64;
                 cases += chunk.cases;
                 files += u64::from(chunk.ends_file);
@@ -297,39 +267,19 @@ impl Writer<'_> {
             let written = format!("{} in {}", counted(cases, "case"), counted(files, "file"));
             console.say(format_args!("{BOLD}{written}{BOLD:#}, {}", bytes(size)));
             spread.describe(self.task, console);
-            console.say(console.pace(jobs, cases, "cases"));
+            console.say(console.pace(self.context.jobs(), cases, "cases"));
         }
-        let Some((folder, (_, record))) = folder.zip(self.folder) else { return Ok(()) };
-        if files < plan.files {
-            let kept = counted(plan.files - files, "file");
-            console.say(format_args!("kept {kept} that the folder already had"));
-        }
-        if folder.edited > 0 {
-            console.warn(format_args!(
-                "{} in the folder differed from what this command makes, and got no new answer \
-                 file; --force replaces every file",
-                counted(folder.edited, "input")
-            ));
-        }
-        if self.args.force && record.exists() && record.files() > plan.files {
-            console.warn(
-                "files of the earlier corpus that are not replaced stay, and are no longer \
-                 recorded",
-            );
-        }
-        let record = record.path.to_string_lossy();
-        console.say(format_args!("the command is recorded in {}", printable(&record)));
+        folder.inspect(|folder| folder.summarise(files, console));
         Ok(())
     }
 
     /// How large the `index`th case is, from 0. The files of a user's generator are spread over its
     /// sizes.
     fn extent_of(&self, index: u64, generator: &CaseGenerator) -> Extent {
-        let Some(sizes) =
-            generator.program().filter(|_| !self.args.unique).map(ProgramGenerator::size_range)
-        else {
+        let Some(program) = generator.program().filter(|_| !self.args.unique) else {
             return Extent::Varied;
         };
+        let sizes = program.size_range();
         let last = u128::from(self.args.files.unwrap_or(1) - 1);
         let above =
             ((sizes.max - sizes.min) as u128 * u128::from(index).min(last)).checked_div(last);
@@ -339,13 +289,7 @@ impl Writer<'_> {
     /// The extension of the answer files, if there are to be any.
     fn answer_extension(&self) -> Option<&str> {
         let extension = self.args.answer_extension.as_deref().unwrap_or(ANSWER_EXTENSIONS[0]);
-        (self.args.with_answers && self.folder.is_some()).then_some(extension)
-    }
-
-    /// A solver is quick, so it also runs just for the summary.
-    fn needs_answers(&self) -> bool {
-        self.answer_extension().is_some()
-            || !self.context.console.is_quiet() && self.task.format.is_solvable()
+        (self.args.with_answers && self.record.is_some()).then_some(extension)
     }
 
     /// `None` if the number of cases overflows.
@@ -373,10 +317,8 @@ impl Writer<'_> {
         command.flag("suite", args.suite);
         args.shape_args.push_args(self.task, Some(self.seed), &mut command);
         command.values("files", args.files);
-        command.values(
-            "cases-per-file",
-            (!args.suite && self.task.generator.is_none()).then_some(self.cases_per_file),
-        );
+        let has_cases = !args.suite && self.task.generator.is_none();
+        command.values("cases-per-file", has_cases.then_some(self.cases_per_file));
         command.values("prefix", &args.prefix);
         command.flag("unique", args.unique);
         command.flag("with-answers", args.with_answers);
@@ -397,11 +339,9 @@ impl Args {
             (self.files > Some(1), "--files"),
         ];
         let is_part = self.file.is_some() || self.case.is_some();
-        if let Some((_, flag)) = flags.into_iter().find(|&(is_given, _)| is_given && !is_part) {
-            ensure!(
-                folder.is_some(),
-                "{flag} makes several files, so it needs a folder: give --out"
-            );
+        let needs = flags.into_iter().find(|&(is_given, _)| is_given && !is_part);
+        if let (Some((_, flag)), None) = (needs, folder) {
+            bail!("{flag} makes several files, so it needs a folder: give --out");
         }
         Ok(folder)
     }
@@ -412,6 +352,3 @@ fn prefix(text: &str) -> Result<String, &'static str> {
         .then(|| text.to_owned())
         .ok_or("expected a name without a folder, which begins with neither '.' nor '-'")
 }
-
-/// A file has this many cases, unless the problem allows fewer or demands more.
-const DEFAULT_CASES_PER_FILE: usize = 10;

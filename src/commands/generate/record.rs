@@ -19,6 +19,7 @@ const MIN_DIGITS: usize = 3;
 
 /// What a folder says of the corpus of one name, before this run adds to it.
 pub(super) struct Record {
+    pub(super) folder: PathBuf,
     pub(super) path: PathBuf,
     /// Where folders that the first release made have their record.
     hidden_path: PathBuf,
@@ -54,6 +55,7 @@ impl Record {
             Some(file.name.strip_prefix(corpus)?.strip_prefix('-')?.strip_suffix(".in")?.len())
         };
         Ok(Self {
+            folder: folder.to_owned(),
             path,
             hidden_path,
             found: found.filter(|_| !text.is_empty()),
@@ -111,37 +113,30 @@ impl Record {
         command: &str,
         is_replaced: bool,
         guard: &OutputGuard,
-    ) -> Result<RecordWriter> {
+    ) -> Result<File> {
+        let cannot_write = |error| write_failure(&self.path, &error);
         let hidden = guard.claim_distinct(&self.hidden_path, OutputKind::Text)?;
         if self.found.as_ref() == Some(&self.hidden_path) {
-            fs::rename(&self.hidden_path, &self.path)
-                .map_err(|error| write_failure(&self.path, &error))?;
+            fs::rename(&self.hidden_path, &self.path).map_err(cannot_write)?;
         }
         hidden.remove()?;
         let mut file = guard.claim_distinct(&self.path, OutputKind::Text)?.open_locked()?;
         let ready =
             if is_replaced { file.set_len(0) } else { file.seek(SeekFrom::End(0)).map(drop) };
-        ready.map_err(|error| write_failure(&self.path, &error))?;
-        let mut writer = RecordWriter { file, path: self.path.clone() };
+        ready.map_err(cannot_write)?;
         if self.lacks_line_end && !is_replaced {
-            writer.add("")?;
+            self.append(&file, "")?;
         }
         let is_known = RecordedCommand::all_in(command).iter().all(|it| self.commands.contains(it));
         if is_replaced || !is_known {
-            writer.add(command)?;
+            self.append(&file, command)?;
         }
-        Ok(writer)
+        Ok(file)
     }
-}
 
-pub(super) struct RecordWriter {
-    file: File,
-    path: PathBuf,
-}
-
-impl RecordWriter {
-    pub(super) fn add(&mut self, line: impl fmt::Display) -> Result<()> {
-        let written = self.file.write_all(format!("{line}\n").as_bytes());
+    /// Adds `line` to the `file` that [`Self::begin`] has opened.
+    pub(super) fn append(&self, mut file: &File, line: impl fmt::Display) -> Result<()> {
+        let written = file.write_all(format!("{line}\n").as_bytes());
         Ok(written.map_err(|error| write_failure(&self.path, &error))?)
     }
 }

@@ -91,9 +91,9 @@ impl AnswerSpread {
                 .map(|percent| grouped(self.costs.percentile(percent).unwrap_or(0)));
             let distinct = grouped(self.costs.buckets().count() as u64);
             console.say(format_args!(
-"{noun}s: from {min} to {max}, the middle half from {lower} to {upper}, median {median}; \
- {distinct} different"
-));
+                "{noun}s: from {min} to {max}, the middle half from {lower} to {upper}, median \
+                 {median}; {distinct} different"
+            ));
         }
     }
 }

@@ -23,7 +23,7 @@ use crate::cli::{
 use crate::exec::{Program, Tester};
 use crate::problem::{AUTO, REFERENCE};
 use crate::search::DiffTester;
-use crate::support::units::{counted, duration, factor, grouped, printable};
+use crate::support::units::{counted, duration, grouped, multiple, printable};
 use crate::task::{Cases, Contestant, Oracle, Task, TaskSource};
 use climb::{Climb, Discovery, Slowest};
 use inputs::Inputs;
@@ -147,10 +147,10 @@ fn hunt(args: &Args, context: &Context) -> Result<Exit> {
             let mut headline =
                 format!("{BOLD}slowest:{BOLD:#} {name} takes {}", args.describe(cost));
             if let Some(origin) = inputs.edited_origin() {
-                let gain = factor(cost.score() / at_first.score());
+                let gain = multiple(cost.score() / at_first.score());
                 let at_first = args.describe(at_first);
                 headline +=
-                    &format!("\nthat is {gain}x the slowest of {origin}, which takes {at_first}");
+                    &format!("\nthat is {gain} the slowest of {origin}, which takes {at_first}");
             }
             show_slowest(&headline, &input, &reporter)?;
         }
@@ -163,7 +163,7 @@ fn hunt(args: &Args, context: &Context) -> Result<Exit> {
 fn search(climb: &Climb, seed: u64, context: &Context) -> Result<()> {
     let show_progress = context.console.budget_progress();
     let brief = |cost: Cost| match cost.against {
-        Some(_) => factor(cost.score()) + "x",
+        Some(_) => multiple(cost.score()),
         None => duration(cost.time),
     };
     climb.run(seed, context.jobs(), || {
@@ -228,7 +228,10 @@ impl Args {
         let time = duration(cost.time);
         match cost.against.map(duration).zip(self.against) {
             Some((its_time, other)) => {
-                format!("{}x the time of {other} ({time} against {its_time})", factor(cost.score()))
+                format!(
+                    "{} the time of {other} ({time} against {its_time})",
+                    multiple(cost.score())
+                )
             }
             None => format!("{time} of CPU time"),
         }

@@ -10,8 +10,8 @@ use parking_lot::Mutex;
 use super::families::{MIX, emphasis, own_families, terrain};
 use super::pieces::Placement;
 use crate::generators::{Family, Probability, Sizing, StableRng};
-use crate::grid::{Bitmap, Point, Size, SymbolGrid};
-use crate::problem::{GridFormat, GridRules, LegalSizes};
+use crate::grid::{Bitmap, Size, SymbolGrid};
+use crate::problem::{GridFormat, LegalSizes};
 use crate::support::bounds::Bounds;
 use crate::support::deadline;
 use crate::support::error::Error;
@@ -32,6 +32,12 @@ const ATTEMPTS_A_FAMILY: u64 = 4;
 
 /// After this many rejections, and as many again, the candidates get half as many cells.
 const ATTEMPTS_A_SIZE: u64 = 40;
+
+/// An example is shown whole if it has at most this many bytes.
+const SHOWN_BYTES: usize = 200;
+
+/// With fewer candidates than this, the rate says little.
+const MIN_TO_TELL: u64 = 10;
 
 pub(crate) struct OwnGenerator {
     task: Arc<Task>,
@@ -167,13 +173,11 @@ impl OwnGenerator {
         let inside = Size::new(size.width - 2 * margin, size.height - 2 * margin);
         let (mut open, rng) = terrain(family, rng, inside, self.density);
         if margin > 0 {
-            open =
-                Bitmap::from_fn(size.width, size.height, |at: Point| open.get(at.shifted(-1, -1)));
+            open = Bitmap::from_fn(size.width, size.height, |at| open.get(at.shifted(-1, -1)));
         }
         let placement = Placement { rules, rng, emphasis: emphasis(family), counts: self.counts };
-        placement
-            .on(open)
-            .with_context(|| format!("no grid of {size} can meet the problem's rules"))
+        let grid = placement.on(open);
+        grid.with_context(|| format!("no grid of {size} can meet the problem's rules"))
     }
 
     fn draw_size(
@@ -200,9 +204,8 @@ impl OwnGenerator {
                 };
                 // Where even the smallest grid is large, sizes still vary, above that one.
                 let Size { width, height } = rng.size_with_long_side(side.max(1));
-                let extra = |min: usize| (min - 1).max(border);
-                let min = sizes.smallest().short_side();
-                Size::new(width + extra(min), height + extra(min))
+                let extra = (sizes.smallest().short_side() - 1).max(border);
+                Size::new(width + extra, height + extra)
             }
         };
         match (sizing, extent) {
@@ -221,11 +224,10 @@ impl OwnGenerator {
 /// cannot be exceeded, because its reference and its validator rely on them.
 fn sizes_of(format: &GridFormat, shape: &Shape) -> Result<LegalSizes> {
     let path = format.path.display();
-    let all = &format.rules;
-    let mut rules: GridRules =
-        shape.size.map_or_else(|| all.clone(), |sizes| all.narrowed_to(sizes));
+    let mut rules = format.rules.clone();
     if let Some(sizes) = shape.size {
         ensure!(sizes.min.short_side() > 0, "the size {sizes} is impossible: a side is at least 1");
+        rules = rules.narrowed_to(sizes);
     }
     if let Some(counts) = shape.targets {
         let mut varying =
@@ -246,27 +248,22 @@ fn sizes_of(format: &GridFormat, shape: &Shape) -> Result<LegalSizes> {
     })
 }
 
-/// An example is shown whole if it has at most this many bytes.
-const SHOWN_BYTES: usize = 200;
-
-/// With fewer candidates than this, the rate says little.
-const MIN_TO_TELL: u64 = 10;
-
 #[derive(Clone, Default)]
 pub(crate) struct Rejections {
-    pub(super) candidates: u64,
+    candidates: u64,
     rejected: u64,
-    /// The length of the shortest rejected input, its beginning, and the validator's reason.
-    example: Option<(usize, String, String)>,
+    /// The length of the shortest rejected input, and words that show it with the validator's reason.
+    example: Option<(usize, String)>,
 }
 
 impl Rejections {
     /// Counts a rejected `input`, whose candidate is counted already.
-    pub(super) fn add(&mut self, input: &[u8], reason: String) {
+    fn add(&mut self, input: &[u8], reason: String) {
         self.rejected += 1;
         if self.example.as_ref().is_none_or(|(shortest, ..)| input.len() < *shortest) {
             let shown = String::from_utf8_lossy(&input[..input.len().min(SHOWN_BYTES)]);
-            self.example = Some((input.len(), shown.into_owned(), reason));
+            let ellipsis = if input.len() > SHOWN_BYTES { "..." } else { "" };
+            self.example = Some((input.len(), format!("{shown:?}{ellipsis} with: {reason}")));
         }
     }
 
@@ -282,10 +279,7 @@ impl fmt::Display for Rejections {
         let rejected = grouped(self.rejected);
         let all = counted(self.candidates, "candidate");
         write!(f, "the validator rejected {rejected} of {all} ({percent}%)")?;
-        if let Some((length, input, reason)) = &self.example {
-            let ellipsis = if *length > SHOWN_BYTES { "..." } else { "" };
-            write!(f, ", for example {input:?}{ellipsis} with: {reason}")?;
-        }
+        self.example.iter().try_for_each(|(_, words)| write!(f, ", for example {words}"))?;
         f.write_str("; the more of its rules the problem file's keys state, the fewer are rejected")
     }
 }

@@ -48,21 +48,20 @@ impl Placement<'_> {
         for (symbol, count) in self.piece_counts(&grid, places.count(), vacant.count()) {
             let far_end = far_ends.pop_if(|_| count > 0).filter(|&at| vacant.get(at));
             let mut missing = count;
-            let mut chosen = Vec::from_iter(far_end);
             // The far end comes first, then the cells in reach, and only then any others.
             for round in 0..3 {
-                if round > 0 && missing > 0 {
-                    chosen = self
-                        .rng
-                        .cells(if round == 1 { &places } else { &vacant }, missing)
-                        .collect();
-                }
+                let chosen: Vec<_> = match round {
+                    _ if missing == 0 => break,
+                    0 => Vec::from_iter(far_end),
+                    1 => self.rng.cells(&places, missing).collect(),
+                    _ => self.rng.cells(&vacant, missing).collect(),
+                };
                 placed.extend(chosen.first().copied());
-                for at in chosen.drain(..) {
+                missing -= chosen.len();
+                for at in chosen {
                     grid.set(at, symbol);
                     places.set(at, false);
                     vacant.set(at, false);
-                    missing -= 1;
                 }
             }
         }
@@ -141,9 +140,7 @@ impl Placement<'_> {
         let allowed = |&Piece { symbol, count }: &Piece| {
             let asked = self.counts.filter(|_| count.only().is_none());
             let present = grid.count(symbol);
-            asked
-                .map_or(count, |asked| count.intersection(asked))
-                .map(|end| end.saturating_sub(present))
+            count.intersection(asked.unwrap_or(count)).map(|end| end.saturating_sub(present))
         };
         let ranges: Vec<Bounds<usize>> = pieces.iter().map(allowed).collect();
         let mut room = vacant.saturating_sub(ranges.iter().map(|range| range.min).sum());
