@@ -32,6 +32,11 @@ pub(crate) enum HeaderField {
 impl HeaderTemplate {
     /// The error says what is wrong with `template`.
     pub(super) fn parse(template: &str, origin: usize, rules: &GridRules) -> Result<Self, String> {
+        // Text that is copied from a statement may have one, and no program would read past it.
+        if let Some(space) = template.chars().find(|it| it.is_whitespace() && !it.is_ascii()) {
+            let code = u32::from(space);
+            return Err(format!("the header has the special space U+{code:04X}; type a plain one"));
+        }
         // In a TOML string with single quotes, `\n` is still two characters.
         let mut parts = Vec::new();
         for line in template.replace("\\n", "\n").lines() {

@@ -71,6 +71,7 @@ fn a_wrong_file_gets_its_line_and_cause() {
     for (old, new, expected) in [
         ("{columns}", "{width}", "1:10: the header has {width}"),
         ("{columns}", "{columns", "never closed"),
+        (" {columns}", "\u{A0}{columns}", "1:10: the header has the special space U+00A0"),
         (" {columns}", "{columns}", "would run into"),
         ("{columns}", "{columns} {S.row}", "'S' is not among the [pieces]"),
         ("{columns}", "{columns} {..row}", "must occur exactly once"),
