@@ -152,14 +152,6 @@ struct Writer<'a> {
     cases_per_file: u64,
 }
 
-/// Which cases of the corpus are written.
-struct CaseRange {
-    /// The cases before them.
-    skipped: u64,
-    files: u64,
-    per_file: u64,
-}
-
 impl Writer<'_> {
     fn write_suite(&self) -> Result<()> {
         let tests = suite(self.task, self.seed)?;
@@ -193,9 +185,11 @@ impl Writer<'_> {
             "a file has only {}",
             counted(self.cases_per_file, "case")
         );
-        let CaseRange { skipped, files, per_file } =
-            self.case_range().context("that is too many cases")?;
-        let unique = || unique_numbers(&generator, skipped + files * per_file, self.context.jobs());
+        let files = if args.is_part() { 1 } else { args.files.unwrap_or(1) };
+        let per_file = if args.case.is_some() { 1 } else { self.cases_per_file };
+        let last = self.last_case().context("that is too many cases")?;
+        let skipped = last - files * per_file;
+        let unique = || unique_numbers(&generator, last, self.context.jobs());
         let numbers = args.unique.then(unique).transpose()?;
         let index = |file: u64, case: u64| skipped + file * per_file + case;
         let number =
@@ -292,20 +286,15 @@ impl Writer<'_> {
         (self.args.with_answers && self.record.is_some()).then_some(extension)
     }
 
-    /// `None` if the number of cases overflows.
-    fn case_range(&self) -> Option<CaseRange> {
+    /// The number of the last case to write, from 1. `None` if it overflows.
+    fn last_case(&self) -> Option<u64> {
         let Args { file, case, files, .. } = *self.args;
-        let per_file = self.cases_per_file;
-        let skipped = (file.unwrap_or(1) - 1).checked_mul(per_file)?;
-        let range = match (file, case) {
-            (_, Some(case)) => {
-                CaseRange { skipped: skipped.checked_add(case - 1)?, files: 1, per_file: 1 }
+        match case {
+            Some(case) => {
+                (file.unwrap_or(1) - 1).checked_mul(self.cases_per_file)?.checked_add(case)
             }
-            (Some(_), None) => CaseRange { skipped, files: 1, per_file },
-            (None, None) => CaseRange { skipped, files: files.unwrap_or(1), per_file },
-        };
-        range.files.checked_mul(range.per_file)?.checked_add(range.skipped)?;
-        Some(range)
+            None => file.or(files).unwrap_or(1).checked_mul(self.cases_per_file),
+        }
     }
 
     /// The command that makes the same files in the folder that it is run in.
@@ -330,6 +319,11 @@ impl Writer<'_> {
 }
 
 impl Args {
+    /// Whether only one file or case of the corpus is to be printed.
+    fn is_part(&self) -> bool {
+        self.file.is_some() || self.case.is_some()
+    }
+
     /// `None` is standard output, which takes only one file.
     fn folder(&self) -> Result<Option<&Path>> {
         let folder = self.out.as_deref().filter(|path| !is_standard_stream(path));
@@ -338,8 +332,7 @@ impl Args {
             (self.with_answers, "--with-answers"),
             (self.files > Some(1), "--files"),
         ];
-        let is_part = self.file.is_some() || self.case.is_some();
-        let needs = flags.into_iter().find(|&(is_given, _)| is_given && !is_part);
+        let needs = flags.into_iter().find(|&(is_given, _)| is_given && !self.is_part());
         if let (Some((_, flag)), None) = (needs, folder) {
             bail!("{flag} makes several files, so it needs a folder: give --out");
         }
