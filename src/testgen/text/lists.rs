@@ -35,6 +35,11 @@ impl List {
         Self { lines, entries, scale: Scale::SAME }
     }
 
+    /// The same list with `factor` entries for each item, and `extra` more.
+    pub(super) fn scaled(self, factor: usize, extra: isize) -> Self {
+        Self { scale: Scale { factor, extra }, ..self }
+    }
+
     /// The entries that belong to the items `gone`, if there are `length` in all.
     fn entries_of(&self, gone: &Items, length: usize) -> impl Iterator<Item = Range<usize>> {
         let entries = gone.ranges().map(|items| self.scale.entries_of(items));

@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use std::hash::Hash;
 
 use super::edit::{Edit, Items, doubt};
-use super::layout::{Field, Layout, MAX_FIELDS, Row, Scale};
+use super::layout::{Field, Layout, MAX_FIELDS, Row};
 use super::lists::{Dimension, Entries, List};
 use super::words::{Draft, Text, sample};
 use crate::support::order::Order;
@@ -76,13 +76,8 @@ impl Finder<'_, '_> {
             let across = doubt(section.row_size().is_some());
             let some_lines = sample(section.lines.clone(), LINES_SAMPLED);
             let width = some_lines.clone().map(|line| text.width(line)).max().unwrap_or(0);
-            self.add(
-                ("columns", index),
-                doubt::SOME * across,
-                list(Entries::Words(0)),
-                width,
-                None,
-            );
+            let columns = list(Entries::Words(0));
+            self.add(("columns", index), doubt::SOME * across, columns, width, None);
             for position in 0..width.min(MAX_FIELDS) {
                 let longest = some_lines.clone().map(|it| string_length(text, it, position)).max();
                 let list = list(Entries::Characters(position));
@@ -112,17 +107,9 @@ impl Finder<'_, '_> {
                 let fits =
                     |&factor: &usize| rest.is_multiple_of(factor) && count(rest / factor).is_some();
                 if let Some(factor) = (1..=3).find(fits) {
-                    let row = List {
-                        scale: Scale { factor, extra: 0 },
-                        ..list(Entries::Words(position))
-                    };
-                    self.add(
-                        ("row", line, position),
-                        doubt,
-                        row,
-                        rest / factor,
-                        count(rest / factor),
-                    );
+                    let row = list(Entries::Words(position)).scaled(factor, 0);
+                    let items = rest / factor;
+                    self.add(("row", line, position), doubt, row, items, count(items));
                 }
                 let string = list(Entries::Characters(position));
                 let length = string_length(text, line, position);
@@ -174,14 +161,8 @@ impl Finder<'_, '_> {
         // line that separates the others.
         let lacking = if list.entries == Entries::Lines { 0..=1 } else { 0..=0 };
         for lacking in lacking.filter(|lacking| (length + lacking).is_multiple_of(items)) {
-            let scale = Scale { factor: (length + lacking) / items, extra: -(lacking as isize) };
-            self.add(
-                ("multiple", key),
-                doubt::FAIR,
-                List { scale, ..list.clone() },
-                items,
-                Some(count),
-            );
+            let list = list.clone().scaled((length + lacking) / items, -(lacking as isize));
+            self.add(("multiple", key), doubt::FAIR, list, items, Some(count));
         }
         if let Some(formula) = FORMULAS.into_iter().find(|it| it(items) == Some(length)) {
             self.edits.push(Edit::new(("formula", key), doubt::FAIR, items, move |gone| {

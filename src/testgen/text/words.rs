@@ -125,62 +125,61 @@ pub(crate) struct Draft<'a> {
     text: &'a Text<'a>,
     pub(crate) dropped_lines: Vec<bool>,
     pub(crate) dropped_words: Vec<bool>,
-    /// Each replaced word, and where its new spelling is in `spellings`.
-    replaced: Vec<(u32, Range<u32>)>,
+    /// For each word, the number of its new spelling from 1, or 0 if it has none.
+    replaced: Vec<u32>,
+    /// The new spellings one after another, and then 0 and where each of them ends.
     spellings: Vec<u8>,
+    ends: Vec<usize>,
 }
 
 impl<'a> Draft<'a> {
     pub(crate) fn new(text: &'a Text<'a>) -> Self {
         let dropped_lines = vec![false; text.line_count()];
         let dropped_words = vec![false; text.word_count()];
-        Self { text, dropped_lines, dropped_words, replaced: Vec::new(), spellings: Vec::new() }
+        let replaced = vec![0; text.word_count()];
+        Self { text, dropped_lines, dropped_words, replaced, spellings: Vec::new(), ends: vec![0] }
     }
 
     /// Of several replacements of one word, the last holds.
     pub(crate) fn replace(&mut self, word: usize, spelling: &[u8]) {
-        let start = self.spellings.len() as u32;
+        self.replaced[word] = self.ends.len() as u32;
         self.spellings.extend_from_slice(spelling);
-        self.replaced.push((word as u32, start..self.spellings.len() as u32));
+        self.ends.push(self.spellings.len());
     }
 
     pub(crate) fn set(&mut self, word: usize, number: impl itoa::Integer) {
         self.replace(word, itoa::Buffer::new().format(number).as_bytes());
     }
 
-    /// What `word` is replaced by, once the replacements are sorted.
-    fn replacement(&self, word: u32) -> Option<&[u8]> {
-        let (at, new) = self.replaced[..self.replaced.partition_point(|it| it.0 <= word)].last()?;
-        (*at == word).then(|| &self.spellings[new.start as usize..new.end as usize])
+    fn spelling(&self, word: usize) -> &[u8] {
+        match self.replaced[word] as usize {
+            0 => self.text.word(word),
+            number => &self.spellings[self.ends[number - 1]..self.ends[number]],
+        }
     }
 
     fn update(&mut self, total: &Total) {
-        let text = self.text;
         let mut line = 0;
         let mut sum = 0;
-        for &part in &total.parts {
-            while text.words_of(line).end <= part as usize {
+        for part in total.parts.iter().map(|&part| part as usize) {
+            while self.text.words_of(line).end <= part {
                 line += 1;
             }
-            if !self.dropped_lines[line] && !self.dropped_words[part as usize] {
-                let spelling = self.replacement(part).unwrap_or(text.word(part as usize));
-                sum += integer(spelling).map_or(0, i128::from);
+            if !self.dropped_lines[line] && !self.dropped_words[part] {
+                sum += integer(self.spelling(part)).map_or(0, i128::from);
             }
         }
         self.set(total.word, sum / total.divisor);
     }
 
     pub(crate) fn finish(mut self) -> Vec<u8> {
-        self.replaced.sort_by_key(|it| it.0);
-        for total in &self.text.totals {
+        let text = self.text;
+        for total in &text.totals {
             // An edit of the total itself shows whether it only was one by chance.
-            if self.replacement(total.word as u32).is_none() {
+            if self.replaced[total.word] == 0 {
                 self.update(total);
-                self.replaced.sort_by_key(|it| it.0);
             }
         }
-        let text = self.text;
-        let mut replaced = self.replaced.iter().peekable();
         let mut out = Vec::new();
         for line in (0..text.line_count()).filter(|&line| !self.dropped_lines[line]) {
             let bytes = text.bytes_of(line..line + 1);
@@ -192,13 +191,7 @@ impl<'a> Draft<'a> {
                     true => &text.bytes[bytes.start..text.span(words.start).start],
                     false => &text.bytes[text.span(word - 1).end..text.span(word).start],
                 });
-                let mut spelling = text.word(word);
-                while let Some((at, new)) = replaced.next_if(|(at, _)| *at as usize <= word) {
-                    if *at as usize == word {
-                        spelling = &self.spellings[new.start as usize..new.end as usize];
-                    }
-                }
-                out.extend_from_slice(spelling);
+                out.extend_from_slice(self.spelling(word));
             }
             let tail = words.last().map_or(bytes.start, |word| text.span(word).end);
             out.extend_from_slice(&text.bytes[tail..bytes.end]);

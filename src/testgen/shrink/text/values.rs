@@ -17,31 +17,47 @@ const SMALL_NUMBER: i64 = 20;
 /// Words are renamed only in a text of at most this many.
 const MAX_RENAMED_WORDS: usize = 200;
 
-/// A way to move a number toward 0.
-struct Lowering {
-    name: &'static str,
-    lower: fn(i64) -> i64,
-    doubt: usize,
+/// A way to move numbers toward 0.
+#[derive(Clone, Copy)]
+enum Lowering {
+    /// As near as they can be in the same order and with the same signs, with gaps up to this wide.
+    Ranks(i64),
+    /// All the positive ones by the same amount, until the least is 1.
+    Shift,
+    /// Each by itself, as its size says.
+    Each(fn(i64) -> i64),
 }
 
-/// Each can be repeated only a few times for each digit, so that no number falls slowly.
-const LOWERINGS: [Lowering; 6] = [
-    Lowering { name: "one", lower: |size| size.min(1), doubt: doubt::SOME },
-    Lowering { name: "zero", lower: |_| 0, doubt: doubt::FAIR },
-    Lowering { name: "root", lower: i64::isqrt, doubt: doubt::STRONG },
-    Lowering { name: "tenth", lower: without_last_digit, doubt: doubt::GREAT },
-    Lowering { name: "half", lower: |size| size - size / 2, doubt: doubt::SEVERE },
-    Lowering { name: "next", lower: just_below, doubt: doubt::UTMOST },
+/// With their doubts. Each can be repeated only a few times for each digit, so that no number falls
+/// slowly.
+const LOWERINGS: [(Lowering, usize); 9] = [
+    (Lowering::Ranks(1), doubt::SMALL),
+    (Lowering::Ranks(2), doubt::FAIR),
+    (Lowering::Shift, doubt::STRONG),
+    (Lowering::Each(|size| size.min(1)), doubt::SOME),
+    (Lowering::Each(|_| 0), doubt::FAIR),
+    (Lowering::Each(i64::isqrt), doubt::STRONG),
+    (Lowering::Each(|size| if size < 10 { size } else { size / 10 }), doubt::GREAT),
+    (Lowering::Each(|size| size - size / 2), doubt::SEVERE),
+    (Lowering::Each(just_below), doubt::UTMOST),
 ];
-
-fn without_last_digit(size: i64) -> i64 {
-    if size < 10 { size } else { size / 10 }
-}
 
 /// The next smaller number, or for a large one the next smaller round number.
 fn just_below(size: i64) -> i64 {
     let unit = if size <= SMALL_NUMBER { 1 } else { 10_i64.pow((size - 1).ilog10()) };
     (size - 1).max(0) / unit * unit
+}
+
+/// Gives each of `numbers` its value after [`Lowering::Ranks`].
+fn ranking(numbers: Vec<i64>, gap: i64) -> impl Fn(i64) -> i64 {
+    let mut sizes: Vec<_> = numbers.into_iter().map(i64::abs).chain([0]).collect();
+    sizes.sort_unstable();
+    sizes.dedup();
+    let mut ranks = vec![0];
+    for pair in sizes.windows(2) {
+        ranks.push(ranks[ranks.len() - 1] + gap.min(pair[1] - pair[0]));
+    }
+    move |value| sizes.binary_search(&value.abs()).map_or(value, |at| value.signum() * ranks[at])
 }
 
 fn whole_part(word: &[u8]) -> &[u8] {
@@ -55,9 +71,6 @@ struct Group<'a> {
     layout: &'a Layout,
     columns: Vec<Field>,
 }
-
-/// Changes the chosen words of a group.
-type Change = dyn Fn(&Group, &Items) -> Option<Vec<u8>> + Sync;
 
 impl<'a> Group<'a> {
     fn words(&self) -> impl Iterator<Item = usize> {
@@ -85,7 +98,15 @@ impl<'a> Group<'a> {
     }
 
     /// Lowers the whole part of the `chosen` numbers.
-    fn lowered(&self, chosen: &Items, lower: impl Fn(i64) -> i64) -> Option<Vec<u8>> {
+    fn lowered(&self, chosen: &Items, lowering: Lowering) -> Option<Vec<u8>> {
+        let lower: &dyn Fn(i64) -> i64 = match lowering {
+            Lowering::Ranks(gap) => &ranking(self.numbers().collect(), gap),
+            Lowering::Shift => {
+                let least = self.numbers().filter(|&value| value > 0).min()?;
+                &move |value| if value >= least { value - least + 1 } else { value }
+            }
+            Lowering::Each(lower) => &move |value| value.signum() * lower(value.abs()),
+        };
         self.changed(|index, old, new| {
             let (whole, fraction) = old.split_at(whole_part(old).len());
             if chosen.contains(index)
@@ -97,51 +118,16 @@ impl<'a> Group<'a> {
         })
     }
 
-    /// Moves the numbers as near to 0 as they can be in the same order and with the same signs,
-    /// with gaps of up to `gap` between them.
-    fn ranked(&self, all: &Items, gap: i64) -> Option<Vec<u8>> {
-        let mut sizes: Vec<i64> = self.numbers().map(i64::abs).chain([0]).collect();
-        sizes.sort_unstable();
-        sizes.dedup();
-        let mut ranks = vec![0];
-        for pair in sizes.windows(2) {
-            ranks.push(ranks[ranks.len() - 1] + gap.min(pair[1] - pair[0]));
-        }
-        self.lowered(all, |value| {
-            sizes.binary_search(&value.abs()).map_or(value, |at| value.signum() * ranks[at])
-        })
-    }
-
-    /// Moves the positive numbers down by the same amount, until the least is 1.
-    fn shifted(&self, all: &Items) -> Option<Vec<u8>> {
-        let least = self.numbers().filter(|&value| value > 0).min()?;
-        self.lowered(all, |value| if value >= least { value - least + 1 } else { value })
-    }
-
-    fn number_edits(&self) -> Vec<Edit<'a>> {
+    fn number_edits(self) -> impl Iterator<Item = Edit<'a>> {
         let items = self.words().count();
-        let edit = |name: &str, doubt, change: Box<Change>| {
+        LOWERINGS.into_iter().enumerate().map(move |(name, (lowering, doubt))| {
             let group = self.clone();
-            let apply = move |chosen: &Items| change(&group, chosen);
-            Edit { shortest_block: items, ..Edit::new((&self.columns, name), doubt, items, apply) }
-        };
-        let mut edits = vec![
-            edit("ranks", doubt::SMALL, Box::new(|group, all| group.ranked(all, 1))),
-            edit("gaps", doubt::FAIR, Box::new(|group, all| group.ranked(all, 2))),
-            edit("shift", doubt::STRONG, Box::new(|group, all| group.shifted(all))),
-        ];
-        for Lowering { name, lower, doubt } in LOWERINGS {
-            let signed = move |value: i64| value.signum() * lower(value.abs());
-            let whole =
-                edit(name, doubt, Box::new(move |group, chosen| group.lowered(chosen, signed)));
+            let apply = move |chosen: &Items| group.lowered(chosen, lowering);
             // Parts of a group are tried with the columns that they are in.
-            edits.push(if self.columns.len() > 1 {
-                whole
-            } else {
-                Edit { shortest_block: 1, ..whole }
-            });
-        }
-        edits
+            let has_parts = self.columns.len() <= 1 && matches!(lowering, Lowering::Each(_));
+            let shortest_block = if has_parts { 1 } else { items };
+            Edit { shortest_block, ..Edit::new((&self.columns, name), doubt, items, apply) }
+        })
     }
 
     /// The edit that turns characters into `plain`.
