@@ -6,34 +6,27 @@ use serde::{Deserialize, Serialize};
 
 use super::corpus::Input;
 use super::hashing::{Digest, InputHasher};
+use super::loader::Loader;
 use super::parse::{AnswerReader, Buffer, CleanAnswer, Diagnostic, one_line, same_words, words};
 use crate::problem::Problem;
 
 /// An input's answer file, read in step with its cases. It is opened for the first of them,
 /// because only then is the problem known.
 #[derive(Default)]
-pub(crate) struct AnswerFile {
-    state: FileState,
+pub(super) struct AnswerFile {
+    open: Option<(Input, AnswerReader<'static>)>,
+    /// What every case gets if the file has turned out to be missing or unreadable.
+    instead: Option<Expected>,
     /// What was read for cases that have to be read again. These come first.
     returned: VecDeque<Expectation>,
-}
-
-#[derive(Default)]
-enum FileState {
-    #[default]
-    Unopened,
-    Missing,
-    Open {
-        name: String,
-        reader: Box<AnswerReader<'static>>,
-    },
-    Unreadable(String),
 }
 
 /// What the answer file says about one case.
 #[derive(Clone)]
 pub(crate) struct Expectation {
     answer: Expected,
+    /// Whether more answers follow it.
+    is_followed: bool,
     /// A warning about the answer file, which comes with its first case.
     pub(crate) warning: Option<String>,
 }
@@ -42,79 +35,63 @@ pub(crate) struct Expectation {
 enum Expected {
     /// There is no answer file.
     Missing,
-    /// More answers follow it.
     Clean(CleanAnswer),
-    Words {
-        words: Vec<u8>,
-        is_followed: bool,
-    },
+    Words(Vec<u8>),
     Unreadable(String),
 }
 
 impl AnswerFile {
     #[inline]
-    pub(crate) fn next(
+    pub(super) fn next(
         &mut self,
         hasher: &mut InputHasher,
         problem: Problem,
-        buffer: &mut Buffer,
-    ) -> Expectation {
-        if self.returned.is_empty()
-            && let FileState::Open { reader, .. } = &mut self.state
-            && let Some(answer) = reader.read_clean()
-        {
-            return Expectation { answer: Expected::Clean(answer), warning: None };
-        }
-        self.next_in_any_form(hasher, problem, buffer)
-    }
-
-    fn next_in_any_form(
-        &mut self,
-        hasher: &mut InputHasher,
-        problem: Problem,
-        buffer: &mut Buffer,
+        loader: &mut Loader,
     ) -> Expectation {
         if let Some(expectation) = self.returned.pop_front() {
             return expectation;
         }
-        let mut warning = None;
-        if matches!(self.state, FileState::Unopened) {
-            self.state = match hasher.open_answer() {
-                None => FileState::Missing,
-                Some((file, Err(error))) => {
-                    FileState::Unreadable(Diagnostic::unreadable(&error).in_file(&file.name()))
-                }
-                Some((file, Ok(source))) => {
-                    let name = file.name().into_owned();
-                    let reader = AnswerReader::new(source, problem, std::mem::take(buffer));
-                    warning = reader.warning.as_ref().map(|warning| warning.in_file(&name));
-                    FileState::Open { name, reader: Box::new(reader) }
-                }
-            };
+        if self.open.is_none() && self.instead.is_none() {
+            self.open(hasher, problem, loader);
         }
-        let answer = match &mut self.state {
-            FileState::Unopened | FileState::Missing => Expected::Missing,
-            FileState::Unreadable(cause) => Expected::Unreadable(cause.clone()),
-            FileState::Open { name, reader } => {
-                let mut words = Vec::with_capacity(32);
-                match reader.read_into(&mut words) {
-                    Ok(()) => Expected::Words { words, is_followed: reader.has_more() },
-                    Err(fault) => Expected::Unreadable(fault.in_file(name)),
-                }
-            }
+        let Some((file, reader)) = &mut self.open else {
+            let answer = self.instead.clone().unwrap_or(Expected::Missing);
+            return Expectation { answer, is_followed: false, warning: None };
         };
-        Expectation { answer, warning }
+        let warning = reader.warning.take().map(|warning| warning.in_file(&file.name()));
+        let answer = reader.read_clean().map(Expected::Clean).unwrap_or_else(|| {
+            let mut words = Vec::new();
+            match reader.read_into(&mut words) {
+                Ok(()) => Expected::Words(words),
+                Err(fault) => Expected::Unreadable(fault.in_file(&file.name())),
+            }
+        });
+        Expectation { answer, is_followed: reader.has_more(), warning }
+    }
+
+    fn open(&mut self, hasher: &mut InputHasher, problem: Problem, loader: &mut Loader) {
+        match hasher.open_answer_with(Some(loader)) {
+            None => self.instead = Some(Expected::Missing),
+            Some((file, Err(error))) => {
+                let cause = Diagnostic::unreadable(&error).in_file(&file.name());
+                self.instead = Some(Expected::Unreadable(cause));
+            }
+            Some((file, Ok(source))) => {
+                let buffer = std::mem::take(&mut loader.buffer);
+                self.open = Some((file, AnswerReader::new(source, problem, buffer)));
+            }
+        }
     }
 
     /// Makes [`Self::next`] give `expectations` again, after any that were returned before.
-    pub(crate) fn take_back(&mut self, expectations: &[Expectation]) {
+    pub(super) fn take_back(&mut self, expectations: &[Expectation]) {
         self.returned.extend(expectations.iter().cloned());
     }
 
-    /// Leaves its reader's memory in `buffer` for the next file. Nothing may be read afterwards.
-    pub(crate) fn close(&mut self, buffer: &mut Buffer) {
-        if let FileState::Open { reader, .. } = &mut self.state {
-            *buffer = reader.take_buffer();
+    /// Gives its reader's memory to `loader` for the next file. Nothing may be read afterwards.
+    pub(super) fn close(&mut self, loader: &mut Loader) {
+        if let Some((_, reader)) = &mut self.open {
+            loader.buffer = reader.take_buffer();
         }
     }
 }
@@ -122,19 +99,19 @@ impl AnswerFile {
 impl Expectation {
     /// The result of comparing with `output`, and the reason for a failure.
     pub(crate) fn compare(&self, output: &[u8], is_last_case: bool) -> (Check, Option<String>) {
-        let (expected, is_followed) = match &self.answer {
+        let expected = match &self.answer {
             Expected::Missing => return (Check::Missing, None),
             Expected::Unreadable(cause) => {
                 return (Check::Unreadable, Some(format!("{UNREADABLE_ANSWER}{cause}")));
             }
-            Expected::Clean(answer) => (answer.text(), true),
-            Expected::Words { words, is_followed } => (&words[..], *is_followed),
+            Expected::Clean(answer) => answer.text(),
+            Expected::Words(words) => words,
         };
         let complaint = if expected.is_empty() {
             format!("no answer is listed for this case, got '{}'", one_line(output))
         } else if expected != output && !same_words(expected, output) {
             format!("expected '{}', got '{}'", one_line(expected), one_line(output))
-        } else if is_followed && is_last_case {
+        } else if self.is_followed && is_last_case {
             "answers are left over after this last case".to_owned()
         } else {
             return (Check::Pass, None);

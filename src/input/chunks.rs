@@ -10,6 +10,7 @@
 use std::collections::VecDeque;
 use std::fs::File;
 use std::io;
+use std::path::Path;
 use std::sync::Arc;
 use std::sync::mpsc::{Receiver, SyncSender, TryRecvError, sync_channel};
 
@@ -18,16 +19,14 @@ use rawzip::{FileReader, RangeReader};
 use super::answer_file::{AnswerFile, Expectation};
 use super::corpus::Input;
 use super::hashing::{BytesRead, Hashing, InputHasher};
+use super::loader::Loader;
 use super::parse::{Bookmark, Buffer, HEADER_ROOM, Reader, Skimmer, Source};
-use super::regular_file::RegularFile;
 use crate::problem::Problem;
 
 /// A chunk ends at this much estimated work, in nanoseconds, so no case waits behind a slow one.
 const CHUNK_NS: u64 = 1_000_000;
 /// The most cases in a chunk, so that their grids stay in a core's own cache.
 const CHUNK_CASES: usize = 1024;
-/// A smaller file is read in order, since it makes only a few chunks.
-const MIN_FILE_BYTES: u64 = 128 << 10;
 
 const MAX_RANGE_BYTES: u64 = 1 << 20;
 
@@ -75,8 +74,8 @@ pub(crate) struct ChunkReader<'a> {
     extent: ChunkExtent,
     /// The part of a file that this thread has yet to parse.
     range: Option<(&'a Input, CaseRange)>,
-    input_buffer: Buffer,
-    answer_buffer: Buffer,
+    inputs: Loader,
+    answers: Loader,
 }
 
 /// Which part of its input a chunk was.
@@ -121,22 +120,20 @@ impl<'a> ChunkReader<'a> {
         let OpenInput { input, hasher, answers, mode } = &mut *open;
         let ReadOptions { problem: forced, reads_answers, .. } = self.options;
         if let Ok(ReadingMode::InRanges(ranges)) = mode {
-            let expect = |problem| {
-                reads_answers.then(|| answers.next(hasher, problem, &mut self.answer_buffer))
-            };
+            let expect =
+                |problem| reads_answers.then(|| answers.next(hasher, problem, &mut self.answers));
             if let Some(range) = ranges.next(expect) {
                 self.range = Some((*input, range));
                 self.extent.read = hasher.take();
                 return Some(open);
             }
-            let buffer = std::mem::take(&mut self.input_buffer);
+            let buffer = std::mem::take(&mut self.inputs.buffer);
             *mode =
                 Ok(ReadingMode::InOrder(ranges.reader_of_rest(hasher, answers, forced, buffer)));
         }
         if let Ok(ReadingMode::InOrder(reader)) = mode {
-            let mut expect = |problem| {
-                reads_answers.then(|| answers.next(hasher, problem, &mut self.answer_buffer))
-            };
+            let mut expect =
+                |problem| reads_answers.then(|| answers.next(hasher, problem, &mut self.answers));
             self.extent.bytes = read_in_order(reader, input.is_stream(), sink, &mut expect);
             if !reader.is_finished() {
                 self.extent.read = hasher.take();
@@ -144,11 +141,11 @@ impl<'a> ChunkReader<'a> {
             }
         }
         match mode {
-            Ok(ReadingMode::InOrder(reader)) => self.input_buffer = reader.take_buffer(),
+            Ok(ReadingMode::InOrder(reader)) => self.inputs.buffer = reader.take_buffer(),
             Ok(ReadingMode::InRanges(_)) => {}
             Err(error) => sink.add_unreadable(error),
         }
-        answers.close(&mut self.answer_buffer);
+        answers.close(&mut self.answers);
         self.extent.read = hasher.finish();
         self.extent.ends_input = true;
         None
@@ -162,34 +159,29 @@ impl<'a> ChunkReader<'a> {
         std::mem::take(&mut self.extent)
     }
 
-    fn choose_mode(&mut self, input: &Input, hasher: &mut InputHasher) -> io::Result<ReadingMode> {
-        let forced = self.options.problem;
-        let opened = input.regular_file().filter(|_| self.options.allows_ranges).map(File::open);
-        // If that fails, the ordinary way of opening fails too, and records it in the hash.
-        let with_length = |file: File| Some((file.metadata().ok()?.len(), file));
-        let source = match opened.and_then(Result::ok).and_then(with_length) {
-            Some((length @ ..MIN_FILE_BYTES, file)) => {
-                hasher.watch(Box::new(RegularFile::of_length(file, length)), 0..u64::MAX)
-            }
-            Some((_, file)) => {
-                let file = Arc::new(FileReader::from(file));
-                if let Some(ranges) = Ranges::new(&file, forced) {
-                    return Ok(ReadingMode::InRanges(ranges));
-                }
-                hasher.watch(Box::new(RangeReader::new(file, 0..u64::MAX)), 0..u64::MAX)
-            }
-            None => hasher.open()?,
+    fn choose_mode(
+        &mut self,
+        input: &'a Input,
+        hasher: &mut InputHasher<'a>,
+    ) -> io::Result<ReadingMode> {
+        let ReadOptions { problem: forced, allows_ranges, hashing, .. } = self.options;
+        let source = hasher.open_with(Some(&mut self.inputs))?;
+        // A file that fits into the buffer makes only a few chunks.
+        let may_split = allows_ranges && !self.inputs.buffer.has_whole_file();
+        let mut reader = Reader::with(source, forced, std::mem::take(&mut self.inputs.buffer));
+        let path = input.regular_file().filter(|_| may_split);
+        let Some(ranges) = path.and_then(|path| Ranges::new(path, forced)) else {
+            return Ok(ReadingMode::InOrder(reader));
         };
-        Ok(ReadingMode::InOrder(Reader::with(
-            source,
-            forced,
-            std::mem::take(&mut self.input_buffer),
-        )))
+        // The ranges begin at the top of the file again.
+        self.inputs.buffer = reader.take_buffer();
+        *hasher = hashing.start(input);
+        Ok(ReadingMode::InRanges(ranges))
     }
 
     fn parse_range(&mut self, input: &Input, range: CaseRange, sink: &mut impl CaseSink) {
         let mut hasher = self.options.hashing.start(input);
-        let buffer = std::mem::take(&mut self.input_buffer);
+        let buffer = std::mem::take(&mut self.inputs.buffer);
         let mut reader = open(
             &range.file,
             range.start,
@@ -215,7 +207,7 @@ impl<'a> ChunkReader<'a> {
             self.extent.boundaries = Boundaries::Abandoned;
             sink.clear();
         }
-        self.input_buffer = reader.into_buffer();
+        self.inputs.buffer = reader.into_buffer();
     }
 }
 
@@ -269,16 +261,12 @@ struct CaseRange {
 }
 
 impl Ranges {
-    /// `None` if `file` does not begin like a clean one.
-    fn new(file: &Arc<FileReader>, forced: Option<Problem>) -> Option<Self> {
-        let skimmer = Skimmer::new(file, forced)?;
-        Some(Self {
-            file: file.clone(),
-            skimmer,
-            next: None,
-            range_bytes: 1,
-            unconfirmed: [].into(),
-        })
+    /// `None` unless the file at `path` begins with a clean case that another follows.
+    fn new(path: &Path, forced: Option<Problem>) -> Option<Self> {
+        let file = Arc::new(FileReader::from(File::open(path).ok()?));
+        Skimmer::new(&file, forced)?.advance(1, 1)?;
+        let skimmer = Skimmer::new(&file, forced)?;
+        Some(Self { file, skimmer, next: None, range_bytes: 1, unconfirmed: [].into() })
     }
 
     /// The next range, or `None` if the rest of the file must be read in order. `expect` gives the

@@ -16,6 +16,7 @@ use parking_lot::Mutex;
 use twox_hash::XxHash3_128;
 
 use super::corpus::Input;
+use super::loader::Loader;
 use super::parse::Source;
 
 /// What a run has to hash. The default is nothing, for a run without a run file.
@@ -29,9 +30,9 @@ pub(crate) struct Hashing {
 pub(crate) struct InputHasher<'a> {
     hashing: Hashing,
     input: &'a Input,
-    input_stream: Option<HashedStream>,
+    input_stream: Option<HashedFile>,
     /// `None` until the answer file has been looked for, and `Some(None)` if there is none.
-    answer_stream: Option<Option<HashedStream>>,
+    answer_stream: Option<Option<HashedFile>>,
 }
 
 /// The hashes of the bytes that some rows were made from.
@@ -66,6 +67,19 @@ pub(crate) enum Ending {
     },
 }
 
+/// The part of a file's hash that has not been taken yet.
+enum HashedFile {
+    /// The file was loaded whole, or could not be opened.
+    Ended(Portion),
+    Open(HashedStream),
+}
+
+/// A file that is ready to be read, and its hash if that is wanted.
+struct OpenedFile {
+    source: io::Result<Source<'static>>,
+    hashed: Option<HashedFile>,
+}
+
 /// The reader and the hasher both hold it, so that the hash can be taken while reading goes on.
 #[derive(Clone)]
 struct HashedStream(Arc<Mutex<StreamState>>);
@@ -92,13 +106,14 @@ impl Hashing {
 impl InputHasher<'_> {
     /// Opens the input, as [`Input::open`] does.
     pub(crate) fn open(&mut self) -> io::Result<Source<'static>> {
-        let source = self.input.open();
-        if !self.hashing.inputs {
-            return source;
-        }
-        let (stream, source) = HashedStream::open(source, u64::MAX, self.input.checksum());
-        self.input_stream = Some(stream);
-        source
+        self.open_with(None)
+    }
+
+    /// With a `loader`, the input may begin in its buffer, and the result is the rest.
+    pub(super) fn open_with(&mut self, loader: Option<&mut Loader>) -> io::Result<Source<'static>> {
+        let opened = OpenedFile::new(self.input, loader, self.hashing.inputs);
+        self.input_stream = opened.hashed;
+        opened.source
     }
 
     /// Hashes `range` of the input as it is read from `source`, which stands at the range's start.
@@ -106,28 +121,33 @@ impl InputHasher<'_> {
         if !self.hashing.inputs {
             return source;
         }
-        Box::new(self.input_stream.insert(HashedStream::new(source, range, None)).clone())
+        let stream = HashedStream::new(source, Digest::starting_at(range.start), range.end, None);
+        self.input_stream = Some(HashedFile::Open(stream.clone()));
+        Box::new(stream)
     }
 
     /// Finds and opens the input's answer file, if it has one.
     pub(crate) fn open_answer(&mut self) -> Option<(Input, io::Result<Source<'static>>)> {
+        self.open_answer_with(None)
+    }
+
+    pub(super) fn open_answer_with(
+        &mut self,
+        loader: Option<&mut Loader>,
+    ) -> Option<(Input, io::Result<Source<'static>>)> {
         self.answer_stream = Some(None);
         let answer = self.input.answer()?;
-        let mut source = answer.open();
-        if self.hashing.answers {
-            let stream;
-            (stream, source) = HashedStream::open(source, u64::MAX, answer.checksum());
-            self.answer_stream = Some(Some(stream));
-        }
-        Some((answer, source))
+        let opened = OpenedFile::new(&answer, loader, self.hashing.answers);
+        self.answer_stream = Some(opened.hashed);
+        Some((answer, opened.source))
     }
 
     /// The hashes of what has been read since the last call.
     pub(crate) fn take(&mut self) -> BytesRead {
-        let answer = self.answer_stream.as_ref().and_then(Option::as_ref);
+        let answer = self.answer_stream.as_mut().and_then(Option::as_mut);
         BytesRead {
-            input: self.input_stream.as_ref().map(HashedStream::take_portion),
-            answer: answer.map(HashedStream::take_portion),
+            input: self.input_stream.as_mut().map(HashedFile::take_portion),
+            answer: answer.map(HashedFile::take_portion),
             is_last: false,
         }
     }
@@ -141,8 +161,11 @@ impl InputHasher<'_> {
         if self.hashing.answers && self.answer_stream.is_none() {
             drop(self.open_answer());
         }
-        let answer = self.answer_stream.iter().flatten();
-        self.input_stream.iter().chain(answer).for_each(|stream| stream.read_up_to(u64::MAX));
+        for file in self.input_stream.iter().chain(self.answer_stream.iter().flatten()) {
+            if let HashedFile::Open(stream) = file {
+                stream.read_to_limit();
+            }
+        }
         let mut read = BytesRead { is_last: true, ..self.take() };
         read.input.iter_mut().chain(&mut read.answer).for_each(|portion| portion.digest.seal());
         read
@@ -191,9 +214,22 @@ impl InputHash {
 impl Portion {
     /// Reads and hashes the first `length` bytes of `file`, or all of it for `u64::MAX`.
     pub(crate) fn of(file: &Input, length: u64) -> Self {
-        let (stream, _) = HashedStream::open(file.open(), length, file.checksum());
-        stream.read_up_to(length);
-        stream.take_portion()
+        let Ok(source) = file.open() else { return Self::unopened(file) };
+        let stream = HashedStream::new(source, Digest::default(), length, file.checksum());
+        stream.read_to_limit();
+        stream.0.lock().portion.take()
+    }
+
+    /// A failure to open a file is part of its hash.
+    fn unopened(file: &Input) -> Self {
+        let ending = Some(Ending::Failed { checksum: file.checksum() });
+        Self { digest: Digest::default(), ending }
+    }
+
+    /// Leaves the empty range that follows it in its place.
+    fn take(&mut self) -> Self {
+        let next = Self { digest: Digest::starting_at(self.digest.end()), ending: self.ending };
+        std::mem::replace(self, next)
     }
 
     pub(crate) fn value(&self) -> u128 {
@@ -205,42 +241,61 @@ impl Portion {
     }
 }
 
-impl HashedStream {
-    fn new(source: Source<'static>, range: Range<u64>, checksum: Option<u32>) -> Self {
-        let portion = Portion { digest: Digest::starting_at(range.start), ending: None };
-        Self(Arc::new(Mutex::new(StreamState { source, portion, limit: range.end, checksum })))
-    }
-
-    /// The stream of a file's first `length` bytes, and `opened` again in a form that is hashed
-    /// when it is read. A failure to open the file is part of the hash.
-    fn open(
-        opened: io::Result<Source<'static>>,
-        length: u64,
-        checksum: Option<u32>,
-    ) -> (Self, io::Result<Source<'static>>) {
-        match opened {
-            Ok(source) => {
-                let stream = Self::new(source, 0..length, checksum);
-                (stream.clone(), Ok(Box::new(stream)))
+impl OpenedFile {
+    fn new(file: &Input, loader: Option<&mut Loader>, is_hashed: bool) -> Self {
+        let mut loaded: &[u8] = &[];
+        let rest = match loader.zip(file.regular_file()) {
+            Some((loader, path)) => {
+                let rest = loader.load(path);
+                loaded = loader.buffer.loaded();
+                rest.map(|rest| rest.map(|file| Box::new(file) as Source))
             }
+            None => file.open().map(Some),
+        };
+        match rest {
             Err(error) => {
-                let stream = Self::new(Box::new(io::empty()), 0..length, checksum);
-                stream.0.lock().portion.ending = Some(Ending::Failed { checksum });
-                (stream, Err(error))
+                let hashed = is_hashed.then(|| HashedFile::Ended(Portion::unopened(file)));
+                Self { source: Err(error), hashed }
             }
+            Ok(None) => {
+                let ending = Some(Ending::Complete);
+                let whole = || HashedFile::Ended(Portion { digest: Digest::of(loaded), ending });
+                Self { source: Ok(Box::new(io::empty())), hashed: is_hashed.then(whole) }
+            }
+            Ok(Some(rest)) if is_hashed => {
+                let mut digest = Digest::default();
+                digest.update(loaded);
+                let stream = HashedStream::new(rest, digest, u64::MAX, file.checksum());
+                Self {
+                    source: Ok(Box::new(stream.clone())),
+                    hashed: Some(HashedFile::Open(stream)),
+                }
+            }
+            Ok(Some(rest)) => Self { source: Ok(rest), hashed: None },
         }
     }
+}
 
-    fn take_portion(&self) -> Portion {
-        let portion = &mut self.0.lock().portion;
-        let next = Portion { digest: Digest::starting_at(portion.digest.end()), ..*portion };
-        std::mem::replace(portion, next)
+impl HashedFile {
+    fn take_portion(&mut self) -> Portion {
+        match self {
+            Self::Ended(portion) => portion.take(),
+            Self::Open(stream) => stream.0.lock().portion.take(),
+        }
+    }
+}
+
+impl HashedStream {
+    /// `source` stands at the end of `digest`.
+    fn new(source: Source<'static>, digest: Digest, limit: u64, checksum: Option<u32>) -> Self {
+        let portion = Portion { digest, ending: None };
+        Self(Arc::new(Mutex::new(StreamState { source, portion, limit, checksum })))
     }
 
-    fn read_up_to(&self, offset: u64) {
+    fn read_to_limit(&self) {
         let mut state = self.0.lock();
         let mut buffer = Vec::new();
-        while state.portion.ending.is_none() && state.portion.digest.end() < offset {
+        while state.portion.ending.is_none() && state.portion.digest.end() < state.limit {
             // Most files are small, and should not pay for clearing a large buffer.
             buffer.resize((4 * buffer.len()).clamp(4 << 10, 64 << 10), 0);
             // A failure is recorded as the stream's ending.
@@ -299,6 +354,15 @@ impl Digest {
         Self { start: offset, end: offset, ..Self::default() }
     }
 
+    /// The digest of a whole stream.
+    fn of(bytes: &[u8]) -> Self {
+        let (blocks, tail) = bytes.as_chunks::<BLOCK>();
+        let pieces = blocks.iter().map(|block| &block[..]).chain([tail]);
+        let hashes = (0..).zip(pieces).map(|(number, piece)| hash_block(number, piece));
+        let sum = hashes.fold(0, u128::wrapping_add);
+        Self { end: bytes.len() as u64, sum, is_sealed: true, ..Self::default() }
+    }
+
     /// The offset just past the range.
     pub(crate) fn end(&self) -> u64 {
         self.end
@@ -355,7 +419,7 @@ impl Digest {
     /// Says that the stream ends here. If the range is all of it, its hash is worked out now, by
     /// the thread that has the bytes at hand, and not by the one that writes the results.
     fn seal(&mut self) {
-        if self.start == 0 {
+        if self.start == 0 && !self.is_sealed {
             *self = Self { end: self.end, sum: self.value(), is_sealed: true, ..Self::default() };
         }
     }
@@ -400,6 +464,7 @@ mod tests {
                     joined.append(digest_of(&stream, first..second));
                     joined.append(digest_of(&stream, second..end));
                     assert_eq!(joined.value(), digest_of(&stream, 0..end).value());
+                    assert_eq!(joined.value(), Digest::of(&stream[..end]).value());
                 }
             }
         }

@@ -7,8 +7,8 @@ pub(crate) mod corpus;
 pub(crate) mod decode;
 mod families;
 mod hashing;
+mod loader;
 pub(crate) mod parse;
-mod regular_file;
 
 pub(crate) use answer_file::{AnswerWords, Check, Expectation, UNREADABLE_ANSWER};
 pub(crate) use chunks::{Boundaries, CaseSink, ChunkExtent, ChunkReader, OpenInput, ReadOptions};

@@ -13,7 +13,7 @@ use std::sync::LazyLock;
 use std::time::SystemTime;
 
 use anyhow::Result;
-use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use serde::{Deserialize, Deserializer, Serialize};
 use twox_hash::XxHash3_128;
 
 use crate::input::corpus::Input;
@@ -23,21 +23,20 @@ use crate::support::pipeline::{Flow, Pipeline};
 use crate::support::units::lossless;
 
 /// One input's entry in the run file.
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, Deserialize)]
 pub(crate) struct InputRecord {
     /// Its name in the CSV.
     pub(super) file: Box<str>,
     /// Its place in the corpus, from 0.
     pub(super) number: usize,
     /// How many rows `solve` has made from it. `judge` has one for each program, and counts none.
-    #[serde(default, skip_serializing_if = "is_default")]
+    #[serde(default)]
     pub(super) rows: u64,
     input: ShortHash,
     /// Zero if it has no answer file, or the run reads none.
-    #[serde(default, skip_serializing_if = "is_default")]
+    #[serde(default)]
     answer: ShortHash,
     /// `None` once the input has all its rows.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub(super) unfinished: Option<Box<HashedBytes>>,
 }
 
@@ -70,6 +69,32 @@ impl InputRecord {
         Self { unfinished: Some(hashed.into()), ..Self::new(file, number, rows, read.hash()) }
     }
 
+    /// Appends it as JSON, without the fields that are zero. serde's derived code would take as long
+    /// as parsing a small test.
+    pub(super) fn write(&self, out: &mut Vec<u8>) -> io::Result<()> {
+        out.extend(b"{\"file\":");
+        serde_json::to_writer(&mut *out, &self.file)?;
+        out.extend(b",\"number\":");
+        serde_json::to_writer(&mut *out, &self.number)?;
+        if self.rows > 0 {
+            out.extend(b",\"rows\":");
+            serde_json::to_writer(&mut *out, &self.rows)?;
+        }
+        out.extend(b",\"input\":\"");
+        out.extend(self.input.digits());
+        if self.answer.0 > 0 {
+            out.extend(b"\",\"answer\":\"");
+            out.extend(self.answer.digits());
+        }
+        out.push(b'"');
+        if let Some(hashed) = &self.unfinished {
+            out.extend(b",\"unfinished\":");
+            serde_json::to_writer(&mut *out, hashed)?;
+        }
+        out.push(b'}');
+        Ok(())
+    }
+
     /// Hashes as much of `input` and of its answer file as this record describes.
     pub(super) fn hash_again(&self, input: &Input, hashing: Hashing) -> InputHash {
         let Some(hashed) = &self.unfinished else { return hashing.of_whole(input) };
@@ -94,17 +119,13 @@ impl InputRecord {
     }
 }
 
-fn is_default<T: Default + PartialEq>(value: &T) -> bool {
-    *value == T::default()
-}
-
 /// Half of a hash. That is plenty to notice an edit, and keeps a large run file small.
-#[derive(Clone, Copy, Default, PartialEq)]
+#[derive(Clone, Copy, Default)]
 struct ShortHash(u64);
 
-impl Serialize for ShortHash {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_str(&format_args!("{:016x}", self.0))
+impl ShortHash {
+    fn digits(self) -> [u8; 16] {
+        std::array::from_fn(|place| b"0123456789abcdef"[(self.0 >> (60 - 4 * place)) as usize % 16])
     }
 }
 

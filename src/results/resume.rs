@@ -158,6 +158,7 @@ struct Kept<'a> {
     needs_editing: bool,
     /// By input, today's families of those that have rows in `solve`.
     families: Vec<FileFamilies>,
+    recorded_families: Families,
     /// What is left to do.
     selection: Selection,
     changes: Changes,
@@ -220,6 +221,7 @@ impl<'a> Kept<'a> {
             progress: Progress::default(),
             needs_editing: false,
             families: Vec::new(),
+            recorded_families: Families::default(),
             selection: start.selection.clone(),
             changes: Changes::default(),
         };
@@ -309,18 +311,20 @@ impl<'a> Kept<'a> {
 
     fn find_families(&mut self, earlier: &[EarlierInput]) {
         let corpus = self.plan.corpus;
-        let recorded = Families::of(corpus);
+        self.recorded_families = Families::of(corpus);
         self.families.resize(corpus.inputs.len(), FileFamilies::default());
         for input in earlier {
             let Some((number, hash)) = input.number.zip(input.hash) else { continue };
             let of_whole = input.record.unfinished.is_none().then_some(hash.input);
-            self.families[number] = recorded.of_file(&corpus.inputs[number], of_whole);
+            self.families[number] =
+                self.recorded_families.of_file(number, &corpus.inputs[number], of_whole);
         }
     }
 
     /// What a fresh run would write in the `family` column.
     fn family(&self, input: usize, case: Option<u64>) -> &'static str {
-        self.families.get(input).zip(case).map_or("", |(families, case)| families.of_case(case))
+        let Some((&file, case)) = self.families.get(input).zip(case) else { return "" };
+        self.recorded_families.of_case(file, case)
     }
 
     /// Goes through `csv`, and notes where the rows that stay are.

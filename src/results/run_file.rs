@@ -23,6 +23,9 @@ pub(super) const FORMAT: u32 = 3;
 pub(super) const HASHES_START: &[u8] = b"  \"hashes\": [";
 pub(super) const HASHES_END: &[u8] = b"\n  ]\n}\n";
 
+/// The hashes are written in pieces of about this size.
+const WRITE_SIZE: usize = 64 << 10;
+
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct RunFile {
     pub(super) format: u32,
@@ -199,15 +202,17 @@ pub(super) fn append_records(mut file: &File, records: Records) -> io::Result<()
 }
 
 fn write_records(records: Records, opens_list: bool, out: &mut dyn Write) -> io::Result<()> {
-    // serde writes a record in dozens of pieces, which a vector takes fastest.
-    let mut line = Vec::new();
+    let mut text = Vec::new();
     for (index, record) in records.enumerate() {
-        line.clear();
-        line.extend_from_slice(if opens_list && index == 0 { b"\n    " } else { b",\n    " });
-        serde_json::to_writer(&mut line, record)?;
-        out.write_all(&line)?;
+        text.extend_from_slice(if opens_list && index == 0 { b"\n    " } else { b",\n    " });
+        record.write(&mut text)?;
+        if text.len() >= WRITE_SIZE {
+            out.write_all(&text)?;
+            text.clear();
+        }
     }
-    out.write_all(HASHES_END)
+    text.extend(HASHES_END);
+    out.write_all(&text)
 }
 
 /// What it says of its run.

@@ -4,45 +4,45 @@ use std::fmt;
 use std::path::{Path, is_separator};
 use std::str::FromStr;
 
+use fast_glob::glob_match;
+
 /// A pattern that is known to be well formed. It displays as it was written.
 #[derive(Clone, Debug)]
-pub(crate) struct Glob(String);
+pub(crate) struct Glob {
+    written: String,
+    pattern: String,
+    /// `pattern` with a zero byte for each `/`. No path holds one, and to `*` it is a character like
+    /// any other.
+    flat_pattern: String,
+}
 
 impl FromStr for Glob {
     type Err = fast_glob::Error;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
         fast_glob::validate(text)?;
-        Ok(Self(text.to_owned()))
+        // Unless it is escaped, a leading `!` would select every path that the rest does not.
+        let pattern = if text.starts_with('!') { format!("\\{text}") } else { text.to_owned() };
+        Ok(Self { written: text.to_owned(), flat_pattern: pattern.replace('/', "\0"), pattern })
     }
 }
 
 impl fmt::Display for Glob {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.0)
+        f.write_str(&self.written)
     }
 }
 
 impl Glob {
     /// Whether it matches the whole of `path`, if only `**` can match a `/`.
     pub(crate) fn matches(&self, path: &Path) -> bool {
-        is_match(&self.0, &path.to_string_lossy())
+        glob_match(&self.pattern, &*path.to_string_lossy())
     }
 
     /// Whether it matches the whole of `path`, if `*` can match a `/` too.
     pub(crate) fn matches_across_folders(&self, path: &Path) -> bool {
-        // No path holds a zero byte, and to `*` that is a character like any other.
-        let flat_glob = self.0.replace('/', "\0");
-        let flat_path = path.to_string_lossy().replace(is_separator, "\0");
-        self.matches(path) || is_match(&flat_glob, &flat_path)
-    }
-}
-
-fn is_match(glob: &str, path: &str) -> bool {
-    // Unless it is escaped, a leading `!` would select every path that the rest does not.
-    match glob.starts_with('!') {
-        true => fast_glob::glob_match(format!("\\{glob}"), path),
-        false => fast_glob::glob_match(glob, path),
+        let flat_path = || path.to_string_lossy().replace(is_separator, "\0");
+        self.matches(path) || glob_match(&self.flat_pattern, flat_path())
     }
 }
 

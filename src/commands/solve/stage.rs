@@ -136,11 +136,15 @@ impl<'s> SolveStage<'_, 's> {
         Ok(())
     }
 
+    fn families_of(&self, input: usize, hash: Option<u128>) -> FileFamilies {
+        self.families.of_file(input, &self.inputs[input], hash)
+    }
+
     fn report(&self, read: ReadChunk, worker: &mut Worker<'_, 's>) -> Box<Chunk> {
         let ParsedCases { cases, rows, .. } = &mut worker.parser.batch;
         let cases = &mut cases[read.cases];
         let hash = read.extent.read.input.as_ref().filter(|_| !self.families.is_empty());
-        let look_up = || self.families.of_file(&self.inputs[read.input], hash.map(Portion::value));
+        let look_up = || self.families_of(read.input, hash.map(Portion::value));
         let families = (!cases.is_empty()).then(|| read.families.unwrap_or_else(look_up));
         let mut chunk = Box::new(Chunk::new(read.input, read.extent, cases.len(), self.wanted));
         for case in cases {
@@ -151,7 +155,7 @@ impl<'s> SolveStage<'_, 's> {
                 case.expectation.as_mut().and_then(|expected| expected.warning.take());
             warnings.chain(of_answer_file).for_each(|it| chunk.messages.push(Message::Warning(it)));
             let family =
-                families.as_ref().zip(first.case).map_or("", |(it, case)| it.of_case(case));
+                families.zip(first.case).map_or("", |(it, case)| self.families.of_case(it, case));
             let has_rivals = rows.len() > 1;
             for row in rows {
                 row.record.family = family;
@@ -224,9 +228,9 @@ impl<'a, 's> Stage for SolveStage<'a, 's> {
         measure(self.profile, Phase::Reading, || {
             let rest = worker.reader.take(open?, &mut worker.parser);
             if rest.is_some() {
-                families.get_or_insert_with(|| self.families.of_file(&self.inputs[input], None));
+                families.get_or_insert_with(|| self.families_of(input, None));
             }
-            worker.parser.families.clone_from(&families);
+            worker.parser.families = families;
             rest.map(|open| Source { input, open: Some(open), families })
         })
     }

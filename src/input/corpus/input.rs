@@ -9,7 +9,6 @@ use super::entry::Entry;
 use super::listing::{Known, folder_of, split_extension};
 use super::names::{answer_names, written_answer};
 use crate::input::decode::{Source, decompress};
-use crate::input::regular_file::RegularFile;
 use crate::support::units::lossless;
 
 /// A file that can be opened for reading. An answer file is one too.
@@ -54,8 +53,7 @@ impl Input {
 
     pub(crate) fn open(&self) -> io::Result<Source<'static>> {
         Ok(match &self.origin {
-            Origin::File(_) => Box::new(RegularFile::new(File::open(&self.path)?)),
-            Origin::Stream => Box::new(File::open(&self.path)?),
+            Origin::File(_) | Origin::Stream => Box::new(File::open(&self.path)?),
             Origin::Stdin => Box::new(io::stdin()),
             Origin::Entry { entry, .. } => entry.open()?,
             Origin::Broken(cause) => return Err(io::Error::other(&**cause)),

@@ -165,8 +165,8 @@ pub(super) fn is_zip(path: &Path) -> bool {
 
 /// It includes `.tar.bz2`, so that the message about one can say why it is not read.
 pub(super) fn is_tar(path: &Path) -> bool {
-    has_extension(&without_compression(path), "tar")
-        || ["tgz", "txz", "tzst", "tar.bz2"].iter().any(|extension| has_extension(path, extension))
+    let extensions = ["tar", "tar.gz", "tgz", "tar.xz", "txz", "tar.zst", "tzst", "tar.bz2"];
+    extensions.iter().any(|extension| has_extension(path, extension))
 }
 
 /// Whether `path` is named like the file in which `gen` records its command.

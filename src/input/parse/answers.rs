@@ -75,16 +75,16 @@ impl<'a> AnswerReader<'a> {
         Self { scanner, level: Level::new(), problem, fault, warning: opening.unwrap_or_default() }
     }
 
-    /// The next case's answer, if it is short, has lines of plain ASCII to itself, and is not the
-    /// last. Only one thread at a time can read the file, so nearly all answers take this fast
-    /// path.
+    /// The next case's answer, if it is short and has lines of plain ASCII to itself. Only one
+    /// thread at a time can read the file, so nearly all answers take this fast path.
     #[inline]
     pub(crate) fn read_clean(&mut self) -> Option<CleanAnswer> {
         let window = &self.scanner.window;
         let text = window.with_overhang().first_chunk().filter(|_| self.fault.is_none())?;
+        let end = window.buffered();
         let (length, lines) =
-            dispatch!(self.level, simd => measure_clean(simd, self.problem, text))
-                .filter(|&(length, _)| length < window.buffered())?;
+            dispatch!(self.level, simd => measure_clean(simd, self.problem, text, end))
+                .filter(|&(length, _)| length < end || window.holds_the_rest())?;
         let answer = CleanAnswer { text: *text.first_chunk()?, length: length as u8 };
         self.scanner.advance_lines(length, lines);
         Some(answer)
@@ -138,11 +138,18 @@ impl CleanAnswer {
     }
 }
 
-/// The bytes and the lines of the clean answer at the start of `text`, up to the next word.
+/// The bytes and the lines of the clean answer at the start of `text`, up to the next word or to
+/// the `end` of the text.
 #[inline(always)]
-fn measure_clean<S: Simd>(simd: S, problem: Problem, text: &[u8; 64]) -> Option<(usize, usize)> {
+fn measure_clean<S: Simd>(
+    simd: S,
+    problem: Problem,
+    text: &[u8; 64],
+    end: usize,
+) -> Option<(usize, usize)> {
     let block = u8x64::load_array_ref(simd, text);
-    let graphic = (block - b'!').simd_le(b'~' - b'!').to_bitmask();
+    // What lies past the end counts as one more word.
+    let graphic = (block - b'!').simd_le(b'~' - b'!').to_bitmask() | !low_bits(end);
     let line_feeds = block.simd_eq(b'\n').to_bitmask();
     let returns = block.simd_eq(b'\r').to_bitmask() & line_feeds >> 1;
     let clean = graphic | line_feeds | returns | block.simd_eq(b' ').to_bitmask();
@@ -198,8 +205,16 @@ mod tests {
     use super::*;
 
     /// Each answer's words or fault, and the place after it.
-    fn read_all(problem: Problem, text: &[u8], clean_answers: Option<&mut usize>) -> Vec<String> {
+    fn read_all(
+        problem: Problem,
+        text: &[u8],
+        knows_end: bool,
+        clean_answers: Option<&mut usize>,
+    ) -> Vec<String> {
         let mut reader = AnswerReader::new(Box::new(text), problem, Buffer::default());
+        if knows_end {
+            reader.scanner.window.peek(text.len() + 1);
+        }
         let mut all = Vec::new();
         let mut count = 0;
         while reader.has_more() {
@@ -233,18 +248,20 @@ mod tests {
             [b" ", b"\n", b"\r", b"\t", b"\x1A", b"\xC2\xA0", b"\0", b"\x7F", &[b'7'; 41]];
         for (problem, text) in Problem::all().zip(texts) {
             let text = text.repeat(2).into_bytes();
-            let mut clean_answers = 0;
-            read_all(problem, &text, Some(&mut clean_answers));
-            assert_eq!(clean_answers, 3);
+            for (knows_end, expected) in [(false, 3), (true, 4)] {
+                let mut clean_answers = 0;
+                read_all(problem, &text, knows_end, Some(&mut clean_answers));
+                assert_eq!(clean_answers, expected);
+            }
             for (oddity, at) in
                 oddities.iter().flat_map(|it| (0..text.len()).map(move |at| (it, at)))
             {
                 for rest in [&text[at..], &text[at + 1..], &[]] {
                     let text = [&text[..at], oddity, rest].concat();
-                    assert_eq!(
-                        read_all(problem, &text, Some(&mut 0)),
-                        read_all(problem, &text, None)
-                    );
+                    let by_scanner = read_all(problem, &text, false, None);
+                    for knows_end in [false, true] {
+                        assert_eq!(read_all(problem, &text, knows_end, Some(&mut 0)), by_scanner);
+                    }
                 }
             }
         }

@@ -1,6 +1,8 @@
 //! A sliding window over the text of a stream.
 
+use std::fs::File;
 use std::io::{self, Cursor, ErrorKind, Read};
+use std::ops::Range;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::{Duration, Instant};
@@ -23,9 +25,57 @@ const OVERHANG: usize = 64;
 /// How far past a fault a compressed stream is read to see whether it is corrupt.
 const CORRUPTION_LOOKAHEAD: u64 = 16 << 20;
 
+/// How much of a file is loaded into a [`Buffer`]. It is a whole number of the blocks that are hashed.
+const LOADED: usize = 120 << 10;
+
+/// A read of a regular file falls short before a bad sector or at the limit of a network's packet,
+/// and then gives a multiple of this many bytes. Any other short read has met the end of the file.
+const UNIT_OF_TRANSFER: usize = 8;
+
 /// A window's memory, which can serve one stream after another.
 #[derive(Default)]
-pub(crate) struct Buffer(Vec<u8>);
+pub(crate) struct Buffer {
+    memory: Vec<u8>,
+    /// Where in `memory` the first bytes of the next stream are, if they have been read already.
+    loaded: Range<usize>,
+    has_whole_file: bool,
+}
+
+impl Buffer {
+    /// Reads the beginning of a regular file, and most small ones with a single system call. The
+    /// next window begins with these bytes, and meets any failure when it reads on.
+    pub(crate) fn load(&mut self, file: &mut File) {
+        self.allocate();
+        let start = self.memory.as_ptr().addr().wrapping_neg() % ALIGNMENT;
+        let room = &mut self.memory[start..start + LOADED];
+        let mut length = 0;
+        self.has_whole_file = false;
+        while !self.has_whole_file
+            && length < LOADED
+            && let Ok(count) = file.read(&mut room[length..])
+        {
+            self.has_whole_file = count == 0 || length == 0 && count % UNIT_OF_TRANSFER != 0;
+            length += count;
+        }
+        self.loaded = start..start + length;
+    }
+
+    pub(crate) fn loaded(&self) -> &[u8] {
+        &self.memory[self.loaded.clone()]
+    }
+
+    pub(crate) fn has_whole_file(&self) -> bool {
+        self.has_whole_file
+    }
+
+    fn allocate(&mut self) {
+        if self.memory.is_empty() {
+            // Memory that is allocated as zeros costs nothing until a file is long enough to use
+            // it.
+            self.memory = vec![0; CAPACITY + ALIGNMENT + OVERHANG];
+        }
+    }
+}
 
 /// A failed read looks like the end of the stream. Its error is kept for [`Self::take_failure`].
 pub(crate) struct Window<'a> {
@@ -48,22 +98,19 @@ pub(crate) struct Window<'a> {
 }
 
 impl<'a> Window<'a> {
-    pub(crate) fn new(source: Source<'a>, Buffer(mut buffer): Buffer) -> Self {
-        if buffer.is_empty() {
-            // Memory that is allocated as zeros costs nothing until a file is long enough to use
-            // it.
-            buffer = vec![0; CAPACITY + ALIGNMENT + OVERHANG];
-        }
+    /// A window on what `buffer` has loaded, and then on `source`.
+    pub(crate) fn new(source: Source<'a>, mut buffer: Buffer) -> Self {
+        buffer.allocate();
         Self {
             source,
-            buffer,
-            start: 0,
-            end: 0,
-            exhausted: false,
+            buffer: buffer.memory,
+            start: buffer.loaded.start,
+            end: buffer.loaded.end,
+            exhausted: buffer.has_whole_file,
             is_compressed: false,
             failure: None,
             origin: 0,
-            delivered: 0,
+            delivered: buffer.loaded.len() as u64,
             stored_bytes: None,
             waited: None,
         }
@@ -74,7 +121,7 @@ impl<'a> Window<'a> {
         self.start = 0;
         self.end = 0;
         self.exhausted = true;
-        Buffer(std::mem::take(&mut self.buffer))
+        Buffer { memory: std::mem::take(&mut self.buffer), ..Buffer::default() }
     }
 
     /// From here on the window holds text, and not the stored bytes. Call it before any reading.
@@ -86,6 +133,7 @@ impl<'a> Window<'a> {
         let rest = std::mem::replace(&mut self.source, Box::new(io::empty()));
         self.end = self.start;
         self.delivered = 0;
+        self.exhausted = false;
         match self.timed(|_| decode(Box::new(head.chain(rest)))) {
             Ok(decoded) => {
                 self.source = decoded.text;
@@ -140,6 +188,12 @@ impl<'a> Window<'a> {
             self.start = self.end;
             self.fill(1);
         }
+    }
+
+    /// Whether the stream has ended well, so that the bytes that are ready are all that is left.
+    #[inline]
+    pub(super) fn holds_the_rest(&self) -> bool {
+        self.exhausted && self.failure.is_none()
     }
 
     /// How many bytes can be consumed without reading.

@@ -28,7 +28,7 @@ use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, u32x4};
 
 use super::search::{Search, Shortcut, Work};
-use crate::grid::{Grid, set_bits};
+use crate::grid::Grid;
 use crate::problem::Answer;
 use crate::support::memory;
 use codes::{Codes, HOPS, KNOWN, NEAR_DIAMOND};
@@ -81,7 +81,7 @@ impl Search for Crawl {
         Self {
             simd_level,
             codes: Default::default(),
-            offsets: Default::default(),
+            offsets: vec![[0; 8]; 256],
             queue: Default::default(),
             cursor: Default::default(),
             entries_taken: 0,
@@ -90,7 +90,7 @@ impl Search for Crawl {
 
     fn begin(&mut self, grid: &Grid) {
         if self.codes.reset(grid) {
-            self.offsets = (0..=u8::MAX).map(|hops| offsets(hops, &self.codes)).collect();
+            self.fill_offsets();
         }
         // Every entry names the hop that leads back, and the start has none. So the start is
         // expanded here, outside the main loop.
@@ -198,6 +198,19 @@ impl Crawl {
         self.cursor = Cursor { head, ring_end, tail, ring, visited };
     }
 
+    /// Each row is its first hop, and then the row of its other hops, which is filled already.
+    fn fill_offsets(&mut self) {
+        // Opposite hops lie at opposite ends of the list.
+        let of_hop: [u32; 8] = std::array::from_fn(|hop| {
+            (self.codes.hop_length(hop) as u32) << BACK_BITS | (BACK - hop as u32)
+        });
+        for hops in 1..self.offsets.len() {
+            let others = self.offsets[hops & (hops - 1)];
+            self.offsets[hops][0] = of_hop[hops.trailing_zeros() as usize];
+            self.offsets[hops][1..].copy_from_slice(&others[..7]);
+        }
+    }
+
     /// Makes room in the queue for the hops of `cells` more cells.
     fn make_room(&mut self, cells: usize) {
         let Cursor { head, ring_end, tail, .. } = &mut self.cursor;
@@ -222,13 +235,4 @@ impl Crawl {
 #[inline(always)]
 fn cell(entry: u32) -> usize {
     (entry >> BACK_BITS) as usize
-}
-
-fn offsets(hops: u8, codes: &Codes) -> [u32; 8] {
-    let mut offsets = [0; 8];
-    for (offset, hop) in offsets.iter_mut().zip(set_bits(hops.into())) {
-        // Opposite hops lie at opposite ends of the list.
-        *offset = (codes.hop_length(hop) as u32) << BACK_BITS | (BACK - hop as u32);
-    }
-    offsets
 }

@@ -78,9 +78,7 @@ pub(super) struct Portfolio {
     lean_bfs: LeanBfs,
     /// The work that `lean_bfs` has been given on this map. It is set up at its first turn.
     lean_bfs_work: Work,
-    favourite: Favourite,
-    /// The work that the favourite may do before any other search has a turn.
-    head_start: Work,
+    sample: Sample,
     textbook: Textbook,
     enclosure: Enclosure,
 }
@@ -100,8 +98,7 @@ impl Search for Portfolio {
             crawl: Account::new(simd_level, [0, 5, 6], [0; 3]),
             lean_bfs: LeanBfs::new(simd_level),
             lean_bfs_work: 0,
-            favourite: Favourite::default(),
-            head_start: 0,
+            sample: Sample::default(),
             textbook: Textbook::default(),
             enclosure: Enclosure::default(),
         }
@@ -111,10 +108,8 @@ impl Search for Portfolio {
         if small::fits(grid) {
             return;
         }
-        let sample = dispatch!(self.simd_level, _simd => Sample::of(grid));
-        self.favourite = sample.favourite();
-        self.head_start = sample.head_start(grid);
-        self.textbook = Textbook::on(sample.terrain());
+        self.sample = dispatch!(self.simd_level, _simd => Sample::of(grid));
+        self.textbook = Textbook::on(self.sample.terrain());
         self.leap.reset();
         self.sweep.reset();
         self.walkers.reset();
@@ -145,11 +140,11 @@ impl Search for Portfolio {
 
 impl Portfolio {
     fn take_turn(&mut self, grid: &Grid, turn: Work) -> Option<Answer> {
-        let head_start_left = self.head_start.saturating_sub(self.work());
+        let head_start_left = self.sample.head_start(grid).saturating_sub(self.work());
         let textbook = &self.textbook;
         if head_start_left > 0 {
             let turn = turn.min(head_start_left);
-            match self.favourite {
+            match self.sample.favourite() {
                 Favourite::Leap => self.leap.run_first(grid, turn),
                 Favourite::Sweep => self.sweep.run_first(grid, turn),
                 Favourite::Crawl => self.crawl.run_first(grid, turn),

@@ -28,9 +28,8 @@ pub(super) enum Terrain {
 }
 
 /// The shortcut that is most likely to be the fastest.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Favourite {
-    #[default]
     Leap,
     Sweep,
     Crawl,

@@ -1,0 +1,89 @@
+//! Opens one file after another with as little work in the kernel as possible, since that is most
+//! of what a small test costs.
+
+use std::fs::File;
+use std::io;
+use std::path::Path;
+
+use super::corpus::folder_of;
+use super::parse::Buffer;
+
+/// Keeping a folder open pays only if several of its files are read. It is opened for this one.
+#[cfg(unix)]
+const FILES_BEFORE_OPENING_FOLDER: usize = 8;
+
+/// One thread's means of opening its inputs, or its answer files.
+#[derive(Default)]
+pub(super) struct Loader {
+    /// After [`Self::load`], it holds the beginning of that file.
+    pub(super) buffer: Buffer,
+    /// The folder of the latest file, with its separator.
+    folder: Vec<u8>,
+    /// How many files in a row have been in `folder`.
+    files: usize,
+    /// It spares the system from looking up every part of the path again for each file.
+    open_folder: Option<File>,
+}
+
+impl Loader {
+    /// Reads the beginning of the regular file at `path` into the buffer. Returns the open file
+    /// unless that was all of it.
+    pub(super) fn load(&mut self, path: &Path) -> io::Result<Option<File>> {
+        let mut file = self.open(path)?;
+        self.buffer.load(&mut file);
+        Ok((!self.buffer.has_whole_file()).then_some(file))
+    }
+
+    fn open(&mut self, path: &Path) -> io::Result<File> {
+        let folder = folder_of(path);
+        if folder != self.folder {
+            folder.clone_into(&mut self.folder);
+            self.files = 0;
+            self.open_folder = None;
+        }
+        self.files += 1;
+        #[cfg(unix)]
+        if self.files == FILES_BEFORE_OPENING_FOLDER {
+            self.open_folder = path.parent().and_then(|folder| File::open(folder).ok());
+        }
+        #[cfg(unix)]
+        if let Some(open_folder) = &self.open_folder {
+            use rustix::fs::{Mode, OFlags, openat};
+
+            let name = &path.as_os_str().as_encoded_bytes()[folder.len()..];
+            let flags = OFlags::RDONLY | OFlags::CLOEXEC;
+            if let Ok(file) = openat(open_folder, name, flags, Mode::empty()) {
+                return Ok(file.into());
+            }
+        }
+        File::open(path)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::io::Read;
+
+    use super::*;
+
+    #[test]
+    fn files_of_any_length_and_folder_are_read_whole() {
+        let folders = [tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap()];
+        let mut loader = Loader::default();
+        let lengths = [0, 1, 8, 100, 512, 4095, 4096, 4097, 120 << 10, 128 << 10, 300_001];
+        for (step, folder) in (1..).zip(&folders) {
+            for length in lengths {
+                let path = folder.path().join(length.to_string());
+                let bytes: Vec<u8> = (0..length).map(|at| (at * step) as u8).collect();
+                std::fs::write(&path, &bytes).unwrap();
+                let rest = loader.load(&path).unwrap();
+                let mut read = loader.buffer.loaded().to_vec();
+                if let Some(mut rest) = rest {
+                    rest.read_to_end(&mut read).unwrap();
+                }
+                assert_eq!(read, bytes);
+            }
+        }
+        assert!(loader.load(&folders[1].path().join("missing")).is_err());
+    }
+}
