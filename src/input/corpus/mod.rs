@@ -303,8 +303,14 @@ impl<'a> Search<'a> {
         fn bytes(input: &Input) -> &[u8] {
             input.path.as_os_str().as_encoded_bytes()
         }
-        self.corpus.inputs[self.earlier_inputs..]
-            .sort_unstable_by(|a, b| natural_order(bytes(a), bytes(b)));
+        let found = &mut self.corpus.inputs[self.earlier_inputs..];
+        // Numbered tests come out of this quick sort in order, which the second then only confirms.
+        found.sort_by_cached_key(|input| {
+            let ending = bytes(input).rchunks(size_of::<u128>()).next().unwrap_or_default();
+            let ending = ending.iter().fold(0, |key: u128, &byte| key << 8 | u128::from(byte));
+            (bytes(input).len(), ending)
+        });
+        found.sort_unstable_by(|a, b| natural_order(bytes(a), bytes(b)));
         self.corpus.was_searched = true;
         self.corpus.folders.push(self.root.to_owned());
     }
