@@ -86,14 +86,13 @@ impl Context {
         let bar = self.console.progress(Some(problems.len() as u64), Unit::Items("problems"));
         let mut summary = ContestSummary { problems: Vec::new() };
         let mut worst = Exit::Success;
-        let run = |(): &mut (), index: usize| {
+        let run = |index: usize| {
             let context = self.for_one_problem();
             let result = work(&problems[index], &context);
             (&problems[index], context, result)
         };
         let jobs = self.jobs().min(PROBLEMS_AT_ONCE);
         Pipeline { jobs, sources: problems.len(), window: PROBLEMS_AT_ONCE * jobs }.map(
-            || (),
             run,
             |(problem, context, result)| {
                 let error = result.as_ref().err().map(|error| format!("{error:#}"));

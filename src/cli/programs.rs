@@ -5,7 +5,7 @@ use anyhow::{Context as _, Result, bail, ensure};
 use super::context::Context;
 use crate::exec::process::stack_warning;
 use crate::exec::{BuildError, Program, Tester, Tool};
-use crate::support::pipeline::{Flow, Pipeline};
+use crate::support::pipeline::in_parallel;
 use crate::task::Task;
 
 /// A program that gets no verdicts, while the others do.
@@ -114,7 +114,7 @@ impl Context {
             return Ok(Vec::new());
         }
         self.outputs().protect_programs(programs.iter().flat_map(Program::files));
-        let build = |(): &mut (), index: usize| {
+        let build = |index: usize| {
             if let Some(tool) = tools.get(index) {
                 // A tool keeps its error for whoever uses it.
                 let _ = tool.prepare();
@@ -123,16 +123,8 @@ impl Context {
             let program = task.solution(&programs[index - tools.len()]);
             Some(Tester::new(program, task.limits(), task.output_limit, task.comparison.clone()))
         };
-        let mut testers: Vec<Result<Tester>> = Vec::new();
-        let sources = tools.len() + programs.len();
-        Pipeline { jobs: self.jobs(), sources, window: usize::MAX }.map(
-            || (),
-            build,
-            |tester| {
-                testers.extend(tester);
-                Ok(Flow::Continue(()))
-            },
-        )?;
+        let built = in_parallel(self.jobs(), tools.len() + programs.len(), build)?;
+        let testers: Vec<Result<Tester>> = built.into_iter().flatten().collect();
         task.comparison.checker().map_or(Ok(()), Tool::prepare)?;
         // Only now is it known which headers the compilers read.
         for tester in testers.iter().flatten() {

@@ -102,7 +102,7 @@ impl Context {
 
     /// The longest of the runs in which these submissions must not time out.
     fn slowest_run(&self, task: &Task, timed: &[Timed]) -> Result<Option<TimedRun>> {
-        let run = |(): &mut (), index: usize| {
+        let run = |index: usize| {
             let input = &task.tests.inputs[index / timed.len()];
             let name = &task.tests.settings(Some(input)).name;
             let Timed { submission, tester, has_hung, is_unjudged } = &timed[index % timed.len()];
@@ -128,14 +128,10 @@ impl Context {
         };
         let mut slowest = None;
         let sources = task.tests.inputs.len() * timed.len();
-        Pipeline { jobs: self.jobs(), sources, window: usize::MAX }.map(
-            || (),
-            run,
-            |run| {
-                slowest = slowest.take().max(run?);
-                Ok(Flow::Continue(()))
-            },
-        )?;
+        Pipeline { jobs: self.jobs(), sources, window: usize::MAX }.map(run, |run| {
+            slowest = slowest.take().max(run?);
+            Ok(Flow::Continue(()))
+        })?;
         Ok(slowest)
     }
 }

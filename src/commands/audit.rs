@@ -134,32 +134,32 @@ fn audit<'a>(
     let jobs = context.jobs();
     let bar = console.progress(Some(inputs.len() as u64), Unit::Items("files"));
     let audits = Mutex::new(Problem::all().map(Audit::new).collect::<Vec<_>>());
-    let examine = |text: &mut Vec<u8>, index: usize| {
+    let examine = |index: usize| {
+        let mut text = Vec::new();
         let mut state = None;
         let mut warnings = Vec::new();
-        let read =
-            format.cases(&inputs[index], &mut |text| warnings.push(text)).try_for_each(|case| {
-                let case = case?;
-                let Some((problem, [grid])) = case.built_in() else { return Ok(()) };
-                let (solver, found) = state.get_or_insert_with(|| {
-                    // A mistake that an earlier input has caught need not be tried again.
-                    let coverage = audits.lock()[problem.index()].coverage.clone();
-                    (problem.auto().build(), InputAudit { problem, cases: 0, coverage, hash: 0 })
-                });
-                found.cases += 1;
-                if let Ok(right) = solver.solve(grid) {
-                    found.coverage.add(found.cases, grid, right);
-                }
-                text.clear();
-                text.extend(found.hash.to_le_bytes());
-                problem.format().write_case(grid, text);
-                found.hash = XxHash3_128::oneshot(text);
-                Ok::<_, Diagnostic>(())
+        let read = format.cases(&inputs[index], &mut |it| warnings.push(it)).try_for_each(|case| {
+            let case = case?;
+            let Some((problem, [grid])) = case.built_in() else { return Ok(()) };
+            let (solver, found) = state.get_or_insert_with(|| {
+                // A mistake that an earlier input has caught need not be tried again.
+                let coverage = audits.lock()[problem.index()].coverage.clone();
+                (problem.auto().build(), InputAudit { problem, cases: 0, coverage, hash: 0 })
             });
+            found.cases += 1;
+            if let Ok(right) = solver.solve(grid) {
+                found.coverage.add(found.cases, grid, right);
+            }
+            text.clear();
+            text.extend(found.hash.to_le_bytes());
+            problem.format().write_case(grid, &mut text);
+            found.hash = XxHash3_128::oneshot(&text);
+            Ok::<_, Diagnostic>(())
+        });
         (&inputs[index], warnings, read, state.map(|(_, found)| found))
     };
     let pipeline = Pipeline { jobs, sources: inputs.len(), window: 16 * jobs };
-    pipeline.map(Vec::new, examine, |(input, warnings, read, found)| {
+    pipeline.map(examine, |(input, warnings, read, found)| {
         warnings.iter().for_each(|warning| console.warn(warning));
         if let Err(error) = &read {
             console.error(error.in_file(&input.name()));

@@ -125,7 +125,7 @@ fn validate(
 
     let files = corpus.inputs.len() + invalid_inputs.len();
     let bar = console.progress(Some(files as u64), Unit::Items("files"));
-    let check = |(): &mut (), index: usize| match corpus.inputs.get(index) {
+    let check = |index: usize| match corpus.inputs.get(index) {
         Some(input) => (input, check_test(&task, input, args.icpc)),
         None => {
             let invalid = &invalid_inputs[index - corpus.inputs.len()];
@@ -133,7 +133,6 @@ fn validate(
         }
     };
     Pipeline { jobs: context.jobs(), sources: files, window: MAX_WAITING }.map(
-        || (),
         check,
         |(input, outcome)| {
             summary.add(&input.name(), outcome, console);

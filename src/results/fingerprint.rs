@@ -159,17 +159,14 @@ pub(super) fn hash_each<T: Sync, H: Send>(
     jobs: usize,
     hash: impl Fn(&T) -> H + Sync,
 ) -> Result<Vec<H>> {
-    let mut hashes = Vec::with_capacity(items.len());
     let batches: Vec<_> =
         items.chunks(items.len().div_ceil(BATCHES_PER_JOB * jobs).max(1)).collect();
-    Pipeline { jobs, sources: batches.len(), window: usize::MAX }.map(
-        || (),
-        |(), index| Vec::from_iter(batches[index].iter().map(&hash)),
-        |batch| {
-            hashes.extend(batch);
-            Ok(Flow::Continue(()))
-        },
-    )?;
+    let mut hashes = Vec::with_capacity(items.len());
+    let hash_batch = |index: usize| Vec::from_iter(batches[index].iter().map(&hash));
+    Pipeline { jobs, sources: batches.len(), window: usize::MAX }.map(hash_batch, |batch| {
+        hashes.extend(batch);
+        Ok(Flow::Continue(()))
+    })?;
     Ok(hashes)
 }
 

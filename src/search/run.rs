@@ -157,7 +157,7 @@ impl StressRun<'_> {
         let first_unwanted = AtomicU64::new(u64::MAX);
         // The time may end during one batch after another thread has seen a later one fail.
         let findings = Mutex::new(Vec::new());
-        let test = |(): &mut (), index: usize| {
+        let test = |index: usize| {
             let batch = first + index as u64;
             if batch >= first_unwanted.load(Ordering::Relaxed) {
                 return Err(TimeUp.into());
@@ -202,7 +202,7 @@ impl StressRun<'_> {
             Ok(if has_enough { Flow::Break(()) } else { Flow::Continue(()) })
         };
         let sources = (batches - first).try_into().unwrap_or(usize::MAX);
-        Pipeline { jobs, sources, window: BATCHES_AHEAD * jobs }.map(|| (), test, take_in)?;
+        Pipeline { jobs, sources, window: BATCHES_AHEAD * jobs }.map(test, take_in)?;
 
         self.next = next;
         self.counts = passed.clone();

@@ -110,22 +110,65 @@ impl Pipeline {
 
     /// Like [`Self::run`], for sources of one part each: `sink` gets `work(0)`, `work(1)` and so
     /// on.
-    pub(crate) fn map<W, O: Send>(
+    pub(crate) fn map<O: Send>(
         self,
-        worker: impl Fn() -> W + Sync,
-        work: impl Fn(&mut W, usize) -> O + Sync,
+        work: impl Fn(usize) -> O + Sync,
         sink: impl FnMut(O) -> Result<Flow> + Send,
     ) -> Result<()> {
-        Self { jobs: self.jobs.min(self.sources), ..self }.run(&Map(worker, work), sink)
+        self.map_with(|| (), |(), index| work(index), sink)
+    }
+
+    /// Like [`Self::map`], where each thread keeps a `memory` from one source to the next.
+    pub(crate) fn map_with<M, O: Send>(
+        self,
+        memory: impl Fn() -> M + Sync,
+        work: impl Fn(&mut M, usize) -> O + Sync,
+        sink: impl FnMut(O) -> Result<Flow> + Send,
+    ) -> Result<()> {
+        let work = &work;
+        let sink = &Mutex::new(sink);
+        self.run_map(&Map(&|| {
+            let mut memory = memory();
+            Box::new(move |index| {
+                let output = work(&mut memory, index);
+                Box::new(move || (*sink.lock())(output))
+            })
+        }))
+    }
+
+    fn run_map(self, map: &Map) -> Result<()> {
+        Self { jobs: self.jobs.min(self.sources), ..self }.run(map, |delivery| delivery())
     }
 }
 
-struct Map<N, F>(N, F);
+/// `work(0)` to `work(count - 1)`, worked out on up to `jobs` threads.
+pub(crate) fn in_parallel<O: Send>(
+    jobs: usize,
+    count: usize,
+    work: impl Fn(usize) -> O + Sync,
+) -> Result<Vec<O>> {
+    let mut outputs = Vec::with_capacity(count);
+    Pipeline { jobs, sources: count, window: usize::MAX }.map(work, |output| {
+        outputs.push(output);
+        Ok(Flow::Continue(()))
+    })?;
+    Ok(outputs)
+}
 
-impl<W, O: Send, N: Fn() -> W + Sync, F: Fn(&mut W, usize) -> O + Sync> Stage for Map<N, F> {
-    type Worker = (W, usize);
+/// The stage of [`Pipeline::map_with`], as what makes each thread's [`Work`]. The boxes hide the
+/// callers' types, so that all of them share one compiled copy of the pipeline.
+struct Map<'a>(&'a (dyn Fn() -> Work<'a> + Sync));
+
+/// Works on the source with this number.
+type Work<'a> = Box<dyn FnMut(usize) -> Delivery<'a> + 'a>;
+
+/// Hands one output to the sink.
+type Delivery<'a> = Box<dyn FnOnce() -> Result<Flow> + Send + 'a>;
+
+impl<'a> Stage for Map<'a> {
+    type Worker = (Work<'a>, usize);
     type Source = usize;
-    type Output = O;
+    type Output = Delivery<'a>;
 
     fn worker(&self) -> Self::Worker {
         (self.0(), 0)
@@ -135,13 +178,13 @@ impl<W, O: Send, N: Fn() -> W + Sync, F: Fn(&mut W, usize) -> O + Sync> Stage fo
         index
     }
 
-    fn read(&self, worker: &mut Self::Worker, index: usize) -> Option<usize> {
-        worker.1 = index;
+    fn read(&self, (_, held): &mut Self::Worker, index: usize) -> Option<usize> {
+        *held = index;
         None
     }
 
-    fn process(&self, (worker, index): &mut Self::Worker) -> O {
-        self.1(worker, *index)
+    fn process(&self, (work, held): &mut Self::Worker) -> Delivery<'a> {
+        work(*held)
     }
 }
 

@@ -208,16 +208,20 @@ pub(crate) fn unique_numbers(
     };
     let mut seen = HashSet::new();
     let mut numbers = Vec::new();
-    Pipeline { jobs, sources: usize::MAX, window: 64 * jobs }.map(Vec::new, hash, |hashed| {
-        let (number, hash) = hashed?;
-        numbers.extend(seen.insert(hash).then_some(number));
-        ensure!(
-            number - numbers.last().copied().unwrap_or(0) < max_repeats,
-            "found only {} of this shape, and {} are needed; ask for fewer, or widen the shape",
-            counted(numbers.len() as u64, "different case"),
-            grouped(count)
-        );
-        Ok(if numbers.len() as u64 == count { Flow::Break(()) } else { Flow::Continue(()) })
-    })?;
+    Pipeline { jobs, sources: usize::MAX, window: 64 * jobs }.map_with(
+        Vec::new,
+        hash,
+        |hashed| {
+            let (number, hash) = hashed?;
+            numbers.extend(seen.insert(hash).then_some(number));
+            ensure!(
+                number - numbers.last().copied().unwrap_or(0) < max_repeats,
+                "found only {} of this shape, and {} are needed; ask for fewer, or widen the shape",
+                counted(numbers.len() as u64, "different case"),
+                grouped(count)
+            );
+            Ok(if numbers.len() as u64 == count { Flow::Break(()) } else { Flow::Continue(()) })
+        },
+    )?;
     Ok(numbers)
 }

@@ -76,7 +76,7 @@ pub(super) fn measure_all(
     jobs: usize,
     progress: &(dyn Fn() + Sync),
 ) -> Result<Measurements> {
-    let work = |(): &mut (), index: usize| {
+    let work = |index: usize| {
         let turns_left = (heats.len() - index).div_ceil(jobs);
         measure(&heats[index], budget, turns_left as u32)
     };
@@ -89,7 +89,7 @@ pub(super) fn measure_all(
         }
         Ok(Flow::Continue(()))
     };
-    Pipeline { jobs, sources: heats.len(), window: usize::MAX }.map(|| (), work, keep)?;
+    Pipeline { jobs, sources: heats.len(), window: usize::MAX }.map(work, keep)?;
     Ok(measurements)
 }
 

@@ -66,7 +66,7 @@ impl FilePlan<'_> {
         };
         let jobs = context.jobs();
         let pipeline = Pipeline { jobs, sources, window: 2 * jobs };
-        pipeline.map(|| None, chunk, |chunk| sink(chunk?).map(Flow::Continue))
+        pipeline.map_with(|| None, chunk, |chunk| sink(chunk?).map(Flow::Continue))
     }
 
     /// `solver` is kept from one of a thread's chunks to the next, so that it reuses its memory.

@@ -6,7 +6,7 @@ use parking_lot::Mutex;
 use crate::exec::{MistakeMatcher, Tester, Verdict};
 use crate::input::corpus::Corpus;
 use crate::problem::{Mistake, Problem};
-use crate::support::pipeline::{Flow, Pipeline};
+use crate::support::pipeline::in_parallel;
 use crate::task::{Task, TestFile};
 
 pub(super) struct Diagnosis {
@@ -50,7 +50,7 @@ impl Diagnosis {
             |problem: Problem| !self.matchers.lock()[problem.index()].matches().is_empty();
         let mut accepted = std::mem::take(&mut *self.accepted.lock());
         accepted.retain(|&(_, problem)| has_candidate(problem));
-        let confirm = |(): &mut (), index: usize| {
+        let confirm = |index: usize| {
             let (input, problem) = accepted[index];
             if !has_candidate(problem) {
                 return;
@@ -62,8 +62,7 @@ impl Diagnosis {
                 _ => self.matchers.lock()[problem.index()].dismiss(),
             }
         };
-        let pipeline = Pipeline { jobs, sources: accepted.len(), window: usize::MAX };
-        pipeline.map(|| (), confirm, |()| Ok(Flow::Continue(())))?;
+        in_parallel(jobs, accepted.len(), confirm)?;
         Ok(self.matchers.lock().iter().flat_map(MistakeMatcher::matches).collect())
     }
 
