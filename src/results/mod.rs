@@ -33,7 +33,7 @@ pub(crate) use provenance::{CaseDescription, Proof, Provenance};
 pub(crate) use result_csv::{ReadEvent, ResultCsv};
 pub(crate) use run_file::{RunFile, RunNotes};
 pub(crate) use run_log::RunLog;
-pub(crate) use run_plan::{Changes, RowsPerInput, RunPlan, RunStart};
+pub(crate) use run_plan::{Changes, RunPlan, RunStart};
 pub(crate) use shard::{Selection, Shard};
 pub use solve_csv::Record;
 pub(crate) use solve_csv::{Measures, Outcome};

@@ -20,7 +20,7 @@ use super::kind::CsvKind;
 use super::load::{EarlierRun, RunRows};
 use super::output::Output;
 use super::run_file::RunFile;
-use super::run_plan::{Changes, RowsPerInput, RunPlan, RunStart};
+use super::run_plan::{Changes, RunPlan, RunStart};
 use super::shard::Selection;
 use super::stored_rows::{RowGroup, StoredRows};
 use super::tools::Tools;
@@ -327,31 +327,35 @@ impl<'a> Kept<'a> {
         self.recorded_families.of_case(file, case)
     }
 
-    /// Goes through `csv`, and notes where the rows that stay are.
-    fn find_rows(
-        &mut self,
-        mut csv: &File,
-        names: &Places,
-        unchanged_programs: &Places,
-        earlier: &mut [EarlierInput],
-    ) -> Result<()> {
-        let plan = self.plan;
+    /// The rows of `csv` that are whole. `None` if not even its header is.
+    fn open_rows(&mut self, mut csv: &File) -> Result<Option<RunRows>> {
         // A kill may have cut the last row.
         let lines = whole_lines(csv, u64::MAX)?;
         if lines.count == 0 {
-            return Ok(());
+            return Ok(None);
         }
-        let todays_header = plan.kind.header();
+        let todays_header = self.plan.kind.header();
         let mut first_bytes = Vec::new();
         csv.rewind()?;
         csv.take(todays_header.len() as u64).read_to_end(&mut first_bytes)?;
         self.needs_editing = first_bytes != todays_header.as_bytes();
         csv.rewind()?;
-        let mut reader =
-            RunRows::open(Box::new(csv.try_clone()?.take(lines.bytes)), &self.earlier)?
-                .context("its header is not the one that this command writes")?;
+        let reader = RunRows::open(Box::new(csv.try_clone()?.take(lines.bytes)), &self.earlier)?
+            .context("its header is not the one that this command writes")?;
         self.progress.rows.header_bytes = reader.position();
+        Ok(Some(reader))
+    }
 
+    /// Goes through `csv`, and notes where the rows that stay are.
+    fn find_rows(
+        &mut self,
+        csv: &File,
+        names: &Places,
+        unchanged_programs: &Places,
+        earlier: &mut [EarlierInput],
+    ) -> Result<()> {
+        let plan = self.plan;
+        let Some(mut reader) = self.open_rows(csv)? else { return Ok(()) };
         let case_column = plan.kind.column("case");
         let program_column = plan.kind.column("program");
         let family_column = plan.kind.column("family");
@@ -370,32 +374,26 @@ impl<'a> Kept<'a> {
             let places = names.of(&name);
 
             let group = RowGroup { input: 0, program: 0, rows: 1, bytes };
-            let is_recorded = match plan.rows_per_input {
-                RowsPerInput::PerCase { has_variants, .. } => {
-                    let place = places.iter().find(|&&it| earlier[it].expects_row());
-                    if let Some(&place) = place {
-                        let input = &mut earlier[place];
-                        if input.rows_found == 0 && RunRows::is_outdated(&row) {
-                            input.hash = None;
-                        }
-                        self.add_case_row(input, &cell(case_column), has_variants, group)
-                            .with_context(unexpected)?;
-                    }
-                    place.is_some()
+            let is_recorded = if plan.kind == CsvKind::Judge {
+                let command = cell(program_column);
+                let programs = unchanged_programs.of(&command);
+                let inputs = places.iter().filter_map(|&place| earlier[place].unchanged());
+                let pairs = inputs.flat_map(|it| programs.iter().map(move |&by| (it, by)));
+                if let Some((input, program)) = pairs.min_by_key(|pair| filled.contains(pair)) {
+                    filled.insert((input, program));
+                    self.needs_editing |= command != plan.programs[program].name;
+                    self.progress.rows.groups.push(RowGroup { input, program, ..group });
                 }
-                RowsPerInput::PerProgram => {
-                    let command = cell(program_column);
-                    let programs = unchanged_programs.of(&command);
-                    let inputs = places.iter().filter_map(|&place| earlier[place].unchanged());
-                    let pairs = inputs.flat_map(|it| programs.iter().map(move |&by| (it, by)));
-                    let pair = pairs.min_by_key(|pair| filled.contains(pair));
-                    if let Some((input, program)) = pair {
-                        filled.insert((input, program));
-                        self.needs_editing |= command != plan.programs[program].name;
-                        self.progress.rows.groups.push(RowGroup { input, program, ..group });
-                    }
-                    !places.is_empty()
+                !places.is_empty()
+            } else if let Some(&place) = places.iter().find(|&&it| earlier[it].expects_row()) {
+                let input = &mut earlier[place];
+                if input.rows_found == 0 && RunRows::is_outdated(&row) {
+                    input.hash = None;
                 }
+                self.add_case_row(input, &cell(case_column), group).with_context(unexpected)?;
+                true
+            } else {
+                false
             };
             // After a power cut, the CSV of an unfinished run can be ahead of its run file.
             ensure!(is_recorded || !self.earlier.finished, unexpected());
@@ -409,13 +407,7 @@ impl<'a> Kept<'a> {
     }
 
     /// Takes note of a row of `solve`. Returns `None` if its `case` is not the one that is due.
-    fn add_case_row(
-        &mut self,
-        input: &mut EarlierInput,
-        case: &str,
-        has_variants: bool,
-        row: RowGroup,
-    ) -> Option<()> {
+    fn add_case_row(&mut self, input: &mut EarlierInput, case: &str, row: RowGroup) -> Option<()> {
         input.rows_found += 1;
         let Some(number) = input.unchanged() else { return Some(()) };
         let case = if case.is_empty() { None } else { Some(case.parse().ok()?) };
@@ -436,7 +428,7 @@ impl<'a> Kept<'a> {
             }
         }
         // Otherwise the CSV may end between the rows of this case, and it is solved again.
-        if !has_variants || !input.expects_row() {
+        if !self.plan.has_rivals || !input.expects_row() {
             self.close_case(input);
         }
         Some(())

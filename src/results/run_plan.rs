@@ -30,21 +30,13 @@ pub(crate) struct RunPlan<'a> {
     pub(crate) corpus: &'a Corpus,
     pub(crate) reads_answers: bool,
     pub(crate) shard: Shard,
-    pub(crate) rows_per_input: RowsPerInput,
+    /// Whether the cases of one input may go to different shards.
+    pub(crate) may_split: bool,
+    /// Whether a case of `solve` may have several rows, one for each contestant.
+    pub(crate) has_rivals: bool,
     pub(crate) csv: Option<&'a Path>,
     pub(crate) resume: bool,
     pub(crate) jobs: usize,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) enum RowsPerInput {
-    PerCase {
-        /// Whether the cases of one input may go to different shards.
-        may_split: bool,
-        /// Whether a case may have several rows, one for each contestant.
-        has_variants: bool,
-    },
-    PerProgram,
 }
 
 /// Where a run begins.
@@ -64,10 +56,8 @@ pub(crate) struct RunStart {
 impl RunStart {
     /// The start of a run that has no rows yet.
     pub(crate) fn of(plan: &RunPlan) -> Self {
-        let may_split =
-            matches!(plan.rows_per_input, RowsPerInput::PerCase { may_split: true, .. });
         Self {
-            selection: Selection::of_shard(plan.shard, &plan.corpus.inputs, may_split),
+            selection: Selection::of_shard(plan.shard, &plan.corpus.inputs, plan.may_split),
             hashing: Hashing::default(),
             resumed: 0,
             changes: None,

@@ -21,9 +21,7 @@ use crate::cli::{
 };
 use crate::exec::{Program, Tester, Tool, Verdict};
 use crate::results::grading::{Entrant, Expectation, GradingRecord, Scoreboard};
-use crate::results::{
-    CsvKind, JudgeRow, NoVerdict, RowsPerInput, RunFile, RunLog, RunNotes, RunPlan, Shard,
-};
+use crate::results::{CsvKind, JudgeRow, NoVerdict, RunFile, RunLog, RunNotes, RunPlan, Shard};
 use crate::support::files::is_stream;
 use crate::support::order::distinct;
 use crate::support::units::printable;
@@ -334,7 +332,8 @@ impl Args {
             corpus,
             reads_answers: true,
             shard,
-            rows_per_input: RowsPerInput::PerProgram,
+            may_split: false,
+            has_rivals: false,
             csv: self.result_args.csv.as_deref(),
             resume,
             jobs,

@@ -35,7 +35,7 @@ use crate::exec::{Program, Tester};
 use crate::input::Families;
 use crate::input::corpus::Corpus;
 use crate::problem::{AUTO, Problem};
-use crate::results::{CsvKind, Record, RowsPerInput, RunLog, RunPlan, RunStart, Selection};
+use crate::results::{CsvKind, Record, RunLog, RunPlan, RunStart, Selection};
 use crate::support::files::is_standard_stream;
 use crate::support::pipeline::Flow;
 use crate::support::units::{counted, duration, printable};
@@ -332,10 +332,8 @@ impl Args {
             reads_answers: self.check,
             shard: self.result_args.shard.unwrap_or_default(),
             // An answer file needs all the cases of its input.
-            rows_per_input: RowsPerInput::PerCase {
-                may_split: self.answers.is_none(),
-                has_variants: self.solver.len() > 1 || !programs.is_empty(),
-            },
+            may_split: self.answers.is_none(),
+            has_rivals: self.solver.len() > 1 || !programs.is_empty(),
             csv: self.result_args.csv.as_deref(),
             resume: self.result_args.resume,
             jobs,
