@@ -8,6 +8,7 @@
 //! `merge` does not read the corpus, so what it makes of such shards has today's format and still
 //! lacks these things. The definitions here must never change.
 
+use std::borrow::Cow;
 use std::fs::File;
 use std::io::Read;
 use std::path::Path;
@@ -18,7 +19,7 @@ use serde::Deserialize;
 use twox_hash::XxHash3_128;
 
 use crate::input::corpus::{Corpus, Filter, Input, Recognition};
-use crate::input::{Hashing, Portion};
+use crate::input::{Hashing, InputHash, Portion};
 use crate::problem::{AUTO, Problem};
 use crate::results::csv_reader::{CsvReader, whole_lines};
 use crate::results::csv_writer::guard;
@@ -216,26 +217,9 @@ pub(super) fn work_out_records(
         next: None,
     });
     let checkpoint = finished.or(checkpoint);
-    let whole = checkpoint.as_ref().map_or(run.inputs, |checkpoint| checkpoint.inputs);
-    let next = checkpoint.as_ref().and_then(|checkpoint| checkpoint.next.as_ref());
-    let described = whole.saturating_add(next.is_some().into());
+    let described = checkpoint.as_ref().map_or(run.inputs, Checkpoint::described_inputs);
     let listed = list_inputs(run, csv, checkpoint.as_ref().map_or(u64::MAX, |it| it.rows))?;
-
-    // The corpus may have grown. But the CSV of a whole run names the inputs that it had.
-    let mut names: Vec<String> = corpus.iter().map(|it| it.name().into()).collect();
-    let mut inputs = corpus;
-    let found;
-    if inputs.len() != run.inputs || run.paths != Some(hash_names(&names)) {
-        let listed_names: Vec<_> = listed.iter().map(|it| it.name.clone()).collect();
-        // Sorting the CSV loses the order of the inputs, which the hash depends on.
-        let is_reordered = run.finished && differ(&run.paths, &Some(hash_names(&listed_names)));
-        if run.shard.count == 1 && listed.len() >= described && !is_reordered {
-            let paths: Vec<_> = listed_names.iter().map(|it| folder.join(it)).collect();
-            found = Corpus::find_with(&paths, &Filter::default(), Recognition::ByName).inputs;
-            inputs = &found;
-            names = listed_names;
-        }
-    }
+    let NamedInputs { names, inputs } = inputs_of_run(run, corpus, &listed, described, folder);
     if checkpoint.is_none() && run.alias.is_none()
         || inputs.len() != names.len()
         || inputs.len() < described
@@ -249,27 +233,59 @@ pub(super) fn work_out_records(
     // A finished run's fingerprint also covers the inputs of the other shards.
     let is_hashed = |&number: &usize| run.fingerprint.is_some() || selection.shares(number);
     let numbers: Vec<usize> = (0..described).filter(is_hashed).collect();
-    let hashes = hash_each(&numbers, jobs, |&it| hashing.of_whole(&inputs[it]))?;
-    let hashed = || numbers.iter().copied().zip(hashes.iter().copied());
+    let hashes = hash_each(&numbers, jobs, |&it| (it, hashing.of_whole(&inputs[it])))?;
     let is_unchanged = if let Some(checkpoint) = &checkpoint {
-        let mut fingerprint = Fingerprint::default();
-        for (number, hash) in hashed().filter(|&(number, _)| number < whole) {
-            fingerprint.add(number, hash);
-        }
-        fingerprint.text() == checkpoint.hash
-            && next.is_none_or(|next| next.matches(&inputs[whole], hashing))
+        checkpoint.matches(&inputs, &hashes, hashing)
     } else {
-        let fingerprint = format_1_fingerprint(&names, &inputs[..whole], hashing, jobs)?;
+        let fingerprint = format_1_fingerprint(&names, &inputs[..described], hashing, jobs)?;
         run.alias.as_ref().is_some_and(|alias| alias.hash == fingerprint)
     };
-    if !is_unchanged {
-        return Ok(InputRecords::SomeChanged);
-    }
+    Ok(match is_unchanged {
+        true => InputRecords::Known(records_of_shard(run, &selection, &names, &hashes, &listed)),
+        false => InputRecords::SomeChanged,
+    })
+}
 
+/// The inputs of a run, and what that run called them.
+struct NamedInputs<'a> {
+    names: Vec<String>,
+    inputs: Cow<'a, [Input]>,
+}
+
+/// Today's `corpus` may have grown. Then the CSV of a whole `run` names the inputs that it had,
+/// if it has `listed` as many as are `described`.
+fn inputs_of_run<'a>(
+    run: &RunFile,
+    corpus: &'a [Input],
+    listed: &[ListedInput],
+    described: usize,
+    folder: &Path,
+) -> NamedInputs<'a> {
+    let names: Vec<String> = corpus.iter().map(|it| it.name().into()).collect();
+    let is_same_corpus = corpus.len() == run.inputs && run.paths == Some(hash_names(&names));
+    let listed_names: Vec<_> = listed.iter().map(|it| it.name.clone()).collect();
+    // Sorting the CSV loses the order of the inputs, which the hash depends on.
+    let is_reordered = run.finished && differ(&run.paths, &Some(hash_names(&listed_names)));
+    if is_same_corpus || run.shard.count > 1 || listed.len() < described || is_reordered {
+        return NamedInputs { names, inputs: corpus.into() };
+    }
+    let paths: Vec<_> = listed_names.iter().map(|it| folder.join(it)).collect();
+    let found = Corpus::find_with(&paths, &Filter::default(), Recognition::ByName);
+    NamedInputs { names: listed_names, inputs: found.inputs.into() }
+}
+
+/// A record for each input of the `selection`, among those that have `hashes` by their numbers.
+fn records_of_shard(
+    run: &RunFile,
+    selection: &Selection,
+    names: &[String],
+    hashes: &[(usize, InputHash)],
+    listed: &[ListedInput],
+) -> Vec<InputRecord> {
     let is_cut = run.rows != Some(listed.iter().map(|input| input.rows).sum());
     let mut listed = listed.iter().peekable();
     let mut records = Vec::new();
-    for (number, hash) in hashed().filter(|&(number, _)| selection.shares(number)) {
+    for &(number, hash) in hashes.iter().filter(|&&(number, _)| selection.shares(number)) {
         let name = &names[number];
         let found = listed.next_if(|it| plain_spelling(&it.name) == plain_spelling(name));
         let mut record = InputRecord::new(name, number, found.map_or(0, |it| it.rows), hash);
@@ -282,7 +298,7 @@ pub(super) fn work_out_records(
         }
         records.push(record);
     }
-    Ok(InputRecords::Known(records))
+    records
 }
 
 struct ListedInput {
@@ -318,6 +334,23 @@ fn list_inputs(run: &RunFile, csv: &Path, max_rows: u64) -> Result<Vec<ListedInp
         last_case = case;
     }
     Ok(listed)
+}
+
+impl Checkpoint {
+    /// How many inputs it says something about.
+    fn described_inputs(&self) -> usize {
+        self.inputs.saturating_add(self.next.is_some().into())
+    }
+
+    /// Whether the `inputs`, which have these `hashes` by their numbers, are those that were read.
+    fn matches(&self, inputs: &[Input], hashes: &[(usize, InputHash)], hashing: Hashing) -> bool {
+        let mut fingerprint = Fingerprint::default();
+        for &(number, hash) in hashes.iter().filter(|&&(number, _)| number < self.inputs) {
+            fingerprint.add(number, hash);
+        }
+        fingerprint.text() == self.hash
+            && self.next.as_ref().is_none_or(|next| next.matches(&inputs[self.inputs], hashing))
+    }
 }
 
 impl PartlyRead {
