@@ -21,14 +21,12 @@ mod stopwatch;
 mod summary;
 
 use std::path::PathBuf;
-use std::sync::mpsc::{self, RecvTimeoutError};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use anyhow::{Result, bail};
-use indicatif::ProgressBar;
 
 use crate::cli::{
-    CommandLine, Context, Exit, InputArgs, JsonArgs, Purpose, Request, ResultArgs, Unit,
+    CommandLine, Console, Context, Exit, InputArgs, JsonArgs, Purpose, Request, ResultArgs, Unit,
     ensure_no_sources, values,
 };
 use crate::exec::{Program, Tester};
@@ -38,7 +36,7 @@ use crate::problem::{AUTO, Problem};
 use crate::results::{CsvKind, Record, RunLog, RunPlan, RunStart, Selection};
 use crate::support::files::is_standard_stream;
 use crate::support::pipeline::Flow;
-use crate::support::units::{counted, duration, printable};
+use crate::support::units::counted;
 use crate::task::InputFormat;
 use answer_files::AnswerFiles;
 pub use batch::Batch;
@@ -49,11 +47,6 @@ use outputs::Outputs;
 use progress::{Profile, Progress};
 use stage::SolveStage;
 use summary::SolveSummary;
-
-const REDRAW_INTERVAL: Duration = Duration::from_millis(100);
-
-/// The progress bar names a case that has been running for this long.
-const SLOW_CASE: Duration = Duration::from_secs(1);
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -121,8 +114,7 @@ pub(super) struct Args {
 
 pub(super) fn run(args: &Args, context: &Context) -> Result<Exit> {
     let console = &context.console;
-    let csv = args.result_args.csv.as_deref();
-    args.json_args.keep_apart_from(csv, console)?;
+    args.json_args.keep_apart_from(args.result_args.csv.as_deref(), console)?;
     let format = InputFormat::BuiltIn(args.input_args.problem);
     // Without `--check`, `--answers` may replace the answer files that lie beside the inputs.
     let find = if args.check { Context::corpus } else { Context::find };
@@ -132,17 +124,10 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<Exit> {
     let lineups = Lineups::new(&args.solver, &programs);
     let (start, mut outputs) = args.begin(&corpus, &lineups, &programs, context)?;
 
-    let prints_answers = args.prints_answers();
-    if prints_answers {
+    if args.prints_answers() {
         console.reserve_stdout();
     }
-    let has_summary = args.json_args.json || !console.is_quiet();
-    let wanted = Wanted {
-        csv: csv.is_some(),
-        answers: args.answers.is_some() || prints_answers,
-        records: has_summary && lineups.has_rivals(),
-        times: has_summary || csv.is_some(),
-    };
+    let wanted = args.wanted(&lineups, console);
     let shows_families = wanted.csv || wanted.records;
     let families = if shows_families { Families::of(&corpus) } else { Families::default() };
     let progress = Progress::default();
@@ -160,21 +145,11 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<Exit> {
         profile: profile.as_ref(),
     };
     // Answers that are printed on the same terminal would break up the bar.
-    let has_bar =
-        console.shows_progress() && !(prints_answers && console.shares_terminal_with_results());
+    let has_bar = console.shows_progress()
+        && !(args.prints_answers() && console.shares_terminal_with_results());
     let bar =
         has_bar.then(|| console.progress(selected_bytes(&corpus, &start.selection), Unit::Bytes));
-    showing_progress(bar, &progress, &corpus, || {
-        stage.run(&mut |mut chunk| {
-            let bytes = chunk.extent.bytes;
-            if start.selection.has_input(chunk.input) {
-                outputs.add(&mut chunk, console)?;
-            }
-            progress.advance(outputs.totals.cases, bytes);
-            Ok(Flow::Continue(()))
-        })?;
-        outputs.finish(console)
-    })?;
+    progress.show_during(bar, &corpus.inputs, || solve_into(&mut outputs, &stage, console))?;
     console.finish();
 
     let Outputs { totals, highlights, .. } = &outputs;
@@ -196,7 +171,23 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<Exit> {
         has_programs: !programs.is_empty(),
     };
     args.json_args.print(&summary, console)?;
-    profile.iter().for_each(|profile| console.print_always(serial_share(profile)));
+    profile.iter().for_each(|profile| console.print_always(profile.serial_share()));
+    exit_status(&outputs)
+}
+
+fn solve_into(outputs: &mut Outputs, stage: &SolveStage, console: &Console) -> Result<()> {
+    stage.run(&mut |mut chunk| {
+        let bytes = chunk.extent.bytes;
+        if stage.selection.has_input(chunk.input) {
+            outputs.add(&mut chunk, console)?;
+        }
+        stage.progress.advance(outputs.totals.cases, bytes);
+        Ok(Flow::Continue(()))
+    })?;
+    outputs.finish(console)
+}
+
+fn exit_status(Outputs { totals, highlights, .. }: &Outputs) -> Result<Exit> {
     if let Some(first) = highlights.first_unchecked.as_ref().filter(|_| totals.unchecked > 0) {
         let count = counted(totals.unchecked, "case");
         bail!("--check found no answer file for {count}, starting with {}", first.file);
@@ -217,6 +208,17 @@ impl Args {
     fn prints_answers(&self) -> bool {
         let has_other_output = self.result_args.csv.is_some() || self.answers.is_some();
         !(has_other_output || self.check || self.json_args.json)
+    }
+
+    fn wanted(&self, lineups: &Lineups, console: &Console) -> Wanted {
+        let csv = self.result_args.csv.is_some();
+        let has_summary = self.json_args.json || !console.is_quiet();
+        Wanted {
+            csv,
+            answers: self.answers.is_some() || self.prints_answers(),
+            records: has_summary && lineups.has_rivals(),
+            times: has_summary || csv,
+        }
     }
 
     fn settings(&self) -> Settings {
@@ -345,42 +347,4 @@ fn selected_bytes(corpus: &Corpus, selection: &Selection) -> Option<u64> {
     let mut selected =
         corpus.inputs.iter().enumerate().filter(|&(index, _)| selection.has_input(index));
     selected.try_fold(0, |total: u64, (_, input)| total.checked_add(input.size()?))
-}
-
-/// Does `work` while another thread redraws the bar, so that it moves even when no case finishes.
-fn showing_progress<T>(
-    bar: Option<&ProgressBar>,
-    progress: &Progress,
-    corpus: &Corpus,
-    work: impl FnOnce() -> T,
-) -> T {
-    let Some(bar) = bar else { return work() };
-    std::thread::scope(|scope| {
-        let (_while_working, finished) = mpsc::channel::<()>();
-        // Without a thread there is no bar, which is no reason to stop.
-        let _ = std::thread::Builder::new().spawn_scoped(scope, move || {
-            while finished.recv_timeout(REDRAW_INTERVAL) == Err(RecvTimeoutError::Timeout) {
-                bar.set_prefix(slow_case(progress, corpus).unwrap_or_default());
-                bar.set_message(format!("{}, ", counted(progress.cases(), "case")));
-                bar.set_position(progress.bytes());
-            }
-        });
-        work()
-    })
-}
-
-fn slow_case(progress: &Progress, corpus: &Corpus) -> Option<String> {
-    let running = progress.longest_running(Instant::now()).filter(|case| case.time >= SLOW_CASE)?;
-    let file = corpus.inputs[running.input].name();
-    let seconds = running.time.as_secs();
-    Some(format!("still solving {}, case {}, after {seconds} s", printable(&file), running.case))
-}
-
-fn serial_share(profile: &Profile) -> String {
-    let times @ [reading, _, writing] = profile.times();
-    let all: Duration = times.iter().sum();
-    let [serial, reading, writing] =
-        [reading + writing, reading, writing].map(|time| 100.0 * time.div_duration_f64(all));
-    let all = duration(all);
-    format!("serial share: {serial:.1}% of {all} (reading {reading:.1}%, writing {writing:.1}%)")
 }

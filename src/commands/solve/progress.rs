@@ -1,4 +1,4 @@
-//! Watches a run: how far it has got, for another thread to show, and how much of its work only one
+//! Watches a run: it shows how far the run has got, and measures how much of its work only one
 //! thread can do at a time.
 
 use std::sync::Arc;
@@ -6,10 +6,20 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicU64, AtomicUsize};
 use std::time::{Duration, Instant};
 
+use indicatif::ProgressBar;
 use parking_lot::Mutex;
 
+use crate::input::corpus::Input;
+use crate::support::units::{counted, duration, printable};
+
+const REDRAW_INTERVAL: Duration = Duration::from_millis(100);
+
+/// The progress bar names a case that has been running for this long.
+const SLOW_CASE: Duration = Duration::from_secs(1);
+
 #[derive(Default)]
-pub(crate) struct Progress {
+pub(super) struct Progress {
+    /// The cases whose rows are written.
     cases: AtomicU64,
     bytes: AtomicU64,
     workers: Mutex<Vec<Observation>>,
@@ -32,26 +42,53 @@ struct Observation {
 }
 
 #[derive(Debug, PartialEq, Eq)]
-pub(crate) struct RunningCase {
+struct RunningCase {
     /// The number of its input in the corpus.
-    pub(crate) input: usize,
-    pub(crate) case: u64,
-    pub(crate) time: Duration,
+    input: usize,
+    case: u64,
+    time: Duration,
 }
 
 impl Progress {
-    /// The cases whose rows are written.
-    pub(crate) fn cases(&self) -> u64 {
-        self.cases.load(Relaxed)
+    /// Does `work` while another thread redraws the `bar`, so that it moves even when no case
+    /// finishes.
+    pub(super) fn show_during<T>(
+        &self,
+        bar: Option<&ProgressBar>,
+        inputs: &[Input],
+        work: impl FnOnce() -> T,
+    ) -> T {
+        let Some(bar) = bar else { return work() };
+        let working = Mutex::new(());
+        std::thread::scope(|scope| {
+            let _until_the_end = working.lock();
+            // Without a thread there is no bar, which is no reason to stop.
+            let _ = std::thread::Builder::new().spawn_scoped(scope, || {
+                while working.try_lock_for(REDRAW_INTERVAL).is_none() {
+                    bar.set_prefix(self.slow_case(inputs).unwrap_or_default());
+                    bar.set_message(format!("{}, ", counted(self.cases.load(Relaxed), "case")));
+                    bar.set_position(self.bytes());
+                }
+            });
+            work()
+        })
+    }
+
+    fn slow_case(&self, inputs: &[Input]) -> Option<String> {
+        let RunningCase { input, case, time } = self.longest_running(Instant::now())?;
+        let file = inputs[input].name();
+        let seconds = time.as_secs();
+        (time >= SLOW_CASE)
+            .then(|| format!("still solving {}, case {case}, after {seconds} s", printable(&file)))
     }
 
     /// The bytes of input behind the rows that this run has written.
-    pub(crate) fn bytes(&self) -> u64 {
+    pub(super) fn bytes(&self) -> u64 {
         self.bytes.load(Relaxed)
     }
 
     /// The case that has been running longest, counted from the first call that saw it.
-    pub(crate) fn longest_running(&self, now: Instant) -> Option<RunningCase> {
+    fn longest_running(&self, now: Instant) -> Option<RunningCase> {
         let observe = |Observation { current, seen }: &mut Observation| {
             let place @ (input, case) = (current.input.load(Relaxed), current.case.load(Relaxed));
             seen.take_if(|(earlier, _)| *earlier != place);
@@ -94,12 +131,20 @@ pub(super) enum Phase {
 /// The nanoseconds that all threads together have spent in each [`Phase`]. By Amdahl's law, the
 /// share that is not parallel limits what more cores can gain.
 #[derive(Default)]
-pub(crate) struct Profile([AtomicU64; 3]);
+pub(super) struct Profile([AtomicU64; 3]);
 
 impl Profile {
-    /// The time spent in reading, in parallel work and in writing.
-    pub(crate) fn times(&self) -> [Duration; 3] {
-        self.0.each_ref().map(|nanoseconds| Duration::from_nanos(nanoseconds.load(Relaxed)))
+    /// The line that `--serial-share` prints.
+    pub(super) fn serial_share(&self) -> String {
+        let times @ [reading, _, writing] =
+            self.0.each_ref().map(|nanoseconds| Duration::from_nanos(nanoseconds.load(Relaxed)));
+        let all: Duration = times.iter().sum();
+        let [serial, reading, writing] =
+            [reading + writing, reading, writing].map(|time| 100.0 * time.div_duration_f64(all));
+        let all = duration(all);
+        format!(
+            "serial share: {serial:.1}% of {all} (reading {reading:.1}%, writing {writing:.1}%)"
+        )
     }
 }
 
