@@ -2,14 +2,13 @@
 //!
 //! It keeps only sums, so its memory does not grow with the number of cases.
 
-use std::collections::BTreeMap;
-
 use serde::Serialize;
 
 use crate::cli::table::{Cell, Table};
 use crate::cli::{BAD, BOLD, DIM};
-use crate::commands::compare::{Trend, trend_style};
+use crate::commands::compare::{ByFamily, Trend, family_label, trend_style};
 use crate::results::Record;
+use crate::support::order::Order;
 use crate::support::stats::PairedTimes;
 use crate::support::units::{factor, grouped, nanoseconds};
 
@@ -21,8 +20,8 @@ const HEADINGS: [&str; 8] =
 pub(super) struct Rivals {
     /// The times of the latest case so far, by contestant. One that failed has none.
     case: Vec<Option<Time>>,
-    /// The sums of each contestant, by family. The family is empty if it is not known.
-    by_family: BTreeMap<&'static str, Vec<Sums>>,
+    /// The sums of each contestant, by family.
+    by_family: ByFamily<Vec<Sums>>,
     overall: Vec<Sums>,
 }
 
@@ -48,7 +47,7 @@ struct Sums {
 /// How the contestants did on the cases of one family.
 #[derive(Serialize)]
 pub(super) struct FamilyFigures<'a> {
-    name: &'static str,
+    name: &'a str,
     contestants: Vec<Figures<'a>>,
 }
 
@@ -81,7 +80,7 @@ impl Rivals {
         let times = self.case.iter().flatten();
         let has_program = times.clone().any(|time| time.parse.is_none());
         let best = times.map(|time| time.counted(has_program)).min();
-        for all in [self.by_family.entry(record.family).or_default(), &mut self.overall] {
+        for all in [self.by_family.entry("", record.family), &mut self.overall] {
             all.resize(contestants, Sums::default());
             for (sums, &time) in all.iter_mut().zip(&self.case) {
                 sums.wins +=
@@ -97,13 +96,13 @@ impl Rivals {
     }
 
     /// The figures of each family. There are none if no case has a known family.
-    pub(super) fn families<'a>(&self, names: &'a [String]) -> Vec<FamilyFigures<'a>> {
-        if self.by_family.keys().all(|name| name.is_empty()) {
-            return Vec::new();
-        }
-        let family =
-            |(&name, all): (_, &Vec<_>)| FamilyFigures { name, contestants: figures(all, names) };
-        self.by_family.iter().map(family).collect()
+    pub(super) fn families<'a>(&'a self, names: &'a [String]) -> Vec<FamilyFigures<'a>> {
+        let entries = self.by_family.entries().iter();
+        let mut families: Vec<_> = entries
+            .map(|it| FamilyFigures { name: &it.family, contestants: figures(&it.figures, names) })
+            .collect();
+        families.order_by_key(|family| family.name);
+        families
     }
 }
 
@@ -143,11 +142,8 @@ fn figures<'a>(all: &[Sums], names: &'a [String]) -> Vec<Figures<'a>> {
 
 /// The table of one problem.
 pub(super) fn table(problem: &str, families: &[FamilyFigures], overall: &[Figures]) -> String {
-    let mut table = Table::default();
-    table.row(HEADINGS.map(|heading| (DIM, heading)));
-    let families = families.iter().map(|family| {
-        (if family.name.is_empty() { "(unknown)" } else { family.name }, &family.contestants[..])
-    });
+    let mut table = Table::headed(DIM, HEADINGS);
+    let families = families.iter().map(|it| (family_label(it.name), &it.contestants[..]));
     for (family, contestants) in families.chain([("all", overall)]) {
         for (place, figures) in contestants.iter().enumerate() {
             table.row(figures.cells(if place == 0 { family } else { "" }));
