@@ -1,7 +1,6 @@
 //! `gridmill merge`: puts the rows of a run's shards back into input order, by repeating their
 //! assignment to shards.
 
-use std::collections::BTreeMap;
 use std::fs::File;
 use std::io::Seek;
 use std::path::{Path, PathBuf};
@@ -15,6 +14,7 @@ use crate::results::{
     AtomicFile, OutputKind, ResultCsv, RowWriter, RunFile, RunRows, Selection, whole_lines,
 };
 use crate::support::files::{allow_open_files, is_stream};
+use crate::support::order::Order;
 use crate::support::units::counted;
 
 /// The places of some columns. Only `file` has the same place in the CSV of `judge`.
@@ -174,14 +174,14 @@ fn gather(paths: &[PathBuf]) -> Result<Vec<StoredShard<'_>>, Vec<String>> {
         (run.finished, run.how_much_it_records(), agreeing)
     };
     let Some(model) = loaded.iter().rev().max_by_key(rank).cloned() else { return Err(faults) };
-    let mut shards: BTreeMap<u32, StoredShard> = BTreeMap::new();
+    let mut shards: Vec<StoredShard> = Vec::new();
     for stored in loaded {
         let name = stored.csv.display();
         let shard = stored.run.shard;
         if let Some(difference) = stored.run.difference(&model.run) {
             let model = model.csv.display();
             faults.push(format!("{name} is from another run than {model}: {difference}"));
-        } else if let Some(other) = shards.get(&shard.index) {
+        } else if let Some(other) = shards.iter().find(|other| other.run.shard == shard) {
             faults.push(format!("shard {shard} is doubled: {} and {name}", other.csv.display()));
         } else {
             if let Some(inconsistency) = stored.run.inconsistency() {
@@ -191,11 +191,12 @@ fn gather(paths: &[PathBuf]) -> Result<Vec<StoredShard<'_>>, Vec<String>> {
                     "shard {shard} is unfinished: run it again with --resume to complete {name}"
                 ));
             }
-            shards.insert(shard.index, stored);
+            shards.push(stored);
         }
     }
-    for StoredShard { csv, run } in shards.values() {
-        if let Some(other) = shards.values().find(|other| run.records_too_little_for(&other.run)) {
+    shards.order_by_key(|stored| stored.run.shard.index);
+    for StoredShard { csv, run } in &shards {
+        if let Some(other) = shards.iter().find(|other| run.records_too_little_for(&other.run)) {
             faults.push(format!(
                 "the run file of {} is from an earlier release, and cannot be compared with that \
                  of {}: run shard {} again with --resume, which updates it and solves nothing twice",
@@ -206,13 +207,14 @@ fn gather(paths: &[PathBuf]) -> Result<Vec<StoredShard<'_>>, Vec<String>> {
         }
     }
     let count = model.run.shard.count;
-    let missing = (1..=count).filter(|index| !shards.contains_key(index)).take(MISSING_NAMED);
+    let is_missing = |&index: &u32| shards.iter().all(|stored| stored.run.shard.index != index);
+    let missing = (1..=count).filter(is_missing).take(MISSING_NAMED);
     faults.extend(missing.map(|index| format!("shard {index}/{count} is missing")));
     let all_missing = count as usize - shards.len();
     if all_missing > MISSING_NAMED {
         faults.push(format!("{all_missing} of the {count} shards are missing in all"));
     }
-    if faults.is_empty() { Ok(shards.into_values().collect()) } else { Err(faults) }
+    if faults.is_empty() { Ok(shards) } else { Err(faults) }
 }
 
 struct ShardReader<'a> {

@@ -166,7 +166,7 @@ impl Builds {
         }
         let mut candidates: Vec<_> =
             folders.iter().flat_map(|folder| possible_headers(&folder.join("."), &names)).collect();
-        candidates.sort();
+        candidates.order_by(Ord::cmp);
         candidates.hash(&mut hasher);
         read.variables.iter().for_each(|name| env::var_os(name).hash(&mut hasher));
         for path in made.iter().map(|path| out.join(path)) {

@@ -11,6 +11,7 @@ use std::{env, fmt};
 use serde::{Deserialize, Serialize};
 
 use crate::support::files::is_litter;
+use crate::support::order::Order;
 
 /// A program with its arguments. It displays as it was typed.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -197,7 +198,7 @@ fn entry_names(folder: &Path) -> io::Result<Vec<OsString>> {
     let names = folder.read_dir()?.map(|entry| Ok(entry?.file_name()));
     let mut names: Vec<_> = names.collect::<io::Result<_>>()?;
     names.retain(|name| !is_litter(name));
-    names.sort();
+    names.order_by(Ord::cmp);
     Ok(names)
 }
 

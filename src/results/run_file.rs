@@ -17,6 +17,7 @@ use super::kind::CsvKind;
 use super::run_plan::{RunPlan, RunStart};
 use super::shard::Shard;
 use super::tools::Tools;
+use crate::support::order::Order;
 
 pub(super) const FORMAT: u32 = 3;
 
@@ -145,7 +146,7 @@ impl RunFile {
         merged.notes.errors = shards.iter().flat_map(|it| it.notes.errors.clone()).collect();
         if let Some(records) = &mut merged.hashes {
             *records = shards.into_iter().flat_map(|shard| shard.hashes).flatten().collect();
-            records.sort_by_key(|record| record.number);
+            records.order_by_key(|record| record.number);
             // Each shard has some of the rows of a split input.
             records.dedup_by(|next, first| {
                 let is_same_input = next.number == first.number;

@@ -17,6 +17,7 @@ use super::kind::CsvKind;
 use super::load::RunRows;
 use super::output::Output;
 use super::run_file::RunFile;
+use crate::support::order::Order;
 
 /// Consecutive rows of one input. In `judge` it is the one row of an input and a program.
 #[derive(Clone)]
@@ -56,7 +57,7 @@ impl StoredRows {
         if replaces {
             self.groups.reverse();
         }
-        self.groups.sort_by_key(key);
+        self.groups.order_by(|a, b| key(a).cmp(&key(b)));
         if replaces {
             self.groups.dedup_by_key(|group| key(group));
             self.groups.retain(|group| group.rows > 0);

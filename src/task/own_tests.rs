@@ -7,6 +7,7 @@ use std::sync::Arc;
 use crate::exec::CheckFlags;
 use crate::input::corpus::{Input, PackageRoot};
 use crate::results::grading::{Group, TestName};
+use crate::support::order::Order;
 
 /// By default there are none, in one group, and any input has the default settings.
 #[derive(Default)]
@@ -78,7 +79,7 @@ impl OwnTests {
         let mut seen = HashSet::new();
         let distinct = self.settings.iter().rev().filter(|test| seen.insert(test.key()));
         self.group_settings = distinct.cloned().collect();
-        self.group_settings.sort_by_key(TestSettings::is_sample);
+        self.group_settings.order_by_key(TestSettings::is_sample);
     }
 
     /// How many of [`Self::group_settings`] a new input may belong to. The samples are left out if

@@ -15,6 +15,7 @@ use crate::exec::Verdict;
 use crate::results::Changes;
 use crate::results::Usage;
 use crate::results::grading::{Conclusion, Standings};
+use crate::support::order::Order;
 use crate::support::units::{bytes, counted, duration, grouped, printable};
 
 #[derive(Serialize)]
@@ -180,7 +181,7 @@ impl JudgeSummary {
         let mistakes = self.programs.iter().flat_map(|tally| &tally.mistakes);
         let mut lines: Vec<_> =
             mistakes.map(|it| format!("{BOLD}{}{BOLD:#}: it {}\n", it.name, it.about)).collect();
-        lines.sort_unstable();
+        lines.order_by(Ord::cmp);
         lines.dedup();
         if lines.is_empty() { String::new() } else { format!("\n{}", lines.concat()) }
     }

@@ -146,7 +146,7 @@ pub(super) struct WantedCase {
 impl WantedCases {
     /// The same cases by rising numbers, as the queries below need them.
     fn sorted(mut self) -> Self {
-        self.numbered.sort_unstable_by_key(|case| case.number);
+        self.numbered.order_by_key(|case| case.number);
         self
     }
 

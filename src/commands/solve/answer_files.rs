@@ -3,7 +3,7 @@
 //! No answer is ever deleted. One that `--check` would read may be a contest's official answer,
 //! which nothing could bring back, so it is replaced only with `--force`.
 
-use std::collections::BTreeMap;
+use std::collections::HashMap;
 use std::io::{self, Write};
 use std::path::Path;
 
@@ -21,7 +21,7 @@ pub(super) struct AnswerFiles<'a> {
     force: bool,
     /// The inputs that have more cases to come, each with its file unless a case had no answer. A
     /// resumed run may have several.
-    open: BTreeMap<usize, Option<NewAnswer>>,
+    open: HashMap<usize, Option<NewAnswer>>,
     pub(super) written: u64,
     /// How many official answers differ from the new ones, and were left as they were.
     pub(super) differing: u64,
@@ -42,7 +42,7 @@ impl<'a> AnswerFiles<'a> {
             inputs,
             outputs,
             force,
-            open: BTreeMap::new(),
+            open: HashMap::new(),
             written: 0,
             differing: 0,
             messages: Vec::new(),

@@ -134,7 +134,7 @@ const WORK_PER_PLACE: usize = 1000;
 /// A version of the rules, as someone might have understood them. Rubble is the cell of a destroyed
 /// crate.
 #[derive(Clone, Copy)]
-pub(super) struct Misreading {
+struct Misreading {
     enters_crates: bool,
     enters_rubble: bool,
     enters_start: bool,
@@ -143,7 +143,7 @@ pub(super) struct Misreading {
     bombs_on_rubble: bool,
     takes_one_crate: bool,
     bomb_seconds: usize,
-    pub(super) blast: Blast,
+    blast: Blast,
 }
 
 /// The real rules, from which each mistake differs in a field or two.
@@ -160,7 +160,7 @@ const RIGHT: Misreading = Misreading {
 
 /// The cells on which a bomb destroys crates.
 #[derive(Clone, Copy)]
-pub(super) enum Blast {
+enum Blast {
     Neighbours,
     OwnCellToo,
     Square,
@@ -179,7 +179,7 @@ struct Place {
 
 /// The answer under each of `readings`. There are none if the case is too large, or if this
 /// thread's deadline passes.
-pub(super) fn play(grid: &Grid, readings: impl IntoIterator<Item = Misreading>) -> Vec<Answer> {
+fn play(grid: &Grid, readings: impl IntoIterator<Item = Misreading>) -> Vec<Answer> {
     let fits = (grid.area() as u128) << grid.target_count().min(64) <= MAX_STATES;
     let answers = readings.into_iter().filter(|_| fits).map(|reading| reading.search(grid));
     answers.collect::<Result<_, _>>().unwrap_or_default()

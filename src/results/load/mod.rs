@@ -16,6 +16,7 @@ use super::kind::CsvKind;
 use super::run_file::{FORMAT, HASHES_END, HASHES_START, RunFile};
 use super::run_plan::RunPlan;
 use crate::input::corpus::Input;
+use crate::support::order::Order;
 use crate::support::pipeline::all_cores;
 use old_formats::Checkpoint;
 pub(super) use old_formats::InputRecords;
@@ -144,7 +145,7 @@ impl<'a> Opened<'a> {
         }
         if !records.is_sorted_by(|a, b| a.number < b.number) {
             records.reverse();
-            records.sort_by_key(|record| record.number);
+            records.order_by_key(|record| record.number);
             records.dedup_by_key(|record| record.number);
         }
         Ok(())
