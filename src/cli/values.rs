@@ -11,6 +11,7 @@ use crate::exec::process::Clock;
 use crate::grid::Size;
 use crate::problem::Problem;
 use crate::support::bounds::Bounds;
+use crate::support::order::distinct;
 pub(crate) use crate::support::units::{memory, time, tolerance};
 use crate::task::TaskSource;
 use crate::testgen::own_families;
@@ -33,14 +34,9 @@ pub(crate) fn family() -> impl TypedValueParser<Value = &'static str> {
 fn one_of(
     names: impl Iterator<Item = &'static str>,
 ) -> impl TypedValueParser<Value = &'static str> {
-    let mut distinct = Vec::new();
-    for name in names {
-        if !distinct.contains(&name) {
-            distinct.push(name);
-        }
-    }
-    PossibleValuesParser::new(distinct.clone())
-        .map(move |given| distinct.iter().copied().find(|&name| name == given).unwrap_or_default())
+    let names = distinct(names);
+    PossibleValuesParser::new(names.clone())
+        .map(move |given| names.iter().copied().find(|&name| name == given).unwrap_or_default())
 }
 
 /// A number from 1.

@@ -1,6 +1,5 @@
 //! Builds a source unless the cache has it, and asks the compiler which files it read.
 
-use std::collections::HashSet;
 use std::ffi::OsString;
 use std::hash::{Hash, Hasher};
 use std::path::{Path, PathBuf};
@@ -16,6 +15,7 @@ use super::language::{Language, SCRIPTED};
 use super::process::{Clock, Execution, ExitReason, ResourceLimits, Runner, ScratchFolder};
 use super::program::{Program, Streams, head};
 use super::source::{MAX_FILES, Source};
+use crate::support::order::distinct;
 use crate::support::units::duration;
 
 /// A compiler is stopped after this much CPU time, unless a package allows another.
@@ -188,11 +188,10 @@ impl Compiler<'_> {
             printed.contains(char::REPLACEMENT_CHARACTER) || self.may_have_read_more(&read.files);
         read.files.splice(..0, self.source.own_files.clone());
         read.files.extend(self.named_paths());
-        let mut seen = HashSet::new();
-        read.files.retain(|path| {
-            let is_temporary = path.starts_with(out) || path.starts_with(self.scratch.path());
-            !is_temporary && path.is_file() && seen.insert(path.clone())
-        });
+        let is_temporary =
+            |path: &Path| path.starts_with(out) || path.starts_with(self.scratch.path());
+        read.files = distinct(read.files);
+        read.files.retain(|path| !is_temporary(path) && path.is_file());
         if self.program.is_of_package() {
             // A relative path would be taken to start in the package.
             read.files = absolute(&read.files)?;
