@@ -116,7 +116,7 @@ fn a_large_failure_ends_as_a_few_cells_and_every_input_is_valid() {
 
 #[test]
 fn a_tool_that_fails_is_trouble_and_no_verdict() {
-    let scripts = [("p/crash.sh", "kill -SEGV $$"), ("p/hang.sh", "while :; do :; done")];
+    let scripts = [("p/crash.sh", "kill -SEGV $$"), ("p/hang.sh", "exec sleep 400")];
     for (keys, options, cause) in [
         ("", "--reference 'sh p/crash.sh'", "the reference `sh p/crash.sh` failed with signal 11"),
         (

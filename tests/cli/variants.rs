@@ -111,7 +111,7 @@ fn the_summary_compares_the_contestants_by_problem_and_family() {
 #[test]
 fn only_the_unedited_files_of_gen_have_families() {
     let folder = Folder::new();
-    let shape = "--family open,caves,maze --size 30x30 --targets 1 --seed 1";
+    let shape = "--family open,caves,maze --size 12x12 --targets 1 --seed 1";
     folder.run(&format!("gen bomb-man {shape} --files 3 --cases-per-file 3000 --out c")).exits(0);
     let mut inputs = folder.files("c");
     inputs.retain(|name| name.ends_with(".in"));
