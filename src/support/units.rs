@@ -43,7 +43,7 @@ pub(crate) fn bytes(size: u64) -> String {
 }
 
 /// A ratio in about three digits: `0.0250`, `1.50`, `408`.
-pub(crate) fn factor(ratio: f64) -> String {
+fn factor(ratio: f64) -> String {
     let decimals = (2.0 - (ratio * 1.0005).log10().floor()).clamp(0.0, 9.0) as usize;
     format!("{ratio:.decimals$}")
 }
@@ -51,6 +51,11 @@ pub(crate) fn factor(ratio: f64) -> String {
 /// A ratio as `1.50x`.
 pub(crate) fn multiple(ratio: f64) -> String {
     factor(ratio) + "x"
+}
+
+/// The confidence interval of a ratio, as `1.42 to 1.58`.
+pub(crate) fn ratio_interval((low, high): (f64, f64)) -> String {
+    format!("{} to {}", factor(low), factor(high))
 }
 
 /// A ratio as the change that it stands for: `+44%`, `-3%`.

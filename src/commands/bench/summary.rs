@@ -7,9 +7,7 @@ use serde::Serialize;
 use super::rounds::{Measurements, WorkloadDetails};
 use crate::cli::table::{self, Cell, Table};
 use crate::cli::{BOLD, Console, DIM, Summary, breakdown};
-use crate::commands::compare::{
-    Change, Estimate, Trend, WorkloadTimings, changes_text, trend_style,
-};
+use crate::commands::compare::{Change, Estimate, Trend, WorkloadTimings, changes_text};
 use crate::results::SampleRow;
 use crate::support::order::distinct;
 use crate::support::stats::geometric_mean;
@@ -166,7 +164,7 @@ fn conclusion(workloads: &[&WorkloadFigures], index: usize) -> Option<String> {
     let mean = geometric_mean(&ratios.iter().map(|it| it.median).collect::<Vec<_>>())?;
     let counts = Trend::ALL.map(|trend| {
         let count = ratios.iter().filter(|ratio| ratio.trend() == trend).count();
-        (count as u64, trend.label(), trend_style(trend))
+        (count as u64, trend.label(), trend.style())
     });
     let [name, first] = [index, 0].map(|index| printable(workloads[0].contestants[index].name));
     Some(format!(

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use anstyle::Style;
 use serde::ser::{Serialize, SerializeMap, Serializer};
 
-use super::timings::{ContestantTimings, Estimate, Timings, Trend, WorkloadTimings, trend_style};
+use super::timings::{ContestantTimings, Estimate, Timings, Trend, WorkloadTimings};
 use crate::cli::table::{Cell, Table};
 use crate::cli::{BAD, BOLD, Console, DIM, DOUBTFUL, PLAIN, breakdown};
 use crate::results::{NotTimed, StopReason};
@@ -187,7 +187,7 @@ fn verdict(change: &Change, threshold: Option<f64>) -> (Style, &'static str) {
     match (change.kind(), threshold) {
         (_, Some(threshold)) if change.is_regression(threshold) => (BAD, "slower"),
         (ChangeKind::Timed(Trend::Slower), Some(_)) => (DIM, "within the threshold"),
-        (ChangeKind::Timed(trend), _) => (trend_style(trend), trend.label()),
+        (ChangeKind::Timed(trend), _) => (trend.style(), trend.label()),
         (kind @ ChangeKind::Differs, _) => (BAD, kind.label()),
         (kind, _) => (DOUBTFUL, kind.label()),
     }

@@ -33,9 +33,7 @@ pub(crate) use families::{ByFamily, family_label};
 pub(crate) use join::{Entry, join};
 use joined_csv::JoinedCsv;
 use pairs::{PairComparison, compare_pairs};
-pub(crate) use timings::{
-    ContestantTimings, Estimate, Timings, Trend, WorkloadTimings, trend_style,
-};
+pub(crate) use timings::{ContestantTimings, Estimate, Timings, Trend, WorkloadTimings};
 
 #[derive(Serialize)]
 enum RunComparison {

@@ -12,7 +12,7 @@ use crate::cli::{BAD, DIM, DOUBTFUL, GOOD, PLAIN};
 use crate::results::{NotTimed, Sample, SampleRow, StopReason};
 use crate::support::order::{Order, distinct};
 use crate::support::stats::percentile;
-use crate::support::units::{factor, multiple, nanoseconds};
+use crate::support::units::{multiple, nanoseconds, ratio_interval};
 
 #[derive(Default)]
 pub(crate) struct Timings {
@@ -112,13 +112,9 @@ impl WorkloadTimings {
                 let style = if *reason == StopReason::Failed { BAD } else { DOUBTFUL };
                 Cell::from((style, reason.name())).with_remark(message.clone())
             }
-            (Ok(_), trend) => {
-                trend.map(|it| Cell::from((trend_style(it), it.label()))).unwrap_or_default()
-            }
+            (Ok(_), trend) => trend.map(Cell::from).unwrap_or_default(),
         };
-        let interval = ratio
-            .and_then(|it| it.interval)
-            .map(|(low, high)| format!("{} to {}", factor(low), factor(high)));
+        let interval = ratio.and_then(|it| it.interval).map(ratio_interval);
         let ratio =
             Cell { remark: interval, ..Cell::optional(ratio.map(|it| multiple(it.median))) };
         [median(contestant.parsing()), median(contestant.solving()), ratio, result]
@@ -238,6 +234,21 @@ impl Trend {
             Self::TooFewRounds => "too few rounds",
         }
     }
+
+    pub(crate) fn style(self) -> Style {
+        match self {
+            Self::Faster => GOOD,
+            Self::Slower => PLAIN,
+            Self::NoClearDifference => DIM,
+            Self::TooFewRounds => DOUBTFUL,
+        }
+    }
+}
+
+impl From<Trend> for Cell {
+    fn from(trend: Trend) -> Self {
+        (trend.style(), trend.label()).into()
+    }
 }
 
 /// The rank at which the sign test's interval begins. Each value is below the true median with a
@@ -252,15 +263,6 @@ fn outermost_rank(count: usize) -> Option<usize> {
         tail <= TAIL
     };
     (0..count).take_while(within_tail).last()
-}
-
-pub(crate) fn trend_style(trend: Trend) -> Style {
-    match trend {
-        Trend::Faster => GOOD,
-        Trend::Slower => PLAIN,
-        Trend::NoClearDifference => DIM,
-        Trend::TooFewRounds => DOUBTFUL,
-    }
 }
 
 #[cfg(test)]

@@ -6,11 +6,11 @@ use serde::Serialize;
 
 use crate::cli::table::{Cell, Table};
 use crate::cli::{BAD, BOLD, DIM};
-use crate::commands::compare::{ByFamily, Trend, family_label, trend_style};
+use crate::commands::compare::{ByFamily, Trend, family_label};
 use crate::results::Record;
 use crate::support::order::Order;
 use crate::support::stats::PairedTimes;
-use crate::support::units::{factor, grouped, nanoseconds};
+use crate::support::units::{grouped, multiple, nanoseconds, ratio_interval};
 
 const HEADINGS: [&str; 8] =
     ["family", "contestant", "cases", "time", "ratio", "95% interval", "fastest on", ""];
@@ -158,21 +158,17 @@ pub(super) fn table(problem: &str, families: &[FamilyFigures], overall: &[Figure
 
 impl Figures<'_> {
     fn cells(&self, family: &str) -> [Cell; HEADINGS.len()] {
-        let optional = |text: Option<String>| Cell::plain(text.unwrap_or_default());
-        let result = match self.interval.map(Trend::of_ratio) {
-            _ if self.failed > 0 => Cell::from((BAD, format!("{} failed", grouped(self.failed)))),
-            Some(trend) => Cell::from((trend_style(trend), trend.label())),
-            None => Cell::default(),
+        let result = match self.failed {
+            0 => self.interval.map(Trend::of_ratio).map(Cell::from).unwrap_or_default(),
+            failed => Cell::from((BAD, format!("{} failed", grouped(failed)))),
         };
         [
             Cell::from((BOLD, family)),
             Cell::plain(self.name),
             Cell::plain(grouped(self.cases)),
-            optional(self.mean_ns.map(|time| nanoseconds(time as f64))),
-            optional(self.ratio.map(|ratio| factor(ratio) + "x")),
-            optional(
-                self.interval.map(|(low, high)| format!("{} to {}", factor(low), factor(high))),
-            ),
+            Cell::optional(self.mean_ns.map(|time| nanoseconds(time as f64))),
+            Cell::optional(self.ratio.map(multiple)),
+            Cell::optional(self.interval.map(ratio_interval)),
             Cell::plain(format!("{:.0}%", 100.0 * self.fastest_on as f64 / self.cases as f64)),
             result,
         ]
