@@ -15,8 +15,8 @@ use csv::ByteRecord;
 
 use super::csv_writer::unguard;
 use crate::input::decode::decode;
-use crate::support::files::is_standard_stream;
-use crate::support::units::{counted, lossless};
+use crate::support::files::{STDIN_NAME, is_standard_stream};
+use crate::support::units::{counted, lossless, path_text};
 
 /// The most bytes that one row may have. A longer one is almost surely an unclosed quote.
 const MAX_ROW_BYTES: u64 = 16 << 20;
@@ -63,9 +63,9 @@ impl CsvReader {
     /// Opens `path`, or standard input for `-`, and reads the header.
     pub(crate) fn open(path: &Path) -> Result<Self> {
         if is_standard_stream(path) {
-            return Self::new("<stdin>", io::stdin());
+            return Self::new(STDIN_NAME, io::stdin());
         }
-        let name = lossless(path.as_os_str().as_encoded_bytes());
+        let name = path_text(path);
         Self::new(&name, File::open(path).with_context(|| format!("cannot read {name}"))?)
     }
 

@@ -20,7 +20,7 @@ use crate::input::corpus::Input;
 use crate::input::{BytesRead, Digest, Hashing, InputHash, Portion};
 use crate::support::files::FileId;
 use crate::support::pipeline::{Flow, Pipeline};
-use crate::support::units::lossless;
+use crate::support::units::path_text;
 
 /// One input's entry in the run file.
 #[derive(Clone, Deserialize)]
@@ -221,7 +221,7 @@ impl FileHash {
 /// `path` as the run file has it. That file gets passed around, so it holds an absolute path only
 /// if the user typed it.
 fn recorded_path(path: &Path) -> String {
-    let text = |path: &Path| lossless(path.as_os_str().as_encoded_bytes()).into_owned();
+    let text = |path: &Path| path_text(path).into_owned();
     let whole = text(path);
     if path.is_relative() || env::args_os().skip(1).any(|it| text(it.as_ref()).contains(&whole)) {
         return whole;

@@ -13,8 +13,8 @@ use super::case_row::{CaseColumns, CaseRow};
 use super::csv_reader::{CsvReader, Row};
 use super::kind::CsvKind;
 use super::run_file::RunFile;
-use crate::support::files::is_standard_stream;
-use crate::support::units::lossless;
+use crate::support::files::{STDIN_NAME, is_standard_stream};
+use crate::support::units::path_text;
 
 pub(crate) struct ResultCsv {
     pub(crate) path: PathBuf,
@@ -44,17 +44,14 @@ impl ResultCsv {
 
     /// Opens a CSV that may have lost columns, and so need not show its kind.
     pub(crate) fn of_any_kind(path: &Path) -> Result<Self> {
-        let name = match is_standard_stream(path) {
-            true => "<stdin>".to_owned(),
-            false => lossless(path.as_os_str().as_encoded_bytes()).into_owned(),
-        };
+        let name = if is_standard_stream(path) { STDIN_NAME.into() } else { path_text(path) };
         let copy = copy_of_pipe(path).with_context(|| format!("cannot read {name}"))?;
         let run = if copy.is_some() {
             Ok(None)
         } else {
             RunFile::path(path).is_file().then(|| RunFile::load(path)).transpose()
         };
-        Ok(Self { path: path.to_owned(), name, kind: CsvKind::Solve, run, copy })
+        Ok(Self { path: path.to_owned(), name: name.into(), kind: CsvKind::Solve, run, copy })
     }
 
     /// What to say if its run did not reach its end.

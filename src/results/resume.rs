@@ -26,6 +26,7 @@ use super::stored_rows::{RowGroup, StoredRows};
 use super::tools::Tools;
 use crate::input::corpus::{Input, first_existing};
 use crate::input::{Families, FileFamilies, Hashing, InputHash, UNREADABLE_ANSWER};
+use crate::support::files::STDIN_NAME;
 use crate::support::units::counted;
 
 /// A row of an earlier run that stays.
@@ -139,7 +140,7 @@ fn ensure_something_to_read(inputs: &[Input], csv: &Path) -> Result<()> {
 fn has_a_byte(input: &Input) -> io::Result<bool> {
     match input.is_stream() {
         // Standard input has a buffer, so the byte is still there for the run.
-        true if input.name() == "<stdin>" => Ok(!io::stdin().lock().fill_buf()?.is_empty()),
+        true if input.name() == STDIN_NAME => Ok(!io::stdin().lock().fill_buf()?.is_empty()),
         // Any other pipe would lose what is read from it.
         true => Ok(true),
         false => Ok(input.open()?.read(&mut [0])? > 0),

@@ -6,6 +6,9 @@ use std::path::{Path, PathBuf};
 
 use walkdir::{DirEntry, WalkDir};
 
+/// What results and messages call standard input.
+pub(crate) const STDIN_NAME: &str = "<stdin>";
+
 /// Whether `path` is `-`, which stands for a standard stream.
 pub(crate) fn is_standard_stream(path: &Path) -> bool {
     path.as_os_str() == "-"

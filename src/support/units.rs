@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::fmt::Write;
+use std::path::Path;
 use std::time::Duration;
 
 /// `1234567` as `1,234,567`.
@@ -120,6 +121,11 @@ pub(crate) fn lossless(bytes: &[u8]) -> Cow<'_, str> {
         }
     }
     text.into()
+}
+
+/// `path` as results name it, which is [`lossless`].
+pub(crate) fn path_text(path: &Path) -> Cow<'_, str> {
+    lossless(path.as_os_str().as_encoded_bytes())
 }
 
 /// `text` with its control characters and its invisible ones spelled out, so that it cannot drive a

@@ -34,7 +34,7 @@ use crate::results::output::OutputKind;
 use crate::results::{
     CsvKind, CsvReader, NotTimed, RowWriter, SampleColumns, SampleRow, StopReason,
 };
-use crate::support::units::lossless;
+use crate::support::units::path_text;
 use crate::task::{Contestant, Task, TaskSource, distinct_names};
 use budget::TimeBudget;
 pub use library::{Bench, BenchResult};
@@ -154,7 +154,7 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<Exit> {
 
     let mut workloads = if paths.is_empty() { args.generate(&tasks, console)? } else { Vec::new() };
     for (index, (path, inputs)) in paths.iter().zip(corpus.inputs_by_path()).enumerate() {
-        let name = lossless(path.as_os_str().as_encoded_bytes());
+        let name = path_text(path);
         workloads.extend(load(&task, &name, inputs, budget, paths.len() - index, console));
     }
     ensure!(!workloads.is_empty(), "no case could be read, so there is nothing to time");

@@ -11,7 +11,7 @@ use anyhow::Result;
 use crate::exec::{Execution, Program};
 use crate::input::corpus::Corpus;
 use crate::results::{JudgeRow, OutputGuard, OutputKind};
-use crate::support::files::write_failure;
+use crate::support::files::{STDIN_NAME, write_failure};
 
 /// A program's folder is named after this many characters from the end of its command.
 const NAME_CHARACTERS: usize = 60;
@@ -61,7 +61,7 @@ impl<'a> KeptOutput<'a> {
 
     /// The path without its extension. It cannot lead out of the program's folder.
     fn path(&self, row: &JudgeRow) -> PathBuf {
-        let name = if row.file == "<stdin>" { "stdin" } else { &row.file };
+        let name = if row.file == STDIN_NAME { "stdin" } else { &row.file };
         let parts =
             Path::new(name).components().skip(self.shared_parts).filter_map(|part| match part {
                 Component::Normal(part) => Some(part),

@@ -18,6 +18,7 @@ use crate::input::corpus::{Corpus, Filter, Input};
 use crate::problem::Problem;
 use crate::results::{CaseDescription, CaseRow, Proof, Provenance, ResultCsv, Status};
 use crate::support::deadline;
+use crate::support::files::STDIN_NAME;
 use crate::support::order::Order;
 use crate::task::InputFormat;
 
@@ -60,7 +61,7 @@ pub(super) fn show_command(case: &ListedCase) -> Option<String> {
     // A terminal acts on pasted control characters even inside quotes, other than on a line end.
     let is_typable = !file.contains(|it: char| it.is_control() && it != '\n');
     let is_grid = run.is_none_or(|run| !run.is_raw());
-    if matches!(&**file, "" | "<stdin>") || !is_typable || !is_grid || file.len() > MAX_COMMAND {
+    if matches!(&**file, "" | STDIN_NAME) || !is_typable || !is_grid || file.len() > MAX_COMMAND {
         return None;
     }
     let path = if file.starts_with('-') { format!("./{file}") } else { file.clone() };

@@ -9,7 +9,8 @@ use super::entry::Entry;
 use super::listing::{Known, folder_of, split_extension};
 use super::names::{answer_names, written_answer};
 use crate::input::decode::{Source, decompress};
-use crate::support::units::lossless;
+use crate::support::files::STDIN_NAME;
+use crate::support::units::path_text;
 
 /// A file that can be opened for reading. An answer file is one too.
 #[derive(Clone)]
@@ -47,7 +48,7 @@ impl Input {
     pub(crate) fn name(&self) -> Cow<'_, str> {
         match self.origin {
             Origin::Stdin => STDIN_NAME.into(),
-            _ => lossless(self.path.as_os_str().as_encoded_bytes()),
+            _ => path_text(&self.path),
         }
     }
 
@@ -168,7 +169,5 @@ impl Input {
         })
     }
 }
-
-pub(super) const STDIN_NAME: &str = "<stdin>";
 
 pub(super) const NOT_A_FILE: &str = "it is a pipe, socket or device, not a file";

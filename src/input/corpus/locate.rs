@@ -12,10 +12,10 @@ use std::sync::{Arc, OnceLock};
 use parking_lot::Mutex;
 
 use super::archive::{Archive, RecentTars, lookup_key};
-use super::input::{Input, Origin, STDIN_NAME};
+use super::input::{Input, Origin};
 use super::listing::Listing;
 use super::names::{is_archive, path_from_bytes};
-use crate::support::files::is_standard_stream;
+use crate::support::files::{STDIN_NAME, is_standard_stream};
 
 pub(super) enum Location<'a> {
     Input(Input),
