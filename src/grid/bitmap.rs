@@ -106,10 +106,6 @@ impl Bitmap {
         &self.words
     }
 
-    fn words_mut(&mut self) -> &mut [u64] {
-        &mut self.words
-    }
-
     pub(crate) fn row(&self, y: usize) -> &[u64] {
         &self.words[y * self.stride()..][..self.stride()]
     }
@@ -246,7 +242,7 @@ impl Bitmap {
     /// Clears what is connected to the `seeds` of word `index`, and counts it.
     fn drain(&mut self, index: usize, seeds: u64, queue: &mut VecDeque<(usize, u64)>) -> usize {
         let stride = self.stride();
-        let words = self.words_mut();
+        let words = self.words.as_mut_slice();
         let mut count = 0;
         queue.push_back((index, seeds));
         while let Some((index, seeds)) = queue.pop_front() {

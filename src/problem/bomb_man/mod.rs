@@ -51,11 +51,11 @@ impl Rules for BombMan {
     }
 
     fn replayed_answer(&self, grid: &Grid) -> Result<Answer, String> {
-        replayed_plan(grid).map(|(answer, _)| answer)
+        plan::replayed(grid).map(|(answer, _)| answer)
     }
 
     fn annotated_plan(&self, grid: &Grid) -> Result<(Answer, Annotations), String> {
-        replayed_plan(grid).map(|(answer, plan)| (answer, plan::annotate(grid, &plan)))
+        plan::replayed(grid).map(|(answer, plan)| (answer, plan::annotate(grid, &plan)))
     }
 
     fn catalogue(&self) -> &'static Catalogue {
@@ -68,14 +68,6 @@ impl Rules for BombMan {
 
     fn edge_cases(&self) -> &'static [EdgeCase] {
         EDGE_CASES
-    }
-}
-
-/// A best plan, and what it achieves when it is played. It is empty if the goal is unreachable.
-fn replayed_plan(grid: &Grid) -> Result<(Answer, Vec<plan::Move>), String> {
-    match plan::best(grid).map_err(|refusal| refusal.to_string())? {
-        Some(plan) => Ok((plan::replay(grid, &plan)?, plan)),
-        None => Ok((Answer::Unreachable, Vec::new())),
     }
 }
 

@@ -7,8 +7,16 @@ use crate::problem::rules::{Annotations, Mark, Role};
 use crate::problem::{Answer, BeyondLimits};
 use crate::support::deadline;
 
+/// A best plan, and what it achieves when it is played. It is empty if the goal is unreachable.
+pub(super) fn replayed(grid: &Grid) -> Result<(Answer, Vec<Move>), String> {
+    match best(grid).map_err(|refusal| refusal.to_string())? {
+        Some(plan) => Ok((replay(grid, &plan)?, plan)),
+        None => Ok((Answer::Unreachable, Vec::new())),
+    }
+}
+
 /// The moves of a best solution, or `None` if there is none.
-pub(super) fn best(grid: &Grid) -> Result<Option<Vec<Move>>, BeyondLimits> {
+fn best(grid: &Grid) -> Result<Option<Vec<Move>>, BeyondLimits> {
     if grid.target_count() == 0 {
         return Ok(Some(Vec::new()));
     }
@@ -102,7 +110,7 @@ impl Game {
     }
 }
 
-pub(super) fn replay(grid: &Grid, plan: &[Move]) -> Result<Answer, String> {
+fn replay(grid: &Grid, plan: &[Move]) -> Result<Answer, String> {
     let mut game = Game::new(grid);
     for (second, &action) in (1..).zip(plan) {
         game.play(action).map_err(|fault| format!("in second {second} the plan {fault}"))?;

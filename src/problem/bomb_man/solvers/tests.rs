@@ -9,7 +9,7 @@ use super::branch_and_bound::BranchAndBound;
 use super::dijkstra::Dijkstra;
 use crate::generators::StableRng;
 use crate::grid::{Cell, Grid, Point, Symmetry};
-use crate::problem::bomb_man::replayed_plan;
+use crate::problem::bomb_man::plan;
 use crate::problem::{Answer, BeyondLimits, Solver};
 use crate::support::deadline;
 
@@ -216,7 +216,7 @@ fn by_every_set(grid: &Grid) -> Option<u32> {
 #[test]
 fn past_twenty_crates_plans_replay_and_turning_changes_nothing() {
     for grid in random_grids(6, &[(12, 12), (7, 7), (4, 20), (40, 9)], 21..=26) {
-        let (replayed, _) = replayed_plan(&grid).unwrap();
+        let (replayed, _) = plan::replayed(&grid).unwrap();
         for symmetry in Symmetry::ALL {
             assert_eq!(solver("auto").solve(&symmetry.of_grid(&grid)), Ok(replayed), "{grid:?}");
         }
@@ -231,7 +231,7 @@ fn sixty_three_crates_are_solved_and_sixty_four_refused() {
         let refusal = solver(name).solve(&corridor(64)).unwrap_err();
         assert!(refusal.to_string().contains("63 crates"), "{refusal}");
     }
-    assert_eq!(replayed_plan(&corridor(63)).unwrap().0, Answer::of_cost(Some(252)));
+    assert_eq!(plan::replayed(&corridor(63)).unwrap().0, Answer::of_cost(Some(252)));
     assert!(
         solver("held-karp").solve(&corridor(21)).unwrap_err().to_string().contains("20 crates")
     );
