@@ -94,6 +94,7 @@ fn a_problems_name_is_a_problem_unless_a_file_has_it() {
     let run = folder.run_briefly(&format!("{SMALL} --solver auto")).exits(0).prints("open 5x5");
     assert!(!run.stdout.contains("crafting-mines"));
     folder.run("bench bomb-man --problem crafting-mines").exits(2).says("contradicts");
+    folder.run("bench --validator true").exits(2).says("do not follow a validator");
     folder.write("bomb-man", MINE[0]);
     folder.run_briefly("bench bomb-man --solver auto").exits(0).prints("crafting-mines: ");
     folder.run("bench bomb-man --family open").exits(2).says("cannot be used with the PATH");

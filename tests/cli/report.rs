@@ -503,6 +503,8 @@ fn the_headline_of_a_package_says_whether_its_submissions_are_as_expected() {
     ]);
     folder.run("judge p --csv r.csv").exits(0);
     assert_eq!(Page::of(&folder, "r.csv").headline(), "2 submissions as expected");
+    folder.write("r.csv", folder.read("r.csv").lines().next().unwrap());
+    assert!(Page::of(&folder, "r.csv").headline().starts_with("No results"));
     folder.write("p/submissions/wrong_answer/b/run", "#!/bin/sh\ncat\n");
     folder.run("judge p --csv r.csv").exits(1);
     assert_eq!(Page::of(&folder, "r.csv").headline(), "1 of 2 submissions not as expected");

@@ -111,11 +111,9 @@ impl Group {
     /// The place of the fastest member that never fails, on one `family` or on all cases.
     pub(super) fn fastest(&self, family: Option<&str>) -> Option<usize> {
         let ratio = |index: usize| {
-            let Member { series, comparison, .. } = &self.members[index];
+            let member @ Member { series, comparison, .. } = &self.members[index];
             let (tally, ratio) = match family {
-                Some(family) => {
-                    (series.families.get(family)?, self.members[index].ratio_on(family))
-                }
+                Some(family) => (series.families.get(family)?, member.ratio_on(family)),
                 None => (&series.overall, comparison.times.ratio()),
             };
             let ratio = if index == self.baseline { 1.0 } else { ratio? };
