@@ -45,6 +45,8 @@ pub(super) struct Sample {
     squares: u32,
     /// The cells at which a route can turn from a column into a row. Straight corridors have few.
     turns: u32,
+    /// The stairs that have another one diagonally above them. Diagonal corridors have many.
+    stairs: u32,
 }
 
 impl Sample {
@@ -72,6 +74,9 @@ impl Sample {
                 sample.open_cells += own.count_ones();
                 sample.squares += (pairs & pairs >> 1).count_ones();
                 sample.turns += (pairs & (sideways << 1 | sideways >> 1)).count_ones();
+                let stairs_above = stairs(above);
+                sample.stairs +=
+                    (stairs(own) & (stairs_above << 1 | stairs_above >> 1)).count_ones();
             }
         }
         sample.different = hashes.iter().map(|bits| bits.count_ones()).sum();
@@ -90,8 +95,10 @@ impl Sample {
 
     pub(super) fn favourite(&self) -> Favourite {
         let is_winding = 6 * self.turns > self.open_cells;
-        // A pattern with many turns is a mesh of streets, which is as good as open ground.
-        if self.is_roomy() || is_winding && self.is_regular() {
+        if self.is_diagonal() {
+            Favourite::Leap
+        } else if self.is_roomy() || is_winding && self.is_regular() {
+            // A pattern with many turns is a mesh of streets, which is as good as open ground.
             Favourite::Sweep
         } else if is_winding {
             Favourite::Crawl
@@ -105,6 +112,8 @@ impl Sample {
         let cells = grid.area();
         match self.favourite() {
             _ if cells > MAX_CELLS_FOR_HEAD_START => 0,
+            // A staircase costs a step for each row, and several leaps at each end.
+            Favourite::Leap if self.is_diagonal() => 2 * cells + 4000,
             Favourite::Leap => cells / 4 + 1500,
             // In a pattern, the sweep either runs straight through or is caught in lanes.
             Favourite::Sweep if self.is_regular() => 2500,
@@ -118,7 +127,18 @@ impl Sample {
         5 * self.different <= 3 * self.taken
     }
 
+    /// Whether more than half of the open cells are in stairs.
+    fn is_diagonal(&self) -> bool {
+        4 * self.stairs > self.open_cells
+    }
+
     fn is_roomy(&self) -> bool {
         4 * self.squares > self.open_cells
     }
+}
+
+/// The first cell of each stair in `row`. A stair is two open cells between two walls.
+#[inline(always)]
+fn stairs(row: u64) -> u64 {
+    row & row >> 1 & !(row << 1 | row >> 2)
 }

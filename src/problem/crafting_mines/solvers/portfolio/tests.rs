@@ -93,13 +93,18 @@ fn the_sample_favours_the_search_that_suits_the_terrain() {
     assert_eq!(favourite(map(|x, y| x % 2 == 1 && y % 2 == 1, corner)), Favourite::Sweep);
     assert_eq!(favourite(map(|x, y| noise(45, x, y), corner)), Favourite::Crawl);
     assert_eq!(favourite(map(|x, y| lanes(1, x, y), corner)), Favourite::Leap);
+    assert_eq!(favourite(map(|x, y| (x + y) % 3 == 2, corner)), Favourite::Leap);
 }
 
 #[test]
 fn a_wasted_head_start_costs_a_bounded_amount() {
     // Each favourite is caught in lanes that are two cells wide, and the sample sees what is below.
-    let terrains: [fn(usize, usize) -> bool; 3] =
-        [|x, y| noise(10, x, y), |x, y| noise(45, x, y), |_, y| y % 2 == 1];
+    let terrains: [fn(usize, usize) -> bool; 4] = [
+        |x, y| (x + y) % 3 == 2,
+        |x, y| noise(10, x, y),
+        |x, y| noise(45, x, y),
+        |_, y| y % 2 == 1,
+    ];
     for is_wall_below in terrains {
         let grid = Grid::from_fn(150, 150, Point::default(), |Point { x, y }| match y {
             ..40 if x % 3 == 2 && y != [39, 0][x / 3 % 2] => Cell::Wall,
