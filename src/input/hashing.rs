@@ -248,7 +248,7 @@ impl OpenedFile {
             Some((loader, path)) => {
                 let rest = loader.load(path);
                 loaded = loader.buffer.loaded();
-                rest.map(|rest| rest.map(|file| Box::new(file) as Source))
+                rest
             }
             None => file.open().map(Some),
         };

@@ -5,8 +5,10 @@ use std::fs::File;
 use std::io;
 use std::path::Path;
 
+use rawzip::{FileReader, RangeReader};
+
 use super::corpus::folder_of;
-use super::parse::Buffer;
+use super::parse::{Buffer, Source};
 
 /// Keeping a folder open pays only if several of its files are read. It is opened for this one.
 #[cfg(unix)]
@@ -26,12 +28,13 @@ pub(super) struct Loader {
 }
 
 impl Loader {
-    /// Reads the beginning of the regular file at `path` into the buffer. Returns the open file
-    /// unless that was all of it.
-    pub(super) fn load(&mut self, path: &Path) -> io::Result<Option<File>> {
-        let mut file = self.open(path)?;
+    /// Reads the beginning of the regular file at `path` into the buffer. Returns the rest of the
+    /// file, unless that was all of it.
+    pub(super) fn load(&mut self, path: &Path) -> io::Result<Option<Source<'static>>> {
+        // Reading at an offset spares the system a lock on the file's position.
+        let mut file = RangeReader::new(FileReader::from(self.open(path)?), 0..u64::MAX);
         self.buffer.load(&mut file);
-        Ok((!self.buffer.has_whole_file()).then_some(file))
+        Ok((!self.buffer.has_whole_file()).then(|| Box::new(file) as Source))
     }
 
     fn open(&mut self, path: &Path) -> io::Result<File> {

@@ -1,6 +1,5 @@
 //! A sliding window over the text of a stream.
 
-use std::fs::File;
 use std::io::{self, Cursor, ErrorKind, Read};
 use std::ops::Range;
 use std::sync::Arc;
@@ -44,7 +43,7 @@ pub(crate) struct Buffer {
 impl Buffer {
     /// Reads the beginning of a regular file, and most small ones with a single system call. The
     /// next window begins with these bytes, and meets any failure when it reads on.
-    pub(crate) fn load(&mut self, file: &mut File) {
+    pub(crate) fn load(&mut self, file: &mut impl Read) {
         self.allocate();
         let start = self.memory.as_ptr().addr().wrapping_neg() % ALIGNMENT;
         let room = &mut self.memory[start..start + LOADED];
