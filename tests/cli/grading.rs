@@ -567,3 +567,17 @@ fn a_folder_may_have_the_name_of_a_result_in_domjudge() {
     add(&folder, "submissions/timelimit/a.sh", "echo YES");
     folder.run("judge p").exits(1).prints("gets AC overall, and not TLE");
 }
+
+#[test]
+fn a_group_is_not_passed_without_those_that_it_requires() {
+    let folder = grouped();
+    add(&folder, "problem.yaml", &format!("{LIMITED}{LATER}type: scoring\n"));
+    add(&folder, "data/secret/test_group.yaml", "require_pass: sample\n");
+    add(&folder, "data/secret/a/test_group.yaml", "max_score: 40\n");
+    add(&folder, "data/secret/b/test_group.yaml", "max_score: 60\n");
+    add(&folder, "submissions/rejected/not_1.sh", "grep -q 1 || echo YES");
+    let run = folder.run("judge p").exits(0);
+    assert_eq!(row(&run, "rejected/not_1.sh")[..4], ["WA", "AC", "AC", "0"]);
+    add(&folder, "submissions/submissions.yaml", "rejected/*: {secret/b: {permitted: [AC]}}");
+    folder.run("judge p").exits(1).prints("must pass secret/b");
+}

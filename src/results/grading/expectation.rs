@@ -210,6 +210,18 @@ impl Expectation {
                 false => format!("never gets {}{}", either(required), scope.place()),
             });
         }
+        // The ICPC format counts the tests of a group as failed if one of its prerequisites is.
+        let is_out_of_reach = |test: &&TestName| {
+            let grade = grader.grades.get(test.group.as_str());
+            let demands_pass = |it: &Requirement| {
+                matches!(it.scope, Scope::Matching(_)) && it.permitted == [Accepted]
+            };
+            grade.is_some_and(|grade| grade.verdict == Accepted && !grade.is_passed)
+                && self.covering(test).any(demands_pass)
+        };
+        if let Some(test) = verdicts.iter().map(|&(test, _)| test).find(is_out_of_reach) {
+            return Some(format!("must pass {}, but fails a group that it requires", test.group));
+        }
         let whole = grader.grades.get("")?;
         if !self.overall.is_empty() && !self.overall.contains(&whole.verdict) {
             let wanted = either(&self.overall);

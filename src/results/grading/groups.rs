@@ -109,7 +109,7 @@ pub(super) struct Grade {
     /// `None` if a test that counts has no verdict, or if the group does not count.
     pub(super) points: Option<f64>,
     /// Whether it is accepted, and its prerequisites are passed too.
-    is_passed: bool,
+    pub(super) is_passed: bool,
 }
 
 /// Grades the groups for one program.

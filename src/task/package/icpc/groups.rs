@@ -71,7 +71,8 @@ impl Reader<'_> {
             }
         }
         for (subfolder, tests) in below {
-            let group = self.group(&folder.join(subfolder), &tests, files)?;
+            let mut group = self.group(&folder.join(subfolder), &tests, files)?;
+            group.rules.prerequisites.extend_from_slice(&rules.prerequisites);
             members.push((group.name.clone(), Member::Group(group)));
         }
         members.order_by(|(a, _), (b, _)| a.cmp(b));
