@@ -97,6 +97,10 @@ impl AnswerFile {
 }
 
 impl Expectation {
+    pub(crate) fn is_clean(&self) -> bool {
+        matches!(self.answer, Expected::Clean(_))
+    }
+
     /// The result of comparing with `output`, and the reason for a failure.
     pub(crate) fn compare(&self, output: &[u8], is_last_case: bool) -> (Check, Option<String>) {
         let expected = match &self.answer {

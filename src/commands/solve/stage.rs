@@ -314,8 +314,9 @@ impl CaseSink for Parser<'_, '_> {
             Ok(None) | Err(_) => return,
         };
         let expectation = expect(problem);
-        if expectation.is_some() {
-            // Reading the answer file is not part of parsing the next case.
+        // Reading the answer file is not part of parsing the next case. But a clean answer from the
+        // file that is open already takes less time than another look at the clock.
+        if expectation.as_ref().is_some_and(|it| self.cases() == 0 || !it.is_clean()) {
             self.clock = None;
         }
         let grid = &self.batch.grids[place];

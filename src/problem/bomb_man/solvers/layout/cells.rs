@@ -83,7 +83,8 @@ impl<S: Simd> Cells<S> {
 
     #[inline(always)]
     pub(crate) fn count(self) -> u32 {
-        self.0.iter().flat_map(|rows| rows.as_slice()).map(|row| row.count_ones()).sum()
+        let [a, b, c, d] = self.0;
+        (a.count_ones() + b.count_ones() + c.count_ones() + d.count_ones()).reduce_sum()
     }
 
     /// How many pairs of neighbours there are.
