@@ -167,7 +167,7 @@ impl<'a> ChunkReader<'a> {
         let ReadOptions { problem: forced, allows_ranges, hashing, .. } = self.options;
         let source = hasher.open_with(Some(&mut self.inputs))?;
         // A file that fits into the buffer makes only a few chunks.
-        let may_split = allows_ranges && !self.inputs.buffer.has_whole_file();
+        let may_split = allows_ranges && self.inputs.buffer.is_full();
         let mut reader = Reader::with(source, forced, std::mem::take(&mut self.inputs.buffer));
         let path = input.regular_file().filter(|_| may_split);
         let Some(ranges) = path.and_then(|path| Ranges::new(path, forced)) else {

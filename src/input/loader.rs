@@ -31,10 +31,15 @@ impl Loader {
     /// Reads the beginning of the regular file at `path` into the buffer. Returns the rest of the
     /// file, unless that was all of it.
     pub(super) fn load(&mut self, path: &Path) -> io::Result<Option<Source<'static>>> {
-        // Reading at an offset spares the system a lock on the file's position.
-        let mut file = RangeReader::new(FileReader::from(self.open(path)?), 0..u64::MAX);
-        self.buffer.load(&mut file);
-        Ok((!self.buffer.has_whole_file()).then(|| Box::new(file) as Source))
+        let file = FileReader::from(self.open(path)?);
+        // Reading at an offset spares the system a lock on the file's position. And it fails on a
+        // pipe that has taken the file's place, whose short read would be taken for the end.
+        self.buffer.load(&mut RangeReader::new(&file, 0..u64::MAX));
+        Ok(match self.buffer.loaded().len() as u64 {
+            _ if self.buffer.has_whole_file() => None,
+            0 => Some(Box::new(file.into_inner())),
+            loaded => Some(Box::new(RangeReader::new(file, loaded..u64::MAX))),
+        })
     }
 
     fn open(&mut self, path: &Path) -> io::Result<File> {

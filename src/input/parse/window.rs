@@ -67,6 +67,10 @@ impl Buffer {
         self.has_whole_file
     }
 
+    pub(crate) fn is_full(&self) -> bool {
+        self.loaded.len() == LOADED
+    }
+
     fn allocate(&mut self) {
         if self.memory.is_empty() {
             // Memory that is allocated as zeros costs nothing until a file is long enough to use
