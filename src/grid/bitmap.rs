@@ -138,7 +138,8 @@ impl Bitmap {
     /// Takes a new size and keeps the memory. Every row is then to be written through
     /// [`Self::rows_mut`], so memory grows with the rows that arrive and not with a claimed size.
     pub(crate) fn reshape(&mut self, width: usize, height: usize) {
-        (self.width, self.height) = (width, height);
+        self.width = width;
+        self.height = height;
         self.words.truncate(self.stride() * height);
     }
 
@@ -226,7 +227,8 @@ impl Bitmap {
             let size = rest.drain(index, seed, &mut queue);
             left -= size;
             if size > max {
-                (max, largest) = (size, seeds.len());
+                max = size;
+                largest = seeds.len();
             }
             seeds.push((index, seed));
         }

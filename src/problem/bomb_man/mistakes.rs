@@ -76,7 +76,8 @@ pub(super) const ALL: &[Mistake] = &[
         "8-bit-clock",
         "keeps times in 8 bits, which overflow past 127 or 255",
         |_, right| {
-            let (cost, wrapped) = (right.cost(), right.cost().map(|cost| cost % 256));
+            let cost = right.cost();
+            let wrapped = cost.map(|cost| cost % 256);
             [wrapped, wrapped, cost.filter(|&cost| cost < 255)].map(Answer::of_cost).into()
         },
     )

@@ -107,7 +107,8 @@ impl Dijkstra {
         let mut seconds = 0;
         let mut work = WorkMeter::default();
         while !(stepped[0].is_empty() && bombed[0].is_empty() && bombed[1].is_empty()) {
-            let ([now, next], [after_bomb, _]) = (&mut *stepped, &mut *bombed);
+            let [now, next] = &mut *stepped;
+            let [after_bomb, _] = &mut *bombed;
             // A step may have reached such a state a second sooner, so they are marked only now.
             for (cell, destroyed) in after_bomb.drain(..) {
                 if destroyed == all_crates {

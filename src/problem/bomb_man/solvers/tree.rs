@@ -143,7 +143,8 @@ impl TreeSearch {
         let queue = &mut queue[..];
         let stride = floor.stride;
         floor.crates.iter().for_each(|&cell| cells[cell] |= CRATE);
-        (cells[floor.start], queue[0]) = (QUEUED, [floor.start as u32, COUNTED]);
+        cells[floor.start] = QUEUED;
+        queue[0] = [floor.start as u32, COUNTED];
 
         let mut head = 0;
         let mut tail = 1;

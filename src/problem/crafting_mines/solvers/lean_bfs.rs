@@ -80,7 +80,8 @@ impl Search for LeanBfs {
         self.unpack_around(grid, y + 1);
         self.cells[(y + 1) * self.stride + x] = CLOSED;
         self.queue[0] = (y * self.stride + x) as u64;
-        (self.head, self.tail) = (0, 1);
+        self.head = 0;
+        self.tail = 1;
     }
 
     fn run(&mut self, grid: &Grid, budget: Work) -> Option<Answer> {
@@ -89,7 +90,8 @@ impl Search for LeanBfs {
             let stretch = cells_left.min(STRETCH);
             if self.head >= (self.tail - self.head).max(STRETCH) {
                 self.queue.copy_within(self.head..self.tail, 0);
-                (self.head, self.tail) = (0, self.tail - self.head);
+                self.tail -= self.head;
+                self.head = 0;
             }
             self.queue.resize(self.queue.len().max(self.tail + 4 * stretch), 0);
             let first = self.head;
@@ -149,7 +151,8 @@ impl LeanBfs {
             }
             head += 1;
         }
-        (self.head, self.tail) = (head, tail);
+        self.head = head;
+        self.tail = tail;
         obstacle
     }
 

@@ -85,7 +85,8 @@ impl Search for Leap {
         self.corridors.reset();
         self.heap.clear();
         self.heap.push(Reverse(Landing::new(0, grid.start(), 1, Direction::ALL.len())));
-        (self.work, self.proven_cells) = (0, 0);
+        self.work = 0;
+        self.proven_cells = 0;
     }
 
     fn run(&mut self, grid: &Grid, budget: Work) -> Option<Answer> {
@@ -232,7 +233,8 @@ fn end_in_row<const IS_RIGHTWARD: bool>(grid: &Grid, first: Point) -> usize {
             let is_wall = usize::from(open[index] >> bit & 1 == 0);
             return if IS_RIGHTWARD { x - is_wall } else { x + is_wall };
         }
-        (column, ahead) = (column.wrapping_add_signed(if IS_RIGHTWARD { 1 } else { -1 }), u64::MAX);
+        column = column.wrapping_add_signed(if IS_RIGHTWARD { 1 } else { -1 });
+        ahead = u64::MAX;
     }
     if IS_RIGHTWARD { grid.width() - 1 } else { 0 }
 }
@@ -304,8 +306,8 @@ fn combine_band<const N: usize>(grid: &Grid, first: usize) -> ([u64; N], [u64; N
         let open = &grid.open_bits().words()[index..index + N];
         let diamonds = &grid.target_bits().words()[index..index + N];
         for word in 0..N {
-            (all[word], any[word]) =
-                (all[word] & open[word] & !diamonds[word], any[word] | open[word]);
+            all[word] &= open[word] & !diamonds[word];
+            any[word] |= open[word];
         }
     }
     (all, any)

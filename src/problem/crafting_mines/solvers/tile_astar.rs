@@ -283,7 +283,8 @@ impl Filler<'_> {
         let free = self.free[tile(place)];
         let pending = self.pending[tile(place)];
         let reached = cells & free;
-        (self.free[tile(place)], self.pending[tile(place)]) = (free ^ reached, pending | reached);
+        self.free[tile(place)] = free ^ reached;
+        self.pending[tile(place)] = pending | reached;
         self.stack[self.stack_len] = place;
         self.stack_len += usize::from((pending == 0) & (reached != 0));
     }

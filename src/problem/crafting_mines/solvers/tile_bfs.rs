@@ -90,7 +90,9 @@ impl Search for TileBfs {
         self.ring.clear();
         self.ring.push(Patch { tile, cells });
         self.leaps.clear();
-        (self.frame, self.blocks, self.ring_len) = (frame, 0, 1);
+        self.frame = frame;
+        self.blocks = 0;
+        self.ring_len = 1;
     }
 
     /// It pauses only between rings.
@@ -220,7 +222,8 @@ fn leap(
         {
             break;
         }
-        (tile, tiles) = (next, tiles + 1);
+        tile = next;
+        tiles += 1;
     }
     let last = if side < 2 { line.trailing_zeros() } else { line.ilog2() };
     (tiles > 0).then(|| Leap {

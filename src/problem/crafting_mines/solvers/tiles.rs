@@ -123,7 +123,9 @@ impl Frame {
 /// tiles.
 #[inline(always)]
 fn perfect_shuffle<S: Simd>([a, b, c, d, e, f, g, h]: [u8x16<S>; 8]) -> [u8x16<S>; 8] {
-    let ((a, e), (b, f)) = (a.interleave(e), b.interleave(f));
-    let ((c, g), (d, h)) = (c.interleave(g), d.interleave(h));
+    let (a, e) = a.interleave(e);
+    let (b, f) = b.interleave(f);
+    let (c, g) = c.interleave(g);
+    let (d, h) = d.interleave(h);
     [a, e, b, f, c, g, d, h]
 }

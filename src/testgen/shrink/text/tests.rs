@@ -282,7 +282,8 @@ fn symmetric_matrix() {
 #[test]
 fn grid_with_a_border_and_two_pieces() {
     let mut rows: Vec<_> = (0..40).map(|y| format!("#{}#\n", string(y, 48, "..#"))).collect();
-    (rows[0], rows[39]) = ("#".repeat(50) + "\n", "#".repeat(50) + "\n");
+    rows[0] = "#".repeat(50) + "\n";
+    rows[39] = "#".repeat(50) + "\n";
     rows[7].replace_range(40..41, "S");
     rows[31].replace_range(9..10, "G");
     check(&format!("40 50\n{}", rows.concat()), 28, |input| {
@@ -305,7 +306,8 @@ fn grids_whose_header_does_not_count_the_walls() {
         Some(rows.concat().contains('X'))
     }
     let mut rows: Vec<_> = (0..41).map(|y| format!("#{}#\n", string(y, 59, "..#"))).collect();
-    (rows[0], rows[40]) = ("#".repeat(61) + "\n", "#".repeat(61) + "\n");
+    rows[0] = "#".repeat(61) + "\n";
+    rows[40] = "#".repeat(61) + "\n";
     rows[7].replace_range(41..42, "X");
     check(&format!("39 59\n{}", rows.concat()), 16, |input| has_a_mark(input, |n| n + 2));
     check(&format!("20 30\n{}", rows.concat()), 22, |input| has_a_mark(input, |n| 2 * n + 1));
@@ -317,7 +319,8 @@ fn grid_with_queries_about_cells() {
     let queries = lines(60, |at| row([pick(at, 1..=30), pick(-at, 1..=45)]));
     check(&format!("30 45\n{grid}60\n{queries}"), 16, |input| {
         let [height, width] = input.fields(ANY)?;
-        let (rows, [q]) = (input.strings(height, width)?, input.fields(ANY)?);
+        let rows = input.strings(height, width)?;
+        let [q] = input.fields(ANY)?;
         let cell = |&[y, x]: &[i64; 2]| rows.get(y as usize - 1)?.get(x as usize - 1..x as usize);
         let queries = input.records(q, ANY)?;
         let cells: Vec<_> = queries.iter().map(cell).collect::<Option<_>>()?;
@@ -384,7 +387,8 @@ fn tree_as_adjacency_lists() {
         format!("{} {}", neighbours.len(), row(neighbours))
     });
     check(&format!("200\n{lists}"), 22, |input| {
-        let ([n], mut arcs) = (input.fields(ANY)?, Vec::new());
+        let [n] = input.fields(ANY)?;
+        let mut arcs = Vec::new();
         for vertex in 1..=n {
             let list = input.numbers(0..=n - 1)?;
             require(*list.first()? as usize == list.len() - 1)?;
@@ -431,7 +435,8 @@ fn range_queries_of_two_types() {
     };
     check(&format!("200\n{}150\n{}", random_row(1, 200, ANY), lines(150, query)), 22, |input| {
         let [n] = input.fields(ANY)?;
-        let (_, [q]) = (input.row(n, ANY)?, input.fields(ANY)?);
+        input.row(n, ANY)?;
+        let [q] = input.fields(ANY)?;
         let queries = input.records(q, 0..=*ANY.end())?;
         let is_valid =
             |&[kind, a, b]: &[i64; 3]| kind == 1 && a < n || kind == 2 && a <= b && b < n;
@@ -467,7 +472,8 @@ fn graph_cases(count: i64) -> String {
 
 /// Reads the rest of a case of `graph_cases`, and gives its largest degree.
 fn graph_case(input: &mut Input, n: i64) -> Option<usize> {
-    let (edges, [q]) = (input.records(n - 1, ANY)?, input.fields(ANY)?);
+    let edges = input.records(n - 1, ANY)?;
+    let [q] = input.fields(ANY)?;
     input.records::<1>(q, 1..=n).and(max_degree(n, &edges))
 }
 
@@ -556,7 +562,8 @@ fn bipartite_graph_with_queries_about_edges() {
     let edges = edges.into_iter().map(row).collect::<String>();
     check(&format!("60 90 {m}\n{edges}50\n{}", random_row(1, 50, 1..=m)), 18, |input| {
         let [left, right, m] = input.fields(ANY)?;
-        let (edges, [q]) = (input.records(m, ANY)?, input.fields(ANY)?);
+        let edges = input.records(m, ANY)?;
+        let [q] = input.fields(ANY)?;
         require(is_distinct(&edges) && edges.iter().all(|&[a, b]| a <= left && b <= right))?;
         let has_twin =
             |&at: &i64| edges.iter().filter(|it| it[1] == edges[at as usize - 1][1]).count() > 1;

@@ -226,7 +226,8 @@ impl Bound<'_> {
             && let Some((next, memory, credited)) = self.best_bomb(site, remembered, credits)
         {
             walk.push((next, unpack(credited, self.graph.blast[next])));
-            (site, remembered) = (next, memory);
+            site = next;
+            remembered = memory;
             credits -= credited.count_ones() as usize;
         }
         walk

@@ -122,7 +122,8 @@ impl BranchAndBound {
     /// Makes the bounds meet. Returns `None` if some crate is out of reach.
     fn settle(&mut self, grid: &Grid, most_work: u64) -> Result<Option<Progress>, BeyondLimits> {
         check_size(grid, MAX_CRATES)?;
-        let (Self { level, layout, distances }, mut work) = (self, WorkMeter::default());
+        let Self { level, layout, distances } = self;
+        let mut work = WorkMeter::default();
         layout.floor.load(grid);
         if !(layout.choose_sites() && distances.measure(layout, &mut work)?) {
             return Ok(None);

@@ -59,7 +59,9 @@ impl Multipliers {
     /// Starts over from the best multipliers, for a bound that has changed.
     pub(super) fn restart(&mut self) {
         self.trial.clone_from(&self.best);
-        (self.best_bound, self.step_size, self.failures) = (None, 0.15, 0);
+        self.best_bound = None;
+        self.step_size = 0.15;
+        self.failures = 0;
     }
 
     /// Takes in the `bound` and the `walk` of the trial, and chooses the next. `upper` is the cost
@@ -86,7 +88,8 @@ impl Multipliers {
                 self.step_size = (self.step_size * 1.3).min(2.0);
             }
             self.best.clone_from(&self.trial);
-            (self.best_bound, self.failures) = (Some(bound), 0);
+            self.best_bound = Some(bound);
+            self.failures = 0;
         } else {
             self.failures += 1;
             if self.failures.is_multiple_of(2) {

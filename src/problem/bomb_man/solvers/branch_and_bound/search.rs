@@ -73,7 +73,8 @@ impl<'a> BeamSearch<'a> {
             }
             let mut layer = std::mem::take(&mut self.layers[count]);
             layer.trim(self.graph, self.width);
-            (states, cut_off) = (layer.states, cut_off.min(layer.cut_off));
+            states = layer.states;
+            cut_off = cut_off.min(layer.cut_off);
         }
         self.progress.raise_lower(cut_off);
         Ok(())
@@ -139,7 +140,8 @@ impl<'a> BeamSearch<'a> {
             for gate in open_gates[..count].iter().map(|&gate| usize::from(gate)) {
                 let to_gate = self.walks[gate];
                 if to_gate < left_at[gate] {
-                    (left_at[gate], rows) = (to_gate, rows + 1);
+                    left_at[gate] = to_gate;
+                    rows += 1;
                     for (walks, on) in self
                         .walks
                         .as_chunks_mut()
@@ -305,6 +307,7 @@ impl Progress {
     }
 
     fn take_tour(&mut self, seconds: u32, tour: Vec<u16>) {
-        (self.upper, self.tour) = (seconds, tour);
+        self.upper = seconds;
+        self.tour = tour;
     }
 }

@@ -198,15 +198,16 @@ impl Colour {
         self.bomb::<S, 6>(simd, row);
         self.bomb::<S, 7>(simd, row);
         for &(from, to) in &self.routes {
-            let (from, to) =
-                (&earlier[usize::from(from) % earlier.len()], &mut row[usize::from(to) % ROW]);
+            let from = &earlier[usize::from(from) % earlier.len()];
+            let to = &mut row[usize::from(to) % ROW];
             *to = (u64x4::load_array_ref(simd, from) | u64x4::load_array_ref(simd, to)).to_array();
         }
         let mut found = u64x4::splat(simd, 0);
         for (site, allowed) in &self.sites {
             let sets = &mut row[usize::from(*site) % ROW];
             let kept = u64x4::load_array_ref(simd, sets) & u64x4::load_array_ref(simd, allowed);
-            (*sets, found) = (kept.to_array(), found | kept);
+            *sets = kept.to_array();
+            found |= kept;
         }
         found.to_array()
     }

@@ -45,7 +45,8 @@ impl Survey {
         self.order.resize(floor.open.len(), 0);
         let unvisited = &mut self.unvisited[..];
         let order = &mut self.order[..];
-        (unvisited[floor.start], order[0]) = (0, floor.start as u32);
+        unvisited[floor.start] = 0;
+        order[0] = floor.start as u32;
         let mut head = 0;
         let mut tail = 1;
         let mut ring_end = 1;

@@ -101,7 +101,8 @@ fn scan_lines<S: Simd, L: Lane, const N: usize>(
             break;
         }
         if stale & ahead == 0 {
-            (is_downward, ahead) = (!is_downward, all_lines);
+            is_downward = !is_downward;
+            ahead = all_lines;
         }
         let y = if is_downward { (stale & ahead).trailing_zeros() } else { (stale & ahead).ilog2() }
             as usize;

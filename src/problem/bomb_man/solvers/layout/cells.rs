@@ -67,7 +67,8 @@ impl<S: Simd> Cells<S> {
             for _ in 0..8 {
                 let [up, left, right, down] = self.shifted();
                 let has_two_neighbours = up & down | left & right | (up | down) & (left | right);
-                (before, self) = (self, self & (has_two_neighbours | kept));
+                before = self;
+                self = self & (has_two_neighbours | kept);
             }
             if (before ^ self).is_empty() {
                 return self;

@@ -176,8 +176,8 @@ impl Distances {
         let count = self.arrivals.len();
         for other in (0..count).filter(|&other| !self.is_measured[other]) {
             let length = length(self.arrivals[other]);
-            (self.matrix[site * count + other], self.matrix[other * count + site]) =
-                (length, length);
+            self.matrix[site * count + other] = length;
+            self.matrix[other * count + site] = length;
         }
         self.is_measured[site] = true;
     }
@@ -225,12 +225,14 @@ impl Distances {
                 let site = usize::from(layout.site_numbers[cell]) - 1;
                 let arrival = &mut self.arrivals[site];
                 if arrival.visits == 0 {
-                    (arrival.distance, arrival.sides) = (distance, sides);
+                    arrival.distance = distance;
+                    arrival.sides = sides;
                     missing -= is_wanted(site);
                 }
                 arrival.visits += 1;
                 if site < gates {
-                    (sides, must_wait) = (0, arrival.visits <= BOMB_SECONDS);
+                    sides = 0;
+                    must_wait = arrival.visits <= BOMB_SECONDS;
                 }
             }
             cells[cell] = own & SITE | sides;

@@ -216,7 +216,9 @@ impl Crawl {
         let Cursor { head, ring_end, tail, .. } = &mut self.cursor;
         if *head > (*tail - *head).max(STRETCH) {
             self.queue.copy_within(*head..*tail, 0);
-            (*head, *ring_end, *tail) = (0, *ring_end - *head, *tail - *head);
+            *ring_end -= *head;
+            *tail -= *head;
+            *head = 0;
         }
         self.queue.resize(self.queue.len().max(*tail + HOPS.len() * cells), 0);
     }

@@ -28,7 +28,8 @@ pub(super) struct Enclosure {
 impl Enclosure {
     /// Forgets the last map. The rest of the set-up waits for the first step.
     pub(super) fn reset(&mut self) {
-        (self.has_met_start, self.work) = (false, 0);
+        self.has_met_start = false;
+        self.work = 0;
     }
 
     /// Fills until its work on this map adds up to `total`. Returns true if that shows that every

@@ -110,7 +110,8 @@ pub(super) fn step<S: Simd>(
             let new = seeds | open & !(open + seeds);
             new.store_array(&mut own[line]);
             *added |= new ^ old;
-            (two_above, above) = (above, new);
+            two_above = above;
+            above = new;
         }
     }
     let mut all = none;
@@ -139,13 +140,15 @@ impl BlockSet {
     pub(super) fn reset(&mut self, count: usize) {
         self.words.clear();
         self.words.resize(count.div_ceil(64), 0);
-        (self.first, self.end) = (usize::MAX, 0);
+        self.first = usize::MAX;
+        self.end = 0;
     }
 
     #[inline(always)]
     pub(super) fn insert(&mut self, block: usize) {
         self.words[block / 64] |= 1 << (block % 64);
-        (self.first, self.end) = (self.first.min(block / 64), self.end.max(block / 64 + 1));
+        self.first = self.first.min(block / 64);
+        self.end = self.end.max(block / 64 + 1);
     }
 
     #[inline(always)]
@@ -159,7 +162,8 @@ impl BlockSet {
             }
             self.first += 1;
         }
-        (self.first, self.end) = (usize::MAX, 0);
+        self.first = usize::MAX;
+        self.end = 0;
         None
     }
 

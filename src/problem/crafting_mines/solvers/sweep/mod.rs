@@ -72,7 +72,9 @@ impl Search for Sweep {
             dispatch!(self.simd_level, _simd => find_diamonds(grid, &mut self.diamond_bands));
         let mut order = [0, 1, 2, 3];
         order.sort_unstable_by_key(|&number| distances[number]);
-        (self.count, self.best, self.work) = (0, None, 0);
+        self.count = 0;
+        self.best = None;
+        self.work = 0;
         for number in order.into_iter().filter(|&number| distances[number] != usize::MAX) {
             let mirror = Mirror::new(grid, number & LEFT != 0, number & ABOVE != 0);
             self.quadrants[self.count].begin(mirror, distances[number]);

@@ -66,10 +66,13 @@ enum Kind {
 impl Quadrant {
     /// Takes note of the task. The set-up waits for the first pass, which may never be needed.
     pub(super) fn begin(&mut self, mirror: Mirror, nearest: usize) {
-        (self.mirror, self.nearest) = (mirror, nearest);
+        self.mirror = mirror;
+        self.nearest = nearest;
         self.horizon = mirror.horizon(2 * nearest + MIN_HORIZON);
-        (self.pass, self.has_begun, self.is_clipped, self.has_reached_all) =
-            (0, false, false, false);
+        self.pass = 0;
+        self.has_begun = false;
+        self.is_clipped = false;
+        self.has_reached_all = false;
     }
 
     /// The least distance that a diamond of this quadrant can have if it is not reached yet.
@@ -180,7 +183,9 @@ impl Quadrant {
             &mut self.this_pass,
             &mut self.next_pass,
         );
-        (self.pass, self.has_begun, self.is_clipped) = (0, true, false);
+        self.pass = 0;
+        self.has_begun = true;
+        self.is_clipped = false;
     }
 
     /// A number of reached cells that are certainly at most `distance` from the start.

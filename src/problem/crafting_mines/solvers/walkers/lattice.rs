@@ -87,7 +87,8 @@ impl Lattice {
     #[inline(always)]
     pub(super) fn build<S: Simd>(&mut self, simd: S, grid: &Grid, origin: Point) {
         let rows = (grid.height() - origin.y).div_ceil(2);
-        (self.origin, self.stride) = (origin, grid.width().div_ceil(2) / 64 + 1);
+        self.origin = origin;
+        self.stride = grid.width().div_ceil(2) / 64 + 1;
         for words in [&mut self.rightward, &mut self.downward, &mut self.special, &mut self.nodes] {
             words.clear();
             words.resize((rows + 2) * self.stride, 0);
@@ -146,8 +147,10 @@ impl Lattice {
         let special = &self.special[first..][..len];
         let nodes = &mut self.nodes[first..][..len];
         for i in 0..len {
-            let (right, left, down, up) =
-                (right[i], right[i] << 1 | before[i] >> 63, down[i], up[i]);
+            let right = right[i];
+            let left = right << 1 | before[i] >> 63;
+            let down = down[i];
+            let up = up[i];
             nodes[i] = right & left | down & up | (right | left) & (down | up) | special[i];
         }
     }

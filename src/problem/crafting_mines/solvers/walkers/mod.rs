@@ -121,7 +121,9 @@ impl Search for Walkers {
         self.arrivals.clear();
         self.arrivals.resize(self.lattice.stop_count(), (u32::MAX, 0));
         self.waiting.clear();
-        (self.walkers, self.best, self.work) = ([IDLE; WALKERS], None, 0);
+        self.walkers = [IDLE; WALKERS];
+        self.best = None;
+        self.work = 0;
         for (node, distance) in self.lattice.nodes_at(grid, grid.start()) {
             self.arrive(
                 grid,
