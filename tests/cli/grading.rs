@@ -499,6 +499,15 @@ fn the_later_formats_let_a_submission_write_files_only_if_they_say_so() {
 }
 
 #[test]
+fn a_runtimes_report_of_a_crash_is_no_file_of_the_submission() {
+    let folder = grouped();
+    add(&folder, "problem.yaml", &format!("{LIMITED}{LATER}"));
+    let crash = "echo > hs_err_pid7.log; echo > mono_crash.1f.0.json; exit 134";
+    add(&folder, "submissions/run_time_error/native.sh", crash);
+    folder.run("judge p").exits(0).says("3 as expected");
+}
+
+#[test]
 fn a_partial_score_is_more_than_nothing_unless_a_comment_states_it() {
     let folder = scoring();
     add(&folder, "data/secret/testdata.yaml", "grader_flags: always_accept\n");

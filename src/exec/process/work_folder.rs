@@ -3,7 +3,7 @@
 //! A folder that a run has left as it found it serves the next run too. So a program that writes no
 //! file, as most do, pays only for one look at an empty folder.
 
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::fs::{self, File, Permissions};
 use std::io;
 use std::path::{self, Path, PathBuf};
@@ -85,8 +85,7 @@ impl WorkFolders {
             self.idle.lock().push(work);
             return None;
         }
-        // It is the interpreter that writes these, and not the program.
-        let is_own = |entry: &&Entry| entry.path.iter().all(|name| name != "__pycache__");
+        let is_own = |entry: &&Entry| !entry.path.iter().any(is_of_runtime);
         let written = listing.iter().filter(is_own).filter(|entry| !work.listing.contains(entry));
         written.filter_map(|entry| entry.bytes).reduce(u64::saturating_add)
     }
@@ -113,6 +112,13 @@ impl WorkFolders {
         }
         Ok(WorkFolder { listing: list(folder.path())?, folder })
     }
+}
+
+/// Whether a language's runtime writes this by itself: Python's cache, or the report of a crash in
+/// the JVM or in Mono.
+fn is_of_runtime(name: &OsStr) -> bool {
+    let starts = ["__pycache__", "hs_err_pid", "mono_crash."];
+    starts.iter().any(|start| name.as_encoded_bytes().starts_with(start.as_bytes()))
 }
 
 /// Where a path may begin in a `word` such as `table.txt`, `--table=table.txt` or `-ttable.txt`.
