@@ -103,8 +103,10 @@ impl Checker {
     fn decide(&self, question: Question) -> Result<Decision, ToolError> {
         let response = self.ask(question)?;
         let is_rejection = self.is_rejection(&response, question)?;
-        let score = self.number_in("score.txt", &response)?;
-        let score_multiplier = self.number_in("score_multiplier.txt", &response)?;
+        let is_read = !is_rejection || question.test.flags.forbids_score_on_rejection;
+        let read = |name| if is_read { self.number_in(name, &response) } else { Ok(None) };
+        let score = read("score.txt")?;
+        let score_multiplier = read("score_multiplier.txt")?;
         if is_rejection {
             if score.into_iter().chain(score_multiplier).any(|number| number != 0.0) {
                 return Err(self.tool.error("rejects an output, but also gives it a score"));

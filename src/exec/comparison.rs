@@ -40,6 +40,9 @@ pub(crate) struct CheckFlags {
     pub(crate) arguments: Vec<String>,
     /// What they mean where there is no checker to pass them to.
     pub(crate) words: WordRules,
+    /// Whether it is the checker's fault to score an output that it rejects. Otherwise such a score
+    /// is not read.
+    pub(crate) forbids_score_on_rejection: bool,
 }
 
 impl WordRules {

@@ -480,6 +480,8 @@ fn a_checker_that_crashes_on_one_submission_stops_no_other() {
 
     let generous = "grep -qi YES && exit 42; echo 5 > $3/score.txt; exit 43";
     add(&folder, "output_validators/check.sh", generous);
+    folder.run("judge p").exits(1).prints("it gets WA").never_says("not judged");
+    add(&folder, "problem.yaml", &format!("{LATER}{LIMITED}"));
     folder.run("judge p").exits(2).says("but also gives it a score").says("1 as expected");
 }
 

@@ -226,7 +226,8 @@ impl Reader<'_> {
     fn check_flags<'n>(&self, nodes: impl Iterator<Item = Node<'n>>) -> Result<CheckFlags> {
         let is_by_default_validator = self.task.comparison.checker().is_none()
             && self.task.causes(&[Concern::Checker, Concern::Kind]).is_empty();
-        let mut flags = CheckFlags::default();
+        let mut flags =
+            CheckFlags { forbids_score_on_rejection: !self.is_legacy, ..CheckFlags::default() };
         for node in nodes {
             // The legacy format also has a map with the keys `name` and `flags`.
             let is_named = node.is_map()
