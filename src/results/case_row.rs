@@ -84,7 +84,10 @@ impl CaseRow {
 
     /// Whether it has neither an answer nor a verdict.
     pub(crate) fn is_unanswered(&self) -> bool {
-        matches!(self.status, Status::SolverError | Status::InvalidInput | Status::Skipped)
+        matches!(
+            self.status,
+            Status::SolverError | Status::InvalidInput | Status::Unjudged | Status::Skipped
+        )
     }
 
     /// Whether two rows have the same answer or, where there is none, the same status.
@@ -177,10 +180,14 @@ impl CaseColumns {
     }
 
     pub(crate) fn read(&self, row: &Row) -> Result<CaseRow> {
+        let message = row.text(self.message).into_owned();
         let status = match (self.status.is_present(), self.is_judge) {
             (false, _) => Status::Solved,
             (true, false) => row.choice(self.status, &Status::OF_SOLVE)?,
-            (true, true) => row.choice(self.status, &Status::OF_JUDGE)?,
+            (true, true) => match row.choice(self.status, &Status::OF_JUDGE)? {
+                Status::InvalidInput if message.starts_with(Status::UNJUDGED) => Status::Unjudged,
+                status => status,
+            },
         };
         let check = row.choice(self.check, &CHECKS)?;
         let is_answered = matches!(status, Status::Solved | Status::Unreachable);
@@ -201,7 +208,7 @@ impl CaseColumns {
             time_ns: row.number(self.time_ns)?,
             cpu_ns: row.number(self.cpu_ns)?,
             memory_bytes: row.number(self.memory_bytes)?,
-            message: row.text(self.message).into_owned(),
+            message,
             family: row.word(self.family).into_owned(),
         })
     }

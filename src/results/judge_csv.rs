@@ -13,9 +13,6 @@ use crate::input::parse::Diagnostic;
 const SCORE: &str = "score ";
 const SCORE_MULTIPLIER: &str = "score multiplier ";
 
-/// The message of a row that is [`NoVerdict::Unjudged`] begins with this.
-const UNJUDGED: &str = "not judged: ";
-
 #[derive(Clone)]
 pub(crate) struct JudgeRow {
     pub(crate) file: String,
@@ -78,7 +75,7 @@ impl JudgeRow {
                 (ruling.verdict.name(), Some(usage), message_of(ruling), ruling.case)
             }
             Err(NoVerdict::Invalid(fault)) => ("", None, fault.to_string(), None),
-            Err(NoVerdict::Unjudged(cause)) => ("", None, format!("{UNJUDGED}{cause}"), None),
+            Err(NoVerdict::Unjudged(cause)) => ("", None, [Status::UNJUDGED, cause].concat(), None),
             Err(NoVerdict::Skipped) => {
                 (Status::SKIPPED, None, "not run, after a failure in this group".to_owned(), None)
             }
@@ -98,7 +95,7 @@ impl JudgeRow {
     pub(crate) fn of_row(row: CaseRow, program: usize) -> Option<Self> {
         let outcome = match row.status.verdict() {
             None if row.status == Status::Skipped => Err(NoVerdict::Skipped),
-            None => Err(match row.message.strip_prefix(UNJUDGED) {
+            None => Err(match row.message.strip_prefix(Status::UNJUDGED) {
                 Some(cause) => NoVerdict::Unjudged(cause.to_owned()),
                 None => NoVerdict::Invalid(Diagnostic::general(row.message)),
             }),

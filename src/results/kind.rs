@@ -75,6 +75,8 @@ pub(crate) enum Status {
     WrongAnswer,
     SolverError,
     InvalidInput,
+    /// The run of a package's submission could not be ruled on, as when the checker crashed.
+    Unjudged,
     RuntimeError,
     TimeLimit,
     MemoryLimit,
@@ -96,6 +98,8 @@ impl Status {
     ];
 
     pub(super) const SKIPPED: &str = "skipped";
+    /// A row that is [`Self::Unjudged`] has no verdict, and a message that begins with this.
+    pub(super) const UNJUDGED: &str = "not judged: ";
     /// The words in the `verdict` column of `judge`. A file that cannot be read has no verdict.
     pub(super) const OF_JUDGE: [(&str, Self); 8] = [
         (Verdict::Accepted.name(), Self::Accepted),
@@ -122,6 +126,7 @@ impl Status {
             Self::WrongAnswer => "wrong answer",
             Self::SolverError => "solver error",
             Self::InvalidInput => "invalid input",
+            Self::Unjudged => "not judged",
             Self::RuntimeError => "runtime error",
             Self::TimeLimit => "time limit",
             Self::MemoryLimit => "memory limit",

@@ -473,6 +473,9 @@ fn a_checker_that_crashes_on_one_submission_stops_no_other() {
         let own: Vec<_> = column(&rows, "verdict").into_iter().step_by(3).collect();
         assert_eq!(own, ["AC", "AC", "", "skipped", "skipped", "skipped"]);
     }
+    folder.run("report r.csv --html r.html");
+    let page = folder.read("r.html");
+    assert!(page.contains(r#"data-outcome="not judged""#) && !page.contains("invalid input"));
     folder.run("judge p --shard 1/2 --csv 1.csv");
     folder.run("judge p --shard 2/2 --csv 2.csv");
     folder.run("merge 1.csv 2.csv --csv all.csv").exits(2).says("odd.sh was not judged: on");

@@ -161,7 +161,7 @@ impl Totals {
         self.solved += u64::from(row.status == Status::Solved);
         self.unreachable += u64::from(row.status == Status::Unreachable);
         self.skipped += u64::from(row.status == Status::Skipped);
-        self.invalid += u64::from(row.status == Status::InvalidInput);
+        self.invalid += u64::from(matches!(row.status, Status::InvalidInput | Status::Unjudged));
         self.checked += u64::from(row.check.is_some_and(|check| check != Check::Missing));
         self.unchecked += u64::from(row.check == Some(Check::Missing));
         self.parse_ns = self.parse_ns.saturating_add(row.parse_ns.unwrap_or(0));
