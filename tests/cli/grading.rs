@@ -513,6 +513,14 @@ fn a_runtimes_report_of_a_crash_is_no_file_of_the_submission() {
 }
 
 #[test]
+fn a_source_beside_the_folders_of_submissions_is_named() {
+    let folder = grouped();
+    add(&folder, "submissions/loose.py", "print('NO')");
+    add(&folder, "submissions/notes.md", "");
+    folder.run("judge p").exits(0).says("submissions/loose.py is left out").never_says("notes.md");
+}
+
+#[test]
 fn a_partial_score_is_more_than_nothing_unless_a_comment_states_it() {
     let folder = scoring();
     add(&folder, "data/secret/testdata.yaml", "grader_flags: always_accept\n");

@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 
 use super::{Reader, keys};
-use crate::exec::LanguageSettings;
 use crate::exec::Verdict::{self, Accepted, OutputLimit, TimeLimit, WrongAnswer};
+use crate::exec::{LanguageSettings, is_source_name};
 use crate::results::grading::{
     CRASHES, Expectation, FAILURES, Pattern, PointRange, PointsRequirement, Requirement, Scope,
 };
@@ -39,6 +39,12 @@ impl Reader<'_> {
     pub(super) fn read_submissions(&mut self, top: Node) -> Result<()> {
         let mut names: Vec<PathBuf> = Vec::new();
         for folder in self.contents.entries("submissions") {
+            if is_source_name(&folder) && self.contents.entries(&folder).is_empty() {
+                let name = self.contents.name(&folder);
+                let warning =
+                    format!("{name} is left out, since it is in no folder such as accepted");
+                self.task.file_warnings.push(warning);
+            }
             names.extend(self.programs_in(folder).iter().map(|it| it.iter().skip(1).collect()));
         }
         let rule_files = self.contents.files_read.len();
