@@ -521,6 +521,17 @@ fn a_source_beside_the_folders_of_submissions_is_named() {
 }
 
 #[test]
+fn a_run_file_without_margins_opens() {
+    let folder = grouped();
+    folder.run("judge p --csv r.csv").exits(0);
+    let stored = folder.read("r.csv.json");
+    let (before, rest) = stored.split_once(r#""margins":"#).unwrap();
+    let (_, after) = rest.split_once('}').unwrap();
+    folder.write("r.csv.json", format!(r#"{before}"margins": null{after}"#));
+    folder.run("judge p --csv r.csv --resume").exits(0).says("resumed after 12 rows");
+}
+
+#[test]
 fn a_partial_score_is_more_than_nothing_unless_a_comment_states_it() {
     let folder = scoring();
     add(&folder, "data/secret/testdata.yaml", "grader_flags: always_accept\n");

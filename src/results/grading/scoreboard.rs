@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use std::time::Duration;
 
 use anyhow::Result;
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
 
 use super::expectation::{Expectation, TestName};
 use super::groups::{Grader, Group};
@@ -33,6 +33,7 @@ pub(crate) struct GradingRecord {
     pub(crate) has_submissions: bool,
     pub(crate) time_limit: Duration,
     pub(crate) clock: Clock,
+    #[serde(deserialize_with = "margins_or_none")]
     pub(crate) margins: TimeMargins,
     /// Why the true time limit may be higher, so that a `TLE` proves nothing.
     pub(crate) time_doubt: Option<String>,
@@ -58,6 +59,11 @@ pub(crate) struct TimeMargins {
 
 impl TimeMargins {
     pub(crate) const NONE: Self = Self { below: 1.0, above: 1.0 };
+}
+
+/// A run file may say `null` for a format that has no margins.
+fn margins_or_none<'de, D: Deserializer<'de>>(source: D) -> Result<TimeMargins, D::Error> {
+    Ok(Option::deserialize(source)?.unwrap_or(TimeMargins::NONE))
 }
 
 /// How each program did on a package. The terminal, `--json` and the report all show this.
