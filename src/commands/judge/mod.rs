@@ -20,7 +20,7 @@ use crate::cli::{
     ResultArgs, TaskInputArgs, TimedRun, Unit, standings,
 };
 use crate::exec::{Program, Tester, Tool, Verdict};
-use crate::results::grading::{Entrant, Expectation, GradingRecord, Scoreboard};
+use crate::results::grading::{Entrant, Expectation, GradingRecord, Scoreboard, Standings};
 use crate::results::{CsvKind, JudgeRow, NoVerdict, RunFile, RunLog, RunNotes, RunPlan, Shard};
 use crate::support::files::is_stream;
 use crate::support::order::distinct;
@@ -98,23 +98,12 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<Exit> {
 /// Judges the inputs of one problem.
 fn judge(args: &Args, context: &Context) -> Result<JudgeSummary> {
     let console = &context.console;
-    let opened = context.open(Request {
-        problem: args.input_args.problem.as_ref(),
-        is_raw: args.raw,
-        paths: Some(&args.paths),
-        patterns: &args.input_args.patterns,
-        options: &[&args.tools, &args.program_args],
-        programs: &args.exec,
-        ..Request::new(Purpose::Judge)
-    })?;
+    let opened = args.open(context)?;
     let Opened { task, corpus, testers, left_out } = &opened;
     let earlier_run = args.earlier_run();
     earlier_run.iter().try_for_each(|run| task.follow_earlier_run(run))?;
     // The runs that set a derived time limit are rows, if they all belong to this run.
-    let has_every_run = args.exec.is_empty()
-        && args.result_args.shard.unwrap_or_default() == Shard::default()
-        && corpus.inputs.len() == task.tests.inputs.len();
-    if !has_every_run {
+    if !args.has_every_run(&opened) {
         context.time_submissions(task, testers)?;
     }
 
@@ -170,29 +159,10 @@ fn judge(args: &Args, context: &Context) -> Result<JudgeSummary> {
         csv.iter().try_for_each(|csv| csv.annotate(notes.clone()))?;
     }
 
-    let mut tallies: Vec<_> = testers.iter().map(Tally::new).collect();
-    let mut scoreboard = Scoreboard::new(&record);
-    let mut all_rows = 0;
-    let mut unused: HashSet<_> = kept.keys().copied().collect();
-    job.run(&record, &kept, &mut |file| {
-        recorder.take(&file)?;
-        for row in &file.rows {
-            tallies[row.program].add(row);
-            scoreboard.add(row);
-            unused.remove(&(file.input, row.program));
-        }
-        all_rows += file.rows.len() as u64;
-        Ok(())
-    })?;
-    for (program, tally) in tallies.iter_mut().enumerate() {
-        // A named mistake must fit every output, and the outputs of an earlier run are gone.
-        if !resumed_programs.contains(&program) {
-            tally.mistakes = job.diagnoses[program].finish(task, corpus, job.jobs)?;
-        }
-    }
+    let Outcome { tallies, standings, all_rows, unused } =
+        run_tests(&mut recorder, &record, &kept, &resumed_programs)?;
 
     let new_rows = recorder.new_rows;
-    let standings = scoreboard.standings();
     let exit = standings::exit(&standings);
     // Without groups, the tallies say all that the standings would.
     let package = record.has_groups().then_some(standings);
@@ -236,6 +206,46 @@ fn judge(args: &Args, context: &Context) -> Result<JudgeSummary> {
     })
 }
 
+/// What the rows of a run add up to, those that were kept included.
+struct Outcome {
+    tallies: Vec<Tally>,
+    standings: Standings,
+    all_rows: u64,
+    /// The inputs and programs of the kept rows that this run has no place for.
+    unused: HashSet<(usize, usize)>,
+}
+
+/// Runs the programs on every test for which no row is `kept`.
+fn run_tests(
+    recorder: &mut Recorder,
+    record: &GradingRecord,
+    kept: &KeptRows,
+    resumed_programs: &HashSet<usize>,
+) -> Result<Outcome> {
+    let job = recorder.job;
+    let mut tallies: Vec<_> = job.testers.iter().map(Tally::new).collect();
+    let mut scoreboard = Scoreboard::new(record);
+    let mut all_rows = 0;
+    let mut unused: HashSet<_> = kept.keys().copied().collect();
+    job.run(record, kept, &mut |file| {
+        recorder.take(&file)?;
+        for row in &file.rows {
+            tallies[row.program].add(row);
+            scoreboard.add(row);
+            unused.remove(&(file.input, row.program));
+        }
+        all_rows += file.rows.len() as u64;
+        Ok(())
+    })?;
+    for (program, tally) in tallies.iter_mut().enumerate() {
+        // A named mistake must fit every output, and the outputs of an earlier run are gone.
+        if !resumed_programs.contains(&program) {
+            tally.mistakes = job.diagnoses[program].finish(job.task, job.corpus, job.jobs)?;
+        }
+    }
+    Ok(Outcome { tallies, standings: scoreboard.standings(), all_rows, unused })
+}
+
 /// Makes the runs that the time limit follows from, and adds their rows to those that are `kept`.
 fn derive_time_limit(
     recorder: &mut Recorder,
@@ -270,6 +280,25 @@ fn derive_time_limit(
 }
 
 impl Args {
+    fn open(&self, context: &Context) -> Result<Opened> {
+        context.open(Request {
+            problem: self.input_args.problem.as_ref(),
+            is_raw: self.raw,
+            paths: Some(&self.paths),
+            patterns: &self.input_args.patterns,
+            options: &[&self.tools, &self.program_args],
+            programs: &self.exec,
+            ..Request::new(Purpose::Judge)
+        })
+    }
+
+    /// Whether it runs all submissions of the task on all its tests.
+    fn has_every_run(&self, Opened { task, corpus, .. }: &Opened) -> bool {
+        self.exec.is_empty()
+            && self.result_args.shard.unwrap_or_default() == Shard::default()
+            && corpus.inputs.len() == task.tests.inputs.len()
+    }
+
     /// The run that `--resume` goes on from. If its run file is damaged, resuming says so later.
     fn earlier_run(&self) -> Option<RunFile> {
         RunFile::load(self.result_args.csv.as_deref().filter(|_| self.result_args.resume)?).ok()
