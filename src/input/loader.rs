@@ -10,7 +10,7 @@ use rawzip::{FileReader, RangeReader};
 use super::corpus::folder_of;
 use super::parse::{Buffer, Source};
 
-/// Keeping a folder open pays only if several of its files are read. It is opened for this one.
+/// Keeping a folder open pays only if several of its files are read, so it waits for this many.
 #[cfg(unix)]
 const FILES_BEFORE_OPENING_FOLDER: usize = 8;
 
@@ -52,7 +52,7 @@ impl Loader {
         self.files += 1;
         #[cfg(unix)]
         if self.files == FILES_BEFORE_OPENING_FOLDER {
-            self.open_folder = path.parent().and_then(|folder| File::open(folder).ok());
+            self.open_folder = path.parent().and_then(open_if_affordable);
         }
         #[cfg(unix)]
         if let Some(open_folder) = &self.open_folder {
@@ -66,6 +66,18 @@ impl Loader {
         }
         File::open(path)
     }
+}
+
+/// Every thread keeps its folders open, and with many threads that would leave no descriptors for
+/// the files. So folders get only the first quarter of those that the system allows.
+#[cfg(unix)]
+fn open_if_affordable(folder: &Path) -> Option<File> {
+    use std::os::fd::AsRawFd;
+
+    use rustix::process::{Resource, getrlimit};
+
+    let limit = getrlimit(Resource::Nofile).current.unwrap_or(u64::MAX);
+    File::open(folder).ok().filter(|folder| (folder.as_raw_fd() as u64) < limit / 4)
 }
 
 #[cfg(test)]
@@ -93,5 +105,12 @@ mod tests {
             }
         }
         assert!(loader.load(&folders[1].path().join("missing")).is_err());
+    }
+
+    #[test]
+    fn a_read_that_stops_within_a_line_is_not_the_end() {
+        let mut buffer = Buffer::default();
+        buffer.load(&mut b"1 2\nY".chain(&b"x\n"[..]));
+        assert_eq!(buffer.loaded(), b"1 2\nYx\n");
     }
 }

@@ -75,6 +75,13 @@ fn many_threads_do_not_use_up_the_cap() {
 }
 
 #[test]
+fn many_threads_do_not_use_up_the_open_files() {
+    let folder = Folder::new();
+    folder.run("gen crafting-mines --size 20x20 --files 2000 --with-answers --out t").exits(0);
+    folder.shell("ulimit -n 14; gridmill solve -j4 t --check").exits(0).says("2,000 pass");
+}
+
+#[test]
 fn many_tar_archives_fit_into_64_mib() {
     let files =
         [("1.in", MINE[0].into()), ("1.ans", MINE[1].into()), ("filler", " ".repeat(3 << 20))];

@@ -28,7 +28,7 @@ const CORRUPTION_LOOKAHEAD: u64 = 16 << 20;
 const LOADED: usize = 120 << 10;
 
 /// A read of a regular file falls short before a bad sector or at the limit of a network's packet,
-/// and then gives a multiple of this many bytes. Any other short read has met the end of the file.
+/// and then gives a multiple of this many bytes.
 const UNIT_OF_TRANSFER: usize = 8;
 
 /// A window's memory, which can serve one stream after another.
@@ -53,7 +53,7 @@ impl Buffer {
             && length < LOADED
             && let Ok(count) = file.read(&mut room[length..])
         {
-            self.has_whole_file = count == 0 || length == 0 && count % UNIT_OF_TRANSFER != 0;
+            self.has_whole_file = count == 0 || length == 0 && is_whole_file(&room[..count]);
             length += count;
         }
         self.loaded = start..start + length;
@@ -78,6 +78,11 @@ impl Buffer {
             self.memory = vec![0; CAPACITY + ALIGNMENT + OVERHANG];
         }
     }
+}
+
+/// Whether a file's first read, which gave `bytes`, can only have stopped at the end of the file.
+fn is_whole_file(bytes: &[u8]) -> bool {
+    bytes.ends_with(b"\n") && !bytes.len().is_multiple_of(UNIT_OF_TRANSFER)
 }
 
 /// A failed read looks like the end of the stream. Its error is kept for [`Self::take_failure`].
