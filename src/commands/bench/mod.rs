@@ -13,7 +13,7 @@ mod timer;
 mod warm_up;
 mod workload;
 
-use std::io::{self, Write};
+use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
@@ -29,17 +29,18 @@ use crate::cli::{
 };
 use crate::exec::Program;
 use crate::grid::Size;
+use crate::input::corpus::Corpus;
 use crate::problem::REFERENCE;
 use crate::results::output::OutputKind;
 use crate::results::{
-    CsvKind, CsvReader, NotTimed, RowWriter, SampleColumns, SampleRow, StopReason,
+    AtomicFile, CsvKind, CsvReader, NotTimed, RowWriter, SampleColumns, SampleRow, StopReason,
 };
 use crate::support::units::path_text;
 use crate::task::{Contestant, Task, TaskSource, distinct_names};
 use budget::TimeBudget;
 pub use library::{Bench, BenchResult};
 use loading::load;
-use rounds::{Heat, heats, measure_all};
+use rounds::{Heat, Measurements, heats, measure_all};
 use summary::{BenchSummary, WorkloadFigures};
 use workload::{CaseOrigin, DEFAULT_SEED, GenerationPlan, Workload};
 
@@ -121,21 +122,11 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<Exit> {
     let jobs = context.given_jobs.unwrap_or(1);
     let baseline = args.baseline.as_deref().map(Baseline::read).transpose()?;
     let Subject { problems, paths } = args.subject()?;
-    let open = |problem, programs| {
-        context.open(Request {
-            problem,
-            is_raw: args.raw,
-            paths: (!paths.is_empty()).then_some(paths),
-            patterns: &args.input_args.patterns,
-            options: &[&args.tools, &args.program_args],
-            programs,
-            ..Request::new(if args.exec.is_empty() { Purpose::Read } else { Purpose::Bench })
-        })
-    };
-    let Opened { task, corpus, testers, .. } = open(problems.first(), &args.exec)?;
+    let Opened { task, corpus, testers, .. } =
+        args.open(problems.first(), paths, &args.exec, context)?;
     let mut tasks = vec![task.clone()];
     for problem in problems.iter().skip(1) {
-        tasks.push(open(Some(problem), &[])?.task);
+        tasks.push(args.open(Some(problem), paths, &[], context)?.task);
     }
     let budget = TimeBudget::starting_now(args.time);
     let contestants = |task: &Task| {
@@ -148,58 +139,52 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<Exit> {
     for (path, inputs) in paths.iter().zip(corpus.inputs_by_path()) {
         ensure!(!inputs.is_empty(), "no input files were found in {}", path.display());
     }
-    context.outputs().protect_inputs(args.baseline.clone());
-    let create = |csv| context.outputs().claim(csv, OutputKind::Csv(CsvKind::Bench))?.create();
-    let csv = args.csv.as_deref().map(create).transpose()?;
+    let csv = args.create_csv(context)?;
 
-    let mut workloads = if paths.is_empty() { args.generate(&tasks, console)? } else { Vec::new() };
-    for (index, (path, inputs)) in paths.iter().zip(corpus.inputs_by_path()).enumerate() {
-        let name = path_text(path);
-        workloads.extend(load(&task, &name, inputs, budget, paths.len() - index, console));
-    }
+    let mut workloads = match paths {
+        [] => args.generate(&tasks, console)?,
+        _ => load_all(&task, paths, &corpus, budget, console),
+    };
     ensure!(!workloads.is_empty(), "no case could be read, so there is nothing to time");
     args.keep_to_named_solvers(&mut workloads, console)?;
     let heats = heats(workloads, &contestants)?;
     baseline.iter().try_for_each(|baseline| baseline.ensure_overlap(&heats))?;
+
     let bar = console.progress(Some(heats.len() as u64), Unit::Share);
     context.save_before_ending();
     let measurements = measure_all(&heats, budget, jobs, &|| bar.inc(1))?;
-    let timings = &measurements.timings;
-    if timings.workloads.is_empty() {
+    if measurements.timings.workloads.is_empty() {
         // It was interrupted at once, and an earlier CSV is worth more than an empty one.
         return Ok(Exit::Trouble);
     }
-    for heat in &heats {
-        if let CaseOrigin::Generated { generator, .. } = &heat.workload.origin {
-            generator.review().inspect(|warning| console.warn(warning));
+    review_generators(&heats, console);
+    args.conclude(&measurements, csv, baseline, jobs, console)
+}
+
+/// The workloads in the `corpus` that was found at `paths`.
+fn load_all(
+    task: &Arc<Task>,
+    paths: &[PathBuf],
+    corpus: &Corpus,
+    budget: TimeBudget,
+    console: &Console,
+) -> Vec<Workload> {
+    let mut workloads = Vec::new();
+    for (index, (path, inputs)) in paths.iter().zip(corpus.inputs_by_path()).enumerate() {
+        let paths_left = paths.len() - index;
+        workloads.extend(load(task, &path_text(path), inputs, budget, paths_left, console));
+    }
+    workloads
+}
+
+fn review_generators(heats: &[Heat], console: &Console) {
+    for heat in heats {
+        if let CaseOrigin::Generated { generator, .. } = &heat.workload.origin
+            && let Some(warning) = generator.review()
+        {
+            console.warn(warning);
         }
     }
-    // A failure to write waits until the findings are known, so that it cannot hide them.
-    let written = csv.map_or(Ok(()), |csv| write_csv(timings, csv)?.finish());
-    console.finish();
-
-    let changes = baseline.map(|baseline| baseline.changes(timings));
-    let summary = BenchSummary {
-        workloads: WorkloadFigures::all(&measurements),
-        baseline: changes.as_deref(),
-        jobs,
-        elapsed_ns: console.began.elapsed().as_nanos() as u64,
-        threshold: args.threshold,
-    };
-    args.json_args.print(&summary, console)?;
-
-    report_stopped_contestants(timings, console);
-    if let Some(changes) = &changes {
-        report_regressions(changes, args.threshold, console);
-        report_new_refusals(changes, console);
-    }
-    written?;
-    if console.has_findings() {
-        return Ok(Exit::Finding);
-    }
-    changes.as_deref().map_or(Ok(()), Baseline::ensure_compared)?;
-    args.ensure_all_timed(timings)?;
-    Ok(Exit::Success)
 }
 
 /// What the command line asks to have timed.
@@ -242,6 +227,69 @@ impl Args {
             return Ok(Subject { problems: Vec::from_iter(given), paths: &self.paths });
         };
         Ok(Subject { problems, paths: &[] })
+    }
+
+    fn open(
+        &self,
+        problem: Option<&TaskSource>,
+        paths: &[PathBuf],
+        programs: &[Program],
+        context: &Context,
+    ) -> Result<Opened> {
+        context.open(Request {
+            problem,
+            is_raw: self.raw,
+            paths: (!paths.is_empty()).then_some(paths),
+            patterns: &self.input_args.patterns,
+            options: &[&self.tools, &self.program_args],
+            programs,
+            ..Request::new(if self.exec.is_empty() { Purpose::Read } else { Purpose::Bench })
+        })
+    }
+
+    fn create_csv(&self, context: &Context) -> Result<Option<AtomicFile>> {
+        let guard = context.outputs();
+        guard.protect_inputs(self.baseline.clone());
+        let Some(csv) = &self.csv else { return Ok(None) };
+        Ok(Some(guard.claim(csv, OutputKind::Csv(CsvKind::Bench))?.create()?))
+    }
+
+    /// Writes and shows the `measurements`, and gives the exit status that they call for.
+    fn conclude(
+        &self,
+        measurements: &Measurements,
+        csv: Option<AtomicFile>,
+        baseline: Option<Baseline>,
+        jobs: usize,
+        console: &Console,
+    ) -> Result<Exit> {
+        let timings = &measurements.timings;
+        // A failure to write waits until the findings are known, so that it cannot hide them.
+        let written = csv.map_or(Ok(()), |csv| write_csv(timings, csv));
+        console.finish();
+
+        let changes = baseline.map(|baseline| baseline.changes(timings));
+        let summary = BenchSummary {
+            workloads: WorkloadFigures::all(measurements),
+            baseline: changes.as_deref(),
+            jobs,
+            elapsed_ns: console.began.elapsed().as_nanos() as u64,
+            threshold: self.threshold,
+        };
+        self.json_args.print(&summary, console)?;
+
+        report_stopped_contestants(timings, console);
+        if let Some(changes) = &changes {
+            report_regressions(changes, self.threshold, console);
+            report_new_refusals(changes, console);
+        }
+        written?;
+        if console.has_findings() {
+            return Ok(Exit::Finding);
+        }
+        changes.as_deref().map_or(Ok(()), Baseline::ensure_compared)?;
+        self.ensure_all_timed(timings)?;
+        Ok(Exit::Success)
     }
 
     fn is_for_every_problem(&self) -> bool {
@@ -337,11 +385,11 @@ impl Args {
     }
 }
 
-fn write_csv<W: Write>(timings: &Timings, out: W) -> io::Result<W> {
+fn write_csv(timings: &Timings, out: AtomicFile) -> io::Result<()> {
     let mut rows = RowWriter::new(out);
     rows.verbatim(SampleRow::COLUMNS)?;
     timings.rows().try_for_each(|row| row.write(&mut rows))?;
-    rows.into_inner()
+    rows.into_inner()?.finish()
 }
 
 /// Names the contestants that failed or ran out of time.
