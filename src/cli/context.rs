@@ -30,6 +30,7 @@ pub(crate) struct Context {
     pub(crate) console: Arc<Console>,
     /// `--jobs`, if it was given.
     pub(crate) given_jobs: Option<usize>,
+    jobs: usize,
     outputs: Arc<OutputGuard>,
     signals: Once,
     interruption: Arc<Interruption>,
@@ -72,9 +73,12 @@ impl Context {
         // is caught rather than ignored, because child processes would ignore it too.
         #[cfg(unix)]
         let _ = signal_hook::flag::register(signal_hook::consts::SIGXFSZ, Arc::default());
+        let jobs = given_jobs.unwrap_or_else(all_cores);
+        allow_open_files(FILES_PER_JOB * jobs);
         Self {
             console: Arc::new(Console::new(quiet)),
             given_jobs,
+            jobs,
             outputs: Arc::default(),
             signals: Once::new(),
             interruption: Arc::default(),
@@ -91,6 +95,7 @@ impl Context {
         Self {
             console: Arc::new(Console::holding_back(self.console.is_quiet())),
             given_jobs: self.given_jobs,
+            jobs: self.jobs,
             outputs: self.outputs.clone(),
             signals,
             interruption: self.interruption.clone(),
@@ -99,7 +104,7 @@ impl Context {
     }
 
     pub(crate) fn jobs(&self) -> usize {
-        self.given_jobs.unwrap_or_else(all_cores)
+        self.jobs
     }
 
     /// The only way to a file that is to be written.
@@ -113,7 +118,6 @@ impl Context {
     /// Protects the files of `task`, and shows its warnings at the end.
     pub(super) fn adopt(&self, task: Task) -> Arc<Task> {
         self.outputs().protect_programs(task.files());
-        allow_open_files(FILES_PER_JOB * self.jobs());
         let task = Arc::new(task);
         self.tasks.lock().push(task.clone());
         task

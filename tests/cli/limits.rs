@@ -78,7 +78,9 @@ fn many_threads_do_not_use_up_the_cap() {
 fn many_threads_do_not_use_up_the_open_files() {
     let folder = Folder::new();
     folder.run("gen crafting-mines --size 20x20 --files 2000 --with-answers --out t").exits(0);
-    folder.shell("ulimit -n 14; gridmill solve -j4 t --check").exits(0).says("2,000 pass");
+    for script in ["ulimit -n 14; gridmill solve -j4", "ulimit -S -n 12; gridmill solve -j64"] {
+        folder.shell(&format!("{script} t --check")).exits(0).says("2,000 pass");
+    }
 }
 
 #[test]
