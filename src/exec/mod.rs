@@ -30,7 +30,7 @@ pub(crate) use executable::Identity;
 pub(crate) use language::is_source_name;
 pub(crate) use mistake_matcher::MistakeMatcher;
 pub(crate) use process::{Clock, Execution, ExitReason, ResourceLimits};
-pub(crate) use program::{FileWriting, LanguageSettings, Program, Streams};
+pub(crate) use program::{FileWriting, LanguageSettings, OutputRule, Program, Streams};
 pub(crate) use tester::{Comparison, TestResult, Tester};
 pub(crate) use tool::{Convention, Tool, ToolError, ToolRole};
 pub(crate) use verdict::{Ruling, Verdict};

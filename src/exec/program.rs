@@ -56,9 +56,20 @@ pub(crate) struct Streams {
     pub(crate) input_file: Option<String>,
     /// The same for standard output.
     pub(crate) output_file: Option<String>,
-    /// Whether standard error counts towards the output limit.
-    pub(crate) is_error_limited: bool,
+    pub(crate) output_rule: OutputRule,
     pub(crate) file_writing: FileWriting,
+}
+
+/// How the output limit is applied.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum OutputRule {
+    /// The program is stopped once its standard output is past the limit.
+    #[default]
+    Stop,
+    /// The same, but standard error counts too.
+    StopCountingErrors,
+    /// The program runs on, and the limit matters only if it neither times out nor crashes.
+    CheckAtTheEnd,
 }
 
 /// Whether a solution may leave files in its working folder.

@@ -161,3 +161,12 @@ fn a_broken_checktestdata_script_makes_no_input_invalid() {
         run(&folder, "validate p").exits(status);
     }
 }
+
+#[test]
+fn the_legacy_format_checks_the_output_limit_last() {
+    let folder = icpc(&[("long", "printf %1100000s"), ("crash", "printf %1100000s; exit 3")]);
+    folder.write("p/problem.yaml", "limits: {time_limit: 60, output: 1}");
+    run(&folder, "judge p --exec 'sh long'").exits(1).says("OLE");
+    run(&folder, "judge p --exec 'sh crash'").exits(1).says("exit status 3");
+    run(&folder, "judge p --exec yes --time-limit 300ms").exits(1).says("TLE");
+}

@@ -105,7 +105,8 @@ impl Execution {
     }
 }
 
-/// How a run ended. Where several apply, it is the first of these.
+/// How a run ended. Where several apply, it is the first of these, except that a package may have
+/// the output limit checked last.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum ExitReason {
     MemoryLimit,

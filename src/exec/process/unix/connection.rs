@@ -19,6 +19,7 @@ use rustix::io::{ioctl_fionread, retry_on_intr};
 use super::protocol::{self, ResourceUsage, RunFailure, StartRequest};
 use super::suspension::{SuspensionMeter, TICK};
 use super::{os, start_failure};
+use crate::exec::program::OutputRule;
 use crate::support::units::counted;
 
 /// Every supervisor that is alive, or `None` once an interruption has stopped them.
@@ -79,8 +80,8 @@ impl SupervisorHandle {
         let [stdout, stderr] = capture.writers();
         protocol::send_request(&self.socket, request, [stdin.as_fd(), stdout, stderr])
             .map_err(lost)?;
-        let is_error_limited = request.program.streams.is_error_limited;
-        let output = capture.read_until(self.socket.as_fd(), output_limit, is_error_limited);
+        let rule = request.program.streams.output_rule;
+        let output = capture.read_until(self.socket.as_fd(), output_limit, rule);
         let output = output.context("cannot read the program's output")?;
         if output.overflowed {
             self.close();
@@ -139,6 +140,8 @@ pub(super) struct Output {
     /// How many bytes count towards the limit.
     pub bytes: u64,
     /// The output went past its limit, and is cut there.
+    pub is_cut: bool,
+    /// It went past its limit, and that decides the verdict before the time does.
     pub overflowed: bool,
     /// For how long gridmill was suspended. A program blocks on a full pipe during that time.
     pub unattended: Duration,
@@ -155,7 +158,7 @@ impl Capture {
         [self.stdout.writer.as_fd(), self.stderr.writer.as_fd()]
     }
 
-    /// Reads until the output is past its `limit`, or `done` is readable and the pipes are empty.
+    /// Reads until `rule` stops the program at its `limit`, or `done` is readable and the pipes are empty.
     ///
     /// Waiting for the pipes to close would not work: a program may close them early, or leave
     /// them open in a process that it put in the background.
@@ -163,8 +166,9 @@ impl Capture {
         mut self,
         done: BorrowedFd<'_>,
         limit: usize,
-        is_error_limited: bool,
+        rule: OutputRule,
     ) -> io::Result<Output> {
+        let mut is_cut = false;
         loop {
             let sources = [self.stdout.reader.as_fd(), self.stderr.reader.as_fd(), done];
             let mut sources = sources.map(|fd| PollFd::from_borrowed_fd(fd, PollFlags::IN));
@@ -184,15 +188,16 @@ impl Capture {
             }
 
             let mut bytes = self.stdout.bytes.len() as u64;
-            if is_error_limited {
+            if rule == OutputRule::StopCountingErrors {
                 bytes += self.stderr.bytes.len() as u64 + self.dropped;
             }
-            let overflowed = bytes > limit as u64;
+            is_cut |= bytes > limit as u64;
+            self.stdout.bytes.truncate(limit);
+            let overflowed = is_cut && rule != OutputRule::CheckAtTheEnd;
             if is_done || overflowed {
-                let mut stdout = std::mem::take(&mut self.stdout.bytes);
-                stdout.truncate(limit);
+                let stdout = std::mem::take(&mut self.stdout.bytes);
                 let stderr = self.into_stderr();
-                return Ok(Output { stdout, stderr, bytes, overflowed, unattended });
+                return Ok(Output { stdout, stderr, bytes, is_cut, overflowed, unattended });
             }
         }
     }

@@ -198,8 +198,12 @@ impl Attempt {
             ExitReason::OutputLimit
         } else if self.measured.time_out.is_some() || self.time() > self.limits.time {
             ExitReason::TimeLimit
+        } else if let Some(crash) = self.measured.crash {
+            ExitReason::Crashed(crash)
+        } else if self.output.is_cut {
+            ExitReason::OutputLimit
         } else {
-            self.measured.crash.map_or(ExitReason::Finished, ExitReason::Crashed)
+            ExitReason::Finished
         }
     }
 

@@ -15,7 +15,7 @@ use anyhow::{Result, anyhow};
 
 use super::contents::Contents;
 use super::yaml::{Document, Node};
-use crate::exec::{Convention, FileWriting, Program, Tool, ToolRole};
+use crate::exec::{Convention, FileWriting, OutputRule, Program, Tool, ToolRole};
 use crate::input::corpus::{PackageLayout, has_extension, is_archive, without_compression};
 use crate::results::grading::TimeMargins;
 use crate::support::units;
@@ -179,7 +179,10 @@ impl Reader<'_> {
         self.task.stated_limits.time = stated.unwrap_or(step);
         self.task.stated_limits.memory = mebibytes("memory", DEFAULT_MEMORY)?;
         self.task.output_limit = mebibytes("output", DEFAULT_OUTPUT)?.try_into().ok();
-        self.task.streams.is_error_limited = !self.is_legacy;
+        self.task.streams.output_rule = match self.is_legacy {
+            true => OutputRule::CheckAtTheEnd,
+            false => OutputRule::StopCountingErrors,
+        };
         self.contents.compile_time =
             seconds("compilation_time")?.unwrap_or(self.contents.compile_time);
         Ok(())
