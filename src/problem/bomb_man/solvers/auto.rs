@@ -2,6 +2,7 @@
 //!
 //! | The case | The method |
 //! |---|---|
+//! | One crate on a small grid | the shortest route to it |
 //! | Tiny | the textbook search, [`Dijkstra`] |
 //! | No loop matters | the [formula for trees](super::tree) |
 //! | The textbook search ends within a short trial | [`Dijkstra`] |
@@ -29,15 +30,14 @@
 //!   textbook's, and it spends about as long on its bound as on them. Where the table can take the
 //!   case, the search gets the work of a wide table, and the table finishes it otherwise.
 
-use fearless_simd::Level;
+use fearless_simd::{Level, Simd, dispatch};
 
 use super::branch_and_bound::BranchAndBound;
 use super::dijkstra::Dijkstra;
 use super::held_karp::{self, HeldKarp};
-use super::layout::Tour;
+use super::layout::{Cells, Tour, is_small};
 use super::tree::TreeFormula;
-use super::work::MAX_CRATES;
-use super::work::{check_size, for_each_set, search_work, table_work};
+use super::work::{BOMB_SECONDS, MAX_CRATES, check_size, for_each_set, search_work, table_work};
 use crate::grid::{Bitmap, Grid, Point};
 use crate::problem::{Answer, BeyondLimits, Solver};
 
@@ -63,16 +63,17 @@ const NEAR: usize = 8;
 const NEAR_PRODUCT: usize = 32;
 const NEAR_WORK: u64 = 2000;
 
-/// On a small grid every crate is within a few steps, so there they must be nearer still.
-const CELLS_PER_NEAR_STEP: usize = 12;
+/// The smaller the grid, the less its distances cost, so there the crates must be nearer still.
+const CELLS_PER_NEAR_STEP: usize = 48;
 
 /// On a grid of up to this many cells, the distances are too cheap to matter.
-const MAX_CELLS_OF_SMALL: usize = 1024;
+const MAX_CELLS_OF_CHEAP: usize = 1024;
 
 /// A gate has about four sites, and a search takes about four units of work for a cell.
 const WORK_PER_GATE_AND_CELL: u64 = 16;
 
 pub(super) struct Auto {
+    level: Level,
     tree: TreeFormula,
     textbook: Dijkstra,
     table: HeldKarp,
@@ -82,6 +83,7 @@ pub(super) struct Auto {
 impl Auto {
     pub(super) fn on(level: Level) -> Self {
         Self {
+            level,
             tree: TreeFormula::on(level),
             textbook: Dijkstra::default(),
             table: HeldKarp::on(level),
@@ -96,6 +98,10 @@ impl Solver for Auto {
         let crates = grid.target_count();
         if crates == 0 {
             return Ok(Answer::of_cost(Some(0)));
+        }
+        if crates == 1 && is_small(grid) {
+            let seconds = dispatch!(self.level, simd => seconds_for_one_crate(simd, grid));
+            return Ok(Answer::of_cost(seconds));
         }
         if for_each_set(crates, grid.area() as u64) <= MAX_STATES_OF_TINY {
             return self.textbook.solve(grid);
@@ -127,6 +133,23 @@ impl Solver for Auto {
     }
 }
 
+/// Floods a small grid from the start, a step at a time, until it touches the only crate.
+#[inline(always)]
+fn seconds_for_one_crate<S: Simd>(simd: S, grid: &Grid) -> Option<u32> {
+    let [mut ring, target, open] = Cells::of_grid(simd, grid);
+    let mut unreached = open ^ ring;
+    let mut steps = 0;
+    while !ring.is_empty() {
+        ring = ring.neighbours() & unreached;
+        if !(ring & target).is_empty() {
+            return Some(steps + u32::from(BOMB_SECONDS));
+        }
+        unreached = unreached ^ ring;
+        steps += 1;
+    }
+    None
+}
+
 /// The work that a case usually takes once its distances are known.
 pub(super) fn expected_work(crates: usize) -> u64 {
     if crates <= MAX_FOR_TABLE { table_work(crates) } else { search_work(crates) }
@@ -143,7 +166,7 @@ fn has_only_near_crates(grid: &Grid) -> bool {
 /// The most that the distances from the sites of gates can take, which is a search for each. A
 /// search ends when it has found all crates, so in a single cluster it costs next to nothing.
 fn gate_distance_work(grid: &Grid) -> u64 {
-    let gates = if grid.area() > MAX_CELLS_OF_SMALL { gate_count(grid) } else { 0 };
+    let gates = if grid.area() > MAX_CELLS_OF_CHEAP { gate_count(grid) } else { 0 };
     if gates == 0 || is_one_cluster(grid) {
         return 0;
     }

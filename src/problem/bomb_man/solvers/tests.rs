@@ -93,6 +93,15 @@ fn distances_on_grids_too_large_to_sweep_agree_with_the_textbook() {
 }
 
 #[test]
+fn one_crate_takes_the_shortest_route_and_one_bomb() {
+    assert_eq!(cost("auto", &Grid::sketch("@x")), Some(2));
+    assert_eq!(cost("auto", &Grid::sketch("@#x ...")), Some(5));
+    assert_eq!(cost("auto", &Grid::sketch("@#x ..#")), None);
+    let grids = random_grids(500, &[(32, 32), (32, 1), (1, 32), (5, 7), (20, 20)], 1..=1);
+    assert_agree(&["dijkstra", "auto"], &grids);
+}
+
+#[test]
 fn dead_ends_that_are_peeled_off_change_no_answer() {
     let mut rng = StableRng::new(2, 0);
     let narrow = |mut grid: Grid| {

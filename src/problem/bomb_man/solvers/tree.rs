@@ -21,7 +21,7 @@ use std::hint::select_unpredictable;
 
 use fearless_simd::{Level, Simd, dispatch};
 
-use super::layout::{Cells, Floor, SMALL_SIDE, neighbours};
+use super::layout::{Cells, Floor, is_small, neighbours};
 use super::work::BOMB_SECONDS;
 use crate::grid::{Bitmap, Grid};
 use crate::problem::Answer;
@@ -39,7 +39,7 @@ impl TreeFormula {
 
     /// The answer for a grid with crates, unless a loop may matter.
     pub(super) fn answer(&mut self, grid: &Grid) -> Option<Answer> {
-        if grid.width().max(grid.height()) <= SMALL_SIDE {
+        if is_small(grid) {
             small_tree_seconds(self.level, grid).map(|seconds| Answer::of_cost(Some(seconds)))
         } else {
             self.large.answer(grid)

@@ -44,7 +44,7 @@ mod table;
 
 use fearless_simd::{Level, Simd, dispatch};
 
-use super::layout::{CrateLayout, Distances, NO_ROUTE, SMALL_SIDE, Tour};
+use super::layout::{CrateLayout, Distances, NO_ROUTE, Tour, is_small};
 use super::work::{WorkMeter, check_size};
 use crate::grid::Grid;
 use crate::problem::{Answer, BeyondLimits, Solver};
@@ -153,8 +153,7 @@ impl HeldKarp {
     /// reach.
     fn prepare(&mut self, grid: &Grid) -> Result<bool, TimeUp> {
         let Self { layout, survey, distances, .. } = self;
-        self.is_swept = grid.width().max(grid.height()) <= SMALL_SIDE
-            && grid.target_count() >= MIN_SWEPT_CRATES;
+        self.is_swept = is_small(grid) && grid.target_count() >= MIN_SWEPT_CRATES;
         Ok(if self.is_swept {
             survey.take(self.level, grid, &mut layout.floor) && layout.choose_sites()
         } else {

@@ -11,6 +11,11 @@ use crate::grid::Grid;
 /// The longest side of a small grid.
 pub(crate) const SMALL_SIDE: usize = 32;
 
+#[inline]
+pub(crate) fn is_small(grid: &Grid) -> bool {
+    grid.width().max(grid.height()) <= SMALL_SIDE
+}
+
 #[derive(Clone, Copy)]
 pub(crate) struct Cells<S: Simd>([u32x8<S>; 4]);
 

@@ -19,7 +19,7 @@ mod cells;
 mod distances;
 mod floor;
 
-pub(super) use cells::{Cells, SMALL_SIDE};
+pub(super) use cells::{Cells, SMALL_SIDE, is_small};
 pub(super) use distances::{Distances, NO_ROUTE};
 pub(super) use floor::{Floor, neighbours};
 
