@@ -158,7 +158,8 @@ impl Capture {
         [self.stdout.writer.as_fd(), self.stderr.writer.as_fd()]
     }
 
-    /// Reads until `rule` stops the program at its `limit`, or `done` is readable and the pipes are empty.
+    /// Reads until `rule` stops the program at its `limit`, or `done` is readable and the pipes
+    /// are empty.
     ///
     /// Waiting for the pipes to close would not work: a program may close them early, or leave
     /// them open in a process that it put in the background.
@@ -257,7 +258,7 @@ mod tests {
             .stderr(stderr)
             .spawn()
             .unwrap();
-        let output = capture.read_until(done.as_fd(), limit, false).unwrap();
+        let output = capture.read_until(done.as_fd(), limit, OutputRule::Stop).unwrap();
         shell.kill().unwrap();
         shell.wait().unwrap();
         output
