@@ -9,6 +9,8 @@ mod icpc;
 mod polygon;
 mod yaml;
 
+use std::path::PathBuf;
+
 use anyhow::Result;
 
 use super::description::Task;
@@ -23,6 +25,12 @@ use contents::Contents;
 
 /// A search of folders needs these to tell a package's tests from its other files.
 pub(crate) const PACKAGE_LAYOUTS: &[PackageLayout] = &[icpc::LAYOUT, polygon::LAYOUT];
+
+/// The reader of each layout, in the same order.
+const READERS: [ReadFormat; PACKAGE_LAYOUTS.len()] = [icpc::read, polygon::read];
+
+/// Fills a task from a package's files and the places of its tests.
+type ReadFormat = fn(&mut Contents, &[PathBuf], &mut Task) -> Result<()>;
 
 /// A package is of a built-in problem if one of its first so many tests is.
 const TESTS_RECOGNISED: usize = 3;
@@ -40,7 +48,9 @@ pub(super) fn load(root: &PackageRoot) -> Result<Task> {
     task.path = Some(root.path.clone());
     task.stated_limits.clock = Clock::Cpu;
     task.prefers_pypy = true;
-    let read = if *root.layout == icpc::LAYOUT { icpc::read } else { polygon::read };
+    let mut formats = PACKAGE_LAYOUTS.iter().zip(READERS);
+    let (_, read) =
+        formats.find(|(layout, _)| *layout == root.layout).expect("a root has one of the layouts");
     read(&mut contents, &places, &mut task)?;
     task.submissions.order_by_key(|submission| !submission.expectation.is_accepted());
     let has_solution = task.submissions.iter().any(|it| it.expectation.is_accepted());
