@@ -17,6 +17,7 @@
 //! within a small multiple of that search's, plus the cost of a contest-size case, which is about
 //! 20 µs:
 //!
+//! - The flood to a single crate takes a few vector instructions for each step of the route.
 //! - The formula looks once at the cells that are no farther from the start than its answer, and
 //!   gives up at the first loop.
 //! - The [distances](super::layout::Distances) take linear time, and visit only cells that the
@@ -142,6 +143,7 @@ fn seconds_for_one_crate<S: Simd>(simd: S, grid: &Grid) -> Option<u32> {
     while !ring.is_empty() {
         ring = ring.neighbours() & unreached;
         if !(ring & target).is_empty() {
+            // The bomb is placed beside the crate, so this last step is not taken.
             return Some(steps + u32::from(BOMB_SECONDS));
         }
         unreached = unreached ^ ring;
